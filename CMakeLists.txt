@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(regress VERSION 0.1.0 LANGUAGES CXX)
+
+option(REGRESS_TESTS "Build the tests and benchmarks" ON)
+option(REGRESS_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Designated initialisers that leave out defaulted members are the house style.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(REGRESS_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(Boost REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+# regress_library(NAME SOURCES file... USES target...): one folder's code, as regress_NAME.
+function(regress_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(regress_${name} STATIC ${arg_SOURCES})
+  target_include_directories(regress_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+  target_link_libraries(regress_${name} PUBLIC fmt::fmt ${arg_USES})
+endfunction()
+
+foreach(folder text results stats search process measure repo store report cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+  add_subdirectory(src/${folder})
+  endif()
+endforeach()
+#add_subdirectory(variants)
+
+if(REGRESS_TESTS)
+  enable_testing()
+  #add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,1 @@
+regress_library(results SOURCES row.cpp units.cpp USES regress_text)

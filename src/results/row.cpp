@@ -1,0 +1,51 @@
+#include "results/row.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "text/strings.hpp"
+
+namespace regress {
+
+std::string_view name_of(Verdict verdict) {
+    constexpr std::array names{"regressed", "failed", "inconclusive", "improved", "unchanged", "added", "removed"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view name_of(Evidence evidence) {
+    constexpr std::array names{"paired", "unpaired", "single"};
+    return names.at(static_cast<std::size_t>(evidence));
+}
+
+std::string_view name_of(Better better) {
+    return better == Better::lower ? "lower" : "higher";
+}
+
+Verdict verdict_for(Change change, Better better) {
+    if (change == Change::unknown) return Verdict::inconclusive;
+    if (change == Change::none) return Verdict::unchanged;
+    return (change == Change::up) == (better == Better::lower) ? Verdict::regressed : Verdict::improved;
+}
+
+std::string name_of(const BenchmarkId& id) {
+    return id.case_name.empty() ? id.subject : fmt::format("{}/{}", id.subject, id.case_name);
+}
+
+std::string title_of(const BenchmarkId& id) {
+    if (id.params.empty()) return name_of(id);
+    std::vector<std::string> settings;
+    settings.reserve(id.params.size());
+    for (const auto& [name, value] : id.params) settings.push_back(fmt::format("{}={}", name, value));
+    return fmt::format("{} [{}]", name_of(id), join(settings, ", "));
+}
+
+std::optional<Verdict> overall_verdict(const std::vector<Row>& rows) {
+    std::optional<Verdict> overall;
+    for (const Row& row : rows) {
+        if (row.verdict && (!overall || *row.verdict < *overall)) overall = row.verdict;
+    }
+    return overall;
+}
+
+}  // namespace regress

@@ -1,0 +1,91 @@
+// One benchmark, one metric: what was measured and what it means.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regress {
+
+// In order of precedence: a report's verdict is the first that any of its rows has.
+enum class Verdict : std::uint8_t { regressed, failed, inconclusive, improved, unchanged, added, removed };
+
+enum class Evidence : std::uint8_t { paired, unpaired, single };
+
+enum class Better : std::uint8_t { lower, higher };
+
+// Where B's values lie against A's, before anyone asks which way is better.
+enum class Change : std::uint8_t { unknown, none, up, down };
+
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Evidence evidence);
+std::string_view name_of(Better better);
+
+Verdict verdict_for(Change change, Better better);
+
+struct Metric {
+    std::string name;
+    std::string unit;
+    Better better = Better::lower;
+
+    bool operator==(const Metric&) const = default;
+};
+
+using Params = std::map<std::string, std::string>;
+
+// Numbers by metric name.
+using Values = std::map<std::string, double>;
+
+struct BenchmarkId {
+    std::string subject;    // a command, or family/variant
+    std::string case_name;  // empty for a command
+    std::string device = "cpu";
+    Params params;
+
+    bool operator==(const BenchmarkId&) const = default;
+};
+
+// subject/case, as JSON gives it.
+std::string name_of(const BenchmarkId& id);
+
+// The name with its parameters, for people.
+std::string title_of(const BenchmarkId& id);
+
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+// What a test concludes about B over A.
+struct Finding {
+    Change change = Change::unknown;
+    Evidence evidence = Evidence::paired;
+    std::optional<double> ratio;       // absent without data, or where A is zero
+    std::optional<Interval> interval;  // absent while the data cannot bound the ratio
+    bool some_runs_only = false;       // the change was shown in the slow runs, not in the typical one
+    std::size_t more_runs = 0;         // roughly what would settle an unknown change
+};
+
+struct Series {
+    std::vector<double> samples;  // one a process, in the order measured
+    Values counters;              // facts that the benchmark reported beside its timing
+};
+
+struct Row {
+    BenchmarkId id;
+    Metric metric;
+    std::optional<Series> a;
+    std::optional<Series> b;
+    std::optional<Verdict> verdict;  // absent where one side was measured alone, and did not fail
+    Finding finding;
+    std::string error;
+};
+
+// Absent if no row has a verdict.
+std::optional<Verdict> overall_verdict(const std::vector<Row>& rows);
+
+}  // namespace regress

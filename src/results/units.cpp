@@ -1,0 +1,133 @@
+#include "results/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <span>
+
+#include "results/errors.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+struct Multiple {
+    std::string_view name;
+    double size;
+};
+
+constexpr std::array<Multiple, 4> shown_times{{{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}}};
+constexpr std::array<Multiple, 5> other_times{{{"us", 1e-6}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+constexpr std::array<Multiple, 4> shown_sizes{{{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}}};
+
+template <typename Number>
+std::optional<Number> parse_whole_text(std::string_view text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end()) return std::nullopt;
+    return value;
+}
+
+std::string three_digits(double value) {
+    const double size = std::abs(value);
+    if (size == 0) return "0";
+    if (size < 0.9995 || size >= 1e15) return fmt::format("{:.3g}", value);
+    const int decimals = static_cast<int>(size < 9.995) + static_cast<int>(size < 99.95);
+    return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string in_best_multiple(double value, std::span<const Multiple> multiples) {
+    Multiple best = multiples.front();
+    for (const Multiple& multiple : multiples) {
+        if (std::abs(value) >= 0.9995 * multiple.size) best = multiple;
+    }
+    return fmt::format("{} {}", three_digits(value / best.size), best.name);
+}
+
+// Parts such as "1h" and "30m", added up.
+std::optional<double> sum_of_parts(std::string_view text) {
+    constexpr std::string_view numeric = "0123456789.";
+    double total = 0;
+    while (!text.empty()) {
+        const std::size_t unit_start = std::min(text.find_first_not_of(numeric), text.size());
+        const std::size_t unit_end = std::min(text.find_first_of(numeric, unit_start), text.size());
+        const auto number = parse_number(text.substr(0, unit_start));
+        const auto unit = seconds_in(trim(text.substr(unit_start, unit_end - unit_start)));
+        if (!number || !unit) return std::nullopt;
+        total += *number * *unit;
+        text.remove_prefix(unit_end);
+    }
+    return total;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    const auto value = parse_whole_text<double>(text);
+    return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+double parse_fraction(std::string_view text, std::string_view place) {
+    text = trim(text);
+    const bool percent = text.ends_with('%');
+    const auto number = parse_number(text.substr(0, text.size() - (percent ? 1 : 0)));
+    if (!number || *number < 0) {
+        throw UsageError(fmt::format("{}: '{}' is not a percentage; write it like 2% or 0.02", place, text));
+    }
+    if (!percent && *number >= 1) {
+        throw UsageError(fmt::format("{}: a bare '{}' is ambiguous; write {}% or {:g}", place, text, text, *number / 100));
+    }
+    return percent ? *number / 100 : *number;
+}
+
+double parse_duration(std::string_view text, std::string_view place) {
+    auto seconds = parse_number(text);
+    if (!seconds) seconds = sum_of_parts(trim(text));
+    if (!seconds || *seconds <= 0) {
+        throw UsageError(
+            fmt::format("{}: '{}' is not a time above zero; write it like 500ms, 90s, 10m or 2h", place, text));
+    }
+    return *seconds;
+}
+
+std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least) {
+    const auto count = parse_whole_text<std::uint64_t>(trim(text));
+    if (!count || *count < least) {
+        throw UsageError(fmt::format("{}: '{}' will not do; give a whole number of {} or more", place, text, least));
+    }
+    return *count;
+}
+
+std::optional<double> seconds_in(std::string_view unit) {
+    for (const auto multiples : {std::span<const Multiple>(shown_times), std::span<const Multiple>(other_times)}) {
+        const auto found = std::ranges::find(multiples, unit, &Multiple::name);
+        if (found != multiples.end()) return found->size;
+    }
+    return std::nullopt;
+}
+
+Better better_for(std::string_view unit) {
+    const std::size_t slash = unit.rfind('/');
+    const bool per_time = slash != std::string_view::npos && seconds_in(unit.substr(slash + 1));
+    return per_time || unit == "fps" || unit.ends_with("Hz") ? Better::higher : Better::lower;
+}
+
+std::string format_value(double value, std::string_view unit) {
+    if (unit == "s" && value != 0) return in_best_multiple(value, shown_times);
+    if (unit == "B") return in_best_multiple(value, shown_sizes);
+    return unit.empty() ? three_digits(value) : fmt::format("{} {}", three_digits(value), unit);
+}
+
+std::string format_percent(double fraction) {
+    const double percent = 100 * fraction;
+    const double size = std::abs(percent);
+    if (size > 0 && size < 0.095) return fmt::format("{:.1g}%", percent);
+    return fmt::format("{:.{}f}%", percent, size < 99.95 ? 1 : 0);
+}
+
+}  // namespace regress

@@ -1,0 +1,37 @@
+// Numbers as people write and read them. `place` is the option or key to name in an error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "results/row.hpp"
+
+namespace regress {
+
+// A finite decimal number that fills the text, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+// "2%" or "0.02". A bare number of 1 or more is refused as ambiguous.
+double parse_fraction(std::string_view text, std::string_view place);
+
+// "250ms", "90s", "1h30m" or bare seconds, in seconds.
+double parse_duration(std::string_view text, std::string_view place);
+
+// A whole number of at least `least`.
+std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least);
+
+// The length of a time unit in seconds; absent for any other unit.
+std::optional<double> seconds_in(std::string_view unit);
+
+// Rates are better high, and everything else low.
+Better better_for(std::string_view unit);
+
+// Three significant digits, in the multiple of the unit that suits: "10.1 ms", "3.20 MiB".
+std::string format_value(double value, std::string_view unit);
+
+// "5.9%", with as many digits as its size needs.
+std::string format_percent(double fraction);
+
+}  // namespace regress

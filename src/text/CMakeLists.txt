@@ -1,0 +1,1 @@
+regress_library(text SOURCES printable.cpp spelling.cpp strings.cpp)
