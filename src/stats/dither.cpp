@@ -1,0 +1,39 @@
+#include "stats/dither.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/log_ratio.hpp"
+
+namespace regress {
+
+void Dither::Levels::add(double value) {
+    constexpr std::size_t enough_to_know_the_tick = 64;
+    if (std::ranges::find(seen, value) != seen.end()) {
+        repeated = true;
+    } else if (seen.size() < enough_to_know_the_tick) {
+        for (const double other : seen) {
+            const double distance = std::abs(value - other);
+            if (gap == 0 || distance < gap) gap = distance;
+        }
+        seen.push_back(value);
+    }
+}
+
+double Dither::shake(double value, double tick) {
+    // Zero stays zero, and nothing else may reach it.
+    return value + std::min(tick, value) * (random_.uniform() - 0.5);
+}
+
+double Dither::log_ratio_of(double a, double b) {
+    // The tick comes from earlier pairs and serves both sides, so identical sides stay symmetric.
+    const bool both_moved = a_.gap > 0 && b_.gap > 0;
+    const double gap = both_moved ? std::min(a_.gap, b_.gap) : std::max(a_.gap, b_.gap);
+    const double tick = a_.repeated && b_.repeated ? gap : 0;
+    a_.add(a);
+    b_.add(b);
+    const double shaken_a = shake(a, tick);
+    return log_ratio(shaken_a, shake(b, tick));
+}
+
+}  // namespace regress

@@ -1,0 +1,29 @@
+// Every test works on log(B / A), where a slowdown and the speed-up that undoes it are mirror images.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "results/row.hpp"
+
+namespace regress {
+
+// Stands for the infinite log ratio of something against zero.
+constexpr double log_ratio_limit = 60;
+
+// Log ratios this close are equal but for rounding.
+constexpr double log_ratio_epsilon = 1e-12;
+
+// For values of zero or more. Two zeros are a tie.
+double log_ratio(double a, double b);
+
+// The log ratios of a relative change of `fraction`, downwards and upwards.
+Interval log_band(double fraction);
+
+// Sets the finding's ratio and interval from their logs, leaving out whatever is unbounded.
+void set_ratio(Finding& finding, double shift, std::optional<Interval> bounds);
+
+// About how many more runs would settle a verdict, if `runs` gave these bounds and they narrow as 1/√runs.
+std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold);
+
+}  // namespace regress

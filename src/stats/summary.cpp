@@ -1,0 +1,27 @@
+#include "stats/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace regress {
+
+double mean(std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double median(std::span<const double> values) {
+    return quantile(values, 0.5);
+}
+
+double quantile(std::span<const double> values, double share) {
+    std::vector<double> copy(values.begin(), values.end());
+    const double position = share * static_cast<double>(copy.size() - 1);
+    const auto below = copy.begin() + static_cast<std::ptrdiff_t>(position);
+    std::nth_element(copy.begin(), below, copy.end());
+    if (below + 1 == copy.end()) return *below;
+    return std::lerp(*below, *std::min_element(below + 1, copy.end()), position - std::floor(position));
+}
+
+}  // namespace regress

@@ -1,0 +1,126 @@
+#include "stats/unpaired_test.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "stats/log_ratio.hpp"
+#include "stats/summary.hpp"
+
+namespace regress {
+namespace {
+
+struct Estimate {
+    double shift;
+    std::optional<Interval> bounds;
+};
+
+// Zero becomes a log so far below the others that any difference from it reads as unbounded.
+std::vector<double> sorted_logs(std::span<const double> values) {
+    constexpr double log_of_zero = -1000;
+    std::vector<double> logs;
+    logs.reserve(values.size());
+    for (const double value : values) logs.push_back(value > 0 ? std::log(value) : log_of_zero);
+    std::ranges::sort(logs);
+    return logs;
+}
+
+// How many of the lowest values of Mann-Whitney's U together have a chance of at most `tail`.
+// This is the distribution without ties, which errs on the safe side where there are some.
+std::size_t rare_values_of_u(std::size_t n, std::size_t m, double tail) {
+    constexpr std::size_t most_for_exact = 2500;
+    if (n * m > most_for_exact) {
+        const auto product = static_cast<double>(n * m);
+        const double deviation = std::sqrt(product * static_cast<double>(n + m + 1) / 12);
+        const double z = boost::math::quantile(boost::math::normal(), tail);
+        return static_cast<std::size_t>(std::max(0.0, product / 2 + z * deviation + 0.5));
+    }
+    // The chances are the coefficients of a Gaussian binomial, built up one factor at a time.
+    std::vector<double> chance(n * m / 2 + 1);
+    chance[0] = 1;
+    const auto [fewer, more] = std::minmax(n, m);
+    for (std::size_t i = 1; i <= fewer; ++i) {
+        for (std::size_t u = chance.size(); u-- > more + i;) chance[u] -= chance[u - more - i];
+        for (std::size_t u = i; u < chance.size(); ++u) chance[u] += chance[u - i];
+        for (double& value : chance) value *= static_cast<double>(i) / static_cast<double>(more + i);
+    }
+    std::size_t rare = 0;
+    for (double total = 0; rare < chance.size() && (total += chance[rare]) <= tail;) ++rare;
+    return rare;
+}
+
+// The rank-th smallest, from 1, of all b[j] - a[i], found without listing them.
+double ranked_difference(const std::vector<double>& a, const std::vector<double>& b, std::size_t rank) {
+    double low = b.front() - a.back() - 1;
+    double high = b.back() - a.front();
+    while (high - low > log_ratio_epsilon) {
+        const double middle = (low + high) / 2;
+        std::size_t at_most_middle = 0;
+        std::size_t j = 0;
+        for (const double value : a) {
+            while (j < b.size() && b[j] - value <= middle) ++j;
+            at_most_middle += j;
+        }
+        (at_most_middle >= rank ? high : low) = middle;
+    }
+    return high;
+}
+
+// The Hodges-Lehmann shift.
+double median_difference(const std::vector<double>& a, const std::vector<double>& b) {
+    const std::size_t count = a.size() * b.size();
+    return (ranked_difference(a, b, (count + 1) / 2) + ranked_difference(a, b, count / 2 + 1)) / 2;
+}
+
+double variance_of_mean(const std::vector<double>& values) {
+    const double centre = mean(values);
+    const auto count = static_cast<double>(values.size());
+    double squares = 0;
+    for (const double value : values) squares += (value - centre) * (value - centre);
+    return squares / (count - 1) / count;
+}
+
+Estimate welch(const std::vector<double>& a, const std::vector<double>& b, double alpha) {
+    const double shift = mean(b) - mean(a);
+    const double of_a = variance_of_mean(a);
+    const double of_b = variance_of_mean(b);
+    const double variance = of_a + of_b;
+    if (std::sqrt(variance) < log_ratio_epsilon) return {shift, Interval{shift, shift}};
+    const double freedom = variance * variance / (of_a * of_a / static_cast<double>(a.size() - 1) +
+                                                  of_b * of_b / static_cast<double>(b.size() - 1));
+    const double reach = -boost::math::quantile(boost::math::students_t(freedom), alpha / 2) * std::sqrt(variance);
+    return {shift, Interval{shift - reach, shift + reach}};
+}
+
+Estimate estimate(const std::vector<double>& a, const std::vector<double>& b, double alpha) {
+    if (a.size() == 1 || b.size() == 1) return {median_difference(a, b), std::nullopt};
+    const std::size_t rare = rare_values_of_u(a.size(), b.size(), alpha / 2);
+    if (rare == 0) return welch(a, b, alpha);
+    const std::size_t count = a.size() * b.size();
+    return {median_difference(a, b), Interval{ranked_difference(a, b, rare), ranked_difference(a, b, count + 1 - rare)}};
+}
+
+Change change_shown(double shift, Interval bounds, Interval band) {
+    constexpr double slack = 10 * log_ratio_epsilon;
+    if (bounds.low > slack && shift >= band.high - slack) return Change::up;
+    if (bounds.high < -slack && shift <= band.low + slack) return Change::down;
+    return bounds.low >= band.low - slack && bounds.high <= band.high + slack ? Change::none : Change::unknown;
+}
+
+}  // namespace
+
+Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha) {
+    const auto [shift, bounds] = estimate(sorted_logs(a), sorted_logs(b), alpha);
+    Finding finding{.change = change_shown(shift, bounds.value_or(Interval{shift, shift}), log_band(threshold)),
+                    .evidence = bounds ? Evidence::unpaired : Evidence::single};
+    set_ratio(finding, shift, bounds);
+    if (bounds && finding.change == Change::unknown) {
+        finding.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);
+    }
+    return finding;
+}
+
+}  // namespace regress

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "results/row.hpp"
+
+namespace regress {
+
+// Judges two samples that were not interleaved, each of one value or more, none negative.
+// The interval comes from Mann-Whitney ranks, or from Welch's t on logs where ranks are too few to reach
+// `alpha`. With one value on a side there is no interval, and the threshold alone decides.
+Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha);
+
+}  // namespace regress
