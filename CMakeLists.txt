@@ -15,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Designated initialisers that leave out defaulted members are the house style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # a false alarm on "text" + std::string: GCC bug 105651
+endif()
 if(REGRESS_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -35,12 +38,10 @@ function(regress_library name)
   target_link_libraries(regress_${name} PUBLIC fmt::fmt ${arg_USES})
 endfunction()
 
-foreach(folder text results stats search process measure repo store report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+foreach(folder text results stats search process measure repo formats store report job cli)
   add_subdirectory(src/${folder})
-  endif()
 endforeach()
-#add_subdirectory(variants)
+add_subdirectory(variants)
 
 if(REGRESS_TESTS)
   enable_testing()

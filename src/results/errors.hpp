@@ -12,6 +12,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+// Bad input inside a file. The message starts with file:line, for editors to follow.
+class FileError : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
 // A build or a run went wrong. The first line says how; the others quote the command's output.
 class Failure : public std::runtime_error {
 public:

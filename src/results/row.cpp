@@ -22,6 +22,13 @@ std::string_view name_of(Better better) {
     return better == Better::lower ? "lower" : "higher";
 }
 
+std::optional<Better> better_named(std::string_view name) {
+    for (const Better better : {Better::lower, Better::higher}) {
+        if (name == name_of(better)) return better;
+    }
+    return std::nullopt;
+}
+
 Verdict verdict_for(Change change, Better better) {
     if (change == Change::unknown) return Verdict::inconclusive;
     if (change == Change::none) return Verdict::unchanged;
@@ -38,6 +45,10 @@ std::string title_of(const BenchmarkId& id) {
     settings.reserve(id.params.size());
     for (const auto& [name, value] : id.params) settings.push_back(fmt::format("{}={}", name, value));
     return fmt::format("{} [{}]", name_of(id), join(settings, ", "));
+}
+
+Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {
+    return {.id = id, .metric = metric, .verdict = Verdict::failed, .error = error};
 }
 
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows) {

@@ -25,6 +25,8 @@ std::string_view name_of(Verdict verdict);
 std::string_view name_of(Evidence evidence);
 std::string_view name_of(Better better);
 
+std::optional<Better> better_named(std::string_view name);
+
 Verdict verdict_for(Change change, Better better);
 
 struct Metric {
@@ -84,6 +86,8 @@ struct Row {
     Finding finding;
     std::string error;
 };
+
+Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 
 // Absent if no row has a verdict.
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows);

@@ -130,4 +130,12 @@ std::string format_percent(double fraction) {
     return fmt::format("{:.{}f}%", percent, size < 99.95 ? 1 : 0);
 }
 
+std::string format_ratio(double ratio, std::optional<Interval> interval) {
+    const auto show = [as_factor = ratio >= 2](double value) {
+        if (as_factor) return "×" + three_digits(value);
+        return (value < 1 ? "-" : "+") + format_percent(std::abs(value - 1));
+    };
+    return interval ? fmt::format("{} ({} to {})", show(ratio), show(interval->low), show(interval->high)) : show(ratio);
+}
+
 }  // namespace regress

@@ -34,4 +34,7 @@ std::string format_value(double value, std::string_view unit);
 // "5.9%", with as many digits as its size needs.
 std::string format_percent(double fraction);
 
+// A ratio as a signed change, "+5.9% (+2.1% to +9.4%)", or from twofold on as "×27.1 (×25.0 to ×29.3)".
+std::string format_ratio(double ratio, std::optional<Interval> interval);
+
 }  // namespace regress

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "measure/runner.hpp"
+#include "measure/sampler.hpp"
+#include "results/progress.hpp"
+#include "stats/paired_test.hpp"
+
+namespace regress {
+
+// Compares A with B on several benchmarks. They take turns, a pair each, and one that has settled leaves
+// the rest of the budget to the others.
+class Comparison {
+public:
+    // `criteria.alpha` covers all rows together. The benchmarks outlive the comparison.
+    Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed);
+
+    // Gives each open benchmark one more pair. False once none is open or the budget has ended.
+    bool run_round(Sampler& sampler, Progress& progress);
+
+    [[nodiscard]] bool any_regressed() const;
+
+    // What is known so far: a row for each benchmark and metric, in order.
+    [[nodiscard]] std::vector<Row> rows() const;
+
+private:
+    struct Trial {
+        Metric metric;
+        PairedTest test;
+        Series a;
+        Series b;
+    };
+
+    struct Entry {
+        Benchmark* benchmark;
+        std::vector<Trial> trials;
+        std::string error;
+
+        [[nodiscard]] bool is_open() const;
+        bool run_pair(Sampler& sampler);
+    };
+
+    [[nodiscard]] std::string describe(const Entry& current) const;
+
+    std::vector<Entry> entries_;
+};
+
+// The row for a paired test and the samples that went into it.
+Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b);
+
+// "+5.9% (+2.1% to +9.4%) after 20 pairs", for a progress line.
+std::string describe_estimate(const PairedTest& test);
+
+}  // namespace regress

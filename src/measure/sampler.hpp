@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "measure/runner.hpp"
+#include "stats/random.hpp"
+
+namespace regress {
+
+struct Budget {
+    std::size_t runs = std::numeric_limits<std::size_t>::max();
+    double seconds = std::numeric_limits<double>::infinity();
+    std::size_t least_runs = 0;  // these are granted however long they take
+};
+
+struct Sampling {
+    std::size_t warmups = 1;
+    std::optional<Cpus> cpus;  // absent: share one core where that is safe
+    std::uint64_t seed = 0;
+};
+
+// Seconds since some fixed moment.
+using Clock = std::function<double()>;
+
+double steady_seconds();
+
+// Takes samples the way the statistics require: warmed up, in pairs ordered by a coin, and within a budget.
+class Sampler {
+public:
+    Sampler(const Sampling& sampling, const Budget& budget, Clock clock = steady_seconds);
+
+    // Each of these is absent when the budget does not cover it. Failure marks the side at fault as failed.
+    std::optional<std::pair<Reading, Reading>> pair(Contender& a, Contender& b);
+    std::optional<Reading> single(Contender& side);
+
+    // Whether the budget would cover a pair with a side that has never run.
+    [[nodiscard]] bool affords_new_side() const { return affords(2 + sampling_.warmups); }
+
+    [[nodiscard]] std::size_t runs() const { return runs_; }
+
+    // For whatever else in the job needs chance, so that one seed decides it all.
+    std::uint64_t next_seed() { return random_.next(); }
+
+    // One sentence on where the samples ran. Empty if there is nothing to say.
+    [[nodiscard]] std::string placement_note() const;
+
+private:
+    [[nodiscard]] bool affords(std::size_t runs) const;
+    [[nodiscard]] std::size_t warmups_due(const Contender& side) const;
+    bool warm_up(Contender& side);
+    [[nodiscard]] Placement place(const Contender& a, const Contender& b) const;
+    void note_placement(const Placement& placement, bool several_cores);
+    Reading run(Contender& side, const Placement& placement);
+    std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
+    void account(Contender& side, const Reading& reading);
+
+    Sampling sampling_;
+    Budget budget_;
+    Clock clock_;
+    Random random_;
+    std::size_t runs_ = 0;
+    double seconds_ = 0;
+    bool some_pinned_ = false;
+    bool some_on_several_cores_ = false;
+};
+
+}  // namespace regress

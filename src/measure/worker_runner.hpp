@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/command_runner.hpp"
+#include "measure/runner.hpp"
+
+namespace regress {
+
+// Measures a compiled-in variant. Every run is a fresh worker, since the iterations within one process
+// share its layout and its luck.
+class WorkerRunner : public Runner {
+public:
+    // The setup's command is the `regress` to use, without arguments.
+    WorkerRunner(RunSetup setup, std::string variant, std::string case_name, std::vector<Metric> metrics);
+
+    Reading run(const Placement& placement) override;
+    std::optional<std::pair<Reading, Reading>> run_with(Runner& other, const Placement& placement) override;
+
+private:
+    [[nodiscard]] std::vector<Reading> run_worker(const std::vector<std::string>& variants, const Placement& placement) const;
+
+    RunSetup setup_;
+    std::string variant_;
+    std::string case_name_;
+    std::vector<Metric> metrics_;
+};
+
+}  // namespace regress

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "process/command.hpp"
+
+namespace regress {
+
+// What the kernel tells a parent about an ended child, and how long it took.
+struct Account {
+    int status = 0;
+    rusage usage{};
+    double seconds = 0;
+};
+
+// The null-terminated array that exec takes. It points into `texts`.
+std::vector<char*> pointers_to(std::vector<std::string>& texts);
+
+// A running program that leads its own process group, with no input. It never outlives the object.
+class Child {
+public:
+    enum class State : std::uint8_t { running, ended, wants_terminal };
+
+    // `outputs` maps the child's descriptors to ours. Throws std::system_error if it cannot start.
+    Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs);
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child();
+
+    [[nodiscard]] pid_t group() const { return id_; }
+    [[nodiscard]] double age() const;
+
+    // Does not wait. An ended child stays uncollected, so that its group's number cannot be reused yet.
+    State state();
+
+    void signal_group(int signal) const;
+
+    // Waits for the child to end.
+    Account collect();
+
+private:
+    pid_t id_ = 0;
+    std::chrono::steady_clock::time_point started_;
+    double lifetime_ = 0;
+    bool collected_ = false;
+};
+
+}  // namespace regress

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace regress {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment inherited_environment();
+
+struct Command {
+    std::vector<std::string> words;  // the program, then its arguments
+    std::filesystem::path folder;    // absolute
+    Environment environment;
+
+    bool operator==(const Command&) const = default;
+};
+
+// The file that the first word names, by the command's own folder and PATH. Empty if there is none.
+std::filesystem::path find_program(const Command& command);
+
+// The file that this process runs, even if it has been replaced since.
+inline constexpr const char* own_program = "/proc/self/exe";
+
+}  // namespace regress

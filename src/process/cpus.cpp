@@ -1,0 +1,110 @@
+#include "process/cpus.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include "results/errors.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+bool confine_to(const Cpus& cpus) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (const int cpu : cpus) CPU_SET(cpu, &set);
+    return sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
+std::optional<int> whole_number(std::string_view text) {
+    int number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+bool is_runnable(const std::filesystem::path& thread) {
+    std::ifstream file(thread / "stat");
+    std::string line;
+    std::getline(file, line);
+    // The state follows the name, which may itself hold parentheses.
+    const std::size_t name_end = line.rfind(')');
+    return name_end != std::string::npos && line.compare(name_end, 3, ") R") == 0;
+}
+
+// Processes come and go, so an error only ends the listing.
+template <typename Visit>
+void for_each_entry(const std::filesystem::path& folder, Visit visit) {
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        visit(entry->path());
+    }
+}
+
+}  // namespace
+
+Cpus allowed_cpus() {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    sched_getaffinity(0, sizeof set, &set);
+    Cpus cpus;
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &set)) cpus.insert(cpu);
+    }
+    return cpus;
+}
+
+int current_cpu() {
+    return sched_getcpu();
+}
+
+Cpus parse_cpus(std::string_view list, std::string_view place) {
+    Cpus allowed = allowed_cpus();
+    if (list == "all") return allowed;
+    Cpus cpus;
+    for (const std::string& range : split(list, ',')) {
+        const std::vector<std::string> ends = split(range, '-');
+        const auto first = whole_number(trim(ends.front()));
+        const auto last = whole_number(trim(ends.back()));
+        if (ends.size() > 2 || !first || !last || *first > *last) {
+            throw UsageError(fmt::format("{}: '{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", place, list));
+        }
+        for (int cpu = *first; cpu <= *last; ++cpu) {
+            if (!allowed.contains(cpu)) {
+                throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu, fmt::join(allowed, ",")));
+            }
+            cpus.insert(cpu);
+        }
+    }
+    return cpus;
+}
+
+Confinement::Confinement(const Cpus& cpus) {
+    if (cpus.empty()) return;
+    before_ = allowed_cpus();
+    if (!confine_to(cpus)) throw std::system_error(errno, std::generic_category(), "cannot choose the CPUs to run on");
+}
+
+Confinement::~Confinement() {
+    if (!before_.empty()) confine_to(before_);
+}
+
+std::size_t runnable_threads(pid_t group) {
+    std::size_t count = 0;
+    for_each_entry("/proc", [&](const std::filesystem::path& process) {
+        const auto id = whole_number(process.filename().native());
+        if (!id || getpgid(*id) != group) return;
+        for_each_entry(process / "task", [&](const std::filesystem::path& thread) { count += is_runnable(thread) ? 1 : 0; });
+    });
+    return count;
+}
+
+}  // namespace regress

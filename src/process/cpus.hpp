@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <set>
+#include <string_view>
+
+namespace regress {
+
+using Cpus = std::set<int>;
+
+// The CPUs that this process may run on.
+Cpus allowed_cpus();
+
+// The one that it is on now.
+int current_cpu();
+
+// "2", "0,2", "4-7" or "all". Refuses CPUs that are not allowed.
+Cpus parse_cpus(std::string_view list, std::string_view place);
+
+// Confines this thread, and so the children that it starts, while the object lives. No CPUs, no change.
+class Confinement {
+public:
+    explicit Confinement(const Cpus& cpus);
+    Confinement(const Confinement&) = delete;
+    Confinement& operator=(const Confinement&) = delete;
+    ~Confinement();
+
+private:
+    Cpus before_;
+};
+
+// How many threads of a process group are running or waiting for a CPU at this moment.
+std::size_t runnable_threads(pid_t group);
+
+}  // namespace regress

@@ -1,0 +1,195 @@
+#include "process/launch.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <limits>
+
+#include "process/child.hpp"
+#include "process/descriptor.hpp"
+#include "process/lean_parent.hpp"
+#include "process/output_tail.hpp"
+#include "process/signals.hpp"
+#include "results/errors.hpp"
+#include "results/units.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+constexpr double seconds_to_obey_sigterm = 1;
+
+// The child's output, on its way to the tail and to whoever listens.
+class Streams {
+public:
+    explicit Streams(const LaunchOptions& options) : listener_(&options.on_output), output_(open_pipe()) {
+        if (options.errors_apart) errors_ = open_pipe();
+    }
+
+    [[nodiscard]] std::map<int, int> for_child() const {
+        const Pipe& errors = errors_.writer.is_open() ? errors_ : output_;
+        return {{STDOUT_FILENO, output_.writer.number()}, {STDERR_FILENO, errors.writer.number()}};
+    }
+
+    // Waits for output or a signal. We hold the writing ends open, so only the child's end ends a run.
+    void pump(double seconds) {
+        std::array<pollfd, 3> sources{{{output_.reader.number(), POLLIN, 0},
+                                       {errors_.reader.number(), POLLIN, 0},
+                                       {signal_descriptor(), POLLIN, 0}}};
+        poll(sources.data(), sources.size(), static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000)));
+        if (sources[0].revents != 0) read_from(output_);
+        if (sources[1].revents != 0) read_from(errors_);
+        if (sources[2].revents != 0) acknowledge_signals();
+    }
+
+    // Takes what an ended child left in the pipes. Bounded, since its own children may write for ever.
+    void drain() {
+        constexpr int most_reads = 32;
+        for (const Pipe* pipe : {&output_, &errors_}) {
+            for (int reads = 0; reads < most_reads && pipe->reader.is_open() && read_from(*pipe); ++reads) {
+            }
+        }
+    }
+
+    [[nodiscard]] std::string last_lines() const { return tail_.lines(); }
+
+private:
+    bool read_from(const Pipe& pipe) {
+        thread_local std::array<char, 65536> buffer;
+        const ssize_t size = read(pipe.reader.number(), buffer.data(), buffer.size());
+        if (size <= 0) return false;
+        const std::string_view bytes(buffer.data(), size);
+        tail_.add(bytes);
+        if (&pipe == &output_ && *listener_) (*listener_)(bytes);
+        return true;
+    }
+
+    const std::function<void(std::string_view)>* listener_;
+    Pipe output_;
+    Pipe errors_;
+    OutputTail tail_;
+};
+
+// On a busy machine a threaded program may get no more than one core's time, so CPU time cannot tell.
+class CoreWatch {
+public:
+    explicit CoreWatch(bool enabled) : next_look_(enabled ? 0.002 : never) {}
+
+    [[nodiscard]] double next_look() const { return next_look_; }
+
+    void look_if_due(const Child& child) {
+        if (child.age() < next_look_) return;
+        ++looks_;
+        if (runnable_threads(child.group()) > 1) ++crowded_looks_;
+        next_look_ = 0.001 + 1.2 * child.age();
+    }
+
+    [[nodiscard]] bool saw_several() const { return crowded_looks_ >= std::max(2, looks_ / 8); }
+
+private:
+    double next_look_;
+    int looks_ = 0;
+    int crowded_looks_ = 0;
+};
+
+void end_group(Child& child, Streams& streams) {
+    child.signal_group(SIGTERM);
+    const double deadline = child.age() + seconds_to_obey_sigterm;
+    while (child.state() == Child::State::running && child.age() < deadline) streams.pump(deadline - child.age());
+    child.signal_group(SIGKILL);
+}
+
+// Returns once the child has ended or been killed. In the second case, it says why.
+std::string supervise(Child& child, Streams& streams, CoreWatch& watch, double timeout) {
+    for (;;) {
+        streams.pump(std::min(timeout, watch.next_look()) - child.age());
+        const Child::State state = child.state();
+        if (state == Child::State::ended) return "";
+        if (state == Child::State::running && stop_signal() == 0 && child.age() < timeout) {
+            watch.look_if_due(child);
+            continue;
+        }
+        end_group(child, streams);
+        throw_if_interrupted();
+        if (state == Child::State::wants_terminal) return "waited for input from the terminal, which it does not get";
+        return fmt::format("was stopped at its time limit of {}", format_value(timeout, "s"));
+    }
+}
+
+std::string problem_in(int status) {
+    if (WIFSIGNALED(status)) {
+        return fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+    return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+double seconds_of(timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+}  // namespace
+
+Outcome launch(const Command& command, const LaunchOptions& options) {
+    catch_signals();
+    throw_if_interrupted();
+    const std::filesystem::path program = find_program(command);
+    if (program.empty()) {
+        return {.problem = fmt::format("could not start: '{}' was not found", command.words.front()), .found = false};
+    }
+
+    Streams streams(options);
+    std::map<int, int> outputs = streams.for_child();
+    Pipe accounts;
+    std::optional<Child> child;
+    try {
+        const Confinement confinement(options.cpus);
+        if (options.measure_memory) {
+            accounts = open_pipe();
+            outputs[account_descriptor] = accounts.writer.number();
+            child.emplace(own_program, Command{lean_parent_words(program, command.words), command.folder, command.environment}, outputs);
+        } else {
+            child.emplace(program, command, outputs);
+        }
+    } catch (const std::system_error& error) {
+        return {.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
+    }
+
+    CoreWatch watch(options.watch_cores);
+    const std::string cut_short = supervise(*child, streams, watch, options.timeout.value_or(never));
+    if (!options.spare_leftovers) child->signal_group(SIGKILL);
+    Account account = child->collect();
+    streams.drain();
+    // A service manager may signal our children along with us; their deaths are then not failures.
+    if (account.status != 0) throw_if_interrupted();
+    const bool accounted = options.measure_memory && read(accounts.reader.number(), &account, sizeof account) > 0;
+
+    const double cpu = seconds_of(account.usage.ru_utime) + seconds_of(account.usage.ru_stime);
+    return {.problem = cut_short.empty() ? problem_in(account.status) : cut_short,
+            .last_lines = streams.last_lines(),
+            .wall = account.seconds,
+            .cpu = cpu,
+            .peak_memory = accounted ? 1024 * static_cast<double>(account.usage.ru_maxrss) : 0,
+            .several_cores = watch.saw_several() || cpu > 1.1 * account.seconds + 0.001};
+}
+
+void fail(std::string_view summary, const Outcome& outcome) {
+    if (outcome.last_lines.empty()) throw Failure(std::string(summary));
+    std::string quoted = indent(outcome.last_lines, "  | ");
+    quoted.pop_back();
+    throw Failure(fmt::format("{}\n{}", summary, quoted));
+}
+
+Outcome launch_or_fail(const Command& command, const LaunchOptions& options, std::string_view what) {
+    Outcome outcome = launch(command, options);
+    if (!outcome.problem.empty()) fail(fmt::format("{} {}", what, outcome.problem), outcome);
+    return outcome;
+}
+
+}  // namespace regress

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "process/command.hpp"
+#include "process/cpus.hpp"
+
+namespace regress {
+
+struct LaunchOptions {
+    std::optional<double> timeout;  // seconds
+    Cpus cpus;                      // none: wherever we may run
+    bool measure_memory = false;
+    bool watch_cores = false;       // look at its threads while it runs, which disturbs it a little
+    bool spare_leftovers = false;   // let what it started in the background live on
+    bool errors_apart = false;      // keep standard error from `on_output`
+    std::function<void(std::string_view bytes)> on_output;
+};
+
+struct Outcome {
+    std::string problem;     // empty on success; otherwise it ends a sentence: "exited with status 1"
+    std::string last_lines;  // of standard output and error together
+    bool found = true;       // whether there was such a program
+    double wall = 0;
+    double cpu = 0;
+    double peak_memory = 0;  // bytes, if asked for
+    bool several_cores = false;
+};
+
+// Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then
+// throws Interrupted.
+Outcome launch(const Command& command, const LaunchOptions& options);
+
+// Throws a Failure that says `summary` and quotes what the command printed.
+[[noreturn]] void fail(std::string_view summary, const Outcome& outcome);
+
+// Launches the command, and fails unless it succeeds. `what` is the subject of the failure's sentence.
+Outcome launch_or_fail(const Command& command, const LaunchOptions& options, std::string_view what);
+
+}  // namespace regress

@@ -1,0 +1,36 @@
+#include "process/lean_parent.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "process/child.hpp"
+
+namespace regress {
+
+std::vector<std::string> lean_parent_words(const std::filesystem::path& program, const std::vector<std::string>& words) {
+    std::vector<std::string> all{"regress", std::string(lean_parent_word), program};
+    all.insert(all.end(), words.begin(), words.end());
+    return all;
+}
+
+int run_as_lean_parent(char** arguments) {
+    constexpr int cannot_start = 126;
+    if (arguments[0] == nullptr || fcntl(account_descriptor, F_SETFD, FD_CLOEXEC) != 0) return cannot_start;
+    const auto started = std::chrono::steady_clock::now();
+    const pid_t child = fork();
+    if (child == 0) execvp(arguments[0], arguments + 1);
+    if (child <= 0) {
+        std::perror(arguments[0]);
+        _exit(cannot_start);
+    }
+    Account account;
+    if (wait4(child, &account.status, 0, &account.usage) != child) return cannot_start;
+    account.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    return write(account_descriptor, &account, sizeof account) == sizeof account ? 0 : cannot_start;
+}
+
+}  // namespace regress

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace regress {
+
+// Where a job says what it is doing. This one says nothing.
+class Progress {
+public:
+    Progress() = default;
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    virtual ~Progress() = default;
+
+    // A slow step begins, such as a build.
+    virtual void step(const std::string& /*line*/) {}
+
+    // The state has changed. Describing it may be costly, so `describe` is called only now and then.
+    virtual void update(const std::function<std::string()>& /*describe*/) {}
+};
+
+}  // namespace regress
