@@ -1,0 +1,10 @@
+regress_library(cli
+  SOURCES arguments.cpp bisect.cpp commands.cpp compare.cpp list.cpp options.cpp output.cpp parser.cpp
+          read_settings.cpp recipe.cpp record.cpp run.cpp worker.cpp
+  USES regress_job regress_report)
+target_link_libraries(regress_cli PRIVATE CLI11::CLI11)
+set_property(SOURCE options.cpp PROPERTY COMPILE_DEFINITIONS REGRESS_VERSION="${PROJECT_VERSION}")
+
+add_executable(regress main.cpp)
+target_link_libraries(regress PRIVATE regress_cli)
+set_target_properties(regress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "cli/options.hpp"
+
+namespace regress {
+
+struct CliCommand {
+    std::string name;
+    std::string summary;
+    std::string operand;  // the name of its one bare argument, if it takes one
+    std::vector<OptionGroup> groups;
+    std::string examples;
+    int (*execute)(const Arguments&);  // returns the exit code
+};
+
+std::vector<CliCommand> cli_commands();
+
+// One file each.
+CliCommand bisect_command();
+CliCommand compare_command();
+CliCommand list_command();
+CliCommand record_command();
+CliCommand run_command();
+
+// Not for users: see measure/worker_protocol.hpp.
+int run_as_worker(const std::vector<std::string>& arguments);
+
+}  // namespace regress

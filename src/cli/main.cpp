@@ -1,0 +1,53 @@
+#include <exception>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/parser.hpp"
+#include "measure/worker_protocol.hpp"
+#include "process/lean_parent.hpp"
+#include "process/signals.hpp"
+#include "results/errors.hpp"
+#include "text/printable.hpp"
+
+namespace regress {
+namespace {
+
+int dispatch(const std::vector<std::string>& words) {
+    if (!words.empty() && words.front() == worker_word) return run_as_worker({words.begin() + 1, words.end()});
+    const std::vector<CliCommand> commands = cli_commands();
+    const Request request = parse_command_line(words, commands);
+    if (request.command == nullptr) {
+        print_result(request.answer);
+        return exit_code::fine;
+    }
+    catch_signals();
+    return request.command->execute(request.arguments);
+}
+
+int complain(const std::string& message, int code) {
+    print_message(printable_lines(message) + "\n");
+    return code;
+}
+
+}  // namespace
+}  // namespace regress
+
+int main(int argc, char** argv) {
+    using namespace regress;
+    if (argc > 1 && argv[1] == lean_parent_word) return run_as_lean_parent(argv + 2);
+    const std::string us = "regress: ";
+    try {
+        return dispatch({argv + 1, argv + argc});
+    } catch (const FileError& error) {
+        return complain(error.what(), exit_code::bad_usage);
+    } catch (const UsageError& error) {
+        return complain(us + error.what(), exit_code::bad_usage);
+    } catch (const Interrupted& error) {
+        return complain(us + error.what(), exit_code::interrupted());
+    } catch (const std::exception& error) {
+        return complain(us + error.what(), exit_code::failed);
+    }
+}

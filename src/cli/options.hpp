@@ -1,0 +1,47 @@
+// Every option, described once. The parser and --help are both made from this table.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regress {
+
+std::string_view program_version();
+
+enum class Repeats : std::uint8_t { no, yes };
+
+struct Option {
+    std::string name;   // without dashes
+    std::string value;  // what --help calls its value; empty for a flag
+    Repeats repeats;
+    std::string help;
+};
+
+struct OptionGroup {
+    std::string title;
+    std::vector<Option> options;
+};
+
+// The groups that several commands share.
+namespace options {
+
+OptionGroup benchmarks(std::vector<Option> own);
+OptionGroup metrics();
+OptionGroup runs();
+OptionGroup verdict(std::vector<Option> own);
+OptionGroup output();
+
+// All the groups of a command that measures one side alone.
+std::vector<OptionGroup> for_one_side();
+
+Option revision();
+Option samples();
+Option format();
+
+// --max-runs and --max-time, whose defaults differ between commands.
+std::vector<Option> budget(std::string_view default_runs, int default_minutes);
+
+}  // namespace options
+}  // namespace regress

@@ -1,0 +1,105 @@
+// The only file that includes CLI11, whose header is slow to compile.
+#include "cli/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "results/errors.hpp"
+#include "text/spelling.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// Shows an option's value by name alone, without CLI11's marks for how often it may be given.
+class HelpFormatter : public CLI::Formatter {
+public:
+    [[nodiscard]] std::string make_option_opts(const CLI::Option* option) const override {
+        return option->get_option_text().empty() ? "" : " " + option->get_option_text();
+    }
+};
+
+void declare(CLI::App& app, const CliCommand& command) {
+    CLI::App* declared = app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
+    if (!command.operand.empty()) declared->add_option(command.operand)->group("");
+    for (const OptionGroup& group : command.groups) {
+        for (const Option& option : group.options) {
+            CLI::Option* added = option.value.empty() ? declared->add_flag("--" + option.name)
+                                                      : declared->add_option("--" + option.name)->option_text(option.value);
+            // One word a use, or CLI11 would take [a,b] for a list.
+            added->description(option.help)->group(group.title)->allow_extra_args(false)->take_all();
+            if (option.value.empty()) added->disable_flag_override();
+        }
+    }
+}
+
+[[noreturn]] void reject_word(const std::string& word, const CliCommand& command) {
+    if (!word.starts_with('-')) {
+        throw UsageError(fmt::format("unexpected '{}'; put a command in quotes after --run, or see regress {} --help", word, command.name));
+    }
+    std::vector<std::string> known;
+    for (const OptionGroup& group : command.groups) {
+        for (const Option& option : group.options) known.push_back("--" + option.name);
+    }
+    const std::string typed = split(word, '=').front();
+    throw UsageError(fmt::format("unknown option '{}' for {}; {}", typed, command.name,
+                                 nearest_names(typed, known).empty() ? fmt::format("see regress {} --help", command.name) : suggest(typed, known)));
+}
+
+void collect(const CLI::App& parsed, const CliCommand& command, Arguments& arguments) {
+    if (!command.operand.empty() && parsed.count(command.operand) > 0) {
+        arguments.values[command.operand] = parsed.get_option(command.operand)->results();
+    }
+    for (const OptionGroup& group : command.groups) {
+        for (const Option& option : group.options) {
+            const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
+            if (values.size() > 1 && option.repeats == Repeats::no && !option.value.empty()) {
+                throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name, values[0], values[1]));
+            }
+            if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); })) {
+                throw UsageError(fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
+            }
+            if (!values.empty()) arguments.values[option.name] = values;
+        }
+    }
+}
+
+}  // namespace
+
+Request parse_command_line(const std::vector<std::string>& words, const std::vector<CliCommand>& commands) {
+    CLI::App app("Finds performance regressions, and the commit behind them.", "regress");
+    app.formatter(std::make_shared<HelpFormatter>());
+    app.get_formatter()->column_width(24);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.allow_extras()->require_subcommand(0, 1);
+    app.set_version_flag("--version", fmt::format("regress {}", program_version()));
+    for (const CliCommand& command : commands) declare(app, command);
+    app.footer("Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, 4 inconclusive.");
+
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &CliCommand::name);
+    const std::string name = words.empty() ? "" : words.front();
+    const auto command = std::ranges::find(commands, name, &CliCommand::name);
+    try {
+        app.parse(std::vector(words.rbegin(), words.rend()));
+    } catch (const CLI::CallForHelp&) {
+        return {.answer = app.help()};
+    } catch (const CLI::CallForVersion& version) {
+        return {.answer = fmt::format("{}\n", version.what())};
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(fmt::format("{}; see regress {} --help", error.what(), name));
+    }
+    if (words.empty()) throw UsageError(fmt::format("give a command: {}; regress --help says more", join(names, ", ")));
+    if (command == commands.end()) throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+
+    for (const std::string& word : app.remaining(true)) {
+        if (word != "--") reject_word(word, *command);
+    }
+    Request request{.command = &*command, .arguments = {.words = words}};
+    collect(*app.get_subcommand(name), *command, request.arguments);
+    return request;
+}
+
+}  // namespace regress

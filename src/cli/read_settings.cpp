@@ -1,0 +1,118 @@
+#include "cli/read_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "process/cpus.hpp"
+#include "results/errors.hpp"
+#include "results/units.hpp"
+#include "text/spelling.hpp"
+#include "text/strings.hpp"
+#include "variants/table.hpp"
+
+namespace regress {
+namespace {
+
+// Applies `parse(text, place)` to the option's value, if it has one.
+template <typename Parse>
+auto parsed(const Arguments& arguments, const std::string& option, Parse parse) {
+    const auto text = arguments.one(option);
+    return text ? std::optional(parse(*text, "--" + option)) : std::nullopt;
+}
+
+auto count_from(std::uint64_t least) {
+    return [least](const std::string& text, const std::string& place) { return parse_count(text, place, least); };
+}
+
+Pattern parse_pattern(const std::string& text, const std::string& place) {
+    return {text, place};
+}
+
+double parse_alpha(const std::string& text, const std::string& place) {
+    const double alpha = parse_fraction(text, place);
+    if (alpha < 1e-12 || alpha > 0.5) {
+        throw UsageError(fmt::format("{}: '{}' will not do; give a chance above 0 and up to 0.5, such as 0.01", place, text));
+    }
+    return alpha;
+}
+
+std::pair<std::string, std::string> parse_assignment(const std::string& text, std::string_view place, std::string_view example) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || !is_identifier(text.substr(0, equals))) {
+        throw UsageError(fmt::format("{}: '{}' does not start with a name and '='; write it like {}", place, text, example));
+    }
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+void require_device(const std::string& name) {
+    std::vector<std::string> known;
+    for (const Device& device : devices()) {
+        if (known.emplace_back(device.name) != split(name, ':').front()) continue;
+        if (!device.available) throw UsageError(fmt::format("--device: '{}' is not available: {}; use --device cpu", name, device.reason));
+        if (name == device.name) return;
+    }
+    throw UsageError(fmt::format("--device: unknown device '{}'; {}", name, suggest(name, known)));
+}
+
+void read_benchmarks(const Arguments& arguments, Settings& settings) {
+    settings.revisions = arguments.all("rev");
+    settings.builds = arguments.all("build");
+    settings.runs = arguments.all("run");
+    settings.variants = arguments.all("variant");
+    settings.prepares = arguments.all("prepare");
+    settings.name = arguments.one("name").value_or("");
+    settings.tag = arguments.choice("tag", {"short", "long", "all"});
+    settings.filter = parsed(arguments, "filter", parse_pattern);
+    for (const std::string& text : arguments.all("env")) {
+        auto [name, value] = parse_assignment(text, "--env", "OMP_NUM_THREADS=4");
+        settings.environment[name] = std::move(value);
+    }
+    for (const std::string& text : arguments.all("param")) {
+        const auto [name, list] = parse_assignment(text, "--param", "size=10,100");
+        if (name == "prefix") throw UsageError("--param: {prefix} already names a side's private folder; choose another name");
+        for (const std::string& value : split(list, ',')) settings.params[name].push_back(value);
+    }
+    for (const std::string& device : arguments.all("device")) require_device(device);
+}
+
+void read_metrics(const Arguments& arguments, Settings& settings) {
+    settings.metrics = arguments.all("metric");
+    settings.extract = parsed(arguments, "extract", parse_pattern);
+    settings.unit = arguments.one("unit").value_or("");
+    if (arguments.has("better")) settings.better = better_named(arguments.choice("better", {"lower", "higher"}));
+    if (settings.extract && !settings.extract->has_group()) {
+        throw UsageError(fmt::format("--extract: '{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'", settings.extract->text()));
+    }
+    if (!settings.extract && !settings.unit.empty()) {
+        throw UsageError(fmt::format("--unit: '{}' has no value to describe; give --extract too", settings.unit));
+    }
+}
+
+void read_limits(const Arguments& arguments, Settings& settings) {
+    settings.threshold = parsed(arguments, "threshold", parse_fraction);
+    settings.alpha = parsed(arguments, "alpha", parse_alpha).value_or(settings.alpha);
+    settings.samples = parsed(arguments, "runs", count_from(1));
+    settings.max_runs = parsed(arguments, "max-runs", count_from(1));
+    settings.max_time = parsed(arguments, "max-time", parse_duration);
+    settings.timeout = parsed(arguments, "timeout", parse_duration);
+    settings.build_timeout = parsed(arguments, "build-timeout", parse_duration);
+
+    Sampling& sampling = settings.sampling;
+    sampling.warmups = parsed(arguments, "warmup", count_from(0)).value_or(sampling.warmups);
+    sampling.cpus = parsed(arguments, "cpus", parse_cpus);
+    // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
+    sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(std::random_device()());
+}
+
+}  // namespace
+
+Settings read_settings(const Arguments& arguments) {
+    Settings settings{.folder = std::filesystem::current_path()};
+    read_benchmarks(arguments, settings);
+    read_metrics(arguments, settings);
+    read_limits(arguments, settings);
+    return settings;
+}
+
+}  // namespace regress

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "job/settings.hpp"
+#include "results/progress.hpp"
+#include "results/report.hpp"
+
+namespace regress {
+
+// Samples one side, with nothing to judge it against. The samples are each row's side A.
+Report measure_alone(const Settings& settings, Progress& progress);
+
+}  // namespace regress

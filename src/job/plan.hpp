@@ -1,0 +1,34 @@
+// Which benchmarks the settings ask for. Nothing is built or run to find that out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/settings.hpp"
+#include "results/row.hpp"
+
+namespace regress {
+
+struct Planned {
+    BenchmarkId id;
+    std::vector<Metric> metrics;
+    std::vector<std::string> subjects;  // the command or variant of each side; one serves all
+
+    [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
+};
+
+using Plan = std::vector<Planned>;
+
+// Every command and every variant is a benchmark of its own. Never empty.
+Plan plan_each(const Settings& settings);
+
+// Two commands or two variants are A and B. A family is set against its reference, unless the sides differ
+// in something else. Never empty.
+Plan plan_pairs(const Settings& settings);
+
+std::size_t count_rows(const Plan& plan);
+
+// Whether A and B differ in revision, build or preparation.
+bool set_up_differs(const Settings& settings);
+
+}  // namespace regress

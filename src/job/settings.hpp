@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/pattern.hpp"
+#include "measure/sampler.hpp"
+#include "process/command.hpp"
+#include "results/row.hpp"
+
+namespace regress {
+
+// What the user asked for, each value checked on its own. How they fit together is for the jobs to judge.
+struct Settings {
+    std::filesystem::path folder;  // where the user stands
+
+    // The sides.
+    std::vector<std::string> revisions;
+    std::vector<std::string> builds;
+    std::vector<std::string> runs;
+    std::vector<std::string> variants;
+    std::vector<std::string> prepares;
+    Environment environment;  // on top of our own
+
+    // The benchmarks.
+    std::string name;
+    std::map<std::string, std::vector<std::string>> params;
+    std::string tag = "short";
+    std::optional<Pattern> filter;
+
+    // The metrics.
+    std::vector<std::string> metrics;
+    std::optional<Pattern> extract;
+    std::string unit;
+    std::optional<Better> better;
+
+    // The verdict and its price.
+    std::optional<double> threshold;
+    double alpha = 0.01;
+    std::optional<std::size_t> samples;
+    std::optional<std::size_t> max_runs;
+    std::optional<double> max_time;
+    std::optional<double> timeout;
+    std::optional<double> build_timeout;
+    Sampling sampling;
+};
+
+// What holds where the user says nothing. --help quotes these.
+namespace defaults {
+
+inline constexpr double paired_threshold = 0.02;
+inline constexpr double unpaired_threshold = 0.05;
+inline constexpr std::size_t samples = 30;
+inline constexpr std::size_t runs_for_each_benchmark = 2000;
+inline constexpr int minutes = 5;
+inline constexpr std::size_t bisect_runs = 12000;
+inline constexpr int bisect_minutes = 30;
+
+}  // namespace defaults
+}  // namespace regress

@@ -1,0 +1,89 @@
+#include "job/sides.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "results/errors.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+void require_at_most(std::size_t sides, const std::vector<std::string>& values, std::string_view option) {
+    if (values.size() <= sides) return;
+    throw UsageError(fmt::format("{}: '{}' is one too many; give it {}", option, values[sides],
+                                 sides == 1 ? "once" : "once for both sides, or twice for A and B"));
+}
+
+Side side_number(std::size_t index, const Settings& settings) {
+    Side side{.index = index, .is_private = !settings.revisions.empty() || !settings.builds.empty()};
+    if (index < settings.revisions.size()) {
+        side.revision = settings.revisions[index];
+        side.commit = open_repository(settings, "--rev").resolve(side.revision, "--rev");
+    }
+    return side;
+}
+
+// The one command or variant that the side runs, or else the families.
+std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
+    const std::string first = value_for(side, plan.front().subjects);
+    const auto runs_first = [&](const Planned& planned) { return value_for(side, planned.subjects) == first; };
+    if (std::ranges::all_of(plan, runs_first)) return first;
+    if (!settings.runs.empty()) return count_of(settings.runs.size(), "command");
+    const bool references = plan.front().subjects.size() > 1 && side.index == 0;
+    return fmt::format("the {} of {}", references ? "references" : "variants", join(settings.variants, ", "));
+}
+
+}  // namespace
+
+std::string value_for(const Side& side, const std::vector<std::string>& values) {
+    return values.empty() ? "" : values[std::min(side.index, values.size() - 1)];
+}
+
+Repository open_repository(const Settings& settings, std::string_view option) {
+    const auto root = find_working_tree(settings.folder);
+    if (!root) throw UsageError(fmt::format("{}: {} is not in a git repository; start in one", option, settings.folder.string()));
+    return Repository(*root);
+}
+
+void require_room_for(std::size_t sides, const Settings& settings) {
+    require_at_most(sides, settings.revisions, "--rev");
+    require_at_most(sides, settings.builds, "--build");
+    require_at_most(sides, settings.prepares, "--prepare");
+}
+
+Side only_side(const Settings& settings) {
+    require_room_for(1, settings);
+    return side_number(0, settings);
+}
+
+std::vector<Side> two_sides(const Settings& settings) {
+    require_room_for(2, settings);
+    require_at_most(2, settings.runs, "--run");
+    std::vector<Side> sides{side_number(0, settings), side_number(1, settings)};
+    for (Side& side : sides) {
+        side.name = side.index == 0 ? "side A" : "side B";
+        side.shares_build = settings.revisions.empty() && settings.builds.size() == 1;
+    }
+    return sides;
+}
+
+Side side_at(const Commit& commit, const std::string& revision) {
+    return {.name = "commit " + short_id(commit.id), .commit = commit, .revision = revision, .is_private = true};
+}
+
+SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan) {
+    std::string text = subjects_of(side, settings, plan);
+    if (side.commit) {
+        const std::string id = short_id(side.commit->id);
+        text += side.commit->id.starts_with(side.revision) ? " at " + id : fmt::format(" at {} ({})", side.revision, id);
+    } else if (!settings.revisions.empty()) {
+        text += " in the working tree";
+    }
+    if (settings.builds.size() > 1) text += ", built by " + value_for(side, settings.builds);
+    if (settings.prepares.size() > 1) text += ", after " + value_for(side, settings.prepares);
+    return {text, side.commit ? side.commit->id : ""};
+}
+
+}  // namespace regress

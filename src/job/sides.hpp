@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/plan.hpp"
+#include "job/settings.hpp"
+#include "repo/repository.hpp"
+#include "results/report.hpp"
+
+namespace regress {
+
+// Where a benchmark's program comes from.
+struct Side {
+    std::string name;       // for errors; empty where there is only one side
+    std::size_t index = 0;  // 0 for A, 1 for B: which value an option given twice has here
+    std::optional<Commit> commit;  // absent for the working tree
+    std::string revision;          // as the user named the commit
+    bool is_private = false;       // in a checkout or copy of its own, not in the user's folder
+    bool shares_build = false;     // with the other side
+};
+
+// The value that an option given never, once or twice has for this side.
+std::string value_for(const Side& side, const std::vector<std::string>& values);
+
+// The repository around the user's folder. `option` is what needs it, for the error if there is none.
+Repository open_repository(const Settings& settings, std::string_view option);
+
+// Refuses an option that is given more often than there are sides.
+void require_room_for(std::size_t sides, const Settings& settings);
+
+Side only_side(const Settings& settings);
+std::vector<Side> two_sides(const Settings& settings);
+
+Side side_at(const Commit& commit, const std::string& revision);
+
+SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan);
+
+}  // namespace regress

@@ -1,0 +1,91 @@
+#include "report/sentence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/units.hpp"
+#include "stats/summary.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// " by 5.9% (2.1% to 9.4%)" or " by a factor of 27.1 (25.0 to 29.3)". The verdict gives the direction.
+std::string size_of_change(const Finding& finding) {
+    if (!finding.ratio || *finding.ratio == 0) return "";
+    const double ratio = *finding.ratio;
+    const bool up = ratio >= 1;
+    const bool as_factor = ratio >= 2 || ratio <= 0.5;
+    const auto show = [&](double value) {
+        if (as_factor) return format_value(up ? value : 1 / value, "");
+        return format_percent(up ? value - 1 : 1 - value);
+    };
+    std::string text = fmt::format(" by {}{}", as_factor ? "a factor of " : "", show(ratio));
+    if (const auto& interval = finding.interval; interval && interval->low > 0) {
+        text += fmt::format(" ({} to {})", show(up ? interval->low : interval->high), show(up ? interval->high : interval->low));
+    }
+    return text;
+}
+
+std::string counters_of(const Series& a, const Series& b, const Metric& metric) {
+    std::string text;
+    for (const auto& [name, value] : b.counters) {
+        if (name == metric.name) continue;
+        const auto before = a.counters.find(name);
+        const bool differs = before != a.counters.end() && before->second != value;
+        text += fmt::format(", {} {}{}", name, differs ? format_value(before->second, "") + " → " : "", format_value(value, ""));
+    }
+    return text;
+}
+
+std::string one_side(const Series& series, const Metric& metric) {
+    const std::vector<double>& samples = series.samples;
+    if (samples.empty()) return ": not measured";
+    const auto show = [&](double value) { return format_value(value, metric.unit); };
+    return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(median(samples)), show(mean(samples)), show(quantile(samples, 0.9)),
+                       count_of(samples.size(), "run"), counters_of(series, series, metric));
+}
+
+std::string two_sides(const Row& row, const Series& a, const Series& b) {
+    if (a.samples.empty() || b.samples.empty()) return ": not measured";
+    const Finding& finding = row.finding;
+    const auto arrow = [&](double from, double to) {
+        return fmt::format("{} → {}", format_value(from, row.metric.unit), format_value(to, row.metric.unit));
+    };
+    const std::string medians = arrow(median(a.samples), median(b.samples));
+    const std::string estimate = finding.ratio ? " at " + format_ratio(*finding.ratio, finding.interval) : "";
+
+    std::string text;
+    if (finding.some_runs_only) {
+        text = fmt::format(" in some runs, with the typical run{}: mean {}", estimate.empty() ? " unclear" : estimate,
+                           arrow(mean(a.samples), mean(b.samples)));
+    } else {
+        const bool moved = finding.change == Change::up || finding.change == Change::down;
+        text = fmt::format("{}: {}", moved ? size_of_change(finding) : estimate, medians);
+    }
+    text += finding.evidence == Evidence::paired ? fmt::format(", {}", count_of(a.samples.size(), "pair"))
+                                                 : fmt::format(", {} and {}", a.samples.size(), count_of(b.samples.size(), "run"));
+    return text + counters_of(a, b, row.metric);
+}
+
+}  // namespace
+
+Sentence sentence_for(const Row& row) {
+    Sentence sentence{.subject = title_of(row.id), .verdict = row.verdict ? std::string(name_of(*row.verdict)) : ""};
+    if (!row.error.empty()) {
+        sentence.rest = ": " + split(row.error, '\n').front();
+        return sentence;
+    }
+    if (row.metric.name != "wall") sentence.subject += fmt::format(" ({})", row.metric.name);
+    if (row.a && row.b) {
+        sentence.rest = two_sides(row, *row.a, *row.b);
+    } else {
+        sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
+    }
+    if (row.finding.more_runs > 0) sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
+    return sentence;
+}
+
+}  // namespace regress

@@ -1,0 +1,1 @@
+regress_library(store SOURCES baselines.cpp files.cpp USES regress_formats)

@@ -1,0 +1,88 @@
+#include "store/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "results/errors.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File open_file(const fs::path& path, const char* mode) {
+    return {std::fopen(path.c_str(), mode), std::fclose};
+}
+
+[[noreturn]] void cannot_write(const fs::path& path, int error) {
+    throw UsageError(fmt::format("{}: cannot write it ({}); choose or prepare a place that can be written to", path.string(), std::strerror(error)));
+}
+
+bool is_stream(const fs::path& path) {
+    std::error_code ignored;
+    // /dev/stdout may lead to an ordinary file, but one that somebody holds open.
+    return fs::is_other(fs::status(path, ignored)) || path.parent_path() == "/dev" || path.parent_path() == "/dev/fd";
+}
+
+// Returns errno, or 0.
+int put(const fs::path& path, const char* mode, std::string_view content) {
+    const File file = open_file(path, mode);
+    const bool written = file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
+                         std::fflush(file.get()) == 0 && (fsync(fileno(file.get())) == 0 || errno == EINVAL);
+    return written ? 0 : errno;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+    const File file = open_file(path, "rbe");
+    std::string content;
+    std::array<char, 16384> buffer{};
+    while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+        content.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+    }
+    if (!file || std::ferror(file.get()) != 0) {
+        throw UsageError(fmt::format("{}: cannot read it ({}); check that it is a file you may read", path.string(), std::strerror(errno)));
+    }
+    return content;
+}
+
+void require_writable(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored) || !path.has_filename()) cannot_write(path, EISDIR);
+    if (fs::exists(path, ignored) && access(path.c_str(), W_OK) != 0) cannot_write(path, errno);
+    if (is_stream(path)) return;
+    fs::path folder = fs::absolute(path).parent_path();
+    while (!fs::exists(folder, ignored)) folder = folder.parent_path();
+    if (!fs::is_directory(folder, ignored)) cannot_write(path, ENOTDIR);
+    if (access(folder.c_str(), W_OK | X_OK) != 0) cannot_write(path, errno);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+    if (is_stream(path)) {
+        if (const int error = put(path, "abe", content)) cannot_write(path, error);
+        return;
+    }
+    std::error_code failed;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), failed);
+    if (!failed) fs::create_directories(target.parent_path(), failed);
+    if (failed) cannot_write(path, failed.value());
+
+    const fs::path draft = target.parent_path() / fmt::format(".regress-{}.tmp", getpid());
+    fs::remove(draft, failed);
+    int error = put(draft, "wbxe", content);
+    if (const fs::file_status old = fs::status(target, failed); !failed) fs::permissions(draft, old.permissions(), failed);
+    if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
+    if (error == 0) return;
+    fs::remove(draft, failed);
+    cannot_write(path, error);
+}
+
+}  // namespace regress

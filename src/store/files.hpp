@@ -1,0 +1,19 @@
+// Whole files. What goes wrong is a UsageError that names the file and the system's reason.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace regress {
+
+std::string read_file(const std::filesystem::path& path);
+
+// Finds out before a long job that its result could not be saved. Changes nothing.
+void require_writable(const std::filesystem::path& path);
+
+// Makes the folders above it too. Whatever happens, the file holds its old content or the new.
+// A link is followed, and a device or a pipe is simply written to.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace regress

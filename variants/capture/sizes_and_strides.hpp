@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace regress::capture {
+
+// A tensor's dimensions: inline up to rank five, on the heap above.
+class SizesAndStrides {
+public:
+    static constexpr std::size_t inline_rank = 5;
+
+    // Both have the same length.
+    SizesAndStrides(std::span<const std::int64_t> sizes, std::span<const std::int64_t> strides);
+    SizesAndStrides(const SizesAndStrides& other);
+    SizesAndStrides& operator=(const SizesAndStrides&) = delete;
+    ~SizesAndStrides();
+
+    [[nodiscard]] std::size_t rank() const { return rank_; }
+    [[nodiscard]] bool is_inline() const { return rank_ <= inline_rank; }
+
+    // The sizes, then the strides. Inline, each half has room for five whatever the rank.
+    [[nodiscard]] std::span<const std::int64_t> block() const {
+        return is_inline() ? std::span<const std::int64_t>(inline_block_) : std::span<const std::int64_t>(heap_block_, 2 * rank_);
+    }
+    [[nodiscard]] std::span<const std::int64_t> sizes() const { return block().first(rank_); }
+    [[nodiscard]] std::span<const std::int64_t> strides() const { return block().subspan(block().size() / 2, rank_); }
+
+private:
+    std::size_t rank_;
+    union {
+        std::array<std::int64_t, 2 * inline_rank> inline_block_;
+        std::int64_t* heap_block_;
+    };
+};
+
+static_assert(sizeof(SizesAndStrides) == 88);
+
+}  // namespace regress::capture
