@@ -23,9 +23,11 @@ namespace {
 
 Noise replay(const std::filesystem::path& file) {
     std::ifstream input(file);
-    const auto timings = std::make_shared<std::vector<double>>(std::istream_iterator<double>(input), std::istream_iterator<double>());
+    const auto timings = std::make_shared<std::vector<double>>(std::istream_iterator<double>(input),
+                                                               std::istream_iterator<double>());
     if (timings->empty() || !input.eof()) {
-        throw UsageError(fmt::format("{}:{}: expected a timing; give one number a line", file.string(), timings->size() + 1));
+        throw UsageError(fmt::format("{}:{}: expected a timing; give one number a line", file.string(),
+                                     timings->size() + 1));
     }
     return {file.filename().string(), [timings](std::uint64_t seed) -> Machine {
                 return [timings, at = seed % timings->size()](double factor) mutable {
@@ -74,10 +76,12 @@ Tally tally_bisect(const Noise& noise, Planted planted, std::size_t trials) {
 }
 
 void print(const std::string& job, const Noise& noise, Planted planted, const Tally& tally) {
-    const auto percent = [&](std::size_t count) { return 100 * static_cast<double>(count) / static_cast<double>(tally.runs.size()); };
-    fmt::print("{:<8} {:<13} {:>+5.0f}% {:>5.0f}% {:>6.1f}% {:>5.1f}% {:>6.0f} {:>6}\n", job, noise.name, 100 * planted.effect,
-               100 * planted.share, percent(tally.right), percent(tally.wrong), median(tally.runs),
-               tally.builds.empty() ? "" : fmt::format("{:.0f}", median(tally.builds)));
+    const auto percent = [&](std::size_t count) {
+        return 100 * static_cast<double>(count) / static_cast<double>(tally.runs.size());
+    };
+    fmt::print("{:<8} {:<13} {:>+5.0f}% {:>5.0f}% {:>6.1f}% {:>5.1f}% {:>6.0f} {:>6}\n", job, noise.name,
+               100 * planted.effect, 100 * planted.share, percent(tally.right), percent(tally.wrong),
+               median(tally.runs), tally.builds.empty() ? "" : fmt::format("{:.0f}", median(tally.builds)));
 }
 
 void run(std::span<char*> arguments) {
@@ -92,7 +96,8 @@ void run(std::span<char*> arguments) {
             print("compare", noise, planted, tally_compare(noise, planted, trials));
         }
         for (const Planted planted : {Planted{0}, {0.05}, {0.1}, {0.5, 0.3}}) {
-            print("bisect", noise, planted, tally_bisect(noise, planted, std::max<std::size_t>(trials / 4, 1)));
+            print("bisect", noise, planted,
+                  tally_bisect(noise, planted, std::max<std::size_t>(trials / 4, 1)));
         }
     }
 }

@@ -26,7 +26,8 @@ Selection select_variants(const std::string& name, std::string_view place) {
         }
         if (family.name == name) return whole;
     }
-    throw UsageError(fmt::format("{}: unknown variant '{}'; {} (regress list shows all)", place, name, suggest(name, known)));
+    throw UsageError(fmt::format("{}: unknown variant '{}'; {} (regress list shows all)", place, name,
+                                 suggest(name, known)));
 }
 
 std::string full_name(const Family& family, const Variant& variant) {

@@ -36,9 +36,11 @@ std::size_t calibrate(Workload& workload, const Stopwatch& stopwatch) {
         // The quicker of two, so that one interruption does not end the search early.
         const double first = time_batch(workload, calls, stopwatch).wall;
         const double seconds = std::min(first, time_batch(workload, calls, stopwatch).wall);
-        if (seconds >= batch_seconds / 4) return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * batch_seconds / seconds));
+        if (seconds >= batch_seconds / 4)
+            return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * batch_seconds / seconds));
     }
-    throw Failure("the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
+    throw Failure(
+        "the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
 }
 
 struct Batches {
@@ -53,7 +55,8 @@ Seconds read_clocks() {
     return {seconds_on(CLOCK_MONOTONIC), seconds_on(CLOCK_PROCESS_CPUTIME_ID)};
 }
 
-std::vector<Seconds> time_calls(const std::vector<std::unique_ptr<Workload>>& workloads, const Stopwatch& stopwatch) {
+std::vector<Seconds> time_calls(const std::vector<std::unique_ptr<Workload>>& workloads,
+                                const Stopwatch& stopwatch) {
     std::vector<Batches> batches;
     batches.reserve(workloads.size());
     for (const auto& workload : workloads) batches.push_back({calibrate(*workload, stopwatch)});

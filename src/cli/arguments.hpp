@@ -17,7 +17,8 @@ struct Arguments {
     [[nodiscard]] std::optional<std::string> one(const std::string& option) const;
 
     // The value, which must be among the choices. Without one, the first choice.
-    [[nodiscard]] std::string choice(const std::string& option, const std::vector<std::string>& choices) const;
+    [[nodiscard]] std::string choice(const std::string& option,
+                                     const std::vector<std::string>& choices) const;
 };
 
 }  // namespace regress

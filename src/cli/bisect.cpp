@@ -10,7 +10,8 @@ namespace {
 
 int execute(const Arguments& arguments) {
     const auto good = arguments.one("good");
-    if (!good) throw UsageError("--good is missing; name a revision from before the change, like --good v1.4");
+    if (!good)
+        throw UsageError("--good is missing; name a revision from before the change, like --good v1.4");
     Output output(arguments);
     const Settings settings = read_settings(arguments);
     BisectReport report = bisect(*good, arguments.one("bad").value_or("HEAD"), settings, output.progress());
@@ -21,15 +22,19 @@ int execute(const Arguments& arguments) {
 }  // namespace
 
 CliCommand bisect_command() {
-    return {.name = "bisect",
-            .summary = "Find the commit that changed a benchmark",
-            .groups = {options::benchmarks({{"good", "REV", Repeats::no, "A revision from before the change"},
-                                            {"bad", "REV", Repeats::no, "One from after it (default: HEAD)"}}),
-                       options::metrics(), options::runs(),
-                       options::verdict(options::budget(std::to_string(defaults::bisect_runs), defaults::bisect_minutes)), options::output()},
-            .examples = "Commands start in a private checkout; $REGRESS_ROOT names your own.\n\n"
-                        "  regress bisect --good v1.4 --bad HEAD --build make --run ./bench",
-            .execute = execute};
+    return {
+        .name = "bisect",
+        .summary = "Find the commit that changed a benchmark",
+        .groups = {options::benchmarks({{"good", "REV", Repeats::no, "A revision from before the change"},
+                                        {"bad", "REV", Repeats::no, "One from after it (default: HEAD)"}}),
+                   options::metrics(), options::runs(),
+                   options::verdict(
+                       options::budget(std::to_string(defaults::bisect_runs), defaults::bisect_minutes)),
+                   options::output()},
+        .examples =
+            "Commands start in a private checkout; $REGRESS_ROOT names your own.\n\n"
+            "  regress bisect --good v1.4 --bad HEAD --build make --run ./bench",
+        .execute = execute};
 }
 
 }  // namespace regress

@@ -18,16 +18,21 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     const std::filesystem::path root = project_root(std::filesystem::current_path());
     const Baseline baseline = Baselines(root).load(name);
     Settings settings = read_settings(with_recipe(arguments, baseline.recipe));
-    if (!arguments.has("run") && !settings.runs.empty()) settings.folder = std::filesystem::weakly_canonical(root / baseline.folder);
+    if (!arguments.has("run") && !settings.runs.empty())
+        settings.folder = std::filesystem::weakly_canonical(root / baseline.folder);
 
-    Report report = compare_with_baseline(baseline, settings, overrides_selection(arguments) ? Coverage::part : Coverage::whole, output.progress());
+    Report report = compare_with_baseline(baseline, settings,
+                                          overrides_selection(arguments) ? Coverage::part : Coverage::whole,
+                                          output.progress());
     report.provenance = provenance_of(arguments, settings);
     return output.deliver(report);
 }
 
 int execute(const Arguments& arguments) {
     if (const auto name = arguments.one("baseline")) return against_baseline(*name, arguments);
-    if (arguments.has("runs")) throw UsageError("--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
+    if (arguments.has("runs"))
+        throw UsageError(
+            "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
     Output output(arguments);
     const Settings settings = read_settings(arguments);
     Report report = compare(settings, output.progress());
@@ -38,19 +43,23 @@ int execute(const Arguments& arguments) {
 }  // namespace
 
 CliCommand compare_command() {
-    std::vector<Option> limits = options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
+    std::vector<Option> limits =
+        options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
     limits.push_back(options::samples());
     limits.push_back({"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"});
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
-            .groups = {options::benchmarks({options::revision(), {"baseline", "NAME", Repeats::no, "Take side A from this recording"}}),
+            .groups = {options::benchmarks(
+                           {options::revision(),
+                            {"baseline", "NAME", Repeats::no, "Take side A from this recording"}}),
                        options::metrics(), options::runs(), options::verdict(limits), options::output()},
-            .examples = "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
-                        "Given once they serve both, except --rev: that is A, against the working tree.\n\n"
-                        "  regress compare --run ./old --run ./new\n"
-                        "  regress compare --rev main --build make --run ./bench\n"
-                        "  regress compare --variant capture\n"
-                        "  regress compare --baseline v1",
+            .examples =
+                "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
+                "Given once they serve both, except --rev: that is A, against the working tree.\n\n"
+                "  regress compare --run ./old --run ./new\n"
+                "  regress compare --rev main --build make --run ./bench\n"
+                "  regress compare --variant capture\n"
+                "  regress compare --baseline v1",
             .execute = execute};
 }
 

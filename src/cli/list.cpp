@@ -37,7 +37,9 @@ std::string as_json() {
                                     {"counters", names_of(family.counters)}});
     }
     for (const Device& device : devices()) {
-        json["devices"].push_back({{"name", device.name}, {"available", device.available}, {"reason", device.available ? Json() : Json(device.reason)}});
+        json["devices"].push_back({{"name", device.name},
+                                   {"available", device.available},
+                                   {"reason", device.available ? Json() : Json(device.reason)}});
     }
     return to_text(json);
 }
@@ -49,7 +51,8 @@ std::string wrapped(std::string_view heading, const std::vector<std::string>& wo
     std::string line = fmt::format("  {:<12}", heading);
     const std::size_t margin = line.size();
     for (const std::string& word : words) {
-        if (line.size() + 1 + word.size() > width) text += std::exchange(line, std::string(margin, ' ')) + "\n";
+        if (line.size() + 1 + word.size() > width)
+            text += std::exchange(line, std::string(margin, ' ')) + "\n";
         line += " " + word;
     }
     return words.empty() ? "" : text + line + "\n";
@@ -63,12 +66,14 @@ std::string as_text() {
             text += fmt::format("  {:<24} {}{}\n", full_name(family, variant), variant.summary,
                                 &variant == &family.variants.front() ? " (reference)" : "");
         }
-        text += wrapped("short cases:", case_names(family, true)) + wrapped("long cases:", case_names(family, false)) +
+        text += wrapped("short cases:", case_names(family, true)) +
+                wrapped("long cases:", case_names(family, false)) +
                 wrapped("counters:", names_of(family.counters)) + "\n";
     }
     text += "devices:\n";
     for (const Device& device : devices()) {
-        text += fmt::format("  {:<6} {}\n", device.name, device.available ? "available" : "not available: " + device.reason);
+        text += fmt::format("  {:<6} {}\n", device.name,
+                            device.available ? "available" : "not available: " + device.reason);
     }
     return text;
 }

@@ -16,7 +16,8 @@ namespace regress {
 namespace {
 
 int dispatch(const std::vector<std::string>& words) {
-    if (!words.empty() && words.front() == worker_word) return run_as_worker({words.begin() + 1, words.end()});
+    if (!words.empty() && words.front() == worker_word)
+        return run_as_worker({words.begin() + 1, words.end()});
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
     if (request.command == nullptr) {

@@ -13,54 +13,62 @@ std::string_view program_version() {
 namespace options {
 
 OptionGroup benchmarks(std::vector<Option> own) {
-    own.insert(own.end(), {
-        {"run", "CMD", Repeats::yes, "A command to measure"},
-        {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
-        {"build", "CMD", Repeats::yes, "Builds a side, in a private checkout"},
-        {"param", "KEY=V,V", Repeats::yes, "One result for each value of {KEY}"},
-        {"name", "TEXT", Repeats::no, "What to call the command in results"},
-        {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
-        {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
-        {"device", "NAME", Repeats::no, "Where variants run (default: cpu)"},
-    });
+    own.insert(own.end(),
+               {
+                   {"run", "CMD", Repeats::yes, "A command to measure"},
+                   {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
+                   {"build", "CMD", Repeats::yes, "Builds a side, in a private checkout"},
+                   {"param", "KEY=V,V", Repeats::yes, "One result for each value of {KEY}"},
+                   {"name", "TEXT", Repeats::no, "What to call the command in results"},
+                   {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
+                   {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
+                   {"device", "NAME", Repeats::no, "Where variants run (default: cpu)"},
+               });
     return {"What to measure", std::move(own)};
 }
 
 OptionGroup metrics() {
-    return {"Metrics", {
-        {"metric", "NAME", Repeats::yes, "wall (default), cpu, rss, or a variant's counter"},
-        {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
-        {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
-        {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},
-    }};
+    return {"Metrics",
+            {
+                {"metric", "NAME", Repeats::yes, "wall (default), cpu, rss, or a variant's counter"},
+                {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
+                {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
+                {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},
+            }};
 }
 
 OptionGroup runs() {
-    return {"Each run", {
-        {"warmup", "N", Repeats::no, "Uncounted runs before a side's first sample (default: 1)"},
-        {"prepare", "CMD", Repeats::yes, "An untimed command before each run"},
-        {"env", "KEY=VALUE", Repeats::yes, "Set a variable for builds and runs"},
-        {"cpus", "LIST", Repeats::no, "Such as 2, 4-7 or all (default: one, if that is enough)"},
-        {"timeout", "TIME", Repeats::no, "Limit for one run, such as 30s (default: none)"},
-        {"build-timeout", "TIME", Repeats::no, "Limit for one build, such as 2h (default: none)"},
-    }};
+    return {"Each run",
+            {
+                {"warmup", "N", Repeats::no, "Uncounted runs before a side's first sample (default: 1)"},
+                {"prepare", "CMD", Repeats::yes, "An untimed command before each run"},
+                {"env", "KEY=VALUE", Repeats::yes, "Set a variable for builds and runs"},
+                {"cpus", "LIST", Repeats::no, "Such as 2, 4-7 or all (default: one, if that is enough)"},
+                {"timeout", "TIME", Repeats::no, "Limit for one run, such as 30s (default: none)"},
+                {"build-timeout", "TIME", Repeats::no, "Limit for one build, such as 2h (default: none)"},
+            }};
 }
 
 OptionGroup verdict(std::vector<Option> own) {
-    own.insert(own.begin(), {
-        {"threshold", "SHARE", Repeats::no, fmt::format("The smallest change that matters (default: {:g}%;\nagainst stored samples {:g}%)",
-                                                        100 * defaults::paired_threshold, 100 * defaults::unpaired_threshold)},
-        {"alpha", "CHANCE", Repeats::no, fmt::format("Chance of any false alarm in the report (default: {})", Settings().alpha)},
-    });
+    own.insert(
+        own.begin(),
+        {
+            {"threshold", "SHARE", Repeats::no,
+             fmt::format("The smallest change that matters (default: {:g}%;\nagainst stored samples {:g}%)",
+                         100 * defaults::paired_threshold, 100 * defaults::unpaired_threshold)},
+            {"alpha", "CHANCE", Repeats::no,
+             fmt::format("Chance of any false alarm in the report (default: {})", Settings().alpha)},
+        });
     return {"Verdict and budget", std::move(own)};
 }
 
 OptionGroup output() {
-    return {"Output", {
-        format(),
-        {"output", "FILE", Repeats::no, "Write the result here, not to standard output"},
-        {"seed", "N", Repeats::no, "Decides the order of runs (default: random)"},
-    }};
+    return {"Output",
+            {
+                format(),
+                {"output", "FILE", Repeats::no, "Write the result here, not to standard output"},
+                {"seed", "N", Repeats::no, "Decides the order of runs (default: random)"},
+            }};
 }
 
 std::vector<OptionGroup> for_one_side() {
@@ -74,7 +82,8 @@ Option revision() {
 }
 
 Option samples() {
-    return {"runs", "N", Repeats::no, fmt::format("Samples of each unpaired benchmark (default: {})", defaults::samples)};
+    return {"runs", "N", Repeats::no,
+            fmt::format("Samples of each unpaired benchmark (default: {})", defaults::samples)};
 }
 
 Option format() {
@@ -84,7 +93,9 @@ Option format() {
 std::vector<Option> budget(std::string_view default_runs, int default_minutes) {
     return {{"max-runs", "N", Repeats::no, fmt::format("Runs for the whole job (default: {})", default_runs)},
             {"max-time", "TIME", Repeats::no,
-             fmt::format("Time for measuring, builds apart (default: {}m, or what\nthe earliest verdict needs). Giving either limit lifts\nthe other's default", default_minutes)}};
+             fmt::format("Time for measuring, builds apart (default: {}m, or what\nthe earliest verdict "
+                         "needs). Giving either limit lifts\nthe other's default",
+                         default_minutes)}};
 }
 
 }  // namespace options

@@ -63,10 +63,12 @@ int exit_code::interrupted() {
 }
 
 void print_result(std::string_view text) {
-    const bool printed = std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    const bool printed =
+        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
     // A reader such as `head` may leave early, and the exit code should still tell the verdict.
     if (!printed && errno != EPIPE) {
-        throw UsageError(fmt::format("cannot write to standard output ({}); try --output FILE", std::strerror(errno)));
+        throw UsageError(
+            fmt::format("cannot write to standard output ({}); try --output FILE", std::strerror(errno)));
     }
 }
 
@@ -76,7 +78,8 @@ void print_message(std::string_view text) {
 
 Provenance provenance_of(const Arguments& arguments, const Settings& settings) {
     std::vector<std::string> words = arguments.words;
-    if (!arguments.has("seed")) words.insert(words.begin() + 1, {"--seed", std::to_string(settings.sampling.seed)});
+    if (!arguments.has("seed"))
+        words.insert(words.begin() + 1, {"--seed", std::to_string(settings.sampling.seed)});
     return {.version = std::string(program_version()),
             .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
             .command = "regress " + command_line(words),
@@ -100,7 +103,8 @@ Output::~Output() {
 template <typename AnyReport>
 void Output::write(const AnyReport& report, const std::vector<Row>& rows) {
     progress_.clear();
-    const std::string result = as_json_ ? write_json(report) : write_text(report, file_ ? Colour::off : colour_for(STDOUT_FILENO));
+    const std::string result =
+        as_json_ ? write_json(report) : write_text(report, file_ ? Colour::off : colour_for(STDOUT_FILENO));
     if (!file_) {
         if (as_json_ || !results_and_messages_go_together()) print_message(write_errors(rows));
         print_result(result);

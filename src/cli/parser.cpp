@@ -22,12 +22,14 @@ public:
 };
 
 void declare(CLI::App& app, const CliCommand& command) {
-    CLI::App* declared = app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
+    CLI::App* declared =
+        app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
     if (!command.operand.empty()) declared->add_option(command.operand)->group("");
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
-            CLI::Option* added = option.value.empty() ? declared->add_flag("--" + option.name)
-                                                      : declared->add_option("--" + option.name)->option_text(option.value);
+            CLI::Option* added = option.value.empty()
+                                     ? declared->add_flag("--" + option.name)
+                                     : declared->add_option("--" + option.name)->option_text(option.value);
             // One word a use, or CLI11 would take [a,b] for a list.
             added->description(option.help)->group(group.title)->allow_extra_args(false)->take_all();
             if (option.value.empty()) added->disable_flag_override();
@@ -37,7 +39,9 @@ void declare(CLI::App& app, const CliCommand& command) {
 
 [[noreturn]] void reject_word(const std::string& word, const CliCommand& command) {
     if (!word.starts_with('-')) {
-        throw UsageError(fmt::format("unexpected '{}'; put a command in quotes after --run, or see regress {} --help", word, command.name));
+        throw UsageError(
+            fmt::format("unexpected '{}'; put a command in quotes after --run, or see regress {} --help",
+                        word, command.name));
     }
     std::vector<std::string> known;
     for (const OptionGroup& group : command.groups) {
@@ -45,7 +49,9 @@ void declare(CLI::App& app, const CliCommand& command) {
     }
     const std::string typed = split(word, '=').front();
     throw UsageError(fmt::format("unknown option '{}' for {}; {}", typed, command.name,
-                                 nearest_names(typed, known).empty() ? fmt::format("see regress {} --help", command.name) : suggest(typed, known)));
+                                 nearest_names(typed, known).empty()
+                                     ? fmt::format("see regress {} --help", command.name)
+                                     : suggest(typed, known)));
 }
 
 void collect(const CLI::App& parsed, const CliCommand& command, Arguments& arguments) {
@@ -56,10 +62,12 @@ void collect(const CLI::App& parsed, const CliCommand& command, Arguments& argum
         for (const Option& option : group.options) {
             const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
             if (values.size() > 1 && option.repeats == Repeats::no && !option.value.empty()) {
-                throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name, values[0], values[1]));
+                throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name,
+                                             values[0], values[1]));
             }
             if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); })) {
-                throw UsageError(fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
+                throw UsageError(
+                    fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
             }
             if (!values.empty()) arguments.values[option.name] = values;
         }
@@ -76,7 +84,9 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     app.allow_extras()->require_subcommand(0, 1);
     app.set_version_flag("--version", fmt::format("regress {}", program_version()));
     for (const CliCommand& command : commands) declare(app, command);
-    app.footer("Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, 4 inconclusive.");
+    app.footer(
+        "Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, "
+        "4 inconclusive.");
 
     std::vector<std::string> names(commands.size());
     std::ranges::transform(commands, names.begin(), &CliCommand::name);
@@ -91,8 +101,10 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     } catch (const CLI::ParseError& error) {
         throw UsageError(fmt::format("{}; see regress {} --help", error.what(), name));
     }
-    if (words.empty()) throw UsageError(fmt::format("give a command: {}; regress --help says more", join(names, ", ")));
-    if (command == commands.end()) throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+    if (words.empty())
+        throw UsageError(fmt::format("give a command: {}; regress --help says more", join(names, ", ")));
+    if (command == commands.end())
+        throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
 
     for (const std::string& word : app.remaining(true)) {
         if (word != "--") reject_word(word, *command);

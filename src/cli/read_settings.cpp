@@ -22,7 +22,9 @@ auto parsed(const Arguments& arguments, const std::string& option, Parse parse) 
 }
 
 auto count_from(std::uint64_t least) {
-    return [least](const std::string& text, const std::string& place) { return parse_count(text, place, least); };
+    return [least](const std::string& text, const std::string& place) {
+        return parse_count(text, place, least);
+    };
 }
 
 Pattern parse_pattern(const std::string& text, const std::string& place) {
@@ -32,15 +34,18 @@ Pattern parse_pattern(const std::string& text, const std::string& place) {
 double parse_alpha(const std::string& text, const std::string& place) {
     const double alpha = parse_fraction(text, place);
     if (alpha < 1e-12 || alpha > 0.5) {
-        throw UsageError(fmt::format("{}: '{}' will not do; give a chance above 0 and up to 0.5, such as 0.01", place, text));
+        throw UsageError(fmt::format(
+            "{}: '{}' will not do; give a chance above 0 and up to 0.5, such as 0.01", place, text));
     }
     return alpha;
 }
 
-std::pair<std::string, std::string> parse_assignment(const std::string& text, std::string_view place, std::string_view example) {
+std::pair<std::string, std::string> parse_assignment(const std::string& text, std::string_view place,
+                                                     std::string_view example) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos || !is_identifier(text.substr(0, equals))) {
-        throw UsageError(fmt::format("{}: '{}' does not start with a name and '='; write it like {}", place, text, example));
+        throw UsageError(fmt::format("{}: '{}' does not start with a name and '='; write it like {}", place,
+                                     text, example));
     }
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
@@ -49,7 +54,9 @@ void require_device(const std::string& name) {
     std::vector<std::string> known;
     for (const Device& device : devices()) {
         if (known.emplace_back(device.name) != split(name, ':').front()) continue;
-        if (!device.available) throw UsageError(fmt::format("--device: '{}' is not available: {}; use --device cpu", name, device.reason));
+        if (!device.available)
+            throw UsageError(
+                fmt::format("--device: '{}' is not available: {}; use --device cpu", name, device.reason));
         if (name == device.name) return;
     }
     throw UsageError(fmt::format("--device: unknown device '{}'; {}", name, suggest(name, known)));
@@ -70,7 +77,8 @@ void read_benchmarks(const Arguments& arguments, Settings& settings) {
     }
     for (const std::string& text : arguments.all("param")) {
         const auto [name, list] = parse_assignment(text, "--param", "size=10,100");
-        if (name == "prefix") throw UsageError("--param: {prefix} already names a side's private folder; choose another name");
+        if (name == "prefix")
+            throw UsageError("--param: {prefix} already names a side's private folder; choose another name");
         for (const std::string& value : split(list, ',')) settings.params[name].push_back(value);
     }
     for (const std::string& device : arguments.all("device")) require_device(device);
@@ -80,12 +88,16 @@ void read_metrics(const Arguments& arguments, Settings& settings) {
     settings.metrics = arguments.all("metric");
     settings.extract = parsed(arguments, "extract", parse_pattern);
     settings.unit = arguments.one("unit").value_or("");
-    if (arguments.has("better")) settings.better = better_named(arguments.choice("better", {"lower", "higher"}));
+    if (arguments.has("better"))
+        settings.better = better_named(arguments.choice("better", {"lower", "higher"}));
     if (settings.extract && !settings.extract->has_group()) {
-        throw UsageError(fmt::format("--extract: '{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'", settings.extract->text()));
+        throw UsageError(fmt::format(
+            "--extract: '{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'",
+            settings.extract->text()));
     }
     if (!settings.extract && !settings.unit.empty()) {
-        throw UsageError(fmt::format("--unit: '{}' has no value to describe; give --extract too", settings.unit));
+        throw UsageError(
+            fmt::format("--unit: '{}' has no value to describe; give --extract too", settings.unit));
     }
 }
 

@@ -6,7 +6,8 @@
 namespace regress {
 namespace {
 
-constexpr std::array selecting{"run", "variant", "name", "param", "tag", "filter", "device", "metric", "extract", "unit"};
+constexpr std::array selecting{"run",    "variant", "name",   "param",   "tag",
+                               "filter", "device",  "metric", "extract", "unit"};
 constexpr std::array running{"build", "prepare", "env", "warmup", "better"};
 
 }  // namespace

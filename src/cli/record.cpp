@@ -26,14 +26,16 @@ int execute(const Arguments& arguments) {
     report.provenance = provenance_of(arguments, settings);
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {
-        report.notes.push_back(fmt::format("Baseline {} was not saved, as not everything was measured.", *name));
+        report.notes.push_back(
+            fmt::format("Baseline {} was not saved, as not everything was measured.", *name));
         const int code = output.deliver(report);
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
 
     const std::filesystem::path file = baselines.path_of(*name);
-    const std::string note = fmt::format("{} baseline {} in {}.", std::filesystem::exists(file) ? "Replaced" : "Saved", *name,
-                                         std::filesystem::proximate(file).string());
+    const std::string note =
+        fmt::format("{} baseline {} in {}.", std::filesystem::exists(file) ? "Replaced" : "Saved", *name,
+                    std::filesystem::proximate(file).string());
     try {
         baselines.save({*name, recipe_of(arguments), settings.folder.lexically_relative(root), report});
     } catch (const UsageError&) {
@@ -51,9 +53,10 @@ CliCommand record_command() {
             .summary = "Measure as run does, and keep the result as a baseline",
             .operand = operand,
             .groups = options::for_one_side(),
-            .examples = "The baseline goes to .regress/baselines/NAME.json.\n\n"
-                        "  regress record v1 --run ./bench\n"
-                        "  regress compare --baseline v1",
+            .examples =
+                "The baseline goes to .regress/baselines/NAME.json.\n\n"
+                "  regress record v1 --run ./bench\n"
+                "  regress compare --baseline v1",
             .execute = execute};
 }
 

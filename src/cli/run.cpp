@@ -20,8 +20,9 @@ CliCommand run_command() {
     return {.name = "run",
             .summary = "Measure commands or variants, without a verdict",
             .groups = options::for_one_side(),
-            .examples = "  regress run --run './bench {size}' --param size=10,1000 --metric wall --metric rss\n"
-                        "  regress run --variant capture/two-memcpy --tag all",
+            .examples =
+                "  regress run --run './bench {size}' --param size=10,1000 --metric wall --metric rss\n"
+                "  regress run --variant capture/two-memcpy --tag all",
             .execute = execute};
 }
 

@@ -24,9 +24,11 @@ std::string indented(const Json& json, const std::string& margin) {
     const std::string inner = margin + "  ";
     std::vector<std::string> parts;
     for (const auto& entry : json.items()) {
-        parts.push_back((json.is_object() ? on_one_line(entry.key()) + ": " : "") + indented(entry.value(), inner));
+        parts.push_back((json.is_object() ? on_one_line(entry.key()) + ": " : "") +
+                        indented(entry.value(), inner));
     }
-    if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive)) return fmt::format("[{}]", join(parts, ", "));
+    if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive))
+        return fmt::format("[{}]", join(parts, ", "));
     const std::string_view ends = json.is_array() ? "[]" : "{}";
     return fmt::format("{}\n{}{}\n{}{}", ends[0], inner, join(parts, ",\n" + inner), margin, ends[1]);
 }
@@ -58,7 +60,8 @@ std::size_t line_of(const std::string& text, const std::string& path) {
             std::string here;
             if (!open.empty()) {
                 Container& parent = open.back();
-                here = parent.path + (parent.is_array ? fmt::format("[{}]", parent.next_index++) : "." + parent.key);
+                here = parent.path +
+                       (parent.is_array ? fmt::format("[{}]", parent.next_index++) : "." + parent.key);
             }
             if (here == path) line = line_reached(text, stream);
             if (event != Event::value) open.push_back({here, event == Event::array_start});
@@ -72,7 +75,8 @@ std::size_t line_of(const std::string& text, const std::string& path) {
 // The library's message, less its code and its own count of lines.
 std::string reason_in(std::string_view message) {
     const std::size_t dash = message.find(" - ");
-    return shorten(printable(message.substr(dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2)), 120);
+    return shorten(
+        printable(message.substr(dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2)), 120);
 }
 
 }  // namespace
@@ -91,9 +95,11 @@ struct JsonValue::Document {
 JsonValue JsonValue::parse(std::string text, std::string file, std::string advice) {
     std::istringstream stream(text);
     const auto unreadable = [&](std::string_view reason) {
-        return FileError(fmt::format("{}:{}: not valid JSON ({}); {}", file, line_reached(text, stream), reason, advice));
+        return FileError(
+            fmt::format("{}:{}: not valid JSON ({}); {}", file, line_reached(text, stream), reason, advice));
     };
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw unreadable("it is UTF-16, and must be UTF-8");
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        throw unreadable("it is UTF-16, and must be UTF-8");
     const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
         if (depth > deepest_nesting) throw unreadable("nested too deeply");
         return true;
@@ -104,7 +110,8 @@ JsonValue JsonValue::parse(std::string text, std::string file, std::string advic
     } catch (const Json::exception& error) {
         throw unreadable(reason_in(error.what()));
     }
-    const auto document = std::make_shared<const Document>(Document{std::move(text), std::move(file), std::move(advice), std::move(root)});
+    const auto document = std::make_shared<const Document>(
+        Document{std::move(text), std::move(file), std::move(advice), std::move(root)});
     return {document, &document->root, ""};
 }
 
@@ -123,7 +130,8 @@ JsonValue JsonValue::at(const std::string& key) const {
 std::vector<JsonValue> JsonValue::items() const {
     if (!value_->is_array()) reject("a list");
     std::vector<JsonValue> all;
-    for (const Json& item : *value_) all.push_back({document_, &item, fmt::format("{}[{}]", path_, all.size())});
+    for (const Json& item : *value_)
+        all.push_back({document_, &item, fmt::format("{}[{}]", path_, all.size())});
     return all;
 }
 
@@ -151,7 +159,7 @@ std::uint64_t JsonValue::count() const {
 
 void JsonValue::reject(std::string_view expected) const {
     throw FileError(fmt::format("{}: {} is {}, not {}; {}", place(), path_.empty() ? "the content" : path_,
-                                 shorten(on_one_line(*value_), 40), expected, document_->advice));
+                                shorten(on_one_line(*value_), 40), expected, document_->advice));
 }
 
 std::string JsonValue::place() const {

@@ -51,8 +51,12 @@ Json json_of(const Row& row) {
 }
 
 Json json_of(const Machine& machine) {
-    return {{"cpu", machine.cpu},       {"cores", machine.cores},               {"memory_bytes", machine.memory_bytes},
-            {"system", machine.system}, {"architecture", machine.architecture}, {"host", machine.host}};
+    return {{"cpu", machine.cpu},
+            {"cores", machine.cores},
+            {"memory_bytes", machine.memory_bytes},
+            {"system", machine.system},
+            {"architecture", machine.architecture},
+            {"host", machine.host}};
 }
 
 Json json_of(const SideLabel& side) {
@@ -60,7 +64,8 @@ Json json_of(const SideLabel& side) {
 }
 
 Json json_of(const Commit& commit) {
-    return {{"commit", commit.id}, {"subject", commit.subject}, {"author", commit.author}, {"date", commit.date}};
+    return {
+        {"commit", commit.id}, {"subject", commit.subject}, {"author", commit.author}, {"date", commit.date}};
 }
 
 Json json_of(const Culprit& culprit) {
@@ -150,7 +155,10 @@ Json to_json(const BisectReport& report) {
     json["culprits"] = json_of(report.culprits);
     json["skipped"] = json_of(report.skipped);
     if (const auto& suspects = report.suspects) {
-        json["suspects"] = {{"first", suspects->first.id}, {"last", suspects->last.id}, {"count", suspects->count}, {"probability", suspects->probability}};
+        json["suspects"] = {{"first", suspects->first.id},
+                            {"last", suspects->last.id},
+                            {"count", suspects->count},
+                            {"probability", suspects->probability}};
     }
     return json;
 }

@@ -18,7 +18,8 @@ namespace {
 // The recorded row to judge a benchmark by. A baseline of a single command or variant serves any other.
 const Row* counterpart(const std::vector<Row>& recorded, BenchmarkId id, const Metric& metric) {
     const std::string& first = recorded.front().id.subject;
-    if (std::ranges::all_of(recorded, [&](const Row& row) { return row.id.subject == first; })) id.subject = first;
+    if (std::ranges::all_of(recorded, [&](const Row& row) { return row.id.subject == first; }))
+        id.subject = first;
     const auto found = std::ranges::find_if(recorded, [&](const Row& row) {
         return row.id == id && row.metric.name == metric.name && row.metric.unit == metric.unit;
     });
@@ -26,7 +27,8 @@ const Row* counterpart(const std::vector<Row>& recorded, BenchmarkId id, const M
 }
 
 std::string title_with(const BenchmarkId& id, const Metric& metric) {
-    return fmt::format("{} ({}{}{})", title_of(id), metric.name, metric.unit.empty() ? "" : " in ", metric.unit);
+    return fmt::format("{} ({}{}{})", title_of(id), metric.name, metric.unit.empty() ? "" : " in ",
+                       metric.unit);
 }
 
 // How many rows will be judged. Finding none out before measuring spares the user the wait.
@@ -34,14 +36,16 @@ std::size_t count_matches(const Baseline& baseline, const Plan& plan) {
     const std::vector<Row>& recorded = baseline.recording.rows;
     std::size_t matches = 0;
     for (const Planned& planned : plan) {
-        for (const Metric& metric : planned.metrics) matches += counterpart(recorded, planned.id, metric) != nullptr ? 1 : 0;
+        for (const Metric& metric : planned.metrics)
+            matches += counterpart(recorded, planned.id, metric) != nullptr ? 1 : 0;
     }
     if (matches > 0) return matches;
     std::vector<std::string> known;
     known.reserve(recorded.size());
     for (const Row& row : recorded) known.push_back(title_with(row.id, row.metric));
     const std::string wanted = title_with(plan.front().id, plan.front().metrics.front());
-    throw UsageError(fmt::format("--baseline: '{}' holds nothing to compare '{}' with; {}", baseline.name, wanted, suggest(wanted, known)));
+    throw UsageError(fmt::format("--baseline: '{}' holds nothing to compare '{}' with; {}", baseline.name,
+                                 wanted, suggest(wanted, known)));
 }
 
 // `row` comes with its new samples as side A.
@@ -65,14 +69,16 @@ std::string summary_of(const Machine& machine) {
 
 }  // namespace
 
-Report compare_with_baseline(const Baseline& baseline, const Settings& settings, Coverage coverage, Progress& progress) {
+Report compare_with_baseline(const Baseline& baseline, const Settings& settings, Coverage coverage,
+                             Progress& progress) {
     const Report& recording = baseline.recording;
     const std::size_t matches = count_matches(baseline, plan_each(settings));
 
     Report report = measure_alone(settings, progress);
     report.threshold = settings.threshold.value_or(defaults::unpaired_threshold);
     report.alpha = settings.alpha;
-    report.sides.insert(report.sides.begin(), {fmt::format("baseline {}, recorded {}", baseline.name, recording.provenance.date)});
+    report.sides.insert(report.sides.begin(),
+                        {fmt::format("baseline {}, recorded {}", baseline.name, recording.provenance.date)});
 
     std::set<const Row*> used;
     for (Row& row : report.rows) {
@@ -84,9 +90,11 @@ Report compare_with_baseline(const Baseline& baseline, const Settings& settings,
         judge(row, recorded, report.threshold, report.alpha / static_cast<double>(matches));
     }
     for (const Row& recorded : recording.rows) {
-        if (coverage == Coverage::whole && !used.contains(&recorded)) report.rows.emplace_back(recorded).verdict = Verdict::removed;
+        if (coverage == Coverage::whole && !used.contains(&recorded))
+            report.rows.emplace_back(recorded).verdict = Verdict::removed;
     }
-    if (const std::string then = summary_of(recording.provenance.machine); then != summary_of(this_machine())) {
+    if (const std::string then = summary_of(recording.provenance.machine);
+        then != summary_of(this_machine())) {
         report.notes.push_back(fmt::format("The baseline comes from a different machine: {}.", then));
     }
     return report;

@@ -13,6 +13,7 @@ namespace regress {
 enum class Coverage : std::uint8_t { whole, part };
 
 // The baseline's stored samples as A, against samples taken now as B.
-Report compare_with_baseline(const Baseline& baseline, const Settings& settings, Coverage coverage, Progress& progress);
+Report compare_with_baseline(const Baseline& baseline, const Settings& settings, Coverage coverage,
+                             Progress& progress);
 
 }  // namespace regress

@@ -35,10 +35,12 @@ public:
           progress_(&progress),
           plan_(plan_each(settings)),
           repository_(open_repository(settings, "bisect")),
-          ends_{side_at(repository_.resolve(good, "--good"), good), side_at(repository_.resolve(bad, "--bad"), bad)},
+          ends_{side_at(repository_.resolve(good, "--good"), good),
+                side_at(repository_.resolve(bad, "--bad"), bad)},
           labels_{label_of(ends_[0], settings, plan_), label_of(ends_[1], settings, plan_)},
           line_(repository_.first_parent_line(labels_[0].commit, labels_[1].commit)),
-          criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold), .alpha = settings.alpha},
+          criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
+                    .alpha = settings.alpha},
           sampler_(settings.sampling, budget()),
           stage_(settings, progress) {}
 
@@ -55,7 +57,9 @@ public:
 private:
     [[nodiscard]] Budget budget() const {
         const std::size_t builds = 2 * plan_.size() + std::bit_width(line_.size());
-        const std::size_t least_runs = Bisection::runs_to_finish(line_.size(), criteria_.alpha) * plan_.size() + builds * settings_->sampling.warmups;
+        const std::size_t least_runs =
+            Bisection::runs_to_finish(line_.size(), criteria_.alpha) * plan_.size() +
+            builds * settings_->sampling.warmups;
         return budget_for(*settings_, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes, least_runs});
     }
 
@@ -73,11 +77,14 @@ private:
     }
 
     void explain(const Row& row) {
-        const auto index = static_cast<std::size_t>(std::ranges::find(plan_, row.id, &Planned::id) - plan_.begin());
+        const auto index =
+            static_cast<std::size_t>(std::ranges::find(plan_, row.id, &Planned::id) - plan_.begin());
         const Ends ends{row.a.value_or(Series()).samples, row.b.value_or(Series()).samples, row.finding};
-        Bisection search(Graph::chain(line_.size()), ends, criteria_.threshold, criteria_.alpha, sampler_.next_seed());
-        SearchLoop loop(search, line_.size() - 1, std::move(benchmarks_[index]), row.metric,
-                        [&](Node node) { return stage_.contender(side_at(commit_at(node), ""), plan_[index]); });
+        Bisection search(Graph::chain(line_.size()), ends, criteria_.threshold, criteria_.alpha,
+                         sampler_.next_seed());
+        SearchLoop loop(search, line_.size() - 1, std::move(benchmarks_[index]), row.metric, [&](Node node) {
+            return stage_.contender(side_at(commit_at(node), ""), plan_[index]);
+        });
 
         report_.verdict = Verdict::inconclusive;
         try {
@@ -93,16 +100,19 @@ private:
             blame(*trial, row, search.share_explained(trial->probe));
         } else {
             const Group& group = search.likeliest();
-            report_.suspects = {commit_at(group.nodes.front()), commit_at(group.nodes.back()), group.nodes.size(), group.probability};
+            report_.suspects = {commit_at(group.nodes.front()), commit_at(group.nodes.back()),
+                                group.nodes.size(), group.probability};
         }
     }
 
     void search_with(SearchLoop& loop, const Bisection& search) {
         progress_->step(fmt::format("The ends differ. Searching {}.", count_of(report_.commits, "commit")));
         if (!loop.run(sampler_, *progress_)) {
-            report_.ends.notes.emplace_back("The budget ended the search; raise it with --max-runs or --max-time.");
+            report_.ends.notes.emplace_back(
+                "The budget ended the search; raise it with --max-runs or --max-time.");
         } else if (!search.confirmed()) {
-            report_.ends.notes.emplace_back("No suspect differed enough from its parent: the change may be spread over many commits.");
+            report_.ends.notes.emplace_back(
+                "No suspect differed enough from its parent: the change may be spread over many commits.");
         }
     }
 
@@ -112,7 +122,9 @@ private:
                         .explained = explained};
         for (const Node node : trial.candidates) culprit.candidates.push_back(commit_at(node));
         if (repository_.first_parent(culprit.candidates.front().id) != culprit.parent.id) {
-            report_.ends.notes.emplace_back("The good commit came in through this merge, so the cause may be anything else that the merge holds.");
+            report_.ends.notes.emplace_back(
+                "The good commit came in through this merge, so the cause may be anything else that the "
+                "merge holds.");
         }
         report_.verdict = verdict_for(row.finding.change, row.metric.better);
         report_.culprits.push_back(std::move(culprit));
@@ -134,7 +146,8 @@ private:
 
 }  // namespace
 
-BisectReport bisect(const std::string& good, const std::string& bad, const Settings& settings, Progress& progress) {
+BisectReport bisect(const std::string& good, const std::string& bad, const Settings& settings,
+                    Progress& progress) {
     require_room_for(1, settings);
     return BisectJob(good, bad, settings, progress).run();
 }

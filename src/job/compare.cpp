@@ -15,10 +15,12 @@ std::vector<std::string> cautions(const Settings& settings, const Plan& plan) {
     const Planned& first = plan.front();
     const std::string& a = first.subjects.front();
     const std::string& b = first.subjects.back();
-    if (a == b && !set_up_differs(settings)) return {"Both sides are the same, so this measures only the machine's noise."};
+    if (a == b && !set_up_differs(settings))
+        return {"Both sides are the same, so this measures only the machine's noise."};
     const bool from_outside = !first.is_variant() && first.metrics.front().name != metrics::extracted;
     if (from_outside && plain_words(a).has_value() != plain_words(b).has_value()) {
-        return {std::string("Only side ") + (plain_words(a) ? "B" : "A") + " needs a shell, whose start counts against it."};
+        return {std::string("Only side ") + (plain_words(a) ? "B" : "A") +
+                " needs a shell, whose start counts against it."};
     }
     return {};
 }
@@ -28,16 +30,20 @@ std::vector<std::string> cautions(const Settings& settings, const Plan& plan) {
 Report compare(const Settings& settings, Progress& progress) {
     const Plan plan = plan_pairs(settings);
     const std::vector<Side> sides = two_sides(settings);
-    const Criteria criteria{.threshold = settings.threshold.value_or(defaults::paired_threshold), .alpha = settings.alpha};
+    const Criteria criteria{.threshold = settings.threshold.value_or(defaults::paired_threshold),
+                            .alpha = settings.alpha};
     Report report{.sides = {label_of(sides[0], settings, plan), label_of(sides[1], settings, plan)},
                   .threshold = criteria.threshold,
                   .alpha = criteria.alpha,
                   .notes = cautions(settings, plan)};
 
-    const std::size_t least_pairs = PairedTest::pairs_to_settle(criteria.alpha / static_cast<double>(count_rows(plan)));
-    Sampler sampler(settings.sampling, budget_for(settings, {.runs = defaults::runs_for_each_benchmark * plan.size(),
-                                                             .seconds = 60.0 * defaults::minutes,
-                                                             .least_runs = 2 * (settings.sampling.warmups + least_pairs) * plan.size()}));
+    const std::size_t least_pairs =
+        PairedTest::pairs_to_settle(criteria.alpha / static_cast<double>(count_rows(plan)));
+    Sampler sampler(
+        settings.sampling,
+        budget_for(settings, {.runs = defaults::runs_for_each_benchmark * plan.size(),
+                              .seconds = 60.0 * defaults::minutes,
+                              .least_runs = 2 * (settings.sampling.warmups + least_pairs) * plan.size()}));
     Stage stage(settings, progress);
     std::vector<Benchmark> benchmarks;
     std::optional<Comparison> comparison;

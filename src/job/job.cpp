@@ -28,8 +28,9 @@ void attempt(Report& report, const Plan& plan, const std::function<void()>& work
     report.rows.clear();
     for (const Planned& planned : plan) {
         for (const Metric& metric : planned.metrics) {
-            report.rows.push_back(report.interrupted ? Row{.id = planned.id, .metric = metric, .verdict = Verdict::inconclusive}
-                                                     : failed_row(planned.id, metric, error));
+            report.rows.push_back(
+                report.interrupted ? Row{.id = planned.id, .metric = metric, .verdict = Verdict::inconclusive}
+                                   : failed_row(planned.id, metric, error));
         }
     }
 }

@@ -14,8 +14,10 @@ Report measure_alone(const Settings& settings, Progress& progress) {
 
     // With fewer on both sides, a rank test can show little.
     constexpr std::size_t least_samples = 10;
-    const std::size_t least_runs = (settings.sampling.warmups + settings.samples.value_or(least_samples)) * plan.size();
-    Sampler sampler(settings.sampling, budget_for(settings, {.seconds = 60.0 * defaults::minutes, .least_runs = least_runs}));
+    const std::size_t least_runs =
+        (settings.sampling.warmups + settings.samples.value_or(least_samples)) * plan.size();
+    Sampler sampler(settings.sampling,
+                    budget_for(settings, {.seconds = 60.0 * defaults::minutes, .least_runs = least_runs}));
     Stage stage(settings, progress);
     std::vector<Benchmark> benchmarks;
     std::optional<Recording> recording;

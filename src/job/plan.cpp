@@ -21,7 +21,8 @@ std::vector<Metric> metrics_on_offer(const Settings& settings, const std::vector
         for (Metric& metric : offered) metric.better = settings.better.value_or(metric.better);
         return offered;
     }
-    offered.push_back({metrics::extracted, seconds_in(settings.unit) ? "s" : settings.unit, settings.better.value_or(better_for(settings.unit))});
+    offered.push_back({metrics::extracted, seconds_in(settings.unit) ? "s" : settings.unit,
+                       settings.better.value_or(better_for(settings.unit))});
     return offered;
 }
 
@@ -46,10 +47,13 @@ std::vector<Metric> choose_metrics(const Settings& settings, const std::vector<M
 
 void require_use_of(const std::string& param, const Settings& settings) {
     const auto uses = [&](const std::string& text) { return mentions(text, param); };
-    const bool used = std::ranges::any_of(settings.runs, uses) || std::ranges::any_of(settings.builds, uses) ||
+    const bool used = std::ranges::any_of(settings.runs, uses) ||
+                      std::ranges::any_of(settings.builds, uses) ||
                       std::ranges::any_of(settings.prepares, uses) ||
                       std::ranges::any_of(settings.environment, uses, &Environment::value_type::second);
-    if (!used) throw UsageError(fmt::format("--param: nothing uses '{0}'; write {{{0}}} in a command or an --env value", param));
+    if (!used)
+        throw UsageError(
+            fmt::format("--param: nothing uses '{0}'; write {{{0}}} in a command or an --env value", param));
 }
 
 std::vector<Params> combinations(const Settings& settings) {
@@ -70,16 +74,21 @@ class Planner {
 public:
     explicit Planner(const Settings& settings) : settings_(&settings), combinations_(combinations(settings)) {
         if (settings.runs.empty() == settings.variants.empty()) {
-            throw UsageError(settings.runs.empty() ? "nothing to measure; give --run COMMAND or --variant NAME"
-                                                   : "--run and --variant do not mix; give one or the other");
+            throw UsageError(settings.runs.empty()
+                                 ? "nothing to measure; give --run COMMAND or --variant NAME"
+                                 : "--run and --variant do not mix; give one or the other");
         }
         if (settings.runs.empty() && (settings.extract || !settings.name.empty())) {
-            throw UsageError(fmt::format("{} is for commands; leave it out with --variant", settings.extract ? "--extract" : "--name"));
+            throw UsageError(fmt::format("{} is for commands; leave it out with --variant",
+                                         settings.extract ? "--extract" : "--name"));
         }
     }
 
     void add_commands(const std::vector<std::string>& commands) {
-        add({{.subject = settings_->name.empty() ? commands.back() : settings_->name}, choose_metrics(*settings_), commands}, true);
+        add({{.subject = settings_->name.empty() ? commands.back() : settings_->name},
+             choose_metrics(*settings_),
+             commands},
+            true);
     }
 
     void add_variants(const Family& family, const std::vector<const Variant*>& variants) {
@@ -88,15 +97,20 @@ public:
         for (const Variant* variant : variants) names.push_back(full_name(family, *variant));
         for (const Case& each : family.cases) {
             const bool tagged = settings_->tag == "all" || each.is_short == (settings_->tag == "short");
-            add({{.subject = names.back(), .case_name = each.name}, choose_metrics(*settings_, family.counters), names}, tagged);
+            add({{.subject = names.back(), .case_name = each.name},
+                 choose_metrics(*settings_, family.counters),
+                 names},
+                tagged);
         }
     }
 
     Plan finish() {
         if (!plan_.empty()) return std::move(plan_);
         const std::string filter = settings_->filter ? settings_->filter->text() : "";
-        throw UsageError(fmt::format("--filter: '{}' matches no benchmark; {}", filter,
-                                     others_match_ ? fmt::format("it does outside --tag {}, so add --tag all", settings_->tag) : suggest(filter, titles_)));
+        throw UsageError(fmt::format(
+            "--filter: '{}' matches no benchmark; {}", filter,
+            others_match_ ? fmt::format("it does outside --tag {}, so add --tag all", settings_->tag)
+                          : suggest(filter, titles_)));
     }
 
 private:
@@ -107,7 +121,8 @@ private:
             const bool matches = !settings_->filter || settings_->filter->find(title);
             others_match_ = others_match_ || matches;
             if (tagged) titles_.push_back(title);
-            if (tagged && matches && std::ranges::count(plan_, planned.id, &Planned::id) == 0) plan_.push_back(planned);
+            if (tagged && matches && std::ranges::count(plan_, planned.id, &Planned::id) == 0)
+                plan_.push_back(planned);
         }
     }
 
@@ -129,7 +144,8 @@ void add_against(Planner& planner, const Variant& base, const Selection& others)
 Plan plan_each(const Settings& settings) {
     Planner planner(settings);
     if (settings.runs.size() > 1 && !settings.name.empty()) {
-        throw UsageError(fmt::format("--name '{}' cannot serve {} commands; leave it out", settings.name, settings.runs.size()));
+        throw UsageError(fmt::format("--name '{}' cannot serve {} commands; leave it out", settings.name,
+                                     settings.runs.size()));
     }
     for (const std::string& command : settings.runs) planner.add_commands({command});
     for (const std::string& name : settings.variants) {
@@ -147,17 +163,20 @@ Plan plan_pairs(const Settings& settings) {
     }
     std::vector<Selection> selections;
     selections.reserve(settings.variants.size());
-    for (const std::string& name : settings.variants) selections.push_back(select_variants(name, "--variant"));
+    for (const std::string& name : settings.variants)
+        selections.push_back(select_variants(name, "--variant"));
 
     if (std::ranges::all_of(selections, &Selection::whole_family)) {
         if (set_up_differs(settings)) return plan_each(settings);
-        for (const Selection& selection : selections) add_against(planner, *selection.variants.front(), selection);
+        for (const Selection& selection : selections)
+            add_against(planner, *selection.variants.front(), selection);
         return planner.finish();
     }
     const Selection& a = selections.front();
     if (selections.size() > 2 || a.whole_family || a.family != selections.back().family) {
-        throw UsageError(fmt::format("--variant: cannot set '{}' against '{}'{}; give two variants of one family, or only families",
-                                     settings.variants.front(), settings.variants.back(), selections.size() > 2 ? " and more" : ""));
+        throw UsageError(fmt::format(
+            "--variant: cannot set '{}' against '{}'{}; give two variants of one family, or only families",
+            settings.variants.front(), settings.variants.back(), selections.size() > 2 ? " and more" : ""));
     }
     add_against(planner, *a.variants.front(), selections.back());
     return planner.finish();

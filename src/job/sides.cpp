@@ -28,7 +28,9 @@ Side side_number(std::size_t index, const Settings& settings) {
 // The one command or variant that the side runs, or else the families.
 std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
     const std::string first = value_for(side, plan.front().subjects);
-    const auto runs_first = [&](const Planned& planned) { return value_for(side, planned.subjects) == first; };
+    const auto runs_first = [&](const Planned& planned) {
+        return value_for(side, planned.subjects) == first;
+    };
     if (std::ranges::all_of(plan, runs_first)) return first;
     if (!settings.runs.empty()) return count_of(settings.runs.size(), "command");
     const bool references = plan.front().subjects.size() > 1 && side.index == 0;
@@ -43,7 +45,9 @@ std::string value_for(const Side& side, const std::vector<std::string>& values) 
 
 Repository open_repository(const Settings& settings, std::string_view option) {
     const auto root = find_working_tree(settings.folder);
-    if (!root) throw UsageError(fmt::format("{}: {} is not in a git repository; start in one", option, settings.folder.string()));
+    if (!root)
+        throw UsageError(
+            fmt::format("{}: {} is not in a git repository; start in one", option, settings.folder.string()));
     return Repository(*root);
 }
 
@@ -70,14 +74,16 @@ std::vector<Side> two_sides(const Settings& settings) {
 }
 
 Side side_at(const Commit& commit, const std::string& revision) {
-    return {.name = "commit " + short_id(commit.id), .commit = commit, .revision = revision, .is_private = true};
+    return {
+        .name = "commit " + short_id(commit.id), .commit = commit, .revision = revision, .is_private = true};
 }
 
 SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan) {
     std::string text = subjects_of(side, settings, plan);
     if (side.commit) {
         const std::string id = short_id(side.commit->id);
-        text += side.commit->id.starts_with(side.revision) ? " at " + id : fmt::format(" at {} ({})", side.revision, id);
+        text += side.commit->id.starts_with(side.revision) ? " at " + id
+                                                           : fmt::format(" at {} ({})", side.revision, id);
     } else if (!settings.revisions.empty()) {
         text += " in the working tree";
     }

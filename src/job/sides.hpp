@@ -14,8 +14,8 @@ namespace regress {
 
 // Where a benchmark's program comes from.
 struct Side {
-    std::string name;       // for errors; empty where there is only one side
-    std::size_t index = 0;  // 0 for A, 1 for B: which value an option given twice has here
+    std::string name;              // for errors; empty where there is only one side
+    std::size_t index = 0;         // 0 for A, 1 for B: which value an option given twice has here
     std::optional<Commit> commit;  // absent for the working tree
     std::string revision;          // as the user named the commit
     bool is_private = false;       // in a checkout or copy of its own, not in the user's folder

@@ -18,7 +18,8 @@ namespace {
 constexpr const char* prefix_name = "prefix";
 
 // A variant at a revision runs in the `regress` of that revision.
-constexpr const char* own_build = "cmake --preset default -DREGRESS_TESTS=OFF && cmake --build --preset default --target regress";
+constexpr const char* own_build =
+    "cmake --preset default -DREGRESS_TESTS=OFF && cmake --build --preset default --target regress";
 constexpr const char* own_product = "build/regress";
 
 std::string naming(std::string_view what, const Side& side) {
@@ -51,21 +52,27 @@ Contender Stage::contender(const Side& side, const Planned& planned) {
     const Site& site = site_for(side, planned);
     const Params& params = planned.id.params;
     const std::string subject = value_for(side, planned.subjects);
-    RunSetup setup{.name = naming(planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
-                   .command = command_at(site, subject, params),
-                   .timeout = settings_->timeout,
-                   .measure_memory = std::ranges::count(planned.metrics, metrics::rss, &Metric::name) > 0,
-                   .hint_if_missing = side.is_private ? "; a private checkout holds only what git sees and --build makes, "
-                                                        "and $REGRESS_ROOT names your own"
-                                                      : "; check its path, or PATH"};
-    if (!settings_->prepares.empty()) setup.prepare = command_at(site, value_for(side, settings_->prepares), params);
+    RunSetup setup{
+        .name =
+            naming(planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
+        .command = command_at(site, subject, params),
+        .timeout = settings_->timeout,
+        .measure_memory = std::ranges::count(planned.metrics, metrics::rss, &Metric::name) > 0,
+        .hint_if_missing = side.is_private
+                               ? "; a private checkout holds only what git sees and --build makes, "
+                                 "and $REGRESS_ROOT names your own"
+                               : "; check its path, or PATH"};
+    if (!settings_->prepares.empty())
+        setup.prepare = command_at(site, value_for(side, settings_->prepares), params);
 
     if (planned.is_variant()) {
         setup.command.words = {side.is_private ? site.tree / own_product : fs::path(own_program)};
-        return {std::make_unique<WorkerRunner>(std::move(setup), subject, planned.id.case_name, planned.metrics)};
+        return {
+            std::make_unique<WorkerRunner>(std::move(setup), subject, planned.id.case_name, planned.metrics)};
     }
     std::optional<Extraction> extraction;
-    if (const auto& pattern = settings_->extract) extraction = {*pattern, seconds_in(settings_->unit).value_or(1)};
+    if (const auto& pattern = settings_->extract)
+        extraction = {*pattern, seconds_in(settings_->unit).value_or(1)};
     return {std::make_unique<CommandRunner>(std::move(setup), std::move(extraction))};
 }
 
@@ -93,7 +100,9 @@ Stage::Site Stage::make_site(const Side& side, bool at_top) {
 
     site.tree = home / "tree";
     fill_tree(side, site.tree);
-    site.folder = at_top || settings_->folder == root_ ? site.tree : site.tree / settings_->folder.lexically_relative(root_);
+    site.folder = at_top || settings_->folder == root_
+                      ? site.tree
+                      : site.tree / settings_->folder.lexically_relative(root_);
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(site.folder);
     return site;
@@ -103,7 +112,10 @@ void Stage::fill_tree(const Side& side, const fs::path& tree) {
     const fs::path cache = fs::canonical(cache_folder());
     if (side.commit) {
         for (const std::string& path : check_out(Repository(root_), side.commit->id, tree)) {
-            warnings_.insert(fmt::format("Submodule {} was left empty where your copy lacks its commit; try git submodule update --init.", path));
+            warnings_.insert(
+                fmt::format("Submodule {} was left empty where your copy lacks its commit; try git submodule "
+                            "update --init.",
+                            path));
         }
     } else if (find_working_tree(root_)) {
         copy_working_tree(Repository(root_), tree, cache);
@@ -114,10 +126,12 @@ void Stage::fill_tree(const Side& side, const fs::path& tree) {
 
 void Stage::build(const std::string& line, const Side& side, const Site& site, const Params& params) {
     const Side named = side.shares_build ? Side() : side;
-    progress_->step(side.commit ? fmt::format("Building {} {}", short_id(side.commit->id), side.commit->subject)
-                                : naming("Building a copy of the working tree", named));
+    progress_->step(side.commit
+                        ? fmt::format("Building {} {}", short_id(side.commit->id), side.commit->subject)
+                        : naming("Building a copy of the working tree", named));
     ++builds_;
-    launch_or_fail(command_at(site, line, params), {.timeout = settings_->build_timeout, .spare_leftovers = true},
+    launch_or_fail(command_at(site, line, params),
+                   {.timeout = settings_->build_timeout, .spare_leftovers = true},
                    naming(fmt::format("the build '{}'", line), named));
 }
 
@@ -128,7 +142,8 @@ Command Stage::command_at(const Site& site, const std::string& line, const Param
     if (site.tree != root_) command.environment = without_git_location(std::move(command.environment));
     command.environment["PWD"] = site.folder;
     command.environment["REGRESS_ROOT"] = root_;
-    for (const auto& [name, value] : settings_->environment) command.environment[name] = fill_text(value, values);
+    for (const auto& [name, value] : settings_->environment)
+        command.environment[name] = fill_text(value, values);
     return command;
 }
 
@@ -138,7 +153,8 @@ bool Stage::affects_build(const std::string& placeholder) const {
 }
 
 bool Stage::needs_prefix() const {
-    return affects_build(prefix_name) || any_mentions(settings_->runs, prefix_name) || any_mentions(settings_->prepares, prefix_name);
+    return affects_build(prefix_name) || any_mentions(settings_->runs, prefix_name) ||
+           any_mentions(settings_->prepares, prefix_name);
 }
 
 }  // namespace regress

@@ -11,28 +11,36 @@ namespace regress {
 namespace {
 
 Reading reading_of(const Outcome& outcome) {
-    return {.values = {{metrics::wall, outcome.wall}, {metrics::cpu, outcome.cpu}, {metrics::rss, outcome.peak_memory}},
+    return {.values = {{metrics::wall, outcome.wall},
+                       {metrics::cpu, outcome.cpu},
+                       {metrics::rss, outcome.peak_memory}},
             .several_cores = outcome.several_cores};
 }
 
-double value_of(const std::optional<std::string>& found, const Pattern& pattern, const std::string& name, const Outcome& outcome) {
+double value_of(const std::optional<std::string>& found, const Pattern& pattern, const std::string& name,
+                const Outcome& outcome) {
     if (!found) {
         fail(fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),
-                         outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"), outcome);
+                         outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"),
+             outcome);
     }
     const auto value = parse_number(*found);
     if (!value || *value < 0) {
-        fail(fmt::format("{} gave '{}' for --extract '{}', but the first group must be a number of zero or more", name,
-                         shorten(printable(*found), 40), pattern.text()), outcome);
+        fail(fmt::format(
+                 "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more",
+                 name, shorten(printable(*found), 40), pattern.text()),
+             outcome);
     }
     return *value;
 }
 
 }  // namespace
 
-Outcome run_once(const RunSetup& setup, const Placement& placement, std::function<void(std::string_view)> on_output) {
+Outcome run_once(const RunSetup& setup, const Placement& placement,
+                 std::function<void(std::string_view)> on_output) {
     if (setup.prepare) {
-        launch_or_fail(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true}, "--prepare for " + setup.name);
+        launch_or_fail(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true},
+                       "--prepare for " + setup.name);
     }
     Outcome outcome = launch(setup.command, {.timeout = setup.timeout,
                                              .cpus = placement.cpus,
@@ -40,7 +48,8 @@ Outcome run_once(const RunSetup& setup, const Placement& placement, std::functio
                                              .watch_cores = placement.watch_cores,
                                              .on_output = std::move(on_output)});
     if (!outcome.problem.empty()) {
-        fail(fmt::format("{} {}{}", setup.name, outcome.problem, outcome.found ? "" : setup.hint_if_missing), outcome);
+        fail(fmt::format("{} {}{}", setup.name, outcome.problem, outcome.found ? "" : setup.hint_if_missing),
+             outcome);
     }
     return outcome;
 }
@@ -49,9 +58,11 @@ Reading CommandRunner::run(const Placement& placement) {
     if (!extraction_) return reading_of(run_once(setup_, placement, nullptr));
     const Extraction extraction = *extraction_;
     Extractor extractor(extraction.pattern);
-    const Outcome outcome = run_once(setup_, placement, [&](std::string_view bytes) { extractor.add(bytes); });
+    const Outcome outcome =
+        run_once(setup_, placement, [&](std::string_view bytes) { extractor.add(bytes); });
     Reading reading = reading_of(outcome);
-    reading.values[metrics::extracted] = extraction.scale * value_of(extractor.finish(), extraction.pattern, setup_.name, outcome);
+    reading.values[metrics::extracted] =
+        extraction.scale * value_of(extractor.finish(), extraction.pattern, setup_.name, outcome);
     return reading;
 }
 

@@ -23,7 +23,8 @@ struct RunSetup {
 };
 
 // Runs the setup's preparation, then its command. Throws Failure unless both succeed.
-Outcome run_once(const RunSetup& setup, const Placement& placement, std::function<void(std::string_view)> on_output);
+Outcome run_once(const RunSetup& setup, const Placement& placement,
+                 std::function<void(std::string_view)> on_output);
 
 struct Extraction {
     Pattern pattern;

@@ -17,7 +17,8 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, st
     Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
-        for (const Metric& metric : benchmark.metrics) entry.trials.push_back({metric, PairedTest(criteria, random.next())});
+        for (const Metric& metric : benchmark.metrics)
+            entry.trials.push_back({metric, PairedTest(criteria, random.next())});
     }
 }
 
@@ -55,7 +56,9 @@ bool Comparison::any_regressed() const {
     const auto regressed = [](const Trial& trial) {
         return verdict_for(trial.test.change(), trial.metric.better) == Verdict::regressed;
     };
-    return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.error.empty() && std::ranges::any_of(entry.trials, regressed); });
+    return std::ranges::any_of(entries_, [&](const Entry& entry) {
+        return entry.error.empty() && std::ranges::any_of(entry.trials, regressed);
+    });
 }
 
 std::string Comparison::describe(const Entry& current) const {
@@ -64,7 +67,8 @@ std::string Comparison::describe(const Entry& current) const {
     // The name comes last, where a narrow terminal cuts the line.
     std::string line = fmt::format("{}: {}", describe_estimate(trial.test), title_of(current.benchmark->id));
     if (entries_.size() == 1) return line;
-    return fmt::format("{} of {} open, {}", std::ranges::count_if(entries_, &Entry::is_open), entries_.size(), line);
+    return fmt::format("{} of {} open, {}", std::ranges::count_if(entries_, &Entry::is_open), entries_.size(),
+                       line);
 }
 
 std::vector<Row> Comparison::rows() const {
@@ -87,7 +91,8 @@ Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& te
 std::string describe_estimate(const PairedTest& test) {
     const Finding finding = test.finding();
     const std::string pairs = count_of(test.pairs(), "pair");
-    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), pairs) : pairs;
+    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), pairs)
+                         : pairs;
 }
 
 }  // namespace regress

@@ -21,7 +21,8 @@ std::optional<std::string> Extractor::finish() {
 }
 
 void Extractor::take_matches_before(std::size_t limit) {
-    for (auto match = pattern_.find(window_, next_); match && match->start < limit; match = pattern_.find(window_, next_)) {
+    for (auto match = pattern_.find(window_, next_); match && match->start < limit;
+         match = pattern_.find(window_, next_)) {
         // A pattern such as ([0-9]*) matches nothing almost everywhere, and that is no value.
         if (match->end > match->start) last_ = match->first_group;
         next_ = std::max(match->end, match->start + 1);

@@ -19,11 +19,13 @@ std::string cpu_model() {
     std::map<std::string, std::string> first_cpu;
     for (std::string line; std::getline(file, line) && !line.empty();) {
         const std::size_t colon = line.find(':');
-        if (colon != std::string::npos) first_cpu.emplace(trim(line.substr(0, colon)), trim(line.substr(colon + 1)));
+        if (colon != std::string::npos)
+            first_cpu.emplace(trim(line.substr(0, colon)), trim(line.substr(colon + 1)));
     }
     if (first_cpu.contains("model name")) return first_cpu["model name"];
     // Arm gives numbers, not a name.
-    if (first_cpu.contains("CPU part")) return fmt::format("Arm {} part {}", first_cpu["CPU implementer"], first_cpu["CPU part"]);
+    if (first_cpu.contains("CPU part"))
+        return fmt::format("Arm {} part {}", first_cpu["CPU implementer"], first_cpu["CPU part"]);
     return first_cpu["cpu"];
 }
 

@@ -12,8 +12,10 @@ namespace regress {
 Pattern::Pattern(const std::string& text, std::string_view place) : text_(text) {
     // Compiled as typed first, so that an error quotes only what the user wrote.
     if (const RE2 typed(text, RE2::Quiet); !typed.ok()) {
-        throw UsageError(fmt::format("{}: '{}' is not a regular expression ({}); the syntax is RE2's, without look-around or back-references",
-                                     place, text, typed.error()));
+        throw UsageError(
+            fmt::format("{}: '{}' is not a regular expression ({}); the syntax is RE2's, without look-around "
+                        "or back-references",
+                        place, text, typed.error()));
     }
     compiled_ = std::make_shared<const RE2>("(?m)" + text, RE2::Quiet);
 }
@@ -25,7 +27,8 @@ bool Pattern::has_group() const {
 std::optional<Pattern::Match> Pattern::find(std::string_view subject, std::size_t from) const {
     std::array<re2::StringPiece, 2> groups;
     const re2::StringPiece whole(subject.data(), subject.size());
-    if (from > subject.size() || !compiled_->Match(whole, from, subject.size(), RE2::UNANCHORED, groups.data(), has_group() ? 2 : 1)) {
+    if (from > subject.size() ||
+        !compiled_->Match(whole, from, subject.size(), RE2::UNANCHORED, groups.data(), has_group() ? 2 : 1)) {
         return std::nullopt;
     }
     const auto start = static_cast<std::size_t>(groups[0].data() - subject.data());

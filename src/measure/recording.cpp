@@ -9,7 +9,8 @@
 namespace regress {
 
 Recording::Recording(std::vector<Benchmark>& benchmarks) {
-    for (Benchmark& benchmark : benchmarks) entries_.push_back({&benchmark, std::vector<Series>(benchmark.metrics.size())});
+    for (Benchmark& benchmark : benchmarks)
+        entries_.push_back({&benchmark, std::vector<Series>(benchmark.metrics.size())});
 }
 
 bool Recording::Entry::take_sample(Sampler& sampler) {
@@ -32,8 +33,10 @@ void Recording::run(std::size_t samples, Sampler& sampler, Progress& progress) {
             if (!entry.error.empty() || !entry.take_sample(sampler)) continue;
             going = true;
             progress.update([&] {
-                const std::string typical = format_value(median(entry.series.front().samples), entry.benchmark->metrics.front().unit);
-                return fmt::format("sample {} of {}, median {}: {}", round, samples, typical, title_of(entry.benchmark->id));
+                const std::string typical =
+                    format_value(median(entry.series.front().samples), entry.benchmark->metrics.front().unit);
+                return fmt::format("sample {} of {}, median {}: {}", round, samples, typical,
+                                   title_of(entry.benchmark->id));
             });
         }
     }

@@ -32,8 +32,10 @@ public:
 
     virtual Reading run(const Placement& placement) = 0;
 
-    // Runs this side, then the other, in one process. Absent, and nothing is run, where they cannot share one.
-    virtual std::optional<std::pair<Reading, Reading>> run_with(Runner& /*other*/, const Placement& /*placement*/) {
+    // Runs this side, then the other, in one process. Absent, and nothing is run, where they cannot share
+    // one.
+    virtual std::optional<std::pair<Reading, Reading>> run_with(Runner& /*other*/,
+                                                                const Placement& /*placement*/) {
         return std::nullopt;
     }
 };

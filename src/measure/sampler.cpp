@@ -78,7 +78,8 @@ Reading Sampler::run(Contender& side, const Placement& placement) {
     }
 }
 
-std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& second, const Placement& placement) {
+std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& second,
+                                                  const Placement& placement) {
     const double start = clock_();
     try {
         if (auto readings = first.runner->run_with(*second.runner, placement)) {
@@ -102,9 +103,12 @@ void Sampler::account(Contender& side, const Reading& reading) {
 }
 
 std::string Sampler::placement_note() const {
-    if (sampling_.cpus) return some_pinned_ ? fmt::format("Runs were kept to CPU {}.", fmt::join(*sampling_.cpus, ",")) : "";
-    if (some_pinned_ && some_on_several_cores_) return "Benchmarks that use one core were pinned to one; the others were not.";
-    if (some_pinned_) return "Runs were pinned to one core, as they used no more (--cpus all turns this off).";
+    if (sampling_.cpus)
+        return some_pinned_ ? fmt::format("Runs were kept to CPU {}.", fmt::join(*sampling_.cpus, ",")) : "";
+    if (some_pinned_ && some_on_several_cores_)
+        return "Benchmarks that use one core were pinned to one; the others were not.";
+    if (some_pinned_)
+        return "Runs were pinned to one core, as they used no more (--cpus all turns this off).";
     return some_on_several_cores_ ? "Runs were not pinned, as they use several cores." : "";
 }
 

@@ -42,7 +42,8 @@ bool SearchLoop::measure(Probe probe, Sampler& sampler) {
     try {
         const auto readings = sampler.pair(built_.at(probe.a), built_.at(probe.b));
         if (!readings) return false;
-        search_->record(probe, readings->first.values.at(metric_.name), readings->second.values.at(metric_.name));
+        search_->record(probe, readings->first.values.at(metric_.name),
+                        readings->second.values.at(metric_.name));
     } catch (const Failure& failure) {
         const Node at_fault = built_.at(probe.a).failed ? probe.a : probe.b;
         if (at_fault == Graph::good || at_fault == bad_) throw;
@@ -57,10 +58,11 @@ void SearchLoop::give_up_on(Node node, const std::string& error) {
 }
 
 std::string SearchLoop::describe(const Sampler& sampler) const {
-    if (const auto& trial = search_->confirmation()) return "confirming the suspect: " + describe_estimate(trial->test);
+    if (const auto& trial = search_->confirmation())
+        return "confirming the suspect: " + describe_estimate(trial->test);
     const Group& group = search_->likeliest();
-    return fmt::format("narrowed to {} ({:.0f}% likely) after {}", count_of(group.nodes.size(), "suspect"), 100 * group.probability,
-                       count_of(sampler.runs(), "run"));
+    return fmt::format("narrowed to {} ({:.0f}% likely) after {}", count_of(group.nodes.size(), "suspect"),
+                       100 * group.probability, count_of(sampler.runs(), "run"));
 }
 
 }  // namespace regress

@@ -12,7 +12,8 @@ std::string write_readings(const std::vector<Reading>& readings) {
     for (const Reading& reading : readings) {
         text += "reading\n";
         for (const auto& [name, value] : reading.values) text += fmt::format("value {} {}\n", name, value);
-        for (const auto& [name, value] : reading.counters) text += fmt::format("counter {} {}\n", name, value);
+        for (const auto& [name, value] : reading.counters)
+            text += fmt::format("counter {} {}\n", name, value);
     }
     return text;
 }

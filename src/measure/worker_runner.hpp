@@ -19,7 +19,8 @@ public:
     std::optional<std::pair<Reading, Reading>> run_with(Runner& other, const Placement& placement) override;
 
 private:
-    [[nodiscard]] std::vector<Reading> run_worker(const std::vector<std::string>& variants, const Placement& placement) const;
+    [[nodiscard]] std::vector<Reading> run_worker(const std::vector<std::string>& variants,
+                                                  const Placement& placement) const;
 
     RunSetup setup_;
     std::string variant_;

@@ -19,10 +19,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
     return pointers;
 }
 
-Child::Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs) {
+Child::Child(const std::filesystem::path& program, const Command& command,
+             const std::map<int, int>& outputs) {
     std::vector<std::string> settings;
     settings.reserve(command.environment.size());
-    for (const auto& [name, value] : command.environment) settings.emplace_back(name).append("=").append(value);
+    for (const auto& [name, value] : command.environment)
+        settings.emplace_back(name).append("=").append(value);
     const std::vector<char*> environment = pointers_to(settings);
 
     posix_spawn_file_actions_t actions;
@@ -66,7 +68,8 @@ Child::State Child::state() {
     waitid(P_PID, id_, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
     if (news.si_pid == 0) return State::running;
     if (news.si_code == CLD_STOPPED) {
-        return news.si_status == SIGTTIN || news.si_status == SIGTTOU ? State::wants_terminal : State::running;
+        return news.si_status == SIGTTIN || news.si_status == SIGTTOU ? State::wants_terminal
+                                                                      : State::running;
     }
     if (lifetime_ == 0) lifetime_ = age();
     return State::ended;

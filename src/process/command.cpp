@@ -14,7 +14,8 @@ Environment inherited_environment() {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
         const std::size_t equals = text.find('=');
-        if (equals != std::string_view::npos) environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+        if (equals != std::string_view::npos)
+            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
     }
     return environment;
 }
@@ -27,7 +28,8 @@ std::filesystem::path find_program(const Command& command) {
         return std::filesystem::exists(file, ignored) ? file : std::filesystem::path();
     }
     const auto path = command.environment.find("PATH");
-    for (const std::string& folder : split(path != command.environment.end() ? path->second : "/usr/bin:/bin", ':')) {
+    for (const std::string& folder :
+         split(path != command.environment.end() ? path->second : "/usr/bin:/bin", ':')) {
         std::filesystem::path file = command.folder / folder / name;
         if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored)) return file;
     }

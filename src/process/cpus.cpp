@@ -44,7 +44,8 @@ bool is_runnable(const std::filesystem::path& thread) {
 template <typename Visit>
 void for_each_entry(const std::filesystem::path& folder, Visit visit) {
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
         visit(entry->path());
     }
 }
@@ -75,11 +76,13 @@ Cpus parse_cpus(std::string_view list, std::string_view place) {
         const auto first = whole_number(trim(ends.front()));
         const auto last = whole_number(trim(ends.back()));
         if (ends.size() > 2 || !first || !last || *first > *last) {
-            throw UsageError(fmt::format("{}: '{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", place, list));
+            throw UsageError(
+                fmt::format("{}: '{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", place, list));
         }
         for (int cpu = *first; cpu <= *last; ++cpu) {
             if (!allowed.contains(cpu)) {
-                throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu, fmt::join(allowed, ",")));
+                throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu,
+                                             fmt::join(allowed, ",")));
             }
             cpus.insert(cpu);
         }
@@ -90,7 +93,8 @@ Cpus parse_cpus(std::string_view list, std::string_view place) {
 Confinement::Confinement(const Cpus& cpus) {
     if (cpus.empty()) return;
     before_ = allowed_cpus();
-    if (!confine_to(cpus)) throw std::system_error(errno, std::generic_category(), "cannot choose the CPUs to run on");
+    if (!confine_to(cpus))
+        throw std::system_error(errno, std::generic_category(), "cannot choose the CPUs to run on");
 }
 
 Confinement::~Confinement() {
@@ -102,7 +106,8 @@ std::size_t runnable_threads(pid_t group) {
     for_each_entry("/proc", [&](const std::filesystem::path& process) {
         const auto id = whole_number(process.filename().native());
         if (!id || getpgid(*id) != group) return;
-        for_each_entry(process / "task", [&](const std::filesystem::path& thread) { count += is_runnable(thread) ? 1 : 0; });
+        for_each_entry(process / "task",
+                       [&](const std::filesystem::path& thread) { count += is_runnable(thread) ? 1 : 0; });
     });
     return count;
 }

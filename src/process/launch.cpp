@@ -43,7 +43,8 @@ public:
         std::array<pollfd, 3> sources{{{output_.reader.number(), POLLIN, 0},
                                        {errors_.reader.number(), POLLIN, 0},
                                        {signal_descriptor(), POLLIN, 0}}};
-        poll(sources.data(), sources.size(), static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000)));
+        poll(sources.data(), sources.size(),
+             static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000)));
         if (sources[0].revents != 0) read_from(output_);
         if (sources[1].revents != 0) read_from(errors_);
         if (sources[2].revents != 0) acknowledge_signals();
@@ -102,7 +103,8 @@ private:
 void end_group(Child& child, Streams& streams) {
     child.signal_group(SIGTERM);
     const double deadline = child.age() + seconds_to_obey_sigterm;
-    while (child.state() == Child::State::running && child.age() < deadline) streams.pump(deadline - child.age());
+    while (child.state() == Child::State::running && child.age() < deadline)
+        streams.pump(deadline - child.age());
     child.signal_group(SIGKILL);
 }
 
@@ -118,7 +120,8 @@ std::string supervise(Child& child, Streams& streams, CoreWatch& watch, double t
         }
         end_group(child, streams);
         throw_if_interrupted();
-        if (state == Child::State::wants_terminal) return "waited for input from the terminal, which it does not get";
+        if (state == Child::State::wants_terminal)
+            return "waited for input from the terminal, which it does not get";
         return fmt::format("was stopped at its time limit of {}", format_value(timeout, "s"));
     }
 }
@@ -141,7 +144,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     throw_if_interrupted();
     const std::filesystem::path program = find_program(command);
     if (program.empty()) {
-        return {.problem = fmt::format("could not start: '{}' was not found", command.words.front()), .found = false};
+        return {.problem = fmt::format("could not start: '{}' was not found", command.words.front()),
+                .found = false};
     }
 
     Streams streams(options);
@@ -153,7 +157,10 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
         if (options.measure_memory) {
             accounts = open_pipe();
             outputs[account_descriptor] = accounts.writer.number();
-            child.emplace(own_program, Command{lean_parent_words(program, command.words), command.folder, command.environment}, outputs);
+            child.emplace(
+                own_program,
+                Command{lean_parent_words(program, command.words), command.folder, command.environment},
+                outputs);
         } else {
             child.emplace(program, command, outputs);
         }
@@ -168,7 +175,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     streams.drain();
     // A service manager may signal our children along with us; their deaths are then not failures.
     if (account.status != 0) throw_if_interrupted();
-    const bool accounted = options.measure_memory && read(accounts.reader.number(), &account, sizeof account) > 0;
+    const bool accounted =
+        options.measure_memory && read(accounts.reader.number(), &account, sizeof account) > 0;
 
     const double cpu = seconds_of(account.usage.ru_utime) + seconds_of(account.usage.ru_stime);
     return {.problem = cut_short.empty() ? problem_in(account.status) : cut_short,

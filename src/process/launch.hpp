@@ -14,9 +14,9 @@ struct LaunchOptions {
     std::optional<double> timeout;  // seconds
     Cpus cpus;                      // none: wherever we may run
     bool measure_memory = false;
-    bool watch_cores = false;       // look at its threads while it runs, which disturbs it a little
-    bool spare_leftovers = false;   // let what it started in the background live on
-    bool errors_apart = false;      // keep standard error from `on_output`
+    bool watch_cores = false;      // look at its threads while it runs, which disturbs it a little
+    bool spare_leftovers = false;  // let what it started in the background live on
+    bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
 };
 

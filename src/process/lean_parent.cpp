@@ -11,7 +11,8 @@
 
 namespace regress {
 
-std::vector<std::string> lean_parent_words(const std::filesystem::path& program, const std::vector<std::string>& words) {
+std::vector<std::string> lean_parent_words(const std::filesystem::path& program,
+                                           const std::vector<std::string>& words) {
     std::vector<std::string> all{"regress", std::string(lean_parent_word), program};
     all.insert(all.end(), words.begin(), words.end());
     return all;

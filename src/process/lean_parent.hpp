@@ -16,7 +16,8 @@ inline constexpr std::string_view lean_parent_word = "internal-lean-parent";
 inline constexpr int account_descriptor = 3;
 
 // The words that run `program` under a lean parent.
-std::vector<std::string> lean_parent_words(const std::filesystem::path& program, const std::vector<std::string>& words);
+std::vector<std::string> lean_parent_words(const std::filesystem::path& program,
+                                           const std::vector<std::string>& words);
 
 // The lean parent's `main`. Takes the arguments after `lean_parent_word`, null-terminated.
 int run_as_lean_parent(char** arguments);

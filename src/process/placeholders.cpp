@@ -66,7 +66,8 @@ private:
             open_.pop_back();
         } else if (letter == '\'' && bare) {
             open_.push_back(Context::single_quotes);
-        } else if (letter == '#' && bare && std::string_view(" \t\n;").find(previous_) != std::string_view::npos) {
+        } else if (letter == '#' && bare &&
+                   std::string_view(" \t\n;").find(previous_) != std::string_view::npos) {
             open_.push_back(Context::comment);
         }
     }
@@ -85,7 +86,8 @@ private:
 };
 
 // The placeholder that starts at this position, if one does.
-const Placeholders::value_type* placeholder_at(std::string_view text, std::size_t at, const Placeholders& values) {
+const Placeholders::value_type* placeholder_at(std::string_view text, std::size_t at,
+                                               const Placeholders& values) {
     if (text[at] != '{' || (at > 0 && text[at - 1] == '$')) return nullptr;
     const std::size_t end = text.find('}', at);
     if (end == std::string_view::npos) return nullptr;

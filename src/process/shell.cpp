@@ -14,9 +14,10 @@ bool is_one_of(char letter, std::string_view letters) {
 }
 
 bool only_a_shell_knows(std::string_view first_word) {
-    constexpr std::array builtins{"!",    ".",      ":",     "alias",  "case",  "cd",    "command", "eval", "exec",
-                                  "exit", "export", "for",   "if",     "read",  "set",   "source",  "trap", "type",
-                                  "ulimit", "umask", "unset", "until", "wait",  "while", "{"};
+    constexpr std::array builtins{"!",     ".",      ":",     "alias",  "case",   "cd",    "command",
+                                  "eval",  "exec",   "exit",  "export", "for",    "if",    "read",
+                                  "set",   "source", "trap",  "type",   "ulimit", "umask", "unset",
+                                  "until", "wait",   "while", "{"};
     const std::size_t equals = first_word.find('=');
     const bool assigns = equals != std::string_view::npos && is_identifier(first_word.substr(0, equals));
     return assigns || std::ranges::find(builtins, first_word) != builtins.end();
@@ -92,7 +93,8 @@ std::string escape_in_single_quotes(std::string_view text) {
 }
 
 std::string quote(std::string_view text) {
-    constexpr std::string_view harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%";
+    constexpr std::string_view harmless =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%";
     if (!text.empty() && text.find_first_not_of(harmless) == std::string_view::npos) return std::string(text);
     return "'" + escape_in_single_quotes(text) + "'";
 }

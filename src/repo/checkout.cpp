@@ -16,12 +16,14 @@ namespace {
 
 // The repository is named outright, so that git cannot wander up into another one.
 std::string run_git(const fs::path& tree, const std::vector<std::string>& arguments, std::string_view what) {
-    Command command{{"git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"},
+    Command command{{"git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", "-c",
+                     "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"},
                     tree,
                     without_git_location(inherited_environment())};
     command.words.insert(command.words.end(), arguments.begin(), arguments.end());
     std::string output;
-    launch_or_fail(command, {.errors_apart = true, .on_output = [&](std::string_view bytes) { output += bytes; }},
+    launch_or_fail(command,
+                   {.errors_apart = true, .on_output = [&](std::string_view bytes) { output += bytes; }},
                    fmt::format("git, asked to {},", what));
     return output;
 }
@@ -29,7 +31,8 @@ std::string run_git(const fs::path& tree, const std::vector<std::string>& argume
 void write_file(const fs::path& path, std::string_view text) {
     fs::create_directories(path.parent_path());
     std::ofstream file(path);
-    if (!(file << text).flush()) throw fs::filesystem_error("cannot write", path, {errno, std::generic_category()});
+    if (!(file << text).flush())
+        throw fs::filesystem_error("cannot write", path, {errno, std::generic_category()});
 }
 
 void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree) {
@@ -41,7 +44,8 @@ void borrow_repository(const Repository& source, const std::string& head, const 
     std::string tags;
     for (const auto& [name, id] : source.tags()) tags += fmt::format("{} {}\n", id, name);
     write_file(git / "packed-refs", tags);
-    if (fs::exists(source.common_folder() / "shallow")) fs::copy_file(source.common_folder() / "shallow", git / "shallow");
+    if (fs::exists(source.common_folder() / "shallow"))
+        fs::copy_file(source.common_folder() / "shallow", git / "shallow");
 }
 
 bool lies_in(const fs::path& path, const fs::path& folder) {
@@ -59,9 +63,11 @@ void copy_entry(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-std::vector<std::string> check_out(const Repository& repository, const std::string& commit, const fs::path& to) {
+std::vector<std::string> check_out(const Repository& repository, const std::string& commit,
+                                   const fs::path& to) {
     borrow_repository(repository, commit, to);
-    run_git(to, {"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}, "check out " + short_id(commit));
+    run_git(to, {"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"},
+            "check out " + short_id(commit));
 
     std::vector<std::string> left_empty;
     for (const auto& [path, id] : repository.submodules(commit)) {
@@ -71,7 +77,8 @@ std::vector<std::string> check_out(const Repository& repository, const std::stri
             left_empty.push_back(path);
             continue;
         }
-        for (const std::string& inner : check_out(*submodule, id, to / path)) left_empty.push_back(fs::path(path) / inner);
+        for (const std::string& inner : check_out(*submodule, id, to / path))
+            left_empty.push_back(fs::path(path) / inner);
     }
     return left_empty;
 }
@@ -79,7 +86,9 @@ std::vector<std::string> check_out(const Repository& repository, const std::stri
 void copy_working_tree(const Repository& repository, const fs::path& to, const fs::path& except) {
     const fs::path& root = repository.root();
     std::vector<std::string> names =
-        split(run_git(root, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, "list the working tree"), '\0');
+        split(run_git(root, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"},
+                      "list the working tree"),
+              '\0');
     names.pop_back();
     // A file with a merge conflict is listed once for each version.
     names.erase(std::ranges::unique(names).begin(), names.end());
@@ -113,8 +122,10 @@ void copy_folder(const fs::path& from, const fs::path& to, const fs::path& excep
         entries.push_back(*entry);
         if (fs::is_regular_file(entry->symlink_status())) bytes += entry->file_size();
         if (entries.size() > most_entries || bytes > most_bytes) {
-            throw UsageError(fmt::format("--build works on a private copy of {}, which is outside git and too large to copy "
-                                         "(over {} files or 2 GiB); start in the project's own folder", from.string(), most_entries));
+            throw UsageError(fmt::format(
+                "--build works on a private copy of {}, which is outside git and too large to copy "
+                "(over {} files or 2 GiB); start in the project's own folder",
+                from.string(), most_entries));
         }
     }
     fs::create_directories(to);
@@ -126,7 +137,8 @@ void copy_folder(const fs::path& from, const fs::path& to, const fs::path& excep
 }
 
 Environment without_git_location(Environment environment) {
-    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}) {
+    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+                             "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}) {
         environment.erase(name);
     }
     return environment;

@@ -79,7 +79,8 @@ Repository::Repository(const std::filesystem::path& root) : root_(root) {
     start_libgit2();
     git_repository* opened = nullptr;
     if (git_repository_open_ext(&opened, root.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr) != 0) {
-        throw UsageError(fmt::format("{}: cannot open the git repository: {}; try a fresh, ordinary clone", root.string(), last_error()));
+        throw UsageError(fmt::format("{}: cannot open the git repository: {}; try a fresh, ordinary clone",
+                                     root.string(), last_error()));
     }
     repository_.reset(opened, git_repository_free);
 }
@@ -111,11 +112,13 @@ Commit Repository::resolve(const std::string& revision, std::string_view place) 
         advice = fmt::format("'{}' has no such ancestor", base);
     } else {
         std::vector<std::string> names{"HEAD"};
-        for (const std::string& ref : ref_names()) names.push_back(ref.substr(ref.find('/', ref.find('/') + 1) + 1));
+        for (const std::string& ref : ref_names())
+            names.push_back(ref.substr(ref.find('/', ref.find('/') + 1) + 1));
         advice = suggest(base, names);
     }
-    throw UsageError(fmt::format("{}: unknown revision '{}'; {}{}", place, revision, advice,
-                                 is_shallow(repository_.get()) ? " (this clone is shallow: try git fetch --unshallow)" : ""));
+    throw UsageError(fmt::format(
+        "{}: unknown revision '{}'; {}{}", place, revision, advice,
+        is_shallow(repository_.get()) ? " (this clone is shallow: try git fetch --unshallow)" : ""));
 }
 
 std::vector<std::string> Repository::ref_names() const {
@@ -139,7 +142,8 @@ bool Repository::descends(const std::string& commit, const std::string& ancestor
     return git_graph_descendant_of(repository_.get(), &newer, &older) == 1;
 }
 
-std::vector<std::string> Repository::first_parent_line(const std::string& good, const std::string& bad) const {
+std::vector<std::string> Repository::first_parent_line(const std::string& good,
+                                                       const std::string& bad) const {
     // By hand, because libgit2's own walk fails at the edge of a shallow clone.
     std::vector<std::string> line;
     std::optional<std::string> at = bad;
@@ -149,7 +153,9 @@ std::vector<std::string> Repository::first_parent_line(const std::string& good, 
     }
     if (!at) {
         // The good commit may have come in through a merge.
-        line.erase(std::ranges::partition_point(line, [&](const std::string& id) { return descends(id, good); }), line.end());
+        line.erase(
+            std::ranges::partition_point(line, [&](const std::string& id) { return descends(id, good); }),
+            line.end());
     }
     if (line.empty()) reject_range(good, bad);
     line.push_back(good);
@@ -158,7 +164,9 @@ std::vector<std::string> Repository::first_parent_line(const std::string& good, 
 }
 
 void Repository::reject_range(const std::string& good, const std::string& bad) const {
-    if (good == bad) throw UsageError(fmt::format("--good and --bad are both {}; give --good an older commit", short_id(good)));
+    if (good == bad)
+        throw UsageError(
+            fmt::format("--good and --bad are both {}; give --good an older commit", short_id(good)));
     const git_oid good_oid = oid_of(good);
     const git_oid bad_oid = oid_of(bad);
     git_oid base{};
@@ -170,7 +178,8 @@ void Repository::reject_range(const std::string& good, const std::string& bad) c
     } else if (is_shallow(repository_.get())) {
         advice = "this clone is shallow, so try git fetch --unshallow";
     }
-    throw UsageError(fmt::format("--good {} is not an ancestor of --bad {}; {}", short_id(good), short_id(bad), advice));
+    throw UsageError(
+        fmt::format("--good {} is not an ancestor of --bad {}; {}", short_id(good), short_id(bad), advice));
 }
 
 std::map<std::string, std::string> Repository::tags() const {
@@ -195,7 +204,8 @@ std::map<std::string, std::string> Repository::submodules(const std::string& com
     Links links;
     const auto add = [](const char* folder, const git_tree_entry* entry, void* all) {
         if (git_tree_entry_type(entry) == GIT_OBJECT_COMMIT) {
-            static_cast<Links*>(all)->emplace(std::string(folder) + git_tree_entry_name(entry), git_oid_tostr_s(git_tree_entry_id(entry)));
+            static_cast<Links*>(all)->emplace(std::string(folder) + git_tree_entry_name(entry),
+                                              git_oid_tostr_s(git_tree_entry_id(entry)));
         }
         return 0;
     };

@@ -35,7 +35,8 @@ public:
 
     // `good`, then the commits on the first-parent line of `bad` that descend from it, oldest first.
     // Throws UsageError if there are none.
-    [[nodiscard]] std::vector<std::string> first_parent_line(const std::string& good, const std::string& bad) const;
+    [[nodiscard]] std::vector<std::string> first_parent_line(const std::string& good,
+                                                             const std::string& bad) const;
 
     [[nodiscard]] std::optional<std::string> first_parent(const std::string& commit) const;
 

@@ -28,19 +28,23 @@ void remove_tree(const fs::path& folder) noexcept {
     if (!error) return;
     // Some builds leave folders that may not be written to.
     for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-        if (fs::is_directory(entry->symlink_status(error))) fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, error);
+        if (fs::is_directory(entry->symlink_status(error)))
+            fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, error);
     }
     fs::remove_all(folder, error);
 }
 
 void remove_abandoned_jobs(const fs::path& jobs) {
     for (const fs::path& job : fs::directory_iterator(jobs)) {
-        if (job.filename().native().starts_with(job_prefix) && lock(job, LOCK_EX | LOCK_NB).is_open()) remove_tree(job);
+        if (job.filename().native().starts_with(job_prefix) && lock(job, LOCK_EX | LOCK_NB).is_open())
+            remove_tree(job);
     }
 }
 
 [[noreturn]] void reject_cache(const fs::path& folder, std::string_view reason) {
-    throw UsageError(fmt::format("{}: cannot make a folder for checkouts: {}; set XDG_CACHE_HOME to a writable folder", folder.string(), reason));
+    throw UsageError(
+        fmt::format("{}: cannot make a folder for checkouts: {}; set XDG_CACHE_HOME to a writable folder",
+                    folder.string(), reason));
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ std::string size_of_change(const Finding& finding) {
     };
     std::string text = fmt::format(" by {}{}", as_factor ? "a factor of " : "", show(ratio));
     if (const auto& interval = finding.interval; interval && interval->low > 0) {
-        text += fmt::format(" ({} to {})", show(up ? interval->low : interval->high), show(up ? interval->high : interval->low));
+        text += fmt::format(" ({} to {})", show(up ? interval->low : interval->high),
+                            show(up ? interval->high : interval->low));
     }
     return text;
 }
@@ -35,7 +36,8 @@ std::string counters_of(const Series& a, const Series& b, const Metric& metric) 
         if (name == metric.name) continue;
         const auto before = a.counters.find(name);
         const bool differs = before != a.counters.end() && before->second != value;
-        text += fmt::format(", {} {}{}", name, differs ? format_value(before->second, "") + " → " : "", format_value(value, ""));
+        text += fmt::format(", {} {}{}", name, differs ? format_value(before->second, "") + " → " : "",
+                            format_value(value, ""));
     }
     return text;
 }
@@ -44,8 +46,9 @@ std::string one_side(const Series& series, const Metric& metric) {
     const std::vector<double>& samples = series.samples;
     if (samples.empty()) return ": not measured";
     const auto show = [&](double value) { return format_value(value, metric.unit); };
-    return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(median(samples)), show(mean(samples)), show(quantile(samples, 0.9)),
-                       count_of(samples.size(), "run"), counters_of(series, series, metric));
+    return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(median(samples)), show(mean(samples)),
+                       show(quantile(samples, 0.9)), count_of(samples.size(), "run"),
+                       counters_of(series, series, metric));
 }
 
 std::string two_sides(const Row& row, const Series& a, const Series& b) {
@@ -59,21 +62,23 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
 
     std::string text;
     if (finding.some_runs_only) {
-        text = fmt::format(" in some runs, with the typical run{}: mean {}", estimate.empty() ? " unclear" : estimate,
-                           arrow(mean(a.samples), mean(b.samples)));
+        text = fmt::format(" in some runs, with the typical run{}: mean {}",
+                           estimate.empty() ? " unclear" : estimate, arrow(mean(a.samples), mean(b.samples)));
     } else {
         const bool moved = finding.change == Change::up || finding.change == Change::down;
         text = fmt::format("{}: {}", moved ? size_of_change(finding) : estimate, medians);
     }
-    text += finding.evidence == Evidence::paired ? fmt::format(", {}", count_of(a.samples.size(), "pair"))
-                                                 : fmt::format(", {} and {}", a.samples.size(), count_of(b.samples.size(), "run"));
+    text += finding.evidence == Evidence::paired
+                ? fmt::format(", {}", count_of(a.samples.size(), "pair"))
+                : fmt::format(", {} and {}", a.samples.size(), count_of(b.samples.size(), "run"));
     return text + counters_of(a, b, row.metric);
 }
 
 }  // namespace
 
 Sentence sentence_for(const Row& row) {
-    Sentence sentence{.subject = title_of(row.id), .verdict = row.verdict ? std::string(name_of(*row.verdict)) : ""};
+    Sentence sentence{.subject = title_of(row.id),
+                      .verdict = row.verdict ? std::string(name_of(*row.verdict)) : ""};
     if (!row.error.empty()) {
         sentence.rest = ": " + split(row.error, '\n').front();
         return sentence;
@@ -84,7 +89,8 @@ Sentence sentence_for(const Row& row) {
     } else {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
-    if (row.finding.more_runs > 0) sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
+    if (row.finding.more_runs > 0)
+        sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
     return sentence;
 }
 

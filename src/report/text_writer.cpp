@@ -17,8 +17,10 @@ namespace {
 constexpr std::size_t most_commits_listed = 10;
 
 std::string paint(const std::string& text, std::optional<Verdict> verdict, Colour colour) {
-    static const std::map<Verdict, const char*> codes{
-        {Verdict::regressed, "1;31"}, {Verdict::failed, "1;31"}, {Verdict::inconclusive, "33"}, {Verdict::improved, "32"}};
+    static const std::map<Verdict, const char*> codes{{Verdict::regressed, "1;31"},
+                                                      {Verdict::failed, "1;31"},
+                                                      {Verdict::inconclusive, "33"},
+                                                      {Verdict::improved, "32"}};
     if (colour == Colour::off || !verdict || !codes.contains(*verdict)) return text;
     return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(*verdict), text);
 }
@@ -46,7 +48,8 @@ std::string sides_text(const Report& report, const std::vector<std::string>& nam
 
 std::string row_text(const Row& row, Colour colour) {
     const Sentence sentence = sentence_for(row);
-    const std::string verdict = sentence.verdict.empty() ? "" : " " + paint(sentence.verdict, row.verdict, colour);
+    const std::string verdict =
+        sentence.verdict.empty() ? "" : " " + paint(sentence.verdict, row.verdict, colour);
     return printable(sentence.subject) + verdict + line(sentence.rest);
 }
 
@@ -71,18 +74,24 @@ std::string tally(const std::vector<Row>& rows) {
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());
-    for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+    for (const auto& [verdict, count] : counts)
+        parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
     return rows.size() < 2 || parts.empty() ? "" : line(join(parts, ", ") + ".");
 }
 
 std::string caveats(const Report& report) {
     const auto has = [&](Evidence evidence) {
-        return std::ranges::any_of(report.rows, [&](const Row& row) { return row.finding.evidence == evidence; });
+        return std::ranges::any_of(report.rows,
+                                   [&](const Row& row) { return row.finding.evidence == evidence; });
     };
     std::string text;
     if (report.interrupted) text += line("Interrupted: this is what was known so far.");
-    if (has(Evidence::unpaired)) text += line("The sides ran at different times (unpaired), so a drift of the machine can look like a change.");
-    if (has(Evidence::single)) text += line("Where a side has a single number there is no interval, and the threshold alone decides.");
+    if (has(Evidence::unpaired))
+        text += line(
+            "The sides ran at different times (unpaired), so a drift of the machine can look like a change.");
+    if (has(Evidence::single))
+        text +=
+            line("Where a side has a single number there is no interval, and the threshold alone decides.");
     for (const std::string& note : report.notes) text += line(note);
     return text;
 }
@@ -91,9 +100,13 @@ std::string footer(const Report& report) {
     const Machine& machine = report.provenance.machine;
     std::string cost = count_of(report.runs, "run");
     if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
-    const std::string criteria = report.sides.size() < 2 ? "" : fmt::format("; threshold {:g}%, alpha {:g}", 100 * report.threshold, report.alpha);
+    const std::string criteria = report.sides.size() < 2 ? ""
+                                                         : fmt::format("; threshold {:g}%, alpha {:g}",
+                                                                       100 * report.threshold, report.alpha);
     return caveats(report) +
-           line(fmt::format("{} on {} ({}){}.", cost, machine.cpu.empty() ? machine.architecture : machine.cpu, count_of(machine.cores, "core"), criteria)) +
+           line(fmt::format("{} on {} ({}){}.", cost,
+                            machine.cpu.empty() ? machine.architecture : machine.cpu,
+                            count_of(machine.cores, "core"), criteria)) +
            line("Repeat: " + report.provenance.command);
 }
 
@@ -105,16 +118,22 @@ std::string culprit_text(const Culprit& culprit, Colour colour) {
     std::string text;
     if (culprit.candidates.size() == 1) {
         const Commit& commit = culprit.candidates.front();
-        text = line("The culprit is " + commit.id) + line("    " + commit.subject) + line(fmt::format("    {}, {}", commit.author, commit.date));
+        text = line("The culprit is " + commit.id) + line("    " + commit.subject) +
+               line(fmt::format("    {}, {}", commit.author, commit.date));
     } else {
-        text = line(fmt::format("The culprit is one of {} commits, of which only the last could be measured:", culprit.candidates.size()));
-        for (const Commit& commit : culprit.candidates) text += line(fmt::format("    {} ({})", commit_line(commit), commit.author));
+        text = line(fmt::format("The culprit is one of {} commits, of which only the last could be measured:",
+                                culprit.candidates.size()));
+        for (const Commit& commit : culprit.candidates)
+            text += line(fmt::format("    {} ({})", commit_line(commit), commit.author));
     }
-    text += fmt::format("Against {}, on fresh runs, {}", short_id(culprit.parent.id), row_text(culprit.confirmation, colour));
+    text += fmt::format("Against {}, on fresh runs, {}", short_id(culprit.parent.id),
+                        row_text(culprit.confirmation, colour));
 
     constexpr double most_of_it = 0.7;
-    const std::string rest = culprit.explained < most_of_it ? "; bisect before and after it for the rest" : "";
-    return text + line(fmt::format("That explains about {:.0f}% of the change between the ends{}.", 100 * culprit.explained, rest));
+    const std::string rest =
+        culprit.explained < most_of_it ? "; bisect before and after it for the rest" : "";
+    return text + line(fmt::format("That explains about {:.0f}% of the change between the ends{}.",
+                                   100 * culprit.explained, rest));
 }
 
 std::string outcome_text(const BisectReport& report, Colour colour) {
@@ -122,14 +141,20 @@ std::string outcome_text(const BisectReport& report, Colour colour) {
     culprits.reserve(report.culprits.size());
     for (const Culprit& culprit : report.culprits) culprits.push_back(culprit_text(culprit, colour));
     if (!culprits.empty()) return paragraphs(culprits);
-    if (report.verdict == Verdict::unchanged) return line("The ends do not differ, so no commit is to blame.");
-    if (report.verdict == Verdict::failed) return line("An end could not be measured, so no commit is blamed.");
+    if (report.verdict == Verdict::unchanged)
+        return line("The ends do not differ, so no commit is to blame.");
+    if (report.verdict == Verdict::failed)
+        return line("An end could not be measured, so no commit is blamed.");
     if (!report.suspects) return line("The ends were not shown to differ, so no commit is blamed.");
 
     const Suspects& suspects = *report.suspects;
-    const std::string likeliest = suspects.count == 1 ? "The likeliest is " + commit_line(suspects.last)
-        : fmt::format("The likeliest are the {} from {} to {}", count_of(suspects.count, "commit"), short_id(suspects.first.id), short_id(suspects.last.id));
-    return line("No commit was confirmed.") + line(fmt::format("{} ({:.0f}%, if one commit is the cause).", likeliest, 100 * suspects.probability));
+    const std::string likeliest =
+        suspects.count == 1
+            ? "The likeliest is " + commit_line(suspects.last)
+            : fmt::format("The likeliest are the {} from {} to {}", count_of(suspects.count, "commit"),
+                          short_id(suspects.first.id), short_id(suspects.last.id));
+    return line("No commit was confirmed.") + line(fmt::format("{} ({:.0f}%, if one commit is the cause).",
+                                                               likeliest, 100 * suspects.probability));
 }
 
 std::string skipped_text(const std::vector<SkippedCommit>& skipped) {
@@ -144,14 +169,16 @@ std::string skipped_text(const std::vector<SkippedCommit>& skipped) {
 }  // namespace
 
 std::string write_text(const Report& report, Colour colour) {
-    return paragraphs({sides_text(report, {"A: ", "B: "}), rows_text(report.rows, colour), tally(report.rows) + footer(report)});
+    return paragraphs({sides_text(report, {"A: ", "B: "}), rows_text(report.rows, colour),
+                       tally(report.rows) + footer(report)});
 }
 
 std::string write_text(const BisectReport& report, Colour colour) {
     const Report& ends = report.ends;
-    return paragraphs({sides_text(ends, {"good: ", "bad:  "}),
-                       line(fmt::format("Over {}:", count_of(report.commits, "commit"))) + rows_text(ends.rows, colour),
-                       outcome_text(report, colour), skipped_text(report.skipped), footer(ends)});
+    return paragraphs(
+        {sides_text(ends, {"good: ", "bad:  "}),
+         line(fmt::format("Over {}:", count_of(report.commits, "commit"))) + rows_text(ends.rows, colour),
+         outcome_text(report, colour), skipped_text(report.skipped), footer(ends)});
 }
 
 std::string write_errors(const std::vector<Row>& rows) {

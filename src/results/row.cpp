@@ -9,7 +9,8 @@
 namespace regress {
 
 std::string_view name_of(Verdict verdict) {
-    constexpr std::array names{"regressed", "failed", "inconclusive", "improved", "unchanged", "added", "removed"};
+    constexpr std::array names{"regressed", "failed", "inconclusive", "improved",
+                               "unchanged", "added",  "removed"};
     return names.at(static_cast<std::size_t>(verdict));
 }
 

@@ -20,7 +20,8 @@ struct Multiple {
 };
 
 constexpr std::array<Multiple, 4> shown_times{{{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}}};
-constexpr std::array<Multiple, 5> other_times{{{"us", 1e-6}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+constexpr std::array<Multiple, 5> other_times{
+    {{"us", 1e-6}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
 constexpr std::array<Multiple, 4> shown_sizes{{{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}}};
 
 template <typename Number>
@@ -80,7 +81,8 @@ double parse_fraction(std::string_view text, std::string_view place) {
         throw UsageError(fmt::format("{}: '{}' is not a percentage; write it like 2% or 0.02", place, text));
     }
     if (!percent && *number >= 1) {
-        throw UsageError(fmt::format("{}: a bare '{}' is ambiguous; write {}% or {:g}", place, text, text, *number / 100));
+        throw UsageError(
+            fmt::format("{}: a bare '{}' is ambiguous; write {}% or {:g}", place, text, text, *number / 100));
     }
     return percent ? *number / 100 : *number;
 }
@@ -89,8 +91,8 @@ double parse_duration(std::string_view text, std::string_view place) {
     auto seconds = parse_number(text);
     if (!seconds) seconds = sum_of_parts(trim(text));
     if (!seconds || *seconds <= 0) {
-        throw UsageError(
-            fmt::format("{}: '{}' is not a time above zero; write it like 500ms, 90s, 10m or 2h", place, text));
+        throw UsageError(fmt::format("{}: '{}' is not a time above zero; write it like 500ms, 90s, 10m or 2h",
+                                     place, text));
     }
     return *seconds;
 }
@@ -98,13 +100,15 @@ double parse_duration(std::string_view text, std::string_view place) {
 std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least) {
     const auto count = parse_whole_text<std::uint64_t>(trim(text));
     if (!count || *count < least) {
-        throw UsageError(fmt::format("{}: '{}' will not do; give a whole number of {} or more", place, text, least));
+        throw UsageError(
+            fmt::format("{}: '{}' will not do; give a whole number of {} or more", place, text, least));
     }
     return *count;
 }
 
 std::optional<double> seconds_in(std::string_view unit) {
-    for (const auto multiples : {std::span<const Multiple>(shown_times), std::span<const Multiple>(other_times)}) {
+    for (const auto multiples :
+         {std::span<const Multiple>(shown_times), std::span<const Multiple>(other_times)}) {
         const auto found = std::ranges::find(multiples, unit, &Multiple::name);
         if (found != multiples.end()) return found->size;
     }
@@ -135,7 +139,8 @@ std::string format_ratio(double ratio, std::optional<Interval> interval) {
         if (as_factor) return "×" + three_digits(value);
         return (value < 1 ? "-" : "+") + format_percent(std::abs(value - 1));
     };
-    return interval ? fmt::format("{} ({} to {})", show(ratio), show(interval->low), show(interval->high)) : show(ratio);
+    return interval ? fmt::format("{} ({} to {})", show(ratio), show(interval->low), show(interval->high))
+                    : show(ratio);
 }
 
 }  // namespace regress

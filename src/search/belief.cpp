@@ -63,7 +63,8 @@ void Belief::observe(const Observation& observation) {
 
 void Belief::normalise() {
     double highest = -std::numeric_limits<double>::infinity();
-    for (const Hypotheses& group : hypotheses_) highest = std::max(highest, std::ranges::max(group.log_weight));
+    for (const Hypotheses& group : hypotheses_)
+        highest = std::max(highest, std::ranges::max(group.log_weight));
     double total = 0;
     for (std::size_t i = 0; i < groups_.size(); ++i) {
         groups_[i].probability = 0;

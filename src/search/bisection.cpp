@@ -28,12 +28,16 @@ Bisection::Target Bisection::target_for(const Ends& ends, double threshold) {
     const double sign = ends.finding.change == Change::up ? 1 : -1;
     std::vector<double> changes;
     changes.reserve(ends.good.size());
-    for (std::size_t i = 0; i < ends.good.size(); ++i) changes.push_back(sign * log_ratio(ends.good[i], ends.bad[i]));
+    for (std::size_t i = 0; i < ends.good.size(); ++i)
+        changes.push_back(sign * log_ratio(ends.good[i], ends.bad[i]));
     const double least = std::max(std::log1p(threshold), 1e-9);
-    const double typical = std::max(least, ends.finding.ratio ? sign * log_ratio(1, *ends.finding.ratio) : median(changes));
+    const double typical =
+        std::max(least, ends.finding.ratio ? sign * log_ratio(1, *ends.finding.ratio) : median(changes));
 
-    const auto far_ahead = std::ranges::count_if(changes, [&](double change) { return change > 3 * typical; });
-    const auto far_behind = std::ranges::count_if(changes, [&](double change) { return change < -3 * typical; });
+    const auto far_ahead =
+        std::ranges::count_if(changes, [&](double change) { return change > 3 * typical; });
+    const auto far_behind =
+        std::ranges::count_if(changes, [&](double change) { return change < -3 * typical; });
     if (ends.finding.some_runs_only || far_ahead >= 3 * far_behind + 6) {
         // The change is in the stalls, so they must not be written off as outliers.
         const double average = std::max(least, mean(changes));
@@ -55,7 +59,8 @@ Bisection::Bisection(Graph graph, const Ends& ends, double threshold, double alp
       states_(graph_.size(), State::untried),
       belief_(graph_, {Graph::good, graph_.bad()}, target_.effect) {
     states_.front() = states_.back() = State::built;
-    for (std::size_t i = 0; i < ends.good.size(); ++i) observe({Graph::good, graph_.bad()}, ends.good[i], ends.bad[i]);
+    for (std::size_t i = 0; i < ends.good.size(); ++i)
+        observe({Graph::good, graph_.bad()}, ends.good[i], ends.bad[i]);
 }
 
 Step Bisection::next() {
@@ -90,7 +95,8 @@ Step Bisection::put_on_trial(const Group& group) {
         if (states_[node] == State::untried) return build(node);
     }
     // Only a change in the ends' direction convicts, so a test at alpha spends half of it.
-    const Criteria criteria{.threshold = margin_, .alpha = alpha_left_, .margin = margin_, .aim = std::abs(target_.effect) * 0.6};
+    const Criteria criteria{
+        .threshold = margin_, .alpha = alpha_left_, .margin = margin_, .aim = std::abs(target_.effect) * 0.6};
     alpha_left_ /= 2;
     ++trials_;
     confirmation_.emplace(Confirmation{group.nodes, probe, PairedTest(criteria, random_.next())});
@@ -128,7 +134,8 @@ void Bisection::mark_unusable(Node node) {
     const bool was_built = states_[node] == State::built;
     states_[node] = State::unusable;
     if (!was_built) return;
-    std::erase_if(observations_, [&](const Observation& seen) { return seen.probe.a == node || seen.probe.b == node; });
+    std::erase_if(observations_,
+                  [&](const Observation& seen) { return seen.probe.a == node || seen.probe.b == node; });
     confirmation_.reset();
     rebuild_belief();
 }

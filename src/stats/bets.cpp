@@ -51,7 +51,8 @@ void ShiftBet::add(double excess, double noise) {
     wealth_ = 0;
     for (std::size_t i = 0; i < strategies; ++i) {
         const Strategy& strategy = shift_strategies.at(i);
-        const double shift = std::clamp(strategy.aims * aim_ / unit, strategy.least_noises, strategy.most_noises);
+        const double shift =
+            std::clamp(strategy.aims * aim_ / unit, strategy.least_noises, strategy.most_noises);
         purses_.at(i) = bounded(purses_.at(i) * payout(excess / unit, shift));
         wealth_ += purses_.at(i);
     }

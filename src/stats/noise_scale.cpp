@@ -20,7 +20,8 @@ void NoiseScale::add(double value) {
 
     // A handful of values can agree by luck, so the guess fades out; exact ties need none.
     const auto count = static_cast<double>(recent_.size());
-    const double doubt = spread == 0 && count > 1 ? 0 : guess_counts_as / (guess_counts_as + count * count / 4);
+    const double doubt =
+        spread == 0 && count > 1 ? 0 : guess_counts_as / (guess_counts_as + count * count / 4);
     scale_ = std::lerp(spread, guess_, doubt);
 }
 

@@ -89,9 +89,11 @@ Estimate welch(const std::vector<double>& a, const std::vector<double>& b, doubl
     const double of_b = variance_of_mean(b);
     const double variance = of_a + of_b;
     if (std::sqrt(variance) < log_ratio_epsilon) return {shift, Interval{shift, shift}};
-    const double freedom = variance * variance / (of_a * of_a / static_cast<double>(a.size() - 1) +
-                                                  of_b * of_b / static_cast<double>(b.size() - 1));
-    const double reach = -boost::math::quantile(boost::math::students_t(freedom), alpha / 2) * std::sqrt(variance);
+    const double freedom =
+        variance * variance /
+        (of_a * of_a / static_cast<double>(a.size() - 1) + of_b * of_b / static_cast<double>(b.size() - 1));
+    const double reach =
+        -boost::math::quantile(boost::math::students_t(freedom), alpha / 2) * std::sqrt(variance);
     return {shift, Interval{shift - reach, shift + reach}};
 }
 
@@ -100,22 +102,25 @@ Estimate estimate(const std::vector<double>& a, const std::vector<double>& b, do
     const std::size_t rare = rare_values_of_u(a.size(), b.size(), alpha / 2);
     if (rare == 0) return welch(a, b, alpha);
     const std::size_t count = a.size() * b.size();
-    return {median_difference(a, b), Interval{ranked_difference(a, b, rare), ranked_difference(a, b, count + 1 - rare)}};
+    return {median_difference(a, b),
+            Interval{ranked_difference(a, b, rare), ranked_difference(a, b, count + 1 - rare)}};
 }
 
 Change change_shown(double shift, Interval bounds, Interval band) {
     constexpr double slack = 10 * log_ratio_epsilon;
     if (bounds.low > slack && shift >= band.high - slack) return Change::up;
     if (bounds.high < -slack && shift <= band.low + slack) return Change::down;
-    return bounds.low >= band.low - slack && bounds.high <= band.high + slack ? Change::none : Change::unknown;
+    return bounds.low >= band.low - slack && bounds.high <= band.high + slack ? Change::none
+                                                                              : Change::unknown;
 }
 
 }  // namespace
 
 Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha) {
     const auto [shift, bounds] = estimate(sorted_logs(a), sorted_logs(b), alpha);
-    Finding finding{.change = change_shown(shift, bounds.value_or(Interval{shift, shift}), log_band(threshold)),
-                    .evidence = bounds ? Evidence::unpaired : Evidence::single};
+    Finding finding{
+        .change = change_shown(shift, bounds.value_or(Interval{shift, shift}), log_band(threshold)),
+        .evidence = bounds ? Evidence::unpaired : Evidence::single};
     set_ratio(finding, shift, bounds);
     if (bounds && finding.change == Change::unknown) {
         finding.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);

@@ -16,9 +16,11 @@ namespace fs = std::filesystem;
 
 fs::path Baselines::path_of(const std::string& name) const {
     constexpr std::size_t longest_name = 200;
-    if (name.empty() || name.size() > longest_name || name.starts_with('.') || name.find('/') != std::string::npos ||
-        printable(name) != name) {
-        throw UsageError(fmt::format("'{}' cannot name a baseline; use a short name like v1.4, with no slash and no leading dot", name));
+    if (name.empty() || name.size() > longest_name || name.starts_with('.') ||
+        name.find('/') != std::string::npos || printable(name) != name) {
+        throw UsageError(fmt::format(
+            "'{}' cannot name a baseline; use a short name like v1.4, with no slash and no leading dot",
+            name));
     }
     return folder_ / (name + ".json");
 }
@@ -36,14 +38,17 @@ std::vector<std::string> Baselines::names() const {
 Baseline Baselines::load(const std::string& name) const {
     const fs::path path = path_of(name);
     if (!fs::exists(path)) {
-        throw UsageError(fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
-                                     suggest(name, names(), "there are none yet, so make one with regress record NAME")));
+        throw UsageError(
+            fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
+                        suggest(name, names(), "there are none yet, so make one with regress record NAME")));
     }
-    const JsonValue json = JsonValue::parse(read_file(path), fs::proximate(path), "restore the file, or delete it and record the baseline again");
+    const JsonValue json = JsonValue::parse(read_file(path), fs::proximate(path),
+                                            "restore the file, or delete it and record the baseline again");
     const JsonValue version = json.at("baseline_version");
     if (version.count() > format_version) {
-        throw FileError(fmt::format("{}: this baseline has format version {}, and this regress knows only {}; upgrade regress",
-                                     version.place(), version.count(), format_version));
+        throw FileError(fmt::format(
+            "{}: this baseline has format version {}, and this regress knows only {}; upgrade regress",
+            version.place(), version.count(), format_version));
     }
     if (version.count() == 0) version.reject("a format version");
 

@@ -22,19 +22,22 @@ File open_file(const fs::path& path, const char* mode) {
 }
 
 [[noreturn]] void cannot_write(const fs::path& path, int error) {
-    throw UsageError(fmt::format("{}: cannot write it ({}); choose or prepare a place that can be written to", path.string(), std::strerror(error)));
+    throw UsageError(fmt::format("{}: cannot write it ({}); choose or prepare a place that can be written to",
+                                 path.string(), std::strerror(error)));
 }
 
 bool is_stream(const fs::path& path) {
     std::error_code ignored;
     // /dev/stdout may lead to an ordinary file, but one that somebody holds open.
-    return fs::is_other(fs::status(path, ignored)) || path.parent_path() == "/dev" || path.parent_path() == "/dev/fd";
+    return fs::is_other(fs::status(path, ignored)) || path.parent_path() == "/dev" ||
+           path.parent_path() == "/dev/fd";
 }
 
 // Returns errno, or 0.
 int put(const fs::path& path, const char* mode, std::string_view content) {
     const File file = open_file(path, mode);
-    const bool written = file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
+    const bool written = file &&
+                         std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
                          std::fflush(file.get()) == 0 && (fsync(fileno(file.get())) == 0 || errno == EINVAL);
     return written ? 0 : errno;
 }
@@ -49,7 +52,8 @@ std::string read_file(const fs::path& path) {
         content.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
     }
     if (!file || std::ferror(file.get()) != 0) {
-        throw UsageError(fmt::format("{}: cannot read it ({}); check that it is a file you may read", path.string(), std::strerror(errno)));
+        throw UsageError(fmt::format("{}: cannot read it ({}); check that it is a file you may read",
+                                     path.string(), std::strerror(errno)));
     }
     return content;
 }
@@ -78,7 +82,8 @@ void write_file(const fs::path& path, std::string_view content) {
     const fs::path draft = target.parent_path() / fmt::format(".regress-{}.tmp", getpid());
     fs::remove(draft, failed);
     int error = put(draft, "wbxe", content);
-    if (const fs::file_status old = fs::status(target, failed); !failed) fs::permissions(draft, old.permissions(), failed);
+    if (const fs::file_status old = fs::status(target, failed); !failed)
+        fs::permissions(draft, old.permissions(), failed);
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error == 0) return;
     fs::remove(draft, failed);

@@ -35,7 +35,8 @@ std::size_t displayable_length(std::string_view text) {
 std::string escape_all_but(std::string_view text, std::string_view kept) {
     std::string safe;
     while (!text.empty()) {
-        const std::size_t length = kept.find(text.front()) != std::string_view::npos ? 1 : displayable_length(text);
+        const std::size_t length =
+            kept.find(text.front()) != std::string_view::npos ? 1 : displayable_length(text);
         if (length > 0) {
             safe += text.substr(0, length);
         } else {

@@ -22,7 +22,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
         std::swap(last, row);
         row[0] = i;
         for (std::size_t j = 1; j <= to.size(); ++j) {
-            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
+            row[j] =
+                std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
             const bool swapped = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
             if (swapped) row[j] = std::min(row[j], before_last[j - 2] + 1);
         }

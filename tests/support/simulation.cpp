@@ -43,7 +43,8 @@ std::pair<double, double> run_pair(const Machine& machine, double a, double b, R
 class Programs {
 public:
     Programs(const History& history, Random& random) : history_(&history), random_(&random) {
-        for (Node node = 0; node < history.graph.size(); ++node) layout_.push_back(1 + history.layout * normal(random));
+        for (Node node = 0; node < history.graph.size(); ++node)
+            layout_.push_back(1 + history.layout * normal(random));
     }
 
     std::pair<double, double> run(const Machine& machine, Probe probe) {
@@ -57,7 +58,8 @@ private:
         auto [held, is_new] = held_.try_emplace(node);
         if (is_new) held->second = history_->graph.held_by(node);
         double product = layout_[node];
-        for (const auto& [at, planted] : history_->steps) product *= held->second[at] ? factor_of(planted, *random_) : 1;
+        for (const auto& [at, planted] : history_->steps)
+            product *= held->second[at] ? factor_of(planted, *random_) : 1;
         return product;
     }
 
@@ -87,10 +89,11 @@ const std::vector<Noise>& noises() {
                            const double mode = random.uniform() < 0.3 ? 0.25 : 0;
                            return mode + 0.01 * normal(random);
                        }),
-        with_log_noise("drift",
-                       [](Random& random, double run) { return 0.3 * std::sin(run / 25) + 0.02 * normal(random); }),
-        with_log_noise("alternating",
-                       [](Random& random, double run) { return 0.04 * std::fmod(run, 2) + 0.015 * normal(random); }),
+        with_log_noise("drift", [](Random& random,
+                                   double run) { return 0.3 * std::sin(run / 25) + 0.02 * normal(random); }),
+        with_log_noise(
+            "alternating",
+            [](Random& random, double run) { return 0.04 * std::fmod(run, 2) + 0.015 * normal(random); }),
         {"coarse clock", coarse_clock},
     };
     return all;
@@ -102,7 +105,8 @@ const Noise& noise_named(const std::string& name) {
     return *found;
 }
 
-PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs, Random& random) {
+PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
+                   Random& random) {
     PairedTest test(criteria, random.next());
     while (!test.settled() && test.pairs() < most_pairs) {
         const auto [a, b] = run_pair(machine, 1, factor_of(planted, random), random);
@@ -126,7 +130,8 @@ Outcome bisect(const Machine& machine, const History& history, std::size_t most_
     ends.finding = test.finding();
 
     Bisection search(history.graph, ends, criteria.threshold, criteria.alpha, random.next());
-    for (Step step = search.next(); step.kind != Step::Kind::stop && outcome.runs < most_runs; step = search.next()) {
+    for (Step step = search.next(); step.kind != Step::Kind::stop && outcome.runs < most_runs;
+         step = search.next()) {
         if (step.kind == Step::Kind::measure) {
             const auto [a, b] = programs.run(machine, step.probe);
             search.record(step.probe, a, b);

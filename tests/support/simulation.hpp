@@ -35,7 +35,8 @@ struct Planted {
 };
 
 // Runs pairs in random order until the test settles or has `most_pairs`.
-PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs, Random& random);
+PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
+                   Random& random);
 
 struct History {
     Graph graph;

@@ -27,7 +27,8 @@ public:
     }
 
     void append(const Element& element) {
-        if (next_ == end_) [[unlikely]] add_block();
+        if (next_ == end_) [[unlikely]]
+            add_block();
         std::construct_at(next_, element);
         ++next_;
     }
@@ -47,7 +48,9 @@ public:
     [[nodiscard]] std::size_t size() const { return blocks_.size() * block_size - (end_ - next_); }
     [[nodiscard]] std::size_t bytes() const { return size() * sizeof(Element); }
 
-    const Element& operator[](std::size_t index) const { return blocks_[index / block_size][index % block_size]; }
+    const Element& operator[](std::size_t index) const {
+        return blocks_[index / block_size][index % block_size];
+    }
 
 private:
     [[gnu::noinline]] void add_block() {

@@ -38,7 +38,10 @@ Tensor random_tensor(std::size_t rank, const void* storage, Random& random) {
         strides[axis] = stride;
         stride *= sizes[axis];
     }
-    return {storage, static_cast<std::uint8_t>(random.below(12)), static_cast<std::uint8_t>(random.below(4)), {sizes, strides}};
+    return {storage,
+            static_cast<std::uint8_t>(random.below(12)),
+            static_cast<std::uint8_t>(random.below(4)),
+            {sizes, strides}};
 }
 
 template <Method method>
@@ -55,7 +58,8 @@ public:
         record(recorder, events_in_a_profile);
         const std::vector<DecodedEvent> decoded = recorder.decode(method);
         for (std::size_t event = 0; event < events_in_a_profile; ++event) {
-            if (decoded.size() != events_in_a_profile || decoded[event] != expected_event(method, inputs_of(event))) {
+            if (decoded.size() != events_in_a_profile ||
+                decoded[event] != expected_event(method, inputs_of(event))) {
                 throw Failure(fmt::format("event {} does not decode to what was recorded", event));
             }
         }
@@ -98,7 +102,8 @@ std::vector<Case> cases() {
     std::vector<Case> all;
     for (std::size_t index = 0; index < ranks.size() * most_inputs; ++index) {
         const auto [rank, inputs] = shape_of(index);
-        all.push_back({fmt::format("rank{}-inputs{}", rank, inputs), inputs == 2 && (rank == 2 || rank == 4 || rank == 6)});
+        all.push_back({fmt::format("rank{}-inputs{}", rank, inputs),
+                       inputs == 2 && (rank == 2 || rank == 4 || rank == 6)});
     }
     return all;
 }
@@ -106,15 +111,18 @@ std::vector<Case> cases() {
 }  // namespace
 
 Family family() {
-    return {.name = "capture",
-            .summary = "how a profiler records sizes and strides",
-            .variants = {{"sizes-only", "appends the sizes one by one", prepare<Method::sizes_only>},
-                         {"elementwise", "appends sizes and strides one by one", prepare<Method::elementwise>},
-                         {"object-copy", "copies the whole sizes-and-strides object", prepare<Method::object_copy>},
-                         {"one-memcpy", "copies the inline block at once", prepare<Method::one_memcpy>},
-                         {"two-memcpy", "one memcpy for the sizes, one for the strides", prepare<Method::two_memcpy>}},
-            .cases = cases(),
-            .counters = {{bytes_per_event, "B"}}};
+    return {
+        .name = "capture",
+        .summary = "how a profiler records sizes and strides",
+        .variants = {{"sizes-only", "appends the sizes one by one", prepare<Method::sizes_only>},
+                     {"elementwise", "appends sizes and strides one by one", prepare<Method::elementwise>},
+                     {"object-copy", "copies the whole sizes-and-strides object",
+                      prepare<Method::object_copy>},
+                     {"one-memcpy", "copies the inline block at once", prepare<Method::one_memcpy>},
+                     {"two-memcpy", "one memcpy for the sizes, one for the strides",
+                      prepare<Method::two_memcpy>}},
+        .cases = cases(),
+        .counters = {{bytes_per_event, "B"}}};
 }
 
 }  // namespace regress::capture

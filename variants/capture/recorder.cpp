@@ -16,7 +16,8 @@ void Recorder::record(std::span<const Tensor> inputs) {
     for (const Tensor& tensor : inputs) {
         const SizesAndStrides& dimensions = tensor.dimensions;
         tags_.append(Tag::tensor);
-        metadata_.append({tensor.storage, tensor.dtype, tensor.device, static_cast<std::uint32_t>(dimensions.rank())});
+        metadata_.append(
+            {tensor.storage, tensor.dtype, tensor.device, static_cast<std::uint32_t>(dimensions.rank())});
         if constexpr (method == Method::sizes_only) {
             for (const std::int64_t size : dimensions.sizes()) numbers_.append(size);
         } else if constexpr (method == Method::elementwise) {
@@ -56,7 +57,8 @@ std::vector<DecodedEvent> Recorder::decode(Method method) const {
             continue;
         }
         const Metadata& metadata = metadata_[tensor];
-        DecodedTensor& decoded = events.back().emplace_back(DecodedTensor{metadata.storage, metadata.dtype, metadata.device});
+        DecodedTensor& decoded =
+            events.back().emplace_back(DecodedTensor{metadata.storage, metadata.dtype, metadata.device});
         if (method == Method::object_copy) {
             decoded.sizes = to_vector(objects_[tensor].sizes());
             decoded.strides = to_vector(objects_[tensor].strides());

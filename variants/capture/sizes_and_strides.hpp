@@ -23,10 +23,13 @@ public:
 
     // The sizes, then the strides. Inline, each half has room for five whatever the rank.
     [[nodiscard]] std::span<const std::int64_t> block() const {
-        return is_inline() ? std::span<const std::int64_t>(inline_block_) : std::span<const std::int64_t>(heap_block_, 2 * rank_);
+        return is_inline() ? std::span<const std::int64_t>(inline_block_)
+                           : std::span<const std::int64_t>(heap_block_, 2 * rank_);
     }
     [[nodiscard]] std::span<const std::int64_t> sizes() const { return block().first(rank_); }
-    [[nodiscard]] std::span<const std::int64_t> strides() const { return block().subspan(block().size() / 2, rank_); }
+    [[nodiscard]] std::span<const std::int64_t> strides() const {
+        return block().subspan(block().size() / 2, rank_);
+    }
 
 private:
     std::size_t rank_;
