@@ -45,6 +45,6 @@ add_subdirectory(variants)
 
 if(REGRESS_TESTS)
   enable_testing()
-  #add_subdirectory(tests)
+  add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

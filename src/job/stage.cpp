@@ -23,7 +23,7 @@ constexpr const char* own_build =
 constexpr const char* own_product = "build/regress";
 
 std::string naming(std::string_view what, const Side& side) {
-    return side.name.empty() ? std::string(what) : fmt::format("{} ({})", what, side.name);
+    return side.name.empty() ? std::string(what) : fmt::format("{} ({})", side.name, what);
 }
 
 bool any_mentions(const std::vector<std::string>& texts, const std::string& name) {
@@ -128,7 +128,7 @@ void Stage::build(const std::string& line, const Side& side, const Site& site, c
     const Side named = side.shares_build ? Side() : side;
     progress_->step(side.commit
                         ? fmt::format("Building {} {}", short_id(side.commit->id), side.commit->subject)
-                        : naming("Building a copy of the working tree", named));
+                        : "Building " + naming("a copy of the working tree", named));
     ++builds_;
     launch_or_fail(command_at(site, line, params),
                    {.timeout = settings_->build_timeout, .spare_leftovers = true},

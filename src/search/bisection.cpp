@@ -54,7 +54,6 @@ Bisection::Bisection(Graph graph, const Ends& ends, double threshold, double alp
       direction_(ends.finding.change),
       target_(target_for(ends, threshold)),
       random_(seed),
-      dither_(random_.next()),
       noise_(std::abs(target_.effect)),
       states_(graph_.size(), State::untried),
       belief_(graph_, {Graph::good, graph_.bad()}, target_.effect) {
@@ -158,7 +157,7 @@ void Bisection::record(Probe probe, double a, double b) {
 }
 
 void Bisection::observe(Probe probe, double a, double b) {
-    const double value = dither_.log_ratio_of(a, b);
+    const double value = dithers_.try_emplace(probe, random_.next()).first->second.log_ratio_of(a, b);
     observations_.push_back({probe, value, std::max(noise_.value(), target_.least_noise)});
     belief_.observe(observations_.back());
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.

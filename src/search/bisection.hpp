@@ -90,7 +90,7 @@ private:
     Change direction_;
     Target target_;
     Random random_;
-    Dither dither_;
+    std::map<Probe, Dither> dithers_;  // one each, or a step between exact counts would pass for a tick
     NoiseScale noise_;
     std::vector<State> states_;
     std::vector<Observation> observations_;

@@ -25,15 +25,19 @@ double Dither::shake(double value, double tick) {
     return value + std::min(tick, value) * (random_.uniform() - 0.5);
 }
 
-double Dither::log_ratio_of(double a, double b) {
-    // The tick comes from earlier pairs and serves both sides, so identical sides stay symmetric.
+double Dither::tick() const {
     const bool both_moved = a_.gap > 0 && b_.gap > 0;
     const double gap = both_moved ? std::min(a_.gap, b_.gap) : std::max(a_.gap, b_.gap);
-    const double tick = a_.repeated && b_.repeated ? gap : 0;
+    return a_.repeated && b_.repeated ? gap : 0;
+}
+
+double Dither::log_ratio_of(double a, double b) {
+    // The tick comes from earlier pairs and serves both sides, so identical sides stay symmetric.
+    const double known_tick = tick();
     a_.add(a);
     b_.add(b);
-    const double shaken_a = shake(a, tick);
-    return log_ratio(shaken_a, shake(b, tick));
+    const double shaken_a = shake(a, known_tick);
+    return log_ratio(shaken_a, shake(b, known_tick));
 }
 
 }  // namespace regress

@@ -16,6 +16,9 @@ public:
 
     double log_ratio_of(double a, double b);
 
+    // What the next pair will be shaken by: zero until the readings have shown a tick.
+    [[nodiscard]] double tick() const;
+
 private:
     // The distinct values that one side has given, and the smallest gap between them.
     struct Levels {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "stats/log_ratio.hpp"
 
@@ -57,11 +58,29 @@ PairedTest::PairedTest(const Criteria& criteria, std::uint64_t seed)
       down_(-log_band(criteria.threshold).low, -log_band(criteria.margin).low, aim_) {}
 
 void PairedTest::add(double a, double b) {
-    const Pair pair{dither_.log_ratio_of(a, b), noise_.value()};
+    if (a == b && dither_.tick() == 0) unshaken_ties_[pairs()] = a;
+    bet_on(dither_.log_ratio_of(a, b));
+    if (dither_.tick() > 0 && !unshaken_ties_.empty()) shake_early_ties();
+}
+
+void PairedTest::bet_on(double log_ratio) {
+    const Pair pair{log_ratio, noise_.value()};
     up_.add(pair.log_ratio, pair.noise);
     down_.add(-pair.log_ratio, pair.noise);
     noise_.add(pair.log_ratio);
     pairs_.push_back(pair);
+}
+
+// They were taken for exact equality, which would go a long way towards "unchanged", but were a coarse clock.
+void PairedTest::shake_early_ties() {
+    std::vector<Pair> earlier = std::exchange(pairs_, {});
+    for (const auto& [place, reading] : std::exchange(unshaken_ties_, {})) {
+        earlier[place].log_ratio = dither_.log_ratio_of(reading, reading);
+    }
+    noise_ = NoiseScale(aim_);
+    up_ = Direction(up_.threshold, up_.margin, aim_);
+    down_ = Direction(down_.threshold, down_.margin, aim_);
+    for (const Pair& pair : earlier) bet_on(pair.log_ratio);
 }
 
 bool PairedTest::typical_run_moved(const Direction& direction) const {

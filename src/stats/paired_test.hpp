@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -61,6 +62,8 @@ private:
         TailBet stalls;
     };
 
+    void bet_on(double log_ratio);
+    void shake_early_ties();
     [[nodiscard]] bool typical_run_moved(const Direction& direction) const;
     [[nodiscard]] bool some_runs_moved(const Direction& direction) const;
     [[nodiscard]] bool stayed_within(const Direction& direction) const;
@@ -78,6 +81,7 @@ private:
     Direction up_;
     Direction down_;
     std::vector<Pair> pairs_;
+    std::map<std::size_t, double> unshaken_ties_;  // the reading of each, by its place among the pairs
 };
 
 }  // namespace regress

@@ -1,0 +1,23 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+add_executable(regress-tests
+  support/sandbox.cpp support/simulation.cpp
+  text/text_test.cpp
+  results/units_test.cpp
+  stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  search/bisection_test.cpp
+  process/launch_test.cpp process/shell_test.cpp
+  measure/comparison_test.cpp measure/extractor_test.cpp
+  repo/repository_test.cpp
+  store/baselines_test.cpp
+  report/report_test.cpp
+  variants/capture_test.cpp variants/timing_test.cpp
+  cli/baseline_test.cpp cli/bisect_test.cpp cli/compare_test.cpp cli/usage_test.cpp)
+target_link_libraries(regress-tests PRIVATE regress_job regress_report Catch2::Catch2WithMain)
+target_compile_definitions(regress-tests PRIVATE
+  REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}")
+# The tests spend their time in the libraries, and compile in half the time unoptimised.
+target_compile_options(regress-tests PRIVATE -O0)
+add_dependencies(regress-tests regress)
+catch_discover_tests(regress-tests)

@@ -1,0 +1,33 @@
+#include "measure/extractor.hpp"
+
+#include "stats/random.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace regress;
+
+TEST_CASE("the last match is found however the output is cut") {
+    Random random(1);
+    for (int trial = 0; trial < 40; ++trial) {
+        // The match lands around the place where the window moves on.
+        const std::size_t before = (7 + random.below(2)) * Extractor::longest_match - random.below(40);
+        const std::string output = "took 1 ms\n" + std::string(before, 'x') + "took 12345 ms" +
+                                   std::string(random.below(1'000'000), 'y');
+        Extractor extractor(Pattern("took ([0-9]+)", ""));
+        for (std::size_t at = 0; at < output.size();) {
+            const std::size_t size = 1 + random.below(30'000);
+            extractor.add(std::string_view(output).substr(at, size));
+            at += size;
+        }
+        REQUIRE(extractor.finish() == "12345");
+    }
+}
+
+TEST_CASE("patterns match by line and empty matches do not count") {
+    Extractor anchored(Pattern("^([0-9]+)$", ""));
+    anchored.add("1\n22\nx 3\n");
+    CHECK(anchored.finish() == "22");
+    Extractor optional(Pattern("([0-9]*)", ""));
+    optional.add("7 and more\n");
+    CHECK(optional.finish() == "7");
+    CHECK_THROWS_WITH(Pattern("(", "--extract"), has("--extract: '('"));
+}

@@ -1,0 +1,51 @@
+#include "process/launch.hpp"
+
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+using namespace regress;
+
+TEST_CASE("each way of failing is named") {
+    const Sandbox box;
+    const auto problem = [&](const std::string& line) { return launch(box.command(line), {}).problem; };
+    CHECK(problem("true").empty());
+    CHECK(problem("exit 7") == "exited with status 7");
+    CHECK_THAT(problem("kill -9 $$"), has("signal 9"));
+    CHECK_THAT(problem("./absent"), has("'./absent' was not found"));
+    box.shell("echo true > plain");
+    CHECK_THAT(problem("./plain"), has("Permission denied"));
+    box.shell("chmod +x plain");
+    CHECK(problem("./plain").empty());
+}
+
+TEST_CASE("only the end of a flood of output is kept") {
+    const Sandbox box;
+    const Outcome outcome = launch(box.command("seq 500000; echo last >&2"), {});
+    CHECK(outcome.last_lines.size() < 200);
+    CHECK(outcome.last_lines.ends_with("499999\n500000\nlast"));
+}
+
+TEST_CASE("a timeout ends the whole group even if it ignores SIGTERM") {
+    const Sandbox box;
+    const Outcome outcome =
+        launch(box.command("trap '' TERM; exec 9>lock; flock 9; sleep 600 & sleep 600"), {.timeout = 0.3});
+    CHECK_THAT(outcome.problem, has("time limit"));
+    // The lock is free only once every process that inherited it has gone.
+    CHECK(box.run("flock -w 60 lock true").status == 0);
+}
+
+TEST_CASE("a run ends with its process and gets no input") {
+    const Sandbox box;
+    CHECK(launch(box.command("sleep 600 & cat"), {.timeout = 60}).problem.empty());
+}
+
+TEST_CASE("a child runs on the chosen CPUs and we do not stay there") {
+    const Sandbox box;
+    const Cpus before = allowed_cpus();
+    const int cpu = *before.rbegin();
+    const Outcome outcome = launch(box.command("grep Cpus_allowed_list /proc/self/status"), {.cpus = {cpu}});
+    CHECK(outcome.last_lines == "Cpus_allowed_list:\t" + std::to_string(cpu));
+    CHECK(allowed_cpus() == before);
+    CHECK_THROWS_WITH(parse_cpus("9999", "--cpus"), has("CPU 9999 is not available"));
+    CHECK_THROWS_WITH(parse_cpus("3-1", "--cpus"), has("not a list"));
+}

@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "report/progress_line.hpp"
+#include "report/text_writer.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace regress;
+
+namespace {
+
+Row regressed_row() {
+    return {{"parse", "large"},
+            {"wall", "s"},
+            Series{std::vector(20, 0.0101)},
+            Series{std::vector(20, 0.0107)},
+            Verdict::regressed,
+            {.change = Change::up, .ratio = 1.059, .interval = Interval{1.021, 1.094}}};
+}
+
+// What a job that reports ten times a second for ten seconds leaves on a screen of this width.
+std::string progress_on(std::size_t columns) {
+    std::string shown;
+    double now = 0;
+    ProgressLine line(
+        {[&](std::string_view text) { shown += text; }, [&] { return columns; }, [&] { return now; }});
+    for (int tick = 0; tick < 100; ++tick) {
+        now += 0.1;
+        line.update([] { return "+5.9% after 20 pairs: \x1b[2J a long name"; });
+    }
+    return shown;
+}
+
+}  // namespace
+
+TEST_CASE("a result reads as a sentence") {
+    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}, Colour::off),
+               has("parse/large regressed by 5.9% (2.1% to 9.4%): 10.1 ms → 10.7 ms, 20 pairs\n"));
+    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}, Colour::on), has("\x1b[1;31mregressed\x1b[0m"));
+}
+
+TEST_CASE("weaker evidence is said in words once") {
+    Row row = regressed_row();
+    row.finding.evidence = Evidence::unpaired;
+    const std::string text = write_text(Report{.rows = {row, row}}, Colour::off);
+    CHECK_THAT(text, has("drift"));
+    CHECK(text.find("drift") == text.rfind("drift"));
+}
+
+TEST_CASE("no text of a user reaches the terminal as a command") {
+    const std::string hostile = "\x1b]0;title\x07";
+    const Commit commit{"0123456789abcdef", hostile, hostile, "2020-01-01"};
+    const Row failed = failed_row({hostile}, {hostile}, hostile + "\n" + hostile);
+    const Report ends{.provenance = {.command = hostile},
+                      .sides = {{hostile}, {hostile}},
+                      .rows = {failed},
+                      .notes = {hostile}};
+    const BisectReport report{
+        .ends = ends, .culprits = {{{commit}, commit, regressed_row()}}, .skipped = {{commit, hostile}}};
+    CHECK_THAT(write_text(report, Colour::off) + write_errors({failed}),
+               has("\\x1b]0;title") && !has("\x1b"));
+}
+
+TEST_CASE("progress is one line on a terminal and a few in a log") {
+    const std::string terminal = progress_on(20);
+    CHECK(terminal.ends_with("] +5.9% after…"));
+    CHECK_THAT(terminal, !has("\n"));
+
+    const std::string log = progress_on(0);
+    CHECK(std::ranges::count(log, '\n') == 4);
+    CHECK_THAT(log, !has("\r") && !has("\x1b"));
+}

@@ -1,0 +1,97 @@
+#include "stats/paired_test.hpp"
+
+#include <map>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/simulation.hpp"
+
+using namespace regress;
+using simulation::Planted;
+
+namespace {
+
+std::map<Change, int> changes_found(const simulation::Noise& noise, Planted planted, int trials,
+                                    const Criteria& criteria = {}) {
+    std::map<Change, int> found;
+    Random random(7);
+    for (int trial = 0; trial < trials; ++trial) {
+        ++found[simulation::compare(noise.start(random.next()), planted, criteria, 1000, random).change()];
+    }
+    return found;
+}
+
+Finding finding_for_constants(double a, double b) {
+    PairedTest test({}, 1);
+    while (!test.settled() && test.pairs() < 100) test.add(a, b);
+    return test.finding();
+}
+
+}  // namespace
+
+TEST_CASE("identical sides raise false alarms at no more than alpha under any noise") {
+    // With no threshold to hide behind, and an alpha large enough to be measured.
+    for (const simulation::Noise& noise : simulation::noises()) {
+        CAPTURE(noise.name);
+        auto found = changes_found(noise, {}, 200, {.threshold = 0, .alpha = 0.1, .aim = 0.02});
+        CHECK(found[Change::up] + found[Change::down] <= 20);
+    }
+}
+
+TEST_CASE("a change of ten percent is found and never reversed under any noise") {
+    for (const simulation::Noise& noise : simulation::noises()) {
+        CAPTURE(noise.name);
+        CHECK(changes_found(noise, {0.1}, 100)[Change::up] == 100);
+        CHECK(changes_found(noise, {-0.1}, 100)[Change::down] == 100);
+    }
+}
+
+TEST_CASE("identical sides come out unchanged") {
+    CHECK(changes_found(simulation::noise_named("quiet"), {}, 200)[Change::none] >= 198);
+    CHECK(changes_found(simulation::noise_named("heavy tails"), {}, 200)[Change::none] >= 190);
+}
+
+TEST_CASE("a change past the threshold is called unchanged at no more than alpha") {
+    for (const simulation::Noise& noise : simulation::noises()) {
+        CAPTURE(noise.name);
+        CHECK(changes_found(noise, {0.022}, 200)[Change::none] <= 2);
+    }
+}
+
+TEST_CASE("a stall in some runs is a regression") {
+    for (const char* name : {"quiet", "heavy tails"}) {
+        CAPTURE(name);
+        CHECK(changes_found(simulation::noise_named(name), {0.5, 0.3}, 200)[Change::up] >= 196);
+    }
+}
+
+TEST_CASE("the interval holds the true ratio wherever the test stops") {
+    Random random(3);
+    int missed = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+        const double effect = 0.3 * random.uniform() - 0.15;
+        const auto machine = simulation::noise_named("heavy tails").start(random.next());
+        const Finding finding = simulation::compare(machine, {effect}, {}, 200, random).finding();
+        const Interval interval = finding.interval.value_or(Interval());
+        missed += interval.low <= 1 + effect && 1 + effect <= interval.high ? 0 : 1;
+    }
+    CHECK(missed <= 3);
+}
+
+TEST_CASE("exact values and zeros get plain verdicts") {
+    CHECK(finding_for_constants(5, 5).change == Change::none);
+    CHECK(finding_for_constants(0, 0).change == Change::none);
+    CHECK(finding_for_constants(100, 101).change == Change::none);
+    CHECK(finding_for_constants(100, 110).change == Change::up);
+    CHECK(finding_for_constants(100, 110).ratio == 1.1);
+    CHECK(finding_for_constants(0, 3).change == Change::up);
+    CHECK_FALSE(finding_for_constants(0, 3).ratio);
+    CHECK(finding_for_constants(3, 0).change == Change::down);
+    CHECK(finding_for_constants(3, 0).ratio == 0);
+}
+
+TEST_CASE("a few pairs give no verdict however far apart") {
+    PairedTest test({}, 1);
+    for (int pair = 0; pair < 7; ++pair) test.add(1, 1000);
+    CHECK(test.change() == Change::unknown);
+    CHECK(test.finding().more_runs > 0);
+}

@@ -1,0 +1,84 @@
+#include "store/baselines.hpp"
+
+#include "results/errors.hpp"
+#include "stats/random.hpp"
+#include "store/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+using namespace regress;
+
+namespace {
+
+std::string fixture() {
+    return read_file(REGRESS_SOURCE "/tests/fixtures/baseline-v1.json");
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+}
+
+}  // namespace
+
+TEST_CASE("a baseline of format version 1 opens whole") {
+    const Sandbox box;
+    const Baselines baselines(box.project());
+    write_file(baselines.path_of("old"), fixture());
+    const Baseline baseline = baselines.load("old");
+    CHECK(baseline.recipe.at("run") == std::vector<std::string>{"echo {n}"});
+    CHECK(baseline.recording.provenance.seed == 1);
+    REQUIRE(baseline.recording.rows.size() == 2);
+    const Row& row = baseline.recording.rows[1];
+    CHECK(title_of(row.id) == "echo {n} [n=20]");
+    CHECK(row.metric == Metric{"value", "img/s", Better::higher});
+    CHECK(row.a.value_or(Series()).samples == std::vector<double>(10, 20));
+}
+
+TEST_CASE("a baseline keeps every bit of its samples") {
+    const Sandbox box;
+    const Baselines baselines(box.project());
+    Random random(1);
+    Series series{.counters = {{"bytes", 3}}};
+    for (int i = 0; i < 100; ++i) series.samples.push_back(random.uniform() * 1e-7);
+    const Row row{{"family/\"one\"", "größe", "cpu", {{"n", "a\nb"}}}, {"wall", "s"}, series};
+    baselines.save({"v1.0 beta", {{"variant", {"family"}}}, ".", {.rows = {row}}});
+
+    const Row loaded = baselines.load("v1.0 beta").recording.rows.at(0);
+    CHECK(loaded.id == row.id);
+    CHECK(loaded.a.value_or(Series()).samples == series.samples);
+    CHECK(loaded.a.value_or(Series()).counters == series.counters);
+    CHECK(baselines.names() == std::vector<std::string>{"v1.0 beta"});
+}
+
+TEST_CASE("a newer or damaged baseline is refused and left untouched") {
+    const Sandbox box;
+    const Baselines baselines(box.project());
+    const auto refuses = [&](const std::string& content, const std::string& message) {
+        write_file(baselines.path_of("x"), content);
+        CHECK_THROWS_WITH(baselines.load("x"), has(message));
+        CHECK_THROWS_AS(baselines.save({"x"}), FileError);
+        CHECK(read_file(baselines.path_of("x")) == content);
+    };
+    refuses(replaced(fixture(), "\"baseline_version\": 1", "\"baseline_version\": 99"),
+            "x.json:2: this baseline has format version 99");
+    refuses(replaced(fixture(), "[10.0,", "[-1,"), ".results[0].a.samples[0] is -1");
+    refuses("{\n\n<<<<<<< HEAD", "x.json:3: not valid JSON");
+    refuses("", "x.json:1:");
+    refuses(std::string(100'000, '['), "nested too deeply");
+}
+
+TEST_CASE("a baseline cut anywhere is an error in that file") {
+    const Sandbox box;
+    const Baselines baselines(box.project());
+    const std::string whole = fixture();
+    for (std::size_t size = 1; size + 2 < whole.size(); size += 37) {
+        write_file(baselines.path_of("x"), whole.substr(0, size));
+        REQUIRE_THROWS_AS(baselines.load("x"), FileError);
+    }
+}
+
+TEST_CASE("a baseline name cannot leave its folder") {
+    for (const char* name : {"", "../x", "a/b", ".hidden", "a\nb"}) {
+        CHECK_THROWS_WITH(Baselines("/").path_of(name), has("cannot name a baseline"));
+    }
+}
