@@ -63,7 +63,7 @@ Tally tally_bisect(const Noise& noise, Planted planted, std::size_t trials) {
     while (tally.runs.size() < trials) {
         const Node culprit = 1 + random.below(commits);
         const History history{Graph::chain(commits + 1), {{culprit, planted}}};
-        const Outcome outcome = bisect(noise.start(random.next()), history, 12000, random);
+        const Blame outcome = bisect(noise.start(random.next()), history, 12000, random);
         if (outcome.blamed == (planted.effect == 0 ? std::vector<Node>{} : std::vector{culprit})) {
             ++tally.right;
         } else if (!outcome.blamed.empty()) {

@@ -8,7 +8,7 @@
 namespace regress {
 namespace {
 
-int execute(const Arguments& arguments) {
+int execute_bisect(const Arguments& arguments) {
     const auto good = arguments.one("good");
     if (!good)
         throw UsageError("--good is missing; name a revision from before the change, like --good v1.4");
@@ -34,7 +34,7 @@ CliCommand bisect_command() {
         .examples =
             "Commands start in a private checkout; $REGRESS_ROOT names your own.\n\n"
             "  regress bisect --good v1.4 --bad HEAD --build make --run ./bench",
-        .execute = execute};
+        .execute = execute_bisect};
 }
 
 }  // namespace regress

@@ -28,7 +28,7 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     return output.deliver(report);
 }
 
-int execute(const Arguments& arguments) {
+int execute_compare(const Arguments& arguments) {
     if (const auto name = arguments.one("baseline")) return against_baseline(*name, arguments);
     if (arguments.has("runs"))
         throw UsageError(
@@ -60,7 +60,7 @@ CliCommand compare_command() {
                 "  regress compare --rev main --build make --run ./bench\n"
                 "  regress compare --variant capture\n"
                 "  regress compare --baseline v1",
-            .execute = execute};
+            .execute = execute_compare};
 }
 
 }  // namespace regress

@@ -78,7 +78,7 @@ std::string as_text() {
     return text;
 }
 
-int execute(const Arguments& arguments) {
+int execute_list(const Arguments& arguments) {
     print_result(arguments.choice("format", {"text", "json"}) == "json" ? as_json() : as_text());
     return exit_code::fine;
 }
@@ -89,7 +89,7 @@ CliCommand list_command() {
     return {.name = "list",
             .summary = "Show the compiled-in variants, their cases, and the devices",
             .groups = {{"Output", {options::format()}}},
-            .execute = execute};
+            .execute = execute_list};
 }
 
 }  // namespace regress

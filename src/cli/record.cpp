@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* operand = "NAME";
 
-int execute(const Arguments& arguments) {
+int execute_record(const Arguments& arguments) {
     const auto name = arguments.one(operand);
     if (!name) throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
     Output output(arguments);
@@ -57,7 +57,7 @@ CliCommand record_command() {
                 "The baseline goes to .regress/baselines/NAME.json.\n\n"
                 "  regress record v1 --run ./bench\n"
                 "  regress compare --baseline v1",
-            .execute = execute};
+            .execute = execute_record};
 }
 
 }  // namespace regress

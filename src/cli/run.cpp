@@ -6,7 +6,7 @@
 namespace regress {
 namespace {
 
-int execute(const Arguments& arguments) {
+int execute_run(const Arguments& arguments) {
     Output output(arguments);
     const Settings settings = read_settings(arguments);
     Report report = measure_alone(settings, output.progress());
@@ -23,7 +23,7 @@ CliCommand run_command() {
             .examples =
                 "  regress run --run './bench {size}' --param size=10,1000 --metric wall --metric rss\n"
                 "  regress run --variant capture/two-memcpy --tag all",
-            .execute = execute};
+            .execute = execute_run};
 }
 
 }  // namespace regress

@@ -52,6 +52,7 @@ int run_as_worker(const std::vector<std::string>& arguments) {
 
     const std::vector<Seconds> times = time_calls(workloads);
     std::vector<Reading> readings;
+    readings.reserve(workloads.size());
     for (std::size_t i = 0; i < workloads.size(); ++i) {
         readings.push_back({.values = {{metrics::wall, times[i].wall}, {metrics::cpu, times[i].cpu}},
                             .counters = workloads[i]->counters()});

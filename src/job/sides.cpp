@@ -27,7 +27,7 @@ Side side_number(std::size_t index, const Settings& settings) {
 
 // The one command or variant that the side runs, or else the families.
 std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
-    const std::string first = value_for(side, plan.front().subjects);
+    std::string first = value_for(side, plan.front().subjects);
     const auto runs_first = [&](const Planned& planned) {
         return value_for(side, planned.subjects) == first;
     };

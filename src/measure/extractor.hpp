@@ -15,7 +15,7 @@ public:
     // A longer match may be missed where the output is cut into windows.
     static constexpr std::size_t longest_match = 65536;
 
-    explicit Extractor(Pattern pattern) : pattern_(std::move(pattern)) {}
+    explicit Extractor(const Pattern& pattern) : pattern_(pattern) {}
 
     void add(std::string_view bytes);
 

@@ -60,11 +60,14 @@ PairedTest::PairedTest(const Criteria& criteria, std::uint64_t seed)
 void PairedTest::add(double a, double b) {
     if (a == b && dither_.tick() == 0) unshaken_ties_[pairs()] = a;
     bet_on(dither_.log_ratio_of(a, b));
+    // Bets that flatten out within a tick would follow the commonest reading, and understate a change.
+    constexpr double ticks_in_reach = 1.5;
+    if (a + b > 0) least_noise_ = ticks_in_reach * std::min(dither_.tick() / std::max(a, b), 0.5);
     if (dither_.tick() > 0 && !unshaken_ties_.empty()) shake_early_ties();
 }
 
 void PairedTest::bet_on(double log_ratio) {
-    const Pair pair{log_ratio, noise_.value()};
+    const Pair pair{log_ratio, std::max(noise_.value(), least_noise_)};
     up_.add(pair.log_ratio, pair.noise);
     down_.add(-pair.log_ratio, pair.noise);
     noise_.add(pair.log_ratio);

@@ -81,6 +81,7 @@ private:
     Direction up_;
     Direction down_;
     std::vector<Pair> pairs_;
+    double least_noise_ = 0;
     std::map<std::size_t, double> unshaken_ties_;  // the reading of each, by its place among the pairs
 };
 

@@ -4,13 +4,13 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using simulation::Blame;
 using simulation::History;
-using simulation::Outcome;
 using Nodes = std::vector<Node>;
 
 namespace {
 
-Outcome search(const History& history, Random& random, const std::string& noise = "heavy tails") {
+Blame search(const History& history, Random& random, const std::string& noise = "heavy tails") {
     return simulation::bisect(simulation::noise_named(noise).start(random.next()), history, 6000, random);
 }
 
@@ -22,7 +22,7 @@ TEST_CASE("the search names a planted step under any noise") {
         CAPTURE(noise.name);
         for (int trial = 0; trial < 25; ++trial) {
             const Node culprit = 1 + random.below(255);
-            const Outcome outcome = search({Graph::chain(256), {{culprit, {0.1}}}}, random, noise.name);
+            const Blame outcome = search({Graph::chain(256), {{culprit, {0.1}}}}, random, noise.name);
             REQUIRE(outcome.blamed == Nodes{culprit});
         }
     }
@@ -33,7 +33,7 @@ TEST_CASE("every position of every short history is found with few builds") {
     for (std::size_t size = 2; size <= 9; ++size) {
         for (Node culprit = 1; culprit < size; ++culprit) {
             const double effect = random.coin() ? 0.3 : -0.3;
-            const Outcome outcome = search({Graph::chain(size), {{culprit, {effect}}}}, random, "quiet");
+            const Blame outcome = search({Graph::chain(size), {{culprit, {effect}}}}, random, "quiet");
             REQUIRE(outcome.blamed == Nodes{culprit});
             REQUIRE(outcome.builds <= 5);
             REQUIRE(outcome.explained == Approx(1).margin(0.1));
@@ -45,7 +45,7 @@ TEST_CASE("equal ends blame nobody and cost no further build") {
     Random random(3);
     int searched = 0;
     for (int trial = 0; trial < 500; ++trial) {
-        const Outcome outcome = search({.graph = Graph::chain(64), .layout = 0}, random);
+        const Blame outcome = search({.graph = Graph::chain(64), .layout = 0}, random);
         REQUIRE(outcome.blamed.empty());
         searched += outcome.builds > 2 ? 1 : 0;
     }
@@ -62,7 +62,7 @@ TEST_CASE("a slow creep blames nobody") {
 
 TEST_CASE("one of two steps is said to explain its own part") {
     Random random(5);
-    const Outcome outcome = search({Graph::chain(100), {{20, {0.2}}, {70, {0.2}}}}, random, "quiet");
+    const Blame outcome = search({Graph::chain(100), {{20, {0.2}}, {70, {0.2}}}}, random, "quiet");
     CHECK((outcome.blamed == Nodes{20} || outcome.blamed == Nodes{70}));
     CHECK(outcome.explained == Approx(0.5).margin(0.1));
 }

@@ -115,10 +115,10 @@ PairedTest compare(const Machine& machine, Planted planted, const Criteria& crit
     return test;
 }
 
-Outcome bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random) {
+Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random) {
     const Criteria criteria;
     Programs programs(history, random);
-    Outcome outcome{.builds = 2};
+    Blame outcome{.builds = 2};
 
     Ends ends;
     PairedTest test(criteria, random.next());

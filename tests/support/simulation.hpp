@@ -45,7 +45,7 @@ struct History {
     double layout = 0.002;  // the standard deviation of each commit's own lasting change
 };
 
-struct Outcome {
+struct Blame {
     std::vector<Node> blamed;  // empty if nothing was confirmed
     double explained = 0;
     std::size_t runs = 0;
@@ -53,6 +53,6 @@ struct Outcome {
 };
 
 // Checks the ends, then searches, with the default threshold and alpha.
-Outcome bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random);
+Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random);
 
 }  // namespace regress::simulation

@@ -19,7 +19,7 @@ public:
     AppendOnlyList(const AppendOnlyList&) = delete;
     AppendOnlyList& operator=(const AppendOnlyList&) = delete;
 
-    ~AppendOnlyList() {
+    ~AppendOnlyList() {  // NOLINT(modernize-use-equals-default): it has a body
         for (Element* block : blocks_) {
             std::destroy(block, block == blocks_.back() ? next_ : block + block_size);
             std::allocator<Element>().deallocate(block, block_size);
