@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "measure/pattern.hpp"
 
@@ -15,7 +16,7 @@ public:
     // A longer match may be missed where the output is cut into windows.
     static constexpr std::size_t longest_match = 65536;
 
-    explicit Extractor(const Pattern& pattern) : pattern_(pattern) {}
+    explicit Extractor(Pattern pattern) : pattern_(std::move(pattern)) {}
 
     void add(std::string_view bytes);
 
