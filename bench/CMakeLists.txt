@@ -1,2 +1,7 @@
 add_executable(error-rates error_rates.cpp ../tests/support/simulation.cpp)
 target_link_libraries(error-rates PRIVATE regress_search)
+
+# At the top of the build, where it finds the GPU modules.
+add_executable(cat-beside-copy cat_beside_copy.cpp)
+target_link_libraries(cat-beside-copy PRIVATE regress_variants)
+set_target_properties(cat-beside-copy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

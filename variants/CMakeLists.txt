@@ -1,4 +1,9 @@
-regress_library(variants
-  SOURCES table.cpp timing.cpp
-          capture/family.cpp capture/recorder.cpp capture/sizes_and_strides.cpp
-  USES regress_stats)
+# Found by pattern, so that a new family is its folder and one line in table.cpp.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */family.hpp)
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"")
+list(JOIN headers "\n" includes)
+file(CONFIGURE OUTPUT family_headers.hpp CONTENT "${includes}\n")
+
+regress_library(variants SOURCES ${sources} USES regress_kernels regress_stats)
+target_include_directories(regress_variants PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

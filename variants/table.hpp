@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,22 +14,27 @@ const std::vector<Family>& families();
 
 struct Selection {
     const Family* family;
-    std::vector<const Variant*> variants;
+    std::vector<Choice> choices;
     bool whole_family;
 };
 
-// "family" or "family/variant". An unknown name is a UsageError that names `place` and the nearest ones.
+// "family", or what `full_name` gives. An unknown name is a UsageError that names `place` and the nearest
+// ones.
 Selection select_variants(const std::string& name, std::string_view place);
 
-// "family/variant".
-std::string full_name(const Family& family, const Variant& variant);
+// "family/variant", then "+switch=value" for each switch that is set.
+std::string full_name(const Family& family, const Choice& choice);
 
-struct Device {
-    std::string name;
-    bool available = false;
-    std::string reason;  // why it is not
-};
+// Throws UsageError unless the family has that switch, with that value.
+void require_switch(const Family& family, const std::string& name, const std::string& value,
+                    std::string_view place);
 
-std::vector<Device> devices();
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& things) {
+    std::vector<std::string> names;
+    names.reserve(things.size());
+    for (const Named& thing : things) names.push_back(thing.name);
+    return names;
+}
 
 }  // namespace regress

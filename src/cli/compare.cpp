@@ -20,6 +20,10 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     Settings settings = read_settings(with_recipe(arguments, baseline.recipe));
     if (!arguments.has("run") && !settings.runs.empty())
         settings.folder = std::filesystem::weakly_canonical(root / baseline.folder);
+    // The same devices again, even where a better one has appeared.
+    if (settings.devices.empty()) {
+        for (const Row& row : baseline.recording.rows) settings.devices.push_back(row.id.device);
+    }
 
     Report report = compare_with_baseline(baseline, settings,
                                           overrides_selection(arguments) ? Coverage::part : Coverage::whole,
@@ -45,6 +49,7 @@ int execute_compare(const Arguments& arguments) {
 CliCommand compare_command() {
     std::vector<Option> limits =
         options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
+    limits.back().help += fmt::format(". A family's short cases get {}s", defaults::short_case_seconds);
     limits.push_back(options::samples());
     limits.push_back({"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"});
     return {.name = "compare",
@@ -58,7 +63,8 @@ CliCommand compare_command() {
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"
                 "  regress compare --run ./old --run ./new\n"
                 "  regress compare --rev main --build make --run ./bench\n"
-                "  regress compare --variant capture\n"
+                "  regress compare --variant cat --device all\n"
+                "  regress compare --variant step --set cat=pinned\n"
                 "  regress compare --baseline v1",
             .execute = execute_compare};
 }

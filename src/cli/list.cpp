@@ -5,7 +5,9 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "text/strings.hpp"
+#include "job/devices.hpp"
+#include "kernels/back_ends.hpp"
+#include "text/printable.hpp"
 #include "variants/table.hpp"
 
 namespace regress {
@@ -19,27 +21,27 @@ std::vector<std::string> case_names(const Family& family, bool is_short) {
     return names;
 }
 
-template <typename Named>
-std::vector<std::string> names_of(const std::vector<Named>& things) {
-    std::vector<std::string> names(things.size());
-    std::ranges::transform(things, names.begin(), &Named::name);
-    return names;
-}
-
 std::string as_json() {
     Json json{{"schema", json_schema}, {"families", Json::array()}, {"devices", Json::array()}};
     for (const Family& family : families()) {
+        Json switches = Json::object();
+        for (const Switch& each : family.switches) switches[each.name] = each.values;
         json["families"].push_back({{"name", family.name},
                                     {"reference", family.variants.front().name},
                                     {"variants", names_of(family.variants)},
                                     {"cases", names_of(family.cases)},
                                     {"short_cases", case_names(family, true)},
-                                    {"counters", names_of(family.counters)}});
+                                    {"counters", names_of(family.counters)},
+                                    {"switches", switches},
+                                    {"cpu_only", family.reach == Reach::host}});
     }
-    for (const Device& device : devices()) {
-        json["devices"].push_back({{"name", device.name},
-                                   {"available", device.available},
-                                   {"reason", device.available ? Json() : Json(device.reason)}});
+    Devices devices;
+    for (const std::string& name : back_end_names()) {
+        const auto& [models, reason] = devices.status_of(name);
+        json["devices"].push_back({{"name", name},
+                                   {"available", !models.empty()},
+                                   {"reason", models.empty() ? Json(reason) : Json()},
+                                   {"models", models}});
     }
     return to_text(json);
 }
@@ -61,19 +63,24 @@ std::string wrapped(std::string_view heading, const std::vector<std::string>& wo
 std::string as_text() {
     std::string text;
     for (const Family& family : families()) {
-        text += fmt::format("{}: {}\n", family.name, family.summary);
-        for (const Variant& variant : family.variants) {
-            text += fmt::format("  {:<24} {}{}\n", full_name(family, variant), variant.summary,
-                                &variant == &family.variants.front() ? " (reference)" : "");
+        text += fmt::format("{}: {}{}\n", family.name, family.summary,
+                            family.reach == Reach::host ? " (CPU only)" : "");
+        for (std::size_t i = 0; i < family.variants.size(); ++i) {
+            text += fmt::format("  {:<24} {}{}\n", full_name(family, {i}), family.variants[i].summary,
+                                i == 0 ? " (reference)" : "");
         }
         text += wrapped("short cases:", case_names(family, true)) +
                 wrapped("long cases:", case_names(family, false)) +
-                wrapped("counters:", names_of(family.counters)) + "\n";
+                wrapped("counters:", names_of(family.counters)) +
+                wrapped("switches:", names_of(family.switches)) + "\n";
     }
     text += "devices:\n";
-    for (const Device& device : devices()) {
-        text += fmt::format("  {:<6} {}\n", device.name,
-                            device.available ? "available" : "not available: " + device.reason);
+    Devices devices;
+    for (const std::string& name : back_end_names()) {
+        const auto& [models, reason] = devices.status_of(name);
+        if (models.empty()) text += fmt::format("  {:<8} not available: {}\n", name, printable(reason));
+        for (int index = 0; index < std::ssize(models); ++index)
+            text += fmt::format("  {:<8} {}\n", DeviceName{name, index}.text(), printable(models[index]));
     }
     return text;
 }

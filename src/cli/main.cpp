@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "job/devices.hpp"
 #include "measure/worker_protocol.hpp"
 #include "process/lean_parent.hpp"
 #include "process/signals.hpp"
@@ -18,6 +19,10 @@ namespace {
 int dispatch(const std::vector<std::string>& words) {
     if (!words.empty() && words.front() == worker_word)
         return run_as_worker({words.begin() + 1, words.end()});
+    if (words.size() == 2 && words.front() == probe_word) {
+        print_result(answer_probe(words.back()));
+        return exit_code::fine;
+    }
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
     if (request.command == nullptr) {

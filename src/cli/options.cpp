@@ -17,12 +17,14 @@ OptionGroup benchmarks(std::vector<Option> own) {
                {
                    {"run", "CMD", Repeats::yes, "A command to measure"},
                    {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
+                   {"set", "KEY=VALUE", Repeats::yes, "A switch of the variant, such as cat=pinned for step"},
                    {"build", "CMD", Repeats::yes, "Builds a side, in a private checkout"},
-                   {"param", "KEY=V,V", Repeats::yes, "One result for each value of {KEY}"},
+                   {"param", "KEY=V,V", Repeats::yes,
+                    "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2"},
                    {"name", "TEXT", Repeats::no, "What to call the command in results"},
                    {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
                    {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
-                   {"device", "NAME", Repeats::no, "Where variants run (default: cpu)"},
+                   {"device", "NAME", Repeats::yes, "cpu, cuda[:N], hip[:N] or all (default: the best)"},
                });
     return {"What to measure", std::move(own)};
 }
@@ -30,7 +32,8 @@ OptionGroup benchmarks(std::vector<Option> own) {
 OptionGroup metrics() {
     return {"Metrics",
             {
-                {"metric", "NAME", Repeats::yes, "wall (default), cpu, rss, or a variant's counter"},
+                {"metric", "NAME", Repeats::yes,
+                 "wall (default), cpu or rss; for a variant also device,\nthroughput or a counter"},
                 {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
                 {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
                 {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},

@@ -7,9 +7,7 @@
 #include "process/cpus.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/spelling.hpp"
 #include "text/strings.hpp"
-#include "variants/table.hpp"
 
 namespace regress {
 namespace {
@@ -50,18 +48,6 @@ std::pair<std::string, std::string> parse_assignment(const std::string& text, st
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-void require_device(const std::string& name) {
-    std::vector<std::string> known;
-    for (const Device& device : devices()) {
-        if (known.emplace_back(device.name) != split(name, ':').front()) continue;
-        if (!device.available)
-            throw UsageError(
-                fmt::format("--device: '{}' is not available: {}; use --device cpu", name, device.reason));
-        if (name == device.name) return;
-    }
-    throw UsageError(fmt::format("--device: unknown device '{}'; {}", name, suggest(name, known)));
-}
-
 void read_benchmarks(const Arguments& arguments, Settings& settings) {
     settings.revisions = arguments.all("rev");
     settings.builds = arguments.all("build");
@@ -81,7 +67,11 @@ void read_benchmarks(const Arguments& arguments, Settings& settings) {
             throw UsageError("--param: {prefix} already names a side's private folder; choose another name");
         for (const std::string& value : split(list, ',')) settings.params[name].push_back(value);
     }
-    for (const std::string& device : arguments.all("device")) require_device(device);
+    for (const std::string& text : arguments.all("set")) {
+        auto [name, value] = parse_assignment(text, "--set", "cat=pinned");
+        settings.switches[name].push_back(std::move(value));
+    }
+    settings.devices = arguments.all("device");
 }
 
 void read_metrics(const Arguments& arguments, Settings& settings) {

@@ -6,7 +6,7 @@
 namespace regress {
 namespace {
 
-constexpr std::array selecting{"run",    "variant", "name",   "param",   "tag",
+constexpr std::array selecting{"run",    "variant", "set",    "name",    "param", "tag",
                                "filter", "device",  "metric", "extract", "unit"};
 constexpr std::array running{"build", "prepare", "env", "warmup", "better"};
 
@@ -24,7 +24,7 @@ Arguments with_recipe(Arguments arguments, const Recipe& recipe) {
     // Through recipe_of again, so that a file cannot bring in other options, such as --output.
     Recipe inherited = recipe_of({.values = recipe});
     if (arguments.has("run") || arguments.has("variant")) {
-        for (const char* option : {"run", "variant", "name"}) inherited.erase(option);
+        for (const char* option : {"run", "variant", "set", "name"}) inherited.erase(option);
     }
     // The user's variables come later, and so win one by one.
     if (arguments.has("env") && inherited.contains("env")) {

@@ -2,14 +2,17 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "kernels/back_ends.hpp"
+#include "kernels/health.hpp"
 #include "measure/metrics.hpp"
 #include "measure/worker_protocol.hpp"
 #include "results/errors.hpp"
 #include "variants/table.hpp"
-#include "variants/timing.hpp"
+#include "variants/timing/rig.hpp"
 
 namespace regress {
 namespace {
@@ -22,40 +25,88 @@ void keep_freed_memory() {
 #endif
 }
 
-std::unique_ptr<Workload> prepare(const std::string& variant, const std::string& case_name) {
-    const Selection selection = select_variants(variant, "worker");
-    const std::vector<Case>& cases = selection.family->cases;
-    const auto found = std::ranges::find(cases, case_name, &Case::name);
-    if (found == cases.end())
-        throw UsageError(fmt::format("worker: {} has no case '{}' in this build", variant, case_name));
-    std::unique_ptr<Workload> workload = selection.variants.front()->prepare(found - cases.begin());
+bool has_several_threads() {
+    std::error_code ignored;
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task", ignored), {}) > 1;
+}
+
+std::size_t find_case(const Family& family, const std::string& name) {
+    const auto found = std::ranges::find(family.cases, name, &Case::name);
+    if (found == family.cases.end())
+        throw UsageError(fmt::format("worker: {} has no case '{}' in this build", family.name, name));
+    return found - family.cases.begin();
+}
+
+void add_checked(Rig& rig, const std::string& variant, const Family& family) {
+    const Selection selection = select_variants(variant, worker_word);
+    if (selection.family != &family)
+        throw UsageError(fmt::format("worker: {} is not of the family {}", variant, family.name));
     try {
-        workload->check();
+        rig.add(selection.choices.front());
     } catch (const Failure& failure) {
-        throw Failure(fmt::format("{} gives a wrong result: {}", variant, failure.what()));
+        throw Failure(fmt::format("{} fails its check: {}", variant, failure.what()));
     }
-    return workload;
+}
+
+struct Monitor {
+    std::string device;
+    HealthReader read;
+};
+
+// The clocks are the first device's.
+void add_health(Reading& reading, const std::vector<Monitor>& monitors) {
+    for (const Monitor& monitor : monitors) {
+        const Health health = monitor.read();
+        if (health.clock_mhz) reading.counters.emplace("clock_mhz", *health.clock_mhz);
+        if (health.memory_clock_mhz) reading.counters.emplace("memory_clock_mhz", *health.memory_clock_mhz);
+        for (const std::string& reason : health.throttled_by)
+            reading.notes.push_back(
+                fmt::format("In some runs {} was throttled by {}.", monitor.device, reason));
+    }
 }
 
 }  // namespace
 
 int run_as_worker(const std::vector<std::string>& arguments) {
-    if (arguments.size() < 3 || arguments[0] != worker_protocol) {
-        throw UsageError(fmt::format(
-            "worker is started by regress itself, with protocol {}; use regress run --variant NAME",
-            worker_protocol));
-    }
+    const WorkerRequest request = read_request(arguments);
+    const Family& family = *select_variants(request.variants.front(), worker_word).family;
+    const std::size_t case_index = find_case(family, request.case_name);
+    const Case& chosen = family.cases[case_index];
     keep_freed_memory();
-    std::vector<std::unique_ptr<Workload>> workloads;
-    for (std::size_t i = 2; i < arguments.size(); ++i)
-        workloads.push_back(prepare(arguments[i], arguments[1]));
 
-    const std::vector<Seconds> times = time_calls(workloads);
-    std::vector<Reading> readings;
-    readings.reserve(workloads.size());
-    for (std::size_t i = 0; i < workloads.size(); ++i) {
-        readings.push_back({.values = {{metrics::wall, times[i].wall}, {metrics::cpu, times[i].cpu}},
-                            .counters = workloads[i]->counters()});
+    DeviceName name = DeviceName::parse(request.device).value_or(DeviceName{request.device});
+    std::vector<std::unique_ptr<Device>> devices = open_devices(name, request.devices);
+    const bool on_host = devices.front()->facts().is_host;
+    std::vector<Monitor> monitors;
+    for (const auto& device : devices) {
+        monitors.push_back({name.text(), health_of(name.back_end, device->facts().bus_address)});
+        ++name.index;
+    }
+    Rig rig(
+        std::move(devices), [&](Context& context) { return family.prepare(case_index, context); },
+        request.cold ? Cache::cold : Cache::hot);
+    for (const std::string& variant : request.variants) add_checked(rig, variant, family);
+
+    const std::vector<Seconds> times = rig.time_end_to_end();
+    Reading shared{.several_cores = chosen.has_background || has_several_threads()};
+    add_health(shared, monitors);
+    const auto device_times = request.device_time ? rig.time_on_device() : std::vector<Rig::DeviceTime>();
+
+    const auto items = static_cast<double>(std::max<std::size_t>(chosen.images, 1) * request.devices);
+    std::vector<Reading> readings(times.size(), shared);
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+        Reading& reading = readings[i];
+        reading.values = {{metrics::wall, times[i].elapsed},
+                          {metrics::cpu, times[i].cpu},
+                          {metrics::throughput, items / times[i].elapsed}};
+        reading.counters.merge(rig.counters(i));
+        if (device_times.empty()) continue;
+        reading.values[metrics::device] = device_times[i].seconds;
+        if (device_times[i].has_gaps && !on_host) {
+            reading.notes.push_back(fmt::format(
+                "On {}, {} cannot always be queued ahead; its device time then includes waits for the host.",
+                request.device, request.variants[i]));
+        }
     }
     print_result(write_readings(readings));
     return exit_code::fine;

@@ -142,6 +142,7 @@ Json to_json(const Report& report) {
     json["version"] = provenance.version;
     json["date"] = provenance.date;
     json["machine"] = json_of(provenance.machine);
+    json["device_models"] = report.device_models;
     json["sides"] = json_of(report.sides);
     json["notes"] = report.notes;
     json["results"] = json_of(report.rows);
@@ -170,6 +171,9 @@ Report read_recording(const JsonValue& json) {
                          .command = json.at("command").text(),
                          .seed = json.at("seed").count(),
                          .machine = read_machine(json.at("machine"))};
+    if (const auto models = json.find("device_models")) {
+        for (const auto& [name, model] : models->members()) report.device_models[name] = model.text();
+    }
     for (const JsonValue& row : json.at("results").items()) report.rows.push_back(read_row(row));
     if (report.rows.empty()) json.at("results").reject("a list of one result or more");
     return report;

@@ -11,15 +11,20 @@
 #include "results/errors.hpp"
 #include "stats/unpaired_test.hpp"
 #include "text/spelling.hpp"
+#include "text/strings.hpp"
 
 namespace regress {
 namespace {
 
-// The recorded row to judge a benchmark by. A baseline of a single command or variant serves any other.
+// The recorded row to judge a benchmark by. A baseline of a single command or variant serves any other, and
+// a recorded variant serves itself with switches set.
 const Row* counterpart(const std::vector<Row>& recorded, BenchmarkId id, const Metric& metric) {
     const std::string& first = recorded.front().id.subject;
     if (std::ranges::all_of(recorded, [&](const Row& row) { return row.id.subject == first; }))
         id.subject = first;
+    if (!id.case_name.empty() &&
+        std::ranges::none_of(recorded, [&](const Row& row) { return row.id.subject == id.subject; }))
+        id.subject = split(id.subject, '+').front();
     const auto found = std::ranges::find_if(recorded, [&](const Row& row) {
         return row.id == id && row.metric.name == metric.name && row.metric.unit == metric.unit;
     });
@@ -96,6 +101,12 @@ Report compare_with_baseline(const Baseline& baseline, const Settings& settings,
     if (const std::string then = summary_of(recording.provenance.machine);
         then != summary_of(this_machine())) {
         report.notes.push_back(fmt::format("The baseline comes from a different machine: {}.", then));
+    }
+    for (const auto& [device, then] : recording.device_models) {
+        if (const auto now = report.device_models.find(device);
+            now != report.device_models.end() && now->second != then)
+            report.notes.push_back(
+                fmt::format("In the baseline, {} was a different device: {}.", device, then));
     }
     return report;
 }

@@ -1,11 +1,13 @@
 #include "job/compare.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "job/job.hpp"
 #include "measure/comparison.hpp"
 #include "measure/metrics.hpp"
 #include "process/shell.hpp"
+#include "text/strings.hpp"
 
 namespace regress {
 namespace {
@@ -25,6 +27,17 @@ std::vector<std::string> cautions(const Settings& settings, const Plan& plan) {
     return {};
 }
 
+// Short cases are for a quick look. A GPU's workers are too slow to start for that.
+double default_seconds(const Settings& settings, const Plan& plan) {
+    std::set<std::pair<std::string, Params>> looks;
+    for (const Planned& planned : plan) {
+        if (!planned.is_variant() || settings.tag != "short" || !planned.device_model.empty())
+            return 60.0 * defaults::minutes;
+        looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
+    }
+    return static_cast<double>(defaults::short_case_seconds * looks.size());
+}
+
 }  // namespace
 
 Report compare(const Settings& settings, Progress& progress) {
@@ -42,7 +55,7 @@ Report compare(const Settings& settings, Progress& progress) {
     Sampler sampler(
         settings.sampling,
         budget_for(settings, {.runs = defaults::runs_for_each_benchmark * plan.size(),
-                              .seconds = 60.0 * defaults::minutes,
+                              .seconds = default_seconds(settings, plan),
                               .least_runs = 2 * (settings.sampling.warmups + least_pairs) * plan.size()}));
     Stage stage(settings, progress);
     std::vector<Benchmark> benchmarks;

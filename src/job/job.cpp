@@ -39,6 +39,8 @@ void close_report(Report& report, const Stage& stage, const Sampler& sampler) {
     report.runs = sampler.runs();
     report.builds = stage.builds();
     report.notes.insert(report.notes.end(), stage.warnings().begin(), stage.warnings().end());
+    report.notes.insert(report.notes.end(), sampler.notes().begin(), sampler.notes().end());
+    report.device_models = stage.device_models();
     if (const std::string note = sampler.placement_note(); !note.empty()) report.notes.push_back(note);
 }
 

@@ -9,10 +9,14 @@
 
 namespace regress {
 
+// In a command, {device} stands for the benchmark's device.
+inline constexpr const char* device_placeholder = "device";
+
 struct Planned {
     BenchmarkId id;
     std::vector<Metric> metrics;
     std::vector<std::string> subjects;  // the command or variant of each side; one serves all
+    std::string device_model;           // empty for the CPU
 
     [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
 };

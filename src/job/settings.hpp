@@ -24,11 +24,13 @@ struct Settings {
     std::vector<std::string> runs;
     std::vector<std::string> variants;
     std::vector<std::string> prepares;
+    std::map<std::string, std::vector<std::string>> switches;
     Environment environment;  // on top of our own
 
     // The benchmarks.
     std::string name;
     std::map<std::string, std::vector<std::string>> params;
+    std::vector<std::string> devices;
     std::string tag = "short";
     std::optional<Pattern> filter;
 
@@ -57,6 +59,7 @@ inline constexpr double unpaired_threshold = 0.05;
 inline constexpr std::size_t samples = 30;
 inline constexpr std::size_t runs_for_each_benchmark = 2000;
 inline constexpr int minutes = 5;
+inline constexpr int short_case_seconds = 25;  // for each family on the CPU
 inline constexpr std::size_t bisect_runs = 12000;
 inline constexpr int bisect_minutes = 30;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "job/variant_params.hpp"
 #include "measure/metrics.hpp"
 #include "measure/worker_runner.hpp"
 #include "process/shell.hpp"
@@ -24,6 +25,12 @@ constexpr const char* own_product = "build/regress";
 
 std::string naming(std::string_view what, const Side& side) {
     return side.name.empty() ? std::string(what) : fmt::format("{} ({})", side.name, what);
+}
+
+Params placeholders_of(const BenchmarkId& id) {
+    Params values = id.params;
+    values.emplace(device_placeholder, id.device);
+    return values;
 }
 
 bool any_mentions(const std::vector<std::string>& texts, const std::string& name) {
@@ -50,7 +57,8 @@ std::vector<Benchmark> Stage::benchmarks(const Plan& plan, const std::vector<Sid
 
 Contender Stage::contender(const Side& side, const Planned& planned) {
     const Site& site = site_for(side, planned);
-    const Params& params = planned.id.params;
+    const Params params = placeholders_of(planned.id);
+    if (!planned.device_model.empty()) device_models_[planned.id.device] = planned.device_model;
     const std::string subject = value_for(side, planned.subjects);
     RunSetup setup{
         .name =
@@ -67,8 +75,11 @@ Contender Stage::contender(const Side& side, const Planned& planned) {
 
     if (planned.is_variant()) {
         setup.command.words = {side.is_private ? site.tree / own_product : fs::path(own_program)};
-        return {
-            std::make_unique<WorkerRunner>(std::move(setup), subject, planned.id.case_name, planned.metrics)};
+        const VariantParams how(planned.id.params);
+        const bool device_time = std::ranges::count(planned.metrics, metrics::device, &Metric::name) > 0;
+        const WorkerRequest request{planned.id.case_name, planned.id.device, how.devices, how.cold,
+                                    device_time,          {subject}};
+        return {std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics)};
     }
     std::optional<Extraction> extraction;
     if (const auto& pattern = settings_->extract)
@@ -80,7 +91,7 @@ const Stage::Site& Stage::site_for(const Side& side, const Planned& planned) {
     std::string line = value_for(side, settings_->builds);
     if (line.empty() && side.is_private && planned.is_variant()) line = own_build;
 
-    std::pair key{side.shares_build ? "" : side.name, planned.id.params};
+    std::pair key{side.shares_build ? "" : side.name, placeholders_of(planned.id)};
     std::erase_if(key.second, [&](const auto& param) { return line.empty() || !affects_build(param.first); });
     if (const auto found = sites_.find(key); found != sites_.end()) return found->second;
 

@@ -34,6 +34,7 @@ public:
 
     [[nodiscard]] std::size_t builds() const { return builds_; }
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
+    [[nodiscard]] const Params& device_models() const { return device_models_; }
 
 private:
     struct Site {
@@ -57,6 +58,7 @@ private:
     std::map<std::pair<std::string, Params>, Site> sites_;
     std::size_t builds_ = 0;
     std::set<std::string> warnings_;
+    Params device_models_;
 };
 
 }  // namespace regress

@@ -1,4 +1,3 @@
-// The metrics that every process has.
 #pragma once
 
 #include <string>
@@ -11,6 +10,10 @@ namespace regress::metrics {
 inline constexpr const char* wall = "wall";
 inline constexpr const char* cpu = "cpu";
 inline constexpr const char* rss = "rss";
+
+// A variant's time between events on its device, and its images or calls a second.
+inline constexpr const char* device = "device";
+inline constexpr const char* throughput = "throughput";
 
 // What --extract finds.
 inline constexpr const char* extracted = "value";

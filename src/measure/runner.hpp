@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Reading {
     Values values;  // one for each chosen metric, at least
     Values counters;
     bool several_cores = false;
+    std::vector<std::string> notes;  // for the report
 };
 
 struct Placement {

@@ -100,6 +100,7 @@ void Sampler::account(Contender& side, const Reading& reading) {
     ++runs_;
     ++side.runs;
     side.several_cores = side.several_cores || reading.several_cores;
+    notes_.insert(reading.notes.begin(), reading.notes.end());
 }
 
 std::string Sampler::placement_note() const {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -47,6 +48,9 @@ public:
     // For whatever else in the job needs chance, so that one seed decides it all.
     std::uint64_t next_seed() { return random_.next(); }
 
+    // What the runs have remarked on, each once.
+    [[nodiscard]] const std::set<std::string>& notes() const { return notes_; }
+
     // One sentence on where the samples ran. Empty if there is nothing to say.
     [[nodiscard]] std::string placement_note() const;
 
@@ -66,6 +70,7 @@ private:
     Random random_;
     std::size_t runs_ = 0;
     double seconds_ = 0;
+    std::set<std::string> notes_;
     bool some_pinned_ = false;
     bool some_on_several_cores_ = false;
 };

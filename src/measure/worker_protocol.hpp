@@ -1,7 +1,8 @@
-// A worker is a fresh `regress worker PROTOCOL CASE VARIANT...` that times compiled-in variants and prints
-// a reading for each. It may come from another revision than its parent, hence the protocol's version.
+// A worker is a fresh `regress worker PROTOCOL ...` that times compiled-in variants and prints a reading for
+// each. It may come from another revision than its parent, hence the protocol's version.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,21 @@
 namespace regress {
 
 inline constexpr std::string_view worker_word = "worker";
-inline constexpr std::string_view worker_protocol = "1";
+
+struct WorkerRequest {
+    std::string case_name;
+    std::string device;
+    std::size_t devices = 1;  // at once, from that one on
+    bool cold = false;
+    bool device_time = false;
+    std::vector<std::string> variants;
+};
+
+// The words that follow `worker_word`.
+std::vector<std::string> write_request(const WorkerRequest& request);
+
+// Throws UsageError for words of another protocol.
+WorkerRequest read_request(const std::vector<std::string>& words);
 
 std::string write_readings(const std::vector<Reading>& readings);
 

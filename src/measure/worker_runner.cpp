@@ -3,19 +3,14 @@
 #include <fmt/core.h>
 
 #include "measure/metrics.hpp"
-#include "measure/worker_protocol.hpp"
 
 namespace regress {
 
-WorkerRunner::WorkerRunner(RunSetup setup, std::string variant, std::string case_name,
-                           std::vector<Metric> metrics)
-    : setup_(std::move(setup)),
-      variant_(std::move(variant)),
-      case_name_(std::move(case_name)),
-      metrics_(std::move(metrics)) {}
+WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics)
+    : setup_(std::move(setup)), request_(std::move(request)), metrics_(std::move(metrics)) {}
 
 Reading WorkerRunner::run(const Placement& placement) {
-    return run_worker({variant_}, placement).front();
+    return run_worker(request_.variants, placement).front();
 }
 
 std::optional<std::pair<Reading, Reading>> WorkerRunner::run_with(Runner& other, const Placement& placement) {
@@ -25,7 +20,8 @@ std::optional<std::pair<Reading, Reading>> WorkerRunner::run_with(Runner& other,
         worker->setup_.command != setup_.command) {
         return std::nullopt;
     }
-    const std::vector<Reading> readings = run_worker({variant_, worker->variant_}, placement);
+    const std::vector<Reading> readings =
+        run_worker({request_.variants.front(), worker->request_.variants.front()}, placement);
     return std::pair(readings[0], readings[1]);
 }
 
@@ -33,8 +29,10 @@ std::vector<Reading> WorkerRunner::run_worker(const std::vector<std::string>& va
                                               const Placement& placement) const {
     RunSetup setup = setup_;
     std::vector<std::string>& words = setup.command.words;
-    words.insert(words.end(), {std::string(worker_word), std::string(worker_protocol), case_name_});
-    words.insert(words.end(), variants.begin(), variants.end());
+    WorkerRequest request = request_;
+    request.variants = variants;
+    words.emplace_back(worker_word);
+    for (std::string& word : write_request(request)) words.push_back(std::move(word));
 
     constexpr std::size_t most_bytes = 1U << 20U;
     std::string output;
@@ -44,7 +42,7 @@ std::vector<Reading> WorkerRunner::run_worker(const std::vector<std::string>& va
     std::vector<Reading> readings = read_readings(output);
     if (readings.size() != variants.size()) fail(setup.name + " gave no reading", outcome);
     for (Reading& reading : readings) {
-        reading.several_cores = outcome.several_cores;
+        reading.several_cores = reading.several_cores || outcome.several_cores;
         reading.values[metrics::rss] = outcome.peak_memory;
         reading.values.insert(reading.counters.begin(), reading.counters.end());
         for (const Metric& metric : metrics_) {

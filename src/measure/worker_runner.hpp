@@ -5,6 +5,7 @@
 
 #include "measure/command_runner.hpp"
 #include "measure/runner.hpp"
+#include "measure/worker_protocol.hpp"
 
 namespace regress {
 
@@ -12,8 +13,8 @@ namespace regress {
 // share its layout and its luck.
 class WorkerRunner : public Runner {
 public:
-    // The setup's command is the `regress` to use, without arguments.
-    WorkerRunner(RunSetup setup, std::string variant, std::string case_name, std::vector<Metric> metrics);
+    // The setup's command is the `regress` to use, without arguments. The request names one variant.
+    WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics);
 
     Reading run(const Placement& placement) override;
     std::optional<std::pair<Reading, Reading>> run_with(Runner& other, const Placement& placement) override;
@@ -23,8 +24,7 @@ private:
                                                   const Placement& placement) const;
 
     RunSetup setup_;
-    std::string variant_;
-    std::string case_name_;
+    WorkerRequest request_;
     std::vector<Metric> metrics_;
 };
 

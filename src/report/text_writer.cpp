@@ -92,6 +92,8 @@ std::string caveats(const Report& report) {
     if (has(Evidence::single))
         text +=
             line("Where a side has a single number there is no interval, and the threshold alone decides.");
+    for (const auto& [device, model] : report.device_models)
+        text += line(fmt::format("{} is {}.", device, model));
     for (const std::string& note : report.notes) text += line(note);
     return text;
 }

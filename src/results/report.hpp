@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,7 +39,8 @@ struct Report {
     Provenance provenance;
     std::vector<SideLabel> sides;  // A, then B where there is one
     std::vector<Row> rows;
-    std::size_t runs = 0;  // warm-ups included
+    std::map<std::string, std::string> device_models;  // of the rows' devices, the CPU apart
+    std::size_t runs = 0;                              // warm-ups included
     std::size_t builds = 0;
     double threshold = 0;
     double alpha = 0;

@@ -41,11 +41,10 @@ std::string name_of(const BenchmarkId& id) {
 }
 
 std::string title_of(const BenchmarkId& id) {
-    if (id.params.empty()) return name_of(id);
     std::vector<std::string> settings;
-    settings.reserve(id.params.size());
+    if (id.device != BenchmarkId().device) settings.push_back(id.device);
     for (const auto& [name, value] : id.params) settings.push_back(fmt::format("{}={}", name, value));
-    return fmt::format("{} [{}]", name_of(id), join(settings, ", "));
+    return settings.empty() ? name_of(id) : fmt::format("{} [{}]", name_of(id), join(settings, ", "));
 }
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {

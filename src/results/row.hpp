@@ -54,7 +54,7 @@ struct BenchmarkId {
 // subject/case, as JSON gives it.
 std::string name_of(const BenchmarkId& id);
 
-// The name with its parameters, for people.
+// The name with its parameters, and its device unless that is the CPU, for people.
 std::string title_of(const BenchmarkId& id);
 
 struct Interval {

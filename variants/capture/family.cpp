@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "results/errors.hpp"
 #include "stats/random.hpp"
@@ -20,46 +21,57 @@ constexpr const char* bytes_per_event = "bytes_per_event";
 constexpr std::size_t events_in_a_profile = 2048;
 constexpr std::size_t distinct_events = 16;
 
-struct Shape {
+struct CaptureCase {
     std::size_t rank;
     std::size_t inputs;
 };
 
-Shape shape_of(std::size_t case_index) {
-    return {ranks.at(case_index / most_inputs), case_index % most_inputs + 1};
+CaptureCase case_at(std::size_t index) {
+    return {ranks.at(index / most_inputs), index % most_inputs + 1};
 }
 
-Tensor random_tensor(std::size_t rank, const void* storage, Random& random) {
-    std::vector<std::int64_t> sizes(rank);
-    std::vector<std::int64_t> strides(rank);
-    std::int64_t stride = 1;
-    for (std::size_t axis = rank; axis-- > 0;) {
-        sizes[axis] = static_cast<std::int64_t>(2 + random.below(62));
-        strides[axis] = stride;
-        stride *= sizes[axis];
+Tensor random_tensor(std::size_t rank, Context& context, Random& random) {
+    Shape sizes(rank);
+    for (std::int64_t& size : sizes) size = static_cast<std::int64_t>(1 + random.below(4));
+    std::vector<std::size_t> axes(rank);
+    std::iota(axes.begin(), axes.end(), 0);
+    std::swap(axes.front(), axes[random.below(rank)]);
+    return Tensor(context, sizes, random.coin() ? DType::float32 : DType::int32).permute(axes);
+}
+
+class Events {
+public:
+    Events(CaptureCase chosen, Context& context)
+        : inputs_(chosen.inputs), tensors_(distinct_events * chosen.inputs) {
+        Random random(81824);
+        for (Tensor& tensor : tensors_) {
+            tensor = random_tensor(chosen.rank, context, random);
+            pointers_.push_back(&tensor);
+        }
     }
-    return {storage,
-            static_cast<std::uint8_t>(random.below(12)),
-            static_cast<std::uint8_t>(random.below(4)),
-            {sizes, strides}};
-}
 
-template <Method method>
+    Inputs operator[](std::size_t event) const {
+        return Inputs(pointers_).subspan(event % distinct_events * inputs_, inputs_);
+    }
+
+private:
+    std::size_t inputs_;
+    std::vector<Tensor> tensors_;
+    std::vector<const Tensor*> pointers_;
+};
+
 class Profiling : public Workload {
 public:
-    explicit Profiling(Shape shape) : inputs_(shape.inputs), storages_(distinct_events * shape.inputs) {
-        Random random(81824);
-        tensors_.reserve(storages_.size());
-        for (const char& storage : storages_) tensors_.push_back(random_tensor(shape.rank, &storage, random));
-    }
+    Profiling(std::shared_ptr<const Events> events, Method method)
+        : events_(std::move(events)), method_(method) {}
 
     void check() override {
         Recorder recorder;
         record(recorder, events_in_a_profile);
-        const std::vector<DecodedEvent> decoded = recorder.decode(method);
+        const std::vector<DecodedEvent> decoded = recorder.decode(method_);
         for (std::size_t event = 0; event < events_in_a_profile; ++event) {
             if (decoded.size() != events_in_a_profile ||
-                decoded[event] != expected_event(method, inputs_of(event))) {
+                decoded[event] != expected_event(method_, (*events_)[event])) {
                 throw Failure(fmt::format("event {} does not decode to what was recorded", event));
             }
         }
@@ -80,28 +92,25 @@ public:
     }
 
 private:
-    [[nodiscard]] std::span<const Tensor> inputs_of(std::size_t event) const {
-        return std::span(tensors_).subspan(event % distinct_events * inputs_, inputs_);
+    void record(Recorder& recorder, std::size_t count) const {
+        const Recorder::Record record_event = Recorder::recording(method_);
+        for (std::size_t event = 0; event < count; ++event) (recorder.*record_event)((*events_)[event]);
     }
 
-    void record(Recorder& recorder, std::size_t events) const {
-        for (std::size_t event = 0; event < events; ++event) recorder.record<method>(inputs_of(event));
-    }
-
-    std::size_t inputs_;
-    std::vector<char> storages_;  // only their addresses are recorded
-    std::vector<Tensor> tensors_;
+    std::shared_ptr<const Events> events_;
+    Method method_;
 };
 
-template <Method method>
-std::unique_ptr<Workload> prepare(std::size_t case_index) {
-    return std::make_unique<Profiling<method>>(shape_of(case_index));
+Workloads prepare(std::size_t case_index, Context& context) {
+    return [events = std::make_shared<const Events>(case_at(case_index), context)](const Choice& choice) {
+        return std::make_unique<Profiling>(events, static_cast<Method>(choice.variant));
+    };
 }
 
 std::vector<Case> cases() {
     std::vector<Case> all;
     for (std::size_t index = 0; index < ranks.size() * most_inputs; ++index) {
-        const auto [rank, inputs] = shape_of(index);
+        const auto [rank, inputs] = case_at(index);
         all.push_back({fmt::format("rank{}-inputs{}", rank, inputs),
                        inputs == 2 && (rank == 2 || rank == 4 || rank == 6)});
     }
@@ -111,18 +120,17 @@ std::vector<Case> cases() {
 }  // namespace
 
 Family family() {
-    return {
-        .name = "capture",
-        .summary = "how a profiler records sizes and strides",
-        .variants = {{"sizes-only", "appends the sizes one by one", prepare<Method::sizes_only>},
-                     {"elementwise", "appends sizes and strides one by one", prepare<Method::elementwise>},
-                     {"object-copy", "copies the whole sizes-and-strides object",
-                      prepare<Method::object_copy>},
-                     {"one-memcpy", "copies the inline block at once", prepare<Method::one_memcpy>},
-                     {"two-memcpy", "one memcpy for the sizes, one for the strides",
-                      prepare<Method::two_memcpy>}},
-        .cases = cases(),
-        .counters = {{bytes_per_event, "B"}}};
+    return {.name = "capture",
+            .summary = "how a profiler records sizes and strides",
+            .reach = Reach::host,
+            .variants = {{"sizes-only", "appends the sizes one by one"},
+                         {"elementwise", "appends sizes and strides one by one"},
+                         {"object-copy", "copies the whole sizes-and-strides object"},
+                         {"one-memcpy", "copies the inline block at once"},
+                         {"two-memcpy", "one memcpy for the sizes, one for the strides"}},
+            .cases = cases(),
+            .counters = {{bytes_per_event, "B"}},
+            .prepare = prepare};
 }
 
 }  // namespace regress::capture

@@ -1,6 +1,7 @@
 #include "variants/capture/recorder.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace regress::capture {
 namespace {
@@ -12,12 +13,12 @@ std::vector<std::int64_t> to_vector(std::span<const std::int64_t> numbers) {
 }  // namespace
 
 template <Method method>
-void Recorder::record(std::span<const Tensor> inputs) {
-    for (const Tensor& tensor : inputs) {
-        const SizesAndStrides& dimensions = tensor.dimensions;
+void Recorder::record(Inputs inputs) {
+    for (const Tensor* tensor : inputs) {
+        const SizesAndStrides& dimensions = tensor->dimensions();
         tags_.append(Tag::tensor);
-        metadata_.append(
-            {tensor.storage, tensor.dtype, tensor.device, static_cast<std::uint32_t>(dimensions.rank())});
+        metadata_.append({tensor->storage(), tensor->dtype(), tensor->context().facts().is_host,
+                          static_cast<std::uint32_t>(dimensions.rank())});
         if constexpr (method == Method::sizes_only) {
             for (const std::int64_t size : dimensions.sizes()) numbers_.append(size);
         } else if constexpr (method == Method::elementwise) {
@@ -35,11 +36,13 @@ void Recorder::record(std::span<const Tensor> inputs) {
     tags_.append(Tag::end_of_event);
 }
 
-template void Recorder::record<Method::sizes_only>(std::span<const Tensor>);
-template void Recorder::record<Method::elementwise>(std::span<const Tensor>);
-template void Recorder::record<Method::object_copy>(std::span<const Tensor>);
-template void Recorder::record<Method::one_memcpy>(std::span<const Tensor>);
-template void Recorder::record<Method::two_memcpy>(std::span<const Tensor>);
+Recorder::Record Recorder::recording(Method method) {
+    constexpr std::array members{
+        &Recorder::record<Method::sizes_only>, &Recorder::record<Method::elementwise>,
+        &Recorder::record<Method::object_copy>, &Recorder::record<Method::one_memcpy>,
+        &Recorder::record<Method::two_memcpy>};
+    return members.at(static_cast<std::size_t>(method));
+}
 
 std::vector<DecodedEvent> Recorder::decode(Method method) const {
     std::size_t next_number = 0;
@@ -58,7 +61,7 @@ std::vector<DecodedEvent> Recorder::decode(Method method) const {
         }
         const Metadata& metadata = metadata_[tensor];
         DecodedTensor& decoded =
-            events.back().emplace_back(DecodedTensor{metadata.storage, metadata.dtype, metadata.device});
+            events.back().emplace_back(DecodedTensor{metadata.storage, metadata.dtype, metadata.on_host});
         if (method == Method::object_copy) {
             decoded.sizes = to_vector(objects_[tensor].sizes());
             decoded.strides = to_vector(objects_[tensor].strides());
@@ -80,11 +83,12 @@ std::size_t Recorder::bytes() const {
     return total;
 }
 
-DecodedEvent expected_event(Method method, std::span<const Tensor> inputs) {
+DecodedEvent expected_event(Method method, Inputs inputs) {
     DecodedEvent event;
-    for (const Tensor& tensor : inputs) {
-        event.push_back({tensor.storage, tensor.dtype, tensor.device, to_vector(tensor.dimensions.sizes())});
-        if (method != Method::sizes_only) event.back().strides = to_vector(tensor.dimensions.strides());
+    for (const Tensor* tensor : inputs) {
+        event.push_back({tensor->storage(), tensor->dtype(), tensor->context().facts().is_host,
+                         to_vector(tensor->sizes())});
+        if (method != Method::sizes_only) event.back().strides = to_vector(tensor->strides());
     }
     return event;
 }

@@ -7,24 +7,19 @@
 #include <vector>
 
 #include "variants/capture/append_only_list.hpp"
-#include "variants/capture/sizes_and_strides.hpp"
+#include "variants/tensor/tensor.hpp"
 
 namespace regress::capture {
 
-// How a tensor's dimensions are saved: the variants of this family.
+// How a tensor's dimensions are saved, in the order of the family's variants.
 enum class Method : std::uint8_t { sizes_only, elementwise, object_copy, one_memcpy, two_memcpy };
 
-struct Tensor {
-    const void* storage;
-    std::uint8_t dtype;
-    std::uint8_t device;
-    SizesAndStrides dimensions;
-};
+using Inputs = std::span<const Tensor* const>;
 
 struct DecodedTensor {
     const void* storage = nullptr;
-    std::uint8_t dtype = 0;
-    std::uint8_t device = 0;
+    DType dtype = DType::float32;
+    bool on_host = false;
     std::vector<std::int64_t> sizes;
     std::vector<std::int64_t> strides;  // empty under Method::sizes_only
 
@@ -34,13 +29,14 @@ struct DecodedTensor {
 using DecodedEvent = std::vector<DecodedTensor>;
 
 // What decoding must give for a call with these inputs.
-DecodedEvent expected_event(Method method, std::span<const Tensor> inputs);
+DecodedEvent expected_event(Method method, Inputs inputs);
 
 class Recorder {
 public:
-    // All events of one recorder use the same method.
-    template <Method method>
-    void record(std::span<const Tensor> inputs);
+    using Record = void (Recorder::*)(Inputs);
+
+    // The member that records one event. All events of one recorder use the same method.
+    static Record recording(Method method);
 
     [[nodiscard]] std::vector<DecodedEvent> decode(Method method) const;
 
@@ -48,12 +44,15 @@ public:
     [[nodiscard]] std::size_t bytes() const;
 
 private:
+    template <Method method>
+    void record(Inputs inputs);
+
     enum class Tag : std::uint8_t { tensor, end_of_event };
 
     struct Metadata {
         const void* storage;
-        std::uint8_t dtype;
-        std::uint8_t device;
+        DType dtype;
+        bool on_host;
         std::uint32_t rank;
     };
 

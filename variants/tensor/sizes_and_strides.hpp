@@ -5,17 +5,17 @@
 #include <cstdint>
 #include <span>
 
-namespace regress::capture {
+namespace regress {
 
 // A tensor's dimensions: inline up to rank five, on the heap above.
 class SizesAndStrides {
 public:
     static constexpr std::size_t inline_rank = 5;
 
-    // Both have the same length.
-    SizesAndStrides(std::span<const std::int64_t> sizes, std::span<const std::int64_t> strides);
+    // All zero.
+    explicit SizesAndStrides(std::size_t rank = 0);
     SizesAndStrides(const SizesAndStrides& other);
-    SizesAndStrides& operator=(const SizesAndStrides&) = delete;
+    SizesAndStrides& operator=(const SizesAndStrides& other);
     ~SizesAndStrides();
 
     [[nodiscard]] std::size_t rank() const { return rank_; }
@@ -31,7 +31,15 @@ public:
         return block().subspan(block().size() / 2, rank_);
     }
 
+    void set(std::size_t axis, std::int64_t size, std::int64_t stride) {
+        std::int64_t* const numbers = is_inline() ? inline_block_.data() : heap_block_;
+        numbers[axis] = size;
+        numbers[block().size() / 2 + axis] = stride;
+    }
+
 private:
+    void copy_block(const SizesAndStrides& other);
+
     std::size_t rank_;
     union {
         std::array<std::int64_t, 2 * inline_rank> inline_block_;
@@ -41,4 +49,4 @@ private:
 
 static_assert(sizeof(SizesAndStrides) == 88);
 
-}  // namespace regress::capture
+}  // namespace regress

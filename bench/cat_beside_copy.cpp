@@ -1,0 +1,79 @@
+// Times cat/tuned and a plain copy of as many bytes, in turns. Prints the bytes, then the two times in
+// seconds.
+//
+//     cat-beside-copy DEVICE CASE
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/back_ends.hpp"
+#include "results/errors.hpp"
+#include "text/spelling.hpp"
+#include "variants/table.hpp"
+#include "variants/tensor/host.hpp"
+#include "variants/timing/rig.hpp"
+
+namespace regress {
+namespace {
+
+class Copying : public Workload {
+public:
+    Copying(Context& context, std::int64_t floats) {
+        Random random(1);
+        values_ = random_array({floats}, 1 << 23, random);
+        source_ = upload(context, values_);
+    }
+
+    void check() override { expect_equal(copy(), values_, "the copy"); }
+
+    void run(std::size_t calls) override {
+        for (std::size_t i = 0; i < calls; ++i) keep(copy());
+    }
+
+private:
+    [[nodiscard]] Tensor copy() const {
+        Tensor output = source_.empty_like();
+        source_.context().stream().copy(output.data(), source_.data(), output.count() * sizeof(float),
+                                        Direction::within_device);
+        return output;
+    }
+
+    Array values_;
+    Tensor source_;
+};
+
+void measure(const std::string& device, const std::string& case_name) {
+    const Selection tuned = select_variants("cat/tuned", "cat-beside-copy");
+    const std::vector<std::string> names = names_of(tuned.family->cases);
+    const std::size_t case_index = std::ranges::find(names, case_name) - names.begin();
+    if (case_index == names.size())
+        throw UsageError(fmt::format("unknown case '{}'; {}", case_name, suggest(case_name, names)));
+
+    std::int64_t bytes = 0;
+    const auto prepare = [&](Context& context) -> Workloads {
+        return [&, of_cat = tuned.family->prepare(case_index, context)](
+                   const Choice& choice) -> std::unique_ptr<Workload> {
+            if (choice == tuned.choices.front()) return of_cat(choice);
+            return std::make_unique<Copying>(context, bytes / sizeof(float));
+        };
+    };
+    Rig rig(open_devices(DeviceName::parse(device).value_or(DeviceName{device})), prepare, Cache::hot);
+    rig.add(tuned.choices.front());
+    bytes = static_cast<std::int64_t>(rig.counters(0).at("output_bytes"));
+    rig.add({});
+    const std::vector<Seconds> times = rig.time_end_to_end();
+    fmt::print("{} {} {}\n", bytes, times[0].elapsed, times[1].elapsed);
+}
+
+}  // namespace
+}  // namespace regress
+
+int main(int argc, char** argv) try {
+    if (argc != 3) throw regress::UsageError("usage: cat-beside-copy DEVICE CASE");
+    regress::measure(argv[1], argv[2]);
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+}

@@ -1,0 +1,38 @@
+// Finds and loads back ends. Each but the CPU's is a module, regress-NAME.so, so that one program starts on a
+// machine with no GPU runtime. Modules lie beside the program, in ../lib/regress, or in $REGRESS_MODULES.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/device.hpp"
+
+namespace regress {
+
+inline constexpr std::string_view host_device = "cpu";
+
+struct DeviceName {
+    std::string back_end;
+    int index = 0;
+
+    // From "cuda" or "cuda:1". Absent if what follows the colon is no index.
+    static std::optional<DeviceName> parse(std::string_view text);
+
+    // "cpu", or with its index: "cuda:0".
+    [[nodiscard]] std::string text() const;
+};
+
+// cpu, cuda and hip, then any other that $REGRESS_MODULES holds. Loads nothing.
+std::vector<std::string> back_end_names();
+
+// The model of each of a module's devices. Throws Failure with the reason if it has none.
+std::vector<std::string> models_of(const std::string& back_end);
+
+// `count` devices, from that one on. The CPU is as many devices as are asked for, which share its cores.
+std::vector<std::unique_ptr<Device>> open_devices(const DeviceName& first, std::size_t count = 1);
+
+}  // namespace regress

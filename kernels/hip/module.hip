@@ -1,0 +1,38 @@
+// Before the runtime, whose macro __noinline__ breaks this header of libstdc++ 12.
+#include <memory>
+
+#include <hip/hip_runtime.h>
+
+#define GPU(name) hip##name
+#define REGRESS_ARGUMENT
+
+// Through the parameter itself, hipcc 5.2 gives every thread a private copy of a table: the very regression
+// that cat/spilled shows. A kernel's only argument lies at the start of this segment.
+template <typename Kernel>
+__device__ const Kernel& in_place(const Kernel& /*kernel*/) {
+    return *(const Kernel*)__builtin_amdgcn_kernarg_segment_ptr();
+}
+
+#include "kernels/gpu/entries.cuh"
+
+namespace regress::gpu {
+
+DeviceFacts read_facts(int index) {
+    hipDeviceProp_t properties{};
+    check(hipGetDeviceProperties(&properties, index), "read the device's properties");
+    return facts_from(properties, index);
+}
+
+hipError_t allocate_pinned(void** memory, std::size_t bytes) {
+    return hipHostMalloc(memory, bytes, hipHostMallocDefault);
+}
+
+hipError_t release_pinned(void* memory) {
+    return hipHostFree(memory);
+}
+
+}  // namespace regress::gpu
+
+regress::BackEnd* regress_back_end(std::uint64_t signature) {
+    return regress::gpu::back_end_for(signature);
+}

@@ -1,0 +1,49 @@
+// Which devices there are. A GPU runtime is large, starts threads and may crash, so a child process looks.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "process/command.hpp"
+
+namespace regress {
+
+inline constexpr std::string_view probe_word = "probe";
+
+// What `regress probe BACK_END` prints.
+std::string answer_probe(const std::string& back_end);
+
+struct BackEndStatus {
+    std::vector<std::string> models;  // one for each device
+    std::string reason;               // why there is none
+};
+
+class Devices {
+public:
+    // `environment` is on top of our own, since it may hide devices.
+    explicit Devices(Environment environment = {}) : environment_(std::move(environment)) {}
+
+    // Each back end is asked once.
+    const BackEndStatus& status_of(const std::string& back_end);
+
+    // The devices that --device means, each once. Throws UsageError for an unknown or absent one.
+    std::vector<std::string> resolve(const std::vector<std::string>& asked);
+
+    // The first GPU, or else the CPU.
+    std::string best();
+
+    // These take a name that the two above gave.
+    std::string model_of(const std::string& device);
+    std::size_t count_from(const std::string& device);
+
+private:
+    std::string resolve_one(const std::string& text);
+
+    Environment environment_;
+    std::map<std::string, BackEndStatus> known_;
+};
+
+}  // namespace regress

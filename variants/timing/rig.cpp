@@ -1,0 +1,138 @@
+#include "variants/timing/rig.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <ctime>
+#include <optional>
+
+#include "variants/timing/gate.hpp"
+
+namespace regress {
+namespace {
+
+// Enough to spread the cost of the two events, and few enough for a device's queue.
+constexpr std::size_t most_calls_a_gate = 16;
+
+// For an idle GPU to raise its clocks.
+constexpr double warm_up_seconds = 0.05;
+
+double seconds_on(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+double wall_clock() {
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+}  // namespace
+
+Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, Cache cache) : cache_(cache) {
+    for (std::unique_ptr<Device>& device : devices) {
+        Station& station = stations_.emplace_back(Station{std::make_unique<Context>(std::move(device))});
+        station.workloads = prepare(*station.context);
+        station.start = station.context->device().make_event(Timed::yes);
+        station.stop = station.context->device().make_event(Timed::yes);
+    }
+}
+
+void Rig::add(const Choice& choice) {
+    // On the host, queueing and running are one thread's work: there is nothing to hold.
+    Contender contender{.calls_a_gate = stations_.front().context->facts().is_host ? 0 : most_calls_a_gate};
+    for (const Station& station : stations_) {
+        Workload& workload = *contender.workloads.emplace_back(station.workloads(choice));
+        station.context->poison_new_memory(true);
+        workload.check();
+        station.context->poison_new_memory(false);
+    }
+    contenders_.push_back(std::move(contender));
+}
+
+std::vector<Seconds> Rig::time_end_to_end() {
+    if (!stations_.front().context->facts().is_host) {
+        for (const double start = wall_clock(); wall_clock() - start < warm_up_seconds;) {
+            for (Contender& contender : contenders_) host_batch(contender, 1);
+        }
+    }
+    return time_each([&](Contender& contender, std::size_t calls) { return host_batch(contender, calls); });
+}
+
+std::vector<Rig::DeviceTime> Rig::time_on_device(std::chrono::milliseconds patience) {
+    const std::vector<Seconds> times = time_each(
+        [&](Contender& contender, std::size_t calls) { return device_batch(contender, calls, patience); });
+    std::vector<DeviceTime> device_times;
+    device_times.reserve(times.size());
+    for (std::size_t i = 0; i < times.size(); ++i)
+        device_times.push_back({times[i].elapsed, contenders_[i].calls_a_gate == 0});
+    return device_times;
+}
+
+std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std::size_t)>& batch) {
+    std::vector<Batch> batches;
+    batches.reserve(contenders_.size());
+    for (Contender& contender : contenders_) {
+        batches.emplace_back([&](std::size_t calls) {
+            for (const auto& workload : contender.workloads) workload->set_background(true);
+            const Seconds taken = batch(contender, calls);
+            for (const auto& workload : contender.workloads) workload->set_background(false);
+            return taken;
+        });
+    }
+    return time_calls(batches, cache_ == Cache::cold ? Batching::single : Batching::calibrated, wall_clock);
+}
+
+Seconds Rig::host_batch(Contender& contender, std::size_t calls) {
+    const cpu::ThreadPool::Work work = [&](std::size_t station) {
+        contender.workloads[station]->run(calls);
+        stations_[station].context->stream().finish();
+    };
+    flush_caches();
+    // The CPU clock is a system call, so it stands outside the other.
+    const double cpu_start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    const double start = wall_clock();
+    drivers_.run(stations_.size(), work);
+    const double end = wall_clock();
+    return {end - start, seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_start};
+}
+
+Seconds Rig::device_batch(Contender& contender, std::size_t calls, std::chrono::milliseconds patience) {
+    Seconds total;
+    while (calls > 0) {
+        const bool gated = contender.calls_a_gate > 0;
+        const std::size_t now = gated ? std::min(calls, contender.calls_a_gate) : calls;
+        std::atomic<bool> gave_way = false;
+        flush_caches();
+        drivers_.run(stations_.size(), [&](std::size_t index) {
+            const Station& station = stations_[index];
+            Stream& stream = station.context->stream();
+            std::optional<Gate> gate;
+            if (gated) gate.emplace(stream, patience);
+            stream.record(*station.start);
+            contender.workloads[index]->run(now);
+            stream.record(*station.stop);
+            if (gate && !gate->open()) gave_way = true;
+            stream.finish();
+        });
+        if (gave_way) {
+            contender.calls_a_gate = now / 2;  // and that time is thrown away
+            continue;
+        }
+        double slowest = 0;
+        for (const Station& station : stations_)
+            slowest = std::max(slowest, station.stop->seconds_since(*station.start));
+        total.elapsed += slowest;
+        calls -= now;
+    }
+    return total;
+}
+
+void Rig::flush_caches() {
+    if (cache_ == Cache::hot) return;
+    drivers_.run(stations_.size(), [&](std::size_t station) {
+        stations_[station].context->flush_cache();
+        stations_[station].context->stream().finish();
+    });
+}
+
+}  // namespace regress

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "kernels/cpu/thread_pool.hpp"
+#include "variants/family.hpp"
+#include "variants/timing/batches.hpp"
+
+namespace regress {
+
+// `cold` flushes the device's last cache before every call.
+enum class Cache : std::uint8_t { hot, cold };
+
+// Runs and times the variants of one case, on one device or on several at once.
+class Rig {
+public:
+    using Prepare = std::function<Workloads(Context&)>;
+
+    Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, Cache cache);
+
+    // Throws Failure unless its result is right on every device.
+    void add(const Choice& choice);
+
+    // A call of each variant as the host sees it, from asking for the work to its end.
+    std::vector<Seconds> time_end_to_end();
+
+    struct DeviceTime {
+        double seconds;
+        bool has_gaps;  // the work could not be queued ahead, so the device also waited for the host
+    };
+
+    // A call of each between events on the device; with several, on the slowest.
+    std::vector<DeviceTime> time_on_device(
+        std::chrono::milliseconds patience = std::chrono::milliseconds(50));
+
+    Values counters(std::size_t variant) { return contenders_.at(variant).workloads.front()->counters(); }
+
+private:
+    struct Station {
+        std::unique_ptr<Context> context;
+        Workloads workloads;
+        std::unique_ptr<Event> start;
+        std::unique_ptr<Event> stop;
+    };
+
+    struct Contender {
+        std::vector<std::unique_ptr<Workload>> workloads;  // one for each station
+        std::size_t calls_a_gate;                          // none: it cannot be queued ahead
+    };
+
+    std::vector<Seconds> time_each(const std::function<Seconds(Contender&, std::size_t)>& batch);
+    Seconds host_batch(Contender& contender, std::size_t calls);
+    Seconds device_batch(Contender& contender, std::size_t calls, std::chrono::milliseconds patience);
+    void flush_caches();
+
+    std::vector<Station> stations_;
+    std::vector<Contender> contenders_;
+    Cache cache_;
+    cpu::ThreadPool drivers_;  // a thread for each device
+};
+
+}  // namespace regress
