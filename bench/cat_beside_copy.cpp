@@ -1,5 +1,5 @@
-// Times cat/tuned and a plain copy of as many bytes, in turns. Prints the bytes, then the two times in
-// seconds.
+// Prints the bytes of a case's output, then three times in seconds: cat/tuned alone, and then cat/tuned and a
+// plain copy of as many bytes, in turns.
 //
 //     cat-beside-copy DEVICE CASE
 
@@ -60,10 +60,11 @@ void measure(const std::string& device, const std::string& case_name) {
     };
     Rig rig(open_devices(DeviceName::parse(device).value_or(DeviceName{device})), prepare, Cache::hot);
     rig.add(tuned.choices.front());
+    const double alone = rig.time_end_to_end().front().elapsed;
     bytes = static_cast<std::int64_t>(rig.counters(0).at("output_bytes"));
     rig.add({});
     const std::vector<Seconds> times = rig.time_end_to_end();
-    fmt::print("{} {} {}\n", bytes, times[0].elapsed, times[1].elapsed);
+    fmt::print("{} {} {} {}\n", bytes, alone, times[0].elapsed, times[1].elapsed);
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ def measure(case: str, device_name: str, program: str, rounds: int) -> Result:
         words = subprocess.run([program, device_name, case], check=True, stdout=subprocess.PIPE).stdout.split()
         if int(words[0]) != size:
             sys.exit(f"{case}: {program} joins {int(words[0])} bytes, and PyTorch {size}")
-        tuned, copy = float(words[1]), float(words[2])
-        samples.append((tuned, theirs / tuned, tuned / copy))
+        alone, beside_copy, copy = map(float, words[1:])
+        samples.append((alone, theirs / alone, beside_copy / copy))
     return Result(size, *(statistics.median(column) for column in zip(*samples)))
 
 

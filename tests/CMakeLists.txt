@@ -12,12 +12,15 @@ add_executable(regress-tests
   repo/repository_test.cpp
   store/baselines_test.cpp
   report/report_test.cpp
-  variants/capture_test.cpp variants/timing_test.cpp
-  cli/baseline_test.cpp cli/bisect_test.cpp cli/compare_test.cpp cli/usage_test.cpp)
+  cli/baseline_test.cpp cli/bisect_test.cpp cli/compare_test.cpp cli/usage_test.cpp
+  cli/variant_test.cpp)
 target_link_libraries(regress-tests PRIVATE regress_job regress_report Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
-  REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}")
+  REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"
+  REGRESS_TEST_MODULES="$<TARGET_FILE_DIR:regress-emulated>")
 # The tests spend their time in the libraries, and compile in half the time unoptimised.
 target_compile_options(regress-tests PRIVATE -O0)
-add_dependencies(regress-tests regress)
+add_dependencies(regress-tests regress regress-emulated)
 catch_discover_tests(regress-tests)
+
+add_subdirectory(kernels)

@@ -11,27 +11,13 @@
 namespace regress::cpu {
 namespace {
 
-// sysconf may give the sum over all of a socket's caches, of which a core reaches one.
-std::size_t read_cache_bytes() {
-    std::size_t largest = 0;
-    for (int index = 0;; ++index) {
-        std::size_t kibibytes = 0;
-        if (!(std::ifstream(fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/size", index)) >>
-              kibibytes))
-            break;
-        largest = std::max(largest, kibibytes << 10U);
-    }
-    constexpr std::size_t usual = 32 << 20;
-    return largest > 0 ? largest : usual;
-}
-
 class CpuDevice : public Device {
 public:
-    CpuDevice(std::size_t threads, Vectors vectors)
+    CpuDevice(std::size_t threads, Vectors vectors, std::size_t cache_bytes)
         : vectors_(vectors),
           facts_{.multiprocessors = static_cast<kernels::Index>(threads),
                  .most_lanes = 1024,
-                 .cache_bytes = read_cache_bytes(),
+                 .cache_bytes = cache_bytes,
                  .is_host = true} {}
 
     [[nodiscard]] const DeviceFacts& facts() const override { return facts_; }
@@ -69,6 +55,20 @@ private:
 
 }  // namespace
 
+// sysconf may give the sum over all of a socket's caches, of which a core reaches one.
+std::size_t read_cache_bytes() {
+    std::size_t largest = 0;
+    for (int index = 0;; ++index) {
+        std::size_t kibibytes = 0;
+        if (!(std::ifstream(fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/size", index)) >>
+              kibibytes))
+            break;
+        largest = std::max(largest, kibibytes << 10U);
+    }
+    constexpr std::size_t usual = 32 << 20;
+    return largest > 0 ? largest : usual;
+}
+
 Vectors best_vectors() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("fma") != 0) return Vectors::avx2;
@@ -76,8 +76,8 @@ Vectors best_vectors() {
     return Vectors::baseline;
 }
 
-std::unique_ptr<Device> make_device(std::size_t threads, Vectors vectors) {
-    return std::make_unique<CpuDevice>(threads, vectors);
+std::unique_ptr<Device> make_device(std::size_t threads, Vectors vectors, std::size_t cache_bytes) {
+    return std::make_unique<CpuDevice>(threads, vectors, cache_bytes);
 }
 
 }  // namespace regress::cpu

@@ -3,7 +3,20 @@
 #include <chrono>
 #include <utility>
 
+#include "process/cpus.hpp"
+
 namespace regress::cpu {
+namespace {
+
+// Linux often wakes a thread on its waker's core, and takes milliseconds to move it to an idle one.
+void leave_core(int core) {
+    if (current_cpu() != core) return;
+    Cpus others = allowed_cpus();
+    others.erase(core);
+    const Confinement for_a_moment(others);
+}
+
+}  // namespace
 
 ThreadPool::~ThreadPool() {
     announce(State::dismissed, helpers_.size());
@@ -22,6 +35,7 @@ void ThreadPool::run(std::size_t parts, const Work& work) {
         helper.thread = std::thread(&ThreadPool::serve, this, std::ref(helper), helpers_.size());
     }
     work_ = &work;
+    callers_core_ = current_cpu();
     announce(State::offered, parts - 1);
 
     std::exception_ptr error = attempt(0);
@@ -46,6 +60,7 @@ void ThreadPool::announce(State state, std::size_t helpers) {
 void ThreadPool::serve(Helper& helper, std::size_t part) {
     while (helper.state != State::dismissed) {
         await_work(helper);
+        leave_core(callers_core_);
         State offered = State::offered;
         if (!helper.state.compare_exchange_strong(offered, State::taken)) continue;
         helper.error = attempt(part);
@@ -59,6 +74,7 @@ void ThreadPool::await_work(const Helper& helper) {
     const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
     while (std::chrono::steady_clock::now() < bedtime) {
         if (wanted()) return;
+        std::this_thread::yield();
     }
     std::unique_lock lock(mutex_);
     announced_.wait(lock, wanted);

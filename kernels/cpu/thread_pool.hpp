@@ -42,6 +42,7 @@ private:
 
     std::deque<Helper> helpers_;
     const Work* work_ = nullptr;
+    std::atomic<int> callers_core_ = -1;
     std::mutex mutex_;
     std::condition_variable announced_;
 };

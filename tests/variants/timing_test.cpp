@@ -1,47 +1,133 @@
-#include "variants/timing.hpp"
-
+#include "tests/kernels/devices.hpp"
+#include "tests/kernels/emulated_runtime.hpp"
 #include "tests/support/catch.hpp"
+#include "variants/tensor/elementwise.hpp"
+#include "variants/tensor/host.hpp"
+#include "variants/timing/rig.hpp"
 
 using namespace regress;
 
 namespace {
 
-// Moves a fake clock, and is interrupted for 10 ms in every seventh batch.
-class FakeWorkload : public Workload {
+// Each moves a fake clock, and is interrupted for 10 ms in every seventh batch.
+std::vector<Seconds> time_fakes(const std::vector<double>& seconds_a_call) {
+    double now = 0;
+    std::vector<Batch> batches;
+    batches.reserve(seconds_a_call.size());
+    for (const double seconds : seconds_a_call) {
+        batches.emplace_back([&now, seconds, count = 0](std::size_t calls) mutable {
+            // Reading the clock takes 100 ns, far longer than the quickest call.
+            const double taken =
+                1e-7 + static_cast<double>(calls) * seconds + (seconds > 0 && ++count % 7 == 0 ? 0.01 : 0);
+            now += taken;
+            return Seconds{taken};
+        });
+    }
+    return time_calls(batches, Batching::calibrated, [&] { return now; });
+}
+
+// A call is as many launches as the variant's number. Without any, it leaves its output unwritten.
+class Launching : public Workload {
 public:
-    FakeWorkload(double& now, double seconds_a_call) : now_(&now), seconds_a_call_(seconds_a_call) {}
-    void check() override {}
+    Launching(Context& context, const Choice& choice, std::size_t& calls)
+        : context_(&context),
+          launches_(choice.variant),
+          waits_(choice.switches.contains("waits")),
+          calls_(&calls) {}
+
+    void check() override { expect_equal(call(), {{1}, {1}}, "the output"); }
+
     void run(std::size_t calls) override {
-        *now_ += static_cast<double>(calls) * seconds_a_call_;
-        if (seconds_a_call_ > 0 && ++batches_ % 7 == 0) *now_ += 0.01;
+        for (std::size_t i = 0; i < calls; ++i) keep(call());
+        *calls_ += calls;
     }
 
 private:
-    double* now_;
-    double seconds_a_call_;
-    int batches_ = 0;
+    [[nodiscard]] Tensor call() const {
+        Tensor output(*context_, Shape{1});
+        for (std::size_t i = 0; i < launches_; ++i) fill(output, 1);
+        if (waits_) context_->stream().finish();
+        return output;
+    }
+
+    Context* context_;
+    std::size_t launches_;
+    bool waits_;
+    std::size_t* calls_;
 };
 
-std::vector<Seconds> time_fakes(const std::vector<double>& seconds_a_call) {
-    double now = 0;
-    std::vector<std::unique_ptr<Workload>> workloads;
-    workloads.reserve(seconds_a_call.size());
-    for (const double seconds : seconds_a_call)
-        workloads.push_back(std::make_unique<FakeWorkload>(now, seconds));
-    // Reading the clock takes 100 ns, far longer than the quickest call.
-    return time_calls(workloads, [&] { return Seconds{now += 1e-7, 0}; });
-}
+struct TestRig {
+    explicit TestRig(Cache cache, int devices = 1)
+        : rig(
+              emulated_devices(devices),
+              [this](Context& context) -> Workloads {
+                  return [&context, &own = calls[&context]](const Choice& choice) {
+                      return std::make_unique<Launching>(context, choice, own);
+                  };
+              },
+              cache) {}
+
+    std::map<Context*, std::size_t> calls;
+    Rig rig;
+};
+
+constexpr std::chrono::milliseconds little_patience(1);
 
 }  // namespace
 
 TEST_CASE("batches hide the clock and interruptions at every speed") {
     for (const double seconds : {1e-9, 1e-6, 1e-3, 1.0}) {
         const std::vector<Seconds> times = time_fakes({seconds, 3 * seconds});
-        CHECK(times[0].wall / seconds == Approx(1).epsilon(0.001));
-        CHECK(times[1].wall / seconds == Approx(3).epsilon(0.001));
+        CHECK(times[0].elapsed / seconds == Approx(1).epsilon(0.001));
+        CHECK(times[1].elapsed / seconds == Approx(3).epsilon(0.001));
     }
 }
 
 TEST_CASE("work that the compiler dropped is a failure") {
     CHECK_THROWS_WITH(time_fakes({0}), has("takes no time"));
+}
+
+TEST_CASE("a variant cannot pass its check on another's output") {
+    TestRig test(Cache::hot);
+    test.rig.add({1});
+    CHECK_THROWS_WITH(test.rig.add({0}), has("is nan, not 1"));
+}
+
+TEST_CASE("device time lies between events and leaves out the flush") {
+    for (const Cache cache : {Cache::hot, Cache::cold}) {
+        TestRig test(cache);
+        test.rig.add({1});
+        test.rig.add({3});
+        const std::size_t before = emulation::totals().launches;
+        const std::vector<Rig::DeviceTime> times = test.rig.time_on_device();
+        CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));
+        CHECK(times[1].seconds == Approx(3 * emulation::launch_seconds).epsilon(1e-4));
+        CHECK(!times[1].has_gaps);
+        CHECK(emulation::totals().lazy_loads == 0);
+        // Cold, both make equally many calls, and a flush comes before each.
+        if (cache == Cache::cold)
+            CHECK(emulation::totals().launches - before == test.calls.begin()->second * 3);
+    }
+}
+
+TEST_CASE("work that waits for a held device cannot deadlock") {
+    for (const Cache cache : {Cache::hot, Cache::cold}) {
+        TestRig test(cache);
+        test.rig.add({1, {{"waits", ""}}});
+        test.rig.add({emulation::queue_depth + 1});
+        const std::vector<Rig::DeviceTime> times = test.rig.time_on_device(little_patience);
+        CHECK(times[0].has_gaps);
+        CHECK(times[1].has_gaps);
+        CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));
+    }
+}
+
+TEST_CASE("several devices each make every call") {
+    TestRig test(Cache::hot, 2);
+    test.rig.add({2});
+    CHECK(test.rig.time_end_to_end().size() == 1);
+    CHECK(test.rig.time_on_device().front().seconds == Approx(2 * emulation::launch_seconds).epsilon(1e-4));
+    REQUIRE(test.calls.size() == 2);
+    CHECK(test.calls.begin()->second > 0);
+    CHECK(test.calls.begin()->second == test.calls.rbegin()->second);
 }

@@ -1,8 +1,9 @@
-// The launches of PyTorch's kernel: a batch of inputs each.
+// The launches of PyTorch's kernel, for a batch of inputs each, and its fallback.
 #include <algorithm>
 
 #include "kernels/launch.hpp"
 #include "variants/cat/launchers.hpp"
+#include "variants/tensor/elementwise.hpp"
 
 namespace regress::cat {
 namespace {
@@ -62,6 +63,15 @@ void launch_with_table(const Operands& operands) {
 }
 
 }  // namespace
+
+void copy_one_by_one(const Operands& operands) {
+    std::int64_t offset = 0;
+    for (const Tensor& input : operands.inputs) {
+        const std::int64_t length = input.sizes()[operands.axis];
+        copy_into(operands.output->narrow(operands.axis, offset, length), input);
+        offset += length;
+    }
+}
 
 void launch_pinned(const Operands& operands) {
     constexpr std::size_t table_bytes = kernels::CatStaged::batch * sizeof(CatInput);

@@ -1,4 +1,3 @@
-// Each takes contiguous inputs that fit together, and fills the output.
 #pragma once
 
 #include <cstddef>
@@ -9,16 +8,19 @@
 namespace regress::cat {
 
 struct Operands {
-    const Tensor* output;  // not empty
+    const Tensor* output;
     std::span<const Tensor> inputs;
     std::size_t axis;
 };
 
-// Up to rank 4.
+// For inputs of any rank and layout.
+void copy_one_by_one(const Operands& operands);
+
+// For contiguous inputs up to rank 4, and an output that is not empty.
 void launch_pinned(const Operands& operands);
 void launch_by_value(const Operands& operands);
 void launch_spilled(const Operands& operands);
 
-void launch_tuned(const Operands& operands);
+Tensor concatenate_tuned(std::span<const Tensor> inputs, std::size_t axis);
 
 }  // namespace regress::cat
