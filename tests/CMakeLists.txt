@@ -24,3 +24,6 @@ add_dependencies(regress-tests regress regress-emulated)
 catch_discover_tests(regress-tests)
 
 add_subdirectory(kernels)
+
+add_test(NAME "the PyTorch scripts give a value" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configs/run-pytorch-scripts $<TARGET_FILE:regress>)
+set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_CODE 77)

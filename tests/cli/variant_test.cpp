@@ -70,12 +70,12 @@ TEST_CASE("variants are judged by their device time") {
 
 TEST_CASE("the step reports images a second for each count of devices") {
     const Sandbox box;
+    const std::string job =
+        "run --variant step/best --filter batch16-4x4-cont --param devices=1,2 --metric throughput --metric "
+        "wall" +
+        one_sample + " --device ";
     for (const std::string device : {"cpu", "emulated"}) {
-        const Ran ran = run_emulated(
-            box,
-            "run --variant step/best --filter batch16-4x4-cont --param devices=1,2 --metric throughput "
-            "--metric wall --device " +
-                device + one_sample);
+        const Ran ran = run_emulated(box, job + device);
         CHECK(ran.text("/results/0/unit") == "img/s");
         CHECK(ran.text("/results/0/better") == "higher");
         CHECK(ran.number("/results/0/a/median") * ran.number("/results/1/a/median") == Approx(16));

@@ -75,7 +75,7 @@ thread_local int current_device = 0;
 bool fails_now() {
     const std::scoped_lock lock(runtime.mutex);
     ++runtime.totals.calls;
-    return runtime.calls_to_failure >= 0 && runtime.calls_to_failure-- == 0;
+    return runtime.calls_to_failure-- == 0;
 }
 
 // These two need the runtime's lock.

@@ -8,7 +8,7 @@ SizesAndStrides::SizesAndStrides(std::size_t rank) : rank_(rank), inline_block_(
     if (!is_inline()) heap_block_ = new std::int64_t[2 * rank_]();
 }
 
-SizesAndStrides::SizesAndStrides(const SizesAndStrides& other) : rank_(0) {
+SizesAndStrides::SizesAndStrides(const SizesAndStrides& other) {
     copy_block(other);
 }
 

@@ -40,7 +40,7 @@ public:
 private:
     void copy_block(const SizesAndStrides& other);
 
-    std::size_t rank_;
+    std::size_t rank_ = 0;
     union {
         std::array<std::int64_t, 2 * inline_rank> inline_block_;
         std::int64_t* heap_block_;
