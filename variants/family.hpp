@@ -40,6 +40,7 @@ struct Case {
     bool is_short = false;
     std::size_t images = 0;       // in a call; with any, results are images a second
     bool has_background = false;  // which needs a core of its own
+    bool uses_device = true;      // false where a call gives the device nothing to do
 };
 
 struct Variant {

@@ -54,9 +54,9 @@ CliCommand compare_command() {
     limits.push_back({"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"});
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
-            .groups = {options::benchmarks(
-                           {options::revision(),
-                            {"baseline", "NAME", Repeats::no, "Take side A from this recording"}}),
+            .groups = {options::benchmarks({options::revision(),
+                                            {"baseline", "NAME", Repeats::no,
+                                             "Take side A from this recording, or from DIR/FILE"}}),
                        options::metrics(), options::runs(), options::verdict(limits), options::output()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"

@@ -90,7 +90,8 @@ int run_as_worker(const std::vector<std::string>& arguments) {
     const std::vector<Seconds> times = rig.time_end_to_end();
     Reading shared{.several_cores = chosen.has_background || has_several_threads()};
     add_health(shared, monitors);
-    const auto device_times = request.device_time ? rig.time_on_device() : std::vector<Rig::DeviceTime>();
+    std::vector<Rig::DeviceTime> device_times(request.device_time ? times.size() : 0);
+    if (request.device_time && chosen.uses_device) device_times = rig.time_on_device();
 
     const auto items = static_cast<double>(std::max<std::size_t>(chosen.images, 1) * request.devices);
     std::vector<Reading> readings(times.size(), shared);

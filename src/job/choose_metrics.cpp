@@ -55,7 +55,7 @@ std::vector<Metric> metrics_for_variant(const Settings& settings, const Family& 
     std::vector<std::string> names = settings.metrics;
     if (names.empty()) {
         names.emplace_back(chosen.images > 0 ? metrics::throughput : metrics::wall);
-        if (!on_host) names.emplace_back(metrics::device);
+        if (!on_host && chosen.uses_device) names.emplace_back(metrics::device);
     }
     return pick_metrics(names, directed(offered, settings));
 }

@@ -36,8 +36,9 @@ std::vector<std::string> Baselines::names() const {
 }
 
 Baseline Baselines::load(const std::string& name) const {
-    const fs::path path = path_of(name);
-    if (!fs::exists(path)) {
+    const bool is_path = name.find('/') != std::string::npos;
+    const fs::path path = is_path ? fs::path(name) : path_of(name);
+    if (!is_path && !fs::exists(path)) {
         throw UsageError(
             fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
                         suggest(name, names(), "there are none yet, so make one with regress record NAME")));

@@ -31,7 +31,8 @@ public:
 
     [[nodiscard]] std::vector<std::string> names() const;
 
-    // An unknown name, a damaged file and a newer format are each a UsageError.
+    // With a slash, the name is a file's path. An unknown name, a damaged file and a newer format are each a
+    // UsageError.
     [[nodiscard]] Baseline load(const std::string& name) const;
 
     // Throws unless `save` could succeed, and would replace nothing but a baseline that we can read.

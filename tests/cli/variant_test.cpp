@@ -57,6 +57,25 @@ TEST_CASE("each device has its own rows") {
         "cpu");
 }
 
+TEST_CASE("a case that gives the device nothing to do has no device time") {
+    const Sandbox box;
+    const std::string job = "run --variant dispatch/direct --filter split --device emulated" + one_sample;
+    CHECK(run_emulated(box, job).size("/results") == 1);
+    CHECK(run_emulated(box, job + " --metric device").number("/results/0/a/median") == 0);
+}
+
+TEST_CASE("each family's shipped baseline still matches its cases") {
+    const Sandbox box;
+    const Ran list = box.run("regress list --format json");
+    for (std::size_t i = 0; i < list.size("/families"); ++i) {
+        const std::string family = list.text("/families/" + std::to_string(i) + "/name");
+        CAPTURE(family);
+        const Ran ran = box.run("regress compare --max-runs 1 --baseline \"$SOURCE\"/configs/baselines/" +
+                                family + ".json");
+        CHECK_THAT(ran.out, has(family + "/") && !has("added") && !has("removed"));
+    }
+}
+
 TEST_CASE("variants are judged by their device time") {
     const Sandbox box;
     const Ran ran =

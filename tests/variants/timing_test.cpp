@@ -83,6 +83,16 @@ TEST_CASE("batches hide the clock and interruptions at every speed") {
     }
 }
 
+TEST_CASE("work that only the host does ends the search for a device's batch") {
+    double now = 0;
+    const Batch host_only = [&](std::size_t calls) {
+        now += 1e-6 * static_cast<double>(calls);
+        return Seconds{};
+    };
+    CHECK(time_calls({host_only}, Batching::calibrated, [&] { return now; }).front().elapsed == 0);
+    CHECK(now < 1);
+}
+
 TEST_CASE("work that the compiler dropped is a failure") {
     CHECK_THROWS_WITH(time_fakes({0}), has("takes no time"));
 }

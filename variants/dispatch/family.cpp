@@ -12,9 +12,12 @@ struct Entry {
 
 const std::vector<Entry>& entries() {
     static const std::vector<Entry> all{
-        {{"split-8x8", true}, [](Context& on) { return splitting(on, 8, 8, 2); }},
-        {{"split-256x512"}, [](Context& on) { return splitting(on, 256, 512, 2); }},
-        {{"split-512x512"}, [](Context& on) { return splitting(on, 512, 512, 2); }},
+        {{.name = "split-8x8", .is_short = true, .uses_device = false},
+         [](Context& on) { return splitting(on, 8, 8, 2); }},
+        {{.name = "split-256x512", .uses_device = false},
+         [](Context& on) { return splitting(on, 256, 512, 2); }},
+        {{.name = "split-512x512", .uses_device = false},
+         [](Context& on) { return splitting(on, 512, 512, 2); }},
         {{"add-8x8", true}, [](Context& on) { return calculating(on, 8, 8, Arithmetic::add); }},
         {{"add-512x512"}, [](Context& on) { return calculating(on, 512, 512, Arithmetic::add); }},
         {{"multiply-8x8"}, [](Context& on) { return calculating(on, 8, 8, Arithmetic::multiply); }},

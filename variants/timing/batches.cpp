@@ -17,14 +17,17 @@ constexpr double enough_seconds = 0.05;
 constexpr std::size_t most_calls = std::size_t{1} << 32U;
 
 // The calls that fill a batch. Finding them also warms the work up.
-std::size_t calibrate(const Batch& batch, Batching batching) {
+std::size_t calibrate(const Batch& batch, Batching batching, const std::function<double()>& now) {
     for (std::size_t calls = 1; calls <= most_calls; calls *= 4) {
+        const double start = now();
         // The quicker of two, so that one interruption does not end the search early.
         const double first = batch(calls).elapsed;
         if (batching == Batching::single) return 1;
         const double seconds = std::min(first, batch(calls).elapsed);
         if (seconds >= batch_seconds / 4)
             return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * batch_seconds / seconds));
+        // A device's clock stands still while only the host works.
+        if (calls > 1 && now() - start > enough_seconds) return calls;
     }
     throw Failure(
         "the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
@@ -42,7 +45,7 @@ std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching b
                                 const std::function<double()>& now) {
     std::vector<Batches> batches;
     batches.reserve(contenders.size());
-    for (const Batch& batch : contenders) batches.push_back({calibrate(batch, batching)});
+    for (const Batch& batch : contenders) batches.push_back({calibrate(batch, batching, now)});
 
     const double start = now();
     for (std::size_t round = 0; round < most_rounds; ++round) {

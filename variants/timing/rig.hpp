@@ -30,8 +30,8 @@ public:
     std::vector<Seconds> time_end_to_end();
 
     struct DeviceTime {
-        double seconds;
-        bool has_gaps;  // the work could not be queued ahead, so the device also waited for the host
+        double seconds = 0;
+        bool has_gaps = false;  // the work could not be queued ahead, so the device also waited for the host
     };
 
     // A call of each between events on the device; with several, on the slowest.
