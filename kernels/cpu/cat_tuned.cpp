@@ -50,48 +50,91 @@ std::size_t try_to_interleave(const Strips& job, Range rows, float* to) {
     }
 }
 
-// More streams than the processor's own prefetcher follows.
-bool has_many_strips(const Strips& job) {
-    return job.strips.size() > 4;
-}
-
-bool has_short_pieces(const Strips& job) {
-    return job.columns < 64 * job.strips.size();
-}
-
 template <typename Writer>
 void append_rows(const Strips& job, Range rows, Writer& writer) {
-    const bool narrow = has_many_strips(job) && job.rows > 1 && job.columns < 256 * job.strips.size();
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        for (const Strip& strip : job.strips) {
-            const float* const from = strip.data + row * strip.width;
-            for (std::size_t i = 0; narrow && i < strip.width; i += line_floats)
-                prefetch(from, strip.width + i + line_floats - 1);
-            writer.append(from, strip.width);
-        }
+        for (const Strip& strip : job.strips) writer.append(strip.data + row * strip.width, strip.width);
     }
 }
 
-void gather_rows(const Strips& job, Range rows, float* to) {
-    const std::size_t done = try_to_interleave(job, rows, to);
-    CachedWriter writer(to + done * job.columns);
-    append_rows(job, {rows.begin + done, rows.end}, writer);
+// The rows to take at a time where pieces are short, or none: enough to read each strip in long runs, and few
+// enough to stay in a core's own cache.
+std::size_t rows_in_a_band(const Strips& job) {
+    constexpr std::size_t short_piece = 64;
+    constexpr std::size_t run_floats = 512;
+    constexpr std::size_t most_floats = 1 << 15;
+    if (job.rows == 1 || job.columns >= short_piece * job.strips.size()) return 0;
+    return std::min(run_floats * job.strips.size(), most_floats) / job.columns;
+}
+
+// A strip at a time. The processor's prefetcher follows only a few, so this asks for those that come next.
+template <typename AfterStrip>
+void gather_band(const Strips& job, Range rows, float* to, AfterStrip after_strip) {
+    constexpr std::size_t strips_ahead = 3;
+    const std::size_t count = rows.end - rows.begin;
+    const std::size_t columns = job.columns;
+    for (std::size_t index = 0; index < job.strips.size(); ++index) {
+        const Strip strip = job.strips[index];
+        const Strip coming = job.strips[(index + strips_ahead) % job.strips.size()];
+        const std::size_t coming_row = rows.begin + (index + strips_ahead) / job.strips.size() * count;
+        std::size_t asked = coming_row * coming.width;
+        const float* from = strip.data + rows.begin * strip.width;
+        for (std::size_t row = 0; row < count; ++row, from += strip.width) {
+            for (; asked < (coming_row + row + 1) * coming.width; asked += line_floats)
+                prefetch(coming.data, asked);
+            copy_floats(to + row * columns + strip.column, from, strip.width);
+        }
+        after_strip(strip);
+    }
+}
+
+void gather_rows(const Strips& job, Range rows) {
+    rows.begin += try_to_interleave(job, rows, job.output + rows.begin * job.columns);
+    const std::size_t band = rows_in_a_band(job);
+    if (band == 0) {
+        CachedWriter writer(job.output + rows.begin * job.columns);
+        append_rows(job, rows, writer);
+        return;
+    }
+    for (std::size_t row = rows.begin; row < rows.end; row += band)
+        gather_band(job, {row, std::min(row + band, rows.end)}, job.output + row * job.columns,
+                    [](const Strip&) {});
 }
 
 void stream_rows(const Strips& job, Range rows) {
     StreamingWriter writer(job.output + rows.begin * job.columns);
-    if (!has_short_pieces(job)) {
+    // Two narrow strips go through a buffer that is small enough for their loads and stores to overlap.
+    alignas(64) std::array<float, 256> interleaved;
+    const auto interleave_some = [&] {
+        const Range some{rows.begin, std::min(rows.begin + interleaved.size() / job.columns, rows.end)};
+        return try_to_interleave(job, some, interleaved.data());
+    };
+    for (std::size_t done = interleave_some(); done > 0; done = interleave_some()) {
+        writer.append(interleaved.data(), done * job.columns);
+        rows.begin += done;
+    }
+
+    const std::size_t band = rows_in_a_band(job);
+    if (band == 0) {
         append_rows(job, rows, writer);
         return;
     }
-    // Short pieces are mostly ends, so it is quicker to put rows together in the first cache.
-    alignas(64) std::array<float, 256> gathered;
-    const std::size_t rows_a_turn = gathered.size() / job.columns;
-    for (std::size_t row = rows.begin; row < rows.end; row += rows_a_turn) {
-        const std::size_t count = std::min(rows_a_turn, rows.end - row);
-        gather_rows(job, {row, row + count}, gathered.data());
-        writer.append(gathered.data(), count * job.columns);
+    // Short pieces are mostly ends, so they are put together in the cache first. One band leaves while the
+    // next is gathered, which keeps loads and stores in flight together.
+    thread_local std::vector<float> buffers;
+    buffers.resize(std::max(buffers.size(), 2 * band * job.columns));
+    float* gathering = buffers.data();
+    float* leaving = gathering + band * job.columns;
+    std::size_t rows_leaving = 0;
+    for (std::size_t row = rows.begin; row < rows.end; row += band) {
+        const Range next{row, std::min(row + band, rows.end)};
+        gather_band(job, next, gathering, [&](const Strip& strip) {
+            writer.append(leaving + strip.column * rows_leaving, strip.width * rows_leaving);
+        });
+        std::swap(gathering, leaving);
+        rows_leaving = next.end - row;
     }
+    writer.append(leaving, rows_leaving * job.columns);
 }
 
 // For too few rows to share out.
@@ -109,9 +152,7 @@ void copy_columns(const Strips& job, Range columns) {
 }
 
 // The share of the output to write past the cache: what would not stay there beside the inputs.
-double share_to_stream(const Strips& job, std::size_t bytes, std::size_t parts, std::size_t cache_bytes) {
-    // Many short pieces need, for their loads, the buffers that streaming would take.
-    if (has_many_strips(job) && has_short_pieces(job)) return 0;
+double share_to_stream(std::size_t bytes, std::size_t parts, std::size_t cache_bytes) {
     // One thread gets no more from a well-filled cache than from memory.
     if (parts == 1) return bytes >= cache_bytes / 4 ? 1 : 0;
     const double usable = 0.65 * static_cast<double>(cache_bytes);  // others use the cache too
@@ -124,8 +165,7 @@ void copy_part(const Strips& job, std::size_t part, std::size_t parts, double st
     const auto copy = [&](Range range, bool streaming) {
         if (range.begin == range.end) return;
         if (by_rows) {
-            streaming ? stream_rows(job, range)
-                      : gather_rows(job, range, job.output + range.begin * job.columns);
+            streaming ? stream_rows(job, range) : gather_rows(job, range);
         } else {
             streaming ? copy_columns<StreamingWriter>(job, range) : copy_columns<CachedWriter>(job, range);
         }
@@ -144,7 +184,7 @@ void copy_part(const Strips& job, std::size_t part, std::size_t parts, double st
 void join_strips(const Strips& job, Processor& processor) {
     const std::size_t bytes = job.rows * job.columns * sizeof(float);
     const std::size_t parts = processor.threads_for(bytes);
-    const double streamed = share_to_stream(job, bytes, parts, processor.cache_bytes);
+    const double streamed = share_to_stream(bytes, parts, processor.cache_bytes);
     const auto work = [&](std::size_t part) {
         processor.vectorised([&] { copy_part(Strips(job), part, parts, streamed); });
     };
