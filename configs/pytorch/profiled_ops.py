@@ -1,4 +1,7 @@
-"""The time of one small operator under the profiler, with or without shapes. Prints 'N us'."""
+"""The time of one small operator under the profiler, with or without shapes. Prints 'N us'.
+
+It also prints 'N times' the unprofiled call of a moment before, from which most of a machine's drift has cancelled.
+"""
 
 import torch
 
@@ -14,9 +17,11 @@ def main() -> None:
 
     a, b = (torch.rand(8, 8, device=options.device) for _ in range(2))
     operator = OPERATORS[options.operator]
+    unprofiled = seconds_a_call(lambda: operator(a, b), options.device)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=options.shapes):
         seconds = seconds_a_call(lambda: operator(a, b), options.device)
     print(f"{1e6 * seconds:.4f} us")
+    print(f"{seconds / unprofiled:.4f} times the unprofiled call")
 
 
 if __name__ == "__main__":

@@ -2,12 +2,7 @@
 
 #define GPU(name) cuda##name
 #define REGRESS_ARGUMENT __grid_constant__
-
-template <typename Kernel>
-__device__ const Kernel& in_place(const Kernel& kernel) {
-    return kernel;
-}
-
+#define REGRESS_IN_PLACE(kernel) kernel
 #include "kernels/gpu/entries.cuh"
 
 namespace regress::gpu {

@@ -1,5 +1,6 @@
-// Makes a GPU function of each kernel. Left alone, a compiler may copy the arguments for each thread, so
-// the including file has defined REGRESS_ARGUMENT, which qualifies them, and `in_place`, which reaches them.
+// Makes a GPU function of each kernel. Left alone, a compiler may copy the arguments for each thread, so the
+// including file has defined REGRESS_ARGUMENT, which qualifies them, and REGRESS_IN_PLACE, which reaches
+// them.
 #pragma once
 
 #include "kernels/gpu/back_end.hpp"
@@ -8,8 +9,8 @@ namespace regress::gpu {
 
 template <typename Kernel>
 __global__ void entry(const REGRESS_ARGUMENT Kernel kernel) {
-    in_place(kernel)(
-        kernels::Thread{{gridDim.x, blockDim.x, gridDim.y}, blockIdx.x, threadIdx.x, blockIdx.y});
+    const Kernel& arguments = REGRESS_IN_PLACE(kernel);
+    arguments(kernels::Thread{{gridDim.x, blockDim.x, gridDim.y}, blockIdx.x, threadIdx.x, blockIdx.y});
 }
 
 template <typename... Kernel>

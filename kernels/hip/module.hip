@@ -8,10 +8,7 @@
 
 // Through the parameter itself, hipcc 5.2 gives every thread a private copy of a table: the very regression
 // that cat/spilled shows. A kernel's only argument lies at the start of this segment.
-template <typename Kernel>
-__device__ const Kernel& in_place(const Kernel& /*kernel*/) {
-    return *(const Kernel*)__builtin_amdgcn_kernarg_segment_ptr();
-}
+#define REGRESS_IN_PLACE(kernel) (*(decltype(&kernel))__builtin_amdgcn_kernarg_segment_ptr())
 
 #include "kernels/gpu/entries.cuh"
 

@@ -64,11 +64,9 @@ TEST_CASE("a case that gives the device nothing to do has no device time") {
     CHECK(run_emulated(box, job + " --metric device").number("/results/0/a/median") == 0);
 }
 
-TEST_CASE("each family's shipped baseline still matches its cases") {
+TEST_CASE("the shipped baselines still match their families' cases") {
     const Sandbox box;
-    const Ran list = box.run("regress list --format json");
-    for (std::size_t i = 0; i < list.size("/families"); ++i) {
-        const std::string family = list.text("/families/" + std::to_string(i) + "/name");
+    for (const std::string family : {"capture", "cat", "dispatch", "tile", "step"}) {
         CAPTURE(family);
         const Ran ran = box.run("regress compare --max-runs 1 --baseline \"$SOURCE\"/configs/baselines/" +
                                 family + ".json");
