@@ -71,8 +71,7 @@ std::size_t read_cache_bytes() {
 
 Vectors best_vectors() {
 #ifdef __x86_64__
-    if (static_cast<bool>(__builtin_cpu_supports("avx2")) && static_cast<bool>(__builtin_cpu_supports("fma")))
-        return Vectors::avx2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return Vectors::avx2;
 #endif
     return Vectors::baseline;
 }
