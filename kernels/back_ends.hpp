@@ -22,6 +22,9 @@ struct DeviceName {
     // From "cuda" or "cuda:1". Absent if what follows the colon is no index.
     static std::optional<DeviceName> parse(std::string_view text);
 
+    // For text that has been checked already. Any other names a back end that does not exist.
+    static DeviceName from(const std::string& text) { return parse(text).value_or(DeviceName{text}); }
+
     // "cpu", or with its index: "cuda:0".
     [[nodiscard]] std::string text() const;
 };

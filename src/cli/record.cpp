@@ -22,7 +22,7 @@ int execute_record(const Arguments& arguments) {
     const Baselines baselines(root);
     baselines.require_savable(*name);
 
-    Report report = measure_alone(settings, output.progress());
+    Report report = measure_alone(settings, plan_each(settings), output.progress());
     report.provenance = provenance_of(arguments, settings);
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {

@@ -9,7 +9,7 @@ namespace {
 int execute_run(const Arguments& arguments) {
     Output output(arguments);
     const Settings settings = read_settings(arguments);
-    Report report = measure_alone(settings, output.progress());
+    Report report = measure_alone(settings, plan_each(settings), output.progress());
     report.provenance = provenance_of(arguments, settings);
     return output.deliver(report);
 }

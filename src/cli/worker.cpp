@@ -74,7 +74,7 @@ int run_as_worker(const std::vector<std::string>& arguments) {
     const Case& chosen = family.cases[case_index];
     keep_freed_memory();
 
-    DeviceName name = DeviceName::parse(request.device).value_or(DeviceName{request.device});
+    DeviceName name = DeviceName::from(request.device);
     std::vector<std::unique_ptr<Device>> devices = open_devices(name, request.devices);
     const bool on_host = devices.front()->facts().is_host;
     std::vector<Monitor> monitors;

@@ -77,9 +77,10 @@ std::string summary_of(const Machine& machine) {
 Report compare_with_baseline(const Baseline& baseline, const Settings& settings, Coverage coverage,
                              Progress& progress) {
     const Report& recording = baseline.recording;
-    const std::size_t matches = count_matches(baseline, plan_each(settings));
+    const Plan plan = plan_each(settings);
+    const std::size_t matches = count_matches(baseline, plan);
 
-    Report report = measure_alone(settings, progress);
+    Report report = measure_alone(settings, plan, progress);
     report.threshold = settings.threshold.value_or(defaults::unpaired_threshold);
     report.alpha = settings.alpha;
     report.sides.insert(report.sides.begin(),

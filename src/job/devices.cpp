@@ -41,10 +41,6 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra) {
     return status;
 }
 
-DeviceName name_from(const std::string& device) {
-    return DeviceName::parse(device).value_or(DeviceName{device});
-}
-
 }  // namespace
 
 std::string answer_probe(const std::string& back_end) {
@@ -114,13 +110,13 @@ std::string Devices::best() {
 }
 
 std::string Devices::model_of(const std::string& device) {
-    const DeviceName name = name_from(device);
+    const DeviceName name = DeviceName::from(device);
     return status_of(name.back_end).models.at(name.index);
 }
 
 std::size_t Devices::count_from(const std::string& device) {
     if (device == host_device) return std::numeric_limits<std::size_t>::max();
-    const DeviceName name = name_from(device);
+    const DeviceName name = DeviceName::from(device);
     return status_of(name.back_end).models.size() - name.index;
 }
 

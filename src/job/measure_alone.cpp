@@ -7,8 +7,7 @@
 
 namespace regress {
 
-Report measure_alone(const Settings& settings, Progress& progress) {
-    const Plan plan = plan_each(settings);
+Report measure_alone(const Settings& settings, const Plan& plan, Progress& progress) {
     const Side side = only_side(settings);
     Report report{.sides = {label_of(side, settings, plan)}};
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "job/plan.hpp"
 #include "job/settings.hpp"
 #include "results/progress.hpp"
 #include "results/report.hpp"
@@ -7,6 +8,6 @@
 namespace regress {
 
 // Samples one side, with nothing to judge it against. The samples are each row's side A.
-Report measure_alone(const Settings& settings, Progress& progress);
+Report measure_alone(const Settings& settings, const Plan& plan, Progress& progress);
 
 }  // namespace regress

@@ -5,11 +5,16 @@
 #include <algorithm>
 
 #include "job/planner.hpp"
+#include "process/placeholders.hpp"
 #include "results/errors.hpp"
 #include "variants/table.hpp"
 
 namespace regress {
 namespace {
+
+bool any_mentions(const std::vector<std::string>& texts, const std::string& name) {
+    return std::ranges::any_of(texts, [&](const std::string& text) { return mentions(text, name); });
+}
 
 // With --set, a family's name means its reference.
 std::vector<Selection> selections_of(const Settings& settings, std::size_t sides) {
@@ -100,6 +105,16 @@ std::size_t count_rows(const Plan& plan) {
 
 bool set_up_differs(const Settings& settings) {
     return !settings.revisions.empty() || settings.builds.size() > 1 || settings.prepares.size() > 1;
+}
+
+bool affects_build(const std::string& placeholder, const Settings& settings) {
+    const auto uses = [&](const auto& setting) { return mentions(setting.second, placeholder); };
+    return any_mentions(settings.builds, placeholder) || std::ranges::any_of(settings.environment, uses);
+}
+
+bool is_mentioned(const std::string& placeholder, const Settings& settings) {
+    return affects_build(placeholder, settings) || any_mentions(settings.runs, placeholder) ||
+           any_mentions(settings.prepares, placeholder);
 }
 
 }  // namespace regress

@@ -35,4 +35,10 @@ std::size_t count_rows(const Plan& plan);
 // Whether A and B differ in revision, build or preparation.
 bool set_up_differs(const Settings& settings);
 
+// Whether a build command or an --env value holds the placeholder.
+bool affects_build(const std::string& placeholder, const Settings& settings);
+
+// Whether any command or --env value does.
+bool is_mentioned(const std::string& placeholder, const Settings& settings);
+
 }  // namespace regress

@@ -7,7 +7,6 @@
 #include "job/choose_metrics.hpp"
 #include "job/variant_params.hpp"
 #include "kernels/back_ends.hpp"
-#include "process/placeholders.hpp"
 #include "results/errors.hpp"
 #include "text/spelling.hpp"
 #include "text/strings.hpp"
@@ -15,13 +14,6 @@
 
 namespace regress {
 namespace {
-
-bool is_mentioned(const std::string& placeholder, const Settings& settings) {
-    const auto uses = [&](const std::string& text) { return mentions(text, placeholder); };
-    return std::ranges::any_of(settings.runs, uses) || std::ranges::any_of(settings.builds, uses) ||
-           std::ranges::any_of(settings.prepares, uses) ||
-           std::ranges::any_of(settings.environment, uses, &Environment::value_type::second);
-}
 
 std::vector<Params> combinations(const Settings& settings) {
     const bool for_variants = settings.runs.empty();

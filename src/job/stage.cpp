@@ -33,10 +33,6 @@ Params placeholders_of(const BenchmarkId& id) {
     return values;
 }
 
-bool any_mentions(const std::vector<std::string>& texts, const std::string& name) {
-    return std::ranges::any_of(texts, [&](const std::string& text) { return mentions(text, name); });
-}
-
 }  // namespace
 
 fs::path project_root(const fs::path& folder) {
@@ -92,7 +88,8 @@ const Stage::Site& Stage::site_for(const Side& side, const Planned& planned) {
     if (line.empty() && side.is_private && planned.is_variant()) line = own_build;
 
     std::pair key{side.shares_build ? "" : side.name, placeholders_of(planned.id)};
-    std::erase_if(key.second, [&](const auto& param) { return line.empty() || !affects_build(param.first); });
+    std::erase_if(key.second,
+                  [&](const auto& param) { return line.empty() || !affects_build(param.first, *settings_); });
     if (const auto found = sites_.find(key); found != sites_.end()) return found->second;
 
     Site site = make_site(side, planned.is_variant());
@@ -102,7 +99,7 @@ const Stage::Site& Stage::site_for(const Side& side, const Planned& planned) {
 
 Stage::Site Stage::make_site(const Side& side, bool at_top) {
     Site site{root_, settings_->folder};
-    if (!side.is_private && !needs_prefix()) return site;
+    if (!side.is_private && !is_mentioned(prefix_name, *settings_)) return site;
     if (!workspace_) workspace_.emplace(cache_folder());
     const fs::path home = workspace_->new_folder();
     site.prefix = home / "prefix";
@@ -156,16 +153,6 @@ Command Stage::command_at(const Site& site, const std::string& line, const Param
     for (const auto& [name, value] : settings_->environment)
         command.environment[name] = fill_text(value, values);
     return command;
-}
-
-bool Stage::affects_build(const std::string& placeholder) const {
-    const auto uses = [&](const auto& setting) { return mentions(setting.second, placeholder); };
-    return any_mentions(settings_->builds, placeholder) || std::ranges::any_of(settings_->environment, uses);
-}
-
-bool Stage::needs_prefix() const {
-    return affects_build(prefix_name) || any_mentions(settings_->runs, prefix_name) ||
-           any_mentions(settings_->prepares, prefix_name);
 }
 
 }  // namespace regress

@@ -48,8 +48,6 @@ private:
     void fill_tree(const Side& side, const std::filesystem::path& tree);
     void build(const std::string& line, const Side& side, const Site& site, const Params& params);
     [[nodiscard]] Command command_at(const Site& site, const std::string& line, const Params& params) const;
-    [[nodiscard]] bool affects_build(const std::string& placeholder) const;
-    [[nodiscard]] bool needs_prefix() const;
 
     const Settings* settings_;
     Progress* progress_;

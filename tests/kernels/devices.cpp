@@ -18,7 +18,7 @@ void on_each_device(Weight weight, const std::function<void(Context&)>& test) {
         context.stream().finish();
     };
     if (const char* name = std::getenv("REGRESS_TEST_DEVICE")) {
-        run(name, std::move(open_devices(DeviceName::parse(name).value_or(DeviceName{name})).front()));
+        run(name, std::move(open_devices(DeviceName::from(name)).front()));
         return;
     }
     run("the emulation, with small blocks", emulation::back_end().open(0));
