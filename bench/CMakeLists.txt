@@ -1,6 +1,11 @@
 add_executable(error-rates error_rates.cpp ../tests/support/simulation.cpp)
 target_link_libraries(error-rates PRIVATE regress_search)
 
+add_executable(large-history large_history.cpp ../tests/support/simulation.cpp)
+target_link_libraries(large-history PRIVATE regress_search regress_repo)
+target_compile_definitions(large-history PRIVATE REGRESS_PROGRAM="$<TARGET_FILE:regress>")
+add_dependencies(large-history regress)
+
 # At the top of the build, where it finds the GPU modules.
 add_executable(cat-beside-copy cat_beside_copy.cpp)
 target_link_libraries(cat-beside-copy PRIVATE regress_variants)

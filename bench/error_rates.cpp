@@ -11,6 +11,7 @@
 #include <fstream>
 #include <iterator>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "results/errors.hpp"
@@ -56,19 +57,57 @@ Tally tally_compare(const Noise& noise, Planted planted, std::size_t trials) {
     return tally;
 }
 
-Tally tally_bisect(const Noise& noise, Planted planted, std::size_t trials) {
-    constexpr std::size_t commits = 256;
+// Plants the change in a history, and gives the candidates that each cause should have.
+using Causes = std::vector<std::vector<Node>>;
+using Planter = Causes (*)(History&, Planted, Random&);
+
+constexpr std::size_t commits = 256;
+
+Causes one_step(History& history, Planted planted, Random& random) {
+    const Node culprit = 1 + random.below(commits);
+    history.steps = {{culprit, planted}};
+    return planted.effect == 0 ? Causes() : Causes{{culprit}};
+}
+
+Causes two_steps(History& history, Planted planted, Random& random) {
+    std::set<Node> culprits;
+    while (culprits.size() < 2) culprits.insert(1 + random.below(commits));
+    history.steps = {{*culprits.begin(), planted}, {*culprits.rbegin(), planted}};
+    return {{*culprits.begin()}, {*culprits.rbegin()}};
+}
+
+Causes among_merges(History& history, Planted planted, Random& random) {
+    history.graph = merged_branches(commits / 8, random);
+    return one_step(history, planted, random);
+}
+
+Causes among_broken(History& history, Planted planted, Random& random) {
+    std::set<Node> broken;
+    while (broken.size() < commits / 4) {
+        const Node start = 1 + random.below(commits - 1);
+        for (Node node = std::min(commits, start + 1 + random.below(6)); node-- > start;) broken.insert(node);
+    }
+    history.broken.assign(broken.begin(), broken.end());
+    std::vector<Node> candidates = one_step(history, planted, random).front();
+    while (broken.contains(candidates.front() - 1))
+        candidates.insert(candidates.begin(), candidates.front() - 1);
+    while (broken.contains(candidates.back())) candidates.push_back(candidates.back() + 1);
+    return {candidates};
+}
+
+Tally tally_bisect(const Noise& noise, Planter plant, Planted planted, std::size_t trials) {
     Random random(1);
     Tally tally;
     while (tally.runs.size() < trials) {
-        const Node culprit = 1 + random.below(commits);
-        const History history{Graph::chain(commits + 1), {{culprit, planted}}};
+        History history{Graph::chain(commits + 1)};
+        const Causes truth = plant(history, planted, random);
         const Blame outcome = bisect(noise.start(random.next()), history, 12000, random);
-        if (outcome.blamed == (planted.effect == 0 ? std::vector<Node>{} : std::vector{culprit})) {
-            ++tally.right;
-        } else if (!outcome.blamed.empty()) {
-            ++tally.wrong;
-        }
+        const auto is_innocent = [&](const std::vector<Node>& blamed) {
+            return std::ranges::none_of(
+                truth, [&](const auto& cause) { return std::ranges::includes(blamed, cause); });
+        };
+        tally.right += outcome.blamed == truth ? 1 : 0;
+        tally.wrong += std::ranges::any_of(outcome.blamed, is_innocent) ? 1 : 0;
         tally.runs.push_back(static_cast<double>(outcome.runs));
         tally.builds.push_back(static_cast<double>(outcome.builds));
     }
@@ -95,10 +134,12 @@ void run(std::span<char*> arguments) {
         for (const Planted planted : {Planted{0}, {0.05}, {0.2}, {-0.2}, {0.5, 0.3}, {0.5, 0.2}}) {
             print("compare", noise, planted, tally_compare(noise, planted, trials));
         }
-        for (const Planted planted : {Planted{0}, {0.05}, {0.1}, {0.5, 0.3}}) {
-            print("bisect", noise, planted,
-                  tally_bisect(noise, planted, std::max<std::size_t>(trials / 4, 1)));
-        }
+        const std::size_t bisects = std::max<std::size_t>(trials / 4, 1);
+        for (const Planted planted : {Planted{0}, {0.05}, {0.1}, {0.5, 0.3}})
+            print("bisect", noise, planted, tally_bisect(noise, one_step, planted, bisects));
+        for (const auto& [job, plant] :
+             {std::pair("two", &two_steps), {"merges", &among_merges}, {"broken", &among_broken}})
+            print(job, noise, {0.1}, tally_bisect(noise, plant, {0.1}, bisects));
     }
 }
 

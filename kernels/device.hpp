@@ -8,17 +8,9 @@
 #include <string>
 
 #include "kernels/thread.hpp"
+#include "results/interface.hpp"
 
 namespace regress {
-
-// The base of what is only ever held by pointer or reference.
-class Interface {
-public:
-    Interface() = default;
-    Interface(const Interface&) = delete;
-    Interface& operator=(const Interface&) = delete;
-    virtual ~Interface() = default;
-};
 
 // A moment in a stream. One that was never recorded counts as reached.
 class Event : public Interface {

@@ -6,15 +6,15 @@ add_executable(regress-tests
   text/text_test.cpp
   results/units_test.cpp
   stats/paired_test_test.cpp stats/unpaired_test_test.cpp
-  search/bisection_test.cpp
+  search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
   process/launch_test.cpp process/shell_test.cpp
   measure/comparison_test.cpp measure/extractor_test.cpp
-  repo/repository_test.cpp
-  store/baselines_test.cpp
+  repo/build_files_test.cpp repo/repository_test.cpp
+  store/baselines_test.cpp store/journal_test.cpp
   report/report_test.cpp
-  cli/baseline_test.cpp cli/bisect_test.cpp cli/compare_test.cpp cli/usage_test.cpp
-  cli/variant_test.cpp)
-target_link_libraries(regress-tests PRIVATE regress_job regress_report Catch2::Catch2WithMain)
+  cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
+  cli/build_cache_test.cpp cli/compare_test.cpp cli/resume_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
+target_link_libraries(regress-tests PRIVATE regress_bisect regress_report Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"
   REGRESS_TEST_MODULES="$<TARGET_FILE_DIR:regress-emulated>")

@@ -1,7 +1,7 @@
 regress_library(cli
-  SOURCES arguments.cpp bisect.cpp commands.cpp compare.cpp list.cpp options.cpp output.cpp parser.cpp
+  SOURCES arguments.cpp bisect.cpp cache.cpp commands.cpp compare.cpp list.cpp options.cpp output.cpp parser.cpp
           read_settings.cpp recipe.cpp record.cpp run.cpp worker.cpp
-  USES regress_job regress_report)
+  USES regress_bisect regress_report)
 target_link_libraries(regress_cli PRIVATE CLI11::CLI11)
 set_property(SOURCE options.cpp PROPERTY COMPILE_DEFINITIONS REGRESS_VERSION="${PROJECT_VERSION}")
 

@@ -11,6 +11,7 @@ namespace regress {
 struct Arguments {
     std::vector<std::string> words;                          // as typed, without the program
     std::map<std::string, std::vector<std::string>> values;  // by the option's name, without dashes
+    std::vector<std::string> paths;                          // after --
 
     [[nodiscard]] bool has(const std::string& option) const { return values.contains(option); }
     [[nodiscard]] std::vector<std::string> all(const std::string& option) const;

@@ -15,12 +15,14 @@ struct CliCommand {
     std::vector<OptionGroup> groups;
     std::string examples;
     int (*execute)(const Arguments&);  // returns the exit code
+    bool takes_paths = false;          // after --
 };
 
 std::vector<CliCommand> cli_commands();
 
 // One file each.
 CliCommand bisect_command();
+CliCommand cache_command();
 CliCommand compare_command();
 CliCommand list_command();
 CliCommand record_command();

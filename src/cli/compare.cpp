@@ -7,7 +7,7 @@
 #include "cli/read_settings.hpp"
 #include "cli/recipe.hpp"
 #include "job/against_baseline.hpp"
-#include "job/stage.hpp"
+#include "job/site.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
@@ -55,9 +55,11 @@ CliCommand compare_command() {
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .groups = {options::benchmarks({options::revision(),
+                                            options::submodule(),
                                             {"baseline", "NAME", Repeats::no,
                                              "Take side A from this recording, or from DIR/FILE"}}),
-                       options::metrics(), options::runs(), options::verdict(limits), options::output()},
+                       options::builds(), options::metrics(), options::runs(), options::verdict(limits),
+                       options::output()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"

@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <exception>
 #include <filesystem>
 #include <string>
@@ -53,6 +54,10 @@ int main(int argc, char** argv) {
         return complain(us + error.what(), exit_code::bad_usage);
     } catch (const Interrupted& error) {
         return complain(us + error.what(), exit_code::interrupted());
+    } catch (const std::filesystem::filesystem_error& error) {
+        const bool is_full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
+        const std::filesystem::path& place = error.path2().empty() ? error.path1() : error.path2();
+        return complain(us + (is_full ? DiskFull(place).what() : error.what()), exit_code::failed);
     } catch (const std::exception& error) {
         return complain(us + error.what(), exit_code::failed);
     }

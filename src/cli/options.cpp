@@ -18,7 +18,6 @@ OptionGroup benchmarks(std::vector<Option> own) {
                    {"run", "CMD", Repeats::yes, "A command to measure"},
                    {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
                    {"set", "KEY=VALUE", Repeats::yes, "A switch of the variant, such as cat=pinned for step"},
-                   {"build", "CMD", Repeats::yes, "Builds a side, in a private checkout"},
                    {"param", "KEY=V,V", Repeats::yes,
                     "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2"},
                    {"name", "TEXT", Repeats::no, "What to call the command in results"},
@@ -27,6 +26,21 @@ OptionGroup benchmarks(std::vector<Option> own) {
                    {"device", "NAME", Repeats::yes, "cpu, cuda[:N], hip[:N] or all (default: the best)"},
                });
     return {"What to measure", std::move(own)};
+}
+
+OptionGroup builds() {
+    return {
+        "Builds",
+        {
+            {"build", "CMD", Repeats::yes, "Builds a side, in a private checkout. Builds are cached"},
+            {"build-input", "PATH", Repeats::yes, "A file or folder outside the commit that the build reads"},
+            {"artifact", "GLOB", Repeats::yes, "Build incrementally in one place, and keep only these"},
+            {"checkouts", "N", Repeats::no, "Build incrementally in N lasting places, and run there"},
+            {"build-timeout", "TIME", Repeats::no, "Limit for one build, such as 2h (default: none)"},
+            {"cache-limit", "SIZE", Repeats::no,
+             fmt::format("Keep the cache below this (default: $REGRESS_CACHE_LIMIT,\nelse {}G)",
+                         defaults::cache_gibibytes)},
+        }};
 }
 
 OptionGroup metrics() {
@@ -48,7 +62,6 @@ OptionGroup runs() {
                 {"env", "KEY=VALUE", Repeats::yes, "Set a variable for builds and runs"},
                 {"cpus", "LIST", Repeats::no, "Such as 2, 4-7 or all (default: one, if that is enough)"},
                 {"timeout", "TIME", Repeats::no, "Limit for one run, such as 30s (default: none)"},
-                {"build-timeout", "TIME", Repeats::no, "Limit for one build, such as 2h (default: none)"},
             }};
 }
 
@@ -77,11 +90,15 @@ OptionGroup output() {
 std::vector<OptionGroup> for_one_side() {
     OptionGroup limits{"Budget", budget("no limit", defaults::minutes)};
     limits.options.insert(limits.options.begin(), samples());
-    return {benchmarks({revision()}), metrics(), runs(), limits, output()};
+    return {benchmarks({revision(), submodule()}), builds(), metrics(), runs(), limits, output()};
 }
 
 Option revision() {
     return {"rev", "REV", Repeats::yes, "A git revision to check out and measure"};
+}
+
+Option submodule() {
+    return {"submodule", "PATH=REV", Repeats::yes, "Put a revision's submodule at this commit instead"};
 }
 
 Option samples() {

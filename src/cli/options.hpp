@@ -28,6 +28,7 @@ struct OptionGroup {
 namespace options {
 
 OptionGroup benchmarks(std::vector<Option> own);
+OptionGroup builds();
 OptionGroup metrics();
 OptionGroup runs();
 OptionGroup verdict(std::vector<Option> own);
@@ -37,6 +38,7 @@ OptionGroup output();
 std::vector<OptionGroup> for_one_side();
 
 Option revision();
+Option submodule();
 Option samples();
 Option format();
 

@@ -92,8 +92,10 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     std::ranges::transform(commands, names.begin(), &CliCommand::name);
     const std::string name = words.empty() ? "" : words.front();
     const auto command = std::ranges::find(commands, name, &CliCommand::name);
+    const auto end =
+        command != commands.end() && command->takes_paths ? std::ranges::find(words, "--") : words.end();
     try {
-        app.parse(std::vector(words.rbegin(), words.rend()));
+        app.parse(std::vector(std::reverse_iterator(end), words.rend()));
     } catch (const CLI::CallForHelp&) {
         return {.answer = app.help()};
     } catch (const CLI::CallForVersion& version) {
@@ -110,6 +112,7 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
         if (word != "--") reject_word(word, *command);
     }
     Request request{.command = &*command, .arguments = {.words = words}};
+    if (end != words.end()) request.arguments.paths.assign(end + 1, words.end());
     collect(*app.get_subcommand(name), *command, request.arguments);
     return request;
 }

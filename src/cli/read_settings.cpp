@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <random>
 
 #include "process/cpus.hpp"
@@ -74,6 +75,40 @@ void read_benchmarks(const Arguments& arguments, Settings& settings) {
     settings.devices = arguments.all("device");
 }
 
+void read_builds(const Arguments& arguments, Settings& settings) {
+    for (const char* option : {"artifact", "build-input", "checkouts"}) {
+        if (arguments.has(option) && !arguments.has("build") && !arguments.has("variant"))
+            throw UsageError(fmt::format("--{}: there is no build for it; give --build too", option));
+    }
+    settings.artifacts = arguments.all("artifact");
+    for (const std::string& pattern : settings.artifacts) {
+        if (pattern.starts_with('/'))
+            throw UsageError(fmt::format(
+                "--artifact: '{}' is absolute; give it from the folder where the build starts", pattern));
+    }
+    for (const std::string& path : arguments.all("build-input")) {
+        if (!std::filesystem::exists(settings.build_inputs.emplace_back(settings.folder / path)))
+            throw UsageError(fmt::format(
+                "--build-input: '{}' does not exist; name a file or folder that the build reads", path));
+    }
+    settings.checkouts = parsed(arguments, "checkouts", count_from(2)).value_or(0);
+    if (settings.checkouts > 0 && !settings.artifacts.empty())
+        throw UsageError(
+            "--checkouts and --artifact do not mix; give --artifact if the build's files can be moved");
+    constexpr std::size_t most_checkouts = 64;
+    if (settings.checkouts > most_checkouts)
+        throw UsageError(fmt::format("--checkouts: {} is over {}; three or four are enough",
+                                     settings.checkouts, most_checkouts));
+    settings.cache_limit = read_cache_limit(arguments);
+    for (const std::string& text : arguments.all("submodule")) {
+        const std::size_t equals = text.rfind('=');
+        if (equals == std::string::npos || equals == 0)
+            throw UsageError(fmt::format(
+                "--submodule: '{}' lacks a path or a revision; write it like third_party/fmt=9.1.0", text));
+        settings.submodules[text.substr(0, equals)].push_back(text.substr(equals + 1));
+    }
+}
+
 void read_metrics(const Arguments& arguments, Settings& settings) {
     settings.metrics = arguments.all("metric");
     settings.extract = parsed(arguments, "extract", parse_pattern);
@@ -109,9 +144,17 @@ void read_limits(const Arguments& arguments, Settings& settings) {
 
 }  // namespace
 
+std::uint64_t read_cache_limit(const Arguments& arguments) {
+    if (const auto limit = parsed(arguments, "cache-limit", parse_size)) return *limit;
+    const char* limit = std::getenv("REGRESS_CACHE_LIMIT");
+    return limit != nullptr && *limit != '\0' ? parse_size(limit, "REGRESS_CACHE_LIMIT")
+                                              : Settings().cache_limit;
+}
+
 Settings read_settings(const Arguments& arguments) {
     Settings settings{.folder = std::filesystem::current_path()};
     read_benchmarks(arguments, settings);
+    read_builds(arguments, settings);
     read_metrics(arguments, settings);
     read_limits(arguments, settings);
     return settings;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::array selecting{"run",    "variant", "set",    "name",    "param", "tag",
                                "filter", "device",  "metric", "extract", "unit"};
-constexpr std::array running{"build", "prepare", "env", "warmup", "better"};
+constexpr std::array running{"build", "build-input", "artifact", "prepare", "env", "warmup", "better"};
 
 }  // namespace
 

@@ -5,7 +5,7 @@
 #include "cli/read_settings.hpp"
 #include "cli/recipe.hpp"
 #include "job/measure_alone.hpp"
-#include "job/stage.hpp"
+#include "job/site.hpp"
 #include "results/errors.hpp"
 
 namespace regress {

@@ -1,6 +1,7 @@
 #include "formats/own_json.hpp"
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "stats/summary.hpp"
 
@@ -45,6 +46,7 @@ Json json_of(const Row& row) {
     json["verdict"] = json_of(row.verdict);
     json["evidence"] = row.a && row.b ? Json(name_of(row.finding.evidence)) : Json();
     if (row.finding.some_runs_only) json["some_runs_only"] = true;
+    if (row.timed_out) json["timed_out"] = true;
     if (row.finding.more_runs > 0) json["more_runs"] = row.finding.more_runs;
     if (!row.error.empty()) json["error"] = row.error;
     return json;
@@ -63,25 +65,62 @@ Json json_of(const SideLabel& side) {
     return {{"description", side.description}, {"commit", side.commit.empty() ? Json() : Json(side.commit)}};
 }
 
-Json json_of(const Commit& commit) {
-    return {
-        {"commit", commit.id}, {"subject", commit.subject}, {"author", commit.author}, {"date", commit.date}};
+Json json_of(const Candidate& candidate) {
+    const auto& commit = candidate.commit;
+    if (!commit) return {{"value", candidate.id}};
+    return {{"commit", commit->id},
+            {"subject", commit->subject},
+            {"author", commit->author},
+            {"date", commit->date}};
 }
 
-Json json_of(const Culprit& culprit) {
-    Json json{{"kind", "commit"}};
-    json.update(json_of(culprit.candidates.back()));
-    json["candidates"] = Json::array();
-    for (const Commit& candidate : culprit.candidates) json["candidates"].push_back(candidate.id);
-    json["parent"] = culprit.parent.id;
-    add_ratio(json, culprit.confirmation.finding);
-    json["explained"] = culprit.explained;
-    json["confirmation"] = json_of(culprit.confirmation);
+Json json_of(const Effect& effect) {
+    Json json;
+    add_ratio(json, effect.confirmation.finding);
+    json["explained"] = effect.explained;
+    json["confirmation"] = json_of(effect.confirmation);
     return json;
 }
 
-Json json_of(const SkippedCommit& skipped) {
-    Json json = json_of(skipped.commit);
+Json json_of(const Culprit& culprit) {
+    Json json{{"kind", name_of(culprit.kind)}};
+    if (culprit.kind != CauseKind::switches) json.update(json_of(culprit.candidates.back()));
+    json["candidates"] = Json::array();
+    for (const Candidate& candidate : culprit.candidates) json["candidates"].push_back(candidate.id);
+    if (culprit.kind != CauseKind::switches) json["parent"] = culprit.parent.id;
+    if (culprit.moved_by) {
+        json["submodule"] = culprit.submodule;
+        json["moved_by"] = culprit.moved_by->id;
+    }
+    json.update(json_of(culprit.effects.front()));
+    json["other_effects"] = Json::array();
+    for (const Effect& effect : std::span(culprit.effects).subspan(1))
+        json["other_effects"].push_back(json_of(effect));
+    json["check"] = culprit.check.empty() ? Json() : Json(culprit.check);
+    return json;
+}
+
+Json json_of(const Suspects& suspects) {
+    return {{"first", suspects.first.id},
+            {"last", suspects.last.id},
+            {"count", suspects.count},
+            {"probability", suspects.probability}};
+}
+
+Json json_of(const Search& search) {
+    Json json{{"name", name_of(search.id)},   {"device", search.id.device},
+              {"params", search.id.params},   {"metric", search.metric.name},
+              {"rest", name_of(search.rest)}, {"rest_ratio", search.rest_ratio}};
+    if (search.suspects) json["suspects"] = json_of(*search.suspects);
+    json["measured"] = Json::array();
+    for (const ChartPoint& point : search.chart)
+        json["measured"].push_back(
+            {{"id", point.candidate.id}, {"depth", point.depth}, {"ratio", point.ratio}});
+    return json;
+}
+
+Json json_of(const Skipped& skipped) {
+    Json json = json_of(skipped.candidate);
     json["error"] = skipped.error;
     return json;
 }
@@ -152,14 +191,14 @@ Json to_json(const Report& report) {
 Json to_json(const BisectReport& report) {
     Json json = to_json(report.ends);
     json["verdict"] = name_of(report.verdict);
-    json["commits"] = report.commits;
+    json[report.kind == CauseKind::commit ? "commits" : "searched"] = report.searched;
+    json["resumed_runs"] = report.resumed_runs;
     json["culprits"] = json_of(report.culprits);
+    json["other_changes"] = json_of(report.other_changes);
+    json["searches"] = json_of(report.searches);
     json["skipped"] = json_of(report.skipped);
-    if (const auto& suspects = report.suspects) {
-        json["suspects"] = {{"first", suspects->first.id},
-                            {"last", suspects->last.id},
-                            {"count", suspects->count},
-                            {"probability", suspects->probability}};
+    for (const Search& search : report.searches) {
+        if (search.suspects && !json.contains("suspects")) json["suspects"] = json_of(*search.suspects);
     }
     return json;
 }

@@ -57,7 +57,7 @@ Report compare(const Settings& settings, Progress& progress) {
         budget_for(settings, {.runs = defaults::runs_for_each_benchmark * plan.size(),
                               .seconds = default_seconds(settings, plan),
                               .least_runs = 2 * (settings.sampling.warmups + least_pairs) * plan.size()}));
-    Stage stage(settings, progress);
+    Stage stage(settings, sampler, progress);
     std::vector<Benchmark> benchmarks;
     std::optional<Comparison> comparison;
     attempt(report, plan, [&] {

@@ -35,10 +35,12 @@ void attempt(Report& report, const Plan& plan, const std::function<void()>& work
     }
 }
 
-void close_report(Report& report, const Stage& stage, const Sampler& sampler) {
+void close_report(Report& report, Stage& stage, const Sampler& sampler, bool will_go_on) {
+    Builder& builder = stage.builder();
+    if (!will_go_on) builder.tidy();
     report.runs = sampler.runs();
-    report.builds = stage.builds();
-    report.notes.insert(report.notes.end(), stage.warnings().begin(), stage.warnings().end());
+    report.builds = builder.builds();
+    report.notes.insert(report.notes.end(), builder.warnings().begin(), builder.warnings().end());
     report.notes.insert(report.notes.end(), sampler.notes().begin(), sampler.notes().end());
     report.device_models = stage.device_models();
     if (const std::string note = sampler.placement_note(); !note.empty()) report.notes.push_back(note);

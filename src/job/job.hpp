@@ -20,7 +20,8 @@ Budget budget_for(const Settings& settings, Budget by_default);
 // the plan's and no samples.
 void attempt(Report& report, const Plan& plan, const std::function<void()>& work);
 
-// Adds what the job cost, and how its runs were made.
-void close_report(Report& report, const Stage& stage, const Sampler& sampler);
+// Adds what the job cost, and how its runs were made. Unless the job is to go on later, its builds may now
+// leave the cache.
+void close_report(Report& report, Stage& stage, const Sampler& sampler, bool will_go_on = false);
 
 }  // namespace regress

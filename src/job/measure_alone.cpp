@@ -17,7 +17,7 @@ Report measure_alone(const Settings& settings, const Plan& plan, Progress& progr
         (settings.sampling.warmups + settings.samples.value_or(least_samples)) * plan.size();
     Sampler sampler(settings.sampling,
                     budget_for(settings, {.seconds = 60.0 * defaults::minutes, .least_runs = least_runs}));
-    Stage stage(settings, progress);
+    Stage stage(settings, sampler, progress);
     std::vector<Benchmark> benchmarks;
     std::optional<Recording> recording;
     attempt(report, plan, [&] {

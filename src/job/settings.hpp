@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -14,6 +15,21 @@
 
 namespace regress {
 
+// What holds where the user says nothing. --help quotes these.
+namespace defaults {
+
+inline constexpr double paired_threshold = 0.02;
+inline constexpr double unpaired_threshold = 0.05;
+inline constexpr std::size_t samples = 30;
+inline constexpr std::size_t runs_for_each_benchmark = 2000;
+inline constexpr int minutes = 5;
+inline constexpr int short_case_seconds = 25;  // for each family on the CPU
+inline constexpr std::size_t bisect_runs = 12000;
+inline constexpr int bisect_minutes = 30;
+inline constexpr unsigned cache_gibibytes = 20;
+
+}  // namespace defaults
+
 // What the user asked for, each value checked on its own. How they fit together is for the jobs to judge.
 struct Settings {
     std::filesystem::path folder;  // where the user stands
@@ -25,7 +41,14 @@ struct Settings {
     std::vector<std::string> variants;
     std::vector<std::string> prepares;
     std::map<std::string, std::vector<std::string>> switches;
-    Environment environment;  // on top of our own
+    std::map<std::string, std::vector<std::string>> submodules;  // revisions, by path
+    Environment environment;                                     // on top of our own
+
+    // The builds.
+    std::vector<std::string> artifacts;
+    std::vector<std::filesystem::path> build_inputs;  // absolute
+    std::size_t checkouts = 0;
+    std::uint64_t cache_limit = std::uint64_t{defaults::cache_gibibytes} << 30U;
 
     // The benchmarks.
     std::string name;
@@ -51,17 +74,4 @@ struct Settings {
     Sampling sampling;
 };
 
-// What holds where the user says nothing. --help quotes these.
-namespace defaults {
-
-inline constexpr double paired_threshold = 0.02;
-inline constexpr double unpaired_threshold = 0.05;
-inline constexpr std::size_t samples = 30;
-inline constexpr std::size_t runs_for_each_benchmark = 2000;
-inline constexpr int minutes = 5;
-inline constexpr int short_case_seconds = 25;  // for each family on the CPU
-inline constexpr std::size_t bisect_runs = 12000;
-inline constexpr int bisect_minutes = 30;
-
-}  // namespace defaults
 }  // namespace regress

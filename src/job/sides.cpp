@@ -16,21 +16,36 @@ void require_at_most(std::size_t sides, const std::vector<std::string>& values, 
                                  sides == 1 ? "once" : "once for both sides, or twice for A and B"));
 }
 
+void pin(Side& side, const std::string& path, const std::string& revision, const Settings& settings) {
+    if (!side.commit)
+        throw UsageError(fmt::format("--submodule: {} is set in a revision; give --rev for each side", path));
+    const std::vector<Part> parts =
+        parts_of(open_repository(settings, "--submodule"), side.commit->id, side.pins);
+    const auto part = std::ranges::find(parts, path, &Part::path);
+    const std::optional<Repository> repository = part != parts.end() ? part->repository : std::nullopt;
+    if (!repository) {
+        throw UsageError(
+            fmt::format("--submodule: {} has no submodule '{}' that is set up; see git submodule status",
+                        side.revision, path));
+    }
+    side.pins[path] = repository->resolve(revision, "--submodule").id;
+}
+
 Side side_number(std::size_t index, const Settings& settings) {
     Side side{.index = index, .is_private = !settings.revisions.empty() || !settings.builds.empty()};
     if (index < settings.revisions.size()) {
         side.revision = settings.revisions[index];
         side.commit = open_repository(settings, "--rev").resolve(side.revision, "--rev");
     }
+    for (const auto& [path, revisions] : settings.submodules)
+        pin(side, path, value_for(side, revisions), settings);
     return side;
 }
 
 // The one command or variant that the side runs, or else the families.
 std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
-    std::string first = value_for(side, plan.front().subjects);
-    const auto runs_first = [&](const Planned& planned) {
-        return value_for(side, planned.subjects) == first;
-    };
+    std::string first = subject_of(side, plan.front());
+    const auto runs_first = [&](const Planned& planned) { return subject_of(side, planned) == first; };
     if (std::ranges::all_of(plan, runs_first)) return first;
     if (!settings.runs.empty()) return count_of(settings.runs.size(), "command");
     const bool references = plan.front().subjects.size() > 1 && side.index == 0;
@@ -41,6 +56,23 @@ std::string subjects_of(const Side& side, const Settings& settings, const Plan& 
 
 std::string value_for(const Side& side, const std::vector<std::string>& values) {
     return values.empty() ? "" : values[std::min(side.index, values.size() - 1)];
+}
+
+std::string naming(std::string_view what, const Side& side) {
+    return side.name.empty() ? std::string(what) : fmt::format("{} ({})", side.name, what);
+}
+
+std::string version_of(const Side& side) {
+    std::string text = side.commit ? short_id(side.commit->id) : "";
+    for (const auto& [path, commit] : side.pins)
+        text += fmt::format(" with {} at {}", path, short_id(commit));
+    return text;
+}
+
+std::string subject_of(const Side& side, const Planned& planned) {
+    std::string subject = value_for(side, planned.subjects);
+    for (const std::string& each : side.variant_switches) subject += "+" + each;
+    return subject;
 }
 
 Repository open_repository(const Settings& settings, std::string_view option) {
@@ -55,6 +87,8 @@ void require_room_for(std::size_t sides, const Settings& settings) {
     require_at_most(sides, settings.revisions, "--rev");
     require_at_most(sides, settings.builds, "--build");
     require_at_most(sides, settings.prepares, "--prepare");
+    for (const auto& [path, revisions] : settings.submodules)
+        require_at_most(sides, revisions, "--submodule " + path);
 }
 
 Side only_side(const Settings& settings) {
@@ -81,11 +115,13 @@ Side side_at(const Commit& commit, const std::string& revision) {
 SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan) {
     std::string text = subjects_of(side, settings, plan);
     if (side.commit) {
-        const std::string id = short_id(side.commit->id);
+        const std::string id = version_of(side);
         text += side.commit->id.starts_with(side.revision) ? " at " + id
                                                            : fmt::format(" at {} ({})", side.revision, id);
     } else if (!settings.revisions.empty()) {
         text += " in the working tree";
+    } else if (!side.values.empty()) {
+        text += " with " + side.name;
     }
     if (settings.builds.size() > 1) text += ", built by " + value_for(side, settings.builds);
     if (settings.prepares.size() > 1) text += ", after " + value_for(side, settings.prepares);

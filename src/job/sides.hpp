@@ -7,6 +7,8 @@
 
 #include "job/plan.hpp"
 #include "job/settings.hpp"
+#include "process/placeholders.hpp"
+#include "repo/checkout.hpp"
 #include "repo/repository.hpp"
 #include "results/report.hpp"
 
@@ -20,7 +22,21 @@ struct Side {
     std::string revision;          // as the user named the commit
     bool is_private = false;       // in a checkout or copy of its own, not in the user's folder
     bool shares_build = false;     // with the other side
+    Pins pins;
+    Placeholders values;  // that are its own, not the benchmark's
+    std::vector<std::string> variant_switches;
+    bool is_named = true;       // by the user, rather than picked by a search
+    bool may_time_out = false;  // and then counts as at least that slow
 };
+
+// "commit 1a2b3c4d5e (the build 'make')", or just `what` where there is only one side.
+std::string naming(std::string_view what, const Side& side);
+
+// The commit's short id, and those of its pinned submodules.
+std::string version_of(const Side& side);
+
+// The command or variant that the side runs.
+std::string subject_of(const Side& side, const Planned& planned);
 
 // The value that an option given never, once or twice has for this side.
 std::string value_for(const Side& side, const std::vector<std::string>& values);

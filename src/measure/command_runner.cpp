@@ -47,22 +47,34 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
                                              .measure_memory = setup.measure_memory,
                                              .watch_cores = placement.watch_cores,
                                              .on_output = std::move(on_output)});
-    if (!outcome.problem.empty()) {
-        fail(fmt::format("{} {}{}", setup.name, outcome.problem, outcome.found ? "" : setup.hint_if_missing),
+    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
+        const bool lacks_a_file =
+            !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
+        fail(fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
              outcome);
     }
     return outcome;
 }
 
 Reading CommandRunner::run(const Placement& placement) {
-    if (!extraction_) return reading_of(run_once(setup_, placement, nullptr));
-    const Extraction extraction = *extraction_;
-    Extractor extractor(extraction.pattern);
-    const Outcome outcome =
-        run_once(setup_, placement, [&](std::string_view bytes) { extractor.add(bytes); });
+    std::optional<Extractor> extractor;
+    std::function<void(std::string_view)> listen;
+    if (extraction_) {
+        listen = [own = &extractor.emplace(extraction_->pattern)](std::string_view bytes) {
+            own->add(bytes);
+        };
+    }
+    const Outcome outcome = run_once(setup_, placement, listen);
+    if (outcome.timed_out) {
+        return {.values = {{metrics::wall, setup_.timeout.value_or(0)}},
+                .several_cores = outcome.several_cores,
+                .timed_out = true};
+    }
     Reading reading = reading_of(outcome);
-    reading.values[metrics::extracted] =
-        extraction.scale * value_of(extractor.finish(), extraction.pattern, setup_.name, outcome);
+    if (extraction_ && extractor) {
+        reading.values[metrics::extracted] =
+            extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup_.name, outcome);
+    }
     return reading;
 }
 

@@ -18,11 +18,13 @@ struct RunSetup {
     Command command;
     std::optional<Command> prepare;
     std::optional<double> timeout;
+    bool timeout_is_a_reading = false;
     bool measure_memory = false;
-    std::string hint_if_missing;  // what to try when there is no such program
+    std::string hint_if_missing;  // what to try when there is no such program or library
 };
 
-// Runs the setup's preparation, then its command. Throws Failure unless both succeed.
+// Runs the setup's preparation, then its command. Throws Failure unless both succeed, or the command times
+// out and may.
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output);
 

@@ -9,6 +9,16 @@
 #include "text/strings.hpp"
 
 namespace regress {
+namespace {
+
+std::string describe_estimate(const PairedTest& test) {
+    const Finding finding = test.finding();
+    const std::string pairs = count_of(test.pairs(), "pair");
+    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), pairs)
+                         : pairs;
+}
+
+}  // namespace
 
 Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed) {
     std::size_t rows = 0;
@@ -26,9 +36,9 @@ bool Comparison::Entry::is_open() const {
     return error.empty() && !std::ranges::all_of(trials, &PairedTest::settled, &Trial::test);
 }
 
-bool Comparison::Entry::run_pair(Sampler& sampler) {
+bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
     try {
-        const auto readings = sampler.pair(benchmark->a, benchmark->b);
+        const auto readings = pair(place);
         if (!readings) return false;
         for (Trial& trial : trials) {
             if (trial.test.settled()) continue;
@@ -43,22 +53,31 @@ bool Comparison::Entry::run_pair(Sampler& sampler) {
 }
 
 bool Comparison::run_round(Sampler& sampler, Progress& progress) {
+    const auto pair = [&](std::size_t place) {
+        Benchmark& benchmark = *entries_[place].benchmark;
+        return sampler.pair(benchmark.a, benchmark.b);
+    };
+    return run_round(pair, progress);
+}
+
+bool Comparison::run_round(const Pairs& pair, Progress& progress) {
     bool ran = false;
-    for (Entry& entry : entries_) {
-        if (!entry.is_open() || !entry.run_pair(sampler)) continue;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        Entry& entry = entries_[place];
+        if (!entry.is_open() || !entry.run_pair(pair, place)) continue;
         ran = true;
         progress.update([&] { return describe(entry); });
     }
     return ran;
 }
 
-bool Comparison::any_regressed() const {
-    const auto regressed = [](const Trial& trial) {
-        return verdict_for(trial.test.change(), trial.metric.better) == Verdict::regressed;
+std::size_t Comparison::rows_changed() const {
+    const auto changed = [](const Trial& trial) {
+        return trial.test.change() == Change::up || trial.test.change() == Change::down;
     };
-    return std::ranges::any_of(entries_, [&](const Entry& entry) {
-        return entry.error.empty() && std::ranges::any_of(entry.trials, regressed);
-    });
+    std::size_t rows = 0;
+    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.trials, changed);
+    return rows;
 }
 
 std::string Comparison::describe(const Entry& current) const {
@@ -86,13 +105,6 @@ std::vector<Row> Comparison::rows() const {
 Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b) {
     const Finding finding = test.finding();
     return {id, metric, std::move(a), std::move(b), verdict_for(finding.change, metric.better), finding};
-}
-
-std::string describe_estimate(const PairedTest& test) {
-    const Finding finding = test.finding();
-    const std::string pairs = count_of(test.pairs(), "pair");
-    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), pairs)
-                         : pairs;
 }
 
 }  // namespace regress

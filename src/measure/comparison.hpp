@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,12 @@ public:
     // Gives each open benchmark one more pair. False once none is open or the budget has ended.
     bool run_round(Sampler& sampler, Progress& progress);
 
-    [[nodiscard]] bool any_regressed() const;
+    // The same, with pairs from elsewhere. `pair` gets the benchmark's place in the list.
+    using Pairs = std::function<std::optional<std::pair<Reading, Reading>>(std::size_t)>;
+    bool run_round(const Pairs& pair, Progress& progress);
+
+    // How many rows have been shown to differ. Takes far less time than `rows`.
+    [[nodiscard]] std::size_t rows_changed() const;
 
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
@@ -40,7 +46,7 @@ private:
         std::string error;
 
         [[nodiscard]] bool is_open() const;
-        bool run_pair(Sampler& sampler);
+        bool run_pair(const Pairs& pair, std::size_t place);
     };
 
     [[nodiscard]] std::string describe(const Entry& current) const;
@@ -50,8 +56,5 @@ private:
 
 // The row for a paired test and the samples that went into it.
 Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b);
-
-// "+5.9% (+2.1% to +9.4%) after 20 pairs", for a progress line.
-std::string describe_estimate(const PairedTest& test);
 
 }  // namespace regress

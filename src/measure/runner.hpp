@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "process/cpus.hpp"
+#include "results/interface.hpp"
 #include "results/row.hpp"
 
 namespace regress {
@@ -17,6 +18,7 @@ struct Reading {
     Values counters;
     bool several_cores = false;
     std::vector<std::string> notes;  // for the report
+    bool timed_out = false;          // then it has only a wall time, the limit
 };
 
 struct Placement {
@@ -25,13 +27,8 @@ struct Placement {
 };
 
 // One side of one benchmark. A run that goes wrong throws Failure.
-class Runner {
+class Runner : public Interface {
 public:
-    Runner() = default;
-    Runner(const Runner&) = delete;
-    Runner& operator=(const Runner&) = delete;
-    virtual ~Runner() = default;
-
     virtual Reading run(const Placement& placement) = 0;
 
     // Runs this side, then the other, in one process. Absent, and nothing is run, where they cannot share

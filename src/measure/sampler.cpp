@@ -17,6 +17,7 @@ Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
     : sampling_(sampling), budget_(budget), clock_(std::move(clock)), random_(sampling.seed) {}
 
 std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender& b) {
+    const Descriptor turn = wait_for_turn_();
     if (!affords(2 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return std::nullopt;
     const Placement placement = place(a, b);
     const bool b_first = random_.coin();
@@ -27,6 +28,7 @@ std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender
 }
 
 std::optional<Reading> Sampler::single(Contender& side) {
+    const Descriptor turn = wait_for_turn_();
     if (!affords(1 + warmups_due(side)) || !warm_up(side)) return std::nullopt;
     const Placement placement = place(side, side);
     Reading reading = run(side, placement);
@@ -34,8 +36,16 @@ std::optional<Reading> Sampler::single(Contender& side) {
     return reading;
 }
 
+bool Sampler::charge(std::size_t runs, double seconds) {
+    if (!affords(runs)) return false;
+    runs_ += runs;
+    seconds_ += seconds;
+    random_.coin();  // that pair's, which must not order another
+    return true;
+}
+
 bool Sampler::affords(std::size_t runs) const {
-    return runs <= budget_.runs - runs_ && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
+    return runs_ + runs <= budget_.runs && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
 }
 
 std::size_t Sampler::warmups_due(const Contender& side) const {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "measure/runner.hpp"
+#include "process/descriptor.hpp"
 #include "stats/random.hpp"
 
 namespace regress {
@@ -43,13 +44,26 @@ public:
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return affords(2 + sampling_.warmups); }
 
+    [[nodiscard]] bool affords_pair() const { return affords(2); }
+
+    // Counts a pair that an earlier process ran for the same job. False if the budget does not cover it.
+    bool charge(std::size_t runs, double seconds);
+
     [[nodiscard]] std::size_t runs() const { return runs_; }
+    [[nodiscard]] double seconds() const { return seconds_; }
+
+    // Every sample is taken while what `wait` gives is held.
+    void take_turns(std::function<Descriptor()> wait) { wait_for_turn_ = std::move(wait); }
+
+    void reseed(std::uint64_t seed) { random_ = Random(seed); }
 
     // For whatever else in the job needs chance, so that one seed decides it all.
     std::uint64_t next_seed() { return random_.next(); }
 
     // What the runs have remarked on, each once.
     [[nodiscard]] const std::set<std::string>& notes() const { return notes_; }
+
+    void note(std::string sentence) { notes_.insert(std::move(sentence)); }
 
     // One sentence on where the samples ran. Empty if there is nothing to say.
     [[nodiscard]] std::string placement_note() const;
@@ -67,6 +81,7 @@ private:
     Sampling sampling_;
     Budget budget_;
     Clock clock_;
+    std::function<Descriptor()> wait_for_turn_ = [] { return Descriptor(); };
     Random random_;
     std::size_t runs_ = 0;
     double seconds_ = 0;

@@ -13,6 +13,7 @@
 
 #include "process/child.hpp"
 #include "process/descriptor.hpp"
+#include "process/guardian.hpp"
 #include "process/lean_parent.hpp"
 #include "process/output_tail.hpp"
 #include "process/signals.hpp"
@@ -133,6 +134,12 @@ std::string problem_in(int status) {
     return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
+bool is_signalled(int status) {
+    constexpr int shell_offset = 128;
+    return WIFSIGNALED(status) ||
+           (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
+}
+
 double seconds_of(timeval time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
@@ -168,8 +175,12 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
         return {.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
     }
 
+    std::optional<Guardian> guardian;
+    if (options.guarded) guardian.emplace(child->group());
     CoreWatch watch(options.watch_cores);
     const std::string cut_short = supervise(*child, streams, watch, options.timeout.value_or(never));
+    const bool timed_out = !cut_short.empty() && child->age() >= options.timeout.value_or(never);
+    guardian.reset();
     if (!options.spare_leftovers) child->signal_group(SIGKILL);
     Account account = child->collect();
     streams.drain();
@@ -181,17 +192,23 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     const double cpu = seconds_of(account.usage.ru_utime) + seconds_of(account.usage.ru_stime);
     return {.problem = cut_short.empty() ? problem_in(account.status) : cut_short,
             .last_lines = streams.last_lines(),
+            .timed_out = timed_out,
+            .signalled = is_signalled(account.status),
             .wall = account.seconds,
             .cpu = cpu,
             .peak_memory = accounted ? 1024 * static_cast<double>(account.usage.ru_maxrss) : 0,
             .several_cores = watch.saw_several() || cpu > 1.1 * account.seconds + 0.001};
 }
 
-void fail(std::string_view summary, const Outcome& outcome) {
-    if (outcome.last_lines.empty()) throw Failure(std::string(summary));
+std::string with_output(std::string_view summary, const Outcome& outcome) {
+    if (outcome.last_lines.empty()) return std::string(summary);
     std::string quoted = indent(outcome.last_lines, "  | ");
     quoted.pop_back();
-    throw Failure(fmt::format("{}\n{}", summary, quoted));
+    return fmt::format("{}\n{}", summary, quoted);
+}
+
+void fail(std::string_view summary, const Outcome& outcome) {
+    throw Failure(with_output(summary, outcome));
 }
 
 Outcome launch_or_fail(const Command& command, const LaunchOptions& options, std::string_view what) {

@@ -16,6 +16,7 @@ struct LaunchOptions {
     bool measure_memory = false;
     bool watch_cores = false;      // look at its threads while it runs, which disturbs it a little
     bool spare_leftovers = false;  // let what it started in the background live on
+    bool guarded = false;          // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
 };
@@ -24,6 +25,8 @@ struct Outcome {
     std::string problem;     // empty on success; otherwise it ends a sentence: "exited with status 1"
     std::string last_lines;  // of standard output and error together
     bool found = true;       // whether there was such a program
+    bool timed_out = false;
+    bool signalled = false;  // it, or what its shell was waiting for, was ended by a signal
     double wall = 0;
     double cpu = 0;
     double peak_memory = 0;  // bytes, if asked for
@@ -33,6 +36,9 @@ struct Outcome {
 // Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then
 // throws Interrupted.
 Outcome launch(const Command& command, const LaunchOptions& options);
+
+// The summary, then the last lines that the command printed.
+std::string with_output(std::string_view summary, const Outcome& outcome);
 
 // Throws a Failure that says `summary` and quotes what the command printed.
 [[noreturn]] void fail(std::string_view summary, const Outcome& outcome);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "process/shell.hpp"
+#include "text/strings.hpp"
 
 namespace regress {
 namespace {
@@ -39,13 +40,14 @@ public:
     [[nodiscard]] bool escapes_next() const { return escaped_; }
 
     // The value as it must be written at this point.
-    [[nodiscard]] std::string protect(std::string_view value) const {
+    [[nodiscard]] std::string protect(const std::vector<std::string>& words) const {
+        const std::string value = join(words, " ");
         std::string text;
         switch (open_.back()) {
             case Context::comment: break;
             case Context::single_quotes: text = escape_in_single_quotes(value); break;
             case Context::double_quotes: text = escape(value, "\\\"$`"); break;
-            default: text = quote(value);
+            default: text = command_line(words);
         }
         // Backticks strip one level of backslashes before the command inside them is read.
         return std::ranges::count(open_, Context::backticks) > 0 ? escape(text, "\\$`") : text;
@@ -117,7 +119,7 @@ std::string fill_text(std::string_view text, const Placeholders& values) {
     std::string filled;
     for (std::size_t at = 0; at < text.size(); ++at) {
         if (const auto* placeholder = placeholder_at(text, at, values)) {
-            filled += placeholder->second;
+            filled += join(placeholder->second, " ");
             at += placeholder->first.size() + 1;
         } else {
             filled += text[at];
@@ -127,7 +129,7 @@ std::string fill_text(std::string_view text, const Placeholders& values) {
 }
 
 bool mentions(std::string_view text, const std::string& name) {
-    return fill_text(text, {{name, ""}}) != text;
+    return fill_text(text, {{name, {}}}) != text;
 }
 
 }  // namespace regress

@@ -4,10 +4,12 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace regress {
 
-using Placeholders = std::map<std::string, std::string>;
+// Most have one value. A list gives a word for each where it stands bare, and is joined by spaces elsewhere.
+using Placeholders = std::map<std::string, std::vector<std::string>>;
 
 // For a shell command: each value is quoted for where it stands, so that it stays text.
 std::string fill_command(std::string_view line, const Placeholders& values);

@@ -1,1 +1,4 @@
-regress_library(repo SOURCES checkout.cpp repository.cpp workspace.cpp USES regress_process PkgConfig::libgit2)
+regress_library(repo
+  SOURCES artifacts.cpp build_inputs.cpp checkout.cpp digest.cpp git.cpp history.cpp lasting_checkout.cpp libgit2.cpp
+          repository.cpp working_tree.cpp workspace.cpp
+  USES regress_store PkgConfig::libgit2)

@@ -1,29 +1,39 @@
-// Private copies of a project. Each is a git repository of its own that borrows the user's objects, so
-// `git describe` works in a build, and nothing is ever written to the user's repository.
+// Private checkouts of a commit. Each is a git repository of its own that borrows the user's objects, so
+// `git describe` works in a build. The user's repository gains nothing but what a partial clone or LFS
+// fetches.
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "process/command.hpp"
 #include "repo/repository.hpp"
 
 namespace regress {
 
-// Returns the submodules that it had to leave empty, because the user's own copies lack their commits.
-std::vector<std::string> check_out(const Repository& repository, const std::string& commit,
-                                   const std::filesystem::path& to);
+// A commit of the project or of one of its submodules.
+struct Part {
+    std::string path;  // empty for the project itself
+    std::string commit;
+    std::optional<Repository> repository;  // absent for a submodule that the user has not set up
+    bool is_pinned = false;
+};
 
-// Copies what git would see: uncommitted changes and new files, but not ignored ones, nor `except`.
-void copy_working_tree(const Repository& repository, const std::filesystem::path& to,
-                       const std::filesystem::path& except);
+// Commits by the path of their submodule, in place of those that the project records.
+using Pins = std::map<std::string, std::string>;
 
-// For a folder outside git. Refuses one so large that it is unlikely to be a single project.
-void copy_folder(const std::filesystem::path& from, const std::filesystem::path& to,
-                 const std::filesystem::path& except);
+// The commit, then its submodules and theirs. Throws Mishap if the user's copy of one lacks its commit.
+std::vector<Part> parts_of(const Repository& repository, const std::string& commit, const Pins& pins = {});
 
-// Without the variables by which a git hook or alias would point git at the user's repository.
-Environment without_git_location(Environment environment);
+// Equal for parts that hold the same files.
+std::string content_of(const std::vector<Part>& parts);
+
+// Throws Mishap. A submodule without a repository is left empty.
+void check_out(const std::vector<Part>& parts, const std::filesystem::path& to);
+
+// Makes the folder a repository whose HEAD is this commit. It has no index yet.
+void borrow_repository(const Repository& source, const std::string& head, const std::filesystem::path& tree);
 
 }  // namespace regress

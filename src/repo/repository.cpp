@@ -2,53 +2,21 @@
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
-#include <git2.h>
 
-#include <algorithm>
 #include <span>
 
-#include "process/signals.hpp"
+#include "repo/libgit2.hpp"
 #include "results/errors.hpp"
 #include "text/spelling.hpp"
 
 namespace regress {
 namespace {
 
-template <typename Object>
-using Handle = std::unique_ptr<Object, void (*)(Object*)>;
-
-void start_libgit2() {
-    [[maybe_unused]] static const bool started = [] {
-        git_libgit2_init();
-        // We read each commit about once, and by default it would keep hundreds of megabytes at hand.
-        git_libgit2_opts(GIT_OPT_ENABLE_CACHING, 0);
-        git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, std::size_t{4} << 20U);
-        git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, std::size_t{16} << 20U);
-        return true;
-    }();
-}
-
-std::string text_or_empty(const char* text) {
-    return text != nullptr ? text : "";
-}
-
-std::string last_error() {
-    const git_error* error = git_error_last();
-    return error != nullptr ? text_or_empty(error->message) : "";
-}
-
-git_oid oid_of(const std::string& id) {
-    git_oid oid{};
-    git_oid_fromstr(&oid, id.c_str());
-    return oid;
-}
-
-// Null if the repository lacks the commit.
-Handle<git_commit> look_up(git_repository* repository, const git_oid& oid) {
-    git_commit* commit = nullptr;
-    git_commit_lookup(&commit, repository, &oid);
-    return {commit, git_commit_free};
-}
+using libgit2::Handle;
+using libgit2::last_error;
+using libgit2::look_up;
+using libgit2::oid_of;
+using libgit2::text_or_empty;
 
 Commit describe(git_commit* commit) {
     const git_signature* author = git_commit_author(commit);
@@ -61,8 +29,18 @@ Commit describe(git_commit* commit) {
             .date = fmt::format("{:%Y-%m-%d}", date)};
 }
 
-bool is_shallow(git_repository* repository) {
-    return git_repository_is_shallow(repository) == 1;
+std::string_view advice_on(const std::string& reason) {
+    const auto says = [&](const char* word) { return reason.find(word) != std::string::npos; };
+    if (says("objectformat")) return "SHA-256 repositories cannot be read, so work in a SHA-1 copy";
+    if (says("refstorage")) return "clone it with --ref-format=files";
+    return says("not owned") ? "add it to git's safe.directory" : "try a fresh, ordinary clone";
+}
+
+Handle<git_tree> tree_in(git_repository* repository, const std::string& commit) {
+    const Handle<git_commit> found = look_up(repository, oid_of(commit));
+    git_tree* tree = nullptr;
+    if (found) git_commit_tree(&tree, found.get());
+    return {tree, git_tree_free};
 }
 
 }  // namespace
@@ -75,14 +53,25 @@ std::optional<std::filesystem::path> find_working_tree(const std::filesystem::pa
     }
 }
 
-Repository::Repository(const std::filesystem::path& root) : root_(root) {
-    start_libgit2();
+Repository::Repository(const std::filesystem::path& root) : Repository(root, GIT_REPOSITORY_OPEN_NO_SEARCH) {}
+
+Repository Repository::bare(const std::filesystem::path& git_folder) {
+    return {git_folder, GIT_REPOSITORY_OPEN_NO_SEARCH | GIT_REPOSITORY_OPEN_BARE};
+}
+
+Repository::Repository(const std::filesystem::path& root, unsigned flags) : root_(root) {
+    libgit2::start();
     git_repository* opened = nullptr;
-    if (git_repository_open_ext(&opened, root.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr) != 0) {
-        throw UsageError(fmt::format("{}: cannot open the git repository: {}; try a fresh, ordinary clone",
-                                     root.string(), last_error()));
+    if (git_repository_open_ext(&opened, root.c_str(), flags, nullptr) != 0) {
+        const std::string reason = last_error();
+        throw UsageError(fmt::format("{}: cannot open the git repository: {}; {}", root.string(), reason,
+                                     advice_on(reason)));
     }
     repository_.reset(opened, git_repository_free);
+}
+
+GitPlace Repository::place() const {
+    return {git_repository_path(repository_.get()), root_};
 }
 
 std::filesystem::path Repository::common_folder() const {
@@ -116,9 +105,8 @@ Commit Repository::resolve(const std::string& revision, std::string_view place) 
             names.push_back(ref.substr(ref.find('/', ref.find('/') + 1) + 1));
         advice = suggest(base, names);
     }
-    throw UsageError(fmt::format(
-        "{}: unknown revision '{}'; {}{}", place, revision, advice,
-        is_shallow(repository_.get()) ? " (this clone is shallow: try git fetch --unshallow)" : ""));
+    throw UsageError(fmt::format("{}: unknown revision '{}'; {}{}", place, revision, advice,
+                                 is_shallow() ? " (this clone is shallow: try git fetch --unshallow)" : ""));
 }
 
 std::vector<std::string> Repository::ref_names() const {
@@ -130,56 +118,17 @@ std::vector<std::string> Repository::ref_names() const {
     return names;
 }
 
-std::optional<std::string> Repository::first_parent(const std::string& commit) const {
-    const Handle<git_commit> child = look_up(repository_.get(), oid_of(commit));
-    if (!child || git_commit_parentcount(child.get()) == 0) return std::nullopt;
-    return git_oid_tostr_s(git_commit_parent_id(child.get(), 0));
+bool Repository::is_shallow() const {
+    return std::filesystem::exists(common_folder() / "shallow");
 }
 
-bool Repository::descends(const std::string& commit, const std::string& ancestor) const {
-    const git_oid newer = oid_of(commit);
-    const git_oid older = oid_of(ancestor);
-    return git_graph_descendant_of(repository_.get(), &newer, &older) == 1;
+std::string Repository::tree_of(const std::string& commit) const {
+    const Handle<git_commit> found = look_up(repository_.get(), oid_of(commit));
+    return found ? git_oid_tostr_s(git_commit_tree_id(found.get())) : "";
 }
 
-std::vector<std::string> Repository::first_parent_line(const std::string& good,
-                                                       const std::string& bad) const {
-    // By hand, because libgit2's own walk fails at the edge of a shallow clone.
-    std::vector<std::string> line;
-    std::optional<std::string> at = bad;
-    for (; at && at != good; at = first_parent(*at)) {
-        throw_if_interrupted();
-        line.push_back(*at);
-    }
-    if (!at) {
-        // The good commit may have come in through a merge.
-        line.erase(
-            std::ranges::partition_point(line, [&](const std::string& id) { return descends(id, good); }),
-            line.end());
-    }
-    if (line.empty()) reject_range(good, bad);
-    line.push_back(good);
-    std::ranges::reverse(line);
-    return line;
-}
-
-void Repository::reject_range(const std::string& good, const std::string& bad) const {
-    if (good == bad)
-        throw UsageError(
-            fmt::format("--good and --bad are both {}; give --good an older commit", short_id(good)));
-    const git_oid good_oid = oid_of(good);
-    const git_oid bad_oid = oid_of(bad);
-    git_oid base{};
-    std::string advice = "they share no history";
-    if (descends(good, bad)) {
-        advice = "swap them: --good is the older commit, whichever is faster";
-    } else if (git_merge_base(&base, repository_.get(), &good_oid, &bad_oid) == 0) {
-        advice = fmt::format("try their merge base, --good {}", short_id(git_oid_tostr_s(&base)));
-    } else if (is_shallow(repository_.get())) {
-        advice = "this clone is shallow, so try git fetch --unshallow";
-    }
-    throw UsageError(
-        fmt::format("--good {} is not an ancestor of --bad {}; {}", short_id(good), short_id(bad), advice));
+bool Repository::has_tree(const std::string& commit) const {
+    return tree_in(repository_.get(), commit) != nullptr;
 }
 
 std::map<std::string, std::string> Repository::tags() const {
@@ -195,11 +144,8 @@ std::map<std::string, std::string> Repository::tags() const {
 
 std::map<std::string, std::string> Repository::submodules(const std::string& commit) const {
     using Links = std::map<std::string, std::string>;
-    const Handle<git_commit> found = look_up(repository_.get(), oid_of(commit));
-    git_tree* tree = nullptr;
-    if (!found || git_commit_tree(&tree, found.get()) != 0) return {};
-    const Handle<git_tree> tree_handle(tree, git_tree_free);
-    if (git_tree_entry_byname(tree, ".gitmodules") == nullptr) return {};
+    const Handle<git_tree> tree = tree_in(repository_.get(), commit);
+    if (!tree || git_tree_entry_byname(tree.get(), ".gitmodules") == nullptr) return {};
 
     Links links;
     const auto add = [](const char* folder, const git_tree_entry* entry, void* all) {
@@ -209,7 +155,7 @@ std::map<std::string, std::string> Repository::submodules(const std::string& com
         }
         return 0;
     };
-    git_tree_walk(tree, GIT_TREEWALK_PRE, add, &links);
+    git_tree_walk(tree.get(), GIT_TREEWALK_PRE, add, &links);
     return links;
 }
 

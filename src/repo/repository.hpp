@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "repo/git.hpp"
 #include "results/report.hpp"
 
 struct git_repository;
@@ -23,7 +24,12 @@ public:
     // Throws UsageError with the reason if it cannot be opened.
     explicit Repository(const std::filesystem::path& root);
 
+    // Without a working tree. Its root is the folder itself.
+    static Repository bare(const std::filesystem::path& git_folder);
+
     [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+    [[nodiscard]] GitPlace place() const;
+    [[nodiscard]] git_repository* handle() const { return repository_.get(); }
 
     // Where the objects and refs live: for a linked worktree, in the main one.
     [[nodiscard]] std::filesystem::path common_folder() const;
@@ -33,12 +39,11 @@ public:
     // The same, but an unknown revision is a UsageError that names `place` and the nearest names.
     [[nodiscard]] Commit resolve(const std::string& revision, std::string_view place) const;
 
-    // `good`, then the commits on the first-parent line of `bad` that descend from it, oldest first.
-    // Throws UsageError if there are none.
-    [[nodiscard]] std::vector<std::string> first_parent_line(const std::string& good,
-                                                             const std::string& bad) const;
+    [[nodiscard]] bool is_shallow() const;
 
-    [[nodiscard]] std::optional<std::string> first_parent(const std::string& commit) const;
+    // The id of the commit's tree, and whether the tree itself is here: a partial clone may lack it.
+    [[nodiscard]] std::string tree_of(const std::string& commit) const;
+    [[nodiscard]] bool has_tree(const std::string& commit) const;
 
     // The object that each tag names, by the tag's full ref.
     [[nodiscard]] std::map<std::string, std::string> tags() const;
@@ -47,9 +52,9 @@ public:
     [[nodiscard]] std::map<std::string, std::string> submodules(const std::string& commit) const;
 
 private:
+    Repository(const std::filesystem::path& root, unsigned flags);
+
     [[nodiscard]] std::vector<std::string> ref_names() const;
-    [[nodiscard]] bool descends(const std::string& commit, const std::string& ancestor) const;
-    [[noreturn]] void reject_range(const std::string& good, const std::string& bad) const;
 
     std::filesystem::path root_;
     std::shared_ptr<git_repository> repository_;

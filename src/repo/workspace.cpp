@@ -1,13 +1,14 @@
 #include "repo/workspace.hpp"
 
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <string>
 
+#include "process/lock.hpp"
 #include "results/errors.hpp"
+#include "store/folders.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;
@@ -15,33 +16,8 @@ namespace {
 
 constexpr std::string_view job_prefix = "job-";
 
-// Closed if the lock could not be had. The kernel releases it however we end.
-Descriptor lock(const fs::path& folder, int how) {
-    Descriptor descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    if (flock(descriptor.number(), how) != 0) descriptor.close();
-    return descriptor;
-}
-
-void remove_tree(const fs::path& folder) noexcept {
-    std::error_code error;
-    fs::remove_all(folder, error);
-    if (!error) return;
-    // Some builds leave folders that may not be written to.
-    for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-        if (fs::is_directory(entry->symlink_status(error)))
-            fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, error);
-    }
-    fs::remove_all(folder, error);
-}
-
-void remove_abandoned_jobs(const fs::path& jobs) {
-    for (const fs::path& job : fs::directory_iterator(jobs)) {
-        if (job.filename().native().starts_with(job_prefix) && lock(job, LOCK_EX | LOCK_NB).is_open())
-            remove_tree(job);
-    }
-}
-
 [[noreturn]] void reject_cache(const fs::path& folder, std::string_view reason) {
+    if (is_disk_full(folder)) throw DiskFull(folder);
     throw UsageError(
         fmt::format("{}: cannot make a folder for checkouts: {}; set XDG_CACHE_HOME to a writable folder",
                     folder.string(), reason));
@@ -49,12 +25,14 @@ void remove_abandoned_jobs(const fs::path& jobs) {
 
 }  // namespace
 
-fs::path cache_folder() {
-    const char* cache = std::getenv("XDG_CACHE_HOME");
-    if (cache != nullptr && *cache != '\0') return fs::absolute(cache) / "regress";
-    const char* home = std::getenv("HOME");
-    if (home != nullptr && *home != '\0') return fs::absolute(home) / ".cache/regress";
-    throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
+void remove_abandoned_jobs(const fs::path& cache) {
+    if (!fs::exists(cache / "work")) return;
+    Patience patience;
+    const Descriptor turn = wait_for_lock(cache / "work", Hold::alone, patience);
+    for (const fs::path& job : fs::directory_iterator(cache / "work")) {
+        if (job.filename().native().starts_with(job_prefix) && try_lock(job, Hold::alone).is_open())
+            remove_tree(job);
+    }
 }
 
 Workspace::Workspace(const fs::path& cache) {
@@ -62,14 +40,15 @@ Workspace::Workspace(const fs::path& cache) {
     fs::create_directories(cache / "work", error);
     if (error) reject_cache(cache, error.message());
     const fs::path jobs = fs::canonical(cache / "work");
+    remove_abandoned_jobs(cache);
 
     // Held so that nobody takes our new folder for abandoned before we have locked it.
-    const Descriptor turn = lock(jobs, LOCK_EX);
-    remove_abandoned_jobs(jobs);
+    Patience patience;
+    const Descriptor turn = wait_for_lock(jobs, Hold::alone, patience);
     std::string name = jobs / fmt::format("{}XXXXXX", job_prefix);
     if (mkdtemp(name.data()) == nullptr) reject_cache(jobs, std::strerror(errno));
     folder_ = name;
-    lock_ = lock(folder_, LOCK_EX);
+    lock_ = try_lock(folder_, Hold::alone);
 }
 
 Workspace::~Workspace() {

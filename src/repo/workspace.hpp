@@ -7,8 +7,8 @@
 
 namespace regress {
 
-// $XDG_CACHE_HOME/regress, or ~/.cache/regress.
-std::filesystem::path cache_folder();
+// Removes the folders of jobs that were killed.
+void remove_abandoned_jobs(const std::filesystem::path& cache);
 
 // Private folders for one job. They go when the object does, or after a crash, when the next job starts.
 class Workspace {

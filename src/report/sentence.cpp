@@ -89,6 +89,7 @@ Sentence sentence_for(const Row& row) {
     } else {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
+    if (row.timed_out) sentence.rest += "; at least, since runs that timed out count as their limit";
     if (row.finding.more_runs > 0)
         sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
     return sentence;

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "report/text_parts.hpp"
 #include "results/report.hpp"
 
 namespace regress {
-
-enum class Colour : std::uint8_t { off, on };
 
 // For people. Users' text cannot send commands to the terminal.
 std::string write_text(const Report& report, Colour colour);

@@ -24,6 +24,21 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+// A failure that says nothing about the code, such as a failed checkout or a killed build. It is not kept.
+class Mishap : public Failure {
+public:
+    using Failure::Failure;
+};
+
+// The job cannot go on until the user has made room. What it stored so far is whole.
+class DiskFull : public std::runtime_error {
+public:
+    explicit DiskFull(const std::string& place)
+        : std::runtime_error(
+              place +
+              ": the disk is full; make room (see regress cache show), then run the same command again") {}
+};
+
 // The user asked us to stop. Whoever holds partial results catches this and reports them.
 class Interrupted : public std::exception {
 public:

@@ -3,16 +3,13 @@
 #include <functional>
 #include <string>
 
+#include "results/interface.hpp"
+
 namespace regress {
 
 // Where a job says what it is doing. This one says nothing.
-class Progress {
+class Progress : public Interface {
 public:
-    Progress() = default;
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
-    virtual ~Progress() = default;
-
     // A slow step begins, such as a build.
     virtual void step(const std::string& /*line*/) {}
 

@@ -55,34 +55,86 @@ struct Commit {
     std::string date;
 };
 
-struct Culprit {
-    std::vector<Commit> candidates;  // oldest first; several where neighbours could not be measured
-    Commit parent;                   // what the last candidate was confirmed against
+enum class CauseKind : std::uint8_t { commit, value, switches };
+
+// A commit, a value, a switch or a set of switches.
+struct Candidate {
+    std::string id;     // in full
+    std::string label;  // short, for people
+    std::optional<Commit> commit;
+};
+
+// What a culprit does to one benchmark and metric.
+struct Effect {
     Row confirmation;
     double explained = 0;  // its share of the change between the ends, on a log scale
 };
 
-// The likeliest commits when a search ended early.
+struct Culprit {
+    CauseKind kind = CauseKind::commit;
+    // Oldest first. The cause is one of them, or for switches, all of them together.
+    std::vector<Candidate> candidates;
+    Candidate parent;       // what the last candidate was confirmed against
+    std::string submodule;  // the path, if they are a submodule's commits
+    std::optional<Candidate> moved_by;
+    std::string remark;
+    std::vector<Effect> effects;             // never empty
+    std::vector<std::string> check_options;  // the sides, for regress compare
+    std::string check;                       // the whole command
+};
+
+// The likeliest stretch when a search ended early.
 struct Suspects {
-    Commit first;
-    Commit last;
+    Candidate first;
+    Candidate last;
     std::size_t count = 0;
     double probability = 0;
 };
 
-struct SkippedCommit {
-    Commit commit;
+struct ChartPoint {
+    Candidate candidate;
+    std::size_t depth = 0;  // 1 inside a merge or a submodule, and so on
+    double ratio = 1;       // to the good end
+};
+
+// What the culprits leave of the change: nothing, less than nothing, a slow creep, or an open question.
+enum class Rest : std::uint8_t { none, offset, creep, open };
+
+// The search for one benchmark and metric.
+struct Search {
+    BenchmarkId id;
+    Metric metric;
+    Rest rest = Rest::open;
+    double rest_ratio = 1;
+    std::optional<Suspects> suspects;
+    std::vector<ChartPoint> chart;
+};
+
+struct Skipped {
+    Candidate candidate;
     std::string error;
 };
 
 struct BisectReport {
-    Report ends;  // good against bad; its counts of runs and builds cover the whole job
+    Report ends;  // good against bad; its count of runs covers the whole job
+    CauseKind kind = CauseKind::commit;
     Verdict verdict = Verdict::inconclusive;
-    std::size_t commits = 0;
+    std::size_t searched = 0;      // commits, values or switches
+    std::size_t resumed_runs = 0;  // that the journal held at the start
     std::vector<Culprit> culprits;
-    std::optional<Suspects> suspects;
-    std::vector<SkippedCommit> skipped;
+    std::vector<Culprit> other_changes;  // confirmed, but in the other direction, and so not to blame
+    std::vector<Search> searches;
+    std::vector<Skipped> skipped;
 };
+
+std::string_view name_of(CauseKind kind);
+std::string_view name_of(Rest rest);
+
+// "1 commit", "3 switches".
+std::string count_of(std::size_t count, CauseKind kind);
+
+// Its label, and a commit's subject.
+std::string title_of(const Candidate& candidate);
 
 // The leading digits of a commit id.
 inline std::string short_id(const std::string& id) {

@@ -85,6 +85,7 @@ struct Row {
     std::optional<Verdict> verdict;  // absent where one side was measured alone, and did not fail
     Finding finding;
     std::string error;
+    bool timed_out = false;  // some runs did, and count as their limit, so the change is at least this large
 };
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);

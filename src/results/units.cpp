@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -97,6 +98,20 @@ double parse_duration(std::string_view text, std::string_view place) {
     return *seconds;
 }
 
+std::uint64_t parse_size(std::string_view text, std::string_view place) {
+    const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
+    const auto number = parse_number(text.substr(0, unit_start));
+    std::string unit(trim(text.substr(unit_start)));
+    std::ranges::transform(unit, unit.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    double multiple = 1;
+    for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+        const bool is_this = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+        if (number && is_this) return static_cast<std::uint64_t>(std::min(*number * multiple, 0x1p63));
+        multiple *= 1024;
+    }
+    throw UsageError(fmt::format("{}: '{}' is not a size; write it like 500M or 20G", place, text));
+}
+
 std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least) {
     const auto count = parse_whole_text<std::uint64_t>(trim(text));
     if (!count || *count < least) {
@@ -125,6 +140,12 @@ std::string format_value(double value, std::string_view unit) {
     if (unit == "s" && value != 0) return in_best_multiple(value, shown_times);
     if (unit == "B") return in_best_multiple(value, shown_sizes);
     return unit.empty() ? three_digits(value) : fmt::format("{} {}", three_digits(value), unit);
+}
+
+std::string format_duration(double seconds) {
+    if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
+    return seconds < 90 * 60 ? fmt::format("{:.0f} min", seconds / 60)
+                             : fmt::format("{:.1f} h", seconds / 3600);
 }
 
 std::string format_percent(double fraction) {

@@ -19,6 +19,9 @@ double parse_fraction(std::string_view text, std::string_view place);
 // "250ms", "90s", "1h30m" or bare seconds, in seconds.
 double parse_duration(std::string_view text, std::string_view place);
 
+// "500M", "20GiB" or bare bytes, in bytes. The multiples are powers of 1024.
+std::uint64_t parse_size(std::string_view text, std::string_view place);
+
 // A whole number of at least `least`.
 std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least);
 
@@ -30,6 +33,9 @@ Better better_for(std::string_view unit);
 
 // Three significant digits, in the multiple of the unit that suits: "10.1 ms", "3.20 MiB".
 std::string format_value(double value, std::string_view unit);
+
+// "40 s", "12 min" or "2.5 h".
+std::string format_duration(double seconds);
 
 // "5.9%", with as many digits as its size needs.
 std::string format_percent(double fraction);

@@ -1,103 +1,85 @@
-// The search for a culprit, as a machine that says what to do next and is told what happened.
-// It builds and runs nothing itself.
+// The search for what made two ends differ: one culprit after another, until they explain the difference.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <vector>
 
-#include "search/belief.hpp"
-#include "search/graph.hpp"
-#include "stats/dither.hpp"
-#include "stats/noise_scale.hpp"
-#include "stats/paired_test.hpp"
+#include "search/court.hpp"
+#include "search/lab.hpp"
+#include "search/narrowing.hpp"
+#include "search/survey.hpp"
 
 namespace regress {
 
-// The comparison that showed the two ends to differ.
-struct Ends {
-    std::vector<double> good;
-    std::vector<double> bad;  // paired with `good`
-    Finding finding;
-};
-
-struct Step {
-    enum class Kind : std::uint8_t { build, measure, stop };
-
-    Kind kind = Kind::stop;
-    Node node = 0;  // to build
-    Probe probe;    // to run once, in an order that a coin decides
-};
-
-// A suspect on trial against its parent, with pairs that played no part in choosing it.
-struct Confirmation {
-    std::vector<Node> candidates;
-    Probe probe;
-    PairedTest test;
-    std::vector<double> a;
-    std::vector<double> b;
+// A measured point, for a chart.
+struct Mark {
+    Point point = 0;
+    std::size_t depth = 0;  // 0 on the main line, 1 inside one of its stops, and so on
+    double log_ratio = 0;   // to the good end
 };
 
 class Bisection {
 public:
-    // Both ends are built. All confirmations together blame a harmless commit with chance at most `alpha`.
-    Bisection(Graph graph, const Ends& ends, double threshold, double alpha, std::uint64_t seed);
+    // Both ends are built. A harmless suspect is blamed with chance at most `alpha`.
+    Bisection(Lab& lab, const Ends& ends, double threshold, double alpha, std::uint64_t seed);
+    Bisection(const Bisection&) = delete;
+    Bisection& operator=(const Bisection&) = delete;
+    ~Bisection() = default;
 
-    Step next();
+    // The line leads from one end to the other. Whatever the lab throws passes through, Unusable only if
+    // the point cannot be done without. What was found until then can still be read.
+    void search(const Line& line, Terrain& terrain);
 
-    void mark_built(Node node);
+    // In the order found. Each cause lies between its probe's points, outside its parts.
+    [[nodiscard]] std::vector<Confirmation> causes() const;
 
-    // The node does not build or does not run. It is not one of the ends.
-    void mark_unusable(Node node);
+    // A contrast's part of the change between the ends, on a log scale.
+    [[nodiscard]] double share_of(const Contrast& contrast) const;
 
-    void record(Probe probe, double a, double b);
+    // The ratio between the ends that the causes leave unexplained.
+    [[nodiscard]] double rest() const;
 
-    [[nodiscard]] const Group& likeliest() const { return belief_.likeliest(); }
+    // Whether they explain too much: something else went the other way.
+    [[nodiscard]] bool is_offset() const;
 
-    // The trial under way or won, if any.
-    [[nodiscard]] const std::optional<Confirmation>& confirmation() const { return confirmation_; }
+    // Whether the search found a change that is real but has no step in it.
+    [[nodiscard]] bool met_creep() const { return creeps_ > 0 && !explained_; }
 
-    [[nodiscard]] bool confirmed() const;
+    // Where the next culprit seemed to be, when the search was cut short or gave up.
+    [[nodiscard]] const std::optional<Suspicion>& suspicion() const { return suspicion_; }
 
-    // The part of the change between the ends that lies between the probe's two nodes.
-    [[nodiscard]] double share_explained(Probe probe) const;
+    // In the order of the lines, with what lies inside a stop just before it.
+    [[nodiscard]] std::vector<Mark> marks() const;
 
-    // About what a quiet benchmark needs for this many nodes, its ends included.
-    static std::size_t runs_to_finish(std::size_t nodes, double alpha);
+    [[nodiscard]] Survey& survey() { return survey_; }
+    [[nodiscard]] const Survey& survey() const { return survey_; }
+    [[nodiscard]] Court& court() { return court_; }
+
+    // About what a quiet benchmark needs for this many suspects, its ends included.
+    static std::size_t runs_to_finish(std::size_t suspects, double alpha);
 
 private:
-    enum class State : std::uint8_t { untried, built, unusable };
-
-    // The step to look for, as a log ratio, and the least noise to assume around it.
-    struct Target {
-        double effect;
-        double least_noise;
+    struct Searched {
+        Line line;
+        std::optional<Probe> within;  // the stretch that it lies inside
     };
 
-    static Target target_for(const Ends& ends, double threshold);
-    void observe(Probe probe, double a, double b);
-    void rebuild_belief();
-    [[nodiscard]] std::optional<Node> best_split(const Group& group) const;
-    [[nodiscard]] Node usable_parent(Node node) const;
-    [[nodiscard]] Step build(Node node) const;
-    Step put_on_trial(const Group& group);
+    void explain(Stretch line, double size, std::optional<Probe> within, Terrain& terrain);
+    bool pursue(Narrowing& narrowing, Terrain& terrain);
+    void examine(Stretch suspect, Narrowing& narrowing, Terrain& terrain);
+    std::optional<Probe> explore(Stretch branch, Probe within, Terrain& terrain);
+    [[nodiscard]] Contrast unexplained() const;
+    [[nodiscard]] double as_measured(double size) const;
 
-    Graph graph_;
-    double margin_;
-    double alpha_left_;
-    Change direction_;
-    Target target_;
-    Random random_;
-    std::map<Probe, Dither> dithers_;  // one each, or a step between exact counts would pass for a tick
-    NoiseScale noise_;
-    std::vector<State> states_;
-    std::vector<Observation> observations_;
-    std::map<Probe, double> latest_log_ratio_;
-    Belief belief_;
-    std::optional<Confirmation> confirmation_;
-    std::size_t trials_ = 0;
+    Survey survey_;
+    Court court_;
+    std::vector<Confirmation> causes_;
+    std::vector<Searched> searched_;
+    std::optional<Suspicion> suspicion_;
+    bool explained_ = false;
+    std::size_t creeps_ = 0;
 };
 
 }  // namespace regress

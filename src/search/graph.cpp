@@ -7,7 +7,6 @@
 namespace regress {
 
 Graph::Graph(std::vector<std::vector<Node>> parents) : parents_(std::move(parents)) {
-    if (size() < 2) throw std::invalid_argument("a history needs two ends");
     for (Node node = 0; node < size(); ++node) {
         if (std::ranges::any_of(parents_[node], [&](Node parent) { return parent >= node; })) {
             throw std::invalid_argument("a history lists parents before their children");
@@ -23,28 +22,42 @@ Graph Graph::chain(std::size_t size) {
 
 std::vector<bool> Graph::held_by(Node tip) const {
     std::vector<bool> held(size());
-    held[tip] = true;
-    for (Node node = tip; node > 0; --node) {
-        if (!held[node]) continue;
-        for (const Node parent : parents_[node]) held[parent] = true;
-    }
+    mark_held(tip, held);
     return held;
 }
 
-std::vector<std::size_t> Graph::members_held(const std::vector<Node>& members) const {
-    std::vector<std::size_t> count_at(size());
-    std::vector<std::size_t> counts;
-    for (const Node member : members) {
-        const std::vector<Node>& from = parents_[member];
-        if (from.size() == 1) {
-            count_at[member] = count_at[from.front()] + 1;
-        } else {
-            const std::vector<bool> held = held_by(member);
-            count_at[member] = std::ranges::count_if(members, [&](Node other) { return held[other]; });
-        }
-        counts.push_back(count_at[member]);
+std::vector<Node> Graph::mark_held(Node tip, std::vector<bool>& held) const {
+    std::vector<Node> found;
+    const auto reach = [&](Node node) {
+        if (!held[node]) found.push_back(node);
+        held[node] = true;
+    };
+    reach(tip);
+    for (std::size_t next = 0; next < found.size();) std::ranges::for_each(parents_[found[next++]], reach);
+    return found;
+}
+
+std::optional<Node> Graph::merge_base(Node a, Node b) const {
+    const std::vector<bool> by_a = held_by(a);
+    const std::vector<bool> by_b = held_by(b);
+    for (Node node = std::min(a, b) + 1; node-- > 0;) {
+        if (by_a[node] && by_b[node]) return node;
     }
-    return counts;
+    return std::nullopt;
+}
+
+std::vector<Node> Graph::path(Node from, Node to) const {
+    std::vector<bool> descends(size());
+    const auto leads_there = [&](Node parent) -> bool { return descends[parent]; };
+    descends[from] = true;
+    for (Node node = from + 1; node <= to; ++node)
+        descends[node] = std::ranges::any_of(parents_[node], leads_there);
+    if (!descends[to]) throw std::invalid_argument("a path leads to a descendant");
+
+    std::vector<Node> nodes{to};
+    while (nodes.back() != from) nodes.push_back(*std::ranges::find_if(parents_[nodes.back()], leads_there));
+    std::ranges::reverse(nodes);
+    return nodes;
 }
 
 }  // namespace regress

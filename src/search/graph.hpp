@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 namespace regress {
 
 using Node = std::size_t;
 
-// A history with parents before children. The first node is the good end and the last the bad one;
-// the bad end descends from every node, and every node but the good end is a suspect.
+// A history, with parents before children. A node holds its own change and those of its ancestors.
+// No question here takes longer than one pass over the nodes.
 class Graph {
 public:
     // The parents of each node, its first parent first.
@@ -17,17 +18,20 @@ public:
     // A straight line of `size` nodes.
     static Graph chain(std::size_t size);
 
-    static constexpr Node good = 0;
-    [[nodiscard]] Node bad() const { return parents_.size() - 1; }
     [[nodiscard]] std::size_t size() const { return parents_.size(); }
     [[nodiscard]] const std::vector<Node>& parents(Node node) const { return parents_[node]; }
 
-    // For each node, whether `tip` holds its change: whether it is `tip` or an ancestor.
+    // For each node, whether `tip` holds it.
     [[nodiscard]] std::vector<bool> held_by(Node tip) const;
 
-    // For each of the members, how many members it holds. They come in order, and no path between two of
-    // them leaves the group.
-    [[nodiscard]] std::vector<std::size_t> members_held(const std::vector<Node>& members) const;
+    // Marks what `tip` holds, and gives the nodes that were not marked before.
+    std::vector<Node> mark_held(Node tip, std::vector<bool>& held) const;
+
+    // A newest node that both hold.
+    [[nodiscard]] std::optional<Node> merge_base(Node a, Node b) const;
+
+    // The nodes from `from` to its descendant `to`, by first parents wherever those descend from `from`.
+    [[nodiscard]] std::vector<Node> path(Node from, Node to) const;
 
 private:
     std::vector<std::vector<Node>> parents_;

@@ -1,1 +1,3 @@
-regress_library(store SOURCES baselines.cpp files.cpp USES regress_formats)
+regress_library(store
+  SOURCES baselines.cpp cache.cpp database.cpp files.cpp folders.cpp journal.cpp
+  USES regress_formats regress_process SQLite::SQLite3)

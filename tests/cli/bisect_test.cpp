@@ -1,36 +1,15 @@
 #include "tests/support/catch.hpp"
-#include "tests/support/sandbox.hpp"
+#include "tests/support/costed.hpp"
 
 using namespace regress;
 
-namespace {
-
-// One commit for each cost. A commit whose cost is no number does not build. Gives their ids.
-std::vector<std::string> make_history(const Sandbox& box, const std::vector<std::string>& costs) {
-    std::vector<std::string> ids;
-    for (const std::string& cost : costs) {
-        box.shell("echo " + cost + " > cost");
-        ids.push_back(box.commit("Step " + std::to_string(ids.size())));
-    }
-    return ids;
-}
-
-Ran bisect(const Sandbox& box, const std::string& good, const std::string& options = "--format json") {
-    return box.run("regress bisect --good " + good +
-                   " --build 'echo >> ~/builds; grep [0-9] cost > built || { echo syntax error; false; }'"
-                   " --run 'cat built' --extract '([0-9]+)' " +
-                   options);
-}
-
-}  // namespace
-
 TEST_CASE("bisect names the commit and leaves the repository alone") {
     const Sandbox box;
-    const auto ids = make_history(box, {"10", "10", "10", "10", "10", "12", "12", "12", "12"});
+    const auto ids = commit_costs(box, {"10", "10", "10", "10", "10", "12", "12", "12", "12"});
     box.shell("echo 99 > cost");
     const std::string before = box.fingerprint();
 
-    const Ran ran = bisect(box, ids[0]);
+    const Ran ran = bisect_costs(box, ids[0]);
     CHECK(ran.status == 1);
     REQUIRE(ran.size("/culprits") == 1);
     CHECK(ran.text("/culprits/0/kind") == "commit");
@@ -42,14 +21,18 @@ TEST_CASE("bisect names the commit and leaves the repository alone") {
     CHECK(ran.number("/builds") == 5);
     CHECK(box.fingerprint() == before);
     CHECK(box.shell("ls ~/.cache/regress/work").empty());
+    CHECK_THAT(ran.err, has("8 suspects left, about ") && has("likeliest is "));
+    CHECK(box.run(ran.text("/culprits/0/check") + " --format json").number("/results/0/ratio") ==
+          Approx(1.2));
 
-    CHECK_THAT(bisect(box, ids[0], "").out, has(ids[5]) && has("Step 5") && has("Test <") &&
-                                                has("regressed by 20.0%") && has("about 100%"));
+    CHECK_THAT(bisect_costs(box, ids[0], "").out, has(ids[5]) && has("Step 5") && has("Test <") &&
+                                                      has("regressed by 20.0%") && has("about 100%") &&
+                                                      has("█ ←") && has("Check: regress compare --rev"));
 }
 
 TEST_CASE("bisect blames nobody when the ends are equal") {
     const Sandbox box;
-    const Ran ran = bisect(box, make_history(box, {"10", "20", "10"})[0]);
+    const Ran ran = bisect_costs(box, commit_costs(box, {"10", "20", "10"})[0]);
     CHECK(ran.status == 0);
     CHECK(ran.text("/verdict") == "unchanged");
     CHECK(ran.size("/culprits") == 0);
@@ -58,8 +41,8 @@ TEST_CASE("bisect blames nobody when the ends are equal") {
 
 TEST_CASE("bisect finds a speed-up") {
     const Sandbox box;
-    const auto ids = make_history(box, {"10", "10", "5", "5"});
-    const Ran ran = bisect(box, ids[0]);
+    const auto ids = commit_costs(box, {"10", "10", "5", "5"});
+    const Ran ran = bisect_costs(box, ids[0]);
     CHECK(ran.status == 0);
     CHECK(ran.text("/verdict") == "improved");
     CHECK(ran.text("/culprits/0/commit") == ids[2]);
@@ -67,7 +50,7 @@ TEST_CASE("bisect finds a speed-up") {
 
 TEST_CASE("bisect stops at once when an end does not build") {
     const Sandbox box;
-    const Ran ran = bisect(box, make_history(box, {"broken", "10", "12"})[0]);
+    const Ran ran = bisect_costs(box, commit_costs(box, {"broken", "10", "12"})[0]);
     CHECK(ran.status == 3);
     CHECK(ran.number("/builds") == 1);
     CHECK_THAT(ran.err, has("| syntax error"));
@@ -75,8 +58,8 @@ TEST_CASE("bisect stops at once when an end does not build") {
 
 TEST_CASE("bisect lists the candidates that a broken commit leaves") {
     const Sandbox box;
-    const auto ids = make_history(box, {"10", "10", "broken", "12", "12"});
-    const Ran ran = bisect(box, ids[0]);
+    const auto ids = commit_costs(box, {"10", "10", "broken", "12", "12"});
+    const Ran ran = bisect_costs(box, ids[0]);
     REQUIRE(ran.size("/culprits/0/candidates") == 2);
     CHECK(ran.text("/culprits/0/candidates/0") == ids[2]);
     CHECK(ran.text("/culprits/0/candidates/1") == ids[3]);
@@ -86,8 +69,66 @@ TEST_CASE("bisect lists the candidates that a broken commit leaves") {
 TEST_CASE("bisect out of budget is inconclusive and names no culprit") {
     const Sandbox box;
     const Ran ran =
-        bisect(box, make_history(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 30");
+        bisect_costs(box, commit_costs(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 30");
     CHECK(ran.status == 4);
     CHECK(ran.size("/culprits") == 0);
     CHECK(ran.number("/runs") <= 30);
+}
+
+TEST_CASE("bisect does not try what --skip names, and routes around exit 125") {
+    const Sandbox box;
+    const auto ids = commit_costs(box, {"10", "10", "10", "12", "12", "125", "12"});
+    const Ran ran = box.run("regress bisect --format json --good " + ids[0] + " --skip " + ids[1] + ".." +
+                            ids[3] + " --skip " + ids[4] +
+                            R"( --run 'git rev-parse HEAD >> ~/ran; grep -v 125 cost || exit 125')"
+                            " --extract '([0-9]+)'");
+    CHECK(ran.size("/culprits/0/candidates") == 5);
+    CHECK(ran.text("/culprits/0/candidates/0") == ids[2]);
+    CHECK_THAT(ran.text("/skipped/0/error"), has("status 125"));
+    CHECK_THAT(box.shell("cat ~/ran"), !has(ids[2]) && !has(ids[3]) && !has(ids[4]));
+}
+
+TEST_CASE("a run past the timeout counts as at least that slow") {
+    const Sandbox box;
+    const auto ids = commit_costs(box, {"10", "hangs", "hangs"});
+    const std::string command =
+        "regress bisect --format json --run 'grep [0-9] cost || exec tail -f cost' --alpha 0.3 --warmup 0"
+        " --extract '([0-9]+)' --timeout 300ms --good ";
+    const Ran ran = box.run(command + ids[0]);
+    CHECK(ran.status == 1);
+    CHECK(ran.text("/culprits/0/commit") == ids[1]);
+    CHECK(ran.text("/culprits/0/confirmation/timed_out") == "true");
+    CHECK_THAT(box.run(command + ids[1]).err, has("both ends") && has("--timeout"));
+}
+
+TEST_CASE("bisect names each of several culprits, and calls a creep a creep") {
+    const Sandbox box;
+    std::vector<std::string> costs;
+    for (int i = 0; i < 16; ++i)
+        costs.push_back(std::to_string((1000 + 6 * i) * (i < 3 ? 1 : 2) * (i < 11 ? 2 : 3)));
+    const auto ids = commit_costs(box, costs);
+    const Ran ran = bisect_costs(box, ids[0]);
+    REQUIRE(ran.size("/culprits") == 2);
+    CHECK(ran.text("/culprits/0/commit") == ids[3]);
+    CHECK(ran.number("/culprits/0/ratio") == Approx(2).epsilon(0.01));
+    CHECK(ran.text("/culprits/1/commit") == ids[11]);
+    CHECK(ran.number("/culprits/1/ratio") == Approx(1.5).epsilon(0.01));
+    CHECK(ran.text("/searches/0/rest") == "creep");
+    CHECK(ran.number("/searches/0/rest_ratio") == Approx(1.078).epsilon(0.01));
+}
+
+TEST_CASE("benchmarks share their builds, and an improver is not among the culprits") {
+    const Sandbox box;
+    const auto ids =
+        commit_costs(box, {"10 10 10 10", "10 10 10 10", "13 12 10 10", "13 12 10 10", "13 12 5 10"});
+    const Ran ran =
+        box.run("regress bisect --format json --good " + ids[0] + costed_build +
+                R"( --run 'cut -d" " -f{field} built' --param field=1,2,3,4 --extract '([0-9]+)')");
+    CHECK(ran.status == 1);
+    REQUIRE(ran.size("/culprits") == 1);
+    CHECK(ran.text("/culprits/0/commit") == ids[2]);
+    CHECK(ran.number("/culprits/0/other_effects/0/ratio") == Approx(1.2));
+    CHECK(ran.text("/other_changes/0/commit") == ids[4]);
+    CHECK(ran.text("/results/3/verdict") == "unchanged");
+    CHECK(lines_in(box, "builds") == 5);
 }

@@ -58,10 +58,10 @@ TEST_CASE("a placeholder stays text wherever it stands") {
     for (int trial = 0; trial < 60; ++trial) {
         const std::string value = awkward_text(random, "qz '\"\\$`;*#(){}\n");
         CAPTURE(line, value);
-        REQUIRE(through_shell(fill_command(line, {{"v", value}})) == value + ".");
+        REQUIRE(through_shell(fill_command(line, {{"v", {value}}})) == value + ".");
     }
 }
 
 TEST_CASE("other braces are left alone") {
-    CHECK(fill_command("${v} {w} {v} awk '{print}'", {{"v", "1"}}) == "${v} {w} 1 awk '{print}'");
+    CHECK(fill_command("${v} {w} {v} awk '{print}'", {{"v", {"1"}}}) == "${v} {w} 1 awk '{print}'");
 }

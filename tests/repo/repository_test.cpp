@@ -1,43 +1,63 @@
 #include "repo/repository.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "repo/checkout.hpp"
+#include "repo/history.hpp"
+#include "repo/working_tree.hpp"
 #include "repo/workspace.hpp"
+#include "search/graph.hpp"
+#include "stats/random.hpp"
 #include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "text/strings.hpp"
 
 using namespace regress;
 namespace fs = std::filesystem;
 using Ids = std::vector<std::string>;
 
-TEST_CASE("the line between two commits follows first parents") {
+TEST_CASE("an unknown revision gets the nearest name or the reason") {
     const Sandbox box;
-    const std::string root = box.commit("root");
-    box.shell("git checkout -qb side");
-    const std::string side = box.commit("side");
-    box.shell("git checkout -q main");
-    const std::string main = box.commit("main");
-    const std::string merge = box.shell("git merge -q --no-edit side >&2; git rev-parse HEAD");
+    box.commit("root");
     const Repository repository(box.project());
-
-    CHECK(repository.first_parent_line(root, merge) == Ids{root, main, merge});
-    CHECK(repository.first_parent_line(side, merge) == Ids{side, merge});
-    CHECK_THROWS_WITH(repository.first_parent_line(merge, root), has("swap them"));
-    CHECK_THROWS_WITH(repository.first_parent_line(side, main), has("merge base") && has(short_id(root)));
-    CHECK_THROWS_WITH(repository.first_parent_line(root, root), has("are both"));
     CHECK_THROWS_WITH(repository.resolve("mian", "--good"), has("--good") && has("did you mean 'main'?"));
     CHECK_THROWS_WITH(repository.resolve("HEAD~9", "--good"), has("no such ancestor"));
 }
 
-TEST_CASE("a shallow clone is read up to its edge") {
+TEST_CASE("a history holds what git says lies between two commits, whatever their dates") {
     const Sandbox box;
-    box.commit("first");
-    const std::string second = box.commit("second");
-    const std::string third = box.commit("third");
-    box.shell(R"(git clone -q --depth 2 "file://$PWD" ~/clone)");
-    const Repository repository(box.home() / "clone");
-    CHECK(repository.first_parent_line(second, third) == Ids{second, third});
-    CHECK_THROWS_WITH(repository.resolve("HEAD~2", "--good"), has("--unshallow"));
+    Random random(1);
+    constexpr std::size_t commits = 60;
+    std::string stream;
+    for (std::size_t i = 0; i < commits; ++i) {
+        stream += fmt::format(
+            "commit refs/tags/{0}\nmark :{1}\ncommitter T <t@example.invalid> {2} +0000\ndata "
+            "<<END\n{0}\nEND\n",
+            i, i + 1, 1'600'000'000 + 20'000 * (i + random.below(4)));
+        const std::size_t first = i - random.below(std::clamp<std::size_t>(i, 1, 5));
+        if (i > 0) stream += fmt::format("from :{}\n", first);
+        if (first > 1 && random.coin()) stream += fmt::format("merge :{}\n", 1 + random.below(first - 1));
+    }
+    write_file(box.home() / "stream", stream);
+    box.shell("git init -q; git fast-import --quiet < ~/stream");
+    const Repository repository(box.project());
+    for (int trial = 0; trial < 30; ++trial) {
+        const auto any = [&] {
+            return repository.resolve(fmt::format("tags/{}", random.below(commits)), "").id;
+        };
+        const Ids ends{any(), any()};
+        History history(repository, ends[0], ends[1]);
+        const Graph graph(history.take_parents());
+        std::vector<bool> held = graph.held_by(history.number_of(ends[0]).value_or(0));
+        Ids found;
+        for (const Node node : graph.mark_held(history.number_of(ends[1]).value_or(0), held))
+            found.push_back(history.id_of(node));
+        std::ranges::sort(found);
+        REQUIRE(join(found, "\n") == box.shell(fmt::format("git rev-list {}..{} | sort", ends[0], ends[1])));
+    }
 }
 
 TEST_CASE("a checkout holds the commit with its submodules and tags") {
@@ -49,7 +69,7 @@ TEST_CASE("a checkout holds the commit with its submodules and tags") {
     box.commit("new");
     const std::string before = box.fingerprint();
 
-    CHECK(check_out(Repository(box.project()), old, box.home() / "tree").empty());
+    check_out(parts_of(Repository(box.project()), old), box.home() / "tree");
     CHECK(box.shell("cd ~/tree; cat file library/file; git describe") == "old\ninner\nv1");
     CHECK(box.fingerprint() == before);
 }
@@ -59,7 +79,8 @@ TEST_CASE("a commit whose files are missing is not checked out in part") {
     box.shell("echo content > file");
     const std::string commit = box.commit("one");
     box.shell(R"(rm -f .git/objects/$(git rev-parse HEAD:file | sed 's,..,&/,'))");
-    CHECK_THROWS_WITH(check_out(Repository(box.project()), commit, box.home() / "tree"), has("check out"));
+    CHECK_THROWS_WITH(check_out(parts_of(Repository(box.project()), commit), box.home() / "tree"),
+                      has("check out"));
 }
 
 TEST_CASE("a copy of the working tree holds what git would see") {
@@ -69,7 +90,7 @@ TEST_CASE("a copy of the working tree holds what git would see") {
     box.shell("echo new > changed; rm deleted; touch added ignored; ln -s changed link");
     const std::string before = box.fingerprint();
 
-    copy_working_tree(Repository(box.project()), box.home() / "tree", box.home() / "cache");
+    WorkingTree(box.project(), box.home() / "cache").copy_to(box.home() / "tree");
     CHECK(box.shell("cd ~/tree; ls; cat link") == "added\nchanged\nlink\nnew");
     CHECK(box.fingerprint() == before);
 }

@@ -54,8 +54,17 @@ TEST_CASE("no text of a user reaches the terminal as a command") {
                       .sides = {{hostile}, {hostile}},
                       .rows = {failed},
                       .notes = {hostile}};
+    const Candidate candidate{hostile, hostile, commit};
+    const Culprit culprit{.candidates = {candidate},
+                          .parent = candidate,
+                          .submodule = hostile,
+                          .moved_by = candidate,
+                          .effects = {{regressed_row()}},
+                          .check = hostile};
+    const Search search{.suspects = Suspects{candidate, candidate, 2},
+                        .chart = {{candidate}, {candidate}, {candidate}}};
     const BisectReport report{
-        .ends = ends, .culprits = {{{commit}, commit, regressed_row()}}, .skipped = {{commit, hostile}}};
+        .ends = ends, .culprits = {culprit}, .searches = {search}, .skipped = {{candidate, hostile}}};
     CHECK_THAT(write_text(report, Colour::off) + write_errors({failed}),
                has("\\x1b]0;title") && !has("\x1b"));
 }

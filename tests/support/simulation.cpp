@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "search/lineage.hpp"
+
 namespace regress::simulation {
 namespace {
 
@@ -38,36 +40,6 @@ std::pair<double, double> run_pair(const Machine& machine, double a, double b, R
     const double second = machine(b_first ? a : b);
     return b_first ? std::pair(second, first) : std::pair(first, second);
 }
-
-// The commits of a history as programs.
-class Programs {
-public:
-    Programs(const History& history, Random& random) : history_(&history), random_(&random) {
-        for (Node node = 0; node < history.graph.size(); ++node)
-            layout_.push_back(1 + history.layout * normal(random));
-    }
-
-    std::pair<double, double> run(const Machine& machine, Probe probe) {
-        const double a = factor(probe.a);
-        const double b = factor(probe.b);
-        return run_pair(machine, a, b, *random_);
-    }
-
-private:
-    double factor(Node node) {
-        auto [held, is_new] = held_.try_emplace(node);
-        if (is_new) held->second = history_->graph.held_by(node);
-        double product = layout_[node];
-        for (const auto& [at, planted] : history_->steps)
-            product *= held->second[at] ? factor_of(planted, *random_) : 1;
-        return product;
-    }
-
-    const History* history_;
-    Random* random_;
-    std::vector<double> layout_;
-    std::map<Node, std::vector<bool>> held_;
-};
 
 }  // namespace
 
@@ -115,40 +87,98 @@ PairedTest compare(const Machine& machine, Planted planted, const Criteria& crit
     return test;
 }
 
-Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random) {
-    const Criteria criteria;
-    Programs programs(history, random);
-    Blame outcome{.builds = 2};
+Graph merged_branches(std::size_t branches, Random& random) {
+    std::vector<std::vector<Node>> parents(1);
+    for (std::size_t branch = 0; branch < branches; ++branch) {
+        parents.push_back({8 * (branch - std::min<std::size_t>(branch, random.below(4)))});
+        while (parents.size() % 8 != 0) parents.push_back({parents.size() - 1});
+        parents.push_back({8 * branch, parents.size() - 1});
+    }
+    return Graph(std::move(parents));
+}
 
-    Ends ends;
-    PairedTest test(criteria, random.next());
-    for (; !test.settled() && outcome.runs < most_runs; outcome.runs += 2) {
-        const auto [good, bad] = programs.run(machine, {Graph::good, history.graph.bad()});
+Programs::Programs(const History& history, Machine machine, std::size_t most_runs, Random& random)
+    : history_(&history), machine_(std::move(machine)), most_runs_(most_runs), random_(&random) {}
+
+Standing Programs::standing(Point point) const {
+    const auto found = standings_.find(point);
+    return found != standings_.end() ? found->second : Standing::unbuilt;
+}
+
+bool Programs::build(Point point) {
+    const bool broken = std::ranges::count(history_->broken, point) > 0;
+    return standings_.try_emplace(point, broken ? Standing::unusable : Standing::built).first->second ==
+           Standing::built;
+}
+
+double Programs::factor(Point point) {
+    if (!programs_.contains(point)) {
+        auto& [layout, steps] = programs_[point];
+        layout = 1 + history_->layout * normal(*random_);
+        const std::vector<bool> held = history_->graph.held_by(point);
+        for (const auto& [at, planted] : history_->steps) {
+            if (held[at]) steps.push_back(planted);
+        }
+    }
+    double product = programs_[point].first;
+    for (const Planted planted : programs_[point].second) product *= factor_of(planted, *random_);
+    return product;
+}
+
+std::pair<double, double> Programs::run(Probe probe) {
+    if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
+    runs_ += 2;
+    for (const Point point : {probe.a, probe.b}) {
+        if (standing(point) != Standing::built) throw std::logic_error("a point runs only once it is built");
+        if (std::ranges::count(history_->crashing, point) == 0) continue;
+        standings_[point] = Standing::unusable;
+        throw Unusable(point);
+    }
+    const double a = factor(probe.a);
+    return run_pair(machine_, a, factor(probe.b), *random_);
+}
+
+bool Programs::twins(Probe probe) const {
+    return history_->artifact && history_->artifact(probe.a) == history_->artifact(probe.b);
+}
+
+std::optional<Ends> Programs::compare_ends(Probe probe) {
+    build(probe.a);
+    build(probe.b);
+    Ends ends{probe};
+    PairedTest test({}, random_->next());
+    while (!test.settled() && runs_ < most_runs_) {
+        const auto [good, bad] = run(probe);
         test.add(ends.good.emplace_back(good), ends.bad.emplace_back(bad));
     }
-    if (test.change() != Change::up && test.change() != Change::down) return outcome;
     ends.finding = test.finding();
+    return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
+}
 
-    Bisection search(history.graph, ends, criteria.threshold, criteria.alpha, random.next());
-    for (Step step = search.next(); step.kind != Step::Kind::stop && outcome.runs < most_runs;
-         step = search.next()) {
-        if (step.kind == Step::Kind::measure) {
-            const auto [a, b] = programs.run(machine, step.probe);
-            search.record(step.probe, a, b);
-            outcome.runs += 2;
-            continue;
+Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random) {
+    Programs programs(history, machine, most_runs, random);
+    Lineage lineage(history.graph, Branches::enter);
+    lineage.favour(history.favoured);
+    Blame outcome;
+    if (const auto ends = programs.compare_ends({history.good, history.graph.size() - 1})) {
+        Bisection search(programs, *ends, Criteria().threshold, Criteria().alpha, random.next());
+        try {
+            search.search(lineage.line(ends->probe), lineage);
+            outcome.creep = search.met_creep();
+        } catch (const std::out_of_range&) {
+            outcome.creep = false;
         }
-        ++outcome.builds;
-        if (std::ranges::count(history.broken, step.node) > 0) {
-            search.mark_unusable(step.node);
-        } else {
-            search.mark_built(step.node);
+        std::vector<Confirmation> causes = search.causes();
+        std::ranges::sort(causes, {}, [](const Confirmation& cause) { return cause.probe.b; });
+        for (const Confirmation& cause : causes) {
+            outcome.blamed.push_back(lineage.between(cause.probe, cause.parts));
+            outcome.ratios.push_back(cause.test.finding().ratio.value_or(0));
         }
+        outcome.rest = search.rest();
+        outcome.trusted_twins = search.survey().trusts_twins();
     }
-    if (const auto& trial = search.confirmation(); trial && search.confirmed()) {
-        outcome.blamed = trial->candidates;
-        outcome.explained = search.share_explained(trial->probe);
-    }
+    outcome.runs = programs.runs();
+    outcome.builds = programs.builds();
     return outcome;
 }
 

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "search/bisection.hpp"
+#include "search/graph.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/random.hpp"
 
@@ -39,15 +41,58 @@ PairedTest compare(const Machine& machine, Planted planted, const Criteria& crit
                    Random& random);
 
 struct History {
-    Graph graph;
+    Graph graph;  // its last node is the bad end
     std::vector<std::pair<Node, Planted>> steps;
-    std::vector<Node> broken;
-    double layout = 0.002;  // the standard deviation of each commit's own lasting change
+    std::vector<Node> broken;    // these do not build
+    double layout = 0.002;       // the standard deviation of each commit's own lasting change
+    std::vector<Node> crashing;  // these build, but do not run
+    Node good = 0;
+    std::vector<Node> favoured;
+    std::function<std::size_t(Node)> artifact;  // what tells builds apart, if anything does
+    Costs costs{.build = 20, .pair = 1};
+};
+
+// Branches of seven commits, each forked up to three merges back. Every eighth node is a merge.
+Graph merged_branches(std::size_t branches, Random& random);
+
+// A history's commits as programs on a machine.
+class Programs : public Lab {
+public:
+    // Runs past `most_runs` throw std::out_of_range.
+    Programs(const History& history, Machine machine, std::size_t most_runs, Random& random);
+
+    [[nodiscard]] Standing standing(Point point) const override;
+    bool build(Point point) override;
+    std::pair<double, double> run(Probe probe) override;
+    [[nodiscard]] bool twins(Probe probe) const override;
+    [[nodiscard]] Costs costs() const override { return history_->costs; }
+
+    // Compares two points with the default threshold and alpha. Absent unless they differ.
+    std::optional<Ends> compare_ends(Probe probe);
+
+    [[nodiscard]] std::size_t runs() const { return runs_; }
+    [[nodiscard]] std::size_t builds() const { return standings_.size(); }
+
+protected:
+    // How many times as slow as the reference this run of the point is.
+    virtual double factor(Point point);
+
+private:
+    const History* history_;
+    Machine machine_;
+    std::size_t most_runs_;
+    Random* random_;
+    std::map<Point, Standing> standings_;
+    std::map<Point, std::pair<double, std::vector<Planted>>> programs_;  // each one's layout and steps
+    std::size_t runs_ = 0;
 };
 
 struct Blame {
-    std::vector<Node> blamed;  // empty if nothing was confirmed
-    double explained = 0;
+    std::vector<std::vector<Node>> blamed;  // the candidates of each cause, oldest first
+    std::vector<double> ratios;             // of each cause
+    double rest = 1;
+    bool creep = false;
+    bool trusted_twins = true;
     std::size_t runs = 0;
     std::size_t builds = 0;
 };

@@ -1,0 +1,260 @@
+#include "bisect/bisect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <utility>
+
+#include "bisect/check.hpp"
+#include "bisect/findings.hpp"
+#include "bisect/journal_key.hpp"
+#include "bisect/row_lab.hpp"
+#include "job/job.hpp"
+#include "measure/comparison.hpp"
+#include "results/errors.hpp"
+#include "text/strings.hpp"
+#include "variants/table.hpp"
+
+namespace regress {
+namespace {
+
+std::unique_ptr<Space> space_for(const Question& question, const Settings& settings) {
+    if (!question.values.empty()) return value_space(question, settings);
+    return question.switches.empty() ? commit_space(question, settings) : switch_space(question, settings);
+}
+
+// With switches, as with --set, a family's name means its reference.
+Plan plan_for(const Question& question, Settings settings) {
+    for (std::string& name : settings.variants) {
+        const Selection selection = select_variants(name, "--variant");
+        if (!question.switches.empty()) name = full_name(*selection.family, selection.choices.front());
+    }
+    return plan_each(settings);
+}
+
+std::size_t count_suspects(const Line& line) {
+    std::size_t suspects = 0;
+    for (const Stop& stop : line) suspects += stop.suspects;
+    return suspects;
+}
+
+// Regressions before improvements, and larger before smaller.
+auto urgency_of(const Row& row) {
+    return std::pair(row.verdict == Verdict::regressed, std::abs(std::log(row.finding.ratio.value_or(0))));
+}
+
+class BisectJob {
+public:
+    BisectJob(const Question& question, const Settings& settings, Progress& progress)
+        : question_(&question),
+          settings_(&settings),
+          progress_(&progress),
+          plan_(plan_for(question, settings)),
+          space_(space_for(question, settings)),
+          criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
+                    .alpha = settings.alpha},
+          report_(empty_report()),
+          sampler_(settings.sampling, budget()),
+          stage_(settings, sampler_, progress),
+          notebook_(stage_.builder().cache(), journal_key(question, settings, plan_, sides_, stage_),
+                    progress),
+          shared_{space_.get(), ends_, &stage_, &sampler_, &notebook_} {
+        for (const Planned& planned : plan_) {
+            workshops_.emplace_back(shared_, planned);
+            benchmarks_.push_back({planned.id, planned.metrics});
+        }
+    }
+
+    BisectReport run() {
+        begin_journal();
+        std::optional<Comparison> comparison;
+        attempt(report_.ends, plan_, [&] {
+            for (Workshop& workshop : workshops_) {
+                workshop.build(ends_.a);
+                workshop.build(ends_.b);
+            }
+            comparison.emplace(benchmarks_, criteria_, random_.next());
+            search_all(*comparison);
+        });
+        if (comparison) report_.ends.rows = rows_of(*comparison);
+        close();
+        return std::move(report_);
+    }
+
+private:
+    BisectReport empty_report() {
+        const Line line = space_->line();
+        ends_ = ends_of(line);
+        sides_ = {space_->side_of(ends_.a), space_->side_of(ends_.b)};
+        for (const Point end : {ends_.a, ends_.b}) {
+            if (space_->skipped.contains(end))
+                throw UsageError(fmt::format("--skip: {} is an end of the search; choose another end",
+                                             space_->candidate(end).label));
+        }
+        return {.ends = {.sides = {label_of(sides_[0], *settings_, plan_),
+                                   label_of(sides_[1], *settings_, plan_)},
+                         .threshold = criteria_.threshold,
+                         .alpha = criteria_.alpha,
+                         .notes = space_->notes},
+                .kind = space_->kind(),
+                .searched = count_suspects(line)};
+    }
+
+    [[nodiscard]] Budget budget() const {
+        const std::size_t builds = 2 + std::bit_width(report_.searched);
+        const std::size_t least_runs = Bisection::runs_to_finish(report_.searched, criteria_.alpha) +
+                                       builds * settings_->sampling.warmups;
+        return budget_for(*settings_, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
+                                       least_runs * count_rows(plan_)});
+    }
+
+    // A job that goes on must start as it did then, when the cache held less.
+    void begin_journal() {
+        Journal& journal = notebook_.journal();
+        Journal::Start start{settings_->sampling.seed};
+        if (const auto& earlier = journal.start()) {
+            start = {question_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
+        } else {
+            start.cached = stage_.builder().cached_commits(stage_.build_for(sides_[0], plan_.front()));
+            journal.begin(start);
+        }
+        for (const std::string& commit : start.cached) {
+            if (const auto point = space_->point_at(commit)) shared_.at_hand.insert(*point);
+        }
+        report_.ends.provenance.seed = start.seed;
+        report_.resumed_runs = journal.earlier_runs();
+        random_ = Random(start.seed);
+        sampler_.reseed(random_.next());
+    }
+
+    // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
+    void search_all(Comparison& comparison) {
+        const auto run_ends = [&](std::size_t benchmark) { return workshops_[benchmark].run(ends_); };
+        try {
+            std::size_t changed = 0;
+            for (bool is_open = true; is_open;) {
+                is_open = comparison.run_round(run_ends, *progress_);
+                if (std::exchange(changed, comparison.rows_changed()) == comparison.rows_changed()) continue;
+                for (const Row& row : yet_to_explain(comparison)) explain(row);
+            }
+        } catch (const OutOfBudget&) {
+            is_unfinished_ = true;
+            report_.ends.notes.emplace_back(
+                "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
+        }
+    }
+
+    [[nodiscard]] std::vector<Row> yet_to_explain(const Comparison& comparison) const {
+        std::vector<Row> rows = comparison.rows();
+        std::erase_if(rows, [&](const Row& row) {
+            const auto is_its = [&](const Search& search) {
+                return search.id == row.id && search.metric == row.metric;
+            };
+            return (row.verdict != Verdict::regressed && row.verdict != Verdict::improved) ||
+                   std::ranges::any_of(report_.searches, is_its);
+        });
+        std::ranges::stable_sort(rows, std::greater(), urgency_of);
+        return rows;
+    }
+
+    [[nodiscard]] std::size_t benchmark_of(const Row& row) const {
+        return std::ranges::find(plan_, row.id, &Planned::id) - plan_.begin();
+    }
+
+    void explain(const Row& row) {
+        progress_->step(fmt::format(
+            "The ends differ{}. Searching {}.",
+            count_rows(plan_) > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "",
+            count_of(report_.searched, report_.kind)));
+        RowLab lab(workshops_[benchmark_of(row)], row.metric.name, *space_, *progress_);
+        const Ends ends{ends_, row.a.value_or(Series()).samples, row.b.value_or(Series()).samples,
+                        row.finding};
+        Bisection search(lab, ends, criteria_.threshold,
+                         criteria_.alpha / static_cast<double>(count_rows(plan_)), random_.next());
+        std::vector<Confirmation> causes;
+        std::string error;
+        try {
+            space_->search(search, causes);
+        } catch (const Unusable& unusable) {
+            error = shared_.errors.at(unusable.point);
+        } catch (const Failure& failure) {
+            error = failure.what();
+        } catch (...) {
+            keep(search, causes, row, false);
+            throw;
+        }
+        keep(search, causes, row,
+             error.empty() && !causes.empty() && causes.size() == search.causes().size() &&
+                 !search.suspicion());
+        if (!error.empty()) failed_.push_back(failed_row(row.id, row.metric, error));
+    }
+
+    void keep(const Bisection& search, const std::vector<Confirmation>& causes, const Row& row,
+              bool is_explained) {
+        const std::size_t benchmark = benchmark_of(row);
+        for (const Confirmation& cause : causes) {
+            Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
+            culprit.effects.front().confirmation.timed_out = workshops_[benchmark].timed_out(cause.probe);
+            const Probe probe = space_->goes_back(cause.probe) ? cause.probe.reversed() : cause.probe;
+            culprit.check_options = options_to_compare(space_->side_of(probe.a), space_->side_of(probe.b),
+                                                       plan_[benchmark], *settings_);
+        }
+        report_.searches.push_back(summary_of(search, row, is_explained, *space_));
+        dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
+    }
+
+    [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
+        std::vector<Row> rows = comparison.rows();
+        for (Row& row : rows) row.timed_out = workshops_[benchmark_of(row)].timed_out(ends_);
+        rows.insert(rows.end(), failed_.begin(), failed_.end());
+        return rows;
+    }
+
+    void close() {
+        conclude(report_, found_);
+        for (const auto& [point, error] : shared_.errors)
+            report_.skipped.push_back({space_->candidate(point), error});
+        if (dropped_twins_) {
+            report_.ends.notes.emplace_back(
+                "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut "
+                "was dropped: a run reads more than its artifacts.");
+        }
+        const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
+        if (!can_go_on) notebook_.finish();
+        if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
+        close_report(report_.ends, stage_, sampler_, can_go_on);
+    }
+
+    const Question* question_;
+    const Settings* settings_;
+    Progress* progress_;
+    Plan plan_;
+    std::unique_ptr<Space> space_;
+    Criteria criteria_;
+    Probe ends_;
+    std::vector<Side> sides_;
+    BisectReport report_;
+    Random random_{0};
+    Sampler sampler_;
+    Stage stage_;
+    Notebook notebook_;
+    Workshop::Shared shared_;
+    std::deque<Workshop> workshops_;     // one for each of the plan's benchmarks
+    std::vector<Benchmark> benchmarks_;  // without contenders: the workshops run them
+    std::vector<Culprit> found_;
+    std::vector<Row> failed_;
+    bool is_unfinished_ = false;
+    bool dropped_twins_ = false;
+};
+
+}  // namespace
+
+BisectReport bisect(const Question& question, const Settings& settings, Progress& progress) {
+    require_room_for(1, settings);
+    return BisectJob(question, settings, progress).run();
+}
+
+}  // namespace regress

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bisect/question.hpp"
+#include "job/settings.hpp"
+#include "results/progress.hpp"
+#include "results/report.hpp"
+
+namespace regress {
+
+// Compares the two ends, and searches between them for each benchmark and metric that differs.
+// The report's provenance holds the seed that was used, which may be that of an earlier, unfinished job.
+BisectReport bisect(const Question& question, const Settings& settings, Progress& progress);
+
+}  // namespace regress

@@ -1,0 +1,71 @@
+#include "bisect/check.hpp"
+
+#include <fmt/core.h>
+
+#include "job/site.hpp"
+#include "process/shell.hpp"
+
+namespace regress {
+namespace {
+
+class OptionList {
+public:
+    void add(const std::string& option, const std::string& value) {
+        words.insert(words.end(), {"--" + option, value});
+    }
+
+    void add_for_each_side(const std::string& option, const std::string& a, const std::string& b) {
+        add(option, a);
+        if (b != a) add(option, b);
+    }
+
+    std::vector<std::string> words;
+};
+
+void add_revisions(const Side& a, const Side& b, OptionList& options) {
+    if (!a.commit || !b.commit) return;
+    for (const std::string& id : {a.commit->id, b.commit->id}) options.add("rev", short_id(id));
+    for (const auto& [path, commit] : b.pins) {
+        const auto pin = [&, &at = path](const std::string& id) {
+            return fmt::format("{}={}", at, short_id(id));
+        };
+        options.add_for_each_side("submodule", pin(a.pins.at(path)), pin(commit));
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> options_to_compare(const Side& a, const Side& b, const Planned& planned,
+                                            const Settings& settings) {
+    OptionList options;
+    add_revisions(a, b, options);
+
+    // --env serves both sides, so a variable that differs between them goes into the commands.
+    const Environment for_a = variables_for(settings, a.values);
+    const Environment for_b = variables_for(settings, b.values);
+    if (planned.is_variant() && for_a != for_b) return {};
+    const auto filled = [&](const std::string& line, const Side& side) {
+        std::string exports;
+        for (const auto& [name, value] : &side == &a ? for_a : for_b) {
+            if (for_a.at(name) != for_b.at(name))
+                exports += fmt::format("export {}={}; ", name, quote(value));
+        }
+        return exports + fill_command(line, side.values);
+    };
+    for (const std::string& line : settings.builds)
+        options.add_for_each_side("build", filled(line, a), filled(line, b));
+    for (const std::string& line : settings.prepares)
+        options.add_for_each_side("prepare", filled(line, a), filled(line, b));
+    options.add_for_each_side(planned.is_variant() ? "variant" : "run", filled(subject_of(a, planned), a),
+                              filled(subject_of(b, planned), b));
+    if (planned.is_variant()) options.add("filter", fmt::format("/{}$", planned.id.case_name));
+    for (const auto& [name, value] : for_a) {
+        if (value == for_b.at(name)) options.add("env", fmt::format("{}={}", name, value));
+    }
+    for (const auto& [name, value] : planned.id.params)
+        options.add("param", fmt::format("{}={}", name, value));
+    if (!settings.devices.empty()) options.add("device", planned.id.device);
+    return options.words;
+}
+
+}  // namespace regress

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/plan.hpp"
+#include "job/settings.hpp"
+#include "job/sides.hpp"
+
+namespace regress {
+
+// The options of `regress compare` that set these two sides against each other on this benchmark: all but
+// those for metrics, limits and the cache. Empty where it has no way to say that.
+std::vector<std::string> options_to_compare(const Side& a, const Side& b, const Planned& planned,
+                                            const Settings& settings);
+
+}  // namespace regress

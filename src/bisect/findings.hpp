@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "bisect/space.hpp"
+#include "results/report.hpp"
+
+namespace regress {
+
+// A confirmed cause as a culprit with one effect. One that the bad end lacks is told from its own side.
+Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space);
+
+// What a search has left, and what it measured.
+Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space);
+
+// Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.
+void conclude(BisectReport& report, const std::vector<Culprit>& found);
+
+}  // namespace regress

@@ -1,0 +1,203 @@
+#include "bisect/workshop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "measure/metrics.hpp"
+#include "results/errors.hpp"
+
+namespace regress {
+namespace {
+
+// A program that has run before gets this many more chances in a row.
+constexpr int retries = 2;
+
+// A build in a lasting checkout may soon be gone again, so pairs are taken in advance.
+constexpr double least_pairs_in_advance = 12;
+constexpr double most_pairs_in_advance = 60;
+
+std::string name_in_journal(const Space& space, Point point, const Side& side) {
+    std::string name = side.commit ? side.commit->id : space.candidate(point).id;
+    for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
+    return name;
+}
+
+}  // namespace
+
+Workshop::Workshop(Shared& shared, const Planned& planned)
+    : shared_(&shared), planned_(&planned), title_(title_of(planned.id)) {}
+
+Standing Workshop::standing(Point point) const {
+    if (const auto found = tried_.find(point); found != tried_.end())
+        return found->second.is_usable ? Standing::built : Standing::unusable;
+    if (shared_->space->skipped.contains(point)) return Standing::excluded;
+    return shared_->at_hand.contains(point) ? Standing::built : Standing::unbuilt;
+}
+
+bool Workshop::twins(Probe probe) const {
+    const std::string& digest = tried_.at(probe.a).digest;
+    return !digest.empty() && digest == tried_.at(probe.b).digest;
+}
+
+bool Workshop::timed_out(Probe probe) const {
+    const auto did = [&](Point point) { return tried_.contains(point) && tried_.at(point).timed_out; };
+    return did(probe.a) || did(probe.b);
+}
+
+Costs Workshop::costs() const {
+    return {spent_.build / std::max(builds_, 1.0), spent_.pair / std::max(pairs_, 1.0)};
+}
+
+bool Workshop::must_build(Point point) const {
+    const Space& space = *shared_->space;
+    return standing(point) == Standing::unbuilt &&
+           !shared_->notebook->journal().find_build(title_,
+                                                    name_in_journal(space, point, space.side_of(point)));
+}
+
+bool Workshop::build(Point point) {
+    if (tried_.contains(point) || standing(point) == Standing::excluded)
+        return standing(point) == Standing::built;
+    Tried tried{shared_->space->side_of(point)};
+    tried.side.is_named = is_end(point);
+    tried.side.may_time_out = true;
+    tried.name = name_in_journal(*shared_->space, point, tried.side);
+    std::optional<LoggedBuild> build = shared_->notebook->journal().find_build(title_, tried.name);
+    if (!build) build = build_now(point, tried);
+    tried.is_usable = build.has_value();
+    if (build) {
+        tried.digest = build->digest;
+        shared_->at_hand.insert(point);
+        spent_.build += build->seconds;
+        ++builds_;
+    }
+    return tried_.emplace(point, std::move(tried)).first->second.is_usable;
+}
+
+std::optional<LoggedBuild> Workshop::build_now(Point point, const Tried& tried) {
+    if (!is_end(point) && !shared_->sampler->affords_new_side()) throw OutOfBudget();
+    Stage& stage = *shared_->stage;
+    try {
+        const Site site = stage.builder().site_for(stage.build_for(tried.side, *planned_));
+        const LoggedBuild build{stage.digest_of(tried.side, *planned_, site), site.seconds};
+        shared_->notebook->journal().add_build(title_, tried.name, build);
+        return build;
+    } catch (const Failure& failure) {
+        if (is_end(point)) throw;
+        shared_->errors.emplace(point, failure.what());
+        return std::nullopt;
+    }
+}
+
+std::pair<Reading, Reading> Workshop::run(Probe probe) {
+    Tried& a = tried_.at(probe.a);
+    Tried& b = tried_.at(probe.b);
+    const Journal::PairKey key{title_, a.name, b.name};
+    Journal& journal = shared_->notebook->journal();
+    if (!journal.holds_pair(key)) measure(probe, key);
+    const LoggedPair pair = journal.take_pair(key);
+    if (std::size_t& paid = paid_for_[key]; paid > 0) {
+        --paid;
+    } else if (!shared_->sampler->charge(pair.runs, pair.seconds)) {
+        throw OutOfBudget();
+    }
+    for (const auto& [point, run] : {std::pair(probe.a, &pair.a), std::pair(probe.b, &pair.b)}) {
+        if (run->error.empty()) continue;
+        tried_.at(point).is_usable = false;
+        shared_->errors.emplace(point, run->error);
+        throw Unusable(point);
+    }
+    a.timed_out = a.timed_out || pair.a.timed_out;
+    b.timed_out = b.timed_out || pair.b.timed_out;
+    spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
+    ++pairs_;
+    return {{pair.a.values, pair.a.counters}, {pair.b.values, pair.b.counters}};
+}
+
+// True if a lasting checkout has been rebuilt for it since it last ran.
+bool Workshop::make_ready(Tried& tried) {
+    Stage& stage = *shared_->stage;
+    try {
+        const Site site = stage.builder().site_for(stage.build_for(tried.side, *planned_));
+        if (site.serial == tried.serial) return false;
+        tried.contender = stage.contender(tried.side, *planned_, site);
+        tried.serial = site.serial;
+        return site.is_passing;
+    } catch (const Failure&) {
+        tried.contender.failed = true;
+        throw;
+    }
+}
+
+void Workshop::measure(Probe probe, const Journal::PairKey& key) {
+    Tried& a = tried_.at(probe.a);
+    Tried& b = tried_.at(probe.b);
+    if (!shared_->sampler->affords_pair()) throw OutOfBudget();
+    const auto log = [&](const LoggedPair& pair) {
+        shared_->notebook->add_pair(key, pair);
+        ++paid_for_[key];
+    };
+    a.contender.failed = b.contender.failed = false;
+    try {
+        // One of the two may be all that keeps the other from being the next to go.
+        const bool b_first = shared_->stage->builder().holds(shared_->stage->build_for(b.side, *planned_));
+        const bool rebuilt = make_ready(b_first ? b : a);
+        const bool in_advance = make_ready(b_first ? a : b) || rebuilt;
+        const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
+        const double pairs =
+            in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
+        for (int taken = 0; taken < static_cast<int>(pairs); ++taken) {
+            const std::optional<LoggedPair> pair = measure_once(a, b);
+            if (!pair) break;
+            if (probe == shared_->ends && pairs_ == 0 && pair->a.timed_out && pair->b.timed_out)
+                throw Failure("both ends were stopped at their time limit; raise --timeout");
+            log(*pair);
+        }
+    } catch (const Failure& failure) {
+        if (is_end(a.contender.failed ? probe.a : probe.b)) throw;
+        LoggedPair failed{.runs = 1};
+        (a.contender.failed ? failed.a : failed.b).error = failure.what();
+        log(failed);
+    }
+    if (paid_for_[key] == 0) throw OutOfBudget();
+}
+
+std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
+    Sampler& sampler = *shared_->sampler;
+    const std::size_t runs = sampler.runs();
+    const double seconds = sampler.seconds();
+    for (int failures = 0;; ++failures) {
+        a.contender.failed = b.contender.failed = false;
+        try {
+            const auto readings = sampler.pair(a.contender, b.contender);
+            if (!readings) return std::nullopt;
+            const auto logged = [](const Reading& reading) {
+                return LoggedRun{reading.values, reading.counters, reading.timed_out};
+            };
+            LoggedPair pair{logged(readings->first), logged(readings->second), sampler.runs() - runs,
+                            sampler.seconds() - seconds};
+            stand_in_for_timeouts(pair);
+            return pair;
+        } catch (const Failure&) {
+            if (failures == retries || (a.contender.failed ? a : b).contender.runs == 0) throw;
+            sampler.note("A run that failed now and then was repeated.");
+        }
+    }
+}
+
+// A run that timed out has only its wall time. In all else it counts as worse by the same factor.
+void Workshop::stand_in_for_timeouts(LoggedPair& pair) const {
+    if (!pair.a.timed_out && !pair.b.timed_out) return;
+    LoggedRun& late = pair.a.timed_out ? pair.a : pair.b;
+    LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
+    const double limit = late.values.at(metrics::wall);
+    const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
+    for (const Metric& metric : planned_->metrics) {
+        const double known = other.values.try_emplace(metric.name, limit).first->second;
+        late.values.try_emplace(metric.name,
+                                metric.better == Better::lower ? known * factor : known / factor);
+    }
+}
+
+}  // namespace regress

@@ -1,0 +1,114 @@
+#include "store/cache.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/read_settings.hpp"
+#include "formats/own_json.hpp"
+#include "repo/workspace.hpp"
+#include "results/errors.hpp"
+#include "results/units.hpp"
+#include "store/folders.hpp"
+#include "text/printable.hpp"
+#include "text/spelling.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+std::string_view kind_of(const Shelved& entry) {
+    if (entry.shelf == Shelf::checkouts) return "checkout";
+    if (entry.shelf == Shelf::journals)
+        return entry.record && !entry.record->unfinished ? "journal" : "open journal";
+    if (!entry.record) return "unfinished";
+    return entry.record->error.empty() ? "build" : "failed build";
+}
+
+// A journal grows after its record is written.
+CacheRecord record_of(const Shelved& entry) {
+    CacheRecord record = entry.record.value_or(CacheRecord());
+    if (!entry.record || entry.shelf == Shelf::journals) record.bytes = bytes_in(entry.folder);
+    return record;
+}
+
+std::string size_text(std::uint64_t bytes) {
+    return format_value(static_cast<double>(bytes), "B");
+}
+
+std::string show_cache(const Cache& cache, std::uint64_t limit, bool as_json) {
+    std::uint64_t bytes = 0;
+    Json entries = Json::array();
+    std::map<std::string, std::string> by_project;
+    for (const Shelved& entry : cache.list()) {
+        const CacheRecord record = record_of(entry);
+        bytes += record.bytes;
+        entries.push_back({{"kind", kind_of(entry)},
+                           {"project", record.project},
+                           {"title", record.title},
+                           {"bytes", record.bytes},
+                           {"folder", entry.folder.string()}});
+        by_project[record.project] +=
+            fmt::format("  {:<12} {:>9}  {}\n", kind_of(entry), size_text(record.bytes),
+                        shorten(printable(record.title), 70));
+    }
+    if (as_json) {
+        return to_text({{"schema", json_schema},
+                        {"folder", cache_folder().string()},
+                        {"bytes", bytes},
+                        {"limit", limit},
+                        {"entries", entries}});
+    }
+    std::string text;
+    for (const auto& [project, lines] : by_project)
+        text += fmt::format("{}:\n{}\n", project.empty() ? "being written" : printable(project), lines);
+    return text + fmt::format("{} holds {}, of at most {}.\n", printable(cache_folder().string()),
+                              size_text(bytes), size_text(limit));
+}
+
+std::string clear_cache(const Cache& cache, bool failures_only, bool as_json) {
+    const Removal removal = cache.remove([&](const Shelved& entry) {
+        return !failures_only ||
+               (entry.shelf == Shelf::builds && entry.record && !entry.record->error.empty());
+    });
+    remove_abandoned_jobs(cache_folder());
+    if (as_json) {
+        return to_text({{"schema", json_schema},
+                        {"removed", removal.entries},
+                        {"bytes", removal.bytes},
+                        {"in_use", removal.in_use}});
+    }
+    return fmt::format(
+        "Removed {} ({}){}.\n", count_of(removal.entries, "item"), size_text(removal.bytes),
+        removal.in_use > 0 ? fmt::format(", and left {} that a running job uses", removal.in_use) : "");
+}
+
+int execute_cache(const Arguments& arguments) {
+    const std::string action = arguments.one("action").value_or("show");
+    if (action != "show" && action != "clear")
+        throw UsageError(
+            fmt::format("cache: unknown action '{}'; {}", action, suggest(action, {"show", "clear"})));
+    if (action == "show" && arguments.has("failures"))
+        throw UsageError("--failures is for regress cache clear; leave it out");
+    const bool as_json = arguments.choice("format", {"text", "json"}) == "json";
+    const Cache cache(cache_folder());
+    print_result(action == "show" ? show_cache(cache, read_cache_limit(arguments), as_json)
+                                  : clear_cache(cache, arguments.has("failures"), as_json));
+    return exit_code::fine;
+}
+
+}  // namespace
+
+CliCommand cache_command() {
+    return {.name = "cache",
+            .summary = "Show or clear the kept builds, checkouts and journals",
+            .operand = "action",
+            .groups = {{"Clearing", {{"failures", "", Repeats::no, "Forget only the builds that failed"}}},
+                       {"Output", {options::format()}}},
+            .examples = "  regress cache show\n  regress cache clear\n  regress cache clear --failures",
+            .execute = execute_cache};
+}
+
+}  // namespace regress

@@ -1,0 +1,47 @@
+#include "process/lock.hpp"
+
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "process/signals.hpp"
+
+namespace regress {
+
+Descriptor try_lock(const std::filesystem::path& folder, Hold hold) {
+    Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!lock.is_open() || flock(lock.number(), (hold == Hold::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
+        if (errno == EWOULDBLOCK || errno == ENOENT) return {};
+        throw std::filesystem::filesystem_error("cannot lock", folder, {errno, std::generic_category()});
+    }
+    struct stat locked{};
+    struct stat named{};
+    const bool is_still_there = fstat(lock.number(), &locked) == 0 && stat(folder.c_str(), &named) == 0 &&
+                                locked.st_ino == named.st_ino;
+    return is_still_there ? std::move(lock) : Descriptor();
+}
+
+void share(const Descriptor& lock) {
+    flock(lock.number(), LOCK_SH);
+}
+
+void Patience::pause() {
+    using namespace std::chrono_literals;
+    throw_if_interrupted();
+    if (waited_ >= 2s && explain_) std::exchange(explain_, nullptr)();
+    const std::chrono::milliseconds step = std::clamp(waited_ / 8, 1ms, 100ms);
+    std::this_thread::sleep_for(step);
+    waited_ += step;
+}
+
+Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Patience& patience) {
+    for (;; patience.pause()) {
+        std::filesystem::create_directories(folder);
+        if (Descriptor lock = try_lock(folder, hold); lock.is_open()) return lock;
+    }
+}
+
+}  // namespace regress

@@ -1,0 +1,40 @@
+// Locks on folders. The kernel releases them however their holder ends, so none is ever stale.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+
+#include "process/descriptor.hpp"
+
+namespace regress {
+
+enum class Hold : std::uint8_t { shared, alone };
+
+// Closed if somebody else holds the folder, or has just removed it.
+Descriptor try_lock(const std::filesystem::path& folder, Hold hold);
+
+// Lets others share a lock that was held alone.
+void share(const Descriptor& lock);
+
+// The pauses between tries at a lock.
+class Patience {
+public:
+    // `explain` is called once, if the wait gets long enough to be noticed.
+    explicit Patience(std::function<void()> explain = nullptr) : explain_(std::move(explain)) {}
+
+    // Throws Interrupted if the user asks us to stop.
+    void pause();
+
+    [[nodiscard]] std::chrono::milliseconds waited() const { return waited_; }
+
+private:
+    std::function<void()> explain_;
+    std::chrono::milliseconds waited_{0};
+};
+
+// Makes the folder if it is missing.
+Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Patience& patience);
+
+}  // namespace regress

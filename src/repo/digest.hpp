@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regress {
+
+// Names a sequence of texts and files by its content.
+class Digest {
+public:
+    Digest& add(std::string_view text);
+    Digest& add(const std::vector<std::string>& texts);
+
+    // A file's bytes and whether it may be run, a link's target, or all that a folder holds.
+    Digest& add_content(const std::filesystem::path& path);
+
+    // 20 hexadecimal digits.
+    [[nodiscard]] std::string text() const;
+
+private:
+    std::string parts_;
+};
+
+}  // namespace regress

@@ -1,0 +1,33 @@
+// The `git` program, for what libgit2 does not know: partial clones, filters such as LFS, and pathspecs.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "process/command.hpp"
+
+namespace regress {
+
+struct GitPlace {
+    std::filesystem::path git_folder;
+    std::filesystem::path tree;
+    std::filesystem::path folder;  // where git starts, if not at the top of the tree
+    std::filesystem::path index;   // if not the repository's own
+};
+
+// Gives git's output. Hooks do not run. Throws Mishap, which says what git was asked to do, or DiskFull.
+std::string run_git(const GitPlace& place, const std::vector<std::string>& arguments, std::string_view what);
+
+// The same, cut at each `end`.
+std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,
+                                  std::string_view what);
+
+// Without the variables by which a git hook or alias would point git at the user's repository.
+Environment without_git_location(Environment environment);
+
+// Whether a program's output tells of a full disk.
+bool tells_of_full_disk(std::string_view output);
+
+}  // namespace regress

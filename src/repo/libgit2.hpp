@@ -1,0 +1,25 @@
+// What this folder's users of libgit2 share. No other folder includes it.
+#pragma once
+
+#include <git2.h>
+
+#include <memory>
+#include <string>
+
+namespace regress::libgit2 {
+
+template <typename Object>
+using Handle = std::unique_ptr<Object, void (*)(Object*)>;
+
+// Calling it again does nothing.
+void start();
+
+std::string text_or_empty(const char* text);
+std::string last_error();
+
+git_oid oid_of(const std::string& id);
+
+// Null if the repository lacks the commit.
+Handle<git_commit> look_up(git_repository* repository, const git_oid& oid);
+
+}  // namespace regress::libgit2

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "report/text_parts.hpp"
+#include "results/report.hpp"
+
+namespace regress {
+
+// What a bisect found between its ends: the charts, the culprits, and what is left.
+std::string findings_text(const BisectReport& report, Colour colour);
+
+}  // namespace regress

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace regress {
+
+// The base of what is only ever held by pointer or reference.
+class Interface {
+public:
+    Interface() = default;
+    Interface(const Interface&) = delete;
+    Interface& operator=(const Interface&) = delete;
+    virtual ~Interface() = default;
+};
+
+}  // namespace regress

@@ -1,0 +1,165 @@
+#include "store/cache.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "formats/json_document.hpp"
+#include "results/errors.hpp"
+#include "store/files.hpp"
+#include "store/folders.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int record_version = 1;
+constexpr const char* record_name = "record.json";
+
+// A record that is damaged, or of another version, is as good as none: the build can be repeated.
+std::optional<CacheRecord> read_record(const fs::path& folder) {
+    try {
+        const JsonValue json = JsonValue::parse(read_file(folder / record_name), record_name, "");
+        if (json.at("record_version").count() != record_version) return std::nullopt;
+        return CacheRecord{
+            json.at("project").text(),   json.at("title").text(),  json.at("commit").text(),
+            json.at("recipe").text(),    json.at("digest").text(), json.at("error").text(),
+            json.at("seconds").number(), json.at("bytes").count(), json.at("state").text() == "unfinished"};
+    } catch (const UsageError&) {
+        return std::nullopt;
+    }
+}
+
+// Only the user may discard measurements that a job could still go on from.
+bool is_still_needed(const Shelved& entry) {
+    return entry.shelf == Shelf::journals && (!entry.record || entry.record->unfinished);
+}
+
+}  // namespace
+
+fs::path cache_folder() {
+    const char* cache = std::getenv("XDG_CACHE_HOME");
+    if (cache != nullptr && *cache != '\0') return fs::weakly_canonical(fs::absolute(cache) / "regress");
+    const char* home = std::getenv("HOME");
+    if (home != nullptr && *home != '\0') return fs::weakly_canonical(fs::absolute(home) / ".cache/regress");
+    throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
+}
+
+std::string_view name_of(Shelf shelf) {
+    constexpr std::array names{"builds", "checkouts", "journals"};
+    return names.at(static_cast<std::size_t>(shelf));
+}
+
+CacheEntry::CacheEntry(fs::path folder, Descriptor lock)
+    : folder_(std::move(folder)), lock_(std::move(lock)), record_(read_record(folder_)) {
+    std::error_code no_record;
+    fs::last_write_time(folder_ / record_name, fs::file_time_type::clock::now(), no_record);
+}
+
+void CacheEntry::drop_record() {
+    fs::remove(folder_ / record_name);
+    record_.reset();
+}
+
+void CacheEntry::empty() {
+    drop_record();
+    for (const fs::path& inside : fs::directory_iterator(folder_)) remove_tree(inside);
+}
+
+void CacheEntry::keep(CacheRecord record) {
+    constexpr std::uint64_t bytes_of_the_record = 4096;
+    record.bytes = bytes_of_the_record + bytes_in(folder_);
+    const Json json{
+        {"record_version", record_version}, {"state", record.unfinished ? "unfinished" : "finished"},
+        {"project", record.project},        {"title", record.title},
+        {"commit", record.commit},          {"recipe", record.recipe},
+        {"digest", record.digest},          {"error", record.error},
+        {"seconds", record.seconds},        {"bytes", record.bytes}};
+    try {
+        write_file(folder_ / record_name, to_text(json));
+    } catch (const UsageError&) {
+        if (is_disk_full(folder_)) throw DiskFull(folder_);
+        throw;
+    }
+    record_ = std::move(record);
+}
+
+CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(const CacheRecord&)>& will_do,
+                              Patience patience) const {
+    const fs::path folder = folder_ / name_of(Shelf::builds) / key;
+    const auto is_done = [&](const CacheEntry& entry) { return entry.record() && will_do(*entry.record()); };
+    for (;; patience.pause()) {
+        if (CacheEntry entry(folder, wait_for_lock(folder, Hold::shared, patience)); is_done(entry))
+            return entry;
+        Descriptor lock = try_lock(folder, Hold::alone);
+        if (!lock.is_open()) continue;
+        CacheEntry entry(folder, std::move(lock));
+        if (is_done(entry)) continue;
+        entry.empty();
+        return entry;
+    }
+}
+
+CacheEntry Cache::claim_free(Shelf shelf, const std::string& key, std::size_t first) const {
+    // A job that was killed a moment ago may not have let go yet.
+    constexpr std::chrono::milliseconds grace(300);
+    Patience patience;
+    for (std::size_t number = first;;) {
+        const fs::path folder = folder_ / name_of(shelf) / fmt::format("{}-{:03}", key, number);
+        fs::create_directories(folder);
+        if (Descriptor lock = try_lock(folder, Hold::alone); lock.is_open()) return {folder, std::move(lock)};
+        if (patience.waited() < grace) {
+            patience.pause();
+        } else {
+            ++number;
+        }
+    }
+}
+
+std::vector<Shelved> Cache::list() const {
+    std::vector<Shelved> entries;
+    for (const Shelf shelf : {Shelf::builds, Shelf::checkouts, Shelf::journals}) {
+        std::error_code gone;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / name_of(shelf), gone)) {
+            if (!fs::is_directory(entry.symlink_status(gone))) continue;
+            entries.push_back(
+                {shelf, entry, read_record(entry), fs::last_write_time(entry.path() / record_name, gone)});
+        }
+    }
+    std::ranges::sort(entries, std::greater(), &Shelved::used);
+    return entries;
+}
+
+Removal Cache::remove(const std::function<bool(const Shelved&)>& is_unwanted) const {
+    Removal removal;
+    for (const Shelved& entry : list()) {
+        if (!is_unwanted(entry)) continue;
+        const Descriptor lock = try_lock(entry.folder, Hold::alone);
+        // It may have been finished or used since it was listed.
+        std::error_code gone;
+        if (!lock.is_open() || fs::last_write_time(entry.folder / record_name, gone) != entry.used) {
+            ++removal.in_use;
+            continue;
+        }
+        ++removal.entries;
+        removal.bytes += entry.record ? entry.record->bytes : 0;
+        fs::remove(entry.folder / record_name, gone);
+        remove_tree(entry.folder);
+    }
+    return removal;
+}
+
+void Cache::trim(std::uint64_t limit) const {
+    std::uint64_t bytes = 0;
+    remove([&](const Shelved& entry) {
+        if (is_still_needed(entry)) return false;
+        if (!entry.record) return true;
+        bytes += entry.record->bytes;
+        return bytes > limit;
+    });
+}
+
+}  // namespace regress

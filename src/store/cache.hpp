@@ -1,0 +1,95 @@
+// What outlasts a job: builds, lasting checkouts and journals. Each entry is a folder that its users lock.
+// Its record is written last, so an entry without one is unfinished, whatever it holds.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "process/lock.hpp"
+
+namespace regress {
+
+// $XDG_CACHE_HOME/regress, or ~/.cache/regress.
+std::filesystem::path cache_folder();
+
+enum class Shelf : std::uint8_t { builds, checkouts, journals };
+
+std::string_view name_of(Shelf shelf);
+
+struct CacheRecord {
+    std::string project;
+    std::string title;
+    std::string commit;  // empty unless it is a plain commit's build
+    std::string recipe;  // the digest of all that went into a build, its source apart
+    std::string digest;  // equal for builds that are the same
+    std::string error;   // how the build failed, as the end of a sentence
+    double seconds = 0;
+    std::uint64_t bytes = 0;
+    bool unfinished = false;  // a journal that is still needed
+};
+
+class CacheEntry {
+public:
+    CacheEntry(std::filesystem::path folder, Descriptor lock);
+
+    [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+    [[nodiscard]] const std::optional<CacheRecord>& record() const { return record_; }
+
+    // These need the entry to be held alone.
+    void drop_record();
+    void empty();
+    void keep(CacheRecord record);
+
+    void share() const { regress::share(lock_); }
+
+private:
+    std::filesystem::path folder_;
+    Descriptor lock_;
+    std::optional<CacheRecord> record_;
+};
+
+struct Shelved {
+    Shelf shelf;
+    std::filesystem::path folder;
+    std::optional<CacheRecord> record;
+    std::filesystem::file_time_type used;
+};
+
+struct Removal {
+    std::size_t entries = 0;
+    std::uint64_t bytes = 0;
+    std::size_t in_use = 0;  // and therefore left
+};
+
+class Cache {
+public:
+    explicit Cache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
+    [[nodiscard]] CacheEntry claim_build(const std::string& key,
+                                         const std::function<bool(const CacheRecord&)>& will_do,
+                                         Patience patience) const;
+
+    // The first entry for this key that nobody holds, from number `first` on. It is held alone.
+    [[nodiscard]] CacheEntry claim_free(Shelf shelf, const std::string& key, std::size_t first = 0) const;
+
+    // The most recently used first.
+    [[nodiscard]] std::vector<Shelved> list() const;
+
+    // Removes the entries that `is_unwanted` names, except those in use.
+    Removal remove(
+        const std::function<bool(const Shelved&)>& is_unwanted) const;  // NOLINT(modernize-use-nodiscard)
+
+    // Removes unfinished builds, and the least recently used entries beyond `limit` bytes.
+    void trim(std::uint64_t limit) const;
+
+private:
+    std::filesystem::path folder_;
+};
+
+}  // namespace regress

@@ -1,0 +1,81 @@
+#include "store/database.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include "results/errors.hpp"
+#include "store/folders.hpp"
+
+namespace regress {
+namespace {
+
+// The values outlive the statement, so SQLite needs no copy.
+int bind(sqlite3_stmt* statement, int place, const Database::Value& value) {
+    if (const auto* text = std::get_if<std::string>(&value))
+        return sqlite3_bind_text64(statement, place, text->data(), text->size(), nullptr, SQLITE_UTF8);
+    if (const auto* real = std::get_if<double>(&value)) return sqlite3_bind_double(statement, place, *real);
+    return sqlite3_bind_int64(statement, place, std::get<std::int64_t>(value));
+}
+
+}  // namespace
+
+std::int64_t Database::Row::integer(int column) const {
+    return sqlite3_column_int64(statement_, column);
+}
+
+double Database::Row::real(int column) const {
+    return sqlite3_column_double(statement_, column);
+}
+
+std::string Database::Row::text(int column) const {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return bytes != nullptr ? std::string(bytes, sqlite3_column_bytes(statement_, column)) : "";
+}
+
+Database::Database(std::filesystem::path file, std::string advice)
+    : file_(std::move(file)), advice_(std::move(advice)), connection_(nullptr, sqlite3_close) {
+    sqlite3* opened = nullptr;
+    const int result = sqlite3_open(file_.c_str(), &opened);
+    connection_.reset(opened);
+    check(result);
+    // A log then needs no shared memory, which a network folder lacks.
+    run("PRAGMA locking_mode = EXCLUSIVE");
+}
+
+void Database::check(int result) const {
+    if (result == SQLITE_OK || result == SQLITE_DONE || result == SQLITE_ROW) return;
+    if (result == SQLITE_FULL || is_disk_full(file_.parent_path())) throw DiskFull(file_);
+    throw UsageError(fmt::format("{}: {}; {}", file_.string(), sqlite3_errmsg(connection_.get()), advice_));
+}
+
+void Database::execute(const std::string& sql, const std::vector<Value>& values,
+                       const std::function<void(const Row&)>& take) {
+    sqlite3_stmt* statement = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+    for (int place = 0; place < std::ssize(values); ++place) check(bind(statement, place + 1, values[place]));
+    int result = sqlite3_step(statement);
+    for (; result == SQLITE_ROW; result = sqlite3_step(statement)) take(Row(statement));
+    check(result);
+}
+
+void Database::run(const std::string& sql, const std::vector<Value>& values) {
+    execute(sql, values, [](const Row&) {});
+}
+
+void Database::query(const std::string& sql, const std::function<void(const Row&)>& take) {
+    execute(sql, {}, take);
+}
+
+void Database::transaction(const std::function<void()>& work) {
+    run("BEGIN");
+    try {
+        work();
+        run("COMMIT");
+    } catch (...) {
+        sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+        throw;
+    }
+}
+
+}  // namespace regress
