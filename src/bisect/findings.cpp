@@ -62,7 +62,9 @@ Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection&
     if (space.goes_back(cause.probe)) turn_round(row);
     row.verdict = verdict_for(row.finding.change, row.metric.better);
     Culprit culprit = space.culprit(cause);
-    culprit.effects = {{std::move(row), search.share_of(cause.contrast())}};
+    // More than the whole is noise, unless something else went the other way.
+    const double share = search.share_of(cause.contrast());
+    culprit.effects = {{std::move(row), search.is_offset() ? share : std::min(share, 1.0)}};
     return culprit;
 }
 

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] Line line() const override { return sets_.line(); }
 
     [[nodiscard]] Side side_of(Point point) const override {
-        Side side{.name = point == 0 ? label_of(point) : "switches " + label_of(point),
+        Side side{.name = point == 0 ? label_of(point) : "switches " + join(words_of(point), " "),
                   .is_private = is_built_};
         (of_variant_ ? side.variant_switches : side.values[switches_placeholder]) = words_of(point);
         return side;
@@ -56,12 +56,10 @@ private:
     }
 
     [[nodiscard]] std::string label_of(Point point) const {
-        constexpr std::size_t most_named = 3;
         const std::vector<std::string> words = words_of(point);
         if (words.empty()) return "no switch";
-        const bool is_long_start = point <= switches_.size() && words.size() > most_named;
-        return is_long_start ? fmt::format("the first {}, up to {}", words.size(), words.back())
-                             : join(words, " ");
+        const bool is_on_the_line = point <= switches_.size();
+        return is_on_the_line && words.size() > 1 ? "all up to " + words.back() : join(words, " ");
     }
 
     std::vector<std::string> switches_;

@@ -17,9 +17,11 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     Output output(arguments);
     const std::filesystem::path root = project_root(std::filesystem::current_path());
     const Baseline baseline = Baselines(root).load(name);
-    Settings settings = read_settings(with_recipe(arguments, baseline.recipe));
-    if (!arguments.has("run") && !settings.runs.empty())
-        settings.folder = std::filesystem::weakly_canonical(root / baseline.folder);
+    const Arguments merged = with_recipe(arguments, baseline.recipe);
+    const bool runs_as_recorded = !arguments.has("run") && merged.has("run");
+    Settings settings =
+        read_settings(merged, runs_as_recorded ? std::filesystem::weakly_canonical(root / baseline.folder)
+                                               : std::filesystem::current_path());
     // The same devices again, even where a better one has appeared.
     if (settings.devices.empty()) {
         for (const Row& row : baseline.recording.rows) settings.devices.push_back(row.id.device);

@@ -151,8 +151,8 @@ std::uint64_t read_cache_limit(const Arguments& arguments) {
                                               : Settings().cache_limit;
 }
 
-Settings read_settings(const Arguments& arguments) {
-    Settings settings{.folder = std::filesystem::current_path()};
+Settings read_settings(const Arguments& arguments, const std::filesystem::path& folder) {
+    Settings settings{.folder = folder};
     read_benchmarks(arguments, settings);
     read_builds(arguments, settings);
     read_metrics(arguments, settings);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "job/plan.hpp"
 #include "measure/sampler.hpp"
@@ -49,7 +50,7 @@ Descriptor Builder::turn_to_measure() const {
 
 Site Builder::site_for(const Build& build) {
     const std::string name = name_in_job(build);
-    if (failures_.contains(name)) throw Failure(fmt::format("{} {}", build.subject(), failures_[name]));
+    if (failures_.contains(name)) fail_with(build, failures_[name]);
     if (!sites_.contains(name)) {
         Site site = make_site(build);
         site.serial = ++clock_;
@@ -69,8 +70,12 @@ Site Builder::make_site(const Build& build) {
         return {root_, settings_->folder, storage().workspace.new_folder()};
     }
     const Sources sources(*build.side, root_);
-    if (build.line.empty()) return fresh_site(build, sources);
+    if (!build.line.empty()) return built_site(build, sources);
+    const Descriptor turn = storage().turns.to_build();
+    return fresh_site(build, sources);
+}
 
+Site Builder::built_site(const Build& build, const Sources& sources) {
     const Side& side = *build.side;
     CacheRecord record{.project = root_,
                        .title = build.title(),
@@ -78,13 +83,17 @@ Site Builder::make_site(const Build& build) {
                        .recipe = build.recipe()};
     record.digest = Digest().add(record.recipe).add(sources.content()).text();
     CacheEntry entry = claim(build, record.digest);
-    if (const auto& kept = entry.record()) record = *kept;
-    Site site;
+    record = entry.record().value_or(record);
     if (!record.error.empty()) {
         warnings_.insert(
             "Some builds had failed before and were not tried again; regress cache clear --failures forgets "
             "them.");
-    } else if (settings_->checkouts > 0 && !entry.record()) {
+        fail_with(build, record.error);
+    }
+
+    const Descriptor turn = storage().turns.to_build();
+    Site site;
+    if (settings_->checkouts > 0 && !entry.record()) {
         site = built_in_a_slot(build, sources, record);
         site.is_passing = true;
     } else if (settings_->artifacts.empty()) {
@@ -93,12 +102,9 @@ Site Builder::make_site(const Build& build) {
         site = built_as_artifacts(build, sources, entry, record);
     }
     if (!record.error.empty()) {
-        if (!entry.record()) {
-            entry.empty();
-            entry.keep(record);
-        }
-        failures_[name_in_job(build)] = record.error;
-        return site_for(build);
+        entry.empty();
+        entry.keep(record);
+        fail_with(build, record.error);
     }
     if (entry.record()) {
         entry.share();
@@ -108,6 +114,11 @@ Site Builder::make_site(const Build& build) {
     site.digest = record.digest;
     site.seconds = record.seconds;
     return site;
+}
+
+void Builder::fail_with(const Build& build, const std::string& error) {
+    failures_.emplace(name_in_job(build), error);
+    throw Failure(fmt::format("{} {}", build.subject(), error));
 }
 
 CacheEntry Builder::claim(const Build& build, const std::string& key) {
@@ -121,7 +132,6 @@ CacheEntry Builder::claim(const Build& build, const std::string& key) {
 Site Builder::fresh_site(const Build& build, const Sources& sources) {
     const double start = steady_seconds();
     const fs::path home = storage().workspace.new_folder();
-    const Descriptor turn = storage().turns.to_build();
     sources.copy_to(home / "tree");
     for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
     Site site = build.site_in(home / "tree", home / "prefix");
@@ -131,7 +141,6 @@ Site Builder::fresh_site(const Build& build, const Sources& sources) {
 }
 
 void Builder::build_at(const Build& build, const Site& site, CacheRecord& record) {
-    const Descriptor turn = storage().turns.to_build();
     progress_->step("Building " + build.title());
     ++builds_;
     const double start = steady_seconds();
@@ -143,7 +152,6 @@ Site Builder::built_whole(const Build& build, const Sources& sources, CacheEntry
                           CacheRecord& record) {
     const fs::path tree = entry.folder() / "tree";
     if (!entry.record()) {
-        const Descriptor turn = storage().turns.to_build();
         const double start = steady_seconds();
         sources.copy_to(tree);
         record.seconds = steady_seconds() - start;
@@ -164,21 +172,21 @@ Site Builder::built_as_artifacts(const Build& build, const Sources& sources, Cac
     std::optional<LastingCheckout> throwaway;
     if (varies_by_side(build)) throwaway.emplace(CacheEntry(storage().workspace.new_folder(), {}));
     LastingCheckout& checkout = throwaway ? *throwaway : slots_for(build).front().checkout;
+    // Also after a failure, and after a job that was killed before it could.
+    const std::unique_ptr<LastingCheckout, void (*)(LastingCheckout*)> hide_at_last(
+        &checkout, [](LastingCheckout* it) { it->hide(); });
     if (!entry.record()) {
         const Site place = build_incrementally(build, site.tree, checkout, site.prefix, record);
-        if (record.error.empty()) {
-            if (const auto missing = keep_artifacts(settings_->artifacts, place.tree, place.folder, kept))
-                record.error =
-                    fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
+        if (!record.error.empty()) return site;
+        if (const auto missing = keep_artifacts(settings_->artifacts, place.tree, place.folder, kept)) {
+            record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
+            return site;
         }
-        if (record.error.empty()) {
-            record.digest = Digest().add_content(kept).add_content(site.prefix).text();
-            entry.keep(record);
-        }
+        record.digest = Digest().add_content(kept).add_content(site.prefix).text();
+        entry.keep(record);
     }
-    checkout.hide();
     if (throwaway) throwaway->empty();
-    if (record.error.empty()) site.libraries = place_artifacts(kept, site.tree);
+    site.libraries = place_artifacts(kept, site.tree);
     return site;
 }
 

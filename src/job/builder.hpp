@@ -63,6 +63,8 @@ private:
 
     Storage& storage();
     Site make_site(const Build& build);
+    Site built_site(const Build& build, const Sources& sources);
+    [[noreturn]] void fail_with(const Build& build, const std::string& error);
     Site fresh_site(const Build& build, const Sources& sources);
     CacheEntry claim(const Build& build, const std::string& key);
     Site built_whole(const Build& build, const Sources& sources, CacheEntry& entry, CacheRecord& record);

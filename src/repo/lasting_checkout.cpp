@@ -88,8 +88,10 @@ void LastingCheckout::finish(const CacheRecord& record) {
     entry_.keep(record);
 }
 
-void LastingCheckout::hide() {
-    if (fs::exists(tree())) fs::rename(tree(), hidden_tree());
+void LastingCheckout::hide() noexcept {
+    std::error_code error;
+    fs::rename(tree(), hidden_tree(), error);
+    if (error) remove_tree(tree());
 }
 
 }  // namespace regress

@@ -25,7 +25,7 @@ public:
     void finish(const CacheRecord& record);
 
     // Moves the tree aside until the next start, so that no run can load anything from it.
-    void hide();
+    void hide() noexcept;
 
     void empty() { entry_.empty(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "search/split.hpp"
 
@@ -241,12 +242,13 @@ bool Narrowing::forget(Point point) {
     return true;
 }
 
-void Narrowing::show(const std::vector<double>& chances) const {
-    constexpr double as_good_as_cleared = 0.02;
+void Narrowing::show(std::vector<double> chances) const {
     constexpr double halvings_worth_of_confirmation = 6;
     Outlook outlook{.likeliest = cells_[place_of_largest(chances)].heaviest};
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-        if (chances[i] > as_good_as_cleared) outlook.suspects += cells_[i].suspects;
+    for (double covered = 0; covered < sure_enough_to_try;) {
+        const std::size_t next = place_of_largest(chances);
+        covered += std::exchange(chances[next], 0);
+        outlook.suspects += cells_[next].suspects;
     }
     outlook.builds_left = std::ceil(std::log2(std::max<double>(1, static_cast<double>(outlook.suspects))));
     outlook.pairs_left =

@@ -84,7 +84,7 @@ private:
     void review();
     void review_if_due();
     [[nodiscard]] bool is_spent() const;
-    void show(const std::vector<double>& chances) const;
+    void show(std::vector<double> chances) const;
 
     Stretch line_;
     Survey* survey_;
