@@ -220,7 +220,7 @@ private:
         if (dropped_twins_) {
             report_.ends.notes.emplace_back(
                 "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut "
-                "was dropped: a run reads more than its artifacts.");
+                "was dropped. Does a run read more than the build makes?");
         }
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
         if (!can_go_on) notebook_.finish();

@@ -123,7 +123,8 @@ bool Narrowing::twins_disagree() {
     }
     if (twins.empty()) return false;
     const Estimate change = survey_->estimate(twins);
-    return !belief_ || change.value - 3 * change.error > std::max(survey_->least_size() / 2, aim_ / 4);
+    const bool seem_to = change.value - 3 * change.error > std::max(survey_->least_size() / 2, aim_ / 4);
+    return (seem_to || !belief_) && survey_->weigh(twins);
 }
 
 // The belief only compares the stretches. This asks whether any of them holds what it is looking for.
