@@ -58,7 +58,7 @@ void measure(const std::string& device, const std::string& case_name) {
             return std::make_unique<Copying>(context, bytes / sizeof(float));
         };
     };
-    Rig rig(open_devices(DeviceName::from(device)), prepare, Cache::hot);
+    Rig rig(open_devices(DeviceName::from(device)), prepare, CacheState::hot);
     rig.add(tuned.choices.front());
     const double alone = rig.time_end_to_end().front().elapsed;
     bytes = static_cast<std::int64_t>(rig.counters(0).at("output_bytes"));

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "bisect/space.hpp"
-#include "repo/history.hpp"
+#include "repo/ancestry.hpp"
 #include "results/errors.hpp"
 #include "search/lineage.hpp"
 #include "store/folders.hpp"
@@ -20,10 +20,10 @@ struct Layer {
     Layer(const Repository& source, const std::string& from, const std::string& to, Branches branches,
           Point first)
         : repository(source),
-          history(source, from, to),
-          lineage(Graph(history.take_parents()), branches, first),
-          ends{lineage.point_of(history.number_of(from).value_or(0)),
-               lineage.point_of(history.number_of(to).value_or(0))} {}
+          ancestry(source, from, to),
+          lineage(Graph(ancestry.take_parents()), branches, first),
+          ends{lineage.point_of(ancestry.number_of(from).value_or(0)),
+               lineage.point_of(ancestry.number_of(to).value_or(0))} {}
 
     [[nodiscard]] std::optional<Point> merge_base() const {
         const auto base = lineage.graph().merge_base(lineage.node_of(ends.a), lineage.node_of(ends.b));
@@ -31,11 +31,11 @@ struct Layer {
     }
 
     [[nodiscard]] Commit commit_at(Point point) const {
-        return repository.resolve(history.id_of(lineage.node_of(point)), "bisect");
+        return repository.resolve(ancestry.id_of(lineage.node_of(point)), "bisect");
     }
 
     Repository repository;
-    History history;
+    Ancestry ancestry;
     Lineage lineage;
     Probe ends;
 
@@ -64,10 +64,8 @@ public:
     [[nodiscard]] Side side_of(Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
         if (layer.path.empty()) {
-            const auto [good, bad] = layer.ends;
-            return side_at(layer.commit_at(point), point == good  ? question_.good
-                                                   : point == bad ? question_.bad
-                                                                  : "");
+            if (point == layer.ends.a) return side_at(layer.commit_at(point), question_.good);
+            return side_at(layer.commit_at(point), point == layer.ends.b ? question_.bad : "");
         }
         Side side = side_of(layer.host);
         side.pins[layer.path] = layer.commit_at(point).id;
@@ -82,7 +80,7 @@ public:
     }
 
     [[nodiscard]] std::optional<Point> point_at(const std::string& commit) const override {
-        return top().history.number_of(commit);
+        return top().ancestry.number_of(commit);
     }
 
     [[nodiscard]] bool goes_back(Probe probe) const override {
@@ -132,7 +130,7 @@ private:
             throw UsageError(
                 fmt::format("--good and --bad are both {}; give --good an older commit", short_id(good)));
         const auto base = top().merge_base();
-        const bool is_cut = top().history.is_cut_short();
+        const bool is_cut = top().ancestry.is_cut_short();
         const auto reject = [&](std::string_view advice) {
             throw UsageError(fmt::format("--good {} is not an ancestor of --bad {}; {}", short_id(good),
                                          short_id(bad), advice));
@@ -188,7 +186,7 @@ private:
                                         join(question_.paths, " or ")));
     }
 
-    std::vector<Part> parts_at(Point point) const {
+    [[nodiscard]] std::vector<Part> parts_at(Point point) const {
         const Side side = side_of(point);
         return parts_of(top().repository, side.commit.value_or(Commit()).id, side.pins);
     }

@@ -80,7 +80,7 @@ std::optional<LoggedBuild> Workshop::build_now(Point point, const Tried& tried) 
     Stage& stage = *shared_->stage;
     try {
         const Site site = stage.builder().site_for(stage.build_for(tried.side, *planned_));
-        const LoggedBuild build{stage.digest_of(tried.side, *planned_, site), site.seconds};
+        LoggedBuild build{stage.digest_of(tried.side, *planned_, site), site.seconds};
         shared_->notebook->journal().add_build(title_, tried.name, build);
         return build;
     } catch (const Failure& failure) {

@@ -84,7 +84,7 @@ int run_as_worker(const std::vector<std::string>& arguments) {
     }
     Rig rig(
         std::move(devices), [&](Context& context) { return family.prepare(case_index, context); },
-        request.cold ? Cache::cold : Cache::hot);
+        request.cold ? CacheState::cold : CacheState::hot);
     for (const std::string& variant : request.variants) add_checked(rig, variant, family);
 
     const std::vector<Seconds> times = rig.time_end_to_end();

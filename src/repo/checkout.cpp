@@ -27,7 +27,7 @@ std::optional<Repository> find_among_modules(const fs::path& modules, const std:
         if (!fs::exists(entry->path() / "HEAD", none) || !fs::exists(entry->path() / "objects", none))
             continue;
         entry.disable_recursion_pending();
-        if (const Repository module = Repository::bare(*entry); module.find(commit)) return module;
+        if (Repository module = Repository::bare(*entry); module.find(commit)) return module;
     }
     return std::nullopt;
 }
@@ -37,7 +37,7 @@ std::optional<Repository> find_submodule(const Repository& parent, const std::st
     const fs::path folder = parent.root() / path;
     const bool is_set_up = fs::exists(folder / ".git");
     if (is_set_up) {
-        if (const Repository own(folder); own.find(commit)) return own;
+        if (Repository own(folder); own.find(commit)) return own;
     }
     auto kept = find_among_modules(parent.common_folder() / "modules", commit);
     if (kept || !is_set_up) return kept;

@@ -49,7 +49,7 @@ bool LastingCheckout::is_used() const {
 }
 
 bool LastingCheckout::start(const fs::path& sources) {
-    std::set<std::string> outdated;
+    std::set<std::string, std::greater<>> outdated;
     const bool was_used = is_used();
     // A build that was killed outright may have left half-written files that look up to date.
     if (!was_used) entry_.empty();
@@ -76,9 +76,9 @@ bool LastingCheckout::start(const fs::path& sources) {
         }
     }
     // Files before their folders, which stay if a build has put something there.
-    for (auto name = outdated.rbegin(); name != outdated.rend(); ++name) {
+    for (const std::string& name : outdated) {
         std::error_code stays;
-        if (!passes_through_link(tree(), *name)) fs::remove(tree() / *name, stays);
+        if (!passes_through_link(tree(), name)) fs::remove(tree() / name, stays);
     }
     write_file(home() / source_list, listed);
     return was_used;

@@ -26,6 +26,7 @@ std::string listed(const std::vector<std::string>& items) {
 
 std::string who_text(const Culprit& culprit, std::string_view subject) {
     std::vector<std::string> names;
+    names.reserve(culprit.candidates.size());
     for (const Candidate& each : culprit.candidates)
         names.push_back(title_of(each) + (each.commit ? fmt::format(" ({})", each.commit->author) : ""));
     if (culprit.kind == CauseKind::switches) {

@@ -68,8 +68,9 @@ Set SwitchSets::with_partners(const Confirmation& cause, Survey& survey) {
     return together(partners, last);
 }
 
-Set SwitchSets::without_idlers(Set set, double size, Bisection& search) {
-    for (const std::size_t member : Set(set)) {
+Set SwitchSets::without_idlers(const Set& members, double size, Bisection& search) {
+    Set set = members;
+    for (const std::size_t member : members) {
         Set others = set;
         others.erase(member);
         if (others.empty()) break;

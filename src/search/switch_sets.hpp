@@ -29,7 +29,7 @@ public:
 
 private:
     Set with_partners(const Confirmation& cause, Survey& survey);
-    Set without_idlers(Set set, double size, Bisection& search);
+    Set without_idlers(const Set& members, double size, Bisection& search);
 
     std::size_t switches_;
     std::vector<Set> others_;  // the points after those of the line

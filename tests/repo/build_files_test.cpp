@@ -33,7 +33,9 @@ TEST_CASE("a lasting checkout follows its sources, and touches only what changed
                                           "echo 1 > $n; chmod +x $n",
                                           "mkdir $n; touch $n/inner",
                                           "ln -s ~/keep $n"};
-    const std::string tree = " ~/cache/checkouts/*/tree";
+    const auto in_tree = [&](const std::string& script) {
+        return box.shell("cd ~/cache/checkouts/*/tree; " + script);
+    };
     box.shell("mkdir ~/keep; touch ~/keep/inner");
     Random random(1);
     for (int round = 0; round < 25; ++round) {
@@ -42,11 +44,11 @@ TEST_CASE("a lasting checkout follows its sources, and touches only what changed
             script += std::string("; n=") + name + "; " + shapes[random.below(shapes.size())];
         box.shell(script);
         REQUIRE(checkout.start(box.project()) == (round > 0));
-        if (round == 0) box.shell("cd" + tree + "; touch made; touch -d 2001-01-01 same");
+        if (round == 0) in_tree("touch made; touch -d 2001-01-01 same");
         const std::string listing =
             "find . ! -name made ! -type d -printf '%p %m %y\\n' | sort; cat a b 2>/dev/null || :";
-        REQUIRE(box.shell("cd" + tree + "; " + listing) == box.shell(listing));
-        REQUIRE(box.shell("cd" + tree + "; ls made ~/keep/inner >&2; date -r same +%Y") == "2001");
+        REQUIRE(in_tree(listing) == box.shell(listing));
+        REQUIRE(in_tree("ls made ~/keep/inner >&2; date -r same +%Y") == "2001");
         checkout.finish({});
         if (random.coin()) checkout.hide();
     }

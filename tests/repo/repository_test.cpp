@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "repo/ancestry.hpp"
 #include "repo/checkout.hpp"
-#include "repo/history.hpp"
 #include "repo/working_tree.hpp"
 #include "repo/workspace.hpp"
 #include "search/graph.hpp"
@@ -49,12 +49,12 @@ TEST_CASE("a history holds what git says lies between two commits, whatever thei
             return repository.resolve(fmt::format("tags/{}", random.below(commits)), "").id;
         };
         const Ids ends{any(), any()};
-        History history(repository, ends[0], ends[1]);
-        const Graph graph(history.take_parents());
-        std::vector<bool> held = graph.held_by(history.number_of(ends[0]).value_or(0));
+        Ancestry ancestry(repository, ends[0], ends[1]);
+        const Graph graph(ancestry.take_parents());
+        std::vector<bool> held = graph.held_by(ancestry.number_of(ends[0]).value_or(0));
         Ids found;
-        for (const Node node : graph.mark_held(history.number_of(ends[1]).value_or(0), held))
-            found.push_back(history.id_of(node));
+        for (const Node node : graph.mark_held(ancestry.number_of(ends[1]).value_or(0), held))
+            found.push_back(ancestry.id_of(node));
         std::ranges::sort(found);
         REQUIRE(join(found, "\n") == box.shell(fmt::format("git rev-list {}..{} | sort", ends[0], ends[1])));
     }

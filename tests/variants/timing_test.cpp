@@ -57,7 +57,7 @@ private:
 };
 
 struct TestRig {
-    explicit TestRig(Cache cache, int devices = 1)
+    explicit TestRig(CacheState cache, int devices = 1)
         : rig(
               emulated_devices(devices),
               [this](Context& context) -> Workloads {
@@ -98,13 +98,13 @@ TEST_CASE("work that the compiler dropped is a failure") {
 }
 
 TEST_CASE("a variant cannot pass its check on another's output") {
-    TestRig test(Cache::hot);
+    TestRig test(CacheState::hot);
     test.rig.add({1});
     CHECK_THROWS_WITH(test.rig.add({0}), has("is nan, not 1"));
 }
 
 TEST_CASE("device time lies between events and leaves out the flush") {
-    for (const Cache cache : {Cache::hot, Cache::cold}) {
+    for (const CacheState cache : {CacheState::hot, CacheState::cold}) {
         TestRig test(cache);
         test.rig.add({1});
         test.rig.add({3});
@@ -115,13 +115,13 @@ TEST_CASE("device time lies between events and leaves out the flush") {
         CHECK(!times[1].has_gaps);
         CHECK(emulation::totals().lazy_loads == 0);
         // Cold, both make equally many calls, and a flush comes before each.
-        if (cache == Cache::cold)
+        if (cache == CacheState::cold)
             CHECK(emulation::totals().launches - before == test.calls.begin()->second * 3);
     }
 }
 
 TEST_CASE("work that waits for a held device cannot deadlock") {
-    for (const Cache cache : {Cache::hot, Cache::cold}) {
+    for (const CacheState cache : {CacheState::hot, CacheState::cold}) {
         TestRig test(cache);
         test.rig.add({1, {{"waits", ""}}});
         test.rig.add({emulation::queue_depth + 1});
@@ -133,7 +133,7 @@ TEST_CASE("work that waits for a held device cannot deadlock") {
 }
 
 TEST_CASE("several devices each make every call") {
-    TestRig test(Cache::hot, 2);
+    TestRig test(CacheState::hot, 2);
     test.rig.add({2});
     CHECK(test.rig.time_end_to_end().size() == 1);
     CHECK(test.rig.time_on_device().front().seconds == Approx(2 * emulation::launch_seconds).epsilon(1e-4));

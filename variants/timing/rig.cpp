@@ -28,7 +28,8 @@ double wall_clock() {
 
 }  // namespace
 
-Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, Cache cache) : cache_(cache) {
+Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache)
+    : cache_(cache) {
     for (std::unique_ptr<Device>& device : devices) {
         Station& station = stations_.emplace_back(Station{std::make_unique<Context>(std::move(device))});
         station.workloads = prepare(*station.context);
@@ -79,7 +80,8 @@ std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std:
             return taken;
         });
     }
-    return time_calls(batches, cache_ == Cache::cold ? Batching::single : Batching::calibrated, wall_clock);
+    return time_calls(batches, cache_ == CacheState::cold ? Batching::single : Batching::calibrated,
+                      wall_clock);
 }
 
 Seconds Rig::host_batch(Contender& contender, std::size_t calls) {
@@ -128,7 +130,7 @@ Seconds Rig::device_batch(Contender& contender, std::size_t calls, std::chrono::
 }
 
 void Rig::flush_caches() {
-    if (cache_ == Cache::hot) return;
+    if (cache_ == CacheState::hot) return;
     drivers_.run(stations_.size(), [&](std::size_t station) {
         stations_[station].context->flush_cache();
         stations_[station].context->stream().finish();

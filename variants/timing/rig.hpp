@@ -14,14 +14,14 @@
 namespace regress {
 
 // `cold` flushes the device's last cache before every call.
-enum class Cache : std::uint8_t { hot, cold };
+enum class CacheState : std::uint8_t { hot, cold };
 
 // Runs and times the variants of one case, on one device or on several at once.
 class Rig {
 public:
     using Prepare = std::function<Workloads(Context&)>;
 
-    Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, Cache cache);
+    Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache);
 
     // Throws Failure unless its result is right on every device.
     void add(const Choice& choice);
@@ -60,7 +60,7 @@ private:
 
     std::vector<Station> stations_;
     std::vector<Contender> contenders_;
-    Cache cache_;
+    CacheState cache_;
     cpu::ThreadPool drivers_;  // a thread for each device
 };
 

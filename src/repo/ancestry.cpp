@@ -1,4 +1,4 @@
-#include "repo/history.hpp"
+#include "repo/ancestry.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -11,7 +11,7 @@
 namespace regress {
 namespace {
 
-using Id = History::Id;
+using Id = Ancestry::Id;
 
 constexpr unsigned held_by_one = 1;
 constexpr unsigned held_by_other = 2;
@@ -105,7 +105,7 @@ private:
 
 }  // namespace
 
-History::History(const Repository& repository, const std::string& one, const std::string& other) {
+Ancestry::Ancestry(const Repository& repository, const std::string& one, const std::string& other) {
     std::vector<Id> path{id_from(libgit2::oid_of(other)), id_from(libgit2::oid_of(one))};
     const std::map<Id, Walked> commits = Walk(repository.handle()).run(path[1], path[0]);
     const auto is_due = [&](const Id& id) { return commits.contains(id) && !numbers_.contains(id); };
@@ -132,12 +132,12 @@ History::History(const Repository& repository, const std::string& one, const std
     }
 }
 
-std::string History::id_of(std::size_t number) const {
+std::string Ancestry::id_of(std::size_t number) const {
     const git_oid oid = oid_from(ids_.at(number));
     return git_oid_tostr_s(&oid);
 }
 
-std::optional<std::size_t> History::number_of(const std::string& id) const {
+std::optional<std::size_t> Ancestry::number_of(const std::string& id) const {
     const auto found = numbers_.find(id_from(libgit2::oid_of(id)));
     return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
 }

@@ -13,11 +13,11 @@ namespace regress {
 
 // Two commits and their ancestors, back to where all their lines have met. Each has a number, parents first.
 // It is walked by hand, because libgit2's own walk fails at the edge of a shallow clone.
-class History {
+class Ancestry {
 public:
     using Id = std::array<unsigned char, 20>;
 
-    History(const Repository& repository, const std::string& one, const std::string& other);
+    Ancestry(const Repository& repository, const std::string& one, const std::string& other);
 
     // The parents of each commit, as far as they are here. Can be taken once.
     std::vector<std::vector<std::size_t>> take_parents() { return std::move(parents_); }
