@@ -9,11 +9,13 @@ add_executable(regress-tests
   search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
   process/launch_test.cpp process/shell_test.cpp
   measure/comparison_test.cpp measure/extractor_test.cpp
+  formats/readers_test.cpp
   repo/build_files_test.cpp repo/repository_test.cpp
   store/baselines_test.cpp store/journal_test.cpp
   report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
-  cli/build_cache_test.cpp cli/compare_test.cpp cli/resume_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
+  cli/build_cache_test.cpp cli/compare_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp
+  cli/resume_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
 target_link_libraries(regress-tests PRIVATE regress_bisect regress_report Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -22,6 +24,14 @@ target_compile_definitions(regress-tests PRIVATE
 target_compile_options(regress-tests PRIVATE -O0)
 add_dependencies(regress-tests regress regress-emulated)
 catch_discover_tests(regress-tests)
+
+# Compiled always, so that it keeps up. Only scripts/fuzz links it.
+add_library(fuzz_readers OBJECT fuzz/readers.cpp)
+target_link_libraries(fuzz_readers PUBLIC regress_formats)
+if(REGRESS_FUZZ)
+  add_executable(fuzz-readers)
+  target_link_libraries(fuzz-readers PRIVATE fuzz_readers -fsanitize=fuzzer)
+endif()
 
 add_subdirectory(kernels)
 

@@ -62,20 +62,15 @@ public:
           notebook_(stage_.builder().cache(), journal_key(question, settings, plan_, sides_, stage_),
                     progress),
           shared_{space_.get(), ends_, &stage_, &sampler_, &notebook_} {
-        for (const Planned& planned : plan_) {
-            workshops_.emplace_back(shared_, planned);
-            benchmarks_.push_back({planned.id, planned.metrics});
-        }
+        for (const Planned& planned : plan_) workshops_.emplace_back(shared_, planned);
     }
 
     BisectReport run() {
         begin_journal();
         std::optional<Comparison> comparison;
         attempt(report_.ends, plan_, [&] {
-            for (Workshop& workshop : workshops_) {
-                workshop.build(ends_.a);
-                workshop.build(ends_.b);
-            }
+            for (Workshop& workshop : workshops_)
+                rows_ += benchmarks_.emplace_back(workshop.open()).gauges.size();
             comparison.emplace(benchmarks_, criteria_, random_.next());
             search_all(*comparison);
         });
@@ -138,7 +133,7 @@ private:
             for (bool is_open = true; is_open;) {
                 is_open = comparison.run_round(run_ends, *progress_);
                 if (std::exchange(changed, comparison.rows_changed()) == comparison.rows_changed()) continue;
-                for (const Row& row : yet_to_explain(comparison)) explain(row);
+                explain_all(yet_to_explain(comparison));
             }
         } catch (const OutOfBudget&) {
             is_unfinished_ = true;
@@ -160,20 +155,32 @@ private:
         return rows;
     }
 
-    [[nodiscard]] std::size_t benchmark_of(const Row& row) const {
-        return std::ranges::find(plan_, row.id, &Planned::id) - plan_.begin();
+    // The row's benchmark, and its gauge there. A row that was never measured has no gauge.
+    [[nodiscard]] std::pair<std::size_t, const Gauge*> place_of(const Row& row) const {
+        for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
+            for (const Gauge& gauge : benchmarks_[place].gauges) {
+                if (gauge.id == row.id && gauge.metric == row.metric) return {place, &gauge};
+            }
+        }
+        return {0, nullptr};
+    }
+
+    void explain_all(const std::vector<Row>& rows) {
+        for (const Row& row : rows) workshops_[place_of(row).first].keep_values_of(*place_of(row).second);
+        for (const Row& row : rows) explain(row);
     }
 
     void explain(const Row& row) {
-        progress_->step(fmt::format(
-            "The ends differ{}. Searching {}.",
-            count_rows(plan_) > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "",
-            count_of(report_.searched, report_.kind)));
-        RowLab lab(workshops_[benchmark_of(row)], row.metric.name, *space_, *progress_);
+        progress_->step(
+            fmt::format("The ends differ{}. Searching {}.",
+                        rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "",
+                        count_of(report_.searched, report_.kind)));
+        const auto [place, gauge] = place_of(row);
+        RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
         const Ends ends{ends_, row.a.value_or(Series()).samples, row.b.value_or(Series()).samples,
                         row.finding};
-        Bisection search(lab, ends, criteria_.threshold,
-                         criteria_.alpha / static_cast<double>(count_rows(plan_)), random_.next());
+        Bisection search(lab, ends, criteria_.threshold, criteria_.alpha / static_cast<double>(rows_),
+                         random_.next());
         std::vector<Confirmation> causes;
         std::string error;
         try {
@@ -194,13 +201,14 @@ private:
 
     void keep(const Bisection& search, const std::vector<Confirmation>& causes, const Row& row,
               bool is_explained) {
-        const std::size_t benchmark = benchmark_of(row);
+        const std::size_t benchmark = place_of(row).first;
         for (const Confirmation& cause : causes) {
             Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
             culprit.effects.front().confirmation.timed_out = workshops_[benchmark].timed_out(cause.probe);
             const Probe probe = space_->goes_back(cause.probe) ? cause.probe.reversed() : cause.probe;
             culprit.check_options = options_to_compare(space_->side_of(probe.a), space_->side_of(probe.b),
                                                        plan_[benchmark], *settings_);
+            if (settings_->harness) narrow_to(row.id, culprit.check_options);
         }
         report_.searches.push_back(summary_of(search, row, is_explained, *space_));
         dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
@@ -208,7 +216,7 @@ private:
 
     [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
-        for (Row& row : rows) row.timed_out = workshops_[benchmark_of(row)].timed_out(ends_);
+        for (Row& row : rows) row.timed_out = workshops_[place_of(row).first].timed_out(ends_);
         rows.insert(rows.end(), failed_.begin(), failed_.end());
         return rows;
     }
@@ -244,6 +252,7 @@ private:
     Workshop::Shared shared_;
     std::deque<Workshop> workshops_;     // one for each of the plan's benchmarks
     std::vector<Benchmark> benchmarks_;  // without contenders: the workshops run them
+    std::size_t rows_ = 0;
     std::vector<Culprit> found_;
     std::vector<Row> failed_;
     bool is_unfinished_ = false;

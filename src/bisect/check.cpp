@@ -4,6 +4,7 @@
 
 #include "job/site.hpp"
 #include "process/shell.hpp"
+#include "text/regex.hpp"
 
 namespace regress {
 namespace {
@@ -65,7 +66,12 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
     for (const auto& [name, value] : planned.id.params)
         options.add("param", fmt::format("{}={}", name, value));
     if (!settings.devices.empty()) options.add("device", planned.id.device);
+    if (!settings.name.empty()) options.add("name", settings.name);
     return options.words;
+}
+
+void narrow_to(const BenchmarkId& id, std::vector<std::string>& options) {
+    options.insert(options.end(), {"--filter", fmt::format("^{}$", escape_in_pattern(title_of(id)))});
 }
 
 }  // namespace regress

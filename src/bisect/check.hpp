@@ -14,4 +14,7 @@ namespace regress {
 std::vector<std::string> options_to_compare(const Side& a, const Side& b, const Planned& planned,
                                             const Settings& settings);
 
+// Adds what keeps a suite to one of its benchmarks.
+void narrow_to(const BenchmarkId& id, std::vector<std::string>& options);
+
 }  // namespace regress

@@ -25,6 +25,7 @@ void add_how_it_runs(const Settings& settings, Digest& digest) {
     const Machine machine = this_machine();
     digest.add(settings.folder.native()).add(machine.cpu).add(machine.architecture).add(settings.prepares);
     digest.add(settings.extract ? settings.extract->text() : "").add(settings.unit);
+    if (settings.harness) digest.add(*settings.harness).add(settings.metrics);
     digest.add(fmt::format("{} {} {}", settings.timeout.value_or(0), settings.sampling.warmups,
                            fmt::join(settings.sampling.cpus.value_or(Cpus()), ",")));
     for (const auto& [name, value] : settings.environment) digest.add(name).add(value);

@@ -9,20 +9,44 @@
 
 namespace regress {
 
-RowLab::RowLab(Workshop& workshop, std::string metric, const Space& space, Progress& progress)
-    : workshop_(&workshop), metric_(std::move(metric)), space_(&space), progress_(&progress) {}
+RowLab::RowLab(Workshop& workshop, const Benchmark& benchmark, const Gauge& gauge, const Space& space,
+               Progress& progress)
+    : workshop_(&workshop), benchmark_(&benchmark), key_(gauge.key), space_(&space), progress_(&progress) {}
+
+Standing RowLab::standing(Point point) const {
+    return lacking_.contains(point) ? Standing::unusable : workshop_->standing(point);
+}
 
 bool RowLab::build(Point point) {
     // A build can take an hour, and the line that rewrites itself is gone meanwhile.
     if (outlook_.task == Outlook::Task::narrowing && workshop_->must_build(point))
         progress_->step(describe());
-    return workshop_->build(point);
+    return !lacking_.contains(point) && workshop_->build(point);
+}
+
+// The search for another row may have run this probe already. Only a confirmation needs pairs of its own.
+std::pair<Reading, Reading> RowLab::next_pair(Probe probe) {
+    const auto& earlier = workshop_->earlier(probe);
+    std::size_t& seen = seen_[probe];
+    if (seen < earlier.size() && outlook_.task != Outlook::Task::confirming) return earlier[seen++];
+    benchmark_->want({key_});
+    auto readings = workshop_->run(probe);
+    seen = earlier.size();
+    progress_->update([&] { return describe(); });
+    return readings;
 }
 
 std::pair<double, double> RowLab::run(Probe probe) {
-    const auto [a, b] = workshop_->run(probe);
-    progress_->update([&] { return describe(); });
-    return {a.values.at(metric_), b.values.at(metric_)};
+    for (;;) {
+        const auto [a, b] = next_pair(probe);
+        for (const auto& [point, reading] : {std::pair(probe.a, &a), std::pair(probe.b, &b)}) {
+            if (!reading->gaps.contains(key_)) continue;
+            lacking_.insert(point);
+            workshop_->note_error(point, reading->gaps.at(key_));
+            throw Unusable(point);
+        }
+        if (a.values.contains(key_) && b.values.contains(key_)) return {a.values.at(key_), b.values.at(key_)};
+    }
 }
 
 std::string RowLab::describe() const {

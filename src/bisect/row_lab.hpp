@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 
 #include "bisect/space.hpp"
@@ -9,12 +11,13 @@
 
 namespace regress {
 
-// A benchmark's workshop as the search for one of its metrics sees it. It tells the user how that is going.
+// A benchmark's workshop as the search for one of its rows sees it. It tells the user how that is going.
 class RowLab : public Lab {
 public:
-    RowLab(Workshop& workshop, std::string metric, const Space& space, Progress& progress);
+    RowLab(Workshop& workshop, const Benchmark& benchmark, const Gauge& gauge, const Space& space,
+           Progress& progress);
 
-    [[nodiscard]] Standing standing(Point point) const override { return workshop_->standing(point); }
+    [[nodiscard]] Standing standing(Point point) const override;
     bool build(Point point) override;
     std::pair<double, double> run(Probe probe) override;
     [[nodiscard]] bool twins(Probe probe) const override { return workshop_->twins(probe); }
@@ -23,13 +26,17 @@ public:
     void show(const Outlook& outlook) override { outlook_ = outlook; }
 
 private:
+    std::pair<Reading, Reading> next_pair(Probe probe);
     [[nodiscard]] std::string describe() const;
 
     Workshop* workshop_;
-    std::string metric_;
+    const Benchmark* benchmark_;
+    std::string key_;
     const Space* space_;
     Progress* progress_;
     Outlook outlook_;
+    std::set<Point> lacking_;            // they run, but without this row
+    std::map<Probe, std::size_t> seen_;  // how many of the workshop's pairs
 };
 
 }  // namespace regress

@@ -28,6 +28,23 @@ std::string name_in_journal(const Space& space, Point point, const Side& side) {
 Workshop::Workshop(Shared& shared, const Planned& planned)
     : shared_(&shared), planned_(&planned), title_(title_of(planned.id)) {}
 
+Benchmark Workshop::open() {
+    build(shared_->ends.a);
+    build(shared_->ends.b);
+    std::vector<Contender*> ends;
+    for (const Point end : {shared_->ends.a, shared_->ends.b}) {
+        if (shared_->stage->reads_suites()) make_ready(tried_.at(end));
+        ends.push_back(&tried_.at(end).contender);
+    }
+    Benchmark benchmark = shared_->stage->benchmark_for(*planned_, ends);
+    gauges_ = benchmark.gauges;
+    return benchmark;
+}
+
+void Workshop::keep_values_of(const Gauge& gauge) {
+    shared_->stage->roster_of(*planned_).welcome.insert(gauge.key);
+}
+
 Standing Workshop::standing(Point point) const {
     if (const auto found = tried_.find(point); found != tried_.end())
         return found->second.is_usable ? Standing::built : Standing::unusable;
@@ -112,7 +129,12 @@ std::pair<Reading, Reading> Workshop::run(Probe probe) {
     b.timed_out = b.timed_out || pair.b.timed_out;
     spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
     ++pairs_;
-    return {{pair.a.values, pair.a.counters}, {pair.b.values, pair.b.counters}};
+    const auto reading = [](const LoggedRun& run) {
+        return Reading{.values = run.values, .counters = run.counters, .gaps = run.gaps};
+    };
+    std::pair readings(reading(pair.a), reading(pair.b));
+    if (probe != shared_->ends && gauges_.size() > 1) earlier_[probe].push_back(readings);
+    return readings;
 }
 
 // True if a lasting checkout has been rebuilt for it since it last ran.
@@ -173,7 +195,7 @@ std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
             const auto readings = sampler.pair(a.contender, b.contender);
             if (!readings) return std::nullopt;
             const auto logged = [](const Reading& reading) {
-                return LoggedRun{reading.values, reading.counters, reading.timed_out};
+                return LoggedRun{reading.values, reading.counters, reading.timed_out, reading.gaps};
             };
             LoggedPair pair{logged(readings->first), logged(readings->second), sampler.runs() - runs,
                             sampler.seconds() - seconds};
@@ -193,10 +215,11 @@ void Workshop::stand_in_for_timeouts(LoggedPair& pair) const {
     LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
     const double limit = late.values.at(metrics::wall);
     const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
-    for (const Metric& metric : planned_->metrics) {
-        const double known = other.values.try_emplace(metric.name, limit).first->second;
-        late.values.try_emplace(metric.name,
-                                metric.better == Better::lower ? known * factor : known / factor);
+    for (const auto& [id, metric, key] : gauges_) {
+        if (other.timed_out) other.values.try_emplace(key, limit);
+        if (!other.values.contains(key)) continue;
+        const double known = other.values[key];
+        late.values.try_emplace(key, metric.better == Better::lower ? known * factor : known / factor);
     }
 }
 

@@ -40,10 +40,24 @@ public:
 
     Workshop(Shared& shared, const Planned& planned);
 
+    // Builds the ends, and finds out what is measured. The benchmark has no contenders: `run` stands for
+    // them.
+    Benchmark open();
+
+    // For a suite: a row is to be searched, so its values are kept even while another's are asked for.
+    void keep_values_of(const Gauge& gauge);
+
+    // The pairs that `run` has given for this probe, unless it is the ends.
+    [[nodiscard]] const std::vector<std::pair<Reading, Reading>>& earlier(Probe probe) {
+        return earlier_[probe];
+    }
+
     [[nodiscard]] Standing standing(Point point) const;
     [[nodiscard]] bool twins(Probe probe) const;
     [[nodiscard]] bool timed_out(Probe probe) const;
     [[nodiscard]] Costs costs() const;
+
+    void note_error(Point point, const std::string& error) { shared_->errors.emplace(point, error); }
 
     // Whether `build` would have work to do, rather than an answer at hand.
     [[nodiscard]] bool must_build(Point point) const;
@@ -77,6 +91,8 @@ private:
     std::string title_;
     std::unordered_map<Point, Tried> tried_;
     std::map<Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
+    std::vector<Gauge> gauges_;
+    std::map<Probe, std::vector<std::pair<Reading, Reading>>> earlier_;
     Costs spent_;
     double builds_ = 0;
     double pairs_ = 0;

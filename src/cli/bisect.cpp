@@ -35,8 +35,9 @@ Question read_question(const Arguments& arguments) {
 std::string command_to_check(const Culprit& culprit, const Arguments& arguments) {
     if (culprit.check_options.empty()) return "";
     std::vector<std::string> words = culprit.check_options;
-    for (const std::string option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
-                                     "extract", "unit", "better", "warmup", "cpus", "timeout", "threshold"}) {
+    for (const std::string option :
+         {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric", "extract", "read", "unit",
+          "better", "warmup", "cpus", "timeout", "threshold"}) {
         for (const std::string& value : arguments.all(option))
             words.insert(words.end(), {"--" + option, value});
     }

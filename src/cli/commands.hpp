@@ -11,7 +11,8 @@ namespace regress {
 struct CliCommand {
     std::string name;
     std::string summary;
-    std::string operand;  // the name of its one bare argument, if it takes one
+    std::string operand;  // the name of its bare arguments, if it takes any
+    Repeats operand_repeats = Repeats::no;
     std::vector<OptionGroup> groups;
     std::string examples;
     int (*execute)(const Arguments&);  // returns the exit code

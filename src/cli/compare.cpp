@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/read_settings.hpp"
 #include "cli/recipe.hpp"
 #include "job/against_baseline.hpp"
+#include "job/compare_files.hpp"
 #include "job/site.hpp"
+#include "process/signals.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
@@ -34,7 +39,50 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     return output.deliver(report);
 }
 
+constexpr const char* file_operand = "FILE";
+
+int of_files(const Arguments& arguments) {
+    std::vector<std::string> a = arguments.all("a");
+    std::vector<std::string> b = arguments.all("b");
+    if (const auto name = arguments.one("baseline")) {
+        const Baselines baselines(project_root(std::filesystem::current_path()));
+        std::ignore = baselines.load(*name);
+        a.push_back(name->find('/') != std::string::npos
+                        ? *name
+                        : std::filesystem::proximate(baselines.path_of(*name)).string());
+    }
+    constexpr std::array for_files{"FILE",   "a",         "b",     "baseline", "filter", "metric", "read",
+                                   "better", "threshold", "alpha", "strict",   "format", "output", "seed"};
+    for (const auto& [option, values] : arguments.values) {
+        if (std::ranges::count(for_files, option) > 0) continue;
+        const std::string word = arguments.has(file_operand) ? arguments.all(file_operand).front() : "";
+        throw UsageError(
+            word.empty()
+                ? fmt::format("--{} is for running benchmarks; leave it out with result files", option)
+                : fmt::format("unexpected '{}' beside --{}; put a command in quotes after --run, or give "
+                              "only result files",
+                              word, option));
+    }
+    for (const std::string& file : arguments.all(file_operand)) {
+        if (!a.empty() && !b.empty())
+            throw UsageError(
+                fmt::format("'{}' is one too many; give several files for a side with --a and --b", file));
+        (a.empty() ? a : b).push_back(file);
+    }
+    if (a.empty() || b.empty())
+        throw UsageError(
+            fmt::format("'{}' has nothing to be compared with; give two files, like old.json new.json",
+                        (a.empty() ? b : a).front()));
+    Output output(arguments);
+    const Settings settings = read_settings(arguments);
+    obey_signals();
+    Report report = compare_files(a, b, settings);
+    report.provenance = provenance_of(arguments, settings);
+    return output.deliver(report);
+}
+
 int execute_compare(const Arguments& arguments) {
+    if (arguments.has(file_operand) || arguments.has("a") || arguments.has("b")) return of_files(arguments);
     if (const auto name = arguments.one("baseline")) return against_baseline(*name, arguments);
     if (arguments.has("runs"))
         throw UsageError(
@@ -56,10 +104,15 @@ CliCommand compare_command() {
     limits.push_back({"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"});
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
-            .groups = {options::benchmarks({options::revision(),
-                                            options::submodule(),
-                                            {"baseline", "NAME", Repeats::no,
-                                             "Take side A from this recording, or from DIR/FILE"}}),
+            .operand = file_operand,
+            .operand_repeats = Repeats::yes,
+            .groups = {options::benchmarks(
+                           {options::revision(),
+                            options::submodule(),
+                            {"baseline", "NAME", Repeats::no,
+                             "Take side A from this recording, or from DIR/FILE"},
+                            {"a", "FILE", Repeats::yes, "Stored results for side A: a file, a folder, or -"},
+                            {"b", "FILE", Repeats::yes, "The same for side B"}}),
                        options::builds(), options::metrics(), options::runs(), options::verdict(limits),
                        options::output()},
             .examples =
@@ -69,6 +122,8 @@ CliCommand compare_command() {
                 "  regress compare --rev main --build make --run ./bench\n"
                 "  regress compare --variant cat --device all\n"
                 "  regress compare --variant step --set cat=pinned\n"
+                "  regress compare old.json new.json\n"
+                "  regress compare --rev main --build make --run ./suite --read auto\n"
                 "  regress compare --baseline v1",
             .execute = execute_compare};
 }

@@ -44,14 +44,18 @@ OptionGroup builds() {
 }
 
 OptionGroup metrics() {
-    return {"Metrics",
-            {
-                {"metric", "NAME", Repeats::yes,
-                 "wall (default), cpu or rss; for a variant also device,\nthroughput or a counter"},
-                {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
-                {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
-                {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},
-            }};
+    return {
+        "Metrics",
+        {
+            {"metric", "NAME", Repeats::yes,
+             "wall (default), cpu or rss; for a variant also device,\nthroughput or a counter; for a "
+             "harness, a column"},
+            {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
+            {"read", "FORMAT", Repeats::no,
+             "Take a harness's results from the output, or from the\nfile {output}. auto detects the format"},
+            {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
+            {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},
+        }};
 }
 
 OptionGroup runs() {

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <span>
 
 #include "results/errors.hpp"
 #include "text/spelling.hpp"
@@ -24,7 +25,6 @@ public:
 void declare(CLI::App& app, const CliCommand& command) {
     CLI::App* declared =
         app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
-    if (!command.operand.empty()) declared->add_option(command.operand)->group("");
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
             CLI::Option* added = option.value.empty()
@@ -54,10 +54,13 @@ void declare(CLI::App& app, const CliCommand& command) {
                                      : suggest(typed, known)));
 }
 
+void add_operand(const std::string& word, const CliCommand& command, Arguments& arguments) {
+    if (command.operand.empty() || (arguments.has(command.operand) && command.operand_repeats == Repeats::no))
+        reject_word(word, command);
+    arguments.values[command.operand].push_back(word);
+}
+
 void collect(const CLI::App& parsed, const CliCommand& command, Arguments& arguments) {
-    if (!command.operand.empty() && parsed.count(command.operand) > 0) {
-        arguments.values[command.operand] = parsed.get_option(command.operand)->results();
-    }
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
             const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
@@ -92,8 +95,7 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     std::ranges::transform(commands, names.begin(), &CliCommand::name);
     const std::string name = words.empty() ? "" : words.front();
     const auto command = std::ranges::find(commands, name, &CliCommand::name);
-    const auto end =
-        command != commands.end() && command->takes_paths ? std::ranges::find(words, "--") : words.end();
+    const auto end = std::ranges::find(words, "--");
     try {
         app.parse(std::vector(std::reverse_iterator(end), words.rend()));
     } catch (const CLI::CallForHelp&) {
@@ -108,11 +110,18 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     if (command == commands.end())
         throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
 
-    for (const std::string& word : app.remaining(true)) {
-        if (word != "--") reject_word(word, *command);
-    }
     Request request{.command = &*command, .arguments = {.words = words}};
-    if (end != words.end()) request.arguments.paths.assign(end + 1, words.end());
+    for (const std::string& word : app.remaining(true)) {
+        if (word.starts_with('-') && word != "-") reject_word(word, *command);
+        add_operand(word, *command, request.arguments);
+    }
+    for (const std::string& word : std::span(end == words.end() ? end : end + 1, words.end())) {
+        if (command->takes_paths) {
+            request.arguments.paths.push_back(word);
+        } else {
+            add_operand(word, *command, request.arguments);
+        }
+    }
     collect(*app.get_subcommand(name), *command, request.arguments);
     return request;
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "formats/read_results.hpp"
 #include "process/cpus.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
@@ -112,6 +113,10 @@ void read_builds(const Arguments& arguments, Settings& settings) {
 void read_metrics(const Arguments& arguments, Settings& settings) {
     settings.metrics = arguments.all("metric");
     settings.extract = parsed(arguments, "extract", parse_pattern);
+    if (arguments.has("read")) settings.harness = arguments.choice("read", harness_names());
+    if (settings.harness && (settings.extract || !settings.variants.empty()))
+        throw UsageError(fmt::format("--read and {} do not mix; give one or the other",
+                                     settings.extract ? "--extract" : "--variant"));
     settings.unit = arguments.one("unit").value_or("");
     if (arguments.has("better"))
         settings.better = better_named(arguments.choice("better", {"lower", "higher"}));

@@ -7,7 +7,7 @@ namespace regress {
 namespace {
 
 constexpr std::array selecting{"run",    "variant", "set",    "name",    "param", "tag",
-                               "filter", "device",  "metric", "extract", "unit"};
+                               "filter", "device",  "metric", "extract", "unit",  "read"};
 constexpr std::array running{"build", "build-input", "artifact", "prepare", "env", "warmup", "better"};
 
 }  // namespace

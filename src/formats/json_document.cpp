@@ -3,17 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
+#include "formats/json_tape.hpp"
 #include "results/errors.hpp"
+#include "results/units.hpp"
 #include "text/printable.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace regress {
 namespace {
 
-constexpr int deepest_nesting = 100;
+using ValueType = JsonTape::Type;
 
 std::string on_one_line(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -33,50 +37,10 @@ std::string indented(const Json& json, const std::string& margin) {
     return fmt::format("{}\n{}{}\n{}{}", ends[0], inner, join(parts, ",\n" + inner), margin, ends[1]);
 }
 
-// The line of the last thing that the parser has read. After a number it has read one character more.
-std::size_t line_reached(std::string_view text, std::istringstream& stream) {
-    const auto read = static_cast<std::size_t>(stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-    return 1 + std::ranges::count(text.substr(0, std::max<std::size_t>(read, 1) - 1), '\n');
-}
-
-// The parser keeps no positions, so an error pays for a second reading.
-std::size_t line_of(const std::string& text, const std::string& path) {
-    struct Container {
-        std::string path;
-        bool is_array;
-        std::size_t next_index = 0;
-        std::string key;
-    };
-    std::vector<Container> open;
-    std::istringstream stream(text);
-    std::size_t line = 1;
-    const auto follow = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
-        using Event = Json::parse_event_t;
-        if (event == Event::key) {
-            open.back().key = parsed.get<std::string>();
-        } else if (event == Event::object_end || event == Event::array_end) {
-            open.pop_back();
-        } else {
-            std::string here;
-            if (!open.empty()) {
-                Container& parent = open.back();
-                here = parent.path +
-                       (parent.is_array ? fmt::format("[{}]", parent.next_index++) : "." + parent.key);
-            }
-            if (here == path) line = line_reached(text, stream);
-            if (event != Event::value) open.push_back({here, event == Event::array_start});
-        }
-        return true;
-    };
-    std::ignore = Json::parse(stream, follow);
-    return line;
-}
-
-// The library's message, less its code and its own count of lines.
-std::string reason_in(std::string_view message) {
-    const std::size_t dash = message.find(" - ");
-    return shorten(
-        printable(message.substr(dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2)), 120);
+[[noreturn]] void reject_syntax(const JsonTape& tape, const JsonTape::Outcome& outcome) {
+    throw FileError(fmt::format("{}: not valid JSON ({}); {}",
+                                tape.place_of(std::max<std::size_t>(outcome.end, 1) - 1), outcome.error,
+                                tape.advice));
 }
 
 }  // namespace
@@ -85,85 +49,171 @@ std::string to_text(const Json& json) {
     return indented(json, "") + "\n";
 }
 
-struct JsonValue::Document {
-    std::string text;
-    std::string file;
-    std::string advice;
-    Json root;
-};
-
 JsonValue JsonValue::parse(std::string text, std::string file, std::string advice) {
-    std::istringstream stream(text);
-    const auto unreadable = [&](std::string_view reason) {
-        return FileError(
-            fmt::format("{}:{}: not valid JSON ({}); {}", file, line_reached(text, stream), reason, advice));
-    };
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        throw unreadable("it is UTF-16, and must be UTF-8");
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-        if (depth > deepest_nesting) throw unreadable("nested too deeply");
-        return true;
-    };
-    Json root;
-    try {
-        root = Json::parse(stream, limit_depth);
-    } catch (const Json::exception& error) {
-        throw unreadable(reason_in(error.what()));
+    const auto tape = std::make_shared<JsonTape>(std::move(text), std::move(file), std::move(advice));
+    if (tape->source.starts_with("\xFF\xFE") || tape->source.starts_with("\xFE\xFF"))
+        reject_syntax(*tape, {0, "it is UTF-16, and must be UTF-8"});
+    if (const JsonTape::Outcome outcome = tape->read(0, true); !outcome.error.empty())
+        reject_syntax(*tape, outcome);
+    return {tape, 0};
+}
+
+std::vector<JsonValue> JsonValue::find_all(std::string_view text, std::string file, std::string advice) {
+    // At the start of a line, or wherever the brace ends one.
+    static const Regex opening(R"(^[ \t]*(\{\s*"|\[\s*(?:\{|\[\s*\[))|(\{\n\s*"))");
+    std::shared_ptr<JsonTape> tape;
+    std::vector<JsonValue> found;
+    std::size_t from = 0;
+    for (Regex::Groups match = opening.find(text); !match.empty(); match = opening.find(text, from)) {
+        if (!tape) tape = std::make_shared<JsonTape>(std::string(text), file, advice);
+        const std::size_t start = start_of(match[match[1].empty() ? 2 : 1], text);
+        const auto root = static_cast<std::uint32_t>(tape->values.size());
+        const JsonTape::Outcome outcome = tape->read(start, false);
+        from = std::max(outcome.end, start + 1);
+        if (outcome.error.empty()) found.push_back({tape, root});
+        // A log has other things in braces, but those that name benchmarks or start the file were meant.
+        const std::string_view read = text.substr(start, from - start);
+        const bool was_meant =
+            start == text.find_first_not_of(" \t\n") || read.find("\"benchmark") != std::string_view::npos ||
+            read.find("\"results\"") != std::string_view::npos || std::ranges::count(read, '\n') > 3;
+        if (!outcome.error.empty() && was_meant) reject_syntax(*tape, outcome);
     }
-    const auto document = std::make_shared<const Document>(
-        Document{std::move(text), std::move(file), std::move(advice), std::move(root)});
-    return {document, &document->root, ""};
+    return found;
 }
 
-std::optional<JsonValue> JsonValue::find(const std::string& key) const {
-    if (!value_->is_object()) reject("an object");
-    const auto found = value_->find(key);
-    if (found == value_->end()) return std::nullopt;
-    return JsonValue(document_, &*found, fmt::format("{}.{}", path_, key));
+bool JsonValue::is_object() const {
+    return tape_->values[index_].type == ValueType::object;
 }
 
-JsonValue JsonValue::at(const std::string& key) const {
+bool JsonValue::is_list() const {
+    return tape_->values[index_].type == ValueType::list;
+}
+
+bool JsonValue::is_number() const {
+    return tape_->values[index_].type == ValueType::number || tape_->values[index_].type == ValueType::whole;
+}
+
+bool JsonValue::is_text() const {
+    return tape_->values[index_].type == ValueType::text;
+}
+
+bool JsonValue::is_true() const {
+    return tape_->values[index_].type == ValueType::yes;
+}
+
+std::optional<JsonValue> JsonValue::find(std::string_view key) const {
+    if (!is_object()) reject("an object");
+    const auto& values = tape_->values;
+    for (std::uint32_t at = index_ + 1, end = values[index_].end; at < end;) {
+        const JsonTape::Value& value = values[at];
+        if (value.key.size == key.size() && tape_->string_at(value.key) == key &&
+            value.type != ValueType::null)
+            return JsonValue(tape_, at);
+        at = value.end;
+    }
+    return std::nullopt;
+}
+
+JsonValue JsonValue::at(std::string_view key) const {
     if (auto found = find(key)) return *found;
-    throw FileError(fmt::format("{}: {}.{} is missing; {}", place(), path_, key, document_->advice));
+    throw FileError(fmt::format("{}: {}.{} is missing; {}", place(), path(), key, tape_->advice));
+}
+
+std::vector<JsonValue> JsonValue::children() const {
+    std::vector<JsonValue> all;
+    for (std::uint32_t at = index_ + 1; at < tape_->values[index_].end; at = tape_->values[at].end)
+        all.push_back({tape_, at});
+    return all;
 }
 
 std::vector<JsonValue> JsonValue::items() const {
-    if (!value_->is_array()) reject("a list");
-    std::vector<JsonValue> all;
-    for (const Json& item : *value_)
-        all.push_back({document_, &item, fmt::format("{}[{}]", path_, all.size())});
-    return all;
+    if (!is_list()) reject("a list");
+    return children();
 }
 
-std::vector<std::pair<std::string, JsonValue>> JsonValue::members() const {
-    if (!value_->is_object()) reject("an object");
-    std::vector<std::pair<std::string, JsonValue>> all;
-    for (const auto& member : value_->items()) all.emplace_back(member.key(), at(member.key()));
-    return all;
+std::vector<JsonValue> JsonValue::members() const {
+    if (!is_object()) reject("an object");
+    return children();
+}
+
+std::string_view JsonValue::key() const {
+    return tape_->string_at(tape_->values[index_].key);
 }
 
 std::string JsonValue::text() const {
-    if (!value_->is_string()) reject("text");
-    return value_->get<std::string>();
+    if (!is_text()) reject("text");
+    return plain_text();
+}
+
+double JsonValue::measurement() const {
+    const JsonTape::Value& value = tape_->values[index_];
+    if (value.type == ValueType::whole) return static_cast<double>(value.bits);
+    if (value.type == ValueType::number) return std::bit_cast<double>(value.bits);
+    if (value.type == ValueType::null) return std::nan("");
+    const auto written = is_text() ? parse_written_number(trim(plain_text())) : std::nullopt;
+    if (!written) reject("a number");
+    return *written;
 }
 
 double JsonValue::number() const {
-    if (!value_->is_number()) reject("a number");
-    return value_->get<double>();
+    if (!is_number() || !std::isfinite(measurement())) reject("a number");
+    return measurement();
 }
 
 std::uint64_t JsonValue::count() const {
-    if (!value_->is_number_unsigned()) reject("a whole number");
-    return value_->get<std::uint64_t>();
+    if (tape_->values[index_].type != ValueType::whole) reject("a whole number");
+    return tape_->values[index_].bits;
+}
+
+std::string JsonValue::plain_text() const {
+    const JsonTape::Value& value = tape_->values[index_];
+    switch (value.type) {
+        case ValueType::null: return "null";
+        case ValueType::no: return "false";
+        case ValueType::yes: return "true";
+        case ValueType::whole: return std::to_string(value.bits);
+        case ValueType::number: return fmt::format("{}", std::bit_cast<double>(value.bits));
+        case ValueType::text: return std::string(tape_->string_at(std::bit_cast<JsonTape::Span>(value.bits)));
+        case ValueType::list: return "a list";
+        case ValueType::object: break;
+    }
+    return "an object";
+}
+
+std::string JsonValue::text_at(std::string_view key) const {
+    const auto found = is_object() ? find(key) : std::nullopt;
+    return found && !found->is_list() && !found->is_object() ? found->plain_text() : "";
+}
+
+std::string JsonValue::path() const {
+    const auto& values = tape_->values;
+    std::string path;
+    bool in_list = false;
+    for (std::uint32_t at = 0, first = 0, place = 0;;) {
+        if (values[at].end <= index_) {
+            at = values[at].end;
+            ++place;
+            continue;
+        }
+        if (first > 0)
+            path +=
+                in_list ? fmt::format("[{}]", place) : fmt::format(".{}", tape_->string_at(values[at].key));
+        if (at == index_) return path;
+        in_list = values[at].type == ValueType::list;
+        first = ++at;
+        place = 0;
+    }
 }
 
 void JsonValue::reject(std::string_view expected) const {
-    throw FileError(fmt::format("{}: {} is {}, not {}; {}", place(), path_.empty() ? "the content" : path_,
-                                shorten(on_one_line(*value_), 40), expected, document_->advice));
+    const std::string where = path();
+    const std::string value = shorten(printable(plain_text()), 40);
+    throw FileError(fmt::format("{}: {} is {}, not {}; {}", place(), where.empty() ? "the content" : where,
+                                is_text() ? '"' + value + '"' : value, expected, tape_->advice));
 }
 
 std::string JsonValue::place() const {
-    return fmt::format("{}:{}", document_->file, line_of(document_->text, path_));
+    return tape_->place_of(tape_->values[index_].offset);
 }
 
 }  // namespace regress

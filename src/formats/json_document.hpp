@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace regress {
@@ -17,20 +16,43 @@ using Json = nlohmann::ordered_json;
 // Indented, with each list of plain values on one line. Broken UTF-8 is replaced.
 std::string to_text(const Json& json);
 
-// A value within a document, which it keeps alive.
+struct JsonTape;
+
+// A value within a document, which it keeps alive. A bare NaN, inf or Infinity is taken as a number.
 class JsonValue {
 public:
     // `advice` ends every error, and says what to do next.
     static JsonValue parse(std::string text, std::string file, std::string advice);
 
-    [[nodiscard]] JsonValue at(const std::string& key) const;
-    [[nodiscard]] std::optional<JsonValue> find(const std::string& key) const;
+    // Each object, or list of objects, that the text holds among other lines.
+    static std::vector<JsonValue> find_all(std::string_view text, std::string file, std::string advice);
+
+    [[nodiscard]] bool is_object() const;
+    [[nodiscard]] bool is_list() const;
+    [[nodiscard]] bool is_number() const;
+    [[nodiscard]] bool is_text() const;
+    [[nodiscard]] bool is_true() const;
+
+    // A member that is null counts as absent.
+    [[nodiscard]] JsonValue at(std::string_view key) const;
+    [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
+    [[nodiscard]] bool has(std::string_view key) const { return is_object() && find(key); }
+
     [[nodiscard]] std::vector<JsonValue> items() const;
-    [[nodiscard]] std::vector<std::pair<std::string, JsonValue>> members() const;
+    [[nodiscard]] std::vector<JsonValue> members() const;
+
+    // A member's name.
+    [[nodiscard]] std::string_view key() const;
 
     [[nodiscard]] std::string text() const;
-    [[nodiscard]] double number() const;
+    [[nodiscard]] double number() const;  // finite
     [[nodiscard]] std::uint64_t count() const;
+
+    // Any number, also as text. Null is NaN.
+    [[nodiscard]] double measurement() const;
+
+    // Any plain member as text, or nothing.
+    [[nodiscard]] std::string text_at(std::string_view key) const;
 
     // Throws "file:line: path is <value>, not <expected>; advice".
     [[noreturn]] void reject(std::string_view expected) const;
@@ -39,14 +61,15 @@ public:
     [[nodiscard]] std::string place() const;
 
 private:
-    struct Document;
+    JsonValue(std::shared_ptr<const JsonTape> tape, std::uint32_t index)
+        : tape_(std::move(tape)), index_(index) {}
 
-    JsonValue(std::shared_ptr<const Document> document, const Json* value, std::string path)
-        : document_(std::move(document)), value_(value), path_(std::move(path)) {}
+    [[nodiscard]] std::vector<JsonValue> children() const;
+    [[nodiscard]] std::string plain_text() const;
+    [[nodiscard]] std::string path() const;
 
-    std::shared_ptr<const Document> document_;
-    const Json* value_;
-    std::string path_;  // such as .results[2].name
+    std::shared_ptr<const JsonTape> tape_;
+    std::uint32_t index_;
 };
 
 }  // namespace regress

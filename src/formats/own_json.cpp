@@ -61,6 +61,13 @@ Json json_of(const Machine& machine) {
             {"host", machine.host}};
 }
 
+Json json_of(const GeometricMean& mean) {
+    return {{"metric", mean.metric},
+            {"better", name_of(mean.better)},
+            {"ratio", mean.ratio},
+            {"count", mean.count}};
+}
+
 Json json_of(const SideLabel& side) {
     return {{"description", side.description}, {"commit", side.commit.empty() ? Json() : Json(side.commit)}};
 }
@@ -144,7 +151,7 @@ Series read_series(const JsonValue& json) {
     }
     if (series.samples.empty()) json.at("samples").reject("a list of one sample or more");
     if (const auto counters = json.find("counters")) {
-        for (const auto& [name, value] : counters->members()) series.counters[name] = value.number();
+        for (const JsonValue& each : counters->members()) series.counters.emplace(each.key(), each.number());
     }
     return series;
 }
@@ -155,7 +162,7 @@ Row read_row(const JsonValue& json) {
     row.id.subject = variant ? variant->text() : json.at("name").text();
     row.id.case_name = variant ? json.at("case").text() : "";
     row.id.device = json.at("device").text();
-    for (const auto& [name, value] : json.at("params").members()) row.id.params[name] = value.text();
+    for (const JsonValue& each : json.at("params").members()) row.id.params.emplace(each.key(), each.text());
     const auto better = better_named(json.at("better").text());
     if (!better) json.at("better").reject(R"("lower" or "higher")");
     row.metric = {json.at("metric").text(), json.at("unit").text(), *better};
@@ -184,6 +191,11 @@ Json to_json(const Report& report) {
     json["device_models"] = report.device_models;
     json["sides"] = json_of(report.sides);
     json["notes"] = report.notes;
+    if (report.sides.size() > 1) {
+        const std::vector<GeometricMean> means = geometric_means(report.rows);
+        json["geomean"] = means.empty() ? Json() : Json(means.front().ratio);
+        json["geomeans"] = json_of(means);
+    }
     json["results"] = json_of(report.rows);
     return json;
 }
@@ -211,7 +223,7 @@ Report read_recording(const JsonValue& json) {
                          .seed = json.at("seed").count(),
                          .machine = read_machine(json.at("machine"))};
     if (const auto models = json.find("device_models")) {
-        for (const auto& [name, model] : models->members()) report.device_models[name] = model.text();
+        for (const JsonValue& each : models->members()) report.device_models.emplace(each.key(), each.text());
     }
     for (const JsonValue& row : json.at("results").items()) report.rows.push_back(read_row(row));
     if (report.rows.empty()) json.at("results").reject("a list of one result or more");

@@ -18,9 +18,11 @@ namespace {
 
 // The recorded row to judge a benchmark by. A baseline of a single command or variant serves any other, and
 // a recorded variant serves itself with switches set.
-const Row* counterpart(const std::vector<Row>& recorded, BenchmarkId id, const Metric& metric) {
+const Row* counterpart(const std::vector<Row>& recorded, BenchmarkId id, const Metric& metric,
+                       const Settings& settings) {
     const std::string& first = recorded.front().id.subject;
-    if (std::ranges::all_of(recorded, [&](const Row& row) { return row.id.subject == first; }))
+    if (!settings.harness &&
+        std::ranges::all_of(recorded, [&](const Row& row) { return row.id.subject == first; }))
         id.subject = first;
     if (!id.case_name.empty() &&
         std::ranges::none_of(recorded, [&](const Row& row) { return row.id.subject == id.subject; }))
@@ -37,12 +39,12 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
 }
 
 // How many rows will be judged. Finding none out before measuring spares the user the wait.
-std::size_t count_matches(const Baseline& baseline, const Plan& plan) {
+std::size_t count_matches(const Baseline& baseline, const Plan& plan, const Settings& settings) {
     const std::vector<Row>& recorded = baseline.recording.rows;
     std::size_t matches = 0;
     for (const Planned& planned : plan) {
         for (const Metric& metric : planned.metrics)
-            matches += counterpart(recorded, planned.id, metric) != nullptr ? 1 : 0;
+            matches += counterpart(recorded, planned.id, metric, settings) != nullptr ? 1 : 0;
     }
     if (matches > 0) return matches;
     std::vector<std::string> known;
@@ -78,9 +80,18 @@ Report compare_with_baseline(const Baseline& baseline, const Settings& settings,
                              Progress& progress) {
     const Report& recording = baseline.recording;
     const Plan plan = plan_each(settings);
-    const std::size_t matches = count_matches(baseline, plan);
+    std::size_t matches = settings.harness ? 1 : count_matches(baseline, plan, settings);
 
     Report report = measure_alone(settings, plan, progress);
+    report.is_suite = settings.harness.has_value();
+    if (report.is_suite && !overall_verdict(report.rows)) {
+        // What a suite holds is known only now.
+        Plan found;
+        for (const Row& row : report.rows) found.push_back({row.id, {row.metric}});
+        matches = count_matches(baseline, found, settings);
+    } else if (report.is_suite) {
+        matches = report.rows.size();
+    }
     report.threshold = settings.threshold.value_or(defaults::unpaired_threshold);
     report.alpha = settings.alpha;
     report.sides.insert(report.sides.begin(),
@@ -88,7 +99,7 @@ Report compare_with_baseline(const Baseline& baseline, const Settings& settings,
 
     std::set<const Row*> used;
     for (Row& row : report.rows) {
-        const Row* recorded = counterpart(recording.rows, row.id, row.metric);
+        const Row* recorded = counterpart(recording.rows, row.id, row.metric, settings);
         if (recorded != nullptr && recorded->id.subject != row.id.subject && used.empty()) {
             report.notes.push_back(fmt::format("The baseline was recorded for {}.", recorded->id.subject));
         }

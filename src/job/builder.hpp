@@ -34,6 +34,9 @@ public:
     // The commits that the cache holds such a build of.
     std::vector<std::string> cached_commits(const Build& build);
 
+    // A private folder that lasts as long as the job.
+    std::filesystem::path scratch_folder() { return storage().workspace.new_folder(); }
+
     // Opens the cache, if nothing has yet.
     Cache& cache();
 

@@ -34,6 +34,8 @@ std::vector<Metric> directed(std::vector<Metric> offered, const Settings& settin
 
 std::vector<Metric> metrics_for_command(const Settings& settings) {
     std::vector<Metric> offered = metrics::of_any_process();
+    // A suite's own metrics are known only once it has run.
+    if (settings.harness) return {offered.front()};
     std::vector<std::string> names = settings.metrics;
     if (!settings.extract) {
         if (names.empty()) names.emplace_back(metrics::wall);

@@ -19,7 +19,8 @@ std::vector<std::string> cautions(const Settings& settings, const Plan& plan) {
     const std::string& b = first.subjects.back();
     if (a == b && !set_up_differs(settings))
         return {"Both sides are the same, so this measures only the machine's noise."};
-    const bool from_outside = !first.is_variant() && first.metrics.front().name != metrics::extracted;
+    const bool from_outside =
+        !first.is_variant() && !settings.harness && first.metrics.front().name != metrics::extracted;
     if (from_outside && plain_words(a).has_value() != plain_words(b).has_value()) {
         return {std::string("Only side ") + (plain_words(a) ? "B" : "A") +
                 " needs a shell, whose start counts against it."};
@@ -48,7 +49,8 @@ Report compare(const Settings& settings, Progress& progress) {
     Report report{.sides = {label_of(sides[0], settings, plan), label_of(sides[1], settings, plan)},
                   .threshold = criteria.threshold,
                   .alpha = criteria.alpha,
-                  .notes = cautions(settings, plan)};
+                  .notes = cautions(settings, plan),
+                  .is_suite = settings.harness.has_value()};
 
     const std::size_t least_pairs =
         PairedTest::pairs_to_settle(criteria.alpha / static_cast<double>(count_rows(plan)));

@@ -118,7 +118,8 @@ bool Planner::fits(const Family& family, const std::string& device, const Params
 void Planner::add(Planned planned, bool tagged) {
     const std::string title = title_of(planned.id);
     const std::optional<Pattern>& filter = settings_->filter;
-    const bool matches = !filter || filter->find(title) || filter->find(name_of(planned.id));
+    const bool matches =
+        !filter || settings_->harness || filter->find(title) || filter->find(name_of(planned.id));
     others_match_ = others_match_ || matches;
     if (tagged) titles_.push_back(title);
     if (!tagged || !matches || std::ranges::count(plan_, planned.id, &Planned::id) > 0) return;

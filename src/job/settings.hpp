@@ -59,6 +59,7 @@ struct Settings {
 
     // The metrics.
     std::vector<std::string> metrics;
+    std::optional<std::string> harness;  // whose results to read, or "auto"
     std::optional<Pattern> extract;
     std::string unit;
     std::optional<Better> better;

@@ -3,11 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "job/variant_params.hpp"
 #include "measure/metrics.hpp"
+#include "measure/suite_runner.hpp"
 #include "measure/worker_runner.hpp"
+#include "process/shell.hpp"
 #include "repo/digest.hpp"
+#include "results/errors.hpp"
 #include "results/units.hpp"
 
 namespace regress {
@@ -17,6 +22,9 @@ namespace {
 constexpr const char* own_build =
     "cmake --preset default -DREGRESS_TESTS=OFF && cmake --build --preset default --target regress";
 constexpr const char* own_product = "build/regress";
+
+constexpr const char* output_placeholder = "output";
+constexpr const char* filter_placeholder = "filter";
 
 Placeholders placeholders_of(const Side& side, const BenchmarkId& id) {
     Placeholders values = side.values;
@@ -32,7 +40,7 @@ bool measures(const Planned& planned, const char* metric) {
 }  // namespace
 
 Stage::Stage(const Settings& settings, Sampler& sampler, Progress& progress)
-    : settings_(&settings), builder_(settings, progress) {
+    : settings_(&settings), sampler_(&sampler), builder_(settings, progress) {
     sampler.take_turns([this] { return builder_.turn_to_measure(); });
 }
 
@@ -42,10 +50,81 @@ std::vector<Benchmark> Stage::benchmarks(const Plan& plan, const std::vector<Sid
         const auto ready = [&](const Side& side) {
             return contender(side, planned, builder_.site_for(build_for(side, planned)));
         };
-        all.push_back({planned.id, planned.metrics, ready(sides.front())});
-        if (sides.size() > 1) all.back().b = ready(sides.back());
+        Contender a = ready(sides.front());
+        Contender b = sides.size() > 1 ? ready(sides.back()) : Contender();
+        Benchmark& benchmark =
+            all.emplace_back(benchmark_for(planned, b.runner ? std::vector{&a, &b} : std::vector{&a}));
+        benchmark.a = std::move(a);
+        benchmark.b = std::move(b);
     }
     return all;
+}
+
+Roster& Stage::roster_of(const Planned& planned) {
+    return rosters_.try_emplace(&planned, ColumnChoice{settings_->metrics, settings_->better}).first->second;
+}
+
+Benchmark Stage::benchmark_for(const Planned& planned, const std::vector<Contender*>& sides) {
+    Benchmark benchmark;
+    if (!settings_->harness) {
+        for (const Metric& metric : planned.metrics)
+            benchmark.gauges.push_back({planned.id, metric, metric.name});
+        return benchmark;
+    }
+    for (Contender* side : sides) sampler_->try_out(*side);
+    Roster& roster = roster_of(planned);
+    std::tie(benchmark.gauges, benchmark.unmeasured) = roster.settle();
+    benchmark.want = [&roster](std::vector<std::string> keys) { roster.want(std::move(keys)); };
+
+    // Gives it the command's name, device and parameters where they say something. False if it is not asked
+    // for.
+    const bool is_one_of_several = planned.subjects.size() == 1 && settings_->runs.size() > 1;
+    const auto adopt = [&](BenchmarkId& id) {
+        if (is_one_of_several || !settings_->name.empty()) id.subject = planned.id.subject + "/" + id.subject;
+        if (planned.id.device != BenchmarkId().device) id.device = planned.id.device;
+        id.params.insert(planned.id.params.begin(), planned.id.params.end());
+        return !settings_->filter || settings_->filter->find(title_of(id));
+    };
+    std::vector<std::string> keys;
+    for (Gauge& gauge : std::exchange(benchmark.gauges, {})) {
+        if (adopt(gauge.id)) keys.push_back(benchmark.gauges.emplace_back(std::move(gauge)).key);
+    }
+    for (Row& row : std::exchange(benchmark.unmeasured, {})) {
+        if (adopt(row.id)) benchmark.unmeasured.push_back(std::move(row));
+    }
+    if (const auto& filter = settings_->filter;
+        filter && keys.empty() && overall_verdict(benchmark.unmeasured) != Verdict::failed)
+        throw UsageError(fmt::format(
+            "--filter: '{}' matches no benchmark that every side has; leave it out to see their names",
+            filter->text()));
+    roster.want(std::move(keys));
+    return benchmark;
+}
+
+Contender Stage::suite_contender(RunSetup setup, const Side& side, const Planned& planned, const Site& site) {
+    std::string line = subject_of(side, planned);
+    Placeholders values = placeholders_of(side, planned.id);
+    values.try_emplace(prefix_placeholder, std::vector{site.prefix.string()});
+    const auto words = plain_words(fill_command(line, values));
+    // pytest-benchmark prints only a table, which lacks the samples.
+    const auto is_pytest = [](const std::string& word) {
+        return word.ends_with("pytest") || word.ends_with("pytest-3");
+    };
+    if (words && std::ranges::any_of(*words, is_pytest) && line.find("--benchmark-json") == std::string::npos)
+        line += " --benchmark-json={output}";
+
+    SuiteSetup suite{.harness = settings_->harness.value_or("auto")};
+    if (mentions(line, output_placeholder)) suite.output = builder_.scratch_folder() / "results";
+    values.try_emplace(output_placeholder, std::vector{suite.output.string()});
+    const auto with_filter = [=, settings = settings_](const std::string& pattern) {
+        Placeholders all = values;
+        all.try_emplace(filter_placeholder, std::vector{pattern});
+        return command_at(site, line, all, *settings);
+    };
+    setup.command = with_filter(".*");
+    if (with_filter("other") != setup.command) suite.with_filter = with_filter;
+    suite.takes_arguments = plain_words(fill_command(line, values)).has_value();
+    return {std::make_unique<SuiteRunner>(std::move(setup), std::move(suite), roster_of(planned))};
 }
 
 Build Stage::build_for(const Side& side, const Planned& planned) const {
@@ -89,6 +168,7 @@ Contender Stage::contender(const Side& side, const Planned& planned, const Site&
     }
     // A run that was cut short says nothing of the memory that it would have taken.
     setup.timeout_is_a_reading = side.may_time_out && !setup.measure_memory;
+    if (settings_->harness) return suite_contender(std::move(setup), side, planned, site);
     std::optional<Extraction> extraction;
     if (const auto& pattern = settings_->extract)
         extraction = {*pattern, seconds_in(settings_->unit).value_or(1)};

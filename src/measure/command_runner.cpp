@@ -46,6 +46,7 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
                                              .cpus = placement.cpus,
                                              .measure_memory = setup.measure_memory,
                                              .watch_cores = placement.watch_cores,
+                                             .errors_apart = setup.errors_apart,
                                              .on_output = std::move(on_output)});
     if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
         const bool lacks_a_file =
@@ -54,6 +55,12 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
              outcome);
     }
     return outcome;
+}
+
+Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome) {
+    return {.values = {{metrics::wall, setup.timeout.value_or(0)}},
+            .several_cores = outcome.several_cores,
+            .timed_out = true};
 }
 
 Reading CommandRunner::run(const Placement& placement) {
@@ -65,11 +72,7 @@ Reading CommandRunner::run(const Placement& placement) {
         };
     }
     const Outcome outcome = run_once(setup_, placement, listen);
-    if (outcome.timed_out) {
-        return {.values = {{metrics::wall, setup_.timeout.value_or(0)}},
-                .several_cores = outcome.several_cores,
-                .timed_out = true};
-    }
+    if (outcome.timed_out) return reading_of_timeout(setup_, outcome);
     Reading reading = reading_of(outcome);
     if (extraction_ && extractor) {
         reading.values[metrics::extracted] =

@@ -19,6 +19,7 @@ struct RunSetup {
     std::optional<Command> prepare;
     std::optional<double> timeout;
     bool timeout_is_a_reading = false;
+    bool errors_apart = false;
     bool measure_memory = false;
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
@@ -27,6 +28,8 @@ struct RunSetup {
 // out and may.
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output);
+
+Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome);
 
 struct Extraction {
     Pattern pattern;

@@ -22,29 +22,42 @@ std::string describe_estimate(const PairedTest& test) {
 
 Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed) {
     std::size_t rows = 0;
-    for (const Benchmark& benchmark : benchmarks) rows += benchmark.metrics.size();
-    criteria.alpha /= static_cast<double>(rows);
+    for (const Benchmark& benchmark : benchmarks) rows += benchmark.gauges.size();
+    criteria.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
     Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
-        for (const Metric& metric : benchmark.metrics)
-            entry.trials.push_back({metric, PairedTest(criteria, random.next())});
+        for (const Gauge& gauge : benchmark.gauges)
+            entry.trials.push_back({&gauge, PairedTest(criteria, random.next())});
     }
 }
 
 bool Comparison::Entry::is_open() const {
-    return error.empty() && !std::ranges::all_of(trials, &PairedTest::settled, &Trial::test);
+    return error.empty() && std::ranges::any_of(trials, &Trial::is_open);
+}
+
+void Comparison::Trial::add(const Reading& of_a, const Reading& of_b) {
+    for (const Reading* reading : {&of_a, &of_b}) {
+        if (reading->gaps.contains(gauge->key)) error = reading->gaps.at(gauge->key);
+    }
+    // A pair from a journal may have been run for other rows.
+    if (!of_a.values.contains(gauge->key) || !of_b.values.contains(gauge->key)) return;
+    append(a, of_a, *gauge);
+    append(b, of_b, *gauge);
+    test.add(a.samples.back(), b.samples.back());
 }
 
 bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
+    std::vector<std::string> keys;
+    for (const Trial& trial : trials) {
+        if (trial.is_open()) keys.push_back(trial.gauge->key);
+    }
+    benchmark->want(std::move(keys));
     try {
         const auto readings = pair(place);
         if (!readings) return false;
         for (Trial& trial : trials) {
-            if (trial.test.settled()) continue;
-            append(trial.a, readings->first, trial.metric);
-            append(trial.b, readings->second, trial.metric);
-            trial.test.add(trial.a.samples.back(), trial.b.samples.back());
+            if (trial.is_open()) trial.add(readings->first, readings->second);
         }
     } catch (const Failure& failure) {
         error = failure.what();
@@ -81,23 +94,29 @@ std::size_t Comparison::rows_changed() const {
 }
 
 std::string Comparison::describe(const Entry& current) const {
-    const auto open = std::ranges::find_if_not(current.trials, &PairedTest::settled, &Trial::test);
+    const auto open = std::ranges::find_if(current.trials, &Trial::is_open);
     const Trial& trial = open != current.trials.end() ? *open : current.trials.front();
     // The name comes last, where a narrow terminal cuts the line.
-    std::string line = fmt::format("{}: {}", describe_estimate(trial.test), title_of(current.benchmark->id));
-    if (entries_.size() == 1) return line;
-    return fmt::format("{} of {} open, {}", std::ranges::count_if(entries_, &Entry::is_open), entries_.size(),
-                       line);
+    std::string line = fmt::format("{}: {}", describe_estimate(trial.test), title_of(trial.gauge->id));
+    std::size_t rows = 0;
+    std::size_t open_rows = 0;
+    for (const Entry& entry : entries_) {
+        rows += entry.trials.size();
+        open_rows += entry.is_open() ? std::ranges::count_if(entry.trials, &Trial::is_open) : 0;
+    }
+    return rows == 1 ? line : fmt::format("{} of {} open, {}", open_rows, rows, line);
 }
 
 std::vector<Row> Comparison::rows() const {
     std::vector<Row> rows;
     for (const Entry& entry : entries_) {
-        const BenchmarkId& id = entry.benchmark->id;
         for (const Trial& trial : entry.trials) {
-            rows.push_back(entry.error.empty() ? paired_row(id, trial.metric, trial.test, trial.a, trial.b)
-                                               : failed_row(id, trial.metric, entry.error));
+            const auto& [id, metric, key] = *trial.gauge;
+            const std::string& error = entry.error.empty() ? trial.error : entry.error;
+            rows.push_back(error.empty() ? paired_row(id, metric, trial.test, trial.a, trial.b)
+                                         : failed_row(id, metric, error));
         }
+        rows.insert(rows.end(), entry.benchmark->unmeasured.begin(), entry.benchmark->unmeasured.end());
     }
     return rows;
 }

@@ -34,10 +34,14 @@ public:
 
 private:
     struct Trial {
-        Metric metric;
+        const Gauge* gauge;
         PairedTest test;
         Series a;
         Series b;
+        std::string error;
+
+        [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
+        void add(const Reading& of_a, const Reading& of_b);
     };
 
     struct Entry {

@@ -25,7 +25,8 @@ public:
 private:
     struct Entry {
         Benchmark* benchmark;
-        std::vector<Series> series;  // one for each metric
+        std::vector<Series> series;  // one for each gauge
+        Params gaps;
         std::string error;
 
         bool take_sample(Sampler& sampler);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,10 +15,11 @@ namespace regress {
 
 // What one process gave.
 struct Reading {
-    Values values;  // one for each chosen metric, at least
+    Values values;  // one for each gauge that is needed, unless there is a gap
     Values counters;
     bool several_cores = false;
     std::vector<std::string> notes;  // for the report
+    Params gaps;                     // why a suite gave no value for a key
     bool timed_out = false;          // then it has only a wall time, the limit
 };
 
@@ -47,15 +49,25 @@ struct Contender {
     bool failed = false;
 };
 
-struct Benchmark {
+// One row that a benchmark's runs fill.
+struct Gauge {
     BenchmarkId id;
-    std::vector<Metric> metrics;
-    Contender a;
-    Contender b;  // without a runner where one side is measured alone
+    Metric metric;
+    std::string key;  // of its value in a reading
 };
 
-inline void append(Series& series, const Reading& reading, const Metric& metric) {
-    series.samples.push_back(reading.values.at(metric.name));
+// What one command or variant measures. A suite has gauges for each benchmark inside it.
+struct Benchmark {
+    std::vector<Gauge> gauges;
+    Contender a;
+    Contender b;                  // without a runner where one side is measured alone
+    std::vector<Row> unmeasured;  // what one side lacks, or what failed at once
+    // Is told, before each pair, the keys that are still needed.
+    std::function<void(std::vector<std::string>)> want = [](const std::vector<std::string>&) {};
+};
+
+inline void append(Series& series, const Reading& reading, const Gauge& gauge) {
+    series.samples.push_back(reading.values.at(gauge.key));
     series.counters = reading.counters;
 }
 

@@ -36,6 +36,11 @@ std::optional<Reading> Sampler::single(Contender& side) {
     return reading;
 }
 
+void Sampler::try_out(Contender& side) {
+    const Descriptor turn = wait_for_turn_();
+    run(side, place(side, side));
+}
+
 bool Sampler::charge(std::size_t runs, double seconds) {
     if (!affords(runs)) return false;
     runs_ += runs;

@@ -41,6 +41,9 @@ public:
     std::optional<std::pair<Reading, Reading>> pair(Contender& a, Contender& b);
     std::optional<Reading> single(Contender& side);
 
+    // A first run, whatever the budget. It counts as a warm-up.
+    void try_out(Contender& side);
+
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return affords(2 + sampling_.warmups); }
 

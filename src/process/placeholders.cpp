@@ -10,15 +10,6 @@
 namespace regress {
 namespace {
 
-std::string escape(std::string_view text, std::string_view special) {
-    std::string escaped;
-    for (const char letter : text) {
-        if (special.find(letter) != std::string_view::npos) escaped += '\\';
-        escaped += letter;
-    }
-    return escaped;
-}
-
 // Follows a shell's quoting through a command line, one character at a time.
 class Quoting {
 public:

@@ -5,6 +5,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <tuple>
 
 #include "process/descriptor.hpp"
 #include "results/errors.hpp"
@@ -49,6 +50,12 @@ Pipe install_handlers() {
 
 void catch_signals() {
     signal_descriptor();
+}
+
+void obey_signals() {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        if (std::signal(number, SIG_DFL) == SIG_IGN) std::ignore = std::signal(number, SIG_IGN);
+    }
 }
 
 int stop_signal() {

@@ -6,6 +6,9 @@ namespace regress {
 // Calling it again does nothing.
 void catch_signals();
 
+// For work that has nothing to clean up, and may wait for input: those signals end us at once again.
+void obey_signals();
+
 // The signal that asked us to stop, or 0.
 int stop_signal();
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "report/findings_text.hpp"
+#include "results/units.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -50,6 +51,16 @@ std::string tally(const std::vector<Row>& rows) {
     return rows.size() < 2 || parts.empty() ? "" : line(join(parts, ", ") + ".");
 }
 
+std::string means_text(const Report& report) {
+    std::string text;
+    for (const GeometricMean& mean : geometric_means(report.rows)) {
+        if (!report.is_suite || mean.count < 2) continue;
+        text += line(fmt::format("Geometric mean of {} ({}, {} is better): {}.", mean.count, mean.metric,
+                                 name_of(mean.better), format_ratio(mean.ratio, std::nullopt)));
+    }
+    return text;
+}
+
 std::string caveats(const Report& report) {
     const auto has = [&](Evidence evidence) {
         return std::ranges::any_of(report.rows,
@@ -76,6 +87,8 @@ std::string footer(const Report& report) {
     const std::string criteria = report.sides.size() < 2 ? ""
                                                          : fmt::format("; threshold {:g}%, alpha {:g}",
                                                                        100 * report.threshold, report.alpha);
+    if (report.is_suite && report.runs == 0 && report.builds == 0)
+        return caveats(report) + line("From stored results" + criteria + ".");
     return caveats(report) +
            line(fmt::format("{} on {} ({}){}.", cost,
                             machine.cpu.empty() ? machine.architecture : machine.cpu,
@@ -87,7 +100,7 @@ std::string footer(const Report& report) {
 
 std::string write_text(const Report& report, Colour colour) {
     return paragraphs({sides_text(report, {"A: ", "B: "}), rows_text(report.rows, colour),
-                       tally(report.rows) + footer(report)});
+                       tally(report.rows) + means_text(report) + footer(report)});
 }
 
 std::string write_text(const BisectReport& report, Colour colour) {

@@ -46,6 +46,7 @@ struct Report {
     double alpha = 0;
     bool interrupted = false;
     std::vector<std::string> notes;
+    bool is_suite = false;  // its rows come from a harness, and a mean of them says something
 };
 
 struct Commit {

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "text/strings.hpp"
 
@@ -49,6 +51,20 @@ std::string title_of(const BenchmarkId& id) {
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {
     return {.id = id, .metric = metric, .verdict = Verdict::failed, .error = error};
+}
+
+std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows) {
+    std::vector<GeometricMean> means;
+    for (const Row& row : rows) {
+        const double ratio = row.finding.ratio.value_or(0);
+        if (ratio <= 0) continue;
+        auto own = std::ranges::find_if(means, [&](const GeometricMean& mean) {
+            return mean.metric == row.metric.name && mean.better == row.metric.better;
+        });
+        if (own == means.end()) own = means.insert(own, {row.metric.name, row.metric.better});
+        own->ratio *= std::pow(ratio / own->ratio, 1 / static_cast<double>(++own->count));
+    }
+    return means;
 }
 
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows) {

@@ -90,6 +90,16 @@ struct Row {
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 
+// Of the ratios of the rows that have one, and that share a metric and its direction.
+struct GeometricMean {
+    std::string metric;
+    Better better = Better::lower;
+    double ratio = 1;
+    std::size_t count = 0;
+};
+
+std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows);
+
 // Absent if no row has a verdict.
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows);
 

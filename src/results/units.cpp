@@ -21,9 +21,72 @@ struct Multiple {
 };
 
 constexpr std::array<Multiple, 4> shown_times{{{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}}};
-constexpr std::array<Multiple, 5> other_times{
-    {{"us", 1e-6}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+constexpr std::array<Multiple, 14> other_times{{{"us", 1e-6},
+                                                {"sec", 1},
+                                                {"m", 60},
+                                                {"min", 60},
+                                                {"h", 3600},
+                                                {"ps", 1e-12},
+                                                {"μs", 1e-6},
+                                                {"\xB5s", 1e-6},
+                                                {"second", 1},
+                                                {"seconds", 1},
+                                                {"nanoseconds", 1e-9},
+                                                {"microseconds", 1e-6},
+                                                {"milliseconds", 1e-3},
+                                                {"msec", 1e-3}}};
 constexpr std::array<Multiple, 4> shown_sizes{{{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}}};
+
+constexpr std::array<Multiple, 9> other_sizes{{{"byte", 1},
+                                               {"bytes", 1},
+                                               {"kB", 1e3},
+                                               {"KB", 1e3},
+                                               {"MB", 1e6},
+                                               {"GB", 1e9},
+                                               {"TB", 1e12},
+                                               {"TiB", 0x1p40},
+                                               {"Megabytes", 1e6}}};
+constexpr std::array<Multiple, 4> element_counts{
+    {{"elem", 1}, {"Kelem", 1e3}, {"Melem", 1e6}, {"Gelem", 1e9}}};
+
+// The unit as a multiple of the base unit of its kind, or of itself.
+Multiple in_base_unit(std::string_view unit) {
+    if (const auto seconds = seconds_in(unit)) return {"s", *seconds};
+    for (const auto& [base, multiples] : {std::pair("B", std::span<const Multiple>(shown_sizes)),
+                                          {"B", other_sizes},
+                                          {"elem", element_counts}}) {
+        if (const auto found = std::ranges::find(multiples, unit, &Multiple::name); found != multiples.end())
+            return {base, found->size};
+    }
+    return {unit, 1};
+}
+
+// What stands before the slash, and after it.
+std::pair<Multiple, Multiple> as_quotient(std::string_view unit) {
+    const std::size_t slash = std::min(unit.find('/'), unit.size());
+    const Multiple above = in_base_unit(unit.substr(0, slash));
+    const std::string_view below = unit.substr(std::min(slash + 1, unit.size()));
+    const bool is_time_each = above.name == "s" && (below == "op" || below == "iter" || below == "call");
+    return {above, in_base_unit(is_time_each ? "" : below)};
+}
+
+// Without the marks between groups of three digits. Absent if one stands anywhere else.
+std::optional<std::string> ungrouped(std::string_view text, char decimal_mark) {
+    const std::size_t whole = std::min({text.find(decimal_mark), text.find_first_of("eE"), text.size()});
+    std::string plain;
+    bool is_grouped = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const bool is_mark =
+            text[at] != decimal_mark && std::string_view(".,' _").find(text[at]) != std::string_view::npos;
+        const bool is_due = at > 0 && at < whole && (whole - at) % 4 == 0;
+        if (is_mark ? !is_due || plain == "0" || (!is_grouped && plain.size() > 3U + (text[0] == '-' ? 1 : 0))
+                    : is_due && is_grouped)
+            return std::nullopt;
+        is_grouped = is_grouped || is_mark;
+        if (!is_mark) plain += text[at] == decimal_mark ? '.' : text[at];
+    }
+    return plain;
+}
 
 template <typename Number>
 std::optional<Number> parse_whole_text(std::string_view text) {
@@ -72,6 +135,15 @@ std::optional<double> parse_number(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     const auto value = parse_whole_text<double>(text);
     return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<double> parse_written_number(std::string_view text, char decimal_mark) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    for (const char mark : decimal_mark == 0 ? std::string(".,") : std::string(1, decimal_mark)) {
+        const auto plain = ungrouped(text, mark);
+        if (const auto value = plain ? parse_whole_text<double>(*plain) : std::nullopt) return value;
+    }
+    return std::nullopt;
 }
 
 double parse_fraction(std::string_view text, std::string_view place) {
@@ -130,10 +202,25 @@ std::optional<double> seconds_in(std::string_view unit) {
     return std::nullopt;
 }
 
+std::optional<double> conversion(std::string_view from, std::string_view to) {
+    if (from == to) return 1;
+    if (const auto seconds = to == "s" ? seconds_in(from) : std::nullopt) return seconds;
+    const auto [from_above, from_below] = as_quotient(from);
+    const auto [to_above, to_below] = as_quotient(to);
+    if (from_above.name != to_above.name || from_below.name != to_below.name) return std::nullopt;
+    return from_above.size / to_above.size * to_below.size / from_below.size;
+}
+
 Better better_for(std::string_view unit) {
     const std::size_t slash = unit.rfind('/');
     const bool per_time = slash != std::string_view::npos && seconds_in(unit.substr(slash + 1));
-    return per_time || unit == "fps" || unit.ends_with("Hz") ? Better::higher : Better::lower;
+    constexpr std::array<std::string_view, 11> rates{"fps", "FPS",  "qps",   "QPS",     "rps",        "tps",
+                                                     "ops", "IOPS", "score", "speedup", "utilization"};
+    const auto ends_with = [&](std::string_view end) { return unit.ends_with(end); };
+    const bool is_rate =
+        std::ranges::count(rates, unit) > 0 ||
+        std::ranges::any_of(std::array{"Hz", "bps", "FLOPS", "flops", "per second", "per_second"}, ends_with);
+    return per_time || is_rate ? Better::higher : Better::lower;
 }
 
 std::string format_value(double value, std::string_view unit) {

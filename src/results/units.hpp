@@ -13,6 +13,10 @@ namespace regress {
 // A finite decimal number that fills the text, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
+// A number as harnesses and people write it: with its digits in groups, or as NaN or an infinity. Unless the
+// decimal mark is given, it is a point, or a comma that cannot be parting groups of three.
+std::optional<double> parse_written_number(std::string_view text, char decimal_mark = 0);
+
 // "2%" or "0.02". A bare number of 1 or more is refused as ambiguous.
 double parse_fraction(std::string_view text, std::string_view place);
 
@@ -27,6 +31,10 @@ std::uint64_t parse_count(std::string_view text, std::string_view place, std::ui
 
 // The length of a time unit in seconds; absent for any other unit.
 std::optional<double> seconds_in(std::string_view unit);
+
+// What a value in one unit is multiplied by to be in the other. Absent if they measure different things.
+// A time for each operation, such as ns/op, is a time.
+std::optional<double> conversion(std::string_view from, std::string_view to);
 
 // Rates are better high, and everything else low.
 Better better_for(std::string_view unit);

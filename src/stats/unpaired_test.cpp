@@ -13,11 +13,6 @@
 namespace regress {
 namespace {
 
-struct Estimate {
-    double shift;
-    std::optional<Interval> bounds;
-};
-
 // Zero becomes a log so far below the others that any difference from it reads as unbounded.
 std::vector<double> sorted_logs(std::span<const double> values) {
     constexpr double log_of_zero = -1000;
@@ -69,12 +64,6 @@ double ranked_difference(const std::vector<double>& a, const std::vector<double>
     return high;
 }
 
-// The Hodges-Lehmann shift.
-double median_difference(const std::vector<double>& a, const std::vector<double>& b) {
-    const std::size_t count = a.size() * b.size();
-    return (ranked_difference(a, b, (count + 1) / 2) + ranked_difference(a, b, count / 2 + 1)) / 2;
-}
-
 double variance_of_mean(const std::vector<double>& values) {
     const double centre = mean(values);
     const auto count = static_cast<double>(values.size());
@@ -83,27 +72,29 @@ double variance_of_mean(const std::vector<double>& values) {
     return squares / (count - 1) / count;
 }
 
-Estimate welch(const std::vector<double>& a, const std::vector<double>& b, double alpha) {
+Interval welch(const std::vector<double>& a, const std::vector<double>& b, double alpha) {
     const double shift = mean(b) - mean(a);
     const double of_a = variance_of_mean(a);
     const double of_b = variance_of_mean(b);
     const double variance = of_a + of_b;
-    if (std::sqrt(variance) < log_ratio_epsilon) return {shift, Interval{shift, shift}};
+    if (std::sqrt(variance) < log_ratio_epsilon) return {shift, shift};
     const double freedom =
         variance * variance /
         (of_a * of_a / static_cast<double>(a.size() - 1) + of_b * of_b / static_cast<double>(b.size() - 1));
+    // By default it works in long double, which takes several times as long.
+    using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
     const double reach =
-        -boost::math::quantile(boost::math::students_t(freedom), alpha / 2) * std::sqrt(variance);
-    return {shift, Interval{shift - reach, shift + reach}};
+        -boost::math::quantile(boost::math::students_t_distribution<double, Policy>(freedom), alpha / 2) *
+        std::sqrt(variance);
+    return {shift - reach, shift + reach};
 }
 
-Estimate estimate(const std::vector<double>& a, const std::vector<double>& b, double alpha) {
-    if (a.size() == 1 || b.size() == 1) return {median_difference(a, b), std::nullopt};
+std::optional<Interval> bounds_of_shift(const std::vector<double>& a, const std::vector<double>& b,
+                                        double alpha) {
+    if (a.size() == 1 || b.size() == 1) return std::nullopt;
     const std::size_t rare = rare_values_of_u(a.size(), b.size(), alpha / 2);
     if (rare == 0) return welch(a, b, alpha);
-    const std::size_t count = a.size() * b.size();
-    return {median_difference(a, b),
-            Interval{ranked_difference(a, b, rare), ranked_difference(a, b, count + 1 - rare)}};
+    return Interval{ranked_difference(a, b, rare), ranked_difference(a, b, a.size() * b.size() + 1 - rare)};
 }
 
 Change change_shown(double shift, Interval bounds, Interval band) {
@@ -117,7 +108,9 @@ Change change_shown(double shift, Interval bounds, Interval band) {
 }  // namespace
 
 Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha) {
-    const auto [shift, bounds] = estimate(sorted_logs(a), sorted_logs(b), alpha);
+    const double shift = log_ratio(median(a), median(b));
+    std::optional<Interval> bounds = bounds_of_shift(sorted_logs(a), sorted_logs(b), alpha);
+    if (bounds) bounds = Interval{std::min(bounds->low, shift), std::max(bounds->high, shift)};
     Finding finding{
         .change = change_shown(shift, bounds.value_or(Interval{shift, shift}), log_band(threshold)),
         .evidence = bounds ? Evidence::unpaired : Evidence::single};

@@ -7,8 +7,9 @@
 namespace regress {
 
 // Judges two samples that were not interleaved, each of one value or more, none negative.
-// The interval comes from Mann-Whitney ranks, or from Welch's t on logs where ranks are too few to reach
-// `alpha`. With one value on a side there is no interval, and the threshold alone decides.
+// The ratio is that of the medians. The interval comes from Mann-Whitney ranks, or from Welch's t on logs
+// where ranks are too few to reach `alpha`. With one value on a side there is no interval, and the threshold
+// alone decides.
 Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha);
 
 }  // namespace regress

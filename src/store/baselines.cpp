@@ -54,8 +54,9 @@ Baseline Baselines::load(const std::string& name) const {
     if (version.count() == 0) version.reject("a format version");
 
     Baseline baseline{.name = name, .folder = json.at("folder").text(), .recording = read_recording(json)};
-    for (const auto& [option, values] : json.at("recipe").members()) {
-        for (const JsonValue& value : values.items()) baseline.recipe[option].push_back(value.text());
+    for (const JsonValue& option : json.at("recipe").members()) {
+        for (const JsonValue& value : option.items())
+            baseline.recipe[std::string(option.key())].push_back(value.text());
     }
     return baseline;
 }

@@ -44,12 +44,24 @@ int put(const fs::path& path, const char* mode, std::string_view content) {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+    const auto require_room = [&](std::uintmax_t bytes) {
+        if (bytes > most_bytes)
+            throw UsageError(fmt::format("{}: it is over the limit of {} MB; give a smaller file",
+                                         path.string(), most_bytes / 1'000'000));
+    };
     const File file = open_file(path, "rbe");
     std::string content;
-    std::array<char, 16384> buffer{};
+    std::error_code no_size;
+    if (const std::uintmax_t size = file ? fs::file_size(path, no_size) : 0; !no_size) {
+        require_room(size);
+        content.reserve(size);
+    }
+    std::array<char, 65536> buffer{};
     while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-        content.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+        const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file.get());
+        require_room(content.size() + size);
+        content.append(buffer.data(), size);
     }
     if (!file || std::ferror(file.get()) != 0) {
         throw UsageError(fmt::format("{}: cannot read it ({}); check that it is a file you may read",

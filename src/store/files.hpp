@@ -7,7 +7,7 @@
 
 namespace regress {
 
-std::string read_file(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = std::string::npos);
 
 // Finds out before a long job that its result could not be saved. Changes nothing.
 void require_writable(const std::filesystem::path& path);

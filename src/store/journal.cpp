@@ -19,6 +19,7 @@ constexpr std::array tables{
     "point))",
     "pairs (pair INTEGER PRIMARY KEY, benchmark TEXT, a TEXT, b TEXT, runs INTEGER, seconds REAL, "
     "a_timed_out INTEGER, b_timed_out INTEGER, a_error TEXT, b_error TEXT)",
+    "gaps (pair INTEGER, side TEXT, name TEXT, error TEXT)",
     "readings (pair INTEGER, side TEXT, is_counter INTEGER, name TEXT, value REAL)"};
 
 std::int64_t as_integer(bool flag) {
@@ -80,13 +81,18 @@ void Journal::load_pairs() {
             by_number[last_pair_] = &pair;
             earlier_runs_ += pair.runs;
         });
-    database_.query("SELECT pair, side, is_counter, name, value FROM readings",
-                    [&](const Database::Row& row) {
-                        if (!by_number.contains(row.integer(0))) return;
-                        LoggedPair& pair = *by_number[row.integer(0)];
-                        LoggedRun& run = row.text(1) == "a" ? pair.a : pair.b;
-                        (row.integer(2) != 0 ? run.counters : run.values)[row.text(3)] = row.real(4);
-                    });
+    LoggedRun stray;
+    const auto run_in = [&](const Database::Row& row) -> LoggedRun& {
+        const auto found = by_number.find(row.integer(0));
+        if (found == by_number.end()) return stray;
+        return row.text(1) == "a" ? found->second->a : found->second->b;
+    };
+    database_.query(
+        "SELECT pair, side, is_counter, name, value FROM readings", [&](const Database::Row& row) {
+            (row.integer(2) != 0 ? run_in(row).counters : run_in(row).values)[row.text(3)] = row.real(4);
+        });
+    database_.query("SELECT pair, side, name, error FROM gaps",
+                    [&](const Database::Row& row) { run_in(row).gaps[row.text(2)] = row.text(3); });
 }
 
 void Journal::begin(const Start& start) {
@@ -120,6 +126,8 @@ void Journal::add_build(const std::string& benchmark, const std::string& point, 
 void Journal::add_pair(const PairKey& key, const LoggedPair& pair) {
     const std::int64_t number = last_pair_ + 1;
     const auto add_readings = [&](const char* side, const LoggedRun& run) {
+        for (const auto& [name, error] : run.gaps)
+            database_.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", {number, side, name, error});
         for (const bool is_counter : {false, true}) {
             for (const auto& [name, value] : is_counter ? run.counters : run.values)
                 database_.run("INSERT INTO readings VALUES (?, ?, ?, ?, ?)",

@@ -28,6 +28,7 @@ struct LoggedRun {
     Values values;
     Values counters;
     bool timed_out = false;
+    Params gaps;
     std::string error;
 };
 

@@ -1,1 +1,1 @@
-regress_library(text SOURCES printable.cpp spelling.cpp strings.cpp)
+regress_library(text SOURCES printable.cpp regex.cpp spelling.cpp strings.cpp USES PkgConfig::re2)

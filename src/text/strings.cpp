@@ -40,6 +40,15 @@ std::string indent(std::string_view text, std::string_view prefix) {
     return indented;
 }
 
+std::string escape(std::string_view text, std::string_view special) {
+    std::string escaped;
+    for (const char letter : text) {
+        if (special.find(letter) != std::string_view::npos) escaped += '\\';
+        escaped += letter;
+    }
+    return escaped;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -19,6 +19,9 @@ std::string_view trim(std::string_view text);
 // Every line of the text behind `prefix`, each ending in a newline.
 std::string indent(std::string_view text, std::string_view prefix);
 
+// The text with a backslash before each of the special characters.
+std::string escape(std::string_view text, std::string_view special);
+
 // "1 pair", "20 pairs".
 std::string count_of(std::size_t count, std::string_view noun);
 

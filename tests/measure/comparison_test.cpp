@@ -52,8 +52,7 @@ std::vector<Row> compare(World& world, const std::vector<std::pair<Program, Prog
     std::vector<Benchmark> benchmarks;
     benchmarks.reserve(programs.size());
     for (const auto& [a, b] : programs) {
-        benchmarks.push_back({{},
-                              {{"wall", "s"}},
+        benchmarks.push_back({{{{}, {"wall", "s"}, "wall"}},
                               {std::make_unique<FakeRunner>(world, a)},
                               {std::make_unique<FakeRunner>(world, b)}});
     }

@@ -1,0 +1,108 @@
+#include <map>
+
+#include "formats/readers.hpp"
+#include "results/units.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+class GoReader {
+public:
+    GoReader(const SourceText& source, Suite& suite)
+        : source_(&source), suite_(&suite), text_(source.text()) {}
+
+    void read() {
+        static const Regex item(
+            R"((?:^|\s)(?:(pkg|goos|goarch|cpu):[ \t]+|Unit[ \t]+(\S+)[^\n]*better=(higher|lower)|--- (FAIL|SKIP): (Benchmark\S*)|(Benchmark(?:[^\sa-z]\S*)?))"
+            R"(|([ \t]*\d+[ \t]+[\d.]+ ns/op)))");
+        for (Regex::Groups found = item.find(text_); !found.empty(); found = item.find(text_, at_)) {
+            at_ = end_of(found[0], text_);
+            if (!found[1].empty()) read_setting(found[1]);
+            if (!found[2].empty())
+                directions_[std::string(found[2])] = better_named(found[3]).value_or(Better::lower);
+            if (!found[4].empty()) read_outcome(found[4], found[5]);
+            if (!found[6].empty()) read_values(waiting_ = found[6]);
+            // What a benchmark prints itself comes between its name and its values.
+            if (!found[7].empty() && !waiting_.empty()) {
+                at_ = start_of(found[7], text_);
+                read_values(waiting_);
+                at_ = std::max(at_, end_of(found[0], text_));
+            }
+        }
+        if (!waiting_.empty() && !suite_->benchmarks().empty() &&
+            waiting_.data() >= source_->unfinished_line().data())
+            source_->reject_line(waiting_);
+        for (Reported& benchmark : suite_->benchmarks()) {
+            for (Column& column : benchmark.columns) {
+                if (directions_.contains(column.metric.name))
+                    column.metric.better = directions_[column.metric.name];
+            }
+        }
+    }
+
+private:
+    void read_setting(std::string_view key) {
+        static const Regex word(R"(\S*)");
+        static const Regex words(R"(([^\n]*?)(?:\sBenchmark|$))");
+        if (key == "pkg") {
+            package_ = word.match_start(text_.substr(at_))[0];
+            suite_->start_run();
+        } else {
+            suite_->machine[std::string(key)] =
+                trim(key == "cpu" ? words.match_start(text_.substr(at_, 200))[1]
+                                  : word.match_start(text_.substr(at_))[0]);
+        }
+    }
+
+    // This line lacks the -8 that the name has where it stands alone.
+    void read_outcome(std::string_view outcome, std::string_view name) {
+        const bool is_same = waiting_.starts_with(name) && waiting_.substr(name.size()).starts_with('-');
+        Reported& benchmark = suite_->again({std::string(is_same ? waiting_ : name), package_});
+        if (outcome == "FAIL") benchmark.error = "it failed";
+        waiting_ = {};
+    }
+
+    void read_values(std::string_view name) {
+        static const Regex iterations(R"(\s+\d[\d,]*(?:[ \t]+|$))");
+        static const Regex value(R"([ \t]*([+-]?\d\S*|NaN|[+-]Inf)(?:[ \t]+([^\s\d]\S*))?)");
+        const Regex::Groups count =
+            iterations.match_start(text_.substr(at_ - (text_[at_ - 1] == '\n' ? 1 : 0)));
+        if (count.empty()) return;
+        at_ = end_of(count[0], text_);
+        Regex::Groups pair = value.match_start(text_.substr(at_));
+        // A sentence in a log, such as hyperfine's "Benchmark 1".
+        if (pair.empty() && name == "Benchmark") return;
+        if (pair.empty()) source_->reject_line(name);
+        Reported& benchmark = suite_->again({std::string(name), package_});
+        for (; !pair.empty(); pair = value.match_start(text_.substr(at_))) {
+            at_ = end_of(pair[0], text_);
+            const std::string_view unit = pair[2];
+            if (unit.empty() || (at_ == text_.size() && is_cut_unit(unit))) source_->reject_line(pair[1]);
+            benchmark.add(unit == "ns/op" ? "wall" : unit, source_->number(pair[1]), unit);
+        }
+        waiting_ = {};
+    }
+
+    static bool is_cut_unit(std::string_view unit) {
+        const auto starts = [&](std::string_view whole) { return whole != unit && whole.starts_with(unit); };
+        return starts("ns/op") || starts("MB/s") || starts("B/op") || starts("allocs/op");
+    }
+
+    const SourceText* source_;
+    Suite* suite_;
+    std::string_view text_;
+    std::size_t at_ = 0;
+    std::string package_;
+    std::string_view waiting_;  // a name that has had no values yet
+    std::map<std::string, Better> directions_;
+};
+
+}  // namespace
+
+void read_go(const SourceText& source, Suite& suite) {
+    if (source.text().find("Benchmark") != std::string_view::npos) GoReader(source, suite).read();
+}
+
+}  // namespace regress

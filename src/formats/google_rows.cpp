@@ -1,0 +1,70 @@
+#include "formats/google_rows.hpp"
+
+#include <set>
+
+namespace regress {
+
+void GoogleRow::add_counter(std::string_view counter, double value) {
+    const std::size_t rate = counter.rfind("_per_second");
+    const std::string unit =
+        counter == "bytes_per_second" ? "B/s" : std::string(counter.substr(0, rate)) + "/s";
+    cells.push_back({std::string(counter), value, rate != std::string_view::npos ? unit : ""});
+}
+
+void find_aggregates(std::vector<GoogleRow>& rows) {
+    std::set<std::string> names;
+    for (const GoogleRow& row : rows) names.insert(row.name);
+    const auto is_repeated = [&](const std::string& name) {
+        return names.contains(name + "_mean") && names.contains(name + "_stddev");
+    };
+    const GoogleRow* previous = nullptr;
+    for (GoogleRow& row : rows) {
+        const std::size_t mark = row.name.rfind('_');
+        const std::string suffix = mark != std::string::npos ? row.name.substr(mark + 1) : "";
+        const bool is_complexity = suffix == "BigO" || suffix == "RMS";
+        if (is_complexity ||
+            (!suffix.empty() && !is_repeated(row.name) && is_repeated(row.name.substr(0, mark)))) {
+            row.aggregate = suffix;
+            row.name.resize(mark);
+        } else {
+            row.repeats_previous = previous != nullptr && previous->aggregate.empty() &&
+                                   previous->name == row.name && is_repeated(row.name);
+        }
+        previous = &row;
+    }
+}
+
+GoogleRows::GoogleRows(Suite& suite) : suite_(&suite) {
+    suite.scopes_may_vary = true;
+}
+
+void GoogleRows::add(const GoogleRow& row) {
+    const bool is_aggregate = !row.aggregate.empty();
+    if (is_aggregate && row.aggregate != "mean" && row.aggregate != "median") return;
+    // A benchmark's aggregates follow its repetitions, the mean first.
+    const bool is_current = row.name == current_.name && row.instance == instance_;
+    const bool continues = is_current && (is_aggregate ? (has_repetitions_ || aggregate_taken_ == "mean") &&
+                                                             aggregate_taken_ != row.aggregate
+                                                       : row.repeats_previous);
+    if (!continues) {
+        current_ = {row.name, row.label};
+        instance_ = row.instance;
+        has_repetitions_ = false;
+    }
+    const bool replaces_mean = continues && aggregate_taken_ == "mean";
+    aggregate_taken_ = row.aggregate;
+    if (is_aggregate && has_repetitions_) {
+        has_repetitions_ = row.aggregate == "mean";
+        return;
+    }
+    has_repetitions_ = !is_aggregate;
+    Reported& benchmark =
+        continues || row.instance.empty() ? suite_->again(current_) : suite_->another(current_);
+    for (Column& column : benchmark.columns) {
+        if (replaces_mean && !column.samples.empty()) column.samples.pop_back();
+    }
+    if (!row.error.empty()) benchmark.error = "it failed: " + row.error;
+    for (const GoogleRow::Cell& cell : row.cells) benchmark.add(cell.metric, cell.value, cell.unit);
+}
+
+}  // namespace regress

@@ -1,0 +1,132 @@
+// Name, value and an optional unit, with or without titles. Further columns with titles are metrics.
+#include <algorithm>
+
+#include "formats/csv_table.hpp"
+#include "formats/readers.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+constexpr std::size_t no_column = std::string::npos;
+
+struct CsvLayout {
+    std::size_t name = 0;
+    std::size_t value = 1;
+    std::size_t unit = 2;
+    CsvRow titles;
+};
+
+std::size_t column_like(const CsvRow& row, const Regex& title) {
+    const auto found = std::ranges::find_if(row, [&](const CsvCell& cell) { return title.is_in(cell.text); });
+    return found != row.end() ? found - row.begin() : no_column;
+}
+
+CsvLayout layout_with_titles(const CsvRow& titles) {
+    static const Regex name(R"((?i)\A(?:name|benchmark|bench|test|case|command)(?:[ _]?name)?\z)");
+    static const Regex unit(R"((?i)\Aunits?\z)");
+    static const Regex value(R"((?i)\A(?:value|result|score|median)\b)");
+    static const Regex time(R"((?i)\A(?:time|mean|duration|latency|seconds)(?:\b|_))");
+    CsvLayout layout{column_like(titles, name), column_like(titles, value), column_like(titles, unit),
+                     titles};
+    if (layout.value == no_column) layout.value = column_like(titles, time);
+    if (layout.value == no_column) layout.value = layout.name + 1;
+    return layout;
+}
+
+// "time (ms)", "size [KB]" or "time_ms".
+std::string unit_in_title(const std::string& title) {
+    static const Regex unit(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z|_(ns|us|ms|s)\z)");
+    const Regex::Groups found = unit.find(title);
+    return found.empty() ? "" : std::string(found[1]) + std::string(found[2]);
+}
+
+// A unit may follow the number in its cell.
+std::string take_unit(CsvCell& cell) {
+    static const Regex with_unit(R"(\A(-?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+-][^\s\d]*)\z)");
+    const Regex::Groups found = with_unit.find(cell.text);
+    if (found.empty()) return "";
+    std::string unit(found[2]);
+    cell.text.resize(found[1].size());
+    return unit;
+}
+
+void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite) {
+    static const Regex numeric(R"(\A-?\d[\d.,]*(?:[eE][+-]?\d+)?\z)");
+    const std::size_t width = layout.titles.empty() ? 3 : layout.titles.size();
+    std::vector<CsvRow> rows;
+    std::vector<std::string> units;
+    for (CsvRow row : table.rows()) {
+        const bool is_titles = std::ranges::equal(row, layout.titles, {}, &CsvCell::text, &CsvCell::text);
+        if (is_titles || row.front().written.starts_with('#')) continue;
+        if (row.size() <= std::max(layout.name, layout.value) || row[layout.name].text.empty())
+            table.source().reject_line(row.front().written);
+        const bool has_own_unit = layout.unit < row.size() && !row[layout.unit].text.empty();
+        const bool overflows = row.size() > width && !row[width].text.empty();
+        if (overflows || (has_own_unit && numeric.is_in(row[layout.unit].text))) {
+            table.source().reject(
+                row.front().written,
+                "this row has a cell too many; put a name or a number that holds the separator in quotes");
+        }
+        const std::string attached = take_unit(row[layout.value]);
+        const std::string titled =
+            layout.value < layout.titles.size() ? unit_in_title(layout.titles[layout.value].text) : "";
+        units.push_back(has_own_unit ? row[layout.unit].text : attached);
+        if (units.back().empty()) units.back() = titled;
+        rows.push_back(std::move(row));
+    }
+    std::vector<const CsvRow*> all(rows.size());
+    std::ranges::transform(rows, all.begin(), [](const CsvRow& row) { return &row; });
+    const CsvNumbers numbers(table, all, {layout.value});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const CsvRow& row = rows[i];
+        Reported& benchmark = suite.again({row[layout.name].text});
+        if (row[layout.value].text.empty()) continue;
+        benchmark.add("value", numbers.value_of(row[layout.value]), units[i]);
+        for (std::size_t at = 0; at < std::min(row.size(), layout.titles.size()); ++at) {
+            const std::string& title = layout.titles[at].text;
+            if (at == layout.name || at == layout.value || title == "value" || !numeric.is_in(row[at].text))
+                continue;
+            if (const auto value = numbers.find_value(row[at]))
+                benchmark.add(title, *value, unit_in_title(title));
+        }
+    }
+}
+
+}  // namespace
+
+void read_plain_csv(const SourceText& source, Suite& suite) {
+    static const Regex titles(
+        R"((?i)^(?:[^\n]*?([,;\t]))?? *"?(?:name|benchmark|bench|test|case|command)(?:[ _]?name)?"? *(?:([,;\t])|$))");
+    static const Regex first_row(
+        R"(^(?:"[^"\n]+"|[^,;\t\n"]+|[^;\t\n"]+) *([,;\t]) *"?(?:-?\d[\d.,' ]*(?:[eE][+-]?\d+)?|(?i:nan|inf))(?: ?[^\s\d,;]{0,2}[sB])?"? *(?:[,;\t][^\n]*)?$)");
+    // Only a few lines may stand above the table, or any log would pass for one.
+    constexpr int most_lines_above = 8;
+    std::size_t from = 0;
+    const std::string_view text = source.text();
+    for (int lines = 0; lines < most_lines_above && from < text.size(); ++lines) {
+        const std::string_view line = text.substr(from, text.find('\n', from) - from);
+        const Regex::Groups named = titles.match_start(line);
+        const bool is_row = first_row.is_in(line);
+        if (!named.empty() && !is_row && !(named[1].empty() && named[2].empty())) {
+            const CsvTable table(source, from, named[named[2].empty() ? 1 : 2].front());
+            const CsvLayout layout = layout_with_titles(table.rows().front());
+            if (layout.name != no_column) read_csv_rows(table, layout, suite);
+            return;
+        }
+        // Under other lines, it takes two rows to make a table.
+        const bool is_alone = !trim(text.substr(0, from)).empty() &&
+                              first_row.match_start(trim(text.substr(from + line.size()))).empty();
+        if (is_row && !is_alone) {
+            const std::size_t other =
+                line.find_first_of(";\t", line.starts_with('"') ? line.find('"', 1) : 0);
+            read_csv_rows(CsvTable(source, from, other != std::string_view::npos ? line[other] : ','), {},
+                          suite);
+            return;
+        }
+        from += line.size() + 1;
+    }
+}
+
+}  // namespace regress

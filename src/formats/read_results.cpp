@@ -1,0 +1,85 @@
+#include "formats/read_results.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "formats/readers.hpp"
+
+namespace regress {
+namespace {
+
+template <typename Source>
+struct Reader {
+    const char* harness;
+    void (*read)(const Source&, Suite&);
+};
+
+// In each list, the readers that ask least of a file come last.
+constexpr std::array<Reader<JsonValue>, 9> json_readers{{
+    {"regress", read_own_results},
+    {"pytest", read_pytest},
+    {"nvbench", read_nvbench},
+    {"pyperf", read_pyperf},
+    {"gbench", read_google_json},
+    {"hyperfine", read_hyperfine},
+    {"jmh", read_jmh},
+    {"pytorch", read_operator_json},
+    {"custom", read_custom_json},
+}};
+
+constexpr std::array<Reader<SourceText>, 9> text_readers{{
+    {"catch2", read_catch2_xml},
+    {"catch2", read_catch2_console},
+    {"pytorch", read_operator_text},
+    {"gbench", read_google_csv},
+    {"gbench", read_google_console},
+    {"go", read_go},
+    {"cargo", read_cargo},
+    {"criterion", read_criterion},
+    {"csv", read_plain_csv},
+}};
+
+template <typename Source, std::size_t Count>
+Suite first_to_read(const Source& source, const std::array<Reader<Source>, Count>& readers,
+                    const std::string& harness) {
+    for (const auto& [name, read] : readers) {
+        Suite suite;
+        suite.harness = name;
+        if (harness == "auto" || harness == name) read(source, suite);
+        if (!suite.benchmarks().empty()) return suite;
+    }
+    return {};
+}
+
+}  // namespace
+
+std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list, std::string_view member) {
+    const JsonValue found = json.has(list) ? json.at(list) : json;
+    std::vector<JsonValue> records =
+        found.is_list() && json.is_list() == list.empty() ? found.items() : std::vector<JsonValue>();
+    if (!records.empty() && !records.front().has(member)) records.clear();
+    return records;
+}
+
+std::vector<std::string> harness_names() {
+    std::vector<std::string> names;
+    names.reserve(json_readers.size() + text_readers.size());
+    for (const auto& reader : json_readers) names.emplace_back(reader.harness);
+    for (const auto& reader : text_readers) names.emplace_back(reader.harness);
+    std::ranges::sort(names);
+    names.erase(std::ranges::unique(names).begin(), names.end());
+    names.insert(names.begin(), "auto");
+    return names;
+}
+
+Suite read_results(std::string bytes, const std::string& file, const std::string& harness) {
+    const SourceText source(std::move(bytes), file);
+    Suite suite;
+    for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results))
+        suite.merge(first_to_read(json, json_readers, harness));
+    if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness);
+    // A log may hold a table as well as the JSON, but of the same runs.
+    return suite;
+}
+
+}  // namespace regress

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/suite.hpp"
+
+namespace regress {
+
+// What --read takes: "auto", then each harness.
+std::vector<std::string> harness_names();
+
+// The results in a file's bytes; no benchmarks if it holds none of that harness. A damaged file is a
+// FileError.
+Suite read_results(std::string bytes, const std::string& file, const std::string& harness = "auto");
+
+}  // namespace regress

@@ -1,0 +1,39 @@
+// One reader for each format. Each adds what it finds, and leaves a text that is not its own alone.
+// The text readers match across lines, since a table that was pasted from a web page has none.
+#pragma once
+
+#include <string>
+
+#include "formats/json_document.hpp"
+#include "formats/source_text.hpp"
+#include "results/suite.hpp"
+
+namespace regress {
+
+void read_custom_json(const JsonValue& json, Suite& suite);
+void read_google_json(const JsonValue& json, Suite& suite);
+void read_hyperfine(const JsonValue& json, Suite& suite);
+void read_jmh(const JsonValue& json, Suite& suite);
+void read_nvbench(const JsonValue& json, Suite& suite);
+void read_operator_json(const JsonValue& json, Suite& suite);
+void read_own_results(const JsonValue& json, Suite& suite);
+void read_pyperf(const JsonValue& json, Suite& suite);
+void read_pytest(const JsonValue& json, Suite& suite);
+
+void read_cargo(const SourceText& source, Suite& suite);
+void read_catch2_console(const SourceText& source, Suite& suite);
+void read_catch2_xml(const SourceText& source, Suite& suite);
+void read_criterion(const SourceText& source, Suite& suite);
+void read_go(const SourceText& source, Suite& suite);
+void read_google_console(const SourceText& source, Suite& suite);
+void read_google_csv(const SourceText& source, Suite& suite);
+void read_operator_text(const SourceText& source, Suite& suite);
+void read_plain_csv(const SourceText& source, Suite& suite);
+
+// The items of a list, or of an object's list, if the first is an object with this member. Otherwise none.
+std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list, std::string_view member);
+
+// A number as harnesses and people write it, for a regular expression.
+inline const std::string number_pattern = R"((?:-?\d[\d,.]*(?:[eE][+-]?\d+)?|-?(?i:nan|inf)))";
+
+}  // namespace regress

@@ -1,0 +1,81 @@
+// What `cargo bench` prints: the lines of its own harness, and those of criterion.
+#include "formats/readers.hpp"
+#include "results/units.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// The last line of the text that is not blank.
+std::string_view last_line_in(std::string_view text) {
+    text = trim(text);
+    return trim(text.substr(text.rfind('\n') + 1));
+}
+
+// Cargo names each program that it starts, with a hash that changes from build to build.
+void note_program(std::string_view text, std::string& program, Suite& suite) {
+    static const Regex running(R"(Running [^\n]*?([\w-]+)-[0-9a-f]{16})");
+    for (Regex::Groups found = running.find(text); !found.empty();
+         found = running.find(text, end_of(found[0], text))) {
+        program = found[1];
+        suite.start_run();
+    }
+}
+
+}  // namespace
+
+void read_cargo(const SourceText& source, Suite& suite) {
+    static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.\s+(bench:|FAILED|ignored|ok))");
+    static const Regex result(R"(\s*()" + number_pattern +
+                              R"()\s+(\S+)\s+\(\+/-\s+[\d,.]+\)(?:\s+=\s+([\d,.]+)\s+(\S+))?)");
+    const std::string_view text = source.text();
+    if (text.find("bench:") == std::string_view::npos) return;
+    std::string program;
+    std::size_t from = 0;
+    for (Regex::Groups found = head.find(text); !found.empty(); found = head.find(text, from)) {
+        note_program(text.substr(from, start_of(found[0], text) - from), program, suite);
+        from = end_of(found[0], text);
+        if (found[2] == "ignored" || found[2] == "ok") continue;
+        // On one line, a summary such as "test result: ok" runs into the next name.
+        const std::size_t inner = found[1].rfind(" test ");
+        Reported& benchmark = suite.again(
+            {std::string(inner == std::string_view::npos ? found[1] : found[1].substr(inner + 6)), program});
+        if (found[2] == "FAILED") {
+            benchmark.error = "it failed";
+            continue;
+        }
+        const Regex::Groups values = result.match_start(text.substr(from));
+        if (values.empty()) source.reject_line(found[2]);
+        benchmark.add(conversion(values[2], "s") ? "wall" : "value", source.number(values[1]), values[2]);
+        if (!values[3].empty()) benchmark.add("throughput", source.number(values[3]), values[4]);
+    }
+}
+
+void read_criterion(const SourceText& source, Suite& suite) {
+    static const std::string range =
+        R"(\[\s*\S+\s+[^\s%]+\s+()" + number_pattern + R"()\s+([^\s%]+)\s+\S+\s+[^\s\]%]+\s*\])";
+    // A change against criterion's own baseline has signs and no units.
+    static const Regex head(R"((?:^|\s)(time:)\s+\[\d)");
+    static const Regex result(R"(time:\s+)" + range + R"((?:\s+thrpt:\s+)" + range + ")?");
+    const std::string_view text = source.text();
+    std::string program;
+    std::size_t from = 0;
+    for (Regex::Groups found = head.find(text); !found.empty(); found = head.find(text, from)) {
+        const std::size_t start = start_of(found[1], text);
+        const std::string_view before = text.substr(from, start - from);
+        note_program(before, program, suite);
+        const Regex::Groups values = result.match_start(text.substr(start));
+        if (values.empty()) source.reject_line(found[1]);
+        // A long name has a line of its own. Without lines, it can only be the last word.
+        std::string_view name = last_line_in(before);
+        if (from > 0 && before.find('\n') == std::string_view::npos) name = name.substr(name.rfind(' ') + 1);
+        if (name.empty()) source.reject(found[1], std::string("this time has no name; ") + advice_on_results);
+        Reported& benchmark = suite.again({std::string(name), program});
+        benchmark.add(conversion(values[2], "s") ? "wall" : "value", source.number(values[1]), values[2]);
+        if (!values[3].empty()) benchmark.add("throughput", source.number(values[3]), values[4]);
+        from = end_of(values[0], text);
+    }
+}
+
+}  // namespace regress

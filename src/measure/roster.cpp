@@ -1,0 +1,73 @@
+#include "measure/roster.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "results/errors.hpp"
+#include "stats/summary.hpp"
+
+namespace regress {
+namespace {
+
+std::string key_of(const Pairing& pairing) {
+    return pairing.a->identity.key() + '\t' + pairing.row.metric.name;
+}
+
+}  // namespace
+
+std::pair<std::vector<Gauge>, std::vector<Row>> Roster::settle() {
+    if (first_.empty()) throw Failure("the suite was stopped at its time limit; raise --timeout");
+    is_settled_ = true;
+    require_metrics(choice_, {&first_.front(), &first_.back()});
+    std::vector<Gauge> gauges;
+    std::vector<Row> others;
+    for (Pairing& pairing : pair_up(first_.front(), first_.back(), choice_)) {
+        if (pairing.row.verdict) {
+            others.push_back(std::move(pairing.row));
+        } else if (members_.emplace(key_of(pairing), pairing.a).second) {
+            gauges.push_back({pairing.row.id, pairing.row.metric, wanted_.emplace_back(key_of(pairing))});
+        }
+    }
+    if (gauges.empty() && overall_verdict(others) != Verdict::failed) {
+        throw UsageError(
+            others.empty()
+                ? "every benchmark was skipped, so there is nothing to measure; check the command"
+                : fmt::format(
+                      "no benchmark is on both sides: '{}' is on one only; run the same suite on both",
+                      title_of(others.front().id)));
+    }
+    return {gauges, others};
+}
+
+std::set<std::string> Roster::selection() const {
+    if (!is_settled_ || !may_select_) return {};
+    std::set<std::string> selectors;
+    for (const std::string& key : wanted_) selectors.insert(members_.at(key)->selector);
+    const auto is_spared = [&](const Reported& benchmark) {
+        return !benchmark.columns.empty() && !selectors.contains(benchmark.selector);
+    };
+    return std::ranges::any_of(first_.front().benchmarks(), is_spared) ? selectors : std::set<std::string>();
+}
+
+Reading Roster::read(const Suite& suite, const std::string& runner) const {
+    Values values;
+    std::map<const Reported*, std::string> problems;
+    for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
+        if (pairing.a == nullptr) continue;
+        if (pairing.row.b) values[key_of(pairing)] = median(pairing.row.b->samples);
+        if (!pairing.problem.empty()) problems[pairing.a] = pairing.problem;
+    }
+    Reading reading;
+    for (const std::string& key : wanted_) {
+        const Reported* benchmark = members_.at(key);
+        if (reading.values.insert(values.extract(key)).inserted) continue;
+        reading.gaps[key] =
+            fmt::format("{} gave no value for {}: {}", runner, benchmark->identity.name,
+                        problems.contains(benchmark) ? problems[benchmark] : "it was not in the results");
+    }
+    for (const std::string& key : welcome) reading.values.insert(values.extract(key));
+    return reading;
+}
+
+}  // namespace regress

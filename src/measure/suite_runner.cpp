@@ -1,0 +1,83 @@
+#include "measure/suite_runner.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/read_results.hpp"
+#include "formats/source_text.hpp"
+#include "measure/harness_filter.hpp"
+#include "measure/metrics.hpp"
+#include "results/errors.hpp"
+#include "store/files.hpp"
+
+namespace regress {
+
+Command SuiteRunner::narrowed_command() const {
+    const std::set<std::string> selection = roster_->selection();
+    if (selection.empty()) return setup_.command;
+    if (suite_.with_filter) return suite_.with_filter(filter_pattern(roster_->harness(), selection));
+    Command command = setup_.command;
+    if (!suite_.takes_arguments) return command;
+    for (std::string& word : filter_arguments(roster_->harness(), selection))
+        command.words.push_back(std::move(word));
+    return command;
+}
+
+Reading SuiteRunner::run(const Placement& placement) {
+    const Command narrowed = narrowed_command();
+    if (narrowed == setup_.command) return run_command(narrowed, placement);
+    // The program may be a wrapper that takes no filter, or misreads it. The whole suite shows which.
+    std::optional<std::size_t> gaps;
+    try {
+        Reading reading = run_command(narrowed, placement);
+        if (reading.gaps.empty()) return reading;
+        gaps = reading.gaps.size();
+    } catch (const Failure&) {
+        gaps.reset();
+    }
+    Reading whole = run_command(setup_.command, placement);
+    if (!gaps || whole.gaps.size() < *gaps) {
+        roster_->stop_selecting();
+        whole.notes.push_back(fmt::format(
+            "{} did not take a filter, so every run was of the whole suite; {{filter}} can pass one.",
+            setup_.name));
+    }
+    return whole;
+}
+
+Reading SuiteRunner::run_command(const Command& command, const Placement& placement) {
+    RunSetup setup = setup_;
+    setup.command = command;
+    setup.errors_apart = true;
+    if (!suite_.output.empty()) std::filesystem::remove(suite_.output);
+    std::string printed;
+    const Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
+        if (suite_.output.empty() && printed.size() <= most_input_bytes) printed += bytes;
+    });
+    if (outcome.timed_out) return reading_of_timeout(setup, outcome);
+
+    Suite suite;
+    try {
+        if (printed.size() > most_input_bytes) throw UsageError("it is over the limit of 1 GB");
+        const bool in_file = !suite_.output.empty() && std::filesystem::exists(suite_.output);
+        suite = read_results(in_file ? read_file(suite_.output, most_input_bytes) : std::move(printed),
+                             in_file ? "{output}" : "output", suite_.harness);
+    } catch (const UsageError& error) {
+        fail(fmt::format("{} gave results that cannot be read: {}", setup.name, error.what()), outcome);
+    }
+    if (suite.benchmarks().empty()) {
+        fail(fmt::format("{} {} no results that --read {} knows", setup.name,
+                         suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
+             outcome);
+    }
+    Reading reading;
+    if (roster_->is_settled()) {
+        reading = roster_->read(suite, setup.name);
+    } else {
+        roster_->introduce(std::move(suite));
+    }
+    reading.values[metrics::wall] = outcome.wall;
+    reading.several_cores = outcome.several_cores;
+    return reading;
+}
+
+}  // namespace regress

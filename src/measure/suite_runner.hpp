@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "measure/command_runner.hpp"
+#include "measure/roster.hpp"
+
+namespace regress {
+
+struct SuiteSetup {
+    std::string harness;           // or "auto"
+    std::filesystem::path output;  // where it writes its results; empty for standard output
+    // The command for a value of {filter}, if it has that placeholder.
+    std::function<Command(const std::string& pattern)> with_filter;
+    bool takes_arguments = false;  // the command is a program and its arguments, so more can follow
+};
+
+// Runs a harness, for the benchmarks that are still wanted if it can be told, and reads its results.
+class SuiteRunner : public Runner {
+public:
+    SuiteRunner(RunSetup setup, SuiteSetup suite, Roster& roster)
+        : setup_(std::move(setup)), suite_(std::move(suite)), roster_(&roster) {}
+
+    Reading run(const Placement& placement) override;
+
+private:
+    [[nodiscard]] Command narrowed_command() const;
+    Reading run_command(const Command& command, const Placement& placement);
+
+    RunSetup setup_;
+    SuiteSetup suite_;
+    Roster* roster_;
+};
+
+}  // namespace regress

@@ -1,0 +1,196 @@
+#include "results/matching.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "results/errors.hpp"
+#include "results/units.hpp"
+#include "text/spelling.hpp"
+
+namespace regress {
+namespace {
+
+// The harnesses' own words for what we call by one name.
+const Column* column_named(const Reported& benchmark, const std::string& metric) {
+    static const std::map<std::string, std::string> aliases{
+        {"real_time", "wall"}, {"time", "wall"},        {"latency", "wall"},
+        {"ns/op", "wall"},     {"sec/op", "wall"},      {"cpu_time", "cpu"},
+        {"bytes", "B/op"},     {"allocs", "allocs/op"}, {"allocations", "allocs/op"}};
+    if (const Column* column = benchmark.find(metric)) return column;
+    if (aliases.contains(metric)) return column_named(benchmark, aliases.at(metric));
+    const bool main_is_a_time = !benchmark.columns.empty() && benchmark.columns.front().metric.unit == "s";
+    return metric == "wall" && main_is_a_time ? &benchmark.columns.front() : nullptr;
+}
+
+bool is_skipped(const Reported& benchmark) {
+    return benchmark.columns.empty() && benchmark.error.empty();
+}
+
+// Go ends every name with the number of threads, unless that is one.
+std::string thread_suffix(const Suite& suite) {
+    std::set<std::string> suffixes;
+    for (const Reported& benchmark : suite.benchmarks()) {
+        const std::string& name = benchmark.identity.name;
+        const std::size_t dash = name.find_last_not_of("0123456789");
+        if (!benchmark.columns.empty())
+            suffixes.insert(dash < name.size() - 1 && name[dash] == '-' ? name.substr(dash) : "");
+    }
+    return suffixes.size() == 1 && suite.benchmarks().front().identity.name.starts_with("Benchmark")
+               ? *suffixes.begin()
+               : "";
+}
+
+// Those of each side that have one name.
+struct Namesakes {
+    std::vector<const Reported*> a;
+    std::vector<const Reported*> b;
+};
+
+std::vector<Namesakes> group_by_name(const Suite& a, const Suite& b, const std::string& a_suffix,
+                                     const std::string& b_suffix) {
+    std::vector<Namesakes> groups;
+    std::unordered_map<std::string, std::size_t> places;
+    const auto add = [&](const Suite& suite, const std::string& suffix, auto side) {
+        for (const Reported& benchmark : suite.benchmarks()) {
+            Identity identity = benchmark.identity;
+            if (identity.name.ends_with(suffix)) identity.name.resize(identity.name.size() - suffix.size());
+            const auto [place, is_new] = places.try_emplace(identity.key_without_scope(), groups.size());
+            if (is_new) groups.emplace_back();
+            (groups[place->second].*side).push_back(&benchmark);
+        }
+    };
+    add(a, a_suffix, &Namesakes::a);
+    add(b, b_suffix, &Namesakes::b);
+    return groups;
+}
+
+// The fewer the groups, the more has matched.
+std::vector<Namesakes> best_groups(const Suite& a, const Suite& b) {
+    const std::string of_a = thread_suffix(a);
+    const std::string of_b = thread_suffix(b);
+    std::vector<Namesakes> best = group_by_name(a, b, "", "");
+    if (of_a.empty() && of_b.empty()) return best;
+    for (const auto& [one, other] : {std::pair(of_a, of_b), {of_a, ""}, {"", of_b}}) {
+        if (std::vector<Namesakes> groups = group_by_name(a, b, one, other); groups.size() < best.size())
+            best = std::move(groups);
+    }
+    return best;
+}
+
+Pairing failure(const BenchmarkId& id, const Metric& metric, std::string_view side,
+                const std::string& problem) {
+    return {failed_row(id, metric, fmt::format("{} on side {}: {}", id.subject, side, problem)), nullptr,
+            problem};
+}
+
+class Pairer {
+public:
+    Pairer(const ColumnChoice& choice, bool all_columns) : choice_(&choice), all_columns_(all_columns) {}
+
+    void add(const Namesakes& group) {
+        const bool repeats = group.a.size() > 1 || group.b.size() > 1;
+        std::map<std::string, const Reported*> unmatched;
+        for (const Reported* b : group.b) unmatched[repeats ? b->identity.scope : ""] = b;
+        for (const Reported* a : group.a) {
+            const auto b = unmatched.extract(repeats ? a->identity.scope : "");
+            add(a, b.empty() ? nullptr : b.mapped(), repeats);
+        }
+        for (const auto& [scope, b] : unmatched) add(nullptr, b, repeats);
+    }
+
+    std::vector<Pairing> pairings;
+
+private:
+    void add(const Reported* a, const Reported* b, bool repeats) {
+        for (const Reported** side : {&a, &b}) {
+            if (*side != nullptr && is_skipped(**side)) *side = nullptr;
+        }
+        if (a == nullptr && b == nullptr) return;
+        const Reported& first = a != nullptr ? *a : *b;
+        const Identity& identity = first.identity;
+        const BenchmarkId id{repeats && !identity.scope.empty()
+                                 ? fmt::format("{} ({})", identity.name, identity.scope)
+                                 : identity.name,
+                             "", identity.device, identity.params};
+        for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
+            if (side == nullptr || side->error.empty()) continue;
+            const Metric metric = first.columns.empty() ? Metric{"wall", "s"} : first.columns.front().metric;
+            pairings.push_back(failure(id, metric, name, side->error));
+            pairings.back().a = a;
+            return;
+        }
+        for (const std::string& metric : metrics_for(first)) {
+            const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
+            const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
+            // Formats differ in what they call their main column.
+            if (b != nullptr && of_b == nullptr && choice_->metrics.empty() &&
+                of_a == &first.columns.front() &&
+                conversion(b->columns.front().metric.unit, of_a->metric.unit))
+                of_b = &b->columns.front();
+            if (of_a != nullptr || of_b != nullptr) pairings.emplace_back(pairing_of(id, of_a, of_b)).a = a;
+        }
+    }
+
+    [[nodiscard]] std::vector<std::string> metrics_for(const Reported& benchmark) const {
+        std::vector<std::string> names = choice_->metrics;
+        for (const Column& column : benchmark.columns) {
+            if (choice_->metrics.empty() && (names.empty() || all_columns_))
+                names.push_back(column.metric.name);
+        }
+        return names;
+    }
+
+    [[nodiscard]] Pairing pairing_of(const BenchmarkId& id, const Column* a, const Column* b) const {
+        Row row{id, (a != nullptr ? a : b)->metric};
+        row.metric.better = choice_->better.value_or(row.metric.better);
+        for (const auto& [column, series, name] : {std::tuple(a, &row.a, "A"), {b, &row.b, "B"}}) {
+            if (column == nullptr) {
+                row.verdict = series == &row.a ? Verdict::added : Verdict::removed;
+                continue;
+            }
+            const std::optional<double> factor = conversion(column->metric.unit, row.metric.unit);
+            const bool is_usable = !column->samples.empty() && std::ranges::min(column->samples) >= 0;
+            if (!factor || !is_usable) {
+                const std::string problem =
+                    factor ? "is NaN, infinite or negative"
+                           : fmt::format("is in '{}', not '{}'", column->metric.unit, row.metric.unit);
+                return failure(id, row.metric, name, fmt::format("its {} {}", row.metric.name, problem));
+            }
+            for (double& sample : series->emplace(Series{column->samples}).samples) sample *= *factor;
+        }
+        return {std::move(row)};
+    }
+
+    const ColumnChoice* choice_;
+    bool all_columns_;
+};
+
+}  // namespace
+
+std::vector<Pairing> pair_up(const Suite& a, const Suite& b, const ColumnChoice& choice) {
+    Pairer pairer(choice, a.all_columns_count && b.all_columns_count);
+    for (const Namesakes& group : best_groups(a, b)) pairer.add(group);
+    return std::move(pairer.pairings);
+}
+
+void require_metrics(const ColumnChoice& choice, const std::vector<const Suite*>& suites) {
+    for (const std::string& metric : choice.metrics) {
+        std::set<std::string> known;
+        bool is_known = false;
+        for (const Suite* suite : suites) {
+            for (const Reported& benchmark : suite->benchmarks()) {
+                is_known = is_known || column_named(benchmark, metric) != nullptr;
+                for (const Column& column : benchmark.columns) known.insert(column.metric.name);
+            }
+        }
+        if (!is_known && !known.empty())
+            throw UsageError(fmt::format("--metric: the results have no '{}'; {}", metric,
+                                         suggest(metric, {known.begin(), known.end()})));
+    }
+}
+
+}  // namespace regress

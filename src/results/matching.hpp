@@ -1,0 +1,30 @@
+// Which benchmarks of two suites are the same, and the rows that they make.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/suite.hpp"
+
+namespace regress {
+
+struct ColumnChoice {
+    std::vector<std::string> metrics;  // none: each benchmark's main one
+    std::optional<Better> better;
+};
+
+struct Pairing {
+    // With the samples of each side that has any, in A's unit. Only one that cannot be judged has a verdict.
+    Row row;
+    const Reported* a = nullptr;
+    std::string problem;  // why it failed, without the side
+};
+
+// In A's order, then what only B has. A benchmark that was skipped counts as absent.
+std::vector<Pairing> pair_up(const Suite& a, const Suite& b, const ColumnChoice& choice);
+
+// Throws UsageError for a chosen metric that no benchmark has.
+void require_metrics(const ColumnChoice& choice, const std::vector<const Suite*>& suites);
+
+}  // namespace regress

@@ -1,0 +1,115 @@
+#include "results/suite.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/units.hpp"
+
+namespace regress {
+namespace {
+
+// A parameter such as 0xdeadbeef stays: only "at 0x…" and the lengths that pointers have are addresses.
+std::string without_addresses(std::string name) {
+    for (std::size_t at = name.find("0x"); at != std::string::npos; at = name.find("0x", at + 2)) {
+        const std::size_t end =
+            std::min(name.find_first_not_of("0123456789abcdefABCDEF", at + 2), name.size());
+        const std::string_view digits = std::string_view(name).substr(at + 2, end - at - 2);
+        const std::string_view before = std::string_view(name).substr(0, at);
+        const bool is_announced = (before.ends_with("at") || before.ends_with("at ")) && digits.size() >= 6;
+        const bool is_pointer_sized = (digits.size() >= 10 && digits.size() <= 12) ||
+                                      (digits.size() == 16 && digits.starts_with("0000"));
+        if (is_announced || is_pointer_sized) name.replace(at + 2, digits.size(), "…");
+    }
+    return name;
+}
+
+void take_in(Reported& known, const Reported& more) {
+    if (known.error.empty()) known.error = more.error;
+    for (const Column& column : more.columns) {
+        if (known.find(column.metric.name) == nullptr) known.columns.push_back({column.metric});
+        for (const double sample : column.samples) known.add(column.metric.name, sample, column.metric.unit);
+    }
+}
+
+}  // namespace
+
+std::string Identity::key_without_scope() const {
+    std::string key = name + '\t' + device;
+    for (const auto& [param, value] : params) key += fmt::format("\t{}={}", param, value);
+    return key;
+}
+
+const Column* Reported::find(std::string_view metric) const {
+    const auto found =
+        std::ranges::find_if(columns, [&](const Column& column) { return column.metric.name == metric; });
+    return found != columns.end() ? &*found : nullptr;
+}
+
+void Reported::add(std::string_view metric, double value, std::string_view unit) {
+    constexpr std::size_t most_columns = 1000;
+    auto column =
+        std::ranges::find_if(columns, [&](const Column& each) { return each.metric.name == metric; });
+    if (column == columns.end()) {
+        if (columns.size() == most_columns) return;
+        column = columns.insert(
+            column,
+            {{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit), better_for(unit)}});
+    }
+    const std::optional<double> factor = conversion(unit, column->metric.unit);
+    if (!factor) {
+        error = fmt::format("its {} comes in both '{}' and '{}'", metric, column->metric.unit, unit);
+    } else if (std::isfinite(value * *factor)) {
+        column->samples.push_back(value * *factor);
+    }
+}
+
+std::size_t Suite::place_of(const Identity& identity) {
+    const auto [found, is_new] = places_.try_emplace(identity.key(), benchmarks_.size());
+    if (is_new) benchmarks_.push_back({identity, identity.name});
+    return found->second;
+}
+
+Reported& Suite::again(const Identity& identity) {
+    const auto found = named_in_run_.find(identity.key());
+    return found != named_in_run_.end() ? benchmarks_[found->second] : another(identity);
+}
+
+Reported& Suite::another(const Identity& identity) {
+    Identity shown = identity;
+    shown.name = without_addresses(identity.name);
+    shown.scope = without_addresses(identity.scope);
+    if (const std::size_t count = ++counts_in_run_[shown.key()]; count > 1)
+        shown.name += fmt::format(" #{}", count);
+    Reported& benchmark = benchmarks_[named_in_run_[identity.key()] = place_of(shown)];
+    benchmark.selector = identity.name;
+    return benchmark;
+}
+
+void Suite::start_run() {
+    named_in_run_ = {};
+    counts_in_run_ = {};
+}
+
+void Suite::merge(Suite other) {
+    if (benchmarks_.empty()) {
+        *this = std::move(other);
+        return;
+    }
+    machine.merge(other.machine);
+    std::unordered_map<std::string, std::vector<std::string>> scopes;
+    std::unordered_map<std::string, std::size_t> incoming;
+    if (other.scopes_may_vary) {
+        for (const Reported& own : benchmarks_)
+            scopes[own.identity.key_without_scope()].push_back(own.identity.scope);
+        for (const Reported& more : other.benchmarks_) ++incoming[more.identity.key_without_scope()];
+    }
+    for (Reported& more : other.benchmarks_) {
+        const std::string name = more.identity.key_without_scope();
+        if (incoming[name] == 1 && scopes[name].size() == 1) more.identity.scope = scopes[name].front();
+        take_in(benchmarks_[place_of(more.identity)], more);
+    }
+}
+
+}  // namespace regress

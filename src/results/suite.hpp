@@ -1,0 +1,73 @@
+// What a benchmark harness reported, in the same words whatever its format.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "results/row.hpp"
+
+namespace regress {
+
+struct Column {
+    Metric metric;
+    std::vector<double> samples;  // finite; none if all were NaN or infinite
+};
+
+struct Identity {
+    std::string name;
+    std::string scope;  // a package, label or test case; it counts only where the name repeats
+    Params params;
+    std::string device = "cpu";
+
+    [[nodiscard]] std::string key_without_scope() const;
+    [[nodiscard]] std::string key() const { return key_without_scope() + '\t' + scope; }
+};
+
+struct Reported {
+    Identity identity;
+    std::string selector;         // what the harness's own filter knows it by
+    std::vector<Column> columns;  // the main one first; none if it was skipped or failed
+    std::string error;
+
+    // Times become seconds, and a later unit is converted to the first.
+    void add(std::string_view metric, double value, std::string_view unit);
+
+    [[nodiscard]] const Column* find(std::string_view metric) const;
+};
+
+class Suite {
+public:
+    // The same benchmark as before, if this run of the harness has named it already.
+    Reported& again(const Identity& identity);
+
+    // Another benchmark, even if it has the same name: it is then numbered.
+    Reported& another(const Identity& identity);
+
+    // The harness starts over, so names that come again are further samples.
+    void start_run();
+
+    // Memory addresses in the names are hidden. Adding one ends earlier references.
+    [[nodiscard]] const std::vector<Reported>& benchmarks() const { return benchmarks_; }
+    [[nodiscard]] std::vector<Reported>& benchmarks() { return benchmarks_; }
+
+    // Takes in another file's benchmarks, as new ones or as further samples.
+    void merge(Suite other);
+
+    std::string harness;
+    Params machine;
+    bool scopes_may_vary = false;    // as labels do, which can hold a measured value
+    bool all_columns_count = false;  // not just the main one, unless the user chooses
+
+private:
+    std::size_t place_of(const Identity& identity);
+
+    std::vector<Reported> benchmarks_;
+    std::unordered_map<std::string, std::size_t> places_;
+    std::unordered_map<std::string, std::size_t> named_in_run_;  // by the key as written
+    std::unordered_map<std::string, std::size_t> counts_in_run_;
+};
+
+}  // namespace regress

@@ -1,0 +1,106 @@
+#include "store/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+using namespace regress;
+
+namespace {
+
+Ran compare_texts(const std::string& a, const std::string& b, const std::string& options = "") {
+    const Sandbox box;
+    write_file(box.project() / "old", a);
+    write_file(box.project() / "new", b);
+    return box.run("regress compare old new --format json " + options);
+}
+
+}  // namespace
+
+TEST_CASE("files are matched by name, and what one side lacks is listed") {
+    const Ran ran = compare_texts("slower,1,ms\nrate,100,MB/s\ngone,1,s\nsame,2,s\n",
+                                  "same,2000,ms\nslower,4000,us\nrate,0.2,GB/s\nnew,1,s\n");
+    CHECK(ran.status == 1);
+    const std::vector<std::string> verdicts{"regressed", "improved", "removed", "unchanged", "added"};
+    for (std::size_t i = 0; i < verdicts.size(); ++i)
+        CHECK(ran.text("/results/" + std::to_string(i) + "/verdict") == verdicts[i]);
+    CHECK(ran.text("/results/0/evidence") == "single");
+    CHECK(ran.number("/results/1/b/median") == Approx(200));
+    CHECK(ran.number("/geomean") == Approx(2));
+}
+
+TEST_CASE(
+    "a package counts only where a name repeats, and a thread count only where it is not all that differs") {
+    const Ran ran = compare_texts(
+        "pkg: x\nBenchmarkA-8 1 10 ns/op\nBenchmarkB/1-1024-8 1 10 ns/op\npkg: y\nBenchmarkA-8 1 50 ns/op\n",
+        "pkg: y\nBenchmarkA 1 50 ns/op\nBenchmarkB/1-1024 1 20 ns/op\npkg: x\nBenchmarkA 1 10 ns/op\n");
+    REQUIRE(ran.size("/results") == 3);
+    CHECK(ran.text("/results/1/name") == "BenchmarkA-8 (y)");
+    CHECK(ran.number("/results/1/ratio") == 1);
+    CHECK(ran.number("/results/2/ratio") == Approx(2));
+    CHECK(compare_texts("BenchmarkA-2 1 1 ns/op\nBenchmarkA-4 1 1 ns/op\n",
+                        "BenchmarkA-4 1 1 ns/op\nBenchmarkA-8 1 1 ns/op\n")
+              .size("/results") == 3);
+}
+
+TEST_CASE("other columns are compared on request") {
+    const std::string a = "cpu: One\nBenchmarkA 1 10 ns/op 0 B/op 4 allocs/op\n";
+    const std::string b = "cpu: Two\nBenchmarkA 1 10 ns/op 8 B/op 2 allocs/op\n";
+    const Ran ran = compare_texts(a, b, "--metric B/op --metric allocs");
+    CHECK(ran.text("/results/0/verdict") == "regressed");
+    CHECK(ran.text("/results/0/ratio") == "null");
+    CHECK(ran.text("/results/1/verdict") == "improved");
+    CHECK_THAT(ran.text("/notes"), has("cpu One → Two"));
+    CHECK_THAT(compare_texts(a, b, "--metric B/opp").err, has("did you mean 'B/op'"));
+}
+
+TEST_CASE("what cannot be compared never passes") {
+    const auto [a, b, status, message] = GENERATE(table<std::string, std::string, int, std::string>({
+        {"a,1\n", "b,1\n", 2, "no benchmark is in both"},
+        {"a,1\n", "", 2, "new: it holds no benchmark results"},
+        {"a,1\n", "name,value\na,\n", 2, "no benchmark is in both"},
+        {"a,1\nb,1\n", "a,1\nb,NaN\n", 3, "is NaN"},
+        {"a,1,s\n", "a,1,MB\n", 3, "is in 'MB', not 's'"},
+        {"BenchmarkA 1 1 ns/op\n", "--- FAIL: BenchmarkA\n", 3, "it failed"},
+    }));
+    const Ran ran = compare_texts(a, b);
+    CHECK(ran.status == status);
+    CHECK_THAT(ran.err, has(message));
+}
+
+TEST_CASE("a side is several files, a folder, standard input, a baseline or our own report") {
+    const Sandbox box;
+    box.shell(
+        "mkdir -p old/more; echo a,10 > old/1; echo a,11 > old/more/2; echo notes > old/README; echo a,20 > "
+        "3; echo a,21 > 4");
+    const Ran ran = box.run("regress compare --format json --a old --b 3 --b - < 4");
+    CHECK(ran.text("/results/0/a/samples") == "[10.0,11.0]");
+    CHECK(ran.text("/results/0/b/samples") == "[20.0,21.0]");
+    CHECK_THAT(ran.text("/notes"), has("old/README"));
+
+    box.shell(
+        "regress record v1 --run 'cat 3' --read auto --runs 2; regress run --run 'cat old/1' --read csv "
+        "--runs 2 --format json > now");
+    CHECK(box.run("regress compare --format json --baseline v1 now").number("/results/0/ratio") == 0.5);
+    CHECK(box.run("echo a,30 > 3; regress compare --format json --baseline v1 --runs 2")
+              .number("/results/0/ratio") == Approx(1.5));
+
+    for (const auto& [words, message] : {std::pair("3", "nothing to be compared"),
+                                         {"3 4 now", "one too many"},
+                                         {"- -", "only once"},
+                                         {"3 missing", "missing: cannot read"},
+                                         {"3 huge", "over the limit"},
+                                         {"3 4 --warmup 2", "beside --warmup"}}) {
+        CHECK_THAT(box.run(std::string("truncate -s 2G huge; regress compare ") + words).err, has(message));
+    }
+}
+
+TEST_CASE("the published PyTorch figures show the CUDA gain and the ROCm loss") {
+    const Sandbox box;
+    const auto tally = [&](const std::string& a, const std::string& b) {
+        return box
+            .run("cd \"$SOURCE/configs/baselines/published\"; regress compare " + a + ".json " + b + ".json")
+            .out;
+    };
+    CHECK_THAT(tally("cat-cuda-pinned", "cat-cuda-by-value"), has("13 improved, 6 unchanged."));
+    CHECK_THAT(tally("cat-rocm-pinned", "cat-rocm-by-value"), has("16 regressed, 3 unchanged."));
+    CHECK_THAT(tally("split-without-check", "split-with-check"), has("3 regressed."));
+}

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "formats/read_results.hpp"
+#include "results/errors.hpp"
+#include "stats/random.hpp"
+#include "stats/summary.hpp"
+#include "store/files.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+using namespace regress;
+
+namespace {
+
+// Each holds one benchmark of 1.5 ms and one of 20 ns, and is named after its harness.
+std::map<std::string, std::string> fixtures() {
+    std::map<std::string, std::string> files;
+    for (const std::filesystem::path& file :
+         std::filesystem::directory_iterator(REGRESS_SOURCE "/tests/fixtures/results"))
+        files[file.filename()] = read_file(file);
+    return files;
+}
+
+// "name=median …" of the main columns.
+std::string digest_of(const std::string& text) {
+    const Suite suite = read_results(text, "file");
+    std::vector<std::string> parts;
+    for (const Reported& benchmark : suite.benchmarks()) {
+        if (!benchmark.error.empty()) {
+            parts.push_back(benchmark.identity.name + " failed");
+        } else if (!benchmark.columns.empty() && !benchmark.columns.front().samples.empty()) {
+            parts.push_back(
+                fmt::format("{}={:.6g}", benchmark.identity.name, median(benchmark.columns.front().samples)));
+        }
+    }
+    return join(parts, " ");
+}
+
+double column_of(const std::string& file, const std::string& metric) {
+    const Suite suite = read_results(fixtures().at(file), file);
+    const Column* column = suite.benchmarks().front().find(metric);
+    return column != nullptr ? median(column->samples) : -1;
+}
+
+std::string each_line(const std::string& text, const std::string& before, const std::string& after) {
+    std::string result;
+    for (const std::string& line : split(trim(text), '\n')) result.append(before).append(line).append(after);
+    return result;
+}
+
+// What is not ASCII becomes dots.
+std::string as_utf16(const std::string& text) {
+    std::string bytes = "\xFF\xFE";
+    for (const char letter : text) bytes += {static_cast<unsigned char>(letter) < 0x80 ? letter : '.', '\0'};
+    return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("each format is known by its content and gives its central values") {
+    for (const auto& [name, text] : fixtures()) {
+        CAPTURE(name);
+        CHECK(read_results(text, name).harness == name.substr(0, name.find_first_of(".-")));
+        const std::string digest = digest_of(text);
+        CAPTURE(digest);
+        CHECK_THAT(digest, has("=0.0015 ") && !has("failed") && !has("absent") && !has("neither"));
+        CHECK(digest.ends_with("=2e-08"));
+        CHECK(read_results(text, name, name.starts_with("jmh") ? "go" : "jmh").benchmarks().empty());
+    }
+}
+
+TEST_CASE("other columns are there by name") {
+    CHECK(column_of("gbench.json", "cpu") == Approx(0.001));
+    CHECK(column_of("gbench.txt", "bytes_per_second") == 1.5 * 1024 * 1024 * 1024);
+    CHECK(column_of("gbench.txt", "hits") == 2000);
+    CHECK(column_of("gbench.csv", "hits") == 2000);
+    CHECK(column_of("go.txt", "allocs/op") == 3);
+    CHECK(column_of("cargo.txt", "throughput") == 12);
+    CHECK(column_of("criterion.txt", "throughput") == 1.2);
+    CHECK(column_of("nvbench.json", "cpu") == 0.002);
+    CHECK(column_of("hyperfine.json", "cpu") == Approx(0.0012));
+    CHECK(column_of("pytorch-dashboard.json", "peak memory") == 4);
+}
+
+TEST_CASE("a file as people have it gives the clean file's result") {
+    for (const auto& [name, text] : fixtures()) {
+        CAPTURE(name);
+        const std::string clean = digest_of(text);
+        CHECK(digest_of("\xEF\xBB\xBF" + each_line(text, "", "\r\n")) == clean);
+        CHECK(digest_of(as_utf16(text)) == clean);
+        CHECK(digest_of(each_line(text, "\x1b[0;32m", "\x1b[m\n")) == clean);
+        for (const char* stamp : {"2026-01-02T03:04:05.1234567Z ", "[03:04:05] ",
+                                  "bench\tRun it\t2026-01-02T03:04:05.1Z ", "#12 3.456 "})
+            CHECK(digest_of(each_line(text, stamp, "\n")) == clean);
+        if (name == "csv.csv") continue;
+        CHECK(digest_of("[ 50%] Building CXX object {a.o}\n{\"level\": \"info\"}\n\n" + text +
+                        "\nDone in 3 s\n") == clean);
+        if (name.ends_with(".csv")) continue;
+        CHECK(digest_of(each_line(text, "", " ")) == clean);
+    }
+}
+
+TEST_CASE("a file cut anywhere is refused by its line, or gives nothing false") {
+    for (const auto& [name, text] : fixtures()) {
+        // A number in a plain table shows no sign of having been longer.
+        if (name == "csv.csv") continue;
+        const std::string clean = digest_of(text) + " ";
+        for (std::size_t size = 0; size < text.size(); ++size) {
+            const std::string cut = text.substr(0, size);
+            CAPTURE(name, cut);
+            try {
+                for (const std::string& word : split(digest_of(cut), ' ')) {
+                    const std::string value = word.substr(std::min(word.rfind('='), word.size()));
+                    const bool is_a_repetition = value == "=0.0014" || value == "=0.009";
+                    REQUIRE((is_a_repetition || clean.find(value + " ") != std::string::npos));
+                }
+            } catch (const FileError& error) {
+                REQUIRE(std::string(error.what()).starts_with("file:"));
+            }
+        }
+    }
+}
+
+TEST_CASE("damage at random never ends in anything but a result or a clear error") {
+    Random random(1);
+    for (const auto& [name, text] : fixtures()) {
+        for (int trial = 0; trial < 100; ++trial) {
+            std::string damaged = text;
+            damaged.replace(random.below(text.size()), random.below(9),
+                            text.substr(random.below(text.size()), random.below(9)));
+            CAPTURE(damaged);
+            try {
+                std::ignore = digest_of(damaged);
+            } catch (const FileError& error) {
+                REQUIRE_THAT(error.what(), has("file:") && has("; "));
+            }
+        }
+    }
+}
+
+TEST_CASE("awkward files give the right values") {
+    const auto [text, digest] = GENERATE(table<std::string, std::string>({
+        {"Results of Tuesday\n\nname;value;unit\na;1,5;ms\nb;1.234,5;us\n", "a=0.0015 b=0.0012345"},
+        {"sep=;\nBenchmark;Time (ms)\na;0,125\n;\n", "a=0.000125"},
+        {"a\t1,234.5\nb\t7\n", "a=1234.5 b=7"},
+        {"a,\"1,234,567\"\nb,\"1,234\"\n", "a=1.23457e+06 b=1234"},
+        {"unit,name,value\nms,a,2\n,b,3 us\n,skipped,\n", "a=0.002 b=3e-06"},
+        {"BenchmarkA-8 \tsome noise\nmore\n  100\t 5 ns/op\nBenchmarkB-8 \t--- FAIL: BenchmarkB\n",
+         "BenchmarkA-8=5e-09 BenchmarkB-8 failed"},
+        {"Benchmark 1: ./old\nBenchmarkA 1 5 ns/op\n", "BenchmarkA=5e-09"},
+        {"Benchmark Time CPU Iterations\nBM_a ERROR OCCURRED: 'no'\nBM_b SKIPPED: 'no'\nBM_long/name\n  "
+         "1,234 ns 5 ns 9\n",
+         "BM_a failed BM_long/name=1.234e-06"},
+        {"Benchmark Time CPU Iterations\nBM_mean 3 ns 3 ns 9\nBM_a_mean 9 ns 9 ns 2\nBM_a_median 4 ns 4 ns "
+         "2\nBM_a_stddev 1 ns 1 ns 2\n",
+         "BM_mean=3e-09 BM_a=4e-09"},
+        {R"([{"name": "f/0xdeadbeef", "value": 1}, {"name": "<f at 0x7f0b22b7e7a0>", "value": 2}, {"name": "<f at 0x7f0b22b7e7b0>", "value": 3}])",
+         "f/0xdeadbeef=1 <f at 0x…>=2 <f at 0x…> #2=3"},
+        {R"([{"name": "NaN, or inf ", "value": 1}, {"name": "b", "value": NaN}])", "NaN, or inf =1"},
+        {R"({"results": [{"command": "crash", "times": [0.001], "exit_codes": [1]}]})", "crash failed"},
+        {"make: Nothing to be done.\nTook 3 s, 4 warnings\n", ""},
+    }));
+    CHECK(digest_of(text) == digest);
+}
+
+TEST_CASE("what is ambiguous, damaged or too deep is refused with its line") {
+    const auto [text, message] = GENERATE(table<std::string, std::string>({
+        {"name;value\na;7\nb;1,234\n", "file:3: '1,234' could hold a decimal mark or a thousands separator"},
+        {"name;value\na;1.5\nb;1,5\n", "file:3: '1,5' has another decimal mark"},
+        {"name,value,unit\na,1,5,ms\n", "file:2: this row has a cell too many"},
+        {"name,value\na,quick\n", "file:2: 'quick' is not a number"},
+        {"name,value\n\"a,1\n", "file:2: a quote is not closed"},
+        {"BenchmarkA 1 5 ns/op\nBenchmarkB 1 17", "file:2: 'BenchmarkB 1 17' is cut short"},
+        {"log\n{\n\"benchmarks\": [\n{\"name\": ", "file:4: not valid JSON"},
+        {"[{\"name\": \"a\",\n\"value\": \"quick\"}]", "file:2: [0].value is \"quick\", not a number"},
+        {"<Catch>\n<TestCase>\n</Catch>", "file:3: not valid XML"},
+        {std::string(100'000, '['), "nested too deeply"},
+        {"\xFF\xFEx", "not valid UTF-16"},
+    }));
+    CHECK_THROWS_WITH(read_results(text, "file"), has(message));
+}
