@@ -1,5 +1,7 @@
 // Google Benchmark's console table and its CSV.
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 
 #include "formats/csv_table.hpp"
@@ -55,6 +57,49 @@ std::size_t start_of_name(std::string_view text, bool has_lines) {
     return at;
 }
 
+// A spreadsheet may have changed their order and their spelling.
+struct GoogleColumns {
+    explicit GoogleColumns(const CsvRow& row) : written(&row) {
+        for (const CsvCell& cell : row) {
+            std::string& title = titles.emplace_back(cell.text);
+            for (char& letter : title)
+                letter =
+                    letter == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+        }
+    }
+
+    [[nodiscard]] std::size_t place_of(std::string_view title) const {
+        return std::ranges::find(titles, title) - titles.begin();
+    }
+    [[nodiscard]] bool has(std::string_view title) const { return place_of(title) < titles.size(); }
+    [[nodiscard]] std::string text(const CsvRow& row, std::string_view title) const {
+        return has(title) ? row[place_of(title)].text : "";
+    }
+
+    [[nodiscard]] GoogleRow read(const CsvRow& record, const CsvNumbers& numbers) const {
+        GoogleRow row{.name = text(record, "name"), .label = text(record, "label")};
+        if (text(record, "error_occurred") == "true" || text(record, "error_occurred") == "TRUE")
+            row.error =
+                text(record, "error_message").empty() ? "no reason given" : text(record, "error_message");
+        if (!row.error.empty() || text(record, "real_time").empty()) return row;
+        for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
+            row.cells.push_back(
+                {metric, numbers.value_of(record[place_of(title)]), text(record, "time_unit")});
+        constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
+                                                              "label"};
+        for (std::size_t at = 0; at < titles.size(); ++at) {
+            const auto value = std::ranges::count(no_counters, titles[at]) == 0
+                                   ? numbers.find_value(record[at])
+                                   : std::nullopt;
+            if (value) row.add_counter((*written)[at].text, *value);
+        }
+        return row;
+    }
+
+    const CsvRow* written;
+    std::vector<std::string> titles;
+};
+
 void read_google_context(std::string_view text, Suite& suite) {
     static const Regex processor(R"(Run on \((\d+) X)");
     if (const Regex::Groups found = processor.find(text); !found.empty()) suite.machine["cores"] = found[1];
@@ -105,46 +150,25 @@ void read_google_console(const SourceText& source, Suite& suite) {
 }
 
 void read_google_csv(const SourceText& source, Suite& suite) {
-    static const Regex header(R"(^"?name"?([,;\t]) ?"?iterations"?[,;\t] ?"?real_time)");
+    static const Regex header(
+        R"((?i)^[^\n{]*?(?:([,;\t])[ "]*real[_ ]time[ "]*(?:[,;\t]|$)|\breal[_ ]time[ "]*([,;\t])))");
     const Regex::Groups found = header.find(source.text());
     if (found.empty()) return;
-    const CsvTable table(source, start_of(found[0], source.text()), found[1].front());
-    const CsvRow& titles = table.rows().front();
-    const auto column = [&](std::string_view title) {
-        return static_cast<std::size_t>(std::ranges::find(titles, title, &CsvCell::text) - titles.begin());
-    };
-    const CsvCell missing{"", found[0]};
-    const auto cell = [&](const CsvRow& row, std::string_view title) -> const CsvCell& {
-        return column(title) < row.size() ? row[column(title)] : missing;
-    };
-    const std::size_t first_counter = column("error_message") + 1;
+    const CsvTable table(source, start_of(found[0], source.text()), found[found[1].empty() ? 2 : 1].front());
+    const GoogleColumns columns(table.rows().front());
+    if (!columns.has("name") || !columns.has("cpu_time")) return;
     std::vector<const CsvRow*> records;
     for (const CsvRow& row : table.rows()) {
-        const bool is_log_line = row.size() < titles.size() && !row.front().written.starts_with('"');
-        if (row.front().text == "name" || is_log_line) continue;
-        if (row.size() < std::min(first_counter, titles.size())) source.reject_line(row.front().written);
-        records.push_back(&row);
+        const bool is_short = row.size() < columns.titles.size();
+        if (is_short && row.front().written.starts_with('"')) source.reject_line(row.front().written);
+        // Other short rows are lines of a log.
+        if (!is_short && columns.text(row, "real_time") != columns.text(table.rows().front(), "real_time"))
+            records.push_back(&row);
     }
-    if (column("cpu_time") == titles.size()) source.reject_line(found[0]);
-    const CsvNumbers numbers(table, records, {column("real_time"), column("cpu_time")});
-    std::vector<GoogleRow> rows;
-    for (const CsvRow* record : records) {
-        GoogleRow& row =
-            rows.emplace_back(GoogleRow{.name = record->front().text, .label = cell(*record, "label").text});
-        const CsvCell& failed = cell(*record, "error_occurred");
-        const CsvCell& message = cell(*record, "error_message");
-        if (failed.text == "true" || failed.text == "TRUE")
-            row.error = message.text.empty() ? "no reason given" : message.text;
-        if (!row.error.empty() || cell(*record, "real_time").text.empty()) continue;
-        for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
-            row.cells.push_back(
-                {metric, numbers.value_of(cell(*record, title)), cell(*record, "time_unit").text});
-        for (std::size_t at = 0; at < std::min(titles.size(), record->size()); ++at) {
-            const bool is_counter = at >= first_counter || titles[at].text.ends_with("_per_second");
-            if (is_counter && !(*record)[at].text.empty())
-                row.add_counter(titles[at].text, numbers.value_of((*record)[at]));
-        }
-    }
+    const CsvNumbers numbers(table, records, {columns.place_of("real_time"), columns.place_of("cpu_time")});
+    std::vector<GoogleRow> rows(records.size());
+    std::ranges::transform(records, rows.begin(),
+                           [&](const CsvRow* record) { return columns.read(*record, numbers); });
     add_named_rows(std::move(rows), suite);
     read_google_context(source.text(), suite);
 }

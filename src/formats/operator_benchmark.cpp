@@ -50,6 +50,7 @@ void read_operator_json(const JsonValue& json, Suite& suite) {
 void read_operator_text(const SourceText& source, Suite& suite) {
     static const Regex head(R"((?:#\s+Mode:\s+(\w+)\s+)?#\s+Name:\s+([^#]*?)\s*(?:#\s+Input:|\z))");
     static const Regex time(R"((Forward|Backward)\s+Execution\s+Time\s+\((\w+)\)\s*:[ \t]*([^\s#]*))");
+    static const Regex three_decimals(R"(\.\d{3})");
     static const Regex memory(R"(Peak\s+Memory\s+\((\w+)\)\s*:[ \t]*(\S+))");
     const std::string_view text = source.text();
     if (text.find("Execution Time") == std::string_view::npos &&
@@ -70,7 +71,7 @@ void read_operator_text(const SourceText& source, Suite& suite) {
             suite.again(operator_identity(name, record[1], run[1], body.substr(0, start_of(run[0], body))));
         for (; !run.empty(); run = time.find(body, end_of(run[0], body))) {
             // It always prints three decimals.
-            if (end_of(run[3], text) == text.size() && run[3].size() - run[3].find('.') != 4)
+            if (end_of(run[3], text) == text.size() && !three_decimals.is_in(run[3]))
                 source.reject_line(run[0]);
             benchmark.add("wall", source.number(run[3]), run[2]);
         }

@@ -59,7 +59,7 @@ void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite)
     std::vector<std::string> units;
     for (CsvRow row : table.rows()) {
         const bool is_titles = std::ranges::equal(row, layout.titles, {}, &CsvCell::text, &CsvCell::text);
-        if (is_titles || row.front().written.starts_with('#')) continue;
+        if (is_titles || row.front().written.starts_with('#') || row.front().text == "```") continue;
         if (row.size() <= std::max(layout.name, layout.value) || row[layout.name].text.empty())
             table.source().reject_line(row.front().written);
         const bool has_own_unit = layout.unit < row.size() && !row[layout.unit].text.empty();

@@ -114,7 +114,8 @@ TEST_CASE("a file cut anywhere is refused by its line, or gives nothing false") 
             try {
                 for (const std::string& word : split(digest_of(cut), ' ')) {
                     const std::string value = word.substr(std::min(word.rfind('='), word.size()));
-                    const bool is_a_repetition = value == "=0.0014" || value == "=0.009";
+                    const bool is_a_repetition =
+                        value == "=0.0014" || value == "=0.0016" || value == "=0.009";
                     REQUIRE((is_a_repetition || clean.find(value + " ") != std::string::npos));
                 }
             } catch (const FileError& error) {
@@ -150,6 +151,9 @@ TEST_CASE("awkward files give the right values") {
         {"unit,name,value\nms,a,2\n,b,3 us\n,skipped,\n", "a=0.002 b=3e-06"},
         {"BenchmarkA-8 \tsome noise\nmore\n  100\t 5 ns/op\nBenchmarkB-8 \t--- FAIL: BenchmarkB\n",
          "BenchmarkA-8=5e-09 BenchmarkB-8 failed"},
+        {"CPU Time;Name;Real Time;Time Unit;Seen\n1;a;1,5;ms;yes\n", "a=0.0015"},
+        {",name,value\n,a,1\n", "a=1"},
+        {"```csv\nname,value\na,1\n```\n", "a=1"},
         {"Benchmark 1: ./old\nBenchmarkA 1 5 ns/op\n", "BenchmarkA=5e-09"},
         {"Benchmark Time CPU Iterations\nBM_a ERROR OCCURRED: 'no'\nBM_b SKIPPED: 'no'\nBM_long/name\n  "
          "1,234 ns 5 ns 9\n",
