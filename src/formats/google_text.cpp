@@ -57,6 +57,16 @@ std::size_t start_of_name(std::string_view text, bool has_lines) {
     return at;
 }
 
+GoogleRow console_row(std::string_view name, const Regex::Groups& found, const SourceText& source) {
+    if (name.empty()) source.reject_line(found[0].substr(1));
+    GoogleRow row{std::string(name)};
+    if (found[5] == "ERROR OCCURRED") row.error = found[6].empty() ? "no reason given" : found[6];
+    if (!found[5].empty()) return row;
+    row.cells = {{"wall", source.number(found[1]), std::string(found[2])},
+                 {"cpu", source.number(found[3]), std::string(found[4])}};
+    return row;
+}
+
 // A spreadsheet may have changed their order and their spelling.
 struct GoogleColumns {
     explicit GoogleColumns(const CsvRow& row) : written(&row) {
@@ -135,12 +145,7 @@ void read_google_console(const SourceText& source, Suite& suite) {
             });
         }
         if (!more) break;
-        GoogleRow& row = rows.emplace_back(GoogleRow{std::string(trim(between.substr(name)))});
-        if (row.name.empty()) source.reject_line(found[0].substr(1));
-        if (found[5] == "ERROR OCCURRED") row.error = found[6].empty() ? "no reason given" : found[6];
-        if (found[5].empty())
-            row.cells = {{"wall", source.number(found[1]), std::string(found[2])},
-                         {"cpu", source.number(found[3]), std::string(found[4])}};
+        rows.push_back(console_row(trim(between.substr(name)), found, source));
         from = end_of(found[0], text) - (found[0].ends_with('\n') ? 1 : 0);
     }
     const std::string_view last = source.unfinished_line();

@@ -5,9 +5,7 @@ namespace {
 
 void add_scores(Reported& benchmark, std::string_view name, const JsonValue& metric) {
     const std::string unit = metric.at("scoreUnit").text();
-    const std::vector<JsonValue> forks =
-        metric.has("rawData") ? metric.at("rawData").items() : std::vector<JsonValue>();
-    for (const JsonValue& fork : forks) {
+    for (const JsonValue& fork : metric.items_at("rawData")) {
         for (const JsonValue& score : fork.items()) benchmark.add(name, score.measurement(), unit);
     }
     if (benchmark.find(name) == nullptr) benchmark.add(name, metric.at("score").measurement(), unit);
@@ -17,20 +15,14 @@ void add_scores(Reported& benchmark, std::string_view name, const JsonValue& met
 
 void read_jmh(const JsonValue& json, Suite& suite) {
     for (const JsonValue& record : records_with(json, "", "primaryMetric")) {
-        Identity identity{record.at("benchmark").text(), record.text_at("mode")};
+        Identity identity{record.at("benchmark").text(), record.text_at("mode"), record.texts_at("params")};
         if (const std::string threads = record.text_at("threads"); !threads.empty() && threads != "1")
             identity.params["threads"] = threads;
-        if (const auto params = record.find("params")) {
-            for (const JsonValue& each : params->members())
-                identity.params.emplace(each.key(), params->text_at(each.key()));
-        }
         Reported& benchmark = suite.again(identity);
         add_scores(benchmark, identity.scope == "thrpt" ? "throughput" : "wall", record.at("primaryMetric"));
-        if (const auto secondary = record.find("secondaryMetrics")) {
-            // Older versions start a profiler's names with a middle dot.
-            for (const JsonValue& each : secondary->members())
-                add_scores(benchmark, each.key().substr(each.key().starts_with("·") ? 2 : 0), each);
-        }
+        // Older versions start a profiler's names with a middle dot.
+        for (const JsonValue& each : record.members_at("secondaryMetrics"))
+            add_scores(benchmark, each.key().substr(each.key().starts_with("·") ? 2 : 0), each);
         suite.machine = {{"java", record.text_at("jdkVersion")}, {"vm", record.text_at("vmName")}};
     }
 }

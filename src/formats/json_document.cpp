@@ -58,7 +58,8 @@ JsonValue JsonValue::parse(std::string text, std::string file, std::string advic
     return {tape, 0};
 }
 
-std::vector<JsonValue> JsonValue::find_all(std::string_view text, std::string file, std::string advice) {
+std::vector<JsonValue> JsonValue::find_all(std::string_view text, const std::string& file,
+                                           const std::string& advice) {
     // At the start of a line, or wherever the brace ends one.
     static const Regex opening(R"(^[ \t]*(\{\s*"|\[\s*(?:\{|\[\s*\[))|(\{\n\s*"))");
     std::shared_ptr<JsonTape> tape;
@@ -134,6 +135,22 @@ std::vector<JsonValue> JsonValue::items() const {
 std::vector<JsonValue> JsonValue::members() const {
     if (!is_object()) reject("an object");
     return children();
+}
+
+std::vector<JsonValue> JsonValue::items_at(std::string_view key) const {
+    const auto found = find(key);
+    return found ? found->items() : std::vector<JsonValue>();
+}
+
+std::vector<JsonValue> JsonValue::members_at(std::string_view key) const {
+    const auto found = find(key);
+    return found ? found->members() : std::vector<JsonValue>();
+}
+
+std::map<std::string, std::string> JsonValue::texts_at(std::string_view key) const {
+    std::map<std::string, std::string> texts;
+    for (const JsonValue& member : members_at(key)) texts.emplace(member.key(), member.plain_text());
+    return texts;
 }
 
 std::string_view JsonValue::key() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -25,7 +26,8 @@ public:
     static JsonValue parse(std::string text, std::string file, std::string advice);
 
     // Each object, or list of objects, that the text holds among other lines.
-    static std::vector<JsonValue> find_all(std::string_view text, std::string file, std::string advice);
+    static std::vector<JsonValue> find_all(std::string_view text, const std::string& file,
+                                           const std::string& advice);
 
     [[nodiscard]] bool is_object() const;
     [[nodiscard]] bool is_list() const;
@@ -40,6 +42,11 @@ public:
 
     [[nodiscard]] std::vector<JsonValue> items() const;
     [[nodiscard]] std::vector<JsonValue> members() const;
+
+    // The same of a member. None if it is absent.
+    [[nodiscard]] std::vector<JsonValue> items_at(std::string_view key) const;
+    [[nodiscard]] std::vector<JsonValue> members_at(std::string_view key) const;
+    [[nodiscard]] std::map<std::string, std::string> texts_at(std::string_view key) const;
 
     // A member's name.
     [[nodiscard]] std::string_view key() const;

@@ -52,29 +52,45 @@ std::string take_unit(CsvCell& cell) {
     return unit;
 }
 
-void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite) {
+bool is_numeric(const CsvCell& cell) {
     static const Regex numeric(R"(\A-?\d[\d.,]*(?:[eE][+-]?\d+)?\z)");
+    return numeric.is_in(cell.text);
+}
+
+// Checks the row's shape, leaves only the number in its value's cell, and gives the unit.
+std::string unit_of_row(CsvRow& row, const CsvLayout& layout, const SourceText& source) {
+    if (row.size() <= std::max(layout.name, layout.value) || row[layout.name].text.empty())
+        source.reject_line(row.front().written);
     const std::size_t width = layout.titles.empty() ? 3 : layout.titles.size();
+    const bool has_own_unit = layout.unit < row.size() && !row[layout.unit].text.empty();
+    if ((row.size() > width && !row[width].text.empty()) || (has_own_unit && is_numeric(row[layout.unit]))) {
+        source.reject(
+            row.front().written,
+            "this row has a cell too many; put a name or a number that holds the separator in quotes");
+    }
+    std::string attached = take_unit(row[layout.value]);
+    if (has_own_unit) return row[layout.unit].text;
+    if (!attached.empty() || layout.value >= layout.titles.size()) return attached;
+    return unit_in_title(layout.titles[layout.value].text);
+}
+
+void add_further_columns(const CsvRow& row, const CsvLayout& layout, const CsvNumbers& numbers,
+                         Reported& benchmark) {
+    for (std::size_t at = 0; at < std::min(row.size(), layout.titles.size()); ++at) {
+        const std::string& title = layout.titles[at].text;
+        if (at == layout.name || at == layout.value || title == "value" || !is_numeric(row[at])) continue;
+        if (const auto value = numbers.find_value(row[at]))
+            benchmark.add(title, *value, unit_in_title(title));
+    }
+}
+
+void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite) {
     std::vector<CsvRow> rows;
     std::vector<std::string> units;
-    for (CsvRow row : table.rows()) {
+    for (const CsvRow& row : table.rows()) {
         const bool is_titles = std::ranges::equal(row, layout.titles, {}, &CsvCell::text, &CsvCell::text);
         if (is_titles || row.front().written.starts_with('#') || row.front().text == "```") continue;
-        if (row.size() <= std::max(layout.name, layout.value) || row[layout.name].text.empty())
-            table.source().reject_line(row.front().written);
-        const bool has_own_unit = layout.unit < row.size() && !row[layout.unit].text.empty();
-        const bool overflows = row.size() > width && !row[width].text.empty();
-        if (overflows || (has_own_unit && numeric.is_in(row[layout.unit].text))) {
-            table.source().reject(
-                row.front().written,
-                "this row has a cell too many; put a name or a number that holds the separator in quotes");
-        }
-        const std::string attached = take_unit(row[layout.value]);
-        const std::string titled =
-            layout.value < layout.titles.size() ? unit_in_title(layout.titles[layout.value].text) : "";
-        units.push_back(has_own_unit ? row[layout.unit].text : attached);
-        if (units.back().empty()) units.back() = titled;
-        rows.push_back(std::move(row));
+        units.push_back(unit_of_row(rows.emplace_back(row), layout, table.source()));
     }
     std::vector<const CsvRow*> all(rows.size());
     std::ranges::transform(rows, all.begin(), [](const CsvRow& row) { return &row; });
@@ -84,13 +100,7 @@ void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite)
         Reported& benchmark = suite.again({row[layout.name].text});
         if (row[layout.value].text.empty()) continue;
         benchmark.add("value", numbers.value_of(row[layout.value]), units[i]);
-        for (std::size_t at = 0; at < std::min(row.size(), layout.titles.size()); ++at) {
-            const std::string& title = layout.titles[at].text;
-            if (at == layout.name || at == layout.value || title == "value" || !numeric.is_in(row[at].text))
-                continue;
-            if (const auto value = numbers.find_value(row[at]))
-                benchmark.add(title, *value, unit_in_title(title));
-        }
+        add_further_columns(row, layout, numbers, benchmark);
     }
 }
 

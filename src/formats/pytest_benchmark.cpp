@@ -14,6 +14,21 @@ Params pytest_machine(const JsonValue& info) {
             {"python", info.text_at("python_version")}};
 }
 
+void add_pytest_stats(const JsonValue& stats, Reported& benchmark) {
+    const std::vector<JsonValue> rounds = stats.items_at("data");
+    // People cut these long lists by hand, and what is left of one is no fair sample.
+    if (std::to_string(rounds.size()) == stats.text_at("rounds") &&
+        std::ranges::all_of(rounds, &JsonValue::is_number)) {
+        for (const JsonValue& round : rounds) benchmark.add("wall", round.measurement(), "s");
+    } else {
+        benchmark.add("wall", stats.at(stats.has("median") ? "median" : "mean").measurement(), "s");
+    }
+    for (const char* statistic : {"min", "mean", "max"}) {
+        if (const auto value = stats.find(statistic)) benchmark.add(statistic, value->measurement(), "s");
+    }
+    if (const auto rate = stats.find("ops")) benchmark.add("ops", rate->measurement(), "ops/s");
+}
+
 }  // namespace
 
 void read_pytest(const JsonValue& json, Suite& suite) {
@@ -23,22 +38,8 @@ void read_pytest(const JsonValue& json, Suite& suite) {
         const bool has_path = full_name.ends_with("::" + name);
         Reported& benchmark = suite.again(
             {name, has_path ? full_name.substr(0, full_name.size() - name.size() - 2) : full_name});
-        const JsonValue stats = record.at("stats");
-        const std::vector<JsonValue> rounds =
-            stats.has("data") ? stats.at("data").items() : std::vector<JsonValue>();
-        // People cut these long lists by hand, and what is left of one is no fair sample.
-        if (std::to_string(rounds.size()) == stats.text_at("rounds") &&
-            std::ranges::all_of(rounds, &JsonValue::is_number)) {
-            for (const JsonValue& round : rounds) benchmark.add("wall", round.measurement(), "s");
-        } else {
-            benchmark.add("wall", stats.at(stats.has("median") ? "median" : "mean").measurement(), "s");
-        }
-        for (const char* statistic : {"min", "mean", "max"}) {
-            if (const auto value = stats.find(statistic)) benchmark.add(statistic, value->measurement(), "s");
-        }
-        if (const auto rate = stats.find("ops")) benchmark.add("ops", rate->measurement(), "ops/s");
-        for (const JsonValue& extra :
-             record.has("extra_info") ? record.at("extra_info").members() : std::vector<JsonValue>()) {
+        add_pytest_stats(record.at("stats"), benchmark);
+        for (const JsonValue& extra : record.members_at("extra_info")) {
             if (extra.is_number()) benchmark.add(extra.key(), extra.measurement(), "");
         }
     }

@@ -123,16 +123,18 @@ private:
             pairings.back().a = a;
             return;
         }
-        for (const std::string& metric : metrics_for(first)) {
-            const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
-            const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
-            // Formats differ in what they call their main column.
-            if (b != nullptr && of_b == nullptr && choice_->metrics.empty() &&
-                of_a == &first.columns.front() &&
-                conversion(b->columns.front().metric.unit, of_a->metric.unit))
-                of_b = &b->columns.front();
-            if (of_a != nullptr || of_b != nullptr) pairings.emplace_back(pairing_of(id, of_a, of_b)).a = a;
-        }
+        for (const std::string& metric : metrics_for(first)) add_metric(id, metric, a, b);
+    }
+
+    void add_metric(const BenchmarkId& id, const std::string& metric, const Reported* a, const Reported* b) {
+        const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
+        const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
+        // Formats differ in what they call their main column.
+        const bool is_main = of_a != nullptr && of_a == &a->columns.front() && choice_->metrics.empty();
+        if (is_main && b != nullptr && of_b == nullptr &&
+            conversion(b->columns.front().metric.unit, of_a->metric.unit))
+            of_b = &b->columns.front();
+        if (of_a != nullptr || of_b != nullptr) pairings.emplace_back(pairing_of(id, of_a, of_b)).a = a;
     }
 
     [[nodiscard]] std::vector<std::string> metrics_for(const Reported& benchmark) const {

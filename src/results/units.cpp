@@ -226,6 +226,7 @@ Better better_for(std::string_view unit) {
 std::string format_value(double value, std::string_view unit) {
     if (unit == "s" && value != 0) return in_best_multiple(value, shown_times);
     if (unit == "B") return in_best_multiple(value, shown_sizes);
+    if (unit == "B/s") return in_best_multiple(value, shown_sizes) + "/s";
     return unit.empty() ? three_digits(value) : fmt::format("{} {}", three_digits(value), unit);
 }
 

@@ -50,7 +50,9 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
             throw UsageError(fmt::format("{}: it is over the limit of {} MB; give a smaller file",
                                          path.string(), most_bytes / 1'000'000));
     };
-    const File file = open_file(path, "rbe");
+    // Standard input may be a socket, which cannot be opened by name.
+    const File file =
+        path == "/dev/stdin" ? File(fdopen(dup(STDIN_FILENO), "rb"), std::fclose) : open_file(path, "rbe");
     std::string content;
     std::error_code no_size;
     if (const std::uintmax_t size = file ? fs::file_size(path, no_size) : 0; !no_size) {

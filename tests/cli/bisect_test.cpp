@@ -104,6 +104,7 @@ TEST_CASE("a run past the timeout counts as at least that slow") {
 TEST_CASE("bisect names each of several culprits, and calls a creep a creep") {
     const Sandbox box;
     std::vector<std::string> costs;
+    costs.reserve(16);
     for (int i = 0; i < 16; ++i)
         costs.push_back(std::to_string((1000 + 6 * i) * (i < 3 ? 1 : 2) * (i < 11 ? 2 : 3)));
     const auto ids = commit_costs(box, costs);
