@@ -27,8 +27,8 @@ int against_baseline(const std::string& name, const Arguments& arguments) {
     Settings settings =
         read_settings(merged, runs_as_recorded ? std::filesystem::weakly_canonical(root / baseline.folder)
                                                : std::filesystem::current_path());
-    // The same devices again, even where a better one has appeared.
-    if (settings.devices.empty()) {
+    // The same devices again, even where a better one has appeared. A harness picks its own.
+    if (settings.devices.empty() && !settings.harness) {
         for (const Row& row : baseline.recording.rows) settings.devices.push_back(row.id.device);
     }
 

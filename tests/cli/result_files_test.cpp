@@ -93,6 +93,15 @@ TEST_CASE("a side is several files, a folder, standard input, a baseline or our 
     }
 }
 
+TEST_CASE("a recorded suite is run again whatever devices it names") {
+    const Sandbox box;
+    box.shell(
+        R"(regress record v1 --read auto --runs 2 --run 'cat "$SOURCE/tests/fixtures/results/nvbench.json"')");
+    const Ran ran = box.run("regress compare --format json --baseline v1 --runs 2");
+    CHECK(ran.text("/results/0/device") == "cuda:0");
+    CHECK(ran.text("/verdict") == "unchanged");
+}
+
 TEST_CASE("the published PyTorch figures show the CUDA gain and the ROCm loss") {
     const Sandbox box;
     const auto tally = [&](const std::string& a, const std::string& b) {
