@@ -132,7 +132,8 @@ private:
             std::size_t changed = 0;
             for (bool is_open = true; is_open;) {
                 is_open = comparison.run_round(run_ends, *progress_);
-                if (std::exchange(changed, comparison.rows_changed()) == comparison.rows_changed()) continue;
+                const std::size_t changed_before = std::exchange(changed, comparison.rows_changed());
+                if (changed == changed_before) continue;
                 explain_all(yet_to_explain(comparison));
             }
         } catch (const OutOfBudget&) {

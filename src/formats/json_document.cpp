@@ -98,10 +98,6 @@ bool JsonValue::is_text() const {
     return tape_->values[index_].type == ValueType::text;
 }
 
-bool JsonValue::is_true() const {
-    return tape_->values[index_].type == ValueType::yes;
-}
-
 std::optional<JsonValue> JsonValue::find(std::string_view key) const {
     if (!is_object()) reject("an object");
     const auto& values = tape_->values;

@@ -33,7 +33,6 @@ public:
     [[nodiscard]] bool is_list() const;
     [[nodiscard]] bool is_number() const;
     [[nodiscard]] bool is_text() const;
-    [[nodiscard]] bool is_true() const;
 
     // A member that is null counts as absent.
     [[nodiscard]] JsonValue at(std::string_view key) const;

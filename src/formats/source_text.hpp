@@ -15,7 +15,6 @@ public:
     SourceText(std::string bytes, std::string file);
 
     [[nodiscard]] std::string_view text() const { return text_; }
-    [[nodiscard]] const std::string& file() const { return file_; }
 
     // `part` lies within the text. Both throw a FileError that names its line.
     [[noreturn]] void reject(std::string_view part, std::string_view problem) const;
