@@ -26,16 +26,6 @@ fs::path extra_modules() {
     return folder != nullptr ? folder : "";
 }
 
-fs::path find_module(const std::string& name) {
-    const std::string file = fmt::format("{}{}.so", module_prefix, name);
-    const fs::path beside = fs::read_symlink(own_program).parent_path();
-    for (const fs::path& folder : {extra_modules(), beside, beside.parent_path() / "lib/regress"}) {
-        std::error_code ignored;
-        if (!folder.empty() && fs::exists(folder / file, ignored)) return fs::absolute(folder / file);
-    }
-    throw Failure(fmt::format("there is no {}, which is built where CMake finds its compiler", file));
-}
-
 // A module stays loaded: GPU runtimes do not survive being unloaded.
 BackEnd& load_back_end(const std::string& name) {
     const fs::path file = find_module(name);
@@ -78,6 +68,20 @@ std::vector<std::string> back_end_names() {
         if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
     return names;
+}
+
+fs::path find_module(const std::string& name) {
+    const std::string file = fmt::format("{}{}.so", module_prefix, name);
+    const fs::path beside = fs::read_symlink(own_program).parent_path();
+    for (const fs::path& folder : {extra_modules(), beside, beside.parent_path() / "lib/regress"}) {
+        std::error_code ignored;
+        if (!folder.empty() && fs::exists(folder / file, ignored)) return fs::absolute(folder / file);
+    }
+    throw Failure(fmt::format("there is no {}, which is built where CMake finds its compiler", file));
+}
+
+std::string versions_of(const std::string& back_end) {
+    return load_back_end(back_end).versions();
 }
 
 std::vector<std::string> models_of(const std::string& back_end) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,6 +32,12 @@ struct DeviceName {
 
 // cpu, cuda and hip, then any other that $REGRESS_MODULES holds. Loads nothing.
 std::vector<std::string> back_end_names();
+
+// Throws Failure if there is none.
+std::filesystem::path find_module(const std::string& name);
+
+// The versions of a module's runtime and driver, in words. Throws Failure if it cannot be loaded.
+std::string versions_of(const std::string& back_end);
 
 // The model of each of a module's devices. Throws Failure with the reason if it has none.
 std::vector<std::string> models_of(const std::string& back_end);

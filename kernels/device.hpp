@@ -72,6 +72,7 @@ public:
     // One or more.
     virtual int count_devices() = 0;
     virtual std::string model(int index) = 0;
+    virtual std::string versions() = 0;  // of the runtime and the driver, also where there is no device
     virtual std::unique_ptr<Device> open(int index) = 0;
 };
 

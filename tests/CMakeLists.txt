@@ -2,21 +2,24 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 add_executable(regress-tests
-  support/sandbox.cpp support/simulation.cpp
+  support/gate_simulation.cpp support/sandbox.cpp support/series.cpp support/simulation.cpp
   text/text_test.cpp
   results/units_test.cpp
-  stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
   process/launch_test.cpp process/shell_test.cpp
-  measure/comparison_test.cpp measure/extractor_test.cpp
-  formats/readers_test.cpp
+  measure/comparison_test.cpp measure/extractor_test.cpp measure/system_facts_test.cpp
+  config/config_test.cpp
+  ci/gate_test.cpp
+  formats/readers_test.cpp formats/series_test.cpp
   repo/build_files_test.cpp repo/repository_test.cpp
-  store/baselines_test.cpp store/journal_test.cpp
-  report/report_test.cpp
+  store/baselines_test.cpp store/history_test.cpp store/journal_test.cpp
+  report/formats_test.cpp report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
-  cli/build_cache_test.cpp cli/compare_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp
+  cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
+  cli/init_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp
   cli/resume_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
-target_link_libraries(regress-tests PRIVATE regress_bisect regress_report Catch2::Catch2WithMain)
+target_link_libraries(regress-tests PRIVATE regress_ci regress_history regress_report Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"
   REGRESS_TEST_MODULES="$<TARGET_FILE_DIR:regress-emulated>")
@@ -37,3 +40,9 @@ add_subdirectory(kernels)
 
 add_test(NAME "the PyTorch scripts give a value" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configs/run-pytorch-scripts $<TARGET_FILE:regress>)
 set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_CODE 77)
+
+# Each is skipped where the programs that it needs are missing.
+foreach(check IN ITEMS report/page_test config/schema_test ci/examples_test)
+  add_test(NAME ${check} COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py $<TARGET_FILE:regress>)
+  set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -159,6 +159,14 @@ private:
     DeviceFacts facts_;
 };
 
+// CUDA writes 13.1 as 13010, and HIP writes 5.2.21153 as 50221153.
+inline std::string version_text(int number) {
+    if (number == 0) return "unknown";
+    const bool is_long = number >= 10'000'000;
+    return std::to_string(number / (is_long ? 10'000'000 : 1000)) + "." +
+           std::to_string(is_long ? number / 100'000 % 100 : number % 1000 / 10);
+}
+
 class GpuBackEnd : public BackEnd {
 public:
     int count_devices() override {
@@ -169,6 +177,14 @@ public:
     }
 
     std::string model(int index) override { return read_facts(index).model; }
+
+    std::string versions() override {
+        int runtime = 0;
+        int driver = 0;
+        if (GPU(RuntimeGetVersion)(&runtime) != GPU(Success)) runtime = 0;
+        if (GPU(DriverGetVersion)(&driver) != GPU(Success)) driver = 0;
+        return "runtime " + version_text(runtime) + ", driver " + version_text(driver);
+    }
 
     std::unique_ptr<Device> open(int index) override { return std::make_unique<GpuDevice>(index); }
 };

@@ -6,11 +6,13 @@
 #include <bit>
 #include <cmath>
 #include <deque>
+#include <exception>
 #include <utility>
 
 #include "bisect/check.hpp"
 #include "bisect/findings.hpp"
 #include "bisect/journal_key.hpp"
+#include "bisect/merge.hpp"
 #include "bisect/row_lab.hpp"
 #include "job/job.hpp"
 #include "measure/comparison.hpp"
@@ -48,17 +50,18 @@ auto urgency_of(const Row& row) {
 
 class BisectJob {
 public:
-    BisectJob(const Question& question, const Settings& settings, Progress& progress)
+    BisectJob(const Question& question, const Settings& settings, Plan plan, Progress& progress)
         : question_(&question),
           settings_(&settings),
           progress_(&progress),
-          plan_(plan_for(question, settings)),
+          plan_(std::move(plan)),
           space_(space_for(question, settings)),
           criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
                     .alpha = settings.alpha},
           report_(empty_report()),
           sampler_(settings.sampling, budget()),
-          stage_(settings, sampler_, progress),
+          builder_(settings, progress),
+          stage_(settings, sampler_, builder_),
           notebook_(stage_.builder().cache(), journal_key(question, settings, plan_, sides_, stage_),
                     progress),
           shared_{space_.get(), ends_, &stage_, &sampler_, &notebook_} {
@@ -75,6 +78,7 @@ public:
             search_all(*comparison);
         });
         if (comparison) report_.ends.rows = rows_of(*comparison);
+        for (Row& row : report_.ends.rows) row.benchmark = settings_->label;
         close();
         return std::move(report_);
     }
@@ -89,13 +93,19 @@ private:
                 throw UsageError(fmt::format("--skip: {} is an end of the search; choose another end",
                                              space_->candidate(end).label));
         }
-        return {.ends = {.sides = {label_of(sides_[0], *settings_, plan_),
-                                   label_of(sides_[1], *settings_, plan_)},
+        return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
+                         .device_models = device_models_of(plan_),
                          .threshold = criteria_.threshold,
                          .alpha = criteria_.alpha,
                          .notes = space_->notes},
                 .kind = space_->kind(),
                 .searched = count_suspects(line)};
+    }
+
+    [[nodiscard]] SideLabel label(const Side& side) const {
+        return label_of(
+            side, *settings_,
+            settings_->label.empty() ? subjects_of(side, *settings_, plan_) : "the config's benchmarks");
     }
 
     [[nodiscard]] Budget budget() const {
@@ -146,9 +156,7 @@ private:
     [[nodiscard]] std::vector<Row> yet_to_explain(const Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
         std::erase_if(rows, [&](const Row& row) {
-            const auto is_its = [&](const Search& search) {
-                return search.id == row.id && search.metric == row.metric;
-            };
+            const auto is_its = [&](const Search& search) { return is_of(row, search.id, search.metric); };
             return (row.verdict != Verdict::regressed && row.verdict != Verdict::improved) ||
                    std::ranges::any_of(report_.searches, is_its);
         });
@@ -160,7 +168,7 @@ private:
     [[nodiscard]] std::pair<std::size_t, const Gauge*> place_of(const Row& row) const {
         for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
             for (const Gauge& gauge : benchmarks_[place].gauges) {
-                if (gauge.id == row.id && gauge.metric == row.metric) return {place, &gauge};
+                if (is_of(row, gauge.id, gauge.metric)) return {place, &gauge};
             }
         }
         return {0, nullptr};
@@ -180,8 +188,8 @@ private:
         RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
         const Ends ends{ends_, row.a.value_or(Series()).samples, row.b.value_or(Series()).samples,
                         row.finding};
-        Bisection search(lab, ends, criteria_.threshold, criteria_.alpha / static_cast<double>(rows_),
-                         random_.next());
+        Bisection search(lab, ends, row.threshold.value_or(criteria_.threshold),
+                         criteria_.alpha / static_cast<double>(rows_), random_.next());
         std::vector<Confirmation> causes;
         std::string error;
         try {
@@ -210,6 +218,7 @@ private:
             culprit.check_options = options_to_compare(space_->side_of(probe.a), space_->side_of(probe.b),
                                                        plan_[benchmark], *settings_);
             if (settings_->harness) narrow_to(row.id, culprit.check_options);
+            add_measuring_options(*settings_, row, culprit.check_options);
         }
         report_.searches.push_back(summary_of(search, row, is_explained, *space_));
         dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
@@ -234,7 +243,7 @@ private:
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
         if (!can_go_on) notebook_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
-        close_report(report_.ends, stage_, sampler_, can_go_on);
+        close_report(report_.ends, builder_, sampler_, can_go_on);
     }
 
     const Question* question_;
@@ -248,6 +257,7 @@ private:
     BisectReport report_;
     Random random_{0};
     Sampler sampler_;
+    Builder builder_;
     Stage stage_;
     Notebook notebook_;
     Workshop::Shared shared_;
@@ -262,9 +272,31 @@ private:
 
 }  // namespace
 
-BisectReport bisect(const Question& question, const Settings& settings, Progress& progress) {
-    require_room_for(1, settings);
-    return BisectJob(question, settings, progress).run();
+BisectReport bisect(const Question& question, const Definitions& definitions, Progress& progress) {
+    std::vector<std::string> notes;
+    const auto plan = [&](const Settings& settings) {
+        require_room_for(1, settings);
+        return plan_for(question, settings);
+    };
+    const std::vector<Task> tasks = plan_tasks(definitions, plan, notes);
+    std::optional<BisectReport> whole;
+    std::exception_ptr refusal;
+    for (std::size_t done = 0; done < tasks.size() && !(whole && whole->ends.interrupted); ++done) {
+        Settings settings = *tasks[done].settings;
+        settings.alpha /= static_cast<double>(tasks.size());
+        // What one leaves of the budget goes to those after it.
+        allot_budget(settings, whole ? whole->ends : Report(), tasks.size() - done);
+        try {
+            BisectReport part = BisectJob(question, settings, tasks[done].plan, progress).run();
+            whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
+        } catch (const NothingToMeasure&) {
+            refusal = std::current_exception();
+        }
+    }
+    if (!whole) std::rethrow_exception(refusal);
+    whole->ends.alpha = definitions.front().alpha;
+    whole->ends.notes.insert(whole->ends.notes.begin(), notes.begin(), notes.end());
+    return std::move(*whole);
 }
 
 }  // namespace regress

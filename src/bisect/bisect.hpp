@@ -9,6 +9,6 @@ namespace regress {
 
 // Compares the two ends, and searches between them for each benchmark and metric that differs.
 // The report's provenance holds the seed that was used, which may be that of an earlier, unfinished job.
-BisectReport bisect(const Question& question, const Settings& settings, Progress& progress);
+BisectReport bisect(const Question& question, const Definitions& definitions, Progress& progress);
 
 }  // namespace regress

@@ -5,6 +5,7 @@
 #include "job/site.hpp"
 #include "process/shell.hpp"
 #include "text/regex.hpp"
+#include "text/strings.hpp"
 
 namespace regress {
 namespace {
@@ -42,8 +43,13 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
     add_revisions(a, b, options);
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
-    const Environment for_a = variables_for(settings, a.values);
-    const Environment for_b = variables_for(settings, b.values);
+    const auto variables_of = [&](const Side& side) {
+        Environment variables = run_variables_for(settings, side.values);
+        variables.merge(variables_for(settings, side.values));
+        return variables;
+    };
+    const Environment for_a = variables_of(a);
+    const Environment for_b = variables_of(b);
     if (planned.is_variant() && for_a != for_b) return {};
     const auto filled = [&](const std::string& line, const Side& side) {
         std::string exports;
@@ -61,13 +67,30 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
                               filled(subject_of(b, planned), b));
     if (planned.is_variant()) options.add("filter", fmt::format("/{}$", planned.id.case_name));
     for (const auto& [name, value] : for_a) {
-        if (value == for_b.at(name)) options.add("env", fmt::format("{}={}", name, value));
+        if (value == for_b.at(name))
+            options.add(settings.run_environment.contains(name) ? "run-env" : "env",
+                        fmt::format("{}={}", name, value));
     }
     for (const auto& [name, value] : planned.id.params)
-        options.add("param", fmt::format("{}={}", name, value));
+        options.add("param", fmt::format("{}={}", name, escape(value, ",")));
+    if (!settings.run_folder.empty())
+        options.add("folder", fill_text(settings.run_folder.native(), b.values));
     if (!settings.devices.empty()) options.add("device", planned.id.device);
     if (!settings.name.empty()) options.add("name", settings.name);
     return options.words;
+}
+
+void add_measuring_options(const Settings& settings, const Row& row, std::vector<std::string>& options) {
+    if (options.empty()) return;
+    for (const std::string option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
+                                     "extract", "read", "unit", "better", "warmup", "cpus", "timeout"}) {
+        const auto found = settings.recipe.find(option);
+        if (found == settings.recipe.end()) continue;
+        for (const std::string& value : found->second) options.insert(options.end(), {"--" + option, value});
+    }
+    if (const double threshold = row.threshold.value_or(defaults::paired_threshold);
+        threshold != defaults::paired_threshold)
+        options.insert(options.end(), {"--threshold", fmt::format("{:g}%", 100 * threshold)});
 }
 
 void narrow_to(const BenchmarkId& id, std::vector<std::string>& options) {

@@ -17,4 +17,7 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
 // Adds what keeps a suite to one of its benchmarks.
 void narrow_to(const BenchmarkId& id, std::vector<std::string>& options);
 
+// Adds how the row is measured and judged.
+void add_measuring_options(const Settings& settings, const Row& row, std::vector<std::string>& options);
+
 }  // namespace regress

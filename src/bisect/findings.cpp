@@ -22,21 +22,6 @@ bool is_same_cause(const Culprit& a, const Culprit& b) {
     return std::ranges::equal(a.candidates, b.candidates, {}, &Candidate::id, &Candidate::id);
 }
 
-bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
-    return row.id == id && row.metric == metric;
-}
-
-void file(const Culprit& culprit, std::vector<Culprit>& list) {
-    const auto known =
-        std::ranges::find_if(list, [&](const Culprit& other) { return is_same_cause(culprit, other); });
-    const Row& row = culprit.effects.front().confirmation;
-    if (known == list.end()) {
-        list.push_back(culprit);
-    } else if (!is_of(known->effects.back().confirmation, row.id, row.metric)) {
-        known->effects.push_back(culprit.effects.front());
-    }
-}
-
 // A change that was shown but not accounted for leaves the question open.
 Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const std::vector<Culprit>& found) {
     const Verdict verdict = row.verdict.value_or(Verdict::inconclusive);
@@ -56,6 +41,7 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
 
 Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space) {
     Row row = paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
+    row.threshold = ends.threshold;
     // Later pairs narrow the interval, but the trial has been won.
     row.finding.change = ends.finding.change;
     row.finding.more_runs = 0;
@@ -82,6 +68,19 @@ Search summary_of(const Bisection& search, const Row& ends, bool is_explained, c
                             suspicion->suspects, suspicion->probability};
     }
     return summary;
+}
+
+void file(const Culprit& culprit, std::vector<Culprit>& list) {
+    const auto known =
+        std::ranges::find_if(list, [&](const Culprit& other) { return is_same_cause(culprit, other); });
+    if (known == list.end()) {
+        list.push_back(culprit);
+        return;
+    }
+    for (const Effect& effect : culprit.effects) {
+        if (!is_of(known->effects.back().confirmation, effect.confirmation.id, effect.confirmation.metric))
+            known->effects.push_back(effect);
+    }
 }
 
 void conclude(BisectReport& report, const std::vector<Culprit>& found) {

@@ -17,7 +17,8 @@ void add_files_named(const std::string& line, const Side& side, const Settings& 
     for (const std::string& word : words_named(filled)) {
         // What the kernel makes up changes by itself.
         if (word.starts_with("/proc/") || word.starts_with("/sys/")) continue;
-        if (word.starts_with('/') || !side.is_private) files.insert(settings.folder / word);
+        if (word.starts_with('/') || !side.is_private)
+            files.insert(settings.folder / settings.run_folder / word);
     }
 }
 
@@ -29,6 +30,8 @@ void add_how_it_runs(const Settings& settings, Digest& digest) {
     digest.add(fmt::format("{} {} {}", settings.timeout.value_or(0), settings.sampling.warmups,
                            fmt::join(settings.sampling.cpus.value_or(Cpus()), ",")));
     for (const auto& [name, value] : settings.environment) digest.add(name).add(value);
+    for (const auto& [name, value] : settings.run_environment) digest.add("run").add(name).add(value);
+    if (!settings.run_folder.empty()) digest.add(settings.run_folder.native());
 }
 
 }  // namespace

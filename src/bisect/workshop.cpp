@@ -215,11 +215,12 @@ void Workshop::stand_in_for_timeouts(LoggedPair& pair) const {
     LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
     const double limit = late.values.at(metrics::wall);
     const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
-    for (const auto& [id, metric, key] : gauges_) {
+    for (const Gauge& gauge : gauges_) {
+        const std::string& key = gauge.key;
         if (other.timed_out) other.values.try_emplace(key, limit);
         if (!other.values.contains(key)) continue;
         const double known = other.values[key];
-        late.values.try_emplace(key, metric.better == Better::lower ? known * factor : known / factor);
+        late.values.try_emplace(key, gauge.metric.better == Better::lower ? known * factor : known / factor);
     }
 }
 

@@ -1,7 +1,8 @@
 regress_library(cli
-  SOURCES arguments.cpp bisect.cpp cache.cpp commands.cpp compare.cpp list.cpp options.cpp output.cpp parser.cpp
-          read_settings.cpp recipe.cpp record.cpp run.cpp worker.cpp
-  USES regress_bisect regress_report)
+  SOURCES arguments.cpp baseline.cpp bisect.cpp cache.cpp ci.cpp commands.cpp compare.cpp env.cpp history.cpp init.cpp
+          jobs.cpp list.cpp options.cpp orders.cpp output.cpp parser.cpp read_settings.cpp record.cpp report.cpp run.cpp
+          worker.cpp
+  USES regress_ci regress_history regress_report)
 target_link_libraries(regress_cli PRIVATE CLI11::CLI11)
 set_property(SOURCE options.cpp PROPERTY COMPILE_DEFINITIONS REGRESS_VERSION="${PROJECT_VERSION}")
 

@@ -1,17 +1,22 @@
 #pragma once
 
-#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "results/origin.hpp"
 
 namespace regress {
 
 // A command line, sorted by option but still as text.
 struct Arguments {
-    std::vector<std::string> words;                          // as typed, without the program
-    std::map<std::string, std::vector<std::string>> values;  // by the option's name, without dashes
-    std::vector<std::string> paths;                          // after --
+    std::vector<std::string> words;  // as typed, without the program
+    Recipe values;                   // by the option's name, without dashes
+    std::vector<std::string> paths;  // after --
+    std::string command;
+    std::set<std::string> known;  // the command's options
+    Origin origin;                // of the values that come from a config
 
     [[nodiscard]] bool has(const std::string& option) const { return values.contains(option); }
     [[nodiscard]] std::vector<std::string> all(const std::string& option) const;

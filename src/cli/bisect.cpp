@@ -1,9 +1,8 @@
 #include "bisect/bisect.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "cli/read_settings.hpp"
-#include "process/shell.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
@@ -32,28 +31,18 @@ Question read_question(const Arguments& arguments) {
             .seed_is_given = arguments.has("seed")};
 }
 
-std::string command_to_check(const Culprit& culprit, const Arguments& arguments) {
-    if (culprit.check_options.empty()) return "";
-    std::vector<std::string> words = culprit.check_options;
-    for (const std::string option :
-         {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric", "extract", "read", "unit",
-          "better", "warmup", "cpus", "timeout", "threshold"}) {
-        for (const std::string& value : arguments.all(option))
-            words.insert(words.end(), {"--" + option, value});
-    }
-    return "regress compare " + command_line(words);
-}
-
 int execute_bisect(const Arguments& arguments) {
-    const Question question = read_question(arguments);
-    Output output(arguments);
-    Settings settings = read_settings(arguments);
-    BisectReport report = bisect(question, settings, output.progress());
-    settings.sampling.seed = report.ends.provenance.seed;
-    report.ends.provenance = provenance_of(arguments, settings);
-    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
-        for (Culprit& culprit : *list) culprit.check = command_to_check(culprit, arguments);
-    }
+    const Orders orders(arguments);
+    Output output(orders.job());
+    BisectReport report;
+    Definitions definitions;
+    orders.job().origin.blame([&] {
+        const Question question = read_question(orders.job());
+        definitions = orders.definitions();
+        report = bisect(question, definitions, output.progress());
+    });
+    report.ends.provenance = provenance_of(arguments, report.ends.provenance.seed);
+    add_checks(report, orders, definitions);
     return output.deliver(report);
 }
 
@@ -80,7 +69,7 @@ CliCommand bisect_command() {
                        options::runs(),
                        options::verdict(
                            options::budget(std::to_string(defaults::bisect_runs), defaults::bisect_minutes)),
-                       options::output()},
+                       options::config(), options::output()},
             .examples =
                 "Commands start in a private checkout; $REGRESS_ROOT names your own.\n"
                 "Commits that touch the paths after -- are the first suspects.\n\n"

@@ -3,8 +3,9 @@
 namespace regress {
 
 std::vector<CliCommand> cli_commands() {
-    return {compare_command(), bisect_command(), run_command(),
-            record_command(),  list_command(),   cache_command()};
+    return {compare_command(), bisect_command(), ci_command(),       init_command(),
+            run_command(),     record_command(), history_command(),  report_command(),
+            list_command(),    env_command(),    baseline_command(), cache_command()};
 }
 
 }  // namespace regress

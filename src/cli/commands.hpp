@@ -22,11 +22,17 @@ struct CliCommand {
 std::vector<CliCommand> cli_commands();
 
 // One file each.
+CliCommand baseline_command();
 CliCommand bisect_command();
 CliCommand cache_command();
+CliCommand ci_command();
 CliCommand compare_command();
+CliCommand env_command();
+CliCommand history_command();
+CliCommand init_command();
 CliCommand list_command();
 CliCommand record_command();
+CliCommand report_command();
 CliCommand run_command();
 
 // Not for users: see measure/worker_protocol.hpp.

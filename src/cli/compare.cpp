@@ -3,58 +3,43 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <set>
 
+#include "baseline/against_baseline.hpp"
+#include "ci/base.hpp"
 #include "cli/commands.hpp"
+#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "cli/read_settings.hpp"
-#include "cli/recipe.hpp"
-#include "job/against_baseline.hpp"
 #include "job/compare_files.hpp"
+#include "job/sides.hpp"
 #include "job/site.hpp"
 #include "process/signals.hpp"
+#include "report/writers.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
 namespace {
 
-int against_baseline(const std::string& name, const Arguments& arguments) {
-    Output output(arguments);
-    const std::filesystem::path root = project_root(std::filesystem::current_path());
-    const Baseline baseline = Baselines(root).load(name);
-    const Arguments merged = with_recipe(arguments, baseline.recipe);
-    const bool runs_as_recorded = !arguments.has("run") && merged.has("run");
-    Settings settings =
-        read_settings(merged, runs_as_recorded ? std::filesystem::weakly_canonical(root / baseline.folder)
-                                               : std::filesystem::current_path());
-    // The same devices again, even where a better one has appeared. A harness picks its own.
-    if (settings.devices.empty() && !settings.harness) {
-        for (const Row& row : baseline.recording.rows) settings.devices.push_back(row.id.device);
-    }
-
-    Report report = compare_with_baseline(baseline, settings,
-                                          overrides_selection(arguments) ? Coverage::part : Coverage::whole,
-                                          output.progress());
-    report.provenance = provenance_of(arguments, settings);
-    return output.deliver(report);
-}
-
 constexpr const char* file_operand = "FILE";
 
 int of_files(const Arguments& arguments) {
-    std::vector<std::string> a = arguments.all("a");
-    std::vector<std::string> b = arguments.all("b");
+    std::set<std::string> for_files{"threshold", "margin", "alpha", "strict",   "format",
+                                    "output",    "report", "all",   "platform", "seed"};
+    if (!arguments.has(file_operand)) for_files.insert({"a", "b"});
+    const Orders orders(arguments, for_files);
+    std::vector<std::string> a = orders.job().all("a");
+    std::vector<std::string> b = orders.job().all("b");
+    Params contents;
     if (const auto name = arguments.one("baseline")) {
-        const Baselines baselines(project_root(std::filesystem::current_path()));
-        std::ignore = baselines.load(*name);
-        a.push_back(name->find('/') != std::string::npos
-                        ? *name
-                        : std::filesystem::proximate(baselines.path_of(*name)).string());
+        const Baseline baseline = Baselines(project_root(std::filesystem::current_path())).load(*name);
+        a.push_back(std::filesystem::proximate(baseline.file));
+        contents[a.back()] =
+            write_as("json", snapshot_for(baseline, orders.job().one("platform").value_or(""), {}).report);
     }
-    constexpr std::array for_files{"FILE",   "a",         "b",     "baseline", "filter", "metric", "read",
-                                   "better", "threshold", "alpha", "strict",   "format", "output", "seed"};
+    for_files.insert({file_operand, "a", "b", "baseline", "stored", "filter", "metric", "read", "better",
+                      "config", "no-config"});
     for (const auto& [option, values] : arguments.values) {
-        if (std::ranges::count(for_files, option) > 0) continue;
+        if (for_files.contains(option)) continue;
         const std::string word = arguments.has(file_operand) ? arguments.all(file_operand).front() : "";
         throw UsageError(
             word.empty()
@@ -73,25 +58,63 @@ int of_files(const Arguments& arguments) {
         throw UsageError(
             fmt::format("'{}' has nothing to be compared with; give two files, like old.json new.json",
                         (a.empty() ? b : a).front()));
-    Output output(arguments);
-    const Settings settings = read_settings(arguments);
+    Output output(orders.job());
+    const Settings settings = orders.settings();
     obey_signals();
-    Report report = compare_files(a, b, settings);
-    report.provenance = provenance_of(arguments, settings);
+    Report report = compare_files(a, b, settings, contents);
+    report.provenance = provenance_of(arguments, settings.sampling.seed);
     return output.deliver(report);
+}
+
+// A config's benchmarks with nothing to tell two sides apart are held against what its gate is.
+void borrow_side_of_gate(Orders& orders) {
+    const auto config = orders.config();
+    if (!config || !orders.follows_config() || !config->commands.contains("ci") ||
+        orders.job().has("baseline"))
+        return;
+    const Definitions definitions = orders.definitions();
+    const auto has_two_sides = [](const Settings& each) {
+        return set_up_differs(each) || each.runs.size() > 1;
+    };
+    if (std::ranges::any_of(definitions, has_two_sides) ||
+        std::ranges::all_of(definitions, [](const Settings& each) { return each.runs.empty(); }))
+        return;
+    const ConfigTable& gate = config->commands.at("ci");
+    const Arguments options{.values = gate.values};
+    if (const auto name = options.one("baseline")) {
+        orders.assume("baseline", *name);
+    } else if (const auto branch = options.one("against")) {
+        gate.origin.blame([&] {
+            orders.assume("rev", find_base(open_repository(definitions.front(), "--against"), *branch,
+                                           std::filesystem::absolute(config->file).lexically_normal())
+                                     .commit.id);
+        });
+    }
 }
 
 int execute_compare(const Arguments& arguments) {
     if (arguments.has(file_operand) || arguments.has("a") || arguments.has("b")) return of_files(arguments);
-    if (const auto name = arguments.one("baseline")) return against_baseline(*name, arguments);
-    if (arguments.has("runs"))
+    Orders orders(arguments);
+    if (orders.job().has("b") && !arguments.has("run") && !arguments.has("variant"))
+        return of_files(arguments);
+    borrow_side_of_gate(orders);
+    const bool has_baseline = orders.job().has("baseline");
+    if (arguments.has("runs") && !has_baseline)
         throw UsageError(
             "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
-    Output output(arguments);
-    const Settings settings = read_settings(arguments);
-    Report report = compare(settings, output.progress());
-    report.provenance = provenance_of(arguments, settings);
-    return output.deliver(report);
+    if (arguments.has("stored") && !has_baseline)
+        throw UsageError("--stored is for --baseline; name one, or leave it out");
+    Output output(orders.job());
+    Judged judged;
+    if (has_baseline) {
+        judged = judge_against_baseline(orders, output.progress());
+    } else {
+        judged.definitions = orders.definitions();
+        judged.report = compare(judged.definitions, output.progress());
+    }
+    judged.report.provenance = provenance_of(arguments, judged.definitions.front().sampling.seed);
+    keep_in_history(judged.report, orders, judged.definitions);
+    return output.deliver(judged.report);
 }
 
 }  // namespace
@@ -100,21 +123,18 @@ CliCommand compare_command() {
     std::vector<Option> limits =
         options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
     limits.back().help += fmt::format(". A family's short cases get {}s", defaults::short_case_seconds);
-    limits.push_back(options::samples());
-    limits.push_back({"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"});
+    limits.insert(limits.end(), {options::margin("0"), options::samples(), options::strict()});
+    std::vector<Option> sides = options::baseline();
+    sides.insert(sides.begin(), {options::revision(), options::submodule()});
+    sides.insert(sides.end(),
+                 {{"a", "FILE", Repeats::yes, "Stored results for side A: a file, a folder, or -"},
+                  {"b", "FILE", Repeats::yes, "The same for side B"}});
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = file_operand,
             .operand_repeats = Repeats::yes,
-            .groups = {options::benchmarks(
-                           {options::revision(),
-                            options::submodule(),
-                            {"baseline", "NAME", Repeats::no,
-                             "Take side A from this recording, or from DIR/FILE"},
-                            {"a", "FILE", Repeats::yes, "Stored results for side A: a file, a folder, or -"},
-                            {"b", "FILE", Repeats::yes, "The same for side B"}}),
-                       options::builds(), options::metrics(), options::runs(), options::verdict(limits),
-                       options::output()},
+            .groups = {options::benchmarks(sides), options::builds(), options::metrics(), options::runs(),
+                       options::verdict(limits), options::config(), options::output(), options::history()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"

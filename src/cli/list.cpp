@@ -37,7 +37,7 @@ std::string as_json() {
     }
     Devices devices;
     for (const std::string& name : back_end_names()) {
-        const auto& [models, reason] = devices.status_of(name);
+        const auto& [models, reason, versions] = devices.status_of(name);
         json["devices"].push_back({{"name", name},
                                    {"available", !models.empty()},
                                    {"reason", models.empty() ? Json(reason) : Json()},
@@ -77,7 +77,7 @@ std::string as_text() {
     text += "devices:\n";
     Devices devices;
     for (const std::string& name : back_end_names()) {
-        const auto& [models, reason] = devices.status_of(name);
+        const auto& [models, reason, versions] = devices.status_of(name);
         if (models.empty()) text += fmt::format("  {:<8} not available: {}\n", name, printable(reason));
         for (int index = 0; index < std::ssize(models); ++index)
             text += fmt::format("  {:<8} {}\n", DeviceName{name, index}.text(), printable(models[index]));

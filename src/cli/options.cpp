@@ -13,18 +13,20 @@ std::string_view program_version() {
 namespace options {
 
 OptionGroup benchmarks(std::vector<Option> own) {
-    own.insert(own.end(),
-               {
-                   {"run", "CMD", Repeats::yes, "A command to measure"},
-                   {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
-                   {"set", "KEY=VALUE", Repeats::yes, "A switch of the variant, such as cat=pinned for step"},
-                   {"param", "KEY=V,V", Repeats::yes,
-                    "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2"},
-                   {"name", "TEXT", Repeats::no, "What to call the command in results"},
-                   {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
-                   {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
-                   {"device", "NAME", Repeats::yes, "cpu, cuda[:N], hip[:N] or all (default: the best)"},
-               });
+    own.insert(
+        own.end(),
+        {
+            {"run", "CMD", Repeats::yes, "A command to measure"},
+            {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
+            {"set", "KEY=VALUE", Repeats::yes, "A switch of the variant, such as cat=pinned for step"},
+            {"param", "KEY=V,V", Repeats::yes,
+             "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2"},
+            {"name", "TEXT", Repeats::no, "What to call the command in results"},
+            {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
+            {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
+            {"device", "NAME", Repeats::yes, "cpu, cuda[:N], hip[:N] or all (default: the best)"},
+            {"require-devices", "", Repeats::no, "Do not pass over a config's devices that are absent"},
+        });
     return {"What to measure", std::move(own)};
 }
 
@@ -64,6 +66,8 @@ OptionGroup runs() {
                 {"warmup", "N", Repeats::no, "Uncounted runs before a side's first sample (default: 1)"},
                 {"prepare", "CMD", Repeats::yes, "An untimed command before each run"},
                 {"env", "KEY=VALUE", Repeats::yes, "Set a variable for builds and runs"},
+                {"run-env", "KEY=VALUE", Repeats::yes, "Set a variable for runs only"},
+                {"folder", "PATH", Repeats::no, "Start runs in this folder of the checkout"},
                 {"cpus", "LIST", Repeats::no, "Such as 2, 4-7 or all (default: one, if that is enough)"},
                 {"timeout", "TIME", Repeats::no, "Limit for one run, such as 30s (default: none)"},
             }};
@@ -82,19 +86,73 @@ OptionGroup verdict(std::vector<Option> own) {
     return {"Verdict and budget", std::move(own)};
 }
 
-OptionGroup output() {
+OptionGroup config(bool chooses_benchmarks) {
+    OptionGroup group{
+        "Config",
+        {{"config", "FILE", Repeats::no, "Read this, not the nearest regress.toml. Flags win", 'c'},
+         {"no-config", "", Repeats::no, "Read none"}}};
+    if (chooses_benchmarks)
+        group.options.push_back({"benchmark", "NAME", Repeats::yes, "Only this one of its benchmarks"});
+    return group;
+}
+
+OptionGroup formats() {
     return {"Output",
             {
-                format(),
+                {"format", "NAME", Repeats::no, "text (default), json, markdown, junit, html or csv"},
                 {"output", "FILE", Repeats::no, "Write the result here, not to standard output"},
-                {"seed", "N", Repeats::no, "Decides the order of runs (default: random)"},
+                {"report", "FILE", Repeats::yes,
+                 "Write it here too, in the format that the ending names:\n.html, .md, .xml, .csv, .json or "
+                 ".txt"},
+                {"all", "", Repeats::no, "List unchanged rows, however many there are"},
             }};
+}
+
+OptionGroup output() {
+    OptionGroup group = formats();
+    group.options.push_back({"seed", "N", Repeats::no, "Decides the order of runs (default: random)"});
+    return group;
+}
+
+OptionGroup history() {
+    return {
+        "History",
+        {history_file(),
+         {"no-history", "", Repeats::no, "Do not add a commit's results to the history"},
+         {"platform", "NAME", Repeats::no,
+          "What to call this kind of machine in the history and in\nbaselines (default: its CPU and GPU)"}}};
 }
 
 std::vector<OptionGroup> for_one_side() {
     OptionGroup limits{"Budget", budget("no limit", defaults::minutes)};
     limits.options.insert(limits.options.begin(), samples());
-    return {benchmarks({revision(), submodule()}), builds(), metrics(), runs(), limits, output()};
+    return {benchmarks({revision(), submodule()}),
+            builds(),
+            metrics(),
+            runs(),
+            limits,
+            config(),
+            output(),
+            history()};
+}
+
+Option strict() {
+    return {"strict", "", Repeats::no, "Exit with 4 when the verdict is inconclusive"};
+}
+
+Option margin(std::string_view by_default) {
+    return {"margin", "SHARE", Repeats::no,
+            fmt::format("A change's whole interval must clear this\n(default: {})", by_default)};
+}
+
+Option history_file() {
+    return {"history", "FILE", Repeats::no,
+            "The history's SQLite file (default: one for each project,\nin ~/.local/share/regress)"};
+}
+
+std::vector<Option> baseline() {
+    return {{"baseline", "NAME", Repeats::no, "Take side A from this recording, or from DIR/FILE"},
+            {"stored", "", Repeats::no, "Use its numbers, even where its code could run again"}};
 }
 
 Option revision() {

@@ -17,6 +17,7 @@ struct Option {
     std::string value;  // what --help calls its value; empty for a flag
     Repeats repeats;
     std::string help;
+    char letter = 0;  // of its short form
 };
 
 struct OptionGroup {
@@ -32,7 +33,10 @@ OptionGroup builds();
 OptionGroup metrics();
 OptionGroup runs();
 OptionGroup verdict(std::vector<Option> own);
+OptionGroup config(bool chooses_benchmarks = true);
+OptionGroup formats();
 OptionGroup output();
+OptionGroup history();
 
 // All the groups of a command that measures one side alone.
 std::vector<OptionGroup> for_one_side();
@@ -40,6 +44,12 @@ std::vector<OptionGroup> for_one_side();
 Option revision();
 Option submodule();
 Option samples();
+Option strict();
+Option margin(std::string_view by_default);
+Option history_file();
+std::vector<Option> baseline();
+
+// For a command that has only text and JSON.
 Option format();
 
 // --max-runs and --max-time, whose defaults differ between commands.

@@ -1,6 +1,5 @@
 #include "cli/output.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -8,38 +7,40 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <exception>
+#include <fstream>
 
-#include "cli/options.hpp"
-#include "measure/machine.hpp"
-#include "process/shell.hpp"
+#include "measure/sampler.hpp"
+#include "process/command.hpp"
 #include "process/signals.hpp"
-#include "report/json_writer.hpp"
-#include "report/text_writer.hpp"
+#include "report/outline.hpp"
+#include "report/writers.hpp"
 #include "results/errors.hpp"
+#include "results/units.hpp"
 #include "store/files.hpp"
+#include "text/printable.hpp"
 
 namespace regress {
 namespace {
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
 
 bool is_terminal(int descriptor) {
     return isatty(descriptor) == 1 && variable("TERM") != "dumb";
 }
 
-Colour colour_for(int descriptor) {
-    return is_terminal(descriptor) && variable("NO_COLOR").empty() ? Colour::on : Colour::off;
+// 0 if it is no terminal.
+std::size_t terminal_columns(int descriptor) {
+    if (!is_terminal(descriptor)) return 0;
+    winsize size{};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-std::size_t progress_columns() {
-    if (!is_terminal(STDERR_FILENO)) return 0;
-    winsize size{};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+TextStyle style_for(int descriptor) {
+    constexpr double narrowest = 30;
+    const double columns =
+        parse_number(variable("COLUMNS")).value_or(static_cast<double>(terminal_columns(descriptor)));
+    return {is_terminal(descriptor) && variable("NO_COLOR").empty() ? Colour::on : Colour::off,
+            columns > 0 ? static_cast<std::size_t>(std::clamp(columns, narrowest, 1e4)) : 0};
 }
 
 bool results_and_messages_go_together() {
@@ -49,11 +50,23 @@ bool results_and_messages_go_together() {
            results.st_dev == messages.st_dev && results.st_ino == messages.st_ino;
 }
 
-int exit_code_for(std::optional<Verdict> verdict, bool interrupted, bool strict) {
-    if (interrupted) return exit_code::interrupted();
+int exit_code_for(const Document& document, bool is_strict) {
+    const Report* report = comparison_in(document);
+    if (report == nullptr) return exit_code::fine;
+    if (report->interrupted) return exit_code::interrupted();
+    const auto* bisect = report->is_gate ? nullptr : std::get_if<BisectReport>(&document);
+    const std::optional<Verdict> verdict = bisect != nullptr ? bisect->verdict : verdict_of(*report);
     if (verdict == Verdict::regressed) return exit_code::regressed;
     if (verdict == Verdict::failed) return exit_code::failed;
-    return verdict == Verdict::inconclusive && strict ? exit_code::inconclusive : exit_code::fine;
+    return verdict == Verdict::inconclusive && (is_strict || bisect != nullptr) ? exit_code::inconclusive
+                                                                                : exit_code::fine;
+}
+
+// A summary that cannot be written is no reason to fail the job.
+void add_to_job_summary(const Document& document) {
+    const std::string file = variable("GITHUB_STEP_SUMMARY");
+    if (!file.empty() && !(std::ofstream(file, std::ios::app) << write_markdown(document) << std::endl))
+        print_message(fmt::format("regress: the job summary, {}, could not be written\n", printable(file)));
 }
 
 }  // namespace
@@ -76,57 +89,62 @@ void print_message(std::string_view text) {
     std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-Provenance provenance_of(const Arguments& arguments, const Settings& settings) {
-    std::vector<std::string> words = arguments.words;
-    if (!arguments.has("seed"))
-        words.insert(words.begin() + 1, {"--seed", std::to_string(settings.sampling.seed)});
-    return {.version = std::string(program_version()),
-            .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-            .command = "regress " + command_line(words),
-            .seed = settings.sampling.seed,
-            .machine = this_machine()};
+TextStyle style_for_results() {
+    return style_for(STDOUT_FILENO);
 }
 
-Output::Output(const Arguments& arguments)
-    : as_json_(arguments.choice("format", {"text", "json"}) == "json"),
-      strict_(arguments.has("strict")),
-      file_(arguments.one("output")),
-      progress_({print_message, progress_columns, steady_seconds}) {
-    if (file_ == "-") file_.reset();
-    if (file_) require_writable(*file_);
+Output::Output(const Arguments& arguments, JobSummary summary)
+    : format_(arguments.choice("format", {format_names.begin(), format_names.end()})),
+      is_strict_(arguments.has("strict")),
+      folds_(!arguments.has("all")),
+      summary_(summary),
+      progress_({print_message, [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
+    if (const std::string file = arguments.one("output").value_or("-"); file != "-")
+        files_.emplace_back(file, format_);
+    is_redirected_ = !files_.empty();
+    arguments.origin.blame([&] {
+        for (const std::string& file : arguments.all("report")) {
+            if (files_.emplace_back(file, format_for_file(file)).second.empty())
+                throw UsageError(fmt::format(
+                    "--report: the ending of '{}' names no format; use .html, .md, .xml, .csv, .json or .txt",
+                    file));
+        }
+    });
+    for (const auto& [file, format] : files_) require_writable(file);
 }
 
 Output::~Output() {
     progress_.clear();
 }
 
-template <typename AnyReport>
-void Output::write(const AnyReport& report, const std::vector<Row>& rows) {
+int Output::deliver(Document document) {
     progress_.clear();
-    const std::string result =
-        as_json_ ? write_json(report) : write_text(report, file_ ? Colour::off : colour_for(STDOUT_FILENO));
-    if (!file_) {
-        if (as_json_ || !results_and_messages_go_together()) print_message(write_errors(rows));
-        print_result(result);
-        return;
+    if (auto* report = std::get_if<Report>(&document); report != nullptr && is_strict_)
+        report->is_strict = true;
+    const auto style = [&](TextStyle chosen) {
+        chosen.folds = folds_;
+        return chosen;
+    };
+    std::exception_ptr failure;
+    for (const auto& [file, format] : files_) {
+        try {
+            write_file(file, write_as(format, document, style({})));
+        } catch (const UsageError&) {
+            failure = std::current_exception();
+        }
     }
-    print_message(write_text(report, colour_for(STDERR_FILENO)));
-    try {
-        write_file(*file_, result);
-    } catch (const UsageError&) {
-        print_result(result);  // so that the measurements are not lost
-        throw;
+    if (summary_ == JobSummary::add_to) add_to_job_summary(document);
+
+    const Report* report = comparison_in(document);
+    if (is_redirected_) {
+        print_message(write_text(document, style(style_for(STDERR_FILENO))));
+    } else if (report != nullptr && (format_ != "text" || !results_and_messages_go_together())) {
+        print_message(write_errors(report->rows));
     }
-}
-
-int Output::deliver(const Report& report) {
-    write(report, report.rows);
-    return exit_code_for(overall_verdict(report.rows), report.interrupted, strict_);
-}
-
-int Output::deliver(const BisectReport& report) {
-    write(report, report.ends.rows);
-    return exit_code_for(report.verdict, report.ends.interrupted, true);
+    // Also after a failure, so that the measurements are not lost.
+    if (!is_redirected_ || failure) print_result(write_as(format_, document, style(style_for_results())));
+    if (failure) std::rethrow_exception(failure);
+    return exit_code_for(document, is_strict_);
 }
 
 }  // namespace regress

@@ -1,16 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "job/settings.hpp"
 #include "report/progress_line.hpp"
-#include "results/report.hpp"
+#include "report/text_style.hpp"
+#include "results/document.hpp"
 
 namespace regress {
 
@@ -31,31 +30,33 @@ int interrupted();
 void print_result(std::string_view text);
 void print_message(std::string_view text);
 
-// The time is now, and the command is the one typed, with its seed.
-Provenance provenance_of(const Arguments& arguments, const Settings& settings);
+// For standard output: its colour and its width.
+TextStyle style_for_results();
 
-// A measuring command's progress and result.
+// Whether the Markdown report also goes to the job summary of GitHub Actions, where there is one.
+enum class JobSummary : std::uint8_t { add_to, leave };
+
+// A command's progress and result.
 class Output {
 public:
-    // Checks the format and the file at once, so that a long job does not end in a usage error.
-    explicit Output(const Arguments& arguments);
+    // Checks the formats and the files at once, so that a long job does not end in a usage error.
+    explicit Output(const Arguments& arguments, JobSummary summary = JobSummary::add_to);
     Output(const Output&) = delete;
     Output& operator=(const Output&) = delete;
     ~Output();
 
     Progress& progress() { return progress_; }
 
-    // Each returns the exit code.
-    int deliver(const Report& report);
-    int deliver(const BisectReport& report);
+    // Returns the exit code.
+    int deliver(Document document);
 
 private:
-    template <typename AnyReport>
-    void write(const AnyReport& report, const std::vector<Row>& rows);
-
-    bool as_json_;
-    bool strict_;
-    std::optional<std::filesystem::path> file_;
+    std::string format_;
+    bool is_strict_;
+    bool folds_;
+    JobSummary summary_;
+    std::vector<std::pair<std::string, std::string>> files_;  // each with its format
+    bool is_redirected_ = false;                              // by --output
     ProgressLine progress_;
 };
 

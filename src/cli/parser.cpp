@@ -27,9 +27,11 @@ void declare(CLI::App& app, const CliCommand& command) {
         app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
+            const std::string names =
+                (option.letter != 0 ? fmt::format("-{},--", option.letter) : "--") + option.name;
             CLI::Option* added = option.value.empty()
-                                     ? declared->add_flag("--" + option.name)
-                                     : declared->add_option("--" + option.name)->option_text(option.value);
+                                     ? declared->add_flag(names)
+                                     : declared->add_option(names)->option_text(option.value);
             // One word a use, or CLI11 would take [a,b] for a list.
             added->description(option.help)->group(group.title)->allow_extra_args(false)->take_all();
             if (option.value.empty()) added->disable_flag_override();
@@ -72,6 +74,7 @@ void collect(const CLI::App& parsed, const CliCommand& command, Arguments& argum
                 throw UsageError(
                     fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
             }
+            arguments.known.insert(option.name);
             if (!values.empty()) arguments.values[option.name] = values;
         }
     }
@@ -110,7 +113,7 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     if (command == commands.end())
         throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
 
-    Request request{.command = &*command, .arguments = {.words = words}};
+    Request request{.command = &*command, .arguments = {.words = words, .command = name}};
     for (const std::string& word : app.remaining(true)) {
         if (word.starts_with('-') && word != "-") reject_word(word, *command);
         add_operand(word, *command, request.arguments);

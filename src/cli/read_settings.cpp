@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <random>
-
 #include "formats/read_results.hpp"
 #include "process/cpus.hpp"
 #include "results/errors.hpp"
@@ -50,6 +47,29 @@ std::pair<std::string, std::string> parse_assignment(const std::string& text, st
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+Environment read_variables(const Arguments& arguments, const std::string& option) {
+    Environment variables;
+    for (const std::string& text : arguments.all(option)) {
+        auto [name, value] = parse_assignment(text, "--" + option, "OMP_NUM_THREADS=4");
+        variables[name] = std::move(value);
+    }
+    return variables;
+}
+
+// At each comma that has no backslash before it.
+std::vector<std::string> split_values(const std::string& list) {
+    std::vector<std::string> values;
+    for (const std::string& piece : split(list, ',')) {
+        if (values.empty() || !values.back().ends_with('\\')) {
+            values.push_back(piece);
+        } else {
+            values.back().back() = ',';
+            values.back() += piece;
+        }
+    }
+    return values;
+}
+
 void read_benchmarks(const Arguments& arguments, Settings& settings) {
     settings.revisions = arguments.all("rev");
     settings.builds = arguments.all("build");
@@ -59,15 +79,15 @@ void read_benchmarks(const Arguments& arguments, Settings& settings) {
     settings.name = arguments.one("name").value_or("");
     settings.tag = arguments.choice("tag", {"short", "long", "all"});
     settings.filter = parsed(arguments, "filter", parse_pattern);
-    for (const std::string& text : arguments.all("env")) {
-        auto [name, value] = parse_assignment(text, "--env", "OMP_NUM_THREADS=4");
-        settings.environment[name] = std::move(value);
-    }
+    settings.environment = read_variables(arguments, "env");
+    settings.run_environment = read_variables(arguments, "run-env");
+    settings.run_folder = arguments.one("folder").value_or("");
+    settings.platform = arguments.one("platform").value_or("");
     for (const std::string& text : arguments.all("param")) {
         const auto [name, list] = parse_assignment(text, "--param", "size=10,100");
         if (name == "prefix")
             throw UsageError("--param: {prefix} already names a side's private folder; choose another name");
-        for (const std::string& value : split(list, ',')) settings.params[name].push_back(value);
+        for (const std::string& value : split_values(list)) settings.params[name].push_back(value);
     }
     for (const std::string& text : arguments.all("set")) {
         auto [name, value] = parse_assignment(text, "--set", "cat=pinned");
@@ -133,6 +153,7 @@ void read_metrics(const Arguments& arguments, Settings& settings) {
 
 void read_limits(const Arguments& arguments, Settings& settings) {
     settings.threshold = parsed(arguments, "threshold", parse_fraction);
+    settings.margin = parsed(arguments, "margin", parse_fraction);
     settings.alpha = parsed(arguments, "alpha", parse_alpha).value_or(settings.alpha);
     settings.samples = parsed(arguments, "runs", count_from(1));
     settings.max_runs = parsed(arguments, "max-runs", count_from(1));
@@ -143,21 +164,19 @@ void read_limits(const Arguments& arguments, Settings& settings) {
     Sampling& sampling = settings.sampling;
     sampling.warmups = parsed(arguments, "warmup", count_from(0)).value_or(sampling.warmups);
     sampling.cpus = parsed(arguments, "cpus", parse_cpus);
-    // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
-    sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(std::random_device()());
+    sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(0);
 }
 
 }  // namespace
 
 std::uint64_t read_cache_limit(const Arguments& arguments) {
     if (const auto limit = parsed(arguments, "cache-limit", parse_size)) return *limit;
-    const char* limit = std::getenv("REGRESS_CACHE_LIMIT");
-    return limit != nullptr && *limit != '\0' ? parse_size(limit, "REGRESS_CACHE_LIMIT")
-                                              : Settings().cache_limit;
+    const std::string limit = variable("REGRESS_CACHE_LIMIT");
+    return limit.empty() ? Settings().cache_limit : parse_size(limit, "REGRESS_CACHE_LIMIT");
 }
 
 Settings read_settings(const Arguments& arguments, const std::filesystem::path& folder) {
-    Settings settings{.folder = folder};
+    Settings settings{.folder = folder, .recipe = arguments.values};
     read_benchmarks(arguments, settings);
     read_builds(arguments, settings);
     read_metrics(arguments, settings);

@@ -5,9 +5,8 @@
 
 namespace regress {
 
-// A value that makes no sense is a UsageError that names its option. Without --seed, one is drawn.
-Settings read_settings(const Arguments& arguments,
-                       const std::filesystem::path& folder = std::filesystem::current_path());
+// A value that makes no sense is a UsageError that names its option.
+Settings read_settings(const Arguments& arguments, const std::filesystem::path& folder);
 
 // The bound on the cache's size: from the option, the environment or the default.
 std::uint64_t read_cache_limit(const Arguments& arguments);

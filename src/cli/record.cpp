@@ -1,11 +1,12 @@
+#include "baseline/record.hpp"
+
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "cli/read_settings.hpp"
-#include "cli/recipe.hpp"
-#include "job/measure_alone.hpp"
 #include "job/site.hpp"
+#include "measure/machine.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
@@ -13,17 +14,26 @@ namespace {
 
 constexpr const char* operand = "NAME";
 
+std::string how_to_run_again(const Recorded& recorded) {
+    if (!recorded.programs.empty()) return "Its executable was kept, to be run again.";
+    if (!recorded.snapshot.revision.empty())
+        return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
+    return "It holds numbers only. Recorded at a commit, without uncommitted changes, its code could be run "
+           "again.";
+}
+
 int execute_record(const Arguments& arguments) {
     const auto name = arguments.one(operand);
     if (!name) throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
-    Output output(arguments);
-    const Settings settings = read_settings(arguments);
-    const std::filesystem::path root = project_root(settings.folder);
-    const Baselines baselines(root);
+    const Orders orders(arguments);
+    Output output(orders.job());
+    const Definitions definitions = orders.definitions();
+    const Baselines baselines(project_root(definitions.front().folder));
     baselines.require_savable(*name);
 
-    Report report = measure_alone(settings, plan_each(settings), output.progress());
-    report.provenance = provenance_of(arguments, settings);
+    Recorded recorded = record(definitions, output.progress());
+    recorded.snapshot.report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {
         report.notes.push_back(
@@ -31,18 +41,18 @@ int execute_record(const Arguments& arguments) {
         const int code = output.deliver(report);
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
-
-    const std::filesystem::path file = baselines.path_of(*name);
-    const std::string note =
-        fmt::format("{} baseline {} in {}.", std::filesystem::exists(file) ? "Replaced" : "Saved", *name,
-                    std::filesystem::proximate(file).string());
     try {
-        baselines.save({*name, recipe_of(arguments), settings.folder.lexically_relative(root), report});
-    } catch (const UsageError&) {
+        recorded.snapshot.report.provenance.machine = this_machine_with_tools();
+        const bool replaced = baselines.save(*name, recorded.snapshot, recorded.programs);
+        report.notes.push_back(fmt::format("{} baseline {} for {} in {}.", replaced ? "Replaced" : "Saved",
+                                           *name, recorded.snapshot.platform,
+                                           std::filesystem::proximate(baselines.path_of(*name)).string()));
+    } catch (...) {
         output.deliver(report);  // so that the measurements are not lost
         throw;
     }
-    report.notes.push_back(note);
+    report.notes.push_back(how_to_run_again(recorded));
+    keep_in_history(report, orders, definitions);
     return output.deliver(report);
 }
 

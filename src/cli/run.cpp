@@ -1,16 +1,19 @@
 #include "cli/commands.hpp"
+#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "cli/read_settings.hpp"
 #include "job/measure_alone.hpp"
 
 namespace regress {
 namespace {
 
 int execute_run(const Arguments& arguments) {
-    Output output(arguments);
-    const Settings settings = read_settings(arguments);
-    Report report = measure_alone(settings, plan_each(settings), output.progress());
-    report.provenance = provenance_of(arguments, settings);
+    const Orders orders(arguments);
+    Output output(orders.job());
+    const Definitions definitions = orders.definitions();
+    Report report;
+    measure_alone(tasks_alone(definitions, report.notes), report, output.progress());
+    report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    keep_in_history(report, orders, definitions);
     return output.deliver(report);
 }
 

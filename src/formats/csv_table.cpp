@@ -55,6 +55,26 @@ CsvCell CsvTable::read_cell(std::size_t& at) const {
     return {std::string(trim(content)), text.substr(start, at - start)};
 }
 
+std::size_t column_like(const CsvRow& row, const Regex& title) {
+    const auto found = std::ranges::find_if(row, [&](const CsvCell& cell) { return title.is_in(cell.text); });
+    return found != row.end() ? found - row.begin() : std::string::npos;
+}
+
+std::string unit_in_title(const std::string& title) {
+    static const Regex unit(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z|_(ns|us|ms|s)\z)");
+    const Regex::Groups found = unit.find(title);
+    return found.empty() ? "" : std::string(found[1]) + std::string(found[2]);
+}
+
+std::string take_unit(CsvCell& cell) {
+    static const Regex with_unit(R"(\A(-?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+-][^\s\d]*)\z)");
+    const Regex::Groups found = with_unit.find(cell.text);
+    if (found.empty()) return "";
+    std::string unit(found[2]);
+    cell.text.resize(found[1].size());
+    return unit;
+}
+
 CsvNumbers::CsvNumbers(const CsvTable& table, const std::vector<const CsvRow*>& rows,
                        const std::vector<std::size_t>& columns)
     : source_(&table.source()) {

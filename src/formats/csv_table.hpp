@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/source_text.hpp"
+#include "text/regex.hpp"
 
 namespace regress {
 
@@ -33,6 +34,15 @@ private:
     char separator_;
     std::vector<CsvRow> rows_;
 };
+
+// The first cell that matches, or npos.
+std::size_t column_like(const CsvRow& row, const Regex& title);
+
+// From "time (ms)", "size [KB]" or "time_ms".
+std::string unit_in_title(const std::string& title);
+
+// Cuts off the unit that may follow a number in its cell, and gives it.
+std::string take_unit(CsvCell& cell);
 
 // A table's numbers, with a decimal point or a decimal comma, as the clear ones among them show.
 class CsvNumbers {

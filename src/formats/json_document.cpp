@@ -23,16 +23,30 @@ std::string on_one_line(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+// After each comma of a flat list. That is far quicker than writing its items one by one.
+std::string with_spaces(std::string_view list) {
+    std::string spaced;
+    bool is_quoted = false;
+    bool is_escaped = false;
+    for (const char letter : list) {
+        spaced += letter;
+        if (letter == ',' && !is_quoted) spaced += ' ';
+        if (letter == '"' && !is_escaped) is_quoted = !is_quoted;
+        is_escaped = letter == '\\' && !is_escaped;
+    }
+    return spaced;
+}
+
 std::string indented(const Json& json, const std::string& margin) {
     if (!json.is_structured() || json.empty()) return on_one_line(json);
+    if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive))
+        return with_spaces(on_one_line(json));
     const std::string inner = margin + "  ";
     std::vector<std::string> parts;
     for (const auto& entry : json.items()) {
         parts.push_back((json.is_object() ? on_one_line(entry.key()) + ": " : "") +
                         indented(entry.value(), inner));
     }
-    if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive))
-        return fmt::format("[{}]", join(parts, ", "));
     const std::string_view ends = json.is_array() ? "[]" : "{}";
     return fmt::format("{}\n{}{}\n{}{}", ends[0], inner, join(parts, ",\n" + inner), margin, ends[1]);
 }

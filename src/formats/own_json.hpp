@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/json_document.hpp"
-#include "results/report.hpp"
+#include "results/document.hpp"
 
 namespace regress {
 
@@ -10,8 +10,17 @@ inline constexpr int json_schema = 1;
 
 Json to_json(const Report& report);
 Json to_json(const BisectReport& report);
+Json to_json(const HistoryReport& report);
+Json to_json(const Machine& machine);
+Json to_json(const BenchmarkId& id, const Metric& metric);
 
-// The report of one side measured alone.
+// Any of the three. What the command line's contract does not promise may be missing.
+Document read_document(const JsonValue& json);
+
+// The report of one side measured alone, with samples in each row.
 Report read_recording(const JsonValue& json);
+
+BenchmarkId read_id(const JsonValue& json);
+Metric read_metric(const JsonValue& json);
 
 }  // namespace regress

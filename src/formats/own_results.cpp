@@ -36,6 +36,8 @@ void read_own_results(const JsonValue& json, Suite& suite) {
         if (record.text_at("verdict") != "removed") add_own_row(record, suite);
     }
     suite.machine = json.texts_at("machine");
+    suite.machine.erase("facts");
+    if (json.has("machine")) suite.machine.merge(json.at("machine").texts_at("facts"));
     suite.machine.merge(json.texts_at("device_models"));
 }
 

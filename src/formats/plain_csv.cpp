@@ -18,11 +18,6 @@ struct CsvLayout {
     CsvRow titles;
 };
 
-std::size_t column_like(const CsvRow& row, const Regex& title) {
-    const auto found = std::ranges::find_if(row, [&](const CsvCell& cell) { return title.is_in(cell.text); });
-    return found != row.end() ? found - row.begin() : no_column;
-}
-
 CsvLayout layout_with_titles(const CsvRow& titles) {
     static const Regex name(R"((?i)\A(?:name|benchmark|bench|test|case|command)(?:[ _]?name)?\z)");
     static const Regex unit(R"((?i)\Aunits?\z)");
@@ -33,23 +28,6 @@ CsvLayout layout_with_titles(const CsvRow& titles) {
     if (layout.value == no_column) layout.value = column_like(titles, time);
     if (layout.value == no_column) layout.value = layout.name + 1;
     return layout;
-}
-
-// "time (ms)", "size [KB]" or "time_ms".
-std::string unit_in_title(const std::string& title) {
-    static const Regex unit(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z|_(ns|us|ms|s)\z)");
-    const Regex::Groups found = unit.find(title);
-    return found.empty() ? "" : std::string(found[1]) + std::string(found[2]);
-}
-
-// A unit may follow the number in its cell.
-std::string take_unit(CsvCell& cell) {
-    static const Regex with_unit(R"(\A(-?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+-][^\s\d]*)\z)");
-    const Regex::Groups found = with_unit.find(cell.text);
-    if (found.empty()) return "";
-    std::string unit(found[2]);
-    cell.text.resize(found[1].size());
-    return unit;
 }
 
 bool is_numeric(const CsvCell& cell) {

@@ -11,6 +11,7 @@
 #include "repo/digest.hpp"
 #include "results/errors.hpp"
 #include "store/folders.hpp"
+#include "text/strings.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;
@@ -19,10 +20,14 @@ namespace {
 // Sides with one name here share a site.
 std::string name_in_job(const Build& build) {
     const Side& side = *build.side;
-    if (build.line.empty()) return side.name;
+    const std::string folder = build.settings->folder;
+    if (build.line.empty()) {
+        return fmt::format("{} {} {} {} {}", side.name, version_of(side), side.is_private,
+                           is_mentioned(prefix_placeholder, *build.settings), folder);
+    }
     std::string name = side.commit ? side.commit->id : "";
     for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
-    return name + "\n" + build.text();
+    return fmt::format("{}\n{}\n{}\n{}", name, build.text(), folder, join(build.settings->artifacts, "\n"));
 }
 
 // A build tool would not notice that only the command's text has changed.
@@ -66,8 +71,8 @@ bool Builder::holds(const Build& build) const {
 
 Site Builder::make_site(const Build& build) {
     if (!build.side->is_private) {
-        if (!is_mentioned(prefix_placeholder, *settings_)) return {root_, settings_->folder};
-        return {root_, settings_->folder, storage().workspace.new_folder()};
+        if (!is_mentioned(prefix_placeholder, *build.settings)) return {root_, build.settings->folder};
+        return {root_, build.settings->folder, storage().workspace.new_folder()};
     }
     const Sources sources(*build.side, root_);
     if (!build.line.empty()) return built_site(build, sources);
@@ -93,10 +98,10 @@ Site Builder::built_site(const Build& build, const Sources& sources) {
 
     const Descriptor turn = storage().turns.to_build();
     Site site;
-    if (settings_->checkouts > 0 && !entry.record()) {
+    if (build.settings->checkouts > 0 && !entry.record()) {
         site = built_in_a_slot(build, sources, record);
         site.is_passing = true;
-    } else if (settings_->artifacts.empty()) {
+    } else if (build.settings->artifacts.empty()) {
         site = built_whole(build, sources, entry, record);
     } else {
         site = built_as_artifacts(build, sources, entry, record);
@@ -178,7 +183,7 @@ Site Builder::built_as_artifacts(const Build& build, const Sources& sources, Cac
     if (!entry.record()) {
         const Site place = build_incrementally(build, site.tree, checkout, site.prefix, record);
         if (!record.error.empty()) return site;
-        if (const auto missing = keep_artifacts(settings_->artifacts, place.tree, place.folder, kept)) {
+        if (const auto missing = keep_artifacts(build.settings->artifacts, place.tree, place.folder, kept)) {
             record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
             return site;
         }
@@ -213,7 +218,7 @@ std::deque<Builder::Slot>& Builder::slots_for(const Build& build) {
     std::deque<Slot>& slots = slots_[build.text()];
     if (!slots.empty()) return slots;
     const std::string key = Digest().add(root_.native()).add(build.recipe()).text();
-    while (slots.size() < std::max<std::size_t>(settings_->checkouts, 1))
+    while (slots.size() < std::max<std::size_t>(build.settings->checkouts, 1))
         slots.push_back({LastingCheckout(cache().claim_free(Shelf::checkouts, key, slots.size()))});
     return slots;
 }

@@ -1,13 +1,8 @@
 #include "job/compare.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "job/job.hpp"
-#include "measure/comparison.hpp"
 #include "measure/metrics.hpp"
 #include "process/shell.hpp"
-#include "text/strings.hpp"
 
 namespace regress {
 namespace {
@@ -28,48 +23,22 @@ std::vector<std::string> cautions(const Settings& settings, const Plan& plan) {
     return {};
 }
 
-// Short cases are for a quick look. A GPU's workers are too slow to start for that.
-double default_seconds(const Settings& settings, const Plan& plan) {
-    std::set<std::pair<std::string, Params>> looks;
-    for (const Planned& planned : plan) {
-        if (!planned.is_variant() || settings.tag != "short" || !planned.device_model.empty())
-            return 60.0 * defaults::minutes;
-        looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
-    }
-    return static_cast<double>(defaults::short_case_seconds * looks.size());
-}
-
 }  // namespace
 
-Report compare(const Settings& settings, Progress& progress) {
-    const Plan plan = plan_pairs(settings);
-    const std::vector<Side> sides = two_sides(settings);
-    const Criteria criteria{.threshold = settings.threshold.value_or(defaults::paired_threshold),
-                            .alpha = settings.alpha};
-    Report report{.sides = {label_of(sides[0], settings, plan), label_of(sides[1], settings, plan)},
-                  .threshold = criteria.threshold,
-                  .alpha = criteria.alpha,
-                  .notes = cautions(settings, plan),
-                  .is_suite = settings.harness.has_value()};
+Report report_for(const Settings& settings, double default_threshold) {
+    return {.threshold = settings.threshold.value_or(default_threshold), .alpha = settings.alpha};
+}
 
-    const std::size_t least_pairs =
-        PairedTest::pairs_to_settle(criteria.alpha / static_cast<double>(count_rows(plan)));
-    Sampler sampler(
-        settings.sampling,
-        budget_for(settings, {.runs = defaults::runs_for_each_benchmark * plan.size(),
-                              .seconds = default_seconds(settings, plan),
-                              .least_runs = 2 * (settings.sampling.warmups + least_pairs) * plan.size()}));
-    Stage stage(settings, sampler, progress);
-    std::vector<Benchmark> benchmarks;
-    std::optional<Comparison> comparison;
-    attempt(report, plan, [&] {
-        benchmarks = stage.benchmarks(plan, sides);
-        comparison.emplace(benchmarks, criteria, sampler.next_seed());
-        while (comparison->run_round(sampler, progress)) {
-        }
-    });
-    if (comparison) report.rows = comparison->rows();
-    close_report(report, stage, sampler);
+Report compare(const Definitions& definitions, Progress& progress) {
+    Report report = report_for(definitions.front());
+    std::vector<Task> tasks = plan_tasks(definitions, plan_pairs, report.notes);
+    for (Task& task : tasks) {
+        task.settings->origin.blame([&] { task.sides = two_sides(*task.settings); });
+        for (const std::string& caution : cautions(*task.settings, task.plan))
+            report.notes.push_back(tasks.size() > 1 ? task.settings->label + ": " + caution : caution);
+    }
+    report.sides = {label_of(tasks, 0), label_of(tasks, 1)};
+    run_job(tasks, {}, report, progress);
     return report;
 }
 

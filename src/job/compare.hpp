@@ -7,6 +7,9 @@
 namespace regress {
 
 // A against B, both run now, in pairs.
-Report compare(const Settings& settings, Progress& progress);
+Report compare(const Definitions& definitions, Progress& progress);
+
+// A report without rows yet, that states the job's threshold and alpha.
+Report report_for(const Settings& settings, double default_threshold = defaults::paired_threshold);
 
 }  // namespace regress

@@ -35,14 +35,17 @@ std::set<fs::path> visible_files_in(const fs::path& folder) {
     return files;
 }
 
-StoredSide read_side(const std::vector<std::string>& names, const std::string& harness) {
+StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
+                     const Params& contents) {
     StoredSide side;
     for (const std::string& name : names) {
         std::error_code unreadable;
         const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
         for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
-            Suite suite = read_results(read_file(name == "-" ? "/dev/stdin" : file, most_input_bytes),
+            Suite suite = read_results(contents.contains(name)
+                                           ? contents.at(name)
+                                           : read_file(name == "-" ? "/dev/stdin" : file, most_input_bytes),
                                        name == "-" ? "standard input" : file.string(), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
             has_results = has_results || !suite.benchmarks().empty();
@@ -78,26 +81,24 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         example(Verdict::added)));
 }
 
-void note_machines(const Params& a, const Params& b, Report& report) {
-    std::vector<std::string> differences;
-    for (const auto& [name, value] : a) {
-        const auto other = b.find(name);
-        if (other != b.end() && other->second != value && !value.empty() && !other->second.empty())
-            differences.push_back(fmt::format("{} {} → {}", name, value, other->second));
-    }
-    if (!differences.empty())
-        report.notes.push_back(fmt::format("The recorded machines differ: {}.", join(differences, "; ")));
-}
-
 }  // namespace
 
+void judge_stored(Row& row, const Settings& settings, double alpha) {
+    if (!row.a || !row.b) return;
+    const double threshold = settings.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
+    row.threshold = threshold;
+    row.finding = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
+                                {.drift = row.allowance, .margin = settings.margin_for(threshold)});
+    row.verdict = verdict_for(row.finding.change, row.metric.better);
+}
+
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
-                     const Settings& settings) {
+                     const Settings& settings, const Params& contents) {
     if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
         throw UsageError("standard input can be read only once; give the other side as a file");
     const std::string harness = settings.harness.value_or("auto");
-    std::future<StoredSide> reading = std::async(std::launch::async, read_side, b, harness);
-    const StoredSide before = read_side(a, harness);
+    std::future<StoredSide> reading = std::async(std::launch::async, read_side, b, harness, contents);
+    const StoredSide before = read_side(a, harness, contents);
     const StoredSide after = reading.get();
 
     Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
@@ -114,12 +115,9 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
         reject_unmatched(report.rows, report, settings);
     for (Row& row : report.rows) {
-        if (row.verdict || !row.a || !row.b) continue;
-        row.finding = unpaired_test(row.a->samples, row.b->samples, report.threshold,
-                                    report.alpha / static_cast<double>(matched));
-        row.verdict = verdict_for(row.finding.change, row.metric.better);
+        if (!row.verdict) judge_stored(row, settings, report.alpha / static_cast<double>(matched));
     }
-    note_machines(before.suite.machine, after.suite.machine, report);
+    report.differences = differences_between(before.suite.machine, after.suite.machine);
     for (const StoredSide* side : {&before, &after}) {
         if (!side->passed_over.empty())
             report.notes.push_back(

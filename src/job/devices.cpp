@@ -16,6 +16,7 @@ namespace regress {
 namespace {
 
 constexpr std::string_view model_line = "model ";
+constexpr std::string_view versions_line = "versions ";
 constexpr std::string_view reason_line = "reason ";
 
 BackEndStatus probe(const std::string& back_end, const Environment& extra) {
@@ -36,6 +37,7 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra) {
     BackEndStatus status;
     for (const std::string& line : split(output, '\n')) {
         if (line.starts_with(model_line)) status.models.push_back(line.substr(model_line.size()));
+        if (line.starts_with(versions_line)) status.versions = line.substr(versions_line.size());
         if (line.starts_with(reason_line)) status.reason = line.substr(reason_line.size());
     }
     return status;
@@ -44,13 +46,14 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra) {
 }  // namespace
 
 std::string answer_probe(const std::string& back_end) {
+    std::string answer;
     try {
-        std::string answer;
+        answer = fmt::format("{}{}\n", versions_line, versions_of(back_end));
         for (const std::string& model : models_of(back_end))
             answer += fmt::format("{}{}\n", model_line, model);
         return answer;
     } catch (const Failure& failure) {
-        return fmt::format("{}{}\n", reason_line, failure.what());
+        return fmt::format("{}{}{}\n", answer, reason_line, failure.what());
     }
 }
 
@@ -76,6 +79,19 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
         }
     }
     return devices;
+}
+
+std::vector<std::string> Devices::those_present(const std::vector<std::string>& asked) {
+    const std::vector<std::string> known = back_end_names();
+    std::vector<std::string> present = asked;
+    std::erase_if(present, [&](const std::string& text) {
+        const auto name = DeviceName::parse(text);
+        return name && std::ranges::count(known, name->back_end) > 0 &&
+               name->index >= std::ssize(status_of(name->back_end).models);
+    });
+    if (!present.empty() || asked.empty()) return present;
+    const std::string why = fmt::format("this machine has no {} device", join(asked, " or "));
+    throw NothingToMeasure(fmt::format("--device: {}; use --device cpu, or see regress list", why), why);
 }
 
 std::string Devices::resolve_one(const std::string& text) {

@@ -19,6 +19,7 @@ std::string answer_probe(const std::string& back_end);
 struct BackEndStatus {
     std::vector<std::string> models;  // one for each device
     std::string reason;               // why there is none
+    std::string versions;             // of its runtime and driver
 };
 
 class Devices {
@@ -31,6 +32,9 @@ public:
 
     // The devices that --device means, each once. Throws UsageError for an unknown or absent one.
     std::vector<std::string> resolve(const std::vector<std::string>& asked);
+
+    // Leaves out the devices that this machine lacks. Throws NothingToMeasure if that is all of them.
+    std::vector<std::string> those_present(const std::vector<std::string>& asked);
 
     // The first GPU, or else the CPU.
     std::string best();

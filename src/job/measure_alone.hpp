@@ -1,13 +1,15 @@
 #pragma once
 
-#include "job/plan.hpp"
-#include "job/settings.hpp"
-#include "results/progress.hpp"
-#include "results/report.hpp"
+#include <vector>
+
+#include "job/job.hpp"
 
 namespace regress {
 
+// A task with one side for each definition.
+std::vector<Task> tasks_alone(const Definitions& definitions, std::vector<std::string>& notes);
+
 // Samples one side, with nothing to judge it against. The samples are each row's side A.
-Report measure_alone(const Settings& settings, const Plan& plan, Progress& progress);
+void measure_alone(const std::vector<Task>& tasks, Report& report, Progress& progress);
 
 }  // namespace regress

@@ -103,6 +103,25 @@ std::size_t count_rows(const Plan& plan) {
     return rows;
 }
 
+std::vector<Row> unmeasured_rows(const Planned& planned, const std::string& error) {
+    std::vector<Row> rows;
+    rows.reserve(planned.metrics.size());
+    for (const Metric& metric : planned.metrics) {
+        rows.push_back(error.empty()
+                           ? Row{.id = planned.id, .metric = metric, .verdict = Verdict::inconclusive}
+                           : failed_row(planned.id, metric, error));
+    }
+    return rows;
+}
+
+Params device_models_of(const Plan& plan) {
+    Params models;
+    for (const Planned& planned : plan) {
+        if (!planned.device_model.empty()) models[planned.id.device] = planned.device_model;
+    }
+    return models;
+}
+
 bool set_up_differs(const Settings& settings) {
     return !settings.revisions.empty() || settings.builds.size() > 1 || settings.prepares.size() > 1;
 }
@@ -113,7 +132,10 @@ bool affects_build(const std::string& placeholder, const Settings& settings) {
 }
 
 bool is_mentioned(const std::string& placeholder, const Settings& settings) {
+    const auto uses = [&](const auto& setting) { return mentions(setting.second, placeholder); };
     return affects_build(placeholder, settings) || any_mentions(settings.runs, placeholder) ||
+           std::ranges::any_of(settings.run_environment, uses) ||
+           mentions(settings.run_folder.native(), placeholder) ||
            any_mentions(settings.prepares, placeholder);
 }
 

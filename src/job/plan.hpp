@@ -32,6 +32,12 @@ Plan plan_pairs(const Settings& settings);
 
 std::size_t count_rows(const Plan& plan);
 
+// Failed ones, or without an error, inconclusive ones.
+std::vector<Row> unmeasured_rows(const Planned& planned, const std::string& error);
+
+// By device, the CPU apart.
+Params device_models_of(const Plan& plan);
+
 // Whether A and B differ in revision, build or preparation.
 bool set_up_differs(const Settings& settings);
 

@@ -33,6 +33,12 @@ std::vector<Params> combinations(const Settings& settings) {
     return all;
 }
 
+Environment environment_of_runs(const Settings& settings) {
+    Environment environment = settings.run_environment;
+    environment.insert(settings.environment.begin(), settings.environment.end());
+    return environment;
+}
+
 void require_one_kind(const Settings& settings) {
     if (settings.runs.empty() == settings.variants.empty()) {
         throw UsageError(settings.runs.empty() ? "nothing to measure; give --run COMMAND or --variant NAME"
@@ -48,10 +54,11 @@ void require_one_kind(const Settings& settings) {
 
 }  // namespace
 
-Planner::Planner(const Settings& settings) : settings_(&settings), devices_(settings.environment) {
+Planner::Planner(const Settings& settings) : settings_(&settings), devices_(environment_of_runs(settings)) {
     require_one_kind(settings);
     combinations_ = combinations(settings);
-    asked_devices_ = devices_.resolve(settings.devices);
+    asked_devices_ = devices_.resolve(settings.skips_absent_devices ? devices_.those_present(settings.devices)
+                                                                    : settings.devices);
 }
 
 void Planner::add_commands(const std::vector<std::string>& commands) {
@@ -130,7 +137,7 @@ void Planner::add(Planned planned, bool tagged) {
 Plan Planner::finish() {
     if (!plan_.empty()) return std::move(plan_);
     const std::string filter = settings_->filter ? settings_->filter->text() : "";
-    throw UsageError(
+    throw NothingToMeasure(
         fmt::format("--filter: '{}' matches no benchmark; {}", filter,
                     others_match_ ? fmt::format("it does outside --tag {}, so add --tag all", settings_->tag)
                                   : suggest(filter, titles_)));

@@ -8,10 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "measure/pattern.hpp"
 #include "measure/sampler.hpp"
 #include "process/command.hpp"
-#include "results/row.hpp"
+#include "results/origin.hpp"
+#include "results/pattern.hpp"
+#include "results/row_choice.hpp"
 
 namespace regress {
 
@@ -32,7 +33,10 @@ inline constexpr unsigned cache_gibibytes = 20;
 
 // What the user asked for, each value checked on its own. How they fit together is for the jobs to judge.
 struct Settings {
-    std::filesystem::path folder;  // where the user stands
+    std::filesystem::path folder;  // where the user stands, or their config does
+    std::string label;             // the name of the config's entry
+    Origin origin;
+    Recipe recipe;
 
     // The sides.
     std::vector<std::string> revisions;
@@ -43,6 +47,8 @@ struct Settings {
     std::map<std::string, std::vector<std::string>> switches;
     std::map<std::string, std::vector<std::string>> submodules;  // revisions, by path
     Environment environment;                                     // on top of our own
+    Environment run_environment;                                 // on top of that, and not for builds
+    std::filesystem::path run_folder;                            // from where builds start
 
     // The builds.
     std::vector<std::string> artifacts;
@@ -54,6 +60,8 @@ struct Settings {
     std::string name;
     std::map<std::string, std::vector<std::string>> params;
     std::vector<std::string> devices;
+    bool skips_absent_devices = false;
+    std::string platform;  // the user's name for this kind of machine
     std::string tag = "short";
     std::optional<Pattern> filter;
 
@@ -66,6 +74,9 @@ struct Settings {
 
     // The verdict and its price.
     std::optional<double> threshold;
+    std::vector<ThresholdRule> thresholds;  // the last that takes a row wins, also over `threshold`
+    std::optional<double> margin;
+    bool is_gate = false;
     double alpha = 0.01;
     std::optional<std::size_t> samples;
     std::optional<std::size_t> max_runs;
@@ -73,6 +84,15 @@ struct Settings {
     std::optional<double> timeout;
     std::optional<double> build_timeout;
     Sampling sampling;
+
+    [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
+
+    // What the whole interval of a change has to clear.
+    [[nodiscard]] double margin_for(double row_threshold) const;
 };
+
+// One for each benchmark of a config, or the command line's alone. Never empty. What belongs to the whole
+// job, such as its budget, is the same in all.
+using Definitions = std::vector<Settings>;
 
 }  // namespace regress

@@ -42,16 +42,6 @@ Side side_number(std::size_t index, const Settings& settings) {
     return side;
 }
 
-// The one command or variant that the side runs, or else the families.
-std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
-    std::string first = subject_of(side, plan.front());
-    const auto runs_first = [&](const Planned& planned) { return subject_of(side, planned) == first; };
-    if (std::ranges::all_of(plan, runs_first)) return first;
-    if (!settings.runs.empty()) return count_of(settings.runs.size(), "command");
-    const bool references = plan.front().subjects.size() > 1 && side.index == 0;
-    return fmt::format("the {} of {}", references ? "references" : "variants", join(settings.variants, ", "));
-}
-
 }  // namespace
 
 std::string value_for(const Side& side, const std::vector<std::string>& values) {
@@ -112,8 +102,28 @@ Side side_at(const Commit& commit, const std::string& revision) {
         .name = "commit " + short_id(commit.id), .commit = commit, .revision = revision, .is_private = true};
 }
 
-SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan) {
-    std::string text = subjects_of(side, settings, plan);
+std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan) {
+    std::string first = subject_of(side, plan.front());
+    const auto runs_first = [&](const Planned& planned) { return subject_of(side, planned) == first; };
+    if (std::ranges::all_of(plan, runs_first)) return first;
+    if (!settings.runs.empty()) return count_of(settings.runs.size(), "command");
+    const bool references = plan.front().subjects.size() > 1 && side.index == 0;
+    return fmt::format("the {} of {}", references ? "references" : "variants", join(settings.variants, ", "));
+}
+
+std::string commit_of(const Side& side, const Settings& settings) {
+    if (side.commit) return side.pins.empty() ? side.commit->id : "";
+    const auto root = find_working_tree(settings.folder);
+    try {
+        const auto head = root ? Repository(*root).find("HEAD") : std::nullopt;
+        return head && Repository(*root).uncommitted_files().empty() ? head->id : "";
+    } catch (const std::runtime_error&) {
+        return "";  // a job without revisions can do without git
+    }
+}
+
+SideLabel label_of(const Side& side, const Settings& settings, std::string subjects) {
+    std::string text = std::move(subjects);
     if (side.commit) {
         const std::string id = version_of(side);
         text += side.commit->id.starts_with(side.revision) ? " at " + id

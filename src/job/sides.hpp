@@ -25,8 +25,10 @@ struct Side {
     Pins pins;
     Placeholders values;  // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
-    bool is_named = true;       // by the user, rather than picked by a search
-    bool may_time_out = false;  // and then counts as at least that slow
+    bool is_named = true;                // by the user, rather than picked by a search
+    bool may_time_out = false;           // and then counts as at least that slow
+    const Settings* settings = nullptr;  // for building and running it, if not the benchmark's
+    Params programs;                     // kept copies, by the word that would start the original
 };
 
 // "commit 1a2b3c4d5e (the build 'make')", or just `what` where there is only one side.
@@ -52,6 +54,12 @@ std::vector<Side> two_sides(const Settings& settings);
 
 Side side_at(const Commit& commit, const std::string& revision);
 
-SideLabel label_of(const Side& side, const Settings& settings, const Plan& plan);
+// The one command or variant that the side runs, or else the families.
+std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan);
+
+// The commit that holds just what the side does. Empty if there is none, as with uncommitted changes.
+std::string commit_of(const Side& side, const Settings& settings);
+
+SideLabel label_of(const Side& side, const Settings& settings, std::string subjects);
 
 }  // namespace regress

@@ -18,6 +18,12 @@ Environment variables_for(const Settings& settings, const Placeholders& values) 
     return variables;
 }
 
+Environment run_variables_for(const Settings& settings, const Placeholders& values) {
+    Environment variables;
+    for (const auto& [name, value] : settings.run_environment) variables[name] = fill_text(value, values);
+    return variables;
+}
+
 Command command_at(const Site& site, const std::string& line, Placeholders values, const Settings& settings) {
     const fs::path root = project_root(settings.folder);
     values[prefix_placeholder] = {site.prefix};
@@ -37,6 +43,15 @@ Command command_at(const Site& site, const std::string& line, Placeholders value
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));
     }
     return {words_for(fill_command(line, values)), site.folder, std::move(environment)};
+}
+
+Command run_command_at(Site site, const std::string& line, Placeholders values, const Settings& settings) {
+    values[prefix_placeholder] = {site.prefix};
+    if (!settings.run_folder.empty())
+        site.folder = (site.folder / fill_text(settings.run_folder.native(), values)).lexically_normal();
+    Command command = command_at(site, line, values, settings);
+    for (const auto& [name, value] : run_variables_for(settings, values)) command.environment[name] = value;
+    return command;
 }
 
 }  // namespace regress

@@ -31,6 +31,11 @@ struct Site {
 // The settings' variables, with their placeholders filled.
 Environment variables_for(const Settings& settings, const Placeholders& values);
 
+// Those of runs alone.
+Environment run_variables_for(const Settings& settings, const Placeholders& values);
+
+// A build's command, and that of a run or its preparation.
 Command command_at(const Site& site, const std::string& line, Placeholders values, const Settings& settings);
+Command run_command_at(Site site, const std::string& line, Placeholders values, const Settings& settings);
 
 }  // namespace regress

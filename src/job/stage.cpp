@@ -33,31 +33,37 @@ Placeholders placeholders_of(const Side& side, const BenchmarkId& id) {
     return values;
 }
 
+Command with_program(Command command, const Params& copies) {
+    if (const auto copy = copies.find(command.words.front()); copy != copies.end())
+        command.words.front() = copy->second;
+    return command;
+}
+
 bool measures(const Planned& planned, const char* metric) {
     return std::ranges::count(planned.metrics, metric, &Metric::name) > 0;
 }
 
 }  // namespace
 
-Stage::Stage(const Settings& settings, Sampler& sampler, Progress& progress)
-    : settings_(&settings), sampler_(&sampler), builder_(settings, progress) {
-    sampler.take_turns([this] { return builder_.turn_to_measure(); });
+Stage::Stage(const Settings& settings, Sampler& sampler, Builder& builder)
+    : settings_(&settings), sampler_(&sampler), builder_(&builder) {
+    sampler.take_turns([&builder] { return builder.turn_to_measure(); });
 }
 
-std::vector<Benchmark> Stage::benchmarks(const Plan& plan, const std::vector<Side>& sides) {
-    std::vector<Benchmark> all;
-    for (const Planned& planned : plan) {
-        const auto ready = [&](const Side& side) {
-            return contender(side, planned, builder_.site_for(build_for(side, planned)));
-        };
-        Contender a = ready(sides.front());
-        Contender b = sides.size() > 1 ? ready(sides.back()) : Contender();
-        Benchmark& benchmark =
-            all.emplace_back(benchmark_for(planned, b.runner ? std::vector{&a, &b} : std::vector{&a}));
-        benchmark.a = std::move(a);
-        benchmark.b = std::move(b);
-    }
-    return all;
+Benchmark Stage::benchmark(const Planned& planned, const std::vector<Side>& sides) {
+    const auto ready = [&](const Side& side) { return contender(side, planned, site_of(side, planned)); };
+    Contender a = ready(sides.front());
+    Contender b = sides.size() > 1 ? ready(sides.back()) : Contender();
+    Benchmark benchmark = benchmark_for(planned, b.runner ? std::vector{&a, &b} : std::vector{&a});
+    benchmark.a = std::move(a);
+    benchmark.b = std::move(b);
+    return benchmark;
+}
+
+Gauge Stage::judged(Gauge gauge) const {
+    gauge.threshold = settings_->threshold_for(gauge.id, gauge.metric, defaults::paired_threshold);
+    gauge.margin = settings_->margin_for(*gauge.threshold);
+    return gauge;
 }
 
 Roster& Stage::roster_of(const Planned& planned) {
@@ -68,12 +74,14 @@ Benchmark Stage::benchmark_for(const Planned& planned, const std::vector<Contend
     Benchmark benchmark;
     if (!settings_->harness) {
         for (const Metric& metric : planned.metrics)
-            benchmark.gauges.push_back({planned.id, metric, metric.name});
+            benchmark.gauges.push_back(judged({planned.id, metric, metric.name}));
         return benchmark;
     }
     for (Contender* side : sides) sampler_->try_out(*side);
     Roster& roster = roster_of(planned);
     std::tie(benchmark.gauges, benchmark.unmeasured) = roster.settle();
+    // For a gate, a suite whose benchmarks have all been replaced is a result.
+    if (!settings_->is_gate) Roster::require_any(benchmark.gauges, benchmark.unmeasured);
     benchmark.want = [&roster](std::vector<std::string> keys) { roster.want(std::move(keys)); };
 
     // Gives it the command's name, device and parameters where they say something. False if it is not asked
@@ -87,21 +95,23 @@ Benchmark Stage::benchmark_for(const Planned& planned, const std::vector<Contend
     };
     std::vector<std::string> keys;
     for (Gauge& gauge : std::exchange(benchmark.gauges, {})) {
-        if (adopt(gauge.id)) keys.push_back(benchmark.gauges.emplace_back(std::move(gauge)).key);
+        if (adopt(gauge.id)) keys.push_back(benchmark.gauges.emplace_back(judged(std::move(gauge))).key);
     }
     for (Row& row : std::exchange(benchmark.unmeasured, {})) {
         if (adopt(row.id)) benchmark.unmeasured.push_back(std::move(row));
     }
-    if (const auto& filter = settings_->filter;
-        filter && keys.empty() && overall_verdict(benchmark.unmeasured) != Verdict::failed)
-        throw UsageError(fmt::format(
+    if (const auto& filter = settings_->filter; filter && keys.empty() &&
+                                                overall_verdict(benchmark.unmeasured) != Verdict::failed &&
+                                                (!settings_->is_gate || benchmark.unmeasured.empty()))
+        throw NothingToMeasure(fmt::format(
             "--filter: '{}' matches no benchmark that every side has; leave it out to see their names",
             filter->text()));
     roster.want(std::move(keys));
     return benchmark;
 }
 
-Contender Stage::suite_contender(RunSetup setup, const Side& side, const Planned& planned, const Site& site) {
+std::unique_ptr<Runner> Stage::suite_runner(RunSetup setup, const Side& side, const Planned& planned,
+                                            const Site& site) {
     std::string line = subject_of(side, planned);
     Placeholders values = placeholders_of(side, planned.id);
     values.try_emplace(prefix_placeholder, std::vector{site.prefix.string()});
@@ -114,23 +124,24 @@ Contender Stage::suite_contender(RunSetup setup, const Side& side, const Planned
         line += " --benchmark-json={output}";
 
     SuiteSetup suite{.harness = settings_->harness.value_or("auto")};
-    if (mentions(line, output_placeholder)) suite.output = builder_.scratch_folder() / "results";
+    if (mentions(line, output_placeholder)) suite.output = builder_->scratch_folder() / "results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
-    const auto with_filter = [=, settings = settings_](const std::string& pattern) {
+    const auto with_filter = [=, settings = &settings_of(side),
+                              copies = side.programs](const std::string& pattern) {
         Placeholders all = values;
         all.try_emplace(filter_placeholder, std::vector{pattern});
-        return command_at(site, line, all, *settings);
+        return with_program(run_command_at(site, line, all, *settings), copies);
     };
     setup.command = with_filter(".*");
     if (with_filter("other") != setup.command) suite.with_filter = with_filter;
     suite.takes_arguments = plain_words(fill_command(line, values)).has_value();
-    return {std::make_unique<SuiteRunner>(std::move(setup), std::move(suite), roster_of(planned))};
+    return std::make_unique<SuiteRunner>(std::move(setup), std::move(suite), roster_of(planned));
 }
 
 Build Stage::build_for(const Side& side, const Planned& planned) const {
-    std::string line = value_for(side, settings_->builds);
+    std::string line = value_for(side, settings_of(side).builds);
     if (line.empty() && side.is_private && planned.is_variant()) line = own_build;
-    return {settings_, &side, line, placeholders_of(side, planned.id), planned.is_variant()};
+    return {&settings_of(side), &side, line, placeholders_of(side, planned.id), planned.is_variant()};
 }
 
 std::string Stage::hint_if_missing(const Side& side) const {
@@ -140,23 +151,39 @@ std::string Stage::hint_if_missing(const Side& side) const {
         settings_->artifacts.empty() ? "--build makes" : "--artifact names");
 }
 
+Command Stage::command_of(const Side& side, const Planned& planned, const Site& site) const {
+    Command command =
+        run_command_at(site, subject_of(side, planned), placeholders_of(side, planned.id), settings_of(side));
+    if (!planned.is_variant()) return with_program(std::move(command), side.programs);
+    command.words = {side.is_private ? site.tree / own_product : std::filesystem::path(own_program)};
+    if (!side.programs.empty()) {
+        command.words = {side.programs.begin()->second};
+        command.environment.erase("REGRESS_MODULES");  // its own lie beside it
+    }
+    return command;
+}
+
 Contender Stage::contender(const Side& side, const Planned& planned, const Site& site) {
-    const Placeholders values = placeholders_of(side, planned.id);
-    if (!planned.device_model.empty()) device_models_[planned.id.device] = planned.device_model;
+    return {.runner = runner(side, planned, site), .sampling = settings_->sampling};
+}
+
+std::unique_ptr<Runner> Stage::runner(const Side& side, const Planned& planned, const Site& site) {
+    const Settings& own = settings_of(side);
     const std::string subject = subject_of(side, planned);
     RunSetup setup{
         .name =
             naming(planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
-        .command = command_at(site, subject, values, *settings_),
+        .command = command_of(side, planned, site),
         .timeout = settings_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .hint_if_missing = hint_if_missing(side)};
-    if (!settings_->prepares.empty())
-        setup.prepare = command_at(site, value_for(side, settings_->prepares), values, *settings_);
+    if (!own.prepares.empty())
+        setup.prepare =
+            run_command_at(site, value_for(side, own.prepares), placeholders_of(side, planned.id), own);
 
     if (planned.is_variant()) {
-        setup.command.words = {side.is_private ? site.tree / own_product
-                                               : std::filesystem::path(own_program)};
+        if (side.is_private)
+            setup.hint_if_missing = "; variants are part of regress, so only its own revisions have them";
         const VariantParams how(planned.id.params);
         const WorkerRequest request{planned.id.case_name,
                                     planned.id.device,
@@ -164,15 +191,14 @@ Contender Stage::contender(const Side& side, const Planned& planned, const Site&
                                     how.cold,
                                     measures(planned, metrics::device),
                                     {subject}};
-        return {std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics)};
+        return std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics);
     }
     // A run that was cut short says nothing of the memory that it would have taken.
     setup.timeout_is_a_reading = side.may_time_out && !setup.measure_memory;
-    if (settings_->harness) return suite_contender(std::move(setup), side, planned, site);
+    if (settings_->harness) return suite_runner(std::move(setup), side, planned, site);
     std::optional<Extraction> extraction;
-    if (const auto& pattern = settings_->extract)
-        extraction = {*pattern, seconds_in(settings_->unit).value_or(1)};
-    return {std::make_unique<CommandRunner>(std::move(setup), std::move(extraction))};
+    if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
+    return std::make_unique<CommandRunner>(std::move(setup), std::move(extraction));
 }
 
 std::string Stage::digest_of(const Side& side, const Planned& planned, const Site& site) const {
@@ -182,6 +208,8 @@ std::string Stage::digest_of(const Side& side, const Planned& planned, const Sit
     for (const std::string& line : {subject_of(side, planned), value_for(side, settings_->prepares)})
         digest.add(fill_command(line, side.values));
     for (const auto& [name, value] : variables_for(*settings_, side.values)) digest.add(value);
+    for (const auto& [name, value] : run_variables_for(*settings_, side.values)) digest.add(value);
+    digest.add(fill_text(settings_->run_folder.native(), side.values));
     return digest.text();
 }
 

@@ -19,7 +19,7 @@ namespace regress {
 class Stage {
 public:
     // The sampler's runs will wait for other jobs' builds.
-    Stage(const Settings& settings, Sampler& sampler, Progress& progress);
+    Stage(const Settings& settings, Sampler& sampler, Builder& builder);
     Stage(const Stage&) = delete;
     Stage& operator=(const Stage&) = delete;
     ~Stage() = default;
@@ -38,22 +38,33 @@ public:
     [[nodiscard]] bool reads_suites() const { return settings_->harness.has_value(); }
     Roster& roster_of(const Planned& planned);
 
-    // The plan's benchmarks, for one side or two. Throws Failure if one cannot be checked out or built.
-    std::vector<Benchmark> benchmarks(const Plan& plan, const std::vector<Side>& sides);
+    // These build what they need, and throw Failure if a side cannot be checked out or built.
+    Site site_of(const Side& side, const Planned& planned) {
+        return builder_->site_for(build_for(side, planned));
+    }
+    Benchmark benchmark(const Planned& planned, const std::vector<Side>& sides);
 
-    [[nodiscard]] Builder& builder() { return builder_; }
-    [[nodiscard]] const Params& device_models() const { return device_models_; }
+    // What the side's run starts, wherever that is.
+    [[nodiscard]] Command command_of(const Side& side, const Planned& planned, const Site& site) const;
+
+    [[nodiscard]] Builder& builder() { return *builder_; }
+    [[nodiscard]] Sampler& sampler() { return *sampler_; }
 
 private:
+    [[nodiscard]] const Settings& settings_of(const Side& side) const {
+        return side.settings != nullptr ? *side.settings : *settings_;
+    }
+    [[nodiscard]] Gauge judged(Gauge gauge) const;
+    std::unique_ptr<Runner> runner(const Side& side, const Planned& planned, const Site& site);
     [[nodiscard]] std::string hint_if_missing(const Side& side) const;
 
-    Contender suite_contender(RunSetup setup, const Side& side, const Planned& planned, const Site& site);
+    std::unique_ptr<Runner> suite_runner(RunSetup setup, const Side& side, const Planned& planned,
+                                         const Site& site);
 
     const Settings* settings_;
     Sampler* sampler_;
     std::map<const Planned*, Roster> rosters_;
-    Builder builder_;
-    Params device_models_;
+    Builder* builder_;
 };
 
 }  // namespace regress

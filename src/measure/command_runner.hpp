@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "measure/pattern.hpp"
 #include "measure/runner.hpp"
 #include "process/command.hpp"
 #include "process/launch.hpp"
+#include "results/pattern.hpp"
 
 namespace regress {
 

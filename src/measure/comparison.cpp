@@ -27,8 +27,10 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, st
     Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
-        for (const Gauge& gauge : benchmark.gauges)
-            entry.trials.push_back({&gauge, PairedTest(criteria, random.next())});
+        for (const Gauge& gauge : benchmark.gauges) {
+            const Criteria own{gauge.threshold.value_or(criteria.threshold), criteria.alpha, gauge.margin};
+            entry.trials.push_back({&gauge, PairedTest(own, random.next())});
+        }
     }
 }
 
@@ -93,6 +95,15 @@ std::size_t Comparison::rows_changed() const {
     return rows;
 }
 
+std::vector<Verdict> Comparison::verdicts() const {
+    std::vector<Verdict> verdicts;
+    for (const Entry& entry : entries_) {
+        for (const Trial& trial : entry.trials)
+            verdicts.push_back(verdict_for(trial.test.change(), trial.gauge->metric.better));
+    }
+    return verdicts;
+}
+
 std::string Comparison::describe(const Entry& current) const {
     const auto open = std::ranges::find_if(current.trials, &Trial::is_open);
     const Trial& trial = open != current.trials.end() ? *open : current.trials.front();
@@ -111,10 +122,11 @@ std::vector<Row> Comparison::rows() const {
     std::vector<Row> rows;
     for (const Entry& entry : entries_) {
         for (const Trial& trial : entry.trials) {
-            const auto& [id, metric, key] = *trial.gauge;
+            const Gauge& gauge = *trial.gauge;
             const std::string& error = entry.error.empty() ? trial.error : entry.error;
-            rows.push_back(error.empty() ? paired_row(id, metric, trial.test, trial.a, trial.b)
-                                         : failed_row(id, metric, error));
+            rows.push_back(error.empty() ? paired_row(gauge.id, gauge.metric, trial.test, trial.a, trial.b)
+                                         : failed_row(gauge.id, gauge.metric, error));
+            rows.back().threshold = gauge.threshold;
         }
         rows.insert(rows.end(), entry.benchmark->unmeasured.begin(), entry.benchmark->unmeasured.end());
     }

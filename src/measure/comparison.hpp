@@ -29,6 +29,9 @@ public:
     // How many rows have been shown to differ. Takes far less time than `rows`.
     [[nodiscard]] std::size_t rows_changed() const;
 
+    // Those of the measured rows so far. As quick.
+    [[nodiscard]] std::vector<Verdict> verdicts() const;
+
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
 

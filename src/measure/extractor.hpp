@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "measure/pattern.hpp"
+#include "results/pattern.hpp"
 
 namespace regress {
 

@@ -9,6 +9,8 @@
 #include <string>
 
 #include "process/cpus.hpp"
+#include "process/launch.hpp"
+#include "process/shell.hpp"
 #include "text/strings.hpp"
 
 namespace regress {
@@ -39,7 +41,23 @@ Machine this_machine() {
             .memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
             .system = fmt::format("{} {}", std::data(names.sysname), std::data(names.release)),
             .architecture = std::data(names.machine),
-            .host = std::data(names.nodename)};
+            .host = std::data(names.nodename),
+            .facts = system_facts()};
+}
+
+Machine this_machine_with_tools() {
+    Machine machine = this_machine();
+    constexpr double patience_seconds = 10;
+    std::vector<std::string> words = plain_words(variable("CXX")).value_or(std::vector<std::string>{"c++"});
+    words.emplace_back("--version");
+    std::string output;
+    const Outcome outcome =
+        launch({words, std::filesystem::current_path(), inherited_environment()},
+               {.timeout = patience_seconds, .errors_apart = true, .on_output = [&](std::string_view bytes) {
+                    output += bytes;
+                }});
+    if (outcome.problem.empty()) machine.facts["compiler"] = split(output, '\n').front();
+    return machine;
 }
 
 }  // namespace regress

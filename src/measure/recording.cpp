@@ -8,7 +8,7 @@
 
 namespace regress {
 
-Recording::Recording(std::vector<Benchmark>& benchmarks) {
+Recording::Recording(std::vector<Benchmark>& benchmarks, std::size_t samples) : samples_(samples) {
     for (Benchmark& benchmark : benchmarks)
         entries_.push_back({&benchmark, std::vector<Series>(benchmark.gauges.size())});
 }
@@ -29,23 +29,23 @@ bool Recording::Entry::take_sample(Sampler& sampler) {
     }
 }
 
-void Recording::run(std::size_t samples, Sampler& sampler, Progress& progress) {
-    bool going = true;
-    for (std::size_t round = 1; going && round <= samples; ++round) {
-        going = false;
-        for (Entry& entry : entries_) {
-            if (!entry.error.empty() || entry.series.empty() || !entry.take_sample(sampler)) continue;
-            going = true;
-            progress.update([&] {
-                const Gauge& gauge = entry.benchmark->gauges.front();
-                const std::vector<double>& so_far = entry.series.front().samples;
-                const std::string typical =
-                    so_far.empty() ? "unknown" : format_value(median(so_far), gauge.metric.unit);
-                return fmt::format("sample {} of {}, median {}: {}", round, samples, typical,
-                                   title_of(gauge.id));
-            });
-        }
+bool Recording::run_round(Sampler& sampler, Progress& progress) {
+    if (rounds_ == samples_) return false;
+    ++rounds_;
+    bool ran = false;
+    for (Entry& entry : entries_) {
+        if (!entry.error.empty() || entry.series.empty() || !entry.take_sample(sampler)) continue;
+        ran = true;
+        progress.update([&] {
+            const Gauge& gauge = entry.benchmark->gauges.front();
+            const std::vector<double>& so_far = entry.series.front().samples;
+            const std::string typical =
+                so_far.empty() ? "unknown" : format_value(median(so_far), gauge.metric.unit);
+            return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical,
+                               title_of(gauge.id));
+        });
     }
+    return ran;
 }
 
 std::vector<Row> Recording::rows() const {
@@ -53,9 +53,11 @@ std::vector<Row> Recording::rows() const {
     for (const Entry& entry : entries_) {
         const Benchmark& benchmark = *entry.benchmark;
         for (std::size_t i = 0; i < entry.series.size(); ++i) {
-            const auto& [id, metric, key] = benchmark.gauges[i];
-            const std::string& error = entry.gaps.contains(key) ? entry.gaps.at(key) : entry.error;
-            rows.push_back(error.empty() ? Row{id, metric, entry.series[i]} : failed_row(id, metric, error));
+            const Gauge& gauge = benchmark.gauges[i];
+            const std::string& error =
+                entry.gaps.contains(gauge.key) ? entry.gaps.at(gauge.key) : entry.error;
+            rows.push_back(error.empty() ? Row{gauge.id, gauge.metric, entry.series[i]}
+                                         : failed_row(gauge.id, gauge.metric, error));
         }
         rows.insert(rows.end(), benchmark.unmeasured.begin(), benchmark.unmeasured.end());
     }

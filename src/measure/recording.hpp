@@ -14,10 +14,11 @@ namespace regress {
 class Recording {
 public:
     // The benchmarks outlive the recording.
-    explicit Recording(std::vector<Benchmark>& benchmarks);
+    Recording(std::vector<Benchmark>& benchmarks, std::size_t samples);
 
-    // Until each benchmark has this many samples or has failed, or the budget ends.
-    void run(std::size_t samples, Sampler& sampler, Progress& progress);
+    // Gives each benchmark one more sample. False once all have enough or have failed, or the budget has
+    // ended.
+    bool run_round(Sampler& sampler, Progress& progress);
 
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
@@ -33,6 +34,8 @@ private:
     };
 
     std::vector<Entry> entries_;
+    std::size_t samples_;
+    std::size_t rounds_ = 0;
 };
 
 }  // namespace regress

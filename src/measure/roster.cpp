@@ -29,15 +29,16 @@ std::pair<std::vector<Gauge>, std::vector<Row>> Roster::settle() {
             gauges.push_back({pairing.row.id, pairing.row.metric, wanted_.emplace_back(key_of(pairing))});
         }
     }
-    if (gauges.empty() && overall_verdict(others) != Verdict::failed) {
-        throw UsageError(
-            others.empty()
-                ? "every benchmark was skipped, so there is nothing to measure; check the command"
-                : fmt::format(
-                      "no benchmark is on both sides: '{}' is on one only; run the same suite on both",
-                      title_of(others.front().id)));
-    }
+    if (gauges.empty() && others.empty())
+        throw UsageError("every benchmark was skipped, so there is nothing to measure; check the command");
     return {gauges, others};
+}
+
+void Roster::require_any(const std::vector<Gauge>& gauges, const std::vector<Row>& others) {
+    if (!gauges.empty() || overall_verdict(others) == Verdict::failed) return;
+    throw UsageError(
+        fmt::format("no benchmark is on both sides: '{}' is on one only; run the same suite on both",
+                    title_of(others.front().id)));
 }
 
 std::set<std::string> Roster::selection() const {

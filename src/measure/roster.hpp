@@ -23,8 +23,10 @@ public:
     void introduce(Suite suite) { first_.push_back(std::move(suite)); }
 
     // Gives a gauge for each row that every side has, and the other rows as they stand.
-    // Throws UsageError if the sides have nothing in common.
     std::pair<std::vector<Gauge>, std::vector<Row>> settle();
+
+    // Throws UsageError if what that gave shows that the sides have nothing in common.
+    static void require_any(const std::vector<Gauge>& gauges, const std::vector<Row>& others);
 
     // Later runs need only give these, by their gauges' keys. The others in `welcome` are kept if they come.
     void want(std::vector<std::string> keys) { wanted_ = std::move(keys); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -41,19 +42,28 @@ public:
     }
 };
 
+struct Sampling {
+    std::size_t warmups = 1;
+    std::optional<Cpus> cpus;  // absent: share one core where that is safe
+    std::uint64_t seed = 0;
+};
+
 // A runner, and what its runs have shown of it.
 struct Contender {
     std::unique_ptr<Runner> runner;
     std::size_t runs = 0;
     bool several_cores = false;
     bool failed = false;
+    std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's
 };
 
 // One row that a benchmark's runs fill.
 struct Gauge {
     BenchmarkId id;
     Metric metric;
-    std::string key;  // of its value in a reading
+    std::string key;                  // of its value in a reading
+    std::optional<double> threshold;  // if not the comparison's
+    double margin = 0;
 };
 
 // What one command or variant measures. A suite has gauges for each benchmark inside it.

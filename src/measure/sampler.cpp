@@ -23,7 +23,7 @@ std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender
     const bool b_first = random_.coin();
     auto readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
     if (b_first) std::swap(readings.first, readings.second);
-    note_placement(placement, a.several_cores || b.several_cores);
+    note_placement(placement, a, b);
     return readings;
 }
 
@@ -32,7 +32,7 @@ std::optional<Reading> Sampler::single(Contender& side) {
     if (!affords(1 + warmups_due(side)) || !warm_up(side)) return std::nullopt;
     const Placement placement = place(side, side);
     Reading reading = run(side, placement);
-    note_placement(placement, side.several_cores);
+    note_placement(placement, side, side);
     return reading;
 }
 
@@ -54,7 +54,17 @@ bool Sampler::affords(std::size_t runs) const {
 }
 
 std::size_t Sampler::warmups_due(const Contender& side) const {
-    return sampling_.warmups - std::min(sampling_.warmups, side.runs);
+    const std::size_t warmups = sampling_of(side).warmups;
+    return warmups - std::min(warmups, side.runs);
+}
+
+const Sampling& Sampler::sampling_of(const Contender& side) const {
+    return side.sampling ? *side.sampling : sampling_;
+}
+
+double Sampler::share_spent() const {
+    return std::max(static_cast<double>(runs_) / static_cast<double>(budget_.runs),
+                    seconds_ / budget_.seconds);
 }
 
 bool Sampler::warm_up(Contender& side) {
@@ -67,15 +77,19 @@ bool Sampler::warm_up(Contender& side) {
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
 Placement Sampler::place(const Contender& a, const Contender& b) const {
-    if (sampling_.cpus) return {.cpus = *sampling_.cpus};
+    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus};
     if (a.runs == 0 || b.runs == 0) return {.watch_cores = true};
     if (a.several_cores || b.several_cores) return {};
     return {.cpus = {current_cpu()}};
 }
 
-void Sampler::note_placement(const Placement& placement, bool several_cores) {
+void Sampler::note_placement(const Placement& placement, const Contender& a, const Contender& b) {
+    if (sampling_of(b).cpus) {
+        if (!placement.cpus.empty()) chosen_cpus_.insert(placement.cpus);
+        return;
+    }
     some_pinned_ = some_pinned_ || !placement.cpus.empty();
-    some_on_several_cores_ = some_on_several_cores_ || several_cores;
+    some_on_several_cores_ = some_on_several_cores_ || a.several_cores || b.several_cores;
 }
 
 Reading Sampler::run(Contender& side, const Placement& placement) {
@@ -119,8 +133,11 @@ void Sampler::account(Contender& side, const Reading& reading) {
 }
 
 std::string Sampler::placement_note() const {
-    if (sampling_.cpus)
-        return some_pinned_ ? fmt::format("Runs were kept to CPU {}.", fmt::join(*sampling_.cpus, ",")) : "";
+    if (!chosen_cpus_.empty()) {
+        return chosen_cpus_.size() > 1 || some_pinned_ || some_on_several_cores_
+                   ? "Some benchmarks were kept to the CPUs that the config names."
+                   : fmt::format("Runs were kept to CPU {}.", fmt::join(*chosen_cpus_.begin(), ","));
+    }
     if (some_pinned_ && some_on_several_cores_)
         return "Benchmarks that use one core were pinned to one; the others were not.";
     if (some_pinned_)

@@ -21,12 +21,6 @@ struct Budget {
     std::size_t least_runs = 0;  // these are granted however long they take
 };
 
-struct Sampling {
-    std::size_t warmups = 1;
-    std::optional<Cpus> cpus;  // absent: share one core where that is safe
-    std::uint64_t seed = 0;
-};
-
 // Seconds since some fixed moment.
 using Clock = std::function<double()>;
 
@@ -55,6 +49,9 @@ public:
     [[nodiscard]] std::size_t runs() const { return runs_; }
     [[nodiscard]] double seconds() const { return seconds_; }
 
+    // Of the budget's runs or its time, whichever is further gone.
+    [[nodiscard]] double share_spent() const;
+
     // Every sample is taken while what `wait` gives is held.
     void take_turns(std::function<Descriptor()> wait) { wait_for_turn_ = std::move(wait); }
 
@@ -74,9 +71,10 @@ public:
 private:
     [[nodiscard]] bool affords(std::size_t runs) const;
     [[nodiscard]] std::size_t warmups_due(const Contender& side) const;
+    [[nodiscard]] const Sampling& sampling_of(const Contender& side) const;
     bool warm_up(Contender& side);
     [[nodiscard]] Placement place(const Contender& a, const Contender& b) const;
-    void note_placement(const Placement& placement, bool several_cores);
+    void note_placement(const Placement& placement, const Contender& a, const Contender& b);
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
     void account(Contender& side, const Reading& reading);
@@ -89,6 +87,7 @@ private:
     std::size_t runs_ = 0;
     double seconds_ = 0;
     std::set<std::string> notes_;
+    std::set<Cpus> chosen_cpus_;
     bool some_pinned_ = false;
     bool some_on_several_cores_ = false;
 };

@@ -2,12 +2,18 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <string_view>
 #include <system_error>
 
 #include "text/strings.hpp"
 
 namespace regress {
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
 
 Environment inherited_environment() {
     Environment environment;

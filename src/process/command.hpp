@@ -11,6 +11,9 @@ using Environment = std::map<std::string, std::string>;
 
 Environment inherited_environment();
 
+// One of our own variables, or nothing.
+std::string variable(const char* name);
+
 struct Command {
     std::vector<std::string> words;  // the program, then its arguments
     std::filesystem::path folder;    // absolute

@@ -149,6 +149,10 @@ double seconds_of(timeval time) {
 Outcome launch(const Command& command, const LaunchOptions& options) {
     catch_signals();
     throw_if_interrupted();
+    if (std::error_code ignored; !std::filesystem::is_directory(command.folder, ignored))
+        return {.problem = fmt::format("could not start: its folder '{}' was not found",
+                                       command.folder.filename().string()),
+                .found = false};
     const std::filesystem::path program = find_program(command);
     if (program.empty()) {
         return {.problem = fmt::format("could not start: '{}' was not found", command.words.front()),

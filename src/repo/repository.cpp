@@ -7,6 +7,7 @@
 
 #include "repo/libgit2.hpp"
 #include "results/errors.hpp"
+#include "store/folders.hpp"
 #include "text/spelling.hpp"
 
 namespace regress {
@@ -129,6 +130,43 @@ std::string Repository::tree_of(const std::string& commit) const {
 
 bool Repository::has_tree(const std::string& commit) const {
     return tree_in(repository_.get(), commit) != nullptr;
+}
+
+std::optional<std::string> Repository::file_at(const std::string& commit,
+                                               const std::filesystem::path& path) const {
+    if (const Handle<git_tree> tree = tree_in(repository_.get(), commit)) {
+        git_tree_entry* entry = nullptr;
+        const bool is_listed = git_tree_entry_bypath(&entry, tree.get(), path.c_str()) == 0;
+        const Handle<git_tree_entry> entry_handle(entry, git_tree_entry_free);
+        git_blob* blob = nullptr;
+        if (!is_listed || git_tree_entry_type(entry) != GIT_OBJECT_BLOB) return std::nullopt;
+        if (git_blob_lookup(&blob, repository_.get(), git_tree_entry_id(entry)) == 0) {
+            const Handle<git_blob> blob_handle(blob, git_blob_free);
+            return std::string(static_cast<const char*>(git_blob_rawcontent(blob)), git_blob_rawsize(blob));
+        }
+    }
+    // A partial clone has yet to fetch it.
+    try {
+        return run_git(place(), {"cat-file", "blob", commit + ":" + path.string()}, "read a file");
+    } catch (const Mishap&) {
+        return std::nullopt;
+    }
+}
+
+std::vector<std::string> Repository::uncommitted_files() const {
+    std::vector<std::string> files = git_list(place(),
+                                              {"status", "--porcelain", "-z", "--no-renames",
+                                               "--untracked-files=no", "--ignore-submodules=untracked"},
+                                              '\0', "look for changes");
+    for (std::string& file : files) file.erase(0, std::string_view("XY ").size());
+    std::erase_if(files,
+                  [](const std::string& file) { return file.starts_with(std::string(own_folder) + "/"); });
+    return files;
+}
+
+std::int64_t Repository::time_of(const std::string& commit) const {
+    const Handle<git_commit> found = look_up(repository_.get(), oid_of(commit));
+    return found ? git_commit_time(found.get()) : 0;
 }
 
 std::map<std::string, std::string> Repository::tags() const {

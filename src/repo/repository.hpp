@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -44,6 +45,16 @@ public:
     // The id of the commit's tree, and whether the tree itself is here: a partial clone may lack it.
     [[nodiscard]] std::string tree_of(const std::string& commit) const;
     [[nodiscard]] bool has_tree(const std::string& commit) const;
+
+    // A file's bytes at the commit. Absent if it has no such file.
+    [[nodiscard]] std::optional<std::string> file_at(const std::string& commit,
+                                                     const std::filesystem::path& path) const;
+
+    // The tracked files that differ from HEAD, from the top. What regress itself stores does not count.
+    [[nodiscard]] std::vector<std::string> uncommitted_files() const;
+
+    // When it was committed, in seconds since 1970.
+    [[nodiscard]] std::int64_t time_of(const std::string& commit) const;
 
     // The object that each tag names, by the tag's full ref.
     [[nodiscard]] std::map<std::string, std::string> tags() const;

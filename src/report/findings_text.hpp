@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "report/text_parts.hpp"
+#include "report/text_style.hpp"
 #include "results/report.hpp"
 
 namespace regress {
 
 // What a bisect found between its ends: the charts, the culprits, and what is left.
-std::string findings_text(const BisectReport& report, Colour colour);
+std::string findings_text(const BisectReport& report, const TextStyle& style);
 
 }  // namespace regress

@@ -39,7 +39,7 @@ void ProgressLine::update(const std::function<std::string()>& describe) {
     if (const std::size_t columns = screen_.columns(); columns > 0) {
         // The last column stays free, or some terminals would wrap.
         const std::string fitted = shorten(text, std::max<std::size_t>(columns, 2) - 1);
-        const std::size_t length = length_of(fitted);
+        const std::size_t length = columns_of(fitted);
         screen_.write(fmt::format("\r{}{}", fitted, std::string(shown_ - std::min(shown_, length), ' ')));
         shown_ = length;
     } else {

@@ -44,6 +44,7 @@ std::string counters_of(const Series& a, const Series& b, const Metric& metric) 
 
 std::string one_side(const Series& series, const Metric& metric) {
     const std::vector<double>& samples = series.samples;
+    if (series.stated) return ": " + format_value(typical(series), metric.unit);
     if (samples.empty()) return ": not measured";
     const auto show = [&](double value) { return format_value(value, metric.unit); };
     return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(median(samples)), show(mean(samples)),
@@ -52,16 +53,16 @@ std::string one_side(const Series& series, const Metric& metric) {
 }
 
 std::string two_sides(const Row& row, const Series& a, const Series& b) {
-    if (a.samples.empty() || b.samples.empty()) return ": not measured";
+    if (a.size() == 0 || b.size() == 0) return ": not measured";
     const Finding& finding = row.finding;
     const auto arrow = [&](double from, double to) {
         return fmt::format("{} → {}", format_value(from, row.metric.unit), format_value(to, row.metric.unit));
     };
-    const std::string medians = arrow(median(a.samples), median(b.samples));
+    const std::string medians = arrow(typical(a), typical(b));
     const std::string estimate = finding.ratio ? " at " + format_ratio(*finding.ratio, finding.interval) : "";
 
     std::string text;
-    if (finding.some_runs_only) {
+    if (finding.some_runs_only && !a.stated && !b.stated) {
         text = fmt::format(" in some runs, with the typical run{}: mean {}",
                            estimate.empty() ? " unclear" : estimate, arrow(mean(a.samples), mean(b.samples)));
     } else {
@@ -69,29 +70,37 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
         text = fmt::format("{}: {}", moved ? size_of_change(finding) : estimate, medians);
     }
     text += finding.evidence == Evidence::paired
-                ? fmt::format(", {}", count_of(a.samples.size(), "pair"))
-                : fmt::format(", {} and {}", a.samples.size(), count_of(b.samples.size(), "run"));
+                ? fmt::format(", {}", count_of(a.size(), "pair"))
+                : fmt::format(", {} and {}", a.size(), count_of(b.size(), "run"));
     return text + counters_of(a, b, row.metric);
 }
 
 }  // namespace
 
+double typical(const Series& series) {
+    return series.stated ? series.stated->median : median(series.samples);
+}
+
 Sentence sentence_for(const Row& row) {
     Sentence sentence{.subject = title_of(row.id),
                       .verdict = row.verdict ? std::string(name_of(*row.verdict)) : ""};
+    const std::string waiver = row.waiver.empty() ? "" : "; waived: " + row.waiver;
     if (!row.error.empty()) {
-        sentence.rest = ": " + split(row.error, '\n').front();
+        sentence.rest = ": " + split(row.error, '\n').front() + waiver;
         return sentence;
     }
     if (row.metric.name != "wall") sentence.subject += fmt::format(" ({})", row.metric.name);
     if (row.a && row.b) {
         sentence.rest = two_sides(row, *row.a, *row.b);
-    } else {
+    } else if (row.finding.ratio) {
+        sentence.rest = size_of_change(row.finding);
+    } else if (row.a || row.b || row.verdict != Verdict::removed) {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
     if (row.timed_out) sentence.rest += "; at least, since runs that timed out count as their limit";
     if (row.finding.more_runs > 0)
         sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
+    sentence.rest += waiver;
     return sentence;
 }
 

@@ -15,6 +15,9 @@ struct Sentence {
     std::string rest;
 };
 
+// The median of a series that is not empty.
+double typical(const Series& series);
+
 // Of an error it gives the first line only.
 Sentence sentence_for(const Row& row);
 

@@ -1,13 +1,12 @@
-#include "report/text_writer.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "report/findings_text.hpp"
-#include "results/units.hpp"
+#include "report/outline.hpp"
+#include "report/trend_text.hpp"
+#include "report/writers.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -15,100 +14,70 @@ namespace regress {
 namespace {
 
 // What follows an error's first line.
-std::string quoted_output(const std::string& error) {
-    const std::size_t end = error.find('\n');
-    return end == std::string::npos ? "" : printable_lines(error.substr(end + 1)) + "\n";
+std::string quoted_output(const std::string& error, const TextStyle& style) {
+    std::vector<std::string> lines = split(error, '\n');
+    lines.erase(lines.begin());
+    for (std::string& line : lines) std::ranges::replace(line, '\t', ' ');
+    return style.lines(lines);
 }
 
-std::string sides_text(const Report& report, const std::vector<std::string>& names) {
+std::string sides_text(const Report& report, const std::vector<std::string>& names, const TextStyle& style) {
     if (report.sides.size() < 2) return "";
-    return line(names[0] + report.sides[0].description) + line(names[1] + report.sides[1].description);
+    std::string text = style.line(names[0] + report.sides[0].description) +
+                       style.line(names[1] + report.sides[1].description);
+    if (!report.differences.empty()) text += style.line("They also differ in:");
+    for (const auto& [what, a, b] : report.differences)
+        text += style.line(fmt::format("  {}: {} → {}", what, a, b));
+    return text;
 }
 
-std::string rows_text(const std::vector<Row>& rows, Colour colour) {
+std::string rows_text(const std::vector<Row>& rows, const TextStyle& style) {
+    constexpr std::size_t most_unfolded = 3;
+    const auto is_unchanged = [](const Row& row) { return row.verdict == Verdict::unchanged; };
+    const auto unchanged = static_cast<std::size_t>(std::ranges::count_if(rows, is_unchanged));
+    const bool folds = style.folds && unchanged > most_unfolded;
     std::string text;
     std::set<std::string> quoted;
     std::string previous;
-    for (const Row& row : rows) {
+    for (const Row* row : worst_first(rows)) {
+        if (folds && is_unchanged(*row)) continue;
         // A benchmark that failed did so for all its metrics at once.
-        const std::string sentence = row_text(row, colour);
+        const std::string sentence = style.row(*row);
         if (sentence != previous) text += sentence;
-        if (quoted.insert(row.error).second) text += quoted_output(row.error);
+        if (quoted.insert(row->error).second) text += quoted_output(row->error, style);
         previous = sentence;
     }
-    return text;
+    return folds ? text + style.line(fmt::format("{} {}are unchanged (--all lists them).", unchanged,
+                                                 text.empty() ? "" : "more "))
+                 : text;
 }
 
-std::string tally(const std::vector<Row>& rows) {
-    std::map<Verdict, std::size_t> counts;
-    for (const Row& row : rows) {
-        if (row.verdict) ++counts[*row.verdict];
-    }
-    std::vector<std::string> parts;
-    parts.reserve(counts.size());
-    for (const auto& [verdict, count] : counts)
-        parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-    return rows.size() < 2 || parts.empty() ? "" : line(join(parts, ", ") + ".");
-}
-
-std::string means_text(const Report& report) {
-    std::string text;
-    for (const GeometricMean& mean : geometric_means(report.rows)) {
-        if (!report.is_suite || mean.count < 2) continue;
-        text += line(fmt::format("Geometric mean of {} ({}, {} is better): {}.", mean.count, mean.metric,
-                                 name_of(mean.better), format_ratio(mean.ratio, std::nullopt)));
-    }
-    return text;
-}
-
-std::string caveats(const Report& report) {
-    const auto has = [&](Evidence evidence) {
-        return std::ranges::any_of(report.rows,
-                                   [&](const Row& row) { return row.finding.evidence == evidence; });
-    };
-    std::string text;
-    if (report.interrupted) text += line("Interrupted: this is what was known so far.");
-    if (has(Evidence::unpaired))
-        text += line(
-            "The sides ran at different times (unpaired), so a drift of the machine can look like a change.");
-    if (has(Evidence::single))
-        text +=
-            line("Where a side has a single number there is no interval, and the threshold alone decides.");
-    for (const auto& [device, model] : report.device_models)
-        text += line(fmt::format("{} is {}.", device, model));
-    for (const std::string& note : report.notes) text += line(note);
-    return text;
-}
-
-std::string footer(const Report& report) {
-    const Machine& machine = report.provenance.machine;
-    std::string cost = count_of(report.runs, "run");
-    if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
-    const std::string criteria = report.sides.size() < 2 ? ""
-                                                         : fmt::format("; threshold {:g}%, alpha {:g}",
-                                                                       100 * report.threshold, report.alpha);
-    if (report.is_suite && report.runs == 0 && report.builds == 0)
-        return caveats(report) + line("From stored results" + criteria + ".");
-    return caveats(report) +
-           line(fmt::format("{} on {} ({}){}.", cost,
-                            machine.cpu.empty() ? machine.architecture : machine.cpu,
-                            count_of(machine.cores, "core"), criteria)) +
-           line("Repeat: " + report.provenance.command);
+std::string footer(const Report& report, const TextStyle& style) {
+    return (report.rows.size() > 1 ? style.line(tally_of(report.rows)) : "") +
+           style.lines(remarks_on(report)) + style.line(cost_of(report)) +
+           (report.is_suite && report.runs == 0 && report.builds == 0
+                ? ""
+                : style.command("Repeat: ", report.provenance.command));
 }
 
 }  // namespace
 
-std::string write_text(const Report& report, Colour colour) {
-    return paragraphs({sides_text(report, {"A: ", "B: "}), rows_text(report.rows, colour),
-                       tally(report.rows) + means_text(report) + footer(report)});
-}
-
-std::string write_text(const BisectReport& report, Colour colour) {
-    const Report& ends = report.ends;
+std::string write_text(const Document& document, const TextStyle& style) {
+    const Report* report = comparison_in(document);
+    if (report == nullptr) return trends_text(std::get<HistoryReport>(document), style);
+    const auto* bisect = std::get_if<BisectReport>(&document);
+    const bool has_ends = bisect != nullptr && !report->is_gate;
     return paragraphs(
-        {sides_text(ends, {"good: ", "bad:  "}),
-         line(fmt::format("Over {}:", count_of(report.searched, report.kind))) + rows_text(ends.rows, colour),
-         findings_text(report, colour), footer(ends)});
+        {sides_text(
+             *report,
+             has_ends ? std::vector<std::string>{"good: ", "bad:  "} : std::vector<std::string>{"A: ", "B: "},
+             style),
+         (has_ends && bisect->searched > 0
+              ? style.line(fmt::format("Over {}:", count_of(bisect->searched, bisect->kind)))
+              : "") +
+             rows_text(report->rows, style),
+         bisect != nullptr ? findings_text(*bisect, style) : "", footer(*report, style),
+         report->is_gate ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed", ".") : ""});
 }
 
 std::string write_errors(const std::vector<Row>& rows) {

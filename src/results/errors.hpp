@@ -3,6 +3,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace regress {
 
@@ -16,6 +17,15 @@ public:
 class FileError : public UsageError {
 public:
     using UsageError::UsageError;
+};
+
+// A benchmark has nothing to measure here: no device, or nothing that the filter asks for. Others may have.
+class NothingToMeasure : public UsageError {
+public:
+    explicit NothingToMeasure(const std::string& message, std::string why = "")
+        : UsageError(message), note(std::move(why)) {}
+
+    std::string note;  // for the report, should the job go on without it
 };
 
 // A build or a run went wrong. The first line says how; the others quote the command's output.

@@ -2,11 +2,59 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
+#include "results/units.hpp"
 #include "text/strings.hpp"
 
 namespace regress {
+
+std::vector<Difference> differences_between(const Params& a, const Params& b) {
+    std::vector<Difference> differences;
+    for (const auto& [name, value] : a) {
+        const auto other = b.find(name);
+        if (other != b.end() && other->second != value && !value.empty() && !other->second.empty())
+            differences.push_back({name, value, other->second});
+    }
+    return differences;
+}
+
+Params facts_of(const Machine& machine) {
+    Params facts = machine.facts;
+    facts["cpu"] = machine.cpu;
+    facts["architecture"] = machine.architecture;
+    facts["kernel"] = machine.system;
+    if (machine.cores > 0) facts["cores"] = std::to_string(machine.cores);
+    if (machine.memory_bytes > 0)
+        facts["memory"] = format_value(static_cast<double>(machine.memory_bytes), "B");
+    return facts;
+}
+
+std::string platform_of(const Machine& machine, const Params& device_models) {
+    std::set<std::string> models;
+    for (const auto& [device, model] : device_models) models.insert(model);
+    std::string platform(trim(machine.architecture + " " + machine.cpu));
+    for (const std::string& model : models) platform += " + " + model;
+    return platform;
+}
+
+std::optional<Verdict> verdict_of(const Report& report) {
+    const std::optional<Verdict> verdict = overall_verdict(report.rows);
+    const auto has_vanished = [](const Row& row) {
+        return row.verdict == Verdict::removed && row.waiver.empty();
+    };
+    if (report.is_gate && verdict != Verdict::regressed && std::ranges::any_of(report.rows, has_vanished))
+        return Verdict::failed;
+    return verdict;
+}
+
+bool passes(const Report& report) {
+    const std::optional<Verdict> verdict = verdict_of(report);
+    return !report.interrupted && verdict != Verdict::regressed && verdict != Verdict::failed &&
+           (verdict != Verdict::inconclusive || !report.is_strict);
+}
 
 std::string_view name_of(CauseKind kind) {
     constexpr std::array names{"commit", "value", "switches"};

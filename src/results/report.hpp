@@ -19,7 +19,24 @@ struct Machine {
     std::string system;
     std::string architecture;
     std::string host;
+    Params facts;  // whatever else may bear on a result, such as "governor"
 };
+
+// Something other than the code in which the two sides differ.
+struct Difference {
+    std::string what;
+    std::string a;
+    std::string b;
+};
+
+// For each name that both have, with different values.
+std::vector<Difference> differences_between(const Params& a, const Params& b);
+
+// All that is known of it, the host's name apart.
+Params facts_of(const Machine& machine);
+
+// The kind of machine, as a name: results of different platforms are kept apart.
+std::string platform_of(const Machine& machine, const Params& device_models = {});
 
 // What it takes to trust and to repeat a result.
 struct Provenance {
@@ -47,7 +64,16 @@ struct Report {
     bool interrupted = false;
     std::vector<std::string> notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
+    std::vector<Difference> differences;
+    double seconds = 0;      // spent measuring
+    bool is_gate = false;    // of `regress ci`, where a benchmark that has vanished counts as failed
+    bool is_strict = false;  // an inconclusive verdict is not good enough
 };
+
+std::optional<Verdict> verdict_of(const Report& report);
+
+// Whether the verdict lets a pipeline go on.
+bool passes(const Report& report);
 
 struct Commit {
     std::string id;
@@ -117,7 +143,7 @@ struct Skipped {
 };
 
 struct BisectReport {
-    Report ends;  // good against bad; its count of runs covers the whole job
+    Report ends;  // good against bad, or a gate's comparison; its count of runs covers the whole job
     CauseKind kind = CauseKind::commit;
     Verdict verdict = Verdict::inconclusive;
     std::size_t searched = 0;      // commits, values or switches

@@ -25,6 +25,13 @@ std::string_view name_of(Better better) {
     return better == Better::lower ? "lower" : "higher";
 }
 
+std::optional<Verdict> verdict_named(std::string_view name) {
+    for (int number = 0; number <= static_cast<int>(Verdict::removed); ++number) {
+        if (name == name_of(static_cast<Verdict>(number))) return static_cast<Verdict>(number);
+    }
+    return std::nullopt;
+}
+
 std::optional<Better> better_named(std::string_view name) {
     for (const Better better : {Better::lower, Better::higher}) {
         if (name == name_of(better)) return better;
@@ -70,7 +77,8 @@ std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows) {
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows) {
     std::optional<Verdict> overall;
     for (const Row& row : rows) {
-        if (row.verdict && (!overall || *row.verdict < *overall)) overall = row.verdict;
+        const std::optional<Verdict> verdict = row.waiver.empty() ? row.verdict : Verdict::unchanged;
+        if (verdict && (!overall || *verdict < *overall)) overall = verdict;
     }
     return overall;
 }

@@ -25,6 +25,7 @@ std::string_view name_of(Verdict verdict);
 std::string_view name_of(Evidence evidence);
 std::string_view name_of(Better better);
 
+std::optional<Verdict> verdict_named(std::string_view name);
 std::optional<Better> better_named(std::string_view name);
 
 Verdict verdict_for(Change change, Better better);
@@ -75,6 +76,15 @@ struct Finding {
 struct Series {
     std::vector<double> samples;  // one a process, in the order measured
     Values counters;              // facts that the benchmark reported beside its timing
+
+    // From a saved report that left its samples out.
+    struct Stated {
+        double median = 0;
+        std::size_t count = 0;
+    };
+    std::optional<Stated> stated;
+
+    [[nodiscard]] std::size_t size() const { return stated ? stated->count : samples.size(); }
 };
 
 struct Row {
@@ -86,7 +96,16 @@ struct Row {
     Finding finding;
     std::string error;
     bool timed_out = false;  // some runs did, and count as their limit, so the change is at least this large
+    std::string benchmark;   // the name of the config's entry that it comes from
+    std::optional<double> threshold;
+    double allowance = 0;         // for drift, where stored samples were judged
+    std::optional<double> drift;  // the old code's median now, over its recorded one
+    std::string waiver;           // the reason why its verdict does not count
 };
+
+inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
+    return row.id == id && row.metric == metric;
+}
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 
@@ -100,7 +119,7 @@ struct GeometricMean {
 
 std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows);
 
-// Absent if no row has a verdict.
+// Absent if no row has a verdict. One that is waived counts as unchanged.
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows);
 
 }  // namespace regress

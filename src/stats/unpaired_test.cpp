@@ -97,25 +97,38 @@ std::optional<Interval> bounds_of_shift(const std::vector<double>& a, const std:
     return Interval{ranked_difference(a, b, rare), ranked_difference(a, b, a.size() * b.size() + 1 - rare)};
 }
 
-Change change_shown(double shift, Interval bounds, Interval band) {
+Change change_shown(double shift, Interval bounds, Interval band, Interval margin) {
     constexpr double slack = 10 * log_ratio_epsilon;
-    if (bounds.low > slack && shift >= band.high - slack) return Change::up;
-    if (bounds.high < -slack && shift <= band.low + slack) return Change::down;
+    if (bounds.low > margin.high + slack && shift >= band.high - slack) return Change::up;
+    if (bounds.high < margin.low - slack && shift <= band.low + slack) return Change::down;
     return bounds.low >= band.low - slack && bounds.high <= band.high + slack ? Change::none
                                                                               : Change::unknown;
 }
 
 }  // namespace
 
-Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha) {
+double drift_allowance(std::span<const double> steps) {
+    constexpr double deviations = 3;
+    double squares = 0;
+    for (const double step : steps) squares += step * step;
+    return steps.empty() ? 0
+                         : std::expm1(deviations * std::sqrt(squares / static_cast<double>(steps.size())));
+}
+
+Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
+                      Leeway leeway) {
     const double shift = log_ratio(median(a), median(b));
     std::optional<Interval> bounds = bounds_of_shift(sorted_logs(a), sorted_logs(b), alpha);
     if (bounds) bounds = Interval{std::min(bounds->low, shift), std::max(bounds->high, shift)};
-    Finding finding{
-        .change = change_shown(shift, bounds.value_or(Interval{shift, shift}), log_band(threshold)),
-        .evidence = bounds ? Evidence::unpaired : Evidence::single};
+    const double drift = std::log1p(leeway.drift);
+    const Interval narrow = bounds.value_or(Interval{shift, shift});
+    const Interval wide{narrow.low - drift, narrow.high + drift};
+    if (bounds) bounds = wide;
+    Finding finding{.change = change_shown(shift, wide, log_band(threshold), log_band(leeway.margin)),
+                    .evidence = bounds ? Evidence::unpaired : Evidence::single};
     set_ratio(finding, shift, bounds);
-    if (bounds && finding.change == Change::unknown) {
+    // No number of runs tells a change from the drift.
+    if (bounds && finding.change == Change::unknown && leeway.drift < threshold) {
         finding.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);
     }
     return finding;

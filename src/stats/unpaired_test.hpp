@@ -6,10 +6,20 @@
 
 namespace regress {
 
+struct Leeway {
+    double drift = 0;   // how far the machine alone may have moved either way; it widens the interval
+    double margin = 0;  // a change must be shown to exceed this
+};
+
+// How far a machine may drift, as a share, given the log ratios between successive recordings of the same
+// code.
+double drift_allowance(std::span<const double> steps);
+
 // Judges two samples that were not interleaved, each of one value or more, none negative.
 // The ratio is that of the medians. The interval comes from Mann-Whitney ranks, or from Welch's t on logs
 // where ranks are too few to reach `alpha`. With one value on a side there is no interval, and the threshold
 // alone decides.
-Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha);
+Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
+                      Leeway leeway = {});
 
 }  // namespace regress

@@ -1,3 +1,3 @@
 regress_library(store
-  SOURCES baselines.cpp cache.cpp database.cpp files.cpp folders.cpp journal.cpp
+  SOURCES baselines.cpp cache.cpp database.cpp files.cpp folders.cpp history.cpp journal.cpp
   USES regress_formats regress_process SQLite::SQLite3)

@@ -4,15 +4,135 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <span>
 
 #include "formats/own_json.hpp"
+#include "process/lock.hpp"
 #include "results/errors.hpp"
+#include "stats/log_ratio.hpp"
+#include "stats/summary.hpp"
 #include "store/files.hpp"
+#include "store/folders.hpp"
 #include "text/printable.hpp"
 #include "text/spelling.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;
+namespace {
+
+class NewerBaseline : public FileError {
+public:
+    using FileError::FileError;
+};
+
+fs::path kept_folder_of(const fs::path& file) {
+    return file.parent_path() / "kept" / file.stem();
+}
+
+RecordedBenchmark read_benchmark(const JsonValue& json) {
+    RecordedBenchmark benchmark{.name = json.text_at("name"),
+                                .folder = json.at("folder").text(),
+                                .code = json.text_at("code"),
+                                .kept = json.texts_at("kept")};
+    for (const JsonValue& option : json.at("recipe").members()) {
+        for (const JsonValue& value : option.items())
+            benchmark.recipe[std::string(option.key())].push_back(value.text());
+    }
+    return benchmark;
+}
+
+Snapshot read_snapshot(const JsonValue& json, std::uint64_t version) {
+    Snapshot snapshot{.report = read_recording(json)};
+    if (version == 1) {
+        snapshot.platform = platform_of(snapshot.report.provenance.machine, snapshot.report.device_models);
+        snapshot.benchmarks = {read_benchmark(json)};
+    } else {
+        snapshot.platform = json.at("platform").text();
+        snapshot.revision = json.text_at("revision");
+        snapshot.started = static_cast<std::int64_t>(json.at("started").count());
+        for (const JsonValue& each : json.at("benchmarks").items())
+            snapshot.benchmarks.push_back(read_benchmark(each));
+        if (snapshot.benchmarks.empty()) json.at("benchmarks").reject("a list of one benchmark or more");
+    }
+    for (const JsonValue& row : json.at("results").items()) {
+        std::vector<double>& drifts = snapshot.drifts.emplace_back();
+        for (const JsonValue& drift : row.items_at("drifts")) drifts.push_back(drift.number());
+    }
+    return snapshot;
+}
+
+Json snapshot_json(const Snapshot& snapshot) {
+    Json json{{"platform", snapshot.platform},
+              {"revision", snapshot.revision.empty() ? Json() : Json(snapshot.revision)},
+              {"started", snapshot.started},
+              {"benchmarks", Json::array()}};
+    for (const RecordedBenchmark& each : snapshot.benchmarks) {
+        json["benchmarks"].push_back({{"name", each.name},
+                                      {"recipe", each.recipe},
+                                      {"folder", each.folder},
+                                      {"code", each.code},
+                                      {"kept", each.kept}});
+    }
+    json.update(to_json(snapshot.report));
+    for (std::size_t row = 0; row < snapshot.drifts.size(); ++row)
+        json["results"][row]["drifts"] = snapshot.drifts[row];
+    return json;
+}
+
+// Where the code has changed, the step from the earlier recording says nothing of the machine.
+void learn_drift(Snapshot& snapshot, const Snapshot& earlier) {
+    constexpr std::size_t most_drifts = 20;
+    const auto benchmark_of = [](const Snapshot& in, const Row& row) {
+        const auto found = std::ranges::find(in.benchmarks, row.benchmark, &RecordedBenchmark::name);
+        return found != in.benchmarks.end() ? *found : RecordedBenchmark();
+    };
+    const std::vector<Row>& before = earlier.report.rows;
+    for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
+        const Row& row = snapshot.report.rows[place];
+        const auto old =
+            std::ranges::find_if(before, [&](const Row& each) { return is_of(each, row.id, row.metric); });
+        if (old == before.end() || !old->a || !row.a) continue;
+        std::vector<double>& drifts = snapshot.drifts[place] = earlier.drifts.at(old - before.begin());
+        const std::string code = benchmark_of(snapshot, row).code;
+        const double step = log_ratio(median(old->a->samples), median(row.a->samples));
+        if (!code.empty() && code == benchmark_of(earlier, *old).code && std::abs(step) < log_ratio_limit)
+            drifts.push_back(step);
+        if (drifts.size() > most_drifts) drifts.erase(drifts.begin());
+    }
+}
+
+void remove_unused_copies(const Baseline& baseline) {
+    const fs::path folder = kept_folder_of(baseline.file);
+    std::set<fs::path> used;
+    for (const Snapshot& snapshot : baseline.snapshots) {
+        for (const RecordedBenchmark& benchmark : snapshot.benchmarks) {
+            for (const auto& [word, copy] : benchmark.kept)
+                used.insert(folder / fs::path(copy).parent_path());
+        }
+    }
+    std::error_code none;
+    for (const fs::path& each : fs::directory_iterator(folder, none)) {
+        if (!used.contains(each)) remove_tree(each);
+    }
+    if (used.empty()) fs::remove(folder, none);
+}
+
+Descriptor turn_to_write(const fs::path& folder) {
+    Patience patience;
+    return wait_for_lock(folder, Hold::alone, patience);
+}
+
+}  // namespace
+
+fs::path Baseline::path_of_kept(const std::string& copy) const {
+    const fs::path folder = fs::absolute(kept_folder_of(file)).lexically_normal();
+    const fs::path path = (folder / copy).lexically_normal();
+    std::error_code none;
+    return lies_in(path, folder) && fs::is_regular_file(path, none) ? path : fs::path();
+}
+
+Baselines::Baselines(const fs::path& project) : folder_(project / own_folder / "baselines") {}
 
 fs::path Baselines::path_of(const std::string& name) const {
     constexpr std::size_t longest_name = 200;
@@ -37,27 +157,24 @@ std::vector<std::string> Baselines::names() const {
 
 Baseline Baselines::load(const std::string& name) const {
     const bool is_path = name.find('/') != std::string::npos;
-    const fs::path path = is_path ? fs::path(name) : path_of(name);
-    if (!is_path && !fs::exists(path)) {
+    Baseline baseline{name, is_path ? fs::path(name) : path_of(name)};
+    if (!is_path && !fs::exists(baseline.file)) {
         throw UsageError(
-            fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
+            fmt::format("--baseline: unknown baseline '{}' in {}; {}", name, folder_.string(),
                         suggest(name, names(), "there are none yet, so make one with regress record NAME")));
     }
-    const JsonValue json = JsonValue::parse(read_file(path), fs::proximate(path),
+    const JsonValue json = JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),
                                             "restore the file, or delete it and record the baseline again");
     const JsonValue version = json.at("baseline_version");
     if (version.count() > format_version) {
-        throw FileError(fmt::format(
+        throw NewerBaseline(fmt::format(
             "{}: this baseline has format version {}, and this regress knows only {}; upgrade regress",
             version.place(), version.count(), format_version));
     }
     if (version.count() == 0) version.reject("a format version");
-
-    Baseline baseline{.name = name, .folder = json.at("folder").text(), .recording = read_recording(json)};
-    for (const JsonValue& option : json.at("recipe").members()) {
-        for (const JsonValue& value : option.items())
-            baseline.recipe[std::string(option.key())].push_back(value.text());
-    }
+    baseline.snapshots = {read_snapshot(json, version.count())};
+    for (const JsonValue& other : json.items_at("other_platforms"))
+        baseline.snapshots.push_back(read_snapshot(other, version.count()));
     return baseline;
 }
 
@@ -66,11 +183,71 @@ void Baselines::require_savable(const std::string& name) const {
     if (fs::exists(path_of(name))) std::ignore = load(name);
 }
 
-void Baselines::save(const Baseline& baseline) const {
-    require_savable(baseline.name);
-    Json json{{"baseline_version", format_version}, {"recipe", baseline.recipe}, {"folder", baseline.folder}};
-    json.update(to_json(baseline.recording));
-    write_file(path_of(baseline.name), to_text(json));
+bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs) const {
+    require_writable(path_of(name));
+    const Descriptor turn = turn_to_write(folder_);
+    Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
+    snapshot.drifts.resize(snapshot.report.rows.size());
+    const auto earlier = std::ranges::find(baseline.snapshots, snapshot.platform, &Snapshot::platform);
+    const bool replaces = earlier != baseline.snapshots.end();
+    if (replaces) {
+        learn_drift(snapshot, *earlier);
+        baseline.snapshots.erase(earlier);
+    }
+    baseline.snapshots.insert(baseline.snapshots.begin(), std::move(snapshot));
+
+    // Before the file that names them.
+    const fs::path kept = kept_folder_of(baseline.file);
+    if (!programs.empty()) write_file(kept.parent_path() / ".gitignore", "*\n");
+    for (const auto& [copy, bytes] : programs) {
+        write_file(kept / copy, bytes);
+        fs::permissions(kept / copy, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                        fs::perm_options::add);
+    }
+    write(baseline);
+    return replaces;
+}
+
+void Baselines::remove(const std::string& name, const std::string& platform) const {
+    Baseline baseline{name, path_of(name)};
+    if (!fs::exists(baseline.file)) std::ignore = load(name);
+    require_writable(baseline.file);
+    const Descriptor turn = turn_to_write(folder_);
+    try {
+        baseline = load(name);
+    } catch (const NewerBaseline&) {
+        throw;
+    } catch (const FileError&) {
+        if (!platform.empty()) throw;
+    }
+    const std::string chosen = platform.empty() ? "" : snapshot_on(baseline, platform).platform;
+    std::erase_if(baseline.snapshots,
+                  [&](const Snapshot& each) { return platform.empty() || each.platform == chosen; });
+    write(baseline);
+}
+
+void Baselines::write(const Baseline& baseline) const {
+    if (baseline.snapshots.empty()) {
+        fs::remove(path_of(baseline.name));
+    } else {
+        Json json{{"baseline_version", format_version}};
+        json.update(snapshot_json(baseline.snapshots.front()));
+        json["other_platforms"] = Json::array();
+        for (const Snapshot& other : std::span(baseline.snapshots).subspan(1))
+            json["other_platforms"].push_back(snapshot_json(other));
+        write_file(path_of(baseline.name), to_text(json));
+    }
+    remove_unused_copies(baseline);
+}
+
+const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platform) {
+    std::vector<std::string> known;
+    for (const Snapshot& snapshot : baseline.snapshots) {
+        if (snapshot.platform == platform) return snapshot;
+        known.push_back(snapshot.platform);
+    }
+    throw UsageError(fmt::format("--platform: baseline {} has no recording for '{}'; {}", baseline.name,
+                                 platform, suggest(platform, known)));
 }
 
 }  // namespace regress

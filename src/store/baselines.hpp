@@ -1,30 +1,52 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "results/origin.hpp"
 #include "results/report.hpp"
 
 namespace regress {
 
-// The values of the options that say what to measure, by the options' names.
-using Recipe = std::map<std::string, std::vector<std::string>>;
+// One of a config's benchmarks, or the command line's, as it was recorded.
+struct RecordedBenchmark {
+    std::string name;  // which its rows hold too
+    Recipe recipe;
+    std::string folder = ".";  // where its commands started, from the project's top
+    std::string code;          // equal for recordings of the same code
+    Params kept;               // the copy of each program, by the word that started it
+};
+
+// A baseline's recording on one platform.
+struct Snapshot {
+    std::string platform;
+    std::string revision;  // the commit that was measured; empty if there were uncommitted changes
+    std::int64_t started =
+        0;  // nanoseconds since 1970: a file that has changed since then is not the old code
+    std::vector<RecordedBenchmark> benchmarks;
+    Report report;
+    // For each row, the log ratios between successive recordings of the same code.
+    std::vector<std::vector<double>> drifts;
+};
 
 struct Baseline {
     std::string name;
-    Recipe recipe;
-    std::string folder;  // where its commands started, from the project's top
-    Report recording;
+    std::filesystem::path file;
+    std::vector<Snapshot> snapshots;  // the newest first; never empty
+
+    // Where a kept program lies, if this copy of the project has it.
+    [[nodiscard]] std::filesystem::path path_of_kept(const std::string& copy) const;
 };
 
 // The baselines of one project: a JSON file each, under .regress/baselines.
 class Baselines {
 public:
-    static constexpr int format_version = 1;
+    static constexpr int format_version = 2;
 
-    explicit Baselines(const std::filesystem::path& project) : folder_(project / ".regress" / "baselines") {}
+    explicit Baselines(const std::filesystem::path& project);
 
     // Refuses a name that is not a plain file name.
     [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
@@ -38,10 +60,21 @@ public:
     // Throws unless `save` could succeed, and would replace nothing but a baseline that we can read.
     void require_savable(const std::string& name) const;
 
-    void save(const Baseline& baseline) const;
+    // Replaces the platform's recording, and learns the drift from it. `programs` holds the bytes of each
+    // kept copy. True if there was one to replace.
+    bool save(const std::string& name, Snapshot snapshot,
+              const Params& programs = {}) const;  // NOLINT(modernize-use-nodiscard)
+
+    // One platform's recording, or without one, the whole baseline, even if it is damaged.
+    void remove(const std::string& name, const std::string& platform = "") const;
 
 private:
+    void write(const Baseline& baseline) const;
+
     std::filesystem::path folder_;
 };
+
+// Refuses a platform that the baseline lacks.
+const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platform);
 
 }  // namespace regress

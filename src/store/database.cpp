@@ -32,14 +32,24 @@ std::string Database::Row::text(int column) const {
     return bytes != nullptr ? std::string(bytes, sqlite3_column_bytes(statement_, column)) : "";
 }
 
-Database::Database(std::filesystem::path file, std::string advice)
+Database::Database(std::filesystem::path file, std::string advice, Access access)
     : file_(std::move(file)), advice_(std::move(advice)), connection_(nullptr, sqlite3_close) {
     sqlite3* opened = nullptr;
-    const int result = sqlite3_open(file_.c_str(), &opened);
+    const int result = sqlite3_open_v2(
+        std::filesystem::absolute(file_).c_str(), &opened,
+        SQLITE_OPEN_READWRITE | (access == Access::existing ? 0 : SQLITE_OPEN_CREATE), nullptr);
     connection_.reset(opened);
     check(result);
+    constexpr int patience_milliseconds = 120'000;
+    if (access != Access::alone) sqlite3_busy_timeout(opened, patience_milliseconds);
     // A log then needs no shared memory, which a network folder lacks.
-    run("PRAGMA locking_mode = EXCLUSIVE");
+    if (access == Access::alone) run("PRAGMA locking_mode = EXCLUSIVE");
+}
+
+std::int64_t Database::integer(const std::string& sql, const std::vector<Value>& values) {
+    std::int64_t number = 0;
+    execute(sql, values, [&](const Row& row) { number = row.integer(0); });
+    return number;
 }
 
 void Database::check(int result) const {
@@ -50,9 +60,13 @@ void Database::check(int result) const {
 
 void Database::execute(const std::string& sql, const std::vector<Value>& values,
                        const std::function<void(const Row&)>& take) {
-    sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+    if (!statements_.contains(sql)) {
+        sqlite3_stmt* prepared = nullptr;
+        check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr));
+        statements_.try_emplace(sql, prepared, sqlite3_finalize);
+    }
+    sqlite3_stmt* const statement = statements_.at(sql).get();
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> reset_at_last(statement, sqlite3_reset);
     for (int place = 0; place < std::ssize(values); ++place) check(bind(statement, place + 1, values[place]));
     int result = sqlite3_step(statement);
     for (; result == SQLITE_ROW; result = sqlite3_step(statement)) take(Row(statement));
@@ -68,7 +82,7 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
 }
 
 void Database::transaction(const std::function<void()>& work) {
-    run("BEGIN");
+    run("BEGIN IMMEDIATE");
     try {
         work();
         run("COMMIT");

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -13,7 +14,7 @@ struct sqlite3_stmt;
 
 namespace regress {
 
-// One SQLite file that nobody else has open. A full disk is DiskFull; any other error is a UsageError that
+// One SQLite file. A full disk is DiskFull; any other error is a UsageError that
 // names the file and ends with `advice`.
 class Database {
 public:
@@ -31,7 +32,13 @@ public:
         sqlite3_stmt* statement_;
     };
 
-    Database(std::filesystem::path file, std::string advice);
+    // `shared` waits for other processes to finish their transactions, and `existing` also makes no file.
+    enum class Access : std::uint8_t { alone, shared, existing };
+
+    Database(std::filesystem::path file, std::string advice, Access access = Access::alone);
+
+    // The first column of the first row.
+    [[nodiscard]] std::int64_t integer(const std::string& sql, const std::vector<Value>& values = {});
 
     // One statement, with a value for each ? in it.
     void run(const std::string& sql, const std::vector<Value>& values = {});
@@ -48,6 +55,7 @@ private:
     std::filesystem::path file_;
     std::string advice_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+    std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
 };
 
 }  // namespace regress

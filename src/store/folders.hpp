@@ -5,6 +5,9 @@
 
 namespace regress {
 
+// At a project's top, for its baselines.
+inline constexpr const char* own_folder = ".regress";
+
 // Removes what it can, also where a build left folders that may not be written to.
 void remove_tree(const std::filesystem::path& folder) noexcept;
 

@@ -29,8 +29,7 @@ std::int64_t as_integer(bool flag) {
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& file) : database_(file, journal_advice) {
-    std::int64_t version = 0;
-    database_.query("PRAGMA user_version", [&](const Database::Row& row) { version = row.integer(0); });
+    const std::int64_t version = database_.integer("PRAGMA user_version");
     if (version > format_version) {
         throw UsageError(fmt::format(
             "{}: this journal has format version {}, and this regress knows only {}; upgrade regress, or {}",

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <clocale>
+#include <cwchar>
 
 namespace regress {
 namespace {
@@ -29,7 +31,30 @@ std::size_t displayable_length(std::string_view text) {
     constexpr std::array<char32_t, 5> lowest_for_length{0, 0, 0xA0, 0x800, 0x10000};
     const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
     const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code < lowest_for_length.at(length) || code > 0x10FFFF || surrogate || reorders_text ? 0 : length;
+    const bool is_barred_from_xml = code == 0xFFFE || code == 0xFFFF;
+    return code < lowest_for_length.at(length) || code > 0x10FFFF || surrogate || is_barred_from_xml ||
+                   reorders_text
+               ? 0
+               : length;
+}
+
+std::size_t bytes_of_character(std::string_view text) {
+    std::size_t bytes = 1;
+    while (bytes < text.size() && continues_character(text[bytes])) ++bytes;
+    return bytes;
+}
+
+// The C library knows the widths, in a locale of our own so that numbers are not affected.
+std::size_t columns_of_character(std::string_view text) {
+    if (static_cast<unsigned char>(text.front()) < 0x80) return 1;
+    static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const auto before = uselocale(unicode);
+    wchar_t character = 0;
+    std::mbstate_t state{};
+    std::mbrtowc(&character, text.data(), bytes_of_character(text), &state);
+    const int columns = character != 0 ? wcwidth(character) : 1;
+    uselocale(before);
+    return columns < 0 ? 1 : columns;
 }
 
 std::string escape_all_but(std::string_view text, std::string_view kept) {
@@ -57,18 +82,24 @@ std::string printable_lines(std::string_view text) {
     return escape_all_but(text, "\n\t");
 }
 
-std::size_t length_of(std::string_view text) {
-    return text.size() - std::ranges::count_if(text, continues_character);
+std::size_t columns_of(std::string_view text) {
+    std::size_t columns = 0;
+    for (; !text.empty(); text.remove_prefix(bytes_of_character(text))) columns += columns_of_character(text);
+    return columns;
+}
+
+std::size_t bytes_within(std::string_view text, std::size_t columns) {
+    std::size_t end = 0;
+    for (std::size_t used = 0; end < text.size(); end += bytes_of_character(text.substr(end))) {
+        used += columns_of_character(text.substr(end));
+        if (used > columns && end > 0) break;
+    }
+    return end;
 }
 
 std::string shorten(std::string_view text, std::size_t width) {
-    if (length_of(text) <= width) return std::string(text);
-    std::size_t end = 0;
-    for (std::size_t kept = 1; kept < width; ++kept) {
-        ++end;
-        while (continues_character(text[end])) ++end;
-    }
-    return fmt::format("{}…", text.substr(0, end));
+    if (columns_of(text) <= width) return std::string(text);
+    return fmt::format("{}…", width > 1 ? text.substr(0, bytes_within(text, width - 1)) : "");
 }
 
 }  // namespace regress

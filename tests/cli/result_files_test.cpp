@@ -48,7 +48,7 @@ TEST_CASE("other columns are compared on request") {
     CHECK(ran.text("/results/0/verdict") == "regressed");
     CHECK(ran.text("/results/0/ratio") == "null");
     CHECK(ran.text("/results/1/verdict") == "improved");
-    CHECK_THAT(ran.text("/notes"), has("cpu One → Two"));
+    CHECK(ran.text("/differences") == R"([{"a":"One","b":"Two","what":"cpu"}])");
     CHECK_THAT(compare_texts(a, b, "--metric B/opp").err, has("did you mean 'B/op'"));
 }
 

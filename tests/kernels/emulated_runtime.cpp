@@ -145,6 +145,16 @@ Error_t GetLastError() {
     return Success;
 }
 
+Error_t RuntimeGetVersion(int* version) {
+    *version = 12040;
+    return Success;
+}
+
+Error_t DriverGetVersion(int* version) {
+    *version = 50221153;
+    return Success;
+}
+
 Error_t GetDeviceCount(int* count) {
     *count = device_count;
     return Success;

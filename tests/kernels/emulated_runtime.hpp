@@ -63,6 +63,8 @@ const char* GetErrorName(Error_t error);
 const char* GetErrorString(Error_t error);
 Error_t GetLastError();
 Error_t GetDeviceCount(int* count);
+Error_t RuntimeGetVersion(int* version);
+Error_t DriverGetVersion(int* version);
 Error_t SetDevice(int index);
 Error_t DeviceGetPCIBusId(char* text, int size, int index);
 Error_t FuncGetAttributes(FuncAttributes* attributes, const void* function);

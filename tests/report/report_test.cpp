@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "report/progress_line.hpp"
-#include "report/text_writer.hpp"
+#include "report/writers.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace regress;
@@ -33,15 +33,16 @@ std::string progress_on(std::size_t columns) {
 }  // namespace
 
 TEST_CASE("a result reads as a sentence") {
-    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}, Colour::off),
+    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}),
                has("parse/large regressed by 5.9% (2.1% to 9.4%): 10.1 ms → 10.7 ms, 20 pairs\n"));
-    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}, Colour::on), has("\x1b[1;31mregressed\x1b[0m"));
+    CHECK_THAT(write_text(Report{.rows = {regressed_row()}}, {Colour::on}),
+               has("\x1b[1;31mregressed\x1b[0m"));
 }
 
 TEST_CASE("weaker evidence is said in words once") {
     Row row = regressed_row();
     row.finding.evidence = Evidence::unpaired;
-    const std::string text = write_text(Report{.rows = {row, row}}, Colour::off);
+    const std::string text = write_text(Report{.rows = {row, row}});
     CHECK_THAT(text, has("drift"));
     CHECK(text.find("drift") == text.rfind("drift"));
 }
@@ -65,8 +66,7 @@ TEST_CASE("no text of a user reaches the terminal as a command") {
                         .chart = {{candidate}, {candidate}, {candidate}}};
     const BisectReport report{
         .ends = ends, .culprits = {culprit}, .searches = {search}, .skipped = {{candidate, hostile}}};
-    CHECK_THAT(write_text(report, Colour::off) + write_errors({failed}),
-               has("\\x1b]0;title") && !has("\x1b"));
+    CHECK_THAT(write_text(report) + write_errors({failed}), has("\\x1b]0;title") && !has("\x1b"));
 }
 
 TEST_CASE("progress is one line on a terminal and a few in a log") {

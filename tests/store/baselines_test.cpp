@@ -1,5 +1,7 @@
 #include "store/baselines.hpp"
 
+#include <cmath>
+
 #include "results/errors.hpp"
 #include "stats/random.hpp"
 #include "store/files.hpp"
@@ -24,11 +26,11 @@ TEST_CASE("a baseline of format version 1 opens whole") {
     const Sandbox box;
     const Baselines baselines(box.project());
     write_file(baselines.path_of("old"), fixture());
-    const Baseline baseline = baselines.load("old");
-    CHECK(baseline.recipe.at("run") == std::vector<std::string>{"echo {n}"});
-    CHECK(baseline.recording.provenance.seed == 1);
-    REQUIRE(baseline.recording.rows.size() == 2);
-    const Row& row = baseline.recording.rows[1];
+    const Snapshot baseline = baselines.load("old").snapshots.at(0);
+    CHECK(baseline.benchmarks.at(0).recipe.at("run") == std::vector<std::string>{"echo {n}"});
+    CHECK(baseline.report.provenance.seed == 1);
+    REQUIRE(baseline.report.rows.size() == 2);
+    const Row& row = baseline.report.rows[1];
     CHECK(title_of(row.id) == "echo {n} [n=20]");
     CHECK(row.metric == Metric{"value", "img/s", Better::higher});
     CHECK(row.a.value_or(Series()).samples == std::vector<double>(10, 20));
@@ -41,9 +43,9 @@ TEST_CASE("a baseline keeps every bit of its samples") {
     Series series{.counters = {{"bytes", 3}}};
     for (int i = 0; i < 100; ++i) series.samples.push_back(random.uniform() * 1e-7);
     const Row row{{"family/\"one\"", "größe", "cpu", {{"n", "a\nb"}}}, {"wall", "s"}, series};
-    baselines.save({"v1.0 beta", {{"variant", {"family"}}}, ".", {.rows = {row}}});
+    baselines.save("v1.0 beta", {.platform = "here", .benchmarks = {{}}, .report = {.rows = {row}}});
 
-    const Row loaded = baselines.load("v1.0 beta").recording.rows.at(0);
+    const Row loaded = baselines.load("v1.0 beta").snapshots.at(0).report.rows.at(0);
     CHECK(loaded.id == row.id);
     CHECK(loaded.a.value_or(Series()).samples == series.samples);
     CHECK(loaded.a.value_or(Series()).counters == series.counters);
@@ -56,7 +58,7 @@ TEST_CASE("a newer or damaged baseline is refused and left untouched") {
     const auto refuses = [&](const std::string& content, const std::string& message) {
         write_file(baselines.path_of("x"), content);
         CHECK_THROWS_WITH(baselines.load("x"), has(message));
-        CHECK_THROWS_AS(baselines.save({"x"}), FileError);
+        CHECK_THROWS_AS(baselines.save("x", {}), FileError);
         CHECK(read_file(baselines.path_of("x")) == content);
     };
     refuses(replaced(fixture(), "\"baseline_version\": 1", "\"baseline_version\": 99"),
@@ -81,4 +83,28 @@ TEST_CASE("a baseline name cannot leave its folder") {
     for (const char* name : {"", "../x", "a/b", ".hidden", "a\nb"}) {
         CHECK_THROWS_WITH(Baselines("/").path_of(name), has("cannot name a baseline"));
     }
+}
+
+TEST_CASE("a baseline of format version 2 opens whole") {
+    const Baseline baseline = Baselines("/").load(REGRESS_SOURCE "/tests/fixtures/baseline-v2.json");
+    REQUIRE(baseline.snapshots.size() == 2);
+    const Snapshot& snapshot = snapshot_on(baseline, "small");
+    CHECK(snapshot.revision.size() == 40);
+    CHECK(snapshot.started > 0);
+    CHECK(snapshot.benchmarks.at(0).recipe.at("build") == std::vector<std::string>{"true"});
+    CHECK(snapshot.report.rows.at(0).benchmark == "parser");
+    CHECK(snapshot.drifts.at(0).at(0) == Approx(std::log(1.1)));
+}
+
+TEST_CASE("recording on another platform keeps a baseline of format version 1") {
+    const Sandbox box;
+    const Baselines baselines(box.project());
+    write_file(baselines.path_of("old"), fixture());
+    Snapshot other = baselines.load("old").snapshots.at(0);
+    other.platform = "other";
+    CHECK(!baselines.save("old", other));
+    const Snapshot kept = baselines.load("old").snapshots.at(1);
+    CHECK(kept.platform == "x86_64 Intel(R) Xeon(R) Processor @ 2.00GHz");
+    CHECK(kept.benchmarks.at(0).recipe == other.benchmarks.at(0).recipe);
+    CHECK(kept.report.rows.at(1).a.value_or(Series()).samples == std::vector<double>(10, 20));
 }

@@ -70,6 +70,10 @@ std::string Sandbox::shell(const std::string& script) const {
     return std::string(trim(ran.out));
 }
 
+void Sandbox::write(const std::string& file, const std::string& content) const {
+    write_file(project() / file, content);
+}
+
 std::string Sandbox::commit(const std::string& subject) const {
     return shell("[ -e .git ] || git init -q; git add -A; git commit -q --allow-empty -m " + quote(subject) +
                  "; git rev-parse HEAD");

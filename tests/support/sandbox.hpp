@@ -34,6 +34,8 @@ public:
     [[nodiscard]] Ran run(const std::string& script) const;
     // The same, but it throws unless the script succeeds. Gives its output, trimmed.
     std::string shell(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
+    // Writes a file of the project.
+    void write(const std::string& file, const std::string& content) const;
     // Commits everything, making the repository if there is none. Gives the commit's id.
     std::string commit(const std::string& subject) const;  // NOLINT(modernize-use-nodiscard)
     // The names and checksums of all files in the project, .git included.

@@ -24,7 +24,7 @@ TEST_CASE("any bytes become printable in one pass") {
         const std::string safe = printable(bytes);
         REQUIRE(std::ranges::none_of(safe, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }));
         REQUIRE(printable(safe) == safe);
-        REQUIRE(length_of(shorten(safe, 5)) == std::min<std::size_t>(5, length_of(safe)));
+        REQUIRE(columns_of(shorten(safe, 5)) == std::min<std::size_t>(5, columns_of(safe)));
     }
 }
 

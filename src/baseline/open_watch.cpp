@@ -1,0 +1,78 @@
+#include "baseline/open_watch.hpp"
+
+#include <poll.h>
+#include <sys/inotify.h>
+
+#include <array>
+#include <cstring>
+
+#include "store/cache.hpp"
+#include "store/folders.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+
+OpenWatch::OpenWatch(const std::vector<fs::path>& folders)
+    : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), alarm_(open_pipe()) {
+    for (const fs::path& folder : folders) {
+        if (!folder.empty()) watch_below(folder);
+    }
+    listener_ = std::thread([this] { listen(); });
+}
+
+void OpenWatch::watch_below(const fs::path& top) {
+    const fs::path cache = cache_folder();
+    watch(top);
+    std::error_code error;
+    fs::recursive_directory_iterator entry(top, fs::directory_options::skip_permission_denied, error);
+    for (; entry != fs::recursive_directory_iterator() && seen_.is_complete; entry.increment(error)) {
+        if (entry->is_symlink(error) || !entry->is_directory(error)) continue;
+        const fs::path& folder = entry->path();
+        if (folder.filename() == ".git" || folder.filename() == own_folder || folder == cache) {
+            entry.disable_recursion_pending();
+        } else {
+            watch(folder);
+        }
+    }
+}
+
+void OpenWatch::watch(const fs::path& folder) {
+    constexpr std::size_t most_folders = 100'000;
+    const int number =
+        inotify_add_watch(events_.number(), folder.c_str(), IN_OPEN | IN_MODIFY | IN_CREATE | IN_MOVED_TO);
+    if (number >= 0) folders_[number] = folder;
+    if ((number < 0 && errno != EACCES && errno != ENOENT) || folders_.size() > most_folders)
+        seen_.is_complete = false;
+}
+
+void OpenWatch::listen() {
+    std::array<pollfd, 2> waiting{{{events_.number(), POLLIN, 0}, {alarm_.reader.number(), POLLIN, 0}}};
+    while (waiting[1].revents == 0) {
+        poll(waiting.data(), waiting.size(), -1);
+        take_events();
+    }
+}
+
+void OpenWatch::take_events() {
+    std::vector<char> buffer(1U << 16U);
+    for (ssize_t size = 0; (size = read(events_.number(), buffer.data(), buffer.size())) > 0;) {
+        inotify_event event{};
+        for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
+            std::memcpy(&event, &buffer[at], sizeof event);
+            if ((event.mask & IN_Q_OVERFLOW) != 0) seen_.is_complete = false;
+            if (event.len == 0 || (event.mask & IN_ISDIR) != 0) continue;
+            ((event.mask & IN_OPEN) != 0 ? seen_.read : written_)
+                .insert(folders_[event.wd] / &buffer[at + sizeof event]);
+        }
+    }
+}
+
+const OpenWatch::Seen& OpenWatch::stop() {
+    if (!listener_.joinable()) return seen_;
+    alarm_.writer.close();
+    listener_.join();
+    for (const fs::path& file : written_) seen_.read.erase(file);
+    return seen_;
+}
+
+}  // namespace regress

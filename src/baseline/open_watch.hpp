@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "process/descriptor.hpp"
+
+namespace regress {
+
+// Sees which files in some folders get opened, by whichever process. Folders of git's and our own are left
+// out.
+class OpenWatch {
+public:
+    explicit OpenWatch(const std::vector<std::filesystem::path>& folders);
+    OpenWatch(const OpenWatch&) = delete;
+    OpenWatch& operator=(const OpenWatch&) = delete;
+    ~OpenWatch() { stop(); }
+
+    struct Seen {
+        std::set<std::filesystem::path> read;  // opened, and not written to
+        bool is_complete = true;               // false if there was too much to watch
+    };
+
+    const Seen& stop();
+
+private:
+    void watch_below(const std::filesystem::path& top);
+    void watch(const std::filesystem::path& folder);
+    void listen();
+    void take_events();
+
+    Descriptor events_;
+    Pipe alarm_;
+    std::map<int, std::filesystem::path> folders_;
+    std::set<std::filesystem::path> written_;
+    Seen seen_;
+    std::thread listener_;  // the kernel's queue is too short for a whole run
+};
+
+}  // namespace regress

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "job/settings.hpp"
+#include "results/progress.hpp"
+#include "store/baselines.hpp"
+
+namespace regress {
+
+struct Recorded {
+    Snapshot snapshot;
+    Params programs;  // the bytes of each copy that it names
+};
+
+// Measures one side, and notes how its code can be run again. The report lacks its provenance.
+Recorded record(const Definitions& definitions, Progress& progress);
+
+}  // namespace regress

@@ -1,0 +1,57 @@
+#include "bisect/merge.hpp"
+
+#include <algorithm>
+
+#include "bisect/findings.hpp"
+
+namespace regress {
+namespace {
+
+template <typename Item>
+void append_all(std::vector<Item>& to, std::vector<Item>& from) {
+    std::ranges::move(from, std::back_inserter(to));
+}
+
+}  // namespace
+
+void allot_budget(Settings& settings, const Report& spent, std::size_t parts) {
+    if (auto& runs = settings.max_runs) *runs = (*runs - std::min(*runs, spent.runs)) / parts;
+    if (auto& seconds = settings.max_time)
+        *seconds = std::max(*seconds - spent.seconds, 0.0) / static_cast<double>(parts);
+}
+
+BisectReport merged(BisectReport first, BisectReport second) {
+    Report& ends = first.ends;
+    append_all(ends.rows, second.ends.rows);
+    ends.device_models.merge(second.ends.device_models);
+    ends.runs += second.ends.runs;
+    ends.builds += second.ends.builds;
+    ends.seconds += second.ends.seconds;
+    ends.interrupted = ends.interrupted || second.ends.interrupted;
+    for (const std::string& note : second.ends.notes) {
+        if (std::ranges::count(ends.notes, note) == 0) ends.notes.push_back(note);
+    }
+
+    first.verdict = std::min(first.verdict, second.verdict);
+    first.resumed_runs += second.resumed_runs;
+    append_all(first.searches, second.searches);
+    for (const Skipped& skipped : second.skipped) {
+        if (std::ranges::count(first.skipped, skipped.error, &Skipped::error) == 0)
+            first.skipped.push_back(skipped);
+    }
+
+    // A speed-up is a culprit only while nothing has regressed.
+    std::vector<Culprit> found = std::exchange(first.culprits, {});
+    append_all(found, second.culprits);
+    append_all(found, first.other_changes);
+    append_all(found, second.other_changes);
+    first.other_changes.clear();
+    const bool any_regressed = overall_verdict(ends.rows) == Verdict::regressed;
+    for (const Culprit& culprit : found) {
+        const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
+        file(culprit, regressed == any_regressed ? first.culprits : first.other_changes);
+    }
+    return first;
+}
+
+}  // namespace regress

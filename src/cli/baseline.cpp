@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "formats/own_json.hpp"
+#include "job/site.hpp"
+#include "process/shell.hpp"
+#include "results/errors.hpp"
+#include "results/units.hpp"
+#include "stats/unpaired_test.hpp"
+#include "store/baselines.hpp"
+#include "text/spelling.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+bool keeps_programs(const Baseline& baseline, const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.benchmarks, [&](const RecordedBenchmark& benchmark) {
+        return std::ranges::any_of(
+            benchmark.kept, [&](const auto& kept) { return !baseline.path_of_kept(kept.second).empty(); });
+    });
+}
+
+std::string summary_of(const Baseline& baseline, const Snapshot& snapshot) {
+    std::string text = fmt::format("{}, {}: {}", snapshot.platform, snapshot.report.provenance.date,
+                                   count_of(snapshot.report.rows.size(), "result"));
+    if (!snapshot.revision.empty()) text += ", revision " + short_id(snapshot.revision);
+    if (keeps_programs(baseline, snapshot)) return text + ", kept executable";
+    return snapshot.revision.empty() ? text + ", numbers only" : text;
+}
+
+Json summary_json(const Baseline& baseline, const Snapshot& snapshot) {
+    return {{"platform", snapshot.platform},
+            {"date", snapshot.report.provenance.date},
+            {"revision", snapshot.revision.empty() ? Json() : Json(snapshot.revision)},
+            {"kept_executable", keeps_programs(baseline, snapshot)},
+            {"rows", snapshot.report.rows.size()}};
+}
+
+// One that cannot be read is listed with its error, so that it does not hide the others.
+std::string list_baselines(const Baselines& baselines, bool as_json) {
+    const TextStyle style = style_for_results();
+    Json all = Json::array();
+    std::string text;
+    for (const std::string& name : baselines.names()) {
+        Json& entry = all.emplace_back(Json{{"name", name}, {"recordings", Json::array()}});
+        text += style.line(name);
+        try {
+            const Baseline baseline = baselines.load(name);
+            for (const Snapshot& snapshot : baseline.snapshots) {
+                entry["recordings"].push_back(summary_json(baseline, snapshot));
+                text += style.line("  " + summary_of(baseline, snapshot));
+            }
+        } catch (const UsageError& error) {
+            entry["error"] = error.what();
+            text += style.line(fmt::format("  {}", error.what()));
+        }
+    }
+    if (as_json) return to_text({{"schema", json_schema}, {"baselines", all}});
+    return text.empty() ? "There are no baselines; regress record NAME makes one.\n" : text;
+}
+
+std::string snapshot_text(const Baseline& baseline, const Snapshot& snapshot, const TextStyle& style) {
+    std::string text = style.line(baseline.name + " on " + summary_of(baseline, snapshot));
+    for (const RecordedBenchmark& benchmark : snapshot.benchmarks) {
+        std::vector<std::string> words;
+        for (const auto& [option, values] : benchmark.recipe) {
+            for (const std::string& value : values) words.insert(words.end(), {"--" + option, value});
+        }
+        text += style.line(fmt::format("  {}{}", command_line(words),
+                                       benchmark.folder == "." ? "" : ", in " + benchmark.folder));
+        for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
+            const Row& row = snapshot.report.rows[place];
+            if (row.benchmark != benchmark.name) continue;
+            const std::vector<double>& drifts = snapshot.drifts[place];
+            text += style.row(row, "    ");
+            if (!drifts.empty())
+                text += style.line(fmt::format("      allowance for drift: {}, from {}",
+                                               format_percent(drift_allowance(drifts)),
+                                               count_of(drifts.size(), "repeat")));
+        }
+    }
+    return text;
+}
+
+std::string show_baseline(Baseline baseline, const std::string& platform, bool as_json) {
+    if (!platform.empty()) baseline.snapshots = {snapshot_on(baseline, platform)};
+    std::vector<std::string> parts;
+    Json recordings = Json::array();
+    for (const Snapshot& snapshot : baseline.snapshots) {
+        parts.push_back(snapshot_text(baseline, snapshot, style_for_results()));
+        Json& json = recordings.emplace_back(summary_json(baseline, snapshot));
+        for (const RecordedBenchmark& each : snapshot.benchmarks)
+            json["benchmarks"].push_back(
+                {{"name", each.name}, {"recipe", each.recipe}, {"folder", each.folder}});
+        json.update(to_json(snapshot.report));
+    }
+    return as_json ? to_text({{"schema", json_schema}, {"name", baseline.name}, {"recordings", recordings}})
+                   : paragraphs(parts);
+}
+
+int execute_baseline(const Arguments& arguments) {
+    const std::vector<std::string> words = arguments.all("action");
+    const std::string action = words.empty() ? "list" : words.front();
+    if (const std::vector<std::string> actions{"list", "show", "delete"};
+        std::ranges::count(actions, action) == 0)
+        throw UsageError(fmt::format("baseline: unknown action '{}'; {}", action, suggest(action, actions)));
+    if (action == "list" ? words.size() > 1 : words.size() != 2)
+        throw UsageError(action == "list"
+                             ? fmt::format("unexpected '{}'; regress baseline show NAME shows one", words[1])
+                             : fmt::format("give one name, like regress baseline {} v1", action));
+    const bool as_json = arguments.choice("format", {"text", "json"}) == "json";
+    const std::string platform = arguments.one("platform").value_or("");
+    const Baselines baselines(project_root(std::filesystem::current_path()));
+    if (action == "delete") {
+        baselines.remove(words[1], platform);
+        print_result(as_json ? to_text({{"schema", json_schema}, {"deleted", words[1]}})
+                             : TextStyle().line(fmt::format("Deleted baseline {}{}.", words[1],
+                                                            platform.empty() ? "" : " on " + platform)));
+    } else {
+        print_result(action == "list" ? list_baselines(baselines, as_json)
+                                      : show_baseline(baselines.load(words[1]), platform, as_json));
+    }
+    return exit_code::fine;
+}
+
+}  // namespace
+
+CliCommand baseline_command() {
+    return {.name = "baseline",
+            .summary = "List, show or delete the recorded baselines",
+            .operand = "action",
+            .operand_repeats = Repeats::yes,
+            .groups = {{"Choosing",
+                        {{"platform", "NAME", Repeats::no, "Show or delete only this platform's recording"}}},
+                       {"Output", {options::format()}}},
+            .examples = "  regress baseline list\n  regress baseline show v1\n  regress baseline delete v1",
+            .execute = execute_baseline};
+}
+
+}  // namespace regress

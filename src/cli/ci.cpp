@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include "ci/gate.hpp"
+#include "cli/commands.hpp"
+#include "cli/jobs.hpp"
+#include "cli/output.hpp"
+#include "job/sides.hpp"
+#include "results/errors.hpp"
+
+namespace regress {
+namespace {
+
+struct GateResult {
+    Judged judged;
+    std::optional<Base> base;  // to search from
+};
+
+GateResult gate_on_base(const Orders& orders, Progress& progress) {
+    const Definitions definitions = orders.definitions();
+    for (const Settings& settings : definitions) {
+        settings.origin.blame([&] {
+            if (settings.runs.size() > 1)
+                throw UsageError(
+                    "--run: regress ci runs one command on two revisions; give each command a [[benchmark]] "
+                    "of its own");
+            require_room_for(1, settings);
+        });
+    }
+    const Repository repository = open_repository(definitions.front(), "ci");
+    const auto& config = orders.config();
+    const std::filesystem::path file =
+        config ? std::filesystem::weakly_canonical(std::filesystem::absolute(config->file)) : "";
+    Base base;
+    orders.job().origin.blame(
+        [&] { base = find_base(repository, orders.job().one("against").value_or(""), file); });
+
+    const auto earlier = orders.follows_config() ? config_at(repository, base, file) : std::nullopt;
+    Roll roll = earlier && config ? roll_between(*earlier, *config) : Roll();
+    if (orders.typed().has("benchmark") || orders.typed().has("filter")) roll.removed.clear();
+    return {{compare_with_base(base, definitions, roll, orders.job().has("bisect"), progress), definitions},
+            base};
+}
+
+GateResult gate_on_baseline(const Orders& orders, Progress& progress) {
+    GateResult result{judge_against_baseline(orders, progress)};
+    const auto root = find_working_tree(result.judged.definitions.front().folder);
+    if (!root || result.judged.revision.empty() || !orders.job().has("bisect")) return result;
+    const Repository repository(*root);
+    const auto commit = repository.find(result.judged.revision);
+    const auto head = repository.find("HEAD");
+    if (commit && head) result.base = {*commit, "", *head, !repository.uncommitted_files().empty()};
+    return result;
+}
+
+int execute_ci(const Arguments& arguments) {
+    const Orders orders(arguments);
+    const Arguments& job = orders.job();
+    if (!orders.follows_config() && !job.has("run") && !job.has("variant") && !job.has("baseline")) {
+        throw UsageError(
+            orders.config()
+                ? fmt::format("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
+                              orders.config()->file.string())
+                : "there is no regress.toml here; regress init writes one, and -c FILE names another");
+    }
+    job.origin.blame([&] {
+        if (job.has("against") && job.has("baseline"))
+            throw UsageError("--against and a baseline do not mix; keep one of the two");
+    });
+    Output output(job);
+    auto [judged, base] = job.has("baseline") ? gate_on_baseline(orders, output.progress())
+                                              : gate_on_base(orders, output.progress());
+    auto& [report, definitions, revision] = judged;
+    close_gate(report, orders.config() ? orders.config()->waivers : std::vector<Waiver>(), job.has("strict"));
+    report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    keep_in_history(report, orders, definitions);
+    if (!job.has("bisect")) return output.deliver(report);
+
+    if (!base && verdict_of(report) == Verdict::regressed)
+        report.notes.emplace_back(
+            "There was no search for a culprit, as the baseline has no revision that this clone holds.");
+    BisectReport searched =
+        base ? explain_gate(std::move(report), definitions, *base, output.progress())
+             : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
+    add_checks(searched, orders, definitions);
+    return output.deliver(searched);
+}
+
+}  // namespace
+
+CliCommand ci_command() {
+    std::vector<Option> limits =
+        options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
+    limits.insert(limits.end(),
+                  {options::margin("half the threshold"), options::samples(), options::strict()});
+    OptionGroup gate{
+        "The gate",
+        {{"against", "BRANCH", Repeats::no,
+          "Compare with its merge base (default: the pull request's\ntarget, or the main branch)"},
+         {"bisect", "", Repeats::no, "Find the commits behind what regressed"},
+         {"no-bisect", "", Repeats::no, "Do not, whatever the config says"}}};
+    std::ranges::move(options::baseline(), std::back_inserter(gate.options));
+    return {
+        .name = "ci",
+        .summary = "Judge this branch by regress.toml, as a gate for CI",
+        .groups = {gate, options::config(), options::benchmarks({}), options::builds(), options::metrics(),
+                   options::runs(), options::verdict(limits), options::output(), options::history()},
+        .examples =
+            "HEAD, with its uncommitted changes, is B. A failed or vanished benchmark fails the gate.\n\n"
+            "  regress ci\n"
+            "  regress ci --against origin/release --report report.html --report junit.xml\n"
+            "  regress ci --baseline v1",
+        .execute = execute_ci};
+}
+
+}  // namespace regress

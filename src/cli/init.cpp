@@ -1,0 +1,83 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "ci/base.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "config/config.hpp"
+#include "config/schema.hpp"
+#include "config/starter.hpp"
+#include "process/descriptor.hpp"
+#include "results/errors.hpp"
+#include "store/files.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+std::string schema_text() {
+    std::map<std::string, std::string> help;
+    for (const CliCommand& command : cli_commands()) {
+        for (const OptionGroup& group : command.groups) {
+            for (const Option& option : group.options) help.emplace(option.name, option.help);
+        }
+    }
+    return config_schema(help);
+}
+
+// The name is claimed first, so that a file which has just appeared is not replaced either.
+void write_new_config(const std::string& text) {
+    constexpr mode_t for_all = 0666;
+    if (!Descriptor(open(config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all)).is_open()) {
+        throw UsageError(errno == EEXIST ? fmt::format("{} exists, and was left as it is; regress init "
+                                                       "--print shows what a new one would hold",
+                                                       config_name)
+                                         : fmt::format("{}: cannot write it ({}); try regress init --print",
+                                                       config_name, std::strerror(errno)));
+    }
+    try {
+        write_file(config_name, text);
+    } catch (...) {
+        fs::remove(config_name);
+        throw;
+    }
+}
+
+int execute_init(const Arguments& arguments) {
+    if (arguments.has("schema")) {
+        print_result(schema_text());
+        return exit_code::fine;
+    }
+    const auto root = find_working_tree(fs::current_path());
+    Starter starter = starter_for(fs::current_path(), root ? usual_target(Repository(*root)) : "");
+    if (arguments.has("print")) {
+        print_result(starter.text);
+        return exit_code::fine;
+    }
+    write_new_config(starter.text);
+    if (!root)
+        starter.advice.emplace_back(
+            "This is no git repository, which regress ci needs unless it is given a baseline.");
+    print_result(fmt::format(
+        "Wrote {}{}.\n{}Try it with regress run --runs 3, then commit it and run regress ci.\n", config_name,
+        starter.found.empty() ? "" : " for a " + join(starter.found, " and ") + " project",
+        TextStyle().lines(starter.advice)));
+    return exit_code::fine;
+}
+
+}  // namespace
+
+CliCommand init_command() {
+    return {.name = "init",
+            .summary = "Write a regress.toml for a CMake, Cargo, Go or pytest project",
+            .groups = {{"Instead",
+                        {{"print", "", Repeats::no, "Print the config, and write nothing"},
+                         {"schema", "", Repeats::no, "Print the JSON Schema of regress.toml, for editors"}}}},
+            .examples = "A file that exists is never replaced.",
+            .execute = execute_init};
+}
+
+}  // namespace regress

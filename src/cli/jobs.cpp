@@ -1,0 +1,109 @@
+#include "cli/jobs.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "baseline/against_baseline.hpp"
+#include "baseline/recipe.hpp"
+#include "cli/options.hpp"
+#include "history/keep.hpp"
+#include "job/sides.hpp"
+#include "job/site.hpp"
+#include "measure/machine.hpp"
+#include "process/secrets.hpp"
+#include "process/shell.hpp"
+#include "results/errors.hpp"
+#include "store/history.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// For each side, the commit whose result it is, or nothing.
+std::vector<std::string> commits_measured(const Report& report, const Orders& orders,
+                                          const Definitions& definitions) {
+    const Settings& shared = definitions.front();
+    const auto is_of_the_project = [&](const Settings& each) {
+        const bool differ_otherwise =
+            each.builds.size() > 1 || each.prepares.size() > 1 || !each.submodules.empty() ||
+            (report.sides.size() > 1 && (each.runs.size() > 1 || each.variants.size() > 1));
+        return !differ_otherwise && (each.variants.empty() || !each.revisions.empty() || each.is_gate);
+    };
+    const bool is_baseline = orders.job().has("baseline");
+    const bool are_revisions = report.sides.size() == 1 || shared.is_gate || !shared.revisions.empty();
+    if (!are_revisions || !std::ranges::all_of(definitions, is_of_the_project)) return {};
+    std::vector<std::string> commits;
+    commits.reserve(report.sides.size());
+    for (const SideLabel& side : report.sides)
+        commits.push_back(side.commit.empty() ? commit_of(Side(), shared) : side.commit);
+    if (is_baseline) commits.front().clear();
+    return commits;
+}
+
+}  // namespace
+
+Judged judge_against_baseline(const Orders& orders, Progress& progress) {
+    const Arguments& job = orders.job();
+    Baseline baseline;
+    const Snapshot* snapshot = nullptr;
+    job.origin.blame([&] {
+        baseline = Baselines(project_root(fs::current_path())).load(job.one("baseline").value_or(""));
+        snapshot = &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"));
+    });
+    const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
+    const bool follows_config = orders.follows_config() && (is_of_a_config || job.command == "ci");
+    const BaselineQuestion question{
+        &baseline,
+        snapshot,
+        orders.recorded(*snapshot),
+        follows_config ? orders.definitions() : orders.recorded_with_flags(*snapshot),
+        overrides_selection(orders.typed().values) ? Coverage::part : Coverage::whole,
+        job.has("stored")};
+    return {compare_with_baseline(question, progress), question.now, snapshot->revision};
+}
+
+Provenance provenance_of(const Arguments& arguments, std::uint64_t seed) {
+    std::vector<std::string> words = arguments.words;
+    if (!arguments.has("seed")) words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
+    return {.version = std::string(program_version()),
+            .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+            .command = "regress " + command_line_without_secrets(words),
+            .seed = seed,
+            .machine = this_machine()};
+}
+
+void add_checks(BisectReport& report, const Orders& orders, const Definitions& definitions) {
+    const fs::path folder = definitions.front().folder.lexically_relative(fs::current_path());
+    const std::string start = fmt::format("{}regress compare {}",
+                                          folder == "." ? "" : "cd " + quote("./" + folder.string()) + " && ",
+                                          orders.config() ? "--no-config " : "");
+    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
+        for (Culprit& culprit : *list) {
+            if (!culprit.check_options.empty())
+                culprit.check = start + command_line_without_secrets(culprit.check_options);
+        }
+    }
+}
+
+fs::path history_file(const Orders& orders) {
+    const auto named = orders.job().one("history");
+    return named ? fs::path(*named) : usual_history(fs::current_path());
+}
+
+void keep_in_history(Report& report, const Orders& orders, const Definitions& definitions) {
+    if (report.interrupted || orders.job().has("no-history") ||
+        !find_working_tree(definitions.front().folder))
+        return;
+    try {
+        const std::vector<std::string> commits = commits_measured(report, orders, definitions);
+        if (std::ranges::all_of(commits, &std::string::empty)) return;
+        const std::vector<HistorySeries> series = series_from(report, definitions, commits);
+        if (!series.empty()) History(history_file(orders), Database::Access::shared).add(series);
+    } catch (const std::runtime_error& error) {
+        report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
+    }
+}
+
+}  // namespace regress

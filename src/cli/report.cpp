@@ -1,0 +1,40 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "formats/own_json.hpp"
+#include "formats/source_text.hpp"
+#include "process/signals.hpp"
+#include "results/errors.hpp"
+#include "store/files.hpp"
+
+namespace regress {
+namespace {
+
+int execute_report(const Arguments& arguments) {
+    const auto file = arguments.one("FILE");
+    if (!file)
+        throw UsageError(
+            "give a result that was saved with --format json, like regress report result.json --format html");
+    Output output(arguments, JobSummary::leave);
+    obey_signals();
+    const std::string name = *file == "-" ? "standard input" : *file;
+    const SourceText source(read_file(*file == "-" ? "/dev/stdin" : *file, most_input_bytes), name);
+    output.deliver(read_document(
+        JsonValue::parse(std::string(source.text()), name, "save the result again with --format json")));
+    return exit_code::fine;
+}
+
+}  // namespace
+
+CliCommand report_command() {
+    return {.name = "report",
+            .summary = "Show a saved JSON result in another format",
+            .operand = "FILE",
+            .groups = {options::formats()},
+            .examples =
+                "It exits with 0 whatever the result's verdict.\n\n"
+                "  regress report result.json --format markdown\n"
+                "  regress report result.json --report report.html --report junit.xml",
+            .execute = execute_report};
+}
+
+}  // namespace regress

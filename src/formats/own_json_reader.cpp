@@ -1,0 +1,274 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/own_json.hpp"
+#include "results/errors.hpp"
+
+namespace regress {
+namespace {
+
+std::optional<double> number_at(const JsonValue& json, std::string_view key) {
+    const auto found = json.find(key);
+    return found ? std::optional(found->number()) : std::nullopt;
+}
+
+std::uint64_t count_at(const JsonValue& json, std::string_view key) {
+    const auto found = json.find(key);
+    return found ? found->count() : 0;
+}
+
+bool flag_at(const JsonValue& json, std::string_view key) {
+    return json.text_at(key) == "true";
+}
+
+std::vector<std::string> list_at(const JsonValue& json, std::string_view key) {
+    std::vector<std::string> texts;
+    for (const JsonValue& item : json.items_at(key)) texts.push_back(item.text());
+    return texts;
+}
+
+template <typename Read>
+auto each_at(const JsonValue& json, std::string_view key, Read read) {
+    std::vector<decltype(read(json))> items;
+    for (const JsonValue& item : json.items_at(key)) items.push_back(read(item));
+    return items;
+}
+
+// The value of the enumeration, up to `last`, that has this name.
+template <typename Enum>
+std::optional<Enum> named_at(const JsonValue& json, std::string_view key, Enum last) {
+    const auto found = json.find(key);
+    if (!found) return std::nullopt;
+    for (int number = 0; number <= static_cast<int>(last); ++number) {
+        if (found->text() == name_of(static_cast<Enum>(number))) return static_cast<Enum>(number);
+    }
+    found->reject(fmt::format("a word such as \"{}\"", name_of(Enum())));
+}
+
+Machine read_machine(const JsonValue& json) {
+    return {json.text_at("cpu"),    count_at(json, "cores"),      count_at(json, "memory_bytes"),
+            json.text_at("system"), json.text_at("architecture"), json.text_at("host"),
+            json.texts_at("facts")};
+}
+
+Series read_series(const JsonValue& json) {
+    Series series;
+    for (const JsonValue& sample : json.items_at("samples")) {
+        if (series.samples.emplace_back(sample.number()) < 0) sample.reject("a number of zero or more");
+    }
+    if (series.samples.empty() && json.has("median"))
+        series.stated = {json.at("median").number(), std::max<std::size_t>(count_at(json, "n"), 1)};
+    for (const JsonValue& each : json.members_at("counters"))
+        series.counters.emplace(each.key(), each.number());
+    return series;
+}
+
+void read_ratio(const JsonValue& json, Finding& finding) {
+    finding.ratio = number_at(json, "ratio");
+    if (finding.ratio.value_or(0) < 0) json.at("ratio").reject("a number of zero or more");
+    if (!json.has("interval")) return;
+    const std::vector<JsonValue> ends = json.at("interval").items();
+    if (ends.size() != 2) json.at("interval").reject("a list of two numbers");
+    finding.interval = {ends[0].number(), ends[1].number()};
+}
+
+void set_verdict(Row& row, std::optional<Verdict> verdict) {
+    row.verdict = verdict;
+    for (const Change change : {Change::none, Change::up, Change::down}) {
+        if (verdict_for(change, row.metric.better) == verdict) row.finding.change = change;
+    }
+}
+
+Row read_row(const JsonValue& json) {
+    Row row{.id = read_id(json),
+            .metric = read_metric(json),
+            .error = json.text_at("error"),
+            .timed_out = flag_at(json, "timed_out"),
+            .benchmark = json.text_at("benchmark"),
+            .threshold = number_at(json, "threshold"),
+            .allowance = number_at(json, "allowance").value_or(0),
+            .drift = number_at(json, "drift"),
+            .waiver = json.text_at("waived")};
+    if (json.has("a")) row.a = read_series(json.at("a"));
+    if (json.has("b")) row.b = read_series(json.at("b"));
+    read_ratio(json, row.finding);
+    set_verdict(row, named_at(json, "verdict", Verdict::removed));
+    row.finding.evidence = named_at(json, "evidence", Evidence::single).value_or(Evidence::paired);
+    row.finding.some_runs_only = flag_at(json, "some_runs_only");
+    row.finding.more_runs = count_at(json, "more_runs");
+    return row;
+}
+
+Report read_report(const JsonValue& json) {
+    Report report;
+    report.provenance = {json.text_at("version"), json.text_at("date"), json.text_at("command"),
+                         count_at(json, "seed")};
+    for (const JsonValue& side : json.items_at("sides"))
+        report.sides.push_back({side.text_at("description"), side.text_at("commit")});
+    report.rows = each_at(json, "results", read_row);
+    report.device_models = json.texts_at("device_models");
+    report.runs = count_at(json, "runs");
+    report.builds = count_at(json, "builds");
+    report.threshold = number_at(json, "threshold").value_or(0);
+    report.alpha = number_at(json, "alpha").value_or(0);
+    report.interrupted = flag_at(json, "interrupted");
+    report.notes = list_at(json, "notes");
+    report.is_suite = flag_at(json, "suite");
+    for (const JsonValue& each : json.items_at("differences"))
+        report.differences.push_back({each.text_at("what"), each.text_at("a"), each.text_at("b")});
+    report.is_gate = json.has("gate");
+    report.is_strict = flag_at(json, "strict");
+    if (json.has("machine")) report.provenance.machine = read_machine(json.at("machine"));
+    return report;
+}
+
+Candidate bare_candidate(const std::string& id, CauseKind kind) {
+    return {id, kind == CauseKind::commit ? short_id(id) : id};
+}
+
+Candidate read_candidate(const JsonValue& json) {
+    const bool is_commit = json.has("commit");
+    Candidate candidate = bare_candidate(json.text_at(is_commit ? "commit" : "value"),
+                                         is_commit ? CauseKind::commit : CauseKind::value);
+    if (json.has("label")) candidate.label = json.text_at("label");
+    if (is_commit && json.has("subject"))
+        candidate.commit = {candidate.id, json.text_at("subject"), json.text_at("author"),
+                            json.text_at("date")};
+    return candidate;
+}
+
+Effect read_effect(const JsonValue& json) {
+    Effect effect;
+    effect.explained = number_at(json, "explained").value_or(0);
+    if (json.has("confirmation")) {
+        effect.confirmation = read_row(json.at("confirmation"));
+        return effect;
+    }
+    Row& row = effect.confirmation = {{"the benchmark"}, {"wall", "s"}};
+    read_ratio(json, row.finding);
+    set_verdict(row, row.finding.ratio.value_or(1) < 1 ? Verdict::improved : Verdict::regressed);
+    return effect;
+}
+
+Culprit read_culprit(const JsonValue& json) {
+    const CauseKind kind = named_at(json, "kind", CauseKind::switches).value_or(CauseKind::commit);
+    Culprit culprit{.kind = kind,
+                    .parent = bare_candidate(json.text_at("parent"), kind),
+                    .submodule = json.text_at("submodule"),
+                    .remark = json.text_at("remark"),
+                    .effects = each_at(json, "other_effects", read_effect),
+                    .check = json.text_at("check")};
+    culprit.effects.insert(culprit.effects.begin(), read_effect(json));
+    if (const auto details = json.find("details")) {
+        culprit.candidates = each_at(*details, "candidates", read_candidate);
+        culprit.parent = read_candidate(details->at("parent"));
+        if (details->has("moved_by")) culprit.moved_by = read_candidate(details->at("moved_by"));
+    } else {
+        for (const std::string& id : list_at(json, "candidates"))
+            culprit.candidates.push_back(id == json.text_at("commit") ? read_candidate(json)
+                                                                      : bare_candidate(id, kind));
+    }
+    if (culprit.candidates.empty()) json.at("candidates").reject("a list of one candidate or more");
+    return culprit;
+}
+
+Search read_search(const JsonValue& json, CauseKind kind) {
+    Search search{read_id(json), read_metric(json), named_at(json, "rest", Rest::open).value_or(Rest::open),
+                  number_at(json, "rest_ratio").value_or(1)};
+    if (const auto suspects = json.find("suspects")) {
+        const auto details = suspects->find("details");
+        const auto end = [&](const char* key) {
+            return details ? read_candidate(details->at(key)) : bare_candidate(suspects->text_at(key), kind);
+        };
+        search.suspects = {end("first"), end("last"), count_at(*suspects, "count"),
+                           number_at(*suspects, "probability").value_or(0)};
+    }
+    constexpr std::uint64_t deepest = 16;
+    for (const JsonValue& point : json.items_at("measured")) {
+        ChartPoint& added = search.chart.emplace_back(ChartPoint{bare_candidate(point.text_at("id"), kind),
+                                                                 std::min(count_at(point, "depth"), deepest),
+                                                                 point.at("ratio").number()});
+        if (added.ratio <= 0) point.at("ratio").reject("a number above zero");
+        if (point.has("label")) added.candidate.label = point.text_at("label");
+        if (point.has("subject")) added.candidate.commit = {added.candidate.id, point.text_at("subject")};
+    }
+    return search;
+}
+
+BisectReport read_bisect(const JsonValue& json) {
+    BisectReport report{
+        .ends = read_report(json),
+        .kind = named_at(json, "kind", CauseKind::switches).value_or(CauseKind::commit),
+        .verdict = named_at(json, "verdict", Verdict::removed).value_or(Verdict::inconclusive),
+        .searched = count_at(json, "commits") + count_at(json, "searched"),
+        .resumed_runs = count_at(json, "resumed_runs"),
+        .culprits = each_at(json, "culprits", read_culprit),
+        .other_changes = each_at(json, "other_changes", read_culprit),
+        .skipped = each_at(json, "skipped", [](const JsonValue& each) {
+            return Skipped{read_candidate(each), each.text_at("error")};
+        })};
+    report.searches =
+        each_at(json, "searches", [&](const JsonValue& each) { return read_search(each, report.kind); });
+    return report;
+}
+
+Trend read_trend(const JsonValue& json) {
+    Trend trend{read_id(json), read_metric(json), json.text_at("platform"), list_at(json, "commits"),
+                each_at(json, "values", [](const JsonValue& value) { return value.number(); })};
+    if (trend.commits.size() != trend.values.size()) json.reject("a series with a commit for each value");
+    for (const JsonValue& each : json.items_at("changes")) {
+        const std::size_t index = each.at("index").count();
+        if (!trend.values.empty() && index >= trend.values.size())
+            each.at("index").reject("the place of a value");
+        const double before = number_at(each, "before").value_or(1);
+        trend.changes.push_back(
+            {index, each.text_at("commit"), before,
+             number_at(each, "after").value_or(before * number_at(each, "ratio").value_or(1)),
+             each.text_at("subject"), flag_at(each, "redefined"), each.text_at("bisect")});
+    }
+    return trend;
+}
+
+}  // namespace
+
+BenchmarkId read_id(const JsonValue& json) {
+    const auto variant = json.find("variant");
+    BenchmarkId id{variant ? variant->text() : json.at("name").text(), variant ? json.at("case").text() : ""};
+    if (json.has("device")) id.device = json.at("device").text();
+    id.params = json.texts_at("params");
+    return id;
+}
+
+Metric read_metric(const JsonValue& json) {
+    return {json.has("metric") ? json.at("metric").text() : "value", json.text_at("unit"),
+            named_at(json, "better", Better::higher).value_or(Better::lower)};
+}
+
+Document read_document(const JsonValue& json) {
+    if (json.has("schema") && json.at("schema").count() > json_schema)
+        json.at("schema").reject("a schema that this regress knows, so upgrade it");
+    if (json.has("series") && !json.has("history_version"))
+        return HistoryReport{each_at(json, "series", read_trend), number_at(json, "threshold").value_or(0),
+                             list_at(json, "notes")};
+    if (json.has("culprits")) return read_bisect(json);
+    if (json.has("schema") && json.has("results")) return read_report(json);
+    throw FileError(
+        fmt::format("{}: it is no report of regress; save one with --format json, or give a harness's "
+                    "results to regress compare",
+                    json.place()));
+}
+
+Report read_recording(const JsonValue& json) {
+    Report report = read_report(json);
+    const std::vector<JsonValue> rows = json.at("results").items();
+    if (rows.empty()) json.at("results").reject("a list of one result or more");
+    for (const JsonValue& row : rows) {
+        if (const JsonValue samples = row.at("a").at("samples"); samples.items().empty())
+            samples.reject("a list of one sample or more");
+    }
+    if (report.sides.empty()) report.sides.emplace_back();
+    return report;
+}
+
+}  // namespace regress

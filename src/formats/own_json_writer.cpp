@@ -1,0 +1,249 @@
+#include "formats/own_json.hpp"
+
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "stats/summary.hpp"
+
+namespace regress {
+namespace {
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json json_of(const std::optional<Verdict>& verdict) {
+    return verdict ? Json(name_of(*verdict)) : Json();
+}
+
+Json json_of(const Series& series) {
+    const std::vector<double>& samples = series.samples;
+    if (const auto& stated = series.stated) return {{"median", stated->median}, {"n", stated->count}};
+    const bool any = !samples.empty();
+    Json json{{"median", any ? Json(median(samples)) : Json()},
+              {"mean", any ? Json(mean(samples)) : Json()},
+              {"p90", any ? Json(quantile(samples, 0.9)) : Json()},
+              {"n", samples.size()},
+              {"samples", samples}};
+    if (!series.counters.empty()) json["counters"] = series.counters;
+    return json;
+}
+
+void add_ratio(Json& json, const Finding& finding) {
+    json["ratio"] = finding.ratio ? Json(*finding.ratio) : Json();
+    json["interval"] = finding.interval ? Json{finding.interval->low, finding.interval->high} : Json();
+}
+
+Json json_of(const Row& row) {
+    Json json = to_json(row.id, row.metric);
+    if (row.a) json["a"] = json_of(*row.a);
+    if (row.b) json["b"] = json_of(*row.b);
+    add_ratio(json, row.finding);
+    json["verdict"] = json_of(row.verdict);
+    json["evidence"] = row.a && row.b ? Json(name_of(row.finding.evidence)) : Json();
+    if (row.finding.some_runs_only) json["some_runs_only"] = true;
+    if (row.timed_out) json["timed_out"] = true;
+    if (row.finding.more_runs > 0) json["more_runs"] = row.finding.more_runs;
+    if (!row.error.empty()) json["error"] = row.error;
+    if (!row.benchmark.empty()) json["benchmark"] = row.benchmark;
+    if (row.threshold) json["threshold"] = *row.threshold;
+    if (row.allowance > 0) json["allowance"] = row.allowance;
+    if (row.drift) json["drift"] = *row.drift;
+    if (!row.waiver.empty()) json["waived"] = row.waiver;
+    return json;
+}
+
+Json json_of(const GeometricMean& mean) {
+    return {{"metric", mean.metric},
+            {"better", name_of(mean.better)},
+            {"ratio", mean.ratio},
+            {"count", mean.count}};
+}
+
+Json json_of(const SideLabel& side) {
+    return {{"description", side.description}, {"commit", text_or_null(side.commit)}};
+}
+
+Json json_of(const Candidate& candidate) {
+    const auto& commit = candidate.commit;
+    if (!commit) return {{"value", candidate.id}, {"label", candidate.label}};
+    return {{"commit", commit->id},
+            {"subject", commit->subject},
+            {"author", commit->author},
+            {"date", commit->date},
+            {"label", candidate.label}};
+}
+
+Json json_of(const Effect& effect) {
+    Json json;
+    add_ratio(json, effect.confirmation.finding);
+    json["explained"] = effect.explained;
+    json["confirmation"] = json_of(effect.confirmation);
+    return json;
+}
+
+Json json_of(const Culprit& culprit) {
+    Json json{{"kind", name_of(culprit.kind)}};
+    if (culprit.kind != CauseKind::switches) json.update(json_of(culprit.candidates.back()));
+    json["candidates"] = Json::array();
+    for (const Candidate& candidate : culprit.candidates) json["candidates"].push_back(candidate.id);
+    if (culprit.kind != CauseKind::switches) json["parent"] = culprit.parent.id;
+    if (culprit.moved_by) {
+        json["submodule"] = culprit.submodule;
+        json["moved_by"] = culprit.moved_by->id;
+    }
+    json.update(json_of(culprit.effects.front()));
+    json["other_effects"] = Json::array();
+    for (const Effect& effect : std::span(culprit.effects).subspan(1))
+        json["other_effects"].push_back(json_of(effect));
+    json["check"] = text_or_null(culprit.check);
+    if (!culprit.remark.empty()) json["remark"] = culprit.remark;
+    Json& details = json["details"] = {{"candidates", Json::array()}, {"parent", json_of(culprit.parent)}};
+    for (const Candidate& candidate : culprit.candidates) details["candidates"].push_back(json_of(candidate));
+    if (culprit.moved_by) details["moved_by"] = json_of(*culprit.moved_by);
+    return json;
+}
+
+Json json_of(const Suspects& suspects) {
+    return {{"first", suspects.first.id},
+            {"last", suspects.last.id},
+            {"count", suspects.count},
+            {"probability", suspects.probability},
+            {"details", {{"first", json_of(suspects.first)}, {"last", json_of(suspects.last)}}}};
+}
+
+Json json_of(const Search& search) {
+    Json json = to_json(search.id, search.metric);
+    json["rest"] = name_of(search.rest);
+    json["rest_ratio"] = search.rest_ratio;
+    if (search.suspects) json["suspects"] = json_of(*search.suspects);
+    json["measured"] = Json::array();
+    for (const auto& [candidate, depth, ratio] : search.chart) {
+        json["measured"].push_back(
+            {{"id", candidate.id}, {"label", candidate.label}, {"depth", depth}, {"ratio", ratio}});
+        if (candidate.commit) json["measured"].back()["subject"] = candidate.commit->subject;
+    }
+    return json;
+}
+
+Json json_of(const Skipped& skipped) {
+    Json json = json_of(skipped.candidate);
+    json["error"] = skipped.error;
+    return json;
+}
+
+Json json_of(const Difference& difference) {
+    return {{"what", difference.what}, {"a", difference.a}, {"b", difference.b}};
+}
+
+Json json_of(const Trend& trend) {
+    Json json = to_json(trend.id, trend.metric);
+    json["platform"] = trend.platform;
+    json["changes"] = Json::array();
+    for (const TrendChange& change : trend.changes) {
+        const auto ratio = change.ratio();
+        json["changes"].push_back({{"index", change.index},
+                                   {"commit", change.commit},
+                                   {"ratio", ratio ? Json(*ratio) : Json()},
+                                   {"before", change.before},
+                                   {"after", change.after},
+                                   {"verdict", name_of(trend.verdict_of(change))},
+                                   {"subject", text_or_null(change.subject)},
+                                   {"redefined", change.is_redefined},
+                                   {"bisect", text_or_null(change.bisect)}});
+    }
+    json["commits"] = trend.commits;
+    json["values"] = trend.values;
+    return json;
+}
+
+template <typename Item>
+Json json_of(const std::vector<Item>& items) {
+    Json json = Json::array();
+    for (const Item& item : items) json.push_back(json_of(item));
+    return json;
+}
+
+}  // namespace
+
+Json to_json(const Report& report) {
+    const Provenance& provenance = report.provenance;
+    Json json{{"schema", json_schema},
+              {"verdict", json_of(verdict_of(report))},
+              {"runs", report.runs},
+              {"builds", report.builds},
+              {"interrupted", report.interrupted}};
+    if (report.sides.size() > 1) {
+        json["threshold"] = report.threshold;
+        json["alpha"] = report.alpha;
+    }
+    if (report.is_gate) {
+        json["gate"] = passes(report) ? "passed" : "failed";
+        json["strict"] = report.is_strict;
+    }
+    if (report.is_suite) json["suite"] = true;
+    json["seed"] = provenance.seed;
+    json["command"] = provenance.command;
+    json["version"] = provenance.version;
+    json["date"] = provenance.date;
+    json["machine"] = to_json(provenance.machine);
+    json["device_models"] = report.device_models;
+    json["sides"] = json_of(report.sides);
+    json["notes"] = report.notes;
+    if (!report.differences.empty()) json["differences"] = json_of(report.differences);
+    if (report.sides.size() > 1) {
+        const std::vector<GeometricMean> means = geometric_means(report.rows);
+        json["geomean"] = means.empty() ? Json() : Json(means.front().ratio);
+        json["geomeans"] = json_of(means);
+    }
+    json["results"] = json_of(report.rows);
+    return json;
+}
+
+Json to_json(const BisectReport& report) {
+    Json json = to_json(report.ends);
+    json["verdict"] = name_of(report.verdict);
+    json["kind"] = name_of(report.kind);
+    json[report.kind == CauseKind::commit ? "commits" : "searched"] = report.searched;
+    json["resumed_runs"] = report.resumed_runs;
+    json["culprits"] = json_of(report.culprits);
+    json["other_changes"] = json_of(report.other_changes);
+    json["searches"] = json_of(report.searches);
+    json["skipped"] = json_of(report.skipped);
+    for (const Search& search : report.searches) {
+        if (search.suspects && !json.contains("suspects")) json["suspects"] = json_of(*search.suspects);
+    }
+    return json;
+}
+
+Json to_json(const HistoryReport& report) {
+    Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes}};
+    json["series"] = json_of(report.series);
+    return json;
+}
+
+Json to_json(const Machine& machine) {
+    return {{"cpu", machine.cpu},
+            {"cores", machine.cores},
+            {"memory_bytes", machine.memory_bytes},
+            {"system", machine.system},
+            {"architecture", machine.architecture},
+            {"host", machine.host},
+            {"facts", machine.facts}};
+}
+
+Json to_json(const BenchmarkId& id, const Metric& metric) {
+    Json json{{"name", name_of(id)}};
+    if (!id.case_name.empty()) {
+        json["variant"] = id.subject;
+        json["case"] = id.case_name;
+    }
+    json["device"] = id.device;
+    json["params"] = id.params;
+    json["metric"] = metric.name;
+    json["unit"] = metric.unit;
+    json["better"] = name_of(metric.better);
+    return json;
+}
+
+}  // namespace regress

@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "job/job.hpp"
+#include "measure/comparison.hpp"
+#include "measure/recording.hpp"
+#include "results/errors.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// Short cases are for a quick look. A GPU's workers are too slow to start for that.
+double default_seconds(const std::vector<Task>& tasks) {
+    std::set<std::pair<std::string, Params>> looks;
+    for (const Task& task : tasks) {
+        for (const Planned& planned : task.plan) {
+            if (task.sides.size() < 2 || !planned.is_variant() || task.settings->tag != "short" ||
+                !planned.device_model.empty())
+                return 60.0 * defaults::minutes;
+            looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
+        }
+    }
+    return static_cast<double>(defaults::short_case_seconds * looks.size());
+}
+
+Budget default_budget(const std::vector<Task>& tasks) {
+    // With fewer on both sides, a rank test can show little.
+    constexpr std::size_t least_samples = 10;
+    std::size_t rows = 0;
+    for (const Task& task : tasks) rows += count_rows(task.plan);
+    const Settings& shared = *tasks.front().settings;
+    const std::size_t least_pairs = PairedTest::pairs_to_settle(shared.alpha / static_cast<double>(rows));
+
+    Budget budget{.runs = 0, .seconds = default_seconds(tasks)};
+    for (const Task& task : tasks) {
+        const std::size_t warmups = task.settings->sampling.warmups;
+        const std::size_t alone = warmups + shared.samples.value_or(least_samples);
+        const std::size_t paired = task.sides.size() > 1 ? 2 * (warmups + least_pairs) : 0;
+        budget.runs += (defaults::runs_for_each_benchmark + (paired > 0 ? 0 : warmups)) * task.plan.size();
+        budget.least_runs += std::max(paired, alone) * task.plan.size();
+    }
+    return budget;
+}
+
+class JobRun {
+public:
+    JobRun(const std::vector<Task>& tasks, Progress& progress)
+        : tasks_(&tasks),
+          shared_(tasks.front().settings),
+          progress_(&progress),
+          sampler_(shared_->sampling, budget_for(*shared_, default_budget(tasks))),
+          builder_(*shared_, progress) {}
+
+    void run(const JobLimits& limits, Report& report) {
+        try {
+            for (const Task& task : *tasks_) task.settings->origin.blame([&] { prepare(task); });
+            if (refusal_ && slots_.empty()) std::rethrow_exception(refusal_);
+            measure(limits);
+        } catch (const Interrupted&) {
+            report.interrupted = true;
+        }
+        if (comparison_ && recording_) {
+            collect(comparison_->rows(), recording_->rows(), report);
+        } else {
+            collect_nothing(report);
+        }
+        close_report(report, builder_, sampler_);
+    }
+
+private:
+    // The rows of one benchmark, in one of the two lists.
+    struct Slot {
+        const Task* task;
+        bool is_paired;
+        std::size_t rows;
+    };
+
+    void prepare(const Task& task) {
+        Stage& stage = stages_.emplace_back(*task.settings, sampler_, builder_);
+        for (const Planned& planned : task.plan) {
+            try {
+                Benchmark benchmark = ready(stage, task, planned);
+                const bool is_paired = benchmark.b.runner != nullptr;
+                slots_.push_back({&task, is_paired, benchmark.gauges.size() + benchmark.unmeasured.size()});
+                (is_paired ? paired_ : alone_).push_back(std::move(benchmark));
+            } catch (const NothingToMeasure&) {
+                refusal_ = std::current_exception();
+            }
+        }
+    }
+
+    Benchmark ready(Stage& stage, const Task& task, const Planned& planned) {
+        try {
+            // A checkout or build that came to grief by chance is not tried again for each benchmark.
+            if (!mishap_.empty()) throw Failure(mishap_);
+            Stage trials(*task.settings, sampler_, builder_);
+            const bool is_b_alone = task.inspect && !task.inspect(trials, task, planned);
+            return stage.benchmark(planned, is_b_alone ? std::vector{task.sides.back()} : task.sides);
+        } catch (const Failure& failure) {
+            if (dynamic_cast<const Mishap*>(&failure) != nullptr) mishap_ = failure.what();
+            return {.unmeasured = unmeasured_rows(planned, failure.what())};
+        }
+    }
+
+    void measure(const JobLimits& limits) {
+        const auto gauges_in = [](const std::vector<Benchmark>& benchmarks) {
+            double gauges = 0;
+            for (const Benchmark& benchmark : benchmarks)
+                gauges += static_cast<double>(benchmark.gauges.size());
+            return gauges;
+        };
+        const double paired = std::max(gauges_in(paired_), 1.0);
+        Comparison& comparison = comparison_.emplace(
+            paired_, Criteria{.alpha = shared_->alpha * paired / (paired + gauges_in(alone_))},
+            sampler_.next_seed());
+        Recording& recording = recording_.emplace(alone_, limits.samples);
+        const bool holds_back = limits.share_after_regression < 1 && (shared_->max_runs || shared_->max_time);
+        for (bool is_open = true; is_open;) {
+            is_open = comparison.run_round(sampler_, *progress_);
+            is_open = recording.run_round(sampler_, *progress_) || is_open;
+            if (holds_back && sampler_.share_spent() >= limits.share_after_regression &&
+                std::ranges::count(comparison.verdicts(), Verdict::regressed) > 0)
+                return;
+        }
+    }
+
+    void collect(std::vector<Row> paired, std::vector<Row> alone, Report& report) const {
+        auto next_paired = paired.begin();
+        auto next_alone = alone.begin();
+        for (const Slot& slot : slots_) {
+            for (std::size_t i = 0; i < slot.rows; ++i) {
+                Row& row =
+                    report.rows.emplace_back(std::move(*(slot.is_paired ? next_paired : next_alone)++));
+                row.benchmark = slot.task->settings->label;
+                if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
+            }
+        }
+        for (const Task& task : *tasks_) {
+            report.device_models.merge(device_models_of(task.plan));
+            report.is_suite = report.is_suite || task.settings->harness;
+        }
+    }
+
+    void collect_nothing(Report& report) const {
+        for (const Task& task : *tasks_) {
+            for (const Planned& planned : task.plan) {
+                for (const Row& row : unmeasured_rows(planned, ""))
+                    report.rows.emplace_back(row).benchmark = task.settings->label;
+            }
+        }
+    }
+
+    const std::vector<Task>* tasks_;
+    const Settings* shared_;
+    Progress* progress_;
+    Sampler sampler_;
+    Builder builder_;
+    std::deque<Stage> stages_;
+    std::vector<Benchmark> paired_;
+    std::vector<Benchmark> alone_;
+    std::vector<Slot> slots_;
+    std::optional<Comparison> comparison_;
+    std::optional<Recording> recording_;
+    std::string mishap_;
+    std::exception_ptr refusal_;  // of a suite in which the filter matched nothing
+};
+
+}  // namespace
+
+void run_job(const std::vector<Task>& tasks, const JobLimits& limits, Report& report, Progress& progress) {
+    JobRun(tasks, progress).run(limits, report);
+}
+
+}  // namespace regress

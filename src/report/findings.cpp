@@ -1,0 +1,136 @@
+#include "report/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "results/units.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// JSON has them all.
+std::vector<std::string> first_and_last(std::vector<std::string> items) {
+    constexpr std::ptrdiff_t at_each_end = 8;
+    if (std::ssize(items) > 2 * at_each_end)
+        *items.erase(items.begin() + at_each_end, items.end() - at_each_end - 1) = "…";
+    return items;
+}
+
+Accusation accuse(const Culprit& culprit, std::string_view subject) {
+    Accusation words{&culprit};
+    if (culprit.moved_by) words.remarks.push_back("It came in with " + title_of(*culprit.moved_by));
+    if (!culprit.remark.empty()) words.remarks.push_back(culprit.remark);
+    std::vector<std::string> names;
+    names.reserve(culprit.candidates.size());
+    for (const Candidate& each : culprit.candidates)
+        names.push_back(title_of(each) + (each.commit ? fmt::format(" ({})", each.commit->author) : ""));
+    const std::string place = culprit.submodule.empty() ? "" : ", in submodule " + culprit.submodule;
+    if (culprit.kind == CauseKind::switches) {
+        words.who = names.size() == 1
+                        ? fmt::format("{} is the switch {}", subject, names.front())
+                        : fmt::format("{} is these switches together: {}", subject, join(names, " "));
+    } else if (names.size() > 1) {
+        words.who = fmt::format("{} is one of {}{}, which could not be told apart:", subject,
+                                count_of(names.size(), culprit.kind), place);
+        words.details = first_and_last(names);
+    } else {
+        const Candidate& only = culprit.candidates.front();
+        words.who = fmt::format("{} is {}{}", subject, only.id, place);
+        if (only.commit)
+            words.details = {only.commit->subject,
+                             fmt::format("{}, {}", only.commit->author, only.commit->date)};
+    }
+    return words;
+}
+
+std::string about(const Search& search, const BisectReport& report) {
+    return report.ends.rows.size() > 1 ? fmt::format(" in {} ({})", title_of(search.id), search.metric.name)
+                                       : "";
+}
+
+bool explains(const Culprit& culprit, const Search& search) {
+    return std::ranges::any_of(culprit.effects, [&](const Effect& effect) {
+        return is_of(effect.confirmation, search.id, search.metric);
+    });
+}
+
+std::vector<std::string> rest_of(const Search& search, const BisectReport& report) {
+    const auto is_its = [&](const Culprit& culprit) { return explains(culprit, search); };
+    const bool is_rest =
+        std::ranges::any_of(report.culprits, is_its) || std::ranges::any_of(report.other_changes, is_its);
+    const std::string rest =
+        fmt::format("The {}{}, about {},", is_rest ? "rest" : "change", about(search, report),
+                    format_ratio(search.rest_ratio, std::nullopt));
+    switch (search.rest) {
+        case Rest::none: return {};
+        case Rest::offset: return {rest + " goes the other way, and was not searched."};
+        case Rest::creep:
+            return {rest + " is a slow creep: it is spread thinly, and no single step in it was confirmed."};
+        case Rest::open: break;
+    }
+    std::vector<std::string> sentences{rest + " has no confirmed cause."};
+    if (const auto& suspects = search.suspects) {
+        const std::string who =
+            suspects->count == 1
+                ? "is " + title_of(suspects->last)
+                : fmt::format("are the {} from {} to {}", count_of(suspects->count, report.kind),
+                              suspects->first.label, suspects->last.label);
+        sentences.push_back(fmt::format("The likeliest {} ({:.0f}%, if there is one cause).", who,
+                                        100 * suspects->probability));
+    }
+    return sentences;
+}
+
+}  // namespace
+
+std::vector<Accusation> accusations_in(const BisectReport& report) {
+    std::vector<Accusation> all;
+    const std::size_t count = report.culprits.size();
+    all.reserve(count + report.other_changes.size());
+    for (const Culprit& culprit : report.culprits)
+        all.push_back(accuse(
+            culprit, count == 1 ? "The culprit" : fmt::format("Culprit {} of {}", all.size() + 1, count)));
+    for (const Culprit& change : report.other_changes)
+        all.push_back(accuse(change, "A change that is not to blame"));
+    return all;
+}
+
+std::string share_sentence(const Effect& effect) {
+    return effect.explained == 0 ? ""
+                                 : fmt::format("That explains about {:.0f}% of the change between the ends.",
+                                               100 * effect.explained);
+}
+
+std::vector<std::string> loose_ends(const BisectReport& report) {
+    std::vector<std::string> sentences;
+    for (const Search& search : report.searches)
+        std::ranges::move(rest_of(search, report), std::back_inserter(sentences));
+    if (!report.searches.empty() || !report.culprits.empty() || report.ends.is_gate) return sentences;
+    if (report.verdict == Verdict::unchanged) return {"The ends do not differ, so nothing is to blame."};
+    return {report.verdict == Verdict::failed ? "An end could not be measured, so nothing is blamed."
+                                              : "The ends were not shown to differ, so nothing is blamed."};
+}
+
+std::vector<std::string> skipped_in(const BisectReport& report) {
+    std::vector<std::string> errors;
+    errors.reserve(report.skipped.size());
+    for (const Skipped& skipped : report.skipped) errors.push_back(split(skipped.error, '\n').front());
+    return first_and_last(errors);
+}
+
+std::string chart_title(const Search& search, const BisectReport& report) {
+    return fmt::format("Measured{}, roughly, against the good end", about(search, report));
+}
+
+std::set<std::string> blamed_in(const Search& search, const BisectReport& report) {
+    std::set<std::string> ids;
+    for (const Culprit& culprit : report.culprits) {
+        if (culprit.kind != CauseKind::switches && explains(culprit, search))
+            ids.insert(culprit.candidates.back().id);
+    }
+    return ids;
+}
+
+}  // namespace regress

@@ -1,0 +1,37 @@
+// What a bisect found, in words. They hold users' text as it is.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "results/report.hpp"
+
+namespace regress {
+
+struct Accusation {
+    const Culprit* culprit;
+    std::string who;                   // "The culprit is 1a2b…"
+    std::vector<std::string> details;  // its subject and author, or its candidates
+    std::vector<std::string> remarks;
+};
+
+// The culprits, then the changes that are not to blame.
+std::vector<Accusation> accusations_in(const BisectReport& report);
+
+// "That explains about 96% of the change between the ends."
+std::string share_sentence(const Effect& effect);
+
+// What is left unexplained, or why nothing is blamed.
+std::vector<std::string> loose_ends(const BisectReport& report);
+
+// The first line of each error, cut to the first and last few.
+std::vector<std::string> skipped_in(const BisectReport& report);
+
+// "Measured in NAME (wall), roughly, against the good end".
+std::string chart_title(const Search& search, const BisectReport& report);
+
+// The ids of the search's points that are culprits.
+std::set<std::string> blamed_in(const Search& search, const BisectReport& report);
+
+}  // namespace regress

@@ -1,0 +1,116 @@
+// The page draws itself from the JSON report and the words for it. Its scripts only ever set text, never
+// markup.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "formats/own_json.hpp"
+#include "report/findings.hpp"
+#include "report/outline.hpp"
+#include "report/page/assets.hpp"
+#include "report/writers.hpp"
+#include "text/printable.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+std::string html_text(std::string_view text) {
+    return join(split(join(split(text, '&'), "&amp;"), '<'), "&lt;");
+}
+
+std::string row_sentence(const Row& row) {
+    return std::string(trim(TextStyle().row(row)));
+}
+
+void make_printable(Json& json) {
+    if (json.is_string()) json = printable_lines(json.get_ref<const std::string&>());
+    if (!json.is_structured()) return;
+    for (Json& inner : json) make_printable(inner);
+}
+
+Json findings_words(const BisectReport& report) {
+    Json words{{"culprits", Json::array()},
+               {"charts", Json::array()},
+               {"loose_ends", loose_ends(report)},
+               {"skipped", skipped_in(report)}};
+    for (const Accusation& each : accusations_in(report)) {
+        std::vector<std::string> sentences = each.remarks;
+        for (const Effect& effect : each.culprit->effects)
+            sentences.push_back(fmt::format("On fresh runs against {}, {}. {}", each.culprit->parent.label,
+                                            row_sentence(effect.confirmation), share_sentence(effect)));
+        words["culprits"].push_back({{"who", each.who}, {"details", each.details}, {"sentences", sentences}});
+    }
+    for (const Search& search : report.searches)
+        words["charts"].push_back(
+            {{"title", chart_title(search, report)}, {"blamed", blamed_in(search, report)}});
+    return words;
+}
+
+// Its `order` lists the rows or series worst first, and `items` has the words for each.
+Json words_for_page(const Document& document) {
+    Json words{{"heading", heading_of(document)}, {"items", Json::array()}, {"order", Json::array()}};
+    if (const auto* history = std::get_if<HistoryReport>(&document)) {
+        words["tally"] = tally_of(*history);
+        words["remarks"] = history->notes;
+        for (const Trend* trend : worst_first(history->series))
+            words["order"].push_back(trend - history->series.data());
+        for (const Trend& trend : history->series) {
+            Json sentences = Json::array();
+            for (const TrendChange& change : trend.changes)
+                sentences.push_back(change_sentence(trend, change));
+            words["items"].push_back(
+                {{"title", printable(title_of(trend, *history))}, {"sentences", sentences}});
+        }
+        return words;
+    }
+    const Report& report = *comparison_in(document);
+    words["tally"] = tally_of(report.rows);
+    words["remarks"] = remarks_on(report);
+    words["cost"] = cost_of(report);
+    words["machine"] = facts_of(report.provenance.machine);
+    for (const Row* row : worst_first(report.rows)) words["order"].push_back(row - report.rows.data());
+    for (const Row& row : report.rows)
+        words["items"].push_back({{"title", printable(title_of(row.id))},
+                                  {"verdict", verdict_word(row)},
+                                  {"sentence", row_sentence(row)}});
+    if (const auto* bisect = std::get_if<BisectReport>(&document))
+        words["findings"] = findings_words(*bisect);
+    return words;
+}
+
+}  // namespace
+
+std::string write_html(const Document& document) {
+    Json data;
+    data["words"] = words_for_page(document);
+    data["report"] = std::visit([](const auto& report) { return to_json(report); }, document);
+    make_printable(data);
+    // Without a < nothing can end the element.
+    const std::string json =
+        join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), '<'), "\\u003c");
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>
+{1}</style>
+</head>
+<body>
+<main><h1>{0}</h1><pre>{2}</pre></main>
+<script type="application/json" id="data">{3}</script>
+<script>
+'use strict';
+{4}</script>
+</body>
+</html>
+)",
+                       html_text(heading_of(document)), page_style(), html_text(write_text(document)), json,
+                       page_script());
+}
+
+}  // namespace regress

@@ -1,0 +1,199 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "report/chart.hpp"
+#include "report/findings.hpp"
+#include "report/markdown.hpp"
+#include "report/outline.hpp"
+#include "report/sentence.hpp"
+#include "report/writers.hpp"
+#include "results/units.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+using markdown::code;
+using markdown::prose;
+using Cells = std::vector<std::string>;
+
+// GitHub refuses a comment of more than 65,536 characters.
+constexpr std::size_t bytes_for_a_table = 22'000;
+
+// As many rows as fit, and a line on the rest.
+std::string capped_table(const Cells& titles, std::vector<Cells> rows) {
+    std::size_t shown = 0;
+    for (std::size_t bytes = 0; shown < rows.size() && bytes < bytes_for_a_table; ++shown)
+        bytes += join(rows[shown], " | ").size() + 5;
+    const std::size_t left_out = rows.size() - shown;
+    rows.resize(shown);
+    return markdown::table(titles, rows) +
+           (left_out > 0 ? fmt::format("\nAnd {} more, which the HTML and CSV reports hold.\n", left_out)
+                         : "");
+}
+
+std::string prose_list(const std::vector<std::string>& sentences) {
+    Cells items(sentences.size());
+    std::ranges::transform(sentences, items.begin(), prose);
+    return markdown::list(items);
+}
+
+Cells cells_of(const Row& row, bool has_two_sides) {
+    const auto value = [&](const std::optional<Series>& side) {
+        return side && side->size() > 0 ? prose(format_value(typical(*side), row.metric.unit)) : "";
+    };
+    const std::string name =
+        code(title_of(row.id)) + (row.metric.name == "wall" ? "" : " " + prose("(" + row.metric.name + ")"));
+    const std::string runs = std::to_string(std::max(row.a ? row.a->size() : 0, row.b ? row.b->size() : 0));
+    if (!has_two_sides) return {name, row.error.empty() ? value(row.a) : "failed", runs};
+    const bool is_bad =
+        row.waiver.empty() && (row.verdict == Verdict::regressed || row.verdict == Verdict::failed);
+    const std::string verdict = verdict_word(row) + (row.finding.some_runs_only ? " in some runs" : "");
+    return {name,
+            is_bad ? "**" + verdict + "**" : verdict,
+            row.finding.ratio ? format_ratio(*row.finding.ratio, row.finding.interval) : "",
+            value(row.a),
+            value(row.b),
+            runs};
+}
+
+std::string results_markdown(const Report& report) {
+    const bool has_two_sides =
+        report.sides.size() > 1 ||
+        std::ranges::any_of(report.rows, [](const Row& row) { return row.b.has_value(); });
+    const Cells titles = has_two_sides ? Cells{"benchmark", "verdict", "change", "A", "B", "samples"}
+                                       : Cells{"benchmark", "median", "samples"};
+    std::vector<Cells> notable;
+    std::vector<Cells> unchanged;
+    for (const Row* row : worst_first(report.rows))
+        (row->verdict == Verdict::unchanged ? unchanged : notable).push_back(cells_of(*row, has_two_sides));
+    constexpr std::size_t most_unfolded = 3;
+    if (unchanged.size() <= most_unfolded)
+        std::ranges::move(std::exchange(unchanged, {}), std::back_inserter(notable));
+    return paragraphs(
+        {capped_table(titles, notable),
+         markdown::folded(fmt::format("{} unchanged", unchanged.size()), capped_table(titles, unchanged))});
+}
+
+std::string excuses_markdown(const Report& report) {
+    constexpr std::size_t most_bytes = 8000;
+    std::vector<std::string> parts;
+    std::set<std::string> seen{""};
+    std::size_t bytes = 0;
+    for (const Row& row : report.rows) {
+        if (bytes > most_bytes) break;
+        std::string part;
+        if (!row.waiver.empty())
+            part = fmt::format("{} is waived: {}\n", code(title_of(row.id)), prose(row.waiver));
+        if (seen.insert(row.error).second)
+            part = paragraphs({part, code(title_of(row.id)) + " failed:\n", markdown::fenced(row.error)});
+        bytes += parts.emplace_back(part).size();
+    }
+    return paragraphs(parts);
+}
+
+std::string findings_markdown(const BisectReport& report) {
+    std::vector<std::string> parts;
+    for (const Accusation& words : accusations_in(report)) {
+        const Culprit& culprit = *words.culprit;
+        std::vector<std::string> facts = words.details;
+        facts.insert(facts.end(), words.remarks.begin(), words.remarks.end());
+        for (const Effect& effect : culprit.effects) {
+            const Sentence sentence = sentence_for(effect.confirmation);
+            facts.push_back(
+                fmt::format("On fresh runs{}, {} {}{}. {}",
+                            culprit.parent.label.empty() ? "" : " against " + culprit.parent.label,
+                            sentence.subject, sentence.verdict, sentence.rest, share_sentence(effect)));
+        }
+        parts.insert(parts.end(), {"### " + prose(words.who) + "\n", prose_list(facts)});
+        if (!culprit.check.empty())
+            parts.insert(parts.end(), {"To see it for yourself:\n", markdown::fenced(culprit.check, "sh")});
+    }
+    parts.push_back(prose_list(loose_ends(report)));
+    for (const Search& search : report.searches) {
+        if (search.chart.size() < 3) continue;
+        parts.push_back(
+            markdown::folded("What was measured",
+                             prose(chart_title(search, report)) + ":\n\n" +
+                                 markdown::fenced(chart_text(search.chart, blamed_in(search, report), 0))));
+    }
+    parts.push_back(markdown::folded(fmt::format("{} could not be measured", report.skipped.size()),
+                                     prose_list(skipped_in(report))));
+    return paragraphs(parts);
+}
+
+std::string circumstances_markdown(const Report& report, bool is_bug_report) {
+    std::vector<Cells> facts;
+    for (const auto& [name, value] : facts_of(report.provenance.machine)) {
+        if (!value.empty()) facts.push_back({code(name), prose(value)});
+    }
+    const Provenance& provenance = report.provenance;
+    const std::string by =
+        provenance.version.empty()
+            ? ""
+            : prose(fmt::format(" By regress {}, {}.", provenance.version, provenance.date));
+    const std::string text =
+        paragraphs({prose(cost_of(report)) + " " + by + "\n", markdown::fenced(provenance.command, "sh"),
+                    report.runs > 0 ? markdown::table({"machine", ""}, facts) : ""});
+    return is_bug_report ? "### How it was measured\n\n" + text
+                         : markdown::folded("How it was measured", text);
+}
+
+std::string history_markdown(const HistoryReport& report) {
+    std::vector<Cells> changes;
+    std::vector<Cells> steady;
+    for (const Trend* trend : worst_first(report.series)) {
+        const std::string name = code(title_of(*trend, report));
+        const auto value = [&](double number) { return prose(format_value(number, trend->metric.unit)); };
+        if (trend->changes.empty() && !trend->values.empty())
+            steady.push_back({name, sparkline(trend->values), value(trend->values.back()),
+                              std::to_string(trend->values.size())});
+        for (const TrendChange& change : trend->changes) {
+            const auto ratio = change.ratio();
+            changes.push_back({name, sparkline(trend->values),
+                               std::string(name_of(trend->verdict_of(change))) +
+                                   (ratio ? " " + format_ratio(*ratio, std::nullopt) : ""),
+                               value(change.before) + " → " + value(change.after),
+                               code(commit_label(change.commit)) + " " + prose(change.subject),
+                               change.is_redefined ? "its definition changed" : code(change.bisect)});
+        }
+    }
+    return paragraphs(
+        {tally_of(report) + "\n",
+         capped_table({"benchmark", "trend", "change", "levels", "first seen at", "to find the commit"},
+                      changes),
+         markdown::folded(fmt::format("{} with no change", steady.size()),
+                          capped_table({"benchmark", "trend", "now", "points"}, steady)),
+         prose_list(report.notes)});
+}
+
+}  // namespace
+
+std::string write_markdown(const Document& document) {
+    const std::string heading = "## " + heading_of(document) + "\n";
+    const Report* report = comparison_in(document);
+    if (report == nullptr) return paragraphs({heading, history_markdown(std::get<HistoryReport>(document))});
+    const auto* bisect = std::get_if<BisectReport>(&document);
+    const bool is_bug_report = bisect != nullptr && !report->is_gate;
+    Cells sides;
+    if (report->sides.size() > 1) {
+        sides = {(is_bug_report ? "A, good: " : "A: ") + prose(report->sides[0].description),
+                 (is_bug_report ? "B, bad: " : "B: ") + prose(report->sides[1].description)};
+    }
+    std::vector<Cells> differences;
+    differences.reserve(report->differences.size());
+    for (const auto& [what, a, b] : report->differences)
+        differences.push_back({code(what), code(a), code(b)});
+    const std::string findings = bisect != nullptr ? findings_markdown(*bisect) : "";
+    const std::string tally = tally_of(report->rows);
+    return paragraphs({heading, is_bug_report ? findings : "", is_bug_report ? "### The two ends\n" : "",
+                       tally.empty() || is_bug_report ? "" : tally + "\n", markdown::list(sides),
+                       results_markdown(*report), excuses_markdown(*report), is_bug_report ? "" : findings,
+                       markdown::table({"also different", "A", "B"}, differences),
+                       prose_list(remarks_on(*report)), circumstances_markdown(*report, is_bug_report)});
+}
+
+}  // namespace regress

@@ -1,0 +1,174 @@
+#include "report/outline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "results/units.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+namespace {
+
+// Above zero for the worse.
+double harm_of(std::optional<double> ratio, Better better) {
+    if (!ratio) return 0;
+    const double change = std::log(std::max(*ratio, 1e-300));
+    return better == Better::lower ? change : -change;
+}
+
+template <typename Item, typename Rank>
+std::vector<const Item*> sorted_by(const std::vector<Item>& items, Rank rank) {
+    std::vector<const Item*> order(items.size());
+    std::ranges::transform(items, order.begin(), [](const Item& item) { return &item; });
+    std::ranges::stable_sort(order, {}, [&](const Item* item) { return rank(*item); });
+    return order;
+}
+
+std::string thresholds_of(const Report& report) {
+    std::vector<double> thresholds;
+    for (const Row& row : report.rows) {
+        if (row.threshold) thresholds.push_back(*row.threshold);
+    }
+    if (thresholds.empty()) thresholds.push_back(report.threshold);
+    const auto [least, most] = std::ranges::minmax(thresholds);
+    return least == most ? fmt::format("threshold {:g}%", 100 * least)
+                         : fmt::format("thresholds {:g}% to {:g}%", 100 * least, 100 * most);
+}
+
+}  // namespace
+
+const Report* comparison_in(const Document& document) {
+    if (const auto* bisect = std::get_if<BisectReport>(&document)) return &bisect->ends;
+    return std::get_if<Report>(&document);
+}
+
+std::string heading_of(const Document& document) {
+    const Report* report = comparison_in(document);
+    if (report == nullptr) return "Benchmark history";
+    if (report->is_gate) return fmt::format("Performance gate: {}", passes(*report) ? "passed" : "failed");
+    if (const auto* bisect = std::get_if<BisectReport>(&document))
+        return fmt::format("Bisect: {}", name_of(bisect->verdict));
+    const auto verdict = verdict_of(*report);
+    return verdict ? fmt::format("Benchmarks: {}", name_of(*verdict)) : "Benchmarks";
+}
+
+std::vector<const Row*> worst_first(const std::vector<Row>& rows) {
+    return sorted_by(rows, [](const Row& row) {
+        // By Verdict. What has vanished matters more than what stayed, and what is waived less than what is
+        // open.
+        constexpr std::array ranks{0, 1, 3, 5, 7, 6, 2};
+        const int rank = row.waiver.empty()
+                             ? ranks.at(static_cast<std::size_t>(row.verdict.value_or(Verdict::unchanged)))
+                             : 4;
+        const double harm = row.verdict == Verdict::regressed && !row.finding.ratio
+                                ? HUGE_VAL
+                                : harm_of(row.finding.ratio, row.metric.better);
+        return std::pair(rank, row.verdict == Verdict::unchanged ? 0 : -harm);
+    });
+}
+
+std::vector<const Trend*> worst_first(const std::vector<Trend>& series) {
+    return sorted_by(series, [](const Trend& trend) {
+        return std::pair(
+            trend.changes.empty(),
+            trend.changes.empty() ? 0 : -harm_of(trend.changes.back().ratio(), trend.metric.better));
+    });
+}
+
+std::string verdict_word(const Row& row) {
+    if (!row.waiver.empty()) return "waived";
+    return row.verdict ? std::string(name_of(*row.verdict)) : "";
+}
+
+std::string tally_of(const std::vector<Row>& rows) {
+    std::vector<std::pair<std::string, std::size_t>> counts;
+    for (const Row* row : worst_first(rows)) {
+        if (!row->verdict) continue;
+        if (counts.empty() || counts.back().first != verdict_word(*row))
+            counts.emplace_back(verdict_word(*row), 0);
+        ++counts.back().second;
+    }
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [word, count] : counts) parts.push_back(fmt::format("{} {}", count, word));
+    return parts.empty() ? "" : join(parts, ", ") + ".";
+}
+
+std::string tally_of(const HistoryReport& report) {
+    std::size_t changes = 0;
+    for (const Trend& trend : report.series) changes += trend.changes.size();
+    return fmt::format("{} in {} series{}.", changes == 0 ? "No change" : count_of(changes, "change"),
+                       report.series.size(),
+                       report.threshold > 0 ? fmt::format("; threshold {:g}%", 100 * report.threshold) : "");
+}
+
+std::vector<std::string> remarks_on(const Report& report) {
+    std::vector<std::string> remarks;
+    for (const GeometricMean& mean : geometric_means(report.rows)) {
+        if (!report.is_suite || mean.count < 2) continue;
+        remarks.push_back(fmt::format("Geometric mean of {} ({}, {} is better): {}.", mean.count, mean.metric,
+                                      name_of(mean.better), format_ratio(mean.ratio, std::nullopt)));
+    }
+    const auto has = [&](Evidence evidence) {
+        return std::ranges::any_of(report.rows,
+                                   [&](const Row& row) { return row.finding.evidence == evidence; });
+    };
+    if (report.interrupted) remarks.emplace_back("Interrupted: this is what was known so far.");
+    if (has(Evidence::unpaired))
+        remarks.emplace_back(
+            "The sides ran at different times (unpaired), so a drift of the machine can look like a change.");
+    if (has(Evidence::single))
+        remarks.emplace_back(
+            "Where a side has a single number there is no interval, and the threshold alone decides.");
+    for (const auto& [device, model] : report.device_models)
+        remarks.push_back(fmt::format("{} is {}.", device, model));
+    remarks.insert(remarks.end(), report.notes.begin(), report.notes.end());
+    return remarks;
+}
+
+std::string cost_of(const Report& report) {
+    const Machine& machine = report.provenance.machine;
+    const std::string criteria =
+        report.alpha > 0 ? fmt::format("; {}, alpha {:g}", thresholds_of(report), report.alpha) : "";
+    if (report.is_suite && report.runs == 0 && report.builds == 0)
+        return "From stored results" + criteria + ".";
+    std::string cost = count_of(report.runs, "run");
+    if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
+    if (machine.cores > 0)
+        cost += fmt::format(" on {} ({})", machine.cpu.empty() ? machine.architecture : machine.cpu,
+                            count_of(machine.cores, "core"));
+    return cost + criteria + ".";
+}
+
+std::string title_of(const Trend& trend, const HistoryReport& report) {
+    std::string title = title_of(trend.id);
+    if (trend.metric.name != "wall" && trend.metric.name != "value")
+        title += fmt::format(" ({})", trend.metric.name);
+    const auto is_elsewhere = [&](const Trend& other) { return other.platform != trend.platform; };
+    return !trend.platform.empty() && std::ranges::any_of(report.series, is_elsewhere)
+               ? title + " on " + trend.platform
+               : title;
+}
+
+std::string commit_label(const std::string& commit) {
+    constexpr std::size_t digits_of_an_id = 40;
+    return commit.size() == digits_of_an_id &&
+                   commit.find_first_not_of("0123456789abcdef") == std::string::npos
+               ? short_id(commit)
+               : commit;
+}
+
+std::string change_sentence(const Trend& trend, const TrendChange& change) {
+    const auto ratio = change.ratio();
+    return fmt::format("{} at {}{}: {}{} → {}{}", name_of(trend.verdict_of(change)),
+                       commit_label(change.commit), change.subject.empty() ? "" : " (" + change.subject + ")",
+                       ratio ? format_ratio(*ratio, std::nullopt) + ", " : "",
+                       format_value(change.before, trend.metric.unit),
+                       format_value(change.after, trend.metric.unit),
+                       change.is_redefined ? "; the benchmark's own definition changed there" : "");
+}
+
+}  // namespace regress

@@ -1,0 +1,45 @@
+// What every format says, and in which order. The texts hold users' text as it is.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/document.hpp"
+
+namespace regress {
+
+// The comparison in it, or null for a history.
+const Report* comparison_in(const Document& document);
+
+// "Performance gate: failed", "Bisect: regressed".
+std::string heading_of(const Document& document);
+
+// By verdict, and within one, the larger change for the worse first.
+std::vector<const Row*> worst_first(const std::vector<Row>& rows);
+
+// By their last change: regressions, then improvements, then those without any.
+std::vector<const Trend*> worst_first(const std::vector<Trend>& series);
+
+// The verdict's name, "waived", or nothing.
+std::string verdict_word(const Row& row);
+
+// "2 regressed, 17 unchanged."
+std::string tally_of(const std::vector<Row>& rows);
+std::string tally_of(const HistoryReport& report);
+
+// The means, what limits the result, and the notes.
+std::vector<std::string> remarks_on(const Report& report);
+
+// "42 runs on AMD EPYC (2 cores); threshold 2%, alpha 0.01." Empty if nothing of that is known.
+std::string cost_of(const Report& report);
+
+// Its name, and its metric and platform where they tell it from the others.
+std::string title_of(const Trend& trend, const HistoryReport& report);
+
+// "regressed at 1a2b3c4d5e: +5.9%, 10.1 ms → 10.7 ms".
+std::string change_sentence(const Trend& trend, const TrendChange& change);
+
+// A full id cut short; any other name as it is.
+std::string commit_label(const std::string& commit);
+
+}  // namespace regress

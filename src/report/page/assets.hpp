@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace regress {
+
+// The files of this folder, compiled in.
+std::string_view page_style();
+std::string_view page_script();
+
+}  // namespace regress

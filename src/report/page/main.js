@@ -1,0 +1,28 @@
+// Replaces the plain text, which stays where scripts may not run.
+
+function themeButton() {
+  const button = html('button', {id: 'theme', click: () => use(document.documentElement.dataset.theme !== 'dark')});
+  function use(isDark) {
+    document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
+    button.textContent = isDark ? 'Light' : 'Dark';
+  }
+  const system = matchMedia('(prefers-color-scheme: dark)');
+  system.addEventListener('change', () => use(system.matches));
+  use(system.matches);
+  return button;
+}
+
+function page({report, words}) {
+  const [kind, outcome] = words.heading.split(': ');
+  const sides = report.sides ?? [];
+  const findings = words.findings && findingsSection(report, words.findings);
+  return html('main', {},
+    html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome}, outcome)]), themeButton()),
+    html('p', {}, words.tally),
+    sides.map((side, i) => html('p', {class: 'faint'},
+      sides.length > 1 && html('b', {class: i === 0 ? 'a' : 'b'}, i === 0 ? 'A ' : 'B '), side.description)),
+    findings, report.series ? trendsSection(report, words) : resultsSection(report, words),
+    circumstancesSection(report, words));
+}
+
+document.querySelector('main').replaceWith(page(JSON.parse(document.getElementById('data').textContent)));

@@ -1,0 +1,28 @@
+#include "report/writers.hpp"
+
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "formats/own_json.hpp"
+
+namespace regress {
+
+std::string write_as(const std::string& format, const Document& document, const TextStyle& style) {
+    if (format == "json")
+        return to_text(std::visit([](const auto& report) { return to_json(report); }, document));
+    if (format == "markdown") return write_markdown(document);
+    if (format == "junit") return write_junit(document);
+    if (format == "csv") return write_csv(document);
+    return format == "html" ? write_html(document) : write_text(document, style);
+}
+
+std::string format_for_file(const std::string& file) {
+    static const std::map<std::string, std::string> formats{{".txt", "text"},    {".json", "json"},
+                                                            {".md", "markdown"}, {".xml", "junit"},
+                                                            {".html", "html"},   {".csv", "csv"}};
+    const auto found = formats.find(std::filesystem::path(file).extension());
+    return found != formats.end() ? found->second : "";
+}
+
+}  // namespace regress

@@ -1,0 +1,28 @@
+#include "results/row_choice.hpp"
+
+#include <cmath>
+
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace regress {
+
+bool RowChoice::takes(const BenchmarkId& id, const std::string& metric_name) const {
+    return (!name || name->find(name_of(id)) || name->find(title_of(id))) &&
+           (device.empty() || id.device == device || id.device.starts_with(device + ":")) &&
+           (metric.empty() || metric == metric_name);
+}
+
+Pattern pattern_for_name(const std::string& name) {
+    std::vector<std::string> parts = split(name, '*');
+    for (std::string& part : parts) part = escape_in_pattern(part);
+    return {R"((?s)\A)" + join(parts, ".*") + R"((?:/.*)?\z)", "name"};
+}
+
+bool Waiver::covers(const Row& row) const {
+    const bool may_have_regressed = verdict == Verdict::regressed && row.verdict == Verdict::inconclusive;
+    if ((row.verdict != verdict && !may_have_regressed) || !rows.takes(row.id, row.metric.name)) return false;
+    return !up_to || (row.finding.ratio && std::abs(*row.finding.ratio - 1) <= *up_to + 1e-9);
+}
+
+}  // namespace regress

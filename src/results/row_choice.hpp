@@ -1,0 +1,39 @@
+// What a config says about some rows only.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "results/pattern.hpp"
+#include "results/row.hpp"
+
+namespace regress {
+
+// Rows by their name, device and metric. What is left out takes all.
+struct RowChoice {
+    std::optional<Pattern> name;
+    std::string device;  // with or without its index
+    std::string metric;
+
+    [[nodiscard]] bool takes(const BenchmarkId& id, const std::string& metric_name) const;
+};
+
+// For the name itself, in which * stands for any text, and for all that lies below it after a slash.
+Pattern pattern_for_name(const std::string& name);
+
+struct ThresholdRule {
+    RowChoice rows;
+    double threshold = 0;
+};
+
+struct Waiver {
+    RowChoice rows;
+    Verdict verdict = Verdict::regressed;
+    std::optional<double> up_to;  // the largest change that is accepted
+    std::string reason;
+    std::string place;
+
+    [[nodiscard]] bool covers(const Row& row) const;
+};
+
+}  // namespace regress

@@ -1,0 +1,233 @@
+#include "stats/change_points.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "stats/step_fit.hpp"
+#include "stats/summary.hpp"
+
+namespace regress {
+namespace {
+
+// A level must last this long, or at either end of the series, that long.
+constexpr std::size_t least_run = 5;
+constexpr std::size_t least_run_at_end = 3;
+
+// Squared z scores. These and the other factors here were set by simulation: see bench/change_points.cpp.
+// An estimate of the noise is itself noisy, so where it serves as a floor only a part of it counts.
+constexpr double enough_to_look = 12;
+constexpr double enough_to_move = 30;
+
+// Further values say little about a step, and their noise may differ.
+constexpr std::size_t widest_reach = 200;
+
+// The standard deviation from one value to the next, which neither steps nor outliers inflate.
+double noise_of(std::span<const double> values) {
+    std::vector<double> moves;
+    moves.reserve(values.size());
+    for (std::size_t i = 1; i < values.size(); ++i) moves.push_back(std::abs(values[i] - values[i - 1]));
+    constexpr double median_in_deviations = 0.6745 * std::numbers::sqrt2;
+    constexpr double quartile_in_deviations = 1.15 * std::numbers::sqrt2;
+    // With a coarse clock most moves are none at all.
+    const double usual = median(moves) / median_in_deviations;
+    return usual > 0 ? usual : quantile(moves, 0.75) / quartile_in_deviations;
+}
+
+// On the noisier side of this place.
+double noise_near(std::span<const double> values, std::size_t at, std::size_t near) {
+    constexpr std::size_t least = 8;
+    const std::size_t size = std::min(near, values.size());
+    const auto before = values.first(std::max(at, std::min(least, size)));
+    const auto after = values.subspan(std::min(at, values.size() - std::min(least, size)));
+    return std::max(noise_of(before.last(std::min(before.size(), size))),
+                    noise_of(after.first(std::min(after.size(), size))));
+}
+
+// Pulls a value in towards the median around it, or if it is far out, onto it. A running median keeps the
+// edge of a step.
+std::vector<double> without_outliers(std::span<const double> values, double usual_noise) {
+    constexpr double reach = 2.5;
+    constexpr double far_out = 5;
+    std::vector<double> cleaned(values.begin(), values.end());
+    std::vector<double> around;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const std::size_t half =
+            std::clamp(std::min(i, values.size() - 1 - i), least_run_at_end - 1, least_run - 1);
+        const std::size_t first = std::min(i - std::min(i, half), values.size() - 2 * half - 1);
+        const auto part = values.subspan(first, 2 * half + 1);
+        around.assign(part.begin(), part.end());
+        std::ranges::nth_element(around, around.begin() + static_cast<std::ptrdiff_t>(half));
+        const double off = values[i] - around[half];
+        if (std::abs(off) <= reach * usual_noise) continue;
+        const double noise = std::max(usual_noise, 0.8 * noise_near(values, i, 16));
+        cleaned[i] = around[half] +
+                     (std::abs(off) > far_out * noise ? 0 : std::clamp(off, -reach * noise, reach * noise));
+    }
+    return cleaned;
+}
+
+class StepSearch {
+public:
+    explicit StepSearch(std::vector<double> values)
+        : raw_(std::move(values)),
+          noise_(noise_of(raw_)),
+          clean_(without_outliers(raw_, noise_)),
+          sums_(raw_.size() + 1) {
+        const auto [lowest, highest] = std::ranges::minmax(clean_);
+        least_variance_ = std::max(noise_ * noise_, 1e-12 * (highest - lowest) * (highest - lowest));
+        std::partial_sum(clean_.begin(), clean_.end(), sums_.begin() + 1);
+    }
+
+    // Cuts the series wherever a step might be, then takes back the weakest cut until all that remain hold.
+    std::vector<ChangePoint> run() {
+        if (least_variance_ == 0) return {};
+        cuts_ = {{0}};
+        propose(0, raw_.size());
+        cuts_.push_back({raw_.size()});
+        for (std::size_t k = 1; k + 1 < cuts_.size(); ++k) judge(k);
+        while (cuts_.size() > 2) {
+            const auto weakest =
+                std::ranges::min_element(cuts_.begin() + 1, cuts_.end() - 1, {}, &Cut::strength);
+            if (weakest->strength >= 1) break;
+            const auto k = static_cast<std::size_t>(cuts_.erase(weakest) - cuts_.begin());
+            if (k > 1) judge(k - 1);
+            if (k + 1 < cuts_.size()) judge(k);
+        }
+        std::vector<ChangePoint> found;
+        for (std::size_t k = 1; k + 1 < cuts_.size(); ++k) found.push_back(levels_at(k));
+        return found;
+    }
+
+private:
+    struct Cut {
+        std::size_t at = 0;
+        double strength = 0;    // 1 or more if it holds
+        std::size_t reach = 0;  // the values on each side that tell its levels
+    };
+
+    struct Split {
+        std::size_t at = 0;
+        double gain = 0;
+    };
+
+    // The best place for a step in [first, end), between the cuts at `low` and `high`.
+    [[nodiscard]] Split best_split(std::size_t first, std::size_t end, std::size_t low,
+                                   std::size_t high) const {
+        const std::size_t from = std::max(first + 2, low + (low == 0 ? least_run_at_end : least_run));
+        const std::size_t spare = high == raw_.size() ? least_run_at_end : least_run;
+        Split best;
+        for (std::size_t at = from; at + 2 <= end && at + spare <= high; ++at) {
+            const auto before = static_cast<double>(at - first);
+            const auto after = static_cast<double>(end - at);
+            const double step = (sums_[end] - sums_[at]) / after - (sums_[at] - sums_[first]) / before;
+            const double gain = step * step * before * after / (before + after);
+            if (gain > best.gain) best = {at, gain};
+        }
+        return best;
+    }
+
+    // Windows of every size are tried, since a level that comes and goes cancels out in a large one.
+    void propose(std::size_t low, std::size_t high) {
+        Split best = best_split(low, high, low, high);
+        const double enough = enough_to_look * least_variance_;
+        for (std::size_t width = (high - low) / 2; width >= 2 * least_run && best.gain < 4 * enough;
+             width /= 2) {
+            for (std::size_t first = low; first + width / 2 < high; first += width / 2) {
+                const Split split = best_split(first, std::min(first + width, high), low, high);
+                if (split.gain > best.gain) best = split;
+            }
+        }
+        if (best.gain < enough) return;
+        const std::size_t at = sharpened(best.at, low, high);
+        propose(low, at);
+        cuts_.push_back({at});
+        propose(at, high);
+    }
+
+    // On a slope, the best split of a wide window misses the step by a little.
+    [[nodiscard]] std::size_t sharpened(std::size_t at, std::size_t low, std::size_t high) const {
+        constexpr std::size_t near = 12;
+        const Split close = best_split(at - std::min(at - low, near), std::min(at + near, high), low, high);
+        return close.gain > enough_to_move * least_variance_ ? close.at : at;
+    }
+
+    void judge(std::size_t k) {
+        const std::size_t low = cuts_[k - 1].at;
+        const std::size_t high = cuts_[k + 1].at;
+        Cut& cut = cuts_[k];
+        const Cut here = weigh(cut.at, low, high);
+        const std::size_t other = best_split(low, high, low, high).at;
+        cut = here;
+        if (other == 0 || other == here.at) return;
+        if (const Cut there = weigh(other, low, high); there.strength > here.strength) cut = there;
+    }
+
+    [[nodiscard]] Cut weigh(std::size_t at, std::size_t low, std::size_t high) const {
+        const std::size_t first = at - std::min(at - low, widest_reach);
+        const std::size_t size = std::min(at + widest_reach, high) - first;
+        const StepFit fit =
+            fit_step(std::span(clean_).subspan(first, size), at - first, 0.7 * least_variance_);
+        // Where the noise has just grown, the window as a whole understates it.
+        const double louder = std::max(1.0, 0.42 * std::pow(noise_near(raw_, at, 20), 2) / fit.variance);
+        const double enough = 6.3 + 2.15 * std::log(static_cast<double>(raw_.size()));
+        Cut cut{at, fit.evidence / louder / enough,
+                std::max(least_run, static_cast<std::size_t>(2 * fit.memory))};
+        if (cut.strength >= 1 && !ranks_agree(at, low, high)) cut.strength = 0.99;
+        return cut;
+    }
+
+    // In some window, since on a slope only a narrow one may show it.
+    [[nodiscard]] bool ranks_agree(std::size_t at, std::size_t low, std::size_t high) const {
+        for (std::size_t reach = 3 * least_run; reach < 2 * widest_reach; reach *= 2) {
+            const std::size_t first = at - std::min(at - low, reach);
+            const auto window = std::span(raw_).subspan(first, std::min(at + reach, high) - first);
+            if (chance_of_ranks(window, at - first) <= rank_limit()) return true;
+        }
+        return false;
+    }
+
+    // Shared among the places and windows that were tried. It is looser for the shortest series, whose ranks
+    // cannot show more.
+    [[nodiscard]] double rank_limit() const {
+        const auto size = static_cast<double>(raw_.size());
+        return 0.014 / size * (1 + std::pow(16 / size, 4));
+    }
+
+    [[nodiscard]] ChangePoint levels_at(std::size_t k) const {
+        const Cut& cut = cuts_[k];
+        const std::size_t before = std::min(cut.at - cuts_[k - 1].at, cut.reach);
+        const std::size_t after = std::min(cuts_[k + 1].at - cut.at, cut.reach);
+        return {cut.at, median(std::span(raw_).subspan(cut.at - before, before)),
+                median(std::span(raw_).subspan(cut.at, after))};
+    }
+
+    std::vector<double> raw_;
+    double noise_;
+    std::vector<double> clean_;
+    std::vector<double> sums_;  // of the clean values before each place
+    double least_variance_ = 0;
+    std::vector<Cut> cuts_;  // with one at each end
+};
+
+}  // namespace
+
+std::vector<ChangePoint> find_change_points(std::span<const double> values, double threshold) {
+    if (values.size() < 2 * least_run_at_end + 1) return {};
+    // Noise grows with the level, and not on a log scale.
+    const bool use_logs = std::ranges::min(values) > 0;
+    std::vector<double> scaled(values.begin(), values.end());
+    if (use_logs)
+        std::ranges::transform(values, scaled.begin(), [](double value) { return std::log(value); });
+    std::vector<ChangePoint> found = StepSearch(std::move(scaled)).run();
+    for (ChangePoint& point : found) {
+        if (use_logs) point = {point.index, std::exp(point.before), std::exp(point.after)};
+    }
+    std::erase_if(found, [&](const ChangePoint& point) {
+        return std::abs(point.after - point.before) <= (threshold - 1e-9) * std::abs(point.before);
+    });
+    return found;
+}
+
+}  // namespace regress

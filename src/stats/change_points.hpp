@@ -1,0 +1,20 @@
+// Steps in a series of measurements. A step must stand out from the noise, fit better than a level that
+// wanders, and show in the ranks too, so that neither outliers nor slow drift nor a second mode pass for one.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace regress {
+
+struct ChangePoint {
+    std::size_t index = 0;  // of the first value after it
+    double before = 0;      // the levels on either side
+    double after = 0;
+};
+
+// In order. Steps smaller than the share `threshold` are left out. The values are finite.
+std::vector<ChangePoint> find_change_points(std::span<const double> values, double threshold);
+
+}  // namespace regress

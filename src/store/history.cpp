@@ -1,0 +1,126 @@
+#include "store/history.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "formats/json_document.hpp"
+#include "results/errors.hpp"
+
+namespace regress {
+namespace {
+
+constexpr const char* history_advice = "restore it or move it away, or name another file with --history";
+
+// "rgrs", in the place that SQLite keeps for telling whose file it is.
+constexpr std::int64_t history_mark = 0x72677273;
+
+constexpr std::array history_tables{
+    "series (series INTEGER PRIMARY KEY, name TEXT NOT NULL, device TEXT NOT NULL, params TEXT NOT NULL, "
+    "metric TEXT NOT "
+    "NULL, unit TEXT NOT NULL, better TEXT NOT NULL, platform TEXT NOT NULL, UNIQUE (name, device, params, "
+    "metric, unit, better, platform))",
+    "results (series INTEGER NOT NULL REFERENCES series, commit_id TEXT NOT NULL, job TEXT NOT NULL, value "
+    "REAL NOT NULL, "
+    "commit_time INTEGER NOT NULL, definition TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (series, "
+    "commit_id, job))"};
+
+const std::filesystem::path& with_its_folder(const std::filesystem::path& file, Database::Access access) {
+    if (access != Database::Access::existing)
+        std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+    return file;
+}
+
+}  // namespace
+
+History::History(const std::filesystem::path& file, Database::Access access)
+    : file_(file), database_(with_its_folder(file, access), history_advice, access) {
+    is_set_up();
+}
+
+bool History::is_set_up() {
+    std::int64_t mark = 0;
+    std::int64_t version = 0;
+    std::int64_t tables = 0;
+    // In one statement, since another process may be making the tables.
+    database_.query(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM "
+        "pragma_application_id, pragma_user_version",
+        [&](const Database::Row& row) {
+            std::tie(mark, version, tables) = std::tuple(row.integer(0), row.integer(1), row.integer(2));
+        });
+    if (mark != history_mark && (mark != 0 || tables > 0))
+        throw UsageError(
+            fmt::format("{}: this database is not a history of regress; name another file", file_.string()));
+    if (version > format_version) {
+        throw UsageError(fmt::format(
+            "{}: this history has format version {}, and this regress knows only {}; upgrade regress",
+            file_.string(), version, format_version));
+    }
+    return tables > 0;
+}
+
+std::size_t History::add(const std::vector<HistorySeries>& series) {
+    std::size_t added = 0;
+    database_.transaction([&] {
+        if (!is_set_up()) {
+            for (const char* table : history_tables) database_.run(fmt::format("CREATE TABLE {}", table));
+            database_.run(fmt::format("PRAGMA application_id = {}", history_mark));
+            database_.run(fmt::format("PRAGMA user_version = {}", format_version));
+        }
+        for (const HistorySeries& each : series) {
+            const std::vector<Database::Value> key{
+                name_of(each.id),
+                each.id.device,
+                Json(each.id.params).dump(-1, ' ', false, Json::error_handler_t::replace),
+                each.metric.name,
+                each.metric.unit,
+                std::string(name_of(each.metric.better)),
+                each.platform};
+            database_.run("INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key);
+            const std::int64_t number = database_.integer(
+                "SELECT series FROM series WHERE (name, device, params, metric, unit, better, platform) = "
+                "(?, ?, ?, ?, ?, ?, ?)",
+                key);
+            std::map<std::string, std::size_t> rows_of_commit;
+            for (const HistoryPoint& point : each.points) {
+                const std::string job =
+                    point.job.empty() ? fmt::format("row {} {}", ++rows_of_commit[point.commit], point.value)
+                                      : point.job;
+                added += database_.integer(
+                    "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING 1",
+                    {number, point.commit, job, point.value, point.time, point.definition, point.options});
+            }
+        }
+    });
+    return added;
+}
+
+std::vector<HistorySeries> History::read() {
+    if (!is_set_up()) return {};
+    std::map<std::int64_t, HistorySeries> by_number;
+    // Points first: a series that is added meanwhile then only lacks its points.
+    database_.query(
+        "SELECT series, commit_id, value, commit_time, job, definition, options FROM results ORDER BY rowid",
+        [&](const Database::Row& row) {
+            by_number[row.integer(0)].points.push_back(
+                {row.text(1), row.real(2), row.integer(3), row.text(4), row.text(5), row.text(6)});
+        });
+    std::vector<HistorySeries> all;
+    database_.query(
+        "SELECT series, name, device, '{\"params\": ' || params || '}', metric, unit, better, platform FROM "
+        "series ORDER BY series",
+        [&](const Database::Row& row) {
+            if (!by_number.contains(row.integer(0))) return;
+            const Params params = JsonValue::parse(row.text(3), file_, history_advice).texts_at("params");
+            all.push_back({{row.text(1), "", row.text(2), params},
+                           {row.text(4), row.text(5), better_named(row.text(6)).value_or(Better::lower)},
+                           row.text(7),
+                           std::move(by_number[row.integer(0)].points)});
+        });
+    return all;
+}
+
+}  // namespace regress

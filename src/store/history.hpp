@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "results/trend.hpp"
+#include "store/database.hpp"
+
+namespace regress {
+
+// Results by commit and platform, in SQLite. Any number of processes may add to one file at once.
+class History {
+public:
+    static constexpr int format_version = 1;
+
+    // Another program's database and a newer format are each a UsageError, and are left as they are.
+    History(const std::filesystem::path& file, Database::Access access);
+
+    static bool is_database(std::string_view bytes) { return bytes.starts_with("SQLite format 3"); }
+
+    // All or none. A point that is there already is passed over. Gives the number that were new.
+    std::size_t add(const std::vector<HistorySeries>& series);
+
+    // The points of each are in the order in which they were added.
+    [[nodiscard]] std::vector<HistorySeries> read();
+
+private:
+    // False while it has no tables.
+    bool is_set_up();
+
+    std::filesystem::path file_;
+    Database database_;
+};
+
+}  // namespace regress

@@ -1,0 +1,52 @@
+#include "ci/gate.hpp"
+
+#include <algorithm>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/gate_simulation.hpp"
+
+using namespace regress;
+
+namespace {
+
+Report gate_with(const std::string& waivers, Verdict verdict, double ratio) {
+    Report report;
+    report.rows = {
+        {.id = {"parse/large"}, .metric = {"wall", "s"}, .verdict = verdict, .finding = {.ratio = ratio}}};
+    close_gate(report, parse_config("[[waive]]\nreason = 'safer'\n" + waivers, "regress.toml").waivers,
+               false);
+    return report;
+}
+
+}  // namespace
+
+TEST_CASE("a hundred benchmarks that only code layout has moved leave the gate green") {
+    Random random(6);
+    int red = 0;
+    for (const char* noise : {"quiet", "heavy tails"}) {
+        for (int trial = 0; trial < 25; ++trial) {
+            const auto verdicts =
+                simulation::gate(simulation::noise_named(noise), {.most_pairs = 200}, random);
+            red += std::ranges::count(verdicts, Verdict::regressed) > 0 ? 1 : 0;
+        }
+    }
+    CHECK(red == 0);
+    CHECK(simulation::gate(simulation::noise_named("heavy tails"), {.effect = 0.05}, random).front() ==
+          Verdict::regressed);
+}
+
+TEST_CASE("a waiver covers its own rows, verdict and size only") {
+    CHECK(passes(gate_with("name = 'parse'", Verdict::regressed, 1.3)));
+    CHECK(passes(gate_with("name = '*/large'", Verdict::regressed, 1.3)));
+    CHECK(passes(gate_with("filter = 'lar'\nup_to = '30%'", Verdict::regressed, 1.3)));
+    CHECK(passes(gate_with("name = 'parse'\nverdict = 'removed'", Verdict::removed, 1)));
+    CHECK(gate_with("name = 'parse'", Verdict::regressed, 1.3).rows[0].waiver == "safer");
+
+    CHECK(!passes(gate_with("name = 'pars'", Verdict::regressed, 1.3)));
+    CHECK(!passes(gate_with("name = 'parse'\nup_to = '10%'", Verdict::regressed, 1.3)));
+    CHECK(!passes(gate_with("name = 'parse'\ndevice = 'cuda'", Verdict::regressed, 1.3)));
+    CHECK(!passes(gate_with("name = 'parse'", Verdict::failed, 1)));
+    CHECK(verdict_of(gate_with("name = 'parse'", Verdict::removed, 1)) == Verdict::failed);
+    CHECK_THAT(gate_with("name = 'parse'", Verdict::unchanged, 1).notes.at(0),
+               has("regress.toml:1") && has("waives nothing"));
+}

@@ -1,0 +1,81 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+using namespace regress;
+
+TEST_CASE("ci fills the history, whose change comes with a bisect that finds the commit") {
+    const Sandbox box;
+    box.write("regress.toml", "[[benchmark]]\nname = 'parser'\nrun = 'cat cost'\nextract = '([0-9]+)'\n");
+    box.write("cost", "100");
+    box.commit("start");
+    std::string culprit;
+    for (int push = 0; push < 10; ++push) {
+        box.write("cost", push < 5 ? "100" : "130");
+        const std::string id = box.commit("first of two");
+        if (push == 5) culprit = id;
+        box.commit("second of two");
+        box.shell("regress run --runs 1");
+    }
+    box.shell(
+        "git checkout -qb side; echo 999 > cost; git commit -qam side; regress ci || true; git checkout -q "
+        "main; echo 5 > cost; regress run --runs 1");
+    const Ran ran = box.run("regress history --format json");
+    CHECK(ran.size("/series/0/values") == 10);
+    CHECK(ran.number("/series/0/changes/0/index") == 5);
+    CHECK(ran.number("/series/0/changes/0/ratio") == Approx(1.3));
+    CHECK(box.run(ran.text("/series/0/changes/0/bisect") + " --format json").text("/culprits/0/commit") ==
+          culprit);
+    CHECK(box.run("regress history --rev side --format json").number("/series/0/values/10") == 999);
+    CHECK_THAT(box.shell("regress history"),
+               has("█") && has("regressed at") && has("second of two") && has("Left out: 1 result"));
+
+    // Carried to another clone, twice.
+    const Ran carried = box.run(
+        "regress history --export ~/h.json; git clone -q . ~/clone; cd ~/clone; regress history --import "
+        "~/h.json --import ~/h.json; "
+        "regress history --format json");
+    CHECK(carried.text("/series") == ran.text("/series"));
+    CHECK(box.shell("git status --porcelain") == "M cost");
+}
+
+TEST_CASE("many jobs add to one history at once") {
+    const Sandbox box;
+    box.commit("start");
+    const Ran ran = box.run(
+        "for n in $(seq 12); do regress run --run \"echo $n\" --runs 1 >&2 & done; wait; regress history "
+        "--format json");
+    CHECK(ran.size("/series") == 12);
+    CHECK_THAT(ran.err, !has("not added"));
+}
+
+TEST_CASE("a history that cannot be written does not fail the job") {
+    const Sandbox box;
+    box.write("notes", std::string(500, 'x'));
+    box.commit("start");
+    const Ran ran = box.run("regress run --run true --runs 1 --history notes");
+    CHECK(ran.status == 0);
+    CHECK_THAT(ran.out, has("not added to the history"));
+}
+
+TEST_CASE("history reads a CSV, and a harness's results for a commit") {
+    const Sandbox box;
+    box.shell(
+        R"x(for n in $(seq 0 39); do echo "c$n\$(id),$((n < 25 ? 100 + n % 3 : 80 + n % 3))"; done > times.csv)x");
+    const Ran ran = box.run("regress history times.csv --format json");
+    CHECK(ran.status == 0);
+    CHECK(ran.text("/series/0/name") == "times");
+    CHECK(ran.text("/series/0/changes/0/commit") == "c25$(id)");
+    CHECK(ran.text("/series/0/changes/0/verdict") == "improved");
+    CHECK(ran.text("/series/0/changes/0/bisect") == "regress bisect --good 'c24$(id)' --bad 'c25$(id)'");
+    CHECK(box.run("regress history - --better higher --format json < times.csv")
+              .text("/series/0/changes/0/verdict") == "regressed");
+    CHECK(box.run("regress history times.csv --format csv | regress history - --format json")
+              .number("/series/0/changes/0/index") == 25);
+    CHECK(box.run("echo hello > x; regress history x").status == 2);
+
+    const std::string commit = box.commit("start");
+    const Ran imported = box.run(
+        "regress history --import \"$SOURCE/tests/fixtures/results/gbench.json\" --commit HEAD; regress "
+        "history --format json");
+    CHECK(imported.text("/series/0/commits/0") == commit);
+}

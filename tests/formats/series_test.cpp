@@ -1,0 +1,55 @@
+#include "formats/series.hpp"
+
+#include "tests/support/catch.hpp"
+
+using namespace regress;
+
+namespace {
+
+std::vector<HistorySeries> series_in(const std::string& text) {
+    return read_series_csv(SourceText(text, "h.csv"), "h");
+}
+
+}  // namespace
+
+TEST_CASE("a CSV of commit and value reads the same however it was saved") {
+    for (const char* text :
+         {"abc,1.5\ndef,2.25\n", "commit,value\r\nabc,1.5\r\ndef,2.25",
+          "\xEF\xBB\xBFSHA;Time\nabc;1,5\n\ndef;2,25\n", "abc 1.5\ndef 2.25\n",
+          "Nightly runs,\nvalue,commit\n1.5,abc\n2.25,def\n",
+          "# made by hand\n\"abc\"\t\"1.5\"\n\"def\"\t\"2.25\"\n",
+          "id,ms\nabc,1.5\nxyz,\ndef,2.25\nuvw,NaN\n", "commit,author,time\nabc,Test,1.5\ndef,Test,2.25\n"}) {
+        INFO(text);
+        const std::vector<HistorySeries> series = series_in(text);
+        REQUIRE(series.size() == 1);
+        REQUIRE(series[0].points.size() == 2);
+        CHECK(series[0].points[0].commit == "abc");
+        CHECK(series[0].points[0].value == 1.5);
+        CHECK(series[0].points[1].value == 2.25);
+    }
+}
+
+TEST_CASE("a CSV may hold several series, units and dates") {
+    const auto tall = series_in(
+        "date,commit,benchmark,value,unit\n2024-01-02,1234567,a,2,ms\n2024-01-02,1234567,b,5,img/"
+        "s\n2024-01-01T01:00:00+01:00,89,a,3,us\n");
+    REQUIRE(tall.size() == 2);
+    CHECK(tall[0].points.at(1).value == Approx(3e-6));
+    CHECK(tall[0].points.at(1).time == 1704067200);
+    CHECK(tall[1].metric.better == Better::higher);
+
+    const auto wide = series_in("commit,parse (ms),print (ms)\nabc,1,2\ndef,3,\n");
+    REQUIRE(wide.size() == 2);
+    CHECK(wide[0].id.subject == "parse (ms)");
+    CHECK(wide[0].points.at(1).value == Approx(0.003));
+    CHECK(wide[1].points.size() == 1);
+}
+
+TEST_CASE("a bad row of a history's CSV is an error at its line") {
+    CHECK_THROWS_WITH(series_in("a,1\nb,fast\n"), has("h.csv:2: 'fast' is not a number"));
+    CHECK_THROWS_WITH(series_in("commit,value\na,fast\nb,1\n"), has("h.csv:2: 'fast' is not a number"));
+    CHECK_THROWS_WITH(series_in("a,1\nb\n"), has("h.csv:2: this row lacks"));
+    CHECK_THROWS_WITH(series_in("commit,value\na,1\nb,1,234\n"),
+                      has("h.csv:3: this row has a cell too many"));
+    CHECK_THROWS_WITH(series_in("a,1 ms\nb,1 MB\n"), has("h.csv:2: 'MB' is not the unit"));
+}

@@ -1,0 +1,39 @@
+#include "tests/support/gate_simulation.hpp"
+
+#include <cmath>
+
+#include "job/settings.hpp"
+#include "measure/comparison.hpp"
+
+namespace regress::simulation {
+
+std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& random) {
+    const Settings settings{.is_gate = true};
+    const double threshold = defaults::paired_threshold;
+    std::vector<Benchmark> benchmarks(branch.benchmarks);
+    std::vector<Machine> machines;
+    std::vector<double> factors;
+    for (Benchmark& benchmark : benchmarks) {
+        benchmark.gauges = {
+            {.key = "time", .threshold = threshold, .margin = settings.margin_for(threshold)}};
+        machines.push_back(noise.start(random.next()));
+        factors.push_back(std::exp(branch.layout * normal(random)));
+    }
+    factors.front() *= 1 + branch.effect;
+
+    const auto pair = [&](std::size_t place) {
+        std::pair<Reading, Reading> readings;
+        const bool b_first = random.coin();
+        for (const bool is_b : {b_first, !b_first})
+            (is_b ? readings.second : readings.first).values["time"] =
+                machines[place](is_b ? factors[place] : 1);
+        return std::optional(std::move(readings));
+    };
+    Comparison comparison(benchmarks, {.alpha = settings.alpha}, random.next());
+    Progress silence;
+    for (std::size_t round = 0; round < branch.most_pairs && comparison.run_round(pair, silence); ++round) {
+    }
+    return comparison.verdicts();
+}
+
+}  // namespace regress::simulation
