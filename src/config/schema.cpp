@@ -28,7 +28,7 @@ Json number_or_text(const char* pattern) {
 Json kinds_of_value() {
     const Json plain{{"type", {"string", "number", "boolean"}}};
     const Json text{{"type", "string"}, {"minLength", 1}};
-    Json share = number_or_text(R"(^ *([0-9.]+ *%|0?\.?[0-9.e-]+) *$)");
+    Json share = number_or_text(R"(^ *([0-9.]+ *%|0|0?\.[0-9]+|[0-9.]+e-[0-9]+) *$)");
     share["exclusiveMaximum"] = 1;
     return {{"text", text},
             {"texts", one_or_a_list(text)},

@@ -73,11 +73,18 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     if (layout.values.front() != absent) return layout;
     layout.values.clear();
     for (std::size_t at = 0; at < titles.size(); ++at) {
-        const auto is_filled = [&](const CsvRow& row) { return at < row.size() && !row[at].text.empty(); };
-        const auto first = std::ranges::find_if(rows, is_filled);
+        // Not by its first cell alone, which may be the one that is wrong, or an id of digits only.
+        constexpr std::size_t enough_cells = 20;
+        std::size_t filled = 0;
+        std::size_t amounts = 0;
+        for (auto row = rows.begin(); row != rows.end() && filled < enough_cells; ++row) {
+            if (at >= row->size() || (*row)[at].text.empty()) continue;
+            ++filled;
+            amounts += is_amount((*row)[at]) ? 1 : 0;
+        }
         const bool has_a_role =
             at == layout.commit || at == layout.date || at == layout.name || titles[at].text.empty();
-        if (!has_a_role && first != rows.end() && is_amount((*first)[at])) layout.values.push_back(at);
+        if (!has_a_role && amounts > 0 && 2 * amounts >= filled) layout.values.push_back(at);
     }
     return layout;
 }
@@ -201,19 +208,20 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
     const CsvTable table(source, 0, separator_of(source.text()));
     std::span<const CsvRow> rows = table.rows();
     // The titles are the row that names the commits' column, or else the last row before the numbers.
-    const auto has_a_value = [](const CsvRow& row) {
-        return !row.front().written.starts_with('#') && std::any_of(row.begin() + 1, row.end(), is_amount);
-    };
-    const auto first = std::ranges::find_if(rows, has_a_value);
-    if (first == rows.end()) return {};
-    auto titles = std::find_if(rows.begin(), first + 1, [](const CsvRow& row) {
-        return row.size() > 1 && column_like(row, commit_title()) != absent;
-    });
-    if (titles > first || (titles == first && column_like(*titles, commit_title()) > 0)) {
+    constexpr std::size_t most_rows_above = 10;
+    const auto top = rows.first(std::min(rows.size(), most_rows_above));
+    auto titles = std::ranges::find_if(
+        top, [](const CsvRow& row) { return row.size() > 1 && column_like(row, commit_title()) != absent; });
+    if (titles == top.end()) {
+        const auto is_comment = [](const CsvRow& row) { return row.front().written.starts_with('#'); };
+        const auto first = std::ranges::find_if(rows, [&](const CsvRow& row) {
+            return !is_comment(row) && std::any_of(row.begin() + 1, row.end(), is_amount);
+        });
+        if (first == rows.end()) return {};
         const auto is_filled = [](const CsvCell& cell) { return !cell.text.empty(); };
-        const bool has_titles = first != rows.begin() && std::ranges::count_if(*(first - 1), is_filled) > 1 &&
-                                !(first - 1)->front().written.starts_with('#');
-        if (!has_titles) return SeriesTable(table, {}, name).read({first, rows.end()});
+        if (first == rows.begin() || is_comment(*(first - 1)) ||
+            std::ranges::count_if(*(first - 1), is_filled) < 2)
+            return SeriesTable(table, {}, name).read({first, rows.end()});
         titles = first - 1;
     }
     rows = {titles + 1, rows.end()};

@@ -83,9 +83,10 @@ void merge_repeats(std::vector<HistoryPoint>& points) {
     points = std::move(merged);
 }
 
-std::string bisect_command_for(const std::vector<HistoryPoint>& points, std::size_t index) {
-    std::size_t good = index - 1;
-    while (good > 0 && points[good].commit == points[index].commit) --good;
+std::string bisect_command_for(const std::vector<HistoryPoint>& points, const ChangePoint& change) {
+    const std::size_t index = change.latest;
+    std::size_t good = change.earliest - 1;
+    while (good > 0 && points[good].commit == points[change.earliest].commit) --good;
     std::vector<std::string> words{"regress",           "bisect", "--good",
                                    points[good].commit, "--bad",  points[index].commit};
     // Split and quoted again, since the history may have come from anywhere.
@@ -101,11 +102,11 @@ Trend trend_of(HistorySeries series, const Settings& settings, const CommitOrder
     trend.metric.better = settings.better.value_or(trend.metric.better);
     for (const HistoryPoint& point : points) trend.values.push_back(point.value);
     const double threshold = settings.threshold_for(trend.id, trend.metric, defaults::paired_threshold);
-    for (const auto& [index, before, after] : find_change_points(trend.values, threshold)) {
-        const bool is_redefined = points[index - 1].definition != points[index].definition;
-        trend.changes.push_back({index, points[index].commit, before, after,
-                                 order.subject_of(points[index].commit), is_redefined,
-                                 is_redefined ? "" : bisect_command_for(points, index)});
+    for (const ChangePoint& change : find_change_points(trend.values, threshold)) {
+        const std::string& commit = points[change.index].commit;
+        const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
+        trend.changes.push_back({change.index, commit, change.before, change.after, order.subject_of(commit),
+                                 is_redefined, is_redefined ? "" : bisect_command_for(points, change)});
     }
     for (HistoryPoint& point : points) trend.commits.push_back(std::move(point.commit));
     return trend;

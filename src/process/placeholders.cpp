@@ -1,6 +1,7 @@
 #include "process/placeholders.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <vector>
 
@@ -14,6 +15,11 @@ namespace {
 class Quoting {
 public:
     void read(char letter) {
+        follows_variable_ = is_in_variable_;
+        const bool is_of_a_name = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+        const bool expands =
+            !escaped_ && open_.back() != Context::single_quotes && open_.back() != Context::comment;
+        is_in_variable_ = expands && (letter == '$' || (is_in_variable_ && is_of_a_name));
         if (escaped_) {
             escaped_ = false;
             previous_ = '\\';
@@ -40,6 +46,8 @@ public:
             case Context::double_quotes: text = escape(value, "\\\"$`"); break;
             default: text = command_line(words);
         }
+        // After $NAME, the value would become part of the name.
+        if (follows_variable_) text.insert(0, "\"\"");
         // Backticks strip one level of backslashes before the command inside them is read.
         return std::ranges::count(open_, Context::backticks) > 0 ? escape(text, "\\$`") : text;
     }
@@ -76,6 +84,8 @@ private:
     std::vector<Context> open_{Context::top};
     char previous_ = ' ';
     bool escaped_ = false;
+    bool is_in_variable_ = false;
+    bool follows_variable_ = false;  // the letter last read does
 };
 
 // The placeholder that starts at this position, if one does.

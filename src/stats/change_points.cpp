@@ -81,7 +81,7 @@ public:
     }
 
     // Cuts the series wherever a step might be, then takes back the weakest cut until all that remain hold.
-    std::vector<ChangePoint> run() {
+    std::vector<ChangePoint> run(std::span<const double> unscaled) {
         if (least_variance_ == 0) return {};
         cuts_ = {{0}};
         propose(0, raw_.size());
@@ -96,7 +96,7 @@ public:
             if (k + 1 < cuts_.size()) judge(k);
         }
         std::vector<ChangePoint> found;
-        for (std::size_t k = 1; k + 1 < cuts_.size(); ++k) found.push_back(levels_at(k));
+        for (std::size_t k = 1; k + 1 < cuts_.size(); ++k) found.push_back(describe(k, unscaled));
         return found;
     }
 
@@ -195,12 +195,42 @@ private:
         return 0.014 / size * (1 + std::pow(16 / size, 4));
     }
 
-    [[nodiscard]] ChangePoint levels_at(std::size_t k) const {
+    [[nodiscard]] ChangePoint describe(std::size_t k, std::span<const double> unscaled) const {
         const Cut& cut = cuts_[k];
-        const std::size_t before = std::min(cut.at - cuts_[k - 1].at, cut.reach);
-        const std::size_t after = std::min(cuts_[k + 1].at - cut.at, cut.reach);
-        return {cut.at, median(std::span(raw_).subspan(cut.at - before, before)),
-                median(std::span(raw_).subspan(cut.at, after))};
+        const std::size_t first = cut.at - std::min(cut.at - cuts_[k - 1].at, cut.reach);
+        const std::size_t end = std::min(cuts_[k + 1].at, cut.at + cut.reach);
+        const auto levels_of = [&](std::span<const double> values) {
+            return std::pair(median(values.subspan(first, cut.at - first)),
+                             median(values.subspan(cut.at, end - cut.at)));
+        };
+        const std::vector<double> misfits = misfits_between(first, end, levels_of(raw_));
+        // Less than one chance in thirty as likely as the best place.
+        constexpr double implausible = 7;
+        ChangePoint point{cut.at, levels_of(unscaled).first, levels_of(unscaled).second, cut.at, cut.at};
+        for (std::size_t at = first + 1; at < end; ++at) {
+            if (misfits[at - first] < misfits[point.index - first] - 1) point.index = at;
+        }
+        for (std::size_t at = first + 1; at < end; ++at) {
+            if (misfits[at - first] > misfits[point.index - first] + implausible) continue;
+            point.earliest = std::min(point.earliest, at);
+            point.latest = std::max(point.latest, at);
+        }
+        return point;
+    }
+
+    // For a step before each of these values, how badly the two levels fit them. An outlier fits neither.
+    [[nodiscard]] std::vector<double> misfits_between(std::size_t first, std::size_t end,
+                                                      std::pair<double, double> levels) const {
+        constexpr double of_an_outlier = 12;
+        const double variance = std::max(least_variance_, std::pow((levels.second - levels.first) / 10, 2));
+        std::vector<double> misfits{0};
+        for (std::size_t at = first; at + 1 < end; ++at) {
+            const auto against = [&](double level) {
+                return std::min(std::pow(raw_[at] - level, 2) / variance, of_an_outlier);
+            };
+            misfits.push_back(misfits.back() + against(levels.first) - against(levels.second));
+        }
+        return misfits;
     }
 
     std::vector<double> raw_;
@@ -220,10 +250,7 @@ std::vector<ChangePoint> find_change_points(std::span<const double> values, doub
     std::vector<double> scaled(values.begin(), values.end());
     if (use_logs)
         std::ranges::transform(values, scaled.begin(), [](double value) { return std::log(value); });
-    std::vector<ChangePoint> found = StepSearch(std::move(scaled)).run();
-    for (ChangePoint& point : found) {
-        if (use_logs) point = {point.index, std::exp(point.before), std::exp(point.after)};
-    }
+    std::vector<ChangePoint> found = StepSearch(std::move(scaled)).run(values);
     std::erase_if(found, [&](const ChangePoint& point) {
         return std::abs(point.after - point.before) <= (threshold - 1e-9) * std::abs(point.before);
     });

@@ -12,6 +12,8 @@ struct ChangePoint {
     std::size_t index = 0;  // of the first value after it
     double before = 0;      // the levels on either side
     double after = 0;
+    std::size_t earliest = 0;  // the range that `index` might have in truth
+    std::size_t latest = 0;
 };
 
 // In order. Steps smaller than the share `threshold` are left out. The values are finite.

@@ -65,3 +65,9 @@ TEST_CASE("a placeholder stays text wherever it stands") {
 TEST_CASE("other braces are left alone") {
     CHECK(fill_command("${v} {w} {v} awk '{print}'", {{"v", {"1"}}}) == "${v} {w} 1 awk '{print}'");
 }
+
+TEST_CASE("a value does not join the name of a variable before it") {
+    const Placeholders values{{"n", {"3"}}};
+    CHECK(fill_command(R"($A{n} "$A{n}" '$A{n}' \$A{n} $A {n}{n})", values) ==
+          R"($A""3 "$A""3" '$A3' \$A3 $A 33)");
+}

@@ -59,7 +59,7 @@ class Page(unittest.TestCase):
         return self.browser.find_elements("css selector", selector)
 
     def button(self, text):
-        return self.browser.find_element("xpath", f"//button[contains(., '{text}')]")
+        return self.browser.find_element("xpath", f"//button[starts-with(., '{text}')]")
 
     def first_name(self):
         return self.all("tr.item .name")[0].text

@@ -43,6 +43,25 @@ TEST_CASE("each of several steps is found with its place and size") {
     }
 }
 
+TEST_CASE("the range of a step that is hard to place holds its true place") {
+    Random random(8);
+    int exact = 0;
+    int covered = 0;
+    int found = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+        std::vector<double> values = weathers().front().make(200, 0.02, random);
+        plant_step(values, 100, 1.05);
+        for (const ChangePoint& change : find_change_points(values, 0.02)) {
+            ++found;
+            exact += change.index == 100 ? 1 : 0;
+            covered += change.earliest <= 100 && change.latest >= 100 ? 1 : 0;
+        }
+    }
+    CHECK(found > 280);
+    CHECK(exact < 0.9 * found);
+    CHECK(covered > 0.97 * found);
+}
+
 TEST_CASE("a staircase is not taken for drift, nor a ramp for a step") {
     Random random(5);
     std::vector<double> stairs = weathers().front().make(400, 0.005, random);

@@ -11,7 +11,7 @@ function axis(values, unit, {log = false, fromZero = false, exact} = {}) {
   const share = value => (bend(value) - low) / (high - low);
   if (exact) return {share, ticks: exact};
   const [name, size] = multipleFor(high, unit);
-  const rough = (high - low) / size / 5;
+  const rough = (high - low) / size / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough);
   const ticks = [];
@@ -85,16 +85,17 @@ function samplesOverTime(row) {
       count <= 100 && row[side].samples.map((value, i) => dot(x(i), y(value), side, formatValue(value, row.unit), 2))]));
 }
 
-// `reach` is the log ratio at either edge.
+// `reach` is the log ratio at either edge. A change beyond it is an arrow.
 function intervalBar(row, threshold, reach, style) {
   if (row.ratio == null) return '';
   const at = ratio => Math.min(Math.max(50 + 48 * Math.log(Math.max(ratio, 1e-9)) / reach, 2), 98);
   const stretch = (name, low, high) => html('i', {class: name, style: `left:${at(low)}%;width:${at(high) - at(low)}%`});
+  const beyond = {2: 'below', 98: 'above'}[at(row.ratio)] ?? '';
   const range = row.interval ? ` (${row.interval.map(formatRatio).join(' to ')})` : '';
   return html('div', {class: `interval ${style}`,
     title: `${formatRatio(row.ratio)}${range}, against a threshold of ${Number((100 * threshold).toPrecision(3))}%`},
   stretch('band', 1 - threshold, 1 + threshold), html('i', {class: 'zero'}),
-  row.interval && stretch('range', ...row.interval), html('i', {class: 'dot', style: `left:${at(row.ratio)}%`}));
+  row.interval && stretch('range', ...row.interval), html('i', {class: `dot ${beyond}`, style: `left:${at(row.ratio)}%`}));
 }
 
 function searchChart(points, {title, blamed}) {

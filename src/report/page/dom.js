@@ -27,7 +27,7 @@ const multiples = new Map([['s', [['ns', 1e-9], ['µs', 1e-6], ['ms', 1e-3], ['s
 // The name and size of the unit's multiple that suits the value.
 function multipleFor(value, unit) {
   const known = multiples.get(unit) ?? [['', 1], ['k', 1e3], ['M', 1e6], ['G', 1e9]].map(
-    ([prefix, size]) => [`${prefix} ${unit}`.trim(), size]);
+    ([prefix, size]) => [`${prefix}${unit.startsWith('/') ? '' : ' '}${unit}`.trim(), size]);
   return known.findLast(([, size]) => Math.abs(value) >= 0.9995 * size) ?? known[0];
 }
 

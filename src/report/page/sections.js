@@ -2,7 +2,7 @@
 
 const chartsOf = row => sampledSides(row).length > 0 && html('div', {class: 'charts'}, distributions(row), samplesOverTime(row));
 
-// The rows that differ only in one number: a parameter, or the end of a name such as copy/4096.
+// The rows that differ only in one number: a parameter, or a part of a name such as copy/4096 or size=4kB.
 function sweepsIn(rows) {
   const sweeps = new Map();
   const add = (row, name, parameter, value) => {
@@ -15,11 +15,15 @@ function sweepsIn(rows) {
   };
   for (const row of rows) {
     for (const [parameter, value] of Object.entries(row.params)) add(row, row.name, parameter, value);
-    const ending = /^(.+)\/(?:(\w+)[:=])?(\d+)(?:-\d+)?$/.exec(row.name);
-    if (ending) add(row, ending[1], ending[2] ?? 'its argument', ending[3]);
+    const parts = row.name.replace(/-\d+$/, '').split('/');
+    parts.forEach((part, i) => {
+      const found = i > 0 && /^(?:(\w+)[:=])?(\d+)(?:([kKMG])i?B?)?$/.exec(part);
+      const others = () => parts.map(each => each === part ? '…' : each).join('/');
+      if (found) add(row, others(), found[1] ?? 'its argument', `${found[2] * 1024 ** ' KMG'.indexOf(found[3]?.toUpperCase() ?? ' ')}`);
+    });
   }
   for (const sweep of sweeps.values()) sweep.points.sort((a, b) => a.at - b.at);
-  return [...sweeps.values()].filter(sweep => sweep.points.length > 1);
+  return [...sweeps.values()].filter(sweep => sweep.points.length > 1).sort((a, b) => b.points.length - a.points.length);
 }
 
 function resultsSection(report, words) {
@@ -34,12 +38,12 @@ function resultsSection(report, words) {
     ratio => Math.abs(Math.log(ratio)));
   // One scale for all rows, on which a huge change does not hide the threshold.
   const widest = Math.max(most(report.results.map(thresholdOf)), 0.005);
-  const reach = Math.min(Math.max(most(extents), 2 * widest), 12 * widest);
+  const reach = Math.min(Math.max(most(extents), 2 * widest), 8 * widest);
   const median = (title, side) => numberColumn(title, item => item.row[side]?.median, (value, item) => formatValue(value, item.row.unit));
   const samples = numberColumn('samples', item => (item.row.b ?? item.row.a)?.n, count => `${count ?? ''}`, '90px');
   const columns = report.results.some(row => row.b || row.verdict) ? [
     nameColumn, verdictColumn, numberColumn('change', item => item.row.ratio, formatRatio, '90px'),
-    {title: 'interval and threshold', width: '22%', cell: item => intervalBar(item.row, thresholdOf(item.row), reach, item.verdict)},
+    {title: 'interval and threshold', width: '20%', cell: item => intervalBar(item.row, thresholdOf(item.row), reach, item.verdict)},
     median('A', 'a'), median('B', 'b'), samples] : [nameColumn, median('median', 'a'), samples];
   const detailOf = ({row, sentence}) => [html('p', {}, sentence), row.error && html('pre', {}, row.error),
     row.drift != null && html('p', {class: 'faint'}, `Side A has drifted by ${formatRatio(row.drift)} since it was recorded.`),
