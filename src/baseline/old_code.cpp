@@ -58,7 +58,7 @@ void OldCode::find_revision(Side side) {
         obstacle_ += " and no revision, which takes a git repository without uncommitted changes";
         return;
     }
-    side.commit = find_working_tree(root_) ? Repository(root_).find(revision) : std::nullopt;
+    if (const auto repository = Repository::around(root_)) side.commit = repository->find(revision);
     if (!side.commit) {
         obstacle_ = fmt::format("this clone lacks its revision; git fetch origin {} brings it", revision);
         return;
@@ -71,8 +71,7 @@ void OldCode::find_revision(Side side) {
 
 // A fresh clone's files are all new, but the commit tells which are as they were.
 std::string OldCode::first_changed(const std::set<fs::path>& files) const {
-    const bool has_commit = !snapshot_->revision.empty() && find_working_tree(root_);
-    const auto repository = has_commit ? std::optional(Repository(root_)) : std::nullopt;
+    const auto repository = snapshot_->revision.empty() ? std::nullopt : Repository::around(root_);
     for (const fs::path& file : files) {
         if (!changed_since(file, snapshot_->started)) continue;
         if (!lies_in(file, root_)) return file;

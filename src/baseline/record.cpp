@@ -12,6 +12,7 @@
 #include "measure/machine.hpp"
 #include "process/secrets.hpp"
 #include "repo/digest.hpp"
+#include "results/errors.hpp"
 #include "store/files.hpp"
 #include "store/folders.hpp"
 
@@ -21,18 +22,22 @@ namespace {
 
 // Of the tracked files, baselines apart, so that committing one is no change of the code.
 std::string tracked_digest(const Side& side, const fs::path& root) {
-    if (!find_working_tree(root)) return "";
-    const Repository repository(root);
-    const auto commit = side.commit ? side.commit : repository.find("HEAD");
-    if (!commit) return "";
+    const auto repository = Repository::around(root);
+    const auto commit = side.commit || !repository ? side.commit : repository->find("HEAD");
+    if (!repository || !commit) return "";
     Digest digest;
-    for (const std::string& entry :
-         git_list(repository.place(), {"ls-tree", "-z", commit->id}, '\0', "list a commit")) {
-        if (!entry.ends_with(std::string("\t") + own_folder)) digest.add(entry);
+    try {
+        for (const std::string& entry :
+             git_list(repository->place(), {"ls-tree", "-z", commit->id}, '\0', "list a commit")) {
+            if (!entry.ends_with(std::string("\t") + own_folder)) digest.add(entry);
+        }
+        for (const std::string& file :
+             side.commit ? std::vector<std::string>() : repository->uncommitted_files())
+            digest.add(file).add_content(root / file);
+    } catch (const Mishap&) {
+        return commit->id;
     }
-    if (side.commit) return digest.add(version_of({.pins = side.pins})).text();
-    for (const std::string& file : repository.uncommitted_files()) digest.add(file).add_content(root / file);
-    return digest.text();
+    return digest.add(version_of({.pins = side.pins})).text();
 }
 
 class Keeper {

@@ -43,12 +43,11 @@ GateResult gate_on_base(const Orders& orders, Progress& progress) {
 
 GateResult gate_on_baseline(const Orders& orders, Progress& progress) {
     GateResult result{judge_against_baseline(orders, progress)};
-    const auto root = find_working_tree(result.judged.definitions.front().folder);
-    if (!root || result.judged.revision.empty() || !orders.job().has("bisect")) return result;
-    const Repository repository(*root);
-    const auto commit = repository.find(result.judged.revision);
-    const auto head = repository.find("HEAD");
-    if (commit && head) result.base = {*commit, "", *head, !repository.uncommitted_files().empty()};
+    const auto repository = Repository::around(result.judged.definitions.front().folder);
+    if (!repository || result.judged.revision.empty() || !orders.job().has("bisect")) return result;
+    const auto commit = repository->find(result.judged.revision);
+    const auto head = repository->find("HEAD");
+    if (commit && head) result.base = {*commit, "", *head, !repository->uncommitted_files().empty()};
     return result;
 }
 

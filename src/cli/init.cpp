@@ -51,14 +51,14 @@ int execute_init(const Arguments& arguments) {
         print_result(schema_text());
         return exit_code::fine;
     }
-    const auto root = find_working_tree(fs::current_path());
-    Starter starter = starter_for(fs::current_path(), root ? usual_target(Repository(*root)) : "");
+    const auto repository = Repository::around(fs::current_path());
+    Starter starter = starter_for(fs::current_path(), repository ? usual_target(*repository) : "");
     if (arguments.has("print")) {
         print_result(starter.text);
         return exit_code::fine;
     }
     write_new_config(starter.text);
-    if (!root)
+    if (!repository)
         starter.advice.emplace_back(
             "This is no git repository, which regress ci needs unless it is given a baseline.");
     print_result(fmt::format(

@@ -31,7 +31,9 @@ CsvTable::CsvTable(const SourceText& source, std::size_t from, char separator)
     : source_(&source), separator_(separator) {
     const std::string_view text = source.text();
     for (std::size_t at = from; at < text.size(); ++at) {
-        CsvRow row{read_cell(at)};
+        CsvRow row;
+        row.reserve(rows_.empty() ? 1 : std::min<std::size_t>(rows_.back().size(), 16));
+        row.push_back(read_cell(at));
         while (at < text.size() && text[at] == separator) row.push_back(read_cell(++at));
         if (std::ranges::any_of(row, [](const CsvCell& cell) { return !cell.text.empty(); }))
             rows_.push_back(std::move(row));
@@ -51,8 +53,11 @@ CsvCell CsvTable::read_cell(std::size_t& at) const {
         content.append(at > start ? "\"" : "").append(text.substr(at + 1, end - at - 1));
         at = end + 1;
     }
-    for (; at < text.size() && text[at] != separator_ && text[at] != '\n'; ++at) content += text[at];
-    return {std::string(trim(content)), text.substr(start, at - start)};
+    const std::size_t bare = at;
+    while (at < text.size() && text[at] != separator_ && text[at] != '\n') ++at;
+    const std::string_view written = text.substr(start, at - start);
+    return {std::string(trim(bare == start ? written : content.append(text.substr(bare, at - bare)))),
+            written};
 }
 
 std::size_t column_like(const CsvRow& row, const Regex& title) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "formats/json_tape.hpp"
 #include "results/errors.hpp"
@@ -23,32 +24,38 @@ std::string on_one_line(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// After each comma of a flat list. That is far quicker than writing its items one by one.
-std::string with_spaces(std::string_view list) {
-    std::string spaced;
+// With a space after each comma. That is far quicker than writing the items one by one.
+void append_flat_list(std::string_view list, std::string& text) {
+    std::size_t written = 0;
     bool is_quoted = false;
-    bool is_escaped = false;
-    for (const char letter : list) {
-        spaced += letter;
-        if (letter == ',' && !is_quoted) spaced += ' ';
-        if (letter == '"' && !is_escaped) is_quoted = !is_quoted;
-        is_escaped = letter == '\\' && !is_escaped;
+    for (std::size_t at = 0; at < list.size(); ++at) {
+        if (list[at] == '\\') {
+            ++at;
+        } else if (list[at] == '"') {
+            is_quoted = !is_quoted;
+        } else if (list[at] == ',' && !is_quoted) {
+            text.append(list.substr(written, at + 1 - written)).push_back(' ');
+            written = at + 1;
+        }
     }
-    return spaced;
+    text.append(list.substr(written));
 }
 
-std::string indented(const Json& json, const std::string& margin) {
-    if (!json.is_structured() || json.empty()) return on_one_line(json);
-    if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive))
-        return with_spaces(on_one_line(json));
-    const std::string inner = margin + "  ";
-    std::vector<std::string> parts;
-    for (const auto& entry : json.items()) {
-        parts.push_back((json.is_object() ? on_one_line(entry.key()) + ": " : "") +
-                        indented(entry.value(), inner));
+void append_indented(const Json& json, const std::string& margin, std::string& text) {
+    if (!json.is_structured() || json.empty()) {
+        text += on_one_line(json);
+    } else if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive)) {
+        append_flat_list(on_one_line(json), text);
+    } else {
+        const std::string inner = margin + "  ";
+        char before = json.is_array() ? '[' : '{';
+        for (const auto& entry : json.items()) {
+            text.append(1, std::exchange(before, ',')).append("\n").append(inner);
+            if (json.is_object()) text.append(on_one_line(entry.key())).append(": ");
+            append_indented(entry.value(), inner, text);
+        }
+        text.append("\n").append(margin).push_back(json.is_array() ? ']' : '}');
     }
-    const std::string_view ends = json.is_array() ? "[]" : "{}";
-    return fmt::format("{}\n{}{}\n{}{}", ends[0], inner, join(parts, ",\n" + inner), margin, ends[1]);
 }
 
 [[noreturn]] void reject_syntax(const JsonTape& tape, const JsonTape::Outcome& outcome) {
@@ -60,7 +67,10 @@ std::string indented(const Json& json, const std::string& margin) {
 }  // namespace
 
 std::string to_text(const Json& json) {
-    return indented(json, "") + "\n";
+    std::string text;
+    append_indented(json, "", text);
+    text += '\n';
+    return text;
 }
 
 JsonValue JsonValue::parse(std::string text, std::string file, std::string advice) {

@@ -152,6 +152,8 @@ Json json_of(const Trend& trend) {
                                    {"redefined", change.is_redefined},
                                    {"bisect", text_or_null(change.bisect)}});
     }
+    // Both keys first, since adding a member may copy those before it.
+    for (const char* key : {"commits", "values"}) json[key] = nullptr;
     json["commits"] = trend.commits;
     json["values"] = trend.values;
     return json;

@@ -179,8 +179,8 @@ private:
         if (is_new) known->second = unit_in_title(title);
         if (unit.empty()) unit = known->second;
         const auto [place, is_first] =
-            places_.try_emplace(std::tuple(column, text_in(row, layout_.name), text_in(row, layout_.platform),
-                                           text_in(row, layout_.metric)),
+            places_.try_emplace({column, text_in(row, layout_.name), text_in(row, layout_.platform),
+                                 text_in(row, layout_.metric)},
                                 all_.size());
         if (!is_first) return all_[place->second];
         const bool is_wide = layout_.values.size() > 1;
@@ -197,9 +197,10 @@ private:
     SeriesLayout layout_;
     std::string name_;
     std::vector<HistorySeries> all_;
-    std::map<std::tuple<std::size_t, std::string, std::string, std::string>, std::size_t> places_;
+    std::map<std::tuple<std::size_t, std::string_view, std::string_view, std::string_view>, std::size_t>
+        places_;
     std::map<std::size_t, std::string> title_units_;
-    bool has_dates_ = true;
+    bool has_dates_ = layout_.date != absent;
 };
 
 }  // namespace

@@ -46,7 +46,8 @@ fs::path usual_history(const fs::path& folder) {
         throw UsageError("neither XDG_DATA_HOME nor HOME is set; set one, or name a file with --history");
     if (data.empty()) data = fs::path(variable("HOME")) / ".local/share";
     fs::path project = project_root(folder);
-    if (find_working_tree(project)) project = fs::canonical(Repository(project).common_folder());
+    if (const auto repository = Repository::around(project))
+        project = fs::canonical(repository->common_folder());
     if (project.filename() == ".git") project = project.parent_path();
     constexpr std::size_t digits = 8;
     return data / "regress" /

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <unordered_map>
 
 #include "job/sides.hpp"
+#include "process/cpus.hpp"
 #include "process/shell.hpp"
 #include "results/errors.hpp"
 #include "stats/change_points.hpp"
@@ -19,8 +22,8 @@ namespace {
 class CommitOrder {
 public:
     CommitOrder(const Settings& settings, const std::string& tip) {
-        if (tip.empty() && !find_working_tree(settings.folder)) return;
-        repository_ = open_repository(settings, "--rev");
+        repository_ = tip.empty() ? Repository::around(settings.folder) : open_repository(settings, "--rev");
+        if (!repository_) return;
         const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, "--rev");
         if (!commit) return;
         ids_ = git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id}, '\n',
@@ -95,7 +98,7 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const Ch
     return command_line(words);
 }
 
-Trend trend_of(HistorySeries series, const Settings& settings, const CommitOrder& order) {
+Trend trend_of(HistorySeries series, const Settings& settings) {
     std::vector<HistoryPoint>& points = series.points;
     if (!is_from_a_table(series)) merge_repeats(points);
     Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
@@ -105,11 +108,24 @@ Trend trend_of(HistorySeries series, const Settings& settings, const CommitOrder
     for (const ChangePoint& change : find_change_points(trend.values, threshold)) {
         const std::string& commit = points[change.index].commit;
         const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
-        trend.changes.push_back({change.index, commit, change.before, change.after, order.subject_of(commit),
-                                 is_redefined, is_redefined ? "" : bisect_command_for(points, change)});
+        trend.changes.push_back({change.index, commit, change.before, change.after, "", is_redefined,
+                                 is_redefined ? "" : bisect_command_for(points, change)});
     }
     for (HistoryPoint& point : points) trend.commits.push_back(std::move(point.commit));
     return trend;
+}
+
+std::vector<Trend> trends_of(std::vector<HistorySeries> series, const Settings& settings) {
+    std::vector<Trend> trends(series.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t at = next++; at < series.size(); at = next++)
+            trends[at] = trend_of(std::move(series[at]), settings);
+    };
+    std::vector<std::future<void>> workers(std::min(allowed_cpus().size(), series.size()));
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+    for (std::future<void>& worker : workers) worker.get();
+    return trends;
 }
 
 }  // namespace
@@ -137,7 +153,11 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const Settings& set
     std::size_t dropped = 0;
     for (HistorySeries& each : series) {
         dropped += put_in_order(each, order, is_our_history);
-        if (!each.points.empty()) report.series.push_back(trend_of(std::move(each), settings, order));
+    }
+    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    report.series = trends_of(std::move(series), settings);
+    for (Trend& trend : report.series) {
+        for (TrendChange& change : trend.changes) change.subject = order.subject_of(change.commit);
     }
     if (dropped > 0) {
         report.notes.push_back(

@@ -113,12 +113,12 @@ std::string subjects_of(const Side& side, const Settings& settings, const Plan& 
 
 std::string commit_of(const Side& side, const Settings& settings) {
     if (side.commit) return side.pins.empty() ? side.commit->id : "";
-    const auto root = find_working_tree(settings.folder);
+    const auto repository = Repository::around(settings.folder);
+    const auto head = repository ? repository->find("HEAD") : std::nullopt;
     try {
-        const auto head = root ? Repository(*root).find("HEAD") : std::nullopt;
-        return head && Repository(*root).uncommitted_files().empty() ? head->id : "";
-    } catch (const std::runtime_error&) {
-        return "";  // a job without revisions can do without git
+        return repository && head && repository->uncommitted_files().empty() ? head->id : "";
+    } catch (const Mishap&) {
+        return "";  // a job without revisions can do without the git program
     }
 }
 

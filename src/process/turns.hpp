@@ -25,6 +25,7 @@ private:
     std::filesystem::path folder_;
     Progress* progress_;
     bool is_within_a_turn_;
+    mutable bool has_explained_ = false;
 };
 
 }  // namespace regress

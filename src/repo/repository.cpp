@@ -56,6 +56,15 @@ std::optional<std::filesystem::path> find_working_tree(const std::filesystem::pa
 
 Repository::Repository(const std::filesystem::path& root) : Repository(root, GIT_REPOSITORY_OPEN_NO_SEARCH) {}
 
+std::optional<Repository> Repository::around(const std::filesystem::path& folder) {
+    try {
+        const auto root = find_working_tree(folder);
+        return root ? std::optional(Repository(*root)) : std::nullopt;
+    } catch (const UsageError&) {
+        return std::nullopt;
+    }
+}
+
 Repository Repository::bare(const std::filesystem::path& git_folder) {
     return {git_folder, GIT_REPOSITORY_OPEN_NO_SEARCH | GIT_REPOSITORY_OPEN_BARE};
 }

@@ -25,6 +25,9 @@ public:
     // Throws UsageError with the reason if it cannot be opened.
     explicit Repository(const std::filesystem::path& root);
 
+    // For what can do without: absent if the folder is in none, or in one that cannot be read.
+    static std::optional<Repository> around(const std::filesystem::path& folder);
+
     // Without a working tree. Its root is the folder itself.
     static Repository bare(const std::filesystem::path& git_folder);
 

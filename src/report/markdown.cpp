@@ -27,7 +27,7 @@ std::string code(std::string_view text) {
 }
 
 std::string prose(std::string_view text) {
-    static const Regex special(R"([\\`*_\[\]<>&|~#@$!{}^]|://|:\w+:|(?i:www\.|\bgh-\d)|\A--|\A/)");
+    static const Regex special(R"([\\`*_\[\]<>&|~#@$!{}^]|://|:[a-z_]\w*:|(?i:www\.|\bgh-\d)|\A--|\A/)");
     static const Regex opens_a_block(R"(\A(?:[-+=]+|\d+[.)])\z)");
     std::vector<std::string> words = split(trim(text), ' ');
     for (std::string& word : words) {

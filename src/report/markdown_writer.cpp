@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -21,7 +22,8 @@ using markdown::prose;
 using Cells = std::vector<std::string>;
 
 // GitHub refuses a comment of more than 65,536 characters.
-constexpr std::size_t bytes_for_a_table = 22'000;
+constexpr std::size_t bytes_for_a_table = 20'000;
+constexpr std::size_t most_details = 3;
 
 // As many rows as fit, and a line on the rest.
 std::string capped_table(const Cells& titles, std::vector<Cells> rows) {
@@ -101,19 +103,22 @@ std::string findings_markdown(const BisectReport& report) {
         const Culprit& culprit = *words.culprit;
         std::vector<std::string> facts = words.details;
         facts.insert(facts.end(), words.remarks.begin(), words.remarks.end());
-        for (const Effect& effect : culprit.effects) {
+        for (const Effect& effect : culprit.effects | std::views::take(most_details)) {
             const Sentence sentence = sentence_for(effect.confirmation);
             facts.push_back(
                 fmt::format("On fresh runs{}, {} {}{}. {}",
                             culprit.parent.label.empty() ? "" : " against " + culprit.parent.label,
                             sentence.subject, sentence.verdict, sentence.rest, share_sentence(effect)));
         }
+        if (culprit.effects.size() > most_details)
+            facts.push_back(fmt::format("It changes {} more, which the JSON and CSV reports hold.",
+                                        culprit.effects.size() - most_details));
         parts.insert(parts.end(), {"### " + prose(words.who) + "\n", prose_list(facts)});
         if (!culprit.check.empty())
             parts.insert(parts.end(), {"To see it for yourself:\n", markdown::fenced(culprit.check, "sh")});
     }
     parts.push_back(prose_list(loose_ends(report)));
-    for (const Search& search : report.searches) {
+    for (const Search& search : report.searches | std::views::take(most_details)) {
         if (search.chart.size() < 3) continue;
         parts.push_back(
             markdown::folded("What was measured",

@@ -48,11 +48,18 @@ const Report* comparison_in(const Document& document) {
 std::string heading_of(const Document& document) {
     const Report* report = comparison_in(document);
     if (report == nullptr) return "Benchmark history";
-    if (report->is_gate) return fmt::format("Performance gate: {}", passes(*report) ? "passed" : "failed");
+    if (report->is_gate)
+        return fmt::format("Performance gate: {}{}", passes(*report) ? "passed" : "failed",
+                           gate_caveat(*report));
     if (const auto* bisect = std::get_if<BisectReport>(&document))
         return fmt::format("Bisect: {}", name_of(bisect->verdict));
     const auto verdict = verdict_of(*report);
     return verdict ? fmt::format("Benchmarks: {}", name_of(*verdict)) : "Benchmarks";
+}
+
+std::string gate_caveat(const Report& report) {
+    const auto open = std::ranges::count(report.rows, "inconclusive", verdict_word);
+    return open > 0 && passes(report) ? fmt::format(", with {} inconclusive", open) : "";
 }
 
 std::vector<const Row*> worst_first(const std::vector<Row>& rows) {

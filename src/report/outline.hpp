@@ -14,6 +14,9 @@ const Report* comparison_in(const Document& document);
 // "Performance gate: failed", "Bisect: regressed".
 std::string heading_of(const Document& document);
 
+// ", with 2 inconclusive", for a gate that passed without knowing. Otherwise nothing.
+std::string gate_caveat(const Report& report);
+
 // By verdict, and within one, the larger change for the worse first.
 std::vector<const Row*> worst_first(const std::vector<Row>& rows);
 

@@ -67,17 +67,19 @@ std::string write_text(const Document& document, const TextStyle& style) {
     if (report == nullptr) return trends_text(std::get<HistoryReport>(document), style);
     const auto* bisect = std::get_if<BisectReport>(&document);
     const bool has_ends = bisect != nullptr && !report->is_gate;
-    return paragraphs(
-        {sides_text(
-             *report,
-             has_ends ? std::vector<std::string>{"good: ", "bad:  "} : std::vector<std::string>{"A: ", "B: "},
-             style),
-         (has_ends && bisect->searched > 0
-              ? style.line(fmt::format("Over {}:", count_of(bisect->searched, bisect->kind)))
-              : "") +
-             rows_text(report->rows, style),
-         bisect != nullptr ? findings_text(*bisect, style) : "", footer(*report, style),
-         report->is_gate ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed", ".") : ""});
+    return paragraphs({sides_text(*report,
+                                  has_ends ? std::vector<std::string>{"good: ", "bad:  "}
+                                           : std::vector<std::string>{"A: ", "B: "},
+                                  style),
+                       (has_ends && bisect->searched > 0
+                            ? style.line(fmt::format("Over {}:", count_of(bisect->searched, bisect->kind)))
+                            : "") +
+                           rows_text(report->rows, style),
+                       bisect != nullptr ? findings_text(*bisect, style) : "", footer(*report, style),
+                       report->is_gate
+                           ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed",
+                                            gate_caveat(*report) + ".")
+                           : ""});
 }
 
 std::string write_errors(const std::vector<Row>& rows) {

@@ -1,4 +1,7 @@
-"""Runs the steps of the jobs in configs/ci on clones like those that the services make. usage: examples_test.py REGRESS"""
+"""Runs the steps of the jobs in configs/ci on clones like those that the services make.
+
+usage: examples_test.py REGRESS
+"""
 import os
 import shutil
 import subprocess
@@ -45,7 +48,7 @@ class Examples(unittest.TestCase):
     def test_github_pull_request(self):
         workflow = yaml.safe_load((SOURCE / "configs/ci/github.yml").read_text())
         steps = {step.get("name"): step.get("run") for step in workflow["jobs"]["regress"]["steps"]}
-        self.shell("git clone -q origin clone; cd clone; git checkout -q --detach; git merge -qm merge origin/work", ".")
+        self.shell("git clone -q origin clone; cd clone; git checkout -q @^0; git merge -qm merge origin/work", ".")
         variables = {"RUNNER_TEMP": str(self.home), "GITHUB_BASE_REF": "main",
                      "GITHUB_STEP_SUMMARY": str(self.home / "summary")}
         self.assertEqual(self.shell(steps["Gate"], **variables).returncode, 1)
@@ -57,7 +60,8 @@ class Examples(unittest.TestCase):
 
     def gitlab_job(self, branch, **variables):
         job = yaml.safe_load((SOURCE / "configs/ci/gitlab.yml").read_text())["performance"]
-        commit = self.shell(f'git clone -q --depth 1 -b {branch} "file://$PWD/origin" clone; git -C clone rev-parse @', ".")
+        self.shell(f'git clone -q --depth 1 -b {branch} "file://$PWD/origin" clone', ".")
+        commit = self.shell("git rev-parse HEAD")
         return self.shell("\n".join(job["script"]), CI_DEFAULT_BRANCH="main", CI_COMMIT_SHA=commit.stdout.strip(),
                           **variables)
 

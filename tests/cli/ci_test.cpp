@@ -174,7 +174,7 @@ TEST_CASE("the base is built as its own config says") {
 TEST_CASE("an inconclusive gate is the config's choice, and a waiver needs no more than a reason") {
     const GatedProject box;
     box.cost(120);
-    CHECK(box.ci("--max-runs 6").status == 0);
+    CHECK(box.shell("regress ci --max-runs 6").ends_with("The gate has passed, with 1 inconclusive."));
     box.configure("[ci]\ninconclusive = 'fail'\n");
     CHECK(box.ci("--max-runs 6").status == 4);
 

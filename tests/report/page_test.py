@@ -111,7 +111,8 @@ class Page(unittest.TestCase):
         self.assertEqual(len(self.all("#findings > figure circle.regressed")), 1)
 
     def test_a_trend_shows_its_change(self):
-        self.show("history", "-", text="".join(f"c{i},{(100 if i < 30 else 120) + random.random()}\n" for i in range(60)))
+        rows = [f"c{i},{(100 if i < 30 else 120) + random.random()}\n" for i in range(60)]
+        self.show("history", "-", text="".join(rows))
         self.assertEqual(len(self.all("tr.detail circle")), 60)
         self.assertEqual(len(self.all("tr.detail polyline.regressed")), 1)
         self.assertEqual(self.all("tr.detail pre")[0].text, "regress bisect --good c29 --bad c30")

@@ -16,12 +16,13 @@ function page({report, words}) {
   const [kind, outcome] = words.heading.split(': ');
   const sides = report.sides ?? [];
   const findings = words.findings && findingsSection(report, words.findings);
+  const results = report.series ? trendsSection(report, words) : resultsSection(report, words);
   return html('main', {},
-    html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome}, outcome)]), themeButton()),
+    html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome.split(',')[0]}, outcome)]), themeButton()),
     html('p', {}, words.tally),
     sides.map((side, i) => html('p', {class: 'faint'},
       sides.length > 1 && html('b', {class: i === 0 ? 'a' : 'b'}, i === 0 ? 'A ' : 'B '), side.description)),
-    findings, report.series ? trendsSection(report, words) : resultsSection(report, words),
+    report.gate ? [results, findings] : [findings, results],
     circumstancesSection(report, words));
 }
 

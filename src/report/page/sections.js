@@ -66,12 +66,15 @@ function findingsSection(report, {culprits, charts, loose_ends: looseEnds, skipp
   const found = [...report.culprits, ...report.other_changes];
   const pointsTable = points => html('details', {}, html('summary', {class: 'faint'}, `The ${points.length} points`),
     factTable([], points.map(point => [point.label, formatRatio(point.ratio), point.subject])));
+  const searches = report.searches.map(
+    ({measured}, i) => measured.length > 1 && [searchChart(measured, charts[i]), pointsTable(measured)]).filter(Boolean);
   return html('section', {id: 'findings'}, html('h2', {}, 'The search'),
     culprits.map(({who, details, sentences}, i) => html('div', {class: 'card'}, html('h3', {}, who), bullets(details),
       sentences.map(sentence => html('p', {}, sentence)), found[i].check && html('pre', {}, found[i].check),
       chartsOf(found[i].confirmation))),
     bullets(looseEnds),
-    report.searches.map(({measured}, i) => measured.length > 1 && [searchChart(measured, charts[i]), pointsTable(measured)]),
+    searches[0],
+    searches.length > 1 && html('details', {}, html('summary', {class: 'faint'}, `${searches.length - 1} more searches`), searches.slice(1)),
     skipped.length > 0 && [html('p', {}, 'These could not be measured:'), bullets(skipped)]);
 }
 
