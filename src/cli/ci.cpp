@@ -54,11 +54,12 @@ GateResult gate_on_baseline(const Orders& orders, Progress& progress) {
 int execute_ci(const Arguments& arguments) {
     const Orders orders(arguments);
     const Arguments& job = orders.job();
+    const std::optional<Config>& config = orders.config();
     if (!orders.follows_config() && !job.has("run") && !job.has("variant") && !job.has("baseline")) {
         throw UsageError(
             orders.config()
                 ? fmt::format("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
-                              orders.config()->file.string())
+                              config->file.string())
                 : "there is no regress.toml here; regress init writes one, and -c FILE names another");
     }
     job.origin.blame([&] {
@@ -69,7 +70,7 @@ int execute_ci(const Arguments& arguments) {
     auto [judged, base] = job.has("baseline") ? gate_on_baseline(orders, output.progress())
                                               : gate_on_base(orders, output.progress());
     auto& [report, definitions, revision] = judged;
-    close_gate(report, orders.config() ? orders.config()->waivers : std::vector<Waiver>(), job.has("strict"));
+    close_gate(report, config ? config->waivers : std::vector<Waiver>(), job.has("strict"));
     report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
     keep_in_history(report, orders, definitions);
     if (!job.has("bisect")) return output.deliver(report);

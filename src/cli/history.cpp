@@ -38,7 +38,7 @@ void import_files(const Orders& orders) {
         for (HistorySeries& each : to_import(file, orders))
             points += series.emplace_back(std::move(each)).points.size();
     }
-    const std::size_t added = History(history_file(orders), Database::Access::shared).add(series);
+    const std::size_t added = HistoryFile(history_file(orders), Database::Access::shared).add(series);
     print_message(fmt::format("Added {} to {}{}.\n", count_of(added, "result"),
                               printable(history_file(orders).string()),
                               added < points ? fmt::format("; it had the other {}", points - added) : ""));
@@ -47,7 +47,7 @@ void import_files(const Orders& orders) {
 std::vector<HistorySeries> series_asked_for(const Orders& orders) {
     if (const auto file = orders.typed().one("FILE")) return read_series_file(*file);
     const std::filesystem::path file = history_file(orders);
-    return std::filesystem::exists(file) ? History(file, Database::Access::existing).read()
+    return std::filesystem::exists(file) ? HistoryFile(file, Database::Access::existing).read()
                                          : std::vector<HistorySeries>();
 }
 

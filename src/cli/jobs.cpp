@@ -100,7 +100,7 @@ void keep_in_history(Report& report, const Orders& orders, const Definitions& de
         const std::vector<std::string> commits = commits_measured(report, orders, definitions);
         if (std::ranges::all_of(commits, &std::string::empty)) return;
         const std::vector<HistorySeries> series = series_from(report, definitions, commits);
-        if (!series.empty()) History(history_file(orders), Database::Access::shared).add(series);
+        if (!series.empty()) HistoryFile(history_file(orders), Database::Access::shared).add(series);
     } catch (const std::runtime_error& error) {
         report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
     }

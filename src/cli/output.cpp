@@ -65,7 +65,8 @@ int exit_code_for(const Document& document, bool is_strict) {
 // A summary that cannot be written is no reason to fail the job.
 void add_to_job_summary(const Document& document) {
     const std::string file = variable("GITHUB_STEP_SUMMARY");
-    if (!file.empty() && !(std::ofstream(file, std::ios::app) << write_markdown(document) << std::endl))
+    if (!file.empty() && !(std::ofstream(file, std::ios::app) << write_markdown(document) << '\n'
+                                                              << std::flush))
         print_message(fmt::format("regress: the job summary, {}, could not be written\n", printable(file)));
 }
 

@@ -310,7 +310,7 @@ std::string advice_on_syntax(std::string_view line) {
 
 }  // namespace
 
-Config parse_config(std::string text, const std::filesystem::path& file) {
+Config parse_config(const std::string& text, const std::filesystem::path& file) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
         throw FileError(fmt::format("{}:1: it is UTF-16; save it as UTF-8", file.string()));
     toml::table top;

@@ -31,7 +31,7 @@ struct Config {
 };
 
 // Checks every key and value. What is wrong is a FileError that names its line.
-Config parse_config(std::string text, const std::filesystem::path& file);
+Config parse_config(const std::string& text, const std::filesystem::path& file);
 
 // The nearest regress.toml from this folder up to `top`.
 std::optional<std::filesystem::path> find_config(const std::filesystem::path& folder,

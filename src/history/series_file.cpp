@@ -27,7 +27,8 @@ std::string shown_name(const std::string& file) {
 
 std::vector<HistorySeries> read_series_file(const std::string& file) {
     std::string bytes = bytes_of(file);
-    if (History::is_database(bytes) && file != "-") return History(file, Database::Access::existing).read();
+    if (HistoryFile::is_database(bytes) && file != "-")
+        return HistoryFile(file, Database::Access::existing).read();
     const SourceText source(std::move(bytes), shown_name(file));
     const std::string name = std::filesystem::path(shown_name(file)).stem();
     std::vector<HistorySeries> series;

@@ -35,6 +35,11 @@ std::set<fs::path> visible_files_in(const fs::path& folder) {
     return files;
 }
 
+std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
+    if (contents.contains(name)) return contents.at(name);
+    return read_file(name == "-" ? "/dev/stdin" : file, most_input_bytes);
+}
+
 StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
                      const Params& contents) {
     StoredSide side;
@@ -43,9 +48,7 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
         for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
-            Suite suite = read_results(contents.contains(name)
-                                           ? contents.at(name)
-                                           : read_file(name == "-" ? "/dev/stdin" : file, most_input_bytes),
+            Suite suite = read_results(bytes_of(name, file, contents),
                                        name == "-" ? "standard input" : file.string(), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
             has_results = has_results || !suite.benchmarks().empty();

@@ -92,10 +92,12 @@ void learn_drift(Snapshot& snapshot, const Snapshot& earlier) {
         const Row& row = snapshot.report.rows[place];
         const auto old =
             std::ranges::find_if(before, [&](const Row& each) { return is_of(each, row.id, row.metric); });
-        if (old == before.end() || !old->a || !row.a) continue;
+        if (old == before.end()) continue;
+        const std::optional<Series>& then = old->a;
+        if (!then || !row.a) continue;
         std::vector<double>& drifts = snapshot.drifts[place] = earlier.drifts.at(old - before.begin());
         const std::string code = benchmark_of(snapshot, row).code;
-        const double step = log_ratio(median(old->a->samples), median(row.a->samples));
+        const double step = log_ratio(median(then->samples), median(row.a->samples));
         if (!code.empty() && code == benchmark_of(earlier, *old).code && std::abs(step) < log_ratio_limit)
             drifts.push_back(step);
         if (drifts.size() > most_drifts) drifts.erase(drifts.begin());

@@ -62,8 +62,8 @@ public:
 
     // Replaces the platform's recording, and learns the drift from it. `programs` holds the bytes of each
     // kept copy. True if there was one to replace.
-    bool save(const std::string& name, Snapshot snapshot,
-              const Params& programs = {}) const;  // NOLINT(modernize-use-nodiscard)
+    // NOLINTNEXTLINE(modernize-use-nodiscard)
+    bool save(const std::string& name, Snapshot snapshot, const Params& programs = {}) const;
 
     // One platform's recording, or without one, the whole baseline, even if it is damaged.
     void remove(const std::string& name, const std::string& platform = "") const;

@@ -27,7 +27,7 @@ constexpr std::array history_tables{
     "commit_time INTEGER NOT NULL, definition TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (series, "
     "commit_id, job))"};
 
-const std::filesystem::path& with_its_folder(const std::filesystem::path& file, Database::Access access) {
+std::filesystem::path with_its_folder(std::filesystem::path file, Database::Access access) {
     if (access != Database::Access::existing)
         std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
     return file;
@@ -35,12 +35,12 @@ const std::filesystem::path& with_its_folder(const std::filesystem::path& file, 
 
 }  // namespace
 
-History::History(const std::filesystem::path& file, Database::Access access)
+HistoryFile::HistoryFile(const std::filesystem::path& file, Database::Access access)
     : file_(file), database_(with_its_folder(file, access), history_advice, access) {
     is_set_up();
 }
 
-bool History::is_set_up() {
+bool HistoryFile::is_set_up() {
     std::int64_t mark = 0;
     std::int64_t version = 0;
     std::int64_t tables = 0;
@@ -62,7 +62,7 @@ bool History::is_set_up() {
     return tables > 0;
 }
 
-std::size_t History::add(const std::vector<HistorySeries>& series) {
+std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
     std::size_t added = 0;
     database_.transaction([&] {
         if (!is_set_up()) {
@@ -98,7 +98,7 @@ std::size_t History::add(const std::vector<HistorySeries>& series) {
     return added;
 }
 
-std::vector<HistorySeries> History::read() {
+std::vector<HistorySeries> HistoryFile::read() {
     if (!is_set_up()) return {};
     std::map<std::int64_t, HistorySeries> by_number;
     // Points first: a series that is added meanwhile then only lacks its points.

@@ -11,12 +11,12 @@
 namespace regress {
 
 // Results by commit and platform, in SQLite. Any number of processes may add to one file at once.
-class History {
+class HistoryFile {
 public:
     static constexpr int format_version = 1;
 
     // Another program's database and a newer format are each a UsageError, and are left as they are.
-    History(const std::filesystem::path& file, Database::Access access);
+    HistoryFile(const std::filesystem::path& file, Database::Access access);
 
     static bool is_database(std::string_view bytes) { return bytes.starts_with("SQLite format 3"); }
 

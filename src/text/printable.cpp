@@ -47,11 +47,12 @@ std::size_t bytes_of_character(std::string_view text) {
 // The C library knows the widths, in a locale of our own so that numbers are not affected.
 std::size_t columns_of_character(std::string_view text) {
     if (static_cast<unsigned char>(text.front()) < 0x80) return 1;
-    static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const auto before = uselocale(unicode);
+    static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    auto* const before = uselocale(unicode);
     wchar_t character = 0;
     std::mbstate_t state{};
-    std::mbrtowc(&character, text.data(), bytes_of_character(text), &state);
+    text = text.substr(0, bytes_of_character(text));
+    std::mbrtowc(&character, text.data(), text.size(), &state);
     const int columns = character != 0 ? wcwidth(character) : 1;
     uselocale(before);
     return columns < 0 ? 1 : columns;

@@ -25,8 +25,8 @@ struct GatedProject : Sandbox {
         write("regress.toml", entry_for("parser", "cat cost") + more);
     }
 
-    std::string cost(int value,
-                     const std::string& subject = "change") const {  // NOLINT(modernize-use-nodiscard)
+    // NOLINTNEXTLINE(modernize-use-nodiscard)
+    std::string cost(int value, const std::string& subject = "change") const {
         write("cost", std::to_string(value));
         return commit(subject);
     }

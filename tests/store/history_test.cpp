@@ -15,7 +15,7 @@ TEST_CASE("a history keeps any text and every bit, and each point once") {
          {"rate", "img/s", Better::higher},
          hostile,
          {{"a", 0.1 + 0.2, 5, "one", "d", hostile}, {"a", 1e-300, 5, "two"}}}};
-    History history(box.project() / "new/h.sqlite", Database::Access::shared);
+    HistoryFile history(box.project() / "new/h.sqlite", Database::Access::shared);
     CHECK(history.read().empty());
     CHECK(history.add(series) == 2);
     CHECK(history.add(read_series_json(JsonValue::parse(write_export(series), "", ""), "")) == 0);
@@ -26,7 +26,7 @@ TEST_CASE("a history and an export of format version 1 open whole") {
     const Sandbox box;
     box.write("h.sqlite", read_file(REGRESS_SOURCE "/tests/fixtures/history-v1.sqlite"));
     const std::vector<HistorySeries> stored =
-        History(box.project() / "h.sqlite", Database::Access::existing).read();
+        HistoryFile(box.project() / "h.sqlite", Database::Access::existing).read();
     REQUIRE(stored.size() == 1);
     CHECK(stored[0].platform == "small");
     CHECK(stored[0].points.at(1).value == 110);
@@ -40,10 +40,10 @@ TEST_CASE("a newer history, another database and other files are refused untouch
     const Sandbox box;
     const auto refuses = [&](const std::string& file, const std::string& message) {
         const std::string before = box.fingerprint();
-        CHECK_THROWS_WITH(History(box.project() / file, Database::Access::shared).add({}), has(message));
+        CHECK_THROWS_WITH(HistoryFile(box.project() / file, Database::Access::shared).add({}), has(message));
         CHECK(box.fingerprint() == before);
     };
-    History(box.project() / "newer", Database::Access::shared).add({});
+    HistoryFile(box.project() / "newer", Database::Access::shared).add({});
     Database(box.project() / "newer", "").run("PRAGMA user_version = 2");
     refuses("newer", "upgrade regress");
     Database(box.project() / "other", "").run("CREATE TABLE mine (x)");
