@@ -43,7 +43,7 @@ function(regress_library name)
   target_link_libraries(regress_${name} PUBLIC fmt::fmt ${arg_USES})
 endfunction()
 
-foreach(folder text results stats search process measure formats store repo config report job bisect baseline history ci cli)
+foreach(folder text results stats search process measure formats store cluster repo config report job bisect baseline history ci cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(kernels)

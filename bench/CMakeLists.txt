@@ -4,6 +4,9 @@ target_link_libraries(error-rates PRIVATE regress_search)
 add_executable(change-points change_points.cpp ../tests/support/series.cpp ../tests/support/simulation.cpp)
 target_link_libraries(change-points PRIVATE regress_search)
 
+add_executable(cluster-bisect cluster_bisect.cpp ../tests/support/simulation.cpp)
+target_link_libraries(cluster-bisect PRIVATE regress_search)
+
 add_executable(gate-rates gate_rates.cpp ../tests/support/gate_simulation.cpp ../tests/support/simulation.cpp)
 target_link_libraries(gate-rates PRIVATE regress_job regress_search)
 

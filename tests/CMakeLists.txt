@@ -11,6 +11,7 @@ add_executable(regress-tests
   measure/comparison_test.cpp measure/extractor_test.cpp measure/system_facts_test.cpp
   config/config_test.cpp
   ci/gate_test.cpp
+  cluster/cluster_test.cpp
   formats/readers_test.cpp formats/series_test.cpp
   repo/build_files_test.cpp repo/repository_test.cpp
   store/baselines_test.cpp store/history_test.cpp store/journal_test.cpp
@@ -46,3 +47,8 @@ foreach(check IN ITEMS report/page_test config/schema_test ci/examples_test)
   add_test(NAME ${check} COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py $<TARGET_FILE:regress>)
   set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME "against a real Slurm (needs root and scripts/deps --slurm)"
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/cluster/slurm_test.py
+          $<TARGET_FILE:regress> $<TARGET_FILE_DIR:regress-emulated>)
+set_tests_properties("against a real Slurm (needs root and scripts/deps --slurm)" PROPERTIES SKIP_RETURN_CODE 77 COST 1000)

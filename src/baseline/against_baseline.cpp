@@ -14,7 +14,7 @@
 #include "job/devices.hpp"
 #include "job/measure_alone.hpp"
 #include "kernels/back_ends.hpp"
-#include "measure/machine.hpp"
+
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
@@ -25,12 +25,13 @@
 namespace regress {
 namespace {
 
-bool is_of_this_machine(const Snapshot& snapshot, Devices& devices) {
+bool is_of_this_machine(const Snapshot& snapshot, Executor& executor) {
+    Devices devices({}, executor);
     const auto is_here = [&](const auto& device) {
         return std::ranges::count(devices.status_of(DeviceName::from(device.first).back_end).models,
                                   device.second) > 0;
     };
-    return platform_of(snapshot.report.provenance.machine) == platform_of(this_machine()) &&
+    return platform_of(snapshot.report.provenance.machine) == platform_of(machine_for_runs(executor)) &&
            std::ranges::all_of(snapshot.report.device_models, is_here);
 }
 
@@ -92,8 +93,7 @@ public:
           snapshot_(question.snapshot),
           shared_(&question.now.front()),
           report_(report_for(*shared_)) {
-        Devices devices;
-        is_foreign_ = shared_->platform.empty() && !is_of_this_machine(*snapshot_, devices);
+        is_foreign_ = shared_->platform.empty() && !is_of_this_machine(*snapshot_, *shared_->executor);
     }
 
     Report run(Progress& progress) {
@@ -279,7 +279,7 @@ private:
                 fmt::format("The baseline comes from a different machine: {}.", snapshot_->platform));
 
         Params then = facts_of(snapshot_->report.provenance.machine);
-        Params now = facts_of(this_machine_with_tools());
+        Params now = facts_of(machine_for_runs(*shared_->executor));
         then.insert(snapshot_->report.device_models.begin(), snapshot_->report.device_models.end());
         now.insert(report_.device_models.begin(), report_.device_models.end());
         std::ranges::move(differences_between(then, now), std::back_inserter(report_.differences));
@@ -318,17 +318,17 @@ private:
 }  // namespace
 
 const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
-                             const std::vector<std::string>& devices) {
+                             const std::vector<std::string>& devices, Executor& executor) {
     if (!platform.empty()) return snapshot_on(baseline, platform);
     if (baseline.snapshots.size() == 1) return baseline.snapshots.front();
-    Devices present;
+
     const auto fitness = [&](const Snapshot& snapshot) {
         const auto is_recorded = [&](const std::string& device) {
             const RowChoice choice{.device = device};
             return std::ranges::any_of(snapshot.report.rows,
                                        [&](const Row& row) { return choice.takes(row.id, ""); });
         };
-        return std::pair(is_of_this_machine(snapshot, present), std::ranges::count_if(devices, is_recorded));
+        return std::pair(is_of_this_machine(snapshot, executor), std::ranges::count_if(devices, is_recorded));
     };
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }

@@ -16,7 +16,7 @@ enum class Coverage : std::uint8_t { whole, part };
 // The recording for the named platform, or else for this machine and the devices asked for, or else the
 // newest.
 const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
-                             const std::vector<std::string>& devices);
+                             const std::vector<std::string>& devices, Executor& executor = plain_executor());
 
 struct BaselineQuestion {
     const Baseline* baseline;

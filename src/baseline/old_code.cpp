@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "baseline/open_watch.hpp"
 #include "baseline/programs.hpp"
 #include "kernels/back_ends.hpp"
 #include "results/errors.hpp"
+#include "store/cache.hpp"
 #include "store/files.hpp"
 #include "store/folders.hpp"
 #include "text/strings.hpp"
@@ -105,9 +105,18 @@ std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planne
         outside.erase(program);
     }
 
-    OpenWatch watch({root_, site.tree == root_ ? "" : site.tree, site.prefix});
-    stage.sampler().try_out(contender);
-    OpenWatch::Seen seen = watch.stop();
+    OpenWatch::Seen seen;
+    stage.sampler().spread(1, [&](std::size_t) {
+        Sampler::seat().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
+                              {root_ / own_folder, cache_folder()});
+        try {
+            stage.sampler().try_out(contender);
+        } catch (const Failure&) {
+            Sampler::seat().stop_watching();
+            throw;
+        }
+        seen = Sampler::seat().stop_watching();
+    });
     if (!seen.is_complete) return "the project has too many folders to watch what the old code reads";
     const auto is_of_the_site = [&](const fs::path& file) {
         return lies_in(file, site.tree) || (!site.prefix.empty() && lies_in(file, site.prefix));

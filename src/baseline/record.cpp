@@ -7,6 +7,7 @@
 
 #include "baseline/programs.hpp"
 #include "baseline/recipe.hpp"
+#include "job/devices.hpp"
 #include "job/measure_alone.hpp"
 #include "kernels/back_ends.hpp"
 #include "measure/machine.hpp"
@@ -127,8 +128,11 @@ Recorded record(const Definitions& definitions, Progress& progress) {
         };
     }
     measure_alone(tasks, snapshot.report, progress);
-    snapshot.platform = shared.platform.empty() ? platform_of(this_machine(), snapshot.report.device_models)
-                                                : shared.platform;
+    snapshot.report.provenance.machine =
+        snapshot.report.interrupted ? this_machine() : machine_for_runs(*shared.executor);
+    snapshot.platform = shared.platform.empty()
+                            ? platform_of(snapshot.report.provenance.machine, snapshot.report.device_models)
+                            : shared.platform;
     return recorded;
 }
 

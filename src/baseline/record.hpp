@@ -11,7 +11,8 @@ struct Recorded {
     Params programs;  // the bytes of each copy that it names
 };
 
-// Measures one side, and notes how its code can be run again. The report lacks its provenance.
+// Measures one side, and notes how its code can be run again. Of its provenance the report has only the
+// machine.
 Recorded record(const Definitions& definitions, Progress& progress);
 
 }  // namespace regress

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "results/units.hpp"
@@ -19,9 +20,15 @@ Standing RowLab::standing(Point point) const {
 
 bool RowLab::build(Point point) {
     // A build can take an hour, and the line that rewrites itself is gone meanwhile.
-    if (outlook_.task == Outlook::Task::narrowing && workshop_->must_build(point))
+    if (outlook_.task == Outlook::Task::narrowing && builds_at_once() == 1 && workshop_->must_build(point))
         progress_->step(describe());
     return !lacking_.contains(point) && workshop_->build(point);
+}
+
+void RowLab::build_ahead(const std::vector<Point>& points) {
+    if (std::ranges::any_of(points, [&](Point point) { return workshop_->must_build(point); }))
+        progress_->step(describe());
+    workshop_->build_ahead(points);
 }
 
 // The search for another row may have run this probe already. Only a confirmation needs pairs of its own.

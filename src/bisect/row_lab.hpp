@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] Standing standing(Point point) const override;
     bool build(Point point) override;
+    [[nodiscard]] std::size_t builds_at_once() const override { return workshop_->builds_at_once(); }
+    void build_ahead(const std::vector<Point>& points) override;
     std::pair<double, double> run(Probe probe) override;
     [[nodiscard]] bool twins(Probe probe) const override { return workshop_->twins(probe); }
     [[nodiscard]] bool timed_out(Probe probe) const override { return workshop_->timed_out(probe); }

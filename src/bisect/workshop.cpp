@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "measure/metrics.hpp"
 #include "results/errors.hpp"
+#include "search/split.hpp"
 
 namespace regress {
 namespace {
@@ -29,8 +31,13 @@ Workshop::Workshop(Shared& shared, const Planned& planned)
     : shared_(&shared), planned_(&planned), title_(title_of(planned.id)) {}
 
 Benchmark Workshop::open() {
-    build(shared_->ends.a);
-    build(shared_->ends.b);
+    const auto standing_of = [&](Point point) { return standing(point); };
+    const bool starts_ahead = builds_at_once() > 1 && shared_->sampler->affords_new_side();
+    const std::vector<Point> points =
+        starts_ahead ? first_builds(shared_->space->line(), standing_of, builds_at_once())
+                     : std::vector{shared_->ends.a, shared_->ends.b};
+    build_ahead(points);
+    for (const Point point : points) build(point);
     std::vector<Contender*> ends;
     for (const Point end : {shared_->ends.a, shared_->ends.b}) {
         if (shared_->stage->reads_suites()) make_ready(tried_.at(end));
@@ -73,12 +80,28 @@ bool Workshop::must_build(Point point) const {
                                                     name_in_journal(space, point, space.side_of(point)));
 }
 
+Side Workshop::side_for(Point point) const {
+    Side side = shared_->space->side_of(point);
+    side.is_named = is_end(point);
+    side.may_time_out = true;
+    return side;
+}
+
+void Workshop::build_ahead(const std::vector<Point>& points) {
+    if (builds_at_once() < 2 || !shared_->sampler->affords_new_side()) return;
+    std::deque<Side> sides;
+    std::vector<Build> builds;
+    for (const Point point : points) {
+        if (must_build(point))
+            builds.push_back(shared_->stage->build_for(sides.emplace_back(side_for(point)), *planned_));
+    }
+    shared_->stage->builder().make_all(builds);
+}
+
 bool Workshop::build(Point point) {
     if (tried_.contains(point) || standing(point) == Standing::excluded)
         return standing(point) == Standing::built;
-    Tried tried{shared_->space->side_of(point)};
-    tried.side.is_named = is_end(point);
-    tried.side.may_time_out = true;
+    Tried tried{side_for(point)};
     tried.name = name_in_journal(*shared_->space, point, tried.side);
     std::optional<LoggedBuild> build = shared_->notebook->journal().find_build(title_, tried.name);
     if (!build) build = build_now(point, tried);
@@ -169,12 +192,13 @@ void Workshop::measure(Probe probe, const Journal::PairKey& key) {
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
-        for (int taken = 0; taken < static_cast<int>(pairs); ++taken) {
-            const std::optional<LoggedPair> pair = measure_once(a, b);
-            if (!pair) break;
-            if (probe == shared_->ends && pairs_ == 0 && pair->a.timed_out && pair->b.timed_out)
+        while (paid_for_[key] < static_cast<std::size_t>(pairs)) {
+            const std::vector<LoggedPair> taken = measure_at_once(probe);
+            if (taken.empty()) break;
+            if (probe == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
+                taken.front().b.timed_out)
                 throw Failure("both ends were stopped at their time limit; raise --timeout");
-            log(*pair);
+            for (const LoggedPair& pair : taken) log(pair);
         }
     } catch (const Failure& failure) {
         if (is_end(a.contender.failed ? probe.a : probe.b)) throw;
@@ -185,10 +209,43 @@ void Workshop::measure(Probe probe, const Journal::PairKey& key) {
     if (paid_for_[key] == 0) throw OutOfBudget();
 }
 
+// A pair on each seat, in the order asked for. Those that the search does not take at once wait in the
+// journal, unseen.
+std::vector<LoggedPair> Workshop::measure_at_once(Probe probe) {
+    Tried& a = tried_.at(probe.a);
+    Tried& b = tried_.at(probe.b);
+    Sampler& sampler = *shared_->sampler;
+    const std::size_t runs_before = sampler.runs();
+    const double seconds_before = sampler.seconds();
+    std::vector<std::optional<LoggedPair>> results(sampler.seats());
+    bool a_failed = false;
+    try {
+        sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {
+            try {
+                results[index] = measure_once(a, b);
+            } catch (const Failure&) {
+                if (!std::exchange(has_failed, true)) a_failed = a.contender.failed;
+                throw;
+            }
+        });
+    } catch (const Failure&) {
+        a.contender.failed = a_failed;
+        throw;
+    }
+    std::vector<LoggedPair> pairs;
+    for (const std::optional<LoggedPair>& result : results) {
+        if (result) pairs.push_back(*result);
+    }
+    const std::size_t runs = sampler.runs() - runs_before;
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+        pairs[index].runs = (runs + index) / pairs.size();
+        pairs[index].seconds = (sampler.seconds() - seconds_before) / static_cast<double>(pairs.size());
+    }
+    return pairs;
+}
+
 std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
     Sampler& sampler = *shared_->sampler;
-    const std::size_t runs = sampler.runs();
-    const double seconds = sampler.seconds();
     for (int failures = 0;; ++failures) {
         a.contender.failed = b.contender.failed = false;
         try {
@@ -197,8 +254,11 @@ std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
             const auto logged = [](const Reading& reading) {
                 return LoggedRun{reading.values, reading.counters, reading.timed_out, reading.gaps};
             };
-            LoggedPair pair{logged(readings->first), logged(readings->second), sampler.runs() - runs,
-                            sampler.seconds() - seconds};
+            LoggedPair pair{logged(readings->first), logged(readings->second)};
+            for (const Gauge& gauge : gauges_) {
+                sampler.node_check().add(gauge, fmt::format(", {} against {}", b.side.name, a.side.name),
+                                         readings->first, readings->second);
+            }
             stand_in_for_timeouts(pair);
             return pair;
         } catch (const Failure&) {

@@ -62,6 +62,9 @@ public:
     // Whether `build` would have work to do, rather than an answer at hand.
     [[nodiscard]] bool must_build(Point point) const;
 
+    [[nodiscard]] std::size_t builds_at_once() const { return shared_->stage->builder().builds_at_once(); }
+    void build_ahead(const std::vector<Point>& points);
+
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
     bool build(Point point);
     std::pair<Reading, Reading> run(Probe probe);
@@ -83,6 +86,8 @@ private:
     std::optional<LoggedBuild> build_now(Point point, const Tried& tried);
     bool make_ready(Tried& tried);
     void measure(Probe probe, const Journal::PairKey& key);
+    [[nodiscard]] Side side_for(Point point) const;
+    std::vector<LoggedPair> measure_at_once(Probe probe);
     std::optional<LoggedPair> measure_once(Tried& a, Tried& b);
     void stand_in_for_timeouts(LoggedPair& pair) const;
 

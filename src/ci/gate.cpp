@@ -203,9 +203,9 @@ BisectReport explain_gate(Report report, const Definitions& definitions, const B
             try {
                 take_findings(
                     whole, bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress), base);
-            } catch (const UsageError& error) {
+            } catch (const std::runtime_error& error) {
                 // The gate's verdict stands, and must not be lost.
-                whole.ends.notes.push_back(fmt::format("The search could not start: {}.", error.what()));
+                whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
             }
         }
     }

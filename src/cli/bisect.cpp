@@ -33,7 +33,7 @@ Question read_question(const Arguments& arguments) {
 
 int execute_bisect(const Arguments& arguments) {
     const Orders orders(arguments);
-    Output output(orders.job());
+    Output output(orders.job(), orders.executor());
     BisectReport report;
     Definitions definitions;
     orders.job().origin.blame([&] {
@@ -41,7 +41,7 @@ int execute_bisect(const Arguments& arguments) {
         definitions = orders.definitions();
         report = bisect(question, definitions, output.progress());
     });
-    report.ends.provenance = provenance_of(arguments, report.ends.provenance.seed);
+    report.ends.provenance = provenance_of(orders, report.ends.provenance.seed);
     add_checks(report, orders, definitions);
     return output.deliver(report);
 }
@@ -69,7 +69,7 @@ CliCommand bisect_command() {
                        options::runs(),
                        options::verdict(
                            options::budget(std::to_string(defaults::bisect_runs), defaults::bisect_minutes)),
-                       options::config(), options::output()},
+                       options::executor(), options::config(), options::output()},
             .examples =
                 "Commands start in a private checkout; $REGRESS_ROOT names your own.\n"
                 "Commits that touch the paths after -- are the first suspects.\n\n"

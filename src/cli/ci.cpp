@@ -66,12 +66,12 @@ int execute_ci(const Arguments& arguments) {
         if (job.has("against") && job.has("baseline"))
             throw UsageError("--against and a baseline do not mix; keep one of the two");
     });
-    Output output(job);
+    Output output(job, orders.executor());
     auto [judged, base] = job.has("baseline") ? gate_on_baseline(orders, output.progress())
                                               : gate_on_base(orders, output.progress());
     auto& [report, definitions, revision] = judged;
     close_gate(report, config ? config->waivers : std::vector<Waiver>(), job.has("strict"));
-    report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    report.provenance = provenance_of(orders, definitions.front().sampling.seed);
     keep_in_history(report, orders, definitions);
     if (!job.has("bisect")) return output.deliver(report);
 
@@ -99,17 +99,17 @@ CliCommand ci_command() {
          {"bisect", "", Repeats::no, "Find the commits behind what regressed"},
          {"no-bisect", "", Repeats::no, "Do not, whatever the config says"}}};
     std::ranges::move(options::baseline(), std::back_inserter(gate.options));
-    return {
-        .name = "ci",
-        .summary = "Judge this branch by regress.toml, as a gate for CI",
-        .groups = {gate, options::config(), options::benchmarks({}), options::builds(), options::metrics(),
-                   options::runs(), options::verdict(limits), options::output(), options::history()},
-        .examples =
-            "HEAD, with its uncommitted changes, is B. A failed or vanished benchmark fails the gate.\n\n"
-            "  regress ci\n"
-            "  regress ci --against origin/release --report report.html --report junit.xml\n"
-            "  regress ci --baseline v1",
-        .execute = execute_ci};
+    return {.name = "ci",
+            .summary = "Judge this branch by regress.toml, as a gate for CI",
+            .groups = {gate, options::executor(), options::config(), options::benchmarks({}),
+                       options::builds(), options::metrics(), options::runs(), options::verdict(limits),
+                       options::output(), options::history()},
+            .examples =
+                "HEAD, with its uncommitted changes, is B. A failed or vanished benchmark fails the gate.\n\n"
+                "  regress ci\n"
+                "  regress ci --against origin/release --report report.html --report junit.xml\n"
+                "  regress ci --baseline v1",
+            .execute = execute_ci};
 }
 
 }  // namespace regress

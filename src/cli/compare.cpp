@@ -58,11 +58,11 @@ int of_files(const Arguments& arguments) {
         throw UsageError(
             fmt::format("'{}' has nothing to be compared with; give two files, like old.json new.json",
                         (a.empty() ? b : a).front()));
-    Output output(orders.job());
+    Output output(orders.job(), orders.executor());
     const Settings settings = orders.settings();
     obey_signals();
     Report report = compare_files(a, b, settings, contents);
-    report.provenance = provenance_of(arguments, settings.sampling.seed);
+    report.provenance = provenance_of(orders, settings.sampling.seed);
     return output.deliver(report);
 }
 
@@ -104,7 +104,7 @@ int execute_compare(const Arguments& arguments) {
             "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
     if (arguments.has("stored") && !has_baseline)
         throw UsageError("--stored is for --baseline; name one, or leave it out");
-    Output output(orders.job());
+    Output output(orders.job(), orders.executor());
     Judged judged;
     if (has_baseline) {
         judged = judge_against_baseline(orders, output.progress());
@@ -112,7 +112,7 @@ int execute_compare(const Arguments& arguments) {
         judged.definitions = orders.definitions();
         judged.report = compare(judged.definitions, output.progress());
     }
-    judged.report.provenance = provenance_of(arguments, judged.definitions.front().sampling.seed);
+    judged.report.provenance = provenance_of(orders, judged.definitions.front().sampling.seed);
     keep_in_history(judged.report, orders, judged.definitions);
     return output.deliver(judged.report);
 }
@@ -134,7 +134,8 @@ CliCommand compare_command() {
             .operand = file_operand,
             .operand_repeats = Repeats::yes,
             .groups = {options::benchmarks(sides), options::builds(), options::metrics(), options::runs(),
-                       options::verdict(limits), options::config(), options::output(), options::history()},
+                       options::verdict(limits), options::executor(), options::config(), options::output(),
+                       options::history()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"

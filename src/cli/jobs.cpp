@@ -50,7 +50,8 @@ Judged judge_against_baseline(const Orders& orders, Progress& progress) {
     const Snapshot* snapshot = nullptr;
     job.origin.blame([&] {
         baseline = Baselines(project_root(fs::current_path())).load(job.one("baseline").value_or(""));
-        snapshot = &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"));
+        snapshot =
+            &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"), orders.executor());
     });
     const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
     const bool follows_config = orders.follows_config() && (is_of_a_config || job.command == "ci");
@@ -64,14 +65,15 @@ Judged judge_against_baseline(const Orders& orders, Progress& progress) {
     return {compare_with_baseline(question, progress), question.now, snapshot->revision};
 }
 
-Provenance provenance_of(const Arguments& arguments, std::uint64_t seed) {
+Provenance provenance_of(const Orders& orders, std::uint64_t seed) {
+    const Arguments& arguments = orders.typed();
     std::vector<std::string> words = arguments.words;
     if (!arguments.has("seed")) words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
     return {.version = std::string(program_version()),
             .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
             .command = "regress " + command_line_without_secrets(words),
             .seed = seed,
-            .machine = this_machine()};
+            .machine = orders.executor().machine().value_or(this_machine())};
 }
 
 void add_checks(BisectReport& report, const Orders& orders, const Definitions& definitions) {

@@ -19,7 +19,7 @@ struct Judged {
 Judged judge_against_baseline(const Orders& orders, Progress& progress);
 
 // The time is now, and the command is the one typed, with its seed.
-Provenance provenance_of(const Arguments& arguments, std::uint64_t seed);
+Provenance provenance_of(const Orders& orders, std::uint64_t seed);
 
 // Gives each culprit the command that shows it.
 void add_checks(BisectReport& report, const Orders& orders, const Definitions& definitions);

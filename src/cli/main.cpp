@@ -7,6 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cluster/agent.hpp"
+#include "cluster/protocol.hpp"
 #include "job/devices.hpp"
 #include "measure/worker_protocol.hpp"
 #include "process/lean_parent.hpp"
@@ -20,6 +22,8 @@ namespace {
 int dispatch(const std::vector<std::string>& words) {
     if (!words.empty() && words.front() == worker_word)
         return run_as_worker({words.begin() + 1, words.end()});
+    if (words.size() == 2 && words.front() == agent_word)
+        return run_as_agent(words.back(), [] { return Devices().gpu_models(); });
     if (words.size() == 2 && words.front() == probe_word) {
         print_result(answer_probe(words.back()));
         return exit_code::fine;

@@ -96,6 +96,15 @@ OptionGroup config(bool chooses_benchmarks) {
     return group;
 }
 
+OptionGroup executor() {
+    return {"Where",
+            {{"executor", "NAME", Repeats::no, "local (default) or slurm"},
+             {"jobs", "N", Repeats::no, "Builds at once; on Slurm also nodes that measure (default: 1)"},
+             {"slurm", "KEY=VALUE", Repeats::yes,
+              "partition, account, constraint, time, gpus, nodes, cpus or\nargs; build.KEY or run.KEY for "
+              "one kind of job"}}};
+}
+
 OptionGroup formats() {
     return {"Output",
             {
@@ -131,6 +140,7 @@ std::vector<OptionGroup> for_one_side() {
             metrics(),
             runs(),
             limits,
+            executor(),
             config(),
             output(),
             history()};

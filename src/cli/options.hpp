@@ -34,6 +34,7 @@ OptionGroup metrics();
 OptionGroup runs();
 OptionGroup verdict(std::vector<Option> own);
 OptionGroup config(bool chooses_benchmarks = true);
+OptionGroup executor();
 OptionGroup formats();
 OptionGroup output();
 OptionGroup history();

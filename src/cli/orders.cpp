@@ -55,7 +55,7 @@ void drop_assignments(const std::vector<std::string>& of, std::vector<std::strin
 
 // Options that assign to names are replaced name by name.
 void lay_over(const Recipe& values, const Origin& origin, Arguments& onto) {
-    constexpr std::array by_name{"env", "run-env", "param", "set", "submodule"};
+    constexpr std::array by_name{"env", "run-env", "param", "set", "submodule", "slurm"};
     for (const auto& [option, texts] : values) {
         if (displaced_by().contains(option)) {
             for (const std::string& other : displaced_by().at(option)) take_back(other, onto);
@@ -114,6 +114,7 @@ Orders::Orders(const Arguments& typed, const std::set<std::string>& only)
             path = fs::absolute(path).lexically_proximate(folder_);
     }
     job_ = layered(nullptr);
+    job_.origin.blame([&] { executor_ = read_executor(job_); });
 }
 
 void Orders::assume(const std::string& option, const std::string& value) {
@@ -176,6 +177,7 @@ Settings Orders::finished(Arguments arguments, const fs::path& folder, const std
     Settings settings;
     arguments.origin.blame([&] { settings = read_settings(arguments, folder); });
     settings.label = label;
+    settings.executor = &executor();
     settings.origin = arguments.origin;
     settings.is_gate = typed_.command == "ci";
     settings.skips_absent_devices = is_from_config("device") && !arguments.has("require-devices");

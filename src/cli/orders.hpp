@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,6 +26,9 @@ public:
     // What holds for the whole job, and the same as settings with nothing to measure.
     [[nodiscard]] const Arguments& job() const { return job_; }
     [[nodiscard]] Settings settings() const;
+
+    // It lasts as long as the orders do.
+    [[nodiscard]] Executor& executor() const { return executor_ ? *executor_ : plain_executor(); }
 
     // Whether the benchmarks are the config's list, rather than a command or variant that was typed.
     [[nodiscard]] bool follows_config() const;
@@ -52,6 +56,7 @@ private:
     std::optional<Config> config_;
     std::filesystem::path folder_;  // where the config's commands start
     Arguments job_;
+    std::unique_ptr<Executor> executor_;
     std::uint64_t drawn_seed_;
 };
 

@@ -114,7 +114,13 @@ Output::Output(const Arguments& arguments, JobSummary summary)
     for (const auto& [file, format] : files_) require_writable(file);
 }
 
+Output::Output(const Arguments& arguments, Executor& executor) : Output(arguments) {
+    executor_ = &executor;
+    executor.tell(&progress_);
+}
+
 Output::~Output() {
+    executor_->tell(nullptr);
     progress_.clear();
 }
 

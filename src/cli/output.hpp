@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "process/executor.hpp"
 #include "report/progress_line.hpp"
 #include "report/text_style.hpp"
 #include "results/document.hpp"
@@ -41,6 +42,10 @@ class Output {
 public:
     // Checks the formats and the files at once, so that a long job does not end in a usage error.
     explicit Output(const Arguments& arguments, JobSummary summary = JobSummary::add_to);
+
+    // The executor also says here what it waits for.
+    Output(const Arguments& arguments, Executor& executor);
+
     Output(const Output&) = delete;
     Output& operator=(const Output&) = delete;
     ~Output();
@@ -58,6 +63,7 @@ private:
     std::vector<std::pair<std::string, std::string>> files_;  // each with its format
     bool is_redirected_ = false;                              // by --output
     ProgressLine progress_;
+    Executor* executor_ = &plain_executor();
 };
 
 }  // namespace regress

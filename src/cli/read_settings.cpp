@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cluster/executors.hpp"
 #include "formats/read_results.hpp"
 #include "process/cpus.hpp"
 #include "results/errors.hpp"
@@ -151,6 +152,11 @@ void read_metrics(const Arguments& arguments, Settings& settings) {
     }
 }
 
+bool is_on_slurm(const Arguments& arguments) {
+    return arguments.has("executor") ? arguments.choice("executor", {"local", "slurm"}) == "slurm"
+                                     : arguments.has("slurm");
+}
+
 void read_limits(const Arguments& arguments, Settings& settings) {
     settings.threshold = parsed(arguments, "threshold", parse_fraction);
     settings.margin = parsed(arguments, "margin", parse_fraction);
@@ -163,11 +169,24 @@ void read_limits(const Arguments& arguments, Settings& settings) {
 
     Sampling& sampling = settings.sampling;
     sampling.warmups = parsed(arguments, "warmup", count_from(0)).value_or(sampling.warmups);
-    sampling.cpus = parsed(arguments, "cpus", parse_cpus);
+    // Which CPUs a node has, only the node can tell.
+    const auto parse_any_cpus = [&](const std::string& text, const std::string& place) {
+        return is_on_slurm(arguments) ? parse_cpus_elsewhere(text, place) : parse_cpus(text, place);
+    };
+    sampling.cpus = parsed(arguments, "cpus", parse_any_cpus);
     sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(0);
 }
 
 }  // namespace
+
+std::unique_ptr<Executor> read_executor(const Arguments& arguments) {
+    constexpr std::size_t most_jobs = 200;
+    const std::size_t jobs = parsed(arguments, "jobs", count_from(1)).value_or(1);
+    if (jobs > most_jobs)
+        throw UsageError(fmt::format("--jobs: {} is too many; give at most {}", jobs, most_jobs));
+    if (is_on_slurm(arguments)) return slurm_executor(read_slurm_options(arguments.all("slurm")), jobs);
+    return jobs > 1 ? parallel_builds(jobs) : nullptr;
+}
 
 std::uint64_t read_cache_limit(const Arguments& arguments) {
     if (const auto limit = parsed(arguments, "cache-limit", parse_size)) return *limit;

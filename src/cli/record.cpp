@@ -6,7 +6,7 @@
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
 #include "job/site.hpp"
-#include "measure/machine.hpp"
+
 #include "results/errors.hpp"
 
 namespace regress {
@@ -26,13 +26,16 @@ int execute_record(const Arguments& arguments) {
     const auto name = arguments.one(operand);
     if (!name) throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
     const Orders orders(arguments);
-    Output output(orders.job());
+    Output output(orders.job(), orders.executor());
     const Definitions definitions = orders.definitions();
     const Baselines baselines(project_root(definitions.front().folder));
     baselines.require_savable(*name);
 
     Recorded recorded = record(definitions, output.progress());
-    recorded.snapshot.report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    Provenance& provenance = recorded.snapshot.report.provenance;
+    const Machine with_tools = provenance.machine;
+    provenance = provenance_of(orders, definitions.front().sampling.seed);
+    provenance.machine = with_tools;
     Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {
@@ -42,7 +45,6 @@ int execute_record(const Arguments& arguments) {
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
     try {
-        recorded.snapshot.report.provenance.machine = this_machine_with_tools();
         const bool replaced = baselines.save(*name, recorded.snapshot, recorded.programs);
         report.notes.push_back(fmt::format("{} baseline {} for {} in {}.", replaced ? "Replaced" : "Saved",
                                            *name, recorded.snapshot.platform,

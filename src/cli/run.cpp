@@ -8,11 +8,11 @@ namespace {
 
 int execute_run(const Arguments& arguments) {
     const Orders orders(arguments);
-    Output output(orders.job());
+    Output output(orders.job(), orders.executor());
     const Definitions definitions = orders.definitions();
     Report report;
     measure_alone(tasks_alone(definitions, report.notes), report, output.progress());
-    report.provenance = provenance_of(arguments, definitions.front().sampling.seed);
+    report.provenance = provenance_of(orders, definitions.front().sampling.seed);
     keep_in_history(report, orders, definitions);
     return output.deliver(report);
 }

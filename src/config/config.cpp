@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cluster/slurm_options.hpp"
 #include "config/keys.hpp"
+#include "process/shell.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "text/printable.hpp"
@@ -34,7 +36,9 @@ std::string as_written(const toml::node& node) {
 
 std::string table_title(const std::string& table) {
     if (table.empty()) return "the top of the file, above the first table";
-    return table == "build" || table == "ci" || table == "bisect" ? "[" + table + "]" : "[[" + table + "]]";
+    const std::vector<Key>& top = keys_in("");
+    const auto key = std::ranges::find(top, table, &Key::name);
+    return key != top.end() && key->kind == KeyKind::tables ? "[[" + table + "]]" : "[" + table + "]";
 }
 
 // Reads the values of one key as the texts that its option would take.
@@ -76,6 +80,7 @@ private:
                 if (node.value_or(-1LL) < 0 || !node.is_integer())
                     reject(node, "a whole number, without quotes");
                 return {as_written(node)};
+            case KeyKind::plain: return {plain(node)};
             case KeyKind::cpus: return {join(each_of(node, &KeyReader::plain), ",")};
             case KeyKind::flag:
                 if (!node.is_boolean()) reject(node, "true or false, without quotes");
@@ -149,6 +154,14 @@ private:
     std::string file_;
 };
 
+Texts assignments_to(const Key& key, Texts values, const std::string& place) {
+    for (std::string& value : values)
+        value =
+            fmt::format("{}={}", key.assigns, key.name == "args" && values.size() > 1 ? quote(value) : value);
+    Origin{.options = {{key.option, place}}}.blame([&] { read_slurm_options(values); });
+    return values;
+}
+
 class ConfigReader {
 public:
     explicit ConfigReader(const std::filesystem::path& file) : config_{.file = file}, file_(file) {}
@@ -193,7 +206,7 @@ private:
             const auto key = std::ranges::find(keys, name->str(), &Key::name);
             if (key == keys.end()) reject_key(*name, table, where);
             if (key->kind == KeyKind::table) {
-                read_inner(*node, *key, into);
+                read_inner(*node, *key, table_under(table, *key), into);
             } else if (key->kind == KeyKind::tables) {
                 read_list(*node, *key);
             } else {
@@ -205,9 +218,10 @@ private:
     void set(const Key& key, const toml::node& node, ConfigTable& into) const {
         const KeyReader reader(key, file_);
         const std::string& option = key.option.empty() ? key.name : key.option;
-        const Texts values = reader.read(node);
+        Texts values = reader.read(node);
+        if (!key.assigns.empty()) values = assignments_to(key, values, reader.place_of(node));
         const auto [earlier, is_new] = into.origin.options.emplace(option, reader.place_of(node));
-        if (!is_new && key.kind != KeyKind::variables) {
+        if (!is_new && key.kind != KeyKind::variables && key.assigns.empty()) {
             throw FileError(fmt::format("{}: {} already sets this; keep one of the two",
                                         reader.place_of(node), earlier->second));
         }
@@ -215,15 +229,18 @@ private:
         all.insert(all.end(), values.begin(), values.end());
     }
 
-    void read_inner(const toml::node& node, const Key& key, ConfigTable& into) {
-        const bool is_build = key.name == "build";
+    // A build and an executor may also be given as one word.
+    void read_inner(const toml::node& node, const Key& key, const std::string& table, ConfigTable& into) {
+        const bool is_of_a_command = table == "ci" || table == "bisect";
         if (node.is_table()) {
-            read_table(*node.as_table(), key.name, " in " + table_title(key.name),
-                       is_build ? into : config_.commands[key.name]);
-        } else if (is_build && !node.is_array_of_tables()) {
-            set({key.name, KeyKind::texts, "build"}, node, into);
+            read_table(*node.as_table(), table, " in " + table_title(table),
+                       is_of_a_command ? config_.commands[table] : into);
+        } else if (table == "build" && !node.is_array_of_tables()) {
+            set({table, KeyKind::texts, table}, node, into);
+        } else if (table == "executor" && node.is_string()) {
+            set({table, KeyKind::choice, table, {"slurm", "local"}}, node, into);
         } else {
-            KeyReader(key, file_).reject(node, "a table, under the heading " + table_title(key.name));
+            KeyReader(key, file_).reject(node, "a table, under the heading " + table_title(table));
         }
     }
 

@@ -88,8 +88,27 @@ Keys keys_of_the_job() {
             own_key("benchmark", tables, "One thing to measure. Its keys win over those at the top"),
             own_key("thresholds", tables, "A threshold for some rows. The last one that matches wins"),
             own_key("waive", tables, "A result that regress ci accepts"),
+            like_option("jobs", count),
+            like_option("slurm", variables),
+            own_key("executor", table, "Where builds and runs happen: local, slurm, or a table"),
             own_key("ci", table, "For regress ci"),
             own_key("bisect", table, "For regress bisect")};
+}
+
+// `work` is "build.", "run." or, for both, nothing.
+Keys keys_for_slurm(const std::string& work) {
+    const auto resource = [&](const std::string& name, KeyKind kind, std::string help) {
+        return Key{name, kind, "slurm", {}, std::move(help), work + name};
+    };
+    Keys keys{resource("partition", text, "Slurm's partition"),
+              resource("account", text, "The account to charge"),
+              resource("constraint", text, "Features that a node must have"),
+              resource("time", text, "A job's time limit, such as 2h or 2:00:00"),
+              resource("gpus", plain, "On each node, such as 2 or a100:2. For builds only if set there"),
+              resource("cpus", count, "For the command on each node"),
+              resource("args", texts, "Further options of srun")};
+    if (work != "build.") keys.push_back(resource("nodes", count, "For one run"));
+    return keys;
 }
 
 Keys keys_that_choose_rows() {
@@ -126,6 +145,12 @@ std::map<std::string, Keys> all_keys() {
           like_option("over", texts), like_option("switch", texts), like_option("skip", texts),
           like_option("fresh", flag), like_option("max-runs", count), like_option("max-time", duration),
           own_key("paths", texts, "Commits that touch these are the first suspects")}},
+        {"executor", keys_for_slurm("") + Keys{{"kind", choice, "executor", {"slurm", "local"}},
+                                               like_option("jobs", count),
+                                               own_key("build", table, "For builds only"),
+                                               own_key("run", table, "For runs only")}},
+        {"executor.build", keys_for_slurm("build.")},
+        {"executor.run", keys_for_slurm("run.")},
         {"thresholds", keys_that_choose_rows() + Keys{own_key("threshold", share, "For these rows")}},
         {"waive",
          keys_that_choose_rows() + Keys{own_key("reason", text, "Why it is accepted. Reports show it"),
@@ -141,9 +166,14 @@ const std::vector<Key>& keys_in(const std::string& table_name) {
     return keys.at(table_name);
 }
 
+std::string table_under(const std::string& parent, const Key& key) {
+    return parent == "executor" ? parent + "." + key.name : key.name;
+}
+
 const std::vector<std::string>& table_names() {
-    static const std::vector<std::string> names{"",       "benchmark",  "build", "ci",
-                                                "bisect", "thresholds", "waive"};
+    static const std::vector<std::string> names{
+        "",      "benchmark", "build",          "ci",          "bisect", "thresholds",
+        "waive", "executor",  "executor.build", "executor.run"};
     return names;
 }
 

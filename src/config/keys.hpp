@@ -17,6 +17,8 @@ enum class KeyKind : std::uint8_t {
     size,
     count,
     cpus,
+    plain,  // text or a number
+
     flag,
     variables,  // a table of plain values
     matrix,     // a table of plain values, or lists of them
@@ -29,11 +31,15 @@ struct Key {
     KeyKind kind;
     std::string option;  // of the command line that it stands for, if any
     std::vector<std::string> choices;
-    std::string help;  // where there is no option to take it from
+    std::string help;     // where there is no option to take it from
+    std::string assigns;  // the option takes KEY=VALUE, and this is its KEY
 };
 
 // `table` is empty for the top of the file.
 const std::vector<Key>& keys_in(const std::string& table);
+
+// The name of the table that a key of `parent` holds.
+std::string table_under(const std::string& parent, const Key& key);
 
 // The tables' names, that of the top first.
 const std::vector<std::string>& table_names();

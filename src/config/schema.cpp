@@ -41,7 +41,7 @@ Json kinds_of_value() {
             {"matrix", table_of(reference_to("plain-values"))}};
 }
 
-Json value_schema(const Key& key) {
+Json value_schema(const Key& key, const std::string& table) {
     // Draft 7 ignores a description that stands beside a reference.
     const auto like = [](const std::string& name) {
         return Json{{"allOf", Json::array({reference_to(name)})}};
@@ -55,6 +55,7 @@ Json value_schema(const Key& key) {
         case KeyKind::duration: return like("duration");
         case KeyKind::size: return like("size");
         case KeyKind::count: return like("count");
+        case KeyKind::plain: return {{"type", Json::array({"string", "integer"})}};
         case KeyKind::cpus: return like("plain-values");
         case KeyKind::flag: return {{"type", "boolean"}};
         case KeyKind::variables: return like("variables");
@@ -62,8 +63,10 @@ Json value_schema(const Key& key) {
         case KeyKind::tables: return {{"type", "array"}, {"items", reference_to(key.name)}};
         case KeyKind::table: break;
     }
-    return key.name == "build" ? Json{{"anyOf", {reference_to("texts"), reference_to("build")}}}
-                               : like(key.name);
+    const std::string inner = table_under(table, key);
+    if (inner == "executor")
+        return {{"anyOf", {{{"enum", Json::array({"slurm", "local"})}}, reference_to(inner)}}};
+    return inner == "build" ? Json{{"anyOf", {reference_to("texts"), reference_to("build")}}} : like(inner);
 }
 
 Json table_schema(const std::string& table, const std::map<std::string, std::string>& help) {
@@ -71,10 +74,10 @@ Json table_schema(const std::string& table, const std::map<std::string, std::str
     if (table == "thresholds") schema["required"] = Json::array({"threshold"});
     if (table == "waive") schema["required"] = Json::array({"reason"});
     for (const Key& key : keys_in(table)) {
-        std::string description = key.option.empty() ? key.help : help.at(key.option);
+        std::string description = key.help.empty() ? help.at(key.option) : key.help;
         std::ranges::replace(description, '\n', ' ');
         Json& property = schema["properties"][key.name] = {{"description", description}};
-        property.update(value_schema(key));
+        property.update(value_schema(key, table));
     }
     return schema;
 }

@@ -20,6 +20,7 @@ Document read_document(const JsonValue& json);
 // The report of one side measured alone, with samples in each row.
 Report read_recording(const JsonValue& json);
 
+Machine read_machine(const JsonValue& json);
 BenchmarkId read_id(const JsonValue& json);
 Metric read_metric(const JsonValue& json);
 

@@ -46,12 +46,6 @@ std::optional<Enum> named_at(const JsonValue& json, std::string_view key, Enum l
     found->reject(fmt::format("a word such as \"{}\"", name_of(Enum())));
 }
 
-Machine read_machine(const JsonValue& json) {
-    return {json.text_at("cpu"),    count_at(json, "cores"),      count_at(json, "memory_bytes"),
-            json.text_at("system"), json.text_at("architecture"), json.text_at("host"),
-            json.texts_at("facts")};
-}
-
 Series read_series(const JsonValue& json) {
     Series series;
     for (const JsonValue& sample : json.items_at("samples")) {
@@ -231,6 +225,12 @@ Trend read_trend(const JsonValue& json) {
 }
 
 }  // namespace
+
+Machine read_machine(const JsonValue& json) {
+    return {json.text_at("cpu"),    count_at(json, "cores"),      count_at(json, "memory_bytes"),
+            json.text_at("system"), json.text_at("architecture"), json.text_at("host"),
+            json.texts_at("facts")};
+}
 
 BenchmarkId read_id(const JsonValue& json) {
     const auto variant = json.find("variant");

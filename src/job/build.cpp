@@ -98,11 +98,12 @@ std::string Build::title() const {
 
 std::string Build::run(const Site& site) const {
     OutputWatch watch;
-    const Outcome outcome = launch(command_at(site, line, values, *settings),
-                                   {.timeout = settings->build_timeout,
-                                    .spare_leftovers = true,
-                                    .guarded = true,
-                                    .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
+    const Outcome outcome =
+        settings->executor->build(command_at(site, line, values, *settings),
+                                  {.timeout = settings->build_timeout,
+                                   .spare_leftovers = true,
+                                   .guarded = true,
+                                   .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(site.tree)) throw DiskFull(subject());
     std::string error = with_output(outcome.problem, outcome);

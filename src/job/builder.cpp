@@ -7,6 +7,7 @@
 
 #include "job/plan.hpp"
 #include "measure/sampler.hpp"
+#include "process/baton.hpp"
 #include "repo/artifacts.hpp"
 #include "repo/digest.hpp"
 #include "results/errors.hpp"
@@ -50,14 +51,55 @@ Cache& Builder::cache() {
 }
 
 Descriptor Builder::turn_to_measure() const {
-    return storage_ ? storage_->turns.to_measure() : Descriptor();
+    return storage_ && executor().is_here() ? storage_->turns.to_measure() : Descriptor();
+}
+
+Descriptor Builder::turn_to_build() {
+    return executor().is_here() ? storage().turns.to_build() : Descriptor();
+}
+
+void Builder::make_all(const std::vector<Build>& builds) {
+    std::map<std::string, const Build*> waiting;
+    for (const Build& build : builds) {
+        if (!build.line.empty() && build.settings->checkouts == 0 && !holds(build))
+            waiting.emplace(name_in_job(build), &build);
+    }
+    if (builds_at_once() < 2 || waiting.size() < 2) return;
+    together(std::min(builds_at_once(), waiting.size()), [&](std::size_t) {
+        while (!waiting.empty()) {
+            const auto next = waiting.extract(waiting.begin());
+            try {
+                site_for(*next.mapped());
+            } catch (const Failure& failure) {
+                if (!failures_.contains(next.key())) mishaps_[next.key()] = failure.what();
+            } catch (...) {
+                waiting.clear();
+                throw;
+            }
+        }
+    });
+}
+
+// A lost build may have left its tree half-written, so it starts over from the checkout.
+Site Builder::make_site_despite_losses(const Build& build) {
+    for (int losses = 1;; ++losses) {
+        try {
+            return make_site(build);
+        } catch (const Lost& lost) {
+            if (losses < most_losses) continue;
+            throw std::runtime_error(fmt::format(
+                "{} was ended from outside {} times ({}); if that is its job's time limit, raise it",
+                build.subject(), losses, lost.what()));
+        }
+    }
 }
 
 Site Builder::site_for(const Build& build) {
     const std::string name = name_in_job(build);
     if (failures_.contains(name)) fail_with(build, failures_[name]);
+    if (const auto mishap = mishaps_.extract(name)) throw Mishap(mishap.mapped());
     if (!sites_.contains(name)) {
-        Site site = make_site(build);
+        Site site = make_site_despite_losses(build);
         site.serial = ++clock_;
         sites_[name] = std::move(site);
     }
@@ -76,7 +118,7 @@ Site Builder::make_site(const Build& build) {
     }
     const Sources sources(*build.side, root_);
     if (!build.line.empty()) return built_site(build, sources);
-    const Descriptor turn = storage().turns.to_build();
+    const Descriptor turn = turn_to_build();
     return fresh_site(build, sources);
 }
 
@@ -96,7 +138,7 @@ Site Builder::built_site(const Build& build, const Sources& sources) {
         fail_with(build, record.error);
     }
 
-    const Descriptor turn = storage().turns.to_build();
+    const Descriptor turn = turn_to_build();
     Site site;
     if (build.settings->checkouts > 0 && !entry.record()) {
         site = built_in_a_slot(build, sources, record);
@@ -174,12 +216,17 @@ Site Builder::built_as_artifacts(const Build& build, const Sources& sources, Cac
     const fs::path kept = entry.folder() / "artifacts";
     Site site = fresh_site(build, sources);
     site.prefix = entry.folder() / "prefix";
-    std::optional<LastingCheckout> throwaway;
-    if (varies_by_side(build)) throwaway.emplace(CacheEntry(storage().workspace.new_folder(), {}));
-    LastingCheckout& checkout = throwaway ? *throwaway : slots_for(build).front().checkout;
+    std::optional<Slot> throwaway;
+    if (varies_by_side(build))
+        throwaway.emplace(Slot{LastingCheckout(CacheEntry(storage().workspace.new_folder(), {}))});
+    Slot& slot = throwaway ? *throwaway : idle_slot_for(build);
+    LastingCheckout& checkout = slot.checkout;
+    slot.is_busy = true;
     // Also after a failure, and after a job that was killed before it could.
-    const std::unique_ptr<LastingCheckout, void (*)(LastingCheckout*)> hide_at_last(
-        &checkout, [](LastingCheckout* it) { it->hide(); });
+    const std::unique_ptr<Slot, void (*)(Slot*)> hide_at_last(&slot, [](Slot* it) {
+        it->checkout.hide();
+        it->is_busy = false;
+    });
     if (!entry.record()) {
         const Site place = build_incrementally(build, site.tree, checkout, site.prefix, record);
         if (!record.error.empty()) return site;
@@ -190,7 +237,7 @@ Site Builder::built_as_artifacts(const Build& build, const Sources& sources, Cac
         record.digest = Digest().add_content(kept).add_content(site.prefix).text();
         entry.keep(record);
     }
-    if (throwaway) throwaway->empty();
+    if (throwaway) throwaway->checkout.empty();
     site.libraries = place_artifacts(kept, site.tree);
     return site;
 }
@@ -214,13 +261,23 @@ Site Builder::built_in_a_slot(const Build& build, const Sources& sources, CacheR
     return site;
 }
 
+void Builder::add_slot(const Build& build) {
+    std::deque<Slot>& slots = slots_[build.text()];
+    const std::string key = Digest().add(root_.native()).add(build.recipe()).text();
+    CacheEntry entry = cache().claim_free(Shelf::checkouts, key, slots.size());
+    slots.push_back({LastingCheckout(std::move(entry))});
+}
+
 std::deque<Builder::Slot>& Builder::slots_for(const Build& build) {
     std::deque<Slot>& slots = slots_[build.text()];
-    if (!slots.empty()) return slots;
-    const std::string key = Digest().add(root_.native()).add(build.recipe()).text();
-    while (slots.size() < std::max<std::size_t>(build.settings->checkouts, 1))
-        slots.push_back({LastingCheckout(cache().claim_free(Shelf::checkouts, key, slots.size()))});
+    while (slots.size() < build.settings->checkouts) add_slot(build);
     return slots;
+}
+
+Builder::Slot& Builder::idle_slot_for(const Build& build) {
+    std::deque<Slot>& slots = slots_[build.text()];
+    while (std::ranges::all_of(slots, &Slot::is_busy)) add_slot(build);
+    return *std::ranges::find(slots, false, &Slot::is_busy);
 }
 
 Site Builder::build_incrementally(const Build& build, const fs::path& sources, LastingCheckout& checkout,
@@ -231,7 +288,9 @@ Site Builder::build_incrementally(const Build& build, const fs::path& sources, L
     try {
         build_at(build, site, record);
     } catch (const Interrupted&) {
-        checkout.finish({.project = root_, .title = "interrupted"});
+        // Asked to stop, a build tool removes what it had half written. Through an agent it is killed
+        // outright.
+        if (&executor() == &plain_executor()) checkout.finish({.project = root_, .title = "interrupted"});
         throw;
     }
     // What another commit's build left behind may be to blame. Once a clean build has failed too, it is not.

@@ -28,6 +28,17 @@ public:
     // Throws Failure if the side cannot be checked out or built.
     Site site_for(const Build& build);
 
+    // Makes as many of them at once as the executor allows. `site_for` then has each, or its failure, at
+    // hand.
+    void make_all(const std::vector<Build>& builds);
+
+    [[nodiscard]] Executor& executor() const { return *settings_->executor; }
+
+    // A lasting checkout that one build took could be needed by another.
+    [[nodiscard]] std::size_t builds_at_once() const {
+        return settings_->checkouts > 0 ? 1 : executor().builds_at_once();
+    }
+
     // Whether it has such a site ready.
     [[nodiscard]] bool holds(const Build& build) const;
 
@@ -62,10 +73,15 @@ private:
     struct Slot {
         LastingCheckout checkout;
         std::size_t last_use = 0;
+        bool is_busy = false;
     };
 
     Storage& storage();
     Site make_site(const Build& build);
+    Site make_site_despite_losses(const Build& build);
+    [[nodiscard]] Descriptor turn_to_build();
+    Slot& idle_slot_for(const Build& build);
+    void add_slot(const Build& build);
     Site built_site(const Build& build, const Sources& sources);
     [[noreturn]] void fail_with(const Build& build, const std::string& error);
     Site fresh_site(const Build& build, const Sources& sources);
@@ -87,6 +103,7 @@ private:
     std::optional<Storage> storage_;
     std::map<std::string, Site> sites_;
     std::map<std::string, std::string> failures_;
+    std::map<std::string, std::string> mishaps_;  // that `make_all` met, until they are asked for
     std::vector<CacheEntry> held_;
     std::map<std::string, std::deque<Slot>> slots_;  // by the build's text
     std::size_t clock_ = 0;

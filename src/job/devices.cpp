@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "kernels/back_ends.hpp"
 #include "measure/machine.hpp"
@@ -19,7 +20,7 @@ constexpr std::string_view model_line = "model ";
 constexpr std::string_view versions_line = "versions ";
 constexpr std::string_view reason_line = "reason ";
 
-BackEndStatus probe(const std::string& back_end, const Environment& extra) {
+BackEndStatus probe(const std::string& back_end, const Environment& extra, Executor& executor) {
     Command command{{own_program, std::string(probe_word), back_end},
                     std::filesystem::current_path(),
                     inherited_environment()};
@@ -29,9 +30,14 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra) {
     }
     constexpr double patience_seconds = 60;
     std::string output;
-    const Outcome outcome = launch(command, {.timeout = patience_seconds,
-                                             .errors_apart = true,
-                                             .on_output = [&](std::string_view bytes) { output += bytes; }});
+    Outcome outcome;
+    executor.keep_to_one_gpu();
+    executor.spread(1, [&](std::size_t, Seat& seat) {
+        output.clear();
+        outcome = seat.launch(command, {.timeout = patience_seconds,
+                                        .errors_apart = true,
+                                        .on_output = [&](std::string_view bytes) { output += bytes; }});
+    });
     if (!outcome.problem.empty()) return {.reason = "looking for its devices " + outcome.problem};
 
     BackEndStatus status;
@@ -59,8 +65,8 @@ std::string answer_probe(const std::string& back_end) {
 
 const BackEndStatus& Devices::status_of(const std::string& back_end) {
     if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
-    return known_[back_end] =
-               back_end == host_device ? BackEndStatus{{this_machine().cpu}} : probe(back_end, environment_);
+    return known_[back_end] = back_end == host_device ? BackEndStatus{{this_machine().cpu}}
+                                                      : probe(back_end, environment_, *executor_);
 }
 
 std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked) {
@@ -116,6 +122,21 @@ std::string Devices::resolve_one(const std::string& text) {
                                      name->back_end, count_of(status.models.size(), "device")));
     }
     return name->text();
+}
+
+std::string Devices::gpu_models() {
+    std::set<std::string> models;
+    for (const std::string& back_end : back_end_names()) {
+        if (back_end != host_device)
+            models.insert(status_of(back_end).models.begin(), status_of(back_end).models.end());
+    }
+    return join({models.begin(), models.end()}, " and ");
+}
+
+Machine machine_for_runs(Executor& executor) {
+    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, Seat&) {});
+    const std::optional<Machine> remote = executor.machine();
+    return remote ? *remote : this_machine_with_tools();
 }
 
 std::string Devices::best() {

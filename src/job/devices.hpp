@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "process/command.hpp"
+#include "process/executor.hpp"
 
 namespace regress {
 
@@ -22,10 +23,14 @@ struct BackEndStatus {
     std::string versions;             // of its runtime and driver
 };
 
+// The machine that runs would be on. On a cluster, finding out takes a seat.
+Machine machine_for_runs(Executor& executor);
+
 class Devices {
 public:
     // `environment` is on top of our own, since it may hide devices.
-    explicit Devices(Environment environment = {}) : environment_(std::move(environment)) {}
+    explicit Devices(Environment environment = {}, Executor& executor = plain_executor())
+        : environment_(std::move(environment)), executor_(&executor) {}
 
     // Each back end is asked once.
     const BackEndStatus& status_of(const std::string& back_end);
@@ -35,6 +40,9 @@ public:
 
     // Leaves out the devices that this machine lacks. Throws NothingToMeasure if that is all of them.
     std::vector<std::string> those_present(const std::vector<std::string>& asked);
+
+    // The different models of GPU, as one text.
+    std::string gpu_models();
 
     // The first GPU, or else the CPU.
     std::string best();
@@ -47,6 +55,7 @@ private:
     std::string resolve_one(const std::string& text);
 
     Environment environment_;
+    Executor* executor_;
     std::map<std::string, BackEndStatus> known_;
 };
 

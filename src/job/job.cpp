@@ -81,12 +81,14 @@ void attempt(Report& report, const Plan& plan, const std::function<void()>& work
 }
 
 void close_report(Report& report, Builder& builder, const Sampler& sampler, bool will_go_on) {
+    builder.executor().release();
     if (!will_go_on) builder.tidy();
     report.runs = sampler.runs();
     report.seconds = sampler.seconds();
     report.builds = builder.builds();
     report.notes.insert(report.notes.end(), builder.warnings().begin(), builder.warnings().end());
     report.notes.insert(report.notes.end(), sampler.notes().begin(), sampler.notes().end());
+    std::ranges::move(sampler.node_check().notes(report.alpha), std::back_inserter(report.notes));
     if (const std::string note = sampler.placement_note(); !note.empty()) report.notes.push_back(note);
 }
 

@@ -54,7 +54,8 @@ void require_one_kind(const Settings& settings) {
 
 }  // namespace
 
-Planner::Planner(const Settings& settings) : settings_(&settings), devices_(environment_of_runs(settings)) {
+Planner::Planner(const Settings& settings)
+    : settings_(&settings), devices_(environment_of_runs(settings), *settings.executor) {
     require_one_kind(settings);
     combinations_ = combinations(settings);
     asked_devices_ = devices_.resolve(settings.skips_absent_devices ? devices_.those_present(settings.devices)

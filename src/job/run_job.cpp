@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
@@ -10,6 +12,8 @@
 
 namespace regress {
 namespace {
+
+constexpr double share_of_first_gpu = 0.8;
 
 // Short cases are for a quick look. A GPU's workers are too slow to start for that.
 double default_seconds(const std::vector<Task>& tasks) {
@@ -55,14 +59,17 @@ public:
 
     void run(const JobLimits& limits, Report& report) {
         try {
+            build_all();
             for (const Task& task : *tasks_) task.settings->origin.blame([&] { prepare(task); });
             if (refusal_ && slots_.empty()) std::rethrow_exception(refusal_);
             measure(limits);
+            measure_on_other_gpus();
         } catch (const Interrupted&) {
             report.interrupted = true;
         }
         if (comparison_ && recording_) {
             collect(comparison_->rows(), recording_->rows(), report);
+            collect_other_gpus(report);
         } else {
             collect_nothing(report);
         }
@@ -76,6 +83,34 @@ private:
         bool is_paired;
         std::size_t rows;
     };
+
+    void build_all() {
+        std::vector<Build> builds;
+        for (const Task& task : *tasks_) {
+            const Stage stage(*task.settings, sampler_, builder_);
+            for (const Planned& planned : task.plan) {
+                for (const Side& side : task.sides) builds.push_back(stage.build_for(side, planned));
+            }
+        }
+        builder_.make_all(builds);
+    }
+
+    // Their rows are their own. The first model has four fifths of alpha, and each other half of what is
+    // left.
+    void measure_on_other_gpus() {
+        Executor& executor = *shared_->executor;
+        double alpha = shared_->alpha * (1 - share_of_first_gpu);
+        for (std::string model; !paired_.empty() && !(model = executor.next_gpu()).empty();) {
+            progress_->step("Measuring on the nodes with " + model);
+            alpha /= 2;
+            Comparison& comparison =
+                other_gpus_.emplace_back(model, Comparison(paired_, {.alpha = alpha}, sampler_.next_seed()))
+                    .second;
+            sampler_.node_check().set_aside();
+            while (comparison.run_round(sampler_, *progress_)) {
+            }
+        }
+    }
 
     void prepare(const Task& task) {
         Stage& stage = stages_.emplace_back(*task.settings, sampler_, builder_);
@@ -112,9 +147,11 @@ private:
             return gauges;
         };
         const double paired = std::max(gauges_in(paired_), 1.0);
-        Comparison& comparison = comparison_.emplace(
-            paired_, Criteria{.alpha = shared_->alpha * paired / (paired + gauges_in(alone_))},
-            sampler_.next_seed());
+        Comparison& comparison =
+            comparison_.emplace(paired_,
+                                Criteria{.alpha = (shared_->executor->minds_gpus() ? share_of_first_gpu : 1) *
+                                                  shared_->alpha * paired / (paired + gauges_in(alone_))},
+                                sampler_.next_seed());
         Recording& recording = recording_.emplace(alone_, limits.samples);
         const bool holds_back = limits.share_after_regression < 1 && (shared_->max_runs || shared_->max_time);
         for (bool is_open = true; is_open;) {
@@ -143,6 +180,21 @@ private:
         }
     }
 
+    void collect_other_gpus(Report& report) const {
+        for (const auto& [model, comparison] : other_gpus_) {
+            const std::vector<Row> rows = comparison.rows();
+            auto next = rows.begin();
+            for (const Slot& slot : slots_) {
+                for (std::size_t i = 0; slot.is_paired && i < slot.rows; ++i) {
+                    Row& row = report.rows.emplace_back(*next++);
+                    row.benchmark = slot.task->settings->label;
+                    row.id.params["gpu"] = model;
+                }
+            }
+            report.notes.push_back(fmt::format("Nodes with another GPU, {}, have rows of their own.", model));
+        }
+    }
+
     void collect_nothing(Report& report) const {
         for (const Task& task : *tasks_) {
             for (const Planned& planned : task.plan) {
@@ -163,6 +215,7 @@ private:
     std::vector<Slot> slots_;
     std::optional<Comparison> comparison_;
     std::optional<Recording> recording_;
+    std::deque<std::pair<std::string, Comparison>> other_gpus_;
     std::string mishap_;
     std::exception_ptr refusal_;  // of a suite in which the filter matched nothing
 };

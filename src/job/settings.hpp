@@ -84,6 +84,7 @@ struct Settings {
     std::optional<double> timeout;
     std::optional<double> build_timeout;
     Sampling sampling;
+    Executor* executor = &plain_executor();
 
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
 

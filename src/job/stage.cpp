@@ -47,6 +47,7 @@ bool measures(const Planned& planned, const char* metric) {
 
 Stage::Stage(const Settings& settings, Sampler& sampler, Builder& builder)
     : settings_(&settings), sampler_(&sampler), builder_(&builder) {
+    sampler.use(*settings.executor);
     sampler.take_turns([&builder] { return builder.turn_to_measure(); });
 }
 
@@ -124,7 +125,7 @@ std::unique_ptr<Runner> Stage::suite_runner(RunSetup setup, const Side& side, co
         line += " --benchmark-json={output}";
 
     SuiteSetup suite{.harness = settings_->harness.value_or("auto")};
-    if (mentions(line, output_placeholder)) suite.output = builder_->scratch_folder() / "results";
+    if (mentions(line, output_placeholder)) suite.output = builder_->scratch_folder() / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
     const auto with_filter = [=, settings = &settings_of(side),
                               copies = side.programs](const std::string& pattern) {

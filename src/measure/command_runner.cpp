@@ -39,15 +39,18 @@ double value_of(const std::optional<std::string>& found, const Pattern& pattern,
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output) {
     if (setup.prepare) {
-        launch_or_fail(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true},
-                       "--prepare for " + setup.name);
+        const Outcome prepared =
+            placement.seat->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
+        if (!prepared.problem.empty())
+            fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
     }
-    Outcome outcome = launch(setup.command, {.timeout = setup.timeout,
-                                             .cpus = placement.cpus,
-                                             .measure_memory = setup.measure_memory,
-                                             .watch_cores = placement.watch_cores,
-                                             .errors_apart = setup.errors_apart,
-                                             .on_output = std::move(on_output)});
+    Outcome outcome = placement.seat->launch(setup.command, {.timeout = setup.timeout,
+                                                             .cpus = placement.cpus,
+                                                             .measure_memory = setup.measure_memory,
+                                                             .watch_cores = placement.watch_cores,
+                                                             .errors_apart = setup.errors_apart,
+                                                             .on_output = std::move(on_output),
+                                                             .result_file = setup.result_file});
     if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;

@@ -21,6 +21,7 @@ struct RunSetup {
     bool timeout_is_a_reading = false;
     bool errors_apart = false;
     bool measure_memory = false;
+    std::filesystem::path result_file;
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "results/errors.hpp"
 #include "results/units.hpp"
@@ -49,12 +50,16 @@ void Comparison::Trial::add(const Reading& of_a, const Reading& of_b) {
     test.add(a.samples.back(), b.samples.back());
 }
 
-bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
+void Comparison::Entry::want_open_keys() const {
     std::vector<std::string> keys;
     for (const Trial& trial : trials) {
         if (trial.is_open()) keys.push_back(trial.gauge->key);
     }
     benchmark->want(std::move(keys));
+}
+
+bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
+    want_open_keys();
     try {
         const auto readings = pair(place);
         if (!readings) return false;
@@ -67,7 +72,49 @@ bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
     return true;
 }
 
+// Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
+// come, the quick ones would come first, and an early stop would favour them.
+bool Comparison::run_round_at_once(Sampler& sampler, Progress& progress) {
+    struct Order {
+        std::size_t place;
+        std::optional<std::pair<Reading, Reading>> readings;
+        std::exception_ptr failure;
+    };
+    std::vector<Order> orders;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        entries_[place].want_open_keys();
+        if (entries_[place].is_open()) orders.push_back({place});
+    }
+    for (std::size_t again = 0; !orders.empty() && orders.size() < sampler.seats(); ++again)
+        orders.push_back({orders[again].place});
+    sampler.spread(orders.size(), [&](std::size_t index) {
+        Benchmark& benchmark = *entries_[orders[index].place].benchmark;
+        try {
+            orders[index].readings = sampler.pair(benchmark.a, benchmark.b);
+        } catch (const Failure&) {
+            orders[index].failure = std::current_exception();
+        }
+    });
+    bool ran = false;
+    for (const Order& order : orders) {
+        Entry& entry = entries_[order.place];
+        const auto pair = [&](std::size_t) {
+            if (order.failure) std::rethrow_exception(order.failure);
+            return order.readings;
+        };
+        if (!entry.is_open() || !entry.run_pair(pair, order.place)) continue;
+        ran = true;
+        for (const Trial& trial : entry.trials) {
+            if (order.readings)
+                sampler.node_check().add(*trial.gauge, "", order.readings->first, order.readings->second);
+        }
+        progress.update([&] { return describe(entry); });
+    }
+    return ran;
+}
+
 bool Comparison::run_round(Sampler& sampler, Progress& progress) {
+    if (sampler.seats() > 1) return run_round_at_once(sampler, progress);
     const auto pair = [&](std::size_t place) {
         Benchmark& benchmark = *entries_[place].benchmark;
         return sampler.pair(benchmark.a, benchmark.b);

@@ -19,7 +19,8 @@ public:
     // `criteria.alpha` covers all rows together. The benchmarks outlive the comparison.
     Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed);
 
-    // Gives each open benchmark one more pair. False once none is open or the budget has ended.
+    // Gives each open benchmark one more pair, or as many as keep all seats busy. False once none is open or
+    // the budget has ended.
     bool run_round(Sampler& sampler, Progress& progress);
 
     // The same, with pairs from elsewhere. `pair` gets the benchmark's place in the list.
@@ -53,9 +54,11 @@ private:
         std::string error;
 
         [[nodiscard]] bool is_open() const;
+        void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
     };
 
+    bool run_round_at_once(Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;
 
     std::vector<Entry> entries_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "process/cpus.hpp"
+#include "process/executor.hpp"
 #include "results/interface.hpp"
 #include "results/row.hpp"
 
@@ -22,11 +23,13 @@ struct Reading {
     std::vector<std::string> notes;  // for the report
     Params gaps;                     // why a suite gave no value for a key
     bool timed_out = false;          // then it has only a wall time, the limit
+    std::string node;                // where it ran; empty for this machine
 };
 
 struct Placement {
     Cpus cpus;                 // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
+    Seat* seat = &own_seat();
 };
 
 // One side of one benchmark. A run that goes wrong throws Failure.
@@ -52,6 +55,7 @@ struct Sampling {
 struct Contender {
     std::unique_ptr<Runner> runner;
     std::size_t runs = 0;
+    std::map<std::size_t, std::size_t> runs_by_seat;
     bool several_cores = false;
     bool failed = false;
     std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's

@@ -8,6 +8,11 @@
 #include "results/errors.hpp"
 
 namespace regress {
+namespace {
+
+thread_local Seat* errand_seat = nullptr;
+
+}  // namespace
 
 double steady_seconds() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -16,29 +21,70 @@ double steady_seconds() {
 Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
     : sampling_(sampling), budget_(budget), clock_(std::move(clock)), random_(sampling.seed) {}
 
+Seat& Sampler::seat() {
+    return errand_seat != nullptr ? *errand_seat : own_seat();
+}
+
+void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& errand) {
+    if (errand_seat != nullptr) {
+        for (std::size_t index = 0; index < count; ++index) errand(index);
+        return;
+    }
+    executor_->spread(count, [&](std::size_t index, Seat& given) {
+        const auto leave = [this](Seat* left) {
+            promised_.erase(left->serial());
+            errand_seat = nullptr;
+        };
+        const std::unique_ptr<Seat, decltype(leave)> at_last(errand_seat = &given, leave);
+        promised_[given.serial()] = 0;
+        errand(index);
+    });
+}
+
 std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender& b) {
-    const Descriptor turn = wait_for_turn_();
-    if (!affords(2 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return std::nullopt;
-    const Placement placement = place(a, b);
-    const bool b_first = random_.coin();
-    auto readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
-    if (b_first) std::swap(readings.first, readings.second);
-    note_placement(placement, a, b);
+    std::optional<std::pair<Reading, Reading>> readings;
+    spread(1, [&](std::size_t) {
+        const Descriptor turn = wait_for_turn_();
+        if (!promise(2 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return;
+        const Placement placement = place(a, b);
+        const bool b_first = random_.coin();
+        readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
+        if (b_first) std::swap(readings->first, readings->second);
+        note_placement(placement, a, b);
+    });
     return readings;
 }
 
 std::optional<Reading> Sampler::single(Contender& side) {
-    const Descriptor turn = wait_for_turn_();
-    if (!affords(1 + warmups_due(side)) || !warm_up(side)) return std::nullopt;
-    const Placement placement = place(side, side);
-    Reading reading = run(side, placement);
-    note_placement(placement, side, side);
+    std::optional<Reading> reading;
+    spread(1, [&](std::size_t) {
+        const Descriptor turn = wait_for_turn_();
+        if (!promise(1 + warmups_due(side)) || !warm_up(side)) return;
+        const Placement placement = place(side, side);
+        reading = run(side, placement);
+        note_placement(placement, side, side);
+    });
     return reading;
 }
 
 void Sampler::try_out(Contender& side) {
-    const Descriptor turn = wait_for_turn_();
-    run(side, place(side, side));
+    spread(1, [&](std::size_t) {
+        const Descriptor turn = wait_for_turn_();
+        run(side, place(side, side));
+    });
+}
+
+bool Sampler::promise(std::size_t runs) {
+    std::size_t to_others = 0;
+    for (const auto& [serial, promised] : promised_) to_others += serial != seat().serial() ? promised : 0;
+    const bool is_covered = affords(to_others + runs);
+    promised_[seat().serial()] = is_covered ? runs : 0;
+    return is_covered;
+}
+
+// Seats that work at the same time spend the same seconds.
+void Sampler::spend_since(double start) {
+    seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(promised_.size(), 1));
 }
 
 bool Sampler::charge(std::size_t runs, double seconds) {
@@ -55,7 +101,8 @@ bool Sampler::affords(std::size_t runs) const {
 
 std::size_t Sampler::warmups_due(const Contender& side) const {
     const std::size_t warmups = sampling_of(side).warmups;
-    return warmups - std::min(warmups, side.runs);
+    const auto done = side.runs_by_seat.find(seat().serial());
+    return warmups - (done != side.runs_by_seat.end() ? std::min(warmups, done->second) : 0);
 }
 
 const Sampling& Sampler::sampling_of(const Contender& side) const {
@@ -77,10 +124,10 @@ bool Sampler::warm_up(Contender& side) {
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
 Placement Sampler::place(const Contender& a, const Contender& b) const {
-    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus};
-    if (a.runs == 0 || b.runs == 0) return {.watch_cores = true};
-    if (a.several_cores || b.several_cores) return {};
-    return {.cpus = {current_cpu()}};
+    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus, .seat = &seat()};
+    if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .seat = &seat()};
+    if (a.several_cores || b.several_cores) return {.seat = &seat()};
+    return {.cpus = {seat().cpu()}, .seat = &seat()};
 }
 
 void Sampler::note_placement(const Placement& placement, const Contender& a, const Contender& b) {
@@ -96,11 +143,11 @@ Reading Sampler::run(Contender& side, const Placement& placement) {
     const double start = clock_();
     try {
         Reading reading = side.runner->run(placement);
-        seconds_ += clock_() - start;
+        spend_since(start);
         account(side, reading);
         return reading;
     } catch (const Failure&) {
-        seconds_ += clock_() - start;
+        spend_since(start);
         ++runs_;
         side.failed = true;
         throw;
@@ -112,7 +159,7 @@ std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& s
     const double start = clock_();
     try {
         if (auto readings = first.runner->run_with(*second.runner, placement)) {
-            seconds_ += clock_() - start;
+            spend_since(start);
             account(first, readings->first);
             account(second, readings->second);
             return std::move(*readings);
@@ -125,7 +172,11 @@ std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& s
     return {std::move(earlier), run(second, placement)};
 }
 
-void Sampler::account(Contender& side, const Reading& reading) {
+void Sampler::account(Contender& side, Reading& reading) {
+    reading.node = seat().node();
+    std::size_t& promised = promised_[seat().serial()];
+    promised -= std::min<std::size_t>(promised, 1);
+    ++side.runs_by_seat[seat().serial()];
     ++runs_;
     ++side.runs;
     side.several_cores = side.several_cores || reading.several_cores;

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "measure/node_check.hpp"
 #include "measure/runner.hpp"
 #include "process/descriptor.hpp"
 #include "stats/random.hpp"
@@ -30,6 +31,20 @@ double steady_seconds();
 class Sampler {
 public:
     Sampler(const Sampling& sampling, const Budget& budget, Clock clock = steady_seconds);
+
+    // Runs will be on its seats.
+    void use(Executor& executor) { executor_ = &executor; }
+    [[nodiscard]] std::size_t seats() const { return executor_->seats(); }
+
+    // Calls errand(0) to errand(count - 1), at once where there are several seats. All the samples that one
+    // takes are from one seat. Should that be lost, the errand is called again.
+    void spread(std::size_t count, const std::function<void(std::size_t)>& errand);
+
+    // That of the errand that calls.
+    static Seat& seat();
+
+    [[nodiscard]] NodeCheck& node_check() { return node_check_; }
+    [[nodiscard]] const NodeCheck& node_check() const { return node_check_; }
 
     // Each of these is absent when the budget does not cover it. Failure marks the side at fault as failed.
     std::optional<std::pair<Reading, Reading>> pair(Contender& a, Contender& b);
@@ -77,11 +92,17 @@ private:
     void note_placement(const Placement& placement, const Contender& a, const Contender& b);
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
-    void account(Contender& side, const Reading& reading);
+    void account(Contender& side, Reading& reading);
+    void spend_since(double start);
+    bool promise(std::size_t runs);
 
     Sampling sampling_;
     Budget budget_;
     Clock clock_;
+    Executor* executor_ = &plain_executor();
+    std::map<std::size_t, std::size_t>
+        promised_;  // to the errand on each seat: the runs that it may still take
+    NodeCheck node_check_;
     std::function<Descriptor()> wait_for_turn_ = [] { return Descriptor(); };
     Random random_;
     std::size_t runs_ = 0;

@@ -7,9 +7,26 @@
 #include "measure/harness_filter.hpp"
 #include "measure/metrics.hpp"
 #include "results/errors.hpp"
-#include "store/files.hpp"
 
 namespace regress {
+namespace {
+
+// Seats run at the same time, so each gets a file of its own.
+std::string own_output(Command& command, const std::string& output, std::size_t seat) {
+    if (seat == 0) return output;
+    // Its folder may be quoted in the command, but the end of its name is plain.
+    const std::string name = "/" + std::filesystem::path(output).filename().string();
+    const std::string suffix = fmt::format("-{}", seat);
+    const auto rename_in = [&](std::string& text) {
+        for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1))
+            text.insert(at + name.size(), suffix);
+    };
+    for (std::string& word : command.words) rename_in(word);
+    for (auto& [variable, value] : command.environment) rename_in(value);
+    return output + suffix;
+}
+
+}  // namespace
 
 Command SuiteRunner::narrowed_command() const {
     const std::set<std::string> selection = roster_->selection();
@@ -48,19 +65,19 @@ Reading SuiteRunner::run_command(const Command& command, const Placement& placem
     RunSetup setup = setup_;
     setup.command = command;
     setup.errors_apart = true;
-    if (!suite_.output.empty()) std::filesystem::remove(suite_.output);
+    if (!suite_.output.empty())
+        setup.result_file = own_output(setup.command, suite_.output, placement.seat->serial());
     std::string printed;
-    const Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
+    Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
         if (suite_.output.empty() && printed.size() <= most_input_bytes) printed += bytes;
     });
     if (outcome.timed_out) return reading_of_timeout(setup, outcome);
 
     Suite suite;
     try {
+        if (outcome.result) printed = std::move(*outcome.result);
         if (printed.size() > most_input_bytes) throw UsageError("it is over the limit of 1 GB");
-        const bool in_file = !suite_.output.empty() && std::filesystem::exists(suite_.output);
-        suite = read_results(in_file ? read_file(suite_.output, most_input_bytes) : std::move(printed),
-                             in_file ? "{output}" : "output", suite_.harness);
+        suite = read_results(std::move(printed), outcome.result ? "{output}" : "output", suite_.harness);
     } catch (const UsageError& error) {
         fail(fmt::format("{} gave results that cannot be read: {}", setup.name, error.what()), outcome);
     }

@@ -30,7 +30,8 @@ Child::Child(const std::filesystem::path& program, const Command& command,
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (const auto& [theirs, ours] : outputs) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!outputs.contains(STDIN_FILENO))
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

@@ -24,7 +24,8 @@ struct Account {
 // The null-terminated array that exec takes. It points into `texts`.
 std::vector<char*> pointers_to(std::vector<std::string>& texts);
 
-// A running program that leads its own process group, with no input. It never outlives the object.
+// A running program that leads its own process group, with no input unless it is given one. It never outlives
+// the object.
 class Child {
 public:
     enum class State : std::uint8_t { running, ended, wants_terminal };

@@ -67,9 +67,8 @@ int current_cpu() {
     return sched_getcpu();
 }
 
-Cpus parse_cpus(std::string_view list, std::string_view place) {
-    Cpus allowed = allowed_cpus();
-    if (list == "all") return allowed;
+Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place) {
+    if (list == "all") return {};
     Cpus cpus;
     for (const std::string& range : split(list, ',')) {
         const std::vector<std::string> ends = split(range, '-');
@@ -79,15 +78,23 @@ Cpus parse_cpus(std::string_view list, std::string_view place) {
             throw UsageError(
                 fmt::format("{}: '{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", place, list));
         }
-        for (int cpu = *first; cpu <= *last; ++cpu) {
-            if (!allowed.contains(cpu)) {
-                throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu,
-                                             fmt::join(allowed, ",")));
-            }
-            cpus.insert(cpu);
-        }
+        if (*last >= CPU_SETSIZE)
+            throw UsageError(fmt::format("{}: CPU {} is not available; give a number below {}", place, *last,
+                                         CPU_SETSIZE));
+        for (int cpu = *first; cpu <= *last; ++cpu) cpus.insert(cpu);
     }
     return cpus;
+}
+
+Cpus parse_cpus(std::string_view list, std::string_view place) {
+    Cpus allowed = allowed_cpus();
+    Cpus cpus = parse_cpus_elsewhere(list, place);
+    for (const int cpu : cpus) {
+        if (!allowed.contains(cpu))
+            throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu,
+                                         fmt::join(allowed, ",")));
+    }
+    return cpus.empty() ? allowed : cpus;
 }
 
 Confinement::Confinement(const Cpus& cpus) {

@@ -19,6 +19,9 @@ int current_cpu();
 // "2", "0,2", "4-7" or "all". Refuses CPUs that are not allowed.
 Cpus parse_cpus(std::string_view list, std::string_view place);
 
+// The same for another machine. "all" gives none, which confines nothing.
+Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place);
+
 // Confines this thread, and so the children that it starts, while the object lives. No CPUs, no change.
 class Confinement {
 public:

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <limits>
 
 #include "process/child.hpp"
@@ -140,6 +141,15 @@ bool is_signalled(int status) {
            (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
 }
 
+std::optional<std::string> result_in(const std::filesystem::path& file) {
+    std::error_code absent;
+    const std::uintmax_t size = file.empty() ? 0 : std::filesystem::file_size(file, absent);
+    if (file.empty() || absent) return std::nullopt;
+    std::string bytes(std::min<std::uintmax_t>(size, most_result_bytes + 1), 0);
+    std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+    return bytes;
+}
+
 double seconds_of(timeval time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
@@ -159,6 +169,7 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
                 .found = false};
     }
 
+    if (!options.result_file.empty()) std::filesystem::remove(options.result_file);
     Streams streams(options);
     std::map<int, int> outputs = streams.for_child();
     Pipe accounts;
@@ -201,7 +212,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
             .wall = account.seconds,
             .cpu = cpu,
             .peak_memory = accounted ? 1024 * static_cast<double>(account.usage.ru_maxrss) : 0,
-            .several_cores = watch.saw_several() || cpu > 1.1 * account.seconds + 0.001};
+            .several_cores = watch.saw_several() || cpu > 1.1 * account.seconds + 0.001,
+            .result = result_in(options.result_file)};
 }
 
 std::string with_output(std::string_view summary, const Outcome& outcome) {

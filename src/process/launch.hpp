@@ -10,6 +10,8 @@
 
 namespace regress {
 
+inline constexpr std::size_t most_result_bytes = 1'000'000'000;
+
 struct LaunchOptions {
     std::optional<double> timeout;  // seconds
     Cpus cpus;                      // none: wherever we may run
@@ -19,6 +21,7 @@ struct LaunchOptions {
     bool guarded = false;          // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
+    std::filesystem::path result_file;  // removed before, and read after
 };
 
 struct Outcome {
@@ -31,6 +34,7 @@ struct Outcome {
     double cpu = 0;
     double peak_memory = 0;  // bytes, if asked for
     bool several_cores = false;
+    std::optional<std::string> result;  // what it left in the result file, up to a byte over the limit
 };
 
 // Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then

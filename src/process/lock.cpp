@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "process/baton.hpp"
 #include "process/signals.hpp"
 
 namespace regress {
@@ -33,6 +34,7 @@ void Patience::pause() {
     throw_if_interrupted();
     if (waited_ >= 2s && explain_) std::exchange(explain_, nullptr)();
     const std::chrono::milliseconds step = std::clamp(waited_ / 8, 1ms, 100ms);
+    const Waiting waiting;
     std::this_thread::sleep_for(step);
     waited_ += step;
 }

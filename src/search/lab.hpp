@@ -71,6 +71,10 @@ public:
     // False if the point cannot be judged.
     virtual bool build(Point point) = 0;
 
+    // How many points can be built in the time of one, and a request to do so. `build` then has each at hand.
+    [[nodiscard]] virtual std::size_t builds_at_once() const { return 1; }
+    virtual void build_ahead(const std::vector<Point>& /*points*/) {}
+
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
     virtual std::pair<double, double> run(Probe probe) = 0;
 

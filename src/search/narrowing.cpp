@@ -95,7 +95,7 @@ std::optional<Stretch> Narrowing::next_suspect() {
             }
             const Point point = stretch[*at].point;
             if (chances[likeliest] >= sure_enough_to_build() || lab.standing(point) == Standing::built) {
-                if (lab.build(point)) split(likeliest, *at);
+                if (!build_several(stretch, point) && lab.build(point)) split(likeliest, *at);
                 continue;
             }
         }
@@ -104,6 +104,17 @@ std::optional<Stretch> Narrowing::next_suspect() {
         review_if_due();
     }
     return std::nullopt;
+}
+
+// Where several cost no more time than one, they cut the stretch evenly, and the next splits are among them.
+bool Narrowing::build_several(Stretch stretch, Point wanted) {
+    Lab& lab = survey_->lab();
+    if (lab.builds_at_once() < 2 || lab.standing(wanted) != Standing::unbuilt) return false;
+    const std::vector<Point> points =
+        even_splits(stretch, [&](Point point) { return lab.standing(point); }, lab.builds_at_once());
+    lab.build_ahead(points);
+    for (const Point point : points) lab.build(point);
+    return true;
 }
 
 void Narrowing::split(std::size_t cell, std::size_t at) {
@@ -251,9 +262,11 @@ void Narrowing::show(std::vector<double> chances) const {
         covered += std::exchange(chances[next], 0);
         outlook.suspects += cells_[next].suspects;
     }
-    outlook.builds_left = std::ceil(std::log2(std::max<double>(1, static_cast<double>(outlook.suspects))));
+    const double halvings = std::log2(std::max<double>(1, static_cast<double>(outlook.suspects)));
+    outlook.builds_left =
+        std::ceil(halvings / std::log2(static_cast<double>(survey_->lab().builds_at_once() + 1)));
     outlook.pairs_left =
-        (outlook.builds_left + halvings_worth_of_confirmation) * survey_->pairs_to_tell(aim_);
+        (std::ceil(halvings) + halvings_worth_of_confirmation) * survey_->pairs_to_tell(aim_);
     survey_->lab().show(outlook);
 }
 

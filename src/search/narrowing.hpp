@@ -77,6 +77,7 @@ private:
     void believe_anew();
     void turn(State from, State to);
     void catch_up();
+    bool build_several(Stretch stretch, Point wanted);
     void split(std::size_t cell, std::size_t at);
     [[nodiscard]] std::size_t index_of(Stretch stretch) const;
     [[nodiscard]] double sure_enough_to_build() const;

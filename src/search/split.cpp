@@ -75,4 +75,34 @@ std::optional<std::size_t> choose_split(std::span<const Stop> stretch, const Lab
     return best;
 }
 
+std::vector<Point> even_splits(std::span<const Stop> stretch, const std::function<Standing(Point)>& standing,
+                               std::size_t count) {
+    // Each free point, with the weight up to it.
+    std::vector<std::pair<double, Point>> free;
+    double whole = 0;
+    for (std::size_t at = 1; at < stretch.size(); ++at) {
+        whole += stretch[at].weight;
+        if (at + 1 < stretch.size() && standing(stretch[at].point) == Standing::unbuilt)
+            free.emplace_back(whole, stretch[at].point);
+    }
+    std::vector<Point> points;
+    for (std::size_t part = 1; part <= count && !free.empty(); ++part) {
+        const double aim = whole * static_cast<double>(part) / static_cast<double>(count + 1);
+        const auto nearest =
+            std::ranges::min_element(free, {}, [&](const auto& each) { return std::abs(each.first - aim); });
+        points.push_back(nearest->second);
+        free.erase(nearest);
+    }
+    return points;
+}
+
+std::vector<Point> first_builds(std::span<const Stop> line, const std::function<Standing(Point)>& standing,
+                                std::size_t at_once) {
+    std::vector<Point> points{line.front().point, line.back().point};
+    const auto unbuilt = static_cast<std::size_t>(std::ranges::count(points, Standing::unbuilt, standing));
+    if (unbuilt > 0 && at_once > unbuilt)
+        std::ranges::move(even_splits(line, standing, at_once - unbuilt), std::back_inserter(points));
+    return points;
+}
+
 }  // namespace regress

@@ -30,13 +30,16 @@ const void* entry_of(std::size_t kernel) {
 }
 
 DeviceFacts read_facts(int index) {
+    // So that the nodes of a test cluster have different models.
+    const char* node = std::getenv("SLURMD_NODENAME");
     // NOLINTBEGIN(readability-identifier-naming): these are the runtime's names
     const struct {
         std::string name;
         int multiProcessorCount;
         kernels::Index maxThreadsPerBlock;
         int l2CacheSize;
-    } properties{"a host emulation, for tests", index == 0 ? 3 : 1, emulation::most_lanes(index), 4096};
+    } properties{"a host emulation, for tests" + (node != nullptr ? std::string(" on ") + node : ""),
+                 index == 0 ? 3 : 1, emulation::most_lanes(index), 4096};
     // NOLINTEND(readability-identifier-naming)
     return facts_from(properties, index);
 }

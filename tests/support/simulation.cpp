@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "search/lineage.hpp"
+#include "search/split.hpp"
 
 namespace regress::simulation {
 namespace {
@@ -105,7 +106,15 @@ Standing Programs::standing(Point point) const {
     return found != standings_.end() ? found->second : Standing::unbuilt;
 }
 
+void Programs::build_ahead(const std::vector<Point>& points) {
+    const double start = seconds_;
+    for (const Point point : points) build(point);
+    const double builds = std::round((seconds_ - start) / history_->costs.build);
+    seconds_ = start + std::ceil(builds / static_cast<double>(history_->nodes)) * history_->costs.build;
+}
+
 bool Programs::build(Point point) {
+    if (!standings_.contains(point)) seconds_ += history_->costs.build;
     const bool broken = std::ranges::count(history_->broken, point) > 0;
     return standings_.try_emplace(point, broken ? Standing::unusable : Standing::built).first->second ==
            Standing::built;
@@ -128,6 +137,11 @@ double Programs::factor(Point point) {
 std::pair<double, double> Programs::run(Probe probe) {
     if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
     runs_ += 2;
+    if (pairs_ahead_[probe] == 0) {
+        pairs_ahead_[probe] = history_->nodes;
+        seconds_ += history_->costs.pair;
+    }
+    --pairs_ahead_[probe];
     for (const Point point : {probe.a, probe.b}) {
         if (standing(point) != Standing::built) throw std::logic_error("a point runs only once it is built");
         if (std::ranges::count(history_->crashing, point) == 0) continue;
@@ -160,6 +174,11 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
     Lineage lineage(history.graph, Branches::enter);
     lineage.favour(history.favoured);
     Blame outcome;
+    if (history.nodes > 1) {
+        const auto standing = [&](Point point) { return programs.standing(point); };
+        programs.build_ahead(
+            first_builds(lineage.line({history.good, history.graph.size() - 1}), standing, history.nodes));
+    }
     if (const auto ends = programs.compare_ends({history.good, history.graph.size() - 1})) {
         Bisection search(programs, *ends, Criteria().threshold, Criteria().alpha, random.next());
         try {
@@ -179,6 +198,7 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
     }
     outcome.runs = programs.runs();
     outcome.builds = programs.builds();
+    outcome.seconds = programs.seconds();
     return outcome;
 }
 

@@ -50,6 +50,7 @@ struct History {
     std::vector<Node> favoured;
     std::function<std::size_t(Node)> artifact;  // what tells builds apart, if anything does
     Costs costs{.build = 20, .pair = 1};
+    std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
 };
 
 // Branches of seven commits, each forked up to three merges back. Every eighth node is a merge.
@@ -65,13 +66,19 @@ public:
     bool build(Point point) override;
     std::pair<double, double> run(Probe probe) override;
     [[nodiscard]] bool twins(Probe probe) const override;
-    [[nodiscard]] Costs costs() const override { return history_->costs; }
+    [[nodiscard]] Costs costs() const override {
+        return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};
+    }
+    [[nodiscard]] std::size_t builds_at_once() const override { return history_->nodes; }
+    void build_ahead(const std::vector<Point>& points) override;
 
     // Compares two points with the default threshold and alpha. Absent unless they differ.
     std::optional<Ends> compare_ends(Probe probe);
 
     [[nodiscard]] std::size_t runs() const { return runs_; }
     [[nodiscard]] std::size_t builds() const { return standings_.size(); }
+
+    [[nodiscard]] double seconds() const { return seconds_; }
 
 protected:
     // How many times as slow as the reference this run of the point is.
@@ -85,6 +92,8 @@ private:
     std::map<Point, Standing> standings_;
     std::map<Point, std::pair<double, std::vector<Planted>>> programs_;  // each one's layout and steps
     std::size_t runs_ = 0;
+    double seconds_ = 0;
+    std::map<Probe, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
 };
 
 struct Blame {
@@ -95,6 +104,7 @@ struct Blame {
     bool trusted_twins = true;
     std::size_t runs = 0;
     std::size_t builds = 0;
+    double seconds = 0;
 };
 
 // Checks the ends, then searches, with the default threshold and alpha.

@@ -1,34 +1,31 @@
-#include "baseline/open_watch.hpp"
+#include "process/open_watch.hpp"
 
 #include <poll.h>
 #include <sys/inotify.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
-
-#include "store/cache.hpp"
-#include "store/folders.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;
 
-OpenWatch::OpenWatch(const std::vector<fs::path>& folders)
+OpenWatch::OpenWatch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except)
     : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), alarm_(open_pipe()) {
     for (const fs::path& folder : folders) {
-        if (!folder.empty()) watch_below(folder);
+        if (!folder.empty()) watch_below(folder, except);
     }
     listener_ = std::thread([this] { listen(); });
 }
 
-void OpenWatch::watch_below(const fs::path& top) {
-    const fs::path cache = cache_folder();
+void OpenWatch::watch_below(const fs::path& top, const std::vector<fs::path>& except) {
     watch(top);
     std::error_code error;
     fs::recursive_directory_iterator entry(top, fs::directory_options::skip_permission_denied, error);
     for (; entry != fs::recursive_directory_iterator() && seen_.is_complete; entry.increment(error)) {
         if (entry->is_symlink(error) || !entry->is_directory(error)) continue;
         const fs::path& folder = entry->path();
-        if (folder.filename() == ".git" || folder.filename() == own_folder || folder == cache) {
+        if (folder.filename() == ".git" || std::ranges::count(except, folder) > 0) {
             entry.disable_recursion_pending();
         } else {
             watch(folder);

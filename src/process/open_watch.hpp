@@ -10,11 +10,11 @@
 
 namespace regress {
 
-// Sees which files in some folders get opened, by whichever process. Folders of git's and our own are left
-// out.
+// Sees which files in some folders get opened, by whichever process. Git's own folders are left out.
 class OpenWatch {
 public:
-    explicit OpenWatch(const std::vector<std::filesystem::path>& folders);
+    OpenWatch(const std::vector<std::filesystem::path>& folders,
+              const std::vector<std::filesystem::path>& except);
     OpenWatch(const OpenWatch&) = delete;
     OpenWatch& operator=(const OpenWatch&) = delete;
     ~OpenWatch() { stop(); }
@@ -27,7 +27,7 @@ public:
     const Seen& stop();
 
 private:
-    void watch_below(const std::filesystem::path& top);
+    void watch_below(const std::filesystem::path& top, const std::vector<std::filesystem::path>& except);
     void watch(const std::filesystem::path& folder);
     void listen();
     void take_events();

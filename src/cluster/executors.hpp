@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "cluster/slurm_options.hpp"
+#include "process/executor.hpp"
+
+namespace regress {
+
+// Everything happens on this machine: `jobs` builds at once, and one run.
+std::unique_ptr<Executor> parallel_builds(std::size_t jobs);
+
+// Each build is an srun of its own, and each seat an exclusive one that lasts for many runs. Nothing is
+// submitted until something is asked for. A refusal is a UsageError.
+std::unique_ptr<Executor> slurm_executor(SlurmOptions options, std::size_t jobs);
+
+}  // namespace regress

@@ -1,0 +1,46 @@
+#include "measure/node_check.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "results/units.hpp"
+#include "stats/log_ratio.hpp"
+#include "stats/paired_test.hpp"
+#include "stats/summary.hpp"
+#include "stats/unpaired_test.hpp"
+
+namespace regress {
+
+void NodeCheck::add(const Gauge& gauge, const std::string& what, const Reading& a, const Reading& b) {
+    if (a.node.empty() || !a.values.contains(gauge.key) || !b.values.contains(gauge.key)) return;
+    Subject& subject =
+        subjects_[{group_, fmt::format("{} ({}){}", title_of(gauge.id), gauge.metric.name, what)}];
+    subject.threshold = gauge.threshold.value_or(Criteria().threshold);
+    subject.ratios[a.node].push_back(std::exp(log_ratio(a.values.at(gauge.key), b.values.at(gauge.key))));
+}
+
+std::vector<std::string> NodeCheck::notes(double alpha) const {
+    constexpr std::size_t least_pairs = 3;
+    std::vector<std::string> notes;
+    for (const auto& [title, subject] : subjects_) {
+        for (const auto& [node, own] : subject.ratios) {
+            std::vector<double> others;
+            for (const auto& [other, ratios] : subject.ratios) {
+                if (other != node) others.insert(others.end(), ratios.begin(), ratios.end());
+            }
+            if (own.size() < least_pairs || others.size() < least_pairs) continue;
+            const auto tests = static_cast<double>(subjects_.size() * subject.ratios.size());
+            const Change change = unpaired_test(others, own, subject.threshold, alpha / tests).change;
+            if (change != Change::up && change != Change::down) continue;
+            notes.push_back(fmt::format("Node {} disagrees on {}: {} there, against {} elsewhere.", node,
+                                        title.second, format_ratio(median(own), std::nullopt),
+                                        format_ratio(median(others), std::nullopt)));
+            // Of two, each disagrees with the other.
+            if (subject.ratios.size() == 2) break;
+        }
+    }
+    return notes;
+}
+
+}  // namespace regress

@@ -1,0 +1,43 @@
+#include "process/executor.hpp"
+
+namespace regress {
+namespace {
+
+class OwnSeat : public Seat {
+public:
+    Outcome launch(const Command& command, const LaunchOptions& options) override {
+        return regress::launch(command, options);
+    }
+
+    void watch(const std::vector<std::filesystem::path>& folders,
+               const std::vector<std::filesystem::path>& except) override {
+        watch_.emplace(folders, except);
+    }
+
+    OpenWatch::Seen stop_watching() override {
+        OpenWatch::Seen seen = watch_ ? watch_->stop() : OpenWatch::Seen{.is_complete = false};
+        watch_.reset();
+        return seen;
+    }
+
+    [[nodiscard]] int cpu() const override { return current_cpu(); }
+    [[nodiscard]] std::string node() const override { return ""; }
+    [[nodiscard]] std::size_t serial() const override { return 0; }
+
+private:
+    std::optional<OpenWatch> watch_;
+};
+
+}  // namespace
+
+Seat& own_seat() {
+    static OwnSeat seat;
+    return seat;
+}
+
+Executor& plain_executor() {
+    static Executor executor;
+    return executor;
+}
+
+}  // namespace regress
