@@ -105,6 +105,9 @@ std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planne
         outside.erase(program);
     }
 
+    std::map<fs::path, fs::file_time_type> stamps;
+    std::error_code gone;
+    for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
     OpenWatch::Seen seen;
     stage.sampler().spread(1, [&](std::size_t) {
         Sampler::seat().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
@@ -123,7 +126,10 @@ std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planne
     };
     if (side.commit && std::erase_if(seen.read, is_of_the_site) == 0)
         return "the command reads nothing of the recorded revision";
-    seen.read.merge(outside);
+    // What the run itself writes, such as a log, is no code.
+    for (const auto& [file, stamp] : stamps) {
+        if (fs::last_write_time(file, gone) == stamp) seen.read.insert(file);
+    }
     const std::string changed = first_changed(seen.read);
     return changed.empty() ? "" : fmt::format("it would use {}, which has changed since", changed);
 }

@@ -57,10 +57,9 @@ int execute_ci(const Arguments& arguments) {
     const std::optional<Config>& config = orders.config();
     if (!orders.follows_config() && !job.has("run") && !job.has("variant") && !job.has("baseline")) {
         throw UsageError(
-            orders.config()
-                ? fmt::format("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
-                              config->file.string())
-                : "there is no regress.toml here; regress init writes one, and -c FILE names another");
+            config ? fmt::format("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
+                                 config->file.string())
+                   : "there is no regress.toml here; regress init writes one, and -c FILE names another");
     }
     job.origin.blame([&] {
         if (job.has("against") && job.has("baseline"))

@@ -30,10 +30,10 @@ Conversation::Conversation(const std::vector<std::string>& words) {
     Pipe errors = open_pipe();
     fcntl(input.reader.number(), F_SETFL, 0);
     fcntl(input.writer.number(), F_SETFL, O_NONBLOCK);
-    child_.emplace(program, command,
-                   std::map<int, int>{{STDIN_FILENO, input.reader.number()},
-                                      {STDOUT_FILENO, output.writer.number()},
-                                      {STDERR_FILENO, errors.writer.number()}});
+    child_ = std::make_unique<Child>(program, command,
+                                     std::map<int, int>{{STDIN_FILENO, input.reader.number()},
+                                                        {STDOUT_FILENO, output.writer.number()},
+                                                        {STDERR_FILENO, errors.writer.number()}});
     input_ = std::move(input.writer);
     output_ = std::move(output.reader);
     errors_ = std::move(errors.reader);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,7 +43,7 @@ private:
     Descriptor input_;
     Descriptor output_;
     Descriptor errors_;
-    std::optional<Child> child_;
+    std::unique_ptr<Child> child_;
     std::string unread_;
     OutputTail tail_;
 };

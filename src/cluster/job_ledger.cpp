@@ -52,7 +52,7 @@ std::size_t cancel_all(const std::string& name, bool as_steps) {
 
 }  // namespace
 
-JobLedger::JobLedger(const fs::path& cache, Allocation allocation, Progress* progress)
+JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress* progress)
     : allocation_(std::move(allocation)) {
     // By host, since a lock on a network folder holds only among the processes of one.
     const fs::path ledgers = cache / "slurm" / this_machine().host;

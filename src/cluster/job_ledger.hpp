@@ -21,7 +21,7 @@ struct QueuedJob {
 class JobLedger {
 public:
     // First cancels what killed processes left behind, and waits until it is gone.
-    JobLedger(const std::filesystem::path& cache, Allocation allocation, Progress* progress);
+    JobLedger(const std::filesystem::path& cache, SlurmAllocation allocation, Progress* progress);
     JobLedger(const JobLedger&) = delete;
     JobLedger& operator=(const JobLedger&) = delete;
     ~JobLedger();
@@ -39,7 +39,7 @@ public:
     void cancel(const std::string& name) const;
 
 private:
-    Allocation allocation_;
+    SlurmAllocation allocation_;
     std::filesystem::path folder_;
     Descriptor lock_;
     std::size_t names_ = 0;

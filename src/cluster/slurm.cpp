@@ -56,7 +56,8 @@ private:
 
 std::string on_one_line(const std::string& complaints) {
     static const Regex routine(
-        "queued and waiting|has been allocated|Force Terminated|Job step aborted|First task exited|: "
+        "queued and waiting|has been allocated|Force Terminated|Job step aborted|First task exited|cpu "
+        "binding|: "
         "(?:running|exited)$");
     std::vector<std::string> lines = split(complaints, '\n');
     std::erase_if(lines, [](const std::string& line) { return line.empty() || routine.is_in(line); });
@@ -286,7 +287,7 @@ private:
     }
 
     SlurmOptions options_;
-    Allocation allocation_;
+    SlurmAllocation allocation_;
     std::size_t jobs_;
     bool minds_gpus_;
     Progress* progress_ = nullptr;

@@ -79,7 +79,7 @@ SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
     return options;
 }
 
-Allocation allocation_in(const Environment& environment) {
+SlurmAllocation allocation_in(const Environment& environment) {
     const auto value = [&](const char* name) {
         return environment.contains(name) ? environment.at(name) : "";
     };
@@ -91,7 +91,7 @@ Allocation allocation_in(const Environment& environment) {
             step >= 0 && step < first_special_step};
 }
 
-std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const Allocation& allocation,
+std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const SlurmAllocation& allocation,
                                     const std::string& name, const std::vector<std::string>& excluded_nodes) {
     const Resources& wanted = work == Work::build ? options.build : options.run;
     std::vector<std::string> words{"srun",

@@ -33,16 +33,16 @@ struct SlurmOptions {
 SlurmOptions read_slurm_options(const std::vector<std::string>& assignments);
 
 // Where we ourselves run.
-struct Allocation {
+struct SlurmAllocation {
     std::string job;  // empty on a login node
     std::size_t nodes = 0;
     bool is_in_step = false;  // which then holds resources that ours must share
 };
 
-Allocation allocation_in(const Environment& environment);
+SlurmAllocation allocation_in(const Environment& environment);
 
 // srun and its options, for one task on each node. The program is left to be added.
-std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const Allocation& allocation,
+std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const SlurmAllocation& allocation,
                                     const std::string& name, const std::vector<std::string>& excluded_nodes);
 
 }  // namespace regress

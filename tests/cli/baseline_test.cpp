@@ -113,6 +113,14 @@ TEST_CASE("a kept executable runs again unless it would use something of today's
     CHECK_THAT(lost.text("/notes"), has("not here"));
 }
 
+TEST_CASE("a log that each run writes does not count as changed code") {
+    const Sandbox box;
+    box.shell(
+        R"(printf '#include <cstdio>\nint main(int, char** v) { fputs("x", fopen(v[1], "a")); puts("7"); }' | c++ -x c++ - -o bench)");
+    box.shell(std::string(record_v1) + "--run './bench ../log'");
+    CHECK(box.run(judge_v1).text("/results/0/evidence") == "paired");
+}
+
 TEST_CASE("a kept executable is not run with today's library") {
     const Sandbox box;
     const auto library = [](int number) {

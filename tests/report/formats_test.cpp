@@ -205,7 +205,7 @@ TEST_CASE("text fits any width, and a command that was broken to fit is still th
         const std::string other = random_text(random);
         REQUIRE(box.run(style.command("", command_line({"printf", "%s|", text,
                                                         "plain-" + std::string(90, 'w'), other})))
-                    .out == text + "|plain-" + std::string(90, 'w') + "|" + other + "|");
+                    .out == join({text, "plain-" + std::string(90, 'w'), other, ""}, "|"));
     }
     CHECK(columns_of("漢字é") == 5);
 }
