@@ -48,8 +48,12 @@ Judged judge_against_baseline(const Orders& orders, Progress& progress) {
     const Arguments& job = orders.job();
     Baseline baseline;
     const Snapshot* snapshot = nullptr;
-    job.origin.blame([&] {
+    const Origin of_the_name{job.origin.options.contains("baseline") ? job.origin.options.at("baseline")
+                                                                     : ""};
+    of_the_name.blame([&] {
         baseline = Baselines(project_root(fs::current_path())).load(job.one("baseline").value_or(""));
+    });
+    job.origin.blame([&] {
         snapshot =
             &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"), orders.executor());
     });

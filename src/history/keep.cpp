@@ -22,6 +22,8 @@ std::string options_to_bisect(const Settings& settings, const Row& row) {
     Recipe recipe = settings.label.empty() || settings.origin.place.empty()
                         ? recipe_of(settings.recipe)
                         : Recipe{{"benchmark", {settings.label}}};
+    if (recipe.contains("benchmark") && settings.recipe.contains("config"))
+        recipe["config"] = settings.recipe.at("config");
     if (title_of(row.id) != settings.label &&
         (settings.harness || !row.id.case_name.empty() || !row.id.params.empty()))
         recipe["filter"] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};

@@ -107,7 +107,7 @@ std::string tally_of(const std::vector<Row>& rows) {
 std::string tally_of(const HistoryReport& report) {
     std::size_t changes = 0;
     for (const Trend& trend : report.series) changes += trend.changes.size();
-    return fmt::format("{} in {} series{}.", changes == 0 ? "No change" : count_of(changes, "change"),
+    return fmt::format("{} in {} series{}.", changes == 0 ? "No change found" : count_of(changes, "change"),
                        report.series.size(),
                        report.threshold > 0 ? fmt::format("; threshold {:g}%", 100 * report.threshold) : "");
 }

@@ -5,20 +5,25 @@
 #include "report/chart.hpp"
 #include "report/outline.hpp"
 #include "results/units.hpp"
+#include "stats/change_points.hpp"
 #include "text/strings.hpp"
 
 namespace regress {
 namespace {
 
+std::string summary_of(const Trend& trend) {
+    if (trend.values.empty()) return "";
+    const bool is_too_short = trend.values.size() < least_points_for_a_change;
+    return fmt::format(": {}{}{}, now {}", trend.changes.empty() && !is_too_short ? "no change in " : "",
+                       count_of(trend.values.size(), "point"),
+                       trend.changes.empty() && is_too_short ? ", too few to show a change" : "",
+                       format_value(trend.values.back(), trend.metric.unit));
+}
+
 std::string trend_text(const Trend& trend, const HistoryReport& report, const TextStyle& style) {
     constexpr std::size_t usual_width = 80;
     const std::size_t width = style.width > 0 ? std::min<std::size_t>(style.width, 120) : usual_width;
-    std::string text =
-        style.line(trend.values.empty() ? title_of(trend, report)
-                                        : fmt::format("{}: {}{}, now {}", title_of(trend, report),
-                                                      trend.changes.empty() ? "no change in " : "",
-                                                      count_of(trend.values.size(), "point"),
-                                                      format_value(trend.values.back(), trend.metric.unit)));
+    std::string text = style.line(title_of(trend, report) + summary_of(trend));
     if (trend.values.size() > 1) text += trend_chart(trend, width, trend.changes.empty() ? 2 : 5);
     for (const TrendChange& change : trend.changes) {
         const std::string sentence = change_sentence(trend, change);

@@ -244,7 +244,7 @@ private:
 }  // namespace
 
 std::vector<ChangePoint> find_change_points(std::span<const double> values, double threshold) {
-    if (values.size() < 2 * least_run_at_end + 1) return {};
+    if (values.size() < least_points_for_a_change) return {};
     // Noise grows with the level, and not on a log scale.
     const bool use_logs = std::ranges::min(values) > 0;
     std::vector<double> scaled(values.begin(), values.end());

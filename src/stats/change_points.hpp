@@ -8,6 +8,9 @@
 
 namespace regress {
 
+// A shorter series cannot show a step.
+inline constexpr std::size_t least_points_for_a_change = 7;
+
 struct ChangePoint {
     std::size_t index = 0;  // of the first value after it
     double before = 0;      // the levels on either side

@@ -162,7 +162,7 @@ Baseline Baselines::load(const std::string& name) const {
     Baseline baseline{name, is_path ? fs::path(name) : path_of(name)};
     if (!is_path && !fs::exists(baseline.file)) {
         throw UsageError(
-            fmt::format("--baseline: unknown baseline '{}' in {}; {}", name, folder_.string(),
+            fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
                         suggest(name, names(), "there are none yet, so make one with regress record NAME")));
     }
     const JsonValue json = JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),

@@ -84,6 +84,7 @@ TEST_CASE("a mistake anywhere in the config stops the job at its line before any
         {"variant = 'cat'\ndevices = ['cdua']", "regress.toml:6: devices: unknown device 'cdua'"},
         {"run = 'true'\nparams = { n = [1] }", "regress.toml:6: params: nothing uses 'n'"},
         {"run = 'true'\nextract = 'x'", "regress.toml:6: extract: 'x' has no group"},
+        {"run = 'true'\n[ci]\nbaseline = 'v9'", "regress.toml:7: baseline: unknown baseline 'v9'"},
         {"run = 'true'\n[ci]\nagainst = 'mian'",
          "regress.toml:7: against: unknown revision 'mian'; did you mean 'main'?"}};
     for (const auto& [lines, message] : mistakes) {

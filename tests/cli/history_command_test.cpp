@@ -45,6 +45,7 @@ TEST_CASE("many jobs add to one history at once") {
         "for n in $(seq 12); do regress run --run \"echo $n\" --runs 1 >&2 & done; wait; regress history "
         "--format json");
     CHECK(ran.size("/series") == 12);
+    CHECK_THAT(box.shell("regress history"), has("1 point, too few to show a change") && has("2 more"));
     CHECK_THAT(ran.err, !has("not added"));
 }
 
