@@ -26,6 +26,12 @@ echo "$SLURMD_NODENAME" >> ~/builds
 while [ -e ~/hold ]; do sleep 0.1; done
 cp cost built
 """
+# Holds a node back until the other has come too. A suite's first runs are made alone.
+MEET = """
+test "$(cat ~/runs | wc -l)" -lt "${1:-0}" && exit
+touch ~/at-$SLURMD_NODENAME
+until [ -e ~/at-n1 ] && [ -e ~/at-n2 ]; do sleep 0.05; done
+"""
 MEASURE = "--executor slurm --jobs 2 --build 'sh build' --run 'sh bench' --extract '([0-9]+)' --format json"
 
 
@@ -56,6 +62,7 @@ class Slurm(unittest.TestCase):
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
         (self.project / "bench").write_text(BENCH)
         (self.project / "build").write_text(BUILD)
+        (self.project / "meet").write_text(MEET)
         self.shell("git init -qb main")
         self.commit(100)
 
@@ -105,7 +112,7 @@ class Slurm(unittest.TestCase):
 
     def test_a_comparison_pools_only_ratios_from_unequal_nodes(self):
         self.commit(120)
-        self.assert_regressed(self.shell(f"regress compare --rev HEAD~ {MEASURE} --prepare 'sleep 0.2'", 1))
+        self.assert_regressed(self.shell(f"regress compare --rev HEAD~ {MEASURE} --prepare 'sh meet'", 1))
         steps = {}
         for node, step, cost in map(str.split, self.read("runs").splitlines()):
             steps.setdefault((node, step), []).append(cost)
@@ -116,7 +123,7 @@ class Slurm(unittest.TestCase):
 
     def test_a_bisect_builds_and_runs_on_both_nodes(self):
         commits = [self.commit(100 if i < 5 else 120) for i in range(8)]
-        report = self.shell(f"regress bisect --good HEAD~8 {MEASURE} --slurm build.cpus=2 --prepare 'sleep 0.05'", 1)
+        report = self.shell(f"regress bisect --good HEAD~8 {MEASURE} --slurm build.cpus=2 --prepare 'sh meet'", 1)
         self.assertEqual([culprit["commit"] for culprit in report["culprits"]], [commits[5]])
         self.assertEqual(self.nodes_in("builds"), {"n1", "n2"})
         self.assertEqual(self.nodes_in("runs"), {"n1", "n2"})
@@ -125,7 +132,7 @@ class Slurm(unittest.TestCase):
         (self.project / "regress.toml").write_text("""
             build = "sh build"
             read = "csv"
-            prepare = "sleep 0.1"
+            prepare = "sh meet 4"
             benchmark = [{name = "a", run = "echo x,$(sh bench) > {output}"}, {name = "b", run = "echo y,$(sh bench)"}]
             [executor]
             jobs = 2
@@ -143,16 +150,17 @@ class Slurm(unittest.TestCase):
     def test_a_node_that_disagrees_is_named(self):
         report = self.shell("regress compare --executor slurm --jobs 2 --extract '([0-9]+)' --format json "
                             "--run 'echo 100$(($$ % 9))' --run 'sleep 0.1; echo 1${SLURMD_NODENAME#n}0$(($$ % 9))' "
-                            "--alpha 1e-4", 1)
+                            "--prepare 'sh meet' --alpha 1e-4", 1)
         self.assertIn("Node n1 disagrees", " ".join(report["notes"]))
 
     def test_each_gpu_model_has_its_own_rows(self):
         report = self.shell(f"REGRESS_MODULES={shlex.quote(MODULES)} regress compare --executor slurm --jobs 2 "
                             "--device emulated --extract '([0-9]+)' --format json "
-                            "--run 'echo 10' --run 'sleep 0.1; echo 1${SLURMD_NODENAME#n} # {device}'", 1)
-        self.assertEqual([round(row["ratio"], 2) for row in report["results"]], [1.1, 1.2])
-        self.assertIn("on n1", report["device_models"]["emulated:0"])
-        self.assertIn("on n2", report["results"][1]["params"]["gpu"])
+                            "--run 'echo 10' --run 'sleep 0.5; echo 1${SLURMD_NODENAME#n} # {device}'", 1)
+        first, other = report["results"]
+        by_model = {report["device_models"]["emulated:0"]: first, other["params"]["gpu"]: other}
+        ratios = {model[-2:]: round(row["ratio"], 2) for model, row in by_model.items()}
+        self.assertEqual(ratios, {"n1": 1.1, "n2": 1.2})
 
     def test_a_run_may_span_nodes(self):
         report = self.shell("regress run --slurm nodes=2 --run 'srun hostname | wc -l' --extract '([0-9]+)' --runs 2 "
@@ -162,7 +170,7 @@ class Slurm(unittest.TestCase):
     def test_inside_an_allocation_it_uses_steps(self):
         self.commit(120)
         self.assert_regressed(self.shell(f"salloc -N2 --exclusive regress compare --rev HEAD~ {MEASURE} "
-                                         "--prepare 'sleep 0.1'", 1))
+                                         "--prepare 'sh meet'", 1))
         self.assertEqual(len({line.split()[1].split(".")[0] for line in self.read("runs").splitlines()}), 1)
         self.assertEqual(self.nodes_in("runs"), {"n1", "n2"})
         self.assert_regressed(self.shell(f"srun -N1 -n1 regress compare --rev HEAD~ {MEASURE}", 1))
