@@ -63,6 +63,7 @@ TEST_CASE("each mistake in a config names its line, its value and the next step"
         {"[benchmark]\nrun = 'x'",
          "r.toml:1: benchmark: a table will not do; give each one under a heading with two brackets"},
         {"[[benchmark]]\nwarmup = 1", "r.toml:1: [[benchmark]]: nothing says what to measure"},
+        {"\n[=]", "r.toml:2: not valid TOML"},
         {"max-time = '2m'", "did you mean 'max_time'?"},
         {"against = 'main'", "it belongs in [ci]"},
         {"threshold = 2", "r.toml:1: threshold: a bare '2' is ambiguous; write 2% or 0.02"},
