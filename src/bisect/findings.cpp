@@ -22,6 +22,19 @@ bool is_same_cause(const Culprit& a, const Culprit& b) {
     return std::ranges::equal(a.candidates, b.candidates, {}, &Candidate::id, &Candidate::id);
 }
 
+void file(const Culprit& culprit, std::vector<Culprit>& list) {
+    const auto known =
+        std::ranges::find_if(list, [&](const Culprit& other) { return is_same_cause(culprit, other); });
+    if (known == list.end()) {
+        list.push_back(culprit);
+        return;
+    }
+    for (const Effect& effect : culprit.effects) {
+        if (!is_of(known->effects.back().confirmation, effect.confirmation.id, effect.confirmation.metric))
+            known->effects.push_back(effect);
+    }
+}
+
 // A change that was shown but not accounted for leaves the question open.
 Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const std::vector<Culprit>& found) {
     const Verdict verdict = row.verdict.value_or(Verdict::inconclusive);
@@ -70,28 +83,18 @@ Search summary_of(const Bisection& search, const Row& ends, bool is_explained, c
     return summary;
 }
 
-void file(const Culprit& culprit, std::vector<Culprit>& list) {
-    const auto known =
-        std::ranges::find_if(list, [&](const Culprit& other) { return is_same_cause(culprit, other); });
-    if (known == list.end()) {
-        list.push_back(culprit);
-        return;
-    }
-    for (const Effect& effect : culprit.effects) {
-        if (!is_of(known->effects.back().confirmation, effect.confirmation.id, effect.confirmation.metric))
-            known->effects.push_back(effect);
-    }
-}
-
-void conclude(BisectReport& report, const std::vector<Culprit>& found) {
-    const std::vector<Row>& rows = report.ends.rows;
-    const bool any_regressed = overall_verdict(rows) == Verdict::regressed;
+void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
+    const bool any_regressed = overall_verdict(report.ends.rows) == Verdict::regressed;
     for (const Culprit& culprit : found) {
         const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
         file(culprit, regressed == any_regressed ? report.culprits : report.other_changes);
     }
+}
+
+void conclude(BisectReport& report, const std::vector<Culprit>& found) {
+    file_culprits(report, found);
     report.verdict = Verdict::unchanged;
-    for (const Row& row : rows)
+    for (const Row& row : report.ends.rows)
         report.verdict = std::min(report.verdict, verdict_of(row, report.searches, found));
 }
 

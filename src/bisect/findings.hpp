@@ -13,8 +13,8 @@ Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection&
 // What a search has left, and what it measured.
 Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space);
 
-// Adds the culprit to the list, or its effects to the same one there.
-void file(const Culprit& culprit, std::vector<Culprit>& list);
+// Adds each cause once. A speed-up is a culprit only while no row of the ends has regressed.
+void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
 
 // Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.
 void conclude(BisectReport& report, const std::vector<Culprit>& found);

@@ -40,17 +40,12 @@ BisectReport merged(BisectReport first, BisectReport second) {
             first.skipped.push_back(skipped);
     }
 
-    // A speed-up is a culprit only while nothing has regressed.
     std::vector<Culprit> found = std::exchange(first.culprits, {});
     append_all(found, second.culprits);
     append_all(found, first.other_changes);
     append_all(found, second.other_changes);
     first.other_changes.clear();
-    const bool any_regressed = overall_verdict(ends.rows) == Verdict::regressed;
-    for (const Culprit& culprit : found) {
-        const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
-        file(culprit, regressed == any_regressed ? first.culprits : first.other_changes);
-    }
+    file_culprits(first, found);
     return first;
 }
 

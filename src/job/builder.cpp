@@ -59,12 +59,13 @@ Descriptor Builder::turn_to_build() {
 }
 
 void Builder::make_all(const std::vector<Build>& builds) {
+    if (builds_at_once() < 2) return;
     std::map<std::string, const Build*> waiting;
     for (const Build& build : builds) {
         if (!build.line.empty() && build.settings->checkouts == 0 && !holds(build))
             waiting.emplace(name_in_job(build), &build);
     }
-    if (builds_at_once() < 2 || waiting.size() < 2) return;
+    if (waiting.size() < 2) return;
     together(std::min(builds_at_once(), waiting.size()), [&](std::size_t) {
         while (!waiting.empty()) {
             const auto next = waiting.extract(waiting.begin());

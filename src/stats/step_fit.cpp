@@ -5,10 +5,11 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <utility>
 #include <vector>
 
-#include "stats/summary.hpp"
+#include "stats/unpaired_test.hpp"
 
 namespace regress {
 namespace {
@@ -39,18 +40,6 @@ struct LevelFilter {
     double spreads = 1;  // their product, of which `log_spreads` holds the overflow
     double log_spreads = 0;
 };
-
-// The ways to put `u` inversions between two groups, summed from none up, over all ways.
-double exact_tail(std::size_t fewer, std::size_t more, std::size_t u) {
-    std::vector<double> chance(u + 1);
-    chance[0] = 1;
-    for (std::size_t i = 1; i <= fewer; ++i) {
-        for (std::size_t k = chance.size(); k-- > more + i;) chance[k] -= chance[k - more - i];
-        for (std::size_t k = i; k < chance.size(); ++k) chance[k] += chance[k - i];
-        for (double& value : chance) value *= static_cast<double>(i) / static_cast<double>(more + i);
-    }
-    return mean(chance) * static_cast<double>(chance.size());
-}
 
 }  // namespace
 
@@ -99,7 +88,10 @@ double chance_of_ranks(std::span<const double> window, std::size_t at) {
     u = std::min(u, product - u);
     // The normal curve is far too cautious where one side is short.
     constexpr std::size_t most_for_exact = 16;
-    if (fewer <= most_for_exact) return 2 * exact_tail(fewer, more, static_cast<std::size_t>(std::ceil(u)));
+    if (fewer <= most_for_exact) {
+        const std::vector<double> chances = chances_of_u(fewer, more, static_cast<std::size_t>(std::ceil(u)));
+        return 2 * std::accumulate(chances.begin(), chances.end(), 0.0);
+    }
     const double deviation = std::sqrt(product * static_cast<double>(window.size() + 1) / 12);
     return std::erfc((product / 2 - u) / deviation / std::numbers::sqrt2);
 }

@@ -33,15 +33,7 @@ std::size_t rare_values_of_u(std::size_t n, std::size_t m, double tail) {
         const double z = boost::math::quantile(boost::math::normal(), tail);
         return static_cast<std::size_t>(std::max(0.0, product / 2 + z * deviation + 0.5));
     }
-    // The chances are the coefficients of a Gaussian binomial, built up one factor at a time.
-    std::vector<double> chance(n * m / 2 + 1);
-    chance[0] = 1;
-    const auto [fewer, more] = std::minmax(n, m);
-    for (std::size_t i = 1; i <= fewer; ++i) {
-        for (std::size_t u = chance.size(); u-- > more + i;) chance[u] -= chance[u - more - i];
-        for (std::size_t u = i; u < chance.size(); ++u) chance[u] += chance[u - i];
-        for (double& value : chance) value *= static_cast<double>(i) / static_cast<double>(more + i);
-    }
+    const std::vector<double> chance = chances_of_u(n, m, n * m / 2);
     std::size_t rare = 0;
     for (double total = 0; rare < chance.size() && (total += chance[rare]) <= tail;) ++rare;
     return rare;
@@ -106,6 +98,19 @@ Change change_shown(double shift, Interval bounds, Interval band, Interval margi
 }
 
 }  // namespace
+
+// They are the coefficients of a Gaussian binomial, built up one factor at a time.
+std::vector<double> chances_of_u(std::size_t n, std::size_t m, std::size_t most) {
+    std::vector<double> chance(most + 1);
+    chance[0] = 1;
+    const auto [fewer, more] = std::minmax(n, m);
+    for (std::size_t i = 1; i <= fewer; ++i) {
+        for (std::size_t u = chance.size(); u-- > more + i;) chance[u] -= chance[u - more - i];
+        for (std::size_t u = i; u < chance.size(); ++u) chance[u] += chance[u - i];
+        for (double& value : chance) value *= static_cast<double>(i) / static_cast<double>(more + i);
+    }
+    return chance;
+}
 
 double drift_allowance(std::span<const double> steps) {
     constexpr double deviations = 3;

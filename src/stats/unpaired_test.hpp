@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
+#include <vector>
 
 #include "results/row.hpp"
 
 namespace regress {
+
+// The chance of each value of Mann-Whitney's U from 0 to `most`, for samples of n and m without ties.
+std::vector<double> chances_of_u(std::size_t n, std::size_t m, std::size_t most);
 
 struct Leeway {
     double drift = 0;   // how far the machine alone may have moved either way; it widens the interval
