@@ -19,3 +19,11 @@ add_dependencies(large-history regress)
 add_executable(cat-beside-copy cat_beside_copy.cpp)
 target_link_libraries(cat-beside-copy PRIVATE regress_variants)
 set_target_properties(cat-beside-copy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(run-noise run_noise.cpp)
+target_link_libraries(run-noise PRIVATE regress_measure)
+
+add_executable(variant-sensitivity variant_sensitivity.cpp)
+target_link_libraries(variant-sensitivity PRIVATE regress_measure)
+target_compile_definitions(variant-sensitivity PRIVATE REGRESS_PROGRAM="$<TARGET_FILE:regress>")
+add_dependencies(variant-sensitivity regress)

@@ -1,12 +1,15 @@
 // How often the statistics and the search are right, and in how many runs, on simulated machines.
 //
-//     error-rates [TRIALS [TRACE...]]
+//     error-rates compare|fast|bisect [TRIALS [TRACE...]]
 //
+// It prints a Markdown table. Runs are medians, without warm-ups.
 // A trace is a file of successive timings of one program, one a line. Traces replace the built-in noise.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -30,7 +33,7 @@ Noise replay(const std::filesystem::path& file) {
         throw UsageError(fmt::format("{}:{}: expected a timing; give one number a line", file.string(),
                                      timings->size() + 1));
     }
-    return {file.filename().string(), [timings](std::uint64_t seed) -> Machine {
+    return {file.stem().string(), [timings](std::uint64_t seed) -> Machine {
                 return [timings, at = seed % timings->size()](double factor) mutable {
                     return factor * (*timings)[at++ % timings->size()];
                 };
@@ -44,15 +47,22 @@ struct Tally {
     std::vector<double> builds;
 };
 
-Tally tally_compare(const Noise& noise, Planted planted, std::size_t trials) {
+// Stalls that a timer causes, in step with the pairs.
+Machine periodic(std::uint64_t seed) {
+    return [random = Random(seed), run = seed](double factor) mutable {
+        return factor * std::exp((++run % 4 == 0 ? 0.3 : 0) + 0.015 * normal(random));
+    };
+}
+
+Tally tally_compare(const Noise& noise, Planted planted, bool fast, std::size_t trials) {
     const Change moved = planted.effect > 0 ? Change::up : Change::down;
     const Change truth = planted.effect == 0 ? Change::none : moved;
     Random random(1);
     Tally tally;
     while (tally.runs.size() < trials) {
-        const PairedTest test = compare(noise.start(random.next()), planted, {}, 1000, random);
+        const PairedTest test = compare(noise.start(random.next()), planted, {.fast = fast}, 1000, random);
         if (test.change() != Change::unknown) ++(test.change() == truth ? tally.right : tally.wrong);
-        tally.runs.push_back(2 * static_cast<double>(test.pairs()));
+        tally.runs.push_back(static_cast<double>(test.runs()));
     }
     return tally;
 }
@@ -114,32 +124,75 @@ Tally tally_bisect(const Noise& noise, Planter plant, Planted planted, std::size
     return tally;
 }
 
-void print(const std::string& job, const Noise& noise, Planted planted, const Tally& tally) {
-    const auto percent = [&](std::size_t count) {
-        return 100 * static_cast<double>(count) / static_cast<double>(tally.runs.size());
+using Cell = std::function<Tally(const Noise&)>;
+
+void print_row(std::string_view change, const std::vector<Noise>& machines, const Cell& cell) {
+    fmt::print("| {} |", change);
+    std::set<double> builds;
+    for (const Noise& noise : machines) {
+        const Tally tally = cell(noise);
+        const auto percent = [&](std::size_t count) {
+            return std::round(1000 * static_cast<double>(count) / static_cast<double>(tally.runs.size())) /
+                   10;
+        };
+        fmt::print(" {:g} / {:g} / {:.0f} |", percent(tally.right), percent(tally.wrong), median(tally.runs));
+        if (!tally.builds.empty()) builds.insert(std::round(median(tally.builds)));
+    }
+    if (builds.size() > 2) builds = {*builds.begin(), *builds.rbegin()};
+    fmt::print("{}\n", builds.empty() ? "" : fmt::format(" {:.0f} |", fmt::join(builds, " to ")));
+    std::fflush(stdout);
+}
+
+void print_comparisons(const std::vector<Noise>& machines, bool fast, std::size_t trials) {
+    const std::vector<std::pair<const char*, Planted>> changes{{"no change", {}},
+                                                               {"5% more spread", {.spread = 0.05}},
+                                                               {"+2%", {0.02}},
+                                                               {"+5%", {0.05}},
+                                                               {"−5%", {-0.05}},
+                                                               {"+20%", {0.2}},
+                                                               {"+50% in 30% of runs", {0.5, 0.3}},
+                                                               {"+50% in 20% of runs", {0.5, 0.2}}};
+    for (const auto& change : changes)
+        print_row(change.first, machines,
+                  [&](const Noise& noise) { return tally_compare(noise, change.second, fast, trials); });
+}
+
+void print_bisects(const std::vector<Noise>& machines, std::size_t trials) {
+    const auto print = [&](std::string_view change, Planter plant, Planted planted) {
+        print_row(change, machines,
+                  [&](const Noise& noise) { return tally_bisect(noise, plant, planted, trials); });
     };
-    fmt::print("{:<8} {:<13} {:>+5.0f}% {:>5.0f}% {:>6.1f}% {:>5.1f}% {:>6.0f} {:>6}\n", job, noise.name,
-               100 * planted.effect, 100 * planted.share, percent(tally.right), percent(tally.wrong),
-               median(tally.runs), tally.builds.empty() ? "" : fmt::format("{:.0f}", median(tally.builds)));
+    print("no change", one_step, {});
+    print("+5%", one_step, {0.05});
+    print("+10%", one_step, {0.1});
+    print("+50% in 30% of runs", one_step, {0.5, 0.3});
+    print("two of +10%", two_steps, {0.1});
+    print("+10% among 32 merges", among_merges, {0.1});
+    print("+10%, a quarter broken", among_broken, {0.1});
 }
 
 void run(std::span<char*> arguments) {
-    const std::size_t trials = arguments.empty() ? 2000 : parse_count(arguments.front(), "TRIALS", 1);
+    const std::string job = arguments.empty() ? "" : arguments.front();
+    if (job != "compare" && job != "fast" && job != "bisect")
+        throw UsageError("usage: error-rates compare|fast|bisect [TRIALS [TRACE...]]");
+    const std::size_t by_default = job == "compare" ? 2000 : 500;
+    const std::size_t trials = arguments.size() < 2 ? by_default : parse_count(arguments[1], "TRIALS", 1);
     std::vector<Noise> machines;
-    for (std::size_t i = 1; i < arguments.size(); ++i) machines.push_back(replay(arguments[i]));
-    if (machines.empty()) machines = noises();
+    for (std::size_t i = 2; i < arguments.size(); ++i) machines.push_back(replay(arguments[i]));
+    if (machines.empty()) {
+        machines = noises();
+        machines.insert(machines.end() - 1, {"periodic", periodic});
+    }
 
-    fmt::print("job      noise         effect  share   right  wrong   runs builds\n");
-    for (const Noise& noise : machines) {
-        for (const Planted planted : {Planted{0}, {0.05}, {0.2}, {-0.2}, {0.5, 0.3}, {0.5, 0.2}}) {
-            print("compare", noise, planted, tally_compare(noise, planted, trials));
-        }
-        const std::size_t bisects = std::max<std::size_t>(trials / 4, 1);
-        for (const Planted planted : {Planted{0}, {0.05}, {0.1}, {0.5, 0.3}})
-            print("bisect", noise, planted, tally_bisect(noise, one_step, planted, bisects));
-        for (const auto& [job, plant] :
-             {std::pair("two", &two_steps), {"merges", &among_merges}, {"broken", &among_broken}})
-            print(job, noise, {0.1}, tally_bisect(noise, plant, {0.1}, bisects));
+    std::vector<std::string> titles{"change"};
+    std::ranges::transform(machines, std::back_inserter(titles), &Noise::name);
+    if (job == "bisect") titles.emplace_back("builds");
+    fmt::print("| {} |\n|{}|\n", fmt::join(titles, " | "),
+               fmt::join(std::vector<std::string>(titles.size(), "---"), "|"));
+    if (job == "bisect") {
+        print_bisects(machines, trials);
+    } else {
+        print_comparisons(machines, job == "fast", trials);
     }
 }
 

@@ -5,9 +5,9 @@ add_executable(regress-tests
   support/gate_simulation.cpp support/sandbox.cpp support/series.cpp support/simulation.cpp
   text/text_test.cpp
   results/units_test.cpp
-  stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  stats/bets_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
-  process/launch_test.cpp process/shell_test.cpp
+  process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/comparison_test.cpp measure/extractor_test.cpp measure/system_facts_test.cpp
   config/config_test.cpp
   ci/gate_test.cpp

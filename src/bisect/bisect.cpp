@@ -144,7 +144,7 @@ private:
                 is_open = comparison.run_round(run_ends, *progress_);
                 const std::size_t changed_before = std::exchange(changed, comparison.rows_changed());
                 if (changed == changed_before) continue;
-                explain_all(yet_to_explain(comparison));
+                explain_all(comparison);
             }
         } catch (const OutOfBudget&) {
             is_unfinished_ = true;
@@ -174,20 +174,20 @@ private:
         return {0, nullptr};
     }
 
-    void explain_all(const std::vector<Row>& rows) {
+    void explain_all(const Comparison& comparison) {
+        const std::vector<Row> rows = yet_to_explain(comparison);
         for (const Row& row : rows) workshops_[place_of(row).first].keep_values_of(*place_of(row).second);
-        for (const Row& row : rows) explain(row);
+        for (const Row& row : rows) explain(row, comparison);
     }
 
-    void explain(const Row& row) {
+    void explain(const Row& row, const Comparison& comparison) {
         progress_->step(
             fmt::format("The ends differ{}. Searching {}.",
                         rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "",
                         count_of(report_.searched, report_.kind)));
         const auto [place, gauge] = place_of(row);
         RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
-        const Ends ends{ends_, row.a.value_or(Series()).samples, row.b.value_or(Series()).samples,
-                        row.finding};
+        const Ends ends{ends_, comparison.pairs_of(*gauge), row.finding};
         Bisection search(lab, ends, row.threshold.value_or(criteria_.threshold),
                          criteria_.alpha / static_cast<double>(rows_), random_.next());
         std::vector<Confirmation> causes;

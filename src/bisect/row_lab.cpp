@@ -43,7 +43,7 @@ std::pair<Reading, Reading> RowLab::next_pair(Probe probe) {
     return readings;
 }
 
-std::pair<double, double> RowLab::run(Probe probe) {
+Pair RowLab::run(Probe probe) {
     for (;;) {
         const auto [a, b] = next_pair(probe);
         for (const auto& [point, reading] : {std::pair(probe.a, &a), std::pair(probe.b, &b)}) {
@@ -52,7 +52,7 @@ std::pair<double, double> RowLab::run(Probe probe) {
             workshop_->note_error(point, reading->gaps.at(key_));
             throw Unusable(point);
         }
-        if (a.values.contains(key_) && b.values.contains(key_)) return {a.values.at(key_), b.values.at(key_)};
+        if (a.values.contains(key_) && b.values.contains(key_)) return pair_of(a, b, key_);
     }
 }
 

@@ -21,7 +21,7 @@ public:
     bool build(Point point) override;
     [[nodiscard]] std::size_t builds_at_once() const override { return workshop_->builds_at_once(); }
     void build_ahead(const std::vector<Point>& points) override;
-    std::pair<double, double> run(Probe probe) override;
+    Pair run(Probe probe) override;
     [[nodiscard]] bool twins(Probe probe) const override { return workshop_->twins(probe); }
     [[nodiscard]] bool timed_out(Probe probe) const override { return workshop_->timed_out(probe); }
     [[nodiscard]] Costs costs() const override { return workshop_->costs(); }

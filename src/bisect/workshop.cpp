@@ -152,10 +152,12 @@ std::pair<Reading, Reading> Workshop::run(Probe probe) {
     b.timed_out = b.timed_out || pair.b.timed_out;
     spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
     ++pairs_;
-    const auto reading = [](const LoggedRun& run) {
-        return Reading{.values = run.values, .counters = run.counters, .gaps = run.gaps};
+    const auto reading = [](const LoggedRun& run, bool ran_first) {
+        return Reading{
+            .values = run.values, .counters = run.counters, .gaps = run.gaps, .ran_first = ran_first};
     };
-    std::pair readings(reading(pair.a), reading(pair.b));
+    std::pair readings(reading(pair.a, pair.order == Order::a_first),
+                       reading(pair.b, pair.order == Order::b_first));
     if (probe != shared_->ends && gauges_.size() > 1) earlier_[probe].push_back(readings);
     return readings;
 }
@@ -255,6 +257,7 @@ std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
                 return LoggedRun{reading.values, reading.counters, reading.timed_out, reading.gaps};
             };
             LoggedPair pair{logged(readings->first), logged(readings->second)};
+            pair.order = order_of(readings->first, readings->second);
             for (const Gauge& gauge : gauges_) {
                 sampler.node_check().add(gauge, fmt::format(", {} against {}", b.side.name, a.side.name),
                                          readings->first, readings->second);

@@ -50,8 +50,8 @@ OptionGroup metrics() {
         "Metrics",
         {
             {"metric", "NAME", Repeats::yes,
-             "wall (default), cpu or rss; for a variant also device,\nthroughput or a counter; for a "
-             "harness, a column"},
+             "wall (default), cpu, rss, instructions or cycles; for a\nvariant also device, throughput or a "
+             "counter; for a\nharness, a column"},
             {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
             {"read", "FORMAT", Repeats::no,
              "Take a harness's results from the output, or from the\nfile {output}. auto detects the format"},
@@ -82,6 +82,8 @@ OptionGroup verdict(std::vector<Option> own) {
                          100 * defaults::paired_threshold, 100 * defaults::unpaired_threshold)},
             {"alpha", "CHANCE", Repeats::no,
              fmt::format("Chance of any false alarm in the report (default: {})", Settings().alpha)},
+            {"fast", "", Repeats::no,
+             "Fewer runs, by assuming that B is A times a constant.\nFor benchmarks that take minutes"},
         });
     return {"Verdict and budget", std::move(own)};
 }

@@ -161,6 +161,7 @@ void read_limits(const Arguments& arguments, Settings& settings) {
     settings.threshold = parsed(arguments, "threshold", parse_fraction);
     settings.margin = parsed(arguments, "margin", parse_fraction);
     settings.alpha = parsed(arguments, "alpha", parse_alpha).value_or(settings.alpha);
+    settings.fast = arguments.has("fast");
     settings.samples = parsed(arguments, "runs", count_from(1));
     settings.max_runs = parsed(arguments, "max-runs", count_from(1));
     settings.max_time = parsed(arguments, "max-time", parse_duration);

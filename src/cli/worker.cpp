@@ -87,6 +87,11 @@ int run_as_worker(const std::vector<std::string>& arguments) {
         request.cold ? CacheState::cold : CacheState::hot);
     for (const std::string& variant : request.variants) add_checked(rig, variant, family);
 
+    if (request.calls > 0) {
+        rig.make_calls(request.calls);
+        print_result(write_readings({{.values = {{calls_made, static_cast<double>(request.calls)}}}}));
+        return exit_code::fine;
+    }
     const std::vector<Seconds> times = rig.time_end_to_end();
     Reading shared{.several_cores = chosen.has_background || has_several_threads()};
     add_health(shared, monitors);

@@ -14,6 +14,7 @@
 #include "cluster/protocol.hpp"
 #include "formats/own_json.hpp"
 #include "measure/machine.hpp"
+#include "process/counted_launch.hpp"
 #include "process/executor.hpp"
 #include "process/signals.hpp"
 #include "results/errors.hpp"
@@ -59,7 +60,7 @@ void launch_as_asked(const Message& message, std::atomic<bool>& is_guarded) {
         };
     }
     is_guarded = options.guarded;
-    const Outcome outcome = launch(command, options);
+    const Outcome outcome = launch_counted(command, options);
     is_guarded = false;
     if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
     throw_if_interrupted();

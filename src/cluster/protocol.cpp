@@ -101,7 +101,8 @@ Message launch_message(const Command& command, const LaunchOptions& options) {
     put_list(message, changes);
     put_list(message, options.cpus);
     put(message, options.timeout.value_or(0), options.measure_memory, options.watch_cores,
-        options.spare_leftovers, options.guarded, options.errors_apart, options.on_output != nullptr);
+        options.spare_leftovers, options.guarded, options.errors_apart, options.on_output != nullptr,
+        static_cast<int>(options.counting));
     return message;
 }
 
@@ -122,14 +123,15 @@ std::pair<Command, LaunchOptions> read_launch(const Message& message) {
                        &options.guarded, &options.errors_apart})
         *flag = words.flag();
     if (words.flag()) options.on_output = [](std::string_view) {};
+    options.counting = static_cast<Counting>(words.number());
     return {command, options};
 }
 
 Message done_message(const Outcome& outcome, int cpu) {
     Message message{"done"};
     put(message, outcome.problem, outcome.last_lines, outcome.result.has_value(), outcome.result.value_or(""),
-        outcome.found, outcome.timed_out, outcome.signalled, outcome.several_cores, outcome.wall, outcome.cpu,
-        outcome.peak_memory, cpu);
+        outcome.found, outcome.timed_out, outcome.signalled, outcome.several_cores, outcome.simulated,
+        outcome.wall, outcome.cpu, outcome.peak_memory, outcome.instructions, outcome.cycles, cpu);
     return message;
 }
 
@@ -138,9 +140,12 @@ std::pair<Outcome, int> read_done(const Message& message) {
     Outcome outcome{words.text(), words.text()};
     const bool has_result = words.flag();
     if (const std::string& result = words.text(); has_result) outcome.result = result;
-    for (bool* flag : {&outcome.found, &outcome.timed_out, &outcome.signalled, &outcome.several_cores})
+    for (bool* flag :
+         {&outcome.found, &outcome.timed_out, &outcome.signalled, &outcome.several_cores, &outcome.simulated})
         *flag = words.flag();
-    for (double* number : {&outcome.wall, &outcome.cpu, &outcome.peak_memory}) *number = words.number();
+    for (double* number :
+         {&outcome.wall, &outcome.cpu, &outcome.peak_memory, &outcome.instructions, &outcome.cycles})
+        *number = words.number();
     return {outcome, static_cast<int>(words.number())};
 }
 

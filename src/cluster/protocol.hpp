@@ -18,7 +18,7 @@ namespace regress {
 inline constexpr std::string_view agent_word = "agent";
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr const char* protocol_version = "1";
+inline constexpr const char* protocol_version = "2";
 
 inline constexpr int seconds_between_signs_of_life = 3;
 

@@ -59,7 +59,8 @@ Keys keys_of_a_benchmark() {
             like_option("cpus", cpus),
             like_option("timeout", duration),
             like_option("threshold", share),
-            like_option("margin", share)};
+            like_option("margin", share),
+            like_option("fast", flag)};
 }
 
 Keys keys_of_the_job() {

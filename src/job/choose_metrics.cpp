@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "measure/metrics.hpp"
+#include "process/counted_launch.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "text/spelling.hpp"
@@ -13,13 +14,24 @@
 namespace regress {
 namespace {
 
-std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const std::vector<Metric>& offered) {
+// What a cluster's nodes can count, only they can tell.
+void require_counter(const Metric& metric, const Settings& settings) {
+    if (!metrics::is_count(metric) || !settings.executor->is_here()) return;
+    const std::string obstacle =
+        obstacle_to(metric.name == metrics::cycles ? Counting::cycles_too : Counting::instructions);
+    if (!obstacle.empty())
+        throw UsageError(fmt::format("--metric: '{}' cannot be counted: {}", metric.name, obstacle));
+}
+
+std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const std::vector<Metric>& offered,
+                                 const Settings& settings) {
     std::vector<Metric> chosen;
     for (const std::string& name : names) {
         const auto found = std::ranges::find(offered, name, &Metric::name);
         if (found == offered.end())
             throw UsageError(
                 fmt::format("--metric: unknown metric '{}'; {}", name, suggest(name, names_of(offered))));
+        require_counter(*found, settings);
         if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
     }
     return chosen;
@@ -39,12 +51,12 @@ std::vector<Metric> metrics_for_command(const Settings& settings) {
     std::vector<std::string> names = settings.metrics;
     if (!settings.extract) {
         if (names.empty()) names.emplace_back(metrics::wall);
-        return pick_metrics(names, directed(offered, settings));
+        return pick_metrics(names, directed(offered, settings), settings);
     }
     offered.push_back({metrics::extracted, seconds_in(settings.unit) ? "s" : settings.unit,
                        settings.better.value_or(better_for(settings.unit))});
     names.emplace_back(metrics::extracted);
-    return pick_metrics(names, offered);
+    return pick_metrics(names, offered, settings);
 }
 
 std::vector<Metric> metrics_for_variant(const Settings& settings, const Family& family, const Case& chosen,
@@ -59,7 +71,7 @@ std::vector<Metric> metrics_for_variant(const Settings& settings, const Family& 
         names.emplace_back(chosen.images > 0 ? metrics::throughput : metrics::wall);
         if (!on_host && chosen.uses_device) names.emplace_back(metrics::device);
     }
-    return pick_metrics(names, directed(offered, settings));
+    return pick_metrics(names, directed(offered, settings), settings);
 }
 
 }  // namespace regress

@@ -77,6 +77,7 @@ struct Settings {
     std::vector<ThresholdRule> thresholds;  // the last that takes a row wins, also over `threshold`
     std::optional<double> margin;
     bool is_gate = false;
+    bool fast = false;
     double alpha = 0.01;
     std::optional<std::size_t> samples;
     std::optional<std::size_t> max_runs;

@@ -43,6 +43,11 @@ bool measures(const Planned& planned, const char* metric) {
     return std::ranges::count(planned.metrics, metric, &Metric::name) > 0;
 }
 
+Counting counting_for(const Planned& planned) {
+    if (measures(planned, metrics::cycles)) return Counting::cycles_too;
+    return measures(planned, metrics::instructions) ? Counting::instructions : Counting::nothing;
+}
+
 }  // namespace
 
 Stage::Stage(const Settings& settings, Sampler& sampler, Builder& builder)
@@ -61,7 +66,8 @@ Benchmark Stage::benchmark(const Planned& planned, const std::vector<Side>& side
     return benchmark;
 }
 
-Gauge Stage::judged(Gauge gauge) const {
+Gauge Stage::judged(Gauge gauge, bool fast) const {
+    gauge.fast = fast;
     gauge.threshold = settings_->threshold_for(gauge.id, gauge.metric, defaults::paired_threshold);
     gauge.margin = settings_->margin_for(*gauge.threshold);
     return gauge;
@@ -73,9 +79,16 @@ Roster& Stage::roster_of(const Planned& planned) {
 
 Benchmark Stage::benchmark_for(const Planned& planned, const std::vector<Contender*>& sides) {
     Benchmark benchmark;
+    // Two variants share a worker, whose luck cancels only within its pair.
+    const bool fast = settings_->fast && !planned.is_variant() && sides.size() > 1;
+    if (fast) {
+        sampler_->keep_to_one_core();
+        sampler_->note(
+            "--fast assumed that B is A times a constant; a change of spread or a stall can mislead it.");
+    }
     if (!settings_->harness) {
         for (const Metric& metric : planned.metrics)
-            benchmark.gauges.push_back(judged({planned.id, metric, metric.name}));
+            benchmark.gauges.push_back(judged({planned.id, metric, metric.name}, fast));
         return benchmark;
     }
     for (Contender* side : sides) sampler_->try_out(*side);
@@ -96,7 +109,8 @@ Benchmark Stage::benchmark_for(const Planned& planned, const std::vector<Contend
     };
     std::vector<std::string> keys;
     for (Gauge& gauge : std::exchange(benchmark.gauges, {})) {
-        if (adopt(gauge.id)) keys.push_back(benchmark.gauges.emplace_back(judged(std::move(gauge))).key);
+        if (adopt(gauge.id))
+            keys.push_back(benchmark.gauges.emplace_back(judged(std::move(gauge), fast)).key);
     }
     for (Row& row : std::exchange(benchmark.unmeasured, {})) {
         if (adopt(row.id)) benchmark.unmeasured.push_back(std::move(row));
@@ -177,6 +191,7 @@ std::unique_ptr<Runner> Stage::runner(const Side& side, const Planned& planned, 
         .command = command_of(side, planned, site),
         .timeout = settings_->timeout,
         .measure_memory = measures(planned, metrics::rss),
+        .counting = counting_for(planned),
         .hint_if_missing = hint_if_missing(side)};
     if (!own.prepares.empty())
         setup.prepare =
@@ -194,12 +209,14 @@ std::unique_ptr<Runner> Stage::runner(const Side& side, const Planned& planned, 
                                     {subject}};
         return std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics);
     }
-    // A run that was cut short says nothing of the memory that it would have taken.
-    setup.timeout_is_a_reading = side.may_time_out && !setup.measure_memory;
+    // A run that was cut short says nothing of the memory or the instructions that it would have taken.
+    setup.timeout_is_a_reading =
+        side.may_time_out && !setup.measure_memory && setup.counting == Counting::nothing;
     if (settings_->harness) return suite_runner(std::move(setup), side, planned, site);
     std::optional<Extraction> extraction;
     if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
-    return std::make_unique<CommandRunner>(std::move(setup), std::move(extraction));
+    return std::make_unique<CommandRunner>(std::move(setup), std::move(extraction),
+                                           std::ranges::all_of(planned.metrics, metrics::is_count));
 }
 
 std::string Stage::digest_of(const Side& side, const Planned& planned, const Site& site) const {

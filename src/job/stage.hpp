@@ -54,7 +54,7 @@ private:
     [[nodiscard]] const Settings& settings_of(const Side& side) const {
         return side.settings != nullptr ? *side.settings : *settings_;
     }
-    [[nodiscard]] Gauge judged(Gauge gauge) const;
+    [[nodiscard]] Gauge judged(Gauge gauge, bool fast) const;
     std::unique_ptr<Runner> runner(const Side& side, const Planned& planned, const Site& site);
     [[nodiscard]] std::string hint_if_missing(const Side& side) const;
 

@@ -11,10 +11,15 @@ namespace regress {
 namespace {
 
 Reading reading_of(const Outcome& outcome) {
-    return {.values = {{metrics::wall, outcome.wall},
-                       {metrics::cpu, outcome.cpu},
-                       {metrics::rss, outcome.peak_memory}},
-            .several_cores = outcome.several_cores};
+    Reading reading{.several_cores = outcome.several_cores};
+    if (outcome.instructions > 0) reading.values[metrics::instructions] = outcome.instructions;
+    if (outcome.cycles > 0) reading.values[metrics::cycles] = outcome.cycles;
+    note_simulation(outcome, reading);
+    if (!outcome.simulated)
+        reading.values.insert({{metrics::wall, outcome.wall},
+                               {metrics::cpu, outcome.cpu},
+                               {metrics::rss, outcome.peak_memory}});
+    return reading;
 }
 
 double value_of(const std::optional<std::string>& found, const Pattern& pattern, const std::string& name,
@@ -44,13 +49,18 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
         if (!prepared.problem.empty())
             fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
     }
-    Outcome outcome = placement.seat->launch(setup.command, {.timeout = setup.timeout,
-                                                             .cpus = placement.cpus,
-                                                             .measure_memory = setup.measure_memory,
-                                                             .watch_cores = placement.watch_cores,
-                                                             .errors_apart = setup.errors_apart,
-                                                             .on_output = std::move(on_output),
-                                                             .result_file = setup.result_file});
+    Command command = setup.command;
+    // Counts are exact only in a fixed environment. The user's own value turns the padding off.
+    if (setup.counting == Counting::nothing)
+        command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
+    Outcome outcome = placement.seat->launch(command, {.timeout = setup.timeout,
+                                                       .cpus = placement.cpus,
+                                                       .measure_memory = setup.measure_memory,
+                                                       .watch_cores = placement.watch_cores,
+                                                       .errors_apart = setup.errors_apart,
+                                                       .on_output = std::move(on_output),
+                                                       .result_file = setup.result_file,
+                                                       .counting = setup.counting});
     if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
@@ -66,7 +76,29 @@ Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome) {
             .timed_out = true};
 }
 
+void note_simulation(const Outcome& outcome, Reading& reading) {
+    if (outcome.simulated)
+        reading.notes.emplace_back(
+            "Instructions were counted by cachegrind, as there are no hardware counters.");
+}
+
+// Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.
+// Then the counts get a run of their own.
 Reading CommandRunner::run(const Placement& placement) {
+    if (setup_.counting == Counting::nothing) return run_as(setup_, placement);
+    RunSetup setup = setup_;
+    setup.measure_memory = false;
+    Reading counted = run_as(setup, placement);
+    if (counts_only_ || (counted.values.contains(metrics::wall) && !setup_.measure_memory)) return counted;
+    setup = setup_;
+    setup.counting = Counting::nothing;
+    Reading reading = run_as(setup, placement);
+    reading.values.merge(counted.values);
+    reading.notes = std::move(counted.notes);
+    return reading;
+}
+
+Reading CommandRunner::run_as(const RunSetup& setup, const Placement& placement) const {
     std::optional<Extractor> extractor;
     std::function<void(std::string_view)> listen;
     if (extraction_) {
@@ -74,12 +106,12 @@ Reading CommandRunner::run(const Placement& placement) {
             own->add(bytes);
         };
     }
-    const Outcome outcome = run_once(setup_, placement, listen);
-    if (outcome.timed_out) return reading_of_timeout(setup_, outcome);
+    const Outcome outcome = run_once(setup, placement, listen);
+    if (outcome.timed_out) return reading_of_timeout(setup, outcome);
     Reading reading = reading_of(outcome);
     if (extraction_ && extractor) {
         reading.values[metrics::extracted] =
-            extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup_.name, outcome);
+            extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup.name, outcome);
     }
     return reading;
 }

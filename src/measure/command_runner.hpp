@@ -21,6 +21,7 @@ struct RunSetup {
     bool timeout_is_a_reading = false;
     bool errors_apart = false;
     bool measure_memory = false;
+    Counting counting = Counting::nothing;
     std::filesystem::path result_file;
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
@@ -32,6 +33,9 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
 
 Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome);
 
+// Says in the reading's notes if the outcome's counts are cachegrind's.
+void note_simulation(const Outcome& outcome, Reading& reading);
+
 struct Extraction {
     Pattern pattern;
     double scale = 1;  // from the printed unit to the reported one
@@ -40,14 +44,18 @@ struct Extraction {
 // Measures a user's command from outside, and takes a value from its output if asked to.
 class CommandRunner : public Runner {
 public:
-    CommandRunner(RunSetup setup, std::optional<Extraction> extraction)
-        : setup_(std::move(setup)), extraction_(std::move(extraction)) {}
+    // `counts_only`: no other metric is wanted than those that the setup counts.
+    CommandRunner(RunSetup setup, std::optional<Extraction> extraction, bool counts_only = false)
+        : setup_(std::move(setup)), extraction_(std::move(extraction)), counts_only_(counts_only) {}
 
     Reading run(const Placement& placement) override;
 
 private:
+    [[nodiscard]] Reading run_as(const RunSetup& setup, const Placement& placement) const;
+
     RunSetup setup_;
     std::optional<Extraction> extraction_;
+    bool counts_only_;
 };
 
 }  // namespace regress

@@ -14,9 +14,9 @@ namespace {
 
 std::string describe_estimate(const PairedTest& test) {
     const Finding finding = test.finding();
-    const std::string pairs = count_of(test.pairs(), "pair");
-    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), pairs)
-                         : pairs;
+    const std::string runs = count_of(test.runs(), "run");
+    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), runs)
+                         : runs;
 }
 
 }  // namespace
@@ -29,7 +29,11 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, st
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
         for (const Gauge& gauge : benchmark.gauges) {
-            const Criteria own{gauge.threshold.value_or(criteria.threshold), criteria.alpha, gauge.margin};
+            const Criteria own{.threshold = gauge.threshold.value_or(criteria.threshold),
+                               .alpha = criteria.alpha,
+                               .margin = gauge.margin,
+                               .worse = gauge.metric.better == Better::lower ? Change::up : Change::down,
+                               .fast = gauge.fast};
             entry.trials.push_back({&gauge, PairedTest(own, random.next())});
         }
     }
@@ -39,15 +43,25 @@ bool Comparison::Entry::is_open() const {
     return error.empty() && std::ranges::any_of(trials, &Trial::is_open);
 }
 
+// A reading from a journal may have been taken for other rows.
+bool Comparison::Trial::has_value_in(const Reading& reading) {
+    if (reading.gaps.contains(gauge->key)) error = reading.gaps.at(gauge->key);
+    return reading.values.contains(gauge->key);
+}
+
 void Comparison::Trial::add(const Reading& of_a, const Reading& of_b) {
-    for (const Reading* reading : {&of_a, &of_b}) {
-        if (reading->gaps.contains(gauge->key)) error = reading->gaps.at(gauge->key);
-    }
-    // A pair from a journal may have been run for other rows.
-    if (!of_a.values.contains(gauge->key) || !of_b.values.contains(gauge->key)) return;
+    const bool has_a = has_value_in(of_a);
+    if (!has_value_in(of_b) || !has_a) return;
     append(a, of_a, *gauge);
     append(b, of_b, *gauge);
-    test.add(a.samples.back(), b.samples.back());
+    orders.push_back(order_of(of_a, of_b));
+    test.add(pair_of(of_a, of_b, gauge->key));
+}
+
+void Comparison::Trial::add(const Reading& reading, bool is_b) {
+    if (!has_value_in(reading)) return;
+    append(is_b ? b : a, reading, *gauge);
+    test.add(Run{reading.values.at(gauge->key), is_b});
 }
 
 void Comparison::Entry::want_open_keys() const {
@@ -58,55 +72,77 @@ void Comparison::Entry::want_open_keys() const {
     benchmark->want(std::move(keys));
 }
 
-bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
+// False if the budget has ended.
+bool Comparison::Entry::attempt(const std::function<bool()>& run) {
     want_open_keys();
     try {
-        const auto readings = pair(place);
-        if (!readings) return false;
-        for (Trial& trial : trials) {
-            if (trial.is_open()) trial.add(readings->first, readings->second);
-        }
+        return run();
     } catch (const Failure& failure) {
         error = failure.what();
+        return true;
     }
-    return true;
+}
+
+bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
+    return attempt([&] {
+        const auto readings = pair(place);
+        for (Trial& trial : trials) {
+            if (readings && trial.is_open()) trial.add(readings->first, readings->second);
+        }
+        return readings.has_value();
+    });
+}
+
+bool Comparison::Entry::prefers_lone_runs() const {
+    return std::ranges::all_of(
+        trials, [](const Trial& trial) { return !trial.is_open() || trial.test.prefers_lone_runs(); });
+}
+
+bool Comparison::Entry::run_alone(Sampler& sampler) {
+    return attempt([&] {
+        const auto drawn = sampler.either(benchmark->a, benchmark->b);
+        for (Trial& trial : trials) {
+            if (drawn && trial.is_open()) trial.add(drawn->first, drawn->second);
+        }
+        return drawn.has_value();
+    });
 }
 
 // Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
 // come, the quick ones would come first, and an early stop would favour them.
 bool Comparison::run_round_at_once(Sampler& sampler, Progress& progress) {
-    struct Order {
+    struct Errand {
         std::size_t place;
         std::optional<std::pair<Reading, Reading>> readings;
         std::exception_ptr failure;
     };
-    std::vector<Order> orders;
+    std::vector<Errand> errands;
     for (std::size_t place = 0; place < entries_.size(); ++place) {
         entries_[place].want_open_keys();
-        if (entries_[place].is_open()) orders.push_back({place});
+        if (entries_[place].is_open()) errands.push_back({place});
     }
-    for (std::size_t again = 0; !orders.empty() && orders.size() < sampler.seats(); ++again)
-        orders.push_back({orders[again].place});
-    sampler.spread(orders.size(), [&](std::size_t index) {
-        Benchmark& benchmark = *entries_[orders[index].place].benchmark;
+    for (std::size_t again = 0; !errands.empty() && errands.size() < sampler.seats(); ++again)
+        errands.push_back({errands[again].place});
+    sampler.spread(errands.size(), [&](std::size_t index) {
+        Benchmark& benchmark = *entries_[errands[index].place].benchmark;
         try {
-            orders[index].readings = sampler.pair(benchmark.a, benchmark.b);
+            errands[index].readings = sampler.pair(benchmark.a, benchmark.b);
         } catch (const Failure&) {
-            orders[index].failure = std::current_exception();
+            errands[index].failure = std::current_exception();
         }
     });
     bool ran = false;
-    for (const Order& order : orders) {
-        Entry& entry = entries_[order.place];
+    for (const Errand& errand : errands) {
+        Entry& entry = entries_[errand.place];
         const auto pair = [&](std::size_t) {
-            if (order.failure) std::rethrow_exception(order.failure);
-            return order.readings;
+            if (errand.failure) std::rethrow_exception(errand.failure);
+            return errand.readings;
         };
-        if (!entry.is_open() || !entry.run_pair(pair, order.place)) continue;
+        if (!entry.is_open() || !entry.run_pair(pair, errand.place)) continue;
         ran = true;
         for (const Trial& trial : entry.trials) {
-            if (order.readings)
-                sampler.node_check().add(*trial.gauge, "", order.readings->first, order.readings->second);
+            if (errand.readings)
+                sampler.node_check().add(*trial.gauge, "", errand.readings->first, errand.readings->second);
         }
         progress.update([&] { return describe(entry); });
     }
@@ -119,14 +155,21 @@ bool Comparison::run_round(Sampler& sampler, Progress& progress) {
         Benchmark& benchmark = *entries_[place].benchmark;
         return sampler.pair(benchmark.a, benchmark.b);
     };
-    return run_round(pair, progress);
+    const auto turn = [&](Entry& entry, std::size_t place) {
+        return entry.prefers_lone_runs() ? entry.run_alone(sampler) : entry.run_pair(pair, place);
+    };
+    return give_turns(turn, progress);
 }
 
 bool Comparison::run_round(const Pairs& pair, Progress& progress) {
+    return give_turns([&](Entry& entry, std::size_t place) { return entry.run_pair(pair, place); }, progress);
+}
+
+bool Comparison::give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress) {
     bool ran = false;
     for (std::size_t place = 0; place < entries_.size(); ++place) {
         Entry& entry = entries_[place];
-        if (!entry.is_open() || !entry.run_pair(pair, place)) continue;
+        if (!entry.is_open() || !turn(entry, place)) continue;
         ran = true;
         progress.update([&] { return describe(entry); });
     }
@@ -149,6 +192,16 @@ std::vector<Verdict> Comparison::verdicts() const {
             verdicts.push_back(verdict_for(trial.test.change(), trial.gauge->metric.better));
     }
     return verdicts;
+}
+
+std::vector<Pair> Comparison::pairs_of(const Gauge& gauge) const {
+    std::vector<Pair> pairs;
+    for (const Entry& entry : entries_) {
+        const auto trial = std::ranges::find(entry.trials, &gauge, &Trial::gauge);
+        for (std::size_t i = 0; trial != entry.trials.end() && i < trial->orders.size(); ++i)
+            pairs.push_back({trial->a.samples[i], trial->b.samples[i], trial->orders[i]});
+    }
+    return pairs;
 }
 
 std::string Comparison::describe(const Entry& current) const {

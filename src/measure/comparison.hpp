@@ -19,8 +19,8 @@ public:
     // `criteria.alpha` covers all rows together. The benchmarks outlive the comparison.
     Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed);
 
-    // Gives each open benchmark one more pair, or as many as keep all seats busy. False once none is open or
-    // the budget has ended.
+    // Gives each open benchmark one more toss of the coin, or as many as keep all seats busy. False once none
+    // is open or the budget has ended.
     bool run_round(Sampler& sampler, Progress& progress);
 
     // The same, with pairs from elsewhere. `pair` gets the benchmark's place in the list.
@@ -33,6 +33,9 @@ public:
     // Those of the measured rows so far. As quick.
     [[nodiscard]] std::vector<Verdict> verdicts() const;
 
+    // What a gauge's row was judged on, where the pairs came from elsewhere.
+    [[nodiscard]] std::vector<Pair> pairs_of(const Gauge& gauge) const;
+
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
 
@@ -42,10 +45,13 @@ private:
         PairedTest test;
         Series a;
         Series b;
+        std::vector<Order> orders;
         std::string error;
 
         [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
+        bool has_value_in(const Reading& reading);
         void add(const Reading& of_a, const Reading& of_b);
+        void add(const Reading& reading, bool is_b);
     };
 
     struct Entry {
@@ -56,8 +62,12 @@ private:
         [[nodiscard]] bool is_open() const;
         void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
+        [[nodiscard]] bool prefers_lone_runs() const;
+        bool run_alone(Sampler& sampler);
+        bool attempt(const std::function<bool()>& run);
     };
 
+    bool give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress);
     bool run_round_at_once(Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;
 

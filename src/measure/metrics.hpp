@@ -10,6 +10,8 @@ namespace regress::metrics {
 inline constexpr const char* wall = "wall";
 inline constexpr const char* cpu = "cpu";
 inline constexpr const char* rss = "rss";
+inline constexpr const char* instructions = "instructions";
+inline constexpr const char* cycles = "cycles";
 
 // A variant's time between events on its device, and its images or calls a second.
 inline constexpr const char* device = "device";
@@ -19,7 +21,11 @@ inline constexpr const char* throughput = "throughput";
 inline constexpr const char* extracted = "value";
 
 inline std::vector<Metric> of_any_process() {
-    return {{wall, "s"}, {cpu, "s"}, {rss, "B"}};
+    return {{wall, "s"}, {cpu, "s"}, {rss, "B"}, {instructions, ""}, {cycles, ""}};
+}
+
+inline bool is_count(const Metric& metric) {
+    return metric.name == instructions || metric.name == cycles;
 }
 
 }  // namespace regress::metrics

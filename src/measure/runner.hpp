@@ -12,6 +12,7 @@
 #include "process/executor.hpp"
 #include "results/interface.hpp"
 #include "results/row.hpp"
+#include "stats/pair.hpp"
 
 namespace regress {
 
@@ -24,12 +25,24 @@ struct Reading {
     Params gaps;                     // why a suite gave no value for a key
     bool timed_out = false;          // then it has only a wall time, the limit
     std::string node;                // where it ran; empty for this machine
+    bool ran_first = false;          // of a pair
 };
+
+inline Order order_of(const Reading& a, const Reading& b) {
+    if (a.ran_first == b.ran_first) return Order::unknown;
+    return a.ran_first ? Order::a_first : Order::b_first;
+}
+
+// Both have a value for the key.
+inline Pair pair_of(const Reading& a, const Reading& b, const std::string& key) {
+    return {a.values.at(key), b.values.at(key), order_of(a, b)};
+}
 
 struct Placement {
     Cpus cpus;                 // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
     Seat* seat = &own_seat();
+    std::size_t padding = 0;  // bytes to add to the environment, which moves the stack
 };
 
 // One side of one benchmark. A run that goes wrong throws Failure.
@@ -68,6 +81,7 @@ struct Gauge {
     std::string key;                  // of its value in a reading
     std::optional<double> threshold;  // if not the comparison's
     double margin = 0;
+    bool fast = false;
 };
 
 // What one command or variant measures. A suite has gauges for each benchmark inside it.

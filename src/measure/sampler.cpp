@@ -19,7 +19,11 @@ double steady_seconds() {
 }
 
 Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
-    : sampling_(sampling), budget_(budget), clock_(std::move(clock)), random_(sampling.seed) {}
+    : sampling_(sampling),
+      budget_(budget),
+      clock_(std::move(clock)),
+      random_(sampling.seed),
+      paddings_(~sampling.seed) {}
 
 Seat& Sampler::seat() {
     return errand_seat != nullptr ? *errand_seat : own_seat();
@@ -49,6 +53,7 @@ std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender
         const Placement placement = place(a, b);
         const bool b_first = random_.coin();
         readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
+        readings->first.ran_first = true;
         if (b_first) std::swap(readings->first, readings->second);
         note_placement(placement, a, b);
     });
@@ -65,6 +70,19 @@ std::optional<Reading> Sampler::single(Contender& side) {
         note_placement(placement, side, side);
     });
     return reading;
+}
+
+std::optional<std::pair<Reading, bool>> Sampler::either(Contender& a, Contender& b) {
+    std::optional<std::pair<Reading, bool>> drawn;
+    spread(1, [&](std::size_t) {
+        const Descriptor turn = wait_for_turn_();
+        if (!promise(1 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return;
+        const Placement placement = place(a, b);
+        const bool is_b = random_.coin();
+        drawn.emplace(run(is_b ? b : a, placement), is_b);
+        note_placement(placement, a, b);
+    });
+    return drawn;
 }
 
 void Sampler::try_out(Contender& side) {
@@ -123,11 +141,12 @@ bool Sampler::warm_up(Contender& side) {
 }
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
-Placement Sampler::place(const Contender& a, const Contender& b) const {
+Placement Sampler::place(const Contender& a, const Contender& b) {
     if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus, .seat = &seat()};
     if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .seat = &seat()};
     if (a.several_cores || b.several_cores) return {.seat = &seat()};
-    return {.cpus = {seat().cpu()}, .seat = &seat()};
+    if (keeps_core_ && !kept_core_ && executor_->is_here()) kept_core_ = seat().cpu();
+    return {.cpus = {kept_core_.value_or(seat().cpu())}, .seat = &seat()};
 }
 
 void Sampler::note_placement(const Placement& placement, const Contender& a, const Contender& b) {
@@ -139,10 +158,17 @@ void Sampler::note_placement(const Placement& placement, const Contender& a, con
     some_on_several_cores_ = some_on_several_cores_ || a.several_cores || b.several_cores;
 }
 
+// Without address randomisation, the length of a side's name alone would decide how its stack is aligned.
+Placement Sampler::padded(Placement placement) {
+    constexpr std::size_t page = 4096;
+    placement.padding = paddings_.below(page);
+    return placement;
+}
+
 Reading Sampler::run(Contender& side, const Placement& placement) {
     const double start = clock_();
     try {
-        Reading reading = side.runner->run(placement);
+        Reading reading = side.runner->run(padded(placement));
         spend_since(start);
         account(side, reading);
         return reading;
@@ -158,7 +184,7 @@ std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& s
                                                   const Placement& placement) {
     const double start = clock_();
     try {
-        if (auto readings = first.runner->run_with(*second.runner, placement)) {
+        if (auto readings = first.runner->run_with(*second.runner, padded(placement))) {
             spend_since(start);
             account(first, readings->first);
             account(second, readings->second);

@@ -50,6 +50,9 @@ public:
     std::optional<std::pair<Reading, Reading>> pair(Contender& a, Contender& b);
     std::optional<Reading> single(Contender& side);
 
+    // One run of whichever side a coin chooses, and whether that is B.
+    std::optional<std::pair<Reading, bool>> either(Contender& a, Contender& b);
+
     // A first run, whatever the budget. It counts as a warm-up.
     void try_out(Contender& side);
 
@@ -70,6 +73,9 @@ public:
     // Every sample is taken while what `wait` gives is held.
     void take_turns(std::function<Descriptor()> wait) { wait_for_turn_ = std::move(wait); }
 
+    // For tests that compare runs across pairs: whatever is pinned stays on one core of this machine.
+    void keep_to_one_core() { keeps_core_ = true; }
+
     void reseed(std::uint64_t seed) { random_ = Random(seed); }
 
     // For whatever else in the job needs chance, so that one seed decides it all.
@@ -88,8 +94,9 @@ private:
     [[nodiscard]] std::size_t warmups_due(const Contender& side) const;
     [[nodiscard]] const Sampling& sampling_of(const Contender& side) const;
     bool warm_up(Contender& side);
-    [[nodiscard]] Placement place(const Contender& a, const Contender& b) const;
+    Placement place(const Contender& a, const Contender& b);
     void note_placement(const Placement& placement, const Contender& a, const Contender& b);
+    Placement padded(Placement placement);
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
     void account(Contender& side, Reading& reading);
@@ -105,10 +112,13 @@ private:
     NodeCheck node_check_;
     std::function<Descriptor()> wait_for_turn_ = [] { return Descriptor(); };
     Random random_;
+    Random paddings_;  // apart, so that a journal's pairs can be skipped coin by coin
     std::size_t runs_ = 0;
     double seconds_ = 0;
     std::set<std::string> notes_;
     std::set<Cpus> chosen_cpus_;
+    bool keeps_core_ = false;
+    std::optional<int> kept_core_;
     bool some_pinned_ = false;
     bool some_on_several_cores_ = false;
 };

@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* protocol = "1";
 constexpr std::string_view note_line = "note ";
+constexpr std::string_view calls_word = "calls=";
 
 }  // namespace
 
@@ -21,6 +22,7 @@ std::vector<std::string> write_request(const WorkerRequest& request) {
                                    std::to_string(request.devices),
                                    request.cold ? "cold" : "hot",
                                    request.device_time ? "device-time" : "host-time"};
+    if (request.calls > 0) words.back() = fmt::format("{}{}", calls_word, request.calls);
     words.insert(words.end(), request.variants.begin(), request.variants.end());
     return words;
 }
@@ -32,12 +34,16 @@ WorkerRequest read_request(const std::vector<std::string>& words) {
             "worker is started by regress itself, with protocol {}; use regress run --variant NAME",
             protocol));
     }
+    const std::size_t calls = words[5].starts_with(calls_word)
+                                  ? parse_count(words[5].substr(calls_word.size()), worker_word, 1)
+                                  : 0;
     return {words[1],
             words[2],
             parse_count(words[3], worker_word, 1),
             words[4] == "cold",
             words[5] == "device-time",
-            {words.begin() + first_variant, words.end()}};
+            {words.begin() + first_variant, words.end()},
+            calls};
 }
 
 std::string write_readings(const std::vector<Reading>& readings) {

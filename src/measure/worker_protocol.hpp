@@ -13,6 +13,9 @@ namespace regress {
 
 inline constexpr std::string_view worker_word = "worker";
 
+// The value in the reading of a worker that only made calls.
+inline constexpr const char* calls_made = "calls";
+
 struct WorkerRequest {
     std::string case_name;
     std::string device;
@@ -20,6 +23,7 @@ struct WorkerRequest {
     bool cold = false;
     bool device_time = false;
     std::vector<std::string> variants;
+    std::size_t calls = 0;  // if any, it times nothing: it makes that many, and gives their number
 };
 
 // The words that follow `worker_word`.

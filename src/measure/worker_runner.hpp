@@ -23,6 +23,10 @@ private:
     [[nodiscard]] std::vector<Reading> run_worker(const std::vector<std::string>& variants,
                                                   const Placement& placement) const;
 
+    [[nodiscard]] std::pair<Outcome, std::vector<Reading>> start_worker(const WorkerRequest& request,
+                                                                        const Placement& placement) const;
+    void add_counts(WorkerRequest request, const Placement& placement, Reading& reading) const;
+
     RunSetup setup_;
     WorkerRequest request_;
     std::vector<Metric> metrics_;

@@ -1,12 +1,14 @@
 #include "process/executor.hpp"
 
+#include "process/counted_launch.hpp"
+
 namespace regress {
 namespace {
 
 class OwnSeat : public Seat {
 public:
     Outcome launch(const Command& command, const LaunchOptions& options) override {
-        return regress::launch(command, options);
+        return launch_counted(command, options);
     }
 
     void watch(const std::vector<std::filesystem::path>& folders,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,6 +13,8 @@ namespace regress {
 
 inline constexpr std::size_t most_result_bytes = 1'000'000'000;
 
+enum class Counting : std::uint8_t { nothing, instructions, cycles_too };
+
 struct LaunchOptions {
     std::optional<double> timeout;  // seconds
     Cpus cpus;                      // none: wherever we may run
@@ -21,7 +24,8 @@ struct LaunchOptions {
     bool guarded = false;          // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
-    std::filesystem::path result_file;  // removed before, and read after
+    std::filesystem::path result_file;      // removed before, and read after
+    Counting counting = Counting::nothing;  // for `launch_counted`
 };
 
 struct Outcome {
@@ -35,6 +39,9 @@ struct Outcome {
     double peak_memory = 0;  // bytes, if asked for
     bool several_cores = false;
     std::optional<std::string> result;  // what it left in the result file, up to a byte over the limit
+    double instructions = 0;            // if asked for
+    double cycles = 0;
+    bool simulated = false;  // it ran under cachegrind, so only its count means anything
 };
 
 // Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then

@@ -69,7 +69,7 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
         const bool moved = finding.change == Change::up || finding.change == Change::down;
         text = fmt::format("{}: {}", moved ? size_of_change(finding) : estimate, medians);
     }
-    text += finding.evidence == Evidence::paired
+    text += finding.evidence == Evidence::paired && a.size() == b.size()
                 ? fmt::format(", {}", count_of(a.size(), "pair"))
                 : fmt::format(", {} and {}", a.size(), count_of(b.size(), "run"));
     return text + counters_of(a, b, row.metric);

@@ -6,6 +6,12 @@
 
 namespace regress {
 
+void Confirmation::add(const Pair& pair) {
+    a.push_back(pair.a);
+    b.push_back(pair.b);
+    test.add(pair);
+}
+
 Court::Court(Survey& survey, double threshold, double alpha, std::uint64_t seed)
     : survey_(&survey),
       margin_(threshold / 2),  // code layout alone moves every commit a little
@@ -15,12 +21,13 @@ Court::Court(Survey& survey, double threshold, double alpha, std::uint64_t seed)
 std::optional<Confirmation> Court::try_case(Probe probe, const std::vector<Probe>& parts, double aim,
                                             const std::function<bool()>& is_worth_it) {
     constexpr std::size_t pairs_between_looks = 8;
-    // The shares 1/2, 1/6, 1/12, … add up to one. Only one direction convicts, which spends half a test's.
+    // The shares 1/2, 1/6, 1/12, … add up to one. Only one direction convicts, which spends part of a test's.
     ++trials_;
     const Criteria criteria{.threshold = margin_,
-                            .alpha = 2 * alpha_ / (trials_ * (trials_ + 1)),
+                            .alpha = alpha_ / (trials_ * (trials_ + 1)) / PairedTest::larger_share,
                             .margin = margin_,
-                            .aim = 0.6 * aim};
+                            .aim = 0.4 * aim,
+                            .worse = survey_->direction()};
     Confirmation own{probe, parts, PairedTest(criteria, random_.next())};
     PairedTest whole(criteria, random_.next());
     const auto is_won = [&](const PairedTest& test) { return test.change() == survey_->direction(); };
@@ -34,14 +41,14 @@ std::optional<Confirmation> Court::try_case(Probe probe, const std::vector<Probe
             const Estimate change = survey_->estimate(own.contrast());
             if (change.value + 3 * change.error < survey_->least_size()) return std::nullopt;
         }
-        auto [a, b] = survey_->measure(probe);
-        if (!parts.empty()) whole.add(a, b);
+        Pair pair = survey_->measure(probe);
+        if (!parts.empty()) whole.add(pair);
         // Each pair has its own coin, so a sum of their log ratios is as symmetric as one of them.
         for (const Probe part : parts) {
-            const auto [before, after] = survey_->measure(part);
-            a *= std::exp(log_ratio(before, after));
+            const Pair of_part = survey_->measure(part);
+            pair.a *= std::exp(log_ratio(of_part.a, of_part.b));
         }
-        own.test.add(own.a.emplace_back(a), own.b.emplace_back(b));
+        own.add(pair);
     }
     own.pairs_seen = survey_->values(probe).size();
     return own;
@@ -50,10 +57,7 @@ std::optional<Confirmation> Court::try_case(Probe probe, const std::vector<Probe
 void Court::update(Confirmation& confirmation) const {
     if (!confirmation.parts.empty()) return;
     const auto& values = survey_->values(confirmation.probe);
-    for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at) {
-        confirmation.test.add(confirmation.a.emplace_back(values[at].first),
-                              confirmation.b.emplace_back(values[at].second));
-    }
+    for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at) confirmation.add(values[at]);
 }
 
 }  // namespace regress

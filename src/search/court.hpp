@@ -20,6 +20,8 @@ struct Confirmation {
     std::vector<double> b;
     std::size_t pairs_seen = 0;  // of the survey's pairs for this probe
 
+    void add(const Pair& pair);
+
     // The suspect's own change.
     [[nodiscard]] Contrast contrast() const { return apart_from(probe, parts); }
 };

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <exception>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "results/interface.hpp"
+#include "stats/pair.hpp"
 
 namespace regress {
 
@@ -76,7 +76,7 @@ public:
     virtual void build_ahead(const std::vector<Point>& /*points*/) {}
 
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
-    virtual std::pair<double, double> run(Probe probe) = 0;
+    virtual Pair run(Probe probe) = 0;
 
     // Whether the two builds came out identical.
     [[nodiscard]] virtual bool twins(Probe probe) const = 0;

@@ -15,6 +15,11 @@ constexpr std::size_t least_pairs = 5;
 
 constexpr std::size_t scatter_window = 16;
 
+// The median distance, unless the shorter ones show a far narrower core, as where the noise has two modes.
+double core_of(std::span<const double> distances) {
+    return std::min(median(distances), 3.2 * quantile(distances, 0.25));
+}
+
 // Whether the change lies in the stalls, which must then not be written off as outliers.
 bool is_in_stalls(const std::vector<double>& changes, double typical) {
     const auto far_ahead =
@@ -30,9 +35,8 @@ Survey::Survey(Lab& lab, const Ends& ends, double threshold, std::uint64_t seed)
     : lab_(&lab), ends_(ends.probe), direction_(ends.finding.change), random_(seed) {
     const double sign = direction_ == Change::up ? 1 : -1;
     std::vector<double> changes;
-    changes.reserve(ends.good.size());
-    for (std::size_t i = 0; i < ends.good.size(); ++i)
-        changes.push_back(sign * log_ratio(ends.good[i], ends.bad[i]));
+    changes.reserve(ends.pairs.size());
+    for (const Pair& pair : ends.pairs) changes.push_back(sign * log_ratio(pair.a, pair.b));
     const double least = std::max(std::log1p(threshold), 1e-9);
     size_ = std::max(least, ends.finding.ratio ? sign * log_ratio(1, *ends.finding.ratio) : median(changes));
     least_size_ = threshold > 0 ? least : size_ / 20;
@@ -42,40 +46,52 @@ Survey::Survey(Lab& lab, const Ends& ends, double threshold, std::uint64_t seed)
         least_size_ = std::max(least_size_, size_ / 2);
     }
     noise_ = NoiseScale(size_);
-    for (std::size_t i = 0; i < ends.good.size(); ++i) record(ends_, ends.good[i], ends.bad[i]);
+    handicap_ = Handicap(least_size_);
+    for (const Pair& pair : ends.pairs) record(ends_, pair);
 }
 
-std::pair<double, double> Survey::measure(Probe probe) {
-    const auto values = lab_->run(probe);
-    record(probe, values.first, values.second);
-    return values;
+Pair Survey::measure(Probe probe) {
+    const Pair pair = lab_->run(probe);
+    record(probe, pair);
+    return pair;
 }
 
-void Survey::record(Probe probe, double a, double b) {
+double Survey::noise() const {
+    constexpr std::size_t least_for_a_core = 8;
+    const auto recent = std::span(scatter_).last(std::min(scatter_.size(), 2 * scatter_window));
+    const double noise =
+        recent.size() < least_for_a_core ? noise_.value() : std::min(noise_.value(), core_of(recent));
+    return std::max(noise, least_noise_);
+}
+
+void Survey::record(Probe probe, const Pair& pair) {
     Record& own = records_.try_emplace(probe, Record{Dither(random_.next())}).first->second;
-    const double value = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(a, b);
-    observations_.push_back({probe, value, std::max(noise_.value(), least_noise_)});
+    const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
+    const double value = handicap_.corrected(seen, pair.order);
+    observations_.push_back({probe, value, noise()});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
     if (!own.values.empty()) {
-        const double difference = (value - own.latest) / std::numbers::sqrt2;
+        const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;
+        const std::size_t recent = std::min(own.log_ratios.size(), scatter_window);
+        handicap_.add(seen - median(std::span(own.log_ratios).last(recent)), pair.order);
         noise_.add(difference);
         scatter_.push_back(std::abs(difference));
     }
     if (!scatter_.empty()) {
         // The latest differences lie around the pair that is half a window back, and are the best guess
         // since.
-        const double scatter = median(std::span(scatter_).last(std::min(scatter_.size(), scatter_window)));
+        const double scatter = core_of(std::span(scatter_).last(std::min(scatter_.size(), scatter_window)));
         const std::size_t recent =
             scatter_.size() < scatter_window ? observations_.size() : scatter_window / 2;
-        for (Observation& seen : std::span(observations_).last(recent)) seen.scatter = scatter;
+        for (Observation& each : std::span(observations_).last(recent)) each.scatter = scatter;
     }
-    own.values.emplace_back(a, b);
-    own.latest = value;
+    own.values.push_back(pair);
+    own.log_ratios.push_back(value);
     levels_.reset();
 }
 
-const std::vector<std::pair<double, double>>& Survey::values(Probe probe) const {
-    static const std::vector<std::pair<double, double>> none;
+const std::vector<Pair>& Survey::values(Probe probe) const {
+    static const std::vector<Pair> none;
     const auto found = records_.find(probe);
     return found != records_.end() ? found->second.values : none;
 }
@@ -87,7 +103,7 @@ double Survey::pairs_to_tell(double size) const {
 const Levels& Survey::levels() const {
     if (levels_) return *levels_;
     // A window can be quiet by luck.
-    const double scatter = 0.7 * (scatter_.empty() ? size_ : median(scatter_));
+    const double scatter = 0.7 * (scatter_.empty() ? size_ : core_of(scatter_));
     return levels_.emplace(observations_, std::max({scatter, 2 * least_noise_, least_size_ / 8}));
 }
 
@@ -127,7 +143,9 @@ std::optional<double> Survey::weigh(const Contrast& contrast) {
         if (precise || odds_of_change({std::max(now.value, -now.error), now.error}) < odds_to_dismiss)
             return std::nullopt;
         const Probe probe = levels().most_telling(contrast);
-        measure(values(probe).empty() ? probe.reversed() : probe);
+        // A fit takes time in proportion to the pairs so far.
+        for (std::size_t pairs = 1 + observations_.size() / 128; pairs > 0; --pairs)
+            measure(values(probe).empty() ? probe.reversed() : probe);
     }
 }
 

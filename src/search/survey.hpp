@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "results/row.hpp"
 #include "search/lab.hpp"
 #include "search/levels.hpp"
 #include "stats/dither.hpp"
+#include "stats/handicap.hpp"
 #include "stats/noise_scale.hpp"
 
 namespace regress {
@@ -18,8 +18,7 @@ namespace regress {
 // The comparison that showed the two ends to differ.
 struct Ends {
     Probe probe;
-    std::vector<double> good;
-    std::vector<double> bad;  // paired with `good`
+    std::vector<Pair> pairs;
     Finding finding;
 };
 
@@ -38,10 +37,10 @@ public:
     [[nodiscard]] double least_size() const { return least_size_; }
 
     // Runs one pair, and gives its values as they are.
-    std::pair<double, double> measure(Probe probe);
+    Pair measure(Probe probe);
 
     [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
-    [[nodiscard]] const std::vector<std::pair<double, double>>& values(Probe probe) const;
+    [[nodiscard]] const std::vector<Pair>& values(Probe probe) const;
 
     // About how many pairs tell a step of this size from none, at odds of twenty to one.
     [[nodiscard]] double pairs_to_tell(double size) const;
@@ -62,11 +61,12 @@ public:
 private:
     struct Record {
         Dither dither;  // one each, or a step between exact counts would pass for a tick
-        std::vector<std::pair<double, double>> values;
-        double latest = 0;
+        std::vector<Pair> values;
+        std::vector<double> log_ratios;  // as observed
     };
 
-    void record(Probe probe, double a, double b);
+    [[nodiscard]] double noise() const;
+    void record(Probe probe, const Pair& pair);
     [[nodiscard]] const Levels& levels() const;
     [[nodiscard]] double odds_of_change(Estimate estimate) const;
     void measure_each(const Contrast& contrast);
@@ -79,6 +79,7 @@ private:
     double least_noise_ = 0;
     Random random_;
     NoiseScale noise_{0};
+    Handicap handicap_{0};
     std::map<Probe, Record> records_;
     std::vector<Observation> observations_;
     std::vector<double> scatter_;  // how far each pair lay from the one before it, of the same probe

@@ -20,9 +20,9 @@ void Dither::Levels::add(double value) {
     }
 }
 
-double Dither::shake(double value, double tick) {
+double Dither::shaken(double value) {
     // Zero stays zero, and nothing else may reach it.
-    return value + std::min(tick, value) * (random_.uniform() - 0.5);
+    return value + std::min(tick(), value) * (random_.uniform() - 0.5);
 }
 
 double Dither::tick() const {
@@ -32,12 +32,11 @@ double Dither::tick() const {
 }
 
 double Dither::log_ratio_of(double a, double b) {
-    // The tick comes from earlier pairs and serves both sides, so identical sides stay symmetric.
-    const double known_tick = tick();
+    const double shaken_a = shaken(a);
+    const double shaken_b = shaken(b);
     a_.add(a);
     b_.add(b);
-    const double shaken_a = shake(a, known_tick);
-    return log_ratio(shaken_a, shake(b, known_tick));
+    return log_ratio(shaken_a, shaken_b);
 }
 
 }  // namespace regress

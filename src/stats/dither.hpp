@@ -16,6 +16,10 @@ public:
 
     double log_ratio_of(double a, double b);
 
+    // The two halves of that. A reading is shaken before it is noted, so that identical sides stay alike.
+    double shaken(double value);
+    void note(double value, bool is_b) { (is_b ? b_ : a_).add(value); }
+
     // What the next pair will be shaken by: zero until the readings have shown a tick.
     [[nodiscard]] double tick() const;
 
@@ -28,8 +32,6 @@ private:
 
         void add(double value);
     };
-
-    double shake(double value, double tick);
 
     Random random_;
     Levels a_;

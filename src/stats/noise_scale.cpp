@@ -1,6 +1,8 @@
 #include "stats/noise_scale.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "stats/summary.hpp"
 
@@ -8,21 +10,28 @@ namespace regress {
 
 void NoiseScale::add(double value) {
     constexpr std::size_t window = 32;
-    constexpr double guess_counts_as = 2;
     if (recent_.size() == window) recent_.erase(recent_.begin());
     recent_.push_back(value);
+    centre_ = median(recent_);
+    spread_ = median_distance(recent_, centre_);
+}
 
-    const double centre = median(recent_);
-    std::vector<double> distances;
-    distances.reserve(recent_.size());
-    for (const double recent : recent_) distances.push_back(std::abs(recent - centre));
-    const double spread = median(distances);
-
-    // A handful of values can agree by luck, so the guess fades out; exact ties need none.
+// A handful of values can agree by luck, so the guess fades out; exact ties need none.
+double NoiseScale::doubt(double guess_counts_as) const {
     const auto count = static_cast<double>(recent_.size());
-    const double doubt =
-        spread == 0 && count > 1 ? 0 : guess_counts_as / (guess_counts_as + count * count / 4);
-    scale_ = std::lerp(spread, guess_, doubt);
+    return spread_ == 0 && count > 1 ? 0 : guess_counts_as / (guess_counts_as + count * count / 4);
+}
+
+double NoiseScale::value() const {
+    return std::lerp(spread_, guess_, doubt(2));
+}
+
+double NoiseScale::lately() const {
+    // A running geometric mean, which no one outlier can carry off.
+    double spread = spread_;
+    for (const double recent : std::span(recent_).last(std::min<std::size_t>(recent_.size(), 8)))
+        spread = std::cbrt(spread * spread * (std::abs(recent - centre_) + spread_ / 5));
+    return std::lerp(spread, 2.5 * guess_, doubt(12));
 }
 
 }  // namespace regress

@@ -4,19 +4,28 @@
 
 namespace regress {
 
-// The spread of the latest values: their median distance from their median.
+// What the latest values suggest of the next. Where it sizes stakes, being wrong costs runs and never an
+// error.
 class NoiseScale {
 public:
     // `guess` stands in until there are enough values.
-    explicit NoiseScale(double guess) : guess_(guess), scale_(guess) {}
+    explicit NoiseScale(double guess) : guess_(guess) {}
 
     void add(double value);
 
-    [[nodiscard]] double value() const { return scale_; }
+    // Their median, and their median distance from it.
+    [[nodiscard]] double centre() const { return centre_; }
+    [[nodiscard]] double value() const;
+
+    // The same distance with more weight on the last few, as noise comes in bursts. It starts out cautious.
+    [[nodiscard]] double lately() const;
 
 private:
+    [[nodiscard]] double doubt(double guess_counts_as) const;
+
     double guess_;
-    double scale_;
+    double centre_ = 0;
+    double spread_ = 0;
     std::vector<double> recent_;
 };
 

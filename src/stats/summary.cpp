@@ -15,6 +15,12 @@ double median(std::span<const double> values) {
     return quantile(values, 0.5);
 }
 
+double median_distance(std::span<const double> values, double centre) {
+    std::vector<double> distances(values.size());
+    std::ranges::transform(values, distances.begin(), [&](double value) { return std::abs(value - centre); });
+    return median(distances);
+}
+
 double quantile(std::span<const double> values, double share) {
     std::vector<double> copy(values.begin(), values.end());
     const double position = share * static_cast<double>(copy.size() - 1);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "results/errors.hpp"
@@ -39,13 +40,21 @@ Journal::Journal(const std::filesystem::path& file) : database_(file, journal_ad
     database_.run("PRAGMA synchronous = NORMAL");
     database_.run("PRAGMA journal_mode = WAL");
     if (version == 0) create_tables();
+    if (version < 2) add_order();
     load();
 }
 
 void Journal::create_tables() {
     database_.transaction([&] {
         for (const char* table : tables) database_.run(fmt::format("CREATE TABLE {}", table));
-        database_.run(fmt::format("PRAGMA user_version = {}", format_version));
+        database_.run("PRAGMA user_version = 1");
+    });
+}
+
+void Journal::add_order() {
+    database_.transaction([&] {
+        database_.run("ALTER TABLE pairs ADD COLUMN run_order INTEGER NOT NULL DEFAULT 0");
+        database_.run("PRAGMA user_version = 2");
     });
 }
 
@@ -68,14 +77,15 @@ void Journal::load() {
 void Journal::load_pairs() {
     std::map<std::int64_t, LoggedPair*> by_number;
     database_.query(
-        "SELECT pair, benchmark, a, b, runs, seconds, a_timed_out, b_timed_out, a_error, b_error FROM pairs "
-        "ORDER BY pair",
+        "SELECT pair, benchmark, a, b, runs, seconds, a_timed_out, b_timed_out, a_error, b_error, run_order "
+        "FROM pairs ORDER BY pair",
         [&](const Database::Row& row) {
             LoggedPair& pair = pairs_[{row.text(1), row.text(2), row.text(3)}].emplace_back();
             pair = {.a = {.timed_out = row.integer(6) != 0, .error = row.text(8)},
                     .b = {.timed_out = row.integer(7) != 0, .error = row.text(9)},
                     .runs = static_cast<std::size_t>(row.integer(4)),
-                    .seconds = row.real(5)};
+                    .seconds = row.real(5),
+                    .order = static_cast<Order>(std::clamp<std::int64_t>(row.integer(10), -1, 1))};
             last_pair_ = row.integer(0);
             by_number[last_pair_] = &pair;
             earlier_runs_ += pair.runs;
@@ -134,10 +144,11 @@ void Journal::add_pair(const PairKey& key, const LoggedPair& pair) {
         }
     };
     database_.transaction([&] {
-        database_.run("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        database_.run("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                       {number, std::get<0>(key), std::get<1>(key), std::get<2>(key),
                        static_cast<std::int64_t>(pair.runs), pair.seconds, as_integer(pair.a.timed_out),
-                       as_integer(pair.b.timed_out), pair.a.error, pair.b.error});
+                       as_integer(pair.b.timed_out), pair.a.error, pair.b.error,
+                       static_cast<std::int64_t>(pair.order)});
         add_readings("a", pair.a);
         add_readings("b", pair.b);
     });

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "results/row.hpp"
+#include "stats/pair.hpp"
 #include "store/database.hpp"
 
 namespace regress {
@@ -37,11 +38,12 @@ struct LoggedPair {
     LoggedRun b;
     std::size_t runs = 0;  // warm-ups included
     double seconds = 0;
+    Order order = Order::unknown;
 };
 
 class Journal {
 public:
-    static constexpr int format_version = 1;
+    static constexpr int format_version = 2;
 
     // A benchmark's title, then the names of A and B.
     using PairKey = std::tuple<std::string, std::string, std::string>;
@@ -76,6 +78,7 @@ public:
 
 private:
     void create_tables();
+    void add_order();
     void load();
     void load_pairs();
 

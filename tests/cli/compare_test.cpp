@@ -151,3 +151,26 @@ TEST_CASE("a family is set against its reference") {
     CHECK(ran.text("/results/0/name") == "capture/elementwise/rank2-inputs2");
     CHECK(ran.number("/results/0/ratio") == Approx(99.0 / 67));
 }
+
+TEST_CASE("--fast needs fewer runs, keeps the budget and states its assumption") {
+    const Sandbox box;
+    const std::string sides = "--run 'echo 10' --run 'echo 11' --seed 1";
+    const Ran fast = compare(box, sides + " --fast");
+    CHECK(fast.status == 1);
+    CHECK(fast.number("/results/0/ratio") == Approx(1.1));
+    CHECK(fast.number("/runs") == 2 + fast.number("/results/0/a/n") + fast.number("/results/0/b/n"));
+    CHECK(fast.number("/runs") < compare(box, sides).number("/runs"));
+    CHECK_THAT(fast.text("/notes"), has("B is A times a constant"));
+    for (const std::string format : {"text", "json", "markdown", "junit", "html", "csv"}) {
+        // One side has no sample yet.
+        const Ran cut = box.run("regress compare --fast --max-runs 3 --strict --run true --format " + format);
+        CHECK(cut.status == 4);
+    }
+}
+
+TEST_CASE("each run gets an environment of another size, unless the user fixes it") {
+    const Sandbox box;
+    const std::string run = "regress run --runs 20 --run 'echo ${#REGRESS_PADDING} >> sizes'";
+    CHECK(std::stoi(box.shell(run + " > /dev/null; sort -u sizes | wc -l; rm sizes")) > 15);
+    CHECK(box.shell(run + " --run-env REGRESS_PADDING= > /dev/null; sort -u sizes") == "0");
+}

@@ -22,7 +22,7 @@ std::map<Change, int> changes_found(const simulation::Noise& noise, Planted plan
 
 Finding finding_for_constants(double a, double b) {
     PairedTest test({}, 1);
-    while (!test.settled() && test.pairs() < 100) test.add(a, b);
+    while (!test.settled() && test.runs() < 200) test.add(Pair{a, b});
     return test.finding();
 }
 
@@ -91,7 +91,72 @@ TEST_CASE("exact values and zeros get plain verdicts") {
 
 TEST_CASE("a few pairs give no verdict however far apart") {
     PairedTest test({}, 1);
-    for (int pair = 0; pair < 7; ++pair) test.add(1, 1000);
+    for (int pair = 0; pair < 7; ++pair) test.add(Pair{1, 1000});
     CHECK(test.change() == Change::unknown);
     CHECK(test.finding().more_runs > 0);
+}
+
+TEST_CASE("more spread alone is no change") {
+    for (const char* name : {"quiet", "two modes"}) {
+        CAPTURE(name);
+        auto found = changes_found(simulation::noise_named(name), {.spread = 0.05}, 200, {.alpha = 0.05});
+        CHECK(found[Change::up] + found[Change::down] <= 10);
+    }
+}
+
+TEST_CASE("a steady effect of the order is taken out, and one that comes and goes is not") {
+    const auto runs_to_find = [](std::size_t period) {
+        Random random(8);
+        std::size_t runs = 0;
+        for (int trial = 0; trial < 20; ++trial) {
+            const simulation::Machine machine = [&, run = std::size_t{0}](double factor) mutable {
+                return factor * std::exp((++run % period == 0 ? 0.3 : 0) + 0.01 * simulation::normal(random));
+            };
+            const PairedTest test = simulation::compare(machine, {0.05}, {}, 1000, random);
+            REQUIRE(test.change() == Change::up);
+            runs += test.runs();
+        }
+        return runs / 20;
+    };
+    CHECK(runs_to_find(2) < 60);
+    CHECK(runs_to_find(4) < 400);
+}
+
+TEST_CASE("a plain change gets a narrow interval before the test stops") {
+    Random random(9);
+    for (int trial = 0; trial < 100; ++trial) {
+        const double ratio = std::pow(1.15 + random.uniform(), random.coin() ? 1 : -1);
+        const Criteria criteria{.worse = random.coin() ? Change::up : Change::down, .fast = random.coin()};
+        const auto machine = simulation::noise_named("quiet").start(random.next());
+        const Finding finding = simulation::compare(machine, {ratio - 1}, criteria, 100, random).finding();
+        const Interval interval = finding.interval.value_or(Interval{0.1, 10});
+        CAPTURE(ratio, criteria.fast);
+        CHECK((interval.low > 1.03 || interval.high < 0.97));
+    }
+}
+
+TEST_CASE("a fast test keeps its error rates where B is A times a constant") {
+    for (const simulation::Noise& noise : simulation::noises()) {
+        CAPTURE(noise.name);
+        auto found = changes_found(noise, {}, 60, {.alpha = 0.1, .fast = true});
+        CHECK(found[Change::up] + found[Change::down] <= 6);
+        // As large as the distance between the two modes, or nearly.
+        found = changes_found(noise, {0.2}, 200, {.fast = true});
+        CHECK(found[Change::up] >= 198);
+    }
+}
+
+TEST_CASE("a fast test needs fewer runs, and is misled by more spread") {
+    const auto runs_for = [](bool fast) {
+        Random random(10);
+        std::size_t runs = 0;
+        for (int trial = 0; trial < 100; ++trial) {
+            const auto machine = simulation::noise_named("heavy tails").start(random.next());
+            runs += simulation::compare(machine, {0.05}, {.fast = fast}, 1000, random).runs();
+        }
+        return static_cast<double>(runs);
+    };
+    CHECK(runs_for(true) < 0.8 * runs_for(false));
+    CHECK(changes_found(simulation::noise_named("quiet"), {.spread = 0.05}, 100,
+                        {.fast = true})[Change::none] < 95);
 }

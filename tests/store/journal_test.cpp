@@ -39,13 +39,29 @@ TEST_CASE("a journal of format 1 opens whole") {
     CHECK(journal.earlier_runs() == 20);
     CHECK(journal.find_build("echo {value}", "12").has_value());
     CHECK(journal.take_pair({"echo {value}", "10", "12"}).b.values.at("value") == 12);
+    CHECK(journal.take_pair({"echo {value}", "10", "12"}).order == Order::unknown);
+
+    journal.add_pair({"more", "a", "b"}, {.runs = 2, .order = Order::b_first});
+    Journal migrated(file);
+    CHECK(migrated.earlier_runs() == 22);
+    CHECK(migrated.take_pair({"more", "a", "b"}).order == Order::b_first);
+}
+
+TEST_CASE("a journal of format 2 opens whole") {
+    const Sandbox box;
+    box.shell(R"(cp "$SOURCE/tests/fixtures/journal-v2.sqlite" journal.sqlite)");
+    Journal journal(box.project() / "journal.sqlite");
+    CHECK(journal.earlier_runs() == 20);
+    const LoggedPair pair = journal.take_pair({"echo {value}", "10", "12"});
+    CHECK(pair.b.values.at("value") == 12);
+    CHECK(pair.order != Order::unknown);
 }
 
 TEST_CASE("a journal of a newer format is refused untouched") {
     const Sandbox box;
     const std::filesystem::path file = box.project() / "journal.sqlite";
-    Database(file, "").run("PRAGMA user_version = 2");
+    Database(file, "").run("PRAGMA user_version = 3");
     const std::string before = read_file(file);
-    CHECK_THROWS_WITH(Journal(file), has("format version 2") && has("upgrade regress"));
+    CHECK_THROWS_WITH(Journal(file), has("format version 3") && has("upgrade regress"));
     CHECK(read_file(file) == before);
 }

@@ -32,14 +32,15 @@ Machine coarse_clock(std::uint64_t seed) {
 }
 
 double factor_of(Planted planted, Random& random) {
-    return random.uniform() < planted.share ? 1 + planted.effect : 1;
+    const double scatter = planted.spread > 0 ? std::exp(planted.spread * normal(random)) : 1;
+    return scatter * (random.uniform() < planted.share ? 1 + planted.effect : 1);
 }
 
-std::pair<double, double> run_pair(const Machine& machine, double a, double b, Random& random) {
+Pair run_pair(const Machine& machine, double a, double b, Random& random) {
     const bool b_first = random.coin();
     const double first = machine(b_first ? b : a);
     const double second = machine(b_first ? a : b);
-    return b_first ? std::pair(second, first) : std::pair(first, second);
+    return b_first ? Pair{second, first, Order::b_first} : Pair{first, second, Order::a_first};
 }
 
 }  // namespace
@@ -81,9 +82,13 @@ const Noise& noise_named(const std::string& name) {
 PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
                    Random& random) {
     PairedTest test(criteria, random.next());
-    while (!test.settled() && test.pairs() < most_pairs) {
-        const auto [a, b] = run_pair(machine, 1, factor_of(planted, random), random);
-        test.add(a, b);
+    while (!test.settled() && test.runs() < 2 * most_pairs) {
+        if (test.prefers_lone_runs()) {
+            const bool is_b = random.coin();
+            test.add(Run{machine(is_b ? factor_of(planted, random) : 1), is_b});
+        } else {
+            test.add(run_pair(machine, 1, factor_of(planted, random), random));
+        }
     }
     return test;
 }
@@ -134,7 +139,7 @@ double Programs::factor(Point point) {
     return product;
 }
 
-std::pair<double, double> Programs::run(Probe probe) {
+Pair Programs::run(Probe probe) {
     if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
     runs_ += 2;
     if (pairs_ahead_[probe] == 0) {
@@ -160,11 +165,8 @@ std::optional<Ends> Programs::compare_ends(Probe probe) {
     build(probe.a);
     build(probe.b);
     Ends ends{probe};
-    PairedTest test({}, random_->next());
-    while (!test.settled() && runs_ < most_runs_) {
-        const auto [good, bad] = run(probe);
-        test.add(ends.good.emplace_back(good), ends.bad.emplace_back(bad));
-    }
+    PairedTest test({.fast = history_->fast}, random_->next());
+    while (!test.settled() && runs_ < most_runs_) test.add(ends.pairs.emplace_back(run(probe)));
     ends.finding = test.finding();
     return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
 }

@@ -34,9 +34,10 @@ double normal(Random& random);
 struct Planted {
     double effect = 0;
     double share = 1;
+    double spread = 0;  // a standard deviation that B has and A lacks
 };
 
-// Runs pairs in random order until the test settles or has `most_pairs`.
+// Tosses coins until the test settles or has the runs of `most_pairs`.
 PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
                    Random& random);
 
@@ -50,6 +51,7 @@ struct History {
     std::vector<Node> favoured;
     std::function<std::size_t(Node)> artifact;  // what tells builds apart, if anything does
     Costs costs{.build = 20, .pair = 1};
+    bool fast = false;      // for the ends
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
 };
 
@@ -64,7 +66,7 @@ public:
 
     [[nodiscard]] Standing standing(Point point) const override;
     bool build(Point point) override;
-    std::pair<double, double> run(Probe probe) override;
+    Pair run(Probe probe) override;
     [[nodiscard]] bool twins(Probe probe) const override;
     [[nodiscard]] Costs costs() const override {
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};

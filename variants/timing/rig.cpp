@@ -59,6 +59,10 @@ std::vector<Seconds> Rig::time_end_to_end() {
     return time_each([&](Contender& contender, std::size_t calls) { return host_batch(contender, calls); });
 }
 
+void Rig::make_calls(std::size_t calls) {
+    for (Contender& contender : contenders_) host_batch(contender, calls);
+}
+
 std::vector<Rig::DeviceTime> Rig::time_on_device(std::chrono::milliseconds patience) {
     const std::vector<Seconds> times = time_each(
         [&](Contender& contender, std::size_t calls) { return device_batch(contender, calls, patience); });

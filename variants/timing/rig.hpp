@@ -29,6 +29,9 @@ public:
     // A call of each variant as the host sees it, from asking for the work to its end.
     std::vector<Seconds> time_end_to_end();
 
+    // Untimed, for whoever counts the whole process.
+    void make_calls(std::size_t calls);
+
     struct DeviceTime {
         double seconds = 0;
         bool has_gaps = false;  // the work could not be queued ahead, so the device also waited for the host

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "stats/pair.hpp"
+
+namespace regress {
+
+// How much slower the later run of a pair has lately been: it may be on another core, or find the caches
+// warm. Taking that out keeps a pair's symmetry, since the other face of the coin would have turned both
+// round.
+class Handicap {
+public:
+    // Far less than `size` is not worth taking out.
+    explicit Handicap(double size) : size_(size) {}
+
+    // `residual` is a pair's log ratio, as measured, less the shift's estimate.
+    void add(double residual, Order order);
+
+    [[nodiscard]] double corrected(double log_ratio, Order order) const {
+        return log_ratio - static_cast<double>(order) * (merit_ >= 0 ? value_ : 0);
+    }
+
+private:
+    double size_;
+    double value_ = 0;
+    double merit_ = 0;  // how much nearer the value has lately brought the pairs. A cycle can make it mislead
+    std::vector<double> recent_;
+};
+
+}  // namespace regress
