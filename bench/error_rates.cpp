@@ -152,9 +152,13 @@ void print_comparisons(const std::vector<Noise>& machines, bool fast, std::size_
                                                                {"+20%", {0.2}},
                                                                {"+50% in 30% of runs", {0.5, 0.3}},
                                                                {"+50% in 20% of runs", {0.5, 0.2}}};
-    for (const auto& change : changes)
-        print_row(change.first, machines,
-                  [&](const Noise& noise) { return tally_compare(noise, change.second, fast, trials); });
+    for (const auto& change : changes) {
+        // Telling a rate from alpha takes more trials.
+        const std::size_t times = &change == &changes.front() ? 10 : 1;
+        print_row(change.first, machines, [&](const Noise& noise) {
+            return tally_compare(noise, change.second, fast, times * trials);
+        });
+    }
 }
 
 void print_bisects(const std::vector<Noise>& machines, std::size_t trials) {

@@ -7,18 +7,26 @@
 namespace regress {
 
 void Handicap::add(double residual, Order order) {
-    constexpr std::size_t window = 7;
-    constexpr std::size_t least_pairs = 3;
+    constexpr std::size_t window = 4;
     if (order == Order::unknown) return;
-    if (recent_.size() == window) recent_.erase(recent_.begin());
-    const double seen = recent_.emplace_back(static_cast<double>(order) * residual);
-    merit_ = 0.9 * merit_ + std::abs(seen) - std::abs(seen - value_);
+    // On a log scale, so that half a correction does not pay where only every other pair needs one.
+    const double miss = residual - midway_ - static_cast<double>(order) * value_;
+    merit_ = 0.9 * merit_ + std::log((std::abs(residual) + size_) / (std::abs(miss) + size_));
+    std::vector<double>& own = order == Order::a_first ? a_first_ : b_first_;
+    if (own.size() == window) own.erase(own.begin());
+    own.push_back(residual);
+    if (a_first_.size() < 2 || b_first_.size() < 2) return;
 
-    // It is believed as far as it stands out from its own scatter.
-    const double typical = median(recent_);
-    const double clarity = typical * typical * static_cast<double>(recent_.size());
-    const double blur = 25 * std::pow(median_distance(recent_, typical) + size_ / 10, 2);
-    value_ = recent_.size() < least_pairs || typical == 0 ? 0 : typical * clarity / (clarity + blur);
+    // From the gap between the two orders, since a large handicap misleads the estimate of the shift.
+    const double high = median(a_first_);
+    const double low = median(b_first_);
+    const double half_gap = (high - low) / 2;
+    // It is believed as far as it stands out from the scatter.
+    const double scatter = std::max(median_distance(a_first_, high), median_distance(b_first_, low));
+    const double clarity = half_gap * half_gap * static_cast<double>(a_first_.size() + b_first_.size());
+    const double belief = half_gap == 0 ? 0 : clarity / (clarity + 25 * std::pow(scatter + size_ / 10, 2));
+    value_ = belief * half_gap;
+    midway_ = belief * (high + low) / 2;
 }
 
 }  // namespace regress

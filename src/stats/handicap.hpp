@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "stats/pair.hpp"
@@ -12,20 +13,24 @@ namespace regress {
 class Handicap {
 public:
     // Far less than `size` is not worth taking out.
-    explicit Handicap(double size) : size_(size) {}
+    explicit Handicap(double size) : size_(std::max(size, 1e-12)) {}
 
     // `residual` is a pair's log ratio, as measured, less the shift's estimate.
     void add(double residual, Order order);
 
     [[nodiscard]] double corrected(double log_ratio, Order order) const {
-        return log_ratio - static_cast<double>(order) * (merit_ >= 0 ? value_ : 0);
+        return log_ratio - static_cast<double>(order) * (merit_ > least_merit ? value_ : 0);
     }
 
 private:
+    static constexpr double least_merit = 1;
+
     double size_;
     double value_ = 0;
     double merit_ = 0;  // how much nearer the value has lately brought the pairs. A cycle can make it mislead
-    std::vector<double> recent_;
+    double midway_ = 0;
+    std::vector<double> a_first_;  // the latest residuals in each order
+    std::vector<double> b_first_;
 };
 
 }  // namespace regress

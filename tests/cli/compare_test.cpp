@@ -152,7 +152,7 @@ TEST_CASE("a family is set against its reference") {
     CHECK(ran.number("/results/0/ratio") == Approx(99.0 / 67));
 }
 
-TEST_CASE("--fast needs fewer runs, keeps the budget and states its assumption") {
+TEST_CASE("with --fast a job needs fewer runs, keeps the budget and states its assumption") {
     const Sandbox box;
     const std::string sides = "--run 'echo 10' --run 'echo 11' --seed 1";
     const Ran fast = compare(box, sides + " --fast");

@@ -69,7 +69,7 @@ TEST_CASE("equal ends blame nobody and cost no further build") {
         REQUIRE(outcome.blamed.empty());
         searched += outcome.builds > 2 ? 1 : 0;
     }
-    CHECK(searched <= 5);
+    CHECK(searched <= 10);  // alpha, and two standard errors
 }
 
 TEST_CASE("a slow creep is called one, also beside a step") {

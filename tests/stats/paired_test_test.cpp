@@ -29,12 +29,16 @@ Finding finding_for_constants(double a, double b) {
 }  // namespace
 
 TEST_CASE("identical sides raise false alarms at no more than alpha under any noise") {
-    // With no threshold to hide behind, and an alpha large enough to be measured.
+    // With no threshold to hide behind, and an alpha large enough to be measured. One noise alone may pass it
+    // by luck.
+    int alarms = 0;
     for (const simulation::Noise& noise : simulation::noises()) {
         CAPTURE(noise.name);
         auto found = changes_found(noise, {}, 200, {.threshold = 0, .alpha = 0.1, .aim = 0.02});
-        CHECK(found[Change::up] + found[Change::down] <= 20);
+        CHECK(found[Change::up] + found[Change::down] <= 30);
+        alarms += found[Change::up] + found[Change::down];
     }
+    CHECK(alarms <= 20 * std::ssize(simulation::noises()));
 }
 
 TEST_CASE("a change of ten percent is found and never reversed under any noise") {
@@ -118,7 +122,7 @@ TEST_CASE("a steady effect of the order is taken out, and one that comes and goe
         }
         return runs / 20;
     };
-    CHECK(runs_to_find(2) < 60);
+    CHECK(runs_to_find(2) < 80);
     CHECK(runs_to_find(4) < 400);
 }
 

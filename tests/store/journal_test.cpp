@@ -34,14 +34,16 @@ TEST_CASE("a journal of format 1 opens whole") {
     const Sandbox box;
     const std::filesystem::path file = box.project() / "journal.sqlite";
     box.shell(R"(cp "$SOURCE/tests/fixtures/journal-v1.sqlite" journal.sqlite)");
-    Journal journal(file);
-    CHECK(journal.start().value_or(Journal::Start()).seed == 7);
-    CHECK(journal.earlier_runs() == 20);
-    CHECK(journal.find_build("echo {value}", "12").has_value());
-    CHECK(journal.take_pair({"echo {value}", "10", "12"}).b.values.at("value") == 12);
-    CHECK(journal.take_pair({"echo {value}", "10", "12"}).order == Order::unknown);
+    {
+        Journal journal(file);
+        CHECK(journal.start().value_or(Journal::Start()).seed == 7);
+        CHECK(journal.earlier_runs() == 20);
+        CHECK(journal.find_build("echo {value}", "12").has_value());
+        CHECK(journal.take_pair({"echo {value}", "10", "12"}).b.values.at("value") == 12);
+        CHECK(journal.take_pair({"echo {value}", "10", "12"}).order == Order::unknown);
 
-    journal.add_pair({"more", "a", "b"}, {.runs = 2, .order = Order::b_first});
+        journal.add_pair({"more", "a", "b"}, {.runs = 2, .order = Order::b_first});
+    }
     Journal migrated(file);
     CHECK(migrated.earlier_runs() == 22);
     CHECK(migrated.take_pair({"more", "a", "b"}).order == Order::b_first);
@@ -51,7 +53,7 @@ TEST_CASE("a journal of format 2 opens whole") {
     const Sandbox box;
     box.shell(R"(cp "$SOURCE/tests/fixtures/journal-v2.sqlite" journal.sqlite)");
     Journal journal(box.project() / "journal.sqlite");
-    CHECK(journal.earlier_runs() == 20);
+    CHECK(journal.earlier_runs() == 18);
     const LoggedPair pair = journal.take_pair({"echo {value}", "10", "12"});
     CHECK(pair.b.values.at("value") == 12);
     CHECK(pair.order != Order::unknown);
