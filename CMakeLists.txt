@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(regress VERSION 0.1.0 LANGUAGES CXX)
+project(regress VERSION 0.1.0 DESCRIPTION "Finds performance regressions, and the commit behind them" LANGUAGES CXX)
 
 option(REGRESS_TESTS "Build the tests and benchmarks" ON)
 option(REGRESS_FUZZ "Link the fuzzer, for scripts/fuzz" OFF)
@@ -48,6 +48,8 @@ foreach(folder text results stats search process measure formats store cluster r
 endforeach()
 add_subdirectory(kernels)
 add_subdirectory(variants)
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
 
 if(REGRESS_TESTS)
   enable_testing()

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -22,8 +21,7 @@ namespace {
 constexpr std::string_view module_prefix = "regress-";
 
 fs::path extra_modules() {
-    const char* folder = std::getenv("REGRESS_MODULES");
-    return folder != nullptr ? folder : "";
+    return variable("REGRESS_MODULES");
 }
 
 // A module stays loaded: GPU runtimes do not survive being unloaded.
@@ -73,7 +71,7 @@ std::vector<std::string> back_end_names() {
 fs::path find_module(const std::string& name) {
     const std::string file = fmt::format("{}{}.so", module_prefix, name);
     const fs::path beside = fs::read_symlink(own_program).parent_path();
-    for (const fs::path& folder : {extra_modules(), beside, beside.parent_path() / "lib/regress"}) {
+    for (const fs::path& folder : {extra_modules(), beside, own_libraries()}) {
         std::error_code ignored;
         if (!folder.empty() && fs::exists(folder / file, ignored)) return fs::absolute(folder / file);
     }

@@ -88,13 +88,13 @@ class History:
             "branches": ["main"],
             "environment_type": "virtualenv",
             "env_dir": str(self.folder.parent / "asv-environments"),
-            "build_command": [self.build, "cp work {build_cache_dir}/work"],
-            "install_command": ["cp {build_cache_dir}/work {env_dir}/work"],
-            "uninstall_command": ["rm -f {env_dir}/work"],
+            "build_command": ["/bin/sh build.sh", "/bin/cp work {build_cache_dir}/work"],
+            "install_command": ["/bin/cp {build_cache_dir}/work {env_dir}/work"],
+            "uninstall_command": ["/bin/rm -f {env_dir}/work"],
         }
         (project / "asv.conf.json").write_text(json.dumps(settings))
         output(["asv", "machine", "--yes"], project)
-        said = output(["asv", "find", f"{self.commits[0]}..main", "time_work"], project, (0, 1))
+        said = output(["asv", "find", f"{self.commits[0]}..main", "time_work"], project)
         found = re.search(r"Greatest regression found: ([0-9a-f]+)", said)
         return self.git("rev-parse", found[1]).strip() if found else ""
 

@@ -1,9 +1,14 @@
-"""A busy neighbour: what another tenant's builds do to a shared machine."""
+"""A busy neighbour: what another tenant's builds do to a shared machine.
+
+usage: neighbour.py idle|busy COMMAND...
+"""
 
 import contextlib
 import multiprocessing
 import os
 import random
+import subprocess
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -41,3 +46,8 @@ def load(name: str) -> Iterator[None]:
         for neighbour in neighbours:
             neighbour.kill()
             neighbour.join()
+
+
+if __name__ == "__main__":
+    with load(sys.argv[1]):
+        sys.exit(subprocess.call(sys.argv[2:]))

@@ -82,12 +82,12 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
 
 void add_measuring_options(const Settings& settings, const Row& row, std::vector<std::string>& options) {
     if (options.empty()) return;
-    for (const std::string option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
-                                     "extract", "read", "unit", "better", "warmup", "cpus", "timeout"}) {
-        const auto found = settings.recipe.find(option);
-        if (found == settings.recipe.end()) continue;
-        for (const std::string& value : found->second) options.insert(options.end(), {"--" + option, value});
+    Recipe kept;
+    for (const char* option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
+                               "extract", "read", "unit", "better", "warmup", "cpus", "timeout"}) {
+        if (settings.recipe.contains(option)) kept[option] = settings.recipe.at(option);
     }
+    std::ranges::move(words_of(kept), std::back_inserter(options));
     if (const double threshold = row.threshold.value_or(defaults::paired_threshold);
         threshold != defaults::paired_threshold)
         options.insert(options.end(), {"--threshold", fmt::format("{:g}%", 100 * threshold)});

@@ -32,6 +32,7 @@ void add_how_it_runs(const Settings& settings, Digest& digest) {
     for (const auto& [name, value] : settings.environment) digest.add(name).add(value);
     for (const auto& [name, value] : settings.run_environment) digest.add("run").add(name).add(value);
     if (!settings.executor->is_here()) digest.add("on a cluster");
+    if (settings.executor->has_lanes()) digest.add("at once");
     if (settings.executor->minds_gpus()) digest.add(settings.executor->keep_to_one_gpu());
     if (!settings.run_folder.empty()) digest.add(settings.run_folder.native());
 }

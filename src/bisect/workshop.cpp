@@ -20,9 +20,7 @@ constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
 std::string name_in_journal(const Space& space, Point point, const Side& side) {
-    std::string name = side.commit ? side.commit->id : space.candidate(point).id;
-    for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
-    return name;
+    return side.commit ? full_version_of(side) : space.candidate(point).id;
 }
 
 }  // namespace
@@ -259,6 +257,7 @@ std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
             LoggedPair pair{logged(readings->first), logged(readings->second)};
             pair.order = order_of(readings->first, readings->second);
             for (const Gauge& gauge : gauges_) {
+                if (readings->first.node.empty()) break;
                 sampler.node_check().add(gauge, fmt::format(", {} against {}", b.side.name, a.side.name),
                                          readings->first, readings->second);
             }

@@ -67,11 +67,7 @@ std::string list_baselines(const Baselines& baselines, bool as_json) {
 std::string snapshot_text(const Baseline& baseline, const Snapshot& snapshot, const TextStyle& style) {
     std::string text = style.line(baseline.name + " on " + summary_of(baseline, snapshot));
     for (const RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        std::vector<std::string> words;
-        for (const auto& [option, values] : benchmark.recipe) {
-            for (const std::string& value : values) words.insert(words.end(), {"--" + option, value});
-        }
-        text += style.line(fmt::format("  {}{}", command_line(words),
+        text += style.line(fmt::format("  {}{}", command_line(words_of(benchmark.recipe)),
                                        benchmark.folder == "." ? "" : ", in " + benchmark.folder));
         for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
             const Row& row = snapshot.report.rows[place];
@@ -106,7 +102,7 @@ std::string show_baseline(Baseline baseline, const std::string& platform, bool a
 int execute_baseline(const Arguments& arguments) {
     const std::vector<std::string> words = arguments.all("action");
     const std::string action = words.empty() ? "list" : words.front();
-    if (const std::vector<std::string> actions{"list", "show", "delete"};
+    if (const std::vector<std::string> actions = baseline_command().actions;
         std::ranges::count(actions, action) == 0)
         throw UsageError(fmt::format("baseline: unknown action '{}'; {}", action, suggest(action, actions)));
     if (action == "list" ? words.size() > 1 : words.size() != 2)
@@ -135,6 +131,7 @@ CliCommand baseline_command() {
             .summary = "List, show or delete the recorded baselines",
             .operand = "action",
             .operand_repeats = Repeats::yes,
+            .actions = {"list", "show", "delete"},
             .groups = {{"Choosing",
                         {{"platform", "NAME", Repeats::no, "Show or delete only this platform's recording"}}},
                        {"Output", {options::format()}}},

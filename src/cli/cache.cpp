@@ -105,6 +105,7 @@ CliCommand cache_command() {
     return {.name = "cache",
             .summary = "Show or clear the kept builds, checkouts and journals",
             .operand = "action",
+            .actions = {"show", "clear"},
             .groups = {{"Clearing", {{"failures", "", Repeats::no, "Forget only the builds that failed"}}},
                        {"Output", {options::format()}}},
             .examples = "  regress cache show\n  regress cache clear\n  regress cache clear --failures",

@@ -21,9 +21,7 @@ namespace {
 std::string schema_text() {
     std::map<std::string, std::string> help;
     for (const CliCommand& command : cli_commands()) {
-        for (const OptionGroup& group : command.groups) {
-            for (const Option& option : group.options) help.emplace(option.name, option.help);
-        }
+        for (const Option& option : command.options()) help.emplace(option.name, option.help);
     }
     return config_schema(help);
 }

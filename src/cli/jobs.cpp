@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "baseline/against_baseline.hpp"
 #include "baseline/recipe.hpp"
@@ -35,10 +36,9 @@ std::vector<std::string> commits_measured(const Report& report, const Orders& or
     const bool are_revisions = report.sides.size() == 1 || shared.is_gate || !shared.revisions.empty();
     if (!are_revisions || !std::ranges::all_of(definitions, is_of_the_project)) return {};
     std::vector<std::string> commits;
-    commits.reserve(report.sides.size());
-    for (const SideLabel& side : report.sides)
+    if (is_baseline) commits.emplace_back();
+    for (const SideLabel& side : std::span(report.sides).subspan(commits.size()))
         commits.push_back(side.commit.empty() ? commit_of(Side(), shared) : side.commit);
-    if (is_baseline) commits.front().clear();
     return commits;
 }
 

@@ -2,9 +2,29 @@
 
 #include <fmt/core.h>
 
+#include "formats/read_results.hpp"
 #include "job/settings.hpp"
+#include "results/document.hpp"
+#include "text/strings.hpp"
+#include "variants/table.hpp"
 
 namespace regress {
+namespace {
+
+std::vector<std::string> variant_names() {
+    std::vector<std::string> names = names_of(families());
+    for (const Family& family : families()) {
+        for (std::size_t variant = 0; variant < family.variants.size(); ++variant)
+            names.push_back(full_name(family, {variant}));
+    }
+    return names;
+}
+
+}  // namespace
+
+std::string Option::help_in_one_line() const {
+    return join(split(help, '\n'), " ");
+}
 
 std::string_view program_version() {
     return REGRESS_VERSION;
@@ -17,14 +37,23 @@ OptionGroup benchmarks(std::vector<Option> own) {
         own.end(),
         {
             {"run", "CMD", Repeats::yes, "A command to measure"},
-            {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure"},
+            {"variant", "NAME", Repeats::yes, "A compiled-in FAMILY or FAMILY/VARIANT to measure",
+             variant_names()},
             {"set", "KEY=VALUE", Repeats::yes, "A switch of the variant, such as cat=pinned for step"},
             {"param", "KEY=V,V", Repeats::yes,
              "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2"},
             {"name", "TEXT", Repeats::no, "What to call the command in results"},
-            {"tag", "TAG", Repeats::no, "A variant's short (default), long or all cases"},
+            {"tag",
+             "TAG",
+             Repeats::no,
+             "A variant's short (default), long or all cases",
+             {"short", "long", "all"}},
             {"filter", "REGEX", Repeats::no, "Only the benchmarks whose names match"},
-            {"device", "NAME", Repeats::yes, "cpu, cuda[:N], hip[:N] or all (default: the best)"},
+            {"device",
+             "NAME",
+             Repeats::yes,
+             "cpu, cuda[:N], hip[:N] or all (default: the best)",
+             {"cpu", "cuda", "hip", "all"}},
             {"require-devices", "", Repeats::no, "Do not pass over a config's devices that are absent"},
         });
     return {"What to measure", std::move(own)};
@@ -49,14 +78,22 @@ OptionGroup metrics() {
     return {
         "Metrics",
         {
-            {"metric", "NAME", Repeats::yes,
+            {"metric",
+             "NAME",
+             Repeats::yes,
              "wall (default), cpu, rss, instructions or cycles; for a\nvariant also device, throughput or a "
-             "counter; for a\nharness, a column"},
+             "counter; for a\nharness, a column",
+             {"wall", "cpu", "rss", "instructions", "cycles", "device", "throughput"}},
             {"extract", "REGEX", Repeats::no, "Take the first group's last match in the output"},
             {"read", "FORMAT", Repeats::no,
-             "Take a harness's results from the output, or from the\nfile {output}. auto detects the format"},
+             "Take a harness's results from the output, or from the\nfile {output}. auto detects the format",
+             harness_names()},
             {"unit", "UNIT", Repeats::no, "The unit of that value, such as ms or img/s"},
-            {"better", "WAY", Repeats::no, "lower or higher (default: by the unit, else lower)"},
+            {"better",
+             "WAY",
+             Repeats::no,
+             "lower or higher (default: by the unit, else lower)",
+             {"lower", "higher"}},
         }};
 }
 
@@ -84,6 +121,9 @@ OptionGroup verdict(std::vector<Option> own) {
              fmt::format("Chance of any false alarm in the report (default: {})", Settings().alpha)},
             {"fast", "", Repeats::no,
              "Fewer runs, by assuming that B is A times a constant.\nFor benchmarks that take minutes"},
+            {"at-once", "", Repeats::no,
+             "Run A and B at the same time, on two cores. For an idle\nmachine, and programs that share "
+             "nothing"},
         });
     return {"Verdict and budget", std::move(own)};
 }
@@ -91,7 +131,7 @@ OptionGroup verdict(std::vector<Option> own) {
 OptionGroup config(bool chooses_benchmarks) {
     OptionGroup group{
         "Config",
-        {{"config", "FILE", Repeats::no, "Read this, not the nearest regress.toml. Flags win", 'c'},
+        {{"config", "FILE", Repeats::no, "Read this, not the nearest regress.toml. Flags win", {}, 'c'},
          {"no-config", "", Repeats::no, "Read none"}}};
     if (chooses_benchmarks)
         group.options.push_back({"benchmark", "NAME", Repeats::yes, "Only this one of its benchmarks"});
@@ -100,7 +140,7 @@ OptionGroup config(bool chooses_benchmarks) {
 
 OptionGroup executor() {
     return {"Where",
-            {{"executor", "NAME", Repeats::no, "local (default) or slurm"},
+            {{"executor", "NAME", Repeats::no, "local (default) or slurm", {"local", "slurm"}},
              {"jobs", "N", Repeats::no, "Builds at once; on Slurm also nodes that measure (default: 1)"},
              {"slurm", "KEY=VALUE", Repeats::yes,
               "partition, account, constraint, time, gpus, nodes, cpus or\nargs; build.KEY or run.KEY for "
@@ -110,7 +150,11 @@ OptionGroup executor() {
 OptionGroup formats() {
     return {"Output",
             {
-                {"format", "NAME", Repeats::no, "text (default), json, markdown, junit, html or csv"},
+                {"format",
+                 "NAME",
+                 Repeats::no,
+                 "text (default), json, markdown, junit, html or csv",
+                 {format_names.begin(), format_names.end()}},
                 {"output", "FILE", Repeats::no, "Write the result here, not to standard output"},
                 {"report", "FILE", Repeats::yes,
                  "Write it here too, in the format that the ending names:\n.html, .md, .xml, .csv, .json or "
@@ -181,7 +225,7 @@ Option samples() {
 }
 
 Option format() {
-    return {"format", "NAME", Repeats::no, "text (default) or json"};
+    return {"format", "NAME", Repeats::no, "text (default) or json", {"text", "json"}};
 }
 
 std::vector<Option> budget(std::string_view default_runs, int default_minutes) {

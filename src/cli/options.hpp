@@ -1,4 +1,4 @@
-// Every option, described once. The parser and --help are both made from this table.
+// Every option, described once. The parser, --help, the manual and the completions are made from this table.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +17,18 @@ struct Option {
     std::string value;  // what --help calls its value; empty for a flag
     Repeats repeats;
     std::string help;
-    char letter = 0;  // of its short form
+    std::vector<std::string> choices;  // for a shell to offer
+    char letter = 0;                   // of its short form
+
+    [[nodiscard]] std::string help_in_one_line() const;
+    bool operator==(const Option&) const = default;
 };
 
 struct OptionGroup {
     std::string title;
     std::vector<Option> options;
+
+    bool operator==(const OptionGroup&) const = default;
 };
 
 // The groups that several commands share.

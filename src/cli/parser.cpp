@@ -22,9 +22,11 @@ public:
     }
 };
 
-void declare(CLI::App& app, const CliCommand& command) {
+// Declaring every command's options would take longer than the rest of a start.
+void declare(CLI::App& app, const CliCommand& command, bool with_options) {
     CLI::App* declared =
         app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
+    if (!with_options) return;
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
             const std::string names =
@@ -46,9 +48,7 @@ void declare(CLI::App& app, const CliCommand& command) {
                         word, command.name));
     }
     std::vector<std::string> known;
-    for (const OptionGroup& group : command.groups) {
-        for (const Option& option : group.options) known.push_back("--" + option.name);
-    }
+    for (const Option& option : command.options()) known.push_back("--" + option.name);
     const std::string typed = split(word, '=').front();
     throw UsageError(fmt::format("unknown option '{}' for {}; {}", typed, command.name,
                                  nearest_names(typed, known).empty()
@@ -63,20 +63,17 @@ void add_operand(const std::string& word, const CliCommand& command, Arguments& 
 }
 
 void collect(const CLI::App& parsed, const CliCommand& command, Arguments& arguments) {
-    for (const OptionGroup& group : command.groups) {
-        for (const Option& option : group.options) {
-            const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
-            if (values.size() > 1 && option.repeats == Repeats::no && !option.value.empty()) {
-                throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name,
-                                             values[0], values[1]));
-            }
-            if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); })) {
-                throw UsageError(
-                    fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
-            }
-            arguments.known.insert(option.name);
-            if (!values.empty()) arguments.values[option.name] = values;
+    for (const Option& option : command.options()) {
+        const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
+        if (values.size() > 1 && option.repeats == Repeats::no && !option.value.empty()) {
+            throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name,
+                                         values[0], values[1]));
         }
+        if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); })) {
+            throw UsageError(fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
+        }
+        arguments.known.insert(option.name);
+        if (!values.empty()) arguments.values[option.name] = values;
     }
 }
 
@@ -89,14 +86,14 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.allow_extras()->require_subcommand(0, 1);
     app.set_version_flag("--version", fmt::format("regress {}", program_version()));
-    for (const CliCommand& command : commands) declare(app, command);
+    const std::string name = words.empty() ? "" : words.front();
+    for (const CliCommand& command : commands) declare(app, command, command.name == name);
     app.footer(
         "Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, "
         "4 inconclusive.");
 
     std::vector<std::string> names(commands.size());
     std::ranges::transform(commands, names.begin(), &CliCommand::name);
-    const std::string name = words.empty() ? "" : words.front();
     const auto command = std::ranges::find(commands, name, &CliCommand::name);
     const auto end = std::ranges::find(words, "--");
     try {

@@ -157,6 +157,15 @@ bool is_on_slurm(const Arguments& arguments) {
                                      : arguments.has("slurm");
 }
 
+void require_room_for_lanes(const Arguments& arguments, const Sampling& sampling) {
+    for (const char* option : {"prepare", "fast"}) {
+        if (arguments.has(option))
+            throw UsageError(fmt::format("--at-once and --{} do not mix; give one or the other", option));
+    }
+    if (sampling.cpus.value_or(allowed_cpus()).size() < 2)
+        throw UsageError("--at-once: there is only one CPU to run on; leave it out, or give --cpus two");
+}
+
 void read_limits(const Arguments& arguments, Settings& settings) {
     settings.threshold = parsed(arguments, "threshold", parse_fraction);
     settings.margin = parsed(arguments, "margin", parse_fraction);
@@ -176,6 +185,7 @@ void read_limits(const Arguments& arguments, Settings& settings) {
     };
     sampling.cpus = parsed(arguments, "cpus", parse_any_cpus);
     sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(0);
+    if (arguments.has("at-once")) require_room_for_lanes(arguments, sampling);
 }
 
 }  // namespace
@@ -185,8 +195,11 @@ std::unique_ptr<Executor> read_executor(const Arguments& arguments) {
     const std::size_t jobs = parsed(arguments, "jobs", count_from(1)).value_or(1);
     if (jobs > most_jobs)
         throw UsageError(fmt::format("--jobs: {} is too many; give at most {}", jobs, most_jobs));
+    const bool at_once = arguments.has("at-once");
+    if (at_once && is_on_slurm(arguments))
+        throw UsageError("--at-once is for this machine; on Slurm, --jobs measures on several nodes");
     if (is_on_slurm(arguments)) return slurm_executor(read_slurm_options(arguments.all("slurm")), jobs);
-    return jobs > 1 ? parallel_builds(jobs) : nullptr;
+    return jobs > 1 || at_once ? local_agents(jobs, at_once) : nullptr;
 }
 
 std::uint64_t read_cache_limit(const Arguments& arguments) {

@@ -16,8 +16,8 @@ int execute_report(const Arguments& arguments) {
             "give a result that was saved with --format json, like regress report result.json --format html");
     Output output(arguments, JobSummary::leave);
     obey_signals();
-    const std::string name = *file == "-" ? "standard input" : *file;
-    const SourceText source(read_file(*file == "-" ? "/dev/stdin" : *file, most_input_bytes), name);
+    const std::string name = name_of_input(*file);
+    const SourceText source(read_input(*file, most_input_bytes), name);
     output.deliver(read_document(
         JsonValue::parse(std::string(source.text()), name, "save the result again with --format json")));
     return exit_code::fine;

@@ -84,7 +84,7 @@ int run_as_worker(const std::vector<std::string>& arguments) {
     }
     Rig rig(
         std::move(devices), [&](Context& context) { return family.prepare(case_index, context); },
-        request.cold ? CacheState::cold : CacheState::hot);
+        request.cold ? CacheState::cold : CacheState::hot, chosen.has_background);
     for (const std::string& variant : request.variants) add_checked(rig, variant, family);
 
     if (request.calls > 0) {

@@ -8,8 +8,8 @@
 
 namespace regress {
 
-// Everything happens on this machine: `jobs` builds at once, and one run.
-std::unique_ptr<Executor> parallel_builds(std::size_t jobs);
+// Everything happens on this machine: `jobs` builds at once, and one run or, with lanes, the two of a pair.
+std::unique_ptr<Executor> local_agents(std::size_t jobs, bool has_lanes);
 
 // Each build is an srun of its own, and each seat an exclusive one that lasts for many runs. Nothing is
 // submitted until something is asked for. A refusal is a UsageError.

@@ -72,6 +72,7 @@ Keys keys_of_the_job() {
             like_option("platform", text),
             like_option("a", texts),
             like_option("b", texts),
+            like_option("at-once", flag),
             like_option("alpha", share),
             like_option("max-runs", count),
             like_option("max-time", duration),

@@ -18,7 +18,6 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string options_to_bisect(const Settings& settings, const Row& row) {
-    std::vector<std::string> words;
     Recipe recipe = settings.label.empty() || settings.origin.place.empty()
                         ? recipe_of(settings.recipe)
                         : Recipe{{"benchmark", {settings.label}}};
@@ -27,10 +26,7 @@ std::string options_to_bisect(const Settings& settings, const Row& row) {
     if (title_of(row.id) != settings.label &&
         (settings.harness || !row.id.case_name.empty() || !row.id.params.empty()))
         recipe["filter"] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
-    for (const auto& [option, values] : recipe) {
-        for (const std::string& value : values) words.insert(words.end(), {"--" + option, value});
-    }
-    return command_line(words);
+    return command_line(words_of(recipe));
 }
 
 std::string definition_of(const Settings& settings) {

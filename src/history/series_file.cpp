@@ -13,28 +13,17 @@
 #include "text/strings.hpp"
 
 namespace regress {
-namespace {
-
-std::string bytes_of(const std::string& file) {
-    return read_file(file == "-" ? "/dev/stdin" : file, most_input_bytes);
-}
-
-std::string shown_name(const std::string& file) {
-    return file == "-" ? "standard input" : file;
-}
-
-}  // namespace
 
 std::vector<HistorySeries> read_series_file(const std::string& file) {
-    std::string bytes = bytes_of(file);
+    std::string bytes = read_input(file, most_input_bytes);
     if (HistoryFile::is_database(bytes) && file != "-")
         return HistoryFile(file, Database::Access::existing).read();
-    const SourceText source(std::move(bytes), shown_name(file));
-    const std::string name = std::filesystem::path(shown_name(file)).stem();
+    const SourceText source(std::move(bytes), name_of_input(file));
+    const std::string name = std::filesystem::path(name_of_input(file)).stem();
     std::vector<HistorySeries> series;
     if (trim(source.text()).starts_with('{')) {
         const JsonValue json =
-            JsonValue::parse(std::string(source.text()), shown_name(file), advice_on_results);
+            JsonValue::parse(std::string(source.text()), name_of_input(file), advice_on_results);
         series = read_series_json(json, name);
         if (json.has("history_version")) return series;
     } else {
@@ -45,15 +34,15 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
             fmt::format("{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an "
                         "exported history, "
                         "or add one commit's results with --import FILE --commit REV",
-                        shown_name(file)));
+                        name_of_input(file)));
     }
     return series;
 }
 
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
                                                   const std::string& platform) {
-    const std::string bytes = bytes_of(file);
-    const Suite suite = read_results(bytes, shown_name(file));
+    const std::string bytes = read_input(file, most_input_bytes);
+    const Suite suite = read_results(bytes, name_of_input(file));
     HistoryPoint point = at;
     point.job = Digest().add(bytes).text();
     std::vector<HistorySeries> all;
@@ -66,7 +55,7 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
     if (all.empty())
         throw FileError(
             fmt::format("{}:1: it holds no benchmark results; give a harness's output, or leave out --commit",
-                        shown_name(file)));
+                        name_of_input(file)));
     return all;
 }
 

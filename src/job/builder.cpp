@@ -26,9 +26,8 @@ std::string name_in_job(const Build& build) {
         return fmt::format("{} {} {} {} {}", side.name, version_of(side), side.is_private,
                            is_mentioned(prefix_placeholder, *build.settings), folder);
     }
-    std::string name = side.commit ? side.commit->id : "";
-    for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
-    return fmt::format("{}\n{}\n{}\n{}", name, build.text(), folder, join(build.settings->artifacts, "\n"));
+    return fmt::format("{}\n{}\n{}\n{}", full_version_of(side), build.text(), folder,
+                       join(build.settings->artifacts, "\n"));
 }
 
 // A build tool would not notice that only the command's text has changed.

@@ -37,7 +37,7 @@ std::set<fs::path> visible_files_in(const fs::path& folder) {
 
 std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
     if (contents.contains(name)) return contents.at(name);
-    return read_file(name == "-" ? "/dev/stdin" : file, most_input_bytes);
+    return read_input(file, most_input_bytes);
 }
 
 StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
@@ -48,16 +48,14 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
         for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
-            Suite suite = read_results(bytes_of(name, file, contents),
-                                       name == "-" ? "standard input" : file.string(), harness);
+            Suite suite = read_results(bytes_of(name, file, contents), name_of_input(file), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
             has_results = has_results || !suite.benchmarks().empty();
             side.suite.merge(std::move(suite));
         }
         if (has_results) continue;
         const std::vector<std::string> known = harness_names();
-        throw UsageError(fmt::format("{}: it holds no {}; give the output of one of: {}",
-                                     name == "-" ? "standard input" : name,
+        throw UsageError(fmt::format("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
                                      harness == "auto" ? "benchmark results" : "results of " + harness,
                                      join({known.begin() + 1, known.end()}, ", ")));
     }

@@ -59,6 +59,12 @@ std::string version_of(const Side& side) {
     return text;
 }
 
+std::string full_version_of(const Side& side) {
+    std::string name = side.commit ? side.commit->id : "";
+    for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
+    return name;
+}
+
 std::string subject_of(const Side& side, const Planned& planned) {
     std::string subject = value_for(side, planned.subjects);
     for (const std::string& each : side.variant_switches) subject += "+" + each;

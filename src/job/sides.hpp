@@ -37,6 +37,9 @@ std::string naming(std::string_view what, const Side& side);
 // The commit's short id, and those of its pinned submodules.
 std::string version_of(const Side& side);
 
+// The same in full, for keys.
+std::string full_version_of(const Side& side);
+
 // The command or variant that the side runs.
 std::string subject_of(const Side& side, const Planned& planned);
 

@@ -174,6 +174,10 @@ Command Stage::command_of(const Side& side, const Planned& planned, const Site& 
     if (!side.programs.empty()) {
         command.words = {side.programs.begin()->second};
         command.environment.erase("REGRESS_MODULES");  // its own lie beside it
+        if (std::filesystem::exists(own_libraries())) {
+            std::string& path = command.environment["LD_LIBRARY_PATH"];
+            path += (path.empty() ? "" : ":") + own_libraries().string();
+        }
     }
     return command;
 }

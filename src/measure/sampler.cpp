@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
+#include "process/baton.hpp"
 #include "results/errors.hpp"
 
 namespace regress {
@@ -194,8 +196,33 @@ std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& s
         first.failed = second.failed = true;
         throw;
     }
+    if (executor_->has_lanes() && !first.several_cores && !second.several_cores)
+        return run_at_once(first, second);
     Reading earlier = run(first, placement);
     return {std::move(earlier), run(second, placement)};
+}
+
+// The coin then decides who gets which core. The first and the last CPU are seldom threads of one core.
+std::pair<Reading, Reading> Sampler::run_at_once(Contender& first, Contender& second) {
+    const Cpus cpus = sampling_of(second).cpus.value_or(allowed_cpus());
+    const std::array sides{&first, &second};
+    const std::array places{padded({.cpus = {*cpus.begin()}, .seat = &executor_->lane(0)}),
+                            padded({.cpus = {*cpus.rbegin()}, .seat = &executor_->lane(1)})};
+    std::array<Reading, 2> readings;
+    const double start = clock_();
+    together(2, [&](std::size_t lane) {
+        try {
+            readings.at(lane) = sides.at(lane)->runner->run(places.at(lane));
+            account(*sides.at(lane), readings.at(lane));
+        } catch (const Failure&) {
+            ++runs_;
+            sides.at(lane)->failed = true;
+            throw;
+        }
+    });
+    spend_since(start);
+    some_at_once_ = true;
+    return {std::move(readings[0]), std::move(readings[1])};
 }
 
 void Sampler::account(Contender& side, Reading& reading) {
@@ -210,6 +237,9 @@ void Sampler::account(Contender& side, Reading& reading) {
 }
 
 std::string Sampler::placement_note() const {
+    if (some_at_once_)
+        return fmt::format("A and B ran at once{}, which assumes that neither slows the other.",
+                           some_on_several_cores_ ? " unless they use several cores" : " on two cores");
     if (!chosen_cpus_.empty()) {
         return chosen_cpus_.size() > 1 || some_pinned_ || some_on_several_cores_
                    ? "Some benchmarks were kept to the CPUs that the config names."

@@ -99,6 +99,7 @@ private:
     Placement padded(Placement placement);
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
+    std::pair<Reading, Reading> run_at_once(Contender& first, Contender& second);
     void account(Contender& side, Reading& reading);
     void spend_since(double start);
     bool promise(std::size_t runs);
@@ -119,6 +120,7 @@ private:
     std::set<Cpus> chosen_cpus_;
     bool keeps_core_ = false;
     std::optional<int> kept_core_;
+    bool some_at_once_ = false;
     bool some_pinned_ = false;
     bool some_on_several_cores_ = false;
 };

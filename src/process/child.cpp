@@ -1,57 +1,91 @@
 #include "process/child.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <string>
 #include <system_error>
+#include <vector>
 
 namespace regress {
+namespace {
 
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-    std::vector<char*> pointers;
-    pointers.reserve(texts.size() + 1);
-    for (std::string& text : texts) pointers.push_back(text.data());
-    pointers.push_back(nullptr);
-    return pointers;
+// Texts as exec takes them, in one block.
+class ExecList {
+public:
+    void add(std::initializer_list<std::string_view> pieces) {
+        starts_.push_back(block_.size());
+        for (const std::string_view piece : pieces) block_ += piece;
+        block_ += '\0';
+    }
+
+    [[nodiscard]] std::vector<char*> pointers() {
+        std::vector<char*> all(starts_.size() + 1);
+        std::ranges::transform(starts_, all.begin(), [&](std::size_t start) { return &block_[start]; });
+        return all;
+    }
+
+private:
+    std::string block_;
+    std::vector<std::size_t> starts_;
+};
+
+struct Start {
+    const char* program;
+    char* const* arguments;
+    char* const* environment;
+    const char* folder;
+    const std::map<int, int>* outputs;
+    Sentinel* sentinel;
+    volatile int error = 0;
+};
+
+// It runs in its parent's memory, so it makes nothing but system calls.
+[[noreturn]] void become(Start& start) {
+    bool is_ready = setpgid(0, 0) == 0;
+    if (start.sentinel != nullptr) start.sentinel->watch(getpid());
+    for (const auto& [theirs, ours] : *start.outputs)
+        is_ready = is_ready && (ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) >= 0;
+    if (is_ready && !start.outputs->contains(STDIN_FILENO)) {
+        close(STDIN_FILENO);
+        is_ready = open("/dev/null", O_RDONLY) == STDIN_FILENO;
+    }
+    // This exec hands a script without a #! line to the shell.
+    if (is_ready && chdir(start.folder) == 0) execvpe(start.program, start.arguments, start.environment);
+    start.error = errno;
+    _exit(127);
 }
 
-Child::Child(const std::filesystem::path& program, const Command& command,
-             const std::map<int, int>& outputs) {
-    std::vector<std::string> settings;
-    settings.reserve(command.environment.size());
-    for (const auto& [name, value] : command.environment)
-        settings.emplace_back(name).append("=").append(value);
-    const std::vector<char*> environment = pointers_to(settings);
+// posix_spawn first resets every signal, which costs a tenth of a short run. Our handlers are harmless there.
+[[gnu::noinline]] pid_t spawn(Start& start) {
+    const pid_t id = vfork();
+    if (id == 0) become(start);
+    return id;
+}
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (const auto& [theirs, ours] : outputs) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-    if (!outputs.contains(STDIN_FILENO))
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+}  // namespace
 
-    const auto spawn = [&](const char* file, std::vector<std::string> words) {
-        const std::vector<char*> arguments = pointers_to(words);
-        started_ = std::chrono::steady_clock::now();
-        return posix_spawn(&id_, file, &actions, &attributes, arguments.data(), environment.data());
-    };
-    int error = spawn(program.c_str(), command.words);
-    if (error == ENOEXEC) {
-        // A script without a #! line, which a shell would run all the same.
-        std::vector<std::string> words{"/bin/sh", program};
-        words.insert(words.end(), command.words.begin() + 1, command.words.end());
-        error = spawn("/bin/sh", words);
-    }
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw std::system_error(error, std::generic_category());
+Child::Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
+             Sentinel* sentinel) {
+    ExecList words;
+    for (const std::string& word : command.words) words.add({word});
+    ExecList settings;
+    for (const auto& [name, value] : command.environment) settings.add({name, "=", value});
+    const std::vector<char*> arguments = words.pointers();
+    const std::vector<char*> environment = settings.pointers();
+
+    Start start{program.c_str(),        arguments.data(), environment.data(),
+                command.folder.c_str(), &outputs,         sentinel};
+    started_ = std::chrono::steady_clock::now();
+    id_ = spawn(start);
+    if (id_ < 0) throw std::system_error(errno, std::generic_category());
+    if (start.error == 0) return;
+    collect();
+    throw std::system_error(start.error, std::generic_category());
 }
 
 Child::~Child() {

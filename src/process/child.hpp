@@ -7,10 +7,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "process/command.hpp"
+#include "process/sentinel.hpp"
 
 namespace regress {
 
@@ -21,9 +20,6 @@ struct Account {
     double seconds = 0;
 };
 
-// The null-terminated array that exec takes. It points into `texts`.
-std::vector<char*> pointers_to(std::vector<std::string>& texts);
-
 // A running program that leads its own process group, with no input unless it is given one. It never outlives
 // the object.
 class Child {
@@ -31,7 +27,8 @@ public:
     enum class State : std::uint8_t { running, ended, wants_terminal };
 
     // `outputs` maps the child's descriptors to ours. Throws std::system_error if it cannot start.
-    Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs);
+    Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
+          Sentinel* sentinel = nullptr);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();

@@ -26,6 +26,10 @@ Environment inherited_environment() {
     return environment;
 }
 
+std::filesystem::path own_libraries() {
+    return std::filesystem::read_symlink(own_program).parent_path().parent_path() / "lib/regress";
+}
+
 std::filesystem::path find_program(const Command& command) {
     const std::string& name = command.words.front();
     std::error_code ignored;

@@ -28,4 +28,7 @@ std::filesystem::path find_program(const Command& command);
 // The file that this process runs, even if it has been replaced since.
 inline constexpr const char* own_program = "/proc/self/exe";
 
+// Where an installed regress has its modules, and one from the tarball its libraries.
+std::filesystem::path own_libraries();
+
 }  // namespace regress

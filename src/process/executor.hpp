@@ -66,6 +66,10 @@ public:
         for (std::size_t index = 0; index < count; ++index) errand(index, own_seat());
     }
 
+    // Two more seats on this machine, in which the runs of a pair go on at once.
+    [[nodiscard]] virtual bool has_lanes() const { return false; }
+    virtual Seat& lane(std::size_t /*index*/) { return own_seat(); }
+
     // Gives the seats back. The next errand asks for new ones.
     virtual void release() {}
 

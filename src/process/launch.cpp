@@ -17,7 +17,9 @@
 #include "process/guardian.hpp"
 #include "process/lean_parent.hpp"
 #include "process/output_tail.hpp"
+#include "process/sentinel.hpp"
 #include "process/signals.hpp"
+#include "process/strays.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "text/strings.hpp"
@@ -170,6 +172,10 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     }
 
     if (!options.result_file.empty()) std::filesystem::remove(options.result_file);
+    Sentinel sentinel;
+    // Git's maintenance and a build's compile server are the user's to keep.
+    std::optional<StrayCatcher> strays;
+    if (!options.spare_leftovers && !options.guarded) strays.emplace();
     Streams streams(options);
     std::map<int, int> outputs = streams.for_child();
     Pipe accounts;
@@ -182,9 +188,9 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
             child.emplace(
                 own_program,
                 Command{lean_parent_words(program, command.words), command.folder, command.environment},
-                outputs);
+                outputs, &sentinel);
         } else {
-            child.emplace(program, command, outputs);
+            child.emplace(program, command, outputs, &sentinel);
         }
     } catch (const std::system_error& error) {
         return {.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
@@ -197,7 +203,9 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     const bool timed_out = !cut_short.empty() && child->age() >= options.timeout.value_or(never);
     guardian.reset();
     if (!options.spare_leftovers) child->signal_group(SIGKILL);
+    sentinel.watch(0);
     Account account = child->collect();
+    strays.reset();
     streams.drain();
     // A service manager may signal our children along with us; their deaths are then not failures.
     if (account.status != 0) throw_if_interrupted();

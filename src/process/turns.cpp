@@ -1,14 +1,12 @@
 #include "process/turns.hpp"
 
-#include <cstdlib>
 #include <utility>
+#include "process/command.hpp"
 
 namespace regress {
 
 Turns::Turns(std::filesystem::path folder, Progress& progress)
-    : folder_(std::move(folder)),
-      progress_(&progress),
-      is_within_a_turn_(std::getenv(turn_variable) != nullptr) {}
+    : folder_(std::move(folder)), progress_(&progress), is_within_a_turn_(!variable(turn_variable).empty()) {}
 
 Descriptor Turns::take(Hold hold) const {
     if (is_within_a_turn_) return {};

@@ -6,6 +6,14 @@
 
 namespace regress {
 
+std::vector<std::string> words_of(const Recipe& recipe) {
+    std::vector<std::string> words;
+    for (const auto& [option, values] : recipe) {
+        for (const std::string& value : values) words.insert(words.end(), {"--" + option, value});
+    }
+    return words;
+}
+
 void Origin::blame(const std::function<void()>& work) const {
     try {
         work();

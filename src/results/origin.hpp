@@ -10,6 +10,9 @@ namespace regress {
 // The values of options as text, by the options' names.
 using Recipe = std::map<std::string, std::vector<std::string>>;
 
+// As they would be typed.
+std::vector<std::string> words_of(const Recipe& recipe);
+
 // Where in a config file a benchmark's options were set. Empty for the command line.
 struct Origin {
     std::string place;                           // of the benchmark: `regress.toml:9: benchmark "parser"`

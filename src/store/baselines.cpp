@@ -115,7 +115,7 @@ void remove_unused_copies(const Baseline& baseline) {
     }
     std::error_code none;
     for (const fs::path& each : fs::directory_iterator(folder, none)) {
-        if (!used.contains(each)) remove_tree(each);
+        used.contains(each) ? remove_drafts(each) : remove_tree(each);
     }
     if (used.empty()) fs::remove(folder, none);
 }
@@ -240,6 +240,8 @@ void Baselines::write(const Baseline& baseline) const {
         write_file(path_of(baseline.name), to_text(json));
     }
     remove_unused_copies(baseline);
+    remove_drafts(folder_);
+    remove_drafts(kept_folder_of(baseline.file).parent_path());
 }
 
 const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platform) {

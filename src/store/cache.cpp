@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "formats/json_document.hpp"
+#include "process/command.hpp"
 #include "results/errors.hpp"
 #include "store/files.hpp"
 #include "store/folders.hpp"
@@ -41,10 +41,10 @@ bool is_still_needed(const Shelved& entry) {
 }  // namespace
 
 fs::path cache_folder() {
-    const char* cache = std::getenv("XDG_CACHE_HOME");
-    if (cache != nullptr && *cache != '\0') return fs::weakly_canonical(fs::absolute(cache) / "regress");
-    const char* home = std::getenv("HOME");
-    if (home != nullptr && *home != '\0') return fs::weakly_canonical(fs::absolute(home) / ".cache/regress");
+    if (const std::string cache = variable("XDG_CACHE_HOME"); !cache.empty())
+        return fs::weakly_canonical(fs::absolute(cache) / "regress");
+    if (const std::string home = variable("HOME"); !home.empty())
+        return fs::weakly_canonical(fs::absolute(home) / ".cache/regress");
     throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
 }
 

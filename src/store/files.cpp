@@ -15,6 +15,8 @@ namespace regress {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view draft_prefix = ".regress-";
+
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 File open_file(const fs::path& path, const char* mode) {
@@ -22,6 +24,9 @@ File open_file(const fs::path& path, const char* mode) {
 }
 
 [[noreturn]] void cannot_write(const fs::path& path, int error) {
+    if (error == ENOSPC || error == EDQUOT)
+        throw UsageError(
+            fmt::format("{}: the disk is full; make room, then run the same command again", path.string()));
     throw UsageError(fmt::format("{}: cannot write it ({}); choose or prepare a place that can be written to",
                                  path.string(), std::strerror(error)));
 }
@@ -72,6 +77,22 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
     return content;
 }
 
+std::string read_input(const std::string& name, std::size_t most_bytes) {
+    return read_file(name == "-" ? "/dev/stdin" : name, most_bytes);
+}
+
+std::string name_of_input(const std::string& name) {
+    return name == "-" ? "standard input" : name;
+}
+
+void remove_drafts(const fs::path& folder) {
+    std::error_code ignored;
+    for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
+        if (file.filename().native().starts_with(draft_prefix) && file.extension() == ".tmp")
+            fs::remove(file, ignored);
+    }
+}
+
 void require_writable(const fs::path& path) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored) || !path.has_filename()) cannot_write(path, EISDIR);
@@ -93,7 +114,7 @@ void write_file(const fs::path& path, std::string_view content) {
     if (!failed) fs::create_directories(target.parent_path(), failed);
     if (failed) cannot_write(path, failed.value());
 
-    const fs::path draft = target.parent_path() / fmt::format(".regress-{}.tmp", getpid());
+    const fs::path draft = target.parent_path() / fmt::format("{}{}.tmp", draft_prefix, getpid());
     fs::remove(draft, failed);
     int error = put(draft, "wbxe", content);
     if (const fs::file_status old = fs::status(target, failed); !failed)

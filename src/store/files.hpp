@@ -9,6 +9,15 @@ namespace regress {
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = std::string::npos);
 
+// The same for a name that the user gave, where "-" is standard input.
+std::string read_input(const std::string& name, std::size_t most_bytes);
+
+// What to call that in a message.
+std::string name_of_input(const std::string& name);
+
+// Removes what `write_file` left in a folder when it was killed. Nobody may be writing there.
+void remove_drafts(const std::filesystem::path& folder);
+
 // Finds out before a long job that its result could not be saved. Changes nothing.
 void require_writable(const std::filesystem::path& path);
 

@@ -40,7 +40,7 @@ class Examples(unittest.TestCase):
                               capture_output=True, text=True)
 
     def test_actionlint_accepts_the_workflow(self):
-        actionlint = shutil.which("actionlint", path=f"{os.environ['PATH']}:{SOURCE}/build-tools/bin")
+        actionlint = shutil.which("actionlint", path=f"{os.environ['PATH']}:{SOURCE}/build-tools/actionlint/bin")
         if not actionlint:
             self.skipTest("actionlint is not installed")
         subprocess.run([actionlint, SOURCE / "configs/ci/github.yml"], check=True)

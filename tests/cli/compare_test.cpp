@@ -1,3 +1,4 @@
+#include "process/cpus.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -173,4 +174,25 @@ TEST_CASE("each run gets an environment of another size, unless the user fixes i
     const std::string run = "regress run --runs 20 --run 'echo ${#REGRESS_PADDING} >> sizes'";
     CHECK(std::stoi(box.shell(run + " > /dev/null; sort -u sizes | wc -l; rm sizes")) > 15);
     CHECK(box.shell(run + " --run-env REGRESS_PADDING= > /dev/null; sort -u sizes") == "0");
+}
+
+TEST_CASE("at once the sides meet each other and swap cores") {
+    const Sandbox box;
+    CHECK_THAT(
+        box.run("regress compare --at-once --cpus " + std::to_string(current_cpu()) + " --run true").err,
+        has("only one CPU"));
+    CHECK_THAT(box.run("regress compare --at-once --prepare true --run true").err, has("do not mix"));
+    if (allowed_cpus().size() < 2) return;
+    // Neither side can open the pipe without the other.
+    const std::string both =
+        "mkfifo pipe; regress compare --at-once --warmup 0 --timeout 60s --format json --extract '(\\d+)' ";
+    const Ran ran = box.run(both +
+                            "--run 'grep Cpus_allowed_list /proc/self/status >> cores; : < pipe; echo 10' "
+                            "--run ': > pipe; echo 12'");
+    CHECK(ran.text("/verdict") == "regressed");
+    CHECK_THAT(ran.out, has("ran at once"));
+    CHECK(box.shell("sort -u cores | wc -l") == "2");
+    const Ran failed = box.run("regress compare --at-once --warmup 0 --run true --run false");
+    CHECK(failed.status == 3);
+    CHECK_THAT(failed.out, has("side B"));
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "stats/summary.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -193,17 +194,17 @@ TEST_CASE("favoured commits are found in fewer builds, and the others still are"
 TEST_CASE("identical builds save runs, unless they behave differently") {
     Random random(13);
     History history{.graph = Graph::chain(256), .steps = {{100, {0.05}}}, .layout = 0};
-    std::size_t plain = 0;
-    std::size_t with_twins = 0;
-    for (int trial = 0; trial < 20; ++trial) {
+    std::vector<double> plain;
+    std::vector<double> with_twins;
+    for (int trial = 0; trial < 100; ++trial) {
         history.artifact = nullptr;
-        plain += search(history, random).runs;
+        plain.push_back(static_cast<double>(search(history, random).runs));
         history.artifact = [](Node node) { return node < 100 ? 0 : 1; };
         const Blame outcome = search(history, random);
         REQUIRE(outcome.blamed == Causes{{100}});
-        with_twins += outcome.runs;
+        with_twins.push_back(static_cast<double>(outcome.runs));
     }
-    CHECK(with_twins < plain);
+    CHECK(median(with_twins) < median(plain));
 
     for (const Node first_other : {40, 256}) {
         history.artifact = [=](Node node) { return node < first_other ? 0 : 1; };

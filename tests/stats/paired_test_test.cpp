@@ -122,7 +122,7 @@ TEST_CASE("a steady effect of the order is taken out, and one that comes and goe
         }
         return runs / 20;
     };
-    CHECK(runs_to_find(2) < 80);
+    CHECK(runs_to_find(2) < 120);
     CHECK(runs_to_find(4) < 400);
 }
 

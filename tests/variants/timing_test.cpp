@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/emulated_runtime.hpp"
 #include "tests/support/catch.hpp"
@@ -23,7 +25,7 @@ std::vector<Seconds> time_fakes(const std::vector<double>& seconds_a_call) {
             return Seconds{taken};
         });
     }
-    return time_calls(batches, Batching::calibrated, [&] { return now; });
+    return time_calls(batches, Batching::brief, [&] { return now; });
 }
 
 // A call is as many launches as the variant's number. Without any, it leaves its output unwritten.
@@ -78,9 +80,25 @@ constexpr std::chrono::milliseconds little_patience(1);
 TEST_CASE("batches hide the clock and interruptions at every speed") {
     for (const double seconds : {1e-9, 1e-6, 1e-3, 1.0}) {
         const std::vector<Seconds> times = time_fakes({seconds, 3 * seconds});
-        CHECK(times[0].elapsed / seconds == Approx(1).epsilon(0.001));
-        CHECK(times[1].elapsed / seconds == Approx(3).epsilon(0.001));
+        CHECK(times[0].elapsed / seconds == Approx(1).epsilon(0.002));
+        CHECK(times[1].elapsed / seconds == Approx(3).epsilon(0.002));
     }
+}
+
+TEST_CASE("a machine that keeps slowing down does not move the ratio of two variants") {
+    double now = 0;
+    double turns = 0;
+    const auto fake = [&](double seconds) {
+        return [&now, &turns, seconds](std::size_t calls) {
+            const double taken =
+                static_cast<double>(calls) * seconds * std::pow(1.05, std::floor(turns++ / 2));
+            now += taken;
+            return Seconds{taken};
+        };
+    };
+    const std::vector<Seconds> times =
+        time_calls({fake(1e-6), fake(2e-6)}, Batching::brief, [&] { return now; });
+    CHECK(times[1].elapsed / times[0].elapsed == Approx(2));
 }
 
 TEST_CASE("work that only the host does ends the search for a device's batch") {
@@ -89,7 +107,7 @@ TEST_CASE("work that only the host does ends the search for a device's batch") {
         now += 1e-6 * static_cast<double>(calls);
         return Seconds{};
     };
-    CHECK(time_calls({host_only}, Batching::calibrated, [&] { return now; }).front().elapsed == 0);
+    CHECK(time_calls({host_only}, Batching::lasting, [&] { return now; }).front().elapsed == 0);
     CHECK(now < 1);
 }
 

@@ -9,15 +9,15 @@
 namespace regress {
 namespace {
 
-// Thousands of clock ticks, yet short enough that most batches escape an interruption.
-constexpr double batch_seconds = 0.0005;
-constexpr std::size_t most_rounds = 16;
-constexpr std::size_t least_rounds = 4;
+// Both are thousands of clock ticks, yet short enough that most batches escape an interruption.
+constexpr double brief_seconds = 0.0001;
+constexpr double lasting_seconds = 0.0005;
 constexpr double enough_seconds = 0.05;
 constexpr std::size_t most_calls = std::size_t{1} << 32U;
 
 // The calls that fill a batch. Finding them also warms the work up.
 std::size_t calibrate(const Batch& batch, Batching batching, const std::function<double()>& now) {
+    const double batch_seconds = batching == Batching::brief ? brief_seconds : lasting_seconds;
     for (std::size_t calls = 1; calls <= most_calls; calls *= 4) {
         const double start = now();
         // The quicker of two, so that one interruption does not end the search early.
@@ -33,11 +33,32 @@ std::size_t calibrate(const Batch& batch, Batching batching, const std::function
         "the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
 }
 
+// More rounds cost less than starting another worker, unless the calls are slow.
+bool is_enough(std::size_t rounds, double seconds) {
+    return rounds % 2 == 0 && (rounds >= 64 || (rounds >= 16 && seconds > enough_seconds / 4) ||
+                               (rounds >= 4 && seconds > enough_seconds));
+}
+
 struct Batches {
     std::size_t calls;
     std::vector<double> elapsed;
     std::vector<double> cpu;
 };
+
+using Measure = std::vector<double> Batches::*;
+
+// The machine's speed wanders even within a worker, so each batch is first held against its own round.
+double typical_call(const std::vector<Batches>& all, const Batches& own, Measure measure) {
+    std::vector<double> levels((own.*measure).size(), 1);
+    std::vector<double> shares(levels.size());
+    for (std::size_t round = 0; round < levels.size(); ++round) {
+        for (const Batches& each : all)
+            levels[round] *= std::pow((each.*measure)[round], 1 / static_cast<double>(all.size()));
+        if (levels[round] <= 0) return median(own.*measure) / static_cast<double>(own.calls);
+        shares[round] = (own.*measure)[round] / levels[round];
+    }
+    return median(levels) * median(shares) / static_cast<double>(own.calls);
+}
 
 }  // namespace
 
@@ -48,8 +69,7 @@ std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching b
     for (const Batch& batch : contenders) batches.push_back({calibrate(batch, batching, now)});
 
     const double start = now();
-    for (std::size_t round = 0; round < most_rounds; ++round) {
-        if (round >= least_rounds && round % 2 == 0 && now() - start > enough_seconds) break;
+    for (std::size_t round = 0; !is_enough(round, now() - start); ++round) {
         for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
             // ABBA, so that neither always runs in the other's wake.
             const std::size_t i = round % 2 == 0 ? turn : contenders.size() - 1 - turn;
@@ -61,10 +81,9 @@ std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching b
 
     std::vector<Seconds> times;
     times.reserve(batches.size());
-    for (const Batches& batch : batches) {
-        const auto calls = static_cast<double>(batch.calls);
-        times.push_back({median(batch.elapsed) / calls, median(batch.cpu) / calls});
-    }
+    for (const Batches& own : batches)
+        times.push_back(
+            {typical_call(batches, own, &Batches::elapsed), typical_call(batches, own, &Batches::cpu)});
     return times;
 }
 

@@ -28,8 +28,9 @@ double wall_clock() {
 
 }  // namespace
 
-Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache)
-    : cache_(cache) {
+Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache,
+         bool has_background)
+    : cache_(cache), has_background_(has_background) {
     for (std::unique_ptr<Device>& device : devices) {
         Station& station = stations_.emplace_back(Station{std::make_unique<Context>(std::move(device))});
         station.workloads = prepare(*station.context);
@@ -84,8 +85,9 @@ std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std:
             return taken;
         });
     }
-    return time_calls(batches, cache_ == CacheState::cold ? Batching::single : Batching::calibrated,
-                      wall_clock);
+    const bool waits = has_background_ || stations_.size() > 1 || !stations_.front().context->facts().is_host;
+    const Batching when_hot = waits ? Batching::lasting : Batching::brief;
+    return time_calls(batches, cache_ == CacheState::cold ? Batching::single : when_hot, wall_clock);
 }
 
 Seconds Rig::host_batch(Contender& contender, std::size_t calls) {

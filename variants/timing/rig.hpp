@@ -21,7 +21,8 @@ class Rig {
 public:
     using Prepare = std::function<Workloads(Context&)>;
 
-    Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache);
+    Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache,
+        bool has_background = false);
 
     // Throws Failure unless its result is right on every device.
     void add(const Choice& choice);
@@ -64,6 +65,7 @@ private:
     std::vector<Station> stations_;
     std::vector<Contender> contenders_;
     CacheState cache_;
+    bool has_background_;
     cpu::ThreadPool drivers_;  // a thread for each device
 };
 

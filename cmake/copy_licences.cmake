@@ -1,0 +1,12 @@
+# Run at install time: puts each bundled library's licence beside it, where dpkg knows of one.
+set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/regress")
+file(GLOB libraries RELATIVE "${folder}" "${folder}/lib*")
+foreach(library ${libraries})
+  execute_process(COMMAND dpkg-query --search "*/${library}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  if(owner MATCHES "^([^:]+):")
+    if(EXISTS /usr/share/doc/${CMAKE_MATCH_1}/copyright)
+      file(MAKE_DIRECTORY "${folder}/copyright")
+      file(COPY_FILE /usr/share/doc/${CMAKE_MATCH_1}/copyright "${folder}/copyright/${CMAKE_MATCH_1}")
+    endif()
+  endif()
+endforeach()

@@ -1,0 +1,20 @@
+set(CPACK_GENERATOR TGZ)
+find_program(REGRESS_DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(REGRESS_DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+
+set(CPACK_PACKAGE_FILE_NAME regress-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The regress project")
+set(CPACK_PACKAGE_DESCRIPTION "regress tells whether a change made a program slower, with a stated error
+rate, and finds the commit that did it. It is made for shared, noisy machines.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/package_options.cmake)
+set(CPACK_REGRESS_BUILD ${PROJECT_BINARY_DIR})
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "valgrind, git-lfs, slurm-client")
+include(CPack)
