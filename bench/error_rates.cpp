@@ -17,6 +17,7 @@
 #include <set>
 #include <span>
 
+#include "bench/main.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
@@ -203,10 +204,6 @@ void run(std::span<char*> arguments) {
 }  // namespace
 }  // namespace regress::simulation
 
-int main(int argc, char** argv) try {
-    regress::simulation::run(std::span(argv, argc).subspan(1));
-    return 0;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
+int main(int argc, char** argv) {
+    return regress::run_bench(regress::simulation::run, argc, argv);
 }

@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 
 #include <cmath>
-#include <cstdio>
 #include <functional>
 #include <span>
 
+#include "bench/main.hpp"
 #include "measure/sampler.hpp"
 #include "process/child.hpp"
 #include "process/shell.hpp"
@@ -137,10 +137,6 @@ void run(std::span<char*> arguments) {
 }  // namespace
 }  // namespace regress
 
-int main(int argc, char** argv) try {
-    regress::run(std::span(argv, argc).subspan(1));
-    return 0;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
+int main(int argc, char** argv) {
+    return regress::run_bench(regress::run, argc, argv);
 }

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdio>
 #include <span>
 
+#include "bench/main.hpp"
 #include "measure/comparison.hpp"
 #include "measure/metrics.hpp"
 #include "measure/worker_runner.hpp"
@@ -77,10 +77,6 @@ void run(std::span<char*> arguments) {
 }  // namespace
 }  // namespace regress
 
-int main(int argc, char** argv) try {
-    regress::run(std::span(argv, argc).subspan(1));
-    return 0;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
+int main(int argc, char** argv) {
+    return regress::run_bench(regress::run, argc, argv);
 }

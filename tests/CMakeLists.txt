@@ -42,10 +42,12 @@ add_subdirectory(kernels)
 add_test(NAME "the PyTorch scripts give a value" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configs/run-pytorch-scripts $<TARGET_FILE:regress>)
 set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_CODE 77)
 
-# Each is skipped where the programs that it needs are missing.
-foreach(check IN ITEMS report/page_test config/schema_test ci/examples_test)
-  add_test(NAME ${check} COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py $<TARGET_FILE:regress>)
-  set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77)
+# Each is skipped, whole or in part, where the programs that it needs are missing.
+foreach(check IN ITEMS report/page_test config/schema_test ci/jobs_test docs/examples_test
+                       faults/kill_test faults/storage_test faults/surroundings_test
+                       install/completions_test install/install_test)
+  add_test(NAME ${check} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py $<TARGET_FILE:regress>)
+  set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 endforeach()
 
 add_test(NAME "against a real Slurm (needs root and scripts/deps --slurm)"

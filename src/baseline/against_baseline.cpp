@@ -7,7 +7,7 @@
 #include <deque>
 #include <set>
 
-#include "baseline/old_code.hpp"
+#include "baseline/counterpart.hpp"
 #include "baseline/recipe.hpp"
 #include "job/compare.hpp"
 #include "job/compare_files.hpp"
@@ -39,52 +39,6 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
     return fmt::format("{} ({}{}{})", title_of(id), metric.name, metric.unit.empty() ? "" : " in ",
                        metric.unit);
 }
-
-// One of today's definitions, and what the baseline holds for it.
-struct Counterpart {
-    const Settings* now;
-    const Settings* then = nullptr;
-    std::vector<const Row*> rows;
-    std::optional<OldCode> old_code;
-
-    // A recording of a single command or variant serves any other, and a recorded variant serves itself with
-    // switches set.
-    [[nodiscard]] std::string recorded_subject(const BenchmarkId& id) const {
-        const auto has_subject = [](const std::string& subject) {
-            return [&subject](const Row* row) { return row->id.subject == subject; };
-        };
-        if (rows.empty() || now->harness) return id.subject;
-        if (std::ranges::all_of(rows, has_subject(rows.front()->id.subject))) return rows.front()->id.subject;
-        return id.case_name.empty() || std::ranges::any_of(rows, has_subject(id.subject))
-                   ? id.subject
-                   : split(id.subject, '+').front();
-    }
-
-    [[nodiscard]] const Row* row_for(BenchmarkId id, const Metric& metric) const {
-        id.subject = recorded_subject(id);
-        const auto found = std::ranges::find_if(rows, [&](const Row* row) {
-            return row->id == id && row->metric.name == metric.name && row->metric.unit == metric.unit;
-        });
-        return found != rows.end() ? *found : nullptr;
-    }
-
-    // What a suite holds is known only once it has run.
-    [[nodiscard]] bool may_hold(const Planned& planned) const {
-        const auto holds = [&](const Metric& metric) { return row_for(planned.id, metric) != nullptr; };
-        const auto is_from_it = [&](const Row* row) {
-            return (planned.id.device == host_device || row->id.device == planned.id.device) &&
-                   std::ranges::includes(row->id.params, planned.id.params);
-        };
-        return now->harness ? std::ranges::any_of(rows, is_from_it)
-                            : std::ranges::any_of(planned.metrics, holds);
-    }
-
-    // The command or variant that the old side runs.
-    [[nodiscard]] std::string old_subject(const Planned& planned) const {
-        if (!planned.is_variant() && then->runs.size() == 1) return then->runs.front();
-        return recorded_subject(planned.id);
-    }
-};
 
 class BaselineJob {
 public:

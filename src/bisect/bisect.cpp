@@ -14,6 +14,7 @@
 #include "bisect/journal_key.hpp"
 #include "bisect/merge.hpp"
 #include "bisect/row_lab.hpp"
+#include "job/budget.hpp"
 #include "job/job.hpp"
 #include "measure/comparison.hpp"
 #include "results/errors.hpp"

@@ -14,12 +14,6 @@ void append_all(std::vector<Item>& to, std::vector<Item>& from) {
 
 }  // namespace
 
-void allot_budget(Settings& settings, const Report& spent, std::size_t parts) {
-    if (auto& runs = settings.max_runs) *runs = (*runs - std::min(*runs, spent.runs)) / parts;
-    if (auto& seconds = settings.max_time)
-        *seconds = std::max(*seconds - spent.seconds, 0.0) / static_cast<double>(parts);
-}
-
 BisectReport merged(BisectReport first, BisectReport second) {
     Report& ends = first.ends;
     append_all(ends.rows, second.ends.rows);
@@ -28,9 +22,7 @@ BisectReport merged(BisectReport first, BisectReport second) {
     ends.builds += second.ends.builds;
     ends.seconds += second.ends.seconds;
     ends.interrupted = ends.interrupted || second.ends.interrupted;
-    for (const std::string& note : second.ends.notes) {
-        if (std::ranges::count(ends.notes, note) == 0) ends.notes.push_back(note);
-    }
+    for (const std::string& note : second.ends.notes) ends.add_note(note);
 
     first.verdict = std::min(first.verdict, second.verdict);
     first.resumed_runs += second.resumed_runs;

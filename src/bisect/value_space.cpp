@@ -26,11 +26,7 @@ public:
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::value; }
 
-    [[nodiscard]] Line line() const override {
-        Line line{{0, 0, 0}};
-        while (line.size() < values_.size()) line.push_back({line.size()});
-        return line;
-    }
+    [[nodiscard]] Line line() const override { return numbered_line(values_.size() - 1); }
 
     [[nodiscard]] Side side_of(Point point) const override {
         return {.name = "value " + values_[point],

@@ -7,7 +7,7 @@
 #include "baseline/programs.hpp"
 #include "baseline/recipe.hpp"
 #include "bisect/bisect.hpp"
-#include "bisect/merge.hpp"
+#include "job/budget.hpp"
 #include "job/compare.hpp"
 #include "job/job.hpp"
 #include "measure/metrics.hpp"
@@ -68,9 +68,7 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     gate.runs += found.ends.runs;
     gate.builds += found.ends.builds;
     gate.interrupted = found.ends.interrupted;
-    for (const std::string& note : found.ends.notes) {
-        if (std::ranges::count(gate.notes, note) == 0) gate.notes.push_back(note);
-    }
+    for (const std::string& note : found.ends.notes) gate.add_note(note);
     if (found.verdict != Verdict::regressed && found.searches.empty()) {
         const bool ends_agree = found.verdict == Verdict::unchanged || found.verdict == Verdict::improved;
         gate.notes.emplace_back(
@@ -181,10 +179,7 @@ void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_stri
         if (!is_used && !report.interrupted)
             report.notes.push_back(waiver.place + " waives nothing in this run.");
     }
-    const auto has_vanished = [](const Row& row) {
-        return row.verdict == Verdict::removed && row.waiver.empty();
-    };
-    if (std::ranges::any_of(report.rows, has_vanished)) {
+    if (any_has_vanished(report.rows)) {
         report.notes.emplace_back(
             "A benchmark that has vanished fails the gate. If that is meant, add a [[waive]] with its name, "
             "verdict = \"removed\" and a reason.");

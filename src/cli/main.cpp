@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <exception>
 #include <filesystem>
@@ -38,6 +41,13 @@ int dispatch(const std::vector<std::string>& words) {
     return request.command->execute(request.arguments);
 }
 
+// The next file that we open would take a closed stream's number, and get what we print.
+void fill_closed_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    }
+}
+
 int complain(const std::string& message, int code) {
     print_message(printable_lines(message) + "\n");
     return code;
@@ -49,6 +59,7 @@ int complain(const std::string& message, int code) {
 int main(int argc, char** argv) {
     using namespace regress;
     if (argc > 1 && argv[1] == lean_parent_word) return run_as_lean_parent(argv + 2);
+    fill_closed_streams();
     const std::string us = "regress: ";
     try {
         return dispatch({argv + 1, argv + argc});

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "config/project_files.hpp"
 #include "formats/json_document.hpp"
 #include "process/shell.hpp"
-#include "store/files.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
@@ -30,49 +30,6 @@ struct Suggestion {
 };
 
 constexpr const char* read_harness = "read = \"auto\"\n";
-
-// The project's own files, not its dependencies' or builds'.
-class ProjectFiles {
-public:
-    explicit ProjectFiles(fs::path folder) : folder_(std::move(folder)) {
-        static const Regex foreign(
-            R"(\A(?:\..*|_deps|node_modules|target|vendor|third.?party|3rdparty|extern(?:al)?|site-packages)\z)");
-        constexpr std::size_t most_files = 100'000;
-        std::error_code error;
-        fs::recursive_directory_iterator entry(folder_, fs::directory_options::skip_permission_denied, error);
-        for (; entry != fs::recursive_directory_iterator() && files_.size() < most_files;
-             entry.increment(error)) {
-            const auto holds = [&](const char* name) { return fs::exists(entry->path() / name, error); };
-            if (!entry->is_directory(error)) {
-                files_.insert(entry->path().lexically_relative(folder_));
-            } else if (foreign.is_in(entry->path().filename().native()) || holds("CMakeCache.txt") ||
-                       holds("pyvenv.cfg") || holds(".git")) {
-                entry.disable_recursion_pending();
-            }
-        }
-    }
-
-    [[nodiscard]] bool has(const fs::path& file) const { return files_.contains(file); }
-
-    [[nodiscard]] std::string text_of(const fs::path& file) const {
-        constexpr std::uintmax_t most_bytes = 4'000'000;
-        std::error_code error;
-        return fs::file_size(folder_ / file, error) < most_bytes ? read_file(folder_ / file) : "";
-    }
-
-    // Those with such a name and such a text in them.
-    [[nodiscard]] std::vector<fs::path> matching(const Regex& name, const Regex& text) const {
-        std::vector<fs::path> found;
-        for (const fs::path& file : files_) {
-            if (name.is_in(file.filename().native()) && text.is_in(text_of(file))) found.push_back(file);
-        }
-        return found;
-    }
-
-private:
-    fs::path folder_;
-    std::set<fs::path> files_;
-};
 
 // The first group of each match.
 std::vector<std::string> all_captured(const Regex& pattern, std::string_view text) {

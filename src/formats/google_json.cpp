@@ -43,14 +43,13 @@ GoogleRow google_row(const JsonValue& record) {
 void read_google_json(const JsonValue& json, Suite& suite) {
     const std::vector<JsonValue> records = records_with(json, "benchmarks", "name");
     if (records.empty() || (!json.has("context") && !records.front().has("real_time"))) return;
-    GoogleRows rows(suite);
     if (records.front().has("run_type")) {
+        GoogleRows rows(suite);
         for (const JsonValue& record : records) rows.add(google_row(record));
     } else {
         std::vector<GoogleRow> old(records.size());
         std::ranges::transform(records, old.begin(), google_row);
-        find_aggregates(old);
-        for (const GoogleRow& row : old) rows.add(row);
+        add_named_rows(std::move(old), suite);
     }
     if (const auto context = json.find("context")) {
         suite.machine = {{"host", context->text_at("host_name")},

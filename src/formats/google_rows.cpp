@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "text/regex.hpp"
+
 namespace regress {
 
 void GoogleRow::add_counter(std::string_view counter, double value) {
@@ -11,7 +13,7 @@ void GoogleRow::add_counter(std::string_view counter, double value) {
     cells.push_back({std::string(counter), value, rate != std::string_view::npos ? unit : ""});
 }
 
-void find_aggregates(std::vector<GoogleRow>& rows) {
+void add_named_rows(std::vector<GoogleRow> rows, Suite& suite) {
     std::set<std::string> names;
     for (const GoogleRow& row : rows) names.insert(row.name);
     const auto is_repeated = [&](const std::string& name) {
@@ -32,6 +34,13 @@ void find_aggregates(std::vector<GoogleRow>& rows) {
         }
         previous = &row;
     }
+    GoogleRows adder(suite);
+    for (const GoogleRow& row : rows) adder.add(row);
+}
+
+void read_google_context(std::string_view text, Suite& suite) {
+    static const Regex processor(R"(Run on \((\d+) X)");
+    if (const Regex::Groups found = processor.find(text); !found.empty()) suite.machine["cores"] = found[1];
 }
 
 GoogleRows::GoogleRows(Suite& suite) : suite_(&suite) {

@@ -28,7 +28,10 @@ struct GoogleRow {
 };
 
 // For formats that tell aggregates only by their names.
-void find_aggregates(std::vector<GoogleRow>& rows);
+void add_named_rows(std::vector<GoogleRow> rows, Suite& suite);
+
+// What it prints of the machine above a table.
+void read_google_context(std::string_view text, Suite& suite);
 
 // An aggregate stands in only for a benchmark that has no repetitions in the file.
 class GoogleRows {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "formats/json_tape.hpp"
@@ -20,44 +19,6 @@ namespace {
 
 using ValueType = JsonTape::Type;
 
-std::string on_one_line(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// With a space after each comma. That is far quicker than writing the items one by one.
-void append_flat_list(std::string_view list, std::string& text) {
-    std::size_t written = 0;
-    bool is_quoted = false;
-    for (std::size_t at = 0; at < list.size(); ++at) {
-        if (list[at] == '\\') {
-            ++at;
-        } else if (list[at] == '"') {
-            is_quoted = !is_quoted;
-        } else if (list[at] == ',' && !is_quoted) {
-            text.append(list.substr(written, at + 1 - written)).push_back(' ');
-            written = at + 1;
-        }
-    }
-    text.append(list.substr(written));
-}
-
-void append_indented(const Json& json, const std::string& margin, std::string& text) {
-    if (!json.is_structured() || json.empty()) {
-        text += on_one_line(json);
-    } else if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive)) {
-        append_flat_list(on_one_line(json), text);
-    } else {
-        const std::string inner = margin + "  ";
-        char before = json.is_array() ? '[' : '{';
-        for (const auto& entry : json.items()) {
-            text.append(1, std::exchange(before, ',')).append("\n").append(inner);
-            if (json.is_object()) text.append(on_one_line(entry.key())).append(": ");
-            append_indented(entry.value(), inner, text);
-        }
-        text.append("\n").append(margin).push_back(json.is_array() ? ']' : '}');
-    }
-}
-
 [[noreturn]] void reject_syntax(const JsonTape& tape, const JsonTape::Outcome& outcome) {
     throw FileError(fmt::format("{}: not valid JSON ({}); {}",
                                 tape.place_of(std::max<std::size_t>(outcome.end, 1) - 1), outcome.error,
@@ -65,13 +26,6 @@ void append_indented(const Json& json, const std::string& margin, std::string& t
 }
 
 }  // namespace
-
-std::string to_text(const Json& json) {
-    std::string text;
-    append_indented(json, "", text);
-    text += '\n';
-    return text;
-}
 
 JsonValue JsonValue::parse(std::string text, std::string file, std::string advice) {
     const auto tape = std::make_shared<JsonTape>(std::move(text), std::move(file), std::move(advice));
@@ -95,13 +49,16 @@ std::vector<JsonValue> JsonValue::find_all(std::string_view text, const std::str
         const auto root = static_cast<std::uint32_t>(tape->values.size());
         const JsonTape::Outcome outcome = tape->read(start, false);
         from = std::max(outcome.end, start + 1);
-        if (outcome.error.empty()) found.push_back({tape, root});
+        if (outcome.error.empty()) {
+            found.push_back({tape, root});
+            continue;
+        }
         // A log has other things in braces, but those that name benchmarks or start the file were meant.
         const std::string_view read = text.substr(start, from - start);
         const bool was_meant =
             start == text.find_first_not_of(" \t\n") || read.find("\"benchmark") != std::string_view::npos ||
             read.find("\"results\"") != std::string_view::npos || std::ranges::count(read, '\n') > 3;
-        if (!outcome.error.empty() && was_meant) reject_syntax(*tape, outcome);
+        if (was_meant) reject_syntax(*tape, outcome);
     }
     return found;
 }

@@ -54,15 +54,6 @@ SideLabel label_of(const std::vector<Task>& tasks, std::size_t side) {
                                       : count_of(tasks.size(), "benchmark"));
 }
 
-Budget budget_for(const Settings& settings, Budget by_default) {
-    if (!settings.max_runs && !settings.max_time) {
-        by_default.runs = std::max(by_default.runs, by_default.least_runs);
-        return by_default;
-    }
-    const Budget unlimited;
-    return {settings.max_runs.value_or(unlimited.runs), settings.max_time.value_or(unlimited.seconds)};
-}
-
 void attempt(Report& report, const Plan& plan, const std::function<void()>& work) {
     std::string error;
     try {

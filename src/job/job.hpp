@@ -42,10 +42,6 @@ struct JobLimits {
 // order. A side that is measured alone is its rows' side A.
 void run_job(const std::vector<Task>& tasks, const JobLimits& limits, Report& report, Progress& progress);
 
-// A limit that the user gives is strict, and replaces the whole default budget.
-// The default is stretched to hold its `least_runs`.
-Budget budget_for(const Settings& settings, Budget by_default);
-
 // Runs a job's work. Should a build fail or the user interrupt, the report says so, with a row for each of
 // the plan's and no samples.
 void attempt(Report& report, const Plan& plan, const std::function<void()>& work);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "job/budget.hpp"
 #include "job/job.hpp"
 #include "measure/comparison.hpp"
 #include "measure/recording.hpp"
@@ -14,39 +15,6 @@ namespace regress {
 namespace {
 
 constexpr double share_of_first_gpu = 0.8;
-
-// Short cases are for a quick look. A GPU's workers are too slow to start for that.
-double default_seconds(const std::vector<Task>& tasks) {
-    std::set<std::pair<std::string, Params>> looks;
-    for (const Task& task : tasks) {
-        for (const Planned& planned : task.plan) {
-            if (task.sides.size() < 2 || !planned.is_variant() || task.settings->tag != "short" ||
-                !planned.device_model.empty())
-                return 60.0 * defaults::minutes;
-            looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
-        }
-    }
-    return static_cast<double>(defaults::short_case_seconds * looks.size());
-}
-
-Budget default_budget(const std::vector<Task>& tasks) {
-    // With fewer on both sides, a rank test can show little.
-    constexpr std::size_t least_samples = 10;
-    std::size_t rows = 0;
-    for (const Task& task : tasks) rows += count_rows(task.plan);
-    const Settings& shared = *tasks.front().settings;
-    const std::size_t least_pairs = PairedTest::pairs_to_settle(shared.alpha / static_cast<double>(rows));
-
-    Budget budget{.runs = 0, .seconds = default_seconds(tasks)};
-    for (const Task& task : tasks) {
-        const std::size_t warmups = task.settings->sampling.warmups;
-        const std::size_t alone = warmups + shared.samples.value_or(least_samples);
-        const std::size_t paired = task.sides.size() > 1 ? 2 * (warmups + least_pairs) : 0;
-        budget.runs += (defaults::runs_for_each_benchmark + (paired > 0 ? 0 : warmups)) * task.plan.size();
-        budget.least_runs += std::max(paired, alone) * task.plan.size();
-    }
-    return budget;
-}
 
 class JobRun {
 public:

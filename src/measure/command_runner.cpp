@@ -31,10 +31,14 @@ double value_of(const std::optional<std::string>& found, const Pattern& pattern,
     }
     const auto value = parse_number(*found);
     if (!value || *value < 0) {
-        fail(fmt::format(
-                 "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more",
-                 name, shorten(printable(*found), 40), pattern.text()),
-             outcome);
+        fail(
+            fmt::format(
+                "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more{}",
+                name, shorten(printable(*found), 40), pattern.text(),
+                found->find(',') == std::string::npos ? ""
+                                                      : "; try --run-env LC_ALL=C, or if the comma parts two "
+                                                        "numbers, put it in the pattern beside the group"),
+            outcome);
     }
     return *value;
 }

@@ -110,7 +110,7 @@ bool Comparison::Entry::run_alone(Sampler& sampler) {
 
 // Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
 // come, the quick ones would come first, and an early stop would favour them.
-bool Comparison::run_round_at_once(Sampler& sampler, Progress& progress) {
+bool Comparison::run_round_on_seats(Sampler& sampler, Progress& progress) {
     struct Errand {
         std::size_t place;
         std::optional<std::pair<Reading, Reading>> readings;
@@ -150,7 +150,7 @@ bool Comparison::run_round_at_once(Sampler& sampler, Progress& progress) {
 }
 
 bool Comparison::run_round(Sampler& sampler, Progress& progress) {
-    if (sampler.seats() > 1) return run_round_at_once(sampler, progress);
+    if (sampler.seats() > 1) return run_round_on_seats(sampler, progress);
     const auto pair = [&](std::size_t place) {
         Benchmark& benchmark = *entries_[place].benchmark;
         return sampler.pair(benchmark.a, benchmark.b);

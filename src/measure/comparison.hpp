@@ -68,7 +68,7 @@ private:
     };
 
     bool give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress);
-    bool run_round_at_once(Sampler& sampler, Progress& progress);
+    bool run_round_on_seats(Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;
 
     std::vector<Entry> entries_;

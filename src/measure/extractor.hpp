@@ -20,7 +20,8 @@ public:
 
     void add(std::string_view bytes);
 
-    // The first group of the last match. The output has ended.
+    // The first group of the last match. The output has ended. A number that the match cuts at a comma is
+    // given whole.
     std::optional<std::string> finish();
 
 private:

@@ -159,7 +159,7 @@ std::vector<std::string> noise_advice(const Machine& machine, double load) {
             "numbers.");
     if (fact("address_randomisation") == "off")
         advice.emplace_back(
-            "Without address randomisation one memory layout decides every run: sudo sysctl "
+            "Without address randomisation one layout of code and heap decides every run: sudo sysctl "
             "kernel.randomize_va_space=2");
     return advice;
 }

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "process/lock.hpp"
-#include "results/errors.hpp"
+#include "store/cache.hpp"
 #include "store/folders.hpp"
 
 namespace regress {
@@ -15,13 +15,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view job_prefix = "job-";
-
-[[noreturn]] void reject_cache(const fs::path& folder, std::string_view reason) {
-    if (is_disk_full(folder)) throw DiskFull(folder);
-    throw UsageError(
-        fmt::format("{}: cannot make a folder for checkouts: {}; set XDG_CACHE_HOME to a writable folder",
-                    folder.string(), reason));
-}
 
 }  // namespace
 

@@ -140,8 +140,7 @@ std::string cost_of(const Report& report) {
     const Machine& machine = report.provenance.machine;
     const std::string criteria =
         report.alpha > 0 ? fmt::format("; {}, alpha {:g}", thresholds_of(report), report.alpha) : "";
-    if (report.is_suite && report.runs == 0 && report.builds == 0)
-        return "From stored results" + criteria + ".";
+    if (report.is_from_files()) return "From stored results" + criteria + ".";
     std::string cost = count_of(report.runs, "run");
     if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
     if (machine.cores > 0)

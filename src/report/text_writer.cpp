@@ -55,9 +55,7 @@ std::string rows_text(const std::vector<Row>& rows, const TextStyle& style) {
 std::string footer(const Report& report, const TextStyle& style) {
     return (report.rows.size() > 1 ? style.line(tally_of(report.rows)) : "") +
            style.lines(remarks_on(report)) + style.line(cost_of(report)) +
-           (report.is_suite && report.runs == 0 && report.builds == 0
-                ? ""
-                : style.command("Repeat: ", report.provenance.command));
+           (report.is_from_files() ? "" : style.command("Repeat: ", report.provenance.command));
 }
 
 }  // namespace

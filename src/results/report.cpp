@@ -40,14 +40,19 @@ std::string platform_of(const Machine& machine, const Params& device_models) {
     return platform;
 }
 
+void Report::add_note(const std::string& note) {
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+}
+
+bool any_has_vanished(const std::vector<Row>& rows) {
+    return std::ranges::any_of(
+        rows, [](const Row& row) { return row.verdict == Verdict::removed && row.waiver.empty(); });
+}
+
 std::optional<Verdict> verdict_of(const Report& report) {
     const std::optional<Verdict> verdict = overall_verdict(report.rows);
-    const auto has_vanished = [](const Row& row) {
-        return row.verdict == Verdict::removed && row.waiver.empty();
-    };
-    if (report.is_gate && verdict != Verdict::regressed && std::ranges::any_of(report.rows, has_vanished))
-        return Verdict::failed;
-    return verdict;
+    return report.is_gate && verdict != Verdict::regressed && any_has_vanished(report.rows) ? Verdict::failed
+                                                                                            : verdict;
 }
 
 bool passes(const Report& report) {

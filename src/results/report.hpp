@@ -68,7 +68,14 @@ struct Report {
     double seconds = 0;      // spent measuring
     bool is_gate = false;    // of `regress ci`, where a benchmark that has vanished counts as failed
     bool is_strict = false;  // an inconclusive verdict is not good enough
+
+    // Unless it has that one already.
+    void add_note(const std::string& note);
+    [[nodiscard]] bool is_from_files() const { return is_suite && runs == 0 && builds == 0; }
 };
+
+// Whether a benchmark is gone, and that is not waived.
+bool any_has_vanished(const std::vector<Row>& rows);
 
 std::optional<Verdict> verdict_of(const Report& report);
 

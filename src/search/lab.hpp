@@ -34,6 +34,13 @@ struct Stop {
 // Points in order. The changes between neighbours add up to the change between the ends.
 using Line = std::vector<Stop>;
 
+// The points 0 to `last`.
+inline Line numbered_line(Point last) {
+    Line line{{0, 0, 0}};
+    while (line.size() <= last) line.push_back({line.size()});
+    return line;
+}
+
 // The user rules out an excluded point, so it says nothing of its neighbours.
 enum class Standing : std::uint8_t { unbuilt, built, unusable, excluded };
 

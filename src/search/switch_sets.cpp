@@ -32,9 +32,7 @@ auto if_usable(Probe probe, Lab& lab, Judge judge) -> std::optional<decltype(jud
 }  // namespace
 
 Line SwitchSets::line() const {
-    Line line{{0, 0, 0}};
-    while (line.size() <= switches_) line.push_back({line.size()});
-    return line;
+    return numbered_line(switches_);
 }
 
 Set SwitchSets::set_of(Point point) const {

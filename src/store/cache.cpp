@@ -48,6 +48,13 @@ fs::path cache_folder() {
     throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
 }
 
+void reject_cache(const fs::path& folder, std::string_view reason) {
+    if (is_disk_full(folder)) throw DiskFull(folder);
+    throw UsageError(
+        fmt::format("{}: cannot write to the cache ({}); set XDG_CACHE_HOME to a writable folder",
+                    folder.string(), reason));
+}
+
 std::string_view name_of(Shelf shelf) {
     constexpr std::array names{"builds", "checkouts", "journals"};
     return names.at(static_cast<std::size_t>(shelf));
@@ -144,9 +151,11 @@ Removal Cache::remove(const std::function<bool(const Shelved&)>& is_unwanted) co
             ++removal.in_use;
             continue;
         }
+        std::error_code refused;
+        fs::remove(entry.folder / record_name, refused);
+        if (refused) reject_cache(folder_, refused.message());
         ++removal.entries;
         removal.bytes += entry.record ? entry.record->bytes : 0;
-        fs::remove(entry.folder / record_name, gone);
         remove_tree(entry.folder);
     }
     return removal;

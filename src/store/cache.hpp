@@ -17,6 +17,9 @@ namespace regress {
 // $XDG_CACHE_HOME/regress, or ~/.cache/regress.
 std::filesystem::path cache_folder();
 
+// For a cache that cannot be written to: throws DiskFull or a UsageError.
+[[noreturn]] void reject_cache(const std::filesystem::path& folder, std::string_view reason);
+
 enum class Shelf : std::uint8_t { builds, checkouts, journals };
 
 std::string_view name_of(Shelf shelf);

@@ -55,7 +55,17 @@ std::int64_t Database::integer(const std::string& sql, const std::vector<Value>&
 void Database::check(int result) const {
     if (result == SQLITE_OK || result == SQLITE_DONE || result == SQLITE_ROW) return;
     if (result == SQLITE_FULL || is_disk_full(file_.parent_path())) throw DiskFull(file_);
-    throw UsageError(fmt::format("{}: {}; {}", file_.string(), sqlite3_errmsg(connection_.get()), advice_));
+    reject(sqlite3_errmsg(connection_.get()));
+}
+
+void Database::reject(std::string_view problem) const {
+    throw UsageError(fmt::format("{}: {}; {}", file_.string(), problem, advice_));
+}
+
+void Database::require_whole() {
+    query("PRAGMA integrity_check(1)", [&](const Row& row) {
+        if (row.text(0) != "ok") reject("it is damaged");
+    });
 }
 
 void Database::execute(const std::string& sql, const std::vector<Value>& values,

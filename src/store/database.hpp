@@ -44,6 +44,10 @@ public:
     void run(const std::string& sql, const std::vector<Value>& values = {});
     void query(const std::string& sql, const std::function<void(const Row&)>& take);
 
+    // SQLite notices damage only in the pages that it reads, and not all of that.
+    void require_whole();
+    [[noreturn]] void reject(std::string_view problem) const;
+
     // All of the work is stored, or none.
     void transaction(const std::function<void()>& work);
 

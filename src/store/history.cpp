@@ -100,6 +100,7 @@ std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
 
 std::vector<HistorySeries> HistoryFile::read() {
     if (!is_set_up()) return {};
+    database_.require_whole();
     std::map<std::int64_t, HistorySeries> by_number;
     // Points first: a series that is added meanwhile then only lacks its points.
     database_.query(

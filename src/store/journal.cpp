@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "results/errors.hpp"
 
@@ -36,6 +37,7 @@ Journal::Journal(const std::filesystem::path& file) : database_(file, journal_ad
             "{}: this journal has format version {}, and this regress knows only {}; upgrade regress, or {}",
             file.string(), version, format_version, journal_advice));
     }
+    database_.require_whole();
     // A killed process loses nothing this way, and a power cut only the last pairs.
     database_.run("PRAGMA synchronous = NORMAL");
     database_.run("PRAGMA journal_mode = WAL");
@@ -98,6 +100,8 @@ void Journal::load_pairs() {
     };
     database_.query(
         "SELECT pair, side, is_counter, name, value FROM readings", [&](const Database::Row& row) {
+            if (row.integer(2) == 0 && !(std::isfinite(row.real(4)) && row.real(4) >= 0))
+                database_.reject("it is damaged");
             (row.integer(2) != 0 ? run_in(row).counters : run_in(row).values)[row.text(3)] = row.real(4);
         });
     database_.query("SELECT pair, side, name, error FROM gaps",

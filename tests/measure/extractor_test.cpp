@@ -31,3 +31,16 @@ TEST_CASE("patterns match by line and empty matches do not count") {
     CHECK(optional.finish() == "7");
     CHECK_THROWS_WITH(Pattern("(", "--extract"), has("--extract: '('"));
 }
+
+TEST_CASE("a number is not cut at its comma unless the pattern says so") {
+    const auto found = [](const std::string& pattern, std::string_view output) {
+        Extractor extractor(Pattern(pattern, "--extract"));
+        extractor.add(output);
+        return extractor.finish().value_or("");
+    };
+    CHECK(found("([0-9.]+) ms", "12,75 ms") == "12,75");
+    CHECK(found("took ([0-9.]+)", "took 12,75 ms") == "12,75");
+    CHECK(found("took ([0-9.]+)", "took 12, then") == "12");
+    CHECK(found("^([0-9]+),", "12,75") == "12");
+    CHECK(found(",([0-9]+)$", "12,75") == "75");
+}

@@ -1,10 +1,6 @@
-// Google Benchmark's console table and its CSV.
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <cmath>
 
-#include "formats/csv_table.hpp"
 #include "formats/google_rows.hpp"
 #include "formats/readers.hpp"
 #include "text/regex.hpp"
@@ -12,12 +8,6 @@
 
 namespace regress {
 namespace {
-
-void add_named_rows(std::vector<GoogleRow> rows, Suite& suite) {
-    find_aggregates(rows);
-    GoogleRows adder(suite);
-    for (const GoogleRow& row : rows) adder.add(row);
-}
 
 // Such as 1.5k, 3.2Gi/s or 12m. Older versions wrote powers of 1024 without the i, and only for bytes.
 void add_shown_counter(GoogleRow& row, std::string_view name, const Regex::Groups& shown,
@@ -67,54 +57,6 @@ GoogleRow console_row(std::string_view name, const Regex::Groups& found, const S
     return row;
 }
 
-// A spreadsheet may have changed their order and their spelling.
-struct GoogleColumns {
-    explicit GoogleColumns(const CsvRow& row) : written(&row) {
-        for (const CsvCell& cell : row) {
-            std::string& title = titles.emplace_back(cell.text);
-            for (char& letter : title)
-                letter =
-                    letter == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        }
-    }
-
-    [[nodiscard]] std::size_t place_of(std::string_view title) const {
-        return std::ranges::find(titles, title) - titles.begin();
-    }
-    [[nodiscard]] bool has(std::string_view title) const { return place_of(title) < titles.size(); }
-    [[nodiscard]] std::string text(const CsvRow& row, std::string_view title) const {
-        return has(title) ? row[place_of(title)].text : "";
-    }
-
-    [[nodiscard]] GoogleRow read(const CsvRow& record, const CsvNumbers& numbers) const {
-        GoogleRow row{.name = text(record, "name"), .label = text(record, "label")};
-        if (text(record, "error_occurred") == "true" || text(record, "error_occurred") == "TRUE")
-            row.error =
-                text(record, "error_message").empty() ? "no reason given" : text(record, "error_message");
-        if (!row.error.empty() || text(record, "real_time").empty()) return row;
-        for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
-            row.cells.push_back(
-                {metric, numbers.value_of(record[place_of(title)]), text(record, "time_unit")});
-        constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
-                                                              "label"};
-        for (std::size_t at = 0; at < titles.size(); ++at) {
-            const auto value = std::ranges::count(no_counters, titles[at]) == 0
-                                   ? numbers.find_value(record[at])
-                                   : std::nullopt;
-            if (value) row.add_counter((*written)[at].text, *value);
-        }
-        return row;
-    }
-
-    const CsvRow* written;
-    std::vector<std::string> titles;
-};
-
-void read_google_context(std::string_view text, Suite& suite) {
-    static const Regex processor(R"(Run on \((\d+) X)");
-    if (const Regex::Groups found = processor.find(text); !found.empty()) suite.machine["cores"] = found[1];
-}
-
 }  // namespace
 
 void read_google_console(const SourceText& source, Suite& suite) {
@@ -152,30 +94,6 @@ void read_google_console(const SourceText& source, Suite& suite) {
     if (start_of(last, text) >= from && cut_result.is_in(last)) source.reject_line(last);
     add_named_rows(std::move(rows), suite);
     read_google_context(text, suite);
-}
-
-void read_google_csv(const SourceText& source, Suite& suite) {
-    static const Regex header(
-        R"((?i)^[^\n{]*?(?:([,;\t])[ "]*real[_ ]time[ "]*(?:[,;\t]|$)|\breal[_ ]time[ "]*([,;\t])))");
-    const Regex::Groups found = header.find(source.text());
-    if (found.empty()) return;
-    const CsvTable table(source, start_of(found[0], source.text()), found[found[1].empty() ? 2 : 1].front());
-    const GoogleColumns columns(table.rows().front());
-    if (!columns.has("name") || !columns.has("cpu_time")) return;
-    std::vector<const CsvRow*> records;
-    for (const CsvRow& row : table.rows()) {
-        const bool is_short = row.size() < columns.titles.size();
-        if (is_short && row.front().written.starts_with('"')) source.reject_line(row.front().written);
-        // Other short rows are lines of a log.
-        if (!is_short && columns.text(row, "real_time") != columns.text(table.rows().front(), "real_time"))
-            records.push_back(&row);
-    }
-    const CsvNumbers numbers(table, records, {columns.place_of("real_time"), columns.place_of("cpu_time")});
-    std::vector<GoogleRow> rows(records.size());
-    std::ranges::transform(records, rows.begin(),
-                           [&](const CsvRow* record) { return columns.read(*record, numbers); });
-    add_named_rows(std::move(rows), suite);
-    read_google_context(source.text(), suite);
 }
 
 }  // namespace regress

@@ -1,6 +1,6 @@
 """Runs the steps of the jobs in configs/ci on clones like those that the services make.
 
-usage: examples_test.py REGRESS
+usage: jobs_test.py REGRESS
 """
 import os
 import shutil

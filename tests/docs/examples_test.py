@@ -1,0 +1,87 @@
+"""Runs the examples of the README and the manual in a made-up project, and checks the links.
+
+usage: examples_test.py REGRESS
+"""
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+REGRESS = Path(sys.argv.pop(1)).resolve()
+PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+
+# Building and installing have tests of their own, and so have the completions.
+ELSEWHERE = re.compile(r"scripts/|cmake |sudo |tar |bench/|build-gpu-check/|source |regress manual \|")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+class Manual(unittest.TestCase):
+    def setUp(self):
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.variables = {"HOME": str(self.home), "REGRESS": str(REGRESS), "SOURCE": str(SOURCE),
+                          "PATH": f"{self.home}/bin:/usr/bin:{os.environ['PATH']}", "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def run_in(self, folder, *words):
+        ran = subprocess.run(words, cwd=folder, env=self.variables, capture_output=True, text=True)
+        self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
+        return ran.stdout
+
+    def test_commands(self):
+        self.run_in(self.home, Path(__file__).with_name("make-project"))
+        has_torch = subprocess.run(["/usr/bin/python3", "-c", "import torchvision"], capture_output=True).returncode == 0
+        examples = [(page, block) for page in PAGES for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
+        self.assertGreater(len(examples), 30)
+        for number, (page, block) in enumerate(examples):
+            if page.name == "pytorch.md" and not has_torch:
+                continue
+            with self.subTest(page=page.name, block=block):
+                folder = shutil.copytree(self.home / "project", self.home / f"copy-{number}", symlinks=True)
+                if "regress init" in block:
+                    (folder / "regress.toml").unlink()
+                self.run_in(folder / "configs/pytorch" if page.name == "pytorch.md" else folder, "bash", "-ec", block)
+
+    def test_configs(self):
+        for page in PAGES:
+            for block in blocks(page, "toml"):
+                with self.subTest(page=page.name, block=block):
+                    (self.home / "example.toml").write_text(block)
+                    self.run_in(self.home, REGRESS, "history", "-c", "example.toml")
+
+    def test_the_new_family_compiles(self):
+        for block in blocks(SOURCE / "docs/extending.md", "cpp"):
+            file = self.home / block.split("\n")[0].removeprefix("// ")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(block)
+        kernels = (SOURCE / "kernels/list.hpp").read_text().replace("std::tuple<", "std::tuple<Square, ")
+        (self.home / "kernels/list.hpp").write_text(kernels.replace("\n", '\n#include "kernels/square.hpp"\n', 1))
+        self.run_in(self.home, os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-I.", f"-I{SOURCE}",
+                    f"-I{SOURCE}/src", "variants/square/family.cpp")
+
+    def test_the_reference_is_the_programs_own(self):
+        self.assertEqual((SOURCE / "docs/commands.md").read_text(),
+                         self.run_in(self.home, REGRESS, "manual", "--format", "markdown"),
+                         "run: build/regress manual --format markdown > docs/commands.md")
+
+    def test_links(self):
+        for page in PAGES:
+            for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / file if file else page
+                self.assertTrue(target.exists() and (not anchor or anchor in anchors_in(target)), (page, file, anchor))
+        for page in PAGES[1:]:
+            self.assertRegex("".join(each.read_text() for each in (PAGES[0], SOURCE / "docs/variants.md")), page.name)
+
+
+unittest.main(verbosity=2)
