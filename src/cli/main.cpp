@@ -31,13 +31,13 @@ int dispatch(const std::vector<std::string>& words) {
         print_result(answer_probe(words.back()));
         return exit_code::fine;
     }
+    catch_signals();
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
     if (request.command == nullptr) {
         print_result(request.answer);
         return exit_code::fine;
     }
-    catch_signals();
     return request.command->execute(request.arguments);
 }
 

@@ -226,7 +226,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
 
 std::string with_output(std::string_view summary, const Outcome& outcome) {
     if (outcome.last_lines.empty()) return std::string(summary);
-    std::string quoted = indent(outcome.last_lines, "  | ");
+    // An exception's message would end at a NUL.
+    std::string quoted = indent(join(split(outcome.last_lines, '\0'), "\\x00"), "  | ");
     quoted.pop_back();
     return fmt::format("{}\n{}", summary, quoted);
 }

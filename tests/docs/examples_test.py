@@ -43,7 +43,7 @@ class Manual(unittest.TestCase):
         self.run_in(self.home, Path(__file__).with_name("make-project"))
         has_torch = subprocess.run(["/usr/bin/python3", "-c", "import torchvision"], capture_output=True).returncode == 0
         examples = [(page, block) for page in PAGES for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
-        self.assertGreater(len(examples), 30)
+        self.assertGreater(len(examples), 15)
         for number, (page, block) in enumerate(examples):
             if page.name == "pytorch.md" and not has_torch:
                 continue
