@@ -53,9 +53,9 @@ void Reported::add(std::string_view metric, double value, std::string_view unit)
         std::ranges::find_if(columns, [&](const Column& each) { return each.metric.name == metric; });
     if (column == columns.end()) {
         if (columns.size() == most_columns) return;
-        column = columns.insert(
-            column,
-            {{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit), better_for(unit)}});
+        const Metric added{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit),
+                           better_for(unit)};
+        column = columns.insert(column, Column{added});
     }
     const std::optional<double> factor = conversion(unit, column->metric.unit);
     if (!factor) {

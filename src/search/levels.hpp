@@ -13,6 +13,7 @@ struct Observation {
     Probe probe;
     double log_ratio = 0;
     double noise = 0;    // as it was known before this pair
+    double oddness = 0;  // of its runs, among those before it
     double scatter = 0;  // of the pairs before and after it
 };
 

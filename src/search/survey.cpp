@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "stats/log_ratio.hpp"
@@ -64,11 +65,25 @@ double Survey::noise() const {
     return std::max(noise, least_noise_);
 }
 
+// How far both runs together lie from the undisturbed ones of late. A stall shows there, whichever side it
+// hit.
+double Survey::oddness_of(const Pair& pair) {
+    constexpr std::size_t window = 8;
+    if (least_noise_ > 0) return 0;  // the stalls are what is looked for
+    if (heights_.size() == window) heights_.erase(heights_.begin());
+    heights_.push_back(std::log(std::max(pair.a * pair.b, std::numeric_limits<double>::min())) / 2);
+    // Stalls raise a time and lower a rate.
+    const double calm = quantile(heights_, mean(heights_) >= median(heights_) ? 0.25 : 0.75);
+    return std::min(std::abs(heights_.back() - calm), log_ratio_limit);
+}
+
 void Survey::record(Probe probe, const Pair& pair) {
     Record& own = records_.try_emplace(probe, Record{Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = handicap_.corrected(seen, pair.order);
-    observations_.push_back({probe, value, noise()});
+    const double oddness = oddness_of(pair);
+    observations_.push_back(
+        {probe, value, std::max(least_noise_, std::hypot(0.6 * noise(), oddness / 2)), oddness});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
     if (!own.values.empty()) {
         const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;
@@ -83,7 +98,8 @@ void Survey::record(Probe probe, const Pair& pair) {
         const double scatter = core_of(std::span(scatter_).last(std::min(scatter_.size(), scatter_window)));
         const std::size_t recent =
             scatter_.size() < scatter_window ? observations_.size() : scatter_window / 2;
-        for (Observation& each : std::span(observations_).last(recent)) each.scatter = scatter;
+        for (Observation& each : std::span(observations_).last(recent))
+            each.scatter = std::hypot(scatter, 2 * each.oddness);
     }
     own.values.push_back(pair);
     own.log_ratios.push_back(value);

@@ -66,6 +66,7 @@ private:
     };
 
     [[nodiscard]] double noise() const;
+    double oddness_of(const Pair& pair);
     void record(Probe probe, const Pair& pair);
     [[nodiscard]] const Levels& levels() const;
     [[nodiscard]] double odds_of_change(Estimate estimate) const;
@@ -83,6 +84,7 @@ private:
     std::map<Probe, Record> records_;
     std::vector<Observation> observations_;
     std::vector<double> scatter_;  // how far each pair lay from the one before it, of the same probe
+    std::vector<double> heights_;  // the mean logs of the latest pairs
     mutable std::optional<Levels> levels_;
     bool trusts_twins_ = true;
 };

@@ -9,7 +9,7 @@
 namespace regress {
 namespace {
 
-constexpr std::size_t window = 20;
+constexpr std::size_t remembered_runs = 20;
 
 struct Guess {
     double weight;
@@ -47,7 +47,7 @@ std::span<const RunBets::Seen> RunBets::latest(std::size_t count) const {
 double RunBets::next_width() const {
     constexpr std::size_t nearby = 6;
     constexpr double guess_counts_as = 20;
-    const std::span recent = latest(window);
+    const std::span recent = latest(remembered_runs);
     std::vector<double> distances;
     for (std::size_t i = 0; i < recent.size(); ++i) {
         for (std::size_t j = i - std::min(i, nearby); j < i; ++j) {
@@ -63,7 +63,7 @@ double RunBets::next_width() const {
 RunBets::Kernel RunBets::typical_run(double width) const {
     Kernel typical{.width = 1.5 * width, .weight = runs_.empty() ? 0.0 : 7.0};
     double total = 0;
-    for (const Seen& run : latest(window)) {
+    for (const Seen& run : latest(remembered_runs)) {
         const double weight = std::pow(1 + std::pow(run.oddness / (2 * width), 2), -2);
         total = 0.8 * total + weight;
         typical.log = std::lerp(typical.log, run.log, weight / total);
@@ -96,9 +96,9 @@ Purses RunBets::first_purses(bool towards_zero) const {
 std::vector<RunBets::Kernel> RunBets::forecast(const Toss& toss, std::size_t run) const {
     constexpr double weight_of_mate = 10;
     std::vector<Kernel> kernels{toss.typical};
-    kernels.reserve(window + 1);
+    kernels.reserve(remembered_runs + 1);
     double recency = 1;
-    for (std::size_t lag = 1; lag <= std::min(run, window); ++lag) {
+    for (std::size_t lag = 1; lag <= std::min(run, remembered_runs); ++lag) {
         const Seen& before = runs_[run - lag];
         const bool is_mate = run - lag >= toss.first;
         const double weight = (recency + 0.15) * (lag % 2 == 0 ? 2 : 1);
