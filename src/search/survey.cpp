@@ -46,6 +46,9 @@ Survey::Survey(Lab& lab, const Ends& ends, double threshold, std::uint64_t seed)
         size_ = least_noise_ / 2;
         least_size_ = std::max(least_size_, size_ / 2);
     }
+    Dither clock(0);
+    for (const Pair& pair : ends.pairs) clock.log_ratio_of(pair.a, pair.b);
+    if (clock.tick() > 0) relative_tick_ = clock.tick() / std::max(ends.pairs.front().a, clock.tick());
     noise_ = NoiseScale(size_);
     handicap_ = Handicap(least_size_);
     for (const Pair& pair : ends.pairs) record(ends_, pair);
@@ -69,7 +72,6 @@ double Survey::noise() const {
 // hit.
 double Survey::oddness_of(const Pair& pair) {
     constexpr std::size_t window = 8;
-    if (least_noise_ > 0) return 0;  // the stalls are what is looked for
     if (heights_.size() == window) heights_.erase(heights_.begin());
     heights_.push_back(std::log(std::max(pair.a * pair.b, std::numeric_limits<double>::min())) / 2);
     // Stalls raise a time and lower a rate.
@@ -81,9 +83,12 @@ void Survey::record(Probe probe, const Pair& pair) {
     Record& own = records_.try_emplace(probe, Record{Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = handicap_.corrected(seen, pair.order);
-    const double oddness = oddness_of(pair);
+    // Where the change lies in the stalls, or in a coarse clock's ticks, the odd pairs are the ones that
+    // tell.
+    const bool trusts_calm = least_noise_ == 0 && relative_tick_ < size_ / 4;
+    const double oddness = trusts_calm ? oddness_of(pair) : 0;
     observations_.push_back(
-        {probe, value, std::max(least_noise_, std::hypot(0.6 * noise(), oddness / 2)), oddness});
+        {probe, value, trusts_calm ? std::hypot(0.6 * noise(), oddness / 2) : noise(), oddness});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
     if (!own.values.empty()) {
         const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;

@@ -78,6 +78,7 @@ private:
     double size_ = 0;
     double least_size_ = 0;
     double least_noise_ = 0;
+    double relative_tick_ = 0;
     Random random_;
     NoiseScale noise_{0};
     Handicap handicap_{0};

@@ -178,7 +178,8 @@ TEST_CASE("a range that cannot be searched is refused with the next step") {
         {"regress bisect --good old --skip nobody", "--skip: unknown revision"},
         {"cd ~/shallow; regress bisect --good old", "git fetch --unshallow"},
         {"cd ~/shallow; regress bisect --good HEAD~2", "git fetch --unshallow"},
-        {"cd ~/long; regress bisect --good HEAD", "SHA-256"},
+        // libgit2 1.5 leaks a pattern of its own there.
+        {"cd ~/long; ASAN_OPTIONS=detect_leaks=0 regress bisect --good HEAD", "SHA-256"},
     }));
     const Ran ran = box.run(words + " --run true");
     CHECK(ran.status == 2);

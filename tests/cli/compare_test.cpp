@@ -84,7 +84,7 @@ TEST_CASE("peak memory is that of each child alone") {
         "--run 'dd if=/dev/zero of=/dev/null bs=64M count=1'");
     constexpr double mebibyte = 1 << 20;
     CHECK(ran.number("/results/0/b/median") > 64 * mebibyte);
-    CHECK(ran.number("/results/0/a/p90") < 32 * mebibyte);
+    CHECK(ran.number("/results/0/a/p90") < (is_sanitized ? 64 : 32) * mebibyte);
     CHECK(ran.text("/results/1/metric") == "cpu");
 }
 

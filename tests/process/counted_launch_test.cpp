@@ -47,11 +47,11 @@ TEST_CASE("instructions grow with the work, also behind a shell and beside other
     CHECK(ran.text("/results/0/metric") == "instructions");
     CHECK(value(2) - value(0) > 1e6);
     CHECK(value(4) - value(2) == Approx(value(2) - value(0)).epsilon(0.02));
-    CHECK(value(1) < 30e6);  // valgrind alone takes more
+    if (!is_sanitized) CHECK(value(1) < 30e6);  // valgrind alone takes more
 }
 
 TEST_CASE("a variant's instructions are those of one call") {
-    if (!can_count()) return;
+    if (is_sanitized || !can_count()) return;
     const Sandbox box;
     const auto instructions = [&](const std::string& variant) {
         return box

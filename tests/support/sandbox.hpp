@@ -7,6 +7,13 @@
 
 namespace regress {
 
+// Such a regress is larger, and cannot run under valgrind.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 struct Ran {
     int status = 0;
     std::string out;
