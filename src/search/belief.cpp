@@ -11,7 +11,7 @@ namespace {
 // and an outlier's say is bounded.
 double misfit(double residual, double noise) {
     constexpr double knee = 0.7;
-    constexpr double slope = 0.6;  // shallow, since real noise has far heavier tails
+    constexpr double slope = 0.5;  // shallow, since real noise has far heavier tails
     const double size = std::abs(residual) / (noise * knee);
     return slope * (size < 1 ? size * size / 2 : size - 0.5);
 }

@@ -88,7 +88,7 @@ void Survey::record(Probe probe, const Pair& pair) {
     const bool trusts_calm = least_noise_ == 0 && relative_tick_ < size_ / 4;
     const double oddness = trusts_calm ? oddness_of(pair) : 0;
     observations_.push_back(
-        {probe, value, trusts_calm ? std::hypot(0.6 * noise(), oddness / 2) : noise(), oddness});
+        {probe, value, trusts_calm ? std::hypot(0.5 * noise(), 0.4 * oddness) : noise(), oddness});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
     if (!own.values.empty()) {
         const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;

@@ -91,12 +91,12 @@ TEST_CASE("bisect follows each benchmark of a suite to its own culprit") {
 }
 
 TEST_CASE("each harness is asked for its benchmarks in its own way") {
-    using Words = std::vector<std::string>;
-    CHECK(filter_arguments("gbench", {"a/1", "b<c*>"}) == Words{R"(--benchmark_filter=^a/1$|^b<c\*>$)"});
+    using Added = std::vector<std::string>;
+    CHECK(filter_arguments("gbench", {"a/1", "b<c*>"}) == Added{R"(--benchmark_filter=^a/1$|^b<c\*>$)"});
     CHECK(filter_arguments("go", {"BenchmarkA/x.y-8"}) ==
-          Words{R"(-test.bench=^BenchmarkA$/^x\.y(-[0-9]+)?$)"});
-    CHECK(filter_arguments("catch2", {"a, b", "c"}) == Words{R"(a\, b,c)"});
-    CHECK(filter_arguments("pytest", {"test_a[1-x]", "test_b[x y]"}) == Words{"-k", "test_a[1-x] or test_b"});
+          Added{R"(-test.bench=^BenchmarkA$/^x\.y(-[0-9]+)?$)"});
+    CHECK(filter_arguments("catch2", {"a, b", "c"}) == Added{R"(a\, b,c)"});
+    CHECK(filter_arguments("pytest", {"test_a[1-x]", "test_b[x y]"}) == Added{"-k", "test_a[1-x] or test_b"});
     CHECK(filter_arguments("jmh", {"a"}).empty());
     CHECK(filter_arguments("gbench", {std::string(100'000, 'a')}).empty());
 }

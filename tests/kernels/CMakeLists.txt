@@ -26,7 +26,9 @@ add_executable(kernel-tests emulated_back_end.cpp emulated_runtime.cpp ${kernel_
 target_include_directories(kernel-tests PRIVATE ${PROJECT_BINARY_DIR}/variants)
 target_link_libraries(kernel-tests PRIVATE kernel_test_cases Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(kernel-tests fake-nvml)
-if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fsanitize=address,undefined REGRESS_HAS_SANITIZERS)  # clang's are a package apart
+if(REGRESS_HAS_SANITIZERS AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_compile_options(kernel-tests PRIVATE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(kernel-tests PRIVATE -fsanitize=address,undefined)
 endif()
