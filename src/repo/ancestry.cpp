@@ -32,6 +32,18 @@ git_oid oid_from(const Id& id) {
     return oid;
 }
 
+// From 1.7 on, libgit2's own list hides the parents that a shallow clone lacks.
+std::vector<Id> parents_in(std::string_view header) {
+    constexpr std::string_view mark = "\nparent ";
+    constexpr std::size_t digits = 2 * Id().size();
+    std::vector<Id> parents;
+    header.remove_prefix(std::min(header.find('\n'), header.size()));
+    for (; header.starts_with(mark) && header.size() > mark.size() + digits;
+         header.remove_prefix(mark.size() + digits))
+        parents.push_back(id_from(libgit2::oid_of(std::string(header.substr(mark.size(), digits)))));
+    return parents;
+}
+
 struct Walked {
     std::vector<Id> parents;
     std::int64_t time = 0;
@@ -75,8 +87,7 @@ private:
         if (!found) return nullptr;
         Walked& commit = commits_[id];
         commit.time = git_commit_time(found.get());
-        for (unsigned i = 0; i < git_commit_parentcount(found.get()); ++i)
-            commit.parents.push_back(id_from(*git_commit_parent_id(found.get(), i)));
+        commit.parents = parents_in(git_commit_raw_header(found.get()));
         return &commit;
     }
 

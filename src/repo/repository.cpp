@@ -32,7 +32,8 @@ Commit describe(git_commit* commit) {
 
 std::string_view advice_on(const std::string& reason) {
     const auto says = [&](const char* word) { return reason.find(word) != std::string::npos; };
-    if (says("objectformat")) return "SHA-256 repositories cannot be read, so work in a SHA-1 copy";
+    if (says("objectformat") || says("object format"))
+        return "SHA-256 repositories cannot be read, so work in a SHA-1 copy";
     if (says("refstorage")) return "clone it with --ref-format=files";
     return says("not owned") ? "add it to git's safe.directory" : "try a fresh, ordinary clone";
 }

@@ -112,7 +112,7 @@ TEST_CASE("every option of a measuring command has a key") {
     }
     const Texts options = split(
         Sandbox().shell(
-            R"(for c in compare bisect run record ci; do regress $c --help; done | sed -n 's/^  \(-.,\)\?--\([a-z-]*\).*/\2/p')"),
+            R"(for c in compare bisect run record ci; do regress $c --help; done | sed -n 's/^ \{2,8\}\(-., *\)\?--\([a-z-]*\).*/\2/p')"),
         '\n');
     CHECK(options.size() > 150);
     for (const std::string& option : options) {

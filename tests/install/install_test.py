@@ -33,6 +33,9 @@ def output(*words, **options):
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+LIBGIT2 = Path(output("ldd", BUILD / "regress").split("libgit2", 1)[1].split()[2]).resolve()
+
+
 class Install(unittest.TestCase):
     def setUp(self):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="regress test-")))
@@ -60,6 +63,7 @@ class Install(unittest.TestCase):
             if f"regress-{device['name']}.so" in modules:
                 self.assertNotIn(".so", device["reason"] or "")
 
+    @unittest.skipIf(LIBGIT2.is_relative_to(SOURCE), "the libraries would be hidden with the source")
     def test_any_prefix(self):
         output("cmake", "--install", BUILD, "--prefix", self.home / "a prefix")
         self.check(self.home / "a prefix")
@@ -67,14 +71,11 @@ class Install(unittest.TestCase):
     def test_the_tarball_runs_anywhere_on_its_own_libraries(self):
         output("tar", "-xf", self.package("TGZ", "*.tar.gz"), cwd=self.home)
         prefix = next(self.home.glob("regress-*")).rename(self.home / "moved")
-        linked = [line.split()[2] for line in output("ldd", BUILD / "regress").splitlines() if "libgit2" in line]
-        self.check(prefix, linked)
+        self.check(prefix, [LIBGIT2])
 
-    @unittest.skipUnless("DEB" in (BUILD / "CPackConfig.cmake").read_text().split('CPACK_GENERATOR "')[1][:8],
-                         "scripts/deps --package installs what a .deb needs")
+    @unittest.skipUnless(LIBGIT2.is_relative_to("/usr/lib"), "libgit2 is not Debian's")
+    @unittest.skipUnless("TGZ;DEB" in (BUILD / "CPackConfig.cmake").read_text(), "dpkg-dev is not installed")
     def test_the_deb(self):
-        if "/usr/lib" not in os.path.realpath(output("ldd", BUILD / "regress").split("libgit2")[1].split()[2]):
-            self.skipTest("libgit2 is not Debian's")
         package = self.package("DEB", "*.deb")
         depends = output("dpkg-deb", "--field", package, "Depends")
         self.assertRegex(depends, "^git, .*libgit2")

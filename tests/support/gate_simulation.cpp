@@ -24,6 +24,7 @@ std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& rand
     const auto pair = [&](std::size_t place) {
         std::pair<Reading, Reading> readings;
         const bool b_first = random.coin();
+        (b_first ? readings.second : readings.first).ran_first = true;
         for (const bool is_b : {b_first, !b_first})
             (is_b ? readings.second : readings.first).values["time"] =
                 machines[place](is_b ? factors[place] : 1);
