@@ -35,7 +35,7 @@ def is_called_different(regress: Path, folder: Path, options: list[str]) -> bool
 def main() -> None:
     regress = Path(sys.argv[1]).resolve()
     trials = int(sys.argv[2]) if len(sys.argv) > 2 else 30
-    ways = {"fixed": ["--run-env", "REGRESS_PADDING="], "padded (the default)": []}
+    ways: dict[str, list[str]] = {"fixed": ["--run-env", "REGRESS_PADDING="], "padded (the default)": []}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "copy.c").write_text(PROGRAM)

@@ -2,6 +2,7 @@
 
 usage: examples_test.py REGRESS
 """
+import importlib.util
 import os
 import re
 import shutil
@@ -41,7 +42,7 @@ class Manual(unittest.TestCase):
 
     def test_commands(self):
         self.run_in(self.home, Path(__file__).with_name("make-project"))
-        has_torch = subprocess.run(["/usr/bin/python3", "-c", "import torchvision"], capture_output=True).returncode == 0
+        has_torch = importlib.util.find_spec("torchvision") is not None
         examples = [(page, block) for page in PAGES for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
         self.assertGreater(len(examples), 15)
         for number, (page, block) in enumerate(examples):

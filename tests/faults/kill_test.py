@@ -77,8 +77,8 @@ class Kills(ProjectTest):
 class Crowds(ProjectTest):
     def test_eight_jobs_at_once(self):
         before = self.fingerprint()
-        jobs = [["record", "v1"], ["record", "v1", "--platform", "other"], ["ci"], ["ci"], ["compare", "--rev", "start"],
-                ["bisect", "--good", "start"], ["bisect", "--good", "start"], ["cache", "clear"]]
+        jobs = [["record", "v1"], ["record", "v1", "--platform", "other"], ["compare", "--rev", "start"],
+                ["cache", "clear"], *2 * [["ci"], ["bisect", "--good", "start"]]]
         for words, job in [(words, self.start("regress", *words)) for words in jobs]:
             out, _ = self.finish(job, [0 if words[0] in ("record", "cache") else 1])
             if words[0] in ("ci", "bisect"):
