@@ -78,7 +78,8 @@ class Manual(unittest.TestCase):
 
     def test_links(self):
         for page in PAGES:
-            for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = "".join(page.read_text().split("```")[::2])
+            for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 target = page.parent / file if file else page
                 self.assertTrue(target.exists() and (not anchor or anchor in anchors_in(target)), (page, file, anchor))
         for page in PAGES[1:]:
