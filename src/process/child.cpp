@@ -62,7 +62,7 @@ struct Start {
 
 // posix_spawn first resets every signal, which costs a tenth of a short run. Our handlers are harmless there.
 [[gnu::noinline]] pid_t spawn(Start& start) {
-    const pid_t id = vfork();
+    const pid_t id = vfork();  // NOLINT(bugprone-unsafe-functions)
     if (id == 0) become(start);
     return id;
 }

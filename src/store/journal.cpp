@@ -100,7 +100,7 @@ void Journal::load_pairs() {
     };
     database_.query(
         "SELECT pair, side, is_counter, name, value FROM readings", [&](const Database::Row& row) {
-            if (row.integer(2) == 0 && !(std::isfinite(row.real(4)) && row.real(4) >= 0))
+            if (row.integer(2) == 0 && (!std::isfinite(row.real(4)) || row.real(4) < 0))
                 database_.reject("it is damaged");
             (row.integer(2) != 0 ? run_in(row).counters : run_in(row).values)[row.text(3)] = row.real(4);
         });
