@@ -257,7 +257,6 @@ std::optional<LoggedPair> Workshop::measure_once(Tried& a, Tried& b) {
             LoggedPair pair{logged(readings->first), logged(readings->second)};
             pair.order = order_of(readings->first, readings->second);
             for (const Gauge& gauge : gauges_) {
-                if (readings->first.node.empty()) break;
                 sampler.node_check().add(gauge, fmt::format(", {} against {}", b.side.name, a.side.name),
                                          readings->first, readings->second);
             }

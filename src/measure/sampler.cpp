@@ -47,42 +47,40 @@ void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& 
     });
 }
 
-std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender& b) {
-    std::optional<std::pair<Reading, Reading>> readings;
+void Sampler::when_warm(Contender& a, Contender& b, std::size_t runs,
+                        const std::function<void(const Placement&)>& take) {
     spread(1, [&](std::size_t) {
         const Descriptor turn = wait_for_turn_();
-        if (!promise(2 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return;
+        const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
+        if (!promise(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
         const Placement placement = place(a, b);
+        take(placement);
+        note_placement(placement, a, b);
+    });
+}
+
+std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender& b) {
+    std::optional<std::pair<Reading, Reading>> readings;
+    when_warm(a, b, 2, [&](const Placement& placement) {
         const bool b_first = random_.coin();
         readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
         readings->first.ran_first = true;
         if (b_first) std::swap(readings->first, readings->second);
-        note_placement(placement, a, b);
     });
     return readings;
 }
 
 std::optional<Reading> Sampler::single(Contender& side) {
     std::optional<Reading> reading;
-    spread(1, [&](std::size_t) {
-        const Descriptor turn = wait_for_turn_();
-        if (!promise(1 + warmups_due(side)) || !warm_up(side)) return;
-        const Placement placement = place(side, side);
-        reading = run(side, placement);
-        note_placement(placement, side, side);
-    });
+    when_warm(side, side, 1, [&](const Placement& placement) { reading = run(side, placement); });
     return reading;
 }
 
 std::optional<std::pair<Reading, bool>> Sampler::either(Contender& a, Contender& b) {
     std::optional<std::pair<Reading, bool>> drawn;
-    spread(1, [&](std::size_t) {
-        const Descriptor turn = wait_for_turn_();
-        if (!promise(1 + warmups_due(a) + warmups_due(b)) || !warm_up(a) || !warm_up(b)) return;
-        const Placement placement = place(a, b);
+    when_warm(a, b, 1, [&](const Placement& placement) {
         const bool is_b = random_.coin();
         drawn.emplace(run(is_b ? b : a, placement), is_b);
-        note_placement(placement, a, b);
     });
     return drawn;
 }
@@ -102,9 +100,18 @@ bool Sampler::promise(std::size_t runs) {
     return is_covered;
 }
 
-// Seats that work at the same time spend the same seconds.
-void Sampler::spend_since(double start) {
-    seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(promised_.size(), 1));
+// Failed work costs time too. Seats that work at the same time spend the same seconds.
+void Sampler::spend_time_on(const std::function<void()>& work) {
+    const auto spend = [this, start = clock_()] {
+        seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(promised_.size(), 1));
+    };
+    try {
+        work();
+    } catch (const Failure&) {
+        spend();
+        throw;
+    }
+    spend();
 }
 
 bool Sampler::charge(std::size_t runs, double seconds) {
@@ -167,34 +174,37 @@ Placement Sampler::padded(Placement placement) {
     return placement;
 }
 
-Reading Sampler::run(Contender& side, const Placement& placement) {
-    const double start = clock_();
+Reading Sampler::run_off_the_clock(Contender& side, const Placement& placement) {
     try {
-        Reading reading = side.runner->run(padded(placement));
-        spend_since(start);
+        Reading reading = side.runner->run(placement);
         account(side, reading);
         return reading;
     } catch (const Failure&) {
-        spend_since(start);
         ++runs_;
         side.failed = true;
         throw;
     }
 }
 
+Reading Sampler::run(Contender& side, const Placement& placement) {
+    Reading reading;
+    spend_time_on([&] { reading = run_off_the_clock(side, padded(placement)); });
+    return reading;
+}
+
 std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& second,
                                                   const Placement& placement) {
-    const double start = clock_();
+    std::optional<std::pair<Reading, Reading>> shared;
     try {
-        if (auto readings = first.runner->run_with(*second.runner, padded(placement))) {
-            spend_since(start);
-            account(first, readings->first);
-            account(second, readings->second);
-            return std::move(*readings);
-        }
+        spend_time_on([&] { shared = first.runner->run_with(*second.runner, padded(placement)); });
     } catch (const Failure&) {
         first.failed = second.failed = true;
         throw;
+    }
+    if (shared) {
+        account(first, shared->first);
+        account(second, shared->second);
+        return std::move(*shared);
     }
     if (executor_->has_lanes() && !first.several_cores && !second.several_cores)
         return run_at_once(first, second);
@@ -209,18 +219,11 @@ std::pair<Reading, Reading> Sampler::run_at_once(Contender& first, Contender& se
     const std::array places{padded({.cpus = {*cpus.begin()}, .seat = &executor_->lane(0)}),
                             padded({.cpus = {*cpus.rbegin()}, .seat = &executor_->lane(1)})};
     std::array<Reading, 2> readings;
-    const double start = clock_();
-    together(2, [&](std::size_t lane) {
-        try {
-            readings.at(lane) = sides.at(lane)->runner->run(places.at(lane));
-            account(*sides.at(lane), readings.at(lane));
-        } catch (const Failure&) {
-            ++runs_;
-            sides.at(lane)->failed = true;
-            throw;
-        }
+    spend_time_on([&] {
+        together(2, [&](std::size_t lane) {
+            readings.at(lane) = run_off_the_clock(*sides.at(lane), places.at(lane));
+        });
     });
-    spend_since(start);
     some_at_once_ = true;
     return {std::move(readings[0]), std::move(readings[1])};
 }

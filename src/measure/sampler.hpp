@@ -93,23 +93,26 @@ private:
     [[nodiscard]] bool affords(std::size_t runs) const;
     [[nodiscard]] std::size_t warmups_due(const Contender& side) const;
     [[nodiscard]] const Sampling& sampling_of(const Contender& side) const;
+    // Warms both sides up and lets `take` make its runs, if the budget covers them all.
+    void when_warm(Contender& a, Contender& b, std::size_t runs,
+                   const std::function<void(const Placement&)>& take);
     bool warm_up(Contender& side);
     Placement place(const Contender& a, const Contender& b);
     void note_placement(const Placement& placement, const Contender& a, const Contender& b);
     Placement padded(Placement placement);
+    Reading run_off_the_clock(Contender& side, const Placement& placement);
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
     std::pair<Reading, Reading> run_at_once(Contender& first, Contender& second);
     void account(Contender& side, Reading& reading);
-    void spend_since(double start);
+    void spend_time_on(const std::function<void()>& work);
     bool promise(std::size_t runs);
 
     Sampling sampling_;
     Budget budget_;
     Clock clock_;
     Executor* executor_ = &plain_executor();
-    std::map<std::size_t, std::size_t>
-        promised_;  // to the errand on each seat: the runs that it may still take
+    std::map<std::size_t, std::size_t> promised_;  // the runs that each seat's errand may still take
     NodeCheck node_check_;
     std::function<Descriptor()> wait_for_turn_ = [] { return Descriptor(); };
     Random random_;

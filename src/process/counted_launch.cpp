@@ -13,8 +13,9 @@ namespace regress {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path find_valgrind() {
-    return find_program({{"valgrind"}, fs::current_path(), inherited_environment()});
+const fs::path& valgrind() {
+    static const fs::path found = find_program({{"valgrind"}, fs::current_path(), inherited_environment()});
+    return found;
 }
 
 // A folder for cachegrind's files, of which each process writes one.
@@ -57,7 +58,7 @@ Outcome launch_under_cachegrind(Command command, const LaunchOptions& options) {
     // There, "ourselves" would be valgrind.
     command.words.front() = program == own_program ? fs::read_symlink(program) : program;
     command.words.insert(command.words.begin(),
-                         {find_valgrind(), "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+                         {valgrind(), "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
                           "--vgdb=no", "--quiet", "--cachegrind-out-file=" + profiles.pattern()});
     Outcome outcome = launch(command, options);
     outcome.instructions = profiles.instructions();
@@ -81,7 +82,7 @@ std::string obstacle_to(Counting counting) {
     if (counting == Counting::nothing || has_hardware_counters()) return "";
     const std::string lack = "this machine has no hardware counters, or perf_event_paranoid forbids them";
     if (counting == Counting::cycles_too) return lack + "; use --metric instructions or cpu";
-    return find_valgrind().empty() ? lack + "; install valgrind, which counts instructions anywhere" : "";
+    return valgrind().empty() ? lack + "; install valgrind, which counts instructions anywhere" : "";
 }
 
 Outcome launch_counted(const Command& command, const LaunchOptions& options) {

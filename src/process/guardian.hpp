@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <vector>
+
 #include "process/descriptor.hpp"
 
 namespace regress {
@@ -10,7 +12,9 @@ namespace regress {
 // locks, so nobody takes over a folder in which a stray build still writes.
 class Guardian {
 public:
-    explicit Guardian(pid_t group);
+    // The group is read only then, so in shared memory it may change; 0 is none. The process closes the
+    // descriptors `not_shared`.
+    explicit Guardian(const volatile pid_t& group, const std::vector<int>& not_shared = {});
     Guardian(const Guardian&) = delete;
     Guardian& operator=(const Guardian&) = delete;
     ~Guardian();

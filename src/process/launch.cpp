@@ -197,7 +197,7 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     }
 
     std::optional<Guardian> guardian;
-    if (options.guarded) guardian.emplace(child->group());
+    if (pid_t group = child->group(); options.guarded) guardian.emplace(group);
     CoreWatch watch(options.watch_cores);
     const std::string cut_short = supervise(*child, streams, watch, options.timeout.value_or(never));
     const bool timed_out = !cut_short.empty() && child->age() >= options.timeout.value_or(never);

@@ -4,7 +4,7 @@
 
 namespace regress {
 
-// Has a process group killed should we die while this lives, as by kill -9. One other process, started by the
+// Has a process group killed should we die while this lives, as by kill -9. One Guardian, started by the
 // first of these, keeps watch for all, so a run pays nothing for it. One may live at a time.
 class Sentinel {
 public:
