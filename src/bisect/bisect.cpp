@@ -181,11 +181,13 @@ private:
         for (const Row& row : rows) explain(row, comparison);
     }
 
+    [[nodiscard]] std::string on(const Row& row) const {
+        return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
+    }
+
     void explain(const Row& row, const Comparison& comparison) {
-        progress_->step(
-            fmt::format("The ends differ{}. Searching {}.",
-                        rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "",
-                        count_of(report_.searched, report_.kind)));
+        progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
+                                    count_of(report_.searched, report_.kind)));
         const auto [place, gauge] = place_of(row);
         RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
         const Ends ends{ends_, comparison.pairs_of(*gauge), row.finding};
@@ -222,6 +224,11 @@ private:
             add_measuring_options(*settings_, row, culprit.check_options);
         }
         report_.searches.push_back(summary_of(search, row, is_explained, *space_));
+        if (const double overlooked = search.survey().overlooked(); overlooked > search.survey().least_size())
+            report_.ends.notes.push_back(
+                fmt::format("Noise may hide a further change of up to {:.0f}%{}. To look for it, bisect on "
+                            "either side of the culprit.",
+                            100 * std::expm1(overlooked), on(row)));
         dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
     }
 

@@ -103,7 +103,10 @@ void Bisection::examine(Stretch suspect, Narrowing& narrowing, Terrain& terrain)
     causes_.push_back(std::move(*confirmation));
     suspicion_.reset();
     // Beyond a time limit all changes look alike, and each look costs the whole limit.
-    explained_ = survey_.lab().timed_out(probe) || !survey_.weigh(unexplained());
+    explained_ = survey_.lab().timed_out(probe);
+    if (explained_) return;
+    court_.narrow(causes_.back());
+    explained_ = !survey_.weigh(unexplained());
 }
 
 // Searches a branch if it changed. Gives the part of it that could be judged.

@@ -54,6 +54,17 @@ std::optional<Confirmation> Court::try_case(Probe probe, const std::vector<Probe
     return own;
 }
 
+void Court::narrow(Confirmation& confirmation) const {
+    constexpr int most_pairs = 8;
+    constexpr double wide = 1.5;
+    for (int pairs = 0; pairs < most_pairs && confirmation.parts.empty(); ++pairs) {
+        const std::optional<Interval> interval = confirmation.test.finding().interval;
+        if (interval && interval->high <= wide * interval->low) return;
+        survey_->measure(confirmation.probe);
+        update(confirmation);
+    }
+}
+
 void Court::update(Confirmation& confirmation) const {
     if (!confirmation.parts.empty()) return;
     const auto& values = survey_->values(confirmation.probe);

@@ -37,6 +37,9 @@ public:
         Probe probe, const std::vector<Probe>& parts, double aim,
         const std::function<bool()>& is_worth_it = [] { return true; });
 
+    // A trial ends at its first proof, which can read "1.01 to 19 times". A few more pairs mend that.
+    void narrow(Confirmation& confirmation) const;
+
     // Adds the probe's later pairs, which narrow the interval.
     void update(Confirmation& confirmation) const;
 

@@ -48,7 +48,9 @@ Survey::Survey(Lab& lab, const Ends& ends, double threshold, std::uint64_t seed)
     }
     Dither clock(0);
     for (const Pair& pair : ends.pairs) clock.log_ratio_of(pair.a, pair.b);
-    if (clock.tick() > 0) relative_tick_ = clock.tick() / std::max(ends.pairs.front().a, clock.tick());
+    const double tick = clock.tick() > 0 ? clock.tick() / std::max(ends.pairs.front().a, clock.tick()) : 0;
+    // Where the change lies in the stalls, or in a coarse clock's ticks, it is the odd pairs that tell.
+    trusts_calm_ = least_noise_ == 0 && tick < size_ / 4;
     noise_ = NoiseScale(size_);
     handicap_ = Handicap(least_size_);
     for (const Pair& pair : ends.pairs) record(ends_, pair);
@@ -83,12 +85,9 @@ void Survey::record(Probe probe, const Pair& pair) {
     Record& own = records_.try_emplace(probe, Record{Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = handicap_.corrected(seen, pair.order);
-    // Where the change lies in the stalls, or in a coarse clock's ticks, the odd pairs are the ones that
-    // tell.
-    const bool trusts_calm = least_noise_ == 0 && relative_tick_ < size_ / 4;
-    const double oddness = trusts_calm ? oddness_of(pair) : 0;
+    const double oddness = trusts_calm_ ? oddness_of(pair) : 0;
     observations_.push_back(
-        {probe, value, trusts_calm ? std::hypot(0.5 * noise(), 0.4 * oddness) : noise(), oddness});
+        {probe, value, trusts_calm_ ? std::hypot(0.5 * noise(), 0.4 * oddness) : noise(), oddness});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
     if (!own.values.empty()) {
         const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;
@@ -154,6 +153,8 @@ void Survey::measure_each(const Contrast& contrast) {
 std::optional<double> Survey::weigh(const Contrast& contrast) {
     constexpr double odds_to_dismiss = 0.06;
     constexpr double errors_to_accept = 3.5;
+    constexpr std::size_t most_pairs_for_a_trifle = 100;
+    const std::size_t patience = observations_.size() + most_pairs_for_a_trifle;
     lab_->show({.task = Outlook::Task::weighing, .pairs_left = pairs_to_tell(size_ / 3)});
     for (measure_each(contrast);;) {
         const Estimate now = estimate(contrast);
@@ -163,6 +164,12 @@ std::optional<double> Survey::weigh(const Contrast& contrast) {
         // An estimate far below zero is more often a run of outliers than a reason to be surer.
         if (precise || odds_of_change({std::max(now.value, -now.error), now.error}) < odds_to_dismiss)
             return std::nullopt;
+        // Beside a large change, ruling out a small one in much noise would take far longer than the search.
+        const double at_most = std::max(now.value, 0.0) + errors_to_accept * now.error;
+        if (observations_.size() >= patience && at_most < size_ / 10 && now.value < 2 * now.error) {
+            overlooked_ = std::max(overlooked_, at_most);
+            return std::nullopt;
+        }
         const Probe probe = levels().most_telling(contrast);
         // A fit takes time in proportion to the pairs so far.
         for (std::size_t pairs = 1 + observations_.size() / 128; pairs > 0; --pairs)

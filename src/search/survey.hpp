@@ -50,6 +50,9 @@ public:
     // Measures until the contrast is shown to be worth a search, and gives its size; or is unlikely to be.
     std::optional<double> weigh(const Contrast& contrast);
 
+    // The largest change that `weigh` left open, as too small a part of the whole for its cost. Else 0.
+    [[nodiscard]] double overlooked() const { return overlooked_; }
+
     // Measures until the probe's change is clearly on one side of `level`.
     bool exceeds(Probe probe, double level);
 
@@ -78,7 +81,8 @@ private:
     double size_ = 0;
     double least_size_ = 0;
     double least_noise_ = 0;
-    double relative_tick_ = 0;
+    double overlooked_ = 0;
+    bool trusts_calm_ = true;
     Random random_;
     NoiseScale noise_{0};
     Handicap handicap_{0};

@@ -109,6 +109,37 @@ TEST_CASE("every one of several steps is found with its own size") {
     }
 }
 
+TEST_CASE("beside a large step, much noise ends the search for a small one, and says what it may hide") {
+    Random random(15);
+    const auto in_much_noise = [&](const History& history) {
+        const auto machine = [&](double factor) {
+            return factor * std::exp(0.15 * simulation::normal(random));
+        };
+        return simulation::bisect(machine, history, 20000, random);
+    };
+    std::vector<double> runs;
+    std::vector<double> overlooked;
+    for (int trial = 0; trial < 20; ++trial) {
+        const Blame alone = in_much_noise({Graph::chain(17), {{11, {4}}}});
+        REQUIRE(alone.blamed == Causes{{11}});
+        runs.push_back(static_cast<double>(alone.runs));
+        overlooked.push_back(alone.overlooked);
+        REQUIRE(in_much_noise({Graph::chain(17), {{4, {0.3}}, {11, {4}}}}).blamed == Causes{{4}, {11}});
+    }
+    CHECK(median(runs) < 400);
+    CHECK(median(overlooked) > 0.02);
+    CHECK(std::ranges::max(overlooked) < 0.2);
+}
+
+TEST_CASE("a large step's interval says that it is large") {
+    Random random(16);
+    for (int trial = 0; trial < 30; ++trial) {
+        const Blame outcome = search({Graph::chain(17), {{11, {4}}}}, random, "quiet");
+        REQUIRE(outcome.intervals.at(0).low > 3);
+        REQUIRE(outcome.intervals.at(0).high < 8);
+    }
+}
+
 TEST_CASE("a commit that improved things is not blamed for a regression") {
     Random random(6);
     for (int trial = 0; trial < 40; ++trial) {
@@ -226,4 +257,20 @@ TEST_CASE("dear builds are spared by more runs") {
         return builds;
     };
     CHECK(builds_at(1000) < builds_at(0.1));
+}
+
+TEST_CASE("several builds at a time cut the rounds of a bisect, and find the same commit") {
+    Random random(4);
+    for (const auto& [builders, most_rounds] : {std::pair(1U, 13.0), {2U, 9.0}, {3U, 7.0}, {8U, 4.0}}) {
+        for (int trial = 0; trial < 5; ++trial) {
+            const Node culprit = 1 + random.below(1024);
+            History history{Graph::chain(1025), {{culprit, {0.1}}}};
+            history.costs = {.build = 1800, .pair = 1e-3};
+            history.nodes = builders;
+            const Blame blame = simulation::bisect(simulation::noise_named("quiet").start(random.next()),
+                                                   history, 12000, random);
+            CHECK(blame.blamed == Causes{{culprit}});
+            CHECK(std::floor(blame.seconds / 1800) <= most_rounds);
+        }
+    }
 }
