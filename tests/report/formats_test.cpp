@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "formats/csv_table.hpp"
@@ -8,6 +9,7 @@
 #include "report/writers.hpp"
 #include "results/errors.hpp"
 #include "stats/random.hpp"
+#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
 #include "text/printable.hpp"
@@ -91,6 +93,20 @@ TEST_CASE("a saved report gives every format just as the job did") {
                 REQUIRE(write_as(format, saved) == write_as(format, document));
         }
     }
+}
+
+TEST_CASE("a report of schema 1 opens whole") {
+    const Sandbox box;
+    box.write("saved.json", read_file(REGRESS_SOURCE "/tests/fixtures/report-v1.json"));
+    const Json saved = Json::parse(read_file(box.project() / "saved.json")).flatten();
+    const Json shown = Json::parse(box.shell("regress report saved.json --format json")).flatten();
+    REQUIRE(saved.size() > 100);
+    // Later releases may add fields.
+    for (const auto& [path, value] : saved.items()) {
+        INFO(path);
+        CHECK(shown.value(path, Json("missing")) == value);
+    }
+    CHECK_THAT(box.shell("regress report saved.json"), has("Cost 12") && has("regressed by 20.0%"));
 }
 
 TEST_CASE("a saved report that is damaged anywhere is shown or refused") {
