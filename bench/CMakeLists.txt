@@ -1,17 +1,17 @@
-add_executable(error-rates error_rates.cpp ../tests/support/simulation.cpp)
-target_link_libraries(error-rates PRIVATE regress_search)
+add_executable(error-rates error_rates.cpp)
+target_link_libraries(error-rates PRIVATE regress_simulation)
 
-add_executable(change-points change_points.cpp ../tests/support/series.cpp ../tests/support/simulation.cpp)
-target_link_libraries(change-points PRIVATE regress_search)
+add_executable(change-points change_points.cpp)
+target_link_libraries(change-points PRIVATE regress_simulation)
 
-add_executable(cluster-bisect cluster_bisect.cpp ../tests/support/simulation.cpp)
-target_link_libraries(cluster-bisect PRIVATE regress_search)
+add_executable(cluster-bisect cluster_bisect.cpp)
+target_link_libraries(cluster-bisect PRIVATE regress_simulation)
 
-add_executable(gate-rates gate_rates.cpp ../tests/support/gate_simulation.cpp ../tests/support/simulation.cpp)
-target_link_libraries(gate-rates PRIVATE regress_job regress_search)
+add_executable(gate-rates gate_rates.cpp)
+target_link_libraries(gate-rates PRIVATE regress_simulation)
 
-add_executable(large-history large_history.cpp ../tests/support/simulation.cpp)
-target_link_libraries(large-history PRIVATE regress_search regress_repo)
+add_executable(large-history large_history.cpp)
+target_link_libraries(large-history PRIVATE regress_simulation regress_repo)
 target_compile_definitions(large-history PRIVATE REGRESS_PROGRAM="$<TARGET_FILE:regress>")
 add_dependencies(large-history regress)
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "bench/main.hpp"
 #include "kernels/back_ends.hpp"
 #include "results/errors.hpp"
 #include "text/spelling.hpp"
@@ -43,7 +44,10 @@ private:
     Tensor source_;
 };
 
-void measure(const std::string& device, const std::string& case_name) {
+void run(std::span<char*> arguments) {
+    if (arguments.size() != 2) throw UsageError("usage: cat-beside-copy DEVICE CASE");
+    const std::string device = arguments[0];
+    const std::string case_name = arguments[1];
     const Selection tuned = select_variants("cat/tuned", "cat-beside-copy");
     const std::vector<std::string> names = names_of(tuned.family->cases);
     const std::size_t case_index = std::ranges::find(names, case_name) - names.begin();
@@ -70,11 +74,6 @@ void measure(const std::string& device, const std::string& case_name) {
 }  // namespace
 }  // namespace regress
 
-int main(int argc, char** argv) try {
-    if (argc != 3) throw regress::UsageError("usage: cat-beside-copy DEVICE CASE");
-    regress::measure(argv[1], argv[2]);
-    return 0;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
+int main(int argc, char** argv) {
+    return regress::run_bench(regress::run, argc, argv);
 }

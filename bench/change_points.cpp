@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <string>
+#include <span>
 
+#include "bench/main.hpp"
 #include "tests/support/series.hpp"
 
 namespace {
@@ -47,10 +48,8 @@ double seconds_for_a_thousand(const Weather& weather, Random& random) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
-    const int trials = argc > 1 ? std::stoi(argv[1]) : 2000;
+void run(std::span<char*> arguments) {
+    const int trials = static_cast<int>(trials_in(arguments, 2000));
     Random random(1);
     fmt::print(
         "| noise (2%) | false, of 12 points | 30 | 100 | 1,000 | found: 5% step, mid 200 | 10%, mid 200 | "
@@ -66,7 +65,10 @@ int main(int argc, char** argv) try {
         fmt::print(" {:.0f}% |", percent_found(weather, 100, 95, 1.2, trials, random));
         fmt::print(" {:.1f} s |\n", seconds_for_a_thousand(weather, random));
     }
-} catch (const std::exception& error) {
-    std::fputs(error.what(), stderr);
-    return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return run_bench(run, argc, argv);
 }

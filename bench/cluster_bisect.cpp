@@ -2,8 +2,9 @@
 // step. usage: cluster-bisect [TRIALS]
 #include <fmt/core.h>
 
-#include <string>
+#include <span>
 
+#include "bench/main.hpp"
 #include "stats/summary.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -39,10 +40,8 @@ Tally bisect_on(std::size_t nodes, double run_seconds, int trials) {
     return tally;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
-    const int trials = argc > 1 ? std::stoi(argv[1]) : 600;
+void run(std::span<char*> arguments) {
+    const int trials = static_cast<int>(trials_in(arguments, 600));
     fmt::print(
         "| one run | nodes | mean hours | times sooner | median builds | right, wrong of {} "
         "|\n|---|---|---|---|---|---|\n",
@@ -57,7 +56,10 @@ int main(int argc, char** argv) try {
                        tally.wrong);
         }
     }
-} catch (const std::exception& error) {
-    std::fputs(error.what(), stderr);
-    return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return run_bench(run, argc, argv);
 }

@@ -19,7 +19,6 @@
 
 #include "bench/main.hpp"
 #include "results/errors.hpp"
-#include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -180,8 +179,7 @@ void run(std::span<char*> arguments) {
     const std::string job = arguments.empty() ? "" : arguments.front();
     if (job != "compare" && job != "fast" && job != "bisect")
         throw UsageError("usage: error-rates compare|fast|bisect [TRIALS [TRACE...]]");
-    const std::size_t by_default = job == "compare" ? 2000 : 500;
-    const std::size_t trials = arguments.size() < 2 ? by_default : parse_count(arguments[1], "TRIALS", 1);
+    const std::size_t trials = trials_in(arguments.subspan(1), job == "bisect" ? 300 : 2000);
     std::vector<Noise> machines;
     for (std::size_t i = 2; i < arguments.size(); ++i) machines.push_back(replay(arguments[i]));
     if (machines.empty()) {

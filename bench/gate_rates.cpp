@@ -3,13 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <string>
+#include <span>
 
+#include "bench/main.hpp"
 #include "tests/support/gate_simulation.hpp"
 
-int main(int argc, char** argv) try {
-    using namespace regress;
-    const int trials = argc > 1 ? std::stoi(argv[1]) : 1000;
+namespace {
+
+using namespace regress;
+
+void run(std::span<char*> arguments) {
+    const int trials = static_cast<int>(trials_in(arguments, 1000));
     const int planted_trials = std::max(trials / 10, 1);
     Random random(1);
     fmt::print(
@@ -29,7 +33,10 @@ int main(int argc, char** argv) try {
             caught += simulation::gate(noise, {.effect = 0.05}, random).front() == Verdict::regressed ? 1 : 0;
         fmt::print("| {} | {} | {:.1f}% | {} |\n", noise.name, red, open / trials, caught);
     }
-} catch (const std::exception& error) {
-    std::fputs(error.what(), stderr);
-    return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return run_bench(run, argc, argv);
 }

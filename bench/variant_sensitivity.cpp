@@ -12,7 +12,6 @@
 #include "measure/comparison.hpp"
 #include "measure/metrics.hpp"
 #include "measure/worker_runner.hpp"
-#include "results/units.hpp"
 #include "stats/summary.hpp"
 
 namespace regress {
@@ -59,7 +58,7 @@ std::pair<Verdict, double> compare(Subject subject, double factor, std::uint64_t
 }
 
 void run(std::span<char*> arguments) {
-    const std::size_t trials = arguments.empty() ? 20 : parse_count(arguments.front(), "TRIALS", 1);
+    const std::size_t trials = trials_in(arguments, 20);
     fmt::print("| variant | 1% found within a second | median time |\n|---|---|---|\n");
     for (const Subject subject : subjects) {
         std::size_t found = 0;

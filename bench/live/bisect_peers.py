@@ -24,7 +24,10 @@ from subject import SOURCE, output, print_table, rounds
 
 COMMITS = 64
 STEP = 10
-RUNS_FOR_A_THRESHOLD = 30
+MEDIAN_TIME = """sh build.sh &&
+hyperfine -N --warmup 1 --runs 30 --export-csv ../times.csv "./work '$1'" > /dev/null &&
+awk -F, 'NR == 2 { print $4 }' ../times.csv
+"""
 ASV_BENCHMARK = """import os, subprocess
 def time_work():
     subprocess.run([os.path.join(os.environ["ASV_ENV_DIR"], "work"), {runs!r}], check=True)
@@ -63,19 +66,15 @@ class History:
 
     def median_time_at(self, commit: str) -> float:
         self.git("checkout", "-q", commit)
-        output(self.build.split(), self.repository)
-        options = ["-N", "--warmup", "1", "--runs", str(RUNS_FOR_A_THRESHOLD), "--export-json", "../times.json"]
-        output(["hyperfine", *options, f"./work '{self.runs}'"], self.repository)
-        return float(json.loads((self.folder / "times.json").read_text())["results"][0]["median"])
+        return float(output(["sh", "-c", MEDIAN_TIME, "-", self.runs], self.repository))
 
     def ask_git_bisect(self) -> str:
-        """What `git bisect run` does with a script that holds each median against the ends' midpoint."""
+        """Its script holds each median against the ends' midpoint."""
         threshold = (self.median_time_at(self.commits[0]) + self.median_time_at(self.commits[-1])) / 2
-        said = self.git("bisect", "start", self.commits[-1], self.commits[0])
-        while "is the first bad commit" not in said:
-            said = self.git("bisect", "bad" if self.median_time_at("HEAD") > threshold else "good")
-        self.git("bisect", "reset")
-        return said.split()[0]
+        self.git("bisect", "start", self.commits[-1], self.commits[0])
+        script = f'median=$({MEDIAN_TIME}) || exit 255; awk "BEGIN {{ exit ($median > {threshold}) }}"'
+        self.git("bisect", "run", "sh", "-c", script, "-", str(self.runs))
+        return self.git("rev-parse", "refs/bisect/bad").strip()
 
     def ask_asv(self) -> str:
         project = self.folder / "asv"

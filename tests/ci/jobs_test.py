@@ -1,23 +1,15 @@
-"""Runs the steps of the jobs in configs/ci on clones like those that the services make.
-
-usage: jobs_test.py REGRESS
-"""
+"""Runs the steps of the jobs in configs/ci on clones like those that the services make."""
 import os
 import shutil
 import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
+
+from tests.support.sandbox import SOURCE, SandboxTest, skip_all
 
 try:
     import yaml
 except ImportError:
-    print("Skipped: scripts/deps --checks installs what this needs.")
-    sys.exit(77)
-
-SOURCE = Path(__file__).resolve().parents[2]
-REGRESS = Path(sys.argv.pop(1)).resolve()
+    skip_all()
 
 PROJECT = r"""
 git init -qb main origin && cd origin
@@ -28,11 +20,10 @@ git checkout -q main && git commit -qm meanwhile --allow-empty
 """
 
 
-class Examples(unittest.TestCase):
+class Examples(SandboxTest):
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.variables = {"HOME": str(self.home), "PATH": f"{REGRESS.parent}:{os.environ['PATH']}", "CI": "true"}
-        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+        super().setUp()
+        self.variables["CI"] = "true"
         self.assertEqual(self.shell(PROJECT, ".").returncode, 0)
 
     def shell(self, script, folder="clone", **variables):

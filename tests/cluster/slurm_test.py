@@ -1,16 +1,15 @@
-"""regress on a real Slurm. usage: with-slurm python3 slurm_test.py REGRESS MODULES [TEST...]"""
+"""regress on a real Slurm. usage: with-slurm python3 -m tests.cluster.slurm_test REGRESS MODULES [TEST...]"""
 import json
 import os
 import shlex
 import signal
 import subprocess
 import sys
-import tempfile
-import time
 import unittest
 from pathlib import Path
 
-REGRESS = Path(sys.argv.pop(1)).resolve()
+from tests.support.sandbox import REGRESS, SandboxTest, processes_with, wait_until
+
 MODULES = sys.argv.pop(1)
 CLUSTER = Path(os.environ["CLUSTER"])
 
@@ -35,31 +34,12 @@ until [ -e ~/at-n1 ] && [ -e ~/at-n2 ]; do sleep 0.05; done
 MEASURE = "--executor slurm --jobs 2 --build 'sh build' --run 'sh bench' --extract '([0-9]+)' --format json"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
-
-
-def processes_with(variable):
-    for folder in Path("/proc").glob("[0-9]*"):
-        try:
-            if variable.encode() in (folder / "environ").read_bytes().split(b"\0"):
-                yield int(folder.name)
-        except OSError:
-            continue
-
-
-class Slurm(unittest.TestCase):
+class Slurm(SandboxTest):
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="a b")))
+        super().setUp()
         self.project = self.home / "project"
         self.project.mkdir()
-        self.variables = {"HOME": str(self.home), "PATH": f"{REGRESS.parent}:{os.environ['PATH']}",
-                          "SLURM_CONF": os.environ["SLURM_CONF"]}
-        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+        self.variables["SLURM_CONF"] = os.environ["SLURM_CONF"]
         (self.project / "bench").write_text(BENCH)
         (self.project / "build").write_text(BUILD)
         (self.project / "meet").write_text(MEET)
@@ -250,9 +230,9 @@ class Slurm(unittest.TestCase):
     # The last by its name, as the node stays dead.
     def test_with_a_node_killed_its_work_is_done_elsewhere(self):
         job = self.start_held("bisect --good HEAD~")
-        on_n1 = list(processes_with("SLURMD_NODENAME=n1"))
+        on_n1 = processes_with("SLURMD_NODENAME=n1")
         parents = [int(Path(f"/proc/{pid}/stat").read_text().split(")")[-1].split()[1])
-                   for pid in on_n1 if Path(f"/proc/{pid}/cmdline").read_bytes().startswith(bytes(REGRESS))]
+                   for pid, command in on_n1.items() if command.startswith(bytes(REGRESS))]
         for pid in [int((CLUSTER / "n1.pid").read_text()), *parents, *on_n1]:
             subprocess.run(["kill", "-KILL", str(pid)], stderr=subprocess.DEVNULL)
         (self.home / "hold").unlink()

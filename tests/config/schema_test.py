@@ -1,18 +1,16 @@
-"""The schema accepts the shipped configs, and refuses what regress refuses. usage: schema_test.py REGRESS"""
+"""The schema accepts the shipped configs, and refuses what regress refuses."""
 import json
 import subprocess
-import sys
 import unittest
-from pathlib import Path
+
+from tests.support.sandbox import REGRESS, SOURCE, skip_all
 
 try:
     import tomllib
     from jsonschema import Draft7Validator
 except ImportError:
-    print("Skipped: scripts/deps --checks installs what this needs.")
-    sys.exit(77)
+    skip_all()
 
-REGRESS = sys.argv.pop(1)
 SCHEMA = json.loads(subprocess.check_output([REGRESS, "init", "--schema"]))
 
 
@@ -28,7 +26,7 @@ class Schema(unittest.TestCase):
         Draft7Validator.check_schema(SCHEMA)
 
     def test_shipped_configs(self):
-        files = list((Path(__file__).resolve().parents[2] / "configs").rglob("*.toml"))
+        files = list((SOURCE / "configs").rglob("*.toml"))
         self.assertGreaterEqual(len(files), 7)
         for file in files:
             self.assertEqual(verdicts(file.read_text()), (True, True), file)

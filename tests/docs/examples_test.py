@@ -1,19 +1,14 @@
-"""Runs the examples of the README and the manual in a made-up project, and checks the links.
-
-usage: examples_test.py REGRESS
-"""
+"""Runs the examples of the README and the manual in a made-up project, and checks the links."""
 import importlib.util
 import os
 import re
 import shutil
 import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
-REGRESS = Path(sys.argv.pop(1)).resolve()
+from tests.support.sandbox import REGRESS, SOURCE, SandboxTest
+
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 
 # Building and installing have tests of their own, and so have the completions.
@@ -29,11 +24,26 @@ def anchors_in(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-class Manual(unittest.TestCase):
+def add_the_new_family(tree):
+    """Follows docs/extending.md."""
+    for block in blocks(SOURCE / "docs/extending.md", "cpp"):
+        file = tree / block.split("\n")[0].removeprefix("// ")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(block)
+    kernels = (SOURCE / "kernels/list.hpp").read_text().replace("std::tuple<", "std::tuple<Square, ")
+    (tree / "kernels/list.hpp").write_text(kernels.replace("\n", '\n#include "kernels/square.hpp"\n', 1))
+    table = (SOURCE / "variants/table.cpp").read_text()
+    (tree / "variants/table.cpp").write_text(table.replace("step::family(),", "square::family(), step::family(),"))
+
+
+class Manual(SandboxTest):
+    # make takes no space in a path.
+    HOME_PREFIX = "regress-test-"
+
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.variables = {"HOME": str(self.home), "REGRESS": str(REGRESS), "SOURCE": str(SOURCE),
-                          "PATH": f"{self.home}/bin:/usr/bin:{os.environ['PATH']}", "PYTHONDONTWRITEBYTECODE": "1"}
+        super().setUp()
+        self.variables |= {"REGRESS": str(REGRESS), "SOURCE": str(SOURCE), "PYTHONDONTWRITEBYTECODE": "1",
+                           "PATH": f"{self.home}/bin:/usr/bin:{os.environ['PATH']}"}
 
     def run_in(self, folder, *words):
         ran = subprocess.run(words, cwd=folder, env=self.variables, capture_output=True, text=True)
@@ -62,14 +72,19 @@ class Manual(unittest.TestCase):
                     self.run_in(self.home, REGRESS, "history", "-c", "example.toml")
 
     def test_the_new_family_compiles(self):
-        for block in blocks(SOURCE / "docs/extending.md", "cpp"):
-            file = self.home / block.split("\n")[0].removeprefix("// ")
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(block)
-        kernels = (SOURCE / "kernels/list.hpp").read_text().replace("std::tuple<", "std::tuple<Square, ")
-        (self.home / "kernels/list.hpp").write_text(kernels.replace("\n", '\n#include "kernels/square.hpp"\n', 1))
+        add_the_new_family(self.home)
         self.run_in(self.home, os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-I.", f"-I{SOURCE}",
                     f"-I{SOURCE}/src", "variants/square/family.cpp")
+
+    @unittest.skipUnless("REGRESS_BUILD_AGAIN" in os.environ, "scripts/check-builds extending runs this")
+    def test_the_new_family_runs(self):
+        tree = self.home / "regress"
+        self.run_in(SOURCE, "git", "clone", "--quiet", ".", tree)
+        add_the_new_family(tree)
+        self.variables |= os.environ | {"HOME": str(self.home)}
+        self.run_in(tree, "scripts/build", "--target", "regress")
+        shown = self.run_in(tree, "sh", "-c", "build/regress compare --variant square || [ $? = 1 ]")
+        self.assertRegex(shown, "square/kernel/65536 +(improved|regressed|unchanged|inconclusive)")
 
     def test_the_reference_is_the_programs_own(self):
         self.assertEqual((SOURCE / "docs/commands.md").read_text(),

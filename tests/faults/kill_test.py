@@ -1,7 +1,4 @@
-"""kill -9 at random moments, and many jobs at once.
-
-usage: kill_test.py REGRESS
-"""
+"""kill -9 at random moments, and many jobs at once."""
 import os
 import random
 import signal
@@ -9,7 +6,8 @@ import subprocess
 import time
 import unittest
 
-from project import ProjectTest
+from tests.faults.project import ProjectTest
+from tests.support.sandbox import wait_until
 
 KILLS = 100
 
@@ -68,7 +66,7 @@ class Kills(ProjectTest):
             with self.subTest(options):
                 (self.home / "started").unlink(missing_ok=True)
                 job = self.start("regress", "compare", "--no-config", "--run", hangs, *options)
-                self.wait_until((self.home / "started").exists)
+                wait_until((self.home / "started").exists)
                 job.kill()
                 self.finish(job, [-signal.SIGKILL])
                 self.assert_nothing_left()

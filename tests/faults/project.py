@@ -1,16 +1,10 @@
 """A repository to run regress in, and what must hold there after any fault."""
 import json
-import os
 import sqlite3
 import subprocess
-import sys
-import tempfile
-import time
-import unittest
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, suppress
 
-REGRESS = Path(sys.argv.pop(1)).resolve()
+from tests.support.sandbox import SandboxTest, processes_with, wait_until
 
 HISTORY = r"""
 git init -qb main
@@ -34,15 +28,13 @@ git branch start HEAD~8
 """
 
 
-class ProjectTest(unittest.TestCase):
+class ProjectTest(SandboxTest):
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="regress test-"))).resolve()
+        super().setUp()
         self.project = self.home / "project"
         self.project.mkdir()
         self.cache = self.home / ".cache/regress"
-        self.variables = {"HOME": str(self.home), "PATH": f"{REGRESS.parent}:{os.environ['PATH']}",
-                          "TMPDIR": str(self.home), "GIT_CONFIG_NOSYSTEM": "1"}
-        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+        self.variables["TMPDIR"] = str(self.home)
         self.shell(HISTORY)
         self.culprit = self.shell("git rev-parse HEAD~3")
 
@@ -75,25 +67,10 @@ class ProjectTest(unittest.TestCase):
         """Of the user's files, with their index and branches."""
         return self.shell("find . -name .regress -prune -o -type f -exec cksum {} + | sort")
 
-    def processes(self):
-        """Whatever was started with this home, and still lives."""
-        found = []
-        for process in Path("/proc").glob("[0-9]*"):
-            try:
-                if f"HOME={self.home}\0".encode() in (process / "environ").read_bytes():
-                    found.append((process / "cmdline").read_bytes())
-            except OSError:
-                pass
-        return found
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + 30
-        while not condition() and time.monotonic() < deadline:
-            time.sleep(0.005)
-
     def assert_no_process(self):
-        self.wait_until(lambda: not self.processes())
-        self.assertEqual(self.processes(), [])
+        with suppress(TimeoutError):
+            wait_until(lambda: not processes_with(f"HOME={self.home}"), 30)
+        self.assertEqual(processes_with(f"HOME={self.home}"), {})
 
     def assert_nothing_left(self):
         self.assert_no_process()

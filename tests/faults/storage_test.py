@@ -1,7 +1,4 @@
-"""Full disks, read-only folders and damaged files.
-
-usage: storage_test.py REGRESS
-"""
+"""Full disks, read-only folders and damaged files."""
 import json
 import os
 import random
@@ -9,12 +6,11 @@ import subprocess
 import sys
 import unittest
 
-# Mounts need a namespace of our own, which also removes them should we die.
-OWN_MOUNTS = ["unshare", "--mount", "--map-root-user"]
-if "REGRESS_TEST_MOUNTS" not in os.environ and subprocess.run([*OWN_MOUNTS, "true"]).returncode == 0:
-    os.execvpe("unshare", [*OWN_MOUNTS, sys.executable, "-B", *sys.argv], os.environ | {"REGRESS_TEST_MOUNTS": "1"})
+from tests.faults.project import ProjectTest
+from tests.support.sandbox import OWN_MOUNTS, may_mount
 
-from project import ProjectTest  # noqa: E402
+if "REGRESS_TEST_MOUNTS" not in os.environ and may_mount():
+    os.execvpe("unshare", [*OWN_MOUNTS, *sys.orig_argv], os.environ | {"REGRESS_TEST_MOUNTS": "1"})
 
 BISECT = ["bisect", "--good", "start"]
 

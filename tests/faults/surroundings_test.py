@@ -1,7 +1,4 @@
-"""Benchmarks that misbehave, and awkward pipes, locales and names.
-
-usage: surroundings_test.py REGRESS
-"""
+"""Benchmarks that misbehave, and awkward pipes, locales and names."""
 import os
 import shlex
 import shutil
@@ -11,7 +8,8 @@ import unittest
 import xml.etree.ElementTree
 from pathlib import Path
 
-from project import ProjectTest
+from tests.faults.project import ProjectTest
+from tests.support.sandbox import wait_until
 
 ALONE = ["run", "--no-config", "--runs", "2"]
 
@@ -67,7 +65,7 @@ class Benchmarks(ProjectTest):
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             (self.home / "started").unlink()
             job = self.start("regress", "compare", "--rev", "start", "--run", stubborn)
-            self.wait_until((self.home / "started").exists)
+            wait_until((self.home / "started").exists)
             job.send_signal(number)
             self.assertIn("Interrupted", self.finish(job, [128 + number])[0])
             self.assert_nothing_left()

@@ -1,18 +1,12 @@
-"""Presses Tab in each real shell.
-
-usage: completions_test.py REGRESS
-"""
+"""Presses Tab in each real shell."""
 import os
 import pty
 import select
 import shutil
 import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-SHARE = Path(sys.argv.pop(1)).resolve().parent / "share"
+from tests.support.sandbox import REGRESS, SandboxTest
 
 # What is typed before Tab, and the last word after it.
 CASES = {"regress bis": "bisect", "regress compare --thr": "--threshold", "regress ci --format ju": "junit",
@@ -22,13 +16,12 @@ CASES = {"regress bis": "bisect", "regress compare --thr": "--threshold", "regre
 ECHO = 'regress() { printf "<%s>\\n" "${@: -1}"; }; git-regress() { regress "$@"; }'
 
 
-class Completions(unittest.TestCase):
+class Completions(SandboxTest):
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.variables = {"HOME": str(self.home), "PATH": os.environ["PATH"], "TERM": "dumb", "SHARE": str(SHARE)}
-        subprocess.run("git init -q; git -c user.name=Test -c user.email=test@example.invalid commit -qm a "
-                       "--allow-empty; git tag release-1; git tag '$(>planted)'; touch result.json",
-                       shell=True, cwd=self.home, env=self.variables, check=True)
+        super().setUp()
+        self.variables |= {"TERM": "dumb", "SHARE": str(REGRESS.parent / "share")}
+        subprocess.run("git init -q; git commit -qm a --allow-empty; git tag release-1; git tag '$(>planted)'; "
+                       "touch result.json", shell=True, cwd=self.home, env=self.variables, check=True)
 
     def tearDown(self):
         self.assertFalse((self.home / "planted").exists())

@@ -1,19 +1,14 @@
-"""Installs a build in each way, and lets it do its main jobs with the source and the build out of sight.
-
-usage: install_test.py REGRESS
-"""
+"""Installs a build in each way, and lets it do its main jobs with the source and the build out of sight."""
 import json
 import os
 import shutil
 import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(sys.argv.pop(1)).resolve().parent
-OWN_MOUNTS = ["unshare", "--mount", "--map-root-user"]
+from tests.support.sandbox import OWN_MOUNTS, REGRESS, SOURCE, SandboxTest, may_mount
+
+BUILD = REGRESS.parent
 
 JOBS = r"""
 git init -q project && cd project
@@ -33,14 +28,10 @@ def output(*words, **options):
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
-LIBGIT2 = Path(output("ldd", BUILD / "regress").split("libgit2", 1)[1].split()[2]).resolve()
+LIBGIT2 = Path(output("ldd", REGRESS).split("libgit2", 1)[1].split()[2]).resolve()
 
 
-class Install(unittest.TestCase):
-    def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="regress test-")))
-        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
-
+class Install(SandboxTest):
     def package(self, generator, pattern):
         output("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", self.home / "packages")
         return next((self.home / "packages").glob(pattern))
@@ -54,7 +45,7 @@ class Install(unittest.TestCase):
         self.assertEqual({module.name for module in prefix.glob("lib/regress/regress-*.so")}, modules)
 
         words = ["bash", "-e", "-c", JOBS]
-        if subprocess.run([*OWN_MOUNTS, "true"]).returncode == 0:
+        if may_mount():
             hide = ('for gone in "${@:2}"; do if [ -d "$gone" ]; then mount -t tmpfs none "$gone"; '
                     'elif [ -e "$gone" ]; then mount --bind /dev/null "$gone"; fi; done; eval "$1"')
             words = [*OWN_MOUNTS, "bash", "-e", "-c", hide, "-", JOBS, BUILD, SOURCE, *hidden_libraries]

@@ -1,13 +1,14 @@
-"""Uses the HTML reports in headless Chromium. usage: page_test.py REGRESS"""
+"""Uses the HTML reports in headless Chromium."""
 import json
 import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
+
+from tests.support.sandbox import REGRESS, skip_all
 
 try:
     from selenium import webdriver
@@ -15,10 +16,8 @@ try:
 except ImportError:
     webdriver = None
 if not (webdriver and shutil.which("chromium") and shutil.which("chromedriver")):
-    print("Skipped: scripts/deps --checks installs what this needs.")
-    sys.exit(77)
+    skip_all()
 
-REGRESS = Path(sys.argv.pop(1)).resolve()
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--"
 
 

@@ -165,7 +165,7 @@ std::optional<Ends> Programs::compare_ends(Probe probe) {
     build(probe.a);
     build(probe.b);
     Ends ends{probe};
-    PairedTest test({.fast = history_->fast}, random_->next());
+    PairedTest test({}, random_->next());
     while (!test.settled() && runs_ < most_runs_) test.add(ends.pairs.emplace_back(run(probe)));
     ends.finding = test.finding();
     return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
@@ -193,9 +193,12 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
         std::ranges::sort(causes, {}, [](const Confirmation& cause) { return cause.probe.b; });
         for (const Confirmation& cause : causes) {
             outcome.blamed.push_back(lineage.between(cause.probe, cause.parts));
-            outcome.ratios.push_back(cause.test.finding().ratio.value_or(0));
+            const Finding finding = cause.test.finding();
+            outcome.ratios.push_back(finding.ratio.value_or(0));
+            outcome.intervals.push_back(finding.interval.value_or(Interval()));
         }
         outcome.rest = search.rest();
+        outcome.overlooked = search.survey().overlooked();
         outcome.trusted_twins = search.survey().trusts_twins();
     }
     outcome.runs = programs.runs();

@@ -51,7 +51,6 @@ struct History {
     std::vector<Node> favoured;
     std::function<std::size_t(Node)> artifact;  // what tells builds apart, if anything does
     Costs costs{.build = 20, .pair = 1};
-    bool fast = false;      // for the ends
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
 };
 
@@ -101,7 +100,9 @@ private:
 struct Blame {
     std::vector<std::vector<Node>> blamed;  // the candidates of each cause, oldest first
     std::vector<double> ratios;             // of each cause
+    std::vector<Interval> intervals;
     double rest = 1;
+    double overlooked = 0;
     bool creep = false;
     bool trusted_twins = true;
     std::size_t runs = 0;
