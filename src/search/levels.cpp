@@ -134,6 +134,28 @@ Estimate Levels::of(const Contrast& contrast) const {
     return {dot(terms, levels_), spread_ * std::sqrt(std::max(0.0, dot(terms, solve(design_, terms))))};
 }
 
+double Levels::rise_of(Probe probe) const {
+    if (!places_.contains(probe.a) || !places_.contains(probe.b)) return 0;
+    return levels_[places_.at(probe.b)] - levels_[places_.at(probe.a)];
+}
+
+Contrast Levels::flattest(const Contrast& contrast) const {
+    const Vector terms = coefficients(contrast);
+    if (terms.empty()) return contrast;
+    std::vector<Point> from;
+    std::vector<Point> to;
+    for (const auto& [point, place] : places_) {
+        std::vector<Point>& side = terms[place] < 0 ? from : to;
+        side.insert(side.end(), static_cast<std::size_t>(std::abs(terms[place])), point);
+    }
+    const auto level = [&](Point point) { return levels_[places_.at(point)]; };
+    std::ranges::stable_sort(from, {}, level);
+    std::ranges::stable_sort(to, {}, level);
+    Contrast flat;
+    for (std::size_t i = 0; i < from.size(); ++i) flat.push_back({from[i], to[i]});
+    return flat;
+}
+
 Probe Levels::most_telling(const Contrast& contrast) const {
     const Vector covariances = solve(design_, coefficients(contrast));
     return std::ranges::max(contrast, {}, [&](Probe probe) {

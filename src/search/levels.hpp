@@ -37,6 +37,12 @@ public:
 
     [[nodiscard]] Estimate of(const Contrast& contrast) const;
 
+    // The same sum, from the probes between its points that differ least.
+    [[nodiscard]] Contrast flattest(const Contrast& contrast) const;
+
+    // The value that `of` gives, without the cost of its error.
+    [[nodiscard]] double rise_of(Probe probe) const;
+
     // The probe of the contrast whose next pair would narrow it most.
     [[nodiscard]] Probe most_telling(const Contrast& contrast) const;
 

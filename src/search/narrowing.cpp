@@ -33,6 +33,7 @@ void Narrowing::believe_anew() {
         const Stretch stops = cell.stretch.subspan(1);
         cell.open = cell.state == State::suspected && !survey_->twins(ends_of(cell.stretch));
         cell.known = cell.state == State::explained ? survey_->estimate({ends_of(cell.stretch)}).value : 0;
+        cell.known_leap = cell.state == State::explained && survey_->is_leap(ends_of(cell.stretch));
         cell.heaviest = stops[stops.size() / 2].point;
         cell.suspects = 0;
         double heaviest = stops[stops.size() / 2].weight;
@@ -64,6 +65,7 @@ void Narrowing::catch_up() {
         const auto b = border_at(seen.probe.b);
         if (!a || !b) continue;
         const auto [first, end] = std::minmax(*a, *b);
+        if (std::ranges::any_of(std::span(cells_).subspan(first, end - first), &Cell::known_leap)) continue;
         double change = *a < *b ? seen.log_ratio : -seen.log_ratio;
         for (std::size_t i = first; i < end; ++i) change -= cells_[i].known;
         belief_->observe(first, end, change, seen.noise);
@@ -215,6 +217,12 @@ void Narrowing::aim_at(double size) {
     aim_ = rest_ = size;
     turn(State::shelved, State::suspected);
     believe_anew();
+    if (std::ranges::none_of(cells_, &Cell::known_leap)) return;
+    // What was inferred across the leap is too rough for a smaller change.
+    for (const Cell& cell : cells_) {
+        if (cell.open && survey_->values(ends_of(cell.stretch)).empty())
+            survey_->measure(ends_of(cell.stretch));
+    }
 }
 
 bool Narrowing::is_spread(double rest) const {

@@ -70,6 +70,7 @@ private:
         State state = State::suspected;
         bool open = false;  // suspected, and not between twins
         double known = 0;   // its change, once explained
+        bool known_leap = false;
         std::size_t suspects = 0;
         Point heaviest = 0;
     };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numbers>
 
@@ -16,6 +17,9 @@ constexpr std::size_t least_pairs = 5;
 
 constexpr std::size_t scatter_window = 16;
 
+// A change past a factor of 1.5. Its two sides do unlike work, which a busy machine slows unequally.
+constexpr double leap = 0.4;
+
 // The median distance, unless the shorter ones show a far narrower core, as where the noise has two modes.
 double core_of(std::span<const double> distances) {
     return std::min(median(distances), 3.2 * quantile(distances, 0.25));
@@ -28,6 +32,17 @@ bool is_in_stalls(const std::vector<double>& changes, double typical) {
     const auto far_behind =
         std::ranges::count_if(changes, [&](double change) { return change < -3 * typical; });
     return far_ahead >= 3 * far_behind + 6;
+}
+
+// How far both runs together lie from the undisturbed ones of late. A stall shows there, whichever side it
+// hit.
+double oddness_of(const Pair& pair, std::vector<double>& heights) {
+    constexpr std::size_t window = 8;
+    if (heights.size() == window) heights.erase(heights.begin());
+    heights.push_back(std::log(std::max(pair.a * pair.b, std::numeric_limits<double>::min())) / 2);
+    // Stalls raise a time and lower a rate.
+    const double calm = quantile(heights, mean(heights) >= median(heights) ? 0.25 : 0.75);
+    return std::min(std::abs(heights.back() - calm), log_ratio_limit);
 }
 
 }  // namespace
@@ -70,22 +85,12 @@ double Survey::noise() const {
     return std::max(noise, least_noise_);
 }
 
-// How far both runs together lie from the undisturbed ones of late. A stall shows there, whichever side it
-// hit.
-double Survey::oddness_of(const Pair& pair) {
-    constexpr std::size_t window = 8;
-    if (heights_.size() == window) heights_.erase(heights_.begin());
-    heights_.push_back(std::log(std::max(pair.a * pair.b, std::numeric_limits<double>::min())) / 2);
-    // Stalls raise a time and lower a rate.
-    const double calm = quantile(heights_, mean(heights_) >= median(heights_) ? 0.25 : 0.75);
-    return std::min(std::abs(heights_.back() - calm), log_ratio_limit);
-}
-
 void Survey::record(Probe probe, const Pair& pair) {
     Record& own = records_.try_emplace(probe, Record{Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = handicap_.corrected(seen, pair.order);
-    const double oddness = trusts_calm_ ? oddness_of(pair) : 0;
+    // Pairs beyond a leap would all pass for stalls among those before it.
+    const double oddness = trusts_calm_ ? oddness_of(pair, size_ > leap ? own.heights : heights_) : 0;
     observations_.push_back(
         {probe, value, trusts_calm_ ? std::hypot(0.5 * noise(), 0.4 * oddness) : noise(), oddness});
     // Two outcomes of one probe differ by noise alone, wherever the culprit is.
@@ -108,6 +113,7 @@ void Survey::record(Probe probe, const Pair& pair) {
     own.values.push_back(pair);
     own.log_ratios.push_back(value);
     levels_.reset();
+    flat_levels_.reset();
 }
 
 const std::vector<Pair>& Survey::values(Probe probe) const {
@@ -120,15 +126,45 @@ double Survey::pairs_to_tell(double size) const {
     return 1 + 20 * std::pow(std::max(noise_.value(), least_noise_) / size, 2);
 }
 
-const Levels& Survey::levels() const {
-    if (levels_) return *levels_;
+Levels Survey::fit(std::span<const Observation> observations) const {
     // A window can be quiet by luck.
     const double scatter = 0.7 * (scatter_.empty() ? size_ : core_of(scatter_));
-    return levels_.emplace(observations_, std::max({scatter, 2 * least_noise_, least_size_ / 8}));
+    return {observations, std::max({scatter, 2 * least_noise_, least_size_ / 8})};
+}
+
+const Levels& Survey::levels() const {
+    return levels_ ? *levels_ : levels_.emplace(fit(observations_));
+}
+
+bool Survey::is_leap(Probe probe) const {
+    return size_ > leap && std::abs(levels().rise_of(probe)) > leap;
+}
+
+// The same sum without a leap, if there is one. The ends less a leap is the change up to it, and from it on.
+std::optional<Contrast> Survey::flattened(const Contrast& contrast) const {
+    const auto has_leap = [&](const Contrast& probes) {
+        return std::ranges::any_of(probes, [&](Probe probe) { return is_leap(probe); });
+    };
+    if (!has_leap(contrast)) return contrast;
+    Contrast flat = levels().flattest(contrast);
+    return has_leap(flat) ? std::nullopt : std::optional(std::move(flat));
+}
+
+// Pairs across a leap are left out where the others can answer, since they may not add up.
+const Levels& Survey::levels_for(const Contrast& contrast) const {
+    constexpr double unlinked = 1;
+    if (size_ <= leap || !flattened(contrast)) return levels();
+    if (!flat_levels_) {
+        std::vector<Observation> flat;
+        std::ranges::copy_if(observations_, std::back_inserter(flat),
+                             [&](const Observation& seen) { return !is_leap(seen.probe); });
+        flat_levels_ = fit(flat);
+    }
+    return flat_levels_->of(contrast).error < unlinked ? *flat_levels_ : levels();
 }
 
 Estimate Survey::estimate(const Contrast& contrast) const {
-    return levels().of(contrast);
+    return levels_for(contrast).of(contrast);
 }
 
 // Against none at all, for a change of any size that matters, small ones as likely as large on a log scale.
@@ -144,19 +180,21 @@ double Survey::odds_of_change(Estimate estimate) const {
     return odds;
 }
 
-void Survey::measure_each(const Contrast& contrast) {
+void Survey::measure_each(const Contrast& contrast, std::size_t pairs) {
     for (const Probe probe : contrast) {
-        while (values(probe).size() + values(probe.reversed()).size() < least_pairs) measure(probe);
+        while (values(probe).size() + values(probe.reversed()).size() < pairs) measure(probe);
     }
 }
 
-std::optional<double> Survey::weigh(const Contrast& contrast) {
+std::optional<double> Survey::weigh(const Contrast& asked) {
     constexpr double odds_to_dismiss = 0.06;
     constexpr double errors_to_accept = 3.5;
     constexpr std::size_t most_pairs_for_a_trifle = 100;
     const std::size_t patience = observations_.size() + most_pairs_for_a_trifle;
     lab_->show({.task = Outlook::Task::weighing, .pairs_left = pairs_to_tell(size_ / 3)});
-    for (measure_each(contrast);;) {
+    for (measure_each(asked, least_pairs);;) {
+        const Contrast contrast = flattened(asked).value_or(asked);
+        if (contrast != asked) measure_each(contrast, 2 * least_pairs);  // few other pairs bear on these
         const Estimate now = estimate(contrast);
         const bool precise = now.error < least_size_ / 4;
         const bool clear = now.value - errors_to_accept * now.error > least_size_ / 2;
@@ -170,7 +208,7 @@ std::optional<double> Survey::weigh(const Contrast& contrast) {
             overlooked_ = std::max(overlooked_, at_most);
             return std::nullopt;
         }
-        const Probe probe = levels().most_telling(contrast);
+        const Probe probe = levels_for(contrast).most_telling(contrast);
         // A fit takes time in proportion to the pairs so far.
         for (std::size_t pairs = 1 + observations_.size() / 128; pairs > 0; --pairs)
             measure(values(probe).empty() ? probe.reversed() : probe);
@@ -178,7 +216,7 @@ std::optional<double> Survey::weigh(const Contrast& contrast) {
 }
 
 bool Survey::exceeds(Probe probe, double level) {
-    for (measure_each({probe});; measure(probe)) {
+    for (measure_each({probe}, least_pairs);; measure(probe)) {
         const Estimate now = estimate({probe});
         if (std::abs(now.value - level) > 3 * now.error || now.error < level / 6) return now.value > level;
     }

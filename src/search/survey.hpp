@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "results/row.hpp"
@@ -47,8 +48,11 @@ public:
 
     [[nodiscard]] Estimate estimate(const Contrast& contrast) const;
 
+    // Whether the change is so large that its size varies with the machine's state. Sums with it mislead.
+    [[nodiscard]] bool is_leap(Probe probe) const;
+
     // Measures until the contrast is shown to be worth a search, and gives its size; or is unlikely to be.
-    std::optional<double> weigh(const Contrast& contrast);
+    std::optional<double> weigh(const Contrast& asked);
 
     // The largest change that `weigh` left open, as too small a part of the whole for its cost. Else 0.
     [[nodiscard]] double overlooked() const { return overlooked_; }
@@ -66,14 +70,17 @@ private:
         Dither dither;  // one each, or a step between exact counts would pass for a tick
         std::vector<Pair> values;
         std::vector<double> log_ratios;  // as observed
+        std::vector<double> heights;
     };
 
     [[nodiscard]] double noise() const;
-    double oddness_of(const Pair& pair);
     void record(Probe probe, const Pair& pair);
+    [[nodiscard]] Levels fit(std::span<const Observation> observations) const;
     [[nodiscard]] const Levels& levels() const;
+    [[nodiscard]] std::optional<Contrast> flattened(const Contrast& contrast) const;
+    [[nodiscard]] const Levels& levels_for(const Contrast& contrast) const;
     [[nodiscard]] double odds_of_change(Estimate estimate) const;
-    void measure_each(const Contrast& contrast);
+    void measure_each(const Contrast& contrast, std::size_t pairs);
 
     Lab* lab_;
     Probe ends_;
@@ -91,6 +98,7 @@ private:
     std::vector<double> scatter_;  // how far each pair lay from the one before it, of the same probe
     std::vector<double> heights_;  // the mean logs of the latest pairs
     mutable std::optional<Levels> levels_;
+    mutable std::optional<Levels> flat_levels_;
     bool trusts_twins_ = true;
 };
 

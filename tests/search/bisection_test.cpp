@@ -131,6 +131,31 @@ TEST_CASE("beside a large step, much noise ends the search for a small one, and 
     CHECK(std::ranges::max(overlooked) < 0.2);
 }
 
+TEST_CASE("a large step whose size varies with the machine's state leaves no rest to search") {
+    Random random(17);
+    for (const double later : {0.9, 1.1}) {
+        const auto after_the_ends = [&](const History& history) {
+            const auto machine = [&, runs = 0](double factor) mutable {
+                return std::pow(factor, ++runs > 24 ? later : 1) *
+                       std::exp(0.02 * simulation::normal(random));
+            };
+            return simulation::bisect(machine, history, 20000, random);
+        };
+        std::vector<double> runs;
+        int creeps = 0;
+        for (int trial = 0; trial < 20; ++trial) {
+            const Blame alone = after_the_ends({Graph::chain(65), {{40, {29}}}});
+            REQUIRE(alone.blamed == Causes{{40}});
+            creeps += alone.creep ? 1 : 0;
+            runs.push_back(static_cast<double>(alone.runs));
+            REQUIRE(after_the_ends({Graph::chain(65), {{40, {29}}, {50, {0.2}}}}).blamed ==
+                    Causes{{40}, {50}});
+        }
+        CHECK(creeps <= 2);
+        CHECK(median(runs) < 200);
+    }
+}
+
 TEST_CASE("a large step's interval says that it is large") {
     Random random(16);
     for (int trial = 0; trial < 30; ++trial) {
