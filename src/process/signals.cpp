@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <tuple>
@@ -13,8 +14,10 @@
 namespace regress {
 namespace {
 
-volatile std::sig_atomic_t received = 0;
-volatile std::sig_atomic_t wake_up_writer = -1;
+// The handler may run on any thread.
+static_assert(std::atomic<int>::is_always_lock_free);
+std::atomic<int> received = 0;
+std::atomic<int> wake_up_writer = -1;
 
 void on_signal(int number) {
     const int saved_errno = errno;
