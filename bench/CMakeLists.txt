@@ -16,9 +16,9 @@ target_compile_definitions(large-history PRIVATE REGRESS_PROGRAM="$<TARGET_FILE:
 add_dependencies(large-history regress)
 
 # At the top of the build, where it finds the GPU modules.
-add_executable(cat-beside-copy cat_beside_copy.cpp)
-target_link_libraries(cat-beside-copy PRIVATE regress_variants)
-set_target_properties(cat-beside-copy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(cat-peers-round cat_peers/round.cpp)
+target_link_libraries(cat-peers-round PRIVATE regress_variants)
+set_target_properties(cat-peers-round PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(run-noise run_noise.cpp)
 target_link_libraries(run-noise PRIVATE regress_measure)

@@ -40,6 +40,10 @@ public:
 
     // Returns when all the work has been done.
     virtual void finish() = 0;
+
+    // The runtime's own stream, such as a cudaStream_t, for work that another library queues. Null on the
+    // CPU.
+    [[nodiscard]] virtual void* native_handle() const { return nullptr; }
 };
 
 struct DeviceFacts {
@@ -47,7 +51,7 @@ struct DeviceFacts {
     std::string bus_address;  // PCI, such as 0000:3b:00.0
     kernels::Index multiprocessors = 1;
     kernels::Index most_lanes = 1;  // threads in a block
-    std::size_t cache_bytes = 0;    // of the last level
+    std::size_t cache_bytes = 0;    // of the last level, or more
     bool is_host = false;           // its kernels run on our own threads, and read our memory
 };
 

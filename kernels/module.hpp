@@ -11,7 +11,7 @@ namespace regress {
 
 // Differs where a module was built for another interface or other kernels, as far as sizes can tell.
 constexpr std::uint64_t module_signature() {
-    constexpr std::uint64_t interface_version = 2;
+    constexpr std::uint64_t interface_version = 3;
     std::uint64_t signature = interface_version;
     for (const std::size_t size :
          kernels::table_of([](auto kernel) { return sizeof(typename decltype(kernel)::type); })) {

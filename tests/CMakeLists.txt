@@ -12,7 +12,7 @@ add_executable(regress-tests
   stats/bets_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
   process/baton_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
-  measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
+  measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   config/config_test.cpp
   ci/gate_test.cpp
   cluster/agents_test.cpp

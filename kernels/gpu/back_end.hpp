@@ -107,6 +107,8 @@ public:
 
     void finish() override { check(GPU(StreamSynchronize)(current()), "finish the stream's work"); }
 
+    [[nodiscard]] void* native_handle() const override { return stream_; }
+
 private:
     [[nodiscard]] GPU(Stream_t) current() const {
         make_current(device_);

@@ -10,6 +10,7 @@
 // that cat/spilled shows. A kernel's only argument lies at the start of this segment.
 #define REGRESS_IN_PLACE(kernel) (*(decltype(&kernel))__builtin_amdgcn_kernarg_segment_ptr())
 
+#include "kernels/gpu/amd_cache.hpp"
 #include "kernels/gpu/entries.cuh"
 
 namespace regress::gpu {
@@ -17,7 +18,9 @@ namespace regress::gpu {
 DeviceFacts read_facts(int index) {
     hipDeviceProp_t properties{};
     check(hipGetDeviceProperties(&properties, index), "read the device's properties");
-    return facts_from(properties, index);
+    DeviceFacts facts = facts_from(properties, index);
+    facts.cache_bytes = amd_last_level_cache_bytes(facts.cache_bytes, properties.totalGlobalMem);
+    return facts;
 }
 
 hipError_t allocate_pinned(void** memory, std::size_t bytes) {

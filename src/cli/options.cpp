@@ -100,7 +100,8 @@ OptionGroup metrics() {
 OptionGroup runs() {
     return {"Each run",
             {
-                {"warmup", "N", Repeats::no, "Uncounted runs before a side's first sample (default: 1)"},
+                {"warmup", "N", Repeats::no,
+                 "Uncounted runs before a side's first sample (default: 1; for a variant on a GPU, 0)"},
                 {"prepare", "CMD", Repeats::yes, "An untimed command before each run"},
                 {"env", "KEY=VALUE", Repeats::yes, "Set a variable for builds and runs"},
                 {"run-env", "KEY=VALUE", Repeats::yes, "Set a variable for runs only"},

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
+#include <tuple>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -12,18 +13,11 @@
 #include "measure/worker_protocol.hpp"
 #include "results/errors.hpp"
 #include "variants/table.hpp"
+#include "variants/timing/allocator.hpp"
 #include "variants/timing/rig.hpp"
 
 namespace regress {
 namespace {
-
-// Otherwise malloc hands pages back between batches, and the time is mostly the kernel's page faults.
-void keep_freed_memory() {
-#ifdef M_TRIM_THRESHOLD
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-#endif
-}
 
 bool has_several_threads() {
     std::error_code ignored;
@@ -65,56 +59,97 @@ void add_health(Reading& reading, const std::vector<Monitor>& monitors) {
     }
 }
 
+// One case on its devices, with its inputs ready. Requests that differ only in their variants share it.
+class OpenCase {
+public:
+    explicit OpenCase(const WorkerRequest& request)
+        : opened_for_(request),
+          family_(&family_of(request)),
+          case_index_(find_case(*family_, request.case_name)),
+          rig_(
+              open_and_monitor(request),
+              [this](Context& context) { return family_->prepare(case_index_, context); },
+              request.cold ? CacheState::cold : CacheState::hot, chosen().has_background) {}
+
+    [[nodiscard]] bool serves(const WorkerRequest& request) const {
+        const auto key = [](const WorkerRequest& each) {
+            return std::tie(each.case_name, each.device, each.devices, each.cold);
+        };
+        return key(request) == key(opened_for_) && &family_of(request) == family_;
+    }
+
+    std::vector<Reading> answer(const WorkerRequest& request) {
+        rig_.remove_all();
+        for (const std::string& variant : request.variants) add_checked(rig_, variant, *family_);
+        if (request.calls == 0) return time(request);
+        rig_.make_calls(request.calls);
+        return {{.values = {{calls_made, static_cast<double>(request.calls)}}}};
+    }
+
+private:
+    static const Family& family_of(const WorkerRequest& request) {
+        return *select_variants(request.variants.front(), worker_word).family;
+    }
+
+    [[nodiscard]] const Case& chosen() const { return family_->cases[case_index_]; }
+
+    std::vector<std::unique_ptr<Device>> open_and_monitor(const WorkerRequest& request) {
+        DeviceName name = DeviceName::from(request.device);
+        std::vector<std::unique_ptr<Device>> devices = open_devices(name, request.devices);
+        for (const auto& device : devices) {
+            monitors_.push_back({name.text(), health_of(name.back_end, device->facts().bus_address)});
+            ++name.index;
+        }
+        return devices;
+    }
+
+    std::vector<Reading> time(const WorkerRequest& request) {
+        const std::vector<Seconds> times = rig_.time_end_to_end();
+        Reading shared{.several_cores = chosen().has_background || has_several_threads()};
+        add_health(shared, monitors_);
+        std::vector<Rig::DeviceTime> device_times(request.device_time ? times.size() : 0);
+        if (request.device_time && chosen().uses_device) device_times = rig_.time_on_device();
+
+        const auto items = static_cast<double>(std::max<std::size_t>(chosen().images, 1) * request.devices);
+        std::vector<Reading> readings(times.size(), shared);
+        for (std::size_t i = 0; i < readings.size(); ++i) {
+            Reading& reading = readings[i];
+            reading.values = {{metrics::wall, times[i].elapsed},
+                              {metrics::cpu, times[i].cpu},
+                              {metrics::throughput, items / times[i].elapsed}};
+            reading.counters.merge(rig_.counters(i));
+            if (device_times.empty()) continue;
+            reading.values[metrics::device] = device_times[i].seconds;
+            if (device_times[i].has_gaps && !rig_.is_on_host()) {
+                reading.notes.push_back(
+                    fmt::format("On {}, {} cannot always be queued ahead; its device time then includes "
+                                "waits for the host.",
+                                request.device, request.variants[i]));
+            }
+        }
+        return readings;
+    }
+
+    WorkerRequest opened_for_;
+    const Family* family_;
+    std::size_t case_index_;
+    std::vector<Monitor> monitors_;
+    Rig rig_;
+};
+
 }  // namespace
 
 int run_as_worker(const std::vector<std::string>& arguments) {
-    const WorkerRequest request = read_request(arguments);
-    const Family& family = *select_variants(request.variants.front(), worker_word).family;
-    const std::size_t case_index = find_case(family, request.case_name);
-    const Case& chosen = family.cases[case_index];
+    const std::vector<WorkerRequest> requests = read_requests(arguments);
+    const bool is_batch = requests.size() > 1;
     keep_freed_memory();
-
-    DeviceName name = DeviceName::from(request.device);
-    std::vector<std::unique_ptr<Device>> devices = open_devices(name, request.devices);
-    const bool on_host = devices.front()->facts().is_host;
-    std::vector<Monitor> monitors;
-    for (const auto& device : devices) {
-        monitors.push_back({name.text(), health_of(name.back_end, device->facts().bus_address)});
-        ++name.index;
+    if (is_batch) print_result(worker_greeting);
+    std::optional<OpenCase> open;
+    for (const WorkerRequest& request : requests) {
+        if (!open || !open->serves(request)) open.emplace(request);
+        print_result(write_readings(open->answer(request)));
+        if (is_batch) print_result(end_of_answer);
     }
-    Rig rig(
-        std::move(devices), [&](Context& context) { return family.prepare(case_index, context); },
-        request.cold ? CacheState::cold : CacheState::hot, chosen.has_background);
-    for (const std::string& variant : request.variants) add_checked(rig, variant, family);
-
-    if (request.calls > 0) {
-        rig.make_calls(request.calls);
-        print_result(write_readings({{.values = {{calls_made, static_cast<double>(request.calls)}}}}));
-        return exit_code::fine;
-    }
-    const std::vector<Seconds> times = rig.time_end_to_end();
-    Reading shared{.several_cores = chosen.has_background || has_several_threads()};
-    add_health(shared, monitors);
-    std::vector<Rig::DeviceTime> device_times(request.device_time ? times.size() : 0);
-    if (request.device_time && chosen.uses_device) device_times = rig.time_on_device();
-
-    const auto items = static_cast<double>(std::max<std::size_t>(chosen.images, 1) * request.devices);
-    std::vector<Reading> readings(times.size(), shared);
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-        Reading& reading = readings[i];
-        reading.values = {{metrics::wall, times[i].elapsed},
-                          {metrics::cpu, times[i].cpu},
-                          {metrics::throughput, items / times[i].elapsed}};
-        reading.counters.merge(rig.counters(i));
-        if (device_times.empty()) continue;
-        reading.values[metrics::device] = device_times[i].seconds;
-        if (device_times[i].has_gaps && !on_host) {
-            reading.notes.push_back(fmt::format(
-                "On {}, {} cannot always be queued ahead; its device time then includes waits for the host.",
-                request.device, request.variants[i]));
-        }
-    }
-    print_result(write_readings(readings));
     return exit_code::fine;
 }
 

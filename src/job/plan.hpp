@@ -19,6 +19,7 @@ struct Planned {
     std::string device_model;           // empty for the CPU
 
     [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
+    [[nodiscard]] bool is_gpu_variant() const { return is_variant() && !device_model.empty(); }
 };
 
 using Plan = std::vector<Planned>;

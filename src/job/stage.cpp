@@ -183,7 +183,10 @@ Command Stage::command_of(const Side& side, const Planned& planned, const Site& 
 }
 
 Contender Stage::contender(const Side& side, const Planned& planned, const Site& site) {
-    return {.runner = runner(side, planned, site), .sampling = settings_->sampling};
+    Sampling sampling = settings_->sampling;
+    // A worker warms its GPU up by itself, and another worker would cost a second.
+    if (planned.is_gpu_variant() && !settings_->recipe.contains("warmup")) sampling.warmups = 0;
+    return {.runner = runner(side, planned, site), .sampling = sampling};
 }
 
 std::unique_ptr<Runner> Stage::runner(const Side& side, const Planned& planned, const Site& site) {
@@ -211,7 +214,8 @@ std::unique_ptr<Runner> Stage::runner(const Side& side, const Planned& planned, 
                                     how.cold,
                                     measures(planned, metrics::device),
                                     {subject}};
-        return std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics);
+        return std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics,
+                                              planned.is_gpu_variant());
     }
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_reading =

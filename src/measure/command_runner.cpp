@@ -45,8 +45,8 @@ double value_of(const std::optional<std::string>& found, const Pattern& pattern,
 
 }  // namespace
 
-Outcome run_once(const RunSetup& setup, const Placement& placement,
-                 std::function<void(std::string_view)> on_output) {
+Outcome launch_run(const RunSetup& setup, const Placement& placement,
+                   std::function<void(std::string_view)> on_output) {
     if (setup.prepare) {
         const Outcome prepared =
             placement.seat->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
@@ -57,14 +57,19 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
     if (setup.counting == Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
-    Outcome outcome = placement.seat->launch(command, {.timeout = setup.timeout,
-                                                       .cpus = placement.cpus,
-                                                       .measure_memory = setup.measure_memory,
-                                                       .watch_cores = placement.watch_cores,
-                                                       .errors_apart = setup.errors_apart,
-                                                       .on_output = std::move(on_output),
-                                                       .result_file = setup.result_file,
-                                                       .counting = setup.counting});
+    return placement.seat->launch(command, {.timeout = setup.timeout,
+                                            .cpus = placement.cpus,
+                                            .measure_memory = setup.measure_memory,
+                                            .watch_cores = placement.watch_cores,
+                                            .errors_apart = setup.errors_apart,
+                                            .on_output = std::move(on_output),
+                                            .result_file = setup.result_file,
+                                            .counting = setup.counting});
+}
+
+Outcome run_once(const RunSetup& setup, const Placement& placement,
+                 std::function<void(std::string_view)> on_output) {
+    Outcome outcome = launch_run(setup, placement, std::move(on_output));
     if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;

@@ -26,8 +26,11 @@ struct RunSetup {
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
 
-// Runs the setup's preparation, then its command. Throws Failure unless both succeed, or the command times
-// out and may.
+// Runs the setup's preparation, then its command. Throws Failure only if the preparation fails.
+Outcome launch_run(const RunSetup& setup, const Placement& placement,
+                   std::function<void(std::string_view)> on_output);
+
+// The same, but also throws unless the command succeeds, or times out and may.
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output);
 

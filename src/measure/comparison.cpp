@@ -21,7 +21,8 @@ std::string describe_estimate(const PairedTest& test) {
 
 }  // namespace
 
-Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed) {
+Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed)
+    : benchmarks_(&benchmarks) {
     std::size_t rows = 0;
     for (const Benchmark& benchmark : benchmarks) rows += benchmark.gauges.size();
     criteria.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
@@ -93,6 +94,18 @@ bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
     });
 }
 
+bool Comparison::Entry::take(const SampleResult& result, NodeCheck& node_check) {
+    return attempt([&] {
+        if (result.failure) std::rethrow_exception(result.failure);
+        if (result.readings.empty()) return false;
+        for (Trial& trial : trials) {
+            if (trial.is_open()) trial.add(result.readings.front(), result.readings.back());
+            node_check.add(*trial.gauge, "", result.readings.front(), result.readings.back());
+        }
+        return true;
+    });
+}
+
 bool Comparison::Entry::prefers_lone_runs() const {
     return std::ranges::all_of(
         trials, [](const Trial& trial) { return !trial.is_open() || trial.test.prefers_lone_runs(); });
@@ -110,47 +123,34 @@ bool Comparison::Entry::run_alone(Sampler& sampler) {
 
 // Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
 // come, the quick ones would come first, and an early stop would favour them.
-bool Comparison::run_round_on_seats(Sampler& sampler, Progress& progress) {
-    struct Errand {
-        std::size_t place;
-        std::optional<std::pair<Reading, Reading>> readings;
-        std::exception_ptr failure;
-    };
-    std::vector<Errand> errands;
-    for (std::size_t place = 0; place < entries_.size(); ++place) {
-        entries_[place].want_open_keys();
-        if (entries_[place].is_open()) errands.push_back({place});
-    }
-    for (std::size_t again = 0; !errands.empty() && errands.size() < sampler.seats(); ++again)
-        errands.push_back({errands[again].place});
-    sampler.spread(errands.size(), [&](std::size_t index) {
-        Benchmark& benchmark = *entries_[errands[index].place].benchmark;
-        try {
-            errands[index].readings = sampler.pair(benchmark.a, benchmark.b);
-        } catch (const Failure&) {
-            errands[index].failure = std::current_exception();
-        }
+bool Comparison::run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress) {
+    for (std::size_t again = 0; !batches.empty() && batches.size() < sampler.seats(); ++again)
+        batches.push_back(batches[again]);
+    for (const Entry& entry : entries_) entry.want_open_keys();
+    std::vector<std::vector<SampleResult>> results(batches.size());
+    sampler.spread(batches.size(), [&](std::size_t index) {
+        results[index] = sampler.batch(benchmarks_at(*benchmarks_, batches[index]));
     });
     bool ran = false;
-    for (const Errand& errand : errands) {
-        Entry& entry = entries_[errand.place];
-        const auto pair = [&](std::size_t) {
-            if (errand.failure) std::rethrow_exception(errand.failure);
-            return errand.readings;
-        };
-        if (!entry.is_open() || !entry.run_pair(pair, errand.place)) continue;
-        ran = true;
-        for (const Trial& trial : entry.trials) {
-            if (errand.readings)
-                sampler.node_check().add(*trial.gauge, "", errand.readings->first, errand.readings->second);
+    for (std::size_t index = 0; index < batches.size(); ++index) {
+        for (std::size_t i = 0; i < batches[index].size(); ++i) {
+            Entry& entry = entries_[batches[index][i]];
+            if (!entry.is_open() || !entry.take(results[index][i], sampler.node_check())) continue;
+            ran = true;
+            progress.update([&] { return describe(entry); });
         }
-        progress.update([&] { return describe(entry); });
     }
     return ran;
 }
 
 bool Comparison::run_round(Sampler& sampler, Progress& progress) {
-    if (sampler.seats() > 1) return run_round_on_seats(sampler, progress);
+    Places open;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        if (entries_[place].is_open()) open.push_back(place);
+    }
+    std::vector<Places> batches = form_batches(*benchmarks_, open);
+    if (sampler.seats() > 1 || batches.size() < open.size())
+        return run_batches(std::move(batches), sampler, progress);
     const auto pair = [&](std::size_t place) {
         Benchmark& benchmark = *entries_[place].benchmark;
         return sampler.pair(benchmark.a, benchmark.b);

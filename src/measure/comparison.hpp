@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/batches.hpp"
 #include "measure/runner.hpp"
 #include "measure/sampler.hpp"
 #include "results/progress.hpp"
@@ -62,15 +63,17 @@ private:
         [[nodiscard]] bool is_open() const;
         void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
+        bool take(const SampleResult& result, NodeCheck& node_check);
         [[nodiscard]] bool prefers_lone_runs() const;
         bool run_alone(Sampler& sampler);
         bool attempt(const std::function<bool()>& run);
     };
 
     bool give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress);
-    bool run_round_on_seats(Sampler& sampler, Progress& progress);
+    bool run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;
 
+    std::vector<Benchmark>* benchmarks_;
     std::vector<Entry> entries_;
 };
 

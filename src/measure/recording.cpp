@@ -2,48 +2,58 @@
 
 #include <fmt/core.h>
 
+#include "measure/batches.hpp"
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
 
 namespace regress {
 
-Recording::Recording(std::vector<Benchmark>& benchmarks, std::size_t samples) : samples_(samples) {
+Recording::Recording(std::vector<Benchmark>& benchmarks, std::size_t samples)
+    : benchmarks_(&benchmarks), samples_(samples) {
     for (Benchmark& benchmark : benchmarks)
         entries_.push_back({&benchmark, std::vector<Series>(benchmark.gauges.size())});
 }
 
-bool Recording::Entry::take_sample(Sampler& sampler) {
+bool Recording::Entry::take(const SampleResult& result) {
     try {
-        const auto reading = sampler.single(benchmark->a);
-        if (!reading) return false;
-        gaps.insert(reading->gaps.begin(), reading->gaps.end());
-        for (std::size_t i = 0; i < series.size(); ++i) {
-            if (!reading->gaps.contains(benchmark->gauges[i].key))
-                append(series[i], *reading, benchmark->gauges[i]);
-        }
-        return true;
+        if (result.failure) std::rethrow_exception(result.failure);
     } catch (const Failure& failure) {
         error = failure.what();
-        return false;
     }
+    for (const Reading& reading : result.readings) {
+        gaps.insert(reading.gaps.begin(), reading.gaps.end());
+        for (std::size_t i = 0; i < series.size(); ++i) {
+            if (!reading.gaps.contains(benchmark->gauges[i].key))
+                append(series[i], reading, benchmark->gauges[i]);
+        }
+    }
+    return !result.readings.empty();
+}
+
+std::string Recording::describe(const Entry& entry) const {
+    const Gauge& gauge = entry.benchmark->gauges.front();
+    const std::vector<double>& so_far = entry.series.front().samples;
+    const std::string typical = so_far.empty() ? "unknown" : format_value(median(so_far), gauge.metric.unit);
+    return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical, title_of(gauge.id));
 }
 
 bool Recording::run_round(Sampler& sampler, Progress& progress) {
     if (rounds_ == samples_) return false;
     ++rounds_;
+    Places open;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        if (entries_[place].error.empty() && !entries_[place].series.empty()) open.push_back(place);
+    }
     bool ran = false;
-    for (Entry& entry : entries_) {
-        if (!entry.error.empty() || entry.series.empty() || !entry.take_sample(sampler)) continue;
-        ran = true;
-        progress.update([&] {
-            const Gauge& gauge = entry.benchmark->gauges.front();
-            const std::vector<double>& so_far = entry.series.front().samples;
-            const std::string typical =
-                so_far.empty() ? "unknown" : format_value(median(so_far), gauge.metric.unit);
-            return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical,
-                               title_of(gauge.id));
-        });
+    for (const Places& batch : form_batches(*benchmarks_, open)) {
+        const std::vector<SampleResult> results = sampler.batch(benchmarks_at(*benchmarks_, batch));
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            Entry& entry = entries_[batch[i]];
+            if (!entry.take(results[i])) continue;
+            ran = true;
+            progress.update([&] { return describe(entry); });
+        }
     }
     return ran;
 }

@@ -30,9 +30,12 @@ private:
         Params gaps;
         std::string error;
 
-        bool take_sample(Sampler& sampler);
+        bool take(const SampleResult& result);
     };
 
+    [[nodiscard]] std::string describe(const Entry& entry) const;
+
+    std::vector<Benchmark>* benchmarks_;
     std::vector<Entry> entries_;
     std::size_t samples_;
     std::size_t rounds_ = 0;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -45,6 +47,17 @@ struct Placement {
     std::size_t padding = 0;  // bytes to add to the environment, which moves the stack
 };
 
+class Runner;
+
+// The sides that give one sample: a side alone, or two that take turns in one process, in this order.
+using SampleSides = std::vector<Runner*>;
+
+// What became of one sample of a batch. With neither member, the budget did not cover it.
+struct SampleResult {
+    std::vector<Reading> readings;  // one for each side
+    std::exception_ptr failure;
+};
+
 // One side of one benchmark. A run that goes wrong throws Failure.
 class Runner : public Interface {
 public:
@@ -55,6 +68,16 @@ public:
     virtual std::optional<std::pair<Reading, Reading>> run_with(Runner& /*other*/,
                                                                 const Placement& /*placement*/) {
         return std::nullopt;
+    }
+
+    // A process that is slow to start, as one that opens a GPU is, should take a sample for each of many
+    // benchmarks: a batch. This says whether one process can make the runs of both runners.
+    [[nodiscard]] virtual bool batches_with(const Runner& /*other*/) const { return false; }
+
+    // One result for each sample, all of whose sides batch with this runner.
+    virtual std::vector<SampleResult> run_batch(const std::vector<SampleSides>& /*samples*/,
+                                                const Placement& /*placement*/) {
+        throw std::logic_error("this runner takes no batches");
     }
 };
 
@@ -92,6 +115,8 @@ struct Benchmark {
     std::vector<Row> unmeasured;  // what one side lacks, or what failed at once
     // Is told, before each pair, the keys that are still needed.
     std::function<void(std::vector<std::string>)> want = [](const std::vector<std::string>&) {};
+
+    std::vector<Contender*> sides() { return b.runner ? std::vector{&a, &b} : std::vector{&a}; }
 };
 
 inline void append(Series& series, const Reading& reading, const Gauge& gauge) {

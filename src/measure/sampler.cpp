@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 
+#include "measure/batches.hpp"
 #include "process/baton.hpp"
 #include "results/errors.hpp"
 
@@ -83,6 +84,68 @@ std::optional<std::pair<Reading, bool>> Sampler::either(Contender& a, Contender&
         drawn.emplace(run(is_b ? b : a, placement), is_b);
     });
     return drawn;
+}
+
+// The places of the benchmarks that are warm, as far as the budget covers a sample of each.
+std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>& benchmarks,
+                                                  std::vector<SampleResult>& results) {
+    std::vector<std::size_t> ready;
+    std::size_t runs = 0;
+    for (std::size_t i = 0; i < benchmarks.size(); ++i) {
+        const std::vector<Contender*> sides = benchmarks[i]->sides();
+        std::size_t warmups = 0;
+        for (const Contender* side : sides) warmups += warmups_due(*side);
+        if (!promise(runs + warmups + sides.size())) break;
+        try {
+            if (!std::ranges::all_of(sides, [&](Contender* side) { return warm_up(*side); })) break;
+            ready.push_back(i);
+            runs += sides.size();
+        } catch (const Failure&) {
+            results[i].failure = std::current_exception();
+        }
+    }
+    promise(runs);
+    return ready;
+}
+
+SampleResult Sampler::sample_of(Benchmark& benchmark) {
+    try {
+        if (!benchmark.b.runner) {
+            const auto reading = single(benchmark.a);
+            return reading ? SampleResult{{*reading}} : SampleResult();
+        }
+        const auto readings = pair(benchmark.a, benchmark.b);
+        return readings ? SampleResult{{readings->first, readings->second}} : SampleResult();
+    } catch (const Failure&) {
+        return {.failure = std::current_exception()};
+    }
+}
+
+std::vector<SampleResult> Sampler::batch(const std::vector<Benchmark*>& benchmarks) {
+    if (benchmarks.size() == 1) return {sample_of(*benchmarks.front())};
+    std::vector<SampleResult> results;
+    spread(1, [&](std::size_t) {
+        const Descriptor turn = wait_for_turn_();
+        results.assign(benchmarks.size(), {});
+        const std::vector<std::size_t> ready = ready_for_batch(benchmarks, results);
+        if (ready.empty()) return;
+        std::vector<Benchmark*> chosen(ready.size());
+        std::ranges::transform(ready, chosen.begin(), [&](std::size_t i) { return benchmarks[i]; });
+        // A GPU's runtime has threads of its own, so a batch is not pinned unless the user says so.
+        const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(Cpus()),
+                                  .seat = &seat()};
+        std::vector<SampleResult> taken;
+        spend_time_on([&] { taken = run_batch(chosen, padded(placement), random_); });
+        for (std::size_t i = 0; i < ready.size(); ++i) {
+            const std::vector<Contender*> sides = chosen[i]->sides();
+            if (taken[i].failure) ++runs_;
+            for (std::size_t side = 0; side < taken[i].readings.size(); ++side)
+                account(*sides[side], taken[i].readings[side]);
+            note_placement(placement, *sides.front(), *sides.back());
+            results[ready[i]] = std::move(taken[i]);
+        }
+    });
+    return results;
 }
 
 void Sampler::try_out(Contender& side) {

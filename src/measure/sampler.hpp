@@ -53,6 +53,10 @@ public:
     // One run of whichever side a coin chooses, and whether that is B.
     std::optional<std::pair<Reading, bool>> either(Contender& a, Contender& b);
 
+    // One sample of each benchmark of a batch (see measure/batches.hpp): A's reading, then B's if there is a
+    // B.
+    std::vector<SampleResult> batch(const std::vector<Benchmark*>& benchmarks);
+
     // A first run, whatever the budget. It counts as a warm-up.
     void try_out(Contender& side);
 
@@ -104,6 +108,9 @@ private:
     Reading run(Contender& side, const Placement& placement);
     std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
     std::pair<Reading, Reading> run_at_once(Contender& first, Contender& second);
+    SampleResult sample_of(Benchmark& benchmark);
+    std::vector<std::size_t> ready_for_batch(const std::vector<Benchmark*>& benchmarks,
+                                             std::vector<SampleResult>& results);
     void account(Contender& side, Reading& reading);
     void spend_time_on(const std::function<void()>& work);
     bool promise(std::size_t runs);

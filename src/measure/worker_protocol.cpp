@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "results/errors.hpp"
 #include "results/units.hpp"
 #include "text/strings.hpp"
@@ -9,41 +12,58 @@
 namespace regress {
 namespace {
 
-constexpr const char* protocol = "1";
+constexpr std::string_view request_separator = "--";
 constexpr std::string_view note_line = "note ";
 constexpr std::string_view calls_word = "calls=";
 
-}  // namespace
+[[noreturn]] void refuse_words() {
+    throw UsageError(
+        "worker is started by regress itself, with protocol 1 or 2; use regress run --variant NAME");
+}
 
-std::vector<std::string> write_request(const WorkerRequest& request) {
-    std::vector<std::string> words{protocol,
-                                   request.case_name,
-                                   request.device,
-                                   std::to_string(request.devices),
-                                   request.cold ? "cold" : "hot",
-                                   request.device_time ? "device-time" : "host-time"};
+void append_request(const WorkerRequest& request, std::vector<std::string>& words) {
+    words.insert(words.end(),
+                 {request.case_name, request.device, std::to_string(request.devices),
+                  request.cold ? "cold" : "hot", request.device_time ? "device-time" : "host-time"});
     if (request.calls > 0) words.back() = fmt::format("{}{}", calls_word, request.calls);
     words.insert(words.end(), request.variants.begin(), request.variants.end());
+}
+
+WorkerRequest read_request(std::span<const std::string> words) {
+    constexpr std::size_t first_variant = 5;
+    if (words.size() <= first_variant) refuse_words();
+    const std::size_t calls = words[4].starts_with(calls_word)
+                                  ? parse_count(words[4].substr(calls_word.size()), worker_word, 1)
+                                  : 0;
+    return {words[0],
+            words[1],
+            parse_count(words[2], worker_word, 1),
+            words[3] == "cold",
+            words[4] == "device-time",
+            {words.begin() + first_variant, words.end()},
+            calls};
+}
+
+}  // namespace
+
+std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests) {
+    std::vector<std::string> words{requests.size() == 1 ? "1" : "2"};
+    for (const WorkerRequest& request : requests) {
+        if (words.size() > 1) words.emplace_back(request_separator);
+        append_request(request, words);
+    }
     return words;
 }
 
-WorkerRequest read_request(const std::vector<std::string>& words) {
-    constexpr std::size_t first_variant = 6;
-    if (words.size() <= first_variant || words[0] != protocol) {
-        throw UsageError(fmt::format(
-            "worker is started by regress itself, with protocol {}; use regress run --variant NAME",
-            protocol));
+std::vector<WorkerRequest> read_requests(const std::vector<std::string>& words) {
+    if (words.empty() || (words.front() != "1" && words.front() != "2")) refuse_words();
+    std::vector<WorkerRequest> requests;
+    for (auto end = words.begin(); end != words.end();) {
+        const auto begin = end + 1;
+        end = std::find(begin, words.end(), request_separator);
+        requests.push_back(read_request({begin, end}));
     }
-    const std::size_t calls = words[5].starts_with(calls_word)
-                                  ? parse_count(words[5].substr(calls_word.size()), worker_word, 1)
-                                  : 0;
-    return {words[1],
-            words[2],
-            parse_count(words[3], worker_word, 1),
-            words[4] == "cold",
-            words[5] == "device-time",
-            {words.begin() + first_variant, words.end()},
-            calls};
+    return requests;
 }
 
 std::string write_readings(const std::vector<Reading>& readings) {
@@ -73,6 +93,16 @@ std::vector<Reading> read_readings(std::string_view output) {
         if (words[0] == "counter") readings.back().counters[words[1]] = *number;
     }
     return readings;
+}
+
+std::optional<std::vector<std::vector<Reading>>> read_answers(std::string_view output) {
+    if (output.find(worker_greeting) == std::string_view::npos) return std::nullopt;
+    std::vector<std::vector<Reading>> answers;
+    for (std::size_t end = 0; (end = output.find(end_of_answer)) != std::string_view::npos;) {
+        answers.push_back(read_readings(output.substr(0, end)));
+        output.remove_prefix(end + end_of_answer.size());
+    }
+    return answers;
 }
 
 }  // namespace regress

@@ -1,8 +1,13 @@
 // A worker is a fresh `regress worker PROTOCOL ...` that times compiled-in variants and prints a reading for
 // each. It may come from another revision than its parent, hence the protocol's version.
+//
+// Protocol 1 carries one request. Protocol 2 carries several, for a device that is slow to start: the worker
+// prints a greeting, then the readings of each request and a line that ends them. A lone request always goes
+// as protocol 1, which every revision understands.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,15 +31,22 @@ struct WorkerRequest {
     std::size_t calls = 0;  // if any, it times nothing: it makes that many, and gives their number
 };
 
-// The words that follow `worker_word`.
-std::vector<std::string> write_request(const WorkerRequest& request);
+// The words that follow `worker_word`. There is at least one request.
+std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests);
 
-// Throws UsageError for words of another protocol.
-WorkerRequest read_request(const std::vector<std::string>& words);
+// Throws UsageError for words of an unknown protocol.
+std::vector<WorkerRequest> read_requests(const std::vector<std::string>& words);
+
+// The lines that a worker prints when it has several requests: one before all, and one after each answer.
+inline constexpr std::string_view worker_greeting = "protocol 2\n";
+inline constexpr std::string_view end_of_answer = "end of answer\n";
 
 std::string write_readings(const std::vector<Reading>& readings);
 
 // Lines that are not the protocol's, such as a library's warnings, are passed over.
 std::vector<Reading> read_readings(std::string_view output);
+
+// The readings for each request that was answered to its end. Absent without the greeting.
+std::optional<std::vector<std::vector<Reading>>> read_answers(std::string_view output);
 
 }  // namespace regress

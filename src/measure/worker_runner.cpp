@@ -9,46 +9,139 @@
 #include "results/errors.hpp"
 
 namespace regress {
+namespace {
 
-WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics)
-    : setup_(std::move(setup)), request_(std::move(request)), metrics_(std::move(metrics)) {}
+// Keeps what a worker prints, within reason.
+std::function<void(std::string_view)> collect_into(std::string& output) {
+    constexpr std::size_t most_bytes = 16U << 20U;
+    return [&output](std::string_view bytes) {
+        if (output.size() < most_bytes) output += bytes;
+    };
+}
+
+RunSetup with_requests(RunSetup setup, const std::vector<WorkerRequest>& requests) {
+    std::vector<std::string>& words = setup.command.words;
+    words.emplace_back(worker_word);
+    for (std::string& word : write_requests(requests)) words.push_back(std::move(word));
+    return setup;
+}
+
+SampleResult result_of(const std::function<std::vector<Reading>()>& take_sample) {
+    try {
+        return {take_sample()};
+    } catch (const Failure&) {
+        return {.failure = std::current_exception()};
+    }
+}
+
+// An error quotes what the worker printed for the request that failed, and not its answers to the others.
+void drop_earlier_answers(std::string& last_lines) {
+    for (const std::string_view line : {worker_greeting, end_of_answer}) {
+        const std::string_view text = line.substr(0, line.size() - 1);
+        if (const std::size_t at = last_lines.rfind(text); at != std::string::npos)
+            last_lines.erase(0, at + line.size());
+    }
+}
+
+}  // namespace
+
+WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics, bool is_on_gpu)
+    : setup_(std::move(setup)),
+      request_(std::move(request)),
+      metrics_(std::move(metrics)),
+      is_on_gpu_(is_on_gpu) {}
+
+const WorkerRunner& WorkerRunner::first_of(const SampleSides& sides) {
+    return dynamic_cast<const WorkerRunner&>(*sides.front());
+}
+
+WorkerRequest WorkerRunner::request_for(const SampleSides& sides) {
+    WorkerRequest request = first_of(sides).request_;
+    if (sides.size() > 1) request.variants.push_back(first_of({sides.back()}).request_.variants.front());
+    return request;
+}
+
+// Peak memory, counts and a preparation each belong to one side's process.
+bool WorkerRunner::can_share_worker(const WorkerRunner& other) const {
+    const auto needs_own = [](const RunSetup& setup) {
+        return setup.measure_memory || setup.counting != Counting::nothing || setup.prepare;
+    };
+    return !needs_own(setup_) && !needs_own(other.setup_) && other.setup_.command == setup_.command;
+}
 
 Reading WorkerRunner::run(const Placement& placement) {
-    return run_worker(request_.variants, placement).front();
+    return run_worker(request_, placement).front();
 }
 
 std::optional<std::pair<Reading, Reading>> WorkerRunner::run_with(Runner& other, const Placement& placement) {
     const auto* worker = dynamic_cast<const WorkerRunner*>(&other);
-    // Peak memory, counts and a preparation each belong to one side's process.
-    if (worker == nullptr || setup_.measure_memory || setup_.counting != Counting::nothing ||
-        setup_.prepare || worker->setup_.command != setup_.command) {
-        return std::nullopt;
-    }
-    const std::vector<Reading> readings =
-        run_worker({request_.variants.front(), worker->request_.variants.front()}, placement);
+    if (worker == nullptr || !can_share_worker(*worker)) return std::nullopt;
+    const std::vector<Reading> readings = run_worker(request_for({this, &other}), placement);
     return std::pair(readings[0], readings[1]);
+}
+
+bool WorkerRunner::batches_with(const Runner& other) const {
+    const auto* worker = dynamic_cast<const WorkerRunner*>(&other);
+    return is_on_gpu_ && worker != nullptr && can_share_worker(*worker) &&
+           worker->request_.device == request_.device && worker->setup_.timeout == setup_.timeout;
+}
+
+std::vector<SampleResult> WorkerRunner::run_batch(const std::vector<SampleSides>& samples,
+                                                  const Placement& placement) {
+    std::vector<SampleResult> results;
+    while (results.size() < samples.size()) {
+        const std::size_t done = results.size();
+        if (samples.size() - done > 1) run_batch_worker(std::span(samples).subspan(done), placement, results);
+        // It is the last one, or the worker is of a revision that takes one request at a time.
+        if (results.size() == done) {
+            const SampleSides& sides = samples[done];
+            results.push_back(
+                result_of([&] { return first_of(sides).run_worker(request_for(sides), placement); }));
+        }
+    }
+    return results;
+}
+
+// A worker ends at its first failure, since a GPU's errors persist. So this adds the results up to and
+// including that one, and none if the worker did not take the requests at all.
+void WorkerRunner::run_batch_worker(std::span<const SampleSides> samples, const Placement& placement,
+                                    std::vector<SampleResult>& results) const {
+    std::vector<WorkerRequest> requests(samples.size());
+    std::ranges::transform(samples, requests.begin(), request_for);
+    RunSetup setup = with_requests(setup_, requests);
+    if (setup.timeout) *setup.timeout *= static_cast<double>(requests.size());
+
+    std::string output;
+    Outcome outcome = launch_run(setup, placement, collect_into(output));
+    auto answers = read_answers(output);
+    if (!answers) return;
+    drop_earlier_answers(outcome.last_lines);
+    // A crash after the last answer must not go unreported.
+    const std::size_t answered =
+        std::min(answers->size(), requests.size() - (outcome.problem.empty() ? 0 : 1));
+    for (std::size_t i = 0; i <= answered && i < requests.size(); ++i) {
+        const WorkerRunner& runner = first_of(samples[i]);
+        results.push_back(result_of([&] {
+            if (i == answered && !outcome.problem.empty())
+                fail(fmt::format("{} {}", runner.setup_.name, outcome.problem), outcome);
+            std::vector<Reading> readings = i < answered ? std::move((*answers)[i]) : std::vector<Reading>();
+            runner.complete(readings, requests[i], outcome, placement);
+            return readings;
+        }));
+    }
 }
 
 std::pair<Outcome, std::vector<Reading>> WorkerRunner::start_worker(const WorkerRequest& request,
                                                                     const Placement& placement) const {
-    RunSetup setup = setup_;
+    RunSetup setup = with_requests(setup_, {request});
     if (request.calls > 0) {
         setup.measure_memory = false;
     } else {
         setup.counting = Counting::nothing;
     }
-    std::vector<std::string>& words = setup.command.words;
-    words.emplace_back(worker_word);
-    for (std::string& word : write_request(request)) words.push_back(std::move(word));
-
-    constexpr std::size_t most_bytes = 1U << 20U;
     std::string output;
-    Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
-        if (output.size() < most_bytes) output += bytes;
-    });
-    std::vector<Reading> readings = read_readings(output);
-    if (readings.size() != request.variants.size()) fail(setup.name + " gave no reading", outcome);
-    return {std::move(outcome), std::move(readings)};
+    Outcome outcome = run_once(setup, placement, collect_into(output));
+    return {std::move(outcome), read_readings(output)};
 }
 
 // Whole workers are counted. One with twice the calls of another differs from it by those calls alone.
@@ -57,6 +150,7 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
     const auto count = [&](std::size_t calls) {
         request.calls = calls;
         const auto [outcome, readings] = start_worker(request, placement);
+        if (readings.empty()) fail(setup_.name + " gave no reading", outcome);
         if (!readings.front().values.contains(calls_made))
             throw Failure(setup_.name + " is too old to have its calls counted; use --metric cpu");
         return outcome;
@@ -73,11 +167,17 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
     note_simulation(once, reading);
 }
 
-std::vector<Reading> WorkerRunner::run_worker(const std::vector<std::string>& variants,
+std::vector<Reading> WorkerRunner::run_worker(const WorkerRequest& request,
                                               const Placement& placement) const {
-    WorkerRequest request = request_;
-    request.variants = variants;
     auto [outcome, readings] = start_worker(request, placement);
+    complete(readings, request, outcome, placement);
+    return std::move(readings);
+}
+
+// Adds what only the parent can measure, and throws Failure if anything is missing.
+void WorkerRunner::complete(std::vector<Reading>& readings, const WorkerRequest& request,
+                            const Outcome& outcome, const Placement& placement) const {
+    if (readings.size() != request.variants.size()) fail(setup_.name + " gave no reading", outcome);
     for (Reading& reading : readings) {
         reading.several_cores = reading.several_cores || outcome.several_cores;
         reading.values[metrics::rss] = outcome.peak_memory;
@@ -88,7 +188,6 @@ std::vector<Reading> WorkerRunner::run_worker(const std::vector<std::string>& va
                 fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
         }
     }
-    return std::move(readings);
 }
 
 }  // namespace regress

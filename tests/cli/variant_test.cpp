@@ -85,6 +85,14 @@ TEST_CASE("variants are judged by their device time") {
     CHECK(ran.text("/results/0/params/cache") == "cold");
 }
 
+TEST_CASE("a variant on a GPU takes no warm-up workers unless they are asked for") {
+    const Sandbox box;
+    const std::string job = "run --variant cat/tuned --filter 1x1x1 --runs 2 --format json --device ";
+    CHECK(run_emulated(box, job + "emulated").number("/runs") == 2);
+    CHECK(run_emulated(box, job + "emulated --warmup 1").number("/runs") == 3);
+    CHECK(run_emulated(box, job + "cpu").number("/runs") == 3);
+}
+
 TEST_CASE("the step reports images a second for each count of devices") {
     const Sandbox box;
     const std::string job =

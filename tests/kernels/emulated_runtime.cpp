@@ -1,6 +1,7 @@
 #include "tests/kernels/emulated_runtime.hpp"
 
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <vector>
 
 namespace regress::emulation {
@@ -71,6 +73,12 @@ struct Runtime {
 
 Runtime runtime;
 thread_local int current_device = 0;
+
+// A real runtime takes about a second to make its context. bench/gpu-check-emulated asks for the same here.
+void wait_for_start() {
+    if (const char* seconds = std::getenv("REGRESS_EMULATED_START_SECONDS"))
+        std::this_thread::sleep_for(std::chrono::duration<double>(std::strtod(seconds, nullptr)));
+}
 
 bool fails_now() {
     const std::scoped_lock lock(runtime.mutex);
@@ -162,6 +170,8 @@ Error_t GetDeviceCount(int* count) {
 
 Error_t SetDevice(int index) {
     if (index < 0 || index >= device_count) return ErrorInvalidDevice;
+    static std::once_flag started;
+    std::call_once(started, wait_for_start);
     current_device = index;
     return Success;
 }

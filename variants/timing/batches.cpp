@@ -22,7 +22,7 @@ std::size_t calibrate(const Batch& batch, Batching batching, const std::function
         const double start = now();
         // The quicker of two, so that one interruption does not end the search early.
         const double first = batch(calls).elapsed;
-        if (batching == Batching::single) return 1;
+        if (batching == Batching::single || (calls == 1 && first > enough_seconds)) return 1;
         const double seconds = std::min(first, batch(calls).elapsed);
         if (seconds >= batch_seconds / 4)
             return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * batch_seconds / seconds));
@@ -35,8 +35,9 @@ std::size_t calibrate(const Batch& batch, Batching batching, const std::function
 
 // More rounds cost less than starting another worker, unless the calls are slow.
 bool is_enough(std::size_t rounds, double seconds) {
-    return rounds % 2 == 0 && (rounds >= 64 || (rounds >= 16 && seconds > enough_seconds / 4) ||
-                               (rounds >= 4 && seconds > enough_seconds));
+    return rounds % 2 == 0 &&
+           (rounds >= 64 || (rounds >= 16 && seconds > enough_seconds / 4) ||
+            (rounds >= 4 && seconds > enough_seconds) || (rounds >= 2 && seconds > 4 * enough_seconds));
 }
 
 struct Batches {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <ctime>
 #include <optional>
+#include <utility>
 
 #include "variants/timing/gate.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t most_calls_a_gate = 16;
 
 // For an idle GPU to raise its clocks.
-constexpr double warm_up_seconds = 0.05;
+constexpr double warm_up_seconds = 0.02;
 
 double seconds_on(clockid_t clock) {
     timespec now{};
@@ -41,22 +42,27 @@ Rig::Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, C
 
 void Rig::add(const Choice& choice) {
     // On the host, queueing and running are one thread's work: there is nothing to hold.
-    Contender contender{.calls_a_gate = stations_.front().context->facts().is_host ? 0 : most_calls_a_gate};
+    Contender contender{.calls_a_gate = is_on_host() ? 0 : most_calls_a_gate};
+    const bool is_checked = std::ranges::count(checked_, choice) > 0;
     for (const Station& station : stations_) {
         Workload& workload = *contender.workloads.emplace_back(station.workloads(choice));
+        if (is_checked) continue;
         station.context->poison_new_memory(true);
         workload.check();
         station.context->poison_new_memory(false);
     }
+    if (!is_checked) checked_.push_back(choice);
     contenders_.push_back(std::move(contender));
 }
 
+// With work of its own, since one call of a variant may last far longer than a GPU needs.
+void Rig::raise_clocks() {
+    if (is_on_host() || std::exchange(is_warm_, true)) return;
+    for (const double start = wall_clock(); wall_clock() - start < warm_up_seconds;) flush_caches();
+}
+
 std::vector<Seconds> Rig::time_end_to_end() {
-    if (!stations_.front().context->facts().is_host) {
-        for (const double start = wall_clock(); wall_clock() - start < warm_up_seconds;) {
-            for (Contender& contender : contenders_) host_batch(contender, 1);
-        }
-    }
+    raise_clocks();
     return time_each([&](Contender& contender, std::size_t calls) { return host_batch(contender, calls); });
 }
 
@@ -85,7 +91,7 @@ std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std:
             return taken;
         });
     }
-    const bool waits = has_background_ || stations_.size() > 1 || !stations_.front().context->facts().is_host;
+    const bool waits = has_background_ || stations_.size() > 1 || !is_on_host();
     const Batching when_hot = waits ? Batching::lasting : Batching::brief;
     return time_calls(batches, cache_ == CacheState::cold ? Batching::single : when_hot, wall_clock);
 }
@@ -95,7 +101,7 @@ Seconds Rig::host_batch(Contender& contender, std::size_t calls) {
         contender.workloads[station]->run(calls);
         stations_[station].context->stream().finish();
     };
-    flush_caches();
+    if (cache_ == CacheState::cold) flush_caches();
     // The CPU clock is a system call, so it stands outside the other.
     const double cpu_start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
     const double start = wall_clock();
@@ -110,7 +116,7 @@ Seconds Rig::device_batch(Contender& contender, std::size_t calls, std::chrono::
         const bool gated = contender.calls_a_gate > 0;
         const std::size_t now = gated ? std::min(calls, contender.calls_a_gate) : calls;
         std::atomic<bool> gave_way = false;
-        flush_caches();
+        if (cache_ == CacheState::cold) flush_caches();
         drivers_.run(stations_.size(), [&](std::size_t index) {
             const Station& station = stations_[index];
             Stream& stream = station.context->stream();
@@ -136,7 +142,6 @@ Seconds Rig::device_batch(Contender& contender, std::size_t calls, std::chrono::
 }
 
 void Rig::flush_caches() {
-    if (cache_ == CacheState::hot) return;
     drivers_.run(stations_.size(), [&](std::size_t station) {
         stations_[station].context->flush_cache();
         stations_[station].context->stream().finish();

@@ -24,8 +24,13 @@ public:
     Rig(std::vector<std::unique_ptr<Device>> devices, const Prepare& prepare, CacheState cache,
         bool has_background = false);
 
-    // Throws Failure unless its result is right on every device.
+    // Throws Failure unless its result is right on every device. That is checked once for each choice.
     void add(const Choice& choice);
+
+    // Leaves the case's inputs, for other variants.
+    void remove_all() { contenders_.clear(); }
+
+    [[nodiscard]] bool is_on_host() const { return stations_.front().context->facts().is_host; }
 
     // A call of each variant as the host sees it, from asking for the work to its end.
     std::vector<Seconds> time_end_to_end();
@@ -61,9 +66,12 @@ private:
     Seconds host_batch(Contender& contender, std::size_t calls);
     Seconds device_batch(Contender& contender, std::size_t calls, std::chrono::milliseconds patience);
     void flush_caches();
+    void raise_clocks();
 
     std::vector<Station> stations_;
     std::vector<Contender> contenders_;
+    std::vector<Choice> checked_;
+    bool is_warm_ = false;
     CacheState cache_;
     bool has_background_;
     cpu::ThreadPool drivers_;  // a thread for each device
