@@ -1,6 +1,7 @@
-# The emulated GPU as a module, for the tests of the command line.
+# The emulated GPU as a module, for the tests of the command line. It runs kernels as the CPU back end does.
 add_library(regress-emulated MODULE emulated_back_end.cpp emulated_runtime.cpp)
-target_include_directories(regress-emulated PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(regress-emulated PRIVATE REGRESS_EMULATE_QUICKLY)
+target_link_libraries(regress-emulated PRIVATE regress_kernels)
 set_target_properties(regress-emulated PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY modules)
 
 add_library(fake-nvml MODULE fake_nvml.cpp)

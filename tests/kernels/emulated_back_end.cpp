@@ -4,11 +4,22 @@
 using regress::emulation::dim3;
 
 #define GPU(name) regress::emulation::name
+#include "kernels/cpu/device.hpp"
+#include "kernels/cpu/run.hpp"
 #include "kernels/gpu/back_end.hpp"
 
 namespace regress::gpu {
 namespace {
 
+#ifdef REGRESS_EMULATE_QUICKLY
+// Whole jobs run on the module, and one thread after another would take a thousand times as long as a GPU.
+template <typename Kernel>
+void run_grid(const void* arguments, kernels::Grid grid) {
+    thread_local cpu::Processor processor{.vectors = cpu::best_vectors(),
+                                          .cache_bytes = cpu::read_cache_bytes()};
+    cpu::run(*static_cast<const Kernel*>(arguments), grid, processor);
+}
+#else
 template <typename Kernel>
 void run_grid(const void* arguments, kernels::Grid grid) {
     const Kernel& kernel = *static_cast<const Kernel*>(arguments);
@@ -18,6 +29,7 @@ void run_grid(const void* arguments, kernels::Grid grid) {
         }
     }
 }
+#endif
 
 }  // namespace
 

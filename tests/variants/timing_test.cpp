@@ -25,7 +25,7 @@ std::vector<Seconds> time_fakes(const std::vector<double>& seconds_a_call) {
             return Seconds{taken};
         });
     }
-    return time_calls(batches, Batching::brief, [&] { return now; });
+    return time_calls(batches, {brief_batch_seconds, 0.05}, [&] { return now; });
 }
 
 // A call is as many launches as the variant's number. Without any, it leaves its output unwritten.
@@ -97,7 +97,7 @@ TEST_CASE("a machine that keeps slowing down does not move the ratio of two vari
         };
     };
     const std::vector<Seconds> times =
-        time_calls({fake(1e-6), fake(2e-6)}, Batching::brief, [&] { return now; });
+        time_calls({fake(1e-6), fake(2e-6)}, {brief_batch_seconds, 0.05}, [&] { return now; });
     CHECK(times[1].elapsed / times[0].elapsed == Approx(2));
 }
 
@@ -107,8 +107,9 @@ TEST_CASE("work that only the host does ends the search for a device's batch") {
         now += 1e-6 * static_cast<double>(calls);
         return Seconds{};
     };
-    CHECK(time_calls({host_only}, Batching::lasting, [&] { return now; }).front().elapsed == 0);
-    CHECK(now < 1);
+    CHECK(time_calls({host_only}, {lasting_batch_seconds, 0.05, true}, [&] { return now; }).front().elapsed ==
+          0);
+    CHECK(now < 0.1);
 }
 
 TEST_CASE("work that the compiler dropped is a failure") {

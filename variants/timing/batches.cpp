@@ -9,32 +9,40 @@
 namespace regress {
 namespace {
 
-// Both are thousands of clock ticks, yet short enough that most batches escape an interruption.
-constexpr double brief_seconds = 0.0001;
-constexpr double lasting_seconds = 0.0005;
-constexpr double enough_seconds = 0.05;
 constexpr std::size_t most_calls = std::size_t{1} << 32U;
+
+// A device's clock stands still while only the host works, so the host's clock limits a batch too.
+constexpr double longest_batch_on_host = 0.002;
 
 // The calls that fill a batch. Finding them also warms the work up.
 std::size_t calibrate(const Batch& batch, Batching batching, const std::function<double()>& now) {
-    const double batch_seconds = batching == Batching::brief ? brief_seconds : lasting_seconds;
-    for (std::size_t calls = 1; calls <= most_calls; calls *= 4) {
+    // How many such batches would make one of the right length.
+    const auto shortfall_of = [&](std::size_t calls) {
         const double start = now();
-        // The quicker of two, so that one interruption does not end the search early.
-        const double first = batch(calls).elapsed;
-        if (batching == Batching::single || (calls == 1 && first > enough_seconds)) return 1;
-        const double seconds = std::min(first, batch(calls).elapsed);
-        if (seconds >= batch_seconds / 4)
-            return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * batch_seconds / seconds));
-        // A device's clock stands still while only the host works.
-        if (calls > 1 && now() - start > enough_seconds) return calls;
+        const double seconds = batch(calls).elapsed;
+        const double by_own_clock = batching.batch_seconds / seconds;
+        return batching.is_on_device ? std::min(by_own_clock, longest_batch_on_host / (now() - start))
+                                     : by_own_clock;
+    };
+    if (batching.batch_seconds == 0) {
+        batch(1);
+        return 1;
+    }
+    for (std::size_t calls = 1; calls <= most_calls; calls *= 4) {
+        double shortfall = shortfall_of(calls);
+        // A second look, so that one interruption does not end the search early. No interruption is that
+        // long.
+        const bool is_very_slow = calls == 1 && shortfall < 0.002;
+        if (!is_very_slow) shortfall = std::max(shortfall, shortfall_of(calls));
+        if (shortfall <= 4)
+            return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * shortfall));
     }
     throw Failure(
         "the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
 }
 
-// More rounds cost less than starting another worker, unless the calls are slow.
-bool is_enough(std::size_t rounds, double seconds) {
+// More rounds cost less than another sample, unless the calls are slow.
+bool is_enough(std::size_t rounds, double seconds, double enough_seconds) {
     return rounds % 2 == 0 &&
            (rounds >= 64 || (rounds >= 16 && seconds > enough_seconds / 4) ||
             (rounds >= 4 && seconds > enough_seconds) || (rounds >= 2 && seconds > 4 * enough_seconds));
@@ -70,7 +78,7 @@ std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching b
     for (const Batch& batch : contenders) batches.push_back({calibrate(batch, batching, now)});
 
     const double start = now();
-    for (std::size_t round = 0; !is_enough(round, now() - start); ++round) {
+    for (std::size_t round = 0; !is_enough(round, now() - start, batching.enough_seconds); ++round) {
         for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
             // ABBA, so that neither always runs in the other's wake.
             const std::size_t i = round % 2 == 0 ? turn : contenders.size() - 1 - turn;

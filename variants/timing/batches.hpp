@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -15,11 +14,17 @@ struct Seconds {
 // Makes that many calls, and says how long they took together.
 using Batch = std::function<Seconds(std::size_t calls)>;
 
-enum class Batching : std::uint8_t {
-    brief,    // the sooner the other's turn comes, the more noise cancels
-    lasting,  // hides the wait for a device or another thread
-    single,   // for calls that must each start from a state of their own, such as a cold cache
+struct Batching {
+    double batch_seconds;       // what a batch should last; zero for one call in each
+    double enough_seconds;      // about how long to go on with further rounds, where calls are slow
+    bool is_on_device = false;  // the batches give a device's time, not the host's
 };
+
+// The sooner the other's turn comes, the more noise cancels. This is still thousands of clock ticks.
+inline constexpr double brief_batch_seconds = 0.0001;
+
+// Hides the wait for a device or another thread, yet most batches still escape an interruption.
+inline constexpr double lasting_batch_seconds = 0.0005;
 
 // The time of one call of each: the median over batches that are long enough for the clock. They take turns,
 // a batch each, so that all meet the same noise. `now` only bounds how long that goes on.

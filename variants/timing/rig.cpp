@@ -63,7 +63,8 @@ void Rig::raise_clocks() {
 
 std::vector<Seconds> Rig::time_end_to_end() {
     raise_clocks();
-    return time_each([&](Contender& contender, std::size_t calls) { return host_batch(contender, calls); });
+    return time_each(false,
+                     [&](Contender& contender, std::size_t calls) { return host_batch(contender, calls); });
 }
 
 void Rig::make_calls(std::size_t calls) {
@@ -71,8 +72,9 @@ void Rig::make_calls(std::size_t calls) {
 }
 
 std::vector<Rig::DeviceTime> Rig::time_on_device(std::chrono::milliseconds patience) {
-    const std::vector<Seconds> times = time_each(
-        [&](Contender& contender, std::size_t calls) { return device_batch(contender, calls, patience); });
+    const std::vector<Seconds> times = time_each(true, [&](Contender& contender, std::size_t calls) {
+        return device_batch(contender, calls, patience);
+    });
     std::vector<DeviceTime> device_times;
     device_times.reserve(times.size());
     for (std::size_t i = 0; i < times.size(); ++i)
@@ -80,7 +82,8 @@ std::vector<Rig::DeviceTime> Rig::time_on_device(std::chrono::milliseconds patie
     return device_times;
 }
 
-std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std::size_t)>& batch) {
+std::vector<Seconds> Rig::time_each(bool is_on_device,
+                                    const std::function<Seconds(Contender&, std::size_t)>& batch) {
     std::vector<Batch> batches;
     batches.reserve(contenders_.size());
     for (Contender& contender : contenders_) {
@@ -92,8 +95,12 @@ std::vector<Seconds> Rig::time_each(const std::function<Seconds(Contender&, std:
         });
     }
     const bool waits = has_background_ || stations_.size() > 1 || !is_on_host();
-    const Batching when_hot = waits ? Batching::lasting : Batching::brief;
-    return time_calls(batches, cache_ == CacheState::cold ? Batching::single : when_hot, wall_clock);
+    const double when_hot = waits ? lasting_batch_seconds : brief_batch_seconds;
+    // On a GPU one worker takes many samples, so another sample costs little.
+    const Batching batching{.batch_seconds = cache_ == CacheState::cold ? 0 : when_hot,
+                            .enough_seconds = is_on_host() ? 0.05 : 0.01,
+                            .is_on_device = is_on_device};
+    return time_calls(batches, batching, wall_clock);
 }
 
 Seconds Rig::host_batch(Contender& contender, std::size_t calls) {

@@ -62,7 +62,8 @@ private:
         std::size_t calls_a_gate;                          // none: it cannot be queued ahead
     };
 
-    std::vector<Seconds> time_each(const std::function<Seconds(Contender&, std::size_t)>& batch);
+    std::vector<Seconds> time_each(bool is_on_device,
+                                   const std::function<Seconds(Contender&, std::size_t)>& batch);
     Seconds host_batch(Contender& contender, std::size_t calls);
     Seconds device_batch(Contender& contender, std::size_t calls, std::chrono::milliseconds patience);
     void flush_caches();
