@@ -49,7 +49,7 @@ set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_C
 # Each is skipped, whole or in part, where the programs that it needs are missing.
 foreach(check IN ITEMS report/page_test config/schema_test ci/jobs_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
-                       install/completions_test install/install_test)
+                       install/completions_test install/install_test release/contract_test)
   string(REPLACE / . module tests/${check})
   add_test(NAME ${check} COMMAND /usr/bin/python3 -B -m ${module} $<TARGET_FILE:regress> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77 COST 100)
