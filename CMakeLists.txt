@@ -4,6 +4,7 @@ project(regress VERSION 0.1.0 DESCRIPTION "Finds performance regressions, and th
 option(REGRESS_TESTS "Build the tests and benchmarks" ON)
 option(REGRESS_FUZZ "Link the fuzzer, for scripts/fuzz" OFF)
 option(REGRESS_WERROR "Treat compiler warnings as errors" OFF)
+option(REGRESS_QUICK_BUILD "Precompile standard headers, and compile each folder of src/ as one source" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,7 +22,8 @@ add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # a false alarm on "text" + std::string: GCC bug 105651
+  # False alarms inside std::string, as on "text" + std::string: GCC bug 105651.
+  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_compile_options(-Wno-deprecated-declarations)  # raised inside libstdc++ 12's own stable_sort
@@ -42,17 +44,8 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
-# regress_library(NAME SOURCES file... USES target...): one folder's code, as regress_NAME.
-function(regress_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_library(regress_${name} STATIC ${arg_SOURCES})
-  target_include_directories(regress_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
-  target_link_libraries(regress_${name} PUBLIC fmt::fmt ${arg_USES})
-endfunction()
-
-foreach(folder text results stats search process measure formats store cluster repo config report job bisect baseline history ci cli)
-  add_subdirectory(src/${folder})
-endforeach()
+include(cmake/libraries.cmake)
+add_subdirectory(src)
 add_subdirectory(kernels)
 add_subdirectory(variants)
 include(cmake/install.cmake)

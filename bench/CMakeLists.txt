@@ -11,7 +11,7 @@ add_executable(gate-rates gate_rates.cpp)
 target_link_libraries(gate-rates PRIVATE regress_simulation)
 
 add_executable(large-history large_history.cpp)
-target_link_libraries(large-history PRIVATE regress_simulation regress_repo)
+target_link_libraries(large-history PRIVATE regress_simulation regress_git)
 target_compile_definitions(large-history PRIVATE REGRESS_PROGRAM="$<TARGET_FILE:regress>")
 add_dependencies(large-history regress)
 

@@ -18,9 +18,9 @@
 #include <span>
 
 #include "bench/main.hpp"
-#include "results/errors.hpp"
 #include "stats/summary.hpp"
 #include "tests/support/simulation.hpp"
+#include "util/errors.hpp"
 
 namespace regress::simulation {
 namespace {

@@ -13,16 +13,16 @@
 #include <span>
 #include <utility>
 
+#include "build/workspace.hpp"
+#include "git/git.hpp"
 #include "process/launch.hpp"
 #include "process/lean_parent.hpp"
 #include "process/shell.hpp"
-#include "repo/git.hpp"
-#include "repo/workspace.hpp"
 #include "results/units.hpp"
 #include "store/cache.hpp"
-#include "store/files.hpp"
 #include "tests/support/simulation.hpp"
-#include "text/strings.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

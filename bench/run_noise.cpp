@@ -16,11 +16,11 @@
 #include "measure/sampler.hpp"
 #include "process/child.hpp"
 #include "process/shell.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/summary.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -12,7 +12,7 @@
 #include "kernels/module.hpp"
 #include "process/command.hpp"
 #include "process/cpus.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

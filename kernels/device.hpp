@@ -8,7 +8,7 @@
 #include <string>
 
 #include "kernels/thread.hpp"
-#include "results/interface.hpp"
+#include "util/interface.hpp"
 
 namespace regress {
 

@@ -7,24 +7,24 @@ target_link_libraries(regress_simulation PUBLIC regress_job regress_search)
 
 add_executable(regress-tests
   support/sandbox.cpp
-  text/text_test.cpp
+  util/text_test.cpp
   results/units_test.cpp
   stats/bets_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
   process/baton_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
-  config/config_test.cpp
+  settings/config_test.cpp
   ci/gate_test.cpp
-  cluster/agents_test.cpp
+  executors/agents_test.cpp
   formats/readers_test.cpp formats/series_test.cpp
-  repo/build_files_test.cpp repo/repository_test.cpp
+  git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
   report/formats_test.cpp report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
   cli/init_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp
   cli/resume_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
-target_link_libraries(regress-tests PRIVATE regress_ci regress_history regress_report regress_simulation Catch2::Catch2WithMain)
+target_link_libraries(regress-tests PRIVATE regress_ci regress_executors regress_history regress_report regress_simulation Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"
   REGRESS_TEST_MODULES="$<TARGET_FILE_DIR:regress-emulated>")
@@ -47,7 +47,7 @@ add_test(NAME "the PyTorch scripts give a value" COMMAND ${CMAKE_CURRENT_SOURCE_
 set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_CODE 77)
 
 # Each is skipped, whole or in part, where the programs that it needs are missing.
-foreach(check IN ITEMS report/page_test config/schema_test ci/jobs_test docs/examples_test
+foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
                        install/completions_test install/install_test release/contract_test)
   string(REPLACE / . module tests/${check})
@@ -56,7 +56,7 @@ foreach(check IN ITEMS report/page_test config/schema_test ci/jobs_test docs/exa
 endforeach()
 
 add_test(NAME "against a real Slurm (needs root and scripts/deps --slurm)"
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm /usr/bin/python3 -B -m tests.cluster.slurm_test
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/executors/with-slurm /usr/bin/python3 -B -m tests.executors.slurm_test
           $<TARGET_FILE:regress> $<TARGET_FILE_DIR:regress-emulated>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties("against a real Slurm (needs root and scripts/deps --slurm)" PROPERTIES SKIP_RETURN_CODE 77 COST 1000)

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "family_headers.hpp"
-#include "results/errors.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

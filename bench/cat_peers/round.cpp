@@ -13,7 +13,7 @@
 #include "bench/cat_peers/torch_cat.hpp"
 #include "bench/main.hpp"
 #include "kernels/back_ends.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/cat/cases.hpp"
 #include "variants/cat/concatenate.hpp"
 #include "variants/timing/allocator.hpp"

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "kernels/cpu/queue.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress::cpu {
 namespace {

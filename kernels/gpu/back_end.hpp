@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kernels/module.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress::gpu {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "results/errors.hpp"
-#include "text/spelling.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
 
 namespace regress {
 

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "build/site.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "job/site.hpp"
 #include "process/shell.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/unpaired_test.hpp"
 #include "store/baselines.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

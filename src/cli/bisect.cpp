@@ -1,9 +1,9 @@
-#include "bisect/bisect.hpp"
+#include "workflows/bisect/bisect.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -4,17 +4,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include "build/workspace.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/read_settings.hpp"
 #include "formats/own_json.hpp"
-#include "repo/workspace.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "store/folders.hpp"
-#include "text/printable.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/folders.hpp"
+#include "util/printable.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

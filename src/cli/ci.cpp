@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "ci/gate.hpp"
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "job/sides.hpp"
-#include "results/errors.hpp"
+#include "plan/sides.hpp"
+#include "util/errors.hpp"
+#include "workflows/ci/gate.hpp"
 
 namespace regress {
 namespace {

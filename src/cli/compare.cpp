@@ -1,21 +1,21 @@
-#include "job/compare.hpp"
+#include "workflows/compare/compare.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "baseline/against_baseline.hpp"
-#include "ci/base.hpp"
+#include "build/site.hpp"
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "job/compare_files.hpp"
-#include "job/sides.hpp"
-#include "job/site.hpp"
+#include "plan/sides.hpp"
 #include "process/signals.hpp"
 #include "report/writers.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
+#include "workflows/baseline/against_baseline.hpp"
+#include "workflows/ci/base.hpp"
+#include "workflows/compare/compare_files.hpp"
 
 namespace regress {
 namespace {

@@ -4,9 +4,9 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "process/shell.hpp"
-#include "results/errors.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -6,10 +6,10 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "job/devices.hpp"
 #include "kernels/back_ends.hpp"
 #include "measure/machine.hpp"
-#include "text/strings.hpp"
+#include "plan/devices.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

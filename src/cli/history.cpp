@@ -6,15 +6,15 @@
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
 #include "formats/series.hpp"
-#include "history/series_file.hpp"
-#include "history/trends.hpp"
-#include "job/sides.hpp"
 #include "measure/machine.hpp"
+#include "plan/sides.hpp"
 #include "process/signals.hpp"
-#include "results/errors.hpp"
-#include "store/files.hpp"
-#include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
+#include "workflows/history/series_file.hpp"
+#include "workflows/history/trends.hpp"
 
 namespace regress {
 namespace {

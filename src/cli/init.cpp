@@ -3,16 +3,16 @@
 
 #include <cstring>
 
-#include "ci/base.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "config/config.hpp"
-#include "config/schema.hpp"
-#include "config/starter.hpp"
 #include "process/descriptor.hpp"
-#include "results/errors.hpp"
-#include "store/files.hpp"
-#include "text/strings.hpp"
+#include "settings/config.hpp"
+#include "settings/schema.hpp"
+#include "settings/starter.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
+#include "workflows/ci/base.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

@@ -6,17 +6,17 @@
 #include <algorithm>
 #include <span>
 
-#include "baseline/against_baseline.hpp"
-#include "baseline/recipe.hpp"
+#include "build/site.hpp"
 #include "cli/options.hpp"
-#include "history/keep.hpp"
-#include "job/sides.hpp"
-#include "job/site.hpp"
 #include "measure/machine.hpp"
+#include "plan/sides.hpp"
 #include "process/secrets.hpp"
 #include "process/shell.hpp"
-#include "results/errors.hpp"
+#include "settings/recipe.hpp"
 #include "store/history.hpp"
+#include "util/errors.hpp"
+#include "workflows/baseline/against_baseline.hpp"
+#include "workflows/history/keep.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

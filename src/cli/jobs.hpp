@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "cli/orders.hpp"
-#include "results/progress.hpp"
 #include "results/report.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

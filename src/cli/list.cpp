@@ -5,9 +5,9 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "job/devices.hpp"
 #include "kernels/back_ends.hpp"
-#include "text/printable.hpp"
+#include "plan/devices.hpp"
+#include "util/printable.hpp"
 #include "variants/table.hpp"
 
 namespace regress {

@@ -10,14 +10,14 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cluster/agent.hpp"
-#include "cluster/protocol.hpp"
-#include "job/devices.hpp"
+#include "executors/agent.hpp"
+#include "executors/protocol.hpp"
 #include "measure/worker_protocol.hpp"
+#include "plan/devices.hpp"
 #include "process/lean_parent.hpp"
 #include "process/signals.hpp"
-#include "results/errors.hpp"
-#include "text/printable.hpp"
+#include "util/errors.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "report/markdown.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

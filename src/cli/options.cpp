@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "formats/read_results.hpp"
-#include "job/settings.hpp"
 #include "results/document.hpp"
-#include "text/strings.hpp"
+#include "settings/settings.hpp"
+#include "util/strings.hpp"
 #include "variants/table.hpp"
 
 namespace regress {

@@ -6,16 +6,16 @@
 #include <array>
 #include <random>
 
-#include "baseline/recipe.hpp"
+#include "build/site.hpp"
 #include "cli/read_settings.hpp"
-#include "job/plan.hpp"
-#include "job/site.hpp"
-#include "job/variant_params.hpp"
-#include "results/errors.hpp"
-#include "store/files.hpp"
-#include "store/folders.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "plan/plan.hpp"
+#include "plan/variant_params.hpp"
+#include "settings/recipe.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

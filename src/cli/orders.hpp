@@ -9,8 +9,8 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "config/config.hpp"
-#include "job/settings.hpp"
+#include "settings/config.hpp"
+#include "settings/settings.hpp"
 #include "store/baselines.hpp"
 
 namespace regress {

@@ -16,10 +16,10 @@
 #include "process/signals.hpp"
 #include "report/outline.hpp"
 #include "report/writers.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "store/files.hpp"
-#include "text/printable.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <span>
 
-#include "results/errors.hpp"
-#include "text/spelling.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "cluster/executors.hpp"
+#include "executors/executors.hpp"
 #include "formats/read_results.hpp"
 #include "process/cpus.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/arguments.hpp"
-#include "job/settings.hpp"
+#include "settings/settings.hpp"
 
 namespace regress {
 

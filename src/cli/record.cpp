@@ -1,13 +1,13 @@
-#include "baseline/record.hpp"
+#include "workflows/baseline/record.hpp"
 
 #include <fmt/core.h>
 
+#include "build/site.hpp"
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "job/site.hpp"
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -3,8 +3,8 @@
 #include "formats/own_json.hpp"
 #include "formats/source_text.hpp"
 #include "process/signals.hpp"
-#include "results/errors.hpp"
-#include "store/files.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
 
 namespace regress {
 namespace {

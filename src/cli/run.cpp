@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "job/measure_alone.hpp"
+#include "workflows/job/measure_alone.hpp"
 
 namespace regress {
 namespace {

@@ -11,7 +11,7 @@
 #include "kernels/health.hpp"
 #include "measure/metrics.hpp"
 #include "measure/worker_protocol.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/table.hpp"
 #include "variants/timing/allocator.hpp"
 #include "variants/timing/rig.hpp"

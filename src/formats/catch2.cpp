@@ -5,8 +5,8 @@
 #include "formats/json_tape.hpp"
 #include "formats/readers.hpp"
 #include "results/units.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "results/units.hpp"
-#include "text/printable.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/source_text.hpp"
-#include "text/regex.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 

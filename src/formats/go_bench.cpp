@@ -2,8 +2,8 @@
 
 #include "formats/readers.hpp"
 #include "results/units.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

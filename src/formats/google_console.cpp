@@ -3,8 +3,8 @@
 
 #include "formats/google_rows.hpp"
 #include "formats/readers.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

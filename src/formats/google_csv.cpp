@@ -5,7 +5,7 @@
 #include "formats/csv_table.hpp"
 #include "formats/google_rows.hpp"
 #include "formats/readers.hpp"
-#include "text/regex.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 namespace {

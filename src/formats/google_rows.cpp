@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "text/regex.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 

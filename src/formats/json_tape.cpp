@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "text/printable.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/own_json.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -1,8 +1,8 @@
 // What `cargo bench` prints: the lines of its own harness, and those of criterion.
 #include "formats/readers.hpp"
 #include "results/units.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -9,9 +9,9 @@
 #include "formats/csv_table.hpp"
 #include "formats/series.hpp"
 #include "results/units.hpp"
-#include "text/printable.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "formats/own_json.hpp"
 #include "formats/series.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/printable.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/printable.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

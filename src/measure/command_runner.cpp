@@ -5,7 +5,7 @@
 #include "measure/extractor.hpp"
 #include "measure/metrics.hpp"
 #include "results/units.hpp"
-#include "text/printable.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

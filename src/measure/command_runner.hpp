@@ -8,7 +8,7 @@
 #include "measure/runner.hpp"
 #include "process/command.hpp"
 #include "process/launch.hpp"
-#include "results/pattern.hpp"
+#include "util/pattern.hpp"
 
 namespace regress {
 

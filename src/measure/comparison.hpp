@@ -8,8 +8,8 @@
 #include "measure/batches.hpp"
 #include "measure/runner.hpp"
 #include "measure/sampler.hpp"
-#include "results/progress.hpp"
 #include "stats/paired_test.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/regex.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 namespace {

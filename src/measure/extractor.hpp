@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "results/pattern.hpp"
+#include "util/pattern.hpp"
 
 namespace regress {
 

@@ -11,7 +11,7 @@
 #include "process/cpus.hpp"
 #include "process/launch.hpp"
 #include "process/shell.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

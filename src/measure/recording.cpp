@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "measure/batches.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 

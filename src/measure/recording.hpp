@@ -6,7 +6,7 @@
 
 #include "measure/runner.hpp"
 #include "measure/sampler.hpp"
-#include "results/progress.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

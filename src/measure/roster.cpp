@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "results/errors.hpp"
 #include "stats/summary.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

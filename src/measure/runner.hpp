@@ -12,9 +12,9 @@
 
 #include "process/cpus.hpp"
 #include "process/executor.hpp"
-#include "results/interface.hpp"
 #include "results/row.hpp"
 #include "stats/pair.hpp"
+#include "util/interface.hpp"
 
 namespace regress {
 

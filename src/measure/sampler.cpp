@@ -8,7 +8,7 @@
 
 #include "measure/batches.hpp"
 #include "process/baton.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/source_text.hpp"
 #include "measure/harness_filter.hpp"
 #include "measure/metrics.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

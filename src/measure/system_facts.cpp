@@ -9,7 +9,7 @@
 #include "measure/machine.hpp"
 #include "process/command.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <span>
 
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "measure/metrics.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

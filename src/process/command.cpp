@@ -6,7 +6,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

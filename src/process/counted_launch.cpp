@@ -7,7 +7,7 @@
 
 #include "process/event_counter.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

@@ -12,8 +12,8 @@
 #include <string>
 #include <system_error>
 
-#include "results/errors.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -12,9 +12,9 @@
 
 #include "process/launch.hpp"
 #include "process/open_watch.hpp"
-#include "results/interface.hpp"
-#include "results/progress.hpp"
 #include "results/report.hpp"
+#include "util/interface.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

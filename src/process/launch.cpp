@@ -20,9 +20,9 @@
 #include "process/sentinel.hpp"
 #include "process/signals.hpp"
 #include "process/strays.hpp"
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

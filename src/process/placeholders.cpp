@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "process/shell.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

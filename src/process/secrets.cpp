@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "process/shell.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

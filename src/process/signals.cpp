@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "process/descriptor.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

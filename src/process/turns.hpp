@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "process/lock.hpp"
-#include "results/progress.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

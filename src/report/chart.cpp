@@ -9,7 +9,7 @@
 
 #include "results/units.hpp"
 #include "stats/summary.hpp"
-#include "text/printable.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -9,8 +9,8 @@
 #include "report/outline.hpp"
 #include "report/page/assets.hpp"
 #include "report/writers.hpp"
-#include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

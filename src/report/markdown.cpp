@@ -4,9 +4,9 @@
 
 #include <cctype>
 
-#include "text/printable.hpp"
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress::markdown {
 

@@ -12,7 +12,7 @@
 #include "report/sentence.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

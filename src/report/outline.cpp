@@ -7,7 +7,7 @@
 #include <map>
 
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

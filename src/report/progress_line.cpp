@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "text/printable.hpp"
+#include "util/printable.hpp"
 
 namespace regress {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "results/progress.hpp"
+#include "util/progress.hpp"
 
 namespace regress {
 

@@ -7,7 +7,7 @@
 
 #include "results/units.hpp"
 #include "stats/summary.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "report/sentence.hpp"
-#include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -7,8 +7,8 @@
 #include "report/outline.hpp"
 #include "report/trend_text.hpp"
 #include "report/writers.hpp"
-#include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -6,7 +6,7 @@
 #include "report/outline.hpp"
 #include "results/units.hpp"
 #include "stats/change_points.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

@@ -7,9 +7,9 @@
 #include <set>
 #include <unordered_map>
 
-#include "results/errors.hpp"
 #include "results/units.hpp"
-#include "text/spelling.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
 
 namespace regress {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 

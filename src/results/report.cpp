@@ -7,7 +7,7 @@
 #include <set>
 
 #include "results/units.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

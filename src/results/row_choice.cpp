@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "text/regex.hpp"
-#include "text/strings.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "results/pattern.hpp"
 #include "results/row.hpp"
+#include "util/pattern.hpp"
 
 namespace regress {
 

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <span>
 
-#include "results/errors.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace {

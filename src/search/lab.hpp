@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "results/interface.hpp"
 #include "stats/pair.hpp"
+#include "util/interface.hpp"
 
 namespace regress {
 

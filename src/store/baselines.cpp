@@ -9,13 +9,13 @@
 
 #include "formats/own_json.hpp"
 #include "process/lock.hpp"
-#include "results/errors.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
-#include "store/files.hpp"
-#include "store/folders.hpp"
-#include "text/printable.hpp"
-#include "text/spelling.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
+#include "util/printable.hpp"
+#include "util/spelling.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

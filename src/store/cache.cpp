@@ -8,9 +8,9 @@
 
 #include "formats/json_document.hpp"
 #include "process/command.hpp"
-#include "results/errors.hpp"
-#include "store/files.hpp"
-#include "store/folders.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

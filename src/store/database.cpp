@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "results/errors.hpp"
-#include "store/folders.hpp"
+#include "util/errors.hpp"
+#include "util/folders.hpp"
 
 namespace regress {
 namespace {

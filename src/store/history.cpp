@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/json_document.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

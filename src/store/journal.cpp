@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -1,4 +1,4 @@
-#include "ci/gate.hpp"
+#include "workflows/ci/gate.hpp"
 
 #include <algorithm>
 

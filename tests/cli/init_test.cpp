@@ -1,7 +1,7 @@
-#include "config/config.hpp"
-#include "store/files.hpp"
+#include "settings/config.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

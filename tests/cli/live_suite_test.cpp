@@ -1,7 +1,7 @@
 #include "measure/harness_filter.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/costed.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

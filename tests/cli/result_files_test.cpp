@@ -1,6 +1,6 @@
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

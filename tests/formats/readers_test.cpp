@@ -4,12 +4,12 @@
 #include <map>
 
 #include "formats/read_results.hpp"
-#include "results/errors.hpp"
 #include "stats/random.hpp"
 #include "stats/summary.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
 
 using namespace regress;
 

@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "formats/read_results.hpp"
-#include "results/errors.hpp"
 #include "results/matching.hpp"
 #include "stats/unpaired_test.hpp"
+#include "util/errors.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

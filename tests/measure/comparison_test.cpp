@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/errors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/simulation.hpp"
+#include "util/errors.hpp"
 
 using namespace regress;
 

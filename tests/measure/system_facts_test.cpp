@@ -1,7 +1,7 @@
 #include "measure/machine.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 using namespace regress;
 

@@ -7,13 +7,13 @@
 #include "process/shell.hpp"
 #include "report/markdown.hpp"
 #include "report/writers.hpp"
-#include "results/errors.hpp"
 #include "stats/random.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
 
 using namespace regress;
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "results/errors.hpp"
 #include "stats/random.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

@@ -1,8 +1,8 @@
 #include "store/cache.hpp"
 
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

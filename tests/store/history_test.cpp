@@ -1,9 +1,9 @@
 #include "store/history.hpp"
 
 #include "formats/series.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

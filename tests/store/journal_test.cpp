@@ -1,9 +1,9 @@
 #include "store/journal.hpp"
 
 #include "stats/random.hpp"
-#include "store/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/files.hpp"
 
 using namespace regress;
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "job/settings.hpp"
 #include "measure/comparison.hpp"
+#include "settings/settings.hpp"
 
 namespace regress::simulation {
 

@@ -6,8 +6,8 @@
 
 #include "process/launch.hpp"
 #include "process/shell.hpp"
-#include "store/files.hpp"
-#include "text/strings.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
 
 namespace regress {
 namespace fs = std::filesystem;

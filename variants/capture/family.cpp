@@ -6,8 +6,8 @@
 #include <array>
 #include <numeric>
 
-#include "results/errors.hpp"
 #include "stats/random.hpp"
+#include "util/errors.hpp"
 #include "variants/capture/recorder.hpp"
 
 namespace regress::capture {

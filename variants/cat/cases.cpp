@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "stats/random.hpp"
-#include "text/strings.hpp"
+#include "util/strings.hpp"
 
 namespace regress::cat {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress::cat {
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "kernels/launch.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/tensor/elementwise.hpp"
 
 namespace regress::dispatch {

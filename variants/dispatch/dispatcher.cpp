@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/dispatch/history.hpp"
 #include "variants/dispatch/operators.hpp"
 

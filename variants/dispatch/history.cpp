@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/tensor/elementwise.hpp"
 
 namespace regress::dispatch {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/dispatch/convolution.hpp"
 #include "variants/dispatch/history.hpp"
 #include "variants/tensor/elementwise.hpp"

@@ -1,4 +1,4 @@
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/dispatch/dispatcher.hpp"
 #include "variants/dispatch/workloads.hpp"
 #include "variants/tensor/host.hpp"

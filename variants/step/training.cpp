@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/dispatch/convolution.hpp"
 #include "variants/dispatch/history.hpp"
 #include "variants/dispatch/network.hpp"

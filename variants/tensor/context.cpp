@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "kernels/launch.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 

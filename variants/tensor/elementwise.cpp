@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "kernels/launch.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <numeric>
 
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 

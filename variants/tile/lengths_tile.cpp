@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "kernels/launch.hpp"
-#include "results/errors.hpp"
+#include "util/errors.hpp"
 #include "variants/tensor/elementwise.hpp"
 
 namespace regress::tile {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/errors.hpp"
 #include "stats/summary.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 namespace {

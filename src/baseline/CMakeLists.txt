@@ -1,3 +1,0 @@
-regress_library(baseline
-  SOURCES against_baseline.cpp counterpart.cpp old_code.cpp programs.cpp recipe.cpp record.cpp
-  USES regress_job)

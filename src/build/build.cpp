@@ -1,0 +1,115 @@
+#include "build/build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "build/build_inputs.hpp"
+#include "git/digest.hpp"
+#include "git/working_tree.hpp"
+#include "process/launch.hpp"
+#include "store/cache.hpp"
+#include "util/errors.hpp"
+#include "util/folders.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// Build tools turn a killed compiler or a full disk into an ordinary exit status, so only their words tell.
+class OutputWatch {
+public:
+    void add(std::string_view bytes) {
+        constexpr std::size_t longest_sign = 40;
+        static constexpr std::array signs_of_a_signal{
+            "Killed\n", "Killed signal", "Terminated\n",     "Terminated signal", "] Interrupt",
+            "] Hangup", "Error 137",     "Error 143",        "code=137",          "signal: killed",
+            "SIGKILL",  "SIGTERM",       "memory exhausted", "out of memory",     "Cannot allocate memory"};
+        recent_ += bytes;
+        const auto is_there = [&](const char* sign) { return recent_.find(sign) != std::string::npos; };
+        killed = killed || std::ranges::any_of(signs_of_a_signal, is_there);
+        disk_full = disk_full || tells_of_full_disk(recent_);
+        recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
+    }
+
+    bool killed = false;
+    bool disk_full = false;
+
+private:
+    std::string recent_;
+};
+
+void add_named_paths(const std::string& text, const fs::path& root, Digest& digest) {
+    for (const fs::path& path : paths_named(text, root)) {
+        digest.add(path.native());
+        // A folder's ignored files, such as other builds, are not inputs.
+        if (fs::is_directory(path) && find_working_tree(root)) {
+            digest.add(WorkingTree(root, cache_folder()).content_in(path));
+        } else {
+            digest.add_content(fs::canonical(path));
+        }
+    }
+}
+
+}  // namespace
+
+std::string Build::text() const {
+    std::string text = fill_command(line, values);
+    for (const auto& [name, value] : variables_for(*settings, values))
+        text += fmt::format("\n{}={}", name, value);
+    return text;
+}
+
+std::string Build::recipe() const {
+    const fs::path root = project_root(settings->folder);
+    Environment environment = variables_for(*settings, values);
+    environment.merge(inherited_environment());
+    environment[root_variable] = root;
+    environment.erase("PWD");  // the build has its own
+
+    Digest digest;
+    digest.add(text()).add(tools_of(fill_command(line, values), environment)).add(settings->artifacts);
+    digest.add(at_top ? "." : settings->folder.lexically_relative(root).native());
+    add_named_paths(text(), root, digest);
+    for (const fs::path& input : settings->build_inputs) digest.add_content(fs::canonical(input));
+    return digest.text();
+}
+
+Site Build::site_in(const fs::path& tree, const fs::path& prefix) const {
+    const fs::path root = project_root(settings->folder);
+    Site site{tree,
+              at_top || settings->folder == root ? tree : tree / settings->folder.lexically_relative(root),
+              prefix};
+    // The user may stand in a folder that this commit lacks, such as one for builds.
+    fs::create_directories(site.folder);
+    fs::create_directories(prefix);
+    return site;
+}
+
+std::string Build::subject() const {
+    return naming(fmt::format("the build '{}'", line), side->shares_build ? Side() : *side);
+}
+
+std::string Build::title() const {
+    if (!side->commit) return naming("a copy of the working tree", side->shares_build ? Side() : *side);
+    return fmt::format("{} {}", version_of(*side), side->commit->subject);
+}
+
+std::string Build::run(const Site& site) const {
+    OutputWatch watch;
+    const Outcome outcome =
+        settings->executor->build(command_at(site, line, values, *settings),
+                                  {.timeout = settings->build_timeout,
+                                   .spare_leftovers = true,
+                                   .guarded = true,
+                                   .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
+    if (outcome.problem.empty()) return "";
+    if (watch.disk_full || is_disk_full(site.tree)) throw DiskFull(subject());
+    std::string error = with_output(outcome.problem, outcome);
+    if (outcome.signalled || outcome.timed_out || watch.killed)
+        throw Mishap(fmt::format("{} {}", subject(), error));
+    return error;
+}
+
+}  // namespace regress

@@ -1,0 +1,63 @@
+#include "build/sources.hpp"
+
+#include <fmt/core.h>
+
+#include "store/cache.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+
+Sources::Sources(const Side& side, const fs::path& root) : side_(&side) {
+    try {
+        if (side.commit) {
+            parts_ = parts_of(Repository(root), side.commit->id, side.pins);
+        } else {
+            working_tree_.emplace(root, cache_folder());
+        }
+    } catch (const Mishap& mishap) {
+        blame_checkout(mishap);
+    }
+}
+
+void Sources::blame_checkout(const std::exception& error) const {
+    throw Mishap(fmt::format("{} could not be checked out: {}",
+                             side_->name.empty() ? "the project" : side_->name, error.what()));
+}
+
+std::string Sources::content() const {
+    return working_tree_ ? working_tree_->content() : content_of(parts_);
+}
+
+void Sources::copy_to(const fs::path& tree) const {
+    try {
+        if (working_tree_) {
+            working_tree_->copy_to(tree);
+        } else {
+            check_out(parts_, tree);
+        }
+    } catch (const Mishap& mishap) {
+        blame_checkout(mishap);
+    }
+}
+
+std::vector<std::string> Sources::gaps_in(const fs::path& tree) const {
+    std::vector<std::string> gaps;
+    for (const Part& part : parts_) {
+        if (!part.repository) {
+            gaps.push_back(
+                fmt::format("Submodule {} was left empty, as yours is; git submodule update --init fills it.",
+                            part.path));
+        }
+    }
+    const fs::path attributes = tree / ".gitattributes";
+    if (fs::is_regular_file(attributes) && read_file(attributes).find("filter=lfs") != std::string::npos &&
+        find_program({{"git-lfs"}, tree, inherited_environment()}).empty()) {
+        gaps.emplace_back(
+            "Files in Git LFS were left as pointers; install git-lfs, then run regress cache clear.");
+    }
+    return gaps;
+}
+
+}  // namespace regress

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "git/checkout.hpp"
+#include "git/working_tree.hpp"
+#include "plan/sides.hpp"
+
+namespace regress {
+
+// The files of a side: its commit's, or the working tree's. What goes wrong with them is a Mishap.
+class Sources {
+public:
+    Sources(const Side& side, const std::filesystem::path& root);
+
+    // Equal for equal files.
+    [[nodiscard]] std::string content() const;
+
+    void copy_to(const std::filesystem::path& tree) const;
+
+    // What a copy of them lacks, as sentences.
+    [[nodiscard]] std::vector<std::string> gaps_in(const std::filesystem::path& tree) const;
+
+private:
+    [[noreturn]] void blame_checkout(const std::exception& error) const;
+
+    const Side* side_;
+    std::vector<Part> parts_;
+    std::optional<WorkingTree> working_tree_;
+};
+
+}  // namespace regress

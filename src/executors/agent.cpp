@@ -1,0 +1,120 @@
+#include "executors/agent.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <iostream>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "executors/protocol.hpp"
+#include "formats/own_json.hpp"
+#include "measure/machine.hpp"
+#include "process/counted_launch.hpp"
+#include "process/executor.hpp"
+#include "process/signals.hpp"
+#include "util/errors.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+using namespace std::chrono_literals;
+
+void say(const Message& message) {
+    static std::mutex one_at_a_time;
+    const std::lock_guard held(one_at_a_time);
+    std::cout << encode(message) << std::flush;
+}
+
+// A network file system may take a moment to show a new file.
+bool can_see(const fs::path& marker) {
+    std::error_code hidden;
+    for (int tries = 0; tries < 10 && !fs::exists(marker, hidden); ++tries) {
+        const fs::directory_iterator refresh(marker.parent_path(), hidden);
+        std::this_thread::sleep_for(200ms);
+    }
+    return fs::exists(marker, hidden);
+}
+
+// Slurm signals a job's processes one by one, so a child's death may come just before our own notice.
+void wait_for_notice() {
+    for (int tries = 0; tries < 15 && !variable("SLURM_JOB_ID").empty(); ++tries) {
+        std::this_thread::sleep_for(100ms);
+        throw_if_interrupted();
+    }
+}
+
+void launch_as_asked(const Message& message, std::atomic<bool>& is_guarded) {
+    auto [command, options] = read_launch(message);
+    // Held back, so that nothing is sent while the command is being timed.
+    constexpr std::size_t most_held = 1U << 22U;
+    std::string held;
+    if (options.on_output) {
+        options.on_output = [&](std::string_view bytes) {
+            if (held.append(bytes).size() > most_held) say({"output", std::exchange(held, "")});
+        };
+    }
+    is_guarded = options.guarded;
+    const Outcome outcome = launch_counted(command, options);
+    is_guarded = false;
+    if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
+    throw_if_interrupted();
+    if (!held.empty()) say({"output", held});
+    say(done_message(outcome, current_cpu()));
+}
+
+void answer(const Message& message, std::atomic<bool>& is_guarded) {
+    if (message.front() == "launch") {
+        launch_as_asked(message, is_guarded);
+    } else if (message.front() == "watch") {
+        const auto divide = std::ranges::find(message, "except");
+        own_seat().watch({message.begin() + 1, divide}, {divide + 1, message.end()});
+    } else {
+        const OpenWatch::Seen seen = own_seat().stop_watching();
+        Message reply{"seen", seen.is_complete ? "complete" : "partial"};
+        reply.insert(reply.end(), seen.read.begin(), seen.read.end());
+        say(reply);
+    }
+}
+
+// Gives signs of life until the input is closed, and then ends the process.
+[[noreturn]] void keep_watch(const std::atomic<bool>& is_guarded) {
+    for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && stop_signal() == 0; say({"alive"}))
+        poll(&input, 1, 1000 * seconds_between_signs_of_life);
+    // A guardian kills at once, before anyone takes over the build's folder. Other commands get their notice.
+    if (!is_guarded) {
+        kill(getpid(), SIGTERM);
+        std::this_thread::sleep_for(2s);
+    }
+    _exit(0);
+}
+
+}  // namespace
+
+int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus) {
+    // The other nodes of a run are held for the command's own srun.
+    if (!marker.empty() && !variable("SLURM_PROCID").empty() && variable("SLURM_PROCID") != "0") return 0;
+    catch_signals();
+    static std::atomic<bool> is_guarded = false;
+    std::thread(keep_watch, std::cref(is_guarded)).detach();
+    try {
+        const bool is_remote = !marker.empty();
+        if (is_remote) setenv("SLURM_OVERLAP", "1", 1);
+        say({"hello", protocol_version, !is_remote || can_see(marker) ? "sees" : "blind",
+             is_remote ? variable("SLURMD_NODENAME") : "", std::to_string(current_cpu()),
+             is_remote ? gpus() : "", is_remote ? to_text(to_json(this_machine_with_tools())) : ""});
+        for (std::string line; std::getline(std::cin, line);) {
+            if (const auto message = decode(line)) answer(*message, is_guarded);
+        }
+    } catch (const Interrupted&) {
+        _exit(0);
+    }
+    _exit(0);
+}
+
+}  // namespace regress

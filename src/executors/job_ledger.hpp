@@ -1,0 +1,48 @@
+// Which of Slurm's jobs are ours. They share a name that no other has, and a locked folder of that name lies
+// in the cache. A folder that nobody holds therefore stands for the jobs of a regress that was killed.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "process/descriptor.hpp"
+#include "settings/slurm_options.hpp"
+#include "util/progress.hpp"
+
+namespace regress {
+
+struct QueuedJob {
+    std::string id;
+    std::string state;
+    std::string reason;
+};
+
+class JobLedger {
+public:
+    // First cancels what killed processes left behind, and waits until it is gone.
+    JobLedger(const std::filesystem::path& cache, SlurmAllocation allocation, Progress* progress);
+    JobLedger(const JobLedger&) = delete;
+    JobLedger& operator=(const JobLedger&) = delete;
+    ~JobLedger();
+
+    // A file that a node must be able to see.
+    [[nodiscard]] std::filesystem::path marker() const { return folder_ / "marker"; }
+
+    // For one more job or step.
+    std::string new_name();
+
+    // Those of our jobs, or inside an allocation our steps, whose names start so.
+    [[nodiscard]] std::vector<QueuedJob> find(const std::string& name) const;
+
+    // Waits until they have ended, or for as long as that is of any use.
+    void cancel(const std::string& name) const;
+
+private:
+    SlurmAllocation allocation_;
+    std::filesystem::path folder_;
+    Descriptor lock_;
+    std::size_t names_ = 0;
+};
+
+}  // namespace regress

@@ -1,0 +1,117 @@
+#include "git/checkout.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "git/digest.hpp"
+#include "process/shell.hpp"
+#include "util/errors.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// Not made to last through a power cut, unlike what the store writes.
+void write_plainly(const fs::path& path, std::string_view text) {
+    fs::create_directories(path.parent_path());
+    std::ofstream file(path);
+    if (!(file << text).flush())
+        throw fs::filesystem_error("cannot write", path, {errno, std::generic_category()});
+}
+
+// A submodule that has since been moved or removed, or is set up in another worktree, is still kept there.
+std::optional<Repository> find_among_modules(const fs::path& modules, const std::string& commit) {
+    std::error_code none;
+    for (fs::recursive_directory_iterator entry(modules, none), end; entry != end; ++entry) {
+        if (!fs::exists(entry->path() / "HEAD", none) || !fs::exists(entry->path() / "objects", none))
+            continue;
+        entry.disable_recursion_pending();
+        if (Repository module = Repository::bare(*entry); module.find(commit)) return module;
+    }
+    return std::nullopt;
+}
+
+std::optional<Repository> find_submodule(const Repository& parent, const std::string& path,
+                                         const std::string& commit) {
+    const fs::path folder = parent.root() / path;
+    const bool is_set_up = fs::exists(folder / ".git");
+    if (is_set_up) {
+        if (Repository own(folder); own.find(commit)) return own;
+    }
+    auto kept = find_among_modules(parent.common_folder() / "modules", commit);
+    if (kept || !is_set_up) return kept;
+    throw Mishap(fmt::format("submodule {} lacks commit {}; run git -C {} fetch origin {}", path,
+                             short_id(commit), quote(folder.native()), commit));
+}
+
+void add_parts(const Repository& repository, const Part& part, const Pins& pins, std::vector<Part>& parts) {
+    parts.push_back(part);
+    // A clone without trees fetches them when git asks.
+    if (!repository.has_tree(part.commit))
+        run_git(repository.place(), {"ls-tree", "-r", "-d", part.commit}, "read " + short_id(part.commit));
+    for (const auto& [path, recorded] : repository.submodules(part.commit)) {
+        Part inner{fs::path(part.path) / path, recorded};
+        inner.is_pinned = pins.contains(inner.path);
+        if (inner.is_pinned) inner.commit = pins.at(inner.path);
+        inner.repository = find_submodule(repository, path, inner.commit);
+        if (inner.repository) {
+            add_parts(*inner.repository, inner, pins, parts);
+        } else {
+            parts.push_back(inner);
+        }
+    }
+}
+
+// So that `git submodule update` in a build leaves a pinned submodule where it is.
+void note_in_parent(const Part& part, const fs::path& top) {
+    const fs::path folder = top / part.path;
+    const fs::path parent = find_working_tree(folder.parent_path()).value_or(top);
+    run_git({parent / ".git", parent},
+            {"update-index", "--cacheinfo", "160000", part.commit, folder.lexically_relative(parent)},
+            "pin submodule " + part.path);
+}
+
+}  // namespace
+
+std::vector<Part> parts_of(const Repository& repository, const std::string& commit, const Pins& pins) {
+    std::vector<Part> parts;
+    add_parts(repository, {"", commit, repository}, pins, parts);
+    return parts;
+}
+
+std::string content_of(const std::vector<Part>& parts) {
+    Digest digest;
+    for (const Part& part : parts)
+        digest.add(part.path).add(part.repository ? part.repository->tree_of(part.commit) : "");
+    return digest.text();
+}
+
+void check_out(const std::vector<Part>& parts, const fs::path& to) {
+    for (const Part& part : parts) {
+        if (!part.repository) continue;
+        const fs::path tree = part.path.empty() ? to : to / part.path;
+        borrow_repository(*part.repository, part.commit, tree);
+        // Through the user's repository, which knows their filters and where to fetch what it lacks.
+        run_git(
+            {.git_folder = part.repository->place().git_folder, .tree = tree, .index = tree / ".git/index"},
+            {"read-tree", "--reset", "-u", "--no-recurse-submodules", part.commit},
+            "check out " + short_id(part.commit));
+        if (part.is_pinned) note_in_parent(part, to);
+    }
+}
+
+void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree) {
+    const fs::path git = tree / ".git";
+    fs::create_directories(git / "refs");
+    write_plainly(git / "HEAD", head + "\n");
+    write_plainly(git / "config", "[core]\n\trepositoryformatversion = 0\n\tbare = false\n");
+    write_plainly(git / "objects/info/alternates", (source.common_folder() / "objects").string() + "\n");
+    std::string tags;
+    for (const auto& [name, id] : source.tags()) tags += fmt::format("{} {}\n", id, name);
+    write_plainly(git / "packed-refs", tags);
+    if (fs::exists(source.common_folder() / "shallow"))
+        fs::copy_file(source.common_folder() / "shallow", git / "shallow");
+}
+
+}  // namespace regress

@@ -1,0 +1,61 @@
+#include "git/git.hpp"
+
+#include <fmt/core.h>
+
+#include "process/launch.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+
+std::string run_git(const GitPlace& place, const std::vector<std::string>& arguments, std::string_view what) {
+    // The repository is named outright, so that git cannot wander up into another one.
+    Command command{{"git", "--git-dir", place.git_folder, "--work-tree", place.tree, "--no-optional-locks",
+                     "--no-replace-objects"},
+                    place.folder.empty() ? place.tree : place.folder,
+                    without_git_location(inherited_environment())};
+    for (const char* setting :
+         {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"})
+        command.words.insert(command.words.end(), {"-c", setting});
+    if (!place.index.empty()) {
+        command.environment["GIT_INDEX_FILE"] = place.index;
+        for (const char* setting :
+             {"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"})
+            command.words.insert(command.words.end(), {"-c", setting});
+    }
+    command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+    std::string output;
+    try {
+        launch_or_fail(command,
+                       {.guarded = true,
+                        .errors_apart = true,
+                        .on_output = [&](std::string_view bytes) { output += bytes; }},
+                       fmt::format("git, asked to {},", what));
+    } catch (const Failure& failure) {
+        if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);
+        throw Mishap(failure.what());
+    }
+    return output;
+}
+
+std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,
+                                  std::string_view what) {
+    std::vector<std::string> items = split(run_git(place, arguments, what), end);
+    items.pop_back();
+    return items;
+}
+
+Environment without_git_location(Environment environment) {
+    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+                             "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}) {
+        environment.erase(name);
+    }
+    return environment;
+}
+
+bool tells_of_full_disk(std::string_view output) {
+    return output.find("o space left on device") != std::string_view::npos ||
+           output.find("isk quota exceeded") != std::string_view::npos;
+}
+
+}  // namespace regress

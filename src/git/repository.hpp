@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "git/git.hpp"
+#include "results/report.hpp"
+
+struct git_repository;
+
+namespace regress {
+
+// The top of the git working tree that holds this folder.
+std::optional<std::filesystem::path> find_working_tree(const std::filesystem::path& folder);
+
+// Reads a repository's history. It writes nothing. Commits are given by their full ids.
+class Repository {
+public:
+    // Throws UsageError with the reason if it cannot be opened.
+    explicit Repository(const std::filesystem::path& root);
+
+    // For what can do without: absent if the folder is in none, or in one that cannot be read.
+    static std::optional<Repository> around(const std::filesystem::path& folder);
+
+    // Without a working tree. Its root is the folder itself.
+    static Repository bare(const std::filesystem::path& git_folder);
+
+    [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+    [[nodiscard]] GitPlace place() const;
+    [[nodiscard]] git_repository* handle() const { return repository_.get(); }
+
+    // Where the objects and refs live: for a linked worktree, in the main one.
+    [[nodiscard]] std::filesystem::path common_folder() const;
+
+    [[nodiscard]] std::optional<Commit> find(const std::string& revision) const;
+
+    // The same, but an unknown revision is a UsageError that names `place` and the nearest names.
+    [[nodiscard]] Commit resolve(const std::string& revision, std::string_view place) const;
+
+    [[nodiscard]] bool is_shallow() const;
+
+    // The id of the commit's tree, and whether the tree itself is here: a partial clone may lack it.
+    [[nodiscard]] std::string tree_of(const std::string& commit) const;
+    [[nodiscard]] bool has_tree(const std::string& commit) const;
+
+    // A file's bytes at the commit. Absent if it has no such file.
+    [[nodiscard]] std::optional<std::string> file_at(const std::string& commit,
+                                                     const std::filesystem::path& path) const;
+
+    // The tracked files that differ from HEAD, from the top. What regress itself stores does not count.
+    [[nodiscard]] std::vector<std::string> uncommitted_files() const;
+
+    // When it was committed, in seconds since 1970.
+    [[nodiscard]] std::int64_t time_of(const std::string& commit) const;
+
+    // The object that each tag names, by the tag's full ref.
+    [[nodiscard]] std::map<std::string, std::string> tags() const;
+
+    // The commit of each submodule, by its path.
+    [[nodiscard]] std::map<std::string, std::string> submodules(const std::string& commit) const;
+
+private:
+    Repository(const std::filesystem::path& root, unsigned flags);
+
+    [[nodiscard]] std::vector<std::string> ref_names() const;
+
+    std::filesystem::path root_;
+    std::shared_ptr<git_repository> repository_;
+};
+
+}  // namespace regress

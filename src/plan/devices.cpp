@@ -1,0 +1,160 @@
+#include "plan/devices.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "kernels/back_ends.hpp"
+#include "measure/machine.hpp"
+#include "process/launch.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+constexpr std::string_view model_line = "model ";
+constexpr std::string_view versions_line = "versions ";
+constexpr std::string_view reason_line = "reason ";
+
+BackEndStatus probe(const std::string& back_end, const Environment& extra, Executor& executor) {
+    Command command{{own_program, std::string(probe_word), back_end},
+                    std::filesystem::current_path(),
+                    inherited_environment()};
+    for (const auto& [name, value] : extra) {
+        if (value.find('{') == std::string::npos)
+            command.environment[name] = value;  // else it varies by benchmark
+    }
+    constexpr double patience_seconds = 60;
+    std::string output;
+    Outcome outcome;
+    executor.keep_to_one_gpu();
+    executor.spread(1, [&](std::size_t, Seat& seat) {
+        output.clear();
+        outcome = seat.launch(command, {.timeout = patience_seconds,
+                                        .errors_apart = true,
+                                        .on_output = [&](std::string_view bytes) { output += bytes; }});
+    });
+    if (!outcome.problem.empty()) return {.reason = "looking for its devices " + outcome.problem};
+
+    BackEndStatus status;
+    for (const std::string& line : split(output, '\n')) {
+        if (line.starts_with(model_line)) status.models.push_back(line.substr(model_line.size()));
+        if (line.starts_with(versions_line)) status.versions = line.substr(versions_line.size());
+        if (line.starts_with(reason_line)) status.reason = line.substr(reason_line.size());
+    }
+    return status;
+}
+
+}  // namespace
+
+std::string answer_probe(const std::string& back_end) {
+    std::string answer;
+    try {
+        answer = fmt::format("{}{}\n", versions_line, versions_of(back_end));
+        for (const std::string& model : models_of(back_end))
+            answer += fmt::format("{}{}\n", model_line, model);
+        return answer;
+    } catch (const Failure& failure) {
+        return fmt::format("{}{}{}\n", answer, reason_line, failure.what());
+    }
+}
+
+const BackEndStatus& Devices::status_of(const std::string& back_end) {
+    if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
+    return known_[back_end] = back_end == host_device ? BackEndStatus{{this_machine().cpu}}
+                                                      : probe(back_end, environment_, *executor_);
+}
+
+std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked) {
+    std::vector<std::string> devices;
+    const auto add = [&](const std::string& device) {
+        if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+    };
+    for (const std::string& text : asked) {
+        if (text != "all") {
+            add(resolve_one(text));
+            continue;
+        }
+        for (const std::string& back_end : back_end_names()) {
+            for (int index = 0; index < std::ssize(status_of(back_end).models); ++index)
+                add(DeviceName{back_end, index}.text());
+        }
+    }
+    return devices;
+}
+
+std::vector<std::string> Devices::those_present(const std::vector<std::string>& asked) {
+    const std::vector<std::string> known = back_end_names();
+    std::vector<std::string> present = asked;
+    std::erase_if(present, [&](const std::string& text) {
+        const auto name = DeviceName::parse(text);
+        return name && std::ranges::count(known, name->back_end) > 0 &&
+               name->index >= std::ssize(status_of(name->back_end).models);
+    });
+    if (!present.empty() || asked.empty()) return present;
+    const std::string why = fmt::format("this machine has no {} device", join(asked, " or "));
+    throw NothingToMeasure(fmt::format("--device: {}; use --device cpu, or see regress list", why), why);
+}
+
+std::string Devices::resolve_one(const std::string& text) {
+    const auto name = DeviceName::parse(text);
+    if (!name)
+        throw UsageError(
+            fmt::format("--device: '{}' has no index after its colon; write it like cuda:1", text));
+    std::vector<std::string> known = back_end_names();
+    if (std::ranges::count(known, name->back_end) == 0) {
+        known.emplace_back("all");
+        throw UsageError(
+            fmt::format("--device: unknown device '{}'; {}", text, suggest(name->back_end, known)));
+    }
+    const BackEndStatus& status = status_of(name->back_end);
+    if (status.models.empty()) {
+        throw UsageError(
+            fmt::format("--device: '{}' is not available: {}; use --device cpu, or see regress list", text,
+                        status.reason));
+    }
+    if (name->index >= std::ssize(status.models)) {
+        throw UsageError(fmt::format("--device: '{}' is not available: {} has {}; count from 0", text,
+                                     name->back_end, count_of(status.models.size(), "device")));
+    }
+    return name->text();
+}
+
+std::string Devices::gpu_models() {
+    std::set<std::string> models;
+    for (const std::string& back_end : back_end_names()) {
+        if (back_end != host_device)
+            models.insert(status_of(back_end).models.begin(), status_of(back_end).models.end());
+    }
+    return join({models.begin(), models.end()}, " and ");
+}
+
+Machine machine_for_runs(Executor& executor) {
+    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, Seat&) {});
+    const std::optional<Machine> remote = executor.machine();
+    return remote ? *remote : this_machine_with_tools();
+}
+
+std::string Devices::best() {
+    for (const char* back_end : {"cuda", "hip"}) {
+        if (!status_of(back_end).models.empty()) return DeviceName{back_end}.text();
+    }
+    return std::string(host_device);
+}
+
+std::string Devices::model_of(const std::string& device) {
+    const DeviceName name = DeviceName::from(device);
+    return status_of(name.back_end).models.at(name.index);
+}
+
+std::size_t Devices::count_from(const std::string& device) {
+    if (device == host_device) return std::numeric_limits<std::size_t>::max();
+    const DeviceName name = DeviceName::from(device);
+    return status_of(name.back_end).models.size() - name.index;
+}
+
+}  // namespace regress

@@ -1,0 +1,215 @@
+#include "settings/starter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "formats/json_document.hpp"
+#include "process/shell.hpp"
+#include "settings/project_files.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// A JSON string is a TOML one too.
+std::string toml_text(const std::string& text) {
+    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+struct Suggestion {
+    std::string name;
+    std::string run;
+    std::string build;
+    std::string more;  // further lines
+};
+
+constexpr const char* read_harness = "read = \"auto\"\n";
+
+// The first group of each match.
+std::vector<std::string> all_captured(const Regex& pattern, std::string_view text) {
+    std::vector<std::string> captured;
+    for (Regex::Groups found = pattern.find(text); !found.empty();
+         found = pattern.find(text, end_of(found[0], text)))
+        captured.emplace_back(found[1]);
+    return captured;
+}
+
+std::string cmake_build(const std::string& lists, const std::vector<std::string>& targets) {
+    static const Regex option(
+        R"((?i)^\s*option\s*\(\s*(\w*(?:build|enable|with)_?bench(?:mark)?s?|\w*_bench(?:mark)?s?)\s)");
+    // With the folder given for each configuration, the programs land in one place whatever the project says.
+    std::string build =
+        R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build")";
+    for (const std::string& name : all_captured(option, lists)) build += fmt::format(" -D{}=ON", name);
+    build += R"x( && cmake --build build --parallel "$(nproc)")x";
+    return targets.empty() ? build : build + " --target " + command_line(targets);
+}
+
+std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
+    if (!files.has("CMakeLists.txt")) return {};
+    starter.found.emplace_back("CMake");
+    static const Regex program(R"((?i)^\s*add_executable\s*\(\s*([\w.+-]+)[\s)])");
+    static const Regex like_a_benchmark("(?i)bench|perf");
+    std::string lists;
+    for (const fs::path& file : files.matching(Regex(R"(\ACMakeLists\.txt\z)"), Regex(".")))
+        lists += files.text_of(file) + "\n";
+    const auto links = [&](const std::string& target, const std::string& library) {
+        return Regex(fmt::format(R"((?i)target_link_libraries\s*\(\s*{}\s[^)]*{})", escape_in_pattern(target),
+                                 library))
+            .is_in(lists);
+    };
+    const auto uses_google = [&](const std::string& target) {
+        return links(target, R"(\bbenchmark(?:_main)?\b)");
+    };
+    const std::vector<std::string> programs = all_captured(program, lists);
+    std::vector<std::string> targets = programs;
+    std::erase_if(targets, [&](const std::string& target) {
+        return !uses_google(target) && !like_a_benchmark.is_in(target);
+    });
+    if (targets.empty() && programs.size() == 1) targets = programs;
+
+    const std::string build = cmake_build(lists, targets);
+    if (targets.empty()) {
+        starter.advice.emplace_back("No benchmark program was found in the CMake files; put yours in 'run'.");
+        return {{"bench", "build/bench", build}};
+    }
+    std::map<std::string, Suggestion> by_target;
+    for (const std::string& target : targets) {
+        Suggestion& each = by_target[target] = {target, quote("build/" + target), build};
+        if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
+        if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
+    }
+    std::vector<Suggestion> suggestions;
+    suggestions.reserve(by_target.size());
+    for (auto& [target, each] : by_target) suggestions.push_back(std::move(each));
+    return suggestions;
+}
+
+std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
+    if (!files.has("Cargo.toml")) return {};
+    starter.found.emplace_back("Cargo");
+    const Regex manifest(R"(\ACargo\.toml\z)");
+    std::string choice;
+    std::string criterion;
+    if (!files.matching(manifest, Regex(R"(\bcriterion\b)")).empty()) {
+        // Named, since the library's own harness would refuse criterion's options.
+        static const Regex bench(R"x(^\[\[bench\]\][^\[]*?\bname\s*=\s*"([^"]+)")x");
+        for (const fs::path& file : files.matching(manifest, bench)) {
+            for (const std::string& name : all_captured(bench, files.text_of(file)))
+                choice += " --bench " + quote(name);
+        }
+        if (!choice.empty())
+            criterion =
+                " -- --noplot --warm-up-time 0.2 --measurement-time 0.5 --sample-size 10 --nresamples 1001";
+    } else if (files.matching(Regex(R"(\.rs\z)"), Regex(R"(#\[bench\])")).empty()) {
+        starter.advice.emplace_back(
+            "No #[bench] or criterion benchmark was found; add one, or put your program in 'run'.");
+    }
+    return {{"cargo", "cargo bench --workspace" + choice + criterion,
+             "cargo bench --workspace --no-run" + choice, read_harness}};
+}
+
+std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
+    if (!files.has("go.mod")) return {};
+    starter.found.emplace_back("Go");
+    std::set<std::string> packages;
+    for (const fs::path& file : files.matching(Regex(R"(_test\.go\z)"), Regex("^func Benchmark")))
+        packages.insert(file.parent_path());
+    if (packages.empty()) {
+        starter.advice.emplace_back("No func Benchmark… was found in a _test.go file; add one.");
+        return {{"go", "go test -run='^$' -bench=. -benchtime=100ms ./...", "", read_harness}};
+    }
+    // Compiled beforehand, so that no run waits for the linker.
+    std::vector<std::string> builds;
+    builds.reserve(packages.size());
+    for (const std::string& package : packages)
+        builds.push_back(
+            command_line({"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package}));
+    std::vector<Suggestion> suggestions;
+    suggestions.reserve(packages.size());
+    for (const std::string& package : packages) {
+        suggestions.push_back(
+            {package.empty() ? "go" : package,
+             "./bench.test -test.run='^$' -test.bench=. -test.benchtime=100ms", join(builds, " && "),
+             read_harness + (package.empty() ? "" : fmt::format("folder = {}\n", toml_text(package)))});
+    }
+    return suggestions;
+}
+
+std::vector<Suggestion> for_pytest(const ProjectFiles& files, Starter& starter) {
+    const std::vector<fs::path> tests = files.matching(Regex(R"(\A(?:test_.*|.*_test|bench.*)\.py\z)"),
+                                                       Regex(R"(^\s*def test\w*\([^)]*\bbenchmark\b)"));
+    const auto has = [&](const char* name) { return files.has(name); };
+    if (tests.empty() && !has("pytest.ini") && !has("conftest.py") &&
+        (!starter.found.empty() ||
+         (!has("pyproject.toml") && !has("setup.py") && !has("setup.cfg") && !has("tox.ini") &&
+          files.matching(Regex(R"(\Atest_.*\.py\z)"), Regex("def test")).empty())))
+        return {};
+    starter.found.emplace_back("pytest");
+    if (tests.empty())
+        starter.advice.emplace_back("No test takes pytest-benchmark's 'benchmark' fixture yet; add one.");
+    std::string run =
+        "python3 -m pytest -q -p no:cacheprovider --benchmark-only --benchmark-max-time=0.1 "
+        "--benchmark-json={output}";
+    // Pytest finds the others by itself, also in a commit from before they were written.
+    for (const fs::path& test : tests) {
+        if (test.filename().native().starts_with("bench") && !test.native().ends_with("_test.py")) {
+            run += " -o python_files='test_*.py *_test.py bench*.py'";
+            break;
+        }
+    }
+    return {{"pytest", run, "",
+             std::string(read_harness) + "# Each side imports its own checkout, not an installed copy.\nenv "
+                                         "= { PYTHONPATH = \"src:.\" }\n"}};
+}
+
+std::string benchmarks_text(const std::vector<Suggestion>& suggestions) {
+    const std::string& first = suggestions.front().build;
+    const bool share_a_build =
+        std::ranges::all_of(suggestions, [&](const Suggestion& each) { return each.build == first; });
+    std::string text =
+        share_a_build && !first.empty() ? fmt::format("[build]\ncommand = {}\n\n", toml_text(first)) : "";
+    for (const Suggestion& each : suggestions) {
+        text += fmt::format("[[benchmark]]\nname = {}\n", toml_text(each.name));
+        if (!share_a_build && !each.build.empty()) text += fmt::format("build = {}\n", toml_text(each.build));
+        text += fmt::format("run = {}\n{}\n", toml_text(each.run), each.more);
+    }
+    return text;
+}
+
+}  // namespace
+
+Starter starter_for(const fs::path& folder, const std::string& against) {
+    const ProjectFiles files(folder);
+    Starter starter;
+    std::vector<Suggestion> suggestions;
+    for (const auto suggest_for : {for_cmake, for_cargo, for_go, for_pytest}) {
+        for (Suggestion& each : suggest_for(files, starter)) {
+            while (std::ranges::count(suggestions, each.name, &Suggestion::name) > 0) each.name += "+";
+            suggestions.push_back(std::move(each));
+        }
+    }
+    if (suggestions.empty()) {
+        starter.advice.emplace_back(
+            "No CMake, Cargo, Go or pytest project was found; put your benchmark's command in 'run'.");
+        suggestions.push_back({"bench", "./bench", files.has("Makefile") ? "make" : ""});
+    }
+    starter.text =
+        "# Any option of regress can stand here, with _ for -. Those at the top serve every benchmark.\n"
+        "threshold = \"2%\"   # the smallest change that matters\n"
+        "max_time = \"10m\"   # for measuring; builds do not count\n\n" +
+        benchmarks_text(suggestions) + "[ci]\n" +
+        (against.empty() ? "# against = \"origin/main\"\n"
+                         : fmt::format("against = {}\n", toml_text(against))) +
+        "bisect = true           # name the commit behind a regression\n"
+        "inconclusive = \"pass\"   # or \"fail\"\n";
+    return starter;
+}
+
+}  // namespace regress

@@ -1,0 +1,294 @@
+#include "workflows/baseline/against_baseline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <set>
+
+#include "kernels/back_ends.hpp"
+#include "plan/devices.hpp"
+#include "settings/recipe.hpp"
+#include "workflows/baseline/counterpart.hpp"
+#include "workflows/compare/compare.hpp"
+#include "workflows/compare/compare_files.hpp"
+#include "workflows/job/measure_alone.hpp"
+
+#include "results/units.hpp"
+#include "stats/summary.hpp"
+#include "stats/unpaired_test.hpp"
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+bool is_of_this_machine(const Snapshot& snapshot, Executor& executor) {
+    Devices devices({}, executor);
+    const auto is_here = [&](const auto& device) {
+        return std::ranges::count(devices.status_of(DeviceName::from(device.first).back_end).models,
+                                  device.second) > 0;
+    };
+    return platform_of(snapshot.report.provenance.machine) == platform_of(machine_for_runs(executor)) &&
+           std::ranges::all_of(snapshot.report.device_models, is_here);
+}
+
+std::string title_with(const BenchmarkId& id, const Metric& metric) {
+    return fmt::format("{} ({}{}{})", title_of(id), metric.name, metric.unit.empty() ? "" : " in ",
+                       metric.unit);
+}
+
+class BaselineJob {
+public:
+    explicit BaselineJob(const BaselineQuestion& question)
+        : question_(&question),
+          snapshot_(question.snapshot),
+          shared_(&question.now.front()),
+          report_(report_for(*shared_)) {
+        is_foreign_ = shared_->platform.empty() && !is_of_this_machine(*snapshot_, *shared_->executor);
+    }
+
+    Report run(Progress& progress) {
+        std::vector<Task> tasks = tasks_alone(question_->now, report_.notes);
+        report_.sides = {{fmt::format("baseline {}, recorded {}", question_->baseline->name,
+                                      snapshot_->report.provenance.date),
+                          snapshot_->revision},
+                         label_of(tasks, 0)};
+        for (Task& task : tasks) pair_with_recording(task);
+        if (!shared_->is_gate) require_a_match(tasks);
+        run_job(tasks, {.samples = shared_->samples.value_or(defaults::samples)}, report_, progress);
+        judge_rows();
+        add_removed();
+        describe();
+        return std::move(report_);
+    }
+
+private:
+    [[nodiscard]] std::optional<std::size_t> place_in_recording(const Settings& now) const {
+        const Definitions& then = question_->then;
+        for (std::size_t place = 0; place < then.size(); ++place) {
+            const bool runs_the_same = then[place].runs == now.runs && then[place].variants == now.variants;
+            if (now.label.empty() || then[place].label.empty() ? runs_the_same
+                                                               : then[place].label == now.label)
+                return place;
+        }
+        if (then.size() == 1 &&
+            (now.label.empty() || (then.front().label.empty() && question_->now.size() == 1)))
+            return 0;
+        return std::nullopt;
+    }
+
+    void pair_with_recording(Task& task) {
+        const Settings& now = *task.settings;
+        Counterpart& counterpart = counterparts_.emplace(now.label, Counterpart{&now}).first->second;
+        const auto place = place_in_recording(now);
+        if (!place) return;
+        const RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
+        counterpart.then = &question_->then[*place];
+        for (const Row& row : snapshot_->report.rows) {
+            if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
+        }
+        for (Difference& difference : recipe_differences(recorded.recipe, now.recipe)) {
+            if (question_->now.size() > 1) difference.what = now.label + ": " + difference.what;
+            report_.differences.push_back(std::move(difference));
+        }
+        task.inspect = [this, &counterpart](Stage& stage, const Task& /*task*/, const Planned& planned) {
+            return can_run_again(counterpart, stage, planned);
+        };
+        const bool is_same_kind = counterpart.then->variants.empty() == now.variants.empty() &&
+                                  counterpart.then->harness.has_value() == now.harness.has_value();
+        if (question_->stored_only || !is_same_kind) return;
+        const auto& old_side =
+            counterpart.old_code.emplace(*question_->baseline, *snapshot_, recorded, *counterpart.then)
+                .side();
+        if (!old_side) return;
+        Side& today = task.sides.front();
+        today.index = 1;
+        today.name = "today's code";
+        task.sides.insert(task.sides.begin(), *old_side);
+        for (Planned& planned : task.plan) {
+            if (const std::string old = counterpart.old_subject(planned); old != planned.subjects.front())
+                planned.subjects.insert(planned.subjects.begin(), old);
+        }
+    }
+
+    // A flag that changes the benchmark is what the user asks about. A config that does, they may not know
+    // of.
+    void require_same_workload(const Counterpart& counterpart) const {
+        const Settings& now = *counterpart.now;
+        if (now.origin.place.empty()) return;
+        for (const Difference& change : workload_differences(counterpart.then->recipe, now.recipe)) {
+            if (now.recipe.contains(change.what) && !now.origin.options.contains(change.what)) continue;
+            throw Failure(
+                fmt::format("its definition has changed since baseline {0} ({1}: {2} → {3}), so the two "
+                            "cannot be compared; "
+                            "run regress record {0} again",
+                            question_->baseline->name, change.what, change.a, change.b));
+        }
+    }
+
+    bool can_run_again(Counterpart& counterpart, Stage& stage, const Planned& planned) {
+        require_same_workload(counterpart);
+        if (!counterpart.may_hold(planned)) return false;
+        auto& old_code = counterpart.old_code;
+        if (old_code && old_code->passes_trial(stage, planned)) return true;
+        if (old_code) obstacles_.insert(old_code->obstacle());
+        if (is_foreign_ && shared_->is_gate) {
+            throw Failure(
+                fmt::format("baseline {0} has numbers only for {1}; run regress record {0} on this platform, "
+                            "or name that one with --platform",
+                            question_->baseline->name, snapshot_->platform));
+        }
+        return false;
+    }
+
+    [[noreturn]] void reject_unmatched(const BenchmarkId& id, const Metric& metric) const {
+        std::vector<std::string> known;
+        known.reserve(snapshot_->report.rows.size());
+        for (const Row& row : snapshot_->report.rows) known.push_back(title_with(row.id, row.metric));
+        const std::string wanted = title_with(id, metric);
+        throw UsageError(fmt::format("--baseline: '{}' holds nothing to compare '{}' with; {}",
+                                     question_->baseline->name, wanted, suggest(wanted, known)));
+    }
+
+    // Finding that out before measuring spares the user the wait.
+    void require_a_match(const std::vector<Task>& tasks) const {
+        for (const Task& task : tasks) {
+            const Counterpart& counterpart = counterparts_.at(task.settings->label);
+            if (std::ranges::any_of(task.plan,
+                                    [&](const Planned& planned) { return counterpart.may_hold(planned); }))
+                return;
+        }
+        reject_unmatched(tasks.front().plan.front().id, tasks.front().plan.front().metrics.front());
+    }
+
+    void judge_rows() {
+        std::vector<Row*> stored;
+        std::size_t judged = 0;
+        for (Row& row : report_.rows) {
+            const Counterpart& counterpart = counterparts_.at(row.benchmark);
+            const Row* recorded = counterpart.row_for(row.id, row.metric);
+            used_.insert(recorded);
+            judged += recorded != nullptr ? 1 : 0;
+            if (row.verdict == Verdict::failed || (!row.a && !row.b)) {
+                // What it would have held is unknown.
+                if (recorded == nullptr) used_.insert(counterpart.rows.begin(), counterpart.rows.end());
+            } else if (row.a && row.b) {
+                if (recorded != nullptr && !is_foreign_) note_drift(row, *recorded);
+                ran_again_ = true;
+            } else if (row.a && row.verdict != Verdict::removed) {
+                if (take_stored_side(row, recorded)) stored.push_back(&row);
+            }
+        }
+        const auto is_unmatched = [](const Row& row) { return row.verdict == Verdict::added; };
+        if (!shared_->is_gate && std::ranges::all_of(report_.rows, is_unmatched))
+            reject_unmatched(report_.rows.front().id, report_.rows.front().metric);
+        for (Row* row : stored)
+            judge_stored(*row, *counterparts_.at(row->benchmark).now,
+                         report_.alpha / static_cast<double>(judged));
+        if (!ran_again_) report_.threshold = shared_->threshold.value_or(defaults::unpaired_threshold);
+    }
+
+    // The row comes with its new samples as side A. False if there is nothing to judge.
+    bool take_stored_side(Row& row, const Row* recorded) {
+        row.b = std::exchange(row.a, recorded != nullptr ? recorded->a : std::nullopt);
+        row.verdict = row.a ? Verdict::inconclusive : Verdict::added;
+        if (!row.a || recorded == nullptr) return false;
+        row.finding.evidence = Evidence::unpaired;
+        row.allowance = drift_allowance(snapshot_->drifts.at(recorded - snapshot_->report.rows.data()));
+        return row.b && !row.b->samples.empty();
+    }
+
+    static void note_drift(Row& row, const Row& recorded) {
+        const double then = recorded.a ? median(recorded.a->samples) : 0;
+        if (row.a && !row.a->samples.empty() && then > 0) row.drift = median(row.a->samples) / then;
+    }
+
+    void add_removed() {
+        if (question_->coverage != Coverage::whole || report_.interrupted) return;
+        for (const Row& recorded : snapshot_->report.rows) {
+            if (!used_.contains(&recorded)) report_.rows.emplace_back(recorded).verdict = Verdict::removed;
+        }
+    }
+
+    void describe() {
+        std::vector<std::string>& notes = report_.notes;
+        if (ran_again_) {
+            report_.sides.front().description += ", run again";
+            notes.push_back(drift_note());
+            std::erase(notes, "");
+        }
+        for (const std::string& obstacle : obstacles_)
+            notes.push_back(fmt::format("Stored numbers stood in for the baseline's code, as {}.", obstacle));
+        const double allowance = std::ranges::max(report_.rows, {}, &Row::allowance).allowance;
+        if (allowance > 0)
+            notes.push_back(
+                fmt::format("Repeated recordings have taught an allowance for drift of up to {}, which the "
+                            "intervals include.",
+                            format_percent(allowance)));
+        if (is_foreign_)
+            notes.push_back(
+                fmt::format("The baseline comes from a different machine: {}.", snapshot_->platform));
+
+        Params then = facts_of(snapshot_->report.provenance.machine);
+        Params now = facts_of(machine_for_runs(*shared_->executor));
+        then.insert(snapshot_->report.device_models.begin(), snapshot_->report.device_models.end());
+        now.insert(report_.device_models.begin(), report_.device_models.end());
+        std::ranges::move(differences_between(then, now), std::back_inserter(report_.differences));
+    }
+
+    [[nodiscard]] std::string drift_note() const {
+        std::vector<double> drifts;
+        for (const Row& row : report_.rows) {
+            if (row.drift) drifts.push_back(*row.drift);
+        }
+        if (drifts.empty()) return "";
+        const auto text = [](double ratio) { return format_ratio(ratio, std::nullopt); };
+        const auto [least, most] = std::ranges::minmax(drifts);
+        std::string note =
+            fmt::format("Drift of the machine: the baseline's code now measures {} against its recording{}.",
+                        text(median(drifts)),
+                        drifts.size() > 1 ? fmt::format(" ({} to {})", text(least), text(most)) : "");
+        if (most > 1 + defaults::unpaired_threshold || least < 1 - defaults::unpaired_threshold)
+            note +=
+                " That is not counted. If something outside the project is what you are testing, add "
+                "--stored.";
+        return note;
+    }
+
+    const BaselineQuestion* question_;
+    const Snapshot* snapshot_;
+    const Settings* shared_;
+    Report report_;
+    std::map<std::string, Counterpart> counterparts_;  // by today's label
+    std::set<const Row*> used_;
+    std::set<std::string> obstacles_;
+    bool is_foreign_ = false;
+    bool ran_again_ = false;
+};
+
+}  // namespace
+
+const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
+                             const std::vector<std::string>& devices, Executor& executor) {
+    if (!platform.empty()) return snapshot_on(baseline, platform);
+    if (baseline.snapshots.size() == 1) return baseline.snapshots.front();
+
+    const auto fitness = [&](const Snapshot& snapshot) {
+        const auto is_recorded = [&](const std::string& device) {
+            const RowChoice choice{.device = device};
+            return std::ranges::any_of(snapshot.report.rows,
+                                       [&](const Row& row) { return choice.takes(row.id, ""); });
+        };
+        return std::pair(is_of_this_machine(snapshot, executor), std::ranges::count_if(devices, is_recorded));
+    };
+    return *std::ranges::max_element(baseline.snapshots, {}, fitness);
+}
+
+Report compare_with_baseline(const BaselineQuestion& question, Progress& progress) {
+    return BaselineJob(question).run(progress);
+}
+
+}  // namespace regress

@@ -1,0 +1,43 @@
+#include "workflows/baseline/counterpart.hpp"
+
+#include <algorithm>
+
+#include "kernels/back_ends.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+
+std::string Counterpart::recorded_subject(const BenchmarkId& id) const {
+    const auto has_subject = [](const std::string& subject) {
+        return [&subject](const Row* row) { return row->id.subject == subject; };
+    };
+    if (rows.empty() || now->harness) return id.subject;
+    if (std::ranges::all_of(rows, has_subject(rows.front()->id.subject))) return rows.front()->id.subject;
+    return id.case_name.empty() || std::ranges::any_of(rows, has_subject(id.subject))
+               ? id.subject
+               : split(id.subject, '+').front();
+}
+
+const Row* Counterpart::row_for(BenchmarkId id, const Metric& metric) const {
+    id.subject = recorded_subject(id);
+    const auto found = std::ranges::find_if(rows, [&](const Row* row) {
+        return row->id == id && row->metric.name == metric.name && row->metric.unit == metric.unit;
+    });
+    return found != rows.end() ? *found : nullptr;
+}
+
+bool Counterpart::may_hold(const Planned& planned) const {
+    const auto holds = [&](const Metric& metric) { return row_for(planned.id, metric) != nullptr; };
+    const auto is_from_it = [&](const Row* row) {
+        return (planned.id.device == host_device || row->id.device == planned.id.device) &&
+               std::ranges::includes(row->id.params, planned.id.params);
+    };
+    return now->harness ? std::ranges::any_of(rows, is_from_it) : std::ranges::any_of(planned.metrics, holds);
+}
+
+std::string Counterpart::old_subject(const Planned& planned) const {
+    if (!planned.is_variant() && then->runs.size() == 1) return then->runs.front();
+    return recorded_subject(planned.id);
+}
+
+}  // namespace regress

@@ -1,0 +1,39 @@
+// Running a baseline's code again. Today's code in its place would always pass, so one watched run must
+// first show that it is the old code that runs.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/baselines.hpp"
+#include "workflows/job/job.hpp"
+
+namespace regress {
+
+class OldCode {
+public:
+    // `then` is the recorded benchmark's recipe, as settings.
+    OldCode(const Baseline& baseline, const Snapshot& snapshot, const RecordedBenchmark& benchmark,
+            const Settings& then);
+
+    // The side that would run it. Absent if nothing was recorded that could, and `obstacle` then says why.
+    [[nodiscard]] const std::optional<Side>& side() const { return side_; }
+    [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
+    // Runs it once. If that did not go as it must, `obstacle` says how.
+    bool passes_trial(Stage& stage, const Planned& planned);
+
+private:
+    void find_revision(Side side);
+    [[nodiscard]] std::string trial(Stage& stage, const Side& side, const Planned& planned) const;
+    [[nodiscard]] std::string first_changed(const std::set<std::filesystem::path>& files) const;
+
+    const Snapshot* snapshot_;
+    const Settings* then_;
+    std::filesystem::path root_;
+    std::optional<Side> side_;
+    std::string obstacle_;
+    std::set<std::string> cleared_devices_;
+};
+
+}  // namespace regress

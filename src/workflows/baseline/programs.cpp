@@ -1,0 +1,65 @@
+#include "workflows/baseline/programs.hpp"
+
+#include <sys/stat.h>
+
+#include <fstream>
+#include <span>
+
+#include "build/build_inputs.hpp"
+#include "process/launch.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+
+bool is_tool(const fs::path& program) {
+    static const Regex runner(
+        R"(\A(?:(?:ba|da|z)?sh|env|(?:python|pypy|pytest|perl|ruby|lua|php)[\d.-]*|uv|poetry|tox|node|npm|npx|deno|bun|java|mvn|gradle|dotnet|julia|Rscript|go|cargo|g?make|ninja|cmake|ctest|bazel|mpirun|mpiexec|torchrun)\z)");
+    return program.parent_path() == "/usr/bin" || program.parent_path() == "/bin" ||
+           runner.is_in(program.filename().native());
+}
+
+bool is_machine_code(const fs::path& program) {
+    std::string start(4, 0);
+    std::ifstream(program, std::ios::binary).read(start.data(), std::ssize(start));
+    return start == "\177ELF";
+}
+
+std::set<fs::path> libraries_of(const Command& command) {
+    std::string listing;
+    launch({{"ldd", find_program(command)}, command.folder, command.environment},
+           {.errors_apart = true, .on_output = [&](std::string_view bytes) { listing += bytes; }});
+    static const Regex library(R"(=> (.+) \(0x)");
+    std::set<fs::path> libraries;
+    for (const std::string& line : split(listing, '\n')) {
+        if (const Regex::Groups found = library.find(line); !found.empty())
+            libraries.insert(command.folder / found[1]);
+    }
+    return libraries;
+}
+
+std::set<fs::path> files_named(const Command& command) {
+    std::set<fs::path> files;
+    for (const std::string& word : command.words) {
+        std::set<std::string> names = words_named(word);
+        names.insert(word);
+        for (const std::string& name : names) {
+            const fs::path file = (command.folder / name).lexically_normal();
+            const bool is_made_up = file.native().starts_with("/proc/") || file.native().starts_with("/sys/");
+            if (std::error_code none; !is_made_up && fs::is_regular_file(file, none)) files.insert(file);
+        }
+    }
+    return files;
+}
+
+bool changed_since(const fs::path& file, std::int64_t moment) {
+    const auto is_newer = [&](auto look) {
+        struct stat status{};
+        return look(file.c_str(), &status) == 0 &&
+               status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec > moment;
+    };
+    return is_newer(stat) || is_newer(lstat);
+}
+
+}  // namespace regress

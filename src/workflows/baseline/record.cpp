@@ -1,0 +1,139 @@
+#include "workflows/baseline/record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "git/digest.hpp"
+#include "kernels/back_ends.hpp"
+#include "measure/machine.hpp"
+#include "plan/devices.hpp"
+#include "process/secrets.hpp"
+#include "settings/recipe.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
+#include "workflows/baseline/programs.hpp"
+#include "workflows/job/measure_alone.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// Of the tracked files, baselines apart, so that committing one is no change of the code.
+std::string tracked_digest(const Side& side, const fs::path& root) {
+    const auto repository = Repository::around(root);
+    const auto commit = side.commit || !repository ? side.commit : repository->find("HEAD");
+    if (!repository || !commit) return "";
+    Digest digest;
+    try {
+        for (const std::string& entry :
+             git_list(repository->place(), {"ls-tree", "-z", commit->id}, '\0', "list a commit")) {
+            if (!entry.ends_with(std::string("\t") + own_folder)) digest.add(entry);
+        }
+        for (const std::string& file :
+             side.commit ? std::vector<std::string>() : repository->uncommitted_files())
+            digest.add(file).add_content(root / file);
+    } catch (const Mishap&) {
+        return commit->id;
+    }
+    return digest.add(version_of({.pins = side.pins})).text();
+}
+
+class Keeper {
+public:
+    Keeper(Recorded& recorded, fs::path root, std::string tracked)
+        : recorded_(&recorded), root_(std::move(root)), tracked_(std::move(tracked)) {}
+
+    // Looks at what is about to be measured.
+    void look_at(Stage& stage, const Task& task, const Planned& planned) {
+        RecordedBenchmark& benchmark = *std::ranges::find(recorded_->snapshot.benchmarks,
+                                                          task.settings->label, &RecordedBenchmark::name);
+        const Side& side = task.sides.front();
+        const Command command = stage.command_of(side, planned, stage.site_of(side, planned));
+        const fs::path program = find_program(command);
+        Digest code;
+        code.add(benchmark.code).add(tracked_).add(digest_of(side.is_private ? "" : program));
+        for (const fs::path& file : files_named(command)) {
+            if (!side.is_private && lies_in(file, root_)) code.add(digest_of(file));
+        }
+        benchmark.code = code.text();
+
+        const bool can_be_rebuilt = side.is_private && !recorded_->snapshot.revision.empty();
+        if (can_be_rebuilt || program.empty() || is_tool(program) || !is_machine_code(program)) return;
+        constexpr std::uintmax_t most_bytes = 500'000'000;
+        if (fs::file_size(program) > most_bytes) return;
+        const fs::path folder = digest_of(program);
+        benchmark.kept[planned.is_variant() ? variants_program : command.words.front()] =
+            keep(program, folder / (planned.is_variant() ? variants_program : program.filename()));
+        if (planned.is_variant() && !side.is_private && planned.id.device != host_device) {
+            const fs::path module = find_module(DeviceName::from(planned.id.device).back_end);
+            keep(module, folder / module.filename());
+        }
+    }
+
+private:
+    const std::string& digest_of(const fs::path& file) {
+        std::string& digest = digests_[file];
+        if (digest.empty() && !file.empty()) digest = Digest().add(read_file(file)).text();
+        return digest;
+    }
+
+    std::string keep(const fs::path& file, const fs::path& copy) {
+        if (!recorded_->programs.contains(copy)) recorded_->programs[copy] = read_file(file);
+        return copy;
+    }
+
+    Recorded* recorded_;
+    fs::path root_;
+    std::string tracked_;
+    std::map<fs::path, std::string> digests_;
+};
+
+RecordedBenchmark benchmark_for(const Settings& settings, const fs::path& root,
+                                std::vector<std::string>& notes) {
+    RecordedBenchmark benchmark{settings.label, recipe_of(settings.recipe),
+                                settings.folder.lexically_relative(root)};
+    Digest code;
+    for (const Difference& option : recipe_differences({}, benchmark.recipe))
+        code.add(option.what).add(option.b);
+    benchmark.code = code.text();
+    for (const Environment* variables : {&settings.environment, &settings.run_environment}) {
+        for (const auto& [name, value] : *variables) {
+            if (assigns_a_secret(name + "="))
+                notes.push_back(fmt::format(
+                    "{} looks like a secret and was not stored; set it again when you compare.", name));
+        }
+    }
+    return benchmark;
+}
+
+}  // namespace
+
+Recorded record(const Definitions& definitions, Progress& progress) {
+    const Settings& shared = definitions.front();
+    const fs::path root = project_root(shared.folder);
+    Recorded recorded;
+    Snapshot& snapshot = recorded.snapshot;
+    std::vector<Task> tasks = tasks_alone(definitions, snapshot.report.notes);
+    snapshot.revision = commit_of(tasks.front().sides.front(), shared);
+    snapshot.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    Keeper keeper(recorded, root, tracked_digest(tasks.front().sides.front(), root));
+    for (Task& task : tasks) {
+        snapshot.benchmarks.push_back(benchmark_for(*task.settings, root, snapshot.report.notes));
+        task.inspect = [&](Stage& stage, const Task& own, const Planned& planned) {
+            keeper.look_at(stage, own, planned);
+            return true;
+        };
+    }
+    measure_alone(tasks, snapshot.report, progress);
+    snapshot.report.provenance.machine =
+        snapshot.report.interrupted ? this_machine() : machine_for_runs(*shared.executor);
+    snapshot.platform = shared.platform.empty()
+                            ? platform_of(snapshot.report.provenance.machine, snapshot.report.device_models)
+                            : shared.platform;
+    return recorded;
+}
+
+}  // namespace regress

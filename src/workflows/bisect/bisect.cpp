@@ -1,0 +1,310 @@
+#include "workflows/bisect/bisect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <exception>
+#include <utility>
+
+#include "measure/comparison.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
+#include "variants/table.hpp"
+#include "workflows/bisect/check.hpp"
+#include "workflows/bisect/findings.hpp"
+#include "workflows/bisect/journal_key.hpp"
+#include "workflows/bisect/merge.hpp"
+#include "workflows/bisect/row_lab.hpp"
+#include "workflows/job/budget.hpp"
+#include "workflows/job/job.hpp"
+
+namespace regress {
+namespace {
+
+std::unique_ptr<Space> space_for(const Question& question, const Settings& settings) {
+    if (!question.values.empty()) return value_space(question, settings);
+    return question.switches.empty() ? commit_space(question, settings) : switch_space(question, settings);
+}
+
+// With switches, as with --set, a family's name means its reference.
+Plan plan_for(const Question& question, Settings settings) {
+    for (std::string& name : settings.variants) {
+        const Selection selection = select_variants(name, "--variant");
+        if (!question.switches.empty()) name = full_name(*selection.family, selection.choices.front());
+    }
+    return plan_each(settings);
+}
+
+std::size_t count_suspects(const Line& line) {
+    std::size_t suspects = 0;
+    for (const Stop& stop : line) suspects += stop.suspects;
+    return suspects;
+}
+
+// Regressions before improvements, and larger before smaller.
+auto urgency_of(const Row& row) {
+    return std::pair(row.verdict == Verdict::regressed, std::abs(std::log(row.finding.ratio.value_or(0))));
+}
+
+class BisectJob {
+public:
+    BisectJob(const Question& question, const Settings& settings, Plan plan, Progress& progress)
+        : question_(&question),
+          settings_(&settings),
+          progress_(&progress),
+          plan_(std::move(plan)),
+          space_(space_for(question, settings)),
+          criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
+                    .alpha = settings.alpha},
+          report_(empty_report()),
+          sampler_(settings.sampling, budget()),
+          builder_(settings, progress),
+          stage_(settings, sampler_, builder_),
+          notebook_(stage_.builder().cache(), journal_key(question, settings, plan_, sides_, stage_),
+                    progress),
+          shared_{space_.get(), ends_, &stage_, &sampler_, &notebook_} {
+        for (const Planned& planned : plan_) workshops_.emplace_back(shared_, planned);
+    }
+
+    BisectReport run() {
+        begin_journal();
+        std::optional<Comparison> comparison;
+        attempt(report_.ends, plan_, [&] {
+            for (Workshop& workshop : workshops_)
+                rows_ += benchmarks_.emplace_back(workshop.open()).gauges.size();
+            comparison.emplace(benchmarks_, criteria_, random_.next());
+            search_all(*comparison);
+        });
+        if (comparison) report_.ends.rows = rows_of(*comparison);
+        for (Row& row : report_.ends.rows) row.benchmark = settings_->label;
+        close();
+        return std::move(report_);
+    }
+
+private:
+    BisectReport empty_report() {
+        const Line line = space_->line();
+        ends_ = ends_of(line);
+        sides_ = {space_->side_of(ends_.a), space_->side_of(ends_.b)};
+        for (const Point end : {ends_.a, ends_.b}) {
+            if (space_->skipped.contains(end))
+                throw UsageError(fmt::format("--skip: {} is an end of the search; choose another end",
+                                             space_->candidate(end).label));
+        }
+        return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
+                         .device_models = device_models_of(plan_),
+                         .threshold = criteria_.threshold,
+                         .alpha = criteria_.alpha,
+                         .notes = space_->notes},
+                .kind = space_->kind(),
+                .searched = count_suspects(line)};
+    }
+
+    [[nodiscard]] SideLabel label(const Side& side) const {
+        return label_of(
+            side, *settings_,
+            settings_->label.empty() ? subjects_of(side, *settings_, plan_) : "the config's benchmarks");
+    }
+
+    [[nodiscard]] Budget budget() const {
+        const std::size_t builds = 2 + std::bit_width(report_.searched);
+        const std::size_t least_runs = Bisection::runs_to_finish(report_.searched, criteria_.alpha) +
+                                       builds * settings_->sampling.warmups;
+        return budget_for(*settings_, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
+                                       least_runs * count_rows(plan_)});
+    }
+
+    // A job that goes on must start as it did then, when the cache held less.
+    void begin_journal() {
+        Journal& journal = notebook_.journal();
+        Journal::Start start{settings_->sampling.seed};
+        if (const auto& earlier = journal.start()) {
+            start = {question_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
+        } else {
+            start.cached = stage_.builder().cached_commits(stage_.build_for(sides_[0], plan_.front()));
+            journal.begin(start);
+        }
+        for (const std::string& commit : start.cached) {
+            if (const auto point = space_->point_at(commit)) shared_.at_hand.insert(*point);
+        }
+        report_.ends.provenance.seed = start.seed;
+        report_.resumed_runs = journal.earlier_runs();
+        random_ = Random(start.seed);
+        sampler_.reseed(random_.next());
+    }
+
+    // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
+    void search_all(Comparison& comparison) {
+        const auto run_ends = [&](std::size_t benchmark) { return workshops_[benchmark].run(ends_); };
+        try {
+            std::size_t changed = 0;
+            for (bool is_open = true; is_open;) {
+                is_open = comparison.run_round(run_ends, *progress_);
+                const std::size_t changed_before = std::exchange(changed, comparison.rows_changed());
+                if (changed == changed_before) continue;
+                explain_all(comparison);
+            }
+        } catch (const OutOfBudget&) {
+            is_unfinished_ = true;
+            report_.ends.notes.emplace_back(
+                "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
+        }
+    }
+
+    [[nodiscard]] std::vector<Row> yet_to_explain(const Comparison& comparison) const {
+        std::vector<Row> rows = comparison.rows();
+        std::erase_if(rows, [&](const Row& row) {
+            const auto is_its = [&](const Search& search) { return is_of(row, search.id, search.metric); };
+            return (row.verdict != Verdict::regressed && row.verdict != Verdict::improved) ||
+                   std::ranges::any_of(report_.searches, is_its);
+        });
+        std::ranges::stable_sort(rows, std::greater(), urgency_of);
+        return rows;
+    }
+
+    // The row's benchmark, and its gauge there. A row that was never measured has no gauge.
+    [[nodiscard]] std::pair<std::size_t, const Gauge*> place_of(const Row& row) const {
+        for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
+            for (const Gauge& gauge : benchmarks_[place].gauges) {
+                if (is_of(row, gauge.id, gauge.metric)) return {place, &gauge};
+            }
+        }
+        return {0, nullptr};
+    }
+
+    void explain_all(const Comparison& comparison) {
+        const std::vector<Row> rows = yet_to_explain(comparison);
+        for (const Row& row : rows) workshops_[place_of(row).first].keep_values_of(*place_of(row).second);
+        for (const Row& row : rows) explain(row, comparison);
+    }
+
+    [[nodiscard]] std::string on(const Row& row) const {
+        return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
+    }
+
+    void explain(const Row& row, const Comparison& comparison) {
+        progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
+                                    count_of(report_.searched, report_.kind)));
+        const auto [place, gauge] = place_of(row);
+        RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
+        const Ends ends{ends_, comparison.pairs_of(*gauge), row.finding};
+        Bisection search(lab, ends, row.threshold.value_or(criteria_.threshold),
+                         criteria_.alpha / static_cast<double>(rows_), random_.next());
+        std::vector<Confirmation> causes;
+        std::string error;
+        try {
+            space_->search(search, causes);
+        } catch (const Unusable& unusable) {
+            error = shared_.errors.at(unusable.point);
+        } catch (const Failure& failure) {
+            error = failure.what();
+        } catch (...) {
+            keep(search, causes, row, false);
+            throw;
+        }
+        keep(search, causes, row,
+             error.empty() && !causes.empty() && causes.size() == search.causes().size() &&
+                 !search.suspicion());
+        if (!error.empty()) failed_.push_back(failed_row(row.id, row.metric, error));
+    }
+
+    void keep(const Bisection& search, const std::vector<Confirmation>& causes, const Row& row,
+              bool is_explained) {
+        const std::size_t benchmark = place_of(row).first;
+        for (const Confirmation& cause : causes) {
+            Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
+            culprit.effects.front().confirmation.timed_out = workshops_[benchmark].timed_out(cause.probe);
+            const Probe probe = space_->goes_back(cause.probe) ? cause.probe.reversed() : cause.probe;
+            culprit.check_options = options_to_compare(space_->side_of(probe.a), space_->side_of(probe.b),
+                                                       plan_[benchmark], *settings_);
+            if (settings_->harness) narrow_to(row.id, culprit.check_options);
+            add_measuring_options(*settings_, row, culprit.check_options);
+        }
+        report_.searches.push_back(summary_of(search, row, is_explained, *space_));
+        if (const double overlooked = search.survey().overlooked(); overlooked > search.survey().least_size())
+            report_.ends.notes.push_back(
+                fmt::format("Noise may hide a further change of up to {:.0f}%{}. To look for it, bisect on "
+                            "either side of the culprit.",
+                            100 * std::expm1(overlooked), on(row)));
+        dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
+    }
+
+    [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
+        std::vector<Row> rows = comparison.rows();
+        for (Row& row : rows) row.timed_out = workshops_[place_of(row).first].timed_out(ends_);
+        rows.insert(rows.end(), failed_.begin(), failed_.end());
+        return rows;
+    }
+
+    void close() {
+        conclude(report_, found_);
+        for (const auto& [point, error] : shared_.errors)
+            report_.skipped.push_back({space_->candidate(point), error});
+        if (dropped_twins_) {
+            report_.ends.notes.emplace_back(
+                "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut "
+                "was dropped. Does a run read more than the build makes?");
+        }
+        const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
+        if (!can_go_on) notebook_.finish();
+        if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
+        close_report(report_.ends, builder_, sampler_, can_go_on);
+    }
+
+    const Question* question_;
+    const Settings* settings_;
+    Progress* progress_;
+    Plan plan_;
+    std::unique_ptr<Space> space_;
+    Criteria criteria_;
+    Probe ends_;
+    std::vector<Side> sides_;
+    BisectReport report_;
+    Random random_{0};
+    Sampler sampler_;
+    Builder builder_;
+    Stage stage_;
+    Notebook notebook_;
+    Workshop::Shared shared_;
+    std::deque<Workshop> workshops_;     // one for each of the plan's benchmarks
+    std::vector<Benchmark> benchmarks_;  // without contenders: the workshops run them
+    std::size_t rows_ = 0;
+    std::vector<Culprit> found_;
+    std::vector<Row> failed_;
+    bool is_unfinished_ = false;
+    bool dropped_twins_ = false;
+};
+
+}  // namespace
+
+BisectReport bisect(const Question& question, const Definitions& definitions, Progress& progress) {
+    std::vector<std::string> notes;
+    const auto plan = [&](const Settings& settings) {
+        require_room_for(1, settings);
+        return plan_for(question, settings);
+    };
+    const std::vector<Task> tasks = plan_tasks(definitions, plan, notes);
+    std::optional<BisectReport> whole;
+    std::exception_ptr refusal;
+    for (std::size_t done = 0; done < tasks.size() && !(whole && whole->ends.interrupted); ++done) {
+        Settings settings = *tasks[done].settings;
+        settings.alpha /= static_cast<double>(tasks.size());
+        // What one leaves of the budget goes to those after it.
+        allot_budget(settings, whole ? whole->ends : Report(), tasks.size() - done);
+        try {
+            BisectReport part = BisectJob(question, settings, tasks[done].plan, progress).run();
+            whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
+        } catch (const NothingToMeasure&) {
+            refusal = std::current_exception();
+        }
+    }
+    if (!whole) std::rethrow_exception(refusal);
+    whole->ends.alpha = definitions.front().alpha;
+    whole->ends.notes.insert(whole->ends.notes.begin(), notes.begin(), notes.end());
+    return std::move(*whole);
+}
+
+}  // namespace regress

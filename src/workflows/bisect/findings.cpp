@@ -1,0 +1,101 @@
+#include "workflows/bisect/findings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "measure/comparison.hpp"
+
+namespace regress {
+namespace {
+
+void turn_round(Row& row) {
+    Finding& finding = row.finding;
+    std::swap(row.a, row.b);
+    finding.change = finding.change == Change::up ? Change::down : Change::up;
+    const bool is_finite = finding.ratio.value_or(0) > 0;
+    finding.ratio = is_finite ? std::optional(1 / finding.ratio.value_or(1)) : std::nullopt;
+    const Interval old = finding.interval.value_or(Interval());
+    finding.interval = old.low > 0 ? std::optional<Interval>({1 / old.high, 1 / old.low}) : std::nullopt;
+}
+
+bool is_same_cause(const Culprit& a, const Culprit& b) {
+    return std::ranges::equal(a.candidates, b.candidates, {}, &Candidate::id, &Candidate::id);
+}
+
+void file(const Culprit& culprit, std::vector<Culprit>& list) {
+    const auto known =
+        std::ranges::find_if(list, [&](const Culprit& other) { return is_same_cause(culprit, other); });
+    if (known == list.end()) {
+        list.push_back(culprit);
+        return;
+    }
+    for (const Effect& effect : culprit.effects) {
+        if (!is_of(known->effects.back().confirmation, effect.confirmation.id, effect.confirmation.metric))
+            known->effects.push_back(effect);
+    }
+}
+
+// A change that was shown but not accounted for leaves the question open.
+Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const std::vector<Culprit>& found) {
+    const Verdict verdict = row.verdict.value_or(Verdict::inconclusive);
+    if (verdict != Verdict::regressed && verdict != Verdict::improved) return verdict;
+    const auto explains = [&](const Culprit& culprit) {
+        return is_of(culprit.effects.front().confirmation, row.id, row.metric);
+    };
+    const auto creeps = [&](const Search& search) {
+        return is_of(row, search.id, search.metric) && search.rest == Rest::creep;
+    };
+    return std::ranges::any_of(found, explains) || std::ranges::any_of(searches, creeps)
+               ? verdict
+               : Verdict::inconclusive;
+}
+
+}  // namespace
+
+Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space) {
+    Row row = paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
+    row.threshold = ends.threshold;
+    // Later pairs narrow the interval, but the trial has been won.
+    row.finding.change = ends.finding.change;
+    row.finding.more_runs = 0;
+    if (space.goes_back(cause.probe)) turn_round(row);
+    row.verdict = verdict_for(row.finding.change, row.metric.better);
+    Culprit culprit = space.culprit(cause);
+    // More than the whole is noise, unless something else went the other way.
+    const double share = search.share_of(cause.contrast());
+    culprit.effects = {{std::move(row), search.is_offset() ? share : std::min(share, 1.0)}};
+    return culprit;
+}
+
+Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space) {
+    Search summary{.id = ends.id,
+                   .metric = ends.metric,
+                   .rest = search.met_creep() ? Rest::creep : Rest::open,
+                   .rest_ratio = search.rest()};
+    if (is_explained && !search.met_creep()) summary.rest = search.is_offset() ? Rest::offset : Rest::none;
+    for (const Mark& mark : search.marks())
+        summary.chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio)});
+    if (const auto& suspicion = search.suspicion();
+        suspicion && suspicion->suspects > 0 && summary.rest == Rest::open) {
+        summary.suspects = {space.candidate(suspicion->stops.a), space.candidate(suspicion->stops.b),
+                            suspicion->suspects, suspicion->probability};
+    }
+    return summary;
+}
+
+void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
+    const bool any_regressed = overall_verdict(report.ends.rows) == Verdict::regressed;
+    for (const Culprit& culprit : found) {
+        const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
+        file(culprit, regressed == any_regressed ? report.culprits : report.other_changes);
+    }
+}
+
+void conclude(BisectReport& report, const std::vector<Culprit>& found) {
+    file_culprits(report, found);
+    report.verdict = Verdict::unchanged;
+    for (const Row& row : report.ends.rows)
+        report.verdict = std::min(report.verdict, verdict_of(row, report.searches, found));
+}
+
+}  // namespace regress

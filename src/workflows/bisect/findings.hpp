@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "results/report.hpp"
+#include "workflows/bisect/space.hpp"
+
+namespace regress {
+
+// A confirmed cause as a culprit with one effect. One that the bad end lacks is told from its own side.
+Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space);
+
+// What a search has left, and what it measured.
+Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space);
+
+// Adds each cause once. A speed-up is a culprit only while no row of the ends has regressed.
+void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
+
+// Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.
+void conclude(BisectReport& report, const std::vector<Culprit>& found);
+
+}  // namespace regress

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "search/switch_sets.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
+#include "variants/table.hpp"
+#include "workflows/bisect/space.hpp"
+
+namespace regress {
+namespace {
+
+constexpr const char* switches_placeholder = "switches";
+
+class SwitchSpace : public Space {
+public:
+    SwitchSpace(const Question& question, const Settings& settings)
+        : switches_(question.switches),
+          sets_(switches_.size()),
+          is_built_(!settings.builds.empty()),
+          of_variant_(!settings.variants.empty()) {}
+
+    [[nodiscard]] CauseKind kind() const override { return CauseKind::switches; }
+    [[nodiscard]] Line line() const override { return sets_.line(); }
+
+    [[nodiscard]] Side side_of(Point point) const override {
+        Side side{.name = point == 0 ? label_of(point) : "switches " + join(words_of(point), " "),
+                  .is_private = is_built_};
+        (of_variant_ ? side.variant_switches : side.values[switches_placeholder]) = words_of(point);
+        return side;
+    }
+
+    [[nodiscard]] Candidate candidate(Point point) const override {
+        return {join(words_of(point), " "), label_of(point)};
+    }
+
+    void search(Bisection& search, std::vector<Confirmation>& causes) override {
+        search.search(line(), *this);
+        for (const Confirmation& cause : search.causes()) {
+            if (auto set = sets_.smallest_set(cause, search)) causes.push_back(std::move(*set));
+        }
+    }
+
+    [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
+        Culprit culprit{.kind = kind(), .parent = candidate(0)};
+        for (const std::string& word : words_of(cause.probe.b)) culprit.candidates.push_back({word, word});
+        return culprit;
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string> words_of(Point point) const {
+        std::vector<std::string> words;
+        for (const std::size_t member : sets_.set_of(point)) words.push_back(switches_[member]);
+        return words;
+    }
+
+    [[nodiscard]] std::string label_of(Point point) const {
+        const std::vector<std::string> words = words_of(point);
+        if (words.empty()) return "no switch";
+        const bool is_on_the_line = point <= switches_.size();
+        return is_on_the_line && words.size() > 1 ? "all up to " + words.back() : join(words, " ");
+    }
+
+    std::vector<std::string> switches_;
+    SwitchSets sets_;
+    bool is_built_;
+    bool of_variant_;
+};
+
+void require_switches_of(const std::string& variant, const std::vector<std::string>& switches) {
+    const Family& family = *select_variants(variant, "--variant").family;
+    Params chosen;
+    for (const std::string& each : switches) {
+        const std::string name = split(each, '=').front();
+        require_switch(family, name, each.substr(std::min(name.size() + 1, each.size())), "--switch");
+        if (const auto [earlier, is_first] = chosen.emplace(name, each); !is_first) {
+            throw UsageError(fmt::format("--switch: '{}' and '{}' cannot both be on; give one of them",
+                                         earlier->second, each));
+        }
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Space> switch_space(const Question& question, const Settings& settings) {
+    if (!question.skips.empty())
+        throw UsageError("--skip is for commits and values; leave the switch out instead");
+    for (const std::string& variant : settings.variants) require_switches_of(variant, question.switches);
+    if (settings.variants.empty()) require_placeholder(switches_placeholder, "--switch", settings);
+    return std::make_unique<SwitchSpace>(question, settings);
+}
+
+}  // namespace regress

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "util/errors.hpp"
+#include "util/spelling.hpp"
+#include "workflows/bisect/space.hpp"
+
+namespace regress {
+namespace {
+
+constexpr const char* value_placeholder = "value";
+
+class ValueSpace : public Space {
+public:
+    ValueSpace(const Question& question, const Settings& settings)
+        : values_(question.values), is_built_(!settings.builds.empty()) {
+        for (const std::string& skip : question.skips) {
+            const auto found = std::ranges::find(values_, skip);
+            if (found == values_.end())
+                throw UsageError(fmt::format("--skip: '{}' is not among the values of --over; {}", skip,
+                                             suggest(skip, values_)));
+            skipped.insert(found - values_.begin());
+        }
+    }
+
+    [[nodiscard]] CauseKind kind() const override { return CauseKind::value; }
+
+    [[nodiscard]] Line line() const override { return numbered_line(values_.size() - 1); }
+
+    [[nodiscard]] Side side_of(Point point) const override {
+        return {.name = "value " + values_[point],
+                .is_private = is_built_,
+                .values = {{value_placeholder, {values_[point]}}}};
+    }
+
+    [[nodiscard]] Candidate candidate(Point point) const override { return {values_[point], values_[point]}; }
+
+    [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
+        Culprit culprit{.kind = kind(), .parent = candidate(cause.probe.a)};
+        for (Point point = cause.probe.a + 1; point <= cause.probe.b; ++point)
+            culprit.candidates.push_back(candidate(point));
+        return culprit;
+    }
+
+private:
+    std::vector<std::string> values_;
+    bool is_built_;
+};
+
+}  // namespace
+
+std::unique_ptr<Space> value_space(const Question& question, const Settings& settings) {
+    if (question.values.size() < 2) {
+        throw UsageError(
+            fmt::format("--over: '{}' alone is no list; give --over once for each value, oldest first",
+                        question.values.front()));
+    }
+    require_placeholder(value_placeholder, "--over", settings);
+    return std::make_unique<ValueSpace>(question, settings);
+}
+
+}  // namespace regress

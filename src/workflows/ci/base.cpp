@@ -1,0 +1,118 @@
+#include "workflows/ci/base.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/json_document.hpp"
+#include "git/ancestry.hpp"
+#include "search/graph.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+
+namespace regress {
+namespace {
+
+constexpr const char* fetch_history =
+    "this clone is shallow, so run git fetch --unshallow (GitHub Actions: fetch-depth: 0; GitLab: GIT_DEPTH: "
+    "0)";
+
+// Absent too if the clone ends before it, since the true one could then be newer or older.
+std::optional<std::string> merge_base(const Repository& repository, const std::string& one,
+                                      const std::string& other) {
+    if (one == other) return one;
+    Ancestry ancestry(repository, one, other);
+    const auto base =
+        Graph(ancestry.take_parents())
+            .merge_base(ancestry.number_of(one).value_or(0), ancestry.number_of(other).value_or(0));
+    return base ? std::optional(ancestry.id_of(*base)) : std::nullopt;
+}
+
+std::string pushed_from() {
+    const std::string event = variable("GITHUB_EVENT_PATH");
+    if (event.empty()) return variable("CI_COMMIT_BEFORE_SHA");
+    try {
+        return JsonValue::parse(read_file(event), event, "").text_at("before");
+    } catch (const UsageError&) {
+        return "";
+    }
+}
+
+// A push may bring several commits, and each of them must be on one side.
+std::optional<Commit> previous_tip(const Repository& repository, const std::string& against,
+                                   const Commit& head) {
+    const std::string pushed = pushed_from();
+    const bool is_named = pushed.find_first_not_of('0') != std::string::npos;
+    if (is_named && !repository.find(pushed) && repository.is_shallow())
+        throw UsageError(
+            fmt::format("the branch's previous tip, {}, is not here; {}", short_id(pushed), fetch_history));
+    for (const std::string& revision : {is_named ? pushed : "", against + "@{1}"}) {
+        auto tip = revision.empty() ? std::nullopt : repository.find(revision);
+        if (tip && tip->id != head.id && merge_base(repository, tip->id, head.id) == tip->id) return tip;
+    }
+    return repository.find(head.id + "^");
+}
+
+Commit target_of(const Repository& repository, const std::string& against) {
+    if (auto commit = repository.find(against)) return *commit;
+    if (auto commit = repository.find("origin/" + against)) return *commit;
+    const std::string branch = against.substr(against.find('/') + 1);
+    if (against.starts_with("origin/") && repository.is_shallow()) {
+        throw UsageError(
+            fmt::format("--against: '{0}' is not in this shallow clone; run git fetch --unshallow origin "
+                        "{1}:refs/remotes/{0} "
+                        "(GitHub Actions: fetch-depth: 0)",
+                        against, branch));
+    }
+    return repository.resolve(against, "--against");
+}
+
+}  // namespace
+
+std::string usual_target(const Repository& repository) {
+    for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"}) {
+        if (const std::string branch = variable(name); !branch.empty()) return "origin/" + branch;
+    }
+    const auto remote_head = repository.find("origin/HEAD");
+    for (const char* branch : {"origin/main", "origin/master", "origin/trunk", "origin/develop",
+                               "origin/HEAD", "main", "master", "trunk"}) {
+        const auto tip = repository.find(branch);
+        if (tip && (!remote_head || tip->id == remote_head->id)) return branch;
+    }
+    return "";
+}
+
+Base find_base(const Repository& repository, std::string against, const std::filesystem::path& config) {
+    Base base{.head = repository.resolve("HEAD", "ci")};
+    if (against.empty()) against = usual_target(repository);
+    if (against.empty())
+        throw UsageError(
+            "there is no main branch to compare with; name one with --against, or with against = \"…\" in "
+            "[ci]");
+    std::vector<std::string> uncommitted = repository.uncommitted_files();
+    std::erase_if(uncommitted, [&](const std::string& file) { return repository.root() / file == config; });
+    base.has_uncommitted = !uncommitted.empty();
+
+    const auto common = merge_base(repository, target_of(repository, against).id, base.head.id);
+    if (!common) {
+        throw UsageError(fmt::format(
+            "--against: HEAD and '{}' have no commit in common; {}", against,
+            repository.is_shallow() ? fetch_history : "name the branch that this one started from"));
+    }
+    base.commit = repository.resolve(*common, "--against");
+    base.description = "the merge base with " + against;
+    // In CI, a step that touches a tracked file must not hide the commits that were pushed.
+    const bool tests_uncommitted = base.has_uncommitted && variable("CI").empty();
+    if (*common != base.head.id || tests_uncommitted) return base;
+    if (const auto tip = previous_tip(repository, against, base.head)) {
+        base.commit = *tip;
+        base.description = "the previous tip of " + against;
+    } else if (!base.has_uncommitted || repository.is_shallow()) {
+        throw UsageError(fmt::format(
+            "--against: HEAD is the tip of '{}', and there is no earlier commit to compare it with; {}",
+            against, repository.is_shallow() ? fetch_history : "commit or make a change first"));
+    }
+    return base;
+}
+
+}  // namespace regress

@@ -1,0 +1,130 @@
+#include "workflows/compare/compare_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "formats/read_results.hpp"
+#include "formats/source_text.hpp"
+#include "results/matching.hpp"
+#include "stats/unpaired_test.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+struct StoredSide {
+    Suite suite;
+    std::vector<std::string> passed_over;
+};
+
+std::set<fs::path> visible_files_in(const fs::path& folder) {
+    std::set<fs::path> files;
+    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+        if (entry->path().filename().native().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file()) {
+            files.insert(*entry);
+        }
+    }
+    return files;
+}
+
+std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
+    if (contents.contains(name)) return contents.at(name);
+    return read_input(file, most_input_bytes);
+}
+
+StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
+                     const Params& contents) {
+    StoredSide side;
+    for (const std::string& name : names) {
+        std::error_code unreadable;
+        const bool is_folder = fs::is_directory(name, unreadable);
+        bool has_results = false;
+        for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
+            Suite suite = read_results(bytes_of(name, file, contents), name_of_input(file), harness);
+            if (suite.benchmarks().empty()) side.passed_over.push_back(file);
+            has_results = has_results || !suite.benchmarks().empty();
+            side.suite.merge(std::move(suite));
+        }
+        if (has_results) continue;
+        const std::vector<std::string> known = harness_names();
+        throw UsageError(fmt::format("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
+                                     harness == "auto" ? "benchmark results" : "results of " + harness,
+                                     join({known.begin() + 1, known.end()}, ", ")));
+    }
+    return side;
+}
+
+[[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report,
+                                   const Settings& settings) {
+    const auto example = [&](Verdict verdict) {
+        const auto found = std::ranges::find(rows, verdict, &Row::verdict);
+        return found != rows.end() ? fmt::format("'{}' ({})", title_of(found->id), found->metric.name)
+                                   : "none";
+    };
+    if (rows.empty()) {
+        throw UsageError(
+            settings.filter
+                ? fmt::format("--filter: '{}' matches no benchmark; leave it out to see their names",
+                              settings.filter->text())
+                : "every benchmark was skipped, so there is nothing to compare; check how they were run");
+    }
+    throw UsageError(fmt::format(
+        "no benchmark is in both {} and {}: one has {}, the other {}; give results of the same suite",
+        report.sides[0].description, report.sides[1].description, example(Verdict::removed),
+        example(Verdict::added)));
+}
+
+}  // namespace
+
+void judge_stored(Row& row, const Settings& settings, double alpha) {
+    if (!row.a || !row.b) return;
+    const double threshold = settings.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
+    row.threshold = threshold;
+    row.finding = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
+                                {.drift = row.allowance, .margin = settings.margin_for(threshold)});
+    row.verdict = verdict_for(row.finding.change, row.metric.better);
+}
+
+Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
+                     const Settings& settings, const Params& contents) {
+    if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
+        throw UsageError("standard input can be read only once; give the other side as a file");
+    const std::string harness = settings.harness.value_or("auto");
+    std::future<StoredSide> reading = std::async(std::launch::async, read_side, b, harness, contents);
+    const StoredSide before = read_side(a, harness, contents);
+    const StoredSide after = reading.get();
+
+    Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
+                  .threshold = settings.threshold.value_or(defaults::unpaired_threshold),
+                  .alpha = settings.alpha,
+                  .is_suite = true};
+    const ColumnChoice choice{settings.metrics, settings.better};
+    require_metrics(choice, {&before.suite, &after.suite});
+    for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
+        if (!settings.filter || settings.filter->find(title_of(pairing.row.id)))
+            report.rows.push_back(std::move(pairing.row));
+    }
+    const auto matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
+    if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
+        reject_unmatched(report.rows, report, settings);
+    for (Row& row : report.rows) {
+        if (!row.verdict) judge_stored(row, settings, report.alpha / static_cast<double>(matched));
+    }
+    report.differences = differences_between(before.suite.machine, after.suite.machine);
+    for (const StoredSide* side : {&before, &after}) {
+        if (!side->passed_over.empty())
+            report.notes.push_back(
+                fmt::format("No results were found in {}.", join(side->passed_over, ", ")));
+    }
+    return report;
+}
+
+}  // namespace regress

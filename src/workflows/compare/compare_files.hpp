@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/report.hpp"
+#include "settings/settings.hpp"
+
+namespace regress {
+
+// Judges a row whose sides were measured at different times. Each has a sample or more.
+void judge_stored(Row& row, const Settings& settings, double alpha);
+
+// Judges stored results. Each side is files, folders of files, or "-" for standard input.
+// `contents` holds the bytes for any of those names that is not to be read.
+Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
+                     const Settings& settings, const Params& contents = {});
+
+}  // namespace regress

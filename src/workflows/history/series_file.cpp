@@ -1,0 +1,62 @@
+#include "workflows/history/series_file.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/read_results.hpp"
+#include "formats/series.hpp"
+#include "git/digest.hpp"
+#include "results/matching.hpp"
+#include "stats/summary.hpp"
+#include "store/history.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+
+std::vector<HistorySeries> read_series_file(const std::string& file) {
+    std::string bytes = read_input(file, most_input_bytes);
+    if (HistoryFile::is_database(bytes) && file != "-")
+        return HistoryFile(file, Database::Access::existing).read();
+    const SourceText source(std::move(bytes), name_of_input(file));
+    const std::string name = std::filesystem::path(name_of_input(file)).stem();
+    std::vector<HistorySeries> series;
+    if (trim(source.text()).starts_with('{')) {
+        const JsonValue json =
+            JsonValue::parse(std::string(source.text()), name_of_input(file), advice_on_results);
+        series = read_series_json(json, name);
+        if (json.has("history_version")) return series;
+    } else {
+        series = read_series_csv(source, name);
+    }
+    if (series.empty() || series.front().points.empty()) {
+        throw FileError(
+            fmt::format("{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an "
+                        "exported history, "
+                        "or add one commit's results with --import FILE --commit REV",
+                        name_of_input(file)));
+    }
+    return series;
+}
+
+std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
+                                                  const std::string& platform) {
+    const std::string bytes = read_input(file, most_input_bytes);
+    const Suite suite = read_results(bytes, name_of_input(file));
+    HistoryPoint point = at;
+    point.job = Digest().add(bytes).text();
+    std::vector<HistorySeries> all;
+    for (const Pairing& pairing : pair_up(suite, suite, {})) {
+        const Row& row = pairing.row;
+        if (!row.a || row.a->samples.empty()) continue;
+        point.value = median(row.a->samples);
+        all.push_back({row.id, row.metric, platform, {point}});
+    }
+    if (all.empty())
+        throw FileError(
+            fmt::format("{}:1: it holds no benchmark results; give a harness's output, or leave out --commit",
+                        name_of_input(file)));
+    return all;
+}
+
+}  // namespace regress

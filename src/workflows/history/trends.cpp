@@ -1,0 +1,170 @@
+#include "workflows/history/trends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <unordered_map>
+
+#include "plan/sides.hpp"
+#include "process/cpus.hpp"
+#include "process/shell.hpp"
+#include "stats/change_points.hpp"
+#include "stats/summary.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+// The commits that lead to a tip, parents first.
+class CommitOrder {
+public:
+    CommitOrder(const Settings& settings, const std::string& tip) {
+        repository_ = tip.empty() ? Repository::around(settings.folder) : open_repository(settings, "--rev");
+        if (!repository_) return;
+        const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, "--rev");
+        if (!commit) return;
+        ids_ = git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id}, '\n',
+                        "list the commits");
+        for (std::size_t place = 0; place < ids_.size(); ++place)
+            places_.emplace(ids_[place].substr(0, key_digits), place);
+    }
+
+    // An id may be cut short.
+    [[nodiscard]] std::optional<std::size_t> place_of(const std::string& commit) const {
+        const auto [first, end] = places_.equal_range(commit.substr(0, key_digits));
+        const auto found = std::find_if(
+            first, end, [&](const auto& entry) { return ids_[entry.second].starts_with(commit); });
+        return found != end ? std::optional(found->second) : std::nullopt;
+    }
+
+    [[nodiscard]] std::string subject_of(const std::string& commit) const {
+        return repository_ && place_of(commit) ? repository_->find(commit).value_or(Commit()).subject : "";
+    }
+
+    [[nodiscard]] bool is_whole() const { return repository_ && !repository_->is_shallow(); }
+
+private:
+    static constexpr std::size_t key_digits = 7;
+
+    std::optional<Repository> repository_;
+    std::vector<std::string> ids_;
+    std::unordered_multimap<std::string, std::size_t> places_;
+};
+
+bool is_from_a_table(const HistorySeries& series) {
+    return series.points.front().job.empty();
+}
+
+// Gives the number of points that it dropped.
+std::size_t put_in_order(HistorySeries& series, const CommitOrder& order, bool is_our_history) {
+    std::vector<HistoryPoint>& points = series.points;
+    const auto is_elsewhere = [&](const HistoryPoint& point) { return !order.place_of(point.commit); };
+    const std::size_t dropped =
+        is_our_history && !points.front().definition.empty() ? std::erase_if(points, is_elsewhere) : 0;
+    if (std::ranges::none_of(points, is_elsewhere)) {
+        std::ranges::stable_sort(points, {},
+                                 [&](const HistoryPoint& point) { return order.place_of(point.commit); });
+    } else if (std::ranges::none_of(points, [](const HistoryPoint& point) { return point.time == 0; })) {
+        std::ranges::stable_sort(points, {}, &HistoryPoint::time);
+    }
+    return dropped;
+}
+
+// Several jobs for one commit make one point.
+void merge_repeats(std::vector<HistoryPoint>& points) {
+    std::unordered_map<std::string, std::vector<double>> values;
+    std::vector<HistoryPoint> merged;
+    for (HistoryPoint& point : points) {
+        std::vector<double>& own = values[point.commit + point.definition];
+        own.push_back(point.value);
+        if (own.size() == 1) merged.push_back(std::move(point));
+    }
+    for (HistoryPoint& point : merged) point.value = median(values[point.commit + point.definition]);
+    points = std::move(merged);
+}
+
+std::string bisect_command_for(const std::vector<HistoryPoint>& points, const ChangePoint& change) {
+    const std::size_t index = change.latest;
+    std::size_t good = change.earliest - 1;
+    while (good > 0 && points[good].commit == points[change.earliest].commit) --good;
+    std::vector<std::string> words{"regress",           "bisect", "--good",
+                                   points[good].commit, "--bad",  points[index].commit};
+    // Split and quoted again, since the history may have come from anywhere.
+    for (std::string& word : plain_words(points[index].options).value_or(std::vector<std::string>()))
+        words.push_back(std::move(word));
+    return command_line(words);
+}
+
+Trend trend_of(HistorySeries series, const Settings& settings) {
+    std::vector<HistoryPoint>& points = series.points;
+    if (!is_from_a_table(series)) merge_repeats(points);
+    Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
+    trend.metric.better = settings.better.value_or(trend.metric.better);
+    for (const HistoryPoint& point : points) trend.values.push_back(point.value);
+    const double threshold = settings.threshold_for(trend.id, trend.metric, defaults::paired_threshold);
+    for (const ChangePoint& change : find_change_points(trend.values, threshold)) {
+        const std::string& commit = points[change.index].commit;
+        const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
+        trend.changes.push_back({change.index, commit, change.before, change.after, "", is_redefined,
+                                 is_redefined ? "" : bisect_command_for(points, change)});
+    }
+    for (HistoryPoint& point : points) trend.commits.push_back(std::move(point.commit));
+    return trend;
+}
+
+std::vector<Trend> trends_of(std::vector<HistorySeries> series, const Settings& settings) {
+    std::vector<Trend> trends(series.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t at = next++; at < series.size(); at = next++)
+            trends[at] = trend_of(std::move(series[at]), settings);
+    };
+    std::vector<std::future<void>> workers(std::min(allowed_cpus().size(), series.size()));
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+    for (std::future<void>& worker : workers) worker.get();
+    return trends;
+}
+
+}  // namespace
+
+HistoryReport find_trends(std::vector<HistorySeries> series, const Settings& settings,
+                          const std::string& tip) {
+    HistoryReport report{.threshold = settings.threshold.value_or(defaults::paired_threshold)};
+    const std::size_t all = series.size();
+    std::erase_if(series, [&](const HistorySeries& each) {
+        return each.points.empty() || (settings.filter && !settings.filter->find(title_of(each.id))) ||
+               (!settings.platform.empty() && each.platform != settings.platform) ||
+               (!settings.metrics.empty() && std::ranges::count(settings.metrics, each.metric.name) == 0);
+    });
+    if (series.empty() && all > 0)
+        throw UsageError(fmt::format(
+            "none of the {} series matches --filter, --metric and --platform; leave them out to see all",
+            all));
+
+    const CommitOrder order(settings, tip);
+    const auto is_known = [&](const HistoryPoint& point) { return order.place_of(point.commit).has_value(); };
+    const bool is_our_history =
+        order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
+            return std::ranges::any_of(each.points, is_known);
+        });
+    std::size_t dropped = 0;
+    for (HistorySeries& each : series) {
+        dropped += put_in_order(each, order, is_our_history);
+    }
+    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    report.series = trends_of(std::move(series), settings);
+    for (Trend& trend : report.series) {
+        for (TrendChange& change : trend.changes) change.subject = order.subject_of(change.commit);
+    }
+    if (dropped > 0) {
+        report.notes.push_back(
+            fmt::format("Left out: {} for commits that {} does not hold. --rev chooses another branch.",
+                        count_of(dropped, "result"), tip.empty() ? "HEAD" : tip));
+    }
+    return report;
+}
+
+}  // namespace regress
