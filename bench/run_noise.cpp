@@ -36,7 +36,7 @@ public:
         std::vector<std::unique_ptr<Child>> children;
         for (const Cpus& cpus : places) {
             command_.environment["REGRESS_PADDING"].assign(padded ? random_.below(4096) : 0, 'x');
-            const Confinement confinement(cpus);
+            const ScopedAffinity confinement(cpus);
             children.push_back(std::make_unique<Child>(program_, command_,
                                                        std::map<int, int>{{STDOUT_FILENO, void_.number()}}));
         }
@@ -46,7 +46,7 @@ public:
             waitid(P_ALL, 0, &news, WEXITED | WNOWAIT);
             for (std::size_t i = 0; i < places.size(); ++i) {
                 if (times[i] > 0 || children[i]->state() != Child::State::ended) continue;
-                const Account account = children[i]->collect();
+                const ExitInfo account = children[i]->collect();
                 if (account.status != 0) throw Failure("the command failed");
                 times[i] = account.seconds;
                 --left;

@@ -28,7 +28,7 @@ constexpr std::array<Subject, 5> subjects{{{"capture/sizes-only", "rank4-inputs2
                                            {"cat/tuned", "512x512x2-n2-axis1"},
                                            {"step/best", "batch16-4x4-contiguous"}}};
 
-Contender worker_for(Subject subject) {
+SideRunner worker_for(Subject subject) {
     return {std::make_unique<WorkerRunner>(
         RunSetup{"the worker", {{REGRESS_PROGRAM}, std::filesystem::current_path(), inherited_environment()}},
         WorkerRequest{.case_name = subject.case_name, .device = "cpu", .variants = {subject.variant}},
@@ -40,15 +40,15 @@ std::pair<Verdict, double> compare(Subject subject, double factor, std::uint64_t
     const double start = steady_seconds();
     std::vector<Benchmark> benchmarks(1);
     Benchmark& benchmark = benchmarks.front();
-    benchmark.gauges.push_back({{}, {metrics::wall, "s"}, metrics::wall});
+    benchmark.specs.push_back({{}, {metrics::wall, "s"}, metrics::wall});
     benchmark.a = worker_for(subject);
     benchmark.b = worker_for(subject);
     Sampler sampler({.seed = seed}, {.seconds = 1});
     Comparison comparison(benchmarks, {.threshold = 0.005}, seed);
     const auto pair = [&](std::size_t) {
-        auto readings = sampler.pair(benchmark.a, benchmark.b);
-        if (readings) readings->second.values.at(metrics::wall) *= factor;
-        return readings;
+        auto samples = sampler.pair(benchmark.a, benchmark.b);
+        if (samples) samples->second.values.at(metrics::wall) *= factor;
+        return samples;
     };
     for (Progress silent; comparison.run_round(pair, silent);) {
     }

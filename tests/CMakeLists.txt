@@ -9,9 +9,9 @@ add_executable(regress-tests
   support/sandbox.cpp
   util/text_test.cpp
   results/units_test.cpp
-  stats/bets_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
-  search/bisection_test.cpp search/lineage_test.cpp search/switch_sets_test.cpp
-  process/baton_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
+  stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
+  process/global_lock_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp
   ci/gate_test.cpp

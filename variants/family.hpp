@@ -19,7 +19,8 @@ public:
     // Throws Failure unless the variant gives the right result.
     virtual void check() = 0;
 
-    // The work that is timed. It passes its results to `keep`, and may leave work in its context's stream.
+    // The work that is timed. It passes its results to `do_not_optimize`, and may leave work in its context's
+    // stream.
     virtual void run(std::size_t calls) = 0;
 
     // Untimed, around each batch: starts and stops whatever goes on beside the work.
@@ -31,7 +32,7 @@ public:
 
 // Makes the compiler believe that the value, and all that it points to, is read.
 template <typename Value>
-void keep(const Value& value) {
+void do_not_optimize(const Value& value) {
     asm volatile("" : : "r"(&value) : "memory");
 }
 

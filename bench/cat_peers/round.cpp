@@ -17,7 +17,7 @@
 #include "variants/cat/cases.hpp"
 #include "variants/cat/concatenate.hpp"
 #include "variants/timing/allocator.hpp"
-#include "variants/timing/rig.hpp"
+#include "variants/timing/variant_timer.hpp"
 
 namespace regress {
 namespace {
@@ -59,7 +59,7 @@ public:
         if (got != problem_->expected.values) throw Failure("a peer's output is wrong");
     }
 
-    void run(std::size_t calls) override { keep(calls_(calls)); }
+    void run(std::size_t calls) override { do_not_optimize(calls_(calls)); }
 
     // On the CPU, the last peer's idle threads still spin, and its output fills the cache. So before each
     // batch they get time to fall asleep, and this peer makes calls that are not timed.
@@ -140,18 +140,18 @@ void time_case(const cat::CatCase& chosen, const DeviceName& device, CacheState 
                 problem, calls_of(static_cast<Peer>(choice.variant), *problem, make, device.index));
         };
     };
-    Rig rig(open_devices(device), prepare, cache, /*has_background=*/true);
+    VariantTimer timer(open_devices(device), prepare, cache, /*has_background=*/true);
     std::array<std::size_t, peer_names.size()> order{0, 1, 2, 3};
     for (std::size_t i = 1; i < order.size(); ++i) std::swap(order.at(i), order.at(random.below(i + 1)));
-    for (const std::size_t peer : order) rig.add({peer});
+    for (const std::size_t peer : order) timer.add({peer});
 
     const auto print = [&](const char* metric, std::size_t place, double seconds) {
         fmt::print("{} {} {} {} {}\n", chosen.name(), bytes, metric, peer_names.at(order.at(place)), seconds);
     };
-    const std::vector<Seconds> wall = rig.time_end_to_end();
+    const std::vector<Seconds> wall = timer.time_end_to_end();
     for (std::size_t place = 0; place < order.size(); ++place) print("wall", place, wall[place].elapsed);
-    if (rig.is_on_host()) return;
-    const std::vector<Rig::DeviceTime> on_device = rig.time_on_device();
+    if (timer.is_on_host()) return;
+    const std::vector<VariantTimer::DeviceTime> on_device = timer.time_on_device();
     for (std::size_t place = 0; place < order.size(); ++place) {
         if (on_device[place].has_gaps)
             throw Failure("a peer's calls could not be queued ahead on " + chosen.name());

@@ -13,7 +13,7 @@ void leave_core(int core) {
     if (current_cpu() != core) return;
     Cpus others = allowed_cpus();
     others.erase(core);
-    const Confinement for_a_moment(others);
+    const ScopedAffinity for_a_moment(others);
 }
 
 }  // namespace

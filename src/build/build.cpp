@@ -76,11 +76,11 @@ std::string Build::recipe() const {
     return digest.text();
 }
 
-Site Build::site_in(const fs::path& tree, const fs::path& prefix) const {
+BuildTree Build::site_in(const fs::path& tree, const fs::path& prefix) const {
     const fs::path root = project_root(settings->folder);
-    Site site{tree,
-              at_top || settings->folder == root ? tree : tree / settings->folder.lexically_relative(root),
-              prefix};
+    BuildTree site{
+        tree, at_top || settings->folder == root ? tree : tree / settings->folder.lexically_relative(root),
+        prefix};
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(site.folder);
     fs::create_directories(prefix);
@@ -96,19 +96,19 @@ std::string Build::title() const {
     return fmt::format("{} {}", version_of(*side), side->commit->subject);
 }
 
-std::string Build::run(const Site& site) const {
+std::string Build::run(const BuildTree& site) const {
     OutputWatch watch;
     const Outcome outcome =
         settings->executor->build(command_at(site, line, values, *settings),
                                   {.timeout = settings->build_timeout,
                                    .spare_leftovers = true,
-                                   .guarded = true,
+                                   .own_watchdog = true,
                                    .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(site.tree)) throw DiskFull(subject());
     std::string error = with_output(outcome.problem, outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)
-        throw Mishap(fmt::format("{} {}", subject(), error));
+        throw TransientFailure(fmt::format("{} {}", subject(), error));
     return error;
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "plan/sides.hpp"
 #include "settings/settings.hpp"
 
@@ -24,15 +24,16 @@ struct Build {
     [[nodiscard]] std::string recipe() const;
 
     // The site for a tree, with the folder where commands start.
-    [[nodiscard]] Site site_in(const std::filesystem::path& tree, const std::filesystem::path& prefix) const;
+    [[nodiscard]] BuildTree site_in(const std::filesystem::path& tree,
+                                    const std::filesystem::path& prefix) const;
 
     // "commit 1a2b3c4d5e (the build 'make')": the subject of a failure's sentence.
     [[nodiscard]] std::string subject() const;
     [[nodiscard]] std::string title() const;
 
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
-    // Throws Mishap or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const Site& site) const;
+    // Throws TransientFailure or DiskFull where the sources are not to blame.
+    [[nodiscard]] std::string run(const BuildTree& site) const;
 };
 
 }  // namespace regress

@@ -9,7 +9,7 @@
 #include "git/digest.hpp"
 #include "measure/sampler.hpp"
 #include "plan/plan.hpp"
-#include "process/baton.hpp"
+#include "process/global_lock.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
@@ -49,12 +49,12 @@ Cache& Builder::cache() {
     return storage().cache;
 }
 
-Descriptor Builder::turn_to_measure() const {
-    return storage_ && executor().is_here() ? storage_->turns.to_measure() : Descriptor();
+Descriptor Builder::lock_to_measure() const {
+    return storage_ && executor().is_here() ? storage_->machine_lock.to_measure() : Descriptor();
 }
 
-Descriptor Builder::turn_to_build() {
-    return executor().is_here() ? storage().turns.to_build() : Descriptor();
+Descriptor Builder::lock_to_build() {
+    return executor().is_here() ? storage().machine_lock.to_build() : Descriptor();
 }
 
 void Builder::make_all(const std::vector<Build>& builds) {
@@ -65,13 +65,13 @@ void Builder::make_all(const std::vector<Build>& builds) {
             waiting.emplace(name_in_job(build), &build);
     }
     if (waiting.size() < 2) return;
-    together(std::min(builds_at_once(), waiting.size()), [&](std::size_t) {
+    run_concurrently(std::min(builds_at_once(), waiting.size()), [&](std::size_t) {
         while (!waiting.empty()) {
             const auto next = waiting.extract(waiting.begin());
             try {
                 site_for(*next.mapped());
             } catch (const Failure& failure) {
-                if (!failures_.contains(next.key())) mishaps_[next.key()] = failure.what();
+                if (!failures_.contains(next.key())) transient_failures_[next.key()] = failure.what();
             } catch (...) {
                 waiting.clear();
                 throw;
@@ -81,11 +81,11 @@ void Builder::make_all(const std::vector<Build>& builds) {
 }
 
 // A lost build may have left its tree half-written, so it starts over from the checkout.
-Site Builder::make_site_despite_losses(const Build& build) {
+BuildTree Builder::make_site_despite_losses(const Build& build) {
     for (int losses = 1;; ++losses) {
         try {
             return make_site(build);
-        } catch (const Lost& lost) {
+        } catch (const NodeLost& lost) {
             if (losses < most_losses) continue;
             throw std::runtime_error(fmt::format(
                 "{} was ended from outside {} times ({}); if that is its job's time limit, raise it",
@@ -94,12 +94,12 @@ Site Builder::make_site_despite_losses(const Build& build) {
     }
 }
 
-Site Builder::site_for(const Build& build) {
+BuildTree Builder::site_for(const Build& build) {
     const std::string name = name_in_job(build);
     if (failures_.contains(name)) fail_with(build, failures_[name]);
-    if (const auto mishap = mishaps_.extract(name)) throw Mishap(mishap.mapped());
+    if (const auto transient = transient_failures_.extract(name)) throw TransientFailure(transient.mapped());
     if (!sites_.contains(name)) {
-        Site site = make_site_despite_losses(build);
+        BuildTree site = make_site_despite_losses(build);
         site.serial = ++clock_;
         sites_[name] = std::move(site);
     }
@@ -111,18 +111,18 @@ bool Builder::holds(const Build& build) const {
     return sites_.contains(name_in_job(build));
 }
 
-Site Builder::make_site(const Build& build) {
+BuildTree Builder::make_site(const Build& build) {
     if (!build.side->is_private) {
         if (!is_mentioned(prefix_placeholder, *build.settings)) return {root_, build.settings->folder};
         return {root_, build.settings->folder, storage().workspace.new_folder()};
     }
     const Sources sources(*build.side, root_);
     if (!build.line.empty()) return built_site(build, sources);
-    const Descriptor turn = turn_to_build();
+    const Descriptor lock = lock_to_build();
     return fresh_site(build, sources);
 }
 
-Site Builder::built_site(const Build& build, const Sources& sources) {
+BuildTree Builder::built_site(const Build& build, const Sources& sources) {
     const Side& side = *build.side;
     CacheRecord record{.project = root_,
                        .title = build.title(),
@@ -138,8 +138,8 @@ Site Builder::built_site(const Build& build, const Sources& sources) {
         fail_with(build, record.error);
     }
 
-    const Descriptor turn = turn_to_build();
-    Site site;
+    const Descriptor lock = lock_to_build();
+    BuildTree site;
     if (build.settings->checkouts > 0 && !entry.record()) {
         site = built_in_a_slot(build, sources, record);
         site.is_passing = true;
@@ -171,23 +171,23 @@ void Builder::fail_with(const Build& build, const std::string& error) {
 CacheEntry Builder::claim(const Build& build, const std::string& key) {
     // The user has had the chance to mend whatever made a side that they named fail.
     const auto will_do = [&](const CacheRecord& kept) { return kept.error.empty() || !build.side->is_named; };
-    return cache().claim_build(key, will_do, Patience([&] {
+    return cache().claim_build(key, will_do, Backoff([&] {
                                    progress_->step("Waiting for another regress to build " + build.title());
                                }));
 }
 
-Site Builder::fresh_site(const Build& build, const Sources& sources) {
+BuildTree Builder::fresh_site(const Build& build, const Sources& sources) {
     const double start = steady_seconds();
     const fs::path home = storage().workspace.new_folder();
     sources.copy_to(home / "tree");
     for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
-    Site site = build.site_in(home / "tree", home / "prefix");
+    BuildTree site = build.site_in(home / "tree", home / "prefix");
     if (build.side->commit) site.digest = sources.content();
     site.seconds = steady_seconds() - start;
     return site;
 }
 
-void Builder::build_at(const Build& build, const Site& site, CacheRecord& record) {
+void Builder::build_at(const Build& build, const BuildTree& site, CacheRecord& record) {
     progress_->step("Building " + build.title());
     ++builds_;
     const double start = steady_seconds();
@@ -195,8 +195,8 @@ void Builder::build_at(const Build& build, const Site& site, CacheRecord& record
     record.seconds += steady_seconds() - start;
 }
 
-Site Builder::built_whole(const Build& build, const Sources& sources, CacheEntry& entry,
-                          CacheRecord& record) {
+BuildTree Builder::built_whole(const Build& build, const Sources& sources, CacheEntry& entry,
+                               CacheRecord& record) {
     const fs::path tree = entry.folder() / "tree";
     if (!entry.record()) {
         const double start = steady_seconds();
@@ -204,31 +204,32 @@ Site Builder::built_whole(const Build& build, const Sources& sources, CacheEntry
         record.seconds = steady_seconds() - start;
     }
     for (const std::string& gap : sources.gaps_in(tree)) warnings_.insert(gap);
-    Site site = build.site_in(tree, entry.folder() / "prefix");
+    BuildTree site = build.site_in(tree, entry.folder() / "prefix");
     if (entry.record()) return site;
     build_at(build, site, record);
     if (record.error.empty()) entry.keep(record);
     return site;
 }
 
-Site Builder::built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
-                                 CacheRecord& record) {
+BuildTree Builder::built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
+                                      CacheRecord& record) {
     const fs::path kept = entry.folder() / "artifacts";
-    Site site = fresh_site(build, sources);
+    BuildTree site = fresh_site(build, sources);
     site.prefix = entry.folder() / "prefix";
-    std::optional<Slot> throwaway;
+    std::optional<CheckoutSlot> throwaway;
     if (varies_by_side(build))
-        throwaway.emplace(Slot{LastingCheckout(CacheEntry(storage().workspace.new_folder(), {}))});
-    Slot& slot = throwaway ? *throwaway : idle_slot_for(build);
-    LastingCheckout& checkout = slot.checkout;
+        throwaway.emplace(
+            CheckoutSlot{IncrementalCheckout(CacheEntry(storage().workspace.new_folder(), {}))});
+    CheckoutSlot& slot = throwaway ? *throwaway : idle_slot_for(build);
+    IncrementalCheckout& checkout = slot.checkout;
     slot.is_busy = true;
     // Also after a failure, and after a job that was killed before it could.
-    const std::unique_ptr<Slot, void (*)(Slot*)> hide_at_last(&slot, [](Slot* it) {
+    const std::unique_ptr<CheckoutSlot, void (*)(CheckoutSlot*)> hide_at_last(&slot, [](CheckoutSlot* it) {
         it->checkout.hide();
         it->is_busy = false;
     });
     if (!entry.record()) {
-        const Site place = build_incrementally(build, site.tree, checkout, site.prefix, record);
+        const BuildTree place = build_incrementally(build, site.tree, checkout, site.prefix, record);
         if (!record.error.empty()) return site;
         if (const auto missing = keep_artifacts(build.settings->artifacts, place.tree, place.folder, kept)) {
             record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
@@ -242,49 +243,52 @@ Site Builder::built_as_artifacts(const Build& build, const Sources& sources, Cac
     return site;
 }
 
-Site Builder::built_in_a_slot(const Build& build, const Sources& sources, CacheRecord& record) {
-    std::deque<Slot>& slots = slots_for(build);
-    for (const Slot& slot : slots) {
+BuildTree Builder::built_in_a_slot(const Build& build, const Sources& sources, CacheRecord& record) {
+    std::deque<CheckoutSlot>& slots = slots_for(build);
+    for (const CheckoutSlot& slot : slots) {
         const auto& held = slot.checkout.record();
         if (!held || held->digest != record.digest || !held->error.empty()) continue;
         record.seconds = held->seconds;
         return build.site_in(slot.checkout.tree(), slot.checkout.home() / "prefix");
     }
-    const auto worth = [](const Slot& slot) { return std::pair(slot.last_use, slot.checkout.is_used()); };
-    Slot& slot = *std::ranges::min_element(slots, {}, worth);
+    const auto worth = [](const CheckoutSlot& slot) {
+        return std::pair(slot.last_use, slot.checkout.is_used());
+    };
+    CheckoutSlot& slot = *std::ranges::min_element(slots, {}, worth);
     slot.last_use = 0;
     std::erase_if(sites_, [&](const auto& site) { return site.second.tree == slot.checkout.tree(); });
-    const Site fresh = fresh_site(build, sources);
-    Site site =
+    const BuildTree fresh = fresh_site(build, sources);
+    BuildTree site =
         build_incrementally(build, fresh.tree, slot.checkout, slot.checkout.home() / "prefix", record);
     remove_tree(fresh.tree);
     return site;
 }
 
 void Builder::add_slot(const Build& build) {
-    std::deque<Slot>& slots = slots_[build.text()];
+    std::deque<CheckoutSlot>& slots = slots_[build.text()];
     const std::string key = Digest().add(root_.native()).add(build.recipe()).text();
-    CacheEntry entry = cache().claim_free(Shelf::checkouts, key, slots.size());
-    slots.push_back({LastingCheckout(std::move(entry))});
+    CacheEntry entry = cache().claim_free(CacheKind::checkouts, key, slots.size());
+    slots.push_back({IncrementalCheckout(std::move(entry))});
 }
 
-std::deque<Builder::Slot>& Builder::slots_for(const Build& build) {
-    std::deque<Slot>& slots = slots_[build.text()];
+std::deque<Builder::CheckoutSlot>& Builder::slots_for(const Build& build) {
+    std::deque<CheckoutSlot>& slots = slots_[build.text()];
     while (slots.size() < build.settings->checkouts) add_slot(build);
     return slots;
 }
 
-Builder::Slot& Builder::idle_slot_for(const Build& build) {
-    std::deque<Slot>& slots = slots_[build.text()];
-    while (std::ranges::all_of(slots, &Slot::is_busy)) add_slot(build);
-    return *std::ranges::find(slots, false, &Slot::is_busy);
+Builder::CheckoutSlot& Builder::idle_slot_for(const Build& build) {
+    std::deque<CheckoutSlot>& slots = slots_[build.text()];
+    while (std::ranges::all_of(slots, &CheckoutSlot::is_busy)) add_slot(build);
+    return *std::ranges::find(slots, false, &CheckoutSlot::is_busy);
 }
 
-Site Builder::build_incrementally(const Build& build, const fs::path& sources, LastingCheckout& checkout,
-                                  const fs::path& prefix, CacheRecord& record) {
+BuildTree Builder::build_incrementally(const Build& build, const fs::path& sources,
+                                       IncrementalCheckout& checkout, const fs::path& prefix,
+                                       CacheRecord& record) {
     const bool was_used = checkout.start(sources);
     remove_tree(prefix);
-    Site site = build.site_in(checkout.tree(), prefix);
+    BuildTree site = build.site_in(checkout.tree(), prefix);
     try {
         build_at(build, site, record);
     } catch (const Interrupted&) {
@@ -304,9 +308,9 @@ Site Builder::build_incrementally(const Build& build, const fs::path& sources, L
     return site;
 }
 
-void Builder::note_use(const Site& site) {
+void Builder::note_use(const BuildTree& site) {
     for (auto& [text, slots] : slots_) {
-        for (Slot& slot : slots) {
+        for (CheckoutSlot& slot : slots) {
             if (slot.checkout.tree() == site.tree) slot.last_use = ++clock_;
         }
     }
@@ -316,7 +320,7 @@ std::vector<std::string> Builder::cached_commits(const Build& build) {
     std::vector<std::string> commits;
     if (build.line.empty()) return commits;
     const std::string recipe = build.recipe();
-    for (const Shelved& entry : cache().list()) {
+    for (const CacheListing& entry : cache().list()) {
         if (entry.record && entry.record->recipe == recipe && entry.record->error.empty() &&
             !entry.record->commit.empty())
             commits.push_back(entry.record->commit);

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "build/build.hpp"
-#include "build/lasting_checkout.hpp"
+#include "build/incremental_checkout.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
-#include "process/turns.hpp"
+#include "process/machine_lock.hpp"
 #include "store/cache.hpp"
 #include "util/progress.hpp"
 
@@ -26,7 +26,7 @@ public:
     Builder(const Settings& settings, Progress& progress);
 
     // Throws Failure if the side cannot be checked out or built.
-    Site site_for(const Build& build);
+    BuildTree site_for(const Build& build);
 
     // Makes as many of them at once as the executor allows. `site_for` then has each, or its failure, at
     // hand.
@@ -52,7 +52,7 @@ public:
     Cache& cache();
 
     // While it is held, no other job builds or measures. Closed for a job that does not use the cache.
-    [[nodiscard]] Descriptor turn_to_measure() const;
+    [[nodiscard]] Descriptor lock_to_measure() const;
 
     // Brings the cache within its limit, at the cost of this job's builds if need be. No site is used after.
     void tidy();
@@ -63,49 +63,49 @@ public:
 private:
     struct Storage {
         Storage(const std::filesystem::path& folder, Progress& progress)
-            : workspace(folder), cache(folder), turns(folder / "turns", progress) {}
+            : workspace(folder), cache(folder), machine_lock(folder / "turns", progress) {}
 
         Workspace workspace;
         Cache cache;
-        Turns turns;
+        MachineLock machine_lock;
     };
 
-    struct Slot {
-        LastingCheckout checkout;
+    struct CheckoutSlot {
+        IncrementalCheckout checkout;
         std::size_t last_use = 0;
         bool is_busy = false;
     };
 
     Storage& storage();
-    Site make_site(const Build& build);
-    Site make_site_despite_losses(const Build& build);
-    [[nodiscard]] Descriptor turn_to_build();
-    Slot& idle_slot_for(const Build& build);
+    BuildTree make_site(const Build& build);
+    BuildTree make_site_despite_losses(const Build& build);
+    [[nodiscard]] Descriptor lock_to_build();
+    CheckoutSlot& idle_slot_for(const Build& build);
     void add_slot(const Build& build);
-    Site built_site(const Build& build, const Sources& sources);
+    BuildTree built_site(const Build& build, const Sources& sources);
     [[noreturn]] void fail_with(const Build& build, const std::string& error);
-    Site fresh_site(const Build& build, const Sources& sources);
+    BuildTree fresh_site(const Build& build, const Sources& sources);
     CacheEntry claim(const Build& build, const std::string& key);
-    Site built_whole(const Build& build, const Sources& sources, CacheEntry& entry, CacheRecord& record);
-    Site built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
-                            CacheRecord& record);
-    Site built_in_a_slot(const Build& build, const Sources& sources, CacheRecord& record);
-    std::deque<Slot>& slots_for(const Build& build);
-    void build_at(const Build& build, const Site& site, CacheRecord& record);
-    Site build_incrementally(const Build& build, const std::filesystem::path& sources,
-                             LastingCheckout& checkout, const std::filesystem::path& prefix,
-                             CacheRecord& record);
-    void note_use(const Site& site);
+    BuildTree built_whole(const Build& build, const Sources& sources, CacheEntry& entry, CacheRecord& record);
+    BuildTree built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
+                                 CacheRecord& record);
+    BuildTree built_in_a_slot(const Build& build, const Sources& sources, CacheRecord& record);
+    std::deque<CheckoutSlot>& slots_for(const Build& build);
+    void build_at(const Build& build, const BuildTree& site, CacheRecord& record);
+    BuildTree build_incrementally(const Build& build, const std::filesystem::path& sources,
+                                  IncrementalCheckout& checkout, const std::filesystem::path& prefix,
+                                  CacheRecord& record);
+    void note_use(const BuildTree& site);
 
     const Settings* settings_;
     Progress* progress_;
     std::filesystem::path root_;
     std::optional<Storage> storage_;
-    std::map<std::string, Site> sites_;
+    std::map<std::string, BuildTree> sites_;
     std::map<std::string, std::string> failures_;
-    std::map<std::string, std::string> mishaps_;  // that `make_all` met, until they are asked for
+    std::map<std::string, std::string> transient_failures_;  // that `make_all` met, until they are asked for
     std::vector<CacheEntry> held_;
-    std::map<std::string, std::deque<Slot>> slots_;  // by the build's text
+    std::map<std::string, std::deque<CheckoutSlot>> slots_;  // by the build's text
     std::size_t clock_ = 0;
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;

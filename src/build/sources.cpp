@@ -16,14 +16,14 @@ Sources::Sources(const Side& side, const fs::path& root) : side_(&side) {
         } else {
             working_tree_.emplace(root, cache_folder());
         }
-    } catch (const Mishap& mishap) {
-        blame_checkout(mishap);
+    } catch (const TransientFailure& transient) {
+        blame_checkout(transient);
     }
 }
 
 void Sources::blame_checkout(const std::exception& error) const {
-    throw Mishap(fmt::format("{} could not be checked out: {}",
-                             side_->name.empty() ? "the project" : side_->name, error.what()));
+    throw TransientFailure(fmt::format("{} could not be checked out: {}",
+                                       side_->name.empty() ? "the project" : side_->name, error.what()));
 }
 
 std::string Sources::content() const {
@@ -37,8 +37,8 @@ void Sources::copy_to(const fs::path& tree) const {
         } else {
             check_out(parts_, tree);
         }
-    } catch (const Mishap& mishap) {
-        blame_checkout(mishap);
+    } catch (const TransientFailure& transient) {
+        blame_checkout(transient);
     }
 }
 

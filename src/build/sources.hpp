@@ -11,7 +11,7 @@
 
 namespace regress {
 
-// The files of a side: its commit's, or the working tree's. What goes wrong with them is a Mishap.
+// The files of a side: its commit's, or the working tree's. What goes wrong with them is a TransientFailure.
 class Sources {
 public:
     Sources(const Side& side, const std::filesystem::path& root);

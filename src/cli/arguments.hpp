@@ -12,7 +12,7 @@ namespace regress {
 // A command line, sorted by option but still as text.
 struct Arguments {
     std::vector<std::string> words;  // as typed, without the program
-    Recipe values;                   // by the option's name, without dashes
+    OptionValues values;             // by the option's name, without dashes
     std::vector<std::string> paths;  // after --
     std::string command;
     std::set<std::string> known;  // the command's options

@@ -8,7 +8,7 @@
 namespace regress {
 namespace {
 
-Question read_question(const Arguments& arguments) {
+BisectOptions read_bisect_options(const Arguments& arguments) {
     const bool of_commits = arguments.has("good") || arguments.has("bad") || arguments.has("first-parent") ||
                             !arguments.paths.empty();
     const int kinds = static_cast<int>(of_commits) + static_cast<int>(arguments.has("over")) +
@@ -32,17 +32,17 @@ Question read_question(const Arguments& arguments) {
 }
 
 int execute_bisect(const Arguments& arguments) {
-    const Orders orders(arguments);
-    Output output(orders.job(), orders.executor());
+    const OptionResolver resolver(arguments);
+    Output output(resolver.job(), resolver.executor());
     BisectReport report;
     Definitions definitions;
-    orders.job().origin.blame([&] {
-        const Question question = read_question(orders.job());
-        definitions = orders.definitions();
-        report = bisect(question, definitions, output.progress());
+    resolver.job().origin.blame([&] {
+        const BisectOptions request = read_bisect_options(resolver.job());
+        definitions = resolver.definitions();
+        report = bisect(request, definitions, output.progress());
     });
-    report.ends.provenance = provenance_of(orders, report.ends.provenance.seed);
-    add_checks(report, orders, definitions);
+    report.ends.provenance = provenance_of(resolver, report.ends.provenance.seed);
+    add_checks(report, resolver, definitions);
     return output.deliver(report);
 }
 

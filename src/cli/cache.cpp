@@ -19,18 +19,18 @@
 namespace regress {
 namespace {
 
-std::string_view kind_of(const Shelved& entry) {
-    if (entry.shelf == Shelf::checkouts) return "checkout";
-    if (entry.shelf == Shelf::journals)
+std::string_view kind_of(const CacheListing& entry) {
+    if (entry.kind == CacheKind::checkouts) return "checkout";
+    if (entry.kind == CacheKind::journals)
         return entry.record && !entry.record->unfinished ? "journal" : "open journal";
     if (!entry.record) return "unfinished";
     return entry.record->error.empty() ? "build" : "failed build";
 }
 
 // A journal grows after its record is written.
-CacheRecord record_of(const Shelved& entry) {
+CacheRecord record_of(const CacheListing& entry) {
     CacheRecord record = entry.record.value_or(CacheRecord());
-    if (!entry.record || entry.shelf == Shelf::journals) record.bytes = bytes_in(entry.folder);
+    if (!entry.record || entry.kind == CacheKind::journals) record.bytes = bytes_in(entry.folder);
     return record;
 }
 
@@ -42,7 +42,7 @@ std::string show_cache(const Cache& cache, std::uint64_t limit, bool as_json) {
     std::uint64_t bytes = 0;
     Json entries = Json::array();
     std::map<std::string, std::string> by_project;
-    for (const Shelved& entry : cache.list()) {
+    for (const CacheListing& entry : cache.list()) {
         const CacheRecord record = record_of(entry);
         bytes += record.bytes;
         entries.push_back({{"kind", kind_of(entry)},
@@ -69,9 +69,9 @@ std::string show_cache(const Cache& cache, std::uint64_t limit, bool as_json) {
 }
 
 std::string clear_cache(const Cache& cache, bool failures_only, bool as_json) {
-    const Removal removal = cache.remove([&](const Shelved& entry) {
+    const Removal removal = cache.remove([&](const CacheListing& entry) {
         return !failures_only ||
-               (entry.shelf == Shelf::builds && entry.record && !entry.record->error.empty());
+               (entry.kind == CacheKind::builds && entry.record && !entry.record->error.empty());
     });
     remove_abandoned_jobs(cache_folder());
     if (as_json) {

@@ -15,8 +15,8 @@ struct GateResult {
     std::optional<Base> base;  // to search from
 };
 
-GateResult gate_on_base(const Orders& orders, Progress& progress) {
-    const Definitions definitions = orders.definitions();
+GateResult gate_on_base(const OptionResolver& resolver, Progress& progress) {
+    const Definitions definitions = resolver.definitions();
     for (const Settings& settings : definitions) {
         settings.origin.blame([&] {
             if (settings.runs.size() > 1)
@@ -27,24 +27,24 @@ GateResult gate_on_base(const Orders& orders, Progress& progress) {
         });
     }
     const Repository repository = open_repository(definitions.front(), "ci");
-    const auto& config = orders.config();
+    const auto& config = resolver.config();
     const std::filesystem::path file =
         config ? std::filesystem::weakly_canonical(std::filesystem::absolute(config->file)) : "";
     Base base;
-    orders.job().origin.blame(
-        [&] { base = find_base(repository, orders.job().one("against").value_or(""), file); });
+    resolver.job().origin.blame(
+        [&] { base = find_base(repository, resolver.job().one("against").value_or(""), file); });
 
-    const auto earlier = orders.follows_config() ? config_at(repository, base, file) : std::nullopt;
-    Roll roll = earlier && config ? roll_between(*earlier, *config) : Roll();
-    if (orders.typed().has("benchmark") || orders.typed().has("filter")) roll.removed.clear();
-    return {{compare_with_base(base, definitions, roll, orders.job().has("bisect"), progress), definitions},
+    const auto earlier = resolver.follows_config() ? config_at(repository, base, file) : std::nullopt;
+    ConfigDiff diff = earlier && config ? diff_between(*earlier, *config) : ConfigDiff();
+    if (resolver.typed().has("benchmark") || resolver.typed().has("filter")) diff.removed.clear();
+    return {{compare_with_base(base, definitions, diff, resolver.job().has("bisect"), progress), definitions},
             base};
 }
 
-GateResult gate_on_baseline(const Orders& orders, Progress& progress) {
-    GateResult result{judge_against_baseline(orders, progress)};
+GateResult gate_on_baseline(const OptionResolver& resolver, Progress& progress) {
+    GateResult result{judge_against_baseline(resolver, progress)};
     const auto repository = Repository::around(result.judged.definitions.front().folder);
-    if (!repository || result.judged.revision.empty() || !orders.job().has("bisect")) return result;
+    if (!repository || result.judged.revision.empty() || !resolver.job().has("bisect")) return result;
     const auto commit = repository->find(result.judged.revision);
     const auto head = repository->find("HEAD");
     if (commit && head) result.base = {*commit, "", *head, !repository->uncommitted_files().empty()};
@@ -52,10 +52,10 @@ GateResult gate_on_baseline(const Orders& orders, Progress& progress) {
 }
 
 int execute_ci(const Arguments& arguments) {
-    const Orders orders(arguments);
-    const Arguments& job = orders.job();
-    const std::optional<Config>& config = orders.config();
-    if (!orders.follows_config() && !job.has("run") && !job.has("variant") && !job.has("baseline")) {
+    const OptionResolver resolver(arguments);
+    const Arguments& job = resolver.job();
+    const std::optional<Config>& config = resolver.config();
+    if (!resolver.follows_config() && !job.has("run") && !job.has("variant") && !job.has("baseline")) {
         throw UsageError(
             config ? fmt::format("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
                                  config->file.string())
@@ -65,13 +65,13 @@ int execute_ci(const Arguments& arguments) {
         if (job.has("against") && job.has("baseline"))
             throw UsageError("--against and a baseline do not mix; keep one of the two");
     });
-    Output output(job, orders.executor());
-    auto [judged, base] = job.has("baseline") ? gate_on_baseline(orders, output.progress())
-                                              : gate_on_base(orders, output.progress());
+    Output output(job, resolver.executor());
+    auto [judged, base] = job.has("baseline") ? gate_on_baseline(resolver, output.progress())
+                                              : gate_on_base(resolver, output.progress());
     auto& [report, definitions, revision] = judged;
     close_gate(report, config ? config->waivers : std::vector<Waiver>(), job.has("strict"));
-    report.provenance = provenance_of(orders, definitions.front().sampling.seed);
-    keep_in_history(report, orders, definitions);
+    report.provenance = provenance_of(resolver, definitions.front().sampling.seed);
+    keep_in_history(report, resolver, definitions);
     if (!job.has("bisect")) return output.deliver(report);
 
     if (!base && verdict_of(report) == Verdict::regressed)
@@ -80,7 +80,7 @@ int execute_ci(const Arguments& arguments) {
     BisectReport searched =
         base ? explain_gate(std::move(report), definitions, *base, output.progress())
              : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
-    add_checks(searched, orders, definitions);
+    add_checks(searched, resolver, definitions);
     return output.deliver(searched);
 }
 

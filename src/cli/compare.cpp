@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
@@ -26,15 +26,15 @@ int of_files(const Arguments& arguments) {
     std::set<std::string> for_files{"threshold", "margin", "alpha", "strict",   "format",
                                     "output",    "report", "all",   "platform", "seed"};
     if (!arguments.has(file_operand)) for_files.insert({"a", "b"});
-    const Orders orders(arguments, for_files);
-    std::vector<std::string> a = orders.job().all("a");
-    std::vector<std::string> b = orders.job().all("b");
+    const OptionResolver resolver(arguments, for_files);
+    std::vector<std::string> a = resolver.job().all("a");
+    std::vector<std::string> b = resolver.job().all("b");
     Params contents;
     if (const auto name = arguments.one("baseline")) {
         const Baseline baseline = Baselines(project_root(std::filesystem::current_path())).load(*name);
         a.push_back(std::filesystem::proximate(baseline.file));
         contents[a.back()] =
-            write_as("json", snapshot_for(baseline, orders.job().one("platform").value_or(""), {}).report);
+            write_as("json", snapshot_for(baseline, resolver.job().one("platform").value_or(""), {}).report);
     }
     for_files.insert({file_operand, "a", "b", "baseline", "stored", "filter", "metric", "read", "better",
                       "config", "no-config"});
@@ -58,21 +58,21 @@ int of_files(const Arguments& arguments) {
         throw UsageError(
             fmt::format("'{}' has nothing to be compared with; give two files, like old.json new.json",
                         (a.empty() ? b : a).front()));
-    Output output(orders.job(), orders.executor());
-    const Settings settings = orders.settings();
+    Output output(resolver.job(), resolver.executor());
+    const Settings settings = resolver.settings();
     obey_signals();
     Report report = compare_files(a, b, settings, contents);
-    report.provenance = provenance_of(orders, settings.sampling.seed);
+    report.provenance = provenance_of(resolver, settings.sampling.seed);
     return output.deliver(report);
 }
 
 // A config's benchmarks with nothing to tell two sides apart are held against what its gate is.
-void borrow_side_of_gate(Orders& orders) {
-    const auto config = orders.config();
-    if (!config || !orders.follows_config() || !config->commands.contains("ci") ||
-        orders.job().has("baseline"))
+void borrow_side_of_gate(OptionResolver& resolver) {
+    const auto config = resolver.config();
+    if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
+        resolver.job().has("baseline"))
         return;
-    const Definitions definitions = orders.definitions();
+    const Definitions definitions = resolver.definitions();
     const auto has_two_sides = [](const Settings& each) {
         return set_up_differs(each) || each.runs.size() > 1;
     };
@@ -82,38 +82,38 @@ void borrow_side_of_gate(Orders& orders) {
     const ConfigTable& gate = config->commands.at("ci");
     const Arguments options{.values = gate.values};
     if (const auto name = options.one("baseline")) {
-        orders.assume("baseline", *name);
+        resolver.assume("baseline", *name);
     } else if (const auto branch = options.one("against")) {
         gate.origin.blame([&] {
-            orders.assume("rev", find_base(open_repository(definitions.front(), "--against"), *branch,
-                                           std::filesystem::absolute(config->file).lexically_normal())
-                                     .commit.id);
+            resolver.assume("rev", find_base(open_repository(definitions.front(), "--against"), *branch,
+                                             std::filesystem::absolute(config->file).lexically_normal())
+                                       .commit.id);
         });
     }
 }
 
 int execute_compare(const Arguments& arguments) {
     if (arguments.has(file_operand) || arguments.has("a") || arguments.has("b")) return of_files(arguments);
-    Orders orders(arguments);
-    if (orders.job().has("b") && !arguments.has("run") && !arguments.has("variant"))
+    OptionResolver resolver(arguments);
+    if (resolver.job().has("b") && !arguments.has("run") && !arguments.has("variant"))
         return of_files(arguments);
-    borrow_side_of_gate(orders);
-    const bool has_baseline = orders.job().has("baseline");
+    borrow_side_of_gate(resolver);
+    const bool has_baseline = resolver.job().has("baseline");
     if (arguments.has("runs") && !has_baseline)
         throw UsageError(
             "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
     if (arguments.has("stored") && !has_baseline)
         throw UsageError("--stored is for --baseline; name one, or leave it out");
-    Output output(orders.job(), orders.executor());
+    Output output(resolver.job(), resolver.executor());
     Judged judged;
     if (has_baseline) {
-        judged = judge_against_baseline(orders, output.progress());
+        judged = judge_against_baseline(resolver, output.progress());
     } else {
-        judged.definitions = orders.definitions();
+        judged.definitions = resolver.definitions();
         judged.report = compare(judged.definitions, output.progress());
     }
-    judged.report.provenance = provenance_of(orders, judged.definitions.front().sampling.seed);
-    keep_in_history(judged.report, orders, judged.definitions);
+    judged.report.provenance = provenance_of(resolver, judged.definitions.front().sampling.seed);
+    keep_in_history(judged.report, resolver, judged.definitions);
     return output.deliver(judged.report);
 }
 

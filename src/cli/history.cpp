@@ -19,10 +19,10 @@
 namespace regress {
 namespace {
 
-std::vector<HistorySeries> to_import(const std::string& file, const Orders& orders) {
-    const auto revision = orders.typed().one("commit");
+std::vector<HistorySeries> to_import(const std::string& file, const OptionResolver& resolver) {
+    const auto revision = resolver.typed().one("commit");
     if (!revision) return read_series_file(file);
-    const Settings settings = orders.settings();
+    const Settings settings = resolver.settings();
     const Repository repository = open_repository(settings, "--commit");
     const std::string commit = repository.resolve(*revision, "--commit").id;
     return read_results_as_points(
@@ -31,45 +31,46 @@ std::vector<HistorySeries> to_import(const std::string& file, const Orders& orde
 }
 
 // All files are read first, so that a bad one adds nothing.
-void import_files(const Orders& orders) {
+void import_files(const OptionResolver& resolver) {
     std::vector<HistorySeries> series;
     std::size_t points = 0;
-    for (const std::string& file : orders.typed().all("import")) {
-        for (HistorySeries& each : to_import(file, orders))
+    for (const std::string& file : resolver.typed().all("import")) {
+        for (HistorySeries& each : to_import(file, resolver))
             points += series.emplace_back(std::move(each)).points.size();
     }
-    const std::size_t added = HistoryFile(history_file(orders), Database::Access::shared).add(series);
+    const std::size_t added = HistoryFile(history_file(resolver), Database::Access::shared).add(series);
     print_message(fmt::format("Added {} to {}{}.\n", count_of(added, "result"),
-                              printable(history_file(orders).string()),
+                              printable(history_file(resolver).string()),
                               added < points ? fmt::format("; it had the other {}", points - added) : ""));
 }
 
-std::vector<HistorySeries> series_asked_for(const Orders& orders) {
-    if (const auto file = orders.typed().one("FILE")) return read_series_file(*file);
-    const std::filesystem::path file = history_file(orders);
+std::vector<HistorySeries> series_asked_for(const OptionResolver& resolver) {
+    if (const auto file = resolver.typed().one("FILE")) return read_series_file(*file);
+    const std::filesystem::path file = history_file(resolver);
     return std::filesystem::exists(file) ? HistoryFile(file, Database::Access::existing).read()
                                          : std::vector<HistorySeries>();
 }
 
 int execute_history(const Arguments& arguments) {
-    const Orders orders(arguments, {"threshold", "history"});
+    const OptionResolver resolver(arguments, {"threshold", "history"});
     if (arguments.has("commit") && !arguments.has("import"))
         throw UsageError("--commit is for a harness's results; give them with --import FILE");
     if (const auto file = arguments.one("FILE"); file && arguments.has("import"))
         throw UsageError(fmt::format(
             "unexpected '{}' beside --import; give --import before each file, or --history to add to it",
             *file));
-    Output output(orders.job());
-    const Settings settings = orders.settings();
+    Output output(resolver.job());
+    const Settings settings = resolver.settings();
     obey_signals();
-    if (arguments.has("import")) import_files(orders);
+    if (arguments.has("import")) import_files(resolver);
     if (const auto target = arguments.one("export")) {
-        const std::string text = write_export(series_asked_for(orders));
+        const std::string text = write_export(series_asked_for(resolver));
         *target == "-" ? print_result(text) : write_file(*target, text);
     }
     if (arguments.has("import") || arguments.has("export")) return exit_code::fine;
 
-    HistoryReport report = find_trends(series_asked_for(orders), settings, arguments.one("rev").value_or(""));
+    HistoryReport report =
+        find_trends(series_asked_for(resolver), settings, arguments.one("rev").value_or(""));
     if (report.series.empty() && report.notes.empty())
         report.notes.emplace_back(
             "There are no results yet. regress ci, run and record add those of a commit without uncommitted "

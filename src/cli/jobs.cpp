@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "cli/options.hpp"
 #include "measure/machine.hpp"
 #include "plan/sides.hpp"
@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 namespace {
 
 // For each side, the commit whose result it is, or nothing.
-std::vector<std::string> commits_measured(const Report& report, const Orders& orders,
+std::vector<std::string> commits_measured(const Report& report, const OptionResolver& resolver,
                                           const Definitions& definitions) {
     const Settings& shared = definitions.front();
     const auto is_of_the_project = [&](const Settings& each) {
@@ -32,7 +32,7 @@ std::vector<std::string> commits_measured(const Report& report, const Orders& or
             (report.sides.size() > 1 && (each.runs.size() > 1 || each.variants.size() > 1));
         return !differ_otherwise && (each.variants.empty() || !each.revisions.empty() || each.is_gate);
     };
-    const bool is_baseline = orders.job().has("baseline");
+    const bool is_baseline = resolver.job().has("baseline");
     const bool are_revisions = report.sides.size() == 1 || shared.is_gate || !shared.revisions.empty();
     if (!are_revisions || !std::ranges::all_of(definitions, is_of_the_project)) return {};
     std::vector<std::string> commits;
@@ -44,8 +44,8 @@ std::vector<std::string> commits_measured(const Report& report, const Orders& or
 
 }  // namespace
 
-Judged judge_against_baseline(const Orders& orders, Progress& progress) {
-    const Arguments& job = orders.job();
+Judged judge_against_baseline(const OptionResolver& resolver, Progress& progress) {
+    const Arguments& job = resolver.job();
     Baseline baseline;
     const Snapshot* snapshot = nullptr;
     const Origin of_the_name{job.origin.options.contains("baseline") ? job.origin.options.at("baseline")
@@ -55,36 +55,36 @@ Judged judge_against_baseline(const Orders& orders, Progress& progress) {
     });
     job.origin.blame([&] {
         snapshot =
-            &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"), orders.executor());
+            &snapshot_for(baseline, job.one("platform").value_or(""), job.all("device"), resolver.executor());
     });
     const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
-    const bool follows_config = orders.follows_config() && (is_of_a_config || job.command == "ci");
-    const BaselineQuestion question{
+    const bool follows_config = resolver.follows_config() && (is_of_a_config || job.command == "ci");
+    const BaselineRequest request{
         &baseline,
         snapshot,
-        orders.recorded(*snapshot),
-        follows_config ? orders.definitions() : orders.recorded_with_flags(*snapshot),
-        overrides_selection(orders.typed().values) ? Coverage::part : Coverage::whole,
+        resolver.recorded(*snapshot),
+        follows_config ? resolver.definitions() : resolver.recorded_with_flags(*snapshot),
+        overrides_selection(resolver.typed().values) ? Coverage::part : Coverage::whole,
         job.has("stored")};
-    return {compare_with_baseline(question, progress), question.now, snapshot->revision};
+    return {compare_with_baseline(request, progress), request.now, snapshot->revision};
 }
 
-Provenance provenance_of(const Orders& orders, std::uint64_t seed) {
-    const Arguments& arguments = orders.typed();
+Provenance provenance_of(const OptionResolver& resolver, std::uint64_t seed) {
+    const Arguments& arguments = resolver.typed();
     std::vector<std::string> words = arguments.words;
     if (!arguments.has("seed")) words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
     return {.version = std::string(program_version()),
             .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
             .command = "regress " + command_line_without_secrets(words),
             .seed = seed,
-            .machine = orders.executor().machine().value_or(this_machine())};
+            .machine = resolver.executor().machine().value_or(this_machine())};
 }
 
-void add_checks(BisectReport& report, const Orders& orders, const Definitions& definitions) {
+void add_checks(BisectReport& report, const OptionResolver& resolver, const Definitions& definitions) {
     const fs::path folder = definitions.front().folder.lexically_relative(fs::current_path());
     const std::string start = fmt::format("{}regress compare {}",
                                           folder == "." ? "" : "cd " + quote("./" + folder.string()) + " && ",
-                                          orders.config() ? "--no-config " : "");
+                                          resolver.config() ? "--no-config " : "");
     for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
         for (Culprit& culprit : *list) {
             if (!culprit.check_options.empty())
@@ -93,20 +93,20 @@ void add_checks(BisectReport& report, const Orders& orders, const Definitions& d
     }
 }
 
-fs::path history_file(const Orders& orders) {
-    const auto named = orders.job().one("history");
+fs::path history_file(const OptionResolver& resolver) {
+    const auto named = resolver.job().one("history");
     return named ? fs::path(*named) : usual_history(fs::current_path());
 }
 
-void keep_in_history(Report& report, const Orders& orders, const Definitions& definitions) {
-    if (report.interrupted || orders.job().has("no-history") ||
+void keep_in_history(Report& report, const OptionResolver& resolver, const Definitions& definitions) {
+    if (report.interrupted || resolver.job().has("no-history") ||
         !find_working_tree(definitions.front().folder))
         return;
     try {
-        const std::vector<std::string> commits = commits_measured(report, orders, definitions);
+        const std::vector<std::string> commits = commits_measured(report, resolver, definitions);
         if (std::ranges::all_of(commits, &std::string::empty)) return;
         const std::vector<HistorySeries> series = series_from(report, definitions, commits);
-        if (!series.empty()) HistoryFile(history_file(orders), Database::Access::shared).add(series);
+        if (!series.empty()) HistoryFile(history_file(resolver), Database::Access::shared).add(series);
     } catch (const std::runtime_error& error) {
         report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
     }

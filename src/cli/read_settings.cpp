@@ -157,7 +157,7 @@ bool is_on_slurm(const Arguments& arguments) {
                                      : arguments.has("slurm");
 }
 
-void require_room_for_lanes(const Arguments& arguments, const Sampling& sampling) {
+void require_room_for_a_pair(const Arguments& arguments, const Sampling& sampling) {
     for (const char* option : {"prepare", "fast"}) {
         if (arguments.has(option))
             throw UsageError(fmt::format("--at-once and --{} do not mix; give one or the other", option));
@@ -185,7 +185,7 @@ void read_limits(const Arguments& arguments, Settings& settings) {
     };
     sampling.cpus = parsed(arguments, "cpus", parse_any_cpus);
     sampling.seed = parsed(arguments, "seed", count_from(0)).value_or(0);
-    if (arguments.has("at-once")) require_room_for_lanes(arguments, sampling);
+    if (arguments.has("at-once")) require_room_for_a_pair(arguments, sampling);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
 #include "cli/output.hpp"
@@ -25,16 +25,16 @@ std::string how_to_run_again(const Recorded& recorded) {
 int execute_record(const Arguments& arguments) {
     const auto name = arguments.one(operand);
     if (!name) throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
-    const Orders orders(arguments);
-    Output output(orders.job(), orders.executor());
-    const Definitions definitions = orders.definitions();
+    const OptionResolver resolver(arguments);
+    Output output(resolver.job(), resolver.executor());
+    const Definitions definitions = resolver.definitions();
     const Baselines baselines(project_root(definitions.front().folder));
     baselines.require_savable(*name);
 
     Recorded recorded = record(definitions, output.progress());
     Provenance& provenance = recorded.snapshot.report.provenance;
     const Machine with_tools = provenance.machine;
-    provenance = provenance_of(orders, definitions.front().sampling.seed);
+    provenance = provenance_of(resolver, definitions.front().sampling.seed);
     provenance.machine = with_tools;
     Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
@@ -54,7 +54,7 @@ int execute_record(const Arguments& arguments) {
         throw;
     }
     report.notes.push_back(how_to_run_again(recorded));
-    keep_in_history(report, orders, definitions);
+    keep_in_history(report, resolver, definitions);
     return output.deliver(report);
 }
 

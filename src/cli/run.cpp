@@ -7,13 +7,13 @@ namespace regress {
 namespace {
 
 int execute_run(const Arguments& arguments) {
-    const Orders orders(arguments);
-    Output output(orders.job(), orders.executor());
-    const Definitions definitions = orders.definitions();
+    const OptionResolver resolver(arguments);
+    Output output(resolver.job(), resolver.executor());
+    const Definitions definitions = resolver.definitions();
     Report report;
     measure_alone(tasks_alone(definitions, report.notes), report, output.progress());
-    report.provenance = provenance_of(orders, definitions.front().sampling.seed);
-    keep_in_history(report, orders, definitions);
+    report.provenance = provenance_of(resolver, definitions.front().sampling.seed);
+    keep_in_history(report, resolver, definitions);
     return output.deliver(report);
 }
 

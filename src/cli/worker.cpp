@@ -14,7 +14,7 @@
 #include "util/errors.hpp"
 #include "variants/table.hpp"
 #include "variants/timing/allocator.hpp"
-#include "variants/timing/rig.hpp"
+#include "variants/timing/variant_timer.hpp"
 
 namespace regress {
 namespace {
@@ -31,12 +31,12 @@ std::size_t find_case(const Family& family, const std::string& name) {
     return found - family.cases.begin();
 }
 
-void add_checked(Rig& rig, const std::string& variant, const Family& family) {
+void add_checked(VariantTimer& timer, const std::string& variant, const Family& family) {
     const Selection selection = select_variants(variant, worker_word);
     if (selection.family != &family)
         throw UsageError(fmt::format("worker: {} is not of the family {}", variant, family.name));
     try {
-        rig.add(selection.choices.front());
+        timer.add(selection.choices.front());
     } catch (const Failure& failure) {
         throw Failure(fmt::format("{} fails its check: {}", variant, failure.what()));
     }
@@ -48,13 +48,13 @@ struct Monitor {
 };
 
 // The clocks are the first device's.
-void add_health(Reading& reading, const std::vector<Monitor>& monitors) {
+void add_health(Sample& sample, const std::vector<Monitor>& monitors) {
     for (const Monitor& monitor : monitors) {
         const Health health = monitor.read();
-        if (health.clock_mhz) reading.counters.emplace("clock_mhz", *health.clock_mhz);
-        if (health.memory_clock_mhz) reading.counters.emplace("memory_clock_mhz", *health.memory_clock_mhz);
+        if (health.clock_mhz) sample.counters.emplace("clock_mhz", *health.clock_mhz);
+        if (health.memory_clock_mhz) sample.counters.emplace("memory_clock_mhz", *health.memory_clock_mhz);
         for (const std::string& reason : health.throttled_by)
-            reading.notes.push_back(
+            sample.notes.push_back(
                 fmt::format("In some runs {} was throttled by {}.", monitor.device, reason));
     }
 }
@@ -66,7 +66,7 @@ public:
         : opened_for_(request),
           family_(&family_of(request)),
           case_index_(find_case(*family_, request.case_name)),
-          rig_(
+          timer_(
               open_and_monitor(request),
               [this](Context& context) { return family_->prepare(case_index_, context); },
               request.cold ? CacheState::cold : CacheState::hot, chosen().has_background) {}
@@ -78,11 +78,11 @@ public:
         return key(request) == key(opened_for_) && &family_of(request) == family_;
     }
 
-    std::vector<Reading> answer(const WorkerRequest& request) {
-        rig_.remove_all();
-        for (const std::string& variant : request.variants) add_checked(rig_, variant, *family_);
+    std::vector<Sample> answer(const WorkerRequest& request) {
+        timer_.remove_all();
+        for (const std::string& variant : request.variants) add_checked(timer_, variant, *family_);
         if (request.calls == 0) return time(request);
-        rig_.make_calls(request.calls);
+        timer_.make_calls(request.calls);
         return {{.values = {{calls_made, static_cast<double>(request.calls)}}}};
     }
 
@@ -103,38 +103,38 @@ private:
         return devices;
     }
 
-    std::vector<Reading> time(const WorkerRequest& request) {
-        const std::vector<Seconds> times = rig_.time_end_to_end();
-        Reading shared{.several_cores = chosen().has_background || has_several_threads()};
+    std::vector<Sample> time(const WorkerRequest& request) {
+        const std::vector<Seconds> times = timer_.time_end_to_end();
+        Sample shared{.several_cores = chosen().has_background || has_several_threads()};
         add_health(shared, monitors_);
-        std::vector<Rig::DeviceTime> device_times(request.device_time ? times.size() : 0);
-        if (request.device_time && chosen().uses_device) device_times = rig_.time_on_device();
+        std::vector<VariantTimer::DeviceTime> device_times(request.device_time ? times.size() : 0);
+        if (request.device_time && chosen().uses_device) device_times = timer_.time_on_device();
 
         const auto items = static_cast<double>(std::max<std::size_t>(chosen().images, 1) * request.devices);
-        std::vector<Reading> readings(times.size(), shared);
-        for (std::size_t i = 0; i < readings.size(); ++i) {
-            Reading& reading = readings[i];
-            reading.values = {{metrics::wall, times[i].elapsed},
-                              {metrics::cpu, times[i].cpu},
-                              {metrics::throughput, items / times[i].elapsed}};
-            reading.counters.merge(rig_.counters(i));
+        std::vector<Sample> samples(times.size(), shared);
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            Sample& sample = samples[i];
+            sample.values = {{metrics::wall, times[i].elapsed},
+                             {metrics::cpu, times[i].cpu},
+                             {metrics::throughput, items / times[i].elapsed}};
+            sample.counters.merge(timer_.counters(i));
             if (device_times.empty()) continue;
-            reading.values[metrics::device] = device_times[i].seconds;
-            if (device_times[i].has_gaps && !rig_.is_on_host()) {
-                reading.notes.push_back(
+            sample.values[metrics::device] = device_times[i].seconds;
+            if (device_times[i].has_gaps && !timer_.is_on_host()) {
+                sample.notes.push_back(
                     fmt::format("On {}, {} cannot always be queued ahead; its device time then includes "
                                 "waits for the host.",
                                 request.device, request.variants[i]));
             }
         }
-        return readings;
+        return samples;
     }
 
     WorkerRequest opened_for_;
     const Family* family_;
     std::size_t case_index_;
     std::vector<Monitor> monitors_;
-    Rig rig_;
+    VariantTimer timer_;
 };
 
 }  // namespace
@@ -147,7 +147,7 @@ int run_as_worker(const std::vector<std::string>& arguments) {
     std::optional<OpenCase> open;
     for (const WorkerRequest& request : requests) {
         if (!open || !open->serves(request)) open.emplace(request);
-        print_result(write_readings(open->answer(request)));
+        print_result(write_samples(open->answer(request)));
         if (is_batch) print_result(end_of_answer);
     }
     return exit_code::fine;

@@ -49,7 +49,7 @@ void wait_for_notice() {
     }
 }
 
-void launch_as_asked(const Message& message, std::atomic<bool>& is_guarded) {
+void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
     auto [command, options] = read_launch(message);
     // Held back, so that nothing is sent while the command is being timed.
     constexpr std::size_t most_held = 1U << 22U;
@@ -59,23 +59,23 @@ void launch_as_asked(const Message& message, std::atomic<bool>& is_guarded) {
             if (held.append(bytes).size() > most_held) say({"output", std::exchange(held, "")});
         };
     }
-    is_guarded = options.guarded;
+    has_watchdog = options.own_watchdog;
     const Outcome outcome = launch_counted(command, options);
-    is_guarded = false;
+    has_watchdog = false;
     if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
     throw_if_interrupted();
     if (!held.empty()) say({"output", held});
     say(done_message(outcome, current_cpu()));
 }
 
-void answer(const Message& message, std::atomic<bool>& is_guarded) {
+void answer(const Message& message, std::atomic<bool>& has_watchdog) {
     if (message.front() == "launch") {
-        launch_as_asked(message, is_guarded);
+        launch_as_asked(message, has_watchdog);
     } else if (message.front() == "watch") {
         const auto divide = std::ranges::find(message, "except");
-        own_seat().watch({message.begin() + 1, divide}, {divide + 1, message.end()});
+        own_slot().watch({message.begin() + 1, divide}, {divide + 1, message.end()});
     } else {
-        const OpenWatch::Seen seen = own_seat().stop_watching();
+        const OpenWatch::Seen seen = own_slot().stop_watching();
         Message reply{"seen", seen.is_complete ? "complete" : "partial"};
         reply.insert(reply.end(), seen.read.begin(), seen.read.end());
         say(reply);
@@ -83,11 +83,11 @@ void answer(const Message& message, std::atomic<bool>& is_guarded) {
 }
 
 // Gives signs of life until the input is closed, and then ends the process.
-[[noreturn]] void keep_watch(const std::atomic<bool>& is_guarded) {
+[[noreturn]] void keep_watch(const std::atomic<bool>& has_watchdog) {
     for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && stop_signal() == 0; say({"alive"}))
         poll(&input, 1, 1000 * seconds_between_signs_of_life);
-    // A guardian kills at once, before anyone takes over the build's folder. Other commands get their notice.
-    if (!is_guarded) {
+    // A watchdog kills at once, before anyone takes over the build's folder. Other commands get their notice.
+    if (!has_watchdog) {
         kill(getpid(), SIGTERM);
         std::this_thread::sleep_for(2s);
     }
@@ -100,8 +100,8 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     // The other nodes of a run are held for the command's own srun.
     if (!marker.empty() && !variable("SLURM_PROCID").empty() && variable("SLURM_PROCID") != "0") return 0;
     catch_signals();
-    static std::atomic<bool> is_guarded = false;
-    std::thread(keep_watch, std::cref(is_guarded)).detach();
+    static std::atomic<bool> has_watchdog = false;
+    std::thread(keep_watch, std::cref(has_watchdog)).detach();
     try {
         const bool is_remote = !marker.empty();
         if (is_remote) setenv("SLURM_OVERLAP", "1", 1);
@@ -109,7 +109,7 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
              is_remote ? variable("SLURMD_NODENAME") : "", std::to_string(current_cpu()),
              is_remote ? gpus() : "", is_remote ? to_text(to_json(this_machine_with_tools())) : ""});
         for (std::string line; std::getline(std::cin, line);) {
-            if (const auto message = decode(line)) answer(*message, is_guarded);
+            if (const auto message = decode(line)) answer(*message, has_watchdog);
         }
     } catch (const Interrupted&) {
         _exit(0);

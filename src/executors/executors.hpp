@@ -8,10 +8,11 @@
 
 namespace regress {
 
-// Everything happens on this machine: `jobs` builds at once, and one run or, with lanes, the two of a pair.
-std::unique_ptr<Executor> local_agents(std::size_t jobs, bool has_lanes);
+// Everything happens on this machine: `jobs` builds at once, and one run or, with --at-once, the two of a
+// pair.
+std::unique_ptr<Executor> local_agents(std::size_t jobs, bool runs_pairs_at_once);
 
-// Each build is an srun of its own, and each seat an exclusive one that lasts for many runs. Nothing is
+// Each build is an srun of its own, and each slot an exclusive one that lasts for many runs. Nothing is
 // submitted until something is asked for. A refusal is a UsageError.
 std::unique_ptr<Executor> slurm_executor(SlurmOptions options, std::size_t jobs);
 

@@ -7,9 +7,9 @@
 #include <random>
 #include <thread>
 
-#include "executors/conversation.hpp"
+#include "executors/piped_process.hpp"
 #include "measure/machine.hpp"
-#include "process/baton.hpp"
+#include "process/global_lock.hpp"
 #include "process/lock.hpp"
 #include "process/signals.hpp"
 #include "util/files.hpp"
@@ -44,7 +44,7 @@ std::size_t cancel_all(const std::string& name, bool as_steps) {
     using namespace std::chrono_literals;
     for (auto pause = 100ms; pause < 4s && stop_signal() == 0 && !queued(name, as_steps).empty();
          pause *= 2) {
-        const Waiting waiting;
+        const GlobalLockRelease waiting;
         std::this_thread::sleep_for(pause);
     }
     return words.size() - 1;
@@ -56,8 +56,8 @@ JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress
     : allocation_(std::move(allocation)) {
     // By host, since a lock on a network folder holds only among the processes of one.
     const fs::path ledgers = cache / "slurm" / this_machine().host;
-    Patience patience;
-    const Descriptor turn = wait_for_lock(ledgers, Hold::alone, patience);
+    Backoff backoff;
+    const Descriptor turn = wait_for_lock(ledgers, Hold::alone, backoff);
     for (const fs::path& folder : fs::directory_iterator(ledgers)) {
         const Descriptor abandoned = try_lock(folder, Hold::alone);
         if (!abandoned.is_open()) continue;
@@ -70,7 +70,7 @@ JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress
     }
     std::random_device chance;
     folder_ = ledgers / fmt::format("regress-{:08x}{:04x}", chance(), chance() & 0xFFFFU);
-    lock_ = wait_for_lock(folder_, Hold::alone, patience);
+    lock_ = wait_for_lock(folder_, Hold::alone, backoff);
     write_file(marker(), "");
 }
 

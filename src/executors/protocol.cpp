@@ -101,7 +101,7 @@ Message launch_message(const Command& command, const LaunchOptions& options) {
     put_list(message, changes);
     put_list(message, options.cpus);
     put(message, options.timeout.value_or(0), options.measure_memory, options.watch_cores,
-        options.spare_leftovers, options.guarded, options.errors_apart, options.on_output != nullptr,
+        options.spare_leftovers, options.own_watchdog, options.errors_apart, options.on_output != nullptr,
         static_cast<int>(options.counting));
     return message;
 }
@@ -120,7 +120,7 @@ std::pair<Command, LaunchOptions> read_launch(const Message& message) {
     for (const std::string& cpu : words.list()) options.cpus.insert(std::stoi(cpu));
     if (const double timeout = words.number(); timeout > 0) options.timeout = timeout;
     for (bool* flag : {&options.measure_memory, &options.watch_cores, &options.spare_leftovers,
-                       &options.guarded, &options.errors_apart})
+                       &options.own_watchdog, &options.errors_apart})
         *flag = words.flag();
     if (words.flag()) options.on_output = [](std::string_view) {};
     options.counting = static_cast<Counting>(words.number());

@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
+#include "executors/agent_connection.hpp"
 #include "executors/executors.hpp"
 #include "executors/job_ledger.hpp"
-#include "executors/link.hpp"
 #include "formats/own_json.hpp"
 #include "measure/sampler.hpp"
-#include "process/baton.hpp"
+#include "process/global_lock.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
 #include "util/regex.hpp"
@@ -26,24 +26,24 @@ public:
 };
 
 // One srun, with an agent in it. The job ends with the object.
-class SlurmJob : public Link {
+class SlurmJob : public AgentConnection {
 public:
     SlurmJob(const std::vector<std::string>& words, std::string job_name, const JobLedger& ledger)
-        : Link(words), name(std::move(job_name)), ledger_(&ledger) {}
+        : AgentConnection(words), name(std::move(job_name)), ledger_(&ledger) {}
     SlurmJob(const SlurmJob&) = delete;
     SlurmJob& operator=(const SlurmJob&) = delete;
 
     ~SlurmJob() override {
         constexpr double moment = 3;
-        conversation().close_input();
-        if (is_up() && !is_lost && conversation().wait_for_end(moment)) return;
+        process().close_input();
+        if (is_up() && !is_lost && process().wait_for_end(moment)) return;
         try {
             ledger_->cancel(name);
         } catch (const std::exception&) {
             is_lost = true;  // srun gives its job up as it ends
         }
-        conversation().signal(SIGTERM);
-        conversation().wait_for_end(moment);
+        process().signal(SIGTERM);
+        process().wait_for_end(moment);
     }
 
     std::string name;
@@ -79,7 +79,7 @@ public:
     [[nodiscard]] std::size_t builds_at_once() const override { return jobs_; }
 
     // Steps that overlap could land on one node.
-    [[nodiscard]] std::size_t seats() const override {
+    [[nodiscard]] std::size_t slots() const override {
         if (allocation_.job.empty()) return jobs_;
         return allocation_.is_in_step
                    ? 1
@@ -93,27 +93,27 @@ public:
             while (welcome(*job, Work::build, true) == nullptr) {
             }
             return job->launch(command, options);
-        } catch (const Lost& lost) {
+        } catch (const NodeLost& lost) {
             note_loss(*job, lost);
-            throw Lost(on_one_line(lost.what()));
+            throw NodeLost(on_one_line(lost.what()));
         }
     }
 
-    void spread(std::size_t count, const std::function<void(std::size_t, Seat&)>& errand) override {
-        Errands errands{.run = &errand, .losses = std::vector<int>(count)};
-        for (std::size_t index = 0; index < count; ++index) errands.waiting.push_back(index);
-        while (!errands.waiting.empty()) {
-            std::erase(seats_, nullptr);
-            // A lone errand keeps to the seat that it had before, which is warm.
-            std::ranges::stable_partition(seats_, [](const auto& seat) { return seat->is_up(); });
+    void spread(std::size_t count, const std::function<void(std::size_t, Slot&)>& task) override {
+        Tasks tasks{.run = &task, .losses = std::vector<int>(count)};
+        for (std::size_t index = 0; index < count; ++index) tasks.waiting.push_back(index);
+        while (!tasks.waiting.empty()) {
+            std::erase(slots_, nullptr);
+            // A lone task keeps to the slot that it had before, which is warm.
+            std::ranges::stable_partition(slots_, [](const auto& slot) { return slot->is_up(); });
             const std::size_t wanted =
-                std::min(seats() - std::min(seats() - 1, refused_), errands.waiting.size());
-            seats_.resize(std::max(seats_.size(), wanted));
-            together(wanted, [&](std::size_t place) {
+                std::min(slots() - std::min(slots() - 1, refused_), tasks.waiting.size());
+            slots_.resize(std::max(slots_.size(), wanted));
+            run_concurrently(wanted, [&](std::size_t place) {
                 try {
-                    serve(seats_[place], errands);
+                    serve(slots_[place], tasks);
                 } catch (...) {
-                    errands.waiting.clear();
+                    tasks.waiting.clear();
                     throw;
                 }
             });
@@ -127,7 +127,7 @@ public:
     std::string keep_to_one_gpu() override {
         minds_gpus_ = true;
         if (!gpu_) release();
-        if (!gpu_) spread(1, [](std::size_t, Seat&) {});
+        if (!gpu_) spread(1, [](std::size_t, Slot&) {});
         return gpu_.value_or("");
     }
 
@@ -147,17 +147,17 @@ public:
     void tell(Progress* progress) override { progress_ = progress; }
 
 private:
-    struct Errands {
-        const std::function<void(std::size_t, Seat&)>* run;
+    struct Tasks {
+        const std::function<void(std::size_t, Slot&)>* run;
         std::deque<std::size_t> waiting;
         std::vector<int> losses;  // of each
         int failed_starts = 0;    // in a row
     };
 
     void give_back() noexcept {
-        const std::vector<std::unique_ptr<SlurmJob>> going = std::exchange(seats_, {});
-        for (const auto& seat : going) {
-            if (seat) seat->conversation().close_input();
+        const std::vector<std::unique_ptr<SlurmJob>> going = std::exchange(slots_, {});
+        for (const auto& slot : going) {
+            if (slot) slot->process().close_input();
         }
     }
 
@@ -191,7 +191,7 @@ private:
             throw UsageError(fmt::format(
                 "node {} cannot see the cache, {}; set XDG_CACHE_HOME to a folder that the nodes share",
                 hello->node, cache_folder().string()));
-        } catch (const Lost& lost) {
+        } catch (const NodeLost& lost) {
             reject_if_refused(on_one_line(lost.what()), work);
             throw;
         }
@@ -229,13 +229,13 @@ private:
         if (line != std::exchange(last_explained_, line)) say(line);
     }
 
-    void note_loss(SlurmJob& job, const Lost& lost) const {
+    void note_loss(SlurmJob& job, const NodeLost& lost) const {
         job.is_lost = true;
         say(fmt::format("A Slurm job{} was lost, and its work is done again: {}",
                         job.node().empty() ? "" : " on " + job.node(), on_one_line(lost.what())));
     }
 
-    // False if it is a seat with another GPU.
+    // False if it is a slot with another GPU.
     bool will_do(const Hello& hello) {
         if (minds_gpus_) {
             gpus_by_node_[hello.node] = hello.gpus.empty() ? "no GPU" : hello.gpus;
@@ -247,39 +247,39 @@ private:
     }
 
     [[nodiscard]] bool has_live_seat() const {
-        return std::ranges::any_of(seats_, [](const auto& seat) { return seat && seat->is_up(); });
+        return std::ranges::any_of(slots_, [](const auto& slot) { return slot && slot->is_up(); });
     }
 
-    // Takes errands while there are any. A seat that is still in the queue stays there for the next.
-    void serve(std::unique_ptr<SlurmJob>& seat, Errands& errands) {
-        while (!errands.waiting.empty()) {
-            if (!seat) seat = submit(Work::run);
+    // Takes tasks while there are any. A slot that is still in the queue stays there for the next.
+    void serve(std::unique_ptr<SlurmJob>& slot, Tasks& tasks) {
+        while (!tasks.waiting.empty()) {
+            if (!slot) slot = submit(Work::run);
             std::optional<std::size_t> taken;
             try {
-                const Hello* hello = welcome(*seat, Work::run, !has_live_seat());
+                const Hello* hello = welcome(*slot, Work::run, !has_live_seat());
                 if (hello != nullptr && !will_do(*hello)) {
-                    seat.reset();
-                } else if (hello != nullptr && !errands.waiting.empty()) {
-                    taken = errands.waiting.front();
-                    errands.waiting.pop_front();
-                    (*errands.run)(*taken, *seat);
-                    errands.failed_starts = 0;
+                    slot.reset();
+                } else if (hello != nullptr && !tasks.waiting.empty()) {
+                    taken = tasks.waiting.front();
+                    tasks.waiting.pop_front();
+                    (*tasks.run)(*taken, *slot);
+                    tasks.failed_starts = 0;
                 }
-            } catch (const Lost& lost) {
-                if (taken) errands.waiting.push_front(*taken);
-                const int losses = taken ? ++errands.losses[*taken] : ++errands.failed_starts;
-                if (losses >= most_losses + static_cast<int>(seats_.size())) {
+            } catch (const NodeLost& lost) {
+                if (taken) tasks.waiting.push_front(*taken);
+                const int losses = taken ? ++tasks.losses[*taken] : ++tasks.failed_starts;
+                if (losses >= most_losses + static_cast<int>(slots_.size())) {
                     throw std::runtime_error(
                         fmt::format("Slurm ended {} jobs in a row before their work was done ({}); if that "
                                     "is their time limit, raise it",
                                     losses, on_one_line(lost.what())));
                 }
-                note_loss(*seat, lost);
-                seat.reset();
+                note_loss(*slot, lost);
+                slot.reset();
             } catch (const Refusal&) {
                 // It may only be one too many, as by a limit on each user's jobs.
-                seat.reset();
-                if (std::ranges::all_of(seats_, [](const auto& other) { return !other; })) throw;
+                slot.reset();
+                if (std::ranges::all_of(slots_, [](const auto& other) { return !other; })) throw;
                 ++refused_;
                 return;
             }
@@ -292,7 +292,7 @@ private:
     bool minds_gpus_;
     Progress* progress_ = nullptr;
     std::unique_ptr<JobLedger> ledger_;
-    std::vector<std::unique_ptr<SlurmJob>> seats_;  // null where there is none yet
+    std::vector<std::unique_ptr<SlurmJob>> slots_;  // null where there is none yet
     std::size_t refused_ = 0;
     std::optional<Machine> machine_;
     std::optional<std::string> gpu_;

@@ -18,7 +18,7 @@ struct TestPlace {
 };
 
 void read_xml_node(const pugi::xml_node& node, TestPlace place, std::string_view document,
-                   const SourceText& source, Suite& suite) {
+                   const SourceText& source, SuiteResults& suite) {
     const auto reject = [&](const std::string& problem) {
         source.reject(document.substr(std::min<std::size_t>(node.offset_debug(), document.size())),
                       fmt::format("{}; {}", problem, advice_on_results));
@@ -60,7 +60,8 @@ std::string unwrapped(std::string_view lines) {
 }
 
 // Reads the headings in the text between two results. Gives what follows them: the next name.
-std::string_view after_headings(std::string_view text, TestPlace& place, bool& is_analysed, Suite& suite) {
+std::string_view after_headings(std::string_view text, TestPlace& place, bool& is_analysed,
+                                SuiteResults& suite) {
     static const Regex heading(
         R"(-{40,}\s+(\S(?s:.*?))\s+-{40,}\s+\S[^\n]*?\s+\.{40,}|(={40,})|benchmark name\s+samples\s+iterations\s+(\w+)(?s:.*?)-{40,})");
     std::size_t from = 0;
@@ -83,7 +84,7 @@ std::string_view after_headings(std::string_view text, TestPlace& place, bool& i
 
 }  // namespace
 
-void read_catch2_xml(const SourceText& source, Suite& suite) {
+void read_catch2_xml(const SourceText& source, SuiteResults& suite) {
     static const Regex opening(R"(<(Catch2TestRun|Catch)[\s>])");
     const std::string_view text = source.text();
     std::size_t from = 0;
@@ -104,7 +105,7 @@ void read_catch2_xml(const SourceText& source, Suite& suite) {
     }
 }
 
-void read_catch2_console(const SourceText& source, Suite& suite) {
+void read_catch2_console(const SourceText& source, SuiteResults& suite) {
     static const Regex table(R"(benchmark name\s+samples\s+iterations)");
     // The time beside the name is that of the whole measuring. The mean is the next.
     static const std::string time = R"(\s+()" + number_pattern + R"() (ns|us|ms|s|m)\b)";

@@ -3,7 +3,7 @@
 
 namespace regress {
 
-void read_custom_json(const JsonValue& json, Suite& suite) {
+void read_custom_json(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "", "name")) {
         if (suite.benchmarks().empty() && !record.has("value") && !record.has("unit")) return;
         const auto value = record.find("value");

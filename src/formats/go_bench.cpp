@@ -10,7 +10,7 @@ namespace {
 
 class GoReader {
 public:
-    GoReader(const SourceText& source, Suite& suite)
+    GoReader(const SourceText& source, SuiteResults& suite)
         : source_(&source), suite_(&suite), text_(source.text()) {}
 
     void read() {
@@ -91,7 +91,7 @@ private:
     }
 
     const SourceText* source_;
-    Suite* suite_;
+    SuiteResults* suite_;
     std::string_view text_;
     std::size_t at_ = 0;
     std::string package_;
@@ -101,7 +101,7 @@ private:
 
 }  // namespace
 
-void read_go(const SourceText& source, Suite& suite) {
+void read_go(const SourceText& source, SuiteResults& suite) {
     if (source.text().find("Benchmark") != std::string_view::npos) GoReader(source, suite).read();
 }
 

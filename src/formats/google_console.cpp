@@ -59,7 +59,7 @@ GoogleRow console_row(std::string_view name, const Regex::Groups& found, const S
 
 }  // namespace
 
-void read_google_console(const SourceText& source, Suite& suite) {
+void read_google_console(const SourceText& source, SuiteResults& suite) {
     static const std::string time = "(" + number_pattern + R"()\s+(ns|us|ms|s))";
     static const Regex header(R"(Benchmark\s+Time\s+CPU\s+Iterations([^\n-]*))");
     static const Regex result(R"(\s)" + time + R"(\s+)" + time +

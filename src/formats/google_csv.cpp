@@ -55,7 +55,7 @@ struct GoogleColumns {
 
 }  // namespace
 
-void read_google_csv(const SourceText& source, Suite& suite) {
+void read_google_csv(const SourceText& source, SuiteResults& suite) {
     static const Regex header(
         R"((?i)^[^\n{]*?(?:([,;\t])[ "]*real[_ ]time[ "]*(?:[,;\t]|$)|\breal[_ ]time[ "]*([,;\t])))");
     const Regex::Groups found = header.find(source.text());

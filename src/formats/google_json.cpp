@@ -40,7 +40,7 @@ GoogleRow google_row(const JsonValue& record) {
 
 }  // namespace
 
-void read_google_json(const JsonValue& json, Suite& suite) {
+void read_google_json(const JsonValue& json, SuiteResults& suite) {
     const std::vector<JsonValue> records = records_with(json, "benchmarks", "name");
     if (records.empty() || (!json.has("context") && !records.front().has("real_time"))) return;
     if (records.front().has("run_type")) {

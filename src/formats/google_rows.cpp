@@ -13,7 +13,7 @@ void GoogleRow::add_counter(std::string_view counter, double value) {
     cells.push_back({std::string(counter), value, rate != std::string_view::npos ? unit : ""});
 }
 
-void add_named_rows(std::vector<GoogleRow> rows, Suite& suite) {
+void add_named_rows(std::vector<GoogleRow> rows, SuiteResults& suite) {
     std::set<std::string> names;
     for (const GoogleRow& row : rows) names.insert(row.name);
     const auto is_repeated = [&](const std::string& name) {
@@ -38,12 +38,12 @@ void add_named_rows(std::vector<GoogleRow> rows, Suite& suite) {
     for (const GoogleRow& row : rows) adder.add(row);
 }
 
-void read_google_context(std::string_view text, Suite& suite) {
+void read_google_context(std::string_view text, SuiteResults& suite) {
     static const Regex processor(R"(Run on \((\d+) X)");
     if (const Regex::Groups found = processor.find(text); !found.empty()) suite.machine["cores"] = found[1];
 }
 
-GoogleRows::GoogleRows(Suite& suite) : suite_(&suite) {
+GoogleRows::GoogleRows(SuiteResults& suite) : suite_(&suite) {
     suite.scopes_may_vary = true;
 }
 

@@ -28,20 +28,20 @@ struct GoogleRow {
 };
 
 // For formats that tell aggregates only by their names.
-void add_named_rows(std::vector<GoogleRow> rows, Suite& suite);
+void add_named_rows(std::vector<GoogleRow> rows, SuiteResults& suite);
 
 // What it prints of the machine above a table.
-void read_google_context(std::string_view text, Suite& suite);
+void read_google_context(std::string_view text, SuiteResults& suite);
 
 // An aggregate stands in only for a benchmark that has no repetitions in the file.
 class GoogleRows {
 public:
-    explicit GoogleRows(Suite& suite);
+    explicit GoogleRows(SuiteResults& suite);
 
     void add(const GoogleRow& row);
 
 private:
-    Suite* suite_;
+    SuiteResults* suite_;
     Identity current_;
     std::string instance_;
     bool has_repetitions_ = false;

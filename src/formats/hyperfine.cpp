@@ -16,7 +16,7 @@ void add_hyperfine_times(const JsonValue& record, Reported& benchmark) {
 
 }  // namespace
 
-void read_hyperfine(const JsonValue& json, Suite& suite) {
+void read_hyperfine(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "results", "command")) {
         Reported& benchmark =
             suite.another({.name = record.at("command").text(), .params = record.texts_at("parameters")});

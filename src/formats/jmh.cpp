@@ -13,7 +13,7 @@ void add_scores(Reported& benchmark, std::string_view name, const JsonValue& met
 
 }  // namespace
 
-void read_jmh(const JsonValue& json, Suite& suite) {
+void read_jmh(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "", "primaryMetric")) {
         Identity identity{record.at("benchmark").text(), record.text_at("mode"), record.texts_at("params")};
         if (const std::string threads = record.text_at("threads"); !threads.empty() && threads != "1")

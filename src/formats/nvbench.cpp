@@ -69,7 +69,7 @@ void add_summaries(const std::vector<JsonValue>& summaries, Reported& benchmark)
 
 }  // namespace
 
-void read_nvbench(const JsonValue& json, Suite& suite) {
+void read_nvbench(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "benchmarks", "states")) {
         for (const JsonValue& state : parts_of_either_layout(record, "states")) {
             const std::string axes = state.has("name") ? state.at("name").text() : std::string(state.key());

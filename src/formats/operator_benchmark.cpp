@@ -15,7 +15,7 @@ Identity operator_identity(std::string name, std::string_view mode, std::string_
         std::move(name), scope.append(" ").append(pass), {}, found.empty() ? "cpu" : std::string(found[1])};
 }
 
-void read_dashboard_record(const JsonValue& record, Suite& suite) {
+void read_dashboard_record(const JsonValue& record, SuiteResults& suite) {
     const JsonValue about = record.at("benchmark");
     const JsonValue extra = about.has("extra_info") ? about.at("extra_info") : about;
     const JsonValue metric = record.at("metric");
@@ -29,7 +29,7 @@ void read_dashboard_record(const JsonValue& record, Suite& suite) {
 
 }  // namespace
 
-void read_operator_json(const JsonValue& json, Suite& suite) {
+void read_operator_json(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "", "metric")) {
         if (suite.benchmarks().empty() && !record.has("model")) return;
         read_dashboard_record(record, suite);
@@ -47,7 +47,7 @@ void read_operator_json(const JsonValue& json, Suite& suite) {
     }
 }
 
-void read_operator_text(const SourceText& source, Suite& suite) {
+void read_operator_text(const SourceText& source, SuiteResults& suite) {
     static const Regex head(R"((?:#\s+Mode:\s+(\w+)\s+)?#\s+Name:\s+([^#]*?)\s*(?:#\s+Input:|\z))");
     static const Regex time(R"((Forward|Backward)\s+Execution\s+Time\s+\((\w+)\)\s*:[ \t]*([^\s#]*))");
     static const Regex three_decimals(R"(\.\d{3})");

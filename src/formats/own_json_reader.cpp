@@ -58,19 +58,19 @@ Series read_series(const JsonValue& json) {
     return series;
 }
 
-void read_ratio(const JsonValue& json, Finding& finding) {
-    finding.ratio = number_at(json, "ratio");
-    if (finding.ratio.value_or(0) < 0) json.at("ratio").reject("a number of zero or more");
+void read_ratio(const JsonValue& json, TestResult& result) {
+    result.ratio = number_at(json, "ratio");
+    if (result.ratio.value_or(0) < 0) json.at("ratio").reject("a number of zero or more");
     if (!json.has("interval")) return;
     const std::vector<JsonValue> ends = json.at("interval").items();
     if (ends.size() != 2) json.at("interval").reject("a list of two numbers");
-    finding.interval = {ends[0].number(), ends[1].number()};
+    result.interval = {ends[0].number(), ends[1].number()};
 }
 
 void set_verdict(Row& row, std::optional<Verdict> verdict) {
     row.verdict = verdict;
     for (const Change change : {Change::none, Change::up, Change::down}) {
-        if (verdict_for(change, row.metric.better) == verdict) row.finding.change = change;
+        if (verdict_for(change, row.metric.better) == verdict) row.result.change = change;
     }
 }
 
@@ -86,11 +86,11 @@ Row read_row(const JsonValue& json) {
             .waiver = json.text_at("waived")};
     if (json.has("a")) row.a = read_series(json.at("a"));
     if (json.has("b")) row.b = read_series(json.at("b"));
-    read_ratio(json, row.finding);
+    read_ratio(json, row.result);
     set_verdict(row, named_at(json, "verdict", Verdict::removed));
-    row.finding.evidence = named_at(json, "evidence", Evidence::single).value_or(Evidence::paired);
-    row.finding.some_runs_only = flag_at(json, "some_runs_only");
-    row.finding.more_runs = count_at(json, "more_runs");
+    row.result.evidence = named_at(json, "evidence", Evidence::single).value_or(Evidence::paired);
+    row.result.some_runs_only = flag_at(json, "some_runs_only");
+    row.result.more_runs = count_at(json, "more_runs");
     return row;
 }
 
@@ -140,8 +140,8 @@ Effect read_effect(const JsonValue& json) {
         return effect;
     }
     Row& row = effect.confirmation = {{"the benchmark"}, {"wall", "s"}};
-    read_ratio(json, row.finding);
-    set_verdict(row, row.finding.ratio.value_or(1) < 1 ? Verdict::improved : Verdict::regressed);
+    read_ratio(json, row.result);
+    set_verdict(row, row.result.ratio.value_or(1) < 1 ? Verdict::improved : Verdict::regressed);
     return effect;
 }
 
@@ -168,7 +168,8 @@ Culprit read_culprit(const JsonValue& json) {
 }
 
 Search read_search(const JsonValue& json, CauseKind kind) {
-    Search search{read_id(json), read_metric(json), named_at(json, "rest", Rest::open).value_or(Rest::open),
+    Search search{read_id(json), read_metric(json),
+                  named_at(json, "rest", Residual::open).value_or(Residual::open),
                   number_at(json, "rest_ratio").value_or(1)};
     if (const auto suspects = json.find("suspects")) {
         const auto details = suspects->find("details");

@@ -29,21 +29,21 @@ Json json_of(const Series& series) {
     return json;
 }
 
-void add_ratio(Json& json, const Finding& finding) {
-    json["ratio"] = finding.ratio ? Json(*finding.ratio) : Json();
-    json["interval"] = finding.interval ? Json{finding.interval->low, finding.interval->high} : Json();
+void add_ratio(Json& json, const TestResult& result) {
+    json["ratio"] = result.ratio ? Json(*result.ratio) : Json();
+    json["interval"] = result.interval ? Json{result.interval->low, result.interval->high} : Json();
 }
 
 Json json_of(const Row& row) {
     Json json = to_json(row.id, row.metric);
     if (row.a) json["a"] = json_of(*row.a);
     if (row.b) json["b"] = json_of(*row.b);
-    add_ratio(json, row.finding);
+    add_ratio(json, row.result);
     json["verdict"] = json_of(row.verdict);
-    json["evidence"] = row.a && row.b ? Json(name_of(row.finding.evidence)) : Json();
-    if (row.finding.some_runs_only) json["some_runs_only"] = true;
+    json["evidence"] = row.a && row.b ? Json(name_of(row.result.evidence)) : Json();
+    if (row.result.some_runs_only) json["some_runs_only"] = true;
     if (row.timed_out) json["timed_out"] = true;
-    if (row.finding.more_runs > 0) json["more_runs"] = row.finding.more_runs;
+    if (row.result.more_runs > 0) json["more_runs"] = row.result.more_runs;
     if (!row.error.empty()) json["error"] = row.error;
     if (!row.benchmark.empty()) json["benchmark"] = row.benchmark;
     if (row.threshold) json["threshold"] = *row.threshold;
@@ -76,7 +76,7 @@ Json json_of(const Candidate& candidate) {
 
 Json json_of(const Effect& effect) {
     Json json;
-    add_ratio(json, effect.confirmation.finding);
+    add_ratio(json, effect.confirmation.result);
     json["explained"] = effect.explained;
     json["confirmation"] = json_of(effect.confirmation);
     return json;
@@ -114,8 +114,8 @@ Json json_of(const Suspects& suspects) {
 
 Json json_of(const Search& search) {
     Json json = to_json(search.id, search.metric);
-    json["rest"] = name_of(search.rest);
-    json["rest_ratio"] = search.rest_ratio;
+    json["rest"] = name_of(search.residual);
+    json["rest_ratio"] = search.residual_ratio;
     if (search.suspects) json["suspects"] = json_of(*search.suspects);
     json["measured"] = Json::array();
     for (const auto& [candidate, depth, ratio] : search.chart) {

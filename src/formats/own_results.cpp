@@ -5,7 +5,7 @@
 namespace regress {
 namespace {
 
-void add_own_row(const JsonValue& record, Suite& suite) {
+void add_own_row(const JsonValue& record, SuiteResults& suite) {
     Identity identity{.name = record.at("name").text(), .params = record.texts_at("params")};
     if (record.has("device")) identity.device = record.at("device").text();
     Reported& benchmark = suite.again(identity);
@@ -26,7 +26,7 @@ void add_own_row(const JsonValue& record, Suite& suite) {
 
 }  // namespace
 
-void read_own_results(const JsonValue& json, Suite& suite) {
+void read_own_results(const JsonValue& json, SuiteResults& suite) {
     const std::vector<JsonValue> records = records_with(json, "results", "metric");
     if (records.empty() || !json.has("schema")) return;
     if (json.at("schema").count() > json_schema)

@@ -62,7 +62,7 @@ void add_further_columns(const CsvRow& row, const CsvLayout& layout, const CsvNu
     }
 }
 
-void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite) {
+void read_csv_rows(const CsvTable& table, const CsvLayout& layout, SuiteResults& suite) {
     std::vector<CsvRow> rows;
     std::vector<std::string> units;
     for (const CsvRow& row : table.rows()) {
@@ -84,7 +84,7 @@ void read_csv_rows(const CsvTable& table, const CsvLayout& layout, Suite& suite)
 
 }  // namespace
 
-void read_plain_csv(const SourceText& source, Suite& suite) {
+void read_plain_csv(const SourceText& source, SuiteResults& suite) {
     static const Regex titles(
         R"((?i)^(?:[^\n]*?([,;\t]))?? *"?(?:name|benchmark|bench|test|case|command)(?:[ _]?name)?"? *(?:([,;\t])|$))");
     static const Regex first_row(

@@ -14,7 +14,7 @@ void add_pyperf_run(const JsonValue& run, const std::string& unit, Reported& ben
 
 }  // namespace
 
-void read_pyperf(const JsonValue& json, Suite& suite) {
+void read_pyperf(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "benchmarks", "runs")) {
         // What all benchmarks share is moved up to the file's own metadata.
         Params metadata = record.texts_at("metadata");

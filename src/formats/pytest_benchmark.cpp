@@ -31,7 +31,7 @@ void add_pytest_stats(const JsonValue& stats, Reported& benchmark) {
 
 }  // namespace
 
-void read_pytest(const JsonValue& json, Suite& suite) {
+void read_pytest(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "benchmarks", "stats")) {
         const std::string name = record.at("name").text();
         const std::string full_name = record.text_at("fullname");

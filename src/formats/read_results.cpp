@@ -11,7 +11,7 @@ namespace {
 template <typename Source>
 struct Reader {
     const char* harness;
-    void (*read)(const Source&, Suite&);
+    void (*read)(const Source&, SuiteResults&);
 };
 
 // In each list, the readers that ask least of a file come last.
@@ -40,10 +40,10 @@ constexpr std::array<Reader<SourceText>, 9> text_readers{{
 }};
 
 template <typename Source, std::size_t Count>
-Suite first_to_read(const Source& source, const std::array<Reader<Source>, Count>& readers,
-                    const std::string& harness) {
+SuiteResults first_to_read(const Source& source, const std::array<Reader<Source>, Count>& readers,
+                           const std::string& harness) {
     for (const auto& [name, read] : readers) {
-        Suite suite;
+        SuiteResults suite;
         suite.harness = name;
         if (harness == "auto" || harness == name) read(source, suite);
         if (!suite.benchmarks().empty()) return suite;
@@ -72,9 +72,9 @@ std::vector<std::string> harness_names() {
     return names;
 }
 
-Suite read_results(std::string bytes, const std::string& file, const std::string& harness) {
+SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness) {
     const SourceText source(std::move(bytes), file);
-    Suite suite;
+    SuiteResults suite;
     for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results))
         suite.merge(first_to_read(json, json_readers, harness));
     if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness);

@@ -12,6 +12,6 @@ std::vector<std::string> harness_names();
 
 // The results in a file's bytes; no benchmarks if it holds none of that harness. A damaged file is a
 // FileError.
-Suite read_results(std::string bytes, const std::string& file, const std::string& harness = "auto");
+SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness = "auto");
 
 }  // namespace regress

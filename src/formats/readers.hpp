@@ -10,25 +10,25 @@
 
 namespace regress {
 
-void read_custom_json(const JsonValue& json, Suite& suite);
-void read_google_json(const JsonValue& json, Suite& suite);
-void read_hyperfine(const JsonValue& json, Suite& suite);
-void read_jmh(const JsonValue& json, Suite& suite);
-void read_nvbench(const JsonValue& json, Suite& suite);
-void read_operator_json(const JsonValue& json, Suite& suite);
-void read_own_results(const JsonValue& json, Suite& suite);
-void read_pyperf(const JsonValue& json, Suite& suite);
-void read_pytest(const JsonValue& json, Suite& suite);
+void read_custom_json(const JsonValue& json, SuiteResults& suite);
+void read_google_json(const JsonValue& json, SuiteResults& suite);
+void read_hyperfine(const JsonValue& json, SuiteResults& suite);
+void read_jmh(const JsonValue& json, SuiteResults& suite);
+void read_nvbench(const JsonValue& json, SuiteResults& suite);
+void read_operator_json(const JsonValue& json, SuiteResults& suite);
+void read_own_results(const JsonValue& json, SuiteResults& suite);
+void read_pyperf(const JsonValue& json, SuiteResults& suite);
+void read_pytest(const JsonValue& json, SuiteResults& suite);
 
-void read_cargo(const SourceText& source, Suite& suite);
-void read_catch2_console(const SourceText& source, Suite& suite);
-void read_catch2_xml(const SourceText& source, Suite& suite);
-void read_criterion(const SourceText& source, Suite& suite);
-void read_go(const SourceText& source, Suite& suite);
-void read_google_console(const SourceText& source, Suite& suite);
-void read_google_csv(const SourceText& source, Suite& suite);
-void read_operator_text(const SourceText& source, Suite& suite);
-void read_plain_csv(const SourceText& source, Suite& suite);
+void read_cargo(const SourceText& source, SuiteResults& suite);
+void read_catch2_console(const SourceText& source, SuiteResults& suite);
+void read_catch2_xml(const SourceText& source, SuiteResults& suite);
+void read_criterion(const SourceText& source, SuiteResults& suite);
+void read_go(const SourceText& source, SuiteResults& suite);
+void read_google_console(const SourceText& source, SuiteResults& suite);
+void read_google_csv(const SourceText& source, SuiteResults& suite);
+void read_operator_text(const SourceText& source, SuiteResults& suite);
+void read_plain_csv(const SourceText& source, SuiteResults& suite);
 
 // The items of a list, or of an object's list, if the first is an object with this member. Otherwise none.
 std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list, std::string_view member);

@@ -14,7 +14,7 @@ std::string_view last_line_in(std::string_view text) {
 }
 
 // Cargo names each program that it starts, with a hash that changes from build to build.
-void note_program(std::string_view text, std::string& program, Suite& suite) {
+void note_program(std::string_view text, std::string& program, SuiteResults& suite) {
     static const Regex running(R"(Running [^\n]*?([\w-]+)-[0-9a-f]{16})");
     for (Regex::Groups found = running.find(text); !found.empty();
          found = running.find(text, end_of(found[0], text))) {
@@ -25,7 +25,7 @@ void note_program(std::string_view text, std::string& program, Suite& suite) {
 
 }  // namespace
 
-void read_cargo(const SourceText& source, Suite& suite) {
+void read_cargo(const SourceText& source, SuiteResults& suite) {
     static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.\s+(bench:|FAILED|ignored|ok))");
     static const Regex result(R"(\s*()" + number_pattern +
                               R"()\s+(\S+)\s+\(\+/-\s+[\d,.]+\)(?:\s+=\s+([\d,.]+)\s+(\S+))?)");
@@ -52,7 +52,7 @@ void read_cargo(const SourceText& source, Suite& suite) {
     }
 }
 
-void read_criterion(const SourceText& source, Suite& suite) {
+void read_criterion(const SourceText& source, SuiteResults& suite) {
     static const std::string range =
         R"(\[\s*\S+\s+[^\s%]+\s+()" + number_pattern + R"()\s+([^\s%]+)\s+\S+\s+[^\s\]%]+\s*\])";
     // A change against criterion's own baseline has signs and no units.

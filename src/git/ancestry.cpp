@@ -75,10 +75,12 @@ public:
     }
 
 private:
-    using Waiting = std::pair<std::int64_t, Walked*>;
+    using GlobalLockRelease = std::pair<std::int64_t, Walked*>;
 
     struct IsOlder {
-        bool operator()(const Waiting& a, const Waiting& b) const { return a.first < b.first; }
+        bool operator()(const GlobalLockRelease& a, const GlobalLockRelease& b) const {
+            return a.first < b.first;
+        }
     };
 
     Walked* read(const Id& id) {
@@ -109,7 +111,7 @@ private:
 
     git_repository* repository_;
     std::map<Id, Walked> commits_;
-    std::priority_queue<Waiting, std::vector<Waiting>, IsOlder> queue_;
+    std::priority_queue<GlobalLockRelease, std::vector<GlobalLockRelease>, IsOlder> queue_;
     std::size_t open_ = 0;  // the waiting commits that only one holds
     std::int64_t oldest_ = std::numeric_limits<std::int64_t>::max();
 };

@@ -41,8 +41,8 @@ std::optional<Repository> find_submodule(const Repository& parent, const std::st
     }
     auto kept = find_among_modules(parent.common_folder() / "modules", commit);
     if (kept || !is_set_up) return kept;
-    throw Mishap(fmt::format("submodule {} lacks commit {}; run git -C {} fetch origin {}", path,
-                             short_id(commit), quote(folder.native()), commit));
+    throw TransientFailure(fmt::format("submodule {} lacks commit {}; run git -C {} fetch origin {}", path,
+                                       short_id(commit), quote(folder.native()), commit));
 }
 
 void add_parts(const Repository& repository, const Part& part, const Pins& pins, std::vector<Part>& parts) {

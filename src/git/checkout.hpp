@@ -24,13 +24,14 @@ struct Part {
 // Commits by the path of their submodule, in place of those that the project records.
 using Pins = std::map<std::string, std::string>;
 
-// The commit, then its submodules and theirs. Throws Mishap if the user's copy of one lacks its commit.
+// The commit, then its submodules and theirs. Throws TransientFailure if the user's copy of one lacks its
+// commit.
 std::vector<Part> parts_of(const Repository& repository, const std::string& commit, const Pins& pins = {});
 
 // Equal for parts that hold the same files.
 std::string content_of(const std::vector<Part>& parts);
 
-// Throws Mishap. A submodule without a repository is left empty.
+// Throws TransientFailure. A submodule without a repository is left empty.
 void check_out(const std::vector<Part>& parts, const std::filesystem::path& to);
 
 // Makes the folder a repository whose HEAD is this commit. It has no index yet.

@@ -27,13 +27,13 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     std::string output;
     try {
         launch_or_fail(command,
-                       {.guarded = true,
+                       {.own_watchdog = true,
                         .errors_apart = true,
                         .on_output = [&](std::string_view bytes) { output += bytes; }},
                        fmt::format("git, asked to {},", what));
     } catch (const Failure& failure) {
         if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);
-        throw Mishap(failure.what());
+        throw TransientFailure(failure.what());
     }
     return output;
 }

@@ -17,7 +17,8 @@ struct GitPlace {
     std::filesystem::path index;   // if not the repository's own
 };
 
-// Gives git's output. Hooks do not run. Throws Mishap, which says what git was asked to do, or DiskFull.
+// Gives git's output. Hooks do not run. Throws TransientFailure, which says what git was asked to do, or
+// DiskFull.
 std::string run_git(const GitPlace& place, const std::vector<std::string>& arguments, std::string_view what);
 
 // The same, cut at each `end`.

@@ -158,7 +158,7 @@ std::optional<std::string> Repository::file_at(const std::string& commit,
     // A partial clone has yet to fetch it.
     try {
         return run_git(place(), {"cat-file", "blob", commit + ":" + path.string()}, "read a file");
-    } catch (const Mishap&) {
+    } catch (const TransientFailure&) {
         return std::nullopt;
     }
 }

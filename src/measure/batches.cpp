@@ -5,55 +5,55 @@
 namespace regress {
 namespace {
 
-bool sides_batch(const Contender& one, const Contender& other) {
-    const auto cpus_of = [](const Contender& side) { return side.sampling.value_or(Sampling()).cpus; };
+bool sides_batch(const SideRunner& one, const SideRunner& other) {
+    const auto cpus_of = [](const SideRunner& side) { return side.sampling.value_or(Sampling()).cpus; };
     if (!one.runner || !other.runner) return !one.runner && !other.runner;
     return one.runner->batches_with(*other.runner) && cpus_of(one) == cpus_of(other);
 }
 
-// Turns a pair's readings from the order in which they ran into A's, then B's.
-void put_a_first(SampleResult& result, bool b_ran_first) {
-    if (result.readings.size() < 2) return;
-    result.readings.front().ran_first = true;
-    if (b_ran_first) std::swap(result.readings.front(), result.readings.back());
+// Reorders a pair's samples from the order in which they ran to A's, then B's.
+void put_a_first(BatchResult& result, bool b_ran_first) {
+    if (result.samples.size() < 2) return;
+    result.samples.front().ran_first = true;
+    if (b_ran_first) std::swap(result.samples.front(), result.samples.back());
 }
 
-std::vector<SampleResult> run_one_side(const std::vector<Benchmark*>& batch, Contender Benchmark::* side,
-                                       const Placement& placement) {
-    std::vector<SampleSides> samples;
-    samples.reserve(batch.size());
-    for (Benchmark* benchmark : batch) samples.push_back({(benchmark->*side).runner.get()});
-    return samples.front().front()->run_batch(samples, placement);
+std::vector<BatchResult> run_one_side(const std::vector<Benchmark*>& batch, SideRunner Benchmark::* side,
+                                      const Placement& placement) {
+    std::vector<BatchItem> items;
+    items.reserve(batch.size());
+    for (Benchmark* benchmark : batch) items.push_back({(benchmark->*side).runner.get()});
+    return items.front().front()->run_batch(items, placement);
 }
 
 // A and B are one program, so each pair takes turns within the process, and has a coin of its own.
-std::vector<SampleResult> run_sides_together(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                             Random& coins) {
-    std::vector<SampleSides> samples;
+std::vector<BatchResult> run_sides_together(const std::vector<Benchmark*>& batch, const Placement& placement,
+                                            Random& coins) {
+    std::vector<BatchItem> items;
     for (Benchmark* benchmark : batch) {
-        SampleSides& sides =
-            samples.emplace_back(SampleSides{benchmark->a.runner.get(), benchmark->b.runner.get()});
+        BatchItem& sides =
+            items.emplace_back(BatchItem{benchmark->a.runner.get(), benchmark->b.runner.get()});
         if (coins.coin()) std::swap(sides.front(), sides.back());
     }
-    std::vector<SampleResult> results = samples.front().front()->run_batch(samples, placement);
+    std::vector<BatchResult> results = items.front().front()->run_batch(items, placement);
     for (std::size_t i = 0; i < results.size(); ++i)
-        put_a_first(results[i], samples[i].front() == batch[i]->b.runner.get());
+        put_a_first(results[i], items[i].front() == batch[i]->b.runner.get());
     return results;
 }
 
 // A and B are two programs. One coin decides which of them runs its whole batch first.
-std::vector<SampleResult> run_sides_apart(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                          Random& coins) {
+std::vector<BatchResult> run_sides_apart(const std::vector<Benchmark*>& batch, const Placement& placement,
+                                         Random& coins) {
     const bool b_first = coins.coin();
-    std::vector<SampleResult> results =
+    std::vector<BatchResult> results =
         run_one_side(batch, b_first ? &Benchmark::b : &Benchmark::a, placement);
-    std::vector<SampleResult> later = run_one_side(batch, b_first ? &Benchmark::a : &Benchmark::b, placement);
+    std::vector<BatchResult> later = run_one_side(batch, b_first ? &Benchmark::a : &Benchmark::b, placement);
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (results[i].failure) continue;
         if (later[i].failure) {
             results[i] = std::move(later[i]);
         } else {
-            results[i].readings.push_back(std::move(later[i].readings.front()));
+            results[i].samples.push_back(std::move(later[i].samples.front()));
             put_a_first(results[i], b_first);
         }
     }
@@ -81,8 +81,8 @@ std::vector<Benchmark*> benchmarks_at(std::vector<Benchmark>& benchmarks, const 
     return chosen;
 }
 
-std::vector<SampleResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                    Random& coins) {
+std::vector<BatchResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
+                                   Random& coins) {
     const Benchmark& first = *batch.front();
     if (!first.b.runner) return run_one_side(batch, &Benchmark::a, placement);
     return first.a.runner->batches_with(*first.b.runner) ? run_sides_together(batch, placement, coins)

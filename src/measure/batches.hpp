@@ -20,8 +20,8 @@ std::vector<Places> form_batches(const std::vector<Benchmark>& benchmarks, const
 
 std::vector<Benchmark*> benchmarks_at(std::vector<Benchmark>& benchmarks, const Places& places);
 
-// One sample of each benchmark of such a group: A's reading, then B's if there is a B.
-std::vector<SampleResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                    Random& coins);
+// One sample of each benchmark of such a group: A's sample, then B's if there is a B.
+std::vector<BatchResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
+                                   Random& coins);
 
 }  // namespace regress

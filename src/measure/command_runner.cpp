@@ -10,16 +10,16 @@
 namespace regress {
 namespace {
 
-Reading reading_of(const Outcome& outcome) {
-    Reading reading{.several_cores = outcome.several_cores};
-    if (outcome.instructions > 0) reading.values[metrics::instructions] = outcome.instructions;
-    if (outcome.cycles > 0) reading.values[metrics::cycles] = outcome.cycles;
-    note_simulation(outcome, reading);
+Sample sample_of(const Outcome& outcome) {
+    Sample sample{.several_cores = outcome.several_cores};
+    if (outcome.instructions > 0) sample.values[metrics::instructions] = outcome.instructions;
+    if (outcome.cycles > 0) sample.values[metrics::cycles] = outcome.cycles;
+    note_simulation(outcome, sample);
     if (!outcome.simulated)
-        reading.values.insert({{metrics::wall, outcome.wall},
-                               {metrics::cpu, outcome.cpu},
-                               {metrics::rss, outcome.peak_memory}});
-    return reading;
+        sample.values.insert({{metrics::wall, outcome.wall},
+                              {metrics::cpu, outcome.cpu},
+                              {metrics::rss, outcome.peak_memory}});
+    return sample;
 }
 
 double value_of(const std::optional<std::string>& found, const Pattern& pattern, const std::string& name,
@@ -49,7 +49,7 @@ Outcome launch_run(const RunSetup& setup, const Placement& placement,
                    std::function<void(std::string_view)> on_output) {
     if (setup.prepare) {
         const Outcome prepared =
-            placement.seat->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
+            placement.slot->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
         if (!prepared.problem.empty())
             fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
     }
@@ -57,7 +57,7 @@ Outcome launch_run(const RunSetup& setup, const Placement& placement,
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
     if (setup.counting == Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
-    return placement.seat->launch(command, {.timeout = setup.timeout,
+    return placement.slot->launch(command, {.timeout = setup.timeout,
                                             .cpus = placement.cpus,
                                             .measure_memory = setup.measure_memory,
                                             .watch_cores = placement.watch_cores,
@@ -70,7 +70,7 @@ Outcome launch_run(const RunSetup& setup, const Placement& placement,
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output) {
     Outcome outcome = launch_run(setup, placement, std::move(on_output));
-    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_reading)) {
+    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_sample)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
         fail(fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
@@ -79,35 +79,35 @@ Outcome run_once(const RunSetup& setup, const Placement& placement,
     return outcome;
 }
 
-Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome) {
+Sample sample_of_timeout(const RunSetup& setup, const Outcome& outcome) {
     return {.values = {{metrics::wall, setup.timeout.value_or(0)}},
             .several_cores = outcome.several_cores,
             .timed_out = true};
 }
 
-void note_simulation(const Outcome& outcome, Reading& reading) {
+void note_simulation(const Outcome& outcome, Sample& sample) {
     if (outcome.simulated)
-        reading.notes.emplace_back(
+        sample.notes.emplace_back(
             "Instructions were counted by cachegrind, as there are no hardware counters.");
 }
 
 // Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.
 // Then the counts get a run of their own.
-Reading CommandRunner::run(const Placement& placement) {
+Sample CommandRunner::run(const Placement& placement) {
     if (setup_.counting == Counting::nothing) return run_as(setup_, placement);
     RunSetup setup = setup_;
     setup.measure_memory = false;
-    Reading counted = run_as(setup, placement);
+    Sample counted = run_as(setup, placement);
     if (counts_only_ || (counted.values.contains(metrics::wall) && !setup_.measure_memory)) return counted;
     setup = setup_;
     setup.counting = Counting::nothing;
-    Reading reading = run_as(setup, placement);
-    reading.values.merge(counted.values);
-    reading.notes = std::move(counted.notes);
-    return reading;
+    Sample sample = run_as(setup, placement);
+    sample.values.merge(counted.values);
+    sample.notes = std::move(counted.notes);
+    return sample;
 }
 
-Reading CommandRunner::run_as(const RunSetup& setup, const Placement& placement) const {
+Sample CommandRunner::run_as(const RunSetup& setup, const Placement& placement) const {
     std::optional<Extractor> extractor;
     std::function<void(std::string_view)> listen;
     if (extraction_) {
@@ -116,13 +116,13 @@ Reading CommandRunner::run_as(const RunSetup& setup, const Placement& placement)
         };
     }
     const Outcome outcome = run_once(setup, placement, listen);
-    if (outcome.timed_out) return reading_of_timeout(setup, outcome);
-    Reading reading = reading_of(outcome);
+    if (outcome.timed_out) return sample_of_timeout(setup, outcome);
+    Sample sample = sample_of(outcome);
     if (extraction_ && extractor) {
-        reading.values[metrics::extracted] =
+        sample.values[metrics::extracted] =
             extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup.name, outcome);
     }
-    return reading;
+    return sample;
 }
 
 }  // namespace regress

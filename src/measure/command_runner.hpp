@@ -18,7 +18,7 @@ struct RunSetup {
     Command command;
     std::optional<Command> prepare;
     std::optional<double> timeout;
-    bool timeout_is_a_reading = false;
+    bool timeout_is_a_sample = false;
     bool errors_apart = false;
     bool measure_memory = false;
     Counting counting = Counting::nothing;
@@ -34,10 +34,10 @@ Outcome launch_run(const RunSetup& setup, const Placement& placement,
 Outcome run_once(const RunSetup& setup, const Placement& placement,
                  std::function<void(std::string_view)> on_output);
 
-Reading reading_of_timeout(const RunSetup& setup, const Outcome& outcome);
+Sample sample_of_timeout(const RunSetup& setup, const Outcome& outcome);
 
-// Says in the reading's notes if the outcome's counts are cachegrind's.
-void note_simulation(const Outcome& outcome, Reading& reading);
+// Says in the sample's notes if the outcome's counts are cachegrind's.
+void note_simulation(const Outcome& outcome, Sample& sample);
 
 struct Extraction {
     Pattern pattern;
@@ -51,10 +51,10 @@ public:
     CommandRunner(RunSetup setup, std::optional<Extraction> extraction, bool counts_only = false)
         : setup_(std::move(setup)), extraction_(std::move(extraction)), counts_only_(counts_only) {}
 
-    Reading run(const Placement& placement) override;
+    Sample run(const Placement& placement) override;
 
 private:
-    [[nodiscard]] Reading run_as(const RunSetup& setup, const Placement& placement) const;
+    [[nodiscard]] Sample run_as(const RunSetup& setup, const Placement& placement) const;
 
     RunSetup setup_;
     std::optional<Extraction> extraction_;

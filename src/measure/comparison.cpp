@@ -13,62 +13,62 @@ namespace regress {
 namespace {
 
 std::string describe_estimate(const PairedTest& test) {
-    const Finding finding = test.finding();
+    const TestResult result = test.result();
     const std::string runs = count_of(test.runs(), "run");
-    return finding.ratio ? fmt::format("{} after {}", format_ratio(*finding.ratio, finding.interval), runs)
-                         : runs;
+    return result.ratio ? fmt::format("{} after {}", format_ratio(*result.ratio, result.interval), runs)
+                        : runs;
 }
 
 }  // namespace
 
-Comparison::Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed)
+Comparison::Comparison(std::vector<Benchmark>& benchmarks, TestParams test_params, std::uint64_t seed)
     : benchmarks_(&benchmarks) {
     std::size_t rows = 0;
-    for (const Benchmark& benchmark : benchmarks) rows += benchmark.gauges.size();
-    criteria.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
+    for (const Benchmark& benchmark : benchmarks) rows += benchmark.specs.size();
+    test_params.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
     Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
-        for (const Gauge& gauge : benchmark.gauges) {
-            const Criteria own{.threshold = gauge.threshold.value_or(criteria.threshold),
-                               .alpha = criteria.alpha,
-                               .margin = gauge.margin,
-                               .worse = gauge.metric.better == Better::lower ? Change::up : Change::down,
-                               .fast = gauge.fast};
-            entry.trials.push_back({&gauge, PairedTest(own, random.next())});
+        for (const MetricSpec& spec : benchmark.specs) {
+            const TestParams own{.threshold = spec.threshold.value_or(test_params.threshold),
+                                 .alpha = test_params.alpha,
+                                 .margin = spec.margin,
+                                 .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
+                                 .fast = spec.fast};
+            entry.rows.push_back({&spec, PairedTest(own, random.next())});
         }
     }
 }
 
 bool Comparison::Entry::is_open() const {
-    return error.empty() && std::ranges::any_of(trials, &Trial::is_open);
+    return error.empty() && std::ranges::any_of(rows, &RowTest::is_open);
 }
 
-// A reading from a journal may have been taken for other rows.
-bool Comparison::Trial::has_value_in(const Reading& reading) {
-    if (reading.gaps.contains(gauge->key)) error = reading.gaps.at(gauge->key);
-    return reading.values.contains(gauge->key);
+// A sample from a journal may have been taken for other rows.
+bool Comparison::RowTest::has_value_in(const Sample& sample) {
+    if (sample.gaps.contains(spec->key)) error = sample.gaps.at(spec->key);
+    return sample.values.contains(spec->key);
 }
 
-void Comparison::Trial::add(const Reading& of_a, const Reading& of_b) {
+void Comparison::RowTest::add(const Sample& of_a, const Sample& of_b) {
     const bool has_a = has_value_in(of_a);
     if (!has_value_in(of_b) || !has_a) return;
-    append(a, of_a, *gauge);
-    append(b, of_b, *gauge);
+    append(a, of_a, *spec);
+    append(b, of_b, *spec);
     orders.push_back(order_of(of_a, of_b));
-    test.add(pair_of(of_a, of_b, gauge->key));
+    test.add(pair_of(of_a, of_b, spec->key));
 }
 
-void Comparison::Trial::add(const Reading& reading, bool is_b) {
-    if (!has_value_in(reading)) return;
-    append(is_b ? b : a, reading, *gauge);
-    test.add(Run{reading.values.at(gauge->key), is_b});
+void Comparison::RowTest::add(const Sample& sample, bool is_b) {
+    if (!has_value_in(sample)) return;
+    append(is_b ? b : a, sample, *spec);
+    test.add(Run{sample.values.at(spec->key), is_b});
 }
 
 void Comparison::Entry::want_open_keys() const {
     std::vector<std::string> keys;
-    for (const Trial& trial : trials) {
-        if (trial.is_open()) keys.push_back(trial.gauge->key);
+    for (const RowTest& row : rows) {
+        if (row.is_open()) keys.push_back(row.spec->key);
     }
     benchmark->want(std::move(keys));
 }
@@ -86,21 +86,21 @@ bool Comparison::Entry::attempt(const std::function<bool()>& run) {
 
 bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
     return attempt([&] {
-        const auto readings = pair(place);
-        for (Trial& trial : trials) {
-            if (readings && trial.is_open()) trial.add(readings->first, readings->second);
+        const auto samples = pair(place);
+        for (RowTest& row : rows) {
+            if (samples && row.is_open()) row.add(samples->first, samples->second);
         }
-        return readings.has_value();
+        return samples.has_value();
     });
 }
 
-bool Comparison::Entry::take(const SampleResult& result, NodeCheck& node_check) {
+bool Comparison::Entry::take(const BatchResult& result, NodeCheck& node_check) {
     return attempt([&] {
         if (result.failure) std::rethrow_exception(result.failure);
-        if (result.readings.empty()) return false;
-        for (Trial& trial : trials) {
-            if (trial.is_open()) trial.add(result.readings.front(), result.readings.back());
-            node_check.add(*trial.gauge, "", result.readings.front(), result.readings.back());
+        if (result.samples.empty()) return false;
+        for (RowTest& row : rows) {
+            if (row.is_open()) row.add(result.samples.front(), result.samples.back());
+            node_check.add(*row.spec, "", result.samples.front(), result.samples.back());
         }
         return true;
     });
@@ -108,14 +108,14 @@ bool Comparison::Entry::take(const SampleResult& result, NodeCheck& node_check) 
 
 bool Comparison::Entry::prefers_lone_runs() const {
     return std::ranges::all_of(
-        trials, [](const Trial& trial) { return !trial.is_open() || trial.test.prefers_lone_runs(); });
+        rows, [](const RowTest& row) { return !row.is_open() || row.test.prefers_lone_runs(); });
 }
 
 bool Comparison::Entry::run_alone(Sampler& sampler) {
     return attempt([&] {
         const auto drawn = sampler.either(benchmark->a, benchmark->b);
-        for (Trial& trial : trials) {
-            if (drawn && trial.is_open()) trial.add(drawn->first, drawn->second);
+        for (RowTest& row : rows) {
+            if (drawn && row.is_open()) row.add(drawn->first, drawn->second);
         }
         return drawn.has_value();
     });
@@ -124,10 +124,10 @@ bool Comparison::Entry::run_alone(Sampler& sampler) {
 // Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
 // come, the quick ones would come first, and an early stop would favour them.
 bool Comparison::run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress) {
-    for (std::size_t again = 0; !batches.empty() && batches.size() < sampler.seats(); ++again)
+    for (std::size_t again = 0; !batches.empty() && batches.size() < sampler.slots(); ++again)
         batches.push_back(batches[again]);
     for (const Entry& entry : entries_) entry.want_open_keys();
-    std::vector<std::vector<SampleResult>> results(batches.size());
+    std::vector<std::vector<BatchResult>> results(batches.size());
     sampler.spread(batches.size(), [&](std::size_t index) {
         results[index] = sampler.batch(benchmarks_at(*benchmarks_, batches[index]));
     });
@@ -149,7 +149,7 @@ bool Comparison::run_round(Sampler& sampler, Progress& progress) {
         if (entries_[place].is_open()) open.push_back(place);
     }
     std::vector<Places> batches = form_batches(*benchmarks_, open);
-    if (sampler.seats() > 1 || batches.size() < open.size())
+    if (sampler.slots() > 1 || batches.size() < open.size())
         return run_batches(std::move(batches), sampler, progress);
     const auto pair = [&](std::size_t place) {
         Benchmark& benchmark = *entries_[place].benchmark;
@@ -177,43 +177,43 @@ bool Comparison::give_turns(const std::function<bool(Entry&, std::size_t)>& turn
 }
 
 std::size_t Comparison::rows_changed() const {
-    const auto changed = [](const Trial& trial) {
-        return trial.test.change() == Change::up || trial.test.change() == Change::down;
+    const auto changed = [](const RowTest& row) {
+        return row.test.change() == Change::up || row.test.change() == Change::down;
     };
     std::size_t rows = 0;
-    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.trials, changed);
+    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.rows, changed);
     return rows;
 }
 
 std::vector<Verdict> Comparison::verdicts() const {
     std::vector<Verdict> verdicts;
     for (const Entry& entry : entries_) {
-        for (const Trial& trial : entry.trials)
-            verdicts.push_back(verdict_for(trial.test.change(), trial.gauge->metric.better));
+        for (const RowTest& row : entry.rows)
+            verdicts.push_back(verdict_for(row.test.change(), row.spec->metric.better));
     }
     return verdicts;
 }
 
-std::vector<Pair> Comparison::pairs_of(const Gauge& gauge) const {
+std::vector<Pair> Comparison::pairs_of(const MetricSpec& spec) const {
     std::vector<Pair> pairs;
     for (const Entry& entry : entries_) {
-        const auto trial = std::ranges::find(entry.trials, &gauge, &Trial::gauge);
-        for (std::size_t i = 0; trial != entry.trials.end() && i < trial->orders.size(); ++i)
-            pairs.push_back({trial->a.samples[i], trial->b.samples[i], trial->orders[i]});
+        const auto row = std::ranges::find(entry.rows, &spec, &RowTest::spec);
+        for (std::size_t i = 0; row != entry.rows.end() && i < row->orders.size(); ++i)
+            pairs.push_back({row->a.samples[i], row->b.samples[i], row->orders[i]});
     }
     return pairs;
 }
 
 std::string Comparison::describe(const Entry& current) const {
-    const auto open = std::ranges::find_if(current.trials, &Trial::is_open);
-    const Trial& trial = open != current.trials.end() ? *open : current.trials.front();
+    const auto open = std::ranges::find_if(current.rows, &RowTest::is_open);
+    const RowTest& row = open != current.rows.end() ? *open : current.rows.front();
     // The name comes last, where a narrow terminal cuts the line.
-    std::string line = fmt::format("{}: {}", describe_estimate(trial.test), title_of(trial.gauge->id));
+    std::string line = fmt::format("{}: {}", describe_estimate(row.test), title_of(row.spec->id));
     std::size_t rows = 0;
     std::size_t open_rows = 0;
     for (const Entry& entry : entries_) {
-        rows += entry.trials.size();
-        open_rows += entry.is_open() ? std::ranges::count_if(entry.trials, &Trial::is_open) : 0;
+        rows += entry.rows.size();
+        open_rows += entry.is_open() ? std::ranges::count_if(entry.rows, &RowTest::is_open) : 0;
     }
     return rows == 1 ? line : fmt::format("{} of {} open, {}", open_rows, rows, line);
 }
@@ -221,12 +221,12 @@ std::string Comparison::describe(const Entry& current) const {
 std::vector<Row> Comparison::rows() const {
     std::vector<Row> rows;
     for (const Entry& entry : entries_) {
-        for (const Trial& trial : entry.trials) {
-            const Gauge& gauge = *trial.gauge;
-            const std::string& error = entry.error.empty() ? trial.error : entry.error;
-            rows.push_back(error.empty() ? paired_row(gauge.id, gauge.metric, trial.test, trial.a, trial.b)
-                                         : failed_row(gauge.id, gauge.metric, error));
-            rows.back().threshold = gauge.threshold;
+        for (const RowTest& row : entry.rows) {
+            const MetricSpec& spec = *row.spec;
+            const std::string& error = entry.error.empty() ? row.error : entry.error;
+            rows.push_back(error.empty() ? paired_row(spec.id, spec.metric, row.test, row.a, row.b)
+                                         : failed_row(spec.id, spec.metric, error));
+            rows.back().threshold = spec.threshold;
         }
         rows.insert(rows.end(), entry.benchmark->unmeasured.begin(), entry.benchmark->unmeasured.end());
     }
@@ -234,8 +234,8 @@ std::vector<Row> Comparison::rows() const {
 }
 
 Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b) {
-    const Finding finding = test.finding();
-    return {id, metric, std::move(a), std::move(b), verdict_for(finding.change, metric.better), finding};
+    const TestResult result = test.result();
+    return {id, metric, std::move(a), std::move(b), verdict_for(result.change, metric.better), result};
 }
 
 }  // namespace regress

@@ -18,14 +18,14 @@ namespace regress {
 class Comparison {
 public:
     // `criteria.alpha` covers all rows together. The benchmarks outlive the comparison.
-    Comparison(std::vector<Benchmark>& benchmarks, Criteria criteria, std::uint64_t seed);
+    Comparison(std::vector<Benchmark>& benchmarks, TestParams test_params, std::uint64_t seed);
 
-    // Gives each open benchmark one more toss of the coin, or as many as keep all seats busy. False once none
+    // Gives each open benchmark one more toss of the coin, or as many as keep all slots busy. False once none
     // is open or the budget has ended.
     bool run_round(Sampler& sampler, Progress& progress);
 
     // The same, with pairs from elsewhere. `pair` gets the benchmark's place in the list.
-    using Pairs = std::function<std::optional<std::pair<Reading, Reading>>(std::size_t)>;
+    using Pairs = std::function<std::optional<std::pair<Sample, Sample>>(std::size_t)>;
     bool run_round(const Pairs& pair, Progress& progress);
 
     // How many rows have been shown to differ. Takes far less time than `rows`.
@@ -34,15 +34,15 @@ public:
     // Those of the measured rows so far. As quick.
     [[nodiscard]] std::vector<Verdict> verdicts() const;
 
-    // What a gauge's row was judged on, where the pairs came from elsewhere.
-    [[nodiscard]] std::vector<Pair> pairs_of(const Gauge& gauge) const;
+    // What a metric's row was judged on, where the pairs came from elsewhere.
+    [[nodiscard]] std::vector<Pair> pairs_of(const MetricSpec& spec) const;
 
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
 
 private:
-    struct Trial {
-        const Gauge* gauge;
+    struct RowTest {
+        const MetricSpec* spec;
         PairedTest test;
         Series a;
         Series b;
@@ -50,20 +50,20 @@ private:
         std::string error;
 
         [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
-        bool has_value_in(const Reading& reading);
-        void add(const Reading& of_a, const Reading& of_b);
-        void add(const Reading& reading, bool is_b);
+        bool has_value_in(const Sample& sample);
+        void add(const Sample& of_a, const Sample& of_b);
+        void add(const Sample& sample, bool is_b);
     };
 
     struct Entry {
         Benchmark* benchmark;
-        std::vector<Trial> trials;
+        std::vector<RowTest> rows;
         std::string error;
 
         [[nodiscard]] bool is_open() const;
         void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
-        bool take(const SampleResult& result, NodeCheck& node_check);
+        bool take(const BatchResult& result, NodeCheck& node_check);
         [[nodiscard]] bool prefers_lone_runs() const;
         bool run_alone(Sampler& sampler);
         bool attempt(const std::function<bool()>& run);

@@ -47,13 +47,13 @@ Machine this_machine() {
 
 Machine this_machine_with_tools() {
     Machine machine = this_machine();
-    constexpr double patience_seconds = 10;
+    constexpr double timeout_seconds = 10;
     std::vector<std::string> words = plain_words(variable("CXX")).value_or(std::vector<std::string>{"c++"});
     words.emplace_back("--version");
     std::string output;
     const Outcome outcome =
         launch({words, std::filesystem::current_path(), inherited_environment()},
-               {.timeout = patience_seconds, .errors_apart = true, .on_output = [&](std::string_view bytes) {
+               {.timeout = timeout_seconds, .errors_apart = true, .on_output = [&](std::string_view bytes) {
                     output += bytes;
                 }});
     if (outcome.problem.empty()) machine.facts["compiler"] = split(output, '\n').front();

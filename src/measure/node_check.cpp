@@ -12,12 +12,12 @@
 
 namespace regress {
 
-void NodeCheck::add(const Gauge& gauge, const std::string& what, const Reading& a, const Reading& b) {
-    if (a.node.empty() || !a.values.contains(gauge.key) || !b.values.contains(gauge.key)) return;
+void NodeCheck::add(const MetricSpec& spec, const std::string& what, const Sample& a, const Sample& b) {
+    if (a.node.empty() || !a.values.contains(spec.key) || !b.values.contains(spec.key)) return;
     Subject& subject =
-        subjects_[{group_, fmt::format("{} ({}){}", title_of(gauge.id), gauge.metric.name, what)}];
-    subject.threshold = gauge.threshold.value_or(Criteria().threshold);
-    subject.ratios[a.node].push_back(std::exp(log_ratio(a.values.at(gauge.key), b.values.at(gauge.key))));
+        subjects_[{group_, fmt::format("{} ({}){}", title_of(spec.id), spec.metric.name, what)}];
+    subject.threshold = spec.threshold.value_or(TestParams().threshold);
+    subject.ratios[a.node].push_back(std::exp(log_ratio(a.values.at(spec.key), b.values.at(spec.key))));
 }
 
 std::vector<std::string> NodeCheck::notes(double alpha) const {

@@ -12,7 +12,7 @@ namespace regress {
 class NodeCheck {
 public:
     // `what` tells pairs of other sides apart. A pair from this machine is passed over.
-    void add(const Gauge& gauge, const std::string& what, const Reading& a, const Reading& b);
+    void add(const MetricSpec& spec, const std::string& what, const Sample& a, const Sample& b);
 
     // Later pairs are not held against those so far.
     void set_aside() { ++group_; }

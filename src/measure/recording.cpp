@@ -12,30 +12,30 @@ namespace regress {
 Recording::Recording(std::vector<Benchmark>& benchmarks, std::size_t samples)
     : benchmarks_(&benchmarks), samples_(samples) {
     for (Benchmark& benchmark : benchmarks)
-        entries_.push_back({&benchmark, std::vector<Series>(benchmark.gauges.size())});
+        entries_.push_back({&benchmark, std::vector<Series>(benchmark.specs.size())});
 }
 
-bool Recording::Entry::take(const SampleResult& result) {
+bool Recording::Entry::take(const BatchResult& result) {
     try {
         if (result.failure) std::rethrow_exception(result.failure);
     } catch (const Failure& failure) {
         error = failure.what();
     }
-    for (const Reading& reading : result.readings) {
-        gaps.insert(reading.gaps.begin(), reading.gaps.end());
+    for (const Sample& sample : result.samples) {
+        gaps.insert(sample.gaps.begin(), sample.gaps.end());
         for (std::size_t i = 0; i < series.size(); ++i) {
-            if (!reading.gaps.contains(benchmark->gauges[i].key))
-                append(series[i], reading, benchmark->gauges[i]);
+            if (!sample.gaps.contains(benchmark->specs[i].key))
+                append(series[i], sample, benchmark->specs[i]);
         }
     }
-    return !result.readings.empty();
+    return !result.samples.empty();
 }
 
 std::string Recording::describe(const Entry& entry) const {
-    const Gauge& gauge = entry.benchmark->gauges.front();
+    const MetricSpec& spec = entry.benchmark->specs.front();
     const std::vector<double>& so_far = entry.series.front().samples;
-    const std::string typical = so_far.empty() ? "unknown" : format_value(median(so_far), gauge.metric.unit);
-    return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical, title_of(gauge.id));
+    const std::string typical = so_far.empty() ? "unknown" : format_value(median(so_far), spec.metric.unit);
+    return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical, title_of(spec.id));
 }
 
 bool Recording::run_round(Sampler& sampler, Progress& progress) {
@@ -47,7 +47,7 @@ bool Recording::run_round(Sampler& sampler, Progress& progress) {
     }
     bool ran = false;
     for (const Places& batch : form_batches(*benchmarks_, open)) {
-        const std::vector<SampleResult> results = sampler.batch(benchmarks_at(*benchmarks_, batch));
+        const std::vector<BatchResult> results = sampler.batch(benchmarks_at(*benchmarks_, batch));
         for (std::size_t i = 0; i < batch.size(); ++i) {
             Entry& entry = entries_[batch[i]];
             if (!entry.take(results[i])) continue;
@@ -63,11 +63,10 @@ std::vector<Row> Recording::rows() const {
     for (const Entry& entry : entries_) {
         const Benchmark& benchmark = *entry.benchmark;
         for (std::size_t i = 0; i < entry.series.size(); ++i) {
-            const Gauge& gauge = benchmark.gauges[i];
-            const std::string& error =
-                entry.gaps.contains(gauge.key) ? entry.gaps.at(gauge.key) : entry.error;
-            rows.push_back(error.empty() ? Row{gauge.id, gauge.metric, entry.series[i]}
-                                         : failed_row(gauge.id, gauge.metric, error));
+            const MetricSpec& spec = benchmark.specs[i];
+            const std::string& error = entry.gaps.contains(spec.key) ? entry.gaps.at(spec.key) : entry.error;
+            rows.push_back(error.empty() ? Row{spec.id, spec.metric, entry.series[i]}
+                                         : failed_row(spec.id, spec.metric, error));
         }
         rows.insert(rows.end(), benchmark.unmeasured.begin(), benchmark.unmeasured.end());
     }

@@ -10,7 +10,7 @@
 
 namespace regress {
 
-// Samples side A of several benchmarks. They take turns, so that each meets the machine's changing moods.
+// Samples side A of several benchmarks. They take turns, so that a drift of the machine affects them alike.
 class Recording {
 public:
     // The benchmarks outlive the recording.
@@ -26,11 +26,11 @@ public:
 private:
     struct Entry {
         Benchmark* benchmark;
-        std::vector<Series> series;  // one for each gauge
+        std::vector<Series> series;  // one for each metric spec
         Params gaps;
         std::string error;
 
-        bool take(const SampleResult& result);
+        bool take(const BatchResult& result);
     };
 
     [[nodiscard]] std::string describe(const Entry& entry) const;

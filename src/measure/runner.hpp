@@ -19,8 +19,8 @@
 namespace regress {
 
 // What one process gave.
-struct Reading {
-    Values values;  // one for each gauge that is needed, unless there is a gap
+struct Sample {
+    Values values;  // one for each metric spec that is needed, unless there is a gap
     Values counters;
     bool several_cores = false;
     std::vector<std::string> notes;  // for the report
@@ -30,43 +30,43 @@ struct Reading {
     bool ran_first = false;          // of a pair
 };
 
-inline Order order_of(const Reading& a, const Reading& b) {
+inline Order order_of(const Sample& a, const Sample& b) {
     if (a.ran_first == b.ran_first) return Order::unknown;
     return a.ran_first ? Order::a_first : Order::b_first;
 }
 
 // Both have a value for the key.
-inline Pair pair_of(const Reading& a, const Reading& b, const std::string& key) {
+inline Pair pair_of(const Sample& a, const Sample& b, const std::string& key) {
     return {a.values.at(key), b.values.at(key), order_of(a, b)};
 }
 
 struct Placement {
     Cpus cpus;                 // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
-    Seat* seat = &own_seat();
+    Slot* slot = &own_slot();
     std::size_t padding = 0;  // bytes to add to the environment, which moves the stack
 };
 
 class Runner;
 
 // The sides that give one sample: a side alone, or two that take turns in one process, in this order.
-using SampleSides = std::vector<Runner*>;
+using BatchItem = std::vector<Runner*>;
 
 // What became of one sample of a batch. With neither member, the budget did not cover it.
-struct SampleResult {
-    std::vector<Reading> readings;  // one for each side
+struct BatchResult {
+    std::vector<Sample> samples;  // one for each side
     std::exception_ptr failure;
 };
 
 // One side of one benchmark. A run that goes wrong throws Failure.
 class Runner : public Interface {
 public:
-    virtual Reading run(const Placement& placement) = 0;
+    virtual Sample run(const Placement& placement) = 0;
 
     // Runs this side, then the other, in one process. Absent, and nothing is run, where they cannot share
     // one.
-    virtual std::optional<std::pair<Reading, Reading>> run_with(Runner& /*other*/,
-                                                                const Placement& /*placement*/) {
+    virtual std::optional<std::pair<Sample, Sample>> run_with(Runner& /*other*/,
+                                                              const Placement& /*placement*/) {
         return std::nullopt;
     }
 
@@ -75,8 +75,8 @@ public:
     [[nodiscard]] virtual bool batches_with(const Runner& /*other*/) const { return false; }
 
     // One result for each sample, all of whose sides batch with this runner.
-    virtual std::vector<SampleResult> run_batch(const std::vector<SampleSides>& /*samples*/,
-                                                const Placement& /*placement*/) {
+    virtual std::vector<BatchResult> run_batch(const std::vector<BatchItem>& /*items*/,
+                                               const Placement& /*placement*/) {
         throw std::logic_error("this runner takes no batches");
     }
 };
@@ -88,40 +88,40 @@ struct Sampling {
 };
 
 // A runner, and what its runs have shown of it.
-struct Contender {
+struct SideRunner {
     std::unique_ptr<Runner> runner;
     std::size_t runs = 0;
-    std::map<std::size_t, std::size_t> runs_by_seat;
+    std::map<std::size_t, std::size_t> runs_by_slot;
     bool several_cores = false;
     bool failed = false;
     std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's
 };
 
 // One row that a benchmark's runs fill.
-struct Gauge {
+struct MetricSpec {
     BenchmarkId id;
     Metric metric;
-    std::string key;                  // of its value in a reading
+    std::string key;                  // of its value in a sample
     std::optional<double> threshold;  // if not the comparison's
     double margin = 0;
     bool fast = false;
 };
 
-// What one command or variant measures. A suite has gauges for each benchmark inside it.
+// What one command or variant measures. A suite has metric specs for each benchmark inside it.
 struct Benchmark {
-    std::vector<Gauge> gauges;
-    Contender a;
-    Contender b;                  // without a runner where one side is measured alone
+    std::vector<MetricSpec> specs;
+    SideRunner a;
+    SideRunner b;                 // without a runner where one side is measured alone
     std::vector<Row> unmeasured;  // what one side lacks, or what failed at once
     // Is told, before each pair, the keys that are still needed.
     std::function<void(std::vector<std::string>)> want = [](const std::vector<std::string>&) {};
 
-    std::vector<Contender*> sides() { return b.runner ? std::vector{&a, &b} : std::vector{&a}; }
+    std::vector<SideRunner*> sides() { return b.runner ? std::vector{&a, &b} : std::vector{&a}; }
 };
 
-inline void append(Series& series, const Reading& reading, const Gauge& gauge) {
-    series.samples.push_back(reading.values.at(gauge.key));
-    series.counters = reading.counters;
+inline void append(Series& series, const Sample& sample, const MetricSpec& spec) {
+    series.samples.push_back(sample.values.at(spec.key));
+    series.counters = sample.counters;
 }
 
 }  // namespace regress

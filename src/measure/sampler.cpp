@@ -7,13 +7,13 @@
 #include <chrono>
 
 #include "measure/batches.hpp"
-#include "process/baton.hpp"
+#include "process/global_lock.hpp"
 #include "util/errors.hpp"
 
 namespace regress {
 namespace {
 
-thread_local Seat* errand_seat = nullptr;
+thread_local Slot* task_slot = nullptr;
 
 }  // namespace
 
@@ -28,30 +28,30 @@ Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
       random_(sampling.seed),
       paddings_(~sampling.seed) {}
 
-Seat& Sampler::seat() {
-    return errand_seat != nullptr ? *errand_seat : own_seat();
+Slot& Sampler::slot() {
+    return task_slot != nullptr ? *task_slot : own_slot();
 }
 
-void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& errand) {
-    if (errand_seat != nullptr) {
-        for (std::size_t index = 0; index < count; ++index) errand(index);
+void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& task) {
+    if (task_slot != nullptr) {
+        for (std::size_t index = 0; index < count; ++index) task(index);
         return;
     }
-    executor_->spread(count, [&](std::size_t index, Seat& given) {
-        const auto leave = [this](Seat* left) {
+    executor_->spread(count, [&](std::size_t index, Slot& given) {
+        const auto leave = [this](Slot* left) {
             promised_.erase(left->serial());
-            errand_seat = nullptr;
+            task_slot = nullptr;
         };
-        const std::unique_ptr<Seat, decltype(leave)> at_last(errand_seat = &given, leave);
+        const std::unique_ptr<Slot, decltype(leave)> at_last(task_slot = &given, leave);
         promised_[given.serial()] = 0;
-        errand(index);
+        task(index);
     });
 }
 
-void Sampler::when_warm(Contender& a, Contender& b, std::size_t runs,
+void Sampler::when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
                         const std::function<void(const Placement&)>& take) {
     spread(1, [&](std::size_t) {
-        const Descriptor turn = wait_for_turn_();
+        const Descriptor lock = lock_machine_();
         const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
         if (!promise(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
         const Placement placement = place(a, b);
@@ -60,25 +60,25 @@ void Sampler::when_warm(Contender& a, Contender& b, std::size_t runs,
     });
 }
 
-std::optional<std::pair<Reading, Reading>> Sampler::pair(Contender& a, Contender& b) {
-    std::optional<std::pair<Reading, Reading>> readings;
+std::optional<std::pair<Sample, Sample>> Sampler::pair(SideRunner& a, SideRunner& b) {
+    std::optional<std::pair<Sample, Sample>> samples;
     when_warm(a, b, 2, [&](const Placement& placement) {
         const bool b_first = random_.coin();
-        readings = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
-        readings->first.ran_first = true;
-        if (b_first) std::swap(readings->first, readings->second);
+        samples = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
+        samples->first.ran_first = true;
+        if (b_first) std::swap(samples->first, samples->second);
     });
-    return readings;
+    return samples;
 }
 
-std::optional<Reading> Sampler::single(Contender& side) {
-    std::optional<Reading> reading;
-    when_warm(side, side, 1, [&](const Placement& placement) { reading = run(side, placement); });
-    return reading;
+std::optional<Sample> Sampler::single(SideRunner& side) {
+    std::optional<Sample> sample;
+    when_warm(side, side, 1, [&](const Placement& placement) { sample = run(side, placement); });
+    return sample;
 }
 
-std::optional<std::pair<Reading, bool>> Sampler::either(Contender& a, Contender& b) {
-    std::optional<std::pair<Reading, bool>> drawn;
+std::optional<std::pair<Sample, bool>> Sampler::either(SideRunner& a, SideRunner& b) {
+    std::optional<std::pair<Sample, bool>> drawn;
     when_warm(a, b, 1, [&](const Placement& placement) {
         const bool is_b = random_.coin();
         drawn.emplace(run(is_b ? b : a, placement), is_b);
@@ -88,16 +88,16 @@ std::optional<std::pair<Reading, bool>> Sampler::either(Contender& a, Contender&
 
 // The places of the benchmarks that are warm, as far as the budget covers a sample of each.
 std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>& benchmarks,
-                                                  std::vector<SampleResult>& results) {
+                                                  std::vector<BatchResult>& results) {
     std::vector<std::size_t> ready;
     std::size_t runs = 0;
     for (std::size_t i = 0; i < benchmarks.size(); ++i) {
-        const std::vector<Contender*> sides = benchmarks[i]->sides();
+        const std::vector<SideRunner*> sides = benchmarks[i]->sides();
         std::size_t warmups = 0;
-        for (const Contender* side : sides) warmups += warmups_due(*side);
+        for (const SideRunner* side : sides) warmups += warmups_due(*side);
         if (!promise(runs + warmups + sides.size())) break;
         try {
-            if (!std::ranges::all_of(sides, [&](Contender* side) { return warm_up(*side); })) break;
+            if (!std::ranges::all_of(sides, [&](SideRunner* side) { return warm_up(*side); })) break;
             ready.push_back(i);
             runs += sides.size();
         } catch (const Failure&) {
@@ -108,24 +108,24 @@ std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>&
     return ready;
 }
 
-SampleResult Sampler::sample_of(Benchmark& benchmark) {
+BatchResult Sampler::sample_of(Benchmark& benchmark) {
     try {
         if (!benchmark.b.runner) {
-            const auto reading = single(benchmark.a);
-            return reading ? SampleResult{{*reading}} : SampleResult();
+            const auto sample = single(benchmark.a);
+            return sample ? BatchResult{{*sample}} : BatchResult();
         }
-        const auto readings = pair(benchmark.a, benchmark.b);
-        return readings ? SampleResult{{readings->first, readings->second}} : SampleResult();
+        const auto samples = pair(benchmark.a, benchmark.b);
+        return samples ? BatchResult{{samples->first, samples->second}} : BatchResult();
     } catch (const Failure&) {
         return {.failure = std::current_exception()};
     }
 }
 
-std::vector<SampleResult> Sampler::batch(const std::vector<Benchmark*>& benchmarks) {
+std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmarks) {
     if (benchmarks.size() == 1) return {sample_of(*benchmarks.front())};
-    std::vector<SampleResult> results;
+    std::vector<BatchResult> results;
     spread(1, [&](std::size_t) {
-        const Descriptor turn = wait_for_turn_();
+        const Descriptor lock = lock_machine_();
         results.assign(benchmarks.size(), {});
         const std::vector<std::size_t> ready = ready_for_batch(benchmarks, results);
         if (ready.empty()) return;
@@ -133,14 +133,14 @@ std::vector<SampleResult> Sampler::batch(const std::vector<Benchmark*>& benchmar
         std::ranges::transform(ready, chosen.begin(), [&](std::size_t i) { return benchmarks[i]; });
         // A GPU's runtime has threads of its own, so a batch is not pinned unless the user says so.
         const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(Cpus()),
-                                  .seat = &seat()};
-        std::vector<SampleResult> taken;
+                                  .slot = &slot()};
+        std::vector<BatchResult> taken;
         spend_time_on([&] { taken = run_batch(chosen, padded(placement), random_); });
         for (std::size_t i = 0; i < ready.size(); ++i) {
-            const std::vector<Contender*> sides = chosen[i]->sides();
+            const std::vector<SideRunner*> sides = chosen[i]->sides();
             if (taken[i].failure) ++runs_;
-            for (std::size_t side = 0; side < taken[i].readings.size(); ++side)
-                account(*sides[side], taken[i].readings[side]);
+            for (std::size_t side = 0; side < taken[i].samples.size(); ++side)
+                account(*sides[side], taken[i].samples[side]);
             note_placement(placement, *sides.front(), *sides.back());
             results[ready[i]] = std::move(taken[i]);
         }
@@ -148,22 +148,22 @@ std::vector<SampleResult> Sampler::batch(const std::vector<Benchmark*>& benchmar
     return results;
 }
 
-void Sampler::try_out(Contender& side) {
+void Sampler::try_out(SideRunner& side) {
     spread(1, [&](std::size_t) {
-        const Descriptor turn = wait_for_turn_();
+        const Descriptor lock = lock_machine_();
         run(side, place(side, side));
     });
 }
 
 bool Sampler::promise(std::size_t runs) {
     std::size_t to_others = 0;
-    for (const auto& [serial, promised] : promised_) to_others += serial != seat().serial() ? promised : 0;
+    for (const auto& [serial, promised] : promised_) to_others += serial != slot().serial() ? promised : 0;
     const bool is_covered = affords(to_others + runs);
-    promised_[seat().serial()] = is_covered ? runs : 0;
+    promised_[slot().serial()] = is_covered ? runs : 0;
     return is_covered;
 }
 
-// Failed work costs time too. Seats that work at the same time spend the same seconds.
+// Failed work costs time too. Slots that work at the same time spend the same seconds.
 void Sampler::spend_time_on(const std::function<void()>& work) {
     const auto spend = [this, start = clock_()] {
         seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(promised_.size(), 1));
@@ -189,13 +189,13 @@ bool Sampler::affords(std::size_t runs) const {
     return runs_ + runs <= budget_.runs && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
 }
 
-std::size_t Sampler::warmups_due(const Contender& side) const {
+std::size_t Sampler::warmups_due(const SideRunner& side) const {
     const std::size_t warmups = sampling_of(side).warmups;
-    const auto done = side.runs_by_seat.find(seat().serial());
-    return warmups - (done != side.runs_by_seat.end() ? std::min(warmups, done->second) : 0);
+    const auto done = side.runs_by_slot.find(slot().serial());
+    return warmups - (done != side.runs_by_slot.end() ? std::min(warmups, done->second) : 0);
 }
 
-const Sampling& Sampler::sampling_of(const Contender& side) const {
+const Sampling& Sampler::sampling_of(const SideRunner& side) const {
     return side.sampling ? *side.sampling : sampling_;
 }
 
@@ -204,7 +204,7 @@ double Sampler::share_spent() const {
                     seconds_ / budget_.seconds);
 }
 
-bool Sampler::warm_up(Contender& side) {
+bool Sampler::warm_up(SideRunner& side) {
     while (warmups_due(side) > 0) {
         if (!affords(1)) return false;
         run(side, place(side, side));
@@ -213,15 +213,15 @@ bool Sampler::warm_up(Contender& side) {
 }
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
-Placement Sampler::place(const Contender& a, const Contender& b) {
-    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus, .seat = &seat()};
-    if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .seat = &seat()};
-    if (a.several_cores || b.several_cores) return {.seat = &seat()};
-    if (keeps_core_ && !kept_core_ && executor_->is_here()) kept_core_ = seat().cpu();
-    return {.cpus = {kept_core_.value_or(seat().cpu())}, .seat = &seat()};
+Placement Sampler::place(const SideRunner& a, const SideRunner& b) {
+    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus, .slot = &slot()};
+    if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .slot = &slot()};
+    if (a.several_cores || b.several_cores) return {.slot = &slot()};
+    if (keeps_core_ && !kept_core_ && executor_->is_here()) kept_core_ = slot().cpu();
+    return {.cpus = {kept_core_.value_or(slot().cpu())}, .slot = &slot()};
 }
 
-void Sampler::note_placement(const Placement& placement, const Contender& a, const Contender& b) {
+void Sampler::note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b) {
     if (sampling_of(b).cpus) {
         if (!placement.cpus.empty()) chosen_cpus_.insert(placement.cpus);
         return;
@@ -237,11 +237,11 @@ Placement Sampler::padded(Placement placement) {
     return placement;
 }
 
-Reading Sampler::run_off_the_clock(Contender& side, const Placement& placement) {
+Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) {
     try {
-        Reading reading = side.runner->run(placement);
-        account(side, reading);
-        return reading;
+        Sample sample = side.runner->run(placement);
+        account(side, sample);
+        return sample;
     } catch (const Failure&) {
         ++runs_;
         side.failed = true;
@@ -249,15 +249,15 @@ Reading Sampler::run_off_the_clock(Contender& side, const Placement& placement) 
     }
 }
 
-Reading Sampler::run(Contender& side, const Placement& placement) {
-    Reading reading;
-    spend_time_on([&] { reading = run_off_the_clock(side, padded(placement)); });
-    return reading;
+Sample Sampler::run(SideRunner& side, const Placement& placement) {
+    Sample sample;
+    spend_time_on([&] { sample = run_off_the_clock(side, padded(placement)); });
+    return sample;
 }
 
-std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& second,
-                                                  const Placement& placement) {
-    std::optional<std::pair<Reading, Reading>> shared;
+std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& second,
+                                                const Placement& placement) {
+    std::optional<std::pair<Sample, Sample>> shared;
     try {
         spend_time_on([&] { shared = first.runner->run_with(*second.runner, padded(placement)); });
     } catch (const Failure&) {
@@ -269,37 +269,37 @@ std::pair<Reading, Reading> Sampler::run_in_order(Contender& first, Contender& s
         account(second, shared->second);
         return std::move(*shared);
     }
-    if (executor_->has_lanes() && !first.several_cores && !second.several_cores)
+    if (executor_->runs_pairs_at_once() && !first.several_cores && !second.several_cores)
         return run_at_once(first, second);
-    Reading earlier = run(first, placement);
+    Sample earlier = run(first, placement);
     return {std::move(earlier), run(second, placement)};
 }
 
 // The coin then decides who gets which core. The first and the last CPU are seldom threads of one core.
-std::pair<Reading, Reading> Sampler::run_at_once(Contender& first, Contender& second) {
+std::pair<Sample, Sample> Sampler::run_at_once(SideRunner& first, SideRunner& second) {
     const Cpus cpus = sampling_of(second).cpus.value_or(allowed_cpus());
     const std::array sides{&first, &second};
-    const std::array places{padded({.cpus = {*cpus.begin()}, .seat = &executor_->lane(0)}),
-                            padded({.cpus = {*cpus.rbegin()}, .seat = &executor_->lane(1)})};
-    std::array<Reading, 2> readings;
+    const std::array places{padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0)}),
+                            padded({.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1)})};
+    std::array<Sample, 2> samples;
     spend_time_on([&] {
-        together(2, [&](std::size_t lane) {
-            readings.at(lane) = run_off_the_clock(*sides.at(lane), places.at(lane));
+        run_concurrently(2, [&](std::size_t pair_slot) {
+            samples.at(pair_slot) = run_off_the_clock(*sides.at(pair_slot), places.at(pair_slot));
         });
     });
     some_at_once_ = true;
-    return {std::move(readings[0]), std::move(readings[1])};
+    return {std::move(samples[0]), std::move(samples[1])};
 }
 
-void Sampler::account(Contender& side, Reading& reading) {
-    reading.node = seat().node();
-    std::size_t& promised = promised_[seat().serial()];
+void Sampler::account(SideRunner& side, Sample& sample) {
+    sample.node = slot().node();
+    std::size_t& promised = promised_[slot().serial()];
     promised -= std::min<std::size_t>(promised, 1);
-    ++side.runs_by_seat[seat().serial()];
+    ++side.runs_by_slot[slot().serial()];
     ++runs_;
     ++side.runs;
-    side.several_cores = side.several_cores || reading.several_cores;
-    notes_.insert(reading.notes.begin(), reading.notes.end());
+    side.several_cores = side.several_cores || sample.several_cores;
+    notes_.insert(sample.notes.begin(), sample.notes.end());
 }
 
 std::string Sampler::placement_note() const {

@@ -32,33 +32,33 @@ class Sampler {
 public:
     Sampler(const Sampling& sampling, const Budget& budget, Clock clock = steady_seconds);
 
-    // Runs will be on its seats.
+    // Runs will be on its slots.
     void use(Executor& executor) { executor_ = &executor; }
-    [[nodiscard]] std::size_t seats() const { return executor_->seats(); }
+    [[nodiscard]] std::size_t slots() const { return executor_->slots(); }
 
-    // Calls errand(0) to errand(count - 1), at once where there are several seats. All the samples that one
-    // takes are from one seat. Should that be lost, the errand is called again.
-    void spread(std::size_t count, const std::function<void(std::size_t)>& errand);
+    // Calls task(0) to task(count - 1), at once where there are several slots. All the samples that one
+    // takes are from one slot. Should that be lost, the task is called again.
+    void spread(std::size_t count, const std::function<void(std::size_t)>& task);
 
-    // That of the errand that calls.
-    static Seat& seat();
+    // That of the task that calls.
+    static Slot& slot();
 
     [[nodiscard]] NodeCheck& node_check() { return node_check_; }
     [[nodiscard]] const NodeCheck& node_check() const { return node_check_; }
 
     // Each of these is absent when the budget does not cover it. Failure marks the side at fault as failed.
-    std::optional<std::pair<Reading, Reading>> pair(Contender& a, Contender& b);
-    std::optional<Reading> single(Contender& side);
+    std::optional<std::pair<Sample, Sample>> pair(SideRunner& a, SideRunner& b);
+    std::optional<Sample> single(SideRunner& side);
 
     // One run of whichever side a coin chooses, and whether that is B.
-    std::optional<std::pair<Reading, bool>> either(Contender& a, Contender& b);
+    std::optional<std::pair<Sample, bool>> either(SideRunner& a, SideRunner& b);
 
-    // One sample of each benchmark of a batch (see measure/batches.hpp): A's reading, then B's if there is a
+    // One sample of each benchmark of a batch (see measure/batches.hpp): A's sample, then B's if there is a
     // B.
-    std::vector<SampleResult> batch(const std::vector<Benchmark*>& benchmarks);
+    std::vector<BatchResult> batch(const std::vector<Benchmark*>& benchmarks);
 
     // A first run, whatever the budget. It counts as a warm-up.
-    void try_out(Contender& side);
+    void try_out(SideRunner& side);
 
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return affords(2 + sampling_.warmups); }
@@ -75,7 +75,7 @@ public:
     [[nodiscard]] double share_spent() const;
 
     // Every sample is taken while what `wait` gives is held.
-    void take_turns(std::function<Descriptor()> wait) { wait_for_turn_ = std::move(wait); }
+    void lock_with(std::function<Descriptor()> wait) { lock_machine_ = std::move(wait); }
 
     // For tests that compare runs across pairs: whatever is pinned stays on one core of this machine.
     void keep_to_one_core() { keeps_core_ = true; }
@@ -95,23 +95,23 @@ public:
 
 private:
     [[nodiscard]] bool affords(std::size_t runs) const;
-    [[nodiscard]] std::size_t warmups_due(const Contender& side) const;
-    [[nodiscard]] const Sampling& sampling_of(const Contender& side) const;
+    [[nodiscard]] std::size_t warmups_due(const SideRunner& side) const;
+    [[nodiscard]] const Sampling& sampling_of(const SideRunner& side) const;
     // Warms both sides up and lets `take` make its runs, if the budget covers them all.
-    void when_warm(Contender& a, Contender& b, std::size_t runs,
+    void when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
                    const std::function<void(const Placement&)>& take);
-    bool warm_up(Contender& side);
-    Placement place(const Contender& a, const Contender& b);
-    void note_placement(const Placement& placement, const Contender& a, const Contender& b);
+    bool warm_up(SideRunner& side);
+    Placement place(const SideRunner& a, const SideRunner& b);
+    void note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b);
     Placement padded(Placement placement);
-    Reading run_off_the_clock(Contender& side, const Placement& placement);
-    Reading run(Contender& side, const Placement& placement);
-    std::pair<Reading, Reading> run_in_order(Contender& first, Contender& second, const Placement& placement);
-    std::pair<Reading, Reading> run_at_once(Contender& first, Contender& second);
-    SampleResult sample_of(Benchmark& benchmark);
+    Sample run_off_the_clock(SideRunner& side, const Placement& placement);
+    Sample run(SideRunner& side, const Placement& placement);
+    std::pair<Sample, Sample> run_in_order(SideRunner& first, SideRunner& second, const Placement& placement);
+    std::pair<Sample, Sample> run_at_once(SideRunner& first, SideRunner& second);
+    BatchResult sample_of(Benchmark& benchmark);
     std::vector<std::size_t> ready_for_batch(const std::vector<Benchmark*>& benchmarks,
-                                             std::vector<SampleResult>& results);
-    void account(Contender& side, Reading& reading);
+                                             std::vector<BatchResult>& results);
+    void account(SideRunner& side, Sample& sample);
     void spend_time_on(const std::function<void()>& work);
     bool promise(std::size_t runs);
 
@@ -119,9 +119,9 @@ private:
     Budget budget_;
     Clock clock_;
     Executor* executor_ = &plain_executor();
-    std::map<std::size_t, std::size_t> promised_;  // the runs that each seat's errand may still take
+    std::map<std::size_t, std::size_t> promised_;  // the runs that each slot's task may still take
     NodeCheck node_check_;
-    std::function<Descriptor()> wait_for_turn_ = [] { return Descriptor(); };
+    std::function<Descriptor()> lock_machine_ = [] { return Descriptor(); };
     Random random_;
     Random paddings_;  // apart, so that a journal's pairs can be skipped coin by coin
     std::size_t runs_ = 0;

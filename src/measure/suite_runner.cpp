@@ -11,12 +11,12 @@
 namespace regress {
 namespace {
 
-// Seats run at the same time, so each gets a file of its own.
-std::string own_output(Command& command, const std::string& output, std::size_t seat) {
-    if (seat == 0) return output;
+// Slots run at the same time, so each gets a file of its own.
+std::string own_output(Command& command, const std::string& output, std::size_t slot) {
+    if (slot == 0) return output;
     // Its folder may be quoted in the command, but the end of its name is plain.
     const std::string name = "/" + std::filesystem::path(output).filename().string();
-    const std::string suffix = fmt::format("-{}", seat);
+    const std::string suffix = fmt::format("-{}", slot);
     const auto rename_in = [&](std::string& text) {
         for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1))
             text.insert(at + name.size(), suffix);
@@ -29,31 +29,31 @@ std::string own_output(Command& command, const std::string& output, std::size_t 
 }  // namespace
 
 Command SuiteRunner::narrowed_command() const {
-    const std::set<std::string> selection = roster_->selection();
+    const std::set<std::string> selection = index_->selection();
     if (selection.empty()) return setup_.command;
-    if (suite_.with_filter) return suite_.with_filter(filter_pattern(roster_->harness(), selection));
+    if (suite_.with_filter) return suite_.with_filter(filter_pattern(index_->harness(), selection));
     Command command = setup_.command;
     if (!suite_.takes_arguments) return command;
-    for (std::string& word : filter_arguments(roster_->harness(), selection))
+    for (std::string& word : filter_arguments(index_->harness(), selection))
         command.words.push_back(std::move(word));
     return command;
 }
 
-Reading SuiteRunner::run(const Placement& placement) {
+Sample SuiteRunner::run(const Placement& placement) {
     const Command narrowed = narrowed_command();
     if (narrowed == setup_.command) return run_command(narrowed, placement);
     // The program may be a wrapper that takes no filter, or misreads it. The whole suite shows which.
     std::optional<std::size_t> gaps;
     try {
-        Reading reading = run_command(narrowed, placement);
-        if (reading.gaps.empty()) return reading;
-        gaps = reading.gaps.size();
+        Sample sample = run_command(narrowed, placement);
+        if (sample.gaps.empty()) return sample;
+        gaps = sample.gaps.size();
     } catch (const Failure&) {
         gaps.reset();
     }
-    Reading whole = run_command(setup_.command, placement);
+    Sample whole = run_command(setup_.command, placement);
     if (!gaps || whole.gaps.size() < *gaps) {
-        roster_->stop_selecting();
+        index_->stop_selecting();
         whole.notes.push_back(fmt::format(
             "{} did not take a filter, so every run was of the whole suite; {{filter}} can pass one.",
             setup_.name));
@@ -61,19 +61,19 @@ Reading SuiteRunner::run(const Placement& placement) {
     return whole;
 }
 
-Reading SuiteRunner::run_command(const Command& command, const Placement& placement) {
+Sample SuiteRunner::run_command(const Command& command, const Placement& placement) {
     RunSetup setup = setup_;
     setup.command = command;
     setup.errors_apart = true;
     if (!suite_.output.empty())
-        setup.result_file = own_output(setup.command, suite_.output, placement.seat->serial());
+        setup.result_file = own_output(setup.command, suite_.output, placement.slot->serial());
     std::string printed;
     Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
         if (suite_.output.empty() && printed.size() <= most_input_bytes) printed += bytes;
     });
-    if (outcome.timed_out) return reading_of_timeout(setup, outcome);
+    if (outcome.timed_out) return sample_of_timeout(setup, outcome);
 
-    Suite suite;
+    SuiteResults suite;
     try {
         if (outcome.result) printed = std::move(*outcome.result);
         if (printed.size() > most_input_bytes) throw UsageError("it is over the limit of 1 GB");
@@ -86,15 +86,15 @@ Reading SuiteRunner::run_command(const Command& command, const Placement& placem
                          suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
              outcome);
     }
-    Reading reading;
-    if (roster_->is_settled()) {
-        reading = roster_->read(suite, setup.name);
+    Sample sample;
+    if (index_->is_settled()) {
+        sample = index_->read(suite, setup.name);
     } else {
-        roster_->introduce(std::move(suite));
+        index_->introduce(std::move(suite));
     }
-    reading.values[metrics::wall] = outcome.wall;
-    reading.several_cores = outcome.several_cores;
-    return reading;
+    sample.values[metrics::wall] = outcome.wall;
+    sample.several_cores = outcome.several_cores;
+    return sample;
 }
 
 }  // namespace regress

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "measure/command_runner.hpp"
-#include "measure/roster.hpp"
+#include "measure/suite_index.hpp"
 
 namespace regress {
 
@@ -20,18 +20,18 @@ struct SuiteSetup {
 // Runs a harness, for the benchmarks that are still wanted if it can be told, and reads its results.
 class SuiteRunner : public Runner {
 public:
-    SuiteRunner(RunSetup setup, SuiteSetup suite, Roster& roster)
-        : setup_(std::move(setup)), suite_(std::move(suite)), roster_(&roster) {}
+    SuiteRunner(RunSetup setup, SuiteSetup suite, SuiteIndex& index)
+        : setup_(std::move(setup)), suite_(std::move(suite)), index_(&index) {}
 
-    Reading run(const Placement& placement) override;
+    Sample run(const Placement& placement) override;
 
 private:
     [[nodiscard]] Command narrowed_command() const;
-    Reading run_command(const Command& command, const Placement& placement);
+    Sample run_command(const Command& command, const Placement& placement);
 
     RunSetup setup_;
     SuiteSetup suite_;
-    Roster* roster_;
+    SuiteIndex* index_;
 };
 
 }  // namespace regress

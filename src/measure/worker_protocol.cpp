@@ -66,40 +66,39 @@ std::vector<WorkerRequest> read_requests(const std::vector<std::string>& words) 
     return requests;
 }
 
-std::string write_readings(const std::vector<Reading>& readings) {
+std::string write_samples(const std::vector<Sample>& samples) {
     std::string text;
-    for (const Reading& reading : readings) {
+    for (const Sample& sample : samples) {
         text += "reading\n";
-        for (const auto& [name, value] : reading.values) text += fmt::format("value {} {}\n", name, value);
-        for (const auto& [name, value] : reading.counters)
-            text += fmt::format("counter {} {}\n", name, value);
-        for (const std::string& note : reading.notes) text += fmt::format("{}{}\n", note_line, note);
-        if (reading.several_cores) text += "threads\n";
+        for (const auto& [name, value] : sample.values) text += fmt::format("value {} {}\n", name, value);
+        for (const auto& [name, value] : sample.counters) text += fmt::format("counter {} {}\n", name, value);
+        for (const std::string& note : sample.notes) text += fmt::format("{}{}\n", note_line, note);
+        if (sample.several_cores) text += "threads\n";
     }
     return text;
 }
 
-std::vector<Reading> read_readings(std::string_view output) {
-    std::vector<Reading> readings;
+std::vector<Sample> read_samples(std::string_view output) {
+    std::vector<Sample> samples;
     for (const std::string& line : split(output, '\n')) {
-        if (line == "reading") readings.emplace_back();
-        if (readings.empty()) continue;
-        if (line == "threads") readings.back().several_cores = true;
-        if (line.starts_with(note_line)) readings.back().notes.push_back(line.substr(note_line.size()));
+        if (line == "reading") samples.emplace_back();
+        if (samples.empty()) continue;
+        if (line == "threads") samples.back().several_cores = true;
+        if (line.starts_with(note_line)) samples.back().notes.push_back(line.substr(note_line.size()));
         const std::vector<std::string> words = split(line, ' ');
         const auto number = parse_number(words.back());
         if (words.size() != 3 || !number) continue;
-        if (words[0] == "value") readings.back().values[words[1]] = *number;
-        if (words[0] == "counter") readings.back().counters[words[1]] = *number;
+        if (words[0] == "value") samples.back().values[words[1]] = *number;
+        if (words[0] == "counter") samples.back().counters[words[1]] = *number;
     }
-    return readings;
+    return samples;
 }
 
-std::optional<std::vector<std::vector<Reading>>> read_answers(std::string_view output) {
+std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view output) {
     if (output.find(worker_greeting) == std::string_view::npos) return std::nullopt;
-    std::vector<std::vector<Reading>> answers;
+    std::vector<std::vector<Sample>> answers;
     for (std::size_t end = 0; (end = output.find(end_of_answer)) != std::string_view::npos;) {
-        answers.push_back(read_readings(output.substr(0, end)));
+        answers.push_back(read_samples(output.substr(0, end)));
         output.remove_prefix(end + end_of_answer.size());
     }
     return answers;

@@ -1,8 +1,8 @@
-// A worker is a fresh `regress worker PROTOCOL ...` that times compiled-in variants and prints a reading for
+// A worker is a fresh `regress worker PROTOCOL ...` that times compiled-in variants and prints a sample for
 // each. It may come from another revision than its parent, hence the protocol's version.
 //
 // Protocol 1 carries one request. Protocol 2 carries several, for a device that is slow to start: the worker
-// prints a greeting, then the readings of each request and a line that ends them. A lone request always goes
+// prints a greeting, then the samples of each request and a line that ends them. A lone request always goes
 // as protocol 1, which every revision understands.
 #pragma once
 
@@ -18,7 +18,7 @@ namespace regress {
 
 inline constexpr std::string_view worker_word = "worker";
 
-// The value in the reading of a worker that only made calls.
+// The value in the sample of a worker that only made calls.
 inline constexpr const char* calls_made = "calls";
 
 struct WorkerRequest {
@@ -41,12 +41,12 @@ std::vector<WorkerRequest> read_requests(const std::vector<std::string>& words);
 inline constexpr std::string_view worker_greeting = "protocol 2\n";
 inline constexpr std::string_view end_of_answer = "end of answer\n";
 
-std::string write_readings(const std::vector<Reading>& readings);
+std::string write_samples(const std::vector<Sample>& samples);
 
 // Lines that are not the protocol's, such as a library's warnings, are passed over.
-std::vector<Reading> read_readings(std::string_view output);
+std::vector<Sample> read_samples(std::string_view output);
 
-// The readings for each request that was answered to its end. Absent without the greeting.
-std::optional<std::vector<std::vector<Reading>>> read_answers(std::string_view output);
+// The samples for each request that was answered to its end. Absent without the greeting.
+std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view output);
 
 }  // namespace regress

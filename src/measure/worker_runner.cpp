@@ -26,9 +26,9 @@ RunSetup with_requests(RunSetup setup, const std::vector<WorkerRequest>& request
     return setup;
 }
 
-SampleResult result_of(const std::function<std::vector<Reading>()>& take_sample) {
+BatchResult result_of(const std::function<std::vector<Sample>()>& run) {
     try {
-        return {take_sample()};
+        return {run()};
     } catch (const Failure&) {
         return {.failure = std::current_exception()};
     }
@@ -51,11 +51,11 @@ WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Me
       metrics_(std::move(metrics)),
       is_on_gpu_(is_on_gpu) {}
 
-const WorkerRunner& WorkerRunner::first_of(const SampleSides& sides) {
+const WorkerRunner& WorkerRunner::first_of(const BatchItem& sides) {
     return dynamic_cast<const WorkerRunner&>(*sides.front());
 }
 
-WorkerRequest WorkerRunner::request_for(const SampleSides& sides) {
+WorkerRequest WorkerRunner::request_for(const BatchItem& sides) {
     WorkerRequest request = first_of(sides).request_;
     if (sides.size() > 1) request.variants.push_back(first_of({sides.back()}).request_.variants.front());
     return request;
@@ -69,15 +69,15 @@ bool WorkerRunner::can_share_worker(const WorkerRunner& other) const {
     return !needs_own(setup_) && !needs_own(other.setup_) && other.setup_.command == setup_.command;
 }
 
-Reading WorkerRunner::run(const Placement& placement) {
+Sample WorkerRunner::run(const Placement& placement) {
     return run_worker(request_, placement).front();
 }
 
-std::optional<std::pair<Reading, Reading>> WorkerRunner::run_with(Runner& other, const Placement& placement) {
+std::optional<std::pair<Sample, Sample>> WorkerRunner::run_with(Runner& other, const Placement& placement) {
     const auto* worker = dynamic_cast<const WorkerRunner*>(&other);
     if (worker == nullptr || !can_share_worker(*worker)) return std::nullopt;
-    const std::vector<Reading> readings = run_worker(request_for({this, &other}), placement);
-    return std::pair(readings[0], readings[1]);
+    const std::vector<Sample> samples = run_worker(request_for({this, &other}), placement);
+    return std::pair(samples[0], samples[1]);
 }
 
 bool WorkerRunner::batches_with(const Runner& other) const {
@@ -86,15 +86,15 @@ bool WorkerRunner::batches_with(const Runner& other) const {
            worker->request_.device == request_.device && worker->setup_.timeout == setup_.timeout;
 }
 
-std::vector<SampleResult> WorkerRunner::run_batch(const std::vector<SampleSides>& samples,
-                                                  const Placement& placement) {
-    std::vector<SampleResult> results;
-    while (results.size() < samples.size()) {
+std::vector<BatchResult> WorkerRunner::run_batch(const std::vector<BatchItem>& items,
+                                                 const Placement& placement) {
+    std::vector<BatchResult> results;
+    while (results.size() < items.size()) {
         const std::size_t done = results.size();
-        if (samples.size() - done > 1) run_batch_worker(std::span(samples).subspan(done), placement, results);
+        if (items.size() - done > 1) run_batch_worker(std::span(items).subspan(done), placement, results);
         // It is the last one, or the worker is of a revision that takes one request at a time.
         if (results.size() == done) {
-            const SampleSides& sides = samples[done];
+            const BatchItem& sides = items[done];
             results.push_back(
                 result_of([&] { return first_of(sides).run_worker(request_for(sides), placement); }));
         }
@@ -104,10 +104,10 @@ std::vector<SampleResult> WorkerRunner::run_batch(const std::vector<SampleSides>
 
 // A worker ends at its first failure, since a GPU's errors persist. So this adds the results up to and
 // including that one, and none if the worker did not take the requests at all.
-void WorkerRunner::run_batch_worker(std::span<const SampleSides> samples, const Placement& placement,
-                                    std::vector<SampleResult>& results) const {
-    std::vector<WorkerRequest> requests(samples.size());
-    std::ranges::transform(samples, requests.begin(), request_for);
+void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Placement& placement,
+                                    std::vector<BatchResult>& results) const {
+    std::vector<WorkerRequest> requests(items.size());
+    std::ranges::transform(items, requests.begin(), request_for);
     RunSetup setup = with_requests(setup_, requests);
     if (setup.timeout) *setup.timeout *= static_cast<double>(requests.size());
 
@@ -120,19 +120,19 @@ void WorkerRunner::run_batch_worker(std::span<const SampleSides> samples, const 
     const std::size_t answered =
         std::min(answers->size(), requests.size() - (outcome.problem.empty() ? 0 : 1));
     for (std::size_t i = 0; i <= answered && i < requests.size(); ++i) {
-        const WorkerRunner& runner = first_of(samples[i]);
+        const WorkerRunner& runner = first_of(items[i]);
         results.push_back(result_of([&] {
             if (i == answered && !outcome.problem.empty())
                 fail(fmt::format("{} {}", runner.setup_.name, outcome.problem), outcome);
-            std::vector<Reading> readings = i < answered ? std::move((*answers)[i]) : std::vector<Reading>();
-            runner.complete(readings, requests[i], outcome, placement);
-            return readings;
+            std::vector<Sample> samples = i < answered ? std::move((*answers)[i]) : std::vector<Sample>();
+            runner.complete(samples, requests[i], outcome, placement);
+            return samples;
         }));
     }
 }
 
-std::pair<Outcome, std::vector<Reading>> WorkerRunner::start_worker(const WorkerRequest& request,
-                                                                    const Placement& placement) const {
+std::pair<Outcome, std::vector<Sample>> WorkerRunner::start_worker(const WorkerRequest& request,
+                                                                   const Placement& placement) const {
     RunSetup setup = with_requests(setup_, {request});
     if (request.calls > 0) {
         setup.measure_memory = false;
@@ -141,50 +141,49 @@ std::pair<Outcome, std::vector<Reading>> WorkerRunner::start_worker(const Worker
     }
     std::string output;
     Outcome outcome = run_once(setup, placement, collect_into(output));
-    return {std::move(outcome), read_readings(output)};
+    return {std::move(outcome), read_samples(output)};
 }
 
 // Whole workers are counted. One with twice the calls of another differs from it by those calls alone.
-void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement, Reading& reading) const {
+void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement, Sample& sample) const {
     constexpr double seconds_of_calls = 0.002;
     const auto count = [&](std::size_t calls) {
         request.calls = calls;
-        const auto [outcome, readings] = start_worker(request, placement);
-        if (readings.empty()) fail(setup_.name + " gave no reading", outcome);
-        if (!readings.front().values.contains(calls_made))
+        const auto [outcome, samples] = start_worker(request, placement);
+        if (samples.empty()) fail(setup_.name + " gave no reading", outcome);
+        if (!samples.front().values.contains(calls_made))
             throw Failure(setup_.name + " is too old to have its calls counted; use --metric cpu");
         return outcome;
     };
     const std::size_t calls = std::bit_ceil(
-        static_cast<std::size_t>(std::min(seconds_of_calls / reading.values.at(metrics::wall), 1e6)));
+        static_cast<std::size_t>(std::min(seconds_of_calls / sample.values.at(metrics::wall), 1e6)));
     const Outcome once = count(calls);
     const Outcome twice = count(2 * calls);
     const auto each = [&](double fewer, double more) {
         return std::max(more - fewer, 0.0) / static_cast<double>(calls);
     };
-    reading.values[metrics::instructions] = each(once.instructions, twice.instructions);
-    reading.values[metrics::cycles] = each(once.cycles, twice.cycles);
-    note_simulation(once, reading);
+    sample.values[metrics::instructions] = each(once.instructions, twice.instructions);
+    sample.values[metrics::cycles] = each(once.cycles, twice.cycles);
+    note_simulation(once, sample);
 }
 
-std::vector<Reading> WorkerRunner::run_worker(const WorkerRequest& request,
-                                              const Placement& placement) const {
-    auto [outcome, readings] = start_worker(request, placement);
-    complete(readings, request, outcome, placement);
-    return std::move(readings);
+std::vector<Sample> WorkerRunner::run_worker(const WorkerRequest& request, const Placement& placement) const {
+    auto [outcome, samples] = start_worker(request, placement);
+    complete(samples, request, outcome, placement);
+    return std::move(samples);
 }
 
 // Adds what only the parent can measure, and throws Failure if anything is missing.
-void WorkerRunner::complete(std::vector<Reading>& readings, const WorkerRequest& request,
+void WorkerRunner::complete(std::vector<Sample>& samples, const WorkerRequest& request,
                             const Outcome& outcome, const Placement& placement) const {
-    if (readings.size() != request.variants.size()) fail(setup_.name + " gave no reading", outcome);
-    for (Reading& reading : readings) {
-        reading.several_cores = reading.several_cores || outcome.several_cores;
-        reading.values[metrics::rss] = outcome.peak_memory;
-        reading.values.insert(reading.counters.begin(), reading.counters.end());
-        if (setup_.counting != Counting::nothing) add_counts(request, placement, reading);
+    if (samples.size() != request.variants.size()) fail(setup_.name + " gave no reading", outcome);
+    for (Sample& sample : samples) {
+        sample.several_cores = sample.several_cores || outcome.several_cores;
+        sample.values[metrics::rss] = outcome.peak_memory;
+        sample.values.insert(sample.counters.begin(), sample.counters.end());
+        if (setup_.counting != Counting::nothing) add_counts(request, placement, sample);
         for (const Metric& metric : metrics_) {
-            if (!reading.values.contains(metric.name))
+            if (!sample.values.contains(metric.name))
                 fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
         }
     }

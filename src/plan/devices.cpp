@@ -28,13 +28,13 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra, Execu
         if (value.find('{') == std::string::npos)
             command.environment[name] = value;  // else it varies by benchmark
     }
-    constexpr double patience_seconds = 60;
+    constexpr double timeout_seconds = 60;
     std::string output;
     Outcome outcome;
     executor.keep_to_one_gpu();
-    executor.spread(1, [&](std::size_t, Seat& seat) {
+    executor.spread(1, [&](std::size_t, Slot& slot) {
         output.clear();
-        outcome = seat.launch(command, {.timeout = patience_seconds,
+        outcome = slot.launch(command, {.timeout = timeout_seconds,
                                         .errors_apart = true,
                                         .on_output = [&](std::string_view bytes) { output += bytes; }});
     });
@@ -134,7 +134,7 @@ std::string Devices::gpu_models() {
 }
 
 Machine machine_for_runs(Executor& executor) {
-    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, Seat&) {});
+    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, Slot&) {});
     const std::optional<Machine> remote = executor.machine();
     return remote ? *remote : this_machine_with_tools();
 }

@@ -23,7 +23,7 @@ struct BackEndStatus {
     std::string versions;             // of its runtime and driver
 };
 
-// The machine that runs would be on. On a cluster, finding out takes a seat.
+// The machine that runs would be on. On a cluster, finding out takes a slot.
 Machine machine_for_runs(Executor& executor);
 
 class Devices {

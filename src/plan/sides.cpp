@@ -123,7 +123,7 @@ std::string commit_of(const Side& side, const Settings& settings) {
     const auto head = repository ? repository->find("HEAD") : std::nullopt;
     try {
         return repository && head && repository->uncommitted_files().empty() ? head->id : "";
-    } catch (const Mishap&) {
+    } catch (const TransientFailure&) {
         return "";  // a job without revisions can do without the git program
     }
 }

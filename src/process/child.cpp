@@ -40,14 +40,14 @@ struct Start {
     char* const* environment;
     const char* folder;
     const std::map<int, int>* outputs;
-    Sentinel* sentinel;
+    SharedWatchdog* shared_watchdog;
     volatile int error = 0;
 };
 
 // It runs in its parent's memory, so it makes nothing but system calls.
 [[noreturn]] void become(Start& start) {
     bool is_ready = setpgid(0, 0) == 0;
-    if (start.sentinel != nullptr) start.sentinel->watch(getpid());
+    if (start.shared_watchdog != nullptr) start.shared_watchdog->watch(getpid());
     for (const auto& [theirs, ours] : *start.outputs)
         is_ready = is_ready && (ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) >= 0;
     if (is_ready && !start.outputs->contains(STDIN_FILENO)) {
@@ -70,7 +70,7 @@ struct Start {
 }  // namespace
 
 Child::Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
-             Sentinel* sentinel) {
+             SharedWatchdog* shared_watchdog) {
     ExecList words;
     for (const std::string& word : command.words) words.add({word});
     ExecList settings;
@@ -79,7 +79,7 @@ Child::Child(const std::filesystem::path& program, const Command& command, const
     const std::vector<char*> environment = settings.pointers();
 
     Start start{program.c_str(),        arguments.data(), environment.data(),
-                command.folder.c_str(), &outputs,         sentinel};
+                command.folder.c_str(), &outputs,         shared_watchdog};
     started_ = std::chrono::steady_clock::now();
     id_ = spawn(start);
     if (id_ < 0) throw std::system_error(errno, std::generic_category());
@@ -116,12 +116,12 @@ void Child::signal_group(int signal) const {
     if (signal == SIGKILL) kill(id_, signal);
 }
 
-Account Child::collect() {
-    Account account{.seconds = lifetime_};
-    while (wait4(id_, &account.status, 0, &account.usage) < 0 && errno == EINTR) {
+ExitInfo Child::collect() {
+    ExitInfo exit_info{.seconds = lifetime_};
+    while (wait4(id_, &exit_info.status, 0, &exit_info.usage) < 0 && errno == EINTR) {
     }
     collected_ = true;
-    return account;
+    return exit_info;
 }
 
 }  // namespace regress

@@ -9,12 +9,12 @@
 #include <map>
 
 #include "process/command.hpp"
-#include "process/sentinel.hpp"
+#include "process/watchdog.hpp"
 
 namespace regress {
 
 // What the kernel tells a parent about an ended child, and how long it took.
-struct Account {
+struct ExitInfo {
     int status = 0;
     rusage usage{};
     double seconds = 0;
@@ -28,7 +28,7 @@ public:
 
     // `outputs` maps the child's descriptors to ours. Throws std::system_error if it cannot start.
     Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
-          Sentinel* sentinel = nullptr);
+          SharedWatchdog* shared_watchdog = nullptr);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();
@@ -42,7 +42,7 @@ public:
     void signal_group(int signal) const;
 
     // Waits for the child to end.
-    Account collect();
+    ExitInfo collect();
 
 private:
     pid_t id_ = 0;

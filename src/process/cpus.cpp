@@ -97,14 +97,14 @@ Cpus parse_cpus(std::string_view list, std::string_view place) {
     return cpus.empty() ? allowed : cpus;
 }
 
-Confinement::Confinement(const Cpus& cpus) {
+ScopedAffinity::ScopedAffinity(const Cpus& cpus) {
     if (cpus.empty()) return;
     before_ = allowed_cpus();
     if (!confine_to(cpus))
         throw std::system_error(errno, std::generic_category(), "cannot choose the CPUs to run on");
 }
 
-Confinement::~Confinement() {
+ScopedAffinity::~ScopedAffinity() {
     if (!before_.empty()) confine_to(before_);
 }
 

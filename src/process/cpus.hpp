@@ -23,12 +23,12 @@ Cpus parse_cpus(std::string_view list, std::string_view place);
 Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place);
 
 // Confines this thread, and so the children that it starts, while the object lives. No CPUs, no change.
-class Confinement {
+class ScopedAffinity {
 public:
-    explicit Confinement(const Cpus& cpus);
-    Confinement(const Confinement&) = delete;
-    Confinement& operator=(const Confinement&) = delete;
-    ~Confinement();
+    explicit ScopedAffinity(const Cpus& cpus);
+    ScopedAffinity(const ScopedAffinity&) = delete;
+    ScopedAffinity& operator=(const ScopedAffinity&) = delete;
+    ~ScopedAffinity();
 
 private:
     Cpus before_;

@@ -5,7 +5,7 @@
 namespace regress {
 namespace {
 
-class OwnSeat : public Seat {
+class OwnSlot : public Slot {
 public:
     Outcome launch(const Command& command, const LaunchOptions& options) override {
         return launch_counted(command, options);
@@ -32,9 +32,9 @@ private:
 
 }  // namespace
 
-Seat& own_seat() {
-    static OwnSeat seat;
-    return seat;
+Slot& own_slot() {
+    static OwnSlot slot;
+    return slot;
 }
 
 Executor& plain_executor() {

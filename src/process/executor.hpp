@@ -19,7 +19,7 @@
 namespace regress {
 
 // The place where something ran is gone, as by preemption. That says nothing of what ran.
-class Lost : public std::runtime_error {
+class NodeLost : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
@@ -27,8 +27,8 @@ public:
 // Work that is lost this often in a row ends the job.
 inline constexpr int most_losses = 4;
 
-// One machine, for as long as it is ours. Each call may throw Lost.
-class Seat : public Interface {
+// One machine, for as long as it is ours. Each call may throw NodeLost.
+class Slot : public Interface {
 public:
     virtual Outcome launch(const Command& command, const LaunchOptions& options) = 0;
 
@@ -40,46 +40,46 @@ public:
     // The CPU that it is on now.
     [[nodiscard]] virtual int cpu() const = 0;
 
-    // The node's name, and a number that no other seat has had. Both are empty for this machine.
+    // The node's name, and a number that no other slot has had. Both are empty for this machine.
     [[nodiscard]] virtual std::string node() const = 0;
     [[nodiscard]] virtual std::size_t serial() const = 0;
 };
 
 // This machine.
-Seat& own_seat();
+Slot& own_slot();
 
 // This one does everything here, one thing at a time.
 class Executor : public Interface {
 public:
     [[nodiscard]] virtual bool is_here() const { return true; }
     [[nodiscard]] virtual std::size_t builds_at_once() const { return 1; }
-    [[nodiscard]] virtual std::size_t seats() const { return 1; }
+    [[nodiscard]] virtual std::size_t slots() const { return 1; }
 
-    // May be called from within `together`, and may throw Lost.
+    // May be called from within `run_concurrently`, and may throw NodeLost.
     virtual Outcome build(const Command& command, const LaunchOptions& options) {
         return launch(command, options);
     }
 
-    // Calls errand(0) to errand(count - 1), as many at once as there are seats, and returns when all are
-    // done. Each has one seat to itself throughout. One that loses its seat is called again on another.
-    virtual void spread(std::size_t count, const std::function<void(std::size_t, Seat&)>& errand) {
-        for (std::size_t index = 0; index < count; ++index) errand(index, own_seat());
+    // Calls task(0) to task(count - 1), as many at once as there are slots, and returns when all are
+    // done. Each has one slot to itself throughout. One that loses its slot is called again on another.
+    virtual void spread(std::size_t count, const std::function<void(std::size_t, Slot&)>& task) {
+        for (std::size_t index = 0; index < count; ++index) task(index, own_slot());
     }
 
-    // Two more seats on this machine, in which the runs of a pair go on at once.
-    [[nodiscard]] virtual bool has_lanes() const { return false; }
-    virtual Seat& lane(std::size_t /*index*/) { return own_seat(); }
+    // Two more slots on this machine, in which the runs of a pair go on at once.
+    [[nodiscard]] virtual bool runs_pairs_at_once() const { return false; }
+    virtual Slot& pair_slot(std::size_t /*index*/) { return own_slot(); }
 
-    // Gives the seats back. The next errand asks for new ones.
+    // Gives the slots back. The next task asks for new ones.
     virtual void release() {}
 
     // The machine that runs are on, once one is known, unless it is this one.
     [[nodiscard]] virtual std::optional<Machine> machine() const { return std::nullopt; }
 
-    // From now on, all seats have one model of GPU. Gives its name, where seats could differ in that.
+    // From now on, all slots have one model of GPU. Gives its name, where slots could differ in that.
     virtual std::string keep_to_one_gpu() { return ""; }
 
-    // Whether that has been asked for, or the seats are asked for with GPUs.
+    // Whether that has been asked for, or the slots are asked for with GPUs.
     [[nodiscard]] virtual bool minds_gpus() const { return false; }
 
     // Moves on to another model that was met meanwhile, and gives its name. Empty if there is none.

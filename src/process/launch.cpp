@@ -14,12 +14,11 @@
 
 #include "process/child.hpp"
 #include "process/descriptor.hpp"
-#include "process/guardian.hpp"
 #include "process/lean_parent.hpp"
 #include "process/output_tail.hpp"
-#include "process/sentinel.hpp"
 #include "process/signals.hpp"
-#include "process/strays.hpp"
+#include "process/subreaper.hpp"
+#include "process/watchdog.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/strings.hpp"
@@ -172,55 +171,55 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     }
 
     if (!options.result_file.empty()) std::filesystem::remove(options.result_file);
-    Sentinel sentinel;
+    SharedWatchdog shared_watchdog;
     // Git's maintenance and a build's compile server are the user's to keep.
-    std::optional<StrayCatcher> strays;
-    if (!options.spare_leftovers && !options.guarded) strays.emplace();
+    std::optional<Subreaper> strays;
+    if (!options.spare_leftovers && !options.own_watchdog) strays.emplace();
     Streams streams(options);
     std::map<int, int> outputs = streams.for_child();
     Pipe accounts;
     std::optional<Child> child;
     try {
-        const Confinement confinement(options.cpus);
+        const ScopedAffinity confinement(options.cpus);
         if (options.measure_memory) {
             accounts = open_pipe();
-            outputs[account_descriptor] = accounts.writer.number();
+            outputs[exit_info_descriptor] = accounts.writer.number();
             child.emplace(
                 own_program,
                 Command{lean_parent_words(program, command.words), command.folder, command.environment},
-                outputs, &sentinel);
+                outputs, &shared_watchdog);
         } else {
-            child.emplace(program, command, outputs, &sentinel);
+            child.emplace(program, command, outputs, &shared_watchdog);
         }
     } catch (const std::system_error& error) {
         return {.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
     }
 
-    std::optional<Guardian> guardian;
-    if (pid_t group = child->group(); options.guarded) guardian.emplace(group);
+    std::optional<Watchdog> watchdog;
+    if (pid_t group = child->group(); options.own_watchdog) watchdog.emplace(group);
     CoreWatch watch(options.watch_cores);
     const std::string cut_short = supervise(*child, streams, watch, options.timeout.value_or(never));
     const bool timed_out = !cut_short.empty() && child->age() >= options.timeout.value_or(never);
-    guardian.reset();
+    watchdog.reset();
     if (!options.spare_leftovers) child->signal_group(SIGKILL);
-    sentinel.watch(0);
-    Account account = child->collect();
+    shared_watchdog.watch(0);
+    ExitInfo exit_info = child->collect();
     strays.reset();
     streams.drain();
     // A service manager may signal our children along with us; their deaths are then not failures.
-    if (account.status != 0) throw_if_interrupted();
+    if (exit_info.status != 0) throw_if_interrupted();
     const bool accounted =
-        options.measure_memory && read(accounts.reader.number(), &account, sizeof account) > 0;
+        options.measure_memory && read(accounts.reader.number(), &exit_info, sizeof exit_info) > 0;
 
-    const double cpu = seconds_of(account.usage.ru_utime) + seconds_of(account.usage.ru_stime);
-    return {.problem = cut_short.empty() ? problem_in(account.status) : cut_short,
+    const double cpu = seconds_of(exit_info.usage.ru_utime) + seconds_of(exit_info.usage.ru_stime);
+    return {.problem = cut_short.empty() ? problem_in(exit_info.status) : cut_short,
             .last_lines = streams.last_lines(),
             .timed_out = timed_out,
-            .signalled = is_signalled(account.status),
-            .wall = account.seconds,
+            .signalled = is_signalled(exit_info.status),
+            .wall = exit_info.seconds,
             .cpu = cpu,
-            .peak_memory = accounted ? 1024 * static_cast<double>(account.usage.ru_maxrss) : 0,
-            .several_cores = watch.saw_several() || cpu > 1.1 * account.seconds + 0.001,
+            .peak_memory = accounted ? 1024 * static_cast<double>(exit_info.usage.ru_maxrss) : 0,
+            .several_cores = watch.saw_several() || cpu > 1.1 * exit_info.seconds + 0.001,
             .result = result_in(options.result_file)};
 }
 

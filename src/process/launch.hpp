@@ -21,7 +21,7 @@ struct LaunchOptions {
     bool measure_memory = false;
     bool watch_cores = false;      // look at its threads while it runs, which disturbs it a little
     bool spare_leftovers = false;  // let what it started in the background live on
-    bool guarded = false;          // end it even if we are killed outright
+    bool own_watchdog = false;     // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
     std::filesystem::path result_file;      // removed before, and read after

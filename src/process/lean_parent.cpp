@@ -20,7 +20,7 @@ std::vector<std::string> lean_parent_words(const std::filesystem::path& program,
 
 int run_as_lean_parent(char** arguments) {
     constexpr int cannot_start = 126;
-    if (arguments[0] == nullptr || fcntl(account_descriptor, F_SETFD, FD_CLOEXEC) != 0) return cannot_start;
+    if (arguments[0] == nullptr || fcntl(exit_info_descriptor, F_SETFD, FD_CLOEXEC) != 0) return cannot_start;
     const auto started = std::chrono::steady_clock::now();
     const pid_t child = fork();
     if (child == 0) execvp(arguments[0], arguments + 1);
@@ -28,10 +28,10 @@ int run_as_lean_parent(char** arguments) {
         std::perror(arguments[0]);
         _exit(cannot_start);
     }
-    Account account;
-    if (wait4(child, &account.status, 0, &account.usage) != child) return cannot_start;
-    account.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-    return write(account_descriptor, &account, sizeof account) == sizeof account ? 0 : cannot_start;
+    ExitInfo exit_info;
+    if (wait4(child, &exit_info.status, 0, &exit_info.usage) != child) return cannot_start;
+    exit_info.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    return write(exit_info_descriptor, &exit_info, sizeof exit_info) == sizeof exit_info ? 0 : cannot_start;
 }
 
 }  // namespace regress

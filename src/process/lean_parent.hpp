@@ -12,8 +12,8 @@ namespace regress {
 // The first argument that makes `regress` act as the lean parent.
 inline constexpr std::string_view lean_parent_word = "internal-lean-parent";
 
-// Where the lean parent writes the command's Account.
-inline constexpr int account_descriptor = 3;
+// Where the lean parent writes the command's ExitInfo.
+inline constexpr int exit_info_descriptor = 3;
 
 // The words that run `program` under a lean parent.
 std::vector<std::string> lean_parent_words(const std::filesystem::path& program,

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "process/baton.hpp"
+#include "process/global_lock.hpp"
 #include "process/signals.hpp"
 
 namespace regress {
@@ -29,18 +29,18 @@ void share(const Descriptor& lock) {
     flock(lock.number(), LOCK_SH);
 }
 
-void Patience::pause() {
+void Backoff::pause() {
     using namespace std::chrono_literals;
     throw_if_interrupted();
     if (waited_ >= 2s && explain_) std::exchange(explain_, nullptr)();
     const std::chrono::milliseconds step = std::clamp(waited_ / 8, 1ms, 100ms);
-    const Waiting waiting;
+    const GlobalLockRelease waiting;
     std::this_thread::sleep_for(step);
     waited_ += step;
 }
 
-Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Patience& patience) {
-    for (;; patience.pause()) {
+Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Backoff& backoff) {
+    for (;; backoff.pause()) {
         std::filesystem::create_directories(folder);
         if (Descriptor lock = try_lock(folder, hold); lock.is_open()) return lock;
     }

@@ -19,10 +19,10 @@ Descriptor try_lock(const std::filesystem::path& folder, Hold hold);
 void share(const Descriptor& lock);
 
 // The pauses between tries at a lock.
-class Patience {
+class Backoff {
 public:
     // `explain` is called once, if the wait gets long enough to be noticed.
-    explicit Patience(std::function<void()> explain = nullptr) : explain_(std::move(explain)) {}
+    explicit Backoff(std::function<void()> explain = nullptr) : explain_(std::move(explain)) {}
 
     // Throws Interrupted if the user asks us to stop.
     void pause();
@@ -35,6 +35,6 @@ private:
 };
 
 // Makes the folder if it is missing.
-Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Patience& patience);
+Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Backoff& backoff);
 
 }  // namespace regress

@@ -39,11 +39,11 @@ std::string row_cells(const Row& row) {
     const auto side = [](const std::optional<Series>& series) {
         return series && series->size() > 0 ? fmt::format("{},{}", typical(*series), series->size()) : ",";
     };
-    const auto& interval = row.finding.interval;
-    return join({identity_cells(row.id, row.metric), side(row.a), side(row.b), number_cell(row.finding.ratio),
+    const auto& interval = row.result.interval;
+    return join({identity_cells(row.id, row.metric), side(row.a), side(row.b), number_cell(row.result.ratio),
                  interval ? fmt::format("{},{}", interval->low, interval->high) : ",",
                  number_cell(row.threshold), row.verdict ? std::string(name_of(*row.verdict)) : "",
-                 row.a && row.b ? std::string(name_of(row.finding.evidence)) : "", text_cell(row.waiver),
+                 row.a && row.b ? std::string(name_of(row.result.evidence)) : "", text_cell(row.waiver),
                  text_cell(split(row.error, '\n').front())},
                 ",");
 }

@@ -18,8 +18,8 @@ std::vector<std::string> first_and_last(std::vector<std::string> items) {
     return items;
 }
 
-Accusation accuse(const Culprit& culprit, std::string_view subject) {
-    Accusation words{&culprit};
+CulpritText accuse(const Culprit& culprit, std::string_view subject) {
+    CulpritText words{&culprit};
     if (culprit.moved_by) words.remarks.push_back("It came in with " + title_of(*culprit.moved_by));
     if (!culprit.remark.empty()) words.remarks.push_back(culprit.remark);
     std::vector<std::string> names;
@@ -60,17 +60,18 @@ std::vector<std::string> rest_of(const Search& search, const BisectReport& repor
     const auto is_its = [&](const Culprit& culprit) { return explains(culprit, search); };
     const bool is_rest =
         std::ranges::any_of(report.culprits, is_its) || std::ranges::any_of(report.other_changes, is_its);
-    const std::string rest =
+    const std::string residual =
         fmt::format("The {}{}, about {},", is_rest ? "rest" : "change", about(search, report),
-                    format_ratio(search.rest_ratio, std::nullopt));
-    switch (search.rest) {
-        case Rest::none: return {};
-        case Rest::offset: return {rest + " goes the other way, and was not searched."};
-        case Rest::creep:
-            return {rest + " is a slow creep: it is spread thinly, and no single step in it was confirmed."};
-        case Rest::open: break;
+                    format_ratio(search.residual_ratio, std::nullopt));
+    switch (search.residual) {
+        case Residual::none: return {};
+        case Residual::offset: return {residual + " goes the other way, and was not searched."};
+        case Residual::gradual:
+            return {residual +
+                    " is a slow creep: it is spread thinly, and no single step in it was confirmed."};
+        case Residual::open: break;
     }
-    std::vector<std::string> sentences{rest + " has no confirmed cause."};
+    std::vector<std::string> sentences{residual + " has no confirmed cause."};
     if (const auto& suspects = search.suspects) {
         const std::string who =
             suspects->count == 1
@@ -85,8 +86,8 @@ std::vector<std::string> rest_of(const Search& search, const BisectReport& repor
 
 }  // namespace
 
-std::vector<Accusation> accusations_in(const BisectReport& report) {
-    std::vector<Accusation> all;
+std::vector<CulpritText> culprit_texts(const BisectReport& report) {
+    std::vector<CulpritText> all;
     const std::size_t count = report.culprits.size();
     all.reserve(count + report.other_changes.size());
     for (const Culprit& culprit : report.culprits)

@@ -9,7 +9,7 @@
 
 namespace regress {
 
-struct Accusation {
+struct CulpritText {
     const Culprit* culprit;
     std::string who;                   // "The culprit is 1a2b…"
     std::vector<std::string> details;  // its subject and author, or its candidates
@@ -17,7 +17,7 @@ struct Accusation {
 };
 
 // The culprits, then the changes that are not to blame.
-std::vector<Accusation> accusations_in(const BisectReport& report);
+std::vector<CulpritText> culprit_texts(const BisectReport& report);
 
 // "That explains about 96% of the change between the ends."
 std::string share_sentence(const Effect& effect);

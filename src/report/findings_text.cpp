@@ -8,7 +8,7 @@
 namespace regress {
 namespace {
 
-std::string culprit_text(const Accusation& words, const TextStyle& style) {
+std::string culprit_text(const CulpritText& words, const TextStyle& style) {
     const Culprit& culprit = *words.culprit;
     std::string text =
         style.line(words.who) + style.lines(words.details, "    ") + style.lines(words.remarks);
@@ -34,7 +34,7 @@ std::string findings_text(const BisectReport& report, const TextStyle& style) {
             parts.push_back(style.line(chart_title(search, report) + ":") +
                             chart_text(search.chart, blamed_in(search, report), style.width));
     }
-    for (const Accusation& words : accusations_in(report)) parts.push_back(culprit_text(words, style));
+    for (const CulpritText& words : culprit_texts(report)) parts.push_back(culprit_text(words, style));
     parts.push_back(style.lines(loose_ends(report)));
     return paragraphs(parts);
 }

@@ -34,7 +34,7 @@ Json findings_words(const BisectReport& report) {
                {"charts", Json::array()},
                {"loose_ends", loose_ends(report)},
                {"skipped", skipped_in(report)}};
-    for (const Accusation& each : accusations_in(report)) {
+    for (const CulpritText& each : culprit_texts(report)) {
         std::vector<std::string> sentences = each.remarks;
         for (const Effect& effect : each.culprit->effects)
             sentences.push_back(fmt::format("On fresh runs against {}, {}. {}", each.culprit->parent.label,

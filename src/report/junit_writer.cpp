@@ -61,7 +61,7 @@ std::vector<JunitCase> cases_of(const Document& document) {
                          words.rest),
              row.error});
     }
-    for (const Accusation& words : bisect != nullptr ? accusations_in(*bisect) : std::vector<Accusation>()) {
+    for (const CulpritText& words : bisect != nullptr ? culprit_texts(*bisect) : std::vector<CulpritText>()) {
         const Culprit& culprit = *words.culprit;
         const Row& row = culprit.effects.front().confirmation;
         cases.push_back(

@@ -53,10 +53,10 @@ Cells cells_of(const Row& row, bool has_two_sides) {
     if (!has_two_sides) return {name, row.error.empty() ? value(row.a) : "failed", runs};
     const bool is_bad =
         row.waiver.empty() && (row.verdict == Verdict::regressed || row.verdict == Verdict::failed);
-    const std::string verdict = verdict_word(row) + (row.finding.some_runs_only ? " in some runs" : "");
+    const std::string verdict = verdict_word(row) + (row.result.some_runs_only ? " in some runs" : "");
     return {name,
             is_bad ? "**" + verdict + "**" : verdict,
-            row.finding.ratio ? format_ratio(*row.finding.ratio, row.finding.interval) : "",
+            row.result.ratio ? format_ratio(*row.result.ratio, row.result.interval) : "",
             value(row.a),
             value(row.b),
             runs};
@@ -99,7 +99,7 @@ std::string excuses_markdown(const Report& report) {
 
 std::string findings_markdown(const BisectReport& report) {
     std::vector<std::string> parts;
-    for (const Accusation& words : accusations_in(report)) {
+    for (const CulpritText& words : culprit_texts(report)) {
         const Culprit& culprit = *words.culprit;
         std::vector<std::string> facts = words.details;
         facts.insert(facts.end(), words.remarks.begin(), words.remarks.end());

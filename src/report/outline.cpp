@@ -70,9 +70,9 @@ std::vector<const Row*> worst_first(const std::vector<Row>& rows) {
         const int rank = row.waiver.empty()
                              ? ranks.at(static_cast<std::size_t>(row.verdict.value_or(Verdict::unchanged)))
                              : 4;
-        const double harm = row.verdict == Verdict::regressed && !row.finding.ratio
+        const double harm = row.verdict == Verdict::regressed && !row.result.ratio
                                 ? HUGE_VAL
-                                : harm_of(row.finding.ratio, row.metric.better);
+                                : harm_of(row.result.ratio, row.metric.better);
         return std::pair(rank, row.verdict == Verdict::unchanged ? 0 : -harm);
     });
 }
@@ -121,7 +121,7 @@ std::vector<std::string> remarks_on(const Report& report) {
     }
     const auto has = [&](Evidence evidence) {
         return std::ranges::any_of(report.rows,
-                                   [&](const Row& row) { return row.finding.evidence == evidence; });
+                                   [&](const Row& row) { return row.result.evidence == evidence; });
     };
     if (report.interrupted) remarks.emplace_back("Interrupted: this is what was known so far.");
     if (has(Evidence::unpaired))
@@ -138,15 +138,15 @@ std::vector<std::string> remarks_on(const Report& report) {
 
 std::string cost_of(const Report& report) {
     const Machine& machine = report.provenance.machine;
-    const std::string criteria =
+    const std::string test_params =
         report.alpha > 0 ? fmt::format("; {}, alpha {:g}", thresholds_of(report), report.alpha) : "";
-    if (report.is_from_files()) return "From stored results" + criteria + ".";
+    if (report.is_from_files()) return "From stored results" + test_params + ".";
     std::string cost = count_of(report.runs, "run");
     if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
     if (machine.cores > 0)
         cost += fmt::format(" on {} ({})", machine.cpu.empty() ? machine.architecture : machine.cpu,
                             count_of(machine.cores, "core"));
-    return cost + criteria + ".";
+    return cost + test_params + ".";
 }
 
 std::string title_of(const Trend& trend, const HistoryReport& report) {

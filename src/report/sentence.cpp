@@ -13,9 +13,9 @@ namespace regress {
 namespace {
 
 // " by 5.9% (2.1% to 9.4%)" or " by a factor of 27.1 (25.0 to 29.3)". The verdict gives the direction.
-std::string size_of_change(const Finding& finding) {
-    if (!finding.ratio || *finding.ratio == 0) return "";
-    const double ratio = *finding.ratio;
+std::string size_of_change(const TestResult& result) {
+    if (!result.ratio || *result.ratio == 0) return "";
+    const double ratio = *result.ratio;
     const bool up = ratio >= 1;
     const bool as_factor = ratio >= 2 || ratio <= 0.5;
     const auto show = [&](double value) {
@@ -23,7 +23,7 @@ std::string size_of_change(const Finding& finding) {
         return format_percent(up ? value - 1 : 1 - value);
     };
     std::string text = fmt::format(" by {}{}", as_factor ? "a factor of " : "", show(ratio));
-    if (const auto& interval = finding.interval; interval && interval->low > 0) {
+    if (const auto& interval = result.interval; interval && interval->low > 0) {
         text += fmt::format(" ({} to {})", show(up ? interval->low : interval->high),
                             show(up ? interval->high : interval->low));
     }
@@ -54,22 +54,22 @@ std::string one_side(const Series& series, const Metric& metric) {
 
 std::string two_sides(const Row& row, const Series& a, const Series& b) {
     if (a.size() == 0 || b.size() == 0) return ": not measured";
-    const Finding& finding = row.finding;
+    const TestResult& result = row.result;
     const auto arrow = [&](double from, double to) {
         return fmt::format("{} → {}", format_value(from, row.metric.unit), format_value(to, row.metric.unit));
     };
     const std::string medians = arrow(typical(a), typical(b));
-    const std::string estimate = finding.ratio ? " at " + format_ratio(*finding.ratio, finding.interval) : "";
+    const std::string estimate = result.ratio ? " at " + format_ratio(*result.ratio, result.interval) : "";
 
     std::string text;
-    if (finding.some_runs_only && !a.stated && !b.stated) {
+    if (result.some_runs_only && !a.stated && !b.stated) {
         text = fmt::format(" in some runs, with the typical run{}: mean {}",
                            estimate.empty() ? " unclear" : estimate, arrow(mean(a.samples), mean(b.samples)));
     } else {
-        const bool moved = finding.change == Change::up || finding.change == Change::down;
-        text = fmt::format("{}: {}", moved ? size_of_change(finding) : estimate, medians);
+        const bool moved = result.change == Change::up || result.change == Change::down;
+        text = fmt::format("{}: {}", moved ? size_of_change(result) : estimate, medians);
     }
-    text += finding.evidence == Evidence::paired && a.size() == b.size()
+    text += result.evidence == Evidence::paired && a.size() == b.size()
                 ? fmt::format(", {}", count_of(a.size(), "pair"))
                 : fmt::format(", {} and {}", a.size(), count_of(b.size(), "run"));
     return text + counters_of(a, b, row.metric);
@@ -92,14 +92,14 @@ Sentence sentence_for(const Row& row) {
     if (row.metric.name != "wall") sentence.subject += fmt::format(" ({})", row.metric.name);
     if (row.a && row.b) {
         sentence.rest = two_sides(row, *row.a, *row.b);
-    } else if (row.finding.ratio) {
-        sentence.rest = size_of_change(row.finding);
+    } else if (row.result.ratio) {
+        sentence.rest = size_of_change(row.result);
     } else if (row.a || row.b || row.verdict != Verdict::removed) {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
     if (row.timed_out) sentence.rest += "; at least, since runs that timed out count as their limit";
-    if (row.finding.more_runs > 0)
-        sentence.rest += fmt::format("; about {} more runs would settle it", row.finding.more_runs);
+    if (row.result.more_runs > 0)
+        sentence.rest += fmt::format("; about {} more runs would settle it", row.result.more_runs);
     sentence.rest += waiver;
     return sentence;
 }

@@ -31,7 +31,7 @@ bool is_skipped(const Reported& benchmark) {
 }
 
 // Go ends every name with the number of threads, unless that is one.
-std::string thread_suffix(const Suite& suite) {
+std::string thread_suffix(const SuiteResults& suite) {
     std::set<std::string> suffixes;
     for (const Reported& benchmark : suite.benchmarks()) {
         const std::string& name = benchmark.identity.name;
@@ -50,11 +50,11 @@ struct Namesakes {
     std::vector<const Reported*> b;
 };
 
-std::vector<Namesakes> group_by_name(const Suite& a, const Suite& b, const std::string& a_suffix,
-                                     const std::string& b_suffix) {
+std::vector<Namesakes> group_by_name(const SuiteResults& a, const SuiteResults& b,
+                                     const std::string& a_suffix, const std::string& b_suffix) {
     std::vector<Namesakes> groups;
     std::unordered_map<std::string, std::size_t> places;
-    const auto add = [&](const Suite& suite, const std::string& suffix, auto side) {
+    const auto add = [&](const SuiteResults& suite, const std::string& suffix, auto side) {
         for (const Reported& benchmark : suite.benchmarks()) {
             Identity identity = benchmark.identity;
             if (identity.name.ends_with(suffix)) identity.name.resize(identity.name.size() - suffix.size());
@@ -69,7 +69,7 @@ std::vector<Namesakes> group_by_name(const Suite& a, const Suite& b, const std::
 }
 
 // The fewer the groups, the more has matched.
-std::vector<Namesakes> best_groups(const Suite& a, const Suite& b) {
+std::vector<Namesakes> best_groups(const SuiteResults& a, const SuiteResults& b) {
     const std::string of_a = thread_suffix(a);
     const std::string of_b = thread_suffix(b);
     std::vector<Namesakes> best = group_by_name(a, b, "", "");
@@ -173,17 +173,17 @@ private:
 
 }  // namespace
 
-std::vector<Pairing> pair_up(const Suite& a, const Suite& b, const ColumnChoice& choice) {
+std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice) {
     Pairer pairer(choice, a.all_columns_count && b.all_columns_count);
     for (const Namesakes& group : best_groups(a, b)) pairer.add(group);
     return std::move(pairer.pairings);
 }
 
-void require_metrics(const ColumnChoice& choice, const std::vector<const Suite*>& suites) {
+void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteResults*>& suites) {
     for (const std::string& metric : choice.metrics) {
         std::set<std::string> known;
         bool is_known = false;
-        for (const Suite* suite : suites) {
+        for (const SuiteResults* suite : suites) {
             for (const Reported& benchmark : suite->benchmarks()) {
                 is_known = is_known || column_named(benchmark, metric) != nullptr;
                 for (const Column& column : benchmark.columns) known.insert(column.metric.name);

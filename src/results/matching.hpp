@@ -22,9 +22,9 @@ struct Pairing {
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.
-std::vector<Pairing> pair_up(const Suite& a, const Suite& b, const ColumnChoice& choice);
+std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice);
 
 // Throws UsageError for a chosen metric that no benchmark has.
-void require_metrics(const ColumnChoice& choice, const std::vector<const Suite*>& suites);
+void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteResults*>& suites);
 
 }  // namespace regress

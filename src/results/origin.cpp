@@ -6,7 +6,7 @@
 
 namespace regress {
 
-std::vector<std::string> words_of(const Recipe& recipe) {
+std::vector<std::string> words_of(const OptionValues& recipe) {
     std::vector<std::string> words;
     for (const auto& [option, values] : recipe) {
         for (const std::string& value : values) words.insert(words.end(), {"--" + option, value});

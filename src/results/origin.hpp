@@ -8,10 +8,10 @@
 namespace regress {
 
 // The values of options as text, by the options' names.
-using Recipe = std::map<std::string, std::vector<std::string>>;
+using OptionValues = std::map<std::string, std::vector<std::string>>;
 
 // As they would be typed.
-std::vector<std::string> words_of(const Recipe& recipe);
+std::vector<std::string> words_of(const OptionValues& recipe);
 
 // Where in a config file a benchmark's options were set. Empty for the command line.
 struct Origin {

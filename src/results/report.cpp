@@ -66,7 +66,7 @@ std::string_view name_of(CauseKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string_view name_of(Rest rest) {
+std::string_view name_of(Residual rest) {
     constexpr std::array names{"none", "offset", "creep", "open"};
     return names.at(static_cast<std::size_t>(rest));
 }

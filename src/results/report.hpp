@@ -117,7 +117,7 @@ struct Culprit {
     std::string check;                       // the whole command
 };
 
-// The likeliest stretch when a search ended early.
+// The likeliest segment when a search ended early.
 struct Suspects {
     Candidate first;
     Candidate last;
@@ -131,15 +131,16 @@ struct ChartPoint {
     double ratio = 1;       // to the good end
 };
 
-// What the culprits leave of the change: nothing, less than nothing, a slow creep, or an open question.
-enum class Rest : std::uint8_t { none, offset, creep, open };
+// What the culprits leave of the change: nothing, a change the other way, a gradual change, or an open
+// question.
+enum class Residual : std::uint8_t { none, offset, gradual, open };
 
 // The search for one benchmark and metric.
 struct Search {
     BenchmarkId id;
     Metric metric;
-    Rest rest = Rest::open;
-    double rest_ratio = 1;
+    Residual residual = Residual::open;
+    double residual_ratio = 1;
     std::optional<Suspects> suspects;
     std::vector<ChartPoint> chart;
 };
@@ -162,7 +163,7 @@ struct BisectReport {
 };
 
 std::string_view name_of(CauseKind kind);
-std::string_view name_of(Rest rest);
+std::string_view name_of(Residual rest);
 
 // "1 commit", "3 switches".
 std::string count_of(std::size_t count, CauseKind kind);

@@ -63,7 +63,7 @@ Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& e
 std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows) {
     std::vector<GeometricMean> means;
     for (const Row& row : rows) {
-        const double ratio = row.finding.ratio.value_or(0);
+        const double ratio = row.result.ratio.value_or(0);
         if (ratio <= 0) continue;
         auto own = std::ranges::find_if(means, [&](const GeometricMean& mean) {
             return mean.metric == row.metric.name && mean.better == row.metric.better;

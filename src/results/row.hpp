@@ -64,7 +64,7 @@ struct Interval {
 };
 
 // What a test concludes about B over A.
-struct Finding {
+struct TestResult {
     Change change = Change::unknown;
     Evidence evidence = Evidence::paired;
     std::optional<double> ratio;       // absent without data, or where A is zero
@@ -93,7 +93,7 @@ struct Row {
     std::optional<Series> a;
     std::optional<Series> b;
     std::optional<Verdict> verdict;  // absent where one side was measured alone, and did not fail
-    Finding finding;
+    TestResult result;
     std::string error;
     bool timed_out = false;  // some runs did, and count as their limit, so the change is at least this large
     std::string benchmark;   // the name of the config's entry that it comes from

@@ -22,7 +22,7 @@ Pattern pattern_for_name(const std::string& name) {
 bool Waiver::covers(const Row& row) const {
     const bool may_have_regressed = verdict == Verdict::regressed && row.verdict == Verdict::inconclusive;
     if ((row.verdict != verdict && !may_have_regressed) || !rows.takes(row.id, row.metric.name)) return false;
-    return !up_to || (row.finding.ratio && std::abs(*row.finding.ratio - 1) <= *up_to + 1e-9);
+    return !up_to || (row.result.ratio && std::abs(*row.result.ratio - 1) <= *up_to + 1e-9);
 }
 
 }  // namespace regress

@@ -65,18 +65,18 @@ void Reported::add(std::string_view metric, double value, std::string_view unit)
     }
 }
 
-std::size_t Suite::place_of(const Identity& identity) {
+std::size_t SuiteResults::place_of(const Identity& identity) {
     const auto [found, is_new] = places_.try_emplace(identity.key(), benchmarks_.size());
     if (is_new) benchmarks_.push_back({identity, identity.name});
     return found->second;
 }
 
-Reported& Suite::again(const Identity& identity) {
+Reported& SuiteResults::again(const Identity& identity) {
     const auto found = named_in_run_.find(identity.key());
     return found != named_in_run_.end() ? benchmarks_[found->second] : another(identity);
 }
 
-Reported& Suite::another(const Identity& identity) {
+Reported& SuiteResults::another(const Identity& identity) {
     Identity shown = identity;
     shown.name = without_addresses(identity.name);
     shown.scope = without_addresses(identity.scope);
@@ -87,12 +87,12 @@ Reported& Suite::another(const Identity& identity) {
     return benchmark;
 }
 
-void Suite::start_run() {
+void SuiteResults::start_run() {
     named_in_run_ = {};
     counts_in_run_ = {};
 }
 
-void Suite::merge(Suite other) {
+void SuiteResults::merge(SuiteResults other) {
     if (benchmarks_.empty()) {
         *this = std::move(other);
         return;

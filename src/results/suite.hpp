@@ -38,7 +38,7 @@ struct Reported {
     [[nodiscard]] const Column* find(std::string_view metric) const;
 };
 
-class Suite {
+class SuiteResults {
 public:
     // The same benchmark as before, if this run of the harness has named it already.
     Reported& again(const Identity& identity);
@@ -54,7 +54,7 @@ public:
     [[nodiscard]] std::vector<Reported>& benchmarks() { return benchmarks_; }
 
     // Takes in another file's benchmarks, as new ones or as further samples.
-    void merge(Suite other);
+    void merge(SuiteResults other);
 
     std::string harness;
     Params machine;

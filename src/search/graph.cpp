@@ -46,7 +46,7 @@ std::optional<Node> Graph::merge_base(Node a, Node b) const {
     return std::nullopt;
 }
 
-std::vector<Node> Graph::path(Node from, Node to) const {
+std::vector<Node> Graph::nodes_between(Node from, Node to) const {
     std::vector<bool> descends(size());
     const auto leads_there = [&](Node parent) -> bool { return descends[parent]; };
     descends[from] = true;

@@ -15,7 +15,7 @@ public:
     // The parents of each node, its first parent first.
     explicit Graph(std::vector<std::vector<Node>> parents);
 
-    // A straight line of `size` nodes.
+    // A straight path of `size` nodes.
     static Graph chain(std::size_t size);
 
     [[nodiscard]] std::size_t size() const { return parents_.size(); }
@@ -31,7 +31,7 @@ public:
     [[nodiscard]] std::optional<Node> merge_base(Node a, Node b) const;
 
     // The nodes from `from` to its descendant `to`, by first parents wherever those descend from `from`.
-    [[nodiscard]] std::vector<Node> path(Node from, Node to) const;
+    [[nodiscard]] std::vector<Node> nodes_between(Node from, Node to) const;
 
 private:
     std::vector<std::vector<Node>> parents_;

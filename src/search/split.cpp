@@ -7,7 +7,7 @@
 namespace regress {
 namespace {
 
-// After this many failures, a stretch whose two edges are known to be broken is given up.
+// After this many failures, a segment whose two edges are known to be broken is given up.
 constexpr std::size_t most_failures = 12;
 
 double entropy(double share) {
@@ -16,11 +16,11 @@ double entropy(double share) {
 }
 
 // Broken commits come in runs, and a run that is long so far is likely to be longer still.
-class Breakage {
+class BuildFailures {
 public:
-    Breakage(std::span<const Stop> stretch, const Lab& lab) : last_(stretch.size() - 1) {
+    BuildFailures(std::span<const PathStep> segment, const Oracle& oracle) : last_(segment.size() - 1) {
         for (std::size_t at = 1; at < last_; ++at) {
-            if (lab.standing(stretch[at].point) == Standing::unusable) broken_.push_back(at);
+            if (oracle.status(segment[at].point) == BuildStatus::unusable) broken_.push_back(at);
         }
     }
 
@@ -49,24 +49,25 @@ private:
 
 }  // namespace
 
-std::optional<std::size_t> choose_split(std::span<const Stop> stretch, const Lab& lab, double pairs) {
-    const Breakage breakage(stretch, lab);
-    const Costs costs = lab.costs();
+std::optional<std::size_t> choose_split(std::span<const PathStep> segment, const Oracle& oracle,
+                                        double pairs) {
+    const BuildFailures failures(segment, oracle);
+    const Costs costs = oracle.costs();
     const double measuring = std::max(pairs * costs.pair, 1e-9);
     double whole = 0;
-    for (const Stop& stop : stretch.subspan(1)) whole += stop.weight;
+    for (const PathStep& step : segment.subspan(1)) whole += step.weight;
 
     std::optional<std::size_t> best;
     double best_worth = 0;
     double before = 0;
-    for (std::size_t at = 1; at + 1 < stretch.size(); ++at) {
-        before += stretch[at].weight;
-        const Standing standing = lab.standing(stretch[at].point);
-        if (standing != Standing::built && (standing != Standing::unbuilt || breakage.is_hopeless()))
+    for (std::size_t at = 1; at + 1 < segment.size(); ++at) {
+        before += segment[at].weight;
+        const BuildStatus status = oracle.status(segment[at].point);
+        if (status != BuildStatus::built && (status != BuildStatus::unbuilt || failures.is_hopeless()))
             continue;
-        const double yield = standing == Standing::built
+        const double yield = status == BuildStatus::built
                                  ? 1 / measuring
-                                 : breakage.chance_to_build(at) / (measuring + costs.build);
+                                 : failures.chance_to_build(at) / (measuring + costs.build);
         if (const double worth = yield * entropy(before / whole); worth > best_worth) {
             best_worth = worth;
             best = at;
@@ -75,34 +76,35 @@ std::optional<std::size_t> choose_split(std::span<const Stop> stretch, const Lab
     return best;
 }
 
-std::vector<Point> even_splits(std::span<const Stop> stretch, const std::function<Standing(Point)>& standing,
-                               std::size_t count) {
+std::vector<Point> even_splits(std::span<const PathStep> segment,
+                               const std::function<BuildStatus(Point)>& status, std::size_t count) {
     // Each free point, with the weight up to it.
     std::vector<std::pair<double, Point>> free;
     double whole = 0;
-    for (std::size_t at = 1; at < stretch.size(); ++at) {
-        whole += stretch[at].weight;
-        if (at + 1 < stretch.size() && standing(stretch[at].point) == Standing::unbuilt)
-            free.emplace_back(whole, stretch[at].point);
+    for (std::size_t at = 1; at < segment.size(); ++at) {
+        whole += segment[at].weight;
+        if (at + 1 < segment.size() && status(segment[at].point) == BuildStatus::unbuilt)
+            free.emplace_back(whole, segment[at].point);
     }
-    std::vector<Point> points;
+    std::vector<Point> built_points;
     for (std::size_t part = 1; part <= count && !free.empty(); ++part) {
-        const double aim = whole * static_cast<double>(part) / static_cast<double>(count + 1);
-        const auto nearest =
-            std::ranges::min_element(free, {}, [&](const auto& each) { return std::abs(each.first - aim); });
-        points.push_back(nearest->second);
+        const double expected_effect = whole * static_cast<double>(part) / static_cast<double>(count + 1);
+        const auto nearest = std::ranges::min_element(
+            free, {}, [&](const auto& each) { return std::abs(each.first - expected_effect); });
+        built_points.push_back(nearest->second);
         free.erase(nearest);
     }
-    return points;
+    return built_points;
 }
 
-std::vector<Point> first_builds(std::span<const Stop> line, const std::function<Standing(Point)>& standing,
-                                std::size_t at_once) {
-    std::vector<Point> points{line.front().point, line.back().point};
-    const auto unbuilt = static_cast<std::size_t>(std::ranges::count(points, Standing::unbuilt, standing));
+std::vector<Point> first_builds(std::span<const PathStep> path,
+                                const std::function<BuildStatus(Point)>& status, std::size_t at_once) {
+    std::vector<Point> built_points{path.front().point, path.back().point};
+    const auto unbuilt =
+        static_cast<std::size_t>(std::ranges::count(built_points, BuildStatus::unbuilt, status));
     if (unbuilt > 0 && at_once > unbuilt)
-        std::ranges::move(even_splits(line, standing, at_once - unbuilt), std::back_inserter(points));
-    return points;
+        std::ranges::move(even_splits(path, status, at_once - unbuilt), std::back_inserter(built_points));
+    return built_points;
 }
 
 }  // namespace regress

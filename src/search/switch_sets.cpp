@@ -13,16 +13,16 @@ Set first_switches(std::size_t count) {
     return set;
 }
 
-Set together(Set set, const Set& more) {
+Set run_concurrently(Set set, const Set& more) {
     set.insert(more.begin(), more.end());
     return set;
 }
 
-// What `judge` says of the probe, or absent if one of its points does not build or run.
+// What `judge` says of the two points, or absent if one of its points does not build or run.
 template <typename Judge>
-auto if_usable(Probe probe, Lab& lab, Judge judge) -> std::optional<decltype(judge())> {
+auto if_usable(PointPair points, Oracle& oracle, Judge judge) -> std::optional<decltype(judge())> {
     try {
-        if (lab.build(probe.a) && lab.build(probe.b)) return judge();
+        if (oracle.build(points.a) && oracle.build(points.b)) return judge();
     } catch (const Unusable&) {
         return std::nullopt;
     }
@@ -31,8 +31,8 @@ auto if_usable(Probe probe, Lab& lab, Judge judge) -> std::optional<decltype(jud
 
 }  // namespace
 
-Line SwitchSets::line() const {
-    return numbered_line(switches_);
+Path SwitchSets::path() const {
+    return numbered_path(switches_);
 }
 
 Set SwitchSets::set_of(Point point) const {
@@ -46,45 +46,48 @@ Point SwitchSets::point_of(const Set& set) {
     return switches_ + 1 + place;
 }
 
-Set SwitchSets::with_partners(const Confirmation& cause, Survey& survey) {
+Set SwitchSets::with_partners(const Confirmation& cause, Observations& observations) {
     Set last;
-    for (std::size_t each = cause.probe.a; each < cause.probe.b; ++each) last.insert(each);
-    const double half = survey.estimate({cause.probe}).value / 2;
+    for (std::size_t each = cause.points.a; each < cause.points.b; ++each) last.insert(each);
+    const double half = observations.estimate({cause.points}).value / 2;
     Set partners;
     const auto hurts_after = [&](std::size_t count) {
-        const Set context = together(first_switches(count), partners);
-        const Probe probe{point_of(context), point_of(together(context, last))};
-        return if_usable(probe, survey.lab(), [&] { return survey.exceeds(probe, half); }).value_or(false);
+        const Set context = run_concurrently(first_switches(count), partners);
+        const PointPair points{point_of(context), point_of(run_concurrently(context, last))};
+        return if_usable(points, observations.oracle(), [&] { return observations.exceeds(points, half); })
+            .value_or(false);
     };
     // It hurts after the first `enough` switches, so the last of the fewest that will do is a partner.
-    for (std::size_t enough = cause.probe.a; enough > 0 && !hurts_after(0); partners.insert(--enough)) {
+    for (std::size_t enough = cause.points.a; enough > 0 && !hurts_after(0); partners.insert(--enough)) {
         for (std::size_t too_few = 0; enough - too_few > 1;) {
             const std::size_t middle = (too_few + enough) / 2;
             (hurts_after(middle) ? enough : too_few) = middle;
         }
     }
-    return together(partners, last);
+    return run_concurrently(partners, last);
 }
 
-Set SwitchSets::without_idlers(const Set& members, double size, Bisection& search) {
+Set SwitchSets::without_needless(const Set& members, double size, CulpritSearch& search) {
     Set set = members;
     for (const std::size_t member : members) {
         Set others = set;
         others.erase(member);
         if (others.empty()) break;
-        const Probe probe{point_of(others), point_of(set)};
-        const auto is_needed = [&] { return search.court().try_case(probe, {}, size).has_value(); };
-        if (!if_usable(probe, search.survey().lab(), is_needed).value_or(true)) set = others;
+        const PointPair points{point_of(others), point_of(set)};
+        const auto is_needed = [&] { return search.confirmer().confirm(points, {}, size).has_value(); };
+        if (!if_usable(points, search.observations().oracle(), is_needed).value_or(true)) set = others;
     }
     return set;
 }
 
-std::optional<Confirmation> SwitchSets::smallest_set(const Confirmation& cause, Bisection& search) {
-    const double size = std::max(search.survey().estimate({cause.probe}).value, search.survey().least_size());
-    const Probe probe{0, point_of(without_idlers(with_partners(cause, search.survey()), size, search))};
-    if (probe == cause.probe) return cause;
-    const auto confirm = [&] { return search.court().try_case(probe, {}, size); };
-    return if_usable(probe, search.survey().lab(), confirm).value_or(std::nullopt);
+std::optional<Confirmation> SwitchSets::smallest_set(const Confirmation& cause, CulpritSearch& search) {
+    const double size =
+        std::max(search.observations().estimate({cause.points}).value, search.observations().least_size());
+    const PointPair points{
+        0, point_of(without_needless(with_partners(cause, search.observations()), size, search))};
+    if (points == cause.points) return cause;
+    const auto confirm = [&] { return search.confirmer().confirm(points, {}, size); };
+    return if_usable(points, search.observations().oracle(), confirm).value_or(std::nullopt);
 }
 
 }  // namespace regress

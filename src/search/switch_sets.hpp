@@ -1,5 +1,5 @@
-// The search among switches. Turning them on one by one makes a line, whose culprit is the switch that
-// completed a harmful set. Halving the switches before it then finds the others of that set.
+// The search among switches. Turning them on one by one makes a path, whose culprit is the switch that
+// completed a harmful set. Bisecting the switches before it then finds the others of that set.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "search/bisection.hpp"
+#include "search/culprit_search.hpp"
 
 namespace regress {
 
@@ -18,21 +18,21 @@ public:
     explicit SwitchSets(std::size_t switches) : switches_(switches) {}
 
     // From no switch to all of them.
-    [[nodiscard]] Line line() const;
+    [[nodiscard]] Path path() const;
 
     [[nodiscard]] Set set_of(Point point) const;
     Point point_of(const Set& set);
 
-    // For a cause on the line: a set that makes its change and needs every member, confirmed against no
+    // For a cause on the path: a set that makes its change and needs every member, confirmed against no
     // switch at all. Absent if that confirmation fails.
-    std::optional<Confirmation> smallest_set(const Confirmation& cause, Bisection& search);
+    std::optional<Confirmation> smallest_set(const Confirmation& cause, CulpritSearch& search);
 
 private:
-    Set with_partners(const Confirmation& cause, Survey& survey);
-    Set without_idlers(const Set& members, double size, Bisection& search);
+    Set with_partners(const Confirmation& cause, Observations& observations);
+    Set without_needless(const Set& members, double size, CulpritSearch& search);
 
     std::size_t switches_;
-    std::vector<Set> others_;  // the points after those of the line
+    std::vector<Set> others_;  // the points after those of the path
 };
 
 }  // namespace regress

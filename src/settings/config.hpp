@@ -17,7 +17,7 @@ inline constexpr const char* config_name = "regress.toml";
 // What one table sets. A flag that is switched off, or an empty list, has no values.
 struct ConfigTable {
     std::string name;  // of a benchmark: the one given, or else its command or variant
-    Recipe values;
+    OptionValues values;
     Origin origin;
 };
 

@@ -18,11 +18,11 @@ constexpr std::array of_the_workload{"run",  "variant", "set", "extract", "unit"
                                      "read", "prepare", "env", "run-env", "folder"};
 constexpr std::array of_the_build{"build", "build-input", "artifact"};
 
-std::vector<Difference> differences_in(std::span<const char* const> options, const Recipe& then,
-                                       const Recipe& now) {
+std::vector<Difference> differences_in(std::span<const char* const> options, const OptionValues& then,
+                                       const OptionValues& now) {
     std::vector<Difference> differences;
     for (const std::string option : options) {
-        const auto text_in = [&](const Recipe& recipe) {
+        const auto text_in = [&](const OptionValues& recipe) {
             std::vector<std::string> values =
                 recipe.contains(option) ? recipe.at(option) : std::vector<std::string>();
             if (option.ends_with("env")) std::ranges::sort(values);
@@ -35,7 +35,7 @@ std::vector<Difference> differences_in(std::span<const char* const> options, con
 
 }  // namespace
 
-Recipe recipe_of(Recipe options) {
+OptionValues recipe_of(OptionValues options) {
     for (const char* option : {"env", "run-env"}) std::erase_if(options[option], assigns_a_secret);
     std::erase_if(options, [](const auto& option) {
         return option.second.empty() ||
@@ -44,9 +44,9 @@ Recipe recipe_of(Recipe options) {
     return options;
 }
 
-Recipe with_recipe(Recipe typed, const Recipe& recipe) {
+OptionValues with_recipe(OptionValues typed, const OptionValues& recipe) {
     // Through recipe_of again, so that a file cannot bring in other options, such as --output.
-    Recipe inherited = recipe_of(recipe);
+    OptionValues inherited = recipe_of(recipe);
     if (typed.contains("run") || typed.contains("variant")) {
         for (const char* option : {"run", "variant", "set", "name"}) inherited.erase(option);
     }
@@ -59,16 +59,16 @@ Recipe with_recipe(Recipe typed, const Recipe& recipe) {
     return typed;
 }
 
-bool overrides_selection(const Recipe& options) {
+bool overrides_selection(const OptionValues& options) {
     return options.contains("benchmark") ||
            std::ranges::any_of(selecting, [&](const char* option) { return options.contains(option); });
 }
 
-std::vector<Difference> workload_differences(const Recipe& then, const Recipe& now) {
+std::vector<Difference> workload_differences(const OptionValues& then, const OptionValues& now) {
     return differences_in(of_the_workload, recipe_of(then), recipe_of(now));
 }
 
-std::vector<Difference> recipe_differences(const Recipe& then, const Recipe& now) {
+std::vector<Difference> recipe_differences(const OptionValues& then, const OptionValues& now) {
     std::vector<Difference> differences = workload_differences(then, now);
     std::ranges::move(differences_in(of_the_build, then, now), std::back_inserter(differences));
     return differences;

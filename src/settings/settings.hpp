@@ -36,7 +36,7 @@ struct Settings {
     std::filesystem::path folder;  // where the user stands, or their config does
     std::string label;             // the name of the config's entry
     Origin origin;
-    Recipe recipe;
+    OptionValues recipe;
 
     // The sides.
     std::vector<std::string> revisions;

@@ -59,13 +59,13 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     std::string lists;
     for (const fs::path& file : files.matching(Regex(R"(\ACMakeLists\.txt\z)"), Regex(".")))
         lists += files.text_of(file) + "\n";
-    const auto links = [&](const std::string& target, const std::string& library) {
+    const auto connections = [&](const std::string& target, const std::string& library) {
         return Regex(fmt::format(R"((?i)target_link_libraries\s*\(\s*{}\s[^)]*{})", escape_in_pattern(target),
                                  library))
             .is_in(lists);
     };
     const auto uses_google = [&](const std::string& target) {
-        return links(target, R"(\bbenchmark(?:_main)?\b)");
+        return connections(target, R"(\bbenchmark(?:_main)?\b)");
     };
     const std::vector<std::string> programs = all_captured(program, lists);
     std::vector<std::string> targets = programs;
@@ -83,7 +83,7 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     for (const std::string& target : targets) {
         Suggestion& each = by_target[target] = {target, quote("build/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
-        if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
+        if (uses_google(target) || connections(target, "(?:catch2|nvbench)")) each.more = read_harness;
     }
     std::vector<Suggestion> suggestions;
     suggestions.reserve(by_target.size());

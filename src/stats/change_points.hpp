@@ -1,5 +1,5 @@
-// Steps in a series of measurements. A step must stand out from the noise, fit better than a level that
-// wanders, and show in the ranks too, so that neither outliers nor slow drift nor a second mode pass for one.
+// Change points in a series of measurements. A step must stand out from the noise, fit better than a level
+// that wanders, and show in the ranks too. So outliers, slow drift and a second mode do not pass for one.
 #pragma once
 
 #include <cstddef>

@@ -7,7 +7,7 @@
 
 namespace regress {
 
-void Dither::Levels::add(double value) {
+void Dither::DistinctValues::add(double value) {
     constexpr std::size_t enough_to_know_the_tick = 64;
     if (std::ranges::find(seen, value) != seen.end()) {
         repeated = true;
@@ -20,7 +20,7 @@ void Dither::Levels::add(double value) {
     }
 }
 
-double Dither::shaken(double value) {
+double Dither::dithered(double value) {
     // Zero stays zero, and nothing else may reach it.
     return value + std::min(tick(), value) * (random_.uniform() - 0.5);
 }
@@ -32,11 +32,11 @@ double Dither::tick() const {
 }
 
 double Dither::log_ratio_of(double a, double b) {
-    const double shaken_a = shaken(a);
-    const double shaken_b = shaken(b);
+    const double dithered_a = dithered(a);
+    const double dithered_b = dithered(b);
     a_.add(a);
     b_.add(b);
-    return log_ratio(shaken_a, shaken_b);
+    return log_ratio(dithered_a, dithered_b);
 }
 
 }  // namespace regress

@@ -29,11 +29,11 @@ Interval log_band(double fraction) {
     return {std::log(std::max(1 - fraction, 1e-9)), std::log1p(fraction)};
 }
 
-void set_ratio(Finding& finding, double shift, std::optional<Interval> bounds) {
+void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds) {
     if (shift > 0 && is_unbounded(shift)) return;
-    finding.ratio = ratio_from(shift);
+    result.ratio = ratio_from(shift);
     if (!bounds || (bounds->high > 0 && is_unbounded(bounds->high))) return;
-    finding.interval = Interval{ratio_from(bounds->low), ratio_from(bounds->high)};
+    result.interval = Interval{ratio_from(bounds->low), ratio_from(bounds->high)};
 }
 
 std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold) {

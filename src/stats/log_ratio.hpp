@@ -21,7 +21,7 @@ double log_ratio(double a, double b);
 Interval log_band(double fraction);
 
 // Sets the finding's ratio and interval from their logs, leaving out whatever is unbounded.
-void set_ratio(Finding& finding, double shift, std::optional<Interval> bounds);
+void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds);
 
 // About how many more runs would settle a verdict, if `runs` gave these bounds and they narrow as 1/√runs.
 std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold);

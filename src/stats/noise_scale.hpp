@@ -4,7 +4,7 @@
 
 namespace regress {
 
-// What the latest values suggest of the next. Where it sizes stakes, being wrong costs runs and never an
+// A running robust estimate of centre and scale. It sizes stakes, so a poor estimate costs runs, and never an
 // error.
 class NoiseScale {
 public:

@@ -4,7 +4,7 @@
 
 namespace regress {
 
-// What a pair's coin decided. As a number, the sign with which the later run's handicap enters the log ratio.
+// Which side a pair's coin ran first. As a number, it is the sign of the order effect in the log ratio.
 enum class Order : std::int8_t { b_first = -1, unknown = 0, a_first = 1 };
 
 // The values of two runs that were made back to back. Both are zero or more.

@@ -9,10 +9,10 @@
 namespace regress {
 namespace {
 
-// The part of the false alarms that goes to the tail bets.
+// The share of alpha that goes to the tail tests.
 constexpr double tail_share = 0.08;
 
-// Before calling it a day, look long enough to have met a stall that hits this share of runs.
+// Before it says "unchanged", the test runs long enough to have met a stall in this share of runs.
 constexpr double stall_share = 0.2;
 
 // A coin for each run can double the wealth twice as often. Later, pairs cancel more noise.
@@ -22,61 +22,63 @@ constexpr std::size_t lone_runs = 40;
 constexpr double least_threshold = 1e-10;
 
 // The log of a relative change of `fraction` that way, times the sign.
-double level_of(double fraction, double sign) {
+double shift_of(double fraction, double sign) {
     return sign > 0 ? log_band(fraction).high : -log_band(fraction).low;
 }
 
 }  // namespace
 
-PairedTest::PairedTest(const Criteria& criteria, std::uint64_t seed)
-    : criteria_(criteria),
-      aim_(criteria.aim > 0 ? criteria.aim : std::log1p(criteria.threshold)),
+PairedTest::PairedTest(const TestParams& params, std::uint64_t seed)
+    : params_(params),
+      expected_effect_(params.expected_effect > 0 ? params.expected_effect : std::log1p(params.threshold)),
       random_(~seed),
       dither_(seed),
-      pair_bets_(aim_),
-      run_bets_(aim_) {
-    criteria_.threshold = std::max(criteria.threshold, least_threshold);
+      paired_(expected_effect_),
+      per_run_(expected_effect_) {
+    params_.threshold = std::max(params.threshold, least_threshold);
     start();
 }
 
-const Bets& PairedTest::bets() const {
-    return criteria_.fast ? static_cast<const Bets&>(run_bets_) : pair_bets_;
+const BettingMartingale& PairedTest::martingale() const {
+    return params_.fast ? static_cast<const BettingMartingale&>(per_run_) : paired_;
 }
 
-// Each level's alpha is split between the bets that the truth lies above it and below it. The larger share
-// goes to those that a verdict waits for: towards zero outside the threshold, and the worse way inside it.
-Exclusion::Terms PairedTest::terms(double sign, double share_inside) const {
-    const double larger = larger_share * criteria_.alpha;
-    const double smaller = criteria_.alpha - larger;
-    const bool is_worse = (sign > 0) == (criteria_.worse == Change::up);
+// At each null shift, alpha is split between the test that the truth lies above it and the test that it lies
+// below. The larger share goes to the one that a verdict waits for: towards zero outside the threshold, and
+// in the worse direction inside it.
+OneSidedTest::Setup PairedTest::setup(double sign, double share_inside) const {
+    const double larger = larger_share * params_.alpha;
+    const double smaller = params_.alpha - larger;
+    const bool is_worse = (sign > 0) == (params_.worse == Change::up);
     return {sign,
-            aim_,
-            {-level_of(criteria_.threshold, -sign), level_of(criteria_.threshold, sign)},
+            expected_effect_,
+            {-shift_of(params_.threshold, -sign), shift_of(params_.threshold, sign)},
             {larger, share_inside * (is_worse ? larger : smaller), smaller}};
 }
 
 void PairedTest::start() {
-    pair_bets_ = PairBets(aim_);
-    run_bets_ = RunBets(aim_);
+    paired_ = PairedMartingale(expected_effect_);
+    per_run_ = PerRunMartingale(expected_effect_);
     latest_ = {};
     estimate_ = 0;
     estimated_at_ = 0;
     directions_.clear();
     for (const double sign : {1, -1}) {
-        const double threshold = level_of(criteria_.threshold, sign);
-        const double margin = level_of(criteria_.margin, sign);
-        directions_.push_back({sign, threshold, margin,
-                               Exclusion(bets(), terms(sign, criteria_.fast ? 1 : 1 - tail_share), margin),
-                               Exclusion(bets(), terms(-sign), -threshold), TailBet(threshold)});
+        const double threshold = shift_of(params_.threshold, sign);
+        const double margin = shift_of(params_.margin, sign);
+        directions_.push_back(
+            {sign, threshold, margin,
+             OneSidedTest(martingale(), setup(sign, params_.fast ? 1 : 1 - tail_share), margin),
+             OneSidedTest(martingale(), setup(-sign), -threshold), TailTest(threshold)});
     }
 }
 
 void PairedTest::add(const Pair& pair) {
-    Toss toss{{{pair.a, false}, {pair.b, true}}, pair.order};
-    // Where the order is unknown, a coin of our own keeps the two faces equally likely.
+    Observation observation{{{pair.a, false}, {pair.b, true}}, pair.order};
+    // Where the order is unknown, a coin of our own keeps the two orders equally likely.
     if (pair.order == Order::unknown ? random_.coin() : pair.order == Order::b_first)
-        std::ranges::reverse(toss.runs);
-    take(toss);
+        std::ranges::reverse(observation.runs);
+    take(observation);
 }
 
 void PairedTest::add(const Run& run) {
@@ -84,88 +86,89 @@ void PairedTest::add(const Run& run) {
 }
 
 bool PairedTest::prefers_lone_runs() const {
-    return criteria_.fast && runs_ < lone_runs;
+    return params_.fast && runs_ < lone_runs;
 }
 
-void PairedTest::take(const Toss& toss) {
+void PairedTest::take(const Observation& observation) {
     constexpr std::size_t enough_to_meet_a_tick = 256;
-    const bool is_unshaken = dither_.tick() == 0;
-    runs_ += toss.runs.size();
-    bet_on(toss);
-    if (is_unshaken && unshaken_.size() < enough_to_meet_a_tick) {
-        unshaken_.push_back(toss);
+    const bool is_undithered = dither_.tick() == 0;
+    runs_ += observation.runs.size();
+    observe(observation);
+    if (is_undithered && undithered_.size() < enough_to_meet_a_tick) {
+        undithered_.push_back(observation);
         has_ties_ = has_ties_ || latest_[0] == latest_[1];
     }
     double largest = 0;
-    for (const Run& run : toss.runs) {
+    for (const Run& run : observation.runs) {
         dither_.note(run.value, run.is_b);
         largest = std::max(largest, run.value);
     }
-    // Bets that flatten out within a tick would follow the commonest reading, and understate a change.
+    // With a noise scale below one tick, the estimate would follow the commonest value, and understate a
+    // change.
     constexpr double ticks_in_reach = 3;
     if (largest > 0) least_noise_ = ticks_in_reach * std::min(dither_.tick() / largest, 0.5);
     if (dither_.tick() > 0 && std::exchange(has_ties_, false)) {
-        // They were taken for exact equality, which goes a long way towards "unchanged", but were a coarse
-        // clock.
+        // The ties counted as exact equality, which is strong evidence for "unchanged", but came from a
+        // coarse clock. The test starts over with dithered values. Those same values chose the tick, so the
+        // stakes are not predictable here: the error rate after a restart is simulated, and not proved.
         start();
-        for (const Toss& earlier : std::exchange(unshaken_, {})) bet_on(earlier);
+        for (const Observation& earlier : std::exchange(undithered_, {})) observe(earlier);
     }
     if (!is_sized_) check_size();
 }
 
-// Levels past the threshold fall a toss or two after those inside it. Stopped in between, a doubling would be
-// reported as "2% to 104%".
+// Shifts past the threshold are rejected an observation or two after those inside it. Stopped in between, the
+// test would report a doubling as "2% to 104%".
 void PairedTest::check_size() {
-    constexpr std::size_t most_tosses = 3;
+    constexpr std::size_t most_observations = 3;
     constexpr double spreads_in_a_plain_change = 6;
     const auto moved = std::ranges::find_if(directions_, typical_run_moved);
     if (moved == directions_.end()) return;
     const double edge = 1.5 * moved->threshold;
-    is_sized_ =
-        tosses_since_change_++ == most_tosses ||
-        moved->sign * pair_bets_.estimate() < edge + spreads_in_a_plain_change * pair_bets_.spread() ||
-        Exclusion(bets(), terms(moved->sign), edge).would_complete(bets());
+    is_sized_ = observations_since_change_++ == most_observations ||
+                moved->sign * paired_.estimate() < edge + spreads_in_a_plain_change * paired_.spread() ||
+                OneSidedTest(martingale(), setup(moved->sign), edge).would_reject(martingale());
 }
 
-void PairedTest::bet_on(Toss toss) {
-    for (Run& run : toss.runs) latest_.at(run.is_b ? 1 : 0) = run.value = dither_.shaken(run.value);
-    if (criteria_.fast) {
-        if (const std::size_t pairs = pair_bets_.tosses(); pairs > estimated_at_ + estimated_at_ / 8) {
-            estimate_ = pair_bets_.estimate();
+void PairedTest::observe(Observation observation) {
+    for (Run& run : observation.runs) latest_.at(run.is_b ? 1 : 0) = run.value = dither_.dithered(run.value);
+    if (params_.fast) {
+        if (const std::size_t pairs = paired_.observations(); pairs > estimated_at_ + estimated_at_ / 8) {
+            estimate_ = paired_.estimate();
             estimated_at_ = pairs;
         }
-        run_bets_.add(toss.runs, estimate_, least_noise_);
+        per_run_.add(observation.runs, estimate_, least_noise_);
     }
     // A lone run joins the other side's latest, which serves the estimate and carries no bet.
-    if (const auto [a, b] = latest_; a && b) bet_on(log_ratio(*a, *b), toss.order);
+    if (const auto [a, b] = latest_; a && b) observe(log_ratio(*a, *b), observation.order);
     for (Direction& direction : directions_) {
-        direction.past_margin.catch_up(bets());
-        direction.short_of_threshold.catch_up(bets());
+        direction.past_margin.update(martingale());
+        direction.short_of_threshold.update(martingale());
     }
 }
 
-void PairedTest::bet_on(double log_ratio, Order order) {
-    const double spread = std::max(pair_bets_.spread(), least_noise_);
-    const std::size_t toss = pair_bets_.tosses();
-    const double corrected = pair_bets_.add(log_ratio, order, least_noise_);
+void PairedTest::observe(double log_ratio, Order order) {
+    const double spread = std::max(paired_.spread(), least_noise_);
+    const std::size_t observation = paired_.observations();
+    const double corrected = paired_.add(log_ratio, order, least_noise_);
     for (Direction& direction : directions_) {
-        direction.pull_at_threshold +=
-            direction.sign * pair_bets_.pull(toss, direction.sign * direction.threshold);
-        if (!criteria_.fast) direction.stalls.add(direction.sign * corrected, spread);
+        direction.influence_at_threshold +=
+            direction.sign * paired_.influence(observation, direction.sign * direction.threshold);
+        if (!params_.fast) direction.tail.add(direction.sign * corrected, spread);
     }
 }
 
 bool PairedTest::typical_run_moved(const Direction& direction) {
-    return direction.past_margin.is_complete() && direction.pull_at_threshold > 0;
+    return direction.past_margin.has_rejected() && direction.influence_at_threshold > 0;
 }
 
 bool PairedTest::some_runs_moved(const Direction& direction) const {
-    return direction.stalls.peak() >= 1 / terms(direction.sign, tail_share).alphas.inside;
+    return direction.tail.peak() >= 1 / setup(direction.sign, tail_share).alphas.inside;
 }
 
 bool PairedTest::stayed_within(const Direction& direction) {
-    return direction.short_of_threshold.is_complete() && direction.pull_at_threshold < 0 &&
-           !direction.stalls.gaining();
+    return direction.short_of_threshold.has_rejected() && direction.influence_at_threshold < 0 &&
+           !direction.tail.gaining();
 }
 
 Change PairedTest::change() const {
@@ -183,53 +186,55 @@ bool PairedTest::settled() const {
     const Change now = change();
     if (now != Change::none) return now != Change::unknown;
     // A fast test looks for no stalls, but ties may yet turn out to be a coarse clock.
-    return runs_ >= 2 * pairs_to_settle(criteria_.alpha) || (criteria_.fast && !has_ties_);
+    return runs_ >= 2 * pairs_to_settle(params_.alpha) || (params_.fast && !has_ties_);
 }
 
 std::size_t PairedTest::pairs_to_settle(double alpha) {
     return static_cast<std::size_t>(std::ceil(std::log(alpha) / std::log(1 - stall_share)));
 }
 
-// The furthest that the bets have ruled out all levels, coming from below (1) or from above (-1).
+// One end of the confidence sequence: how far all shifts are rejected, coming from below (1) or from above
+// (-1).
 std::optional<double> PairedTest::bound(double sign, double estimate) const {
-    const auto is_ruled_out = [&](double edge) {
-        return Exclusion(bets(), terms(sign), edge).would_complete(bets());
+    const auto is_rejected = [&](double edge) {
+        return OneSidedTest(martingale(), setup(sign), edge).would_reject(martingale());
     };
-    // Other edges cut the levels up in other ways, so the search starts from those that gave the verdict.
+    // Another edge cuts the shifts into other ranges, so the search starts from the edge that gave the
+    // verdict.
     double low = -2 * log_ratio_limit;
-    if (const Direction& own = directions_.at(sign > 0 ? 0 : 1); own.past_margin.is_complete()) {
+    if (const Direction& own = directions_.at(sign > 0 ? 0 : 1); own.past_margin.has_rejected()) {
         low = own.margin;
-    } else if (directions_.at(sign > 0 ? 1 : 0).short_of_threshold.is_complete()) {
-        low = terms(sign).band.low;
-    } else if (!is_ruled_out(low)) {
+    } else if (directions_.at(sign > 0 ? 1 : 0).short_of_threshold.has_rejected()) {
+        low = setup(sign).band.low;
+    } else if (!is_rejected(low)) {
         return std::nullopt;
     }
     const double centre = sign * estimate;
     for (double high = centre; high - low > std::max(log_ratio_epsilon, (centre - low) / 1000);) {
         const double middle = (low + high) / 2;
-        (is_ruled_out(middle) ? low : high) = middle;
+        (is_rejected(middle) ? low : high) = middle;
     }
     return sign * std::min(low, centre);
 }
 
-Finding PairedTest::finding() const {
-    Finding finding{.change = change(), .evidence = Evidence::paired};
-    std::size_t more_runs = std::max(2 * pairs_to_settle(criteria_.alpha), 2 * runs_) - runs_;
-    if (pair_bets_.tosses() > 0) {
-        const double shift = pair_bets_.estimate();
+TestResult PairedTest::result() const {
+    TestResult result{.change = change(), .evidence = Evidence::paired};
+    std::size_t more_runs = std::max(2 * pairs_to_settle(params_.alpha), 2 * runs_) - runs_;
+    if (paired_.observations() > 0) {
+        const double shift = paired_.estimate();
         const auto low = bound(1, shift);
         const auto high = bound(-1, shift);
         std::optional<Interval> bounds;
         if (low && high) {
             bounds = Interval{*low, *high};
-            more_runs = runs_to_settle(runs_, shift, *bounds, criteria_.threshold);
+            more_runs = runs_to_settle(runs_, shift, *bounds, params_.threshold);
         }
-        set_ratio(finding, shift, bounds);
+        set_ratio(result, shift, bounds);
     }
-    if (finding.change == Change::unknown) finding.more_runs = more_runs;
-    const bool moved = finding.change == Change::up || finding.change == Change::down;
-    finding.some_runs_only = moved && std::ranges::none_of(directions_, typical_run_moved);
-    return finding;
+    if (result.change == Change::unknown) result.more_runs = more_runs;
+    const bool moved = result.change == Change::up || result.change == Change::down;
+    result.some_runs_only = moved && std::ranges::none_of(directions_, typical_run_moved);
+    return result;
 }
 
 }  // namespace regress

@@ -120,23 +120,23 @@ double drift_allowance(std::span<const double> steps) {
                          : std::expm1(deviations * std::sqrt(squares / static_cast<double>(steps.size())));
 }
 
-Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
-                      Leeway leeway) {
+TestResult unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
+                         Tolerances tolerances) {
     const double shift = log_ratio(median(a), median(b));
     std::optional<Interval> bounds = bounds_of_shift(sorted_logs(a), sorted_logs(b), alpha);
     if (bounds) bounds = Interval{std::min(bounds->low, shift), std::max(bounds->high, shift)};
-    const double drift = std::log1p(leeway.drift);
+    const double drift = std::log1p(tolerances.drift);
     const Interval narrow = bounds.value_or(Interval{shift, shift});
     const Interval wide{narrow.low - drift, narrow.high + drift};
     if (bounds) bounds = wide;
-    Finding finding{.change = change_shown(shift, wide, log_band(threshold), log_band(leeway.margin)),
-                    .evidence = bounds ? Evidence::unpaired : Evidence::single};
-    set_ratio(finding, shift, bounds);
+    TestResult result{.change = change_shown(shift, wide, log_band(threshold), log_band(tolerances.margin)),
+                      .evidence = bounds ? Evidence::unpaired : Evidence::single};
+    set_ratio(result, shift, bounds);
     // No number of runs tells a change from the drift.
-    if (bounds && finding.change == Change::unknown && leeway.drift < threshold) {
-        finding.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);
+    if (bounds && result.change == Change::unknown && tolerances.drift < threshold) {
+        result.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);
     }
-    return finding;
+    return result;
 }
 
 }  // namespace regress

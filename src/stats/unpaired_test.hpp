@@ -11,7 +11,7 @@ namespace regress {
 // The chance of each value of Mann-Whitney's U from 0 to `most`, for samples of n and m without ties.
 std::vector<double> chances_of_u(std::size_t n, std::size_t m, std::size_t most);
 
-struct Leeway {
+struct Tolerances {
     double drift = 0;   // how far the machine alone may have moved either way; it widens the interval
     double margin = 0;  // a change must be shown to exceed this
 };
@@ -24,7 +24,7 @@ double drift_allowance(std::span<const double> steps);
 // The ratio is that of the medians. The interval comes from Mann-Whitney ranks, or from Welch's t on logs
 // where ranks are too few to reach `alpha`. With one value on a side there is no interval, and the threshold
 // alone decides.
-Finding unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
-                      Leeway leeway = {});
+TestResult unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
+                         Tolerances tolerances = {});
 
 }  // namespace regress

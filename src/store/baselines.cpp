@@ -121,8 +121,8 @@ void remove_unused_copies(const Baseline& baseline) {
 }
 
 Descriptor turn_to_write(const fs::path& folder) {
-    Patience patience;
-    return wait_for_lock(folder, Hold::alone, patience);
+    Backoff backoff;
+    return wait_for_lock(folder, Hold::alone, backoff);
 }
 
 }  // namespace

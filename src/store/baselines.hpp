@@ -14,7 +14,7 @@ namespace regress {
 // One of a config's benchmarks, or the command line's, as it was recorded.
 struct RecordedBenchmark {
     std::string name;  // which its rows hold too
-    Recipe recipe;
+    OptionValues recipe;
     std::string folder = ".";  // where its commands started, from the project's top
     std::string code;          // equal for recordings of the same code
     Params kept;               // the copy of each program, by the word that started it

@@ -34,8 +34,8 @@ std::optional<CacheRecord> read_record(const fs::path& folder) {
 }
 
 // Only the user may discard measurements that a job could still go on from.
-bool is_still_needed(const Shelved& entry) {
-    return entry.shelf == Shelf::journals && (!entry.record || entry.record->unfinished);
+bool is_still_needed(const CacheListing& entry) {
+    return entry.kind == CacheKind::journals && (!entry.record || entry.record->unfinished);
 }
 
 }  // namespace
@@ -55,9 +55,9 @@ void reject_cache(const fs::path& folder, std::string_view reason) {
                     folder.string(), reason));
 }
 
-std::string_view name_of(Shelf shelf) {
+std::string_view name_of(CacheKind kind) {
     constexpr std::array names{"builds", "checkouts", "journals"};
-    return names.at(static_cast<std::size_t>(shelf));
+    return names.at(static_cast<std::size_t>(kind));
 }
 
 CacheEntry::CacheEntry(fs::path folder, Descriptor lock)
@@ -95,11 +95,11 @@ void CacheEntry::keep(CacheRecord record) {
 }
 
 CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(const CacheRecord&)>& will_do,
-                              Patience patience) const {
-    const fs::path folder = folder_ / name_of(Shelf::builds) / key;
+                              Backoff backoff) const {
+    const fs::path folder = folder_ / name_of(CacheKind::builds) / key;
     const auto is_done = [&](const CacheEntry& entry) { return entry.record() && will_do(*entry.record()); };
-    for (;; patience.pause()) {
-        if (CacheEntry entry(folder, wait_for_lock(folder, Hold::shared, patience)); is_done(entry))
+    for (;; backoff.pause()) {
+        if (CacheEntry entry(folder, wait_for_lock(folder, Hold::shared, backoff)); is_done(entry))
             return entry;
         Descriptor lock = try_lock(folder, Hold::alone);
         if (!lock.is_open()) continue;
@@ -110,39 +110,39 @@ CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(c
     }
 }
 
-CacheEntry Cache::claim_free(Shelf shelf, const std::string& key, std::size_t first) const {
+CacheEntry Cache::claim_free(CacheKind kind, const std::string& key, std::size_t first) const {
     // A job that was killed a moment ago may not have let go yet.
     constexpr std::chrono::milliseconds grace(300);
-    Patience patience;
+    Backoff backoff;
     for (std::size_t number = first;;) {
-        const fs::path folder = folder_ / name_of(shelf) / fmt::format("{}-{:03}", key, number);
+        const fs::path folder = folder_ / name_of(kind) / fmt::format("{}-{:03}", key, number);
         fs::create_directories(folder);
         if (Descriptor lock = try_lock(folder, Hold::alone); lock.is_open()) return {folder, std::move(lock)};
-        if (patience.waited() < grace) {
-            patience.pause();
+        if (backoff.waited() < grace) {
+            backoff.pause();
         } else {
             ++number;
         }
     }
 }
 
-std::vector<Shelved> Cache::list() const {
-    std::vector<Shelved> entries;
-    for (const Shelf shelf : {Shelf::builds, Shelf::checkouts, Shelf::journals}) {
+std::vector<CacheListing> Cache::list() const {
+    std::vector<CacheListing> entries;
+    for (const CacheKind kind : {CacheKind::builds, CacheKind::checkouts, CacheKind::journals}) {
         std::error_code gone;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / name_of(shelf), gone)) {
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / name_of(kind), gone)) {
             if (!fs::is_directory(entry.symlink_status(gone))) continue;
             entries.push_back(
-                {shelf, entry, read_record(entry), fs::last_write_time(entry.path() / record_name, gone)});
+                {kind, entry, read_record(entry), fs::last_write_time(entry.path() / record_name, gone)});
         }
     }
-    std::ranges::sort(entries, std::greater(), &Shelved::used);
+    std::ranges::sort(entries, std::greater(), &CacheListing::used);
     return entries;
 }
 
-Removal Cache::remove(const std::function<bool(const Shelved&)>& is_unwanted) const {
+Removal Cache::remove(const std::function<bool(const CacheListing&)>& is_unwanted) const {
     Removal removal;
-    for (const Shelved& entry : list()) {
+    for (const CacheListing& entry : list()) {
         if (!is_unwanted(entry)) continue;
         const Descriptor lock = try_lock(entry.folder, Hold::alone);
         // It may have been finished or used since it was listed.
@@ -163,7 +163,7 @@ Removal Cache::remove(const std::function<bool(const Shelved&)>& is_unwanted) co
 
 void Cache::trim(std::uint64_t limit) const {
     std::uint64_t bytes = 0;
-    remove([&](const Shelved& entry) {
+    remove([&](const CacheListing& entry) {
         if (is_still_needed(entry)) return false;
         if (!entry.record) return true;
         bytes += entry.record->bytes;

@@ -1,5 +1,5 @@
-// What outlasts a job: builds, lasting checkouts and journals. Each entry is a folder that its users lock.
-// Its record is written last, so an entry without one is unfinished, whatever it holds.
+// What outlasts a job: builds, incremental checkouts and journals. Each entry is a folder that its users
+// lock. Its record is written last, so an entry without one is unfinished, whatever it holds.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +20,9 @@ std::filesystem::path cache_folder();
 // For a cache that cannot be written to: throws DiskFull or a UsageError.
 [[noreturn]] void reject_cache(const std::filesystem::path& folder, std::string_view reason);
 
-enum class Shelf : std::uint8_t { builds, checkouts, journals };
+enum class CacheKind : std::uint8_t { builds, checkouts, journals };
 
-std::string_view name_of(Shelf shelf);
+std::string_view name_of(CacheKind kind);
 
 struct CacheRecord {
     std::string project;
@@ -56,8 +56,8 @@ private:
     std::optional<CacheRecord> record_;
 };
 
-struct Shelved {
-    Shelf shelf;
+struct CacheListing {
+    CacheKind kind;
     std::filesystem::path folder;
     std::optional<CacheRecord> record;
     std::filesystem::file_time_type used;
@@ -76,17 +76,17 @@ public:
     // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
     [[nodiscard]] CacheEntry claim_build(const std::string& key,
                                          const std::function<bool(const CacheRecord&)>& will_do,
-                                         Patience patience) const;
+                                         Backoff backoff) const;
 
     // The first entry for this key that nobody holds, from number `first` on. It is held alone.
-    [[nodiscard]] CacheEntry claim_free(Shelf shelf, const std::string& key, std::size_t first = 0) const;
+    [[nodiscard]] CacheEntry claim_free(CacheKind kind, const std::string& key, std::size_t first = 0) const;
 
     // The most recently used first.
-    [[nodiscard]] std::vector<Shelved> list() const;
+    [[nodiscard]] std::vector<CacheListing> list() const;
 
     // Removes the entries that `is_unwanted` names, except those in use.
-    Removal remove(
-        const std::function<bool(const Shelved&)>& is_unwanted) const;  // NOLINT(modernize-use-nodiscard)
+    Removal remove(const std::function<bool(const CacheListing&)>& is_unwanted)
+        const;  // NOLINT(modernize-use-nodiscard)
 
     // Removes unfinished builds, and the least recently used entries beyond `limit` bytes.
     void trim(std::uint64_t limit) const;

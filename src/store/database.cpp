@@ -40,8 +40,8 @@ Database::Database(std::filesystem::path file, std::string advice, Access access
         SQLITE_OPEN_READWRITE | (access == Access::existing ? 0 : SQLITE_OPEN_CREATE), nullptr);
     connection_.reset(opened);
     check(result);
-    constexpr int patience_milliseconds = 120'000;
-    if (access != Access::alone) sqlite3_busy_timeout(opened, patience_milliseconds);
+    constexpr int timeout_milliseconds = 120'000;
+    if (access != Access::alone) sqlite3_busy_timeout(opened, timeout_milliseconds);
     // A log then needs no shared memory, which a network folder lacks.
     if (access == Access::alone) run("PRAGMA locking_mode = EXCLUSIVE");
 }

@@ -138,7 +138,7 @@ void Journal::add_build(const std::string& benchmark, const std::string& point, 
 
 void Journal::add_pair(const PairKey& key, const LoggedPair& pair) {
     const std::int64_t number = last_pair_ + 1;
-    const auto add_readings = [&](const char* side, const LoggedRun& run) {
+    const auto add_samples = [&](const char* side, const LoggedRun& run) {
         for (const auto& [name, error] : run.gaps)
             database_.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", {number, side, name, error});
         for (const bool is_counter : {false, true}) {
@@ -153,8 +153,8 @@ void Journal::add_pair(const PairKey& key, const LoggedPair& pair) {
                        static_cast<std::int64_t>(pair.runs), pair.seconds, as_integer(pair.a.timed_out),
                        as_integer(pair.b.timed_out), pair.a.error, pair.b.error,
                        static_cast<std::int64_t>(pair.order)});
-        add_readings("a", pair.a);
-        add_readings("b", pair.b);
+        add_samples("a", pair.a);
+        add_samples("b", pair.b);
     });
     last_pair_ = number;
     pairs_[key].push_back(pair);

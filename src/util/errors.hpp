@@ -35,7 +35,7 @@ public:
 };
 
 // A failure that says nothing about the code, such as a failed checkout or a killed build. It is not kept.
-class Mishap : public Failure {
+class TransientFailure : public Failure {
 public:
     using Failure::Failure;
 };

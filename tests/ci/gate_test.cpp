@@ -12,7 +12,7 @@ namespace {
 Report gate_with(const std::string& waivers, Verdict verdict, double ratio) {
     Report report;
     report.rows = {
-        {.id = {"parse/large"}, .metric = {"wall", "s"}, .verdict = verdict, .finding = {.ratio = ratio}}};
+        {.id = {"parse/large"}, .metric = {"wall", "s"}, .verdict = verdict, .result = {.ratio = ratio}}};
     close_gate(report, parse_config("[[waive]]\nreason = 'safer'\n" + waivers, "regress.toml").waivers,
                false);
     return report;

@@ -103,10 +103,10 @@ TEST_CASE("a kept executable runs again unless it would use something of today's
     CHECK(rebuilt.number("/results/0/drift") == 3);
 
     // No word of the command names this file.
-    const Ran reading = box.run(std::string("echo 80 > extra; ") + judge_v1);
-    CHECK(reading.text("/results/0/evidence") == "unpaired");
-    CHECK(reading.number("/results/0/ratio") == 2);
-    CHECK_THAT(reading.text("/notes"), has("it would use extra"));
+    const Ran sample = box.run(std::string("echo 80 > extra; ") + judge_v1);
+    CHECK(sample.text("/results/0/evidence") == "unpaired");
+    CHECK(sample.number("/results/0/ratio") == 2);
+    CHECK_THAT(sample.text("/notes"), has("it would use extra"));
 
     const Ran lost = box.run(std::string("rm -r extra .regress/baselines/kept; ") + judge_v1);
     CHECK(lost.number("/results/0/ratio") == Approx(1.2));

@@ -101,7 +101,7 @@ TEST_CASE("a run past the timeout counts as at least that slow") {
     CHECK_THAT(box.run(command + ids[1]).err, has("both ends") && has("--timeout"));
 }
 
-TEST_CASE("bisect names each of several culprits, and calls a creep a creep") {
+TEST_CASE("bisect names each of several culprits, and says when a change is gradual") {
     const Sandbox box;
     std::vector<std::string> costs;
     costs.reserve(16);

@@ -59,10 +59,10 @@ TEST_CASE("whatever goes into a build is in its key") {
 TEST_CASE("a failure by a signal or a full disk is not cached") {
     const Sandbox box;
     const auto ids = commit_costs(box, {"10", "12", "12"});
-    const std::string mishap =
+    const std::string transient =
         GENERATE("kill -9 $$", "sh -c 'kill -9 $$'; exit $?", "echo 'cc: No space left on device'; exit 1",
                  "echo 'g++: fatal error: Killed signal terminated program cc1plus'; exit 2");
-    box.shell("cat > ~/mishap <<'END'\n" + mishap + "\nEND");
+    box.shell("cat > ~/mishap <<'END'\n" + transient + "\nEND");
     const std::string command = "regress bisect --format json --good " + ids[0] +
                                 " --build '[ $(wc -l < changes) != 2 ] || . ~/mishap; cp cost built'" +
                                 costed_run;
@@ -134,7 +134,7 @@ TEST_CASE("what one commit's build leaves behind does not fail another's") {
     CHECK(ran.number("/results/0/ratio") == Approx(1.2));
 }
 
-TEST_CASE("a few lasting checkouts serve a build that cannot be moved") {
+TEST_CASE("a few incremental checkouts serve a build that cannot be moved") {
     const Sandbox box;
     const auto ids = commit_costs(box, {"10", "10", "10", "12", "12", "12", "15", "15", "15"});
     const std::string checkouts = GENERATE("2", "3");

@@ -12,7 +12,7 @@ using namespace regress;
 namespace {
 
 std::string srun_for(const std::string& toml, Work work, const Environment& environment = {}) {
-    const Recipe values = parse_config(toml, "r.toml").top.values;
+    const OptionValues values = parse_config(toml, "r.toml").top.values;
     return command_line(
         srun_words(read_slurm_options(values.at("slurm")), work, allocation_in(environment), "name", {}));
 }
@@ -32,12 +32,12 @@ TEST_CASE("any bytes reach the agent and come back") {
         command.environment.erase("PATH");
         command.environment["NEW"] = any_text();
         std::string line =
-            encode(launch_message(command, {.timeout = 0.1 + trial, .cpus = {1, 3}, .guarded = true}));
+            encode(launch_message(command, {.timeout = 0.1 + trial, .cpus = {1, 3}, .own_watchdog = true}));
         REQUIRE(line.find('\n') == line.size() - 1);
         line.pop_back();
         const auto [read, options] = read_launch(decode("a prolog's words" + line).value_or(Message()));
         REQUIRE(read == command);
-        REQUIRE((options.timeout == 0.1 + trial && options.cpus == Cpus{1, 3} && options.guarded &&
+        REQUIRE((options.timeout == 0.1 + trial && options.cpus == Cpus{1, 3} && options.own_watchdog &&
                  !options.on_output));
         REQUIRE(!decode(line.substr(0, random.below(line.size()))));
 

@@ -26,7 +26,7 @@ std::map<std::string, std::string> fixtures() {
 
 // "name=median …" of the main columns.
 std::string digest_of(const std::string& text) {
-    const Suite suite = read_results(text, "file");
+    const SuiteResults suite = read_results(text, "file");
     std::vector<std::string> parts;
     for (const Reported& benchmark : suite.benchmarks()) {
         if (!benchmark.error.empty()) {
@@ -40,7 +40,7 @@ std::string digest_of(const std::string& text) {
 }
 
 double column_of(const std::string& file, const std::string& metric) {
-    const Suite suite = read_results(fixtures().at(file), file);
+    const SuiteResults suite = read_results(fixtures().at(file), file);
     const Column* column = suite.benchmarks().front().find(metric);
     return column != nullptr ? median(column->samples) : -1;
 }

@@ -12,7 +12,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
     using namespace regress;
     try {
-        const Suite suite = read_results({bytes, bytes + size}, "input");
+        const SuiteResults suite = read_results({bytes, bytes + size}, "input");
         for (const Pairing& pairing : pair_up(suite, suite, {})) {
             const Row& row = pairing.row;
             if (row.verdict == Verdict::added || row.verdict == Verdict::removed) std::abort();

@@ -1,5 +1,5 @@
 #include "build/build_inputs.hpp"
-#include "build/lasting_checkout.hpp"
+#include "build/incremental_checkout.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -24,9 +24,9 @@ TEST_CASE("the files that a command names under the root are found, however it i
     CHECK(found == names);
 }
 
-TEST_CASE("a lasting checkout follows its sources, and touches only what changed") {
+TEST_CASE("an incremental checkout follows its sources, and touches only what changed") {
     const Sandbox box;
-    LastingCheckout checkout(Cache(box.home() / "cache").claim_free(Shelf::checkouts, "key"));
+    IncrementalCheckout checkout(Cache(box.home() / "cache").claim_free(CacheKind::checkouts, "key"));
     const std::vector<std::string> shapes{"true",
                                           "echo 1 > $n",
                                           "echo 2 > $n",

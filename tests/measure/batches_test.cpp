@@ -24,8 +24,8 @@ struct BatchJob {
         box.shell("chmod +x " + name);
     }
 
-    [[nodiscard]] Contender side(const std::string& program, const std::string& variant,
-                                 const std::string& case_name) const {
+    [[nodiscard]] SideRunner side(const std::string& program, const std::string& variant,
+                                  const std::string& case_name) const {
         Command command = box.command("");
         command.words = {box.project() / program};
         const WorkerRequest request{
@@ -39,7 +39,7 @@ struct BatchJob {
              const std::string& case_name = "1x1x1-n2-axis0") {
         benchmarks.push_back({{{{variant_b}, {"device", "s"}, "device"}},
                               side("a", "cat/pinned", case_name),
-                              program_b.empty() ? Contender() : side(program_b, variant_b, case_name)});
+                              program_b.empty() ? SideRunner() : side(program_b, variant_b, case_name)});
     }
 
     std::vector<Row> compare(std::size_t rounds) {

@@ -31,7 +31,7 @@ class FakeRunner : public Runner {
 public:
     FakeRunner(World& world, Program program) : world_(&world), program_(program) {}
 
-    Reading run(const Placement& placement) override {
+    Sample run(const Placement& placement) override {
         if (program_.fails) throw Failure("it broke");
         const double seconds =
             program_.seconds * std::exp(program_.noise * simulation::normal(world_->random));
@@ -48,7 +48,7 @@ private:
 
 std::vector<Row> compare(World& world, const std::vector<std::pair<Program, Program>>& programs,
                          const Budget& budget = {}, const Sampling& sampling = {},
-                         const Criteria& criteria = {}) {
+                         const TestParams& test_params = {}) {
     std::vector<Benchmark> benchmarks;
     benchmarks.reserve(programs.size());
     for (const auto& [a, b] : programs) {
@@ -57,7 +57,7 @@ std::vector<Row> compare(World& world, const std::vector<std::pair<Program, Prog
                               {std::make_unique<FakeRunner>(world, b)}});
     }
     Sampler sampler(sampling, budget, [&] { return world.seconds; });
-    Comparison comparison(benchmarks, criteria, 1);
+    Comparison comparison(benchmarks, test_params, 1);
     Progress silent;
     while (comparison.run_round(sampler, silent)) {
     }
@@ -96,7 +96,7 @@ TEST_CASE("a quiet benchmark leaves the budget to a noisy one") {
     CHECK(rows[0].verdict == Verdict::unchanged);
     CHECK(pairs_of(rows[0]) < 30);
     CHECK(rows[1].verdict == Verdict::inconclusive);
-    CHECK(rows[1].finding.more_runs > 0);
+    CHECK(rows[1].result.more_runs > 0);
     CHECK(pairs_of(rows[0]) + pairs_of(rows[1]) == 200);
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("one alpha covers all benchmarks together") {
     int alarmed = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) {
         const auto rows = compare(world, std::vector(30, std::pair(noisy, noisy)), {.runs = 6000},
-                                  {.seed = seed}, {.threshold = 0.02, .alpha = 0.2, .aim = 0.2});
+                                  {.seed = seed}, {.threshold = 0.02, .alpha = 0.2, .expected_effect = 0.2});
         const auto alarms = [](const Row& row) {
             return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
         };

@@ -13,7 +13,7 @@ using namespace regress;
 namespace {
 
 // A node with a speed and a noise of its own. Its launches cost no real time.
-class PretendNode : public Seat {
+class PretendNode : public Slot {
 public:
     PretendNode(std::size_t number, const simulation::Noise& noise, std::uint64_t seed)
         : number_(number), machine_(noise.start(seed)) {}
@@ -36,21 +36,21 @@ private:
     simulation::Machine machine_;
 };
 
-// Four unequal nodes, on which errands end in any order.
+// Four unequal nodes, on which tasks end in any order.
 class PretendCluster : public Executor {
 public:
     PretendCluster(const simulation::Noise& noise, Random& random) : random_(&random) {
         for (std::size_t number = 1; number <= 4; ++number) nodes_.emplace_back(number, noise, random.next());
     }
 
-    [[nodiscard]] std::size_t seats() const override { return nodes_.size(); }
+    [[nodiscard]] std::size_t slots() const override { return nodes_.size(); }
 
-    void spread(std::size_t count, const std::function<void(std::size_t, Seat&)>& errand) override {
+    void spread(std::size_t count, const std::function<void(std::size_t, Slot&)>& task) override {
         std::vector<std::size_t> left(count);
         std::iota(left.begin(), left.end(), 0);
         while (!left.empty()) {
             const auto next = left.begin() + static_cast<std::ptrdiff_t>(random_->below(left.size()));
-            errand(*next, nodes_[random_->below(nodes_.size())]);
+            task(*next, nodes_[random_->below(nodes_.size())]);
             ended.push_back(*next);
             left.erase(next);
         }
@@ -65,14 +65,14 @@ private:
 
 class PretendProgram : public Runner {
 public:
-    explicit PretendProgram(std::function<double(const Seat&)> slowness) : slowness_(std::move(slowness)) {}
+    explicit PretendProgram(std::function<double(const Slot&)> slowness) : slowness_(std::move(slowness)) {}
 
-    Reading run(const Placement& placement) override {
-        return {{{"wall", placement.seat->launch({{std::to_string(slowness_(*placement.seat))}}, {}).wall}}};
+    Sample run(const Placement& placement) override {
+        return {{{"wall", placement.slot->launch({{std::to_string(slowness_(*placement.slot))}}, {}).wall}}};
     }
 
 private:
-    std::function<double(const Seat&)> slowness_;
+    std::function<double(const Slot&)> slowness_;
 };
 
 struct ClusterResult {
@@ -81,15 +81,16 @@ struct ClusterResult {
     std::size_t runs;
 };
 
-ClusterResult compare_on(PretendCluster& cluster, const std::function<double(const Seat&)>& slowness_of_b,
-                         Criteria criteria, std::size_t most_runs, Random& random, std::size_t warmups = 1) {
+ClusterResult compare_on(PretendCluster& cluster, const std::function<double(const Slot&)>& slowness_of_b,
+                         TestParams test_params, std::size_t most_runs, Random& random,
+                         std::size_t warmups = 1) {
     std::vector<Benchmark> benchmarks(1);
-    benchmarks[0].gauges = {{{"x"}, {"wall", "s"}, "wall"}};
-    benchmarks[0].a.runner = std::make_unique<PretendProgram>([](const Seat&) { return 1; });
+    benchmarks[0].specs = {{{"x"}, {"wall", "s"}, "wall"}};
+    benchmarks[0].a.runner = std::make_unique<PretendProgram>([](const Slot&) { return 1; });
     benchmarks[0].b.runner = std::make_unique<PretendProgram>(slowness_of_b);
     Sampler sampler({.warmups = warmups, .seed = random.next()}, {.runs = most_runs});
     sampler.use(cluster);
-    Comparison comparison(benchmarks, criteria, random.next());
+    Comparison comparison(benchmarks, test_params, random.next());
     Progress silence;
     while (comparison.run_round(sampler, silence)) {
     }
@@ -101,7 +102,7 @@ ClusterResult compare_on(PretendCluster& cluster, const std::function<double(con
 TEST_CASE("on unequal nodes whose results end in any order the error rates hold") {
     Random random(1);
     // With no threshold, every rejection of equality counts.
-    const Criteria strict{.threshold = 0, .alpha = 0.05, .aim = 0.02};
+    const TestParams strict{.threshold = 0, .alpha = 0.05, .expected_effect = 0.02};
     int alarms = 0;
     int misses = 0;
     int blamed_nodes = 0;
@@ -111,14 +112,14 @@ TEST_CASE("on unequal nodes whose results end in any order the error rates hold"
         for (int trial = 0; trial < 60; ++trial, ++trials) {
             PretendCluster cluster(noise, random);
             const ClusterResult same =
-                compare_on(cluster, [](const Seat&) { return 1; }, strict, 301, random);
+                compare_on(cluster, [](const Slot&) { return 1; }, strict, 301, random);
             alarms += same.row.verdict == Verdict::regressed || same.row.verdict == Verdict::improved ? 1 : 0;
             blamed_nodes += same.notes.empty() ? 0 : 1;
             REQUIRE(same.runs <= 301);
             const ClusterResult slower =
-                compare_on(cluster, [](const Seat&) { return 1.1; }, {}, 2000, random);
+                compare_on(cluster, [](const Slot&) { return 1.1; }, {}, 2000, random);
             misses += slower.row.verdict == Verdict::regressed ? 0 : 1;
-            sum_of_logs += std::log(slower.row.finding.ratio.value_or(0));
+            sum_of_logs += std::log(slower.row.result.ratio.value_or(0));
         }
     }
     CHECK(alarms <= 0.05 * trials);
@@ -131,7 +132,7 @@ TEST_CASE("pairs are judged in the order asked for, not the order in which they 
     Random random(2);
     PretendCluster cluster(simulation::noise_named("quiet"), random);
     // B's value tells how many pairs ended before its own.
-    const auto by_ending = [&](const Seat&) {
+    const auto by_ending = [&](const Slot&) {
         return std::pow(10.0, static_cast<double>(cluster.ended.size()));
     };
     const Row row = compare_on(cluster, by_ending, {}, 8, random, 0).row;
@@ -147,7 +148,7 @@ TEST_CASE("pairs are judged in the order asked for, not the order in which they 
 TEST_CASE("a node on which the change differs is named") {
     Random random(3);
     PretendCluster cluster(simulation::noise_named("quiet"), random);
-    const auto only_on_n3 = [](const Seat& seat) { return seat.node() == "n3" ? 1.3 : 1; };
+    const auto only_on_n3 = [](const Slot& slot) { return slot.node() == "n3" ? 1.3 : 1; };
     const ClusterResult result = compare_on(cluster, only_on_n3, {.alpha = 1e-4}, 400, random);
     REQUIRE(result.notes.size() == 1);
     CHECK_THAT(result.notes[0], has("Node n3 disagrees on x (wall)"));

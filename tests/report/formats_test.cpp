@@ -21,10 +21,10 @@ namespace {
 
 Row row_of(const std::string& name, Verdict verdict, double ratio) {
     Row row{{name}, {"wall", "s"}, Series{{1, 1.01, 0.99}}, Series{{ratio, ratio, ratio}}, verdict};
-    row.finding = {.change = ratio > 1 ? Change::up : Change::down,
-                   .ratio = ratio,
-                   .interval = Interval{ratio - 0.01, ratio + 0.01}};
-    if (verdict == Verdict::unchanged) row.finding.change = Change::none;
+    row.result = {.change = ratio > 1 ? Change::up : Change::down,
+                  .ratio = ratio,
+                  .interval = Interval{ratio - 0.01, ratio + 0.01}};
+    if (verdict == Verdict::unchanged) row.result.change = Change::none;
     return row;
 }
 
@@ -56,7 +56,7 @@ std::vector<Document> documents_with(const std::string& text) {
                         .check = report.provenance.command}};
     bisect.searches = {{report.rows[0].id,
                         report.rows[0].metric,
-                        Rest::open,
+                        Residual::open,
                         1.02,
                         Suspects{commit, commit, 1, 0.5},
                         {{commit}, {commit, 1, 1.05}, {commit, 0, 1.1}}}};

@@ -41,7 +41,7 @@ TEST_CASE("a result reads as a sentence") {
 
 TEST_CASE("weaker evidence is said in words once") {
     Row row = regressed_row();
-    row.finding.evidence = Evidence::unpaired;
+    row.result.evidence = Evidence::unpaired;
     const std::string text = write_text(Report{.rows = {row, row}});
     CHECK_THAT(text, has("drift"));
     CHECK(text.find("drift") == text.rfind("drift"));

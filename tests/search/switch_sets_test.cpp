@@ -35,12 +35,13 @@ std::set<Set> blame(std::size_t switches, const std::set<Set>& harmful, Random& 
     const simulation::History none{Graph::chain(1)};
     SwitchSets sets(switches);
     Switchboard board(none, sets, harmful, random);
-    Bisection search(board, board.compare_ends({0, switches}).value_or(Ends()), 0.02, 0.01, random.next());
-    Terrain flat;
-    search.search(sets.line(), flat);
+    CulpritSearch search(board, board.compare_ends({0, switches}).value_or(EndsComparison()), 0.02, 0.01,
+                         random.next());
+    SubPaths flat;
+    search.search(sets.path(), flat);
     std::set<Set> blamed;
     for (const Confirmation& cause : search.causes()) {
-        if (const auto set = sets.smallest_set(cause, search)) blamed.insert(sets.set_of(set->probe.b));
+        if (const auto set = sets.smallest_set(cause, search)) blamed.insert(sets.set_of(set->points.b));
     }
     return blamed;
 }

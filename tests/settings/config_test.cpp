@@ -34,12 +34,12 @@ devices = ["cuda", "hip"]
 bisect = false
 )",
                                        "regress.toml");
-    CHECK(config.top.values == Recipe{{"threshold", {"0.02"}},
-                                      {"max-time", {"10m"}},
-                                      {"build", {"make"}},
-                                      {"env", {"LANG=C", "CC=clang"}}});
+    CHECK(config.top.values == OptionValues{{"threshold", {"0.02"}},
+                                            {"max-time", {"10m"}},
+                                            {"build", {"make"}},
+                                            {"env", {"LANG=C", "CC=clang"}}});
     REQUIRE(config.benchmarks.size() == 2);
-    const Recipe& train = config.benchmarks[0].values;
+    const OptionValues& train = config.benchmarks[0].values;
     CHECK(train.at("param") == Texts{"gpus=1", "gpus=2", "rate=1.0", "shape=3\\,4"});
     CHECK(train.at("run-env") == Texts{"THREADS=4"});
     CHECK(train.at("cpus") == Texts{"0,1"});

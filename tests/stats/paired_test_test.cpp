@@ -11,19 +11,19 @@ using simulation::Planted;
 namespace {
 
 std::map<Change, int> changes_found(const simulation::Noise& noise, Planted planted, int trials,
-                                    const Criteria& criteria = {}) {
+                                    const TestParams& test_params = {}) {
     std::map<Change, int> found;
     Random random(7);
     for (int trial = 0; trial < trials; ++trial) {
-        ++found[simulation::compare(noise.start(random.next()), planted, criteria, 1000, random).change()];
+        ++found[simulation::compare(noise.start(random.next()), planted, test_params, 1000, random).change()];
     }
     return found;
 }
 
-Finding finding_for_constants(double a, double b) {
+TestResult result_for_constants(double a, double b) {
     PairedTest test({}, 1);
     while (!test.settled() && test.runs() < 200) test.add(Pair{a, b});
-    return test.finding();
+    return test.result();
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ TEST_CASE("identical sides raise false alarms at no more than alpha under any no
     int alarms = 0;
     for (const simulation::Noise& noise : simulation::noises()) {
         CAPTURE(noise.name);
-        auto found = changes_found(noise, {}, 200, {.threshold = 0, .alpha = 0.1, .aim = 0.02});
+        auto found = changes_found(noise, {}, 200, {.threshold = 0, .alpha = 0.1, .expected_effect = 0.02});
         CHECK(found[Change::up] + found[Change::down] <= 30);
         alarms += found[Change::up] + found[Change::down];
     }
@@ -74,30 +74,30 @@ TEST_CASE("the interval holds the true ratio wherever the test stops") {
     for (int trial = 0; trial < 300; ++trial) {
         const double effect = 0.3 * random.uniform() - 0.15;
         const auto machine = simulation::noise_named("heavy tails").start(random.next());
-        const Finding finding = simulation::compare(machine, {effect}, {}, 200, random).finding();
-        const Interval interval = finding.interval.value_or(Interval());
+        const TestResult result = simulation::compare(machine, {effect}, {}, 200, random).result();
+        const Interval interval = result.interval.value_or(Interval());
         missed += interval.low <= 1 + effect && 1 + effect <= interval.high ? 0 : 1;
     }
     CHECK(missed <= 3);
 }
 
 TEST_CASE("exact values and zeros get plain verdicts") {
-    CHECK(finding_for_constants(5, 5).change == Change::none);
-    CHECK(finding_for_constants(0, 0).change == Change::none);
-    CHECK(finding_for_constants(100, 101).change == Change::none);
-    CHECK(finding_for_constants(100, 110).change == Change::up);
-    CHECK(finding_for_constants(100, 110).ratio == 1.1);
-    CHECK(finding_for_constants(0, 3).change == Change::up);
-    CHECK_FALSE(finding_for_constants(0, 3).ratio);
-    CHECK(finding_for_constants(3, 0).change == Change::down);
-    CHECK(finding_for_constants(3, 0).ratio == 0);
+    CHECK(result_for_constants(5, 5).change == Change::none);
+    CHECK(result_for_constants(0, 0).change == Change::none);
+    CHECK(result_for_constants(100, 101).change == Change::none);
+    CHECK(result_for_constants(100, 110).change == Change::up);
+    CHECK(result_for_constants(100, 110).ratio == 1.1);
+    CHECK(result_for_constants(0, 3).change == Change::up);
+    CHECK_FALSE(result_for_constants(0, 3).ratio);
+    CHECK(result_for_constants(3, 0).change == Change::down);
+    CHECK(result_for_constants(3, 0).ratio == 0);
 }
 
 TEST_CASE("a few pairs give no verdict however far apart") {
     PairedTest test({}, 1);
     for (int pair = 0; pair < 7; ++pair) test.add(Pair{1, 1000});
     CHECK(test.change() == Change::unknown);
-    CHECK(test.finding().more_runs > 0);
+    CHECK(test.result().more_runs > 0);
 }
 
 TEST_CASE("more spread alone is no change") {
@@ -132,13 +132,15 @@ TEST_CASE("a plain change gets a narrow interval before the test stops") {
     for (int trial = 0; trial < 100; ++trial) {
         const double size = 1.15 + random.uniform();
         const double ratio = random.coin() ? size : 1 / size;
-        const Criteria criteria{.worse = random.coin() ? Change::up : Change::down, .fast = random.coin()};
+        const TestParams test_params{.worse = random.coin() ? Change::up : Change::down,
+                                     .fast = random.coin()};
         const auto machine = simulation::noise_named("quiet").start(random.next());
-        const Finding finding = simulation::compare(machine, {ratio - 1}, criteria, 100, random).finding();
-        const Interval interval = finding.interval.value_or(Interval{0.1, 10});
+        const TestResult result =
+            simulation::compare(machine, {ratio - 1}, test_params, 100, random).result();
+        const Interval interval = result.interval.value_or(Interval{0.1, 10});
         wide += interval.low > 1.03 || interval.high < 0.97 ? 0 : 1;
     }
-    CHECK(wide <= 3);  // it waits for three more tosses at most
+    CHECK(wide <= 3);  // it waits for three more observations at most
 }
 
 TEST_CASE("a fast test keeps its error rates where B is A times a constant") {

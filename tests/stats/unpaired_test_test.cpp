@@ -54,10 +54,10 @@ TEST_CASE("unpaired ties and zeros get plain verdicts") {
 }
 
 TEST_CASE("a single number is judged by the threshold alone") {
-    const Finding finding = unpaired_test(Samples{100}, Samples{106}, 0.05, 0.01);
-    CHECK(finding.evidence == Evidence::single);
-    CHECK(finding.change == Change::up);
-    CHECK_FALSE(finding.interval);
+    const TestResult result = unpaired_test(Samples{100}, Samples{106}, 0.05, 0.01);
+    CHECK(result.evidence == Evidence::single);
+    CHECK(result.change == Change::up);
+    CHECK_FALSE(result.interval);
     CHECK(unpaired_test(Samples{100}, Samples{104}, 0.05, 0.01).change == Change::none);
 }
 

@@ -14,21 +14,20 @@ std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& rand
     std::vector<Machine> machines;
     std::vector<double> factors;
     for (Benchmark& benchmark : benchmarks) {
-        benchmark.gauges = {
-            {.key = "time", .threshold = threshold, .margin = settings.margin_for(threshold)}};
+        benchmark.specs = {{.key = "time", .threshold = threshold, .margin = settings.margin_for(threshold)}};
         machines.push_back(noise.start(random.next()));
         factors.push_back(std::exp(branch.layout * normal(random)));
     }
     factors.front() *= 1 + branch.effect;
 
     const auto pair = [&](std::size_t place) {
-        std::pair<Reading, Reading> readings;
+        std::pair<Sample, Sample> samples;
         const bool b_first = random.coin();
-        (b_first ? readings.second : readings.first).ran_first = true;
+        (b_first ? samples.second : samples.first).ran_first = true;
         for (const bool is_b : {b_first, !b_first})
-            (is_b ? readings.second : readings.first).values["time"] =
+            (is_b ? samples.second : samples.first).values["time"] =
                 machines[place](is_b ? factors[place] : 1);
-        return std::optional(std::move(readings));
+        return std::optional(std::move(samples));
     };
     Comparison comparison(benchmarks, {.alpha = settings.alpha}, random.next());
     Progress silence;

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "search/lineage.hpp"
+#include "search/commit_paths.hpp"
 #include "search/split.hpp"
 
 namespace regress::simulation {
@@ -79,9 +79,9 @@ const Noise& noise_named(const std::string& name) {
     return *found;
 }
 
-PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
-                   Random& random) {
-    PairedTest test(criteria, random.next());
+PairedTest compare(const Machine& machine, Planted planted, const TestParams& test_params,
+                   std::size_t most_pairs, Random& random) {
+    PairedTest test(test_params, random.next());
     while (!test.settled() && test.runs() < 2 * most_pairs) {
         if (test.prefers_lone_runs()) {
             const bool is_b = random.coin();
@@ -106,23 +106,23 @@ Graph merged_branches(std::size_t branches, Random& random) {
 Programs::Programs(const History& history, Machine machine, std::size_t most_runs, Random& random)
     : history_(&history), machine_(std::move(machine)), most_runs_(most_runs), random_(&random) {}
 
-Standing Programs::standing(Point point) const {
-    const auto found = standings_.find(point);
-    return found != standings_.end() ? found->second : Standing::unbuilt;
+BuildStatus Programs::status(Point point) const {
+    const auto found = statuses_.find(point);
+    return found != statuses_.end() ? found->second : BuildStatus::unbuilt;
 }
 
-void Programs::build_ahead(const std::vector<Point>& points) {
+void Programs::build_ahead(const std::vector<Point>& built_points) {
     const double start = seconds_;
-    for (const Point point : points) build(point);
+    for (const Point point : built_points) build(point);
     const double builds = std::round((seconds_ - start) / history_->costs.build);
     seconds_ = start + std::ceil(builds / static_cast<double>(history_->nodes)) * history_->costs.build;
 }
 
 bool Programs::build(Point point) {
-    if (!standings_.contains(point)) seconds_ += history_->costs.build;
+    if (!statuses_.contains(point)) seconds_ += history_->costs.build;
     const bool broken = std::ranges::count(history_->broken, point) > 0;
-    return standings_.try_emplace(point, broken ? Standing::unusable : Standing::built).first->second ==
-           Standing::built;
+    return statuses_.try_emplace(point, broken ? BuildStatus::unusable : BuildStatus::built).first->second ==
+           BuildStatus::built;
 }
 
 double Programs::factor(Point point) {
@@ -139,67 +139,67 @@ double Programs::factor(Point point) {
     return product;
 }
 
-Pair Programs::run(Probe probe) {
+Pair Programs::run(PointPair points) {
     if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
     runs_ += 2;
-    if (pairs_ahead_[probe] == 0) {
-        pairs_ahead_[probe] = history_->nodes;
+    if (pairs_ahead_[points] == 0) {
+        pairs_ahead_[points] = history_->nodes;
         seconds_ += history_->costs.pair;
     }
-    --pairs_ahead_[probe];
-    for (const Point point : {probe.a, probe.b}) {
-        if (standing(point) != Standing::built) throw std::logic_error("a point runs only once it is built");
+    --pairs_ahead_[points];
+    for (const Point point : {points.a, points.b}) {
+        if (status(point) != BuildStatus::built) throw std::logic_error("a point runs only once it is built");
         if (std::ranges::count(history_->crashing, point) == 0) continue;
-        standings_[point] = Standing::unusable;
+        statuses_[point] = BuildStatus::unusable;
         throw Unusable(point);
     }
-    const double a = factor(probe.a);
-    return run_pair(machine_, a, factor(probe.b), *random_);
+    const double a = factor(points.a);
+    return run_pair(machine_, a, factor(points.b), *random_);
 }
 
-bool Programs::twins(Probe probe) const {
-    return history_->artifact && history_->artifact(probe.a) == history_->artifact(probe.b);
+bool Programs::are_identical(PointPair points) const {
+    return history_->artifact && history_->artifact(points.a) == history_->artifact(points.b);
 }
 
-std::optional<Ends> Programs::compare_ends(Probe probe) {
-    build(probe.a);
-    build(probe.b);
-    Ends ends{probe};
+std::optional<EndsComparison> Programs::compare_ends(PointPair points) {
+    build(points.a);
+    build(points.b);
+    EndsComparison ends{points};
     PairedTest test({}, random_->next());
-    while (!test.settled() && runs_ < most_runs_) test.add(ends.pairs.emplace_back(run(probe)));
-    ends.finding = test.finding();
+    while (!test.settled() && runs_ < most_runs_) test.add(ends.pairs.emplace_back(run(points)));
+    ends.result = test.result();
     return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
 }
 
 Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random) {
     Programs programs(history, machine, most_runs, random);
-    Lineage lineage(history.graph, Branches::enter);
-    lineage.favour(history.favoured);
+    CommitPaths paths(history.graph, Branches::enter);
+    paths.favour(history.favoured);
     Blame outcome;
     if (history.nodes > 1) {
-        const auto standing = [&](Point point) { return programs.standing(point); };
+        const auto status = [&](Point point) { return programs.status(point); };
         programs.build_ahead(
-            first_builds(lineage.line({history.good, history.graph.size() - 1}), standing, history.nodes));
+            first_builds(paths.path({history.good, history.graph.size() - 1}), status, history.nodes));
     }
     if (const auto ends = programs.compare_ends({history.good, history.graph.size() - 1})) {
-        Bisection search(programs, *ends, Criteria().threshold, Criteria().alpha, random.next());
+        CulpritSearch search(programs, *ends, TestParams().threshold, TestParams().alpha, random.next());
         try {
-            search.search(lineage.line(ends->probe), lineage);
-            outcome.creep = search.met_creep();
+            search.search(paths.path(ends->points), paths);
+            outcome.gradual = search.met_gradual_change();
         } catch (const std::out_of_range&) {
-            outcome.creep = false;
+            outcome.gradual = false;
         }
         std::vector<Confirmation> causes = search.causes();
-        std::ranges::sort(causes, {}, [](const Confirmation& cause) { return cause.probe.b; });
+        std::ranges::sort(causes, {}, [](const Confirmation& cause) { return cause.points.b; });
         for (const Confirmation& cause : causes) {
-            outcome.blamed.push_back(lineage.between(cause.probe, cause.parts));
-            const Finding finding = cause.test.finding();
-            outcome.ratios.push_back(finding.ratio.value_or(0));
-            outcome.intervals.push_back(finding.interval.value_or(Interval()));
+            outcome.blamed.push_back(paths.between(cause.points, cause.parts));
+            const TestResult result = cause.test.result();
+            outcome.ratios.push_back(result.ratio.value_or(0));
+            outcome.intervals.push_back(result.interval.value_or(Interval()));
         }
-        outcome.rest = search.rest();
-        outcome.overlooked = search.survey().overlooked();
-        outcome.trusted_twins = search.survey().trusts_twins();
+        outcome.residual = search.residual();
+        outcome.overlooked = search.observations().overlooked();
+        outcome.trusted_identical_builds = search.observations().trusts_identical_builds();
     }
     outcome.runs = programs.runs();
     outcome.builds = programs.builds();

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "search/bisection.hpp"
+#include "search/culprit_search.hpp"
 #include "search/graph.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/random.hpp"
 
 namespace regress::simulation {
 
-// Gives the reading of the next run, for a program that is `factor` times as slow as the reference.
+// Gives the sample of the next run, for a program that is `factor` times as slow as the reference.
 using Machine = std::function<double(double factor)>;
 
 struct Noise {
@@ -38,8 +38,8 @@ struct Planted {
 };
 
 // Tosses coins until the test settles or has the runs of `most_pairs`.
-PairedTest compare(const Machine& machine, Planted planted, const Criteria& criteria, std::size_t most_pairs,
-                   Random& random);
+PairedTest compare(const Machine& machine, Planted planted, const TestParams& test_params,
+                   std::size_t most_pairs, Random& random);
 
 struct History {
     Graph graph;  // its last node is the bad end
@@ -58,26 +58,26 @@ struct History {
 Graph merged_branches(std::size_t branches, Random& random);
 
 // A history's commits as programs on a machine.
-class Programs : public Lab {
+class Programs : public Oracle {
 public:
     // Runs past `most_runs` throw std::out_of_range.
     Programs(const History& history, Machine machine, std::size_t most_runs, Random& random);
 
-    [[nodiscard]] Standing standing(Point point) const override;
+    [[nodiscard]] BuildStatus status(Point point) const override;
     bool build(Point point) override;
-    Pair run(Probe probe) override;
-    [[nodiscard]] bool twins(Probe probe) const override;
+    Pair run(PointPair points) override;
+    [[nodiscard]] bool are_identical(PointPair points) const override;
     [[nodiscard]] Costs costs() const override {
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};
     }
     [[nodiscard]] std::size_t builds_at_once() const override { return history_->nodes; }
-    void build_ahead(const std::vector<Point>& points) override;
+    void build_ahead(const std::vector<Point>& built_points) override;
 
     // Compares two points with the default threshold and alpha. Absent unless they differ.
-    std::optional<Ends> compare_ends(Probe probe);
+    std::optional<EndsComparison> compare_ends(PointPair points);
 
     [[nodiscard]] std::size_t runs() const { return runs_; }
-    [[nodiscard]] std::size_t builds() const { return standings_.size(); }
+    [[nodiscard]] std::size_t builds() const { return statuses_.size(); }
 
     [[nodiscard]] double seconds() const { return seconds_; }
 
@@ -90,21 +90,21 @@ private:
     Machine machine_;
     std::size_t most_runs_;
     Random* random_;
-    std::map<Point, Standing> standings_;
+    std::map<Point, BuildStatus> statuses_;
     std::map<Point, std::pair<double, std::vector<Planted>>> programs_;  // each one's layout and steps
     std::size_t runs_ = 0;
     double seconds_ = 0;
-    std::map<Probe, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
+    std::map<PointPair, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
 };
 
 struct Blame {
     std::vector<std::vector<Node>> blamed;  // the candidates of each cause, oldest first
     std::vector<double> ratios;             // of each cause
     std::vector<Interval> intervals;
-    double rest = 1;
+    double residual = 1;
     double overlooked = 0;
-    bool creep = false;
-    bool trusted_twins = true;
+    bool gradual = false;
+    bool trusted_identical_builds = true;
     std::size_t runs = 0;
     std::size_t builds = 0;
     double seconds = 0;

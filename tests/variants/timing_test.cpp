@@ -5,7 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "variants/tensor/elementwise.hpp"
 #include "variants/tensor/host.hpp"
-#include "variants/timing/rig.hpp"
+#include "variants/timing/variant_timer.hpp"
 
 using namespace regress;
 
@@ -40,7 +40,7 @@ public:
     void check() override { expect_equal(call(), {{1}, {1}}, "the output"); }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) keep(call());
+        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(call());
         *calls_ += calls;
     }
 
@@ -58,9 +58,9 @@ private:
     std::size_t* calls_;
 };
 
-struct TestRig {
-    explicit TestRig(CacheState cache, int devices = 1)
-        : rig(
+struct TestTimer {
+    explicit TestTimer(CacheState cache, int devices = 1)
+        : timer(
               emulated_devices(devices),
               [this](Context& context) -> Workloads {
                   return [&context, &own = calls[&context]](const Choice& choice) {
@@ -70,10 +70,10 @@ struct TestRig {
               cache) {}
 
     std::map<Context*, std::size_t> calls;
-    Rig rig;
+    VariantTimer timer;
 };
 
-constexpr std::chrono::milliseconds little_patience(1);
+constexpr std::chrono::milliseconds short_timeout(1);
 
 }  // namespace
 
@@ -117,18 +117,18 @@ TEST_CASE("work that the compiler dropped is a failure") {
 }
 
 TEST_CASE("a variant cannot pass its check on another's output") {
-    TestRig test(CacheState::hot);
-    test.rig.add({1});
-    CHECK_THROWS_WITH(test.rig.add({0}), has("is nan, not 1"));
+    TestTimer test(CacheState::hot);
+    test.timer.add({1});
+    CHECK_THROWS_WITH(test.timer.add({0}), has("is nan, not 1"));
 }
 
 TEST_CASE("device time lies between events and leaves out the flush") {
     for (const CacheState cache : {CacheState::hot, CacheState::cold}) {
-        TestRig test(cache);
-        test.rig.add({1});
-        test.rig.add({3});
+        TestTimer test(cache);
+        test.timer.add({1});
+        test.timer.add({3});
         const std::size_t before = emulation::totals().launches;
-        const std::vector<Rig::DeviceTime> times = test.rig.time_on_device();
+        const std::vector<VariantTimer::DeviceTime> times = test.timer.time_on_device();
         CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));
         CHECK(times[1].seconds == Approx(3 * emulation::launch_seconds).epsilon(1e-4));
         CHECK(!times[1].has_gaps);
@@ -141,10 +141,10 @@ TEST_CASE("device time lies between events and leaves out the flush") {
 
 TEST_CASE("work that waits for a held device cannot deadlock") {
     for (const CacheState cache : {CacheState::hot, CacheState::cold}) {
-        TestRig test(cache);
-        test.rig.add({1, {{"waits", ""}}});
-        test.rig.add({emulation::queue_depth + 1});
-        const std::vector<Rig::DeviceTime> times = test.rig.time_on_device(little_patience);
+        TestTimer test(cache);
+        test.timer.add({1, {{"waits", ""}}});
+        test.timer.add({emulation::queue_depth + 1});
+        const std::vector<VariantTimer::DeviceTime> times = test.timer.time_on_device(short_timeout);
         CHECK(times[0].has_gaps);
         CHECK(times[1].has_gaps);
         CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));
@@ -152,10 +152,10 @@ TEST_CASE("work that waits for a held device cannot deadlock") {
 }
 
 TEST_CASE("several devices each make every call") {
-    TestRig test(CacheState::hot, 2);
-    test.rig.add({2});
-    CHECK(test.rig.time_end_to_end().size() == 1);
-    CHECK(test.rig.time_on_device().front().seconds == Approx(2 * emulation::launch_seconds).epsilon(1e-4));
+    TestTimer test(CacheState::hot, 2);
+    test.timer.add({2});
+    CHECK(test.timer.time_end_to_end().size() == 1);
+    CHECK(test.timer.time_on_device().front().seconds == Approx(2 * emulation::launch_seconds).epsilon(1e-4));
     REQUIRE(test.calls.size() == 2);
     CHECK(test.calls.begin()->second > 0);
     CHECK(test.calls.begin()->second == test.calls.rbegin()->second);

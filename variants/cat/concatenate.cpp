@@ -2,7 +2,7 @@
 
 #include "kernels/cat.hpp"
 #include "variants/cat/launchers.hpp"
-#include "variants/cat/survey.hpp"
+#include "variants/cat/output_for.hpp"
 
 namespace regress::cat {
 
@@ -11,7 +11,7 @@ Tensor concatenate(Method method, std::span<const Tensor> inputs, std::size_t ax
     if (method == Method::tuned) return concatenate_tuned(inputs, axis);
 
     auto [output, all_contiguous] =
-        survey(inputs, axis, [](const Tensor& /*input*/, std::int64_t /*length*/) {});
+        output_for(inputs, axis, [](const Tensor& /*input*/, std::int64_t /*length*/) {});
     const Operands operands{&output, inputs, axis};
     if (!all_contiguous || output.count() == 0 || output.rank() > kernels::CatOutput::most_axes) {
         copy_one_by_one(operands);

@@ -5,7 +5,7 @@
 
 #include "kernels/launch.hpp"
 #include "variants/cat/launchers.hpp"
-#include "variants/cat/survey.hpp"
+#include "variants/cat/output_for.hpp"
 
 namespace regress::cat {
 namespace {
@@ -27,8 +27,8 @@ Tensor join(std::span<const Tensor> inputs, std::size_t axis, Kernel& kernel, St
     Strip* next = strips;
     Index columns = 0;
     Index blocks = 0;
-    // Should these sums wrap round, the survey refuses the output.
-    Survey found = survey(inputs, axis, [&](const Tensor& input, std::int64_t length) {
+    // Should these sums wrap round, `output_for` refuses the output.
+    Output found = output_for(inputs, axis, [&](const Tensor& input, std::int64_t length) {
         if (input.count() == 0) return;
         const Index width = static_cast<Index>(length) * inner;
         *next++ = {input.data(), columns, width, blocks};

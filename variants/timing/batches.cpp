@@ -38,7 +38,8 @@ std::size_t calibrate(const Batch& batch, Batching batching, const std::function
             return static_cast<std::size_t>(std::ceil(static_cast<double>(calls) * shortfall));
     }
     throw Failure(
-        "the variant takes no time at all; pass its results to keep(), or the compiler drops the work");
+        "the variant takes no time at all; pass its results to do_not_optimize(), or the compiler drops the "
+        "work");
 }
 
 // More rounds cost less than another sample, unless the calls are slow.
@@ -71,18 +72,18 @@ double typical_call(const std::vector<Batches>& all, const Batches& own, Measure
 
 }  // namespace
 
-std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching batching,
+std::vector<Seconds> time_calls(const std::vector<Batch>& variants, Batching batching,
                                 const std::function<double()>& now) {
     std::vector<Batches> batches;
-    batches.reserve(contenders.size());
-    for (const Batch& batch : contenders) batches.push_back({calibrate(batch, batching, now)});
+    batches.reserve(variants.size());
+    for (const Batch& batch : variants) batches.push_back({calibrate(batch, batching, now)});
 
     const double start = now();
     for (std::size_t round = 0; !is_enough(round, now() - start, batching.enough_seconds); ++round) {
-        for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
+        for (std::size_t turn = 0; turn < variants.size(); ++turn) {
             // ABBA, so that neither always runs in the other's wake.
-            const std::size_t i = round % 2 == 0 ? turn : contenders.size() - 1 - turn;
-            const Seconds taken = contenders[i](batches[i].calls);
+            const std::size_t i = round % 2 == 0 ? turn : variants.size() - 1 - turn;
+            const Seconds taken = variants[i](batches[i].calls);
             batches[i].elapsed.push_back(taken.elapsed);
             batches[i].cpu.push_back(taken.cpu);
         }

@@ -28,7 +28,7 @@ inline constexpr double lasting_batch_seconds = 0.0005;
 
 // The time of one call of each: the median over batches that are long enough for the clock. They take turns,
 // a batch each, so that all meet the same noise. `now` only bounds how long that goes on.
-std::vector<Seconds> time_calls(const std::vector<Batch>& contenders, Batching batching,
+std::vector<Seconds> time_calls(const std::vector<Batch>& variants, Batching batching,
                                 const std::function<double()>& now);
 
 }  // namespace regress

@@ -42,21 +42,21 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
 
 class BaselineJob {
 public:
-    explicit BaselineJob(const BaselineQuestion& question)
-        : question_(&question),
-          snapshot_(question.snapshot),
-          shared_(&question.now.front()),
+    explicit BaselineJob(const BaselineRequest& request)
+        : request_(&request),
+          snapshot_(request.snapshot),
+          shared_(&request.now.front()),
           report_(report_for(*shared_)) {
         is_foreign_ = shared_->platform.empty() && !is_of_this_machine(*snapshot_, *shared_->executor);
     }
 
     Report run(Progress& progress) {
-        std::vector<Task> tasks = tasks_alone(question_->now, report_.notes);
-        report_.sides = {{fmt::format("baseline {}, recorded {}", question_->baseline->name,
+        std::vector<BenchmarkPlan> tasks = tasks_alone(request_->now, report_.notes);
+        report_.sides = {{fmt::format("baseline {}, recorded {}", request_->baseline->name,
                                       snapshot_->report.provenance.date),
                           snapshot_->revision},
                          label_of(tasks, 0)};
-        for (Task& task : tasks) pair_with_recording(task);
+        for (BenchmarkPlan& task : tasks) pair_with_recording(task);
         if (!shared_->is_gate) require_a_match(tasks);
         run_job(tasks, {.samples = shared_->samples.value_or(defaults::samples)}, report_, progress);
         judge_rows();
@@ -67,7 +67,7 @@ public:
 
 private:
     [[nodiscard]] std::optional<std::size_t> place_in_recording(const Settings& now) const {
-        const Definitions& then = question_->then;
+        const Definitions& then = request_->then;
         for (std::size_t place = 0; place < then.size(); ++place) {
             const bool runs_the_same = then[place].runs == now.runs && then[place].variants == now.variants;
             if (now.label.empty() || then[place].label.empty() ? runs_the_same
@@ -75,34 +75,34 @@ private:
                 return place;
         }
         if (then.size() == 1 &&
-            (now.label.empty() || (then.front().label.empty() && question_->now.size() == 1)))
+            (now.label.empty() || (then.front().label.empty() && request_->now.size() == 1)))
             return 0;
         return std::nullopt;
     }
 
-    void pair_with_recording(Task& task) {
+    void pair_with_recording(BenchmarkPlan& task) {
         const Settings& now = *task.settings;
         Counterpart& counterpart = counterparts_.emplace(now.label, Counterpart{&now}).first->second;
         const auto place = place_in_recording(now);
         if (!place) return;
         const RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
-        counterpart.then = &question_->then[*place];
+        counterpart.then = &request_->then[*place];
         for (const Row& row : snapshot_->report.rows) {
             if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
         }
         for (Difference& difference : recipe_differences(recorded.recipe, now.recipe)) {
-            if (question_->now.size() > 1) difference.what = now.label + ": " + difference.what;
+            if (request_->now.size() > 1) difference.what = now.label + ": " + difference.what;
             report_.differences.push_back(std::move(difference));
         }
-        task.inspect = [this, &counterpart](Stage& stage, const Task& /*task*/, const Planned& planned) {
-            return can_run_again(counterpart, stage, planned);
+        task.inspect = [this, &counterpart](RunnerFactory& factory, const BenchmarkPlan& /*task*/,
+                                            const Planned& planned) {
+            return can_run_again(counterpart, factory, planned);
         };
         const bool is_same_kind = counterpart.then->variants.empty() == now.variants.empty() &&
                                   counterpart.then->harness.has_value() == now.harness.has_value();
-        if (question_->stored_only || !is_same_kind) return;
+        if (request_->stored_only || !is_same_kind) return;
         const auto& old_side =
-            counterpart.old_code.emplace(*question_->baseline, *snapshot_, recorded, *counterpart.then)
-                .side();
+            counterpart.old_code.emplace(*request_->baseline, *snapshot_, recorded, *counterpart.then).side();
         if (!old_side) return;
         Side& today = task.sides.front();
         today.index = 1;
@@ -125,21 +125,21 @@ private:
                 fmt::format("its definition has changed since baseline {0} ({1}: {2} → {3}), so the two "
                             "cannot be compared; "
                             "run regress record {0} again",
-                            question_->baseline->name, change.what, change.a, change.b));
+                            request_->baseline->name, change.what, change.a, change.b));
         }
     }
 
-    bool can_run_again(Counterpart& counterpart, Stage& stage, const Planned& planned) {
+    bool can_run_again(Counterpart& counterpart, RunnerFactory& factory, const Planned& planned) {
         require_same_workload(counterpart);
         if (!counterpart.may_hold(planned)) return false;
         auto& old_code = counterpart.old_code;
-        if (old_code && old_code->passes_trial(stage, planned)) return true;
+        if (old_code && old_code->passes_trial(factory, planned)) return true;
         if (old_code) obstacles_.insert(old_code->obstacle());
         if (is_foreign_ && shared_->is_gate) {
             throw Failure(
                 fmt::format("baseline {0} has numbers only for {1}; run regress record {0} on this platform, "
                             "or name that one with --platform",
-                            question_->baseline->name, snapshot_->platform));
+                            request_->baseline->name, snapshot_->platform));
         }
         return false;
     }
@@ -150,12 +150,12 @@ private:
         for (const Row& row : snapshot_->report.rows) known.push_back(title_with(row.id, row.metric));
         const std::string wanted = title_with(id, metric);
         throw UsageError(fmt::format("--baseline: '{}' holds nothing to compare '{}' with; {}",
-                                     question_->baseline->name, wanted, suggest(wanted, known)));
+                                     request_->baseline->name, wanted, suggest(wanted, known)));
     }
 
     // Finding that out before measuring spares the user the wait.
-    void require_a_match(const std::vector<Task>& tasks) const {
-        for (const Task& task : tasks) {
+    void require_a_match(const std::vector<BenchmarkPlan>& tasks) const {
+        for (const BenchmarkPlan& task : tasks) {
             const Counterpart& counterpart = counterparts_.at(task.settings->label);
             if (std::ranges::any_of(task.plan,
                                     [&](const Planned& planned) { return counterpart.may_hold(planned); }))
@@ -196,7 +196,7 @@ private:
         row.b = std::exchange(row.a, recorded != nullptr ? recorded->a : std::nullopt);
         row.verdict = row.a ? Verdict::inconclusive : Verdict::added;
         if (!row.a || recorded == nullptr) return false;
-        row.finding.evidence = Evidence::unpaired;
+        row.result.evidence = Evidence::unpaired;
         row.allowance = drift_allowance(snapshot_->drifts.at(recorded - snapshot_->report.rows.data()));
         return row.b && !row.b->samples.empty();
     }
@@ -207,7 +207,7 @@ private:
     }
 
     void add_removed() {
-        if (question_->coverage != Coverage::whole || report_.interrupted) return;
+        if (request_->coverage != Coverage::whole || report_.interrupted) return;
         for (const Row& recorded : snapshot_->report.rows) {
             if (!used_.contains(&recorded)) report_.rows.emplace_back(recorded).verdict = Verdict::removed;
         }
@@ -258,7 +258,7 @@ private:
         return note;
     }
 
-    const BaselineQuestion* question_;
+    const BaselineRequest* request_;
     const Snapshot* snapshot_;
     const Settings* shared_;
     Report report_;
@@ -287,8 +287,8 @@ const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platfo
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }
 
-Report compare_with_baseline(const BaselineQuestion& question, Progress& progress) {
-    return BaselineJob(question).run(progress);
+Report compare_with_baseline(const BaselineRequest& request, Progress& progress) {
+    return BaselineJob(request).run(progress);
 }
 
 }  // namespace regress

@@ -18,7 +18,7 @@ enum class Coverage : std::uint8_t { whole, part };
 const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
                              const std::vector<std::string>& devices, Executor& executor = plain_executor());
 
-struct BaselineQuestion {
+struct BaselineRequest {
     const Baseline* baseline;
     const Snapshot* snapshot;
     Definitions then;  // one for each of the snapshot's benchmarks
@@ -29,6 +29,6 @@ struct BaselineQuestion {
 
 // The baseline as A, against today's code as B. Its code is run again where it can be; elsewhere its stored
 // samples stand in.
-Report compare_with_baseline(const BaselineQuestion& question, Progress& progress);
+Report compare_with_baseline(const BaselineRequest& request, Progress& progress);
 
 }  // namespace regress

@@ -82,12 +82,12 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
     return "";
 }
 
-std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planned) const {
-    const Site site = stage.site_of(side, planned);
-    const Command command = stage.command_of(side, planned, site);
-    Contender contender = stage.contender(side, planned, site);
+std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Planned& planned) const {
+    const BuildTree site = factory.site_of(side, planned);
+    const Command command = factory.command_of(side, planned, site);
+    SideRunner side_runner = factory.side_runner(side, planned, site);
     if (planned.is_variant()) {
-        stage.sampler().try_out(contender);
+        factory.sampler().try_out(side_runner);
         return "";
     }
     const fs::path program = find_program(command);
@@ -109,16 +109,16 @@ std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planne
     std::error_code gone;
     for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
     OpenWatch::Seen seen;
-    stage.sampler().spread(1, [&](std::size_t) {
-        Sampler::seat().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
+    factory.sampler().spread(1, [&](std::size_t) {
+        Sampler::slot().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
                               {root_ / own_folder, cache_folder()});
         try {
-            stage.sampler().try_out(contender);
+            factory.sampler().try_out(side_runner);
         } catch (const Failure&) {
-            Sampler::seat().stop_watching();
+            Sampler::slot().stop_watching();
             throw;
         }
-        seen = Sampler::seat().stop_watching();
+        seen = Sampler::slot().stop_watching();
     });
     if (!seen.is_complete) return "the project has too many folders to watch what the old code reads";
     const auto is_of_the_site = [&](const fs::path& file) {
@@ -134,16 +134,16 @@ std::string OldCode::trial(Stage& stage, const Side& side, const Planned& planne
     return changed.empty() ? "" : fmt::format("it would use {}, which has changed since", changed);
 }
 
-bool OldCode::passes_trial(Stage& stage, const Planned& planned) {
+bool OldCode::passes_trial(RunnerFactory& factory, const Planned& planned) {
     if (!side_) return false;
     // One case shows that the kept regress still runs there.
     if (planned.is_variant() && cleared_devices_.contains(planned.id.device)) return true;
     std::string problem;
     try {
-        problem = trial(stage, *side_, planned);
+        problem = trial(factory, *side_, planned);
     } catch (const Failure& failure) {
         problem = split(failure.what(), '\n').front();
-        if (dynamic_cast<const Mishap*>(&failure) != nullptr) side_.reset();
+        if (dynamic_cast<const TransientFailure*>(&failure) != nullptr) side_.reset();
     }
     if (problem.empty()) cleared_devices_.insert(planned.id.device);
     if (!problem.empty()) obstacle_ = problem;

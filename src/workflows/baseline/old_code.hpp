@@ -21,11 +21,11 @@ public:
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
     // Runs it once. If that did not go as it must, `obstacle` says how.
-    bool passes_trial(Stage& stage, const Planned& planned);
+    bool passes_trial(RunnerFactory& factory, const Planned& planned);
 
 private:
     void find_revision(Side side);
-    [[nodiscard]] std::string trial(Stage& stage, const Side& side, const Planned& planned) const;
+    [[nodiscard]] std::string trial(RunnerFactory& factory, const Side& side, const Planned& planned) const;
     [[nodiscard]] std::string first_changed(const std::set<std::filesystem::path>& files) const;
 
     const Snapshot* snapshot_;

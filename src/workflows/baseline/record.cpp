@@ -35,23 +35,23 @@ std::string tracked_digest(const Side& side, const fs::path& root) {
         for (const std::string& file :
              side.commit ? std::vector<std::string>() : repository->uncommitted_files())
             digest.add(file).add_content(root / file);
-    } catch (const Mishap&) {
+    } catch (const TransientFailure&) {
         return commit->id;
     }
     return digest.add(version_of({.pins = side.pins})).text();
 }
 
-class Keeper {
+class ProgramKeeper {
 public:
-    Keeper(Recorded& recorded, fs::path root, std::string tracked)
+    ProgramKeeper(Recorded& recorded, fs::path root, std::string tracked)
         : recorded_(&recorded), root_(std::move(root)), tracked_(std::move(tracked)) {}
 
     // Looks at what is about to be measured.
-    void look_at(Stage& stage, const Task& task, const Planned& planned) {
+    void look_at(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
         RecordedBenchmark& benchmark = *std::ranges::find(recorded_->snapshot.benchmarks,
                                                           task.settings->label, &RecordedBenchmark::name);
         const Side& side = task.sides.front();
-        const Command command = stage.command_of(side, planned, stage.site_of(side, planned));
+        const Command command = factory.command_of(side, planned, factory.site_of(side, planned));
         const fs::path program = find_program(command);
         Digest code;
         code.add(benchmark.code).add(tracked_).add(digest_of(side.is_private ? "" : program));
@@ -116,14 +116,14 @@ Recorded record(const Definitions& definitions, Progress& progress) {
     const fs::path root = project_root(shared.folder);
     Recorded recorded;
     Snapshot& snapshot = recorded.snapshot;
-    std::vector<Task> tasks = tasks_alone(definitions, snapshot.report.notes);
+    std::vector<BenchmarkPlan> tasks = tasks_alone(definitions, snapshot.report.notes);
     snapshot.revision = commit_of(tasks.front().sides.front(), shared);
     snapshot.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    Keeper keeper(recorded, root, tracked_digest(tasks.front().sides.front(), root));
-    for (Task& task : tasks) {
+    ProgramKeeper keeper(recorded, root, tracked_digest(tasks.front().sides.front(), root));
+    for (BenchmarkPlan& task : tasks) {
         snapshot.benchmarks.push_back(benchmark_for(*task.settings, root, snapshot.report.notes));
-        task.inspect = [&](Stage& stage, const Task& own, const Planned& planned) {
-            keeper.look_at(stage, own, planned);
+        task.inspect = [&](RunnerFactory& factory, const BenchmarkPlan& own, const Planned& planned) {
+            keeper.look_at(factory, own, planned);
             return true;
         };
     }

@@ -17,65 +17,65 @@
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/journal_key.hpp"
 #include "workflows/bisect/merge.hpp"
-#include "workflows/bisect/row_lab.hpp"
+#include "workflows/bisect/metric_oracle.hpp"
 #include "workflows/job/budget.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress {
 namespace {
 
-std::unique_ptr<Space> space_for(const Question& question, const Settings& settings) {
-    if (!question.values.empty()) return value_space(question, settings);
-    return question.switches.empty() ? commit_space(question, settings) : switch_space(question, settings);
+std::unique_ptr<SearchSpace> space_for(const BisectOptions& request, const Settings& settings) {
+    if (!request.values.empty()) return value_space(request, settings);
+    return request.switches.empty() ? commit_space(request, settings) : switch_space(request, settings);
 }
 
 // With switches, as with --set, a family's name means its reference.
-Plan plan_for(const Question& question, Settings settings) {
+Plan plan_for(const BisectOptions& request, Settings settings) {
     for (std::string& name : settings.variants) {
         const Selection selection = select_variants(name, "--variant");
-        if (!question.switches.empty()) name = full_name(*selection.family, selection.choices.front());
+        if (!request.switches.empty()) name = full_name(*selection.family, selection.choices.front());
     }
     return plan_each(settings);
 }
 
-std::size_t count_suspects(const Line& line) {
+std::size_t count_suspects(const Path& path) {
     std::size_t suspects = 0;
-    for (const Stop& stop : line) suspects += stop.suspects;
+    for (const PathStep& step : path) suspects += step.suspects;
     return suspects;
 }
 
 // Regressions before improvements, and larger before smaller.
 auto urgency_of(const Row& row) {
-    return std::pair(row.verdict == Verdict::regressed, std::abs(std::log(row.finding.ratio.value_or(0))));
+    return std::pair(row.verdict == Verdict::regressed, std::abs(std::log(row.result.ratio.value_or(0))));
 }
 
 class BisectJob {
 public:
-    BisectJob(const Question& question, const Settings& settings, Plan plan, Progress& progress)
-        : question_(&question),
+    BisectJob(const BisectOptions& request, const Settings& settings, Plan plan, Progress& progress)
+        : request_(&request),
           settings_(&settings),
           progress_(&progress),
           plan_(std::move(plan)),
-          space_(space_for(question, settings)),
-          criteria_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
-                    .alpha = settings.alpha},
+          space_(space_for(request, settings)),
+          test_params_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
+                       .alpha = settings.alpha},
           report_(empty_report()),
           sampler_(settings.sampling, budget()),
           builder_(settings, progress),
-          stage_(settings, sampler_, builder_),
-          notebook_(stage_.builder().cache(), journal_key(question, settings, plan_, sides_, stage_),
-                    progress),
-          shared_{space_.get(), ends_, &stage_, &sampler_, &notebook_} {
-        for (const Planned& planned : plan_) workshops_.emplace_back(shared_, planned);
+          factory_(settings, sampler_, builder_),
+          journal_(factory_.builder().cache(), journal_key(request, settings, plan_, sides_, factory_),
+                   progress),
+          shared_{space_.get(), ends_, &factory_, &sampler_, &journal_} {
+        for (const Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
     }
 
     BisectReport run() {
         begin_journal();
         std::optional<Comparison> comparison;
         attempt(report_.ends, plan_, [&] {
-            for (Workshop& workshop : workshops_)
-                rows_ += benchmarks_.emplace_back(workshop.open()).gauges.size();
-            comparison.emplace(benchmarks_, criteria_, random_.next());
+            for (JournaledOracle& oracle : oracles_)
+                rows_ += benchmarks_.emplace_back(oracle.open()).specs.size();
+            comparison.emplace(benchmarks_, test_params_, random_.next());
             search_all(*comparison);
         });
         if (comparison) report_.ends.rows = rows_of(*comparison);
@@ -86,8 +86,8 @@ public:
 
 private:
     BisectReport empty_report() {
-        const Line line = space_->line();
-        ends_ = ends_of(line);
+        const Path path = space_->path();
+        ends_ = ends_of(path);
         sides_ = {space_->side_of(ends_.a), space_->side_of(ends_.b)};
         for (const Point end : {ends_.a, ends_.b}) {
             if (space_->skipped.contains(end))
@@ -96,11 +96,11 @@ private:
         }
         return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
                          .device_models = device_models_of(plan_),
-                         .threshold = criteria_.threshold,
-                         .alpha = criteria_.alpha,
+                         .threshold = test_params_.threshold,
+                         .alpha = test_params_.alpha,
                          .notes = space_->notes},
                 .kind = space_->kind(),
-                .searched = count_suspects(line)};
+                .searched = count_suspects(path)};
     }
 
     [[nodiscard]] SideLabel label(const Side& side) const {
@@ -111,7 +111,7 @@ private:
 
     [[nodiscard]] Budget budget() const {
         const std::size_t builds = 2 + std::bit_width(report_.searched);
-        const std::size_t least_runs = Bisection::runs_to_finish(report_.searched, criteria_.alpha) +
+        const std::size_t least_runs = CulpritSearch::runs_to_finish(report_.searched, test_params_.alpha) +
                                        builds * settings_->sampling.warmups;
         return budget_for(*settings_, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
                                        least_runs * count_rows(plan_)});
@@ -119,12 +119,12 @@ private:
 
     // A job that goes on must start as it did then, when the cache held less.
     void begin_journal() {
-        Journal& journal = notebook_.journal();
+        Journal& journal = journal_.journal();
         Journal::Start start{settings_->sampling.seed};
         if (const auto& earlier = journal.start()) {
-            start = {question_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
+            start = {request_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
         } else {
-            start.cached = stage_.builder().cached_commits(stage_.build_for(sides_[0], plan_.front()));
+            start.cached = factory_.builder().cached_commits(factory_.build_for(sides_[0], plan_.front()));
             journal.begin(start);
         }
         for (const std::string& commit : start.cached) {
@@ -138,7 +138,7 @@ private:
 
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
     void search_all(Comparison& comparison) {
-        const auto run_ends = [&](std::size_t benchmark) { return workshops_[benchmark].run(ends_); };
+        const auto run_ends = [&](std::size_t benchmark) { return oracles_[benchmark].run(ends_); };
         try {
             std::size_t changed = 0;
             for (bool is_open = true; is_open;) {
@@ -165,11 +165,11 @@ private:
         return rows;
     }
 
-    // The row's benchmark, and its gauge there. A row that was never measured has no gauge.
-    [[nodiscard]] std::pair<std::size_t, const Gauge*> place_of(const Row& row) const {
+    // The row's benchmark, and its metric spec there. A row that was never measured has no metric spec.
+    [[nodiscard]] std::pair<std::size_t, const MetricSpec*> place_of(const Row& row) const {
         for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
-            for (const Gauge& gauge : benchmarks_[place].gauges) {
-                if (is_of(row, gauge.id, gauge.metric)) return {place, &gauge};
+            for (const MetricSpec& spec : benchmarks_[place].specs) {
+                if (is_of(row, spec.id, spec.metric)) return {place, &spec};
             }
         }
         return {0, nullptr};
@@ -177,7 +177,7 @@ private:
 
     void explain_all(const Comparison& comparison) {
         const std::vector<Row> rows = yet_to_explain(comparison);
-        for (const Row& row : rows) workshops_[place_of(row).first].keep_values_of(*place_of(row).second);
+        for (const Row& row : rows) oracles_[place_of(row).first].keep_values_of(*place_of(row).second);
         for (const Row& row : rows) explain(row, comparison);
     }
 
@@ -188,11 +188,11 @@ private:
     void explain(const Row& row, const Comparison& comparison) {
         progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
                                     count_of(report_.searched, report_.kind)));
-        const auto [place, gauge] = place_of(row);
-        RowLab lab(workshops_[place], benchmarks_[place], *gauge, *space_, *progress_);
-        const Ends ends{ends_, comparison.pairs_of(*gauge), row.finding};
-        Bisection search(lab, ends, row.threshold.value_or(criteria_.threshold),
-                         criteria_.alpha / static_cast<double>(rows_), random_.next());
+        const auto [place, spec] = place_of(row);
+        MetricOracle oracle(oracles_[place], benchmarks_[place], *spec, *space_, *progress_);
+        const EndsComparison ends{ends_, comparison.pairs_of(*spec), row.result};
+        CulpritSearch search(oracle, ends, row.threshold.value_or(test_params_.threshold),
+                             test_params_.alpha / static_cast<double>(rows_), random_.next());
         std::vector<Confirmation> causes;
         std::string error;
         try {
@@ -207,34 +207,36 @@ private:
         }
         keep(search, causes, row,
              error.empty() && !causes.empty() && causes.size() == search.causes().size() &&
-                 !search.suspicion());
+                 !search.likeliest_segment());
         if (!error.empty()) failed_.push_back(failed_row(row.id, row.metric, error));
     }
 
-    void keep(const Bisection& search, const std::vector<Confirmation>& causes, const Row& row,
+    void keep(const CulpritSearch& search, const std::vector<Confirmation>& causes, const Row& row,
               bool is_explained) {
         const std::size_t benchmark = place_of(row).first;
         for (const Confirmation& cause : causes) {
             Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
-            culprit.effects.front().confirmation.timed_out = workshops_[benchmark].timed_out(cause.probe);
-            const Probe probe = space_->goes_back(cause.probe) ? cause.probe.reversed() : cause.probe;
-            culprit.check_options = options_to_compare(space_->side_of(probe.a), space_->side_of(probe.b),
+            culprit.effects.front().confirmation.timed_out = oracles_[benchmark].timed_out(cause.points);
+            const PointPair points = space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
+            culprit.check_options = options_to_compare(space_->side_of(points.a), space_->side_of(points.b),
                                                        plan_[benchmark], *settings_);
             if (settings_->harness) narrow_to(row.id, culprit.check_options);
             add_measuring_options(*settings_, row, culprit.check_options);
         }
         report_.searches.push_back(summary_of(search, row, is_explained, *space_));
-        if (const double overlooked = search.survey().overlooked(); overlooked > search.survey().least_size())
+        if (const double overlooked = search.observations().overlooked();
+            overlooked > search.observations().least_size())
             report_.ends.notes.push_back(
                 fmt::format("Noise may hide a further change of up to {:.0f}%{}. To look for it, bisect on "
                             "either side of the culprit.",
                             100 * std::expm1(overlooked), on(row)));
-        dropped_twins_ = dropped_twins_ || !search.survey().trusts_twins();
+        distrusted_identical_builds_ =
+            distrusted_identical_builds_ || !search.observations().trusts_identical_builds();
     }
 
     [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
-        for (Row& row : rows) row.timed_out = workshops_[place_of(row).first].timed_out(ends_);
+        for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].timed_out(ends_);
         rows.insert(rows.end(), failed_.begin(), failed_.end());
         return rows;
     }
@@ -243,50 +245,50 @@ private:
         conclude(report_, found_);
         for (const auto& [point, error] : shared_.errors)
             report_.skipped.push_back({space_->candidate(point), error});
-        if (dropped_twins_) {
+        if (distrusted_identical_builds_) {
             report_.ends.notes.emplace_back(
                 "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut "
                 "was dropped. Does a run read more than the build makes?");
         }
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
-        if (!can_go_on) notebook_.finish();
+        if (!can_go_on) journal_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
         close_report(report_.ends, builder_, sampler_, can_go_on);
     }
 
-    const Question* question_;
+    const BisectOptions* request_;
     const Settings* settings_;
     Progress* progress_;
     Plan plan_;
-    std::unique_ptr<Space> space_;
-    Criteria criteria_;
-    Probe ends_;
+    std::unique_ptr<SearchSpace> space_;
+    TestParams test_params_;
+    PointPair ends_;
     std::vector<Side> sides_;
     BisectReport report_;
     Random random_{0};
     Sampler sampler_;
     Builder builder_;
-    Stage stage_;
-    Notebook notebook_;
-    Workshop::Shared shared_;
-    std::deque<Workshop> workshops_;     // one for each of the plan's benchmarks
-    std::vector<Benchmark> benchmarks_;  // without contenders: the workshops run them
+    RunnerFactory factory_;
+    ResumableJournal journal_;
+    JournaledOracle::Shared shared_;
+    std::deque<JournaledOracle> oracles_;  // one for each of the plan's benchmarks
+    std::vector<Benchmark> benchmarks_;    // without runners: the oracles run them
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
-    bool dropped_twins_ = false;
+    bool distrusted_identical_builds_ = false;
 };
 
 }  // namespace
 
-BisectReport bisect(const Question& question, const Definitions& definitions, Progress& progress) {
+BisectReport bisect(const BisectOptions& request, const Definitions& definitions, Progress& progress) {
     std::vector<std::string> notes;
     const auto plan = [&](const Settings& settings) {
         require_room_for(1, settings);
-        return plan_for(question, settings);
+        return plan_for(request, settings);
     };
-    const std::vector<Task> tasks = plan_tasks(definitions, plan, notes);
+    const std::vector<BenchmarkPlan> tasks = plan_tasks(definitions, plan, notes);
     std::optional<BisectReport> whole;
     std::exception_ptr refusal;
     for (std::size_t done = 0; done < tasks.size() && !(whole && whole->ends.interrupted); ++done) {
@@ -295,7 +297,7 @@ BisectReport bisect(const Question& question, const Definitions& definitions, Pr
         // What one leaves of the budget goes to those after it.
         allot_budget(settings, whole ? whole->ends : Report(), tasks.size() - done);
         try {
-            BisectReport part = BisectJob(question, settings, tasks[done].plan, progress).run();
+            BisectReport part = BisectJob(request, settings, tasks[done].plan, progress).run();
             whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
         } catch (const NothingToMeasure&) {
             refusal = std::current_exception();

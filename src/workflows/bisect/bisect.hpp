@@ -3,12 +3,12 @@
 #include "results/report.hpp"
 #include "settings/settings.hpp"
 #include "util/progress.hpp"
-#include "workflows/bisect/question.hpp"
+#include "workflows/bisect/bisect_options.hpp"
 
 namespace regress {
 
 // Compares the two ends, and searches between them for each benchmark and metric that differs.
 // The report's provenance holds the seed that was used, which may be that of an earlier, unfinished job.
-BisectReport bisect(const Question& question, const Definitions& definitions, Progress& progress);
+BisectReport bisect(const BisectOptions& request, const Definitions& definitions, Progress& progress);
 
 }  // namespace regress

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "process/shell.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -82,7 +82,7 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
 
 void add_measuring_options(const Settings& settings, const Row& row, std::vector<std::string>& options) {
     if (options.empty()) return;
-    Recipe kept;
+    OptionValues kept;
     for (const char* option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
                                "extract", "read", "unit", "better", "warmup", "cpus", "timeout"}) {
         if (settings.recipe.contains(option)) kept[option] = settings.recipe.at(option);

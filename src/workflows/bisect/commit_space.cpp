@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "git/ancestry.hpp"
-#include "search/lineage.hpp"
+#include "search/commit_paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
-#include "workflows/bisect/space.hpp"
+#include "workflows/bisect/search_space.hpp"
 
 namespace regress {
 namespace {
@@ -21,54 +21,54 @@ struct Layer {
           Point first)
         : repository(source),
           ancestry(source, from, to),
-          lineage(Graph(ancestry.take_parents()), branches, first),
-          ends{lineage.point_of(ancestry.number_of(from).value_or(0)),
-               lineage.point_of(ancestry.number_of(to).value_or(0))} {}
+          paths(Graph(ancestry.take_parents()), branches, first),
+          ends{paths.point_of(ancestry.number_of(from).value_or(0)),
+               paths.point_of(ancestry.number_of(to).value_or(0))} {}
 
     [[nodiscard]] std::optional<Point> merge_base() const {
-        const auto base = lineage.graph().merge_base(lineage.node_of(ends.a), lineage.node_of(ends.b));
-        return base ? std::optional(lineage.point_of(*base)) : std::nullopt;
+        const auto base = paths.graph().merge_base(paths.node_of(ends.a), paths.node_of(ends.b));
+        return base ? std::optional(paths.point_of(*base)) : std::nullopt;
     }
 
     [[nodiscard]] Commit commit_at(Point point) const {
-        return repository.resolve(ancestry.id_of(lineage.node_of(point)), "bisect");
+        return repository.resolve(ancestry.id_of(paths.node_of(point)), "bisect");
     }
 
     Repository repository;
     Ancestry ancestry;
-    Lineage lineage;
-    Probe ends;
+    CommitPaths paths;
+    PointPair ends;
 
-    // For a submodule: its path, the point in which its commits are tried, and the stretch that moved it.
-    std::string path;
+    // For a submodule: its path, the point in which its commits are tried, and the segment that moved it.
+    std::string submodule_path;
     Point host = 0;
-    Probe move;
+    PointPair move;
 };
 
-class CommitSpace : public Space {
+class CommitSpace : public SearchSpace {
 public:
-    CommitSpace(const Question& question, const Settings& settings)
-        : question_(question), branches_(question.first_parent ? Branches::stay_outside : Branches::enter) {
+    CommitSpace(const BisectOptions& request, const Settings& settings)
+        : request_(request), branches_(request.first_parent ? Branches::stay_outside : Branches::enter) {
         const Repository repository = open_repository(settings, "bisect");
-        const std::string good = repository.resolve(question.good, "--good").id;
-        const std::string bad = repository.resolve(question.bad, "--bad").id;
+        const std::string good = repository.resolve(request.good, "--good").id;
+        const std::string bad = repository.resolve(request.bad, "--bad").id;
         layers_.emplace_back(repository, good, bad, branches_, 0);
         require_range(good, bad);
-        for (const std::string& skip : question.skips) add_skip(skip);
-        if (!question.paths.empty()) favour_paths(good + "..." + bad, settings);
+        for (const std::string& skip : request.skips) add_skip(skip);
+        if (!request.paths.empty()) favour_paths(good + "..." + bad, settings);
     }
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::commit; }
-    [[nodiscard]] Line line() const override { return top().lineage.line(top().ends); }
+    [[nodiscard]] Path path() const override { return top().paths.path(top().ends); }
 
     [[nodiscard]] Side side_of(Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
-        if (layer.path.empty()) {
-            if (point == layer.ends.a) return side_at(layer.commit_at(point), question_.good);
-            return side_at(layer.commit_at(point), point == layer.ends.b ? question_.bad : "");
+        if (layer.submodule_path.empty()) {
+            if (point == layer.ends.a) return side_at(layer.commit_at(point), request_.good);
+            return side_at(layer.commit_at(point), point == layer.ends.b ? request_.bad : "");
         }
         Side side = side_of(layer.host);
-        side.pins[layer.path] = layer.commit_at(point).id;
+        side.pins[layer.submodule_path] = layer.commit_at(point).id;
         side.name = "commit " + version_of(side);
         return side;
     }
@@ -76,42 +76,44 @@ public:
     [[nodiscard]] Candidate candidate(Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
         const Commit commit = layer.commit_at(point);
-        return {commit.id, (layer.path.empty() ? "" : layer.path + " ") + short_id(commit.id), commit};
+        return {commit.id,
+                (layer.submodule_path.empty() ? "" : layer.submodule_path + " ") + short_id(commit.id),
+                commit};
     }
 
     [[nodiscard]] std::optional<Point> point_at(const std::string& commit) const override {
         return top().ancestry.number_of(commit);
     }
 
-    [[nodiscard]] bool goes_back(Probe probe) const override {
-        return layers_[layer_of(probe.a)].lineage.goes_back(probe);
+    [[nodiscard]] bool goes_back(PointPair points) const override {
+        return layers_[layer_of(points.a)].paths.goes_back(points);
     }
 
     // A merge's move of a submodule comes from its branch, and is met there.
-    std::vector<Line> inside(std::span<const Stop> stretch, Lab& lab) override {
-        const Probe probe = ends_of(stretch);
-        std::vector<Line> lines = layers_[layer_of(probe.a)].lineage.inside(stretch, lab);
-        return lines.empty() && !goes_back(probe) ? submodule_lines(probe, lab) : lines;
+    std::vector<Path> inside(std::span<const PathStep> segment, Oracle& oracle) override {
+        const PointPair points = ends_of(segment);
+        std::vector<Path> found = layers_[layer_of(points.a)].paths.inside(segment, oracle);
+        return found.empty() && !goes_back(points) ? submodule_paths(points, oracle) : found;
     }
 
     [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
-        const Layer& layer = layers_[layer_of(cause.probe.a)];
-        std::vector<Probe> branches = cause.parts;
-        std::erase_if(branches, [&](Probe part) { return layer_of(part.a) != layer_of(cause.probe.a); });
+        const Layer& layer = layers_[layer_of(cause.points.a)];
+        std::vector<PointPair> branches = cause.parts;
+        std::erase_if(branches, [&](PointPair part) { return layer_of(part.a) != layer_of(cause.points.a); });
         Culprit culprit{.kind = kind(),
-                        .parent = candidate(goes_back(cause.probe) ? cause.probe.b : cause.probe.a),
-                        .submodule = layer.path};
-        for (const Point point : layer.lineage.between(cause.probe, branches))
+                        .parent = candidate(goes_back(cause.points) ? cause.points.b : cause.points.a),
+                        .submodule = layer.submodule_path};
+        for (const Point point : layer.paths.between(cause.points, branches))
             culprit.candidates.push_back(candidate(point));
-        if (!layer.path.empty()) culprit.moved_by = candidate(layer.move.b);
-        if (goes_back(cause.probe)) {
+        if (!layer.submodule_path.empty()) culprit.moved_by = candidate(layer.move.b);
+        if (goes_back(cause.points)) {
             culprit.remark = "The good commit has this change, and the bad one lacks it.";
         } else if (!branches.empty() && culprit.candidates.size() == 1) {
             culprit.remark = "It is the merge itself: what it brought in does not make this change alone.";
         } else if (branches.size() < cause.parts.size()) {
             culprit.remark = "It moves a submodule, whose commits do not make this change alone.";
         } else if (branches_ == Branches::stay_outside &&
-                   layer.lineage.graph().parents(layer.lineage.node_of(cause.probe.b)).size() > 1) {
+                   layer.paths.graph().parents(layer.paths.node_of(cause.points.b)).size() > 1) {
             culprit.remark = "It is a merge; without --first-parent the search goes inside.";
         }
         return culprit;
@@ -121,7 +123,7 @@ private:
     [[nodiscard]] const Layer& top() const { return layers_.front(); }
 
     [[nodiscard]] std::size_t layer_of(Point point) const {
-        const auto starts_after = [&](const Layer& layer) { return layer.lineage.point_of(0) > point; };
+        const auto starts_after = [&](const Layer& layer) { return layer.paths.point_of(0) > point; };
         return std::ranges::find_if(layers_, starts_after) - layers_.begin() - 1;
     }
 
@@ -167,23 +169,22 @@ private:
         GitPlace place = top().repository.place();
         place.folder = settings.folder;
         std::vector<std::string> words{"rev-list", "--full-history",
-                                       question_.first_parent ? "--first-parent" : "--no-merges", range,
-                                       "--"};
-        words.insert(words.end(), question_.paths.begin(), question_.paths.end());
+                                       request_.first_parent ? "--first-parent" : "--no-merges", range, "--"};
+        words.insert(words.end(), request_.paths.begin(), request_.paths.end());
         std::vector<Node> touching;
         try {
             for (const std::string& commit :
                  git_list(place, words, '\n', "list the commits that touch the paths")) {
                 if (const auto point = point_at(commit)) touching.push_back(*point);
             }
-        } catch (const Mishap& mishap) {
+        } catch (const TransientFailure& transient) {
             throw UsageError(
-                fmt::format("the paths after --: give paths within the repository; {}", mishap.what()));
+                fmt::format("the paths after --: give paths within the repository; {}", transient.what()));
         }
-        layers_.front().lineage.favour(touching);
+        layers_.front().paths.favour(touching);
         if (touching.empty())
             notes.push_back(fmt::format("No commit in the range touches {}, so all were suspected alike.",
-                                        join(question_.paths, " or ")));
+                                        join(request_.paths, " or ")));
     }
 
     [[nodiscard]] std::vector<Part> parts_at(Point point) const {
@@ -191,61 +192,61 @@ private:
         return parts_of(top().repository, side.commit.value_or(Commit()).id, side.pins);
     }
 
-    std::vector<Line> submodule_lines(Probe move, Lab& lab) {
-        const std::string own_path = layers_[layer_of(move.a)].path;
+    std::vector<Path> submodule_paths(PointPair move, Oracle& oracle) {
+        const std::string own_submodule = layers_[layer_of(move.a)].submodule_path;
         const std::vector<Part> before = parts_at(move.a);
-        std::vector<Line> lines;
+        std::vector<Path> found;
         std::string entered;
         for (const Part& after : parts_at(move.b)) {
             const auto old = std::ranges::find(before, after.path, &Part::path);
             const bool is_nested = !entered.empty() && lies_in(after.path, entered);
-            if (lies_in(own_path, after.path) || is_nested || old == before.end() ||
+            if (lies_in(own_submodule, after.path) || is_nested || old == before.end() ||
                 old->commit == after.commit)
                 continue;
             if (!after.repository || !after.repository->find(old->commit)) continue;
             entered = after.path;
-            const auto line_in = [&](Point host) {
-                return line_of(submodule(*after.repository, *old, after.commit, host, move));
+            const auto path_in = [&](Point host) {
+                return path_of(submodule(*after.repository, *old, after.commit, host, move));
             };
             // A newer library usually serves an older project. Failing that, it may be the other way round.
-            Line line = line_in(move.a);
-            if (line.size() < 2) continue;
-            if (!lab.build(line.back().point) && lab.build(line_in(move.b).front().point))
-                line = line_in(move.b);
-            lines.push_back(std::move(line));
+            Path path = path_in(move.a);
+            if (path.size() < 2) continue;
+            if (!oracle.build(path.back().point) && oracle.build(path_in(move.b).front().point))
+                path = path_in(move.b);
+            found.push_back(std::move(path));
         }
-        return lines;
+        return found;
     }
 
     // Only what the submodule gained: whatever it lost is the doing of the commit that moved it.
-    static Line line_of(const Layer& layer) {
+    static Path path_of(const Layer& layer) {
         const auto base = layer.merge_base();
-        return base ? layer.lineage.line({*base, layer.ends.b}) : Line();
+        return base ? layer.paths.path({*base, layer.ends.b}) : Path();
     }
 
     const Layer& submodule(const Repository& repository, const Part& old, const std::string& commit,
-                           Point host, Probe move) {
+                           Point host, PointPair move) {
         for (const Layer& layer : layers_) {
-            if (layer.path == old.path && layer.host == host && layer.move == move) return layer;
+            if (layer.submodule_path == old.path && layer.host == host && layer.move == move) return layer;
         }
-        const Lineage& last = layers_.back().lineage;
+        const CommitPaths& last = layers_.back().paths;
         Layer& layer = layers_.emplace_back(repository, old.commit, commit, branches_,
                                             last.point_of(last.graph().size()));
-        layer.path = old.path;
+        layer.submodule_path = old.path;
         layer.host = host;
         layer.move = move;
         return layer;
     }
 
-    Question question_;
+    BisectOptions request_;
     Branches branches_;
     std::deque<Layer> layers_;  // the project's first
 };
 
 }  // namespace
 
-std::unique_ptr<Space> commit_space(const Question& question, const Settings& settings) {
-    return std::make_unique<CommitSpace>(question, settings);
+std::unique_ptr<SearchSpace> commit_space(const BisectOptions& request, const Settings& settings) {
+    return std::make_unique<CommitSpace>(request, settings);
 }
 
 }  // namespace regress

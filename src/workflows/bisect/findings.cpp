@@ -9,13 +9,13 @@ namespace regress {
 namespace {
 
 void turn_round(Row& row) {
-    Finding& finding = row.finding;
+    TestResult& result = row.result;
     std::swap(row.a, row.b);
-    finding.change = finding.change == Change::up ? Change::down : Change::up;
-    const bool is_finite = finding.ratio.value_or(0) > 0;
-    finding.ratio = is_finite ? std::optional(1 / finding.ratio.value_or(1)) : std::nullopt;
-    const Interval old = finding.interval.value_or(Interval());
-    finding.interval = old.low > 0 ? std::optional<Interval>({1 / old.high, 1 / old.low}) : std::nullopt;
+    result.change = result.change == Change::up ? Change::down : Change::up;
+    const bool is_finite = result.ratio.value_or(0) > 0;
+    result.ratio = is_finite ? std::optional(1 / result.ratio.value_or(1)) : std::nullopt;
+    const Interval old = result.interval.value_or(Interval());
+    result.interval = old.low > 0 ? std::optional<Interval>({1 / old.high, 1 / old.low}) : std::nullopt;
 }
 
 bool is_same_cause(const Culprit& a, const Culprit& b) {
@@ -42,24 +42,25 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
     const auto explains = [&](const Culprit& culprit) {
         return is_of(culprit.effects.front().confirmation, row.id, row.metric);
     };
-    const auto creeps = [&](const Search& search) {
-        return is_of(row, search.id, search.metric) && search.rest == Rest::creep;
+    const auto is_gradual = [&](const Search& search) {
+        return is_of(row, search.id, search.metric) && search.residual == Residual::gradual;
     };
-    return std::ranges::any_of(found, explains) || std::ranges::any_of(searches, creeps)
+    return std::ranges::any_of(found, explains) || std::ranges::any_of(searches, is_gradual)
                ? verdict
                : Verdict::inconclusive;
 }
 
 }  // namespace
 
-Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space) {
+Culprit culprit_for(const Confirmation& cause, const Row& ends, const CulpritSearch& search,
+                    const SearchSpace& space) {
     Row row = paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
     row.threshold = ends.threshold;
-    // Later pairs narrow the interval, but the trial has been won.
-    row.finding.change = ends.finding.change;
-    row.finding.more_runs = 0;
-    if (space.goes_back(cause.probe)) turn_round(row);
-    row.verdict = verdict_for(row.finding.change, row.metric.better);
+    // Later pairs narrow the interval, but cannot take the confirmation back.
+    row.result.change = ends.result.change;
+    row.result.more_runs = 0;
+    if (space.goes_back(cause.points)) turn_round(row);
+    row.verdict = verdict_for(row.result.change, row.metric.better);
     Culprit culprit = space.culprit(cause);
     // More than the whole is noise, unless something else went the other way.
     const double share = search.share_of(cause.contrast());
@@ -67,18 +68,20 @@ Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection&
     return culprit;
 }
 
-Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space) {
+Search summary_of(const CulpritSearch& search, const Row& ends, bool is_explained, const SearchSpace& space) {
     Search summary{.id = ends.id,
                    .metric = ends.metric,
-                   .rest = search.met_creep() ? Rest::creep : Rest::open,
-                   .rest_ratio = search.rest()};
-    if (is_explained && !search.met_creep()) summary.rest = search.is_offset() ? Rest::offset : Rest::none;
-    for (const Mark& mark : search.marks())
+                   .residual = search.met_gradual_change() ? Residual::gradual : Residual::open,
+                   .residual_ratio = search.residual()};
+    if (is_explained && !search.met_gradual_change())
+        summary.residual = search.is_offset() ? Residual::offset : Residual::none;
+    for (const ChartMark& mark : search.marks())
         summary.chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio)});
-    if (const auto& suspicion = search.suspicion();
-        suspicion && suspicion->suspects > 0 && summary.rest == Rest::open) {
-        summary.suspects = {space.candidate(suspicion->stops.a), space.candidate(suspicion->stops.b),
-                            suspicion->suspects, suspicion->probability};
+    if (const auto& likeliest_segment = search.likeliest_segment();
+        likeliest_segment && likeliest_segment->suspects > 0 && summary.residual == Residual::open) {
+        summary.suspects = {space.candidate(likeliest_segment->steps.a),
+                            space.candidate(likeliest_segment->steps.b), likeliest_segment->suspects,
+                            likeliest_segment->probability};
     }
     return summary;
 }

@@ -3,15 +3,16 @@
 #include <vector>
 
 #include "results/report.hpp"
-#include "workflows/bisect/space.hpp"
+#include "workflows/bisect/search_space.hpp"
 
 namespace regress {
 
 // A confirmed cause as a culprit with one effect. One that the bad end lacks is told from its own side.
-Culprit culprit_for(const Confirmation& cause, const Row& ends, const Bisection& search, const Space& space);
+Culprit culprit_for(const Confirmation& cause, const Row& ends, const CulpritSearch& search,
+                    const SearchSpace& space);
 
 // What a search has left, and what it measured.
-Search summary_of(const Bisection& search, const Row& ends, bool is_explained, const Space& space);
+Search summary_of(const CulpritSearch& search, const Row& ends, bool is_explained, const SearchSpace& space);
 
 // Adds each cause once. A speed-up is a culprit only while no row of the ends has regressed.
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found);

@@ -32,21 +32,21 @@ void add_how_it_runs(const Settings& settings, Digest& digest) {
     for (const auto& [name, value] : settings.environment) digest.add(name).add(value);
     for (const auto& [name, value] : settings.run_environment) digest.add("run").add(name).add(value);
     if (!settings.executor->is_here()) digest.add("on a cluster");
-    if (settings.executor->has_lanes()) digest.add("at once");
+    if (settings.executor->runs_pairs_at_once()) digest.add("at once");
     if (settings.executor->minds_gpus()) digest.add(settings.executor->keep_to_one_gpu());
     if (!settings.run_folder.empty()) digest.add(settings.run_folder.native());
 }
 
 }  // namespace
 
-Notebook::Job journal_key(const Question& question, const Settings& settings, const Plan& plan,
-                          const std::vector<Side>& ends, const Stage& stage) {
+ResumableJournal::Job journal_key(const BisectOptions& request, const Settings& settings, const Plan& plan,
+                                  const std::vector<Side>& ends, const RunnerFactory& factory) {
     const fs::path root = project_root(settings.folder);
-    Notebook::Job job{
+    ResumableJournal::Job job{
         .record = {.project = root, .title = fmt::format("{} to {}", ends[0].name, ends[1].name)},
-        .fresh = question.fresh};
+        .fresh = request.fresh};
     Digest digest;
-    digest.add(question.values).add(question.switches);
+    digest.add(request.values).add(request.switches);
     add_how_it_runs(settings, digest);
     for (const Side& end : ends) digest.add(end.commit ? end.commit->id : "");
     const Side& side = ends.back();
@@ -54,7 +54,7 @@ Notebook::Job journal_key(const Question& question, const Settings& settings, co
     for (const Planned& planned : plan) {
         digest.add(title_of(planned.id)).add(planned.subjects).add(planned.device_model);
         for (const Metric& metric : planned.metrics) digest.add(metric.name).add(name_of(metric.better));
-        if (const Build build = stage.build_for(side, planned); !build.line.empty())
+        if (const Build build = factory.build_for(side, planned); !build.line.empty())
             digest.add(build.recipe());
         if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, settings, job.inputs);
         if (planned.is_variant() && !side.is_private) job.inputs.insert(fs::weakly_canonical(own_program));

@@ -6,23 +6,23 @@
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 #include "variants/table.hpp"
-#include "workflows/bisect/space.hpp"
+#include "workflows/bisect/search_space.hpp"
 
 namespace regress {
 namespace {
 
 constexpr const char* switches_placeholder = "switches";
 
-class SwitchSpace : public Space {
+class SwitchSpace : public SearchSpace {
 public:
-    SwitchSpace(const Question& question, const Settings& settings)
-        : switches_(question.switches),
+    SwitchSpace(const BisectOptions& request, const Settings& settings)
+        : switches_(request.switches),
           sets_(switches_.size()),
           is_built_(!settings.builds.empty()),
           of_variant_(!settings.variants.empty()) {}
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::switches; }
-    [[nodiscard]] Line line() const override { return sets_.line(); }
+    [[nodiscard]] Path path() const override { return sets_.path(); }
 
     [[nodiscard]] Side side_of(Point point) const override {
         Side side{.name = point == 0 ? label_of(point) : "switches " + join(words_of(point), " "),
@@ -35,8 +35,8 @@ public:
         return {join(words_of(point), " "), label_of(point)};
     }
 
-    void search(Bisection& search, std::vector<Confirmation>& causes) override {
-        search.search(line(), *this);
+    void search(CulpritSearch& search, std::vector<Confirmation>& causes) override {
+        search.search(path(), *this);
         for (const Confirmation& cause : search.causes()) {
             if (auto set = sets_.smallest_set(cause, search)) causes.push_back(std::move(*set));
         }
@@ -44,7 +44,7 @@ public:
 
     [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
         Culprit culprit{.kind = kind(), .parent = candidate(0)};
-        for (const std::string& word : words_of(cause.probe.b)) culprit.candidates.push_back({word, word});
+        for (const std::string& word : words_of(cause.points.b)) culprit.candidates.push_back({word, word});
         return culprit;
     }
 
@@ -58,8 +58,8 @@ private:
     [[nodiscard]] std::string label_of(Point point) const {
         const std::vector<std::string> words = words_of(point);
         if (words.empty()) return "no switch";
-        const bool is_on_the_line = point <= switches_.size();
-        return is_on_the_line && words.size() > 1 ? "all up to " + words.back() : join(words, " ");
+        const bool is_on_the_path = point <= switches_.size();
+        return is_on_the_path && words.size() > 1 ? "all up to " + words.back() : join(words, " ");
     }
 
     std::vector<std::string> switches_;
@@ -83,12 +83,12 @@ void require_switches_of(const std::string& variant, const std::vector<std::stri
 
 }  // namespace
 
-std::unique_ptr<Space> switch_space(const Question& question, const Settings& settings) {
-    if (!question.skips.empty())
+std::unique_ptr<SearchSpace> switch_space(const BisectOptions& request, const Settings& settings) {
+    if (!request.skips.empty())
         throw UsageError("--skip is for commits and values; leave the switch out instead");
-    for (const std::string& variant : settings.variants) require_switches_of(variant, question.switches);
+    for (const std::string& variant : settings.variants) require_switches_of(variant, request.switches);
     if (settings.variants.empty()) require_placeholder(switches_placeholder, "--switch", settings);
-    return std::make_unique<SwitchSpace>(question, settings);
+    return std::make_unique<SwitchSpace>(request, settings);
 }
 
 }  // namespace regress

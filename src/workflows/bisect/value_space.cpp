@@ -4,18 +4,18 @@
 
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
-#include "workflows/bisect/space.hpp"
+#include "workflows/bisect/search_space.hpp"
 
 namespace regress {
 namespace {
 
 constexpr const char* value_placeholder = "value";
 
-class ValueSpace : public Space {
+class ValueSpace : public SearchSpace {
 public:
-    ValueSpace(const Question& question, const Settings& settings)
-        : values_(question.values), is_built_(!settings.builds.empty()) {
-        for (const std::string& skip : question.skips) {
+    ValueSpace(const BisectOptions& request, const Settings& settings)
+        : values_(request.values), is_built_(!settings.builds.empty()) {
+        for (const std::string& skip : request.skips) {
             const auto found = std::ranges::find(values_, skip);
             if (found == values_.end())
                 throw UsageError(fmt::format("--skip: '{}' is not among the values of --over; {}", skip,
@@ -26,7 +26,7 @@ public:
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::value; }
 
-    [[nodiscard]] Line line() const override { return numbered_line(values_.size() - 1); }
+    [[nodiscard]] Path path() const override { return numbered_path(values_.size() - 1); }
 
     [[nodiscard]] Side side_of(Point point) const override {
         return {.name = "value " + values_[point],
@@ -37,8 +37,8 @@ public:
     [[nodiscard]] Candidate candidate(Point point) const override { return {values_[point], values_[point]}; }
 
     [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
-        Culprit culprit{.kind = kind(), .parent = candidate(cause.probe.a)};
-        for (Point point = cause.probe.a + 1; point <= cause.probe.b; ++point)
+        Culprit culprit{.kind = kind(), .parent = candidate(cause.points.a)};
+        for (Point point = cause.points.a + 1; point <= cause.points.b; ++point)
             culprit.candidates.push_back(candidate(point));
         return culprit;
     }
@@ -50,14 +50,14 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Space> value_space(const Question& question, const Settings& settings) {
-    if (question.values.size() < 2) {
+std::unique_ptr<SearchSpace> value_space(const BisectOptions& request, const Settings& settings) {
+    if (request.values.size() < 2) {
         throw UsageError(
             fmt::format("--over: '{}' alone is no list; give --over once for each value, oldest first",
-                        question.values.front()));
+                        request.values.front()));
     }
     require_placeholder(value_placeholder, "--over", settings);
-    return std::make_unique<ValueSpace>(question, settings);
+    return std::make_unique<ValueSpace>(request, settings);
 }
 
 }  // namespace regress

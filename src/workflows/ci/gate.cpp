@@ -21,21 +21,21 @@ namespace fs = std::filesystem;
 namespace {
 
 // Whether the base lacks a file that the command names in the branch, and cannot do without it.
-bool is_new_in_branch(Stage& stage, const Task& task, const Planned& planned) {
+bool is_new_in_branch(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
     const Side& base = task.sides.front();
-    const Site before = stage.site_of(base, planned);
-    const Site after = stage.site_of(task.sides.back(), planned);
+    const BuildTree before = factory.site_of(base, planned);
+    const BuildTree after = factory.site_of(task.sides.back(), planned);
     const auto is_new = [&](const fs::path& file) {
         const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
             return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
         };
         return lacks_it(after.tree, before.tree) || lacks_it(after.prefix, before.prefix);
     };
-    if (std::ranges::none_of(files_named(stage.command_of(task.sides.back(), planned, after)), is_new))
+    if (std::ranges::none_of(files_named(factory.command_of(task.sides.back(), planned, after)), is_new))
         return false;
     try {
-        Contender contender = stage.contender(base, planned, before);
-        stage.sampler().try_out(contender);
+        SideRunner side_runner = factory.side_runner(base, planned, before);
+        factory.sampler().try_out(side_runner);
         return false;
     } catch (const Failure&) {
         return true;
@@ -98,48 +98,48 @@ std::optional<Config> config_at(const Repository& repository, const Base& base, 
     }
 }
 
-Roll roll_between(const Config& then, const Config& now) {
-    Roll roll;
+ConfigDiff diff_between(const Config& then, const Config& now) {
+    ConfigDiff diff;
     for (const ConfigTable& benchmark : now.benchmarks) {
         const auto old = std::ranges::find(then.benchmarks, benchmark.name, &ConfigTable::name);
-        const auto whole = [](Recipe own, const Config& config) {
+        const auto whole = [](OptionValues own, const Config& config) {
             own.insert(config.top.values.begin(), config.top.values.end());
             return own;
         };
         if (old == then.benchmarks.end()) {
-            roll.added.push_back(benchmark.name);
+            diff.added.push_back(benchmark.name);
             continue;
         }
-        Recipe before = whole(old->values, then);
-        Recipe after = whole(benchmark.values, now);
-        if (!workload_differences(before, after).empty()) roll.redefined.push_back(benchmark.name);
+        OptionValues before = whole(old->values, then);
+        OptionValues after = whole(benchmark.values, now);
+        if (!workload_differences(before, after).empty()) diff.redefined.push_back(benchmark.name);
         if (before["build"].size() == 1 && before["build"] != after["build"])
-            roll.old_builds[benchmark.name] = before["build"].front();
+            diff.old_builds[benchmark.name] = before["build"].front();
     }
     for (const ConfigTable& old : then.benchmarks) {
         if (std::ranges::count(now.benchmarks, old.name, &ConfigTable::name) == 0)
-            roll.removed.push_back(old.name);
+            diff.removed.push_back(old.name);
     }
-    return roll;
+    return diff;
 }
 
-Report compare_with_base(const Base& base, Definitions definitions, const Roll& roll, bool will_bisect,
+Report compare_with_base(const Base& base, Definitions definitions, const ConfigDiff& diff, bool will_bisect,
                          Progress& progress) {
     for (Settings& settings : definitions) {
         settings.revisions = {base.commit.id};
         const bool builds_by_config =
             settings.builds.size() == 1 && settings.origin.options.contains("build");
-        if (builds_by_config && roll.old_builds.contains(settings.label))
-            settings.builds.insert(settings.builds.begin(), roll.old_builds.at(settings.label));
+        if (builds_by_config && diff.old_builds.contains(settings.label))
+            settings.builds.insert(settings.builds.begin(), diff.old_builds.at(settings.label));
     }
     Report report = report_for(definitions.front());
-    std::vector<Task> tasks = plan_tasks(definitions, plan_pairs, report.notes);
-    for (Task& task : tasks) {
+    std::vector<BenchmarkPlan> tasks = plan_tasks(definitions, plan_pairs, report.notes);
+    for (BenchmarkPlan& task : tasks) {
         task.settings->origin.blame([&] { task.sides = two_sides(*task.settings); });
         task.sides.front().revision = base.description;
-        const bool is_added = std::ranges::count(roll.added, task.settings->label) > 0;
-        task.inspect = [is_added](Stage& stage, const Task& own, const Planned& planned) {
-            return !is_added && !is_new_in_branch(stage, own, planned);
+        const bool is_added = std::ranges::count(diff.added, task.settings->label) > 0;
+        task.inspect = [is_added](RunnerFactory& factory, const BenchmarkPlan& own, const Planned& planned) {
+            return !is_added && !is_new_in_branch(factory, own, planned);
         };
     }
     report.sides = {label_of(tasks, 0), label_of(tasks, 1)};
@@ -153,16 +153,16 @@ Report compare_with_base(const Base& base, Definitions definitions, const Roll& 
         std::swap(row.a, row.b);
         row.verdict = Verdict::added;
     }
-    for (const std::string& name : roll.removed) {
+    for (const std::string& name : diff.removed) {
         Row& row = report.rows.emplace_back();
         row.id.subject = row.benchmark = name;
         row.metric = metrics::of_any_process().front();
         row.verdict = Verdict::removed;
     }
-    if (!roll.redefined.empty())
+    if (!diff.redefined.empty())
         report.notes.push_back(
             fmt::format("This branch changes the definition of {}. Both sides ran the new one.",
-                        join(roll.redefined, ", ")));
+                        join(diff.redefined, ", ")));
     return report;
 }
 

@@ -17,17 +17,17 @@ std::optional<Config> config_at(const Repository& repository, const Base& base,
                                 const std::filesystem::path& file);
 
 // What the branch did to the config's list of benchmarks.
-struct Roll {
+struct ConfigDiff {
     std::vector<std::string> added;
     std::vector<std::string> removed;
     std::vector<std::string> redefined;
     Params old_builds;  // by benchmark, where the base is built by another command
 };
 
-Roll roll_between(const Config& then, const Config& now);
+ConfigDiff diff_between(const Config& then, const Config& now);
 
 // The base as A, against the working tree as B. Both run today's definitions, each built in its own way.
-Report compare_with_base(const Base& base, Definitions definitions, const Roll& roll, bool will_bisect,
+Report compare_with_base(const Base& base, Definitions definitions, const ConfigDiff& diff, bool will_bisect,
                          Progress& progress);
 
 // Makes it a gate's report, with the waivers applied.

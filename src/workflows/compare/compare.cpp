@@ -31,8 +31,8 @@ Report report_for(const Settings& settings, double default_threshold) {
 
 Report compare(const Definitions& definitions, Progress& progress) {
     Report report = report_for(definitions.front());
-    std::vector<Task> tasks = plan_tasks(definitions, plan_pairs, report.notes);
-    for (Task& task : tasks) {
+    std::vector<BenchmarkPlan> tasks = plan_tasks(definitions, plan_pairs, report.notes);
+    for (BenchmarkPlan& task : tasks) {
         task.settings->origin.blame([&] { task.sides = two_sides(*task.settings); });
         for (const std::string& caution : cautions(*task.settings, task.plan))
             report.notes.push_back(tasks.size() > 1 ? task.settings->label + ": " + caution : caution);

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 struct StoredSide {
-    Suite suite;
+    SuiteResults suite;
     std::vector<std::string> passed_over;
 };
 
@@ -48,7 +48,7 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
         for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
-            Suite suite = read_results(bytes_of(name, file, contents), name_of_input(file), harness);
+            SuiteResults suite = read_results(bytes_of(name, file, contents), name_of_input(file), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
             has_results = has_results || !suite.benchmarks().empty();
             side.suite.merge(std::move(suite));
@@ -88,9 +88,9 @@ void judge_stored(Row& row, const Settings& settings, double alpha) {
     if (!row.a || !row.b) return;
     const double threshold = settings.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
     row.threshold = threshold;
-    row.finding = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
-                                {.drift = row.allowance, .margin = settings.margin_for(threshold)});
-    row.verdict = verdict_for(row.finding.change, row.metric.better);
+    row.result = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
+                               {.drift = row.allowance, .margin = settings.margin_for(threshold)});
+    row.verdict = verdict_for(row.result.change, row.metric.better);
 }
 
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
@@ -98,9 +98,9 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
         throw UsageError("standard input can be read only once; give the other side as a file");
     const std::string harness = settings.harness.value_or("auto");
-    std::future<StoredSide> reading = std::async(std::launch::async, read_side, b, harness, contents);
+    std::future<StoredSide> sample = std::async(std::launch::async, read_side, b, harness, contents);
     const StoredSide before = read_side(a, harness, contents);
-    const StoredSide after = reading.get();
+    const StoredSide after = sample.get();
 
     Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
                   .threshold = settings.threshold.value_or(defaults::unpaired_threshold),

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "build/site.hpp"
+#include "build/build_tree.hpp"
 #include "git/digest.hpp"
 #include "plan/sides.hpp"
 #include "process/shell.hpp"
@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string options_to_bisect(const Settings& settings, const Row& row) {
-    Recipe recipe = settings.label.empty() || settings.origin.place.empty()
-                        ? recipe_of(settings.recipe)
-                        : Recipe{{"benchmark", {settings.label}}};
+    OptionValues recipe = settings.label.empty() || settings.origin.place.empty()
+                              ? recipe_of(settings.recipe)
+                              : OptionValues{{"benchmark", {settings.label}}};
     if (recipe.contains("benchmark") && settings.recipe.contains("config"))
         recipe["config"] = settings.recipe.at("config");
     if (title_of(row.id) != settings.label &&

@@ -42,7 +42,7 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
                                                   const std::string& platform) {
     const std::string bytes = read_input(file, most_input_bytes);
-    const Suite suite = read_results(bytes, name_of_input(file));
+    const SuiteResults suite = read_results(bytes, name_of_input(file));
     HistoryPoint point = at;
     point.job = Digest().add(bytes).text();
     std::vector<HistorySeries> all;

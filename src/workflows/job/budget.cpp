@@ -10,9 +10,9 @@ namespace regress {
 namespace {
 
 // Short cases are for a quick look. A GPU's workers are too slow to start for that.
-double default_seconds(const std::vector<Task>& tasks) {
+double default_seconds(const std::vector<BenchmarkPlan>& tasks) {
     std::set<std::pair<std::string, Params>> looks;
-    for (const Task& task : tasks) {
+    for (const BenchmarkPlan& task : tasks) {
         for (const Planned& planned : task.plan) {
             if (task.sides.size() < 2 || !planned.is_variant() || task.settings->tag != "short" ||
                 !planned.device_model.empty())
@@ -25,16 +25,16 @@ double default_seconds(const std::vector<Task>& tasks) {
 
 }  // namespace
 
-Budget default_budget(const std::vector<Task>& tasks) {
+Budget default_budget(const std::vector<BenchmarkPlan>& tasks) {
     // With fewer on both sides, a rank test can show little.
     constexpr std::size_t least_samples = 10;
     std::size_t rows = 0;
-    for (const Task& task : tasks) rows += count_rows(task.plan);
+    for (const BenchmarkPlan& task : tasks) rows += count_rows(task.plan);
     const Settings& shared = *tasks.front().settings;
     const std::size_t least_pairs = PairedTest::pairs_to_settle(shared.alpha / static_cast<double>(rows));
 
     Budget budget{.runs = 0, .seconds = default_seconds(tasks)};
-    for (const Task& task : tasks) {
+    for (const BenchmarkPlan& task : tasks) {
         const std::size_t warmups = task.settings->sampling.warmups;
         const std::size_t alone = warmups + shared.samples.value_or(least_samples);
         const std::size_t paired = task.sides.size() > 1 ? 2 * (warmups + least_pairs) : 0;

@@ -7,7 +7,7 @@
 namespace regress {
 
 // For a job that compares or records.
-Budget default_budget(const std::vector<Task>& tasks);
+Budget default_budget(const std::vector<BenchmarkPlan>& tasks);
 
 // A limit that the user gives is strict, and replaces the whole default budget.
 // The default is stretched to hold its `least_runs`.

@@ -11,7 +11,7 @@
 namespace regress {
 namespace {
 
-void note_absent_devices(const Task& task, std::vector<std::string>& notes) {
+void note_absent_devices(const BenchmarkPlan& task, std::vector<std::string>& notes) {
     if (!task.settings->skips_absent_devices || task.settings->filter) return;
     for (const std::string& device : task.settings->devices) {
         const auto runs_there = [&](const Planned& planned) {
@@ -26,10 +26,10 @@ void note_absent_devices(const Task& task, std::vector<std::string>& notes) {
 
 }  // namespace
 
-std::vector<Task> plan_tasks(const Definitions& definitions,
-                             const std::function<Plan(const Settings&)>& plan_for,
-                             std::vector<std::string>& notes) {
-    std::vector<Task> tasks;
+std::vector<BenchmarkPlan> plan_tasks(const Definitions& definitions,
+                                      const std::function<Plan(const Settings&)>& plan_for,
+                                      std::vector<std::string>& notes) {
+    std::vector<BenchmarkPlan> tasks;
     std::exception_ptr first_refusal;
     for (const Settings& settings : definitions) {
         settings.origin.blame([&] {
@@ -47,8 +47,8 @@ std::vector<Task> plan_tasks(const Definitions& definitions,
     return tasks;
 }
 
-SideLabel label_of(const std::vector<Task>& tasks, std::size_t side) {
-    const Task& first = tasks.front();
+SideLabel label_of(const std::vector<BenchmarkPlan>& tasks, std::size_t side) {
+    const BenchmarkPlan& first = tasks.front();
     return label_of(first.sides.at(side), *first.settings,
                     tasks.size() == 1 ? subjects_of(first.sides.at(side), *first.settings, first.plan)
                                       : count_of(tasks.size(), "benchmark"));

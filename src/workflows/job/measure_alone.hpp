@@ -7,9 +7,9 @@
 namespace regress {
 
 // A task with one side for each definition.
-std::vector<Task> tasks_alone(const Definitions& definitions, std::vector<std::string>& notes);
+std::vector<BenchmarkPlan> tasks_alone(const Definitions& definitions, std::vector<std::string>& notes);
 
 // Samples one side, with nothing to judge it against. The samples are each row's side A.
-void measure_alone(const std::vector<Task>& tasks, Report& report, Progress& progress);
+void measure_alone(const std::vector<BenchmarkPlan>& tasks, Report& report, Progress& progress);
 
 }  // namespace regress

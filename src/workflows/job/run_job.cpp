@@ -18,7 +18,7 @@ constexpr double share_of_first_gpu = 0.8;
 
 class JobRun {
 public:
-    JobRun(const std::vector<Task>& tasks, Progress& progress)
+    JobRun(const std::vector<BenchmarkPlan>& tasks, Progress& progress)
         : tasks_(&tasks),
           shared_(tasks.front().settings),
           progress_(&progress),
@@ -28,8 +28,8 @@ public:
     void run(const JobLimits& limits, Report& report) {
         try {
             build_all();
-            for (const Task& task : *tasks_) task.settings->origin.blame([&] { prepare(task); });
-            if (refusal_ && slots_.empty()) std::rethrow_exception(refusal_);
+            for (const BenchmarkPlan& task : *tasks_) task.settings->origin.blame([&] { prepare(task); });
+            if (refusal_ && ranges_.empty()) std::rethrow_exception(refusal_);
             measure(limits);
             measure_on_other_gpus();
         } catch (const Interrupted&) {
@@ -46,18 +46,18 @@ public:
 
 private:
     // The rows of one benchmark, in one of the two lists.
-    struct Slot {
-        const Task* task;
+    struct RowRange {
+        const BenchmarkPlan* task;
         bool is_paired;
         std::size_t rows;
     };
 
     void build_all() {
         std::vector<Build> builds;
-        for (const Task& task : *tasks_) {
-            const Stage stage(*task.settings, sampler_, builder_);
+        for (const BenchmarkPlan& task : *tasks_) {
+            const RunnerFactory factory(*task.settings, sampler_, builder_);
             for (const Planned& planned : task.plan) {
-                for (const Side& side : task.sides) builds.push_back(stage.build_for(side, planned));
+                for (const Side& side : task.sides) builds.push_back(factory.build_for(side, planned));
             }
         }
         builder_.make_all(builds);
@@ -80,13 +80,13 @@ private:
         }
     }
 
-    void prepare(const Task& task) {
-        Stage& stage = stages_.emplace_back(*task.settings, sampler_, builder_);
+    void prepare(const BenchmarkPlan& task) {
+        RunnerFactory& factory = factories_.emplace_back(*task.settings, sampler_, builder_);
         for (const Planned& planned : task.plan) {
             try {
-                Benchmark benchmark = ready(stage, task, planned);
+                Benchmark benchmark = ready(factory, task, planned);
                 const bool is_paired = benchmark.b.runner != nullptr;
-                slots_.push_back({&task, is_paired, benchmark.gauges.size() + benchmark.unmeasured.size()});
+                ranges_.push_back({&task, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
                 (is_paired ? paired_ : alone_).push_back(std::move(benchmark));
             } catch (const NothingToMeasure&) {
                 refusal_ = std::current_exception();
@@ -94,32 +94,33 @@ private:
         }
     }
 
-    Benchmark ready(Stage& stage, const Task& task, const Planned& planned) {
+    Benchmark ready(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
         try {
             // A checkout or build that came to grief by chance is not tried again for each benchmark.
-            if (!mishap_.empty()) throw Failure(mishap_);
-            Stage trials(*task.settings, sampler_, builder_);
+            if (!transient_failure_.empty()) throw Failure(transient_failure_);
+            RunnerFactory trials(*task.settings, sampler_, builder_);
             const bool is_b_alone = task.inspect && !task.inspect(trials, task, planned);
-            return stage.benchmark(planned, is_b_alone ? std::vector{task.sides.back()} : task.sides);
+            return factory.benchmark(planned, is_b_alone ? std::vector{task.sides.back()} : task.sides);
         } catch (const Failure& failure) {
-            if (dynamic_cast<const Mishap*>(&failure) != nullptr) mishap_ = failure.what();
+            if (dynamic_cast<const TransientFailure*>(&failure) != nullptr)
+                transient_failure_ = failure.what();
             return {.unmeasured = unmeasured_rows(planned, failure.what())};
         }
     }
 
     void measure(const JobLimits& limits) {
-        const auto gauges_in = [](const std::vector<Benchmark>& benchmarks) {
-            double gauges = 0;
+        const auto rows_in = [](const std::vector<Benchmark>& benchmarks) {
+            double specs = 0;
             for (const Benchmark& benchmark : benchmarks)
-                gauges += static_cast<double>(benchmark.gauges.size());
-            return gauges;
+                specs += static_cast<double>(benchmark.specs.size());
+            return specs;
         };
-        const double paired = std::max(gauges_in(paired_), 1.0);
-        Comparison& comparison =
-            comparison_.emplace(paired_,
-                                Criteria{.alpha = (shared_->executor->minds_gpus() ? share_of_first_gpu : 1) *
-                                                  shared_->alpha * paired / (paired + gauges_in(alone_))},
-                                sampler_.next_seed());
+        const double paired = std::max(rows_in(paired_), 1.0);
+        Comparison& comparison = comparison_.emplace(
+            paired_,
+            TestParams{.alpha = (shared_->executor->minds_gpus() ? share_of_first_gpu : 1) * shared_->alpha *
+                                paired / (paired + rows_in(alone_))},
+            sampler_.next_seed());
         Recording& recording = recording_.emplace(alone_, limits.samples);
         const bool holds_back = limits.share_after_regression < 1 && (shared_->max_runs || shared_->max_time);
         for (bool is_open = true; is_open;) {
@@ -134,15 +135,15 @@ private:
     void collect(std::vector<Row> paired, std::vector<Row> alone, Report& report) const {
         auto next_paired = paired.begin();
         auto next_alone = alone.begin();
-        for (const Slot& slot : slots_) {
-            for (std::size_t i = 0; i < slot.rows; ++i) {
+        for (const RowRange& range : ranges_) {
+            for (std::size_t i = 0; i < range.rows; ++i) {
                 Row& row =
-                    report.rows.emplace_back(std::move(*(slot.is_paired ? next_paired : next_alone)++));
-                row.benchmark = slot.task->settings->label;
+                    report.rows.emplace_back(std::move(*(range.is_paired ? next_paired : next_alone)++));
+                row.benchmark = range.task->settings->label;
                 if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
             }
         }
-        for (const Task& task : *tasks_) {
+        for (const BenchmarkPlan& task : *tasks_) {
             report.device_models.merge(device_models_of(task.plan));
             report.is_suite = report.is_suite || task.settings->harness;
         }
@@ -152,10 +153,10 @@ private:
         for (const auto& [model, comparison] : other_gpus_) {
             const std::vector<Row> rows = comparison.rows();
             auto next = rows.begin();
-            for (const Slot& slot : slots_) {
-                for (std::size_t i = 0; slot.is_paired && i < slot.rows; ++i) {
+            for (const RowRange& range : ranges_) {
+                for (std::size_t i = 0; range.is_paired && i < range.rows; ++i) {
                     Row& row = report.rows.emplace_back(*next++);
-                    row.benchmark = slot.task->settings->label;
+                    row.benchmark = range.task->settings->label;
                     row.id.params["gpu"] = model;
                 }
             }
@@ -164,7 +165,7 @@ private:
     }
 
     void collect_nothing(Report& report) const {
-        for (const Task& task : *tasks_) {
+        for (const BenchmarkPlan& task : *tasks_) {
             for (const Planned& planned : task.plan) {
                 for (const Row& row : unmeasured_rows(planned, ""))
                     report.rows.emplace_back(row).benchmark = task.settings->label;
@@ -172,25 +173,26 @@ private:
         }
     }
 
-    const std::vector<Task>* tasks_;
+    const std::vector<BenchmarkPlan>* tasks_;
     const Settings* shared_;
     Progress* progress_;
     Sampler sampler_;
     Builder builder_;
-    std::deque<Stage> stages_;
+    std::deque<RunnerFactory> factories_;
     std::vector<Benchmark> paired_;
     std::vector<Benchmark> alone_;
-    std::vector<Slot> slots_;
+    std::vector<RowRange> ranges_;
     std::optional<Comparison> comparison_;
     std::optional<Recording> recording_;
     std::deque<std::pair<std::string, Comparison>> other_gpus_;
-    std::string mishap_;
+    std::string transient_failure_;
     std::exception_ptr refusal_;  // of a suite in which the filter matched nothing
 };
 
 }  // namespace
 
-void run_job(const std::vector<Task>& tasks, const JobLimits& limits, Report& report, Progress& progress) {
+void run_job(const std::vector<BenchmarkPlan>& tasks, const JobLimits& limits, Report& report,
+             Progress& progress) {
     JobRun(tasks, progress).run(limits, report);
 }
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "store/cache.hpp"
+
+namespace regress {
+
+// A checkout that stays in one place from build to build, so that each redoes only what changed.
+class IncrementalCheckout {
+public:
+    explicit IncrementalCheckout(CacheEntry entry) : entry_(std::move(entry)) {}
+
+    [[nodiscard]] const std::filesystem::path& home() const { return entry_.folder(); }
+    [[nodiscard]] std::filesystem::path tree() const { return home() / "tree"; }
+    [[nodiscard]] const std::optional<CacheRecord>& record() const { return entry_.record(); }
+
+    // Whether an earlier build has left something here to build on.
+    [[nodiscard]] bool is_used() const;
+
+    // Makes the sources here those of another checkout, touching only the files that differ.
+    // The checkout counts as half-written until `finish`. False if there was nothing to build on.
+    bool start(const std::filesystem::path& sources);
+    void finish(const CacheRecord& record);
+
+    // Moves the tree aside until the next start, so that no run can load anything from it.
+    void hide() noexcept;
+
+    void empty() { entry_.empty(); }
+
+private:
+    [[nodiscard]] std::filesystem::path hidden_tree() const { return home() / "hidden"; }
+
+    CacheEntry entry_;
+};
+
+}  // namespace regress

@@ -1,0 +1,91 @@
+#include "executors/agent_connection.hpp"
+
+#include <fmt/core.h>
+
+#include "measure/sampler.hpp"
+#include "process/signals.hpp"
+#include "util/errors.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+// Slurm itself may take minutes to find that a node is dead.
+constexpr double seconds_of_silence = 10 * seconds_between_signs_of_life;
+
+std::size_t next_serial() {
+    static std::size_t connections = 0;
+    return ++connections;
+}
+
+}  // namespace
+
+AgentConnection::AgentConnection(const std::vector<std::string>& words)
+    : process_(words), serial_(next_serial()) {}
+
+void AgentConnection::give_up(std::string_view why) {
+    process_.wait_for_end(1);
+    throw_if_interrupted();
+    const std::string complaints(trim(process_.complaints()));
+    throw NodeLost(complaints.empty() ? std::string(why) : complaints);
+}
+
+void AgentConnection::send(const Message& message) {
+    if (!process_.send(encode(message))) give_up("it stopped listening");
+}
+
+std::optional<Message> AgentConnection::receive() {
+    constexpr double moment = 0.1;
+    throw_if_interrupted();
+    const auto line = process_.next_line(moment);
+    if (!line && process_.is_over()) give_up("it ended without a word");
+    return line ? decode(*line) : std::nullopt;
+}
+
+Message AgentConnection::await(std::string_view kind,
+                               const std::function<void(std::string_view)>& on_output) {
+    // Counted in waits, so that being stopped ourselves, as by Ctrl-Z, is not taken for its silence.
+    for (double silence = 0; silence < seconds_of_silence;) {
+        const double start = steady_seconds();
+        auto message = receive();
+        silence = message ? 0 : silence + std::min(steady_seconds() - start, 1.0);
+        if (message && message->front() == kind) return std::move(*message);
+        if (message && message->front() == "output" && on_output) on_output(message->at(1));
+    }
+    give_up(fmt::format("it gave no sign of life for {} s", seconds_of_silence));
+}
+
+const Hello* AgentConnection::await_hello() {
+    if (hello_) return &*hello_;
+    const auto message = receive();
+    if (!message || message->front() != "hello") return nullptr;
+    if (message->at(1) != protocol_version)
+        throw UsageError("regress was replaced by another version while it ran; run the same command again");
+    cpu_ = std::stoi(message->at(4));
+    return &hello_.emplace(Hello{message->at(2) == "sees", message->at(3), message->at(5), message->at(6)});
+}
+
+Outcome AgentConnection::launch(const Command& command, const LaunchOptions& options) {
+    send(launch_message(command, options));
+    auto [outcome, cpu] = read_done(await("done", options.on_output));
+    cpu_ = cpu;
+    if (!outcome.problem.empty() && !node().empty()) outcome.problem += " on " + node();
+    return outcome;
+}
+
+void AgentConnection::watch(const std::vector<std::filesystem::path>& folders,
+                            const std::vector<std::filesystem::path>& except) {
+    Message message{"watch"};
+    message.insert(message.end(), folders.begin(), folders.end());
+    message.emplace_back("except");
+    message.insert(message.end(), except.begin(), except.end());
+    send(message);
+}
+
+OpenWatch::Seen AgentConnection::stop_watching() {
+    send({"unwatch"});
+    const Message message = await("seen");
+    return {{message.begin() + 2, message.end()}, message.at(1) == "complete"};
+}
+
+}  // namespace regress

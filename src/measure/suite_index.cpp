@@ -1,0 +1,74 @@
+#include "measure/suite_index.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "stats/summary.hpp"
+#include "util/errors.hpp"
+
+namespace regress {
+namespace {
+
+std::string key_of(const Pairing& pairing) {
+    return pairing.a->identity.key() + '\t' + pairing.row.metric.name;
+}
+
+}  // namespace
+
+std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
+    if (first_.empty()) throw Failure("the suite was stopped at its time limit; raise --timeout");
+    is_settled_ = true;
+    require_metrics(choice_, {&first_.front(), &first_.back()});
+    std::vector<MetricSpec> specs;
+    std::vector<Row> others;
+    for (Pairing& pairing : pair_up(first_.front(), first_.back(), choice_)) {
+        if (pairing.row.verdict) {
+            others.push_back(std::move(pairing.row));
+        } else if (members_.emplace(key_of(pairing), pairing.a).second) {
+            specs.push_back({pairing.row.id, pairing.row.metric, wanted_.emplace_back(key_of(pairing))});
+        }
+    }
+    if (specs.empty() && others.empty())
+        throw UsageError("every benchmark was skipped, so there is nothing to measure; check the command");
+    return {specs, others};
+}
+
+void SuiteIndex::require_any(const std::vector<MetricSpec>& specs, const std::vector<Row>& others) {
+    if (!specs.empty() || overall_verdict(others) == Verdict::failed) return;
+    throw UsageError(
+        fmt::format("no benchmark is on both sides: '{}' is on one only; run the same suite on both",
+                    title_of(others.front().id)));
+}
+
+std::set<std::string> SuiteIndex::selection() const {
+    if (!is_settled_ || !may_select_) return {};
+    std::set<std::string> selectors;
+    for (const std::string& key : wanted_) selectors.insert(members_.at(key)->selector);
+    const auto is_spared = [&](const Reported& benchmark) {
+        return !benchmark.columns.empty() && !selectors.contains(benchmark.selector);
+    };
+    return std::ranges::any_of(first_.front().benchmarks(), is_spared) ? selectors : std::set<std::string>();
+}
+
+Sample SuiteIndex::read(const SuiteResults& suite, const std::string& runner) const {
+    Values values;
+    std::map<const Reported*, std::string> problems;
+    for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
+        if (pairing.a == nullptr) continue;
+        if (pairing.row.b) values[key_of(pairing)] = median(pairing.row.b->samples);
+        if (!pairing.problem.empty()) problems[pairing.a] = pairing.problem;
+    }
+    Sample sample;
+    for (const std::string& key : wanted_) {
+        const Reported* benchmark = members_.at(key);
+        if (sample.values.insert(values.extract(key)).inserted) continue;
+        sample.gaps[key] =
+            fmt::format("{} gave no value for {}: {}", runner, benchmark->identity.name,
+                        problems.contains(benchmark) ? problems[benchmark] : "it was not in the results");
+    }
+    for (const std::string& key : welcome) sample.values.insert(values.extract(key));
+    return sample;
+}
+
+}  // namespace regress

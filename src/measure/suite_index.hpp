@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "measure/runner.hpp"
+#include "results/matching.hpp"
+
+namespace regress {
+
+// The benchmarks inside one command's suite, as its first runs showed them, and which are still wanted.
+// All sides of that command share it.
+class SuiteIndex {
+public:
+    explicit SuiteIndex(ColumnChoice choice) : choice_(std::move(choice)) {}
+
+    [[nodiscard]] bool is_settled() const { return is_settled_; }
+
+    // A side's first results: A's, then B's if there is one.
+    void introduce(SuiteResults suite) { first_.push_back(std::move(suite)); }
+
+    // Gives a metric spec for each row that every side has, and the other rows as they stand.
+    std::pair<std::vector<MetricSpec>, std::vector<Row>> settle();
+
+    // Throws UsageError if what that gave shows that the sides have nothing in common.
+    static void require_any(const std::vector<MetricSpec>& specs, const std::vector<Row>& others);
+
+    // Later runs need only give these, by their metric specs' keys. The others in `welcome` are kept if they
+    // come.
+    void want(std::vector<std::string> keys) { wanted_ = std::move(keys); }
+    std::set<std::string> welcome;
+
+    // What the harness calls the wanted benchmarks. Empty if it has to run them all.
+    [[nodiscard]] std::set<std::string> selection() const;
+    [[nodiscard]] const std::string& harness() const { return first_.front().harness; }
+    void stop_selecting() { may_select_ = false; }
+
+    // A process is one sample, so its repetitions give their median. `runner` starts each gap's sentence.
+    [[nodiscard]] Sample read(const SuiteResults& suite, const std::string& runner) const;
+
+private:
+    ColumnChoice choice_;
+    std::vector<SuiteResults> first_;
+    bool is_settled_ = false;
+    bool may_select_ = true;
+    std::map<std::string, const Reported*> members_;
+    std::vector<std::string> wanted_;
+};
+
+}  // namespace regress

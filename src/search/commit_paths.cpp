@@ -1,0 +1,126 @@
+#include "search/commit_paths.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace regress {
+namespace {
+
+constexpr double odds_of_favoured = 19;
+constexpr double odds_of_the_way_back = 0.25;
+
+// Each branch costs builds before it is even searched, and a broken segment may hold hundreds.
+constexpr std::size_t most_branches = 8;
+
+double weight_of(const Path& path) {
+    double weight = 0;
+    for (const PathStep& step : path) weight += step.weight;
+    return weight;
+}
+
+Path backward(const Path& path) {
+    Path back{{path.back().point, 0, 0}};
+    for (std::size_t at = path.size() - 1; at > 0; --at)
+        back.push_back({path[at - 1].point, path[at].suspects, path[at].weight});
+    return back;
+}
+
+}  // namespace
+
+CommitPaths::CommitPaths(Graph graph, Branches branches, Point first)
+    : graph_(std::move(graph)), branches_(branches), first_(first), favoured_(graph_.size()) {}
+
+void CommitPaths::favour(const std::vector<Node>& nodes) {
+    for (const Node node : nodes) favoured_[node] = true;
+}
+
+std::vector<Node> CommitPaths::nodes_between(Node from, Node to) const {
+    std::vector<Node> nodes = graph_.nodes_between(from, to);
+    if (branches_ == Branches::enter) return nodes;
+    // Where `from` came in through a merge, that merge is the next step.
+    std::size_t oldest = nodes.size() - 1;
+    while (oldest > 1 && graph_.parents(nodes[oldest]).front() == nodes[oldest - 1]) --oldest;
+    if (oldest > 1) nodes.erase(nodes.begin() + 1, nodes.begin() + static_cast<std::ptrdiff_t>(oldest));
+    return nodes;
+}
+
+Path CommitPaths::forward(Node from, Node to) const {
+    Path path;
+    std::vector<double> favoured;
+    std::vector<bool> held = graph_.held_by(from);
+    double all_favoured = 0;
+    for (const Node node : nodes_between(from, to)) {
+        std::vector<Node> brought = graph_.mark_held(node, held);
+        if (branches_ == Branches::stay_outside && !brought.empty()) brought = {node};
+        path.push_back({point_of(node), brought.size(), static_cast<double>(brought.size())});
+        all_favoured += favoured.emplace_back(
+            std::ranges::count_if(brought, [&](Node each) -> bool { return favoured_[each]; }));
+    }
+    if (all_favoured == 0) return path;
+    const double extra = odds_of_favoured * (weight_of(path) - all_favoured) / all_favoured;
+    for (std::size_t at = 0; at < path.size(); ++at) path[at].weight += extra * favoured[at];
+    return path;
+}
+
+Path CommitPaths::path(PointPair ends) const {
+    const Node good = node_of(ends.a);
+    const Node base = graph_.merge_base(good, node_of(ends.b)).value_or(good);
+    Path onward = forward(base, node_of(ends.b));
+    if (base == good) return onward;
+
+    Path whole = backward(forward(base, good));
+    const double scale = std::min(1.0, odds_of_the_way_back * weight_of(onward) / weight_of(whole));
+    for (PathStep& step : whole) step.weight *= scale;
+    whole.insert(whole.end(), onward.begin() + 1, onward.end());
+    return whole;
+}
+
+bool CommitPaths::goes_back(PointPair points) const {
+    return points.b < points.a && graph_.held_by(node_of(points.a))[node_of(points.b)];
+}
+
+std::vector<Point> CommitPaths::between(PointPair points, std::span<const PointPair> apart) const {
+    if (goes_back(points)) points = points.reversed();
+    std::vector<Point> built_points;
+    if (branches_ == Branches::stay_outside) {
+        for (const PathStep& step : path(points)) built_points.push_back(step.point);
+        built_points.erase(built_points.begin());
+        return built_points;
+    }
+    std::vector<bool> held = graph_.held_by(node_of(points.a));
+    for (const Node node : graph_.mark_held(node_of(points.b), held)) built_points.push_back(point_of(node));
+    std::ranges::sort(built_points);
+    for (const PointPair part : apart) {
+        const std::vector<Point> others = between(part);
+        std::erase_if(built_points, [&](Point point) { return std::ranges::binary_search(others, point); });
+    }
+    return built_points;
+}
+
+std::vector<Path> CommitPaths::branches(Node before, Node merge) const {
+    std::vector<Path> paths;
+    for (const Node tip : graph_.parents(merge)) {
+        if (tip == before) continue;
+        // A branch that shares no history starts at its own root.
+        Node root = tip;
+        while (!graph_.parents(root).empty()) root = graph_.parents(root).front();
+        const Node base = graph_.merge_base(before, tip).value_or(root);
+        if (base != tip) paths.push_back(forward(base, tip));
+    }
+    return paths;
+}
+
+std::vector<Path> CommitPaths::inside(std::span<const PathStep> segment, Oracle& /*oracle*/) {
+    std::vector<Path> paths;
+    for (std::size_t at = 1; branches_ == Branches::enter && at < segment.size(); ++at) {
+        const Node from = node_of(segment[at - 1].point);
+        const Node to = node_of(segment[at].point);
+        for (const Path& branch : branches(std::min(from, to), std::max(from, to)))
+            paths.push_back(from < to ? branch : backward(branch));
+        if (paths.size() > most_branches) return {};
+    }
+    std::ranges::stable_sort(paths, std::greater(), weight_of);
+    return paths;
+}
+
+}  // namespace regress

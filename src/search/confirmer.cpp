@@ -1,0 +1,79 @@
+#include "search/confirmer.hpp"
+
+#include <cmath>
+
+#include "stats/log_ratio.hpp"
+
+namespace regress {
+
+void Confirmation::add(const Pair& pair) {
+    a.push_back(pair.a);
+    b.push_back(pair.b);
+    test.add(pair);
+}
+
+Confirmer::Confirmer(Observations& observations, double threshold, double alpha, std::uint64_t seed)
+    : observations_(&observations),
+      margin_(threshold / 2),  // code layout alone moves every commit a little
+      alpha_(alpha),
+      random_(seed) {}
+
+std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vector<PointPair>& parts,
+                                               double expected_effect,
+                                               const std::function<bool()>& is_worth_it) {
+    constexpr std::size_t pairs_between_looks = 8;
+    // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one. Only one direction confirms, and
+    // that uses only the larger share of a test's alpha.
+    ++tests_;
+    const TestParams test_params{.threshold = margin_,
+                                 .alpha = alpha_ / (tests_ * (tests_ + 1)) / PairedTest::larger_share,
+                                 .margin = margin_,
+                                 .expected_effect = 0.4 * expected_effect,
+                                 .worse = observations_->direction()};
+    Confirmation own{points, parts, PairedTest(test_params, random_.next())};
+    PairedTest whole(test_params, random_.next());
+    const auto is_confirmed = [&](const PairedTest& test) {
+        return test.change() == observations_->direction();
+    };
+    const auto is_rejected = [&](const PairedTest& test) { return test.settled() && !is_confirmed(test); };
+
+    observations_->oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0,
+                                  9 + 3 * observations_->pairs_to_tell(expected_effect)});
+    while (!is_confirmed(own.test) || !(parts.empty() || is_confirmed(whole))) {
+        if (is_rejected(own.test) || is_rejected(whole) || !is_worth_it()) return std::nullopt;
+        if (own.a.size() % pairs_between_looks == pairs_between_looks - 1) {
+            // A change close to the margin would never settle.
+            const Estimate change = observations_->estimate(own.contrast());
+            if (change.value + 3 * change.error < observations_->least_size()) return std::nullopt;
+        }
+        Pair pair = observations_->measure(points);
+        if (!parts.empty()) whole.add(pair);
+        // Each pair has its own coin, so a sum of their log ratios is as symmetric as one of them.
+        for (const PointPair part : parts) {
+            const Pair of_part = observations_->measure(part);
+            pair.a *= std::exp(log_ratio(of_part.a, of_part.b));
+        }
+        own.add(pair);
+    }
+    own.pairs_seen = observations_->values(points).size();
+    return own;
+}
+
+void Confirmer::narrow(Confirmation& confirmation) const {
+    constexpr int most_pairs = 8;
+    constexpr double wide = 1.5;
+    for (int pairs = 0; pairs < most_pairs && confirmation.parts.empty(); ++pairs) {
+        const std::optional<Interval> interval = confirmation.test.result().interval;
+        if (interval && interval->high <= wide * interval->low) return;
+        observations_->measure(confirmation.points);
+        update(confirmation);
+    }
+}
+
+void Confirmer::update(Confirmation& confirmation) const {
+    if (!confirmation.parts.empty()) return;
+    const auto& values = observations_->values(confirmation.points);
+    for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at) confirmation.add(values[at]);
+}
+
+}  // namespace regress

@@ -1,0 +1,194 @@
+#include "search/culprit_search.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <iterator>
+#include <set>
+
+namespace regress {
+namespace {
+
+constexpr double too_doubtful_to_go_on = 0.1;
+
+// The longest part of a branch whose two ends build, or else one step. A long broken end is skipped in
+// growing strides.
+Segment usable_part(Segment branch, Oracle& oracle) {
+    const auto trim = [&](auto end, auto without) {
+        constexpr std::size_t single_steps = 4;
+        for (std::size_t tries = 0; branch.size() > 1 && !oracle.build(end().point); ++tries) {
+            const std::size_t stride = std::size_t{1} << (tries - std::min(tries, single_steps));
+            branch = without(std::min(stride, branch.size() - 1));
+        }
+    };
+    trim([&] { return branch.back(); },
+         [&](std::size_t count) { return branch.first(branch.size() - count); });
+    trim([&] { return branch.front(); }, [&](std::size_t count) { return branch.subspan(count); });
+    return branch;
+}
+
+}  // namespace
+
+CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
+                             std::uint64_t seed)
+    : observations_(oracle, ends, threshold, seed),
+      confirmer_(observations_, threshold, alpha, Random(~seed).next()) {}
+
+void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
+    explain(path, observations_.size(), std::nullopt, sub_paths);
+}
+
+void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> within, SubPaths& sub_paths) {
+    searched_.push_back({{path.begin(), path.end()}, within});
+    ProbabilisticBisection bisection(path, size, observations_);
+    for (bool going = true; going;) {
+        try {
+            going = examine_next(bisection, sub_paths);
+        } catch (const Unusable& unusable) {
+            const auto needs_it = [&](PointPair points) {
+                return points.a == unusable.point || points.b == unusable.point;
+            };
+            if (std::ranges::any_of(unexplained(), needs_it) || !bisection.forget(unusable.point)) throw;
+        } catch (...) {
+            if (!likeliest_segment_) likeliest_segment_ = bisection.likeliest();
+            throw;
+        }
+    }
+}
+
+// Finds and examines one more candidate. False once the path has none left.
+bool CulpritSearch::examine_next(ProbabilisticBisection& bisection, SubPaths& sub_paths) {
+    const std::optional<Segment> suspect = bisection.next_suspect();
+    if (!suspect) {
+        // This takes fresh pairs, since the path's ends may have seemed to differ only by chance.
+        const std::optional<double> residual = observations_.measure_until_decided(bisection.residual());
+        if (residual && bisection.try_again(*residual)) return true;
+        if (residual && bisection.is_spread(*residual)) {
+            ++gradual_changes_;
+        } else if (residual) {
+            likeliest_segment_ = bisection.likeliest();
+        }
+        return false;
+    }
+    const std::size_t findings = causes_.size() + gradual_changes_;
+    examine(*suspect, bisection, sub_paths);
+    if (explained_) return false;
+    if (causes_.size() + gradual_changes_ == findings) {
+        // A candidate that was dropped only because its posterior fell may come up again.
+        if (bisection.probability_of(*suspect) >= too_doubtful_to_go_on) bisection.reject(*suspect);
+        return true;
+    }
+    bisection.mark_explained(*suspect);
+    const std::optional<double> residual = observations_.measure_until_decided(bisection.residual());
+    if (residual) bisection.expect_effect(*residual);
+    return residual.has_value();
+}
+
+void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, SubPaths& sub_paths) {
+    const PointPair points = ends_of(suspect);
+    const std::vector<Path> branches = sub_paths.inside(suspect, observations_.oracle());
+    std::vector<PointPair> parts;
+    std::optional<double> size;
+    // If neither the branches nor the segment itself seem to hold the change, one of them was misjudged, so
+    // they get a second look.
+    const std::size_t paths = searched_.size();
+    for (int look = 0; look < 2 && !size && searched_.size() == paths; ++look) {
+        parts.clear();
+        for (const Path& branch : branches) {
+            if (const auto part = explore(branch, points, sub_paths)) parts.push_back(*part);
+            if (explained_) return;
+        }
+        size = parts.empty() ? bisection.expected_effect()
+                             : observations_.measure_until_decided(apart_from(points, parts));
+    }
+    if (!size) return;
+    auto confirmation = confirmer_.confirm(
+        points, parts, *size, [&] { return bisection.probability_of(suspect) >= too_doubtful_to_go_on; });
+    if (!confirmation) return;
+    causes_.push_back(std::move(*confirmation));
+    likeliest_segment_.reset();
+    // Beyond a time limit all changes look alike, and each look costs the whole limit.
+    explained_ = observations_.oracle().timed_out(points);
+    if (explained_) return;
+    confirmer_.narrow(causes_.back());
+    explained_ = !observations_.measure_until_decided(unexplained());
+}
+
+// Searches a branch if it changed. Gives the part of it that could be judged.
+std::optional<PointPair> CulpritSearch::explore(Segment branch, PointPair within, SubPaths& sub_paths) {
+    for (;;) {
+        branch = usable_part(branch, observations_.oracle());
+        if (branch.size() < 2) return std::nullopt;
+        const PointPair ends = ends_of(branch);
+        try {
+            if (const auto size = observations_.measure_until_decided({ends}))
+                explain(branch, *size, within, sub_paths);
+            return ends;
+        } catch (const Unusable& unusable) {
+            if (unusable.point != ends.a && unusable.point != ends.b) throw;
+        }
+    }
+}
+
+Contrast CulpritSearch::unexplained() const {
+    Contrast explained;
+    for (const Confirmation& cause : causes_)
+        std::ranges::copy(cause.contrast(), std::back_inserter(explained));
+    return apart_from(observations_.ends(), explained);
+}
+
+std::vector<Confirmation> CulpritSearch::causes() const {
+    std::vector<Confirmation> updated = causes_;
+    for (Confirmation& cause : updated) confirmer_.update(cause);
+    return updated;
+}
+
+double CulpritSearch::as_measured(double size) const {
+    return observations_.direction() == Change::up ? size : -size;
+}
+
+double CulpritSearch::share_of(const Contrast& contrast) const {
+    return observations_.estimate(contrast).value /
+           std::max(observations_.estimate({observations_.ends()}).value, 1e-12);
+}
+
+double CulpritSearch::residual() const {
+    return std::exp(as_measured(observations_.estimate(unexplained()).value));
+}
+
+bool CulpritSearch::is_offset() const {
+    const Estimate residual = observations_.estimate(unexplained());
+    return residual.value + 3 * residual.error < -observations_.least_size();
+}
+
+std::vector<ChartMark> CulpritSearch::marks() const {
+    std::set<Point> measured;
+    for (const PairObservation& seen : observations_.all()) measured.insert({seen.points.a, seen.points.b});
+
+    std::vector<ChartMark> marks;
+    for (const auto& [path, within] : searched_) {
+        ChartMark origin;
+        auto place = marks.end();
+        if (within) {
+            const auto before = std::ranges::find(marks, within->a, &ChartMark::point);
+            place = std::ranges::find(marks, within->b, &ChartMark::point);
+            if (before == marks.end() || place == marks.end()) continue;
+            origin = {.depth = place->depth + 1, .log_ratio = before->log_ratio};
+        }
+        std::vector<ChartMark> own;
+        for (const PathStep& step : std::span(path).subspan(within ? 1 : 0)) {
+            if (!measured.contains(step.point)) continue;
+            const Estimate rise = observations_.estimate({{path.front().point, step.point}});
+            own.push_back({step.point, origin.depth, origin.log_ratio + as_measured(rise.value)});
+        }
+        marks.insert(place, own.begin(), own.end());
+    }
+    return marks;
+}
+
+std::size_t CulpritSearch::runs_to_finish(std::size_t suspects, double alpha) {
+    constexpr std::size_t pairs_for_each_halving = 6;
+    return 2 * (2 * PairedTest::pairs_to_settle(alpha) + pairs_for_each_halving * std::bit_width(suspects));
+}
+
+}  // namespace regress

@@ -1,0 +1,106 @@
+// What a search needs from outside. The search itself builds and runs nothing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <vector>
+
+#include "stats/pair.hpp"
+#include "util/interface.hpp"
+
+namespace regress {
+
+// Something that can be built and run: a commit, a version or a set of switches.
+using Point = std::size_t;
+
+// Two points to run as a pair. As a quantity, the log ratio of B to A.
+struct PointPair {
+    Point a = 0;
+    Point b = 0;
+
+    [[nodiscard]] PointPair reversed() const { return {b, a}; }
+    auto operator<=>(const PointPair&) const = default;
+};
+
+// A point on a path, and the suspects that came in since the point before it.
+struct PathStep {
+    Point point = 0;
+    std::size_t suspects = 1;
+    double weight = 1;  // their prior weight, together
+};
+
+// Points in order. The changes between neighbours add up to the change between the ends.
+using Path = std::vector<PathStep>;
+
+// The points 0 to `last`.
+inline Path numbered_path(Point last) {
+    Path path{{0, 0, 0}};
+    while (path.size() <= last) path.push_back({path.size()});
+    return path;
+}
+
+// An excluded point is one that the user skips. Unlike a broken one, it says nothing about its neighbours.
+enum class BuildStatus : std::uint8_t { unbuilt, built, unusable, excluded };
+
+// What has been measured so far, in seconds.
+struct Costs {
+    double build = 0;
+    double pair = 0;
+};
+
+// Where a search stands, for a progress path.
+struct SearchProgress {
+    enum class Phase : std::uint8_t { bisection, confirming, measuring_residual };
+
+    Phase phase = Phase::bisection;
+    std::size_t suspects = 0;
+    Point likeliest = 0;
+    double builds_left = 0;
+    double pairs_left = 0;
+};
+
+// Thrown when a point that was built does not run. Its status is then `unusable`.
+class Unusable : public std::exception {
+public:
+    explicit Unusable(Point at_fault) : point(at_fault) {}
+    [[nodiscard]] const char* what() const noexcept override { return "a point cannot be measured"; }
+
+    Point point;
+};
+
+// Builds and runs points, for one benchmark and metric. It may end the search by throwing.
+class Oracle : public Interface {
+public:
+    [[nodiscard]] virtual BuildStatus status(Point point) const = 0;
+
+    // False if the point cannot be judged.
+    virtual bool build(Point point) = 0;
+
+    // How many points can be built in the time of one, and a request to do so. `build` then has each at hand.
+    [[nodiscard]] virtual std::size_t builds_at_once() const { return 1; }
+    virtual void build_ahead(const std::vector<Point>& /*built_points*/) {}
+
+    // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
+    virtual Pair run(PointPair points) = 0;
+
+    // Whether the two builds came out identical.
+    [[nodiscard]] virtual bool are_identical(PointPair points) const = 0;
+
+    // Whether runs of either were stopped early, so that their values are only bounds.
+    [[nodiscard]] virtual bool timed_out(PointPair /*points*/) const { return false; }
+
+    [[nodiscard]] virtual Costs costs() const = 0;
+
+    virtual void show(const SearchProgress& /*progress*/) {}
+};
+
+// Finds the paths that a step of a path stands for, such as a merge's branch. This base class finds none.
+class SubPaths : public Interface {
+public:
+    // The paths whose changes are part of the change along this segment.
+    virtual std::vector<Path> inside(std::span<const PathStep> /*segment*/, Oracle& /*oracle*/) { return {}; }
+};
+
+}  // namespace regress

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace regress {
+
+// A sign test by betting, on outliers only: do pairs far above the null shift outnumber those far below it?
+// That is, does one side stall more often? Its stake never falls with the distance, so it is valid for any
+// lower shift too.
+class TailTest {
+public:
+    // The null shift is the threshold, so that a small shift of every run is not taken for stalls.
+    explicit TailTest(double threshold);
+
+    // `noise` was known before the pair was.
+    void add(double log_ratio, double noise);
+
+    [[nodiscard]] double peak() const { return peak_; }
+
+    // Whether stalls seem common enough to be worth waiting for.
+    [[nodiscard]] bool gaining() const;
+
+private:
+    static constexpr std::size_t distances = 4;
+    static constexpr std::array stakes{0.35, 0.8};
+
+    double threshold_;
+    std::array<std::array<double, stakes.size()>, distances> wealths_{};
+    double wealth_ = 1;
+    double peak_ = 1;
+    double pairs_ = 0;
+    double sum_ = 0;  // of the excesses over the threshold
+};
+
+}  // namespace regress

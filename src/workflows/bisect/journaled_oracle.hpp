@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "measure/sampler.hpp"
+#include "search/oracle.hpp"
+#include "workflows/bisect/resumable_journal.hpp"
+#include "workflows/bisect/search_space.hpp"
+#include "workflows/job/runner_factory.hpp"
+
+namespace regress {
+
+class OutOfBudget : public std::exception {
+public:
+    [[nodiscard]] const char* what() const noexcept override { return "the budget has ended"; }
+};
+
+// Builds and runs a space's points for one benchmark. What the journal holds already is not done again,
+// and all else goes into it.
+class JournaledOracle {
+public:
+    // What the benchmarks of a job share. All of it outlives the oracle.
+    struct Shared {
+        const SearchSpace* space;
+        PointPair ends;
+        RunnerFactory* factory;
+        Sampler* sampler;
+        ResumableJournal* journal;
+        std::set<Point> at_hand;  // built for some benchmark, or cached
+        std::map<Point, std::string> errors;
+    };
+
+    JournaledOracle(Shared& shared, const Planned& planned);
+
+    // Builds the ends, and finds out what is measured. The benchmark has no runners: `run` stands for
+    // them.
+    Benchmark open();
+
+    // For a suite: a row is to be searched, so its values are kept even while another's are asked for.
+    void keep_values_of(const MetricSpec& spec);
+
+    // The pairs that `run` has given for these points, unless it is the ends.
+    [[nodiscard]] const std::vector<std::pair<Sample, Sample>>& earlier(PointPair points) {
+        return earlier_[points];
+    }
+
+    [[nodiscard]] BuildStatus status(Point point) const;
+    [[nodiscard]] bool are_identical(PointPair points) const;
+    [[nodiscard]] bool timed_out(PointPair points) const;
+    [[nodiscard]] Costs costs() const;
+
+    void note_error(Point point, const std::string& error) { shared_->errors.emplace(point, error); }
+
+    // Whether `build` would have work to do, rather than an answer at hand.
+    [[nodiscard]] bool must_build(Point point) const;
+
+    [[nodiscard]] std::size_t builds_at_once() const { return shared_->factory->builder().builds_at_once(); }
+    void build_ahead(const std::vector<Point>& built_points);
+
+    // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
+    bool build(Point point);
+    std::pair<Sample, Sample> run(PointPair points);
+
+private:
+    struct Tried {
+        Side side;
+        std::string name;  // in the journal
+        std::string digest;
+        bool is_usable = true;
+        SideRunner side_runner;
+        std::size_t serial = 0;  // of the runner's build tree
+        bool timed_out = false;
+    };
+
+    [[nodiscard]] bool is_end(Point point) const {
+        return point == shared_->ends.a || point == shared_->ends.b;
+    }
+    std::optional<LoggedBuild> build_now(Point point, const Tried& tried);
+    bool make_ready(Tried& tried);
+    void measure(PointPair points, const Journal::PairKey& key);
+    [[nodiscard]] Side side_for(Point point) const;
+    std::vector<LoggedPair> measure_at_once(PointPair points);
+    std::optional<LoggedPair> measure_once(Tried& a, Tried& b);
+    void stand_in_for_timeouts(LoggedPair& pair) const;
+
+    Shared* shared_;
+    const Planned* planned_;
+    std::string title_;
+    std::unordered_map<Point, Tried> tried_;
+    std::map<Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
+    std::vector<MetricSpec> specs_;
+    std::map<PointPair, std::vector<std::pair<Sample, Sample>>> earlier_;
+    Costs spent_;
+    double builds_ = 0;
+    double pairs_ = 0;
+};
+
+}  // namespace regress

@@ -1,0 +1,75 @@
+#include "workflows/bisect/resumable_journal.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "git/digest.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace fs = std::filesystem;
+namespace {
+
+// Empty for a file that is gone or may not be read.
+std::string stamp_of(const fs::path& file) {
+    constexpr std::uintmax_t most_bytes_to_read = 64U << 20U;
+    if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return "";
+    if (fs::file_size(file) <= most_bytes_to_read) return Digest().add_content(fs::canonical(file)).text();
+    return fmt::format("{} {}", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
+}
+
+std::optional<std::string> changed_input(const Journal& journal) {
+    for (const auto& [file, stamp] : journal.inputs()) {
+        if (const std::string now = stamp_of(file); !now.empty() && now != stamp) return file;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Journal ResumableJournal::open(CacheEntry& entry, const Job& job, Progress& progress) {
+    const fs::path file = entry.folder() / "journal.sqlite";
+    const auto& record = entry.record();
+    if (!job.fresh && (!record || record->unfinished)) {
+        Journal journal(file);
+        const auto changed = changed_input(journal);
+        if (!changed) return journal;
+        progress.step(fmt::format("Starting over, since {} has changed.", *changed));
+    }
+    entry.empty();
+    return Journal(file);
+}
+
+ResumableJournal::ResumableJournal(const Cache& cache, Job job, Progress& progress)
+    : job_(std::move(job)),
+      entry_(cache.claim_free(CacheKind::journals, job_.key)),
+      journal_(open(entry_, job_, progress)) {
+    job_.record.unfinished = true;
+    entry_.keep(job_.record);
+    if (journal_.earlier_runs() > 0) {
+        progress.step(fmt::format("Going on after {} from the journal; --fresh starts over.",
+                                  count_of(journal_.earlier_runs(), "run")));
+        return;
+    }
+    Params& stamps = inputs_before_.emplace();
+    for (const fs::path& file : job_.inputs) stamps[file] = stamp_of(file);
+}
+
+void ResumableJournal::add_pair(const Journal::PairKey& key, const LoggedPair& pair) {
+    if (std::optional<Params> inputs = std::exchange(inputs_before_, std::nullopt)) {
+        // What the runs change themselves, such as a log, is no input.
+        std::erase_if(*inputs, [](const auto& input) {
+            return input.second.empty() || stamp_of(input.first) != input.second;
+        });
+        journal_.note_inputs(*inputs);
+    }
+    journal_.add_pair(key, pair);
+}
+
+void ResumableJournal::finish() {
+    job_.record.unfinished = false;
+    entry_.keep(job_.record);
+}
+
+}  // namespace regress
