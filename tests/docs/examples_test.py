@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support.sandbox import REGRESS, SOURCE, SandboxTest
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+TUTORIAL = SOURCE / "docs/tutorial.md"
 
 # Building and installing have tests of their own, and so have the completions.
 ELSEWHERE = re.compile(r"scripts/|cmake |sudo |tar |bench/|build-gpu-check/|source |regress manual \|")
@@ -53,7 +54,8 @@ class Manual(SandboxTest):
     def test_commands(self):
         self.run_in(self.home, Path(__file__).with_name("make-project"))
         has_torch = importlib.util.find_spec("torchvision") is not None
-        examples = [(page, block) for page in PAGES for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
+        examples = [(page, block) for page in PAGES if page != TUTORIAL
+                    for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
         self.assertGreater(len(examples), 15)
         for number, (page, block) in enumerate(examples):
             if page.name == "pytorch.md" and not has_torch:
@@ -63,6 +65,13 @@ class Manual(SandboxTest):
                 if "regress init" in block:
                     (folder / "regress.toml").unlink()
                 self.run_in(folder / "configs/pytorch" if page.name == "pytorch.md" else folder, "bash", "-ec", block)
+
+    def test_the_tutorial_ends_each_step_as_shown(self):
+        """Its blocks build on each other, so they run in one shell, with the real program."""
+        self.variables["PATH"] = f"{REGRESS.parent}:{self.variables['PATH']}"
+        printed = self.run_in(self.home, "bash", "-ec", "".join(blocks(TUTORIAL, "sh")))
+        outcomes = re.compile(r"^The gate has .*|^exit code .*|^The culprit is|^    Simplify .*|waived: .*", re.MULTILINE)
+        self.assertEqual(outcomes.findall(printed), outcomes.findall(TUTORIAL.read_text()), printed)
 
     def test_configs(self):
         for page in PAGES:
