@@ -13,13 +13,14 @@
 #include <span>
 
 #include "bench/main.hpp"
-#include "measure/sampler.hpp"
 #include "process/child.hpp"
+#include "process/cpus.hpp"
 #include "process/shell.hpp"
 #include "results/units.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/summary.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 
 namespace regress {

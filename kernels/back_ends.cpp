@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <set>
 
@@ -26,7 +25,11 @@ fs::path extra_modules() {
 
 // A module stays loaded: GPU runtimes do not survive being unloaded.
 BackEnd& load_back_end(const std::string& name) {
-    const fs::path file = find_module(name);
+    const std::optional<fs::path> found = find_module(name);
+    if (!found)
+        throw Failure(fmt::format("there is no {}{}.so, which is built where CMake finds its compiler",
+                                  module_prefix, name));
+    const fs::path& file = *found;
     void* const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = module != nullptr ? dlsym(module, "regress_back_end") : nullptr;
     if (entry == nullptr) throw Failure(dlerror());
@@ -37,20 +40,6 @@ BackEnd& load_back_end(const std::string& name) {
 }
 
 }  // namespace
-
-std::optional<DeviceName> DeviceName::parse(std::string_view text) {
-    const std::size_t colon = text.find(':');
-    DeviceName name{std::string(text.substr(0, colon))};
-    if (colon == std::string_view::npos) return name;
-    const std::string_view digits = text.substr(colon + 1);
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), name.index);
-    const bool whole = error == std::errc() && end == digits.data() + digits.size();
-    return whole && name.index >= 0 ? std::optional(name) : std::nullopt;
-}
-
-std::string DeviceName::text() const {
-    return back_end == host_device ? back_end : fmt::format("{}:{}", back_end, index);
-}
 
 std::vector<std::string> back_end_names() {
     std::vector<std::string> names{std::string(host_device), "cuda", "hip"};
@@ -68,14 +57,14 @@ std::vector<std::string> back_end_names() {
     return names;
 }
 
-fs::path find_module(const std::string& name) {
+std::optional<fs::path> find_module(const std::string& name) {
     const std::string file = fmt::format("{}{}.so", module_prefix, name);
     const fs::path beside = fs::read_symlink(own_program).parent_path();
     for (const fs::path& folder : {extra_modules(), beside, own_libraries()}) {
         std::error_code ignored;
         if (!folder.empty() && fs::exists(folder / file, ignored)) return fs::absolute(folder / file);
     }
-    throw Failure(fmt::format("there is no {}, which is built where CMake finds its compiler", file));
+    return std::nullopt;
 }
 
 std::string versions_of(const std::string& back_end) {

@@ -7,34 +7,17 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "kernels/device.hpp"
+#include "results/row.hpp"
 
 namespace regress {
-
-inline constexpr std::string_view host_device = "cpu";
-
-struct DeviceName {
-    std::string back_end;
-    int index = 0;
-
-    // From "cuda" or "cuda:1". Absent if what follows the colon is no index.
-    static std::optional<DeviceName> parse(std::string_view text);
-
-    // For text that has been checked already. Any other names a back end that does not exist.
-    static DeviceName from(const std::string& text) { return parse(text).value_or(DeviceName{text}); }
-
-    // "cpu", or with its index: "cuda:0".
-    [[nodiscard]] std::string text() const;
-};
 
 // cpu, cuda and hip, then any other that $REGRESS_MODULES holds. Loads nothing.
 std::vector<std::string> back_end_names();
 
-// Throws Failure if there is none.
-std::filesystem::path find_module(const std::string& name);
+std::optional<std::filesystem::path> find_module(const std::string& name);
 
 // The versions of a module's runtime and driver, in words. Throws Failure if it cannot be loaded.
 std::string versions_of(const std::string& back_end);

@@ -10,22 +10,21 @@ regress_layer(git USES util results process LIBRARIES PkgConfig::libgit2)
 regress_layer(store USES util results stats process formats LIBRARIES SQLite::SQLite3)
 regress_layer(measure USES util results stats process formats)
 regress_layer(report USES util results stats formats)
-regress_layer(settings USES util results process formats measure)
+regress_layer(settings USES util results process formats git)
 regress_layer(executors USES util results process formats store measure settings)
-regress_layer(plan USES util results process git measure settings kernels variants)
-regress_layer(build USES util process git store measure settings plan)
-regress_layer(workflows/job USES util results stats process git measure settings plan build)
+regress_layer(plan USES util results stats process git measure settings)
+regress_layer(build USES util process git store settings plan)
+regress_layer(workflows/job USES util results process measure settings plan build)
 regress_layer(workflows/compare USES util results stats process formats measure settings workflows/job)
-regress_layer(workflows/bisect USES util results process search git store measure settings plan build workflows/job
-              variants)
+regress_layer(workflows/bisect USES util results process search git store measure settings plan build workflows/job)
 regress_layer(workflows/baseline USES util results stats process git store measure settings plan build workflows/job
-              workflows/compare kernels)
-regress_layer(workflows/ci USES util results formats search git measure settings workflows/job workflows/compare
-              workflows/bisect workflows/baseline)
-regress_layer(workflows/history USES util results stats process formats git store settings plan build)
-regress_layer(cli USES util results stats process formats store measure report settings executors plan build
-              workflows/job workflows/compare workflows/bisect workflows/baseline workflows/ci workflows/history kernels
-              variants LIBRARIES CLI11::CLI11)
+              workflows/compare)
+regress_layer(workflows/history USES util results stats process formats git store settings plan)
+regress_layer(workflows/ci USES util results formats search git measure settings plan workflows/job workflows/bisect
+              workflows/baseline workflows/history)
+regress_layer(cli USES util results stats process formats git store measure report settings executors plan build
+              workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history workflows/ci
+              LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
 foreach(name git store settings executors plan build job compare bisect baseline ci cli)
@@ -35,9 +34,9 @@ endforeach()
 # From its headers alone, so that the program has one library fewer to load.
 target_include_directories(regress_settings SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(regress_cli PRIVATE REGRESS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION}")
 regress_embed_page(regress_report report/page page.css dom.js charts.js table.js sections.js main.js)
 
 add_executable(regress cli/main.cpp)
-target_link_libraries(regress PRIVATE regress_cli)
+target_link_libraries(regress PRIVATE regress_variants regress_cli)
 set_target_properties(regress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

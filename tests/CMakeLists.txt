@@ -13,7 +13,7 @@ add_executable(regress-tests
   search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
-  settings/config_test.cpp
+  settings/config_test.cpp settings/options_test.cpp
   ci/gate_test.cpp
   executors/agents_test.cpp
   formats/readers_test.cpp formats/series_test.cpp

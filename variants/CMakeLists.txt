@@ -5,7 +5,7 @@ list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"")
 list(JOIN headers "\n" includes)
 file(CONFIGURE OUTPUT family_headers.hpp CONTENT "${includes}\n")
 
-regress_library(variants SOURCES ${sources} USES regress_kernels regress_stats)
+regress_library(variants SOURCES ${sources} USES regress_kernels regress_measure)
 target_include_directories(regress_variants PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # No module links these, and thread-local variables cost more in code that one could.
 set_target_properties(regress_variants PROPERTIES POSITION_INDEPENDENT_CODE OFF)

@@ -2,13 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "results/row.hpp"
+#include "measure/catalog.hpp"
 #include "variants/tensor/context.hpp"
 
 namespace regress {
@@ -36,46 +33,10 @@ void do_not_optimize(const Value& value) {
     asm volatile("" : : "r"(&value) : "memory");
 }
 
-struct Case {
-    std::string name;
-    bool is_short = false;
-    std::size_t images = 0;       // in a call; with any, results are images a second
-    bool has_background = false;  // which needs a core of its own
-    bool uses_device = true;      // false where a call gives the device nothing to do
-};
-
-struct Variant {
-    std::string name;
-    std::string summary;
-};
-
-// What --set may choose.
-struct Switch {
-    std::string name;
-    std::vector<std::string> values;
-};
-
-struct Choice {
-    std::size_t variant = 0;  // its place in the family
-    Params switches;
-
-    bool operator==(const Choice&) const = default;
-};
-
 // Makes the workloads of one case. They share its inputs, so that where those lie in memory favours none.
 using Workloads = std::function<std::unique_ptr<Workload>(const Choice&)>;
 
-// Where a family can run.
-enum class Reach : std::uint8_t { host, one_device, many_devices };
-
-struct Family {
-    std::string name;
-    std::string summary;
-    Reach reach = Reach::one_device;
-    std::vector<Variant> variants;  // the reference first
-    std::vector<Case> cases;
-    std::vector<Metric> counters;
-    std::vector<Switch> switches;
+struct Family : FamilyInfo {
     std::function<Workloads(std::size_t case_index, Context& context)> prepare;
 };
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kernels/module.hpp"
-#include "util/errors.hpp"
+#include "util/failure.hpp"
 
 namespace regress::gpu {
 

@@ -6,7 +6,6 @@
 #include "util/folders.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 void copy_following_links(const fs::path& from, const fs::path& to) {

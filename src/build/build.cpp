@@ -14,7 +14,6 @@
 #include "util/folders.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // Build tools turn a killed compiler or a full disk into an ordinary exit status, so only their words tell.
@@ -56,30 +55,31 @@ void add_named_paths(const std::string& text, const fs::path& root, Digest& dige
 
 std::string Build::text() const {
     std::string text = fill_command(line, values);
-    for (const auto& [name, value] : variables_for(*settings, values))
+    for (const auto& [name, value] : variables_for(*side->spec, values))
         text += fmt::format("\n{}={}", name, value);
     return text;
 }
 
 std::string Build::recipe() const {
-    const fs::path root = project_root(settings->folder);
-    Environment environment = variables_for(*settings, values);
+    const fs::path root = project_root(side->spec->folder);
+    Environment environment = variables_for(*side->spec, values);
     environment.merge(inherited_environment());
     environment[root_variable] = root;
     environment.erase("PWD");  // the build has its own
 
     Digest digest;
-    digest.add(text()).add(tools_of(fill_command(line, values), environment)).add(settings->artifacts);
-    digest.add(at_top ? "." : settings->folder.lexically_relative(root).native());
+    digest.add(text()).add(tools_of(fill_command(line, values), environment)).add(spec().artifacts);
+    digest.add(at_top ? "." : side->spec->folder.lexically_relative(root).native());
     add_named_paths(text(), root, digest);
-    for (const fs::path& input : settings->build_inputs) digest.add_content(fs::canonical(input));
+    for (const fs::path& input : spec().inputs) digest.add_content(fs::canonical(input));
     return digest.text();
 }
 
 BuildTree Build::site_in(const fs::path& tree, const fs::path& prefix) const {
-    const fs::path root = project_root(settings->folder);
+    const fs::path root = project_root(side->spec->folder);
     BuildTree site{
-        tree, at_top || settings->folder == root ? tree : tree / settings->folder.lexically_relative(root),
+        tree,
+        at_top || side->spec->folder == root ? tree : tree / side->spec->folder.lexically_relative(root),
         prefix};
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(site.folder);
@@ -96,20 +96,34 @@ std::string Build::title() const {
     return fmt::format("{} {}", version_of(*side), side->commit->subject);
 }
 
-std::string Build::run(const BuildTree& site) const {
+std::string Build::run(const BuildTree& site, Executor& executor) const {
     OutputWatch watch;
-    const Outcome outcome =
-        settings->executor->build(command_at(site, line, values, *settings),
-                                  {.timeout = settings->build_timeout,
-                                   .spare_leftovers = true,
-                                   .own_watchdog = true,
-                                   .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
+    const Outcome outcome = executor.build(command_at(site, line, values, *side->spec),
+                                           {.timeout = spec().timeout,
+                                            .spare_leftovers = true,
+                                            .own_watchdog = true,
+                                            .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(site.tree)) throw DiskFull(subject());
     std::string error = with_output(outcome.problem, outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), error));
     return error;
+}
+
+Placeholders placeholders_of(const Side& side, const BenchmarkId& id) {
+    Placeholders values = side.values;
+    for (const auto& [name, value] : id.params) values[name] = {value};
+    values.try_emplace(device_placeholder, std::vector{id.device});
+    return values;
+}
+
+Build build_for(const Side& side, const Planned& planned) {
+    Build build{&side, side.spec->build.command, placeholders_of(side, planned.id), planned.is_variant()};
+    if (build.line.empty() && side.is_private && planned.is_variant())
+        build.line =
+            "cmake --preset default -DREGRESS_TESTS=OFF && cmake --build --preset default --target regress";
+    return build;
 }
 
 }  // namespace regress

@@ -1,17 +1,14 @@
 // One build: what it is, what names it in the cache, and running it.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "build/build_tree.hpp"
 #include "plan/sides.hpp"
-#include "settings/settings.hpp"
 
 namespace regress {
 
 struct Build {
-    const Settings* settings;
     const Side* side;
     std::string line;  // empty where there is nothing to build
     Placeholders values;
@@ -23,9 +20,8 @@ struct Build {
     // The digest of all that decides what the build makes, its sources apart.
     [[nodiscard]] std::string recipe() const;
 
-    // The site for a tree, with the folder where commands start.
-    [[nodiscard]] BuildTree site_in(const std::filesystem::path& tree,
-                                    const std::filesystem::path& prefix) const;
+    // The build tree at this place, with the folder where commands start.
+    [[nodiscard]] BuildTree site_in(const fs::path& tree, const fs::path& prefix) const;
 
     // "commit 1a2b3c4d5e (the build 'make')": the subject of a failure's sentence.
     [[nodiscard]] std::string subject() const;
@@ -33,7 +29,18 @@ struct Build {
 
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
     // Throws TransientFailure or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const BuildTree& site) const;
+    [[nodiscard]] std::string run(const BuildTree& site, Executor& executor) const;
+
+    [[nodiscard]] const BuildSpec& spec() const { return side->spec->build; }
 };
+
+// A variant at a revision runs in the `regress` that this revision builds.
+inline constexpr const char* own_product = "build/regress";
+
+// The values of the placeholders in the side's commands, for one benchmark.
+Placeholders placeholders_of(const Side& side, const BenchmarkId& id);
+
+// What the side needs built for that benchmark.
+Build build_for(const Side& side, const Planned& planned);
 
 }  // namespace regress

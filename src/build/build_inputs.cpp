@@ -13,7 +13,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::array compilers{"cc",   "c++",   "gcc",      "g++",   "clang", "clang++", "ld",     "as",

@@ -1,7 +1,6 @@
 // What a command reads from outside its checkout, as far as its text shows.
 #pragma once
 
-#include <filesystem>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,7 +13,7 @@ inline constexpr const char* root_variable = "REGRESS_ROOT";
 
 // The files and folders in `root` that the line names, by $REGRESS_ROOT or by their full path.
 // One that it sends output to does not count.
-std::set<std::filesystem::path> paths_named(std::string_view line, const std::filesystem::path& root);
+std::set<fs::path> paths_named(std::string_view line, const fs::path& root);
 
 // The words of the line that could name a file or a program.
 std::set<std::string> words_named(std::string_view line);
@@ -24,7 +23,6 @@ std::set<std::string> words_named(std::string_view line);
 std::string tools_of(std::string_view line, const Environment& environment);
 
 // The paths that match a shell's pattern, in which ** stands for any number of folders.
-std::set<std::filesystem::path> paths_matching(const std::filesystem::path& folder,
-                                               const std::string& pattern);
+std::set<fs::path> paths_matching(const fs::path& folder, const std::string& pattern);
 
 }  // namespace regress

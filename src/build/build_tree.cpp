@@ -6,27 +6,22 @@
 #include "process/shell.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
-fs::path project_root(const fs::path& folder) {
-    return find_working_tree(folder).value_or(folder);
-}
-
-Environment variables_for(const Settings& settings, const Placeholders& values) {
+Environment variables_for(const SideSpec& side, const Placeholders& values) {
     Environment variables;
-    for (const auto& [name, value] : settings.environment) variables[name] = fill_text(value, values);
+    for (const auto& [name, value] : side.environment) variables[name] = fill_text(value, values);
     return variables;
 }
 
-Environment run_variables_for(const Settings& settings, const Placeholders& values) {
+Environment run_variables_for(const SideSpec& side, const Placeholders& values) {
     Environment variables;
-    for (const auto& [name, value] : settings.run_environment) variables[name] = fill_text(value, values);
+    for (const auto& [name, value] : side.run_environment) variables[name] = fill_text(value, values);
     return variables;
 }
 
 Command command_at(const BuildTree& site, const std::string& line, Placeholders values,
-                   const Settings& settings) {
-    const fs::path root = project_root(settings.folder);
+                   const SideSpec& side) {
+    const fs::path root = project_root(side.folder);
     values[prefix_placeholder] = {site.prefix};
     Environment environment = inherited_environment();
     if (site.tree != root) {
@@ -38,7 +33,7 @@ Command command_at(const BuildTree& site, const std::string& line, Placeholders 
     environment["PWD"] = site.folder;
     environment[root_variable] = root;
     environment[lock_variable] = "1";
-    for (const auto& [name, value] : variables_for(settings, values)) environment[name] = value;
+    for (const auto& [name, value] : variables_for(side, values)) environment[name] = value;
     for (const fs::path& folder : site.libraries) {
         std::string& path = environment["LD_LIBRARY_PATH"];
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));
@@ -46,13 +41,12 @@ Command command_at(const BuildTree& site, const std::string& line, Placeholders 
     return {words_for(fill_command(line, values)), site.folder, std::move(environment)};
 }
 
-Command run_command_at(BuildTree site, const std::string& line, Placeholders values,
-                       const Settings& settings) {
+Command run_command_at(BuildTree site, const std::string& line, Placeholders values, const SideSpec& side) {
     values[prefix_placeholder] = {site.prefix};
-    if (!settings.run_folder.empty())
-        site.folder = (site.folder / fill_text(settings.run_folder.native(), values)).lexically_normal();
-    Command command = command_at(site, line, values, settings);
-    for (const auto& [name, value] : run_variables_for(settings, values)) command.environment[name] = value;
+    if (!side.run_folder.empty())
+        site.folder = (site.folder / fill_text(side.run_folder.native(), values)).lexically_normal();
+    Command command = command_at(site, line, values, side);
+    for (const auto& [name, value] : run_variables_for(side, values)) command.environment[name] = value;
     return command;
 }
 

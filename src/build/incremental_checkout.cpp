@@ -10,7 +10,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // The paths that came from the last sources, as opposed to those that builds made.

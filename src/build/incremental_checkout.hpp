@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "store/cache.hpp"
@@ -12,8 +11,8 @@ class IncrementalCheckout {
 public:
     explicit IncrementalCheckout(CacheEntry entry) : entry_(std::move(entry)) {}
 
-    [[nodiscard]] const std::filesystem::path& home() const { return entry_.folder(); }
-    [[nodiscard]] std::filesystem::path tree() const { return home() / "tree"; }
+    [[nodiscard]] const fs::path& home() const { return entry_.folder(); }
+    [[nodiscard]] fs::path tree() const { return home() / "tree"; }
     [[nodiscard]] const std::optional<CacheRecord>& record() const { return entry_.record(); }
 
     // Whether an earlier build has left something here to build on.
@@ -21,7 +20,7 @@ public:
 
     // Makes the sources here those of another checkout, touching only the files that differ.
     // The checkout counts as half-written until `finish`. False if there was nothing to build on.
-    bool start(const std::filesystem::path& sources);
+    bool start(const fs::path& sources);
     void finish(const CacheRecord& record);
 
     // Moves the tree aside until the next start, so that no run can load anything from it.
@@ -30,7 +29,7 @@ public:
     void empty() { entry_.empty(); }
 
 private:
-    [[nodiscard]] std::filesystem::path hidden_tree() const { return home() / "hidden"; }
+    [[nodiscard]] fs::path hidden_tree() const { return home() / "hidden"; }
 
     CacheEntry entry_;
 };

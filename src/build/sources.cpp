@@ -7,7 +7,6 @@
 #include "util/files.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
 Sources::Sources(const Side& side, const fs::path& root) : side_(&side) {
     try {

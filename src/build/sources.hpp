@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,15 +13,15 @@ namespace regress {
 // The files of a side: its commit's, or the working tree's. What goes wrong with them is a TransientFailure.
 class Sources {
 public:
-    Sources(const Side& side, const std::filesystem::path& root);
+    Sources(const Side& side, const fs::path& root);
 
     // Equal for equal files.
     [[nodiscard]] std::string content() const;
 
-    void copy_to(const std::filesystem::path& tree) const;
+    void copy_to(const fs::path& tree) const;
 
     // What a copy of them lacks, as sentences.
-    [[nodiscard]] std::vector<std::string> gaps_in(const std::filesystem::path& tree) const;
+    [[nodiscard]] std::vector<std::string> gaps_in(const fs::path& tree) const;
 
 private:
     [[noreturn]] void blame_checkout(const std::exception& error) const;

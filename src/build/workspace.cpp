@@ -11,7 +11,6 @@
 #include "util/folders.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view job_prefix = "job-";

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "build/build_tree.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
+#include "git/repository.hpp"
 #include "process/shell.hpp"
 #include "results/units.hpp"
 #include "stats/unpaired_test.hpp"
@@ -67,7 +67,7 @@ std::string list_baselines(const Baselines& baselines, bool as_json) {
 std::string snapshot_text(const Baseline& baseline, const Snapshot& snapshot, const TextStyle& style) {
     std::string text = style.line(baseline.name + " on " + summary_of(baseline, snapshot));
     for (const RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        text += style.line(fmt::format("  {}{}", command_line(words_of(benchmark.recipe)),
+        text += style.line(fmt::format("  {}{}", command_line(words_of(benchmark.options)),
                                        benchmark.folder == "." ? "" : ", in " + benchmark.folder));
         for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
             const Row& row = snapshot.report.rows[place];
@@ -92,26 +92,26 @@ std::string show_baseline(Baseline baseline, const std::string& platform, bool a
         Json& json = recordings.emplace_back(summary_json(baseline, snapshot));
         for (const RecordedBenchmark& each : snapshot.benchmarks)
             json["benchmarks"].push_back(
-                {{"name", each.name}, {"recipe", each.recipe}, {"folder", each.folder}});
+                {{"name", each.name}, {"recipe", each.options}, {"folder", each.folder}});
         json.update(to_json(snapshot.report));
     }
     return as_json ? to_text({{"schema", json_schema}, {"name", baseline.name}, {"recordings", recordings}})
                    : paragraphs(parts);
 }
 
-int execute_baseline(const Arguments& arguments) {
-    const std::vector<std::string> words = arguments.all("action");
+int execute_baseline(const CommandLine& arguments) {
+    const std::vector<std::string>& words = arguments.operands;
     const std::string action = words.empty() ? "list" : words.front();
     if (const std::vector<std::string> actions = baseline_command().actions;
         std::ranges::count(actions, action) == 0)
-        throw UsageError(fmt::format("baseline: unknown action '{}'; {}", action, suggest(action, actions)));
+        throw UsageError("baseline: unknown action '{}'; {}", action, suggest(action, actions));
     if (action == "list" ? words.size() > 1 : words.size() != 2)
         throw UsageError(action == "list"
                              ? fmt::format("unexpected '{}'; regress baseline show NAME shows one", words[1])
                              : fmt::format("give one name, like regress baseline {} v1", action));
-    const bool as_json = arguments.choice("format", {"text", "json"}) == "json";
-    const std::string platform = arguments.one("platform").value_or("");
-    const Baselines baselines(project_root(std::filesystem::current_path()));
+    const bool as_json = arguments.choice(option::plain_format) == "json";
+    const std::string platform = arguments.text(option::platform);
+    const Baselines baselines(project_root(fs::current_path()));
     if (action == "delete") {
         baselines.remove(words[1], platform);
         print_result(as_json ? to_text({{"schema", json_schema}, {"deleted", words[1]}})
@@ -130,11 +130,11 @@ CliCommand baseline_command() {
     return {.name = "baseline",
             .summary = "List, show or delete the recorded baselines",
             .operand = "action",
-            .operand_repeats = Repeats::yes,
+            .operand_repeats = true,
             .actions = {"list", "show", "delete"},
             .groups = {{"Choosing",
-                        {{"platform", "NAME", Repeats::no, "Show or delete only this platform's recording"}}},
-                       {"Output", {options::format()}}},
+                        {option::platform.with_help("Show or delete only this platform's recording")}},
+                       {"Output", {option::plain_format}}},
             .examples = "  regress baseline list\n  regress baseline show v1\n  regress baseline delete v1",
             .execute = execute_baseline};
 }

@@ -7,9 +7,9 @@
 #include "build/workspace.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/read_settings.hpp"
 #include "formats/own_json.hpp"
 #include "results/units.hpp"
+#include "settings/read_specs.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/printable.hpp"
@@ -85,17 +85,16 @@ std::string clear_cache(const Cache& cache, bool failures_only, bool as_json) {
         removal.in_use > 0 ? fmt::format(", and left {} that a running job uses", removal.in_use) : "");
 }
 
-int execute_cache(const Arguments& arguments) {
-    const std::string action = arguments.one("action").value_or("show");
+int execute_cache(const CommandLine& arguments) {
+    const std::string action = arguments.operands.empty() ? "show" : arguments.operands.front();
     if (action != "show" && action != "clear")
-        throw UsageError(
-            fmt::format("cache: unknown action '{}'; {}", action, suggest(action, {"show", "clear"})));
-    if (action == "show" && arguments.has("failures"))
+        throw UsageError("cache: unknown action '{}'; {}", action, suggest(action, {"show", "clear"}));
+    if (action == "show" && arguments.has(option::failures))
         throw UsageError("--failures is for regress cache clear; leave it out");
-    const bool as_json = arguments.choice("format", {"text", "json"}) == "json";
+    const bool as_json = arguments.choice(option::plain_format) == "json";
     const Cache cache(cache_folder());
     print_result(action == "show" ? show_cache(cache, read_cache_limit(arguments), as_json)
-                                  : clear_cache(cache, arguments.has("failures"), as_json));
+                                  : clear_cache(cache, arguments.has(option::failures), as_json));
     return exit_code::fine;
 }
 
@@ -106,8 +105,7 @@ CliCommand cache_command() {
             .summary = "Show or clear the kept builds, checkouts and journals",
             .operand = "action",
             .actions = {"show", "clear"},
-            .groups = {{"Clearing", {{"failures", "", Repeats::no, "Forget only the builds that failed"}}},
-                       {"Output", {options::format()}}},
+            .groups = {{"Clearing", {option::failures}}, {"Output", {option::plain_format}}},
             .examples = "  regress cache show\n  regress cache clear\n  regress cache clear --failures",
             .execute = execute_cache};
 }

@@ -1,5 +1,8 @@
 #include "cli/commands.hpp"
 
+#include "executors/executors.hpp"
+#include "util/strings.hpp"
+
 namespace regress {
 
 std::vector<Option> CliCommand::options() const {
@@ -14,4 +17,73 @@ std::vector<CliCommand> cli_commands() {
             baseline_command(), cache_command(),   manual_command(), completions_command()};
 }
 
+OptionResolver resolve(CommandLine typed) {
+    return {std::move(typed), make_executor};
+}
+
+std::string help_in_one_line(const Option& option) {
+    return join(split(option.help, '\n'), " ");
+}
+
+namespace groups {
+
+using namespace option;
+
+OptionGroup benchmarks(std::vector<Option> own) {
+    own.insert(own.end(), {run, variant, set, param, name, tag, filter, device, require_devices});
+    return {"What to measure", std::move(own)};
+}
+
+OptionGroup builds() {
+    return {"Builds", {option::build, build_input, artifact, checkouts, build_timeout, cache_limit}};
+}
+
+OptionGroup metrics() {
+    return {"Metrics", {metric, extract, option::read, unit, better}};
+}
+
+OptionGroup runs() {
+    return {"Each run", {warmup, prepare, env, run_env, folder, cpus, timeout}};
+}
+
+OptionGroup verdict(std::vector<Option> own) {
+    own.insert(own.begin(), {threshold, alpha, fast, at_once});
+    return {"Verdict and budget", std::move(own)};
+}
+
+OptionGroup config() {
+    return {"Config", {option::config, no_config, only_benchmark}};
+}
+
+OptionGroup executor() {
+    return {"Where", {option::executor, jobs, slurm}};
+}
+
+OptionGroup formats() {
+    return {"Output", {format, option::output, option::report, all}};
+}
+
+OptionGroup output() {
+    return {"Output", {format, option::output, option::report, all, seed}};
+}
+
+OptionGroup history() {
+    return {"History", {option::history, no_history, platform}};
+}
+
+std::vector<OptionGroup> for_one_side() {
+    const OptionGroup budget{
+        "Budget", {option::runs, max_runs.with_help("Runs for the whole job (default: no limit)"), max_time}};
+    return {benchmarks({rev, submodule}),
+            builds(),
+            metrics(),
+            runs(),
+            budget,
+            executor(),
+            config(),
+            output(),
+            history()};
+}
+
+}  // namespace groups
 }  // namespace regress

@@ -3,21 +3,27 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.hpp"
-#include "cli/options.hpp"
+#include "settings/option_resolver.hpp"
 
 namespace regress {
+
+struct OptionGroup {
+    std::string title;
+    std::vector<Option> options;
+
+    bool operator==(const OptionGroup&) const = default;
+};
 
 struct CliCommand {
     std::string name;
     std::string summary;
     std::string operand;  // the name of its bare arguments, if it takes any
-    Repeats operand_repeats = Repeats::no;
+    bool operand_repeats = false;
     std::vector<std::string> actions;  // what the first of them may be
     std::vector<OptionGroup> groups;
     std::string examples;
-    int (*execute)(const Arguments&);  // returns the exit code
-    bool takes_paths = false;          // after --
+    int (*execute)(const CommandLine&);  // returns the exit code
+    bool takes_paths = false;            // after --
 
     [[nodiscard]] std::vector<Option> options() const;
 };
@@ -40,7 +46,29 @@ CliCommand record_command();
 CliCommand report_command();
 CliCommand run_command();
 
-// Not for users: see measure/worker_protocol.hpp.
-int run_as_worker(const std::vector<std::string>& arguments);
+// The command line laid over the config, with the executor that they name.
+OptionResolver resolve(CommandLine typed);
 
+std::string help_in_one_line(const Option& option);
+
+// The groups of options that several commands share. Each takes the command's own options for that group.
+namespace groups {
+
+OptionGroup benchmarks(std::vector<Option> own = {});
+OptionGroup builds();
+OptionGroup metrics();
+OptionGroup runs();
+OptionGroup verdict(std::vector<Option> own);
+OptionGroup config();
+OptionGroup executor();
+OptionGroup output();
+OptionGroup history();
+
+// The same without --seed, for a command that measures nothing.
+OptionGroup formats();
+
+// All the groups of a command that measures one side alone.
+std::vector<OptionGroup> for_one_side();
+
+}  // namespace groups
 }  // namespace regress

@@ -1,141 +1,117 @@
 #include "workflows/compare/compare.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <set>
 
-#include "build/build_tree.hpp"
 #include "cli/commands.hpp"
-#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "plan/sides.hpp"
 #include "process/signals.hpp"
 #include "report/writers.hpp"
-#include "util/errors.hpp"
 #include "workflows/baseline/against_baseline.hpp"
-#include "workflows/ci/base.hpp"
+#include "workflows/ci/gate.hpp"
 #include "workflows/compare/compare_files.hpp"
+#include "workflows/history/keep.hpp"
+#include "workflows/job/job.hpp"
 
 namespace regress {
 namespace {
 
-constexpr const char* file_operand = "FILE";
+// Of a config, result files take only these options.
+CommandLine for_files(CommandLine typed) {
+    using namespace option;
+    std::vector<Option> taken{threshold, margin,         alpha, strict,   format,
+                              output,    option::report, all,   platform, seed};
+    if (typed.operands.empty()) taken.insert(taken.end(), {a, b});
+    typed.known.clear();
+    for (const Option& each : taken) typed.known.emplace(each.name);
+    return typed;
+}
 
-int of_files(const Arguments& arguments) {
-    std::set<std::string> for_files{"threshold", "margin", "alpha", "strict",   "format",
-                                    "output",    "report", "all",   "platform", "seed"};
-    if (!arguments.has(file_operand)) for_files.insert({"a", "b"});
-    const OptionResolver resolver(arguments, for_files);
-    std::vector<std::string> a = resolver.job().all("a");
-    std::vector<std::string> b = resolver.job().all("b");
-    Params contents;
-    if (const auto name = arguments.one("baseline")) {
-        const Baseline baseline = Baselines(project_root(std::filesystem::current_path())).load(*name);
-        a.push_back(std::filesystem::proximate(baseline.file));
-        contents[a.back()] =
-            write_as("json", snapshot_for(baseline, resolver.job().one("platform").value_or(""), {}).report);
-    }
-    for_files.insert({file_operand, "a", "b", "baseline", "stored", "filter", "metric", "read", "better",
-                      "config", "no-config"});
-    for (const auto& [option, values] : arguments.values) {
-        if (for_files.contains(option)) continue;
-        const std::string word = arguments.has(file_operand) ? arguments.all(file_operand).front() : "";
+void reject_options_for_runs(CommandLine typed) {
+    using namespace option;
+    for (const Option& each : std::vector<Option>{a, b, option::baseline, stored, filter, metric,
+                                                  option::read, better, config, no_config})
+        typed.erase(each);
+    for (const auto& [given, values] : typed.values) {
+        if (typed.known.contains(given)) continue;
+        if (typed.operands.empty())
+            throw UsageError("--{} is for running benchmarks; leave it out with result files", given);
         throw UsageError(
-            word.empty()
-                ? fmt::format("--{} is for running benchmarks; leave it out with result files", option)
-                : fmt::format("unexpected '{}' beside --{}; put a command in quotes after --run, or give "
-                              "only result files",
-                              word, option));
+            "unexpected '{}' beside --{}; put a command in quotes after --run, or give only result files",
+            typed.operands.front(), given);
     }
-    for (const std::string& file : arguments.all(file_operand)) {
+}
+
+int of_files(const CommandLine& arguments) {
+    const OptionResolver resolver = resolve(for_files(arguments));
+    std::vector<std::string> a = resolver.options().all(option::a);
+    std::vector<std::string> b = resolver.options().all(option::b);
+    Params contents;
+    if (arguments.has(option::baseline)) {
+        const Baseline baseline =
+            Baselines(project_root(fs::current_path())).load(arguments.text(option::baseline));
+        a.push_back(fs::proximate(baseline.file));
+        contents[a.back()] =
+            write_as("json", snapshot_for(baseline, resolver.options().text(option::platform), {}).report);
+    }
+    reject_options_for_runs(resolver.typed());
+    for (const std::string& file : arguments.operands) {
         if (!a.empty() && !b.empty())
-            throw UsageError(
-                fmt::format("'{}' is one too many; give several files for a side with --a and --b", file));
+            throw UsageError("'{}' is one too many; give several files for a side with --a and --b", file);
         (a.empty() ? a : b).push_back(file);
     }
     if (a.empty() || b.empty())
-        throw UsageError(
-            fmt::format("'{}' has nothing to be compared with; give two files, like old.json new.json",
-                        (a.empty() ? b : a).front()));
-    Output output(resolver.job(), resolver.executor());
-    const Settings settings = resolver.settings();
+        throw UsageError("'{}' has nothing to be compared with; give two files, like old.json new.json",
+                         (a.empty() ? b : a).front());
+    Output output(resolver);
+    const JobOptions job = resolver.job_options();
     obey_signals();
-    Report report = compare_files(a, b, settings, contents);
-    report.provenance = provenance_of(resolver, settings.sampling.seed);
+    Report report = compare_files(a, b, resolver.row_spec(), job.alpha, contents);
+    report.provenance = provenance_of(resolver, job.seed);
     return output.deliver(report);
 }
 
-// A config's benchmarks with nothing to tell two sides apart are held against what its gate is.
-void borrow_side_of_gate(OptionResolver& resolver) {
-    const auto config = resolver.config();
-    if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
-        resolver.job().has("baseline"))
-        return;
-    const Definitions definitions = resolver.definitions();
-    const auto has_two_sides = [](const Settings& each) {
-        return set_up_differs(each) || each.runs.size() > 1;
-    };
-    if (std::ranges::any_of(definitions, has_two_sides) ||
-        std::ranges::all_of(definitions, [](const Settings& each) { return each.runs.empty(); }))
-        return;
-    const ConfigTable& gate = config->commands.at("ci");
-    const Arguments options{.values = gate.values};
-    if (const auto name = options.one("baseline")) {
-        resolver.assume("baseline", *name);
-    } else if (const auto branch = options.one("against")) {
-        gate.origin.blame([&] {
-            resolver.assume("rev", find_base(open_repository(definitions.front(), "--against"), *branch,
-                                             std::filesystem::absolute(config->file).lexically_normal())
-                                       .commit.id);
-        });
-    }
-}
-
-int execute_compare(const Arguments& arguments) {
-    if (arguments.has(file_operand) || arguments.has("a") || arguments.has("b")) return of_files(arguments);
-    OptionResolver resolver(arguments);
-    if (resolver.job().has("b") && !arguments.has("run") && !arguments.has("variant"))
+int execute_compare(const CommandLine& arguments) {
+    if (!arguments.operands.empty() || arguments.has(option::a) || arguments.has(option::b))
         return of_files(arguments);
-    borrow_side_of_gate(resolver);
-    const bool has_baseline = resolver.job().has("baseline");
-    if (arguments.has("runs") && !has_baseline)
+    OptionResolver resolver = resolve(arguments);
+    if (resolver.options().has(option::b) && !arguments.has(option::run) && !arguments.has(option::variant))
+        return of_files(arguments);
+    take_side_from_gate(resolver);
+    const bool has_baseline = resolver.options().has(option::baseline);
+    if (arguments.has(option::runs) && !has_baseline)
         throw UsageError(
             "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
-    if (arguments.has("stored") && !has_baseline)
+    if (arguments.has(option::stored) && !has_baseline)
         throw UsageError("--stored is for --baseline; name one, or leave it out");
-    Output output(resolver.job(), resolver.executor());
+    Output output(resolver);
     Judged judged;
     if (has_baseline) {
-        judged = judge_against_baseline(resolver, output.progress());
+        judged = compare_with_baseline(resolver, output.progress());
     } else {
-        judged.definitions = resolver.definitions();
-        judged.report = compare(judged.definitions, output.progress());
+        judged.job = resolver.job();
+        judged.report = compare(judged.job, output.progress());
     }
-    judged.report.provenance = provenance_of(resolver, judged.definitions.front().sampling.seed);
-    keep_in_history(judged.report, resolver, judged.definitions);
+    judged.report.provenance = provenance_of(resolver, judged.job.options.seed);
+    keep_in_history(judged.report, judged.job, resolver.options());
     return output.deliver(judged.report);
 }
 
 }  // namespace
 
 CliCommand compare_command() {
-    std::vector<Option> limits =
-        options::budget(fmt::format("{} a benchmark", defaults::runs_for_each_benchmark), defaults::minutes);
-    limits.back().help += fmt::format(". A family's short cases get {}s", defaults::short_case_seconds);
-    limits.insert(limits.end(), {options::margin("0"), options::samples(), options::strict()});
-    std::vector<Option> sides = options::baseline();
-    sides.insert(sides.begin(), {options::revision(), options::submodule()});
-    sides.insert(sides.end(),
-                 {{"a", "FILE", Repeats::yes, "Stored results for side A: a file, a folder, or -"},
-                  {"b", "FILE", Repeats::yes, "The same for side B"}});
+    using namespace option;
+    const std::vector<Option> sides{rev, submodule, option::baseline, stored, a, b};
+    const Option time = max_time.with_help(
+        "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
+        "limit lifts\nthe other's default. A family's short cases get 25s");
+    const std::vector<Option> limits{max_runs, time, margin, runs, strict};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
-            .operand = file_operand,
-            .operand_repeats = Repeats::yes,
-            .groups = {options::benchmarks(sides), options::builds(), options::metrics(), options::runs(),
-                       options::verdict(limits), options::executor(), options::config(), options::output(),
-                       options::history()},
+            .operand = "FILE",
+            .operand_repeats = true,
+            .groups = {groups::benchmarks(sides), groups::builds(), groups::metrics(), groups::runs(),
+                       groups::verdict(limits), groups::executor(), groups::config(), groups::output(),
+                       groups::history()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build and --prepare name A, then B.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"

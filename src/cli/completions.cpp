@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "measure/catalog.hpp"
 #include "process/shell.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
@@ -10,6 +11,15 @@
 
 namespace regress {
 namespace {
+
+std::vector<std::string> variant_names() {
+    std::vector<std::string> names = names_of(own_catalog().families);
+    for (const FamilyInfo& family : own_catalog().families) {
+        for (std::size_t variant = 0; variant < family.variants.size(); ++variant)
+            names.push_back(family.full_name({variant}));
+    }
+    return names;
+}
 
 constexpr std::string_view list_revisions =
     "git for-each-ref '--format=%(refname:short)' refs/heads refs/tags refs/remotes 2>/dev/null";
@@ -27,7 +37,10 @@ struct Offers {
         if (value == "FILE" || value == "PATH" || value == "GLOB" || value == "CMD") return files;
         return value == "REV" || value == "BRANCH" ? revisions : nothing;
     }
-    [[nodiscard]] std::string of(const Option& option) const { return of(option.value, option.choices); }
+    [[nodiscard]] std::string of(const Option& option) const {
+        return of(std::string(option.value_name),
+                  option == option::variant ? variant_names() : option.choices());
+    }
     [[nodiscard]] std::string of(const CliCommand& command) const {
         return of(command.takes_paths ? "PATH" : command.operand, command.actions);
     }
@@ -78,10 +91,11 @@ std::string for_bash(const std::vector<CliCommand>& commands) {
         names.push_back(command.name);
         std::string flags = "--help";
         for (const Option& option : command.options()) {
-            flags += " --" + option.name;
-            if (option.value.empty()) continue;
-            const std::string letter =
-                option.letter != 0 ? fmt::format(" | '{} -{}'", command.name, option.letter) : "";
+            flags += " " + Place(option).name;
+            if (option.value_name.empty()) continue;
+            const std::string letter = option.traits.letter != 0
+                                           ? fmt::format(" | '{} -{}'", command.name, option.traits.letter)
+                                           : "";
             cases +=
                 fmt::format("    '{} --{}'{}) {} ;;\n", command.name, option.name, letter, offers.of(option));
         }
@@ -123,14 +137,13 @@ std::string for_zsh(const std::vector<CliCommand>& commands) {
         cases +=
             fmt::format("    {}) _arguments -S --help {}", command.name, quote("*: :" + offers.of(command)));
         for (const Option& option : command.options()) {
-            const std::string help = escape(option.help_in_one_line(), "\\[]:");
+            const std::string help = escape(help_in_one_line(option), "\\[]:");
             const std::string value =
-                option.value.empty() ? "" : fmt::format(":{}:{}", option.value, offers.of(option));
-            cases += " \\\n        " +
-                     quote(fmt::format("{}--{}{}[{}]{}", option.repeats == Repeats::yes ? "*" : "",
-                                       option.name, value.empty() ? "" : "=", help, value));
-            if (option.letter != 0)
-                cases += " " + quote(fmt::format("-{}[{}]{}", option.letter, help, value));
+                option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, offers.of(option));
+            cases += " \\\n        " + quote(fmt::format("{}--{}{}[{}]{}", option.repeats() ? "*" : "",
+                                                         option.name, value.empty() ? "" : "=", help, value));
+            if (option.traits.letter != 0)
+                cases += " " + quote(fmt::format("-{}[{}]{}", option.traits.letter, help, value));
         }
         cases += " ;;\n";
     }
@@ -152,17 +165,18 @@ std::string for_fish(const std::vector<CliCommand>& commands) {
         script += fmt::format("\ncomplete -c regress -n __fish_use_subcommand -f -a {} {}{} {}\n",
                               command.name, described(command.summary), start, offers.of(command));
         for (const Option& option : command.options()) {
-            script += fmt::format("{} -l {}{}{} {}", start, option.name,
-                                  option.letter != 0 ? fmt::format(" -s {}", option.letter) : "",
-                                  option.value.empty() ? "" : " -r " + offers.of(option),
-                                  described(option.help_in_one_line()));
+            script +=
+                fmt::format("{} -l {}{}{} {}", start, option.name,
+                            option.traits.letter != 0 ? fmt::format(" -s {}", option.traits.letter) : "",
+                            option.value_name.empty() ? "" : " -r " + offers.of(option),
+                            described(help_in_one_line(option)));
         }
     }
     return script;
 }
 
-int execute_completions(const Arguments& arguments) {
-    const std::string shell = arguments.one("SHELL").value_or("");
+int execute_completions(const CommandLine& arguments) {
+    const std::string shell = arguments.operands.empty() ? "" : arguments.operands.front();
     const std::vector<CliCommand> commands = cli_commands();
     for (const auto& [name, write] : {std::pair("bash", &for_bash), {"zsh", &for_zsh}, {"fish", &for_fish}}) {
         if (shell != name) continue;

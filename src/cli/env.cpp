@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "kernels/back_ends.hpp"
+#include "measure/catalog.hpp"
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
 #include "util/strings.hpp"
@@ -31,8 +31,8 @@ Facts facts_in_order(const Machine& machine, double load) {
     return facts;
 }
 
-int execute_env(const Arguments& arguments) {
-    const bool as_json = arguments.choice("format", {"text", "json"}) == "json";
+int execute_env(const CommandLine& arguments) {
+    const bool as_json = arguments.choice(option::plain_format) == "json";
     // Before our own probes add to it.
     const double load = load_average();
     const Machine machine = this_machine_with_tools();
@@ -40,7 +40,7 @@ int execute_env(const Arguments& arguments) {
     Facts facts = facts_in_order(machine, load);
     Json gpus = Json::array();
     Devices devices;
-    for (const std::string& name : back_end_names()) {
+    for (const std::string& name : own_catalog().back_ends) {
         if (name == host_device) continue;
         const auto& [models, reason, versions] = devices.status_of(name);
         gpus.push_back({{"name", name},
@@ -76,7 +76,7 @@ int execute_env(const Arguments& arguments) {
 CliCommand env_command() {
     return {.name = "env",
             .summary = "Show the machine, and what makes it noisy",
-            .groups = {{"Output", {options::format()}}},
+            .groups = {{"Output", {option::plain_format}}},
             .examples = "It only reads: no setting is changed.",
             .execute = execute_env};
 }

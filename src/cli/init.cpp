@@ -15,16 +15,7 @@
 #include "workflows/ci/base.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
-
-std::string schema_text() {
-    std::map<std::string, std::string> help;
-    for (const CliCommand& command : cli_commands()) {
-        for (const Option& option : command.options()) help.emplace(option.name, option.help);
-    }
-    return config_schema(help);
-}
 
 // The name is claimed first, so that a file which has just appeared is not replaced either.
 void write_new_config(const std::string& text) {
@@ -44,14 +35,14 @@ void write_new_config(const std::string& text) {
     }
 }
 
-int execute_init(const Arguments& arguments) {
-    if (arguments.has("schema")) {
-        print_result(schema_text());
+int execute_init(const CommandLine& arguments) {
+    if (arguments.has(option::schema)) {
+        print_result(config_schema());
         return exit_code::fine;
     }
     const auto repository = Repository::around(fs::current_path());
     Starter starter = starter_for(fs::current_path(), repository ? usual_target(*repository) : "");
-    if (arguments.has("print")) {
+    if (arguments.has(option::print)) {
         print_result(starter.text);
         return exit_code::fine;
     }
@@ -71,9 +62,7 @@ int execute_init(const Arguments& arguments) {
 CliCommand init_command() {
     return {.name = "init",
             .summary = "Write a regress.toml for a CMake, Cargo, Go or pytest project",
-            .groups = {{"Instead",
-                        {{"print", "", Repeats::no, "Print the config, and write nothing"},
-                         {"schema", "", Repeats::no, "Print the JSON Schema of regress.toml, for editors"}}}},
+            .groups = {{"Instead", {option::print, option::schema}}},
             .examples = "A file that exists is never replaced.",
             .execute = execute_init};
 }

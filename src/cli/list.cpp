@@ -5,15 +5,15 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
-#include "kernels/back_ends.hpp"
+#include "measure/catalog.hpp"
 #include "plan/devices.hpp"
 #include "util/printable.hpp"
-#include "variants/table.hpp"
+#include "util/spelling.hpp"
 
 namespace regress {
 namespace {
 
-std::vector<std::string> case_names(const Family& family, bool is_short) {
+std::vector<std::string> case_names(const FamilyInfo& family, bool is_short) {
     std::vector<std::string> names;
     for (const Case& each : family.cases) {
         if (each.is_short == is_short) names.push_back(each.name);
@@ -23,7 +23,7 @@ std::vector<std::string> case_names(const Family& family, bool is_short) {
 
 std::string as_json() {
     Json json{{"schema", json_schema}, {"families", Json::array()}, {"devices", Json::array()}};
-    for (const Family& family : families()) {
+    for (const FamilyInfo& family : own_catalog().families) {
         Json switches = Json::object();
         for (const Switch& each : family.switches) switches[each.name] = each.values;
         json["families"].push_back({{"name", family.name},
@@ -36,7 +36,7 @@ std::string as_json() {
                                     {"cpu_only", family.reach == Reach::host}});
     }
     Devices devices;
-    for (const std::string& name : back_end_names()) {
+    for (const std::string& name : own_catalog().back_ends) {
         const auto& [models, reason, versions] = devices.status_of(name);
         json["devices"].push_back({{"name", name},
                                    {"available", !models.empty()},
@@ -62,11 +62,11 @@ std::string wrapped(std::string_view heading, const std::vector<std::string>& wo
 
 std::string as_text() {
     std::string text;
-    for (const Family& family : families()) {
+    for (const FamilyInfo& family : own_catalog().families) {
         text += fmt::format("{}: {}{}\n", family.name, family.summary,
                             family.reach == Reach::host ? " (CPU only)" : "");
         for (std::size_t i = 0; i < family.variants.size(); ++i) {
-            text += fmt::format("  {:<24} {}{}\n", full_name(family, {i}), family.variants[i].summary,
+            text += fmt::format("  {:<24} {}{}\n", family.full_name({i}), family.variants[i].summary,
                                 i == 0 ? " (reference)" : "");
         }
         text += wrapped("short cases:", case_names(family, true)) +
@@ -76,7 +76,7 @@ std::string as_text() {
     }
     text += "devices:\n";
     Devices devices;
-    for (const std::string& name : back_end_names()) {
+    for (const std::string& name : own_catalog().back_ends) {
         const auto& [models, reason, versions] = devices.status_of(name);
         if (models.empty()) text += fmt::format("  {:<8} not available: {}\n", name, printable(reason));
         for (int index = 0; index < std::ssize(models); ++index)
@@ -85,8 +85,8 @@ std::string as_text() {
     return text;
 }
 
-int execute_list(const Arguments& arguments) {
-    print_result(arguments.choice("format", {"text", "json"}) == "json" ? as_json() : as_text());
+int execute_list(const CommandLine& arguments) {
+    print_result(arguments.choice(option::plain_format) == "json" ? as_json() : as_text());
     return exit_code::fine;
 }
 
@@ -95,7 +95,7 @@ int execute_list(const Arguments& arguments) {
 CliCommand list_command() {
     return {.name = "list",
             .summary = "Show the compiled-in variants, their cases, and the devices",
-            .groups = {{"Output", {options::format()}}},
+            .groups = {{"Output", {option::plain_format}}},
             .execute = execute_list};
 }
 

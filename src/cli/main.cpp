@@ -3,7 +3,6 @@
 
 #include <cerrno>
 #include <exception>
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -18,19 +17,22 @@
 #include "process/signals.hpp"
 #include "util/errors.hpp"
 #include "util/printable.hpp"
+#include "variants/worker.hpp"
 
 namespace regress {
 namespace {
 
 int dispatch(const std::vector<std::string>& words) {
-    if (!words.empty() && words.front() == worker_word)
-        return run_as_worker({words.begin() + 1, words.end()});
-    if (words.size() == 2 && words.front() == agent_word)
-        return run_as_agent(words.back(), [] { return Devices().gpu_models(); });
-    if (words.size() == 2 && words.front() == probe_word) {
-        print_result(answer_probe(words.back()));
+    if (!words.empty() && words.front() == worker_word) {
+        run_as_worker({words.begin() + 1, words.end()});
         return exit_code::fine;
     }
+    if (words.size() == 2 && words.front() == probe_word) {
+        run_as_probe(words.back());
+        return exit_code::fine;
+    }
+    if (words.size() == 2 && words.front() == agent_word)
+        return run_as_agent(words.back(), [] { return Devices().gpu_models(); });
     catch_signals();
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
@@ -69,9 +71,9 @@ int main(int argc, char** argv) {
         return complain(us + error.what(), exit_code::bad_usage);
     } catch (const Interrupted& error) {
         return complain(us + error.what(), exit_code::interrupted());
-    } catch (const std::filesystem::filesystem_error& error) {
+    } catch (const fs::filesystem_error& error) {
         const bool is_full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
-        const std::filesystem::path& place = error.path2().empty() ? error.path1() : error.path2();
+        const fs::path& place = error.path2().empty() ? error.path1() : error.path2();
         return complain(us + (is_full ? DiskFull(place).what() : error.what()), exit_code::failed);
     } catch (const std::exception& error) {
         return complain(us + error.what(), exit_code::failed);

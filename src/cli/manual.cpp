@@ -31,23 +31,24 @@ Entries environment_variables() {
             {"REGRESS_PADDING", "Set for runs, to a random length, unless you set it"}};
 }
 
-std::string names_of(const Option& option) {
-    return fmt::format("{}--{}{}{}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "",
-                       option.name, option.value.empty() ? "" : " ", option.value);
+std::string spelling_of(const Option& option) {
+    return fmt::format("{}--{}{}{}",
+                       option.traits.letter != 0 ? fmt::format("-{}, ", option.traits.letter) : "",
+                       option.name, option.value_name.empty() ? "" : " ", option.value_name);
 }
 
 std::string usage_of(const CliCommand& command) {
     const std::string operand = command.actions.empty() ? command.operand : join(command.actions, "|");
-    return fmt::format(
-        "regress {} [OPTION]...{}{}{}", command.name, operand.empty() ? "" : " [" + operand + "]",
-        command.operand_repeats == Repeats::yes ? "..." : "", command.takes_paths ? " [-- PATH...]" : "");
+    return fmt::format("regress {} [OPTION]...{}{}{}", command.name,
+                       operand.empty() ? "" : " [" + operand + "]", command.operand_repeats ? "..." : "",
+                       command.takes_paths ? " [-- PATH...]" : "");
 }
 
 class Roff {
 public:
     void title() {
-        text += fmt::format(".TH REGRESS 1 \"\" \"regress {}\" \"User Commands\"\n.nh\n.ad l\n",
-                            program_version());
+        text +=
+            fmt::format(".TH REGRESS 1 \"\" \"regress {}\" \"User Commands\"\n.nh\n.ad l\n", REGRESS_VERSION);
         heading("NAME");
         text += "regress \\- find performance regressions, and the commit behind them\n";
         heading("DESCRIPTION");
@@ -122,9 +123,8 @@ void add_options(const CliCommand& command, std::vector<std::pair<std::string, O
         shown.emplace_back(command.name, group);
         Entries entries;
         for (const Option& option : group.options)
-            entries.emplace_back(
-                names_of(option),
-                option.help_in_one_line() + (option.repeats == Repeats::yes ? ". Repeatable" : ""));
+            entries.emplace_back(spelling_of(option),
+                                 help_in_one_line(option) + (option.repeats() ? ". Repeatable" : ""));
         page.entries(group.title, entries);
     }
     if (!references.empty()) page.paragraph("It also takes these options: " + join(references, ", ") + ".");
@@ -153,9 +153,9 @@ std::string write_manual(Page page) {
     return page.text;
 }
 
-int execute_manual(const Arguments& arguments) {
-    print_result(arguments.choice("format", {"man", "markdown"}) == "man" ? write_manual(Roff())
-                                                                          : write_manual(Markdown()));
+int execute_manual(const CommandLine& arguments) {
+    print_result(arguments.choice(option::manual_format) == "man" ? write_manual(Roff())
+                                                                  : write_manual(Markdown()));
     return exit_code::fine;
 }
 
@@ -164,8 +164,7 @@ int execute_manual(const Arguments& arguments) {
 CliCommand manual_command() {
     return {.name = "manual",
             .summary = "Print the reference of all commands",
-            .groups = {{"Output",
-                        {{"format", "NAME", Repeats::no, "man (default) or markdown", {"man", "markdown"}}}}},
+            .groups = {{"Output", {option::manual_format}}},
             .examples = "  regress manual | man -l -",
             .execute = execute_manual};
 }

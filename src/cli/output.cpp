@@ -11,12 +11,12 @@
 #include <exception>
 #include <fstream>
 
-#include "measure/sampler.hpp"
 #include "process/command.hpp"
 #include "process/signals.hpp"
 #include "report/outline.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/printable.hpp"
@@ -81,8 +81,7 @@ void print_result(std::string_view text) {
         std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
     // A reader such as `head` may leave early, and the exit code should still tell the verdict.
     if (!printed && errno != EPIPE) {
-        throw UsageError(
-            fmt::format("cannot write to standard output ({}); try --output FILE", std::strerror(errno)));
+        throw UsageError("cannot write to standard output ({}); try --output FILE", std::strerror(errno));
     }
 }
 
@@ -94,29 +93,29 @@ TextStyle style_for_results() {
     return style_for(STDOUT_FILENO);
 }
 
-Output::Output(const Arguments& arguments, JobSummary summary)
-    : format_(arguments.choice("format", {format_names.begin(), format_names.end()})),
-      is_strict_(arguments.has("strict")),
-      folds_(!arguments.has("all")),
+Output::Output(const OptionSet& options, JobSummary summary)
+    : format_(options.choice(option::format)),
+      is_strict_(options.has(option::strict)),
+      folds_(!options.has(option::all)),
       summary_(summary),
       progress_({print_message, [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
-    if (const std::string file = arguments.one("output").value_or("-"); file != "-")
+    if (const std::string file = options.text(option::output); !file.empty() && file != "-")
         files_.emplace_back(file, format_);
     is_redirected_ = !files_.empty();
-    arguments.origin.blame([&] {
-        for (const std::string& file : arguments.all("report")) {
+    options.blame([&] {
+        for (const std::string& file : options.all(option::report)) {
             if (files_.emplace_back(file, format_for_file(file)).second.empty())
-                throw UsageError(fmt::format(
-                    "--report: the ending of '{}' names no format; use .html, .md, .xml, .csv, .json or .txt",
-                    file));
+                throw OptionError(
+                    option::report,
+                    "the ending of '{}' names no format; use .html, .md, .xml, .csv, .json or .txt", file);
         }
     });
     for (const auto& [file, format] : files_) require_writable(file);
 }
 
-Output::Output(const Arguments& arguments, Executor& executor) : Output(arguments) {
-    executor_ = &executor;
-    executor.tell(&progress_);
+Output::Output(const OptionResolver& resolver) : Output(resolver.options()) {
+    executor_ = &resolver.executor();
+    executor_->tell(&progress_);
 }
 
 Output::~Output() {

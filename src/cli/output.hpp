@@ -6,11 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "cli/arguments.hpp"
-#include "process/executor.hpp"
 #include "report/progress_line.hpp"
 #include "report/text_style.hpp"
 #include "results/document.hpp"
+#include "settings/option_resolver.hpp"
 
 namespace regress {
 
@@ -41,10 +40,10 @@ enum class JobSummary : std::uint8_t { add_to, leave };
 class Output {
 public:
     // Checks the formats and the files at once, so that a long job does not end in a usage error.
-    explicit Output(const Arguments& arguments, JobSummary summary = JobSummary::add_to);
+    explicit Output(const OptionSet& options, JobSummary summary = JobSummary::add_to);
 
     // The executor also says here what it waits for.
-    Output(const Arguments& arguments, Executor& executor);
+    explicit Output(const OptionResolver& resolver);
 
     Output(const Output&) = delete;
     Output& operator=(const Output&) = delete;

@@ -30,51 +30,52 @@ void declare(CLI::App& app, const CliCommand& command, bool with_options) {
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
             const std::string names =
-                (option.letter != 0 ? fmt::format("-{},--", option.letter) : "--") + option.name;
-            CLI::Option* added = option.value.empty()
-                                     ? declared->add_flag(names)
-                                     : declared->add_option(names)->option_text(option.value);
+                (option.traits.letter != 0 ? fmt::format("-{},", option.traits.letter) : "") +
+                Place(option).name;
+            const bool is_flag = option.type == ValueType::flag;
+            CLI::Option* added =
+                is_flag ? declared->add_flag(names)
+                        : declared->add_option(names)->option_text(std::string(option.value_name));
             // One word a use, or CLI11 would take [a,b] for a list.
-            added->description(option.help)->group(group.title)->allow_extra_args(false)->take_all();
-            if (option.value.empty()) added->disable_flag_override();
+            added->description(std::string(option.help))
+                ->group(group.title)
+                ->allow_extra_args(false)
+                ->take_all();
+            if (is_flag) added->disable_flag_override();
         }
     }
 }
 
 [[noreturn]] void reject_word(const std::string& word, const CliCommand& command) {
     if (!word.starts_with('-')) {
-        throw UsageError(
-            fmt::format("unexpected '{}'; put a command in quotes after --run, or see regress {} --help",
-                        word, command.name));
+        throw UsageError("unexpected '{}'; put a command in quotes after --run, or see regress {} --help",
+                         word, command.name);
     }
     std::vector<std::string> known;
-    for (const Option& option : command.options()) known.push_back("--" + option.name);
+    for (const Option& option : command.options()) known.push_back(Place(option).name);
     const std::string typed = split(word, '=').front();
-    throw UsageError(fmt::format("unknown option '{}' for {}; {}", typed, command.name,
-                                 nearest_names(typed, known).empty()
-                                     ? fmt::format("see regress {} --help", command.name)
-                                     : suggest(typed, known)));
+    throw UsageError("unknown option '{}' for {}; {}", typed, command.name,
+                     nearest_names(typed, known).empty() ? fmt::format("see regress {} --help", command.name)
+                                                         : suggest(typed, known));
 }
 
-void add_operand(const std::string& word, const CliCommand& command, Arguments& arguments) {
-    if (command.operand.empty() || (arguments.has(command.operand) && command.operand_repeats == Repeats::no))
+void add_operand(const std::string& word, const CliCommand& command, CommandLine& arguments) {
+    if (command.operand.empty() || (!arguments.operands.empty() && !command.operand_repeats))
         reject_word(word, command);
-    arguments.values[command.operand].push_back(word);
+    arguments.operands.push_back(word);
 }
 
-void collect(const CLI::App& parsed, const CliCommand& command, Arguments& arguments) {
+void collect(const CLI::App& parsed, const CliCommand& command, CommandLine& arguments) {
     for (const Option& option : command.options()) {
-        const std::vector<std::string>& values = parsed.get_option("--" + option.name)->results();
-        if (values.size() > 1 && option.repeats == Repeats::no && !option.value.empty()) {
-            throw UsageError(fmt::format("--{}: given as both '{}' and '{}'; give it once", option.name,
-                                         values[0], values[1]));
-        }
-        if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); })) {
-            throw UsageError(fmt::format("--{}: the value is empty; give a {}", option.name, option.value));
-        }
-        arguments.known.insert(option.name);
-        if (!values.empty()) arguments.values[option.name] = values;
+        const std::vector<std::string>& values = parsed.get_option(Place(option).name)->results();
+        if (values.size() > 1 && !option.repeats() && option.type != ValueType::flag)
+            throw OptionError(option, "given as both '{}' and '{}'; give it once", values[0], values[1]);
+        if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); }))
+            throw OptionError(option, "the value is empty; give a {}", option.value_name);
+        arguments.known.emplace(option.name);
+        if (!values.empty()) arguments[option] = values;
     }
+    if (command.takes_paths) arguments.known.emplace(option::paths.name);
 }
 
 }  // namespace
@@ -85,15 +86,14 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     app.get_formatter()->column_width(24);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.allow_extras()->require_subcommand(0, 1);
-    app.set_version_flag("--version", fmt::format("regress {}", program_version()));
+    app.set_version_flag("--version", "regress " REGRESS_VERSION);
     const std::string name = words.empty() ? "" : words.front();
     for (const CliCommand& command : commands) declare(app, command, command.name == name);
     app.footer(
         "Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, "
         "4 inconclusive.");
 
-    std::vector<std::string> names(commands.size());
-    std::ranges::transform(commands, names.begin(), &CliCommand::name);
+    const std::vector<std::string> names = names_of(commands);
     const auto command = std::ranges::find(commands, name, &CliCommand::name);
     const auto end = std::ranges::find(words, "--");
     try {
@@ -103,12 +103,10 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     } catch (const CLI::CallForVersion& version) {
         return {.answer = fmt::format("{}\n", version.what())};
     } catch (const CLI::ParseError& error) {
-        throw UsageError(fmt::format("{}; see regress {} --help", error.what(), name));
+        throw UsageError("{}; see regress {} --help", error.what(), name);
     }
-    if (words.empty())
-        throw UsageError(fmt::format("give a command: {}; regress --help says more", join(names, ", ")));
-    if (command == commands.end())
-        throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+    if (words.empty()) throw UsageError("give a command: {}; regress --help says more", join(names, ", "));
+    if (command == commands.end()) throw UsageError("unknown command '{}'; {}", name, suggest(name, names));
 
     Request request{.command = &*command, .arguments = {.words = words, .command = name}};
     for (const std::string& word : app.remaining(true)) {
@@ -117,7 +115,7 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     }
     for (const std::string& word : std::span(end == words.end() ? end : end + 1, words.end())) {
         if (command->takes_paths) {
-            request.arguments.paths.push_back(word);
+            request.arguments[option::paths].push_back(word);
         } else {
             add_operand(word, *command, request.arguments);
         }

@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "settings/option_set.hpp"
 
 namespace regress {
 
 struct Request {
     const CliCommand* command = nullptr;  // null if the user only asked for help or the version
-    Arguments arguments;
+    CommandLine arguments;
     std::string answer;  // that help, or that version
 };
 

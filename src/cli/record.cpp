@@ -2,19 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "build/build_tree.hpp"
 #include "cli/commands.hpp"
-#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-
-#include "util/errors.hpp"
+#include "workflows/history/keep.hpp"
+#include "workflows/job/job.hpp"
 
 namespace regress {
 namespace {
 
-constexpr const char* operand = "NAME";
-
-std::string how_to_run_again(const Recorded& recorded) {
+std::string how_to_run_again(const Recording& recorded) {
     if (!recorded.programs.empty()) return "Its executable was kept, to be run again.";
     if (!recorded.snapshot.revision.empty())
         return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
@@ -22,39 +18,40 @@ std::string how_to_run_again(const Recorded& recorded) {
            "again.";
 }
 
-int execute_record(const Arguments& arguments) {
-    const auto name = arguments.one(operand);
-    if (!name) throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
-    const OptionResolver resolver(arguments);
-    Output output(resolver.job(), resolver.executor());
-    const Definitions definitions = resolver.definitions();
-    const Baselines baselines(project_root(definitions.front().folder));
-    baselines.require_savable(*name);
+int execute_record(const CommandLine& arguments) {
+    if (arguments.operands.empty())
+        throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
+    const std::string& name = arguments.operands.front();
+    const OptionResolver resolver = resolve(arguments);
+    Output output(resolver);
+    const JobSpec job = resolver.job();
+    const Baselines baselines(project_root(job.options.folder));
+    baselines.require_savable(name);
 
-    Recorded recorded = record(definitions, output.progress());
+    Recording recorded = record(job, output.progress());
     Provenance& provenance = recorded.snapshot.report.provenance;
     const Machine with_tools = provenance.machine;
-    provenance = provenance_of(resolver, definitions.front().sampling.seed);
+    provenance = provenance_of(resolver, job.options.seed);
     provenance.machine = with_tools;
     Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {
         report.notes.push_back(
-            fmt::format("Baseline {} was not saved, as not everything was measured.", *name));
+            fmt::format("Baseline {} was not saved, as not everything was measured.", name));
         const int code = output.deliver(report);
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
     try {
-        const bool replaced = baselines.save(*name, recorded.snapshot, recorded.programs);
+        const bool replaced = baselines.save(name, recorded.snapshot, recorded.programs);
         report.notes.push_back(fmt::format("{} baseline {} for {} in {}.", replaced ? "Replaced" : "Saved",
-                                           *name, recorded.snapshot.platform,
-                                           std::filesystem::proximate(baselines.path_of(*name)).string()));
+                                           name, recorded.snapshot.platform,
+                                           fs::proximate(baselines.path_of(name)).string()));
     } catch (...) {
         output.deliver(report);  // so that the measurements are not lost
         throw;
     }
     report.notes.push_back(how_to_run_again(recorded));
-    keep_in_history(report, resolver, definitions);
+    keep_in_history(report, job, resolver.options());
     return output.deliver(report);
 }
 
@@ -63,8 +60,8 @@ int execute_record(const Arguments& arguments) {
 CliCommand record_command() {
     return {.name = "record",
             .summary = "Measure as run does, and keep the result as a baseline",
-            .operand = operand,
-            .groups = options::for_one_side(),
+            .operand = "NAME",
+            .groups = groups::for_one_side(),
             .examples =
                 "The baseline goes to .regress/baselines/NAME.json.\n\n"
                 "  regress record v1 --run ./bench\n"

@@ -9,15 +9,14 @@
 namespace regress {
 namespace {
 
-int execute_report(const Arguments& arguments) {
-    const auto file = arguments.one("FILE");
-    if (!file)
+int execute_report(const CommandLine& arguments) {
+    if (arguments.operands.empty())
         throw UsageError(
             "give a result that was saved with --format json, like regress report result.json --format html");
     Output output(arguments, JobSummary::leave);
     obey_signals();
-    const std::string name = name_of_input(*file);
-    const SourceText source(read_input(*file, most_input_bytes), name);
+    const std::string name = name_of_input(arguments.operands.front());
+    const SourceText source(read_input(arguments.operands.front(), most_input_bytes), name);
     output.deliver(read_document(
         JsonValue::parse(std::string(source.text()), name, "save the result again with --format json")));
     return exit_code::fine;
@@ -29,7 +28,7 @@ CliCommand report_command() {
     return {.name = "report",
             .summary = "Show a saved JSON result in another format",
             .operand = "FILE",
-            .groups = {options::formats()},
+            .groups = {groups::formats()},
             .examples =
                 "It exits with 0 whatever the result's verdict.\n\n"
                 "  regress report result.json --format markdown\n"

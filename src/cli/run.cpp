@@ -1,19 +1,18 @@
 #include "cli/commands.hpp"
-#include "cli/jobs.hpp"
 #include "cli/output.hpp"
-#include "workflows/job/measure_alone.hpp"
+#include "workflows/history/keep.hpp"
+#include "workflows/job/job.hpp"
 
 namespace regress {
 namespace {
 
-int execute_run(const Arguments& arguments) {
-    const OptionResolver resolver(arguments);
-    Output output(resolver.job(), resolver.executor());
-    const Definitions definitions = resolver.definitions();
-    Report report;
-    measure_alone(tasks_alone(definitions, report.notes), report, output.progress());
-    report.provenance = provenance_of(resolver, definitions.front().sampling.seed);
-    keep_in_history(report, resolver, definitions);
+int execute_run(const CommandLine& arguments) {
+    const OptionResolver resolver = resolve(arguments);
+    Output output(resolver);
+    const JobSpec job = resolver.job();
+    Report report = measure_alone(job, output.progress());
+    report.provenance = provenance_of(resolver, job.options.seed);
+    keep_in_history(report, job, resolver.options());
     return output.deliver(report);
 }
 
@@ -22,7 +21,7 @@ int execute_run(const Arguments& arguments) {
 CliCommand run_command() {
     return {.name = "run",
             .summary = "Measure commands or variants, without a verdict",
-            .groups = options::for_one_side(),
+            .groups = groups::for_one_side(),
             .examples =
                 "  regress run --run './bench {size}' --param size=10,1000 --metric wall --metric rss\n"
                 "  regress run --variant capture/two-memcpy --tag all",

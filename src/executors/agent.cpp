@@ -20,7 +20,6 @@
 #include "util/errors.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 using namespace std::chrono_literals;

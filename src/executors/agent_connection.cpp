@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "measure/sampler.hpp"
 #include "process/signals.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 
@@ -73,8 +73,7 @@ Outcome AgentConnection::launch(const Command& command, const LaunchOptions& opt
     return outcome;
 }
 
-void AgentConnection::watch(const std::vector<std::filesystem::path>& folders,
-                            const std::vector<std::filesystem::path>& except) {
+void AgentConnection::watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) {
     Message message{"watch"};
     message.insert(message.end(), folders.begin(), folders.end());
     message.emplace_back("except");

@@ -27,8 +27,7 @@ public:
     const Hello* await_hello();
 
     Outcome launch(const Command& command, const LaunchOptions& options) override;
-    void watch(const std::vector<std::filesystem::path>& folders,
-               const std::vector<std::filesystem::path>& except) override;
+    void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) override;
     OpenWatch::Seen stop_watching() override;
 
     [[nodiscard]] int cpu() const override { return cpu_; }

@@ -4,12 +4,15 @@
 #include <memory>
 
 #include "process/executor.hpp"
+#include "settings/option_set.hpp"
 #include "settings/slurm_options.hpp"
 
 namespace regress {
 
-// Everything happens on this machine: `jobs` builds at once, and one run or, with --at-once, the two of a
-// pair.
+// As --executor, --slurm, --jobs and --at-once say. Null for this machine, one thing at a time.
+std::unique_ptr<Executor> make_executor(const OptionSet& options);
+
+// Everything happens on this machine: `jobs` builds at once, and one run or else the two of a pair.
 std::unique_ptr<Executor> local_agents(std::size_t jobs, bool runs_pairs_at_once);
 
 // Each build is an srun of its own, and each slot an exclusive one that lasts for many runs. Nothing is

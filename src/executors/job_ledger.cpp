@@ -17,7 +17,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 std::vector<QueuedJob> queued(const std::string& name, bool as_steps) {

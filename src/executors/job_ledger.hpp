@@ -2,12 +2,12 @@
 // in the cache. A folder that nobody holds therefore stands for the jobs of a regress that was killed.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "process/descriptor.hpp"
 #include "settings/slurm_options.hpp"
+#include "util/fs.hpp"
 #include "util/progress.hpp"
 
 namespace regress {
@@ -21,13 +21,13 @@ struct QueuedJob {
 class JobLedger {
 public:
     // First cancels what killed processes left behind, and waits until it is gone.
-    JobLedger(const std::filesystem::path& cache, SlurmAllocation allocation, Progress* progress);
+    JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress* progress);
     JobLedger(const JobLedger&) = delete;
     JobLedger& operator=(const JobLedger&) = delete;
     ~JobLedger();
 
     // A file that a node must be able to see.
-    [[nodiscard]] std::filesystem::path marker() const { return folder_ / "marker"; }
+    [[nodiscard]] fs::path marker() const { return folder_ / "marker"; }
 
     // For one more job or step.
     std::string new_name();
@@ -40,7 +40,7 @@ public:
 
 private:
     SlurmAllocation allocation_;
-    std::filesystem::path folder_;
+    fs::path folder_;
     Descriptor lock_;
     std::size_t names_ = 0;
 };

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "measure/sampler.hpp"
 #include "process/global_lock.hpp"
 #include "process/signals.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/regex.hpp"
 
@@ -20,11 +20,11 @@ PipedProcess::PipedProcess(const std::vector<std::string>& words) {
     static const Regex meddling(
         R"(\A(?:SQUEUE_|SCANCEL_|SLURM_(?:LABELIO|UNBUFFEREDIO|OVERLAP|STD(?:IN|OUT|ERR)MODE)\z|SRUN_(?:INPUT|OUTPUT|ERROR)\z))");
     std::erase_if(command.environment, [](const auto& setting) { return meddling.is_in(setting.first); });
-    const std::filesystem::path program = find_program(command);
+    const fs::path program = find_program(command);
     if (program.empty())
-        throw UsageError(fmt::format(
-            "--executor: '{}' was not found; run this where Slurm's commands are, or use --executor local",
-            words.front()));
+        throw OptionError(Place::of_option("executor"),
+                          "'{}' was not found; run this where Slurm's commands are, or use --executor local",
+                          words.front());
     Pipe input = open_pipe();
     Pipe output = open_pipe();
     Pipe errors = open_pipe();

@@ -10,9 +10,9 @@
 #include "executors/executors.hpp"
 #include "executors/job_ledger.hpp"
 #include "formats/own_json.hpp"
-#include "measure/sampler.hpp"
 #include "process/global_lock.hpp"
 #include "store/cache.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -177,8 +177,8 @@ private:
         }
         const std::string name = ledger_->new_name();
         std::vector<std::string> words = srun_words(options_, work, allocation_, name, excluded);
-        words.insert(words.end(), {std::filesystem::read_symlink(own_program), std::string(agent_word),
-                                   ledger_->marker()});
+        words.insert(words.end(),
+                     {fs::read_symlink(own_program), std::string(agent_word), ledger_->marker()});
         return std::make_unique<SlurmJob>(words, name, *ledger_);
     }
 
@@ -188,9 +188,9 @@ private:
             const Hello* hello = job.await_hello();
             if (hello == nullptr && is_awaited) explain_wait(job);
             if (hello == nullptr || hello->sees_marker) return hello;
-            throw UsageError(fmt::format(
+            throw UsageError(
                 "node {} cannot see the cache, {}; set XDG_CACHE_HOME to a folder that the nodes share",
-                hello->node, cache_folder().string()));
+                hello->node, cache_folder().string());
         } catch (const NodeLost& lost) {
             reject_if_refused(on_one_line(lost.what()), work);
             throw;
@@ -203,8 +203,8 @@ private:
             "launch|connect|communicat|terminated|killed|without a word");
         if (reason.find("execve") != std::string::npos ||
             reason.find("shared libraries") != std::string::npos)
-            throw UsageError(fmt::format(
-                "the node cannot start regress ({}); install it in a folder that the nodes share", reason));
+            throw UsageError(
+                "the node cannot start regress ({}); install it in a folder that the nodes share", reason);
         if (passing.is_in(reason)) return;
         throw Refusal(fmt::format("Slurm refused a job for {} ({}); change [executor] or --slurm",
                                   work == Work::build ? "a build" : "runs", reason));

@@ -20,9 +20,8 @@ namespace {
 using ValueType = JsonTape::Type;
 
 [[noreturn]] void reject_syntax(const JsonTape& tape, const JsonTape::Outcome& outcome) {
-    throw FileError(fmt::format("{}: not valid JSON ({}); {}",
-                                tape.place_of(std::max<std::size_t>(outcome.end, 1) - 1), outcome.error,
-                                tape.advice));
+    throw FileError("{}: not valid JSON ({}); {}", tape.place_of(std::max<std::size_t>(outcome.end, 1) - 1),
+                    outcome.error, tape.advice);
 }
 
 }  // namespace
@@ -94,7 +93,7 @@ std::optional<JsonValue> JsonValue::find(std::string_view key) const {
 
 JsonValue JsonValue::at(std::string_view key) const {
     if (auto found = find(key)) return *found;
-    throw FileError(fmt::format("{}: {}.{} is missing; {}", place(), path(), key, tape_->advice));
+    throw FileError("{}: {}.{} is missing; {}", place(), path(), key, tape_->advice);
 }
 
 std::vector<JsonValue> JsonValue::children() const {
@@ -202,8 +201,8 @@ std::string JsonValue::path() const {
 void JsonValue::reject(std::string_view expected) const {
     const std::string where = path();
     const std::string value = shorten(printable(plain_text()), 40);
-    throw FileError(fmt::format("{}: {} is {}, not {}; {}", place(), where.empty() ? "the content" : where,
-                                is_text() ? '"' + value + '"' : value, expected, tape_->advice));
+    throw FileError("{}: {} is {}, not {}; {}", place(), where.empty() ? "the content" : where,
+                    is_text() ? '"' + value + '"' : value, expected, tape_->advice);
 }
 
 std::string JsonValue::place() const {

@@ -255,9 +255,9 @@ Document read_document(const JsonValue& json) {
     if (json.has("culprits")) return read_bisect(json);
     if (json.has("schema") && json.has("results")) return read_report(json);
     throw FileError(
-        fmt::format("{}: it is no report of regress; save one with --format json, or give a harness's "
-                    "results to regress compare",
-                    json.place()));
+        "{}: it is no report of regress; save one with --format json, or give a harness's "
+        "results to regress compare",
+        json.place());
 }
 
 Report read_recording(const JsonValue& json) {

@@ -13,9 +13,9 @@ namespace {
 std::vector<HistorySeries> read_export(const JsonValue& json) {
     const JsonValue version = json.at("history_version");
     if (version.count() > export_version) {
-        throw FileError(fmt::format(
+        throw FileError(
             "{}: this history has format version {}, and this regress knows only {}; upgrade regress",
-            version.place(), version.count(), export_version));
+            version.place(), version.count(), export_version);
     }
     std::vector<HistorySeries> all;
     for (const JsonValue& each : json.at("series").items()) {

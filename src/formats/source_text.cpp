@@ -26,8 +26,8 @@ std::string from_utf16(std::string bytes, const std::string& file) {
     iconv(converter.get(), &from, &left, &to, &room);
     text.resize(text.size() - room);
     if (left > 0)
-        throw FileError(fmt::format("{}:{}: not valid UTF-16; {}", file, 1 + std::ranges::count(text, '\n'),
-                                    advice_on_results));
+        throw FileError("{}:{}: not valid UTF-16; {}", file, 1 + std::ranges::count(text, '\n'),
+                        advice_on_results);
     return text;
 }
 
@@ -60,15 +60,14 @@ std::string cleaned(std::string text) {
 
 SourceText::SourceText(std::string bytes, std::string file) : file_(std::move(file)) {
     if (bytes.starts_with("\x1f\x8b"))
-        throw UsageError(
-            fmt::format("{}: it is compressed; unpack it, or give - and pipe it through zcat", file_));
+        throw UsageError("{}: it is compressed; unpack it, or give - and pipe it through zcat", file_);
     const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
     text_ = cleaned(is_utf16 ? from_utf16(std::move(bytes), file_) : std::move(bytes));
 }
 
 void SourceText::reject(std::string_view part, std::string_view problem) const {
-    throw FileError(fmt::format(
-        "{}:{}: {}", file_, 1 + std::ranges::count(text().substr(0, start_of(part, text_)), '\n'), problem));
+    throw FileError("{}:{}: {}", file_, 1 + std::ranges::count(text().substr(0, start_of(part, text_)), '\n'),
+                    problem);
 }
 
 void SourceText::reject_line(std::string_view part) const {

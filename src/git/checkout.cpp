@@ -9,7 +9,6 @@
 #include "util/errors.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // Not made to last through a power cut, unlike what the store writes.

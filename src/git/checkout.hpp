@@ -3,7 +3,6 @@
 // fetches.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,9 +31,9 @@ std::vector<Part> parts_of(const Repository& repository, const std::string& comm
 std::string content_of(const std::vector<Part>& parts);
 
 // Throws TransientFailure. A submodule without a repository is left empty.
-void check_out(const std::vector<Part>& parts, const std::filesystem::path& to);
+void check_out(const std::vector<Part>& parts, const fs::path& to);
 
 // Makes the folder a repository whose HEAD is this commit. It has no index yet.
-void borrow_repository(const Repository& source, const std::string& head, const std::filesystem::path& tree);
+void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree);
 
 }  // namespace regress

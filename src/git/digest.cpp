@@ -9,7 +9,6 @@
 #include "util/errors.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
 Digest& Digest::add(std::string_view text) {
     parts_ += fmt::format("{}:{}", text.size(), text);
@@ -36,8 +35,7 @@ Digest& Digest::add_content(const fs::path& path) {
     libgit2::start();
     git_oid id{};
     if (git_odb_hashfile(&id, path.c_str(), GIT_OBJECT_BLOB) != 0)
-        throw UsageError(
-            fmt::format("{}: cannot read it ({}); check that you may", path.string(), libgit2::last_error()));
+        throw UsageError("{}: cannot read it ({}); check that you may", path.string(), libgit2::last_error());
     const bool runs = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
     return add(runs ? "program" : "file").add(git_oid_tostr_s(&id));
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -14,7 +15,7 @@ public:
     Digest& add(const std::vector<std::string>& texts);
 
     // A file's bytes and whether it may be run, a link's target, or all that a folder holds.
-    Digest& add_content(const std::filesystem::path& path);
+    Digest& add_content(const fs::path& path);
 
     // 20 hexadecimal digits.
     [[nodiscard]] std::string text() const;

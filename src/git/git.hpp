@@ -1,7 +1,6 @@
 // The `git` program, for what libgit2 does not know: partial clones, filters such as LFS, and pathspecs.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,10 +10,10 @@
 namespace regress {
 
 struct GitPlace {
-    std::filesystem::path git_folder;
-    std::filesystem::path tree;
-    std::filesystem::path folder;  // where git starts, if not at the top of the tree
-    std::filesystem::path index;   // if not the repository's own
+    fs::path git_folder;
+    fs::path tree;
+    fs::path folder;  // where git starts, if not at the top of the tree
+    fs::path index;   // if not the repository's own
 };
 
 // Gives git's output. Hooks do not run. Throws TransientFailure, which says what git was asked to do, or

@@ -47,17 +47,23 @@ Handle<git_tree> tree_in(git_repository* repository, const std::string& commit) 
 
 }  // namespace
 
-std::optional<std::filesystem::path> find_working_tree(const std::filesystem::path& folder) {
+std::optional<fs::path> find_working_tree(const fs::path& folder) {
     std::error_code ignored;
-    for (std::filesystem::path at = folder;; at = at.parent_path()) {
-        if (std::filesystem::exists(at / ".git", ignored)) return at;
+    for (fs::path at = folder;; at = at.parent_path()) {
+        if (fs::exists(at / ".git", ignored)) return at;
         if (at == at.parent_path()) return std::nullopt;
     }
 }
 
-Repository::Repository(const std::filesystem::path& root) : Repository(root, GIT_REPOSITORY_OPEN_NO_SEARCH) {}
+Repository::Repository(const fs::path& root) : Repository(root, GIT_REPOSITORY_OPEN_NO_SEARCH) {}
 
-std::optional<Repository> Repository::around(const std::filesystem::path& folder) {
+Repository Repository::holding(const fs::path& folder, const Place& place) {
+    const auto root = find_working_tree(folder);
+    if (!root) throw OptionError(place, "{} is not in a git repository; start in one", folder.string());
+    return Repository(*root);
+}
+
+std::optional<Repository> Repository::around(const fs::path& folder) {
     try {
         const auto root = find_working_tree(folder);
         return root ? std::optional(Repository(*root)) : std::nullopt;
@@ -66,17 +72,17 @@ std::optional<Repository> Repository::around(const std::filesystem::path& folder
     }
 }
 
-Repository Repository::bare(const std::filesystem::path& git_folder) {
+Repository Repository::bare(const fs::path& git_folder) {
     return {git_folder, GIT_REPOSITORY_OPEN_NO_SEARCH | GIT_REPOSITORY_OPEN_BARE};
 }
 
-Repository::Repository(const std::filesystem::path& root, unsigned flags) : root_(root) {
+Repository::Repository(const fs::path& root, unsigned flags) : root_(root) {
     libgit2::start();
     git_repository* opened = nullptr;
     if (git_repository_open_ext(&opened, root.c_str(), flags, nullptr) != 0) {
         const std::string reason = last_error();
-        throw UsageError(fmt::format("{}: cannot open the git repository: {}; {}", root.string(), reason,
-                                     advice_on(reason)));
+        throw UsageError("{}: cannot open the git repository: {}; {}", root.string(), reason,
+                         advice_on(reason));
     }
     repository_.reset(opened, git_repository_free);
 }
@@ -85,7 +91,7 @@ GitPlace Repository::place() const {
     return {git_repository_path(repository_.get()), root_};
 }
 
-std::filesystem::path Repository::common_folder() const {
+fs::path Repository::common_folder() const {
     return git_repository_commondir(repository_.get());
 }
 
@@ -99,7 +105,7 @@ std::optional<Commit> Repository::find(const std::string& revision) const {
     return describe(look_up(repository_.get(), *git_object_id(peeled)).get());
 }
 
-Commit Repository::resolve(const std::string& revision, std::string_view place) const {
+Commit Repository::resolve(const std::string& revision, const Place& place) const {
     if (auto commit = find(revision)) return *commit;
     const bool ambiguous = last_error().find("ambiguous") != std::string::npos;
     const std::string base = revision.substr(0, revision.find_first_of("~^"));
@@ -116,8 +122,8 @@ Commit Repository::resolve(const std::string& revision, std::string_view place) 
             names.push_back(ref.substr(ref.find('/', ref.find('/') + 1) + 1));
         advice = suggest(base, names);
     }
-    throw UsageError(fmt::format("{}: unknown revision '{}'; {}{}", place, revision, advice,
-                                 is_shallow() ? " (this clone is shallow: try git fetch --unshallow)" : ""));
+    throw OptionError(place, "unknown revision '{}'; {}{}", revision, advice,
+                      is_shallow() ? " (this clone is shallow: try git fetch --unshallow)" : "");
 }
 
 std::vector<std::string> Repository::ref_names() const {
@@ -130,7 +136,7 @@ std::vector<std::string> Repository::ref_names() const {
 }
 
 bool Repository::is_shallow() const {
-    return std::filesystem::exists(common_folder() / "shallow");
+    return fs::exists(common_folder() / "shallow");
 }
 
 std::string Repository::tree_of(const std::string& commit) const {
@@ -142,8 +148,7 @@ bool Repository::has_tree(const std::string& commit) const {
     return tree_in(repository_.get(), commit) != nullptr;
 }
 
-std::optional<std::string> Repository::file_at(const std::string& commit,
-                                               const std::filesystem::path& path) const {
+std::optional<std::string> Repository::file_at(const std::string& commit, const fs::path& path) const {
     if (const Handle<git_tree> tree = tree_in(repository_.get(), commit)) {
         git_tree_entry* entry = nullptr;
         const bool is_listed = git_tree_entry_bypath(&entry, tree.get(), path.c_str()) == 0;

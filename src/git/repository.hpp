@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,37 +10,46 @@
 
 #include "git/git.hpp"
 #include "results/report.hpp"
+#include "util/errors.hpp"
 
 struct git_repository;
 
 namespace regress {
 
 // The top of the git working tree that holds this folder.
-std::optional<std::filesystem::path> find_working_tree(const std::filesystem::path& folder);
+std::optional<fs::path> find_working_tree(const fs::path& folder);
+
+// The top of the user's project: its git working tree, or else the folder itself.
+inline fs::path project_root(const fs::path& folder) {
+    return find_working_tree(folder).value_or(folder);
+}
 
 // Reads a repository's history. It writes nothing. Commits are given by their full ids.
 class Repository {
 public:
     // Throws UsageError with the reason if it cannot be opened.
-    explicit Repository(const std::filesystem::path& root);
+    explicit Repository(const fs::path& root);
+
+    // The one that holds the folder. If there is none, the error names `place` as what needs it.
+    static Repository holding(const fs::path& folder, const Place& place);
 
     // For what can do without: absent if the folder is in none, or in one that cannot be read.
-    static std::optional<Repository> around(const std::filesystem::path& folder);
+    static std::optional<Repository> around(const fs::path& folder);
 
     // Without a working tree. Its root is the folder itself.
-    static Repository bare(const std::filesystem::path& git_folder);
+    static Repository bare(const fs::path& git_folder);
 
-    [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+    [[nodiscard]] const fs::path& root() const { return root_; }
     [[nodiscard]] GitPlace place() const;
     [[nodiscard]] git_repository* handle() const { return repository_.get(); }
 
     // Where the objects and refs live: for a linked worktree, in the main one.
-    [[nodiscard]] std::filesystem::path common_folder() const;
+    [[nodiscard]] fs::path common_folder() const;
 
     [[nodiscard]] std::optional<Commit> find(const std::string& revision) const;
 
     // The same, but an unknown revision is a UsageError that names `place` and the nearest names.
-    [[nodiscard]] Commit resolve(const std::string& revision, std::string_view place) const;
+    [[nodiscard]] Commit resolve(const std::string& revision, const Place& place) const;
 
     [[nodiscard]] bool is_shallow() const;
 
@@ -50,8 +58,7 @@ public:
     [[nodiscard]] bool has_tree(const std::string& commit) const;
 
     // A file's bytes at the commit. Absent if it has no such file.
-    [[nodiscard]] std::optional<std::string> file_at(const std::string& commit,
-                                                     const std::filesystem::path& path) const;
+    [[nodiscard]] std::optional<std::string> file_at(const std::string& commit, const fs::path& path) const;
 
     // The tracked files that differ from HEAD, from the top. What regress itself stores does not count.
     [[nodiscard]] std::vector<std::string> uncommitted_files() const;
@@ -66,11 +73,11 @@ public:
     [[nodiscard]] std::map<std::string, std::string> submodules(const std::string& commit) const;
 
 private:
-    Repository(const std::filesystem::path& root, unsigned flags);
+    Repository(const fs::path& root, unsigned flags);
 
     [[nodiscard]] std::vector<std::string> ref_names() const;
 
-    std::filesystem::path root_;
+    fs::path root_;
     std::shared_ptr<git_repository> repository_;
 };
 

@@ -11,7 +11,6 @@
 #include "util/folders.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
 WorkingTree::WorkingTree(fs::path root, const fs::path& except) : root_(std::move(root)) {
     if (find_working_tree(root_)) {
@@ -52,10 +51,10 @@ void WorkingTree::list_folder(const fs::path& except) {
         paths_.push_back(*entry);
         if (fs::is_regular_file(entry->symlink_status())) bytes += entry->file_size();
         if (paths_.size() > most_entries || bytes > most_bytes) {
-            throw UsageError(fmt::format(
-                "--build works on a private copy of {}, which is outside git and too large to copy "
-                "(over {} files or 2 GiB); start in the project's own folder",
-                root_.string(), most_entries));
+            throw OptionError(Place::of_option("build"),
+                              " works on a private copy of {}, which is outside git and too large to copy "
+                              "(over {} files or 2 GiB); start in the project's own folder",
+                              root_.string(), most_entries);
         }
     }
 }

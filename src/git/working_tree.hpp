@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,24 +13,24 @@ namespace regress {
 class WorkingTree {
 public:
     // Nothing in `except` counts. Refuses a folder outside git that is too large to be a single project.
-    WorkingTree(std::filesystem::path root, const std::filesystem::path& except);
+    WorkingTree(fs::path root, const fs::path& except);
 
     // Equal for equal files. With nothing uncommitted, equal to that of the commit too.
     [[nodiscard]] std::string content() const;
 
     // The same for the files in one folder.
-    [[nodiscard]] std::string content_in(const std::filesystem::path& folder) const;
+    [[nodiscard]] std::string content_in(const fs::path& folder) const;
 
-    void copy_to(const std::filesystem::path& to) const;
+    void copy_to(const fs::path& to) const;
 
 private:
-    void list_repository(const Repository& repository, const std::filesystem::path& except);
-    void list_folder(const std::filesystem::path& except);
+    void list_repository(const Repository& repository, const fs::path& except);
+    void list_folder(const fs::path& except);
     [[nodiscard]] bool is_as_committed() const;
 
-    std::filesystem::path root_;
-    std::vector<Repository> repositories_;      // the project, then those within it
-    std::vector<std::filesystem::path> paths_;  // absolute
+    fs::path root_;
+    std::vector<Repository> repositories_;  // the project, then those within it
+    std::vector<fs::path> paths_;           // absolute
 };
 
 }  // namespace regress

@@ -22,7 +22,7 @@ struct RunSetup {
     bool errors_apart = false;
     bool measure_memory = false;
     Counting counting = Counting::nothing;
-    std::filesystem::path result_file;
+    fs::path result_file;
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
 

@@ -52,7 +52,7 @@ Machine this_machine_with_tools() {
     words.emplace_back("--version");
     std::string output;
     const Outcome outcome =
-        launch({words, std::filesystem::current_path(), inherited_environment()},
+        launch({words, fs::current_path(), inherited_environment()},
                {.timeout = timeout_seconds, .errors_apart = true, .on_output = [&](std::string_view bytes) {
                     output += bytes;
                 }});

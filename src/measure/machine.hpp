@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "results/report.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -16,7 +16,7 @@ Machine this_machine_with_tools();
 
 // How the kernel and the container are set, from the files under `root`. Of the environment's variables it
 // takes only a few that are known to hold no secret.
-Params system_facts(const std::filesystem::path& root = "/");
+Params system_facts(const fs::path& root = "/");
 
 // The processes that were running or waiting, on average over the last minute.
 double load_average();

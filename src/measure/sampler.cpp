@@ -1,10 +1,7 @@
 #include "measure/sampler.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "measure/batches.hpp"
 #include "process/global_lock.hpp"
@@ -17,16 +14,11 @@ thread_local Slot* task_slot = nullptr;
 
 }  // namespace
 
-double steady_seconds() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
     : sampling_(sampling),
-      budget_(budget),
-      clock_(std::move(clock)),
+      budget_(budget, std::move(clock)),
       random_(sampling.seed),
-      paddings_(~sampling.seed) {}
+      placer_(sampling.seed) {}
 
 Slot& Sampler::slot() {
     return task_slot != nullptr ? *task_slot : own_slot();
@@ -39,11 +31,11 @@ void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& 
     }
     executor_->spread(count, [&](std::size_t index, Slot& given) {
         const auto leave = [this](Slot* left) {
-            promised_.erase(left->serial());
+            budget_.release(left->serial());
             task_slot = nullptr;
         };
         const std::unique_ptr<Slot, decltype(leave)> at_last(task_slot = &given, leave);
-        promised_[given.serial()] = 0;
+        budget_.reserve(given.serial(), 0);
         task(index);
     });
 }
@@ -53,7 +45,7 @@ void Sampler::when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
     spread(1, [&](std::size_t) {
         const Descriptor lock = lock_machine_();
         const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
-        if (!promise(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
+        if (!reserve(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
         const Placement placement = place(a, b);
         take(placement);
         note_placement(placement, a, b);
@@ -95,7 +87,7 @@ std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>&
         const std::vector<SideRunner*> sides = benchmarks[i]->sides();
         std::size_t warmups = 0;
         for (const SideRunner* side : sides) warmups += warmups_due(*side);
-        if (!promise(runs + warmups + sides.size())) break;
+        if (!reserve(runs + warmups + sides.size())) break;
         try {
             if (!std::ranges::all_of(sides, [&](SideRunner* side) { return warm_up(*side); })) break;
             ready.push_back(i);
@@ -104,7 +96,7 @@ std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>&
             results[i].failure = std::current_exception();
         }
     }
-    promise(runs);
+    reserve(runs);
     return ready;
 }
 
@@ -135,10 +127,10 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
         const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(Cpus()),
                                   .slot = &slot()};
         std::vector<BatchResult> taken;
-        spend_time_on([&] { taken = run_batch(chosen, padded(placement), random_); });
+        budget_.spend_time_on([&] { taken = run_batch(chosen, placer_.padded(placement), random_); });
         for (std::size_t i = 0; i < ready.size(); ++i) {
             const std::vector<SideRunner*> sides = chosen[i]->sides();
-            if (taken[i].failure) ++runs_;
+            if (taken[i].failure) budget_.spend(1);
             for (std::size_t side = 0; side < taken[i].samples.size(); ++side)
                 account(*sides[side], taken[i].samples[side]);
             note_placement(placement, *sides.front(), *sides.back());
@@ -155,38 +147,11 @@ void Sampler::try_out(SideRunner& side) {
     });
 }
 
-bool Sampler::promise(std::size_t runs) {
-    std::size_t to_others = 0;
-    for (const auto& [serial, promised] : promised_) to_others += serial != slot().serial() ? promised : 0;
-    const bool is_covered = affords(to_others + runs);
-    promised_[slot().serial()] = is_covered ? runs : 0;
-    return is_covered;
-}
-
-// Failed work costs time too. Slots that work at the same time spend the same seconds.
-void Sampler::spend_time_on(const std::function<void()>& work) {
-    const auto spend = [this, start = clock_()] {
-        seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(promised_.size(), 1));
-    };
-    try {
-        work();
-    } catch (const Failure&) {
-        spend();
-        throw;
-    }
-    spend();
-}
-
 bool Sampler::charge(std::size_t runs, double seconds) {
-    if (!affords(runs)) return false;
-    runs_ += runs;
-    seconds_ += seconds;
+    if (!budget_.affords(runs)) return false;
+    budget_.spend(runs, seconds);
     random_.coin();  // that pair's, which must not order another
     return true;
-}
-
-bool Sampler::affords(std::size_t runs) const {
-    return runs_ + runs <= budget_.runs && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
 }
 
 std::size_t Sampler::warmups_due(const SideRunner& side) const {
@@ -199,42 +164,20 @@ const Sampling& Sampler::sampling_of(const SideRunner& side) const {
     return side.sampling ? *side.sampling : sampling_;
 }
 
-double Sampler::share_spent() const {
-    return std::max(static_cast<double>(runs_) / static_cast<double>(budget_.runs),
-                    seconds_ / budget_.seconds);
-}
-
 bool Sampler::warm_up(SideRunner& side) {
     while (warmups_due(side) > 0) {
-        if (!affords(1)) return false;
+        if (!budget_.affords(1)) return false;
         run(side, place(side, side));
     }
     return true;
 }
 
-// Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
 Placement Sampler::place(const SideRunner& a, const SideRunner& b) {
-    if (const auto& cpus = sampling_of(b).cpus) return {.cpus = *cpus, .slot = &slot()};
-    if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .slot = &slot()};
-    if (a.several_cores || b.several_cores) return {.slot = &slot()};
-    if (keeps_core_ && !kept_core_ && executor_->is_here()) kept_core_ = slot().cpu();
-    return {.cpus = {kept_core_.value_or(slot().cpu())}, .slot = &slot()};
+    return placer_.place(a, b, sampling_of(b).cpus, slot(), executor_->is_here());
 }
 
 void Sampler::note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b) {
-    if (sampling_of(b).cpus) {
-        if (!placement.cpus.empty()) chosen_cpus_.insert(placement.cpus);
-        return;
-    }
-    some_pinned_ = some_pinned_ || !placement.cpus.empty();
-    some_on_several_cores_ = some_on_several_cores_ || a.several_cores || b.several_cores;
-}
-
-// Without address randomisation, the length of a side's name alone would decide how its stack is aligned.
-Placement Sampler::padded(Placement placement) {
-    constexpr std::size_t page = 4096;
-    placement.padding = paddings_.below(page);
-    return placement;
+    placer_.note(placement, sampling_of(b).cpus.has_value(), a.several_cores || b.several_cores);
 }
 
 Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) {
@@ -243,7 +186,7 @@ Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) 
         account(side, sample);
         return sample;
     } catch (const Failure&) {
-        ++runs_;
+        budget_.spend(1);
         side.failed = true;
         throw;
     }
@@ -251,7 +194,7 @@ Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) 
 
 Sample Sampler::run(SideRunner& side, const Placement& placement) {
     Sample sample;
-    spend_time_on([&] { sample = run_off_the_clock(side, padded(placement)); });
+    budget_.spend_time_on([&] { sample = run_off_the_clock(side, placer_.padded(placement)); });
     return sample;
 }
 
@@ -259,7 +202,8 @@ std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& s
                                                 const Placement& placement) {
     std::optional<std::pair<Sample, Sample>> shared;
     try {
-        spend_time_on([&] { shared = first.runner->run_with(*second.runner, padded(placement)); });
+        budget_.spend_time_on(
+            [&] { shared = first.runner->run_with(*second.runner, placer_.padded(placement)); });
     } catch (const Failure&) {
         first.failed = second.failed = true;
         throw;
@@ -279,43 +223,25 @@ std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& s
 std::pair<Sample, Sample> Sampler::run_at_once(SideRunner& first, SideRunner& second) {
     const Cpus cpus = sampling_of(second).cpus.value_or(allowed_cpus());
     const std::array sides{&first, &second};
-    const std::array places{padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0)}),
-                            padded({.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1)})};
+    const std::array places{placer_.padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0)}),
+                            placer_.padded({.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1)})};
     std::array<Sample, 2> samples;
-    spend_time_on([&] {
-        run_concurrently(2, [&](std::size_t pair_slot) {
-            samples.at(pair_slot) = run_off_the_clock(*sides.at(pair_slot), places.at(pair_slot));
+    budget_.spend_time_on([&] {
+        run_concurrently(2, [&](std::size_t side) {
+            samples.at(side) = run_off_the_clock(*sides.at(side), places.at(side));
         });
     });
-    some_at_once_ = true;
+    placer_.note_pair_at_once();
     return {std::move(samples[0]), std::move(samples[1])};
 }
 
 void Sampler::account(SideRunner& side, Sample& sample) {
     sample.node = slot().node();
-    std::size_t& promised = promised_[slot().serial()];
-    promised -= std::min<std::size_t>(promised, 1);
+    budget_.spend_reserved_run(slot().serial());
     ++side.runs_by_slot[slot().serial()];
-    ++runs_;
     ++side.runs;
     side.several_cores = side.several_cores || sample.several_cores;
     notes_.insert(sample.notes.begin(), sample.notes.end());
-}
-
-std::string Sampler::placement_note() const {
-    if (some_at_once_)
-        return fmt::format("A and B ran at once{}, which assumes that neither slows the other.",
-                           some_on_several_cores_ ? " unless they use several cores" : " on two cores");
-    if (!chosen_cpus_.empty()) {
-        return chosen_cpus_.size() > 1 || some_pinned_ || some_on_several_cores_
-                   ? "Some benchmarks were kept to the CPUs that the config names."
-                   : fmt::format("Runs were kept to CPU {}.", fmt::join(*chosen_cpus_.begin(), ","));
-    }
-    if (some_pinned_ && some_on_several_cores_)
-        return "Benchmarks that use one core were pinned to one; the others were not.";
-    if (some_pinned_)
-        return "Runs were pinned to one core, as they used no more (--cpus all turns this off).";
-    return some_on_several_cores_ ? "Runs were not pinned, as they use several cores." : "";
 }
 
 }  // namespace regress

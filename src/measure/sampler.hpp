@@ -3,29 +3,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
 
+#include "measure/budget.hpp"
 #include "measure/node_check.hpp"
-#include "measure/runner.hpp"
+#include "measure/placer.hpp"
 #include "process/descriptor.hpp"
 #include "stats/random.hpp"
 
 namespace regress {
-
-struct Budget {
-    std::size_t runs = std::numeric_limits<std::size_t>::max();
-    double seconds = std::numeric_limits<double>::infinity();
-    std::size_t least_runs = 0;  // these are granted however long they take
-};
-
-// Seconds since some fixed moment.
-using Clock = std::function<double()>;
-
-double steady_seconds();
 
 // Takes samples the way the statistics require: warmed up, in pairs ordered by a coin, and within a budget.
 class Sampler {
@@ -44,7 +33,6 @@ public:
     static Slot& slot();
 
     [[nodiscard]] NodeCheck& node_check() { return node_check_; }
-    [[nodiscard]] const NodeCheck& node_check() const { return node_check_; }
 
     // Each of these is absent when the budget does not cover it. Failure marks the side at fault as failed.
     std::optional<std::pair<Sample, Sample>> pair(SideRunner& a, SideRunner& b);
@@ -61,24 +49,16 @@ public:
     void try_out(SideRunner& side);
 
     // Whether the budget would cover a pair with a side that has never run.
-    [[nodiscard]] bool affords_new_side() const { return affords(2 + sampling_.warmups); }
+    [[nodiscard]] bool affords_new_side() const { return budget_.affords(2 + sampling_.warmups); }
 
-    [[nodiscard]] bool affords_pair() const { return affords(2); }
+    [[nodiscard]] const BudgetMeter& budget() const { return budget_; }
+    [[nodiscard]] Placer& placer() { return placer_; }
 
     // Counts a pair that an earlier process ran for the same job. False if the budget does not cover it.
     bool charge(std::size_t runs, double seconds);
 
-    [[nodiscard]] std::size_t runs() const { return runs_; }
-    [[nodiscard]] double seconds() const { return seconds_; }
-
-    // Of the budget's runs or its time, whichever is further gone.
-    [[nodiscard]] double share_spent() const;
-
     // Every sample is taken while what `wait` gives is held.
     void lock_with(std::function<Descriptor()> wait) { lock_machine_ = std::move(wait); }
-
-    // For tests that compare runs across pairs: whatever is pinned stays on one core of this machine.
-    void keep_to_one_core() { keeps_core_ = true; }
 
     void reseed(std::uint64_t seed) { random_ = Random(seed); }
 
@@ -90,11 +70,7 @@ public:
 
     void note(std::string sentence) { notes_.insert(std::move(sentence)); }
 
-    // One sentence on where the samples ran. Empty if there is nothing to say.
-    [[nodiscard]] std::string placement_note() const;
-
 private:
-    [[nodiscard]] bool affords(std::size_t runs) const;
     [[nodiscard]] std::size_t warmups_due(const SideRunner& side) const;
     [[nodiscard]] const Sampling& sampling_of(const SideRunner& side) const;
     // Warms both sides up and lets `take` make its runs, if the budget covers them all.
@@ -103,7 +79,6 @@ private:
     bool warm_up(SideRunner& side);
     Placement place(const SideRunner& a, const SideRunner& b);
     void note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b);
-    Placement padded(Placement placement);
     Sample run_off_the_clock(SideRunner& side, const Placement& placement);
     Sample run(SideRunner& side, const Placement& placement);
     std::pair<Sample, Sample> run_in_order(SideRunner& first, SideRunner& second, const Placement& placement);
@@ -112,27 +87,16 @@ private:
     std::vector<std::size_t> ready_for_batch(const std::vector<Benchmark*>& benchmarks,
                                              std::vector<BatchResult>& results);
     void account(SideRunner& side, Sample& sample);
-    void spend_time_on(const std::function<void()>& work);
-    bool promise(std::size_t runs);
+    bool reserve(std::size_t runs) { return budget_.reserve(slot().serial(), runs); }
 
     Sampling sampling_;
-    Budget budget_;
-    Clock clock_;
+    BudgetMeter budget_;
     Executor* executor_ = &plain_executor();
-    std::map<std::size_t, std::size_t> promised_;  // the runs that each slot's task may still take
     NodeCheck node_check_;
     std::function<Descriptor()> lock_machine_ = [] { return Descriptor(); };
     Random random_;
-    Random paddings_;  // apart, so that a journal's pairs can be skipped coin by coin
-    std::size_t runs_ = 0;
-    double seconds_ = 0;
+    Placer placer_;
     std::set<std::string> notes_;
-    std::set<Cpus> chosen_cpus_;
-    bool keeps_core_ = false;
-    std::optional<int> kept_core_;
-    bool some_at_once_ = false;
-    bool some_pinned_ = false;
-    bool some_on_several_cores_ = false;
 };
 
 }  // namespace regress

@@ -36,9 +36,8 @@ std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
 
 void SuiteIndex::require_any(const std::vector<MetricSpec>& specs, const std::vector<Row>& others) {
     if (!specs.empty() || overall_verdict(others) == Verdict::failed) return;
-    throw UsageError(
-        fmt::format("no benchmark is on both sides: '{}' is on one only; run the same suite on both",
-                    title_of(others.front().id)));
+    throw UsageError("no benchmark is on both sides: '{}' is on one only; run the same suite on both",
+                     title_of(others.front().id));
 }
 
 std::set<std::string> SuiteIndex::selection() const {

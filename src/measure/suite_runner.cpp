@@ -4,7 +4,7 @@
 
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
-#include "measure/harness_filter.hpp"
+#include "measure/harness_arguments.hpp"
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 std::string own_output(Command& command, const std::string& output, std::size_t slot) {
     if (slot == 0) return output;
     // Its folder may be quoted in the command, but the end of its name is plain.
-    const std::string name = "/" + std::filesystem::path(output).filename().string();
+    const std::string name = "/" + fs::path(output).filename().string();
     const std::string suffix = fmt::format("-{}", slot);
     const auto rename_in = [&](std::string& text) {
         for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1))

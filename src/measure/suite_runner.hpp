@@ -1,17 +1,17 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 
 #include "measure/command_runner.hpp"
 #include "measure/suite_index.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
 struct SuiteSetup {
-    std::string harness;           // or "auto"
-    std::filesystem::path output;  // where it writes its results; empty for standard output
+    std::string harness;  // or "auto"
+    fs::path output;      // where it writes its results; empty for standard output
     // The command for a value of {filter}, if it has that placeholder.
     std::function<Command(const std::string& pattern)> with_filter;
     bool takes_arguments = false;  // the command is a program and its arguments, so more can follow

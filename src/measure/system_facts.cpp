@@ -12,7 +12,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // The rest of the first line that starts with `start`.

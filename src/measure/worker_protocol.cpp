@@ -32,12 +32,11 @@ void append_request(const WorkerRequest& request, std::vector<std::string>& word
 WorkerRequest read_request(std::span<const std::string> words) {
     constexpr std::size_t first_variant = 5;
     if (words.size() <= first_variant) refuse_words();
-    const std::size_t calls = words[4].starts_with(calls_word)
-                                  ? parse_count(words[4].substr(calls_word.size()), worker_word, 1)
-                                  : 0;
+    const std::size_t calls =
+        words[4].starts_with(calls_word) ? parse_count(words[4].substr(calls_word.size()), "worker", 1) : 0;
     return {words[0],
             words[1],
-            parse_count(words[2], worker_word, 1),
+            parse_count(words[2], "worker", 1),
             words[3] == "cold",
             words[4] == "device-time",
             {words.begin() + first_variant, words.end()},

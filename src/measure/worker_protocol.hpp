@@ -17,6 +17,13 @@
 namespace regress {
 
 inline constexpr std::string_view worker_word = "worker";
+inline constexpr std::string_view catalog_word = "catalog";
+
+// `regress probe BACK_END` prints lines that start so: the versions, then each device or why there is none.
+inline constexpr std::string_view probe_word = "probe";
+inline constexpr std::string_view versions_line = "versions ";
+inline constexpr std::string_view model_line = "model ";
+inline constexpr std::string_view reason_line = "reason ";
 
 // The value in the sample of a worker that only made calls.
 inline constexpr const char* calls_made = "calls";

@@ -9,69 +9,70 @@
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
-#include "variants/table.hpp"
 
 namespace regress {
 namespace {
 
 // What a cluster's nodes can count, only they can tell.
-void require_counter(const Metric& metric, const Settings& settings) {
-    if (!metrics::is_count(metric) || !settings.executor->is_here()) return;
+void require_counter(const Metric& metric, const Executor& executor) {
+    if (!metrics::is_count(metric) || !executor.is_here()) return;
     const std::string obstacle =
         obstacle_to(metric.name == metrics::cycles ? Counting::cycles_too : Counting::instructions);
     if (!obstacle.empty())
-        throw UsageError(fmt::format("--metric: '{}' cannot be counted: {}", metric.name, obstacle));
+        throw OptionError(option::metric, "'{}' cannot be counted: {}", metric.name, obstacle);
 }
 
 std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const std::vector<Metric>& offered,
-                                 const Settings& settings) {
+                                 const Executor& executor) {
     std::vector<Metric> chosen;
     for (const std::string& name : names) {
         const auto found = std::ranges::find(offered, name, &Metric::name);
         if (found == offered.end())
-            throw UsageError(
-                fmt::format("--metric: unknown metric '{}'; {}", name, suggest(name, names_of(offered))));
-        require_counter(*found, settings);
+            throw OptionError(option::metric, "unknown metric '{}'; {}", name,
+                              suggest(name, names_of(offered)));
+        require_counter(*found, executor);
         if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
     }
     return chosen;
 }
 
-std::vector<Metric> directed(std::vector<Metric> offered, const Settings& settings) {
-    for (Metric& metric : offered) metric.better = settings.better.value_or(metric.better);
+std::vector<Metric> directed(std::vector<Metric> offered, const RowSpec& rows) {
+    for (Metric& metric : offered) metric.better = rows.better.value_or(metric.better);
     return offered;
 }
 
 }  // namespace
 
-std::vector<Metric> metrics_for_command(const Settings& settings) {
+std::vector<Metric> metrics_for_command(const BenchmarkSpec& spec, const Executor& executor) {
+    const RowSpec& rows = spec.rows;
+    const SideSpec& side = spec.sides.front();
     std::vector<Metric> offered = metrics::of_any_process();
     // A suite's own metrics are known only once it has run.
-    if (settings.harness) return {offered.front()};
-    std::vector<std::string> names = settings.metrics;
-    if (!settings.extract) {
+    if (rows.harness) return {offered.front()};
+    std::vector<std::string> names = rows.metrics;
+    if (!side.extract) {
         if (names.empty()) names.emplace_back(metrics::wall);
-        return pick_metrics(names, directed(offered, settings), settings);
+        return pick_metrics(names, directed(offered, rows), executor);
     }
-    offered.push_back({metrics::extracted, seconds_in(settings.unit) ? "s" : settings.unit,
-                       settings.better.value_or(better_for(settings.unit))});
+    offered.push_back({metrics::extracted, seconds_in(side.unit) ? "s" : side.unit,
+                       rows.better.value_or(better_for(side.unit))});
     names.emplace_back(metrics::extracted);
-    return pick_metrics(names, offered, settings);
+    return pick_metrics(names, offered, executor);
 }
 
-std::vector<Metric> metrics_for_variant(const Settings& settings, const Family& family, const Case& chosen,
-                                        bool on_host) {
+std::vector<Metric> metrics_for_variant(const RowSpec& rows, const Executor& executor,
+                                        const FamilyInfo& family, const Case& chosen, bool on_host) {
     std::vector<Metric> offered = metrics::of_any_process();
     offered.push_back({metrics::device, "s"});
     offered.push_back({metrics::throughput, chosen.images > 0 ? "img/s" : "calls/s", Better::higher});
     offered.insert(offered.end(), family.counters.begin(), family.counters.end());
 
-    std::vector<std::string> names = settings.metrics;
+    std::vector<std::string> names = rows.metrics;
     if (names.empty()) {
         names.emplace_back(chosen.images > 0 ? metrics::throughput : metrics::wall);
         if (!on_host && chosen.uses_device) names.emplace_back(metrics::device);
     }
-    return pick_metrics(names, directed(offered, settings), settings);
+    return pick_metrics(names, directed(offered, rows), executor);
 }
 
 }  // namespace regress

@@ -2,17 +2,14 @@
 
 #include <vector>
 
-#include "results/row.hpp"
-#include "settings/settings.hpp"
+#include "measure/catalog.hpp"
+#include "settings/specs.hpp"
 
 namespace regress {
 
-struct Case;
-struct Family;
-
-// The metrics that the settings name, or else the usual ones. An unknown name is a UsageError.
-std::vector<Metric> metrics_for_command(const Settings& settings);
-std::vector<Metric> metrics_for_variant(const Settings& settings, const Family& family, const Case& chosen,
-                                        bool on_host);
+// The metrics that the spec names, or else the usual ones. An unknown name is a UsageError.
+std::vector<Metric> metrics_for_command(const BenchmarkSpec& spec, const Executor& executor);
+std::vector<Metric> metrics_for_variant(const RowSpec& rows, const Executor& executor,
+                                        const FamilyInfo& family, const Case& chosen, bool on_host);
 
 }  // namespace regress

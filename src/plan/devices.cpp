@@ -6,9 +6,11 @@
 #include <limits>
 #include <set>
 
-#include "kernels/back_ends.hpp"
+#include "measure/catalog.hpp"
 #include "measure/machine.hpp"
+#include "measure/worker_protocol.hpp"
 #include "process/launch.hpp"
+#include "settings/options.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -16,14 +18,9 @@
 namespace regress {
 namespace {
 
-constexpr std::string_view model_line = "model ";
-constexpr std::string_view versions_line = "versions ";
-constexpr std::string_view reason_line = "reason ";
-
 BackEndStatus probe(const std::string& back_end, const Environment& extra, Executor& executor) {
-    Command command{{own_program, std::string(probe_word), back_end},
-                    std::filesystem::current_path(),
-                    inherited_environment()};
+    Command command{
+        {own_program, std::string(probe_word), back_end}, fs::current_path(), inherited_environment()};
     for (const auto& [name, value] : extra) {
         if (value.find('{') == std::string::npos)
             command.environment[name] = value;  // else it varies by benchmark
@@ -51,18 +48,6 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra, Execu
 
 }  // namespace
 
-std::string answer_probe(const std::string& back_end) {
-    std::string answer;
-    try {
-        answer = fmt::format("{}{}\n", versions_line, versions_of(back_end));
-        for (const std::string& model : models_of(back_end))
-            answer += fmt::format("{}{}\n", model_line, model);
-        return answer;
-    } catch (const Failure& failure) {
-        return fmt::format("{}{}{}\n", answer, reason_line, failure.what());
-    }
-}
-
 const BackEndStatus& Devices::status_of(const std::string& back_end) {
     if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
     return known_[back_end] = back_end == host_device ? BackEndStatus{{this_machine().cpu}}
@@ -79,7 +64,7 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
             add(resolve_one(text));
             continue;
         }
-        for (const std::string& back_end : back_end_names()) {
+        for (const std::string& back_end : own_catalog().back_ends) {
             for (int index = 0; index < std::ssize(status_of(back_end).models); ++index)
                 add(DeviceName{back_end, index}.text());
         }
@@ -88,45 +73,41 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
 }
 
 std::vector<std::string> Devices::those_present(const std::vector<std::string>& asked) {
-    const std::vector<std::string> known = back_end_names();
     std::vector<std::string> present = asked;
     std::erase_if(present, [&](const std::string& text) {
         const auto name = DeviceName::parse(text);
-        return name && std::ranges::count(known, name->back_end) > 0 &&
+        return name && std::ranges::count(own_catalog().back_ends, name->back_end) > 0 &&
                name->index >= std::ssize(status_of(name->back_end).models);
     });
     if (!present.empty() || asked.empty()) return present;
     const std::string why = fmt::format("this machine has no {} device", join(asked, " or "));
-    throw NothingToMeasure(fmt::format("--device: {}; use --device cpu, or see regress list", why), why);
+    throw NothingToMeasure({option::device, "{}; use --device cpu, or see regress list", why}, why);
 }
 
 std::string Devices::resolve_one(const std::string& text) {
     const auto name = DeviceName::parse(text);
     if (!name)
-        throw UsageError(
-            fmt::format("--device: '{}' has no index after its colon; write it like cuda:1", text));
-    std::vector<std::string> known = back_end_names();
+        throw OptionError(option::device, "'{}' has no index after its colon; write it like cuda:1", text);
+    std::vector<std::string> known = own_catalog().back_ends;
     if (std::ranges::count(known, name->back_end) == 0) {
         known.emplace_back("all");
-        throw UsageError(
-            fmt::format("--device: unknown device '{}'; {}", text, suggest(name->back_end, known)));
+        throw OptionError(option::device, "unknown device '{}'; {}", text, suggest(name->back_end, known));
     }
     const BackEndStatus& status = status_of(name->back_end);
     if (status.models.empty()) {
-        throw UsageError(
-            fmt::format("--device: '{}' is not available: {}; use --device cpu, or see regress list", text,
-                        status.reason));
+        throw OptionError(option::device, "'{}' is not available: {}; use --device cpu, or see regress list",
+                          text, status.reason);
     }
     if (name->index >= std::ssize(status.models)) {
-        throw UsageError(fmt::format("--device: '{}' is not available: {} has {}; count from 0", text,
-                                     name->back_end, count_of(status.models.size(), "device")));
+        throw OptionError(option::device, "'{}' is not available: {} has {}; count from 0", text,
+                          name->back_end, count_of(status.models.size(), "device"));
     }
     return name->text();
 }
 
 std::string Devices::gpu_models() {
     std::set<std::string> models;
-    for (const std::string& back_end : back_end_names()) {
+    for (const std::string& back_end : own_catalog().back_ends) {
         if (back_end != host_device)
             models.insert(status_of(back_end).models.begin(), status_of(back_end).models.end());
     }

@@ -12,11 +12,6 @@
 
 namespace regress {
 
-inline constexpr std::string_view probe_word = "probe";
-
-// What `regress probe BACK_END` prints.
-std::string answer_probe(const std::string& back_end);
-
 struct BackEndStatus {
     std::vector<std::string> models;  // one for each device
     std::string reason;               // why there is none

@@ -1,11 +1,11 @@
-// Which benchmarks the settings ask for. Nothing is built or run to find that out.
+// Which benchmarks a spec asks for. Nothing is built or measured to find that out.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "results/row.hpp"
-#include "settings/settings.hpp"
+#include "settings/specs.hpp"
 
 namespace regress {
 
@@ -25,27 +25,18 @@ struct Planned {
 using Plan = std::vector<Planned>;
 
 // Every command and every variant is a benchmark of its own. Never empty.
-Plan plan_each(const Settings& settings);
+Plan plan_each(const BenchmarkSpec& spec, Executor& executor);
 
 // Two commands or two variants are A and B. A family is set against its reference, unless the sides differ
 // in something else. Never empty.
-Plan plan_pairs(const Settings& settings);
+Plan plan_pairs(const BenchmarkSpec& spec, Executor& executor);
 
 std::size_t count_rows(const Plan& plan);
 
 // Failed ones, or without an error, inconclusive ones.
-std::vector<Row> unmeasured_rows(const Planned& planned, const std::string& error);
+std::vector<Row> unmeasured_rows(const Plan& plan, const std::string& error);
 
 // By device, the CPU apart.
 Params device_models_of(const Plan& plan);
-
-// Whether A and B differ in revision, build or preparation.
-bool set_up_differs(const Settings& settings);
-
-// Whether a build command or an --env value holds the placeholder.
-bool affects_build(const std::string& placeholder, const Settings& settings);
-
-// Whether any command or --env value does.
-bool is_mentioned(const std::string& placeholder, const Settings& settings);
 
 }  // namespace regress

@@ -4,25 +4,23 @@
 
 #include <algorithm>
 
-#include "kernels/back_ends.hpp"
 #include "plan/choose_metrics.hpp"
-#include "plan/variant_params.hpp"
+#include "settings/variant_params.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
-#include "variants/table.hpp"
 
 namespace regress {
 namespace {
 
-std::vector<Params> combinations(const Settings& settings) {
-    const bool for_variants = settings.runs.empty();
+std::vector<Params> combinations(const BenchmarkSpec& spec) {
+    const bool for_variants = !spec.variants.empty();
     std::vector<Params> all(1);
-    for (const auto& [name, values] : settings.params) {
-        if (!is_mentioned(name, settings) && !(for_variants && VariantParams::has(name))) {
-            throw UsageError(
-                fmt::format("--param: nothing uses '{0}'; {1}write {{{0}}} in a command or an --env value",
-                            name, for_variants ? "variants know 'cache' and 'devices', or " : ""));
+    for (const auto& [name, values] : spec.params) {
+        if (!spec.uses(name) && !(for_variants && VariantParams::has(name))) {
+            throw OptionError(option::param,
+                              "nothing uses '{0}'; {1}write {{{0}}} in a command or an --env value", name,
+                              for_variants ? "variants know 'cache' and 'devices', or " : "");
         }
         std::vector<Params> longer;
         for (const Params& params : all) {
@@ -33,64 +31,65 @@ std::vector<Params> combinations(const Settings& settings) {
     return all;
 }
 
-Environment environment_of_runs(const Settings& settings) {
-    Environment environment = settings.run_environment;
-    environment.insert(settings.environment.begin(), settings.environment.end());
+Environment environment_of_runs(const SideSpec& side) {
+    Environment environment = side.run_environment;
+    environment.insert(side.environment.begin(), side.environment.end());
     return environment;
 }
 
-void require_one_kind(const Settings& settings) {
-    if (settings.runs.empty() == settings.variants.empty()) {
-        throw UsageError(settings.runs.empty() ? "nothing to measure; give --run COMMAND or --variant NAME"
-                                               : "--run and --variant do not mix; give one or the other");
+void require_one_kind(const OptionSet& options) {
+    if (!options.has(option::variant)) {
+        if (!options.has(option::run))
+            throw UsageError("nothing to measure; give --run COMMAND or --variant NAME");
+        if (options.has(option::set))
+            throw OptionError(option::set,
+                              " is for variants; give a command its values with --param or --env");
+        return;
     }
-    if (settings.runs.empty() && (settings.extract || !settings.name.empty())) {
-        throw UsageError(fmt::format("{} is for commands; leave it out with --variant",
-                                     settings.extract ? "--extract" : "--name"));
+    if (options.has(option::run)) reject_mix(option::run, option::variant);
+    for (const Option& each : std::array<Option, 2>{option::extract, option::name}) {
+        if (options.has(each)) throw OptionError(each, " is for commands; leave it out with --variant");
     }
-    if (settings.variants.empty() && !settings.switches.empty())
-        throw UsageError("--set is for variants; give a command its values with --param or --env");
 }
 
 }  // namespace
 
-Planner::Planner(const Settings& settings)
-    : settings_(&settings), devices_(environment_of_runs(settings), *settings.executor) {
-    require_one_kind(settings);
-    combinations_ = combinations(settings);
-    asked_devices_ = devices_.resolve(settings.skips_absent_devices ? devices_.those_present(settings.devices)
-                                                                    : settings.devices);
+Planner::Planner(const BenchmarkSpec& spec, Executor& executor)
+    : spec_(&spec), executor_(&executor), devices_(environment_of_runs(spec.sides.front()), executor) {
+    require_one_kind(spec.options);
+    combinations_ = combinations(spec);
+    asked_devices_ =
+        devices_.resolve(spec.skips_absent_devices ? devices_.those_present(spec.devices) : spec.devices);
 }
 
 void Planner::add_commands(const std::vector<std::string>& commands) {
-    const bool placed =
-        is_mentioned(device_placeholder, *settings_) && !settings_->params.contains(device_placeholder);
+    const bool placed = spec_->uses(device_placeholder) && !spec_->params.contains(device_placeholder);
     std::vector<std::string> devices = asked_devices_;
     if (devices.empty()) devices = {placed ? devices_.best() : std::string(host_device)};
     if (!placed && devices.size() > 1) {
-        throw UsageError(
-            fmt::format("--device: nothing tells the command which of {} to use; write {{device}} in it",
-                        join(devices, ", ")));
+        throw OptionError(option::device,
+                          "nothing tells the command which of {} to use; write {{device}} in it",
+                          join(devices, ", "));
     }
     for (const std::string& device : devices) {
         for (const Params& params : combinations_) {
-            add({{settings_->name.empty() ? commands.back() : settings_->name, "", device, params},
-                 metrics_for_command(*settings_),
+            add({{spec_->name.empty() ? commands.back() : spec_->name, "", device, params},
+                 metrics_for_command(*spec_, *executor_),
                  commands},
                 true);
         }
     }
 }
 
-void Planner::add_variants(const Family& family, const std::vector<Choice>& choices) {
+void Planner::add_variants(const FamilyInfo& family, const std::vector<Choice>& choices) {
     std::vector<std::string> names;
     names.reserve(choices.size());
-    for (const Choice& choice : choices) names.push_back(full_name(family, choice));
+    for (const Choice& choice : choices) names.push_back(family.full_name(choice));
     for (const std::string& device : devices_for(family)) {
         for (const Case& each : family.cases) {
-            const bool tagged = settings_->tag == "all" || each.is_short == (settings_->tag == "short");
+            const bool tagged = spec_->tag == "all" || each.is_short == (spec_->tag == "short");
             const std::vector<Metric> metrics =
-                metrics_for_variant(*settings_, family, each, device == host_device);
+                metrics_for_variant(spec_->rows, *executor_, family, each, device == host_device);
             for (const Params& params : combinations_) {
                 if (fits(family, device, params))
                     add({{names.back(), each.name, device, params}, metrics, names}, tagged);
@@ -99,35 +98,35 @@ void Planner::add_variants(const Family& family, const std::vector<Choice>& choi
     }
 }
 
-std::vector<std::string> Planner::devices_for(const Family& family) {
+std::vector<std::string> Planner::devices_for(const FamilyInfo& family) {
     if (family.reach != Reach::host)
         return asked_devices_.empty() ? std::vector{devices_.best()} : asked_devices_;
     if (!asked_devices_.empty() && std::ranges::count(asked_devices_, host_device) == 0) {
-        throw UsageError(fmt::format("--device: {} runs on the CPU only, not on {}; add --device cpu",
-                                     family.name, join(asked_devices_, ", ")));
+        throw OptionError(option::device, "{} runs on the CPU only, not on {}; add --device cpu", family.name,
+                          join(asked_devices_, ", "));
     }
     return {std::string(host_device)};
 }
 
 // `--device all` takes whatever there is, so there a count that is too large is no mistake.
-bool Planner::fits(const Family& family, const std::string& device, const Params& params) {
+bool Planner::fits(const FamilyInfo& family, const std::string& device, const Params& params) {
     const std::size_t wanted = VariantParams(params).devices;
     if (wanted > 1 && family.reach != Reach::many_devices) {
-        throw UsageError(
-            fmt::format("--param devices: {} runs on one device at a time, not {}; try --variant step",
-                        family.name, wanted));
+        throw OptionError(Place::of_option(option::param.name, "devices"),
+                          "{} runs on one device at a time, not {}; try --variant step", family.name, wanted);
     }
     const std::size_t present = devices_.count_from(device);
-    if (wanted <= present || std::ranges::count(settings_->devices, "all") > 0) return wanted <= present;
-    throw UsageError(fmt::format("--param devices: {} is more than the {} from {} on; give fewer", wanted,
-                                 count_of(present, "device"), device));
+    if (wanted <= present || std::ranges::count(spec_->devices, "all") > 0) return wanted <= present;
+    throw OptionError(Place::of_option(option::param.name, "devices"),
+                      "{} is more than the {} from {} on; give fewer", wanted, count_of(present, "device"),
+                      device);
 }
 
 void Planner::add(Planned planned, bool tagged) {
     const std::string title = title_of(planned.id);
-    const std::optional<Pattern>& filter = settings_->filter;
+    const std::optional<Pattern>& filter = spec_->rows.filter;
     const bool matches =
-        !filter || settings_->harness || filter->find(title) || filter->find(name_of(planned.id));
+        !filter || spec_->rows.harness || filter->find(title) || filter->find(name_of(planned.id));
     others_match_ = others_match_ || matches;
     if (tagged) titles_.push_back(title);
     if (!tagged || !matches || std::ranges::count(plan_, planned.id, &Planned::id) > 0) return;
@@ -137,11 +136,11 @@ void Planner::add(Planned planned, bool tagged) {
 
 Plan Planner::finish() {
     if (!plan_.empty()) return std::move(plan_);
-    const std::string filter = settings_->filter ? settings_->filter->text() : "";
-    throw NothingToMeasure(
-        fmt::format("--filter: '{}' matches no benchmark; {}", filter,
-                    others_match_ ? fmt::format("it does outside --tag {}, so add --tag all", settings_->tag)
-                                  : suggest(filter, titles_)));
+    const std::string filter = spec_->rows.filter ? spec_->rows.filter->text() : "";
+    throw NothingToMeasure({option::filter, "'{}' matches no benchmark; {}", filter,
+                            others_match_
+                                ? fmt::format("it does outside --tag {}, so add --tag all", spec_->tag)
+                                : suggest(filter, titles_)});
 }
 
 }  // namespace regress

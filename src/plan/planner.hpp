@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "measure/catalog.hpp"
 #include "plan/devices.hpp"
 #include "plan/plan.hpp"
-#include "variants/family.hpp"
 
 namespace regress {
 
@@ -13,21 +13,22 @@ namespace regress {
 // --filter do not ask for.
 class Planner {
 public:
-    explicit Planner(const Settings& settings);
+    Planner(const BenchmarkSpec& spec, Executor& executor);
 
     // One for both sides, or A's and B's.
     void add_commands(const std::vector<std::string>& commands);
-    void add_variants(const Family& family, const std::vector<Choice>& choices);
+    void add_variants(const FamilyInfo& family, const std::vector<Choice>& choices);
 
     // Never empty.
     Plan finish();
 
 private:
-    std::vector<std::string> devices_for(const Family& family);
-    bool fits(const Family& family, const std::string& device, const Params& params);
+    std::vector<std::string> devices_for(const FamilyInfo& family);
+    bool fits(const FamilyInfo& family, const std::string& device, const Params& params);
     void add(Planned planned, bool tagged);
 
-    const Settings* settings_;
+    const BenchmarkSpec* spec_;
+    Executor* executor_;
     std::vector<Params> combinations_;
     Devices devices_;
     std::vector<std::string> asked_devices_;

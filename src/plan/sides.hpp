@@ -10,14 +10,15 @@
 #include "plan/plan.hpp"
 #include "process/placeholders.hpp"
 #include "results/report.hpp"
-#include "settings/settings.hpp"
+#include "settings/specs.hpp"
 
 namespace regress {
 
 // Where a benchmark's program comes from.
 struct Side {
+    const SideSpec* spec = nullptr;
     std::string name;              // for errors; empty where there is only one side
-    std::size_t index = 0;         // 0 for A, 1 for B: which value an option given twice has here
+    std::size_t index = 0;         // 0 for A, 1 for B
     std::optional<Commit> commit;  // absent for the working tree
     std::string revision;          // as the user named the commit
     bool is_private = false;       // in a checkout or copy of its own, not in the user's folder
@@ -25,10 +26,9 @@ struct Side {
     Pins pins;
     Placeholders values;  // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
-    bool is_named = true;                // by the user, rather than picked by a search
-    bool may_time_out = false;           // and then counts as at least that slow
-    const Settings* settings = nullptr;  // for building and running it, if not the benchmark's
-    Params programs;                     // kept copies, by the word that would start the original
+    bool is_named = true;       // by the user, rather than picked by a search
+    bool may_time_out = false;  // and then counts as at least that slow
+    Params programs;            // kept copies, by the word that would start the original
 };
 
 // "commit 1a2b3c4d5e (the build 'make')", or just `what` where there is only one side.
@@ -43,26 +43,18 @@ std::string full_version_of(const Side& side);
 // The command or variant that the side runs.
 std::string subject_of(const Side& side, const Planned& planned);
 
-// The value that an option given never, once or twice has for this side.
-std::string value_for(const Side& side, const std::vector<std::string>& values);
-
-// The repository around the user's folder. `option` is what needs it, for the error if there is none.
-Repository open_repository(const Settings& settings, std::string_view option);
-
-// Refuses an option that is given more often than there are sides.
-void require_room_for(std::size_t sides, const Settings& settings);
-
-Side only_side(const Settings& settings);
-std::vector<Side> two_sides(const Settings& settings);
-
-Side side_at(const Commit& commit, const std::string& revision);
+// One for each of the spec's sides.
+std::vector<Side> sides_of(const BenchmarkSpec& spec);
 
 // The one command or variant that the side runs, or else the families.
-std::string subjects_of(const Side& side, const Settings& settings, const Plan& plan);
+std::string subjects_of(const Side& side, const BenchmarkSpec& spec, const Plan& plan);
 
 // The commit that holds just what the side does. Empty if there is none, as with uncommitted changes.
-std::string commit_of(const Side& side, const Settings& settings);
+std::string commit_of(const Side& side);
 
-SideLabel label_of(const Side& side, const Settings& settings, std::string subjects);
+// The same for the working tree around this folder.
+std::string commit_in(const fs::path& folder);
+
+SideLabel label_of(const Side& side, const BenchmarkSpec& spec, std::string subjects);
 
 }  // namespace regress

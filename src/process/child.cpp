@@ -69,7 +69,7 @@ struct Start {
 
 }  // namespace
 
-Child::Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
+Child::Child(const fs::path& program, const Command& command, const std::map<int, int>& outputs,
              SharedWatchdog* shared_watchdog) {
     ExecList words;
     for (const std::string& word : command.words) words.add({word});

@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 
 #include "process/command.hpp"
@@ -27,7 +26,7 @@ public:
     enum class State : std::uint8_t { running, ended, wants_terminal };
 
     // `outputs` maps the child's descriptors to ours. Throws std::system_error if it cannot start.
-    Child(const std::filesystem::path& program, const Command& command, const std::map<int, int>& outputs,
+    Child(const fs::path& program, const Command& command, const std::map<int, int>& outputs,
           SharedWatchdog* shared_watchdog = nullptr);
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;

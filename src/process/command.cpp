@@ -26,22 +26,22 @@ Environment inherited_environment() {
     return environment;
 }
 
-std::filesystem::path own_libraries() {
-    return std::filesystem::read_symlink(own_program).parent_path().parent_path() / "lib/regress";
+fs::path own_libraries() {
+    return fs::read_symlink(own_program).parent_path().parent_path() / "lib/regress";
 }
 
-std::filesystem::path find_program(const Command& command) {
+fs::path find_program(const Command& command) {
     const std::string& name = command.words.front();
     std::error_code ignored;
     if (name.find('/') != std::string::npos) {
-        std::filesystem::path file = command.folder / name;
-        return std::filesystem::exists(file, ignored) ? file : std::filesystem::path();
+        fs::path file = command.folder / name;
+        return fs::exists(file, ignored) ? file : fs::path();
     }
     const auto path = command.environment.find("PATH");
     for (const std::string& folder :
          split(path != command.environment.end() ? path->second : "/usr/bin:/bin", ':')) {
-        std::filesystem::path file = command.folder / folder / name;
-        if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored)) return file;
+        fs::path file = command.folder / folder / name;
+        if (access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file, ignored)) return file;
     }
     return {};
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -16,19 +17,19 @@ std::string variable(const char* name);
 
 struct Command {
     std::vector<std::string> words;  // the program, then its arguments
-    std::filesystem::path folder;    // absolute
+    fs::path folder;                 // absolute
     Environment environment;
 
     bool operator==(const Command&) const = default;
 };
 
 // The file that the first word names, by the command's own folder and PATH. Empty if there is none.
-std::filesystem::path find_program(const Command& command);
+fs::path find_program(const Command& command);
 
 // The file that this process runs, even if it has been replaced since.
 inline constexpr const char* own_program = "/proc/self/exe";
 
 // Where an installed regress has its modules, and one from the tarball its libraries.
-std::filesystem::path own_libraries();
+fs::path own_libraries();
 
 }  // namespace regress

@@ -10,7 +10,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 const fs::path& valgrind() {

@@ -6,7 +6,6 @@
 
 #include <cerrno>
 #include <charconv>
-#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <string>
@@ -31,7 +30,7 @@ std::optional<int> whole_number(std::string_view text) {
     return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-bool is_runnable(const std::filesystem::path& thread) {
+bool is_runnable(const fs::path& thread) {
     std::ifstream file(thread / "stat");
     std::string line;
     std::getline(file, line);
@@ -42,10 +41,9 @@ bool is_runnable(const std::filesystem::path& thread) {
 
 // Processes come and go, so an error only ends the listing.
 template <typename Visit>
-void for_each_entry(const std::filesystem::path& folder, Visit visit) {
+void for_each_entry(const fs::path& folder, Visit visit) {
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
         visit(entry->path());
     }
 }
@@ -67,7 +65,7 @@ int current_cpu() {
     return sched_getcpu();
 }
 
-Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place) {
+Cpus parse_cpus_elsewhere(std::string_view list, const Place& place) {
     if (list == "all") return {};
     Cpus cpus;
     for (const std::string& range : split(list, ',')) {
@@ -75,24 +73,22 @@ Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place) {
         const auto first = whole_number(trim(ends.front()));
         const auto last = whole_number(trim(ends.back()));
         if (ends.size() > 2 || !first || !last || *first > *last) {
-            throw UsageError(
-                fmt::format("{}: '{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", place, list));
+            throw OptionError(place, "'{}' is not a list of CPUs; write it like 2, 0,2, 4-7 or all", list);
         }
         if (*last >= CPU_SETSIZE)
-            throw UsageError(fmt::format("{}: CPU {} is not available; give a number below {}", place, *last,
-                                         CPU_SETSIZE));
+            throw OptionError(place, "CPU {} is not available; give a number below {}", *last, CPU_SETSIZE);
         for (int cpu = *first; cpu <= *last; ++cpu) cpus.insert(cpu);
     }
     return cpus;
 }
 
-Cpus parse_cpus(std::string_view list, std::string_view place) {
+Cpus parse_cpus(std::string_view list, const Place& place) {
     Cpus allowed = allowed_cpus();
     Cpus cpus = parse_cpus_elsewhere(list, place);
     for (const int cpu : cpus) {
         if (!allowed.contains(cpu))
-            throw UsageError(fmt::format("{}: CPU {} is not available; choose among {}", place, cpu,
-                                         fmt::join(allowed, ",")));
+            throw OptionError(place, "CPU {} is not available; choose among {}", cpu,
+                              fmt::join(allowed, ","));
     }
     return cpus.empty() ? allowed : cpus;
 }
@@ -110,11 +106,11 @@ ScopedAffinity::~ScopedAffinity() {
 
 std::size_t runnable_threads(pid_t group) {
     std::size_t count = 0;
-    for_each_entry("/proc", [&](const std::filesystem::path& process) {
+    for_each_entry("/proc", [&](const fs::path& process) {
         const auto id = whole_number(process.filename().native());
         if (!id || getpgid(*id) != group) return;
         for_each_entry(process / "task",
-                       [&](const std::filesystem::path& thread) { count += is_runnable(thread) ? 1 : 0; });
+                       [&](const fs::path& thread) { count += is_runnable(thread) ? 1 : 0; });
     });
     return count;
 }

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include "util/errors.hpp"
+
 #include <cstddef>
 #include <set>
 #include <string_view>
@@ -17,10 +19,10 @@ Cpus allowed_cpus();
 int current_cpu();
 
 // "2", "0,2", "4-7" or "all". Refuses CPUs that are not allowed.
-Cpus parse_cpus(std::string_view list, std::string_view place);
+Cpus parse_cpus(std::string_view list, const Place& place);
 
 // The same for another machine. "all" gives none, which confines nothing.
-Cpus parse_cpus_elsewhere(std::string_view list, std::string_view place);
+Cpus parse_cpus_elsewhere(std::string_view list, const Place& place);
 
 // Confines this thread, and so the children that it starts, while the object lives. No CPUs, no change.
 class ScopedAffinity {

@@ -11,8 +11,7 @@ public:
         return launch_counted(command, options);
     }
 
-    void watch(const std::vector<std::filesystem::path>& folders,
-               const std::vector<std::filesystem::path>& except) override {
+    void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) override {
         watch_.emplace(folders, except);
     }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <stdexcept>
@@ -33,8 +32,7 @@ public:
     virtual Outcome launch(const Command& command, const LaunchOptions& options) = 0;
 
     // Sees what gets opened there in between.
-    virtual void watch(const std::vector<std::filesystem::path>& folders,
-                       const std::vector<std::filesystem::path>& except) = 0;
+    virtual void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) = 0;
     virtual OpenWatch::Seen stop_watching() = 0;
 
     // The CPU that it is on now.

@@ -142,9 +142,9 @@ bool is_signalled(int status) {
            (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
 }
 
-std::optional<std::string> result_in(const std::filesystem::path& file) {
+std::optional<std::string> result_in(const fs::path& file) {
     std::error_code absent;
-    const std::uintmax_t size = file.empty() ? 0 : std::filesystem::file_size(file, absent);
+    const std::uintmax_t size = file.empty() ? 0 : fs::file_size(file, absent);
     if (file.empty() || absent) return std::nullopt;
     std::string bytes(std::min<std::uintmax_t>(size, most_result_bytes + 1), 0);
     std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
@@ -160,17 +160,17 @@ double seconds_of(timeval time) {
 Outcome launch(const Command& command, const LaunchOptions& options) {
     catch_signals();
     throw_if_interrupted();
-    if (std::error_code ignored; !std::filesystem::is_directory(command.folder, ignored))
+    if (std::error_code ignored; !fs::is_directory(command.folder, ignored))
         return {.problem = fmt::format("could not start: its folder '{}' was not found",
                                        command.folder.filename().string()),
                 .found = false};
-    const std::filesystem::path program = find_program(command);
+    const fs::path program = find_program(command);
     if (program.empty()) {
         return {.problem = fmt::format("could not start: '{}' was not found", command.words.front()),
                 .found = false};
     }
 
-    if (!options.result_file.empty()) std::filesystem::remove(options.result_file);
+    if (!options.result_file.empty()) fs::remove(options.result_file);
     SharedWatchdog shared_watchdog;
     // Git's maintenance and a build's compile server are the user's to keep.
     std::optional<Subreaper> strays;

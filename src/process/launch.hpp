@@ -24,7 +24,7 @@ struct LaunchOptions {
     bool own_watchdog = false;     // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
-    std::filesystem::path result_file;      // removed before, and read after
+    fs::path result_file;                   // removed before, and read after
     Counting counting = Counting::nothing;  // for `launch_counted`
 };
 

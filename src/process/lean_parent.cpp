@@ -11,8 +11,7 @@
 
 namespace regress {
 
-std::vector<std::string> lean_parent_words(const std::filesystem::path& program,
-                                           const std::vector<std::string>& words) {
+std::vector<std::string> lean_parent_words(const fs::path& program, const std::vector<std::string>& words) {
     std::vector<std::string> all{"regress", std::string(lean_parent_word), program};
     all.insert(all.end(), words.begin(), words.end());
     return all;

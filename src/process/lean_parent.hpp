@@ -2,10 +2,11 @@
 // seem smaller than we are. To measure memory, we start ourselves afresh and fork the command from there.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -16,8 +17,7 @@ inline constexpr std::string_view lean_parent_word = "internal-lean-parent";
 inline constexpr int exit_info_descriptor = 3;
 
 // The words that run `program` under a lean parent.
-std::vector<std::string> lean_parent_words(const std::filesystem::path& program,
-                                           const std::vector<std::string>& words);
+std::vector<std::string> lean_parent_words(const fs::path& program, const std::vector<std::string>& words);
 
 // The lean parent's `main`. Takes the arguments after `lean_parent_word`, null-terminated.
 int run_as_lean_parent(char** arguments);

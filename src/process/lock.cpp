@@ -12,11 +12,11 @@
 
 namespace regress {
 
-Descriptor try_lock(const std::filesystem::path& folder, Hold hold) {
+Descriptor try_lock(const fs::path& folder, Hold hold) {
     Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!lock.is_open() || flock(lock.number(), (hold == Hold::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK || errno == ENOENT) return {};
-        throw std::filesystem::filesystem_error("cannot lock", folder, {errno, std::generic_category()});
+        throw fs::filesystem_error("cannot lock", folder, {errno, std::generic_category()});
     }
     struct stat locked{};
     struct stat named{};
@@ -39,9 +39,9 @@ void Backoff::pause() {
     waited_ += step;
 }
 
-Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Backoff& backoff) {
+Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff) {
     for (;; backoff.pause()) {
-        std::filesystem::create_directories(folder);
+        fs::create_directories(folder);
         if (Descriptor lock = try_lock(folder, hold); lock.is_open()) return lock;
     }
 }

@@ -3,17 +3,17 @@
 
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 
 #include "process/descriptor.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
 enum class Hold : std::uint8_t { shared, alone };
 
 // Closed if somebody else holds the folder, or has just removed it.
-Descriptor try_lock(const std::filesystem::path& folder, Hold hold);
+Descriptor try_lock(const fs::path& folder, Hold hold);
 
 // Lets others share a lock that was held alone.
 void share(const Descriptor& lock);
@@ -35,6 +35,6 @@ private:
 };
 
 // Makes the folder if it is missing.
-Descriptor wait_for_lock(const std::filesystem::path& folder, Hold hold, Backoff& backoff);
+Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff);
 
 }  // namespace regress

@@ -5,7 +5,7 @@
 
 namespace regress {
 
-MachineLock::MachineLock(std::filesystem::path folder, Progress& progress)
+MachineLock::MachineLock(fs::path folder, Progress& progress)
     : folder_(std::move(folder)),
       progress_(&progress),
       is_held_by_parent_(!variable(lock_variable).empty()) {}

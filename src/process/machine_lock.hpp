@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "process/lock.hpp"
 #include "util/progress.hpp"
 
@@ -14,7 +12,7 @@ inline constexpr const char* lock_variable = "REGRESS_HAS_TURN";
 // measures alone. The lock is held as long as its descriptor is open.
 class MachineLock {
 public:
-    MachineLock(std::filesystem::path folder, Progress& progress);
+    MachineLock(fs::path folder, Progress& progress);
 
     [[nodiscard]] Descriptor to_build() const { return take(Hold::shared); }
     [[nodiscard]] Descriptor to_measure() const { return take(Hold::alone); }
@@ -22,7 +20,7 @@ public:
 private:
     [[nodiscard]] Descriptor take(Hold hold) const;
 
-    std::filesystem::path folder_;
+    fs::path folder_;
     Progress* progress_;
     bool is_held_by_parent_;
     mutable bool has_explained_ = false;

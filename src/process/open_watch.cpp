@@ -8,7 +8,6 @@
 #include <cstring>
 
 namespace regress {
-namespace fs = std::filesystem;
 
 OpenWatch::OpenWatch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except)
     : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), alarm_(open_pipe()) {

@@ -1,41 +1,40 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <set>
 #include <thread>
 #include <vector>
 
 #include "process/descriptor.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
 // Sees which files in some folders get opened, by whichever process. Git's own folders are left out.
 class OpenWatch {
 public:
-    OpenWatch(const std::vector<std::filesystem::path>& folders,
-              const std::vector<std::filesystem::path>& except);
+    OpenWatch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except);
     OpenWatch(const OpenWatch&) = delete;
     OpenWatch& operator=(const OpenWatch&) = delete;
     ~OpenWatch() { stop(); }
 
     struct Seen {
-        std::set<std::filesystem::path> read;  // opened, and not written to
-        bool is_complete = true;               // false if there was too much to watch
+        std::set<fs::path> read;  // opened, and not written to
+        bool is_complete = true;  // false if there was too much to watch
     };
 
     const Seen& stop();
 
 private:
-    void watch_below(const std::filesystem::path& top, const std::vector<std::filesystem::path>& except);
-    void watch(const std::filesystem::path& folder);
+    void watch_below(const fs::path& top, const std::vector<fs::path>& except);
+    void watch(const fs::path& folder);
     void listen();
     void take_events();
 
     Descriptor events_;
     Pipe alarm_;
-    std::map<int, std::filesystem::path> folders_;
-    std::set<std::filesystem::path> written_;
+    std::map<int, fs::path> folders_;
+    std::set<fs::path> written_;
     Seen seen_;
     std::thread listener_;  // the kernel's queue is too short for a whole run
 };

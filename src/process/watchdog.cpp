@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <filesystem>
 #include <string>
 
 namespace regress {
@@ -14,7 +13,7 @@ namespace {
 std::vector<int> open_descriptors() {
     std::vector<int> numbers;
     std::error_code no_list;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", no_list))
+    for (const auto& entry : fs::directory_iterator("/proc/self/fd", no_list))
         numbers.push_back(std::stoi(entry.path().filename()));
     return numbers;
 }

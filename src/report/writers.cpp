@@ -1,10 +1,10 @@
 #include "report/writers.hpp"
 
-#include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -21,7 +21,7 @@ std::string format_for_file(const std::string& file) {
     static const std::map<std::string, std::string> formats{{".txt", "text"},    {".json", "json"},
                                                             {".md", "markdown"}, {".xml", "junit"},
                                                             {".html", "html"},   {".csv", "csv"}};
-    const auto found = formats.find(std::filesystem::path(file).extension());
+    const auto found = formats.find(fs::path(file).extension());
     return found != formats.end() ? found->second : "";
 }
 

@@ -9,7 +9,7 @@
 
 namespace regress {
 
-// `format` is one of `format_names`.
+// `format` is a value of --format.
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style = {});
 
 // The format that a file's ending stands for. Empty if there is none.

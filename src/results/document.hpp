@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <variant>
 
 #include "results/report.hpp"
@@ -10,7 +9,5 @@ namespace regress {
 
 // Whatever a command reports, and every writer takes.
 using Document = std::variant<Report, BisectReport, HistoryReport>;
-
-inline constexpr std::array format_names{"text", "json", "markdown", "junit", "html", "csv"};
 
 }  // namespace regress

@@ -190,8 +190,8 @@ void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteRe
             }
         }
         if (!is_known && !known.empty())
-            throw UsageError(fmt::format("--metric: the results have no '{}'; {}", metric,
-                                         suggest(metric, {known.begin(), known.end()})));
+            throw OptionError(Place::of_option("metric"), "the results have no '{}'; {}", metric,
+                              suggest(metric, {known.begin(), known.end()}));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 #include "util/strings.hpp"
@@ -43,6 +44,20 @@ Verdict verdict_for(Change change, Better better) {
     if (change == Change::unknown) return Verdict::inconclusive;
     if (change == Change::none) return Verdict::unchanged;
     return (change == Change::up) == (better == Better::lower) ? Verdict::regressed : Verdict::improved;
+}
+
+std::optional<DeviceName> DeviceName::parse(std::string_view text) {
+    const std::size_t colon = text.find(':');
+    DeviceName name{std::string(text.substr(0, colon))};
+    if (colon == std::string_view::npos) return name;
+    const std::string_view digits = text.substr(colon + 1);
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), name.index);
+    const bool whole = error == std::errc() && end == digits.data() + digits.size();
+    return whole && name.index >= 0 ? std::optional(name) : std::nullopt;
+}
+
+std::string DeviceName::text() const {
+    return back_end == host_device ? back_end : fmt::format("{}:{}", back_end, index);
 }
 
 std::string name_of(const BenchmarkId& id) {

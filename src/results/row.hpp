@@ -40,8 +40,27 @@ struct Metric {
 
 using Params = std::map<std::string, std::string>;
 
+// The values of options as text, by the options' names.
+using OptionValues = std::map<std::string, std::vector<std::string>>;
+
 // Numbers by metric name.
 using Values = std::map<std::string, double>;
+
+inline constexpr std::string_view host_device = "cpu";
+
+struct DeviceName {
+    std::string back_end;
+    int index = 0;
+
+    // From "cuda" or "cuda:1". Absent if what follows the colon is no index.
+    static std::optional<DeviceName> parse(std::string_view text);
+
+    // For text that has been checked already. Any other names a back end that does not exist.
+    static DeviceName from(const std::string& text) { return parse(text).value_or(DeviceName{text}); }
+
+    // "cpu", or with its index: "cuda:0".
+    [[nodiscard]] std::string text() const;
+};
 
 struct BenchmarkId {
     std::string subject;    // a command, or family/variant

@@ -146,31 +146,29 @@ std::optional<double> parse_written_number(std::string_view text, char decimal_m
     return std::nullopt;
 }
 
-double parse_fraction(std::string_view text, std::string_view place) {
+double parse_fraction(std::string_view text, const Place& place) {
     text = trim(text);
     const bool percent = text.ends_with('%');
     const auto number = parse_number(text.substr(0, text.size() - (percent ? 1 : 0)));
     if (!number || *number < 0) {
-        throw UsageError(fmt::format("{}: '{}' is not a percentage; write it like 2% or 0.02", place, text));
+        throw OptionError(place, "'{}' is not a percentage; write it like 2% or 0.02", text);
     }
     if (!percent && *number >= 1) {
-        throw UsageError(
-            fmt::format("{}: a bare '{}' is ambiguous; write {}% or {:g}", place, text, text, *number / 100));
+        throw OptionError(place, "a bare '{}' is ambiguous; write {}% or {:g}", text, text, *number / 100);
     }
     return percent ? *number / 100 : *number;
 }
 
-double parse_duration(std::string_view text, std::string_view place) {
+double parse_duration(std::string_view text, const Place& place) {
     auto seconds = parse_number(text);
     if (!seconds) seconds = sum_of_parts(trim(text));
     if (!seconds || *seconds <= 0) {
-        throw UsageError(fmt::format("{}: '{}' is not a time above zero; write it like 500ms, 90s, 10m or 2h",
-                                     place, text));
+        throw OptionError(place, "'{}' is not a time above zero; write it like 500ms, 90s, 10m or 2h", text);
     }
     return *seconds;
 }
 
-std::uint64_t parse_size(std::string_view text, std::string_view place) {
+std::uint64_t parse_size(std::string_view text, const Place& place) {
     const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
     const auto number = parse_number(text.substr(0, unit_start));
     std::string unit(trim(text.substr(unit_start)));
@@ -181,14 +179,13 @@ std::uint64_t parse_size(std::string_view text, std::string_view place) {
         if (number && is_this) return static_cast<std::uint64_t>(std::min(*number * multiple, 0x1p63));
         multiple *= 1024;
     }
-    throw UsageError(fmt::format("{}: '{}' is not a size; write it like 500M or 20G", place, text));
+    throw OptionError(place, "'{}' is not a size; write it like 500M or 20G", text);
 }
 
-std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least) {
+std::uint64_t parse_count(std::string_view text, const Place& place, std::uint64_t least) {
     const auto count = parse_whole_text<std::uint64_t>(trim(text));
     if (!count || *count < least) {
-        throw UsageError(
-            fmt::format("{}: '{}' will not do; give a whole number of {} or more", place, text, least));
+        throw OptionError(place, "'{}' will not do; give a whole number of {} or more", text, least);
     }
     return *count;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "results/row.hpp"
+#include "util/errors.hpp"
 
 namespace regress {
 
@@ -18,16 +19,16 @@ std::optional<double> parse_number(std::string_view text);
 std::optional<double> parse_written_number(std::string_view text, char decimal_mark = 0);
 
 // "2%" or "0.02". A bare number of 1 or more is refused as ambiguous.
-double parse_fraction(std::string_view text, std::string_view place);
+double parse_fraction(std::string_view text, const Place& place);
 
 // "250ms", "90s", "1h30m" or bare seconds, in seconds.
-double parse_duration(std::string_view text, std::string_view place);
+double parse_duration(std::string_view text, const Place& place);
 
 // "500M", "20GiB" or bare bytes, in bytes. The multiples are powers of 1024.
-std::uint64_t parse_size(std::string_view text, std::string_view place);
+std::uint64_t parse_size(std::string_view text, const Place& place);
 
 // A whole number of at least `least`.
-std::uint64_t parse_count(std::string_view text, std::string_view place, std::uint64_t least);
+std::uint64_t parse_count(std::string_view text, const Place& place, std::uint64_t least);
 
 // The length of a time unit in seconds; absent for any other unit.
 std::optional<double> seconds_in(std::string_view unit);

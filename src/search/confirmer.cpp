@@ -46,11 +46,11 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
             const Estimate change = observations_->estimate(own.contrast());
             if (change.value + 3 * change.error < observations_->least_size()) return std::nullopt;
         }
-        Pair pair = observations_->measure(points);
+        Pair pair = observations_->measure(points, Freshness::fresh);
         if (!parts.empty()) whole.add(pair);
         // Each pair has its own coin, so a sum of their log ratios is as symmetric as one of them.
         for (const PointPair part : parts) {
-            const Pair of_part = observations_->measure(part);
+            const Pair of_part = observations_->measure(part, Freshness::fresh);
             pair.a *= std::exp(log_ratio(of_part.a, of_part.b));
         }
         own.add(pair);
@@ -65,7 +65,7 @@ void Confirmer::narrow(Confirmation& confirmation) const {
     for (int pairs = 0; pairs < most_pairs && confirmation.parts.empty(); ++pairs) {
         const std::optional<Interval> interval = confirmation.test.result().interval;
         if (interval && interval->high <= wide * interval->low) return;
-        observations_->measure(confirmation.points);
+        observations_->measure(confirmation.points, Freshness::fresh);
         update(confirmation);
     }
 }

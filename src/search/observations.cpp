@@ -71,8 +71,8 @@ Observations::Observations(Oracle& oracle, const EndsComparison& ends, double th
     for (const Pair& pair : ends.pairs) record(ends_, pair);
 }
 
-Pair Observations::measure(PointPair points) {
-    const Pair pair = oracle_->run(points);
+Pair Observations::measure(PointPair points, Freshness freshness) {
+    const Pair pair = oracle_->run(points, freshness);
     record(points, pair);
     return pair;
 }

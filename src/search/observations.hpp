@@ -38,7 +38,7 @@ public:
     [[nodiscard]] double least_size() const { return least_size_; }
 
     // Runs one pair, and gives its values as they are.
-    Pair measure(PointPair points);
+    Pair measure(PointPair points, Freshness freshness = Freshness::any);
 
     [[nodiscard]] const std::vector<PairObservation>& all() const { return all_; }
     [[nodiscard]] const std::vector<Pair>& values(PointPair points) const;

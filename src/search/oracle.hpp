@@ -70,6 +70,10 @@ public:
     Point point;
 };
 
+// Whether a pair must be run now, or may be one that another search has seen already. A test that confirms a
+// candidate is valid only on fresh pairs.
+enum class Freshness : std::uint8_t { any, fresh };
+
 // Builds and runs points, for one benchmark and metric. It may end the search by throwing.
 class Oracle : public Interface {
 public:
@@ -83,7 +87,7 @@ public:
     virtual void build_ahead(const std::vector<Point>& /*built_points*/) {}
 
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
-    virtual Pair run(PointPair points) = 0;
+    virtual Pair run(PointPair points, Freshness freshness) = 0;
 
     // Whether the two builds came out identical.
     [[nodiscard]] virtual bool are_identical(PointPair points) const = 0;

@@ -43,7 +43,8 @@ std::string table_title(const std::string& table) {
     if (table.empty()) return "the top of the file, above the first table";
     const std::vector<Key>& top = keys_in("");
     const auto key = std::ranges::find(top, table, &Key::name);
-    return key != top.end() && key->kind == KeyKind::tables ? "[[" + table + "]]" : "[" + table + "]";
+    return key != top.end() && key->option.type == ValueType::tables ? "[[" + table + "]]"
+                                                                     : "[" + table + "]";
 }
 
 // Reads the values of one key as the texts that its option would take.
@@ -56,8 +57,7 @@ public:
     }
 
     [[noreturn]] void reject(const toml::node& node, std::string_view expected) const {
-        throw FileError(
-            fmt::format("{}: {} will not do; give {}", place_of(node), as_written(node), expected));
+        throw FileError("{}: {} will not do; give {}", place_of(node), as_written(node), expected);
     }
 
     [[nodiscard]] Texts read(const toml::node& node) const {
@@ -72,22 +72,22 @@ public:
 
 private:
     [[nodiscard]] Texts unchecked(const toml::node& node) const {
-        switch (key_->kind) {
-            case KeyKind::text: return {quoted(node)};
-            case KeyKind::texts:
-                return each_of(node, key_->name == "over" ? &KeyReader::plain : &KeyReader::quoted);
-            case KeyKind::choice: return {chosen(node)};
-            case KeyKind::pattern: return {Pattern(quoted(node), place_of(node)).text()};
-            case KeyKind::share: return {amount(node, parse_fraction, R"(a share, like "2%" or 0.02)")};
-            case KeyKind::duration: return {amount(node, parse_duration, R"(a time, like "90s" or "5m")")};
-            case KeyKind::size: return {amount(node, parse_size, R"(a size, like "20G")")};
-            case KeyKind::count:
+        switch (key_->option.type) {
+            case ValueType::text: return {quoted(node)};
+            case ValueType::texts: return each_of(node, &KeyReader::quoted);
+            case ValueType::plains: return each_of(node, &KeyReader::plain);
+            case ValueType::choice: return {chosen(node)};
+            case ValueType::pattern: return {Pattern(quoted(node), place_of(node)).text()};
+            case ValueType::share: return {amount(node, parse_fraction, R"(a share, like "2%" or 0.02)")};
+            case ValueType::duration: return {amount(node, parse_duration, R"(a time, like "90s" or "5m")")};
+            case ValueType::size: return {amount(node, parse_size, R"(a size, like "20G")")};
+            case ValueType::count:
                 if (node.value_or(-1LL) < 0 || !node.is_integer())
                     reject(node, "a whole number, without quotes");
                 return {as_written(node)};
-            case KeyKind::plain: return {plain(node)};
-            case KeyKind::cpus: return {join(each_of(node, &KeyReader::plain), ",")};
-            case KeyKind::flag:
+            case ValueType::plain: return {plain(node)};
+            case ValueType::cpus: return {join(each_of(node, &KeyReader::plain), ",")};
+            case ValueType::flag:
                 if (!node.is_boolean()) reject(node, "true or false, without quotes");
                 return node.value_or(false) ? Texts{"true"} : Texts();
             default: return assignments(node);
@@ -102,8 +102,8 @@ private:
 
     [[nodiscard]] std::string quoted(const toml::node& node) const {
         if (!node.is_string())
-            reject(node,
-                   key_->kind == KeyKind::texts ? "text in quotes, or a list of such" : "text in quotes");
+            reject(node, key_->option.type == ValueType::texts ? "text in quotes, or a list of such"
+                                                               : "text in quotes");
         if (trim(any_text(node)).empty()) reject(node, "some text, or leave the key out");
         return any_text(node);
     }
@@ -123,9 +123,9 @@ private:
 
     [[nodiscard]] std::string chosen(const toml::node& node) const {
         std::string value = quoted(node);
-        if (std::ranges::count(key_->choices, value) > 0) return value;
-        throw FileError(
-            fmt::format("{}: unknown value '{}'; {}", place_of(node), value, suggest(value, key_->choices)));
+        if (std::ranges::count(key_->option.choices(), value) > 0) return value;
+        throw FileError("{}: unknown value '{}'; {}", place_of(node), value,
+                        suggest(value, key_->option.choices()));
     }
 
     template <typename Parse>
@@ -136,21 +136,21 @@ private:
     }
 
     [[nodiscard]] Texts assignments(const toml::node& node) const {
-        const bool takes_lists = key_->kind == KeyKind::matrix;
+        const bool takes_lists = key_->option.type == ValueType::matrix;
         if (!node.is_table())
             reject(node,
                    takes_lists ? "a table, like { size = [1, 2] }" : R"(a table, like { NAME = "value" })");
         Texts texts;
         for (const auto& [name, value] : *node.as_table()) {
-            if (key_->option != "submodule" && !is_identifier(name.str())) {
-                throw FileError(fmt::format("{}: '{}' is no name; use letters, digits and underscores",
-                                            place_of(value), name.str()));
+            if (key_->option != option::submodule && !is_identifier(name.str())) {
+                throw FileError("{}: '{}' is no name; use letters, digits and underscores", place_of(value),
+                                name.str());
             }
             const Texts values = takes_lists ? each_of(value, &KeyReader::plain) : Texts{plain(value)};
             if (values.empty()) reject(value, fmt::format("'{}' at least one value", name.str()));
             for (const std::string& each : values)
-                texts.push_back(
-                    fmt::format("{}={}", name.str(), key_->option == "param" ? escape(each, ",") : each));
+                texts.push_back(fmt::format("{}={}", name.str(),
+                                            key_->option == option::param ? escape(each, ",") : each));
         }
         return texts;
     }
@@ -163,13 +163,13 @@ Texts assignments_to(const Key& key, Texts values, const std::string& place) {
     for (std::string& value : values)
         value =
             fmt::format("{}={}", key.assigns, key.name == "args" && values.size() > 1 ? quote(value) : value);
-    Origin{.options = {{key.option, place}}}.blame([&] { read_slurm_options(values); });
+    OptionSet{.lines = {{std::string(key.option.name), place}}}.blame([&] { read_slurm_options(values); });
     return values;
 }
 
 class ConfigReader {
 public:
-    explicit ConfigReader(const std::filesystem::path& file) : config_{.file = file}, file_(file) {}
+    explicit ConfigReader(const fs::path& file) : config_{.file = file}, file_(file) {}
 
     Config read(const toml::table& top) {
         read_table(top, "", "", config_.top);
@@ -184,9 +184,7 @@ private:
     [[noreturn]] void reject_key(const toml::key& key, const std::string& table,
                                  const std::string& where) const {
         const std::string name(key.str());
-        Texts known;
-        for (const Key& each : keys_in(table)) known.push_back(each.name);
-        std::string advice = suggest(name, known);
+        std::string advice = suggest(name, names_of(keys_in(table)));
         if (name == "cwd" || name == "dir" || name.starts_with("work")) advice = "did you mean 'folder'?";
         for (const std::string& other : table_names()) {
             if (std::ranges::count(keys_in(other), name, &Key::name) == 0) continue;
@@ -194,8 +192,7 @@ private:
                                                                : "it belongs in " + table_title(other);
             break;
         }
-        throw FileError(
-            fmt::format("{}: unknown key '{}'{}; {}", line_of(key.source()), name, where, advice));
+        throw FileError("{}: unknown key '{}'{}; {}", line_of(key.source()), name, where, advice);
     }
 
     // `where` names the table in errors.
@@ -210,9 +207,9 @@ private:
             const std::vector<Key>& keys = keys_in(table);
             const auto key = std::ranges::find(keys, name->str(), &Key::name);
             if (key == keys.end()) reject_key(*name, table, where);
-            if (key->kind == KeyKind::table) {
+            if (key->option.type == ValueType::table) {
                 read_inner(*node, *key, table_under(table, *key), into);
-            } else if (key->kind == KeyKind::tables) {
+            } else if (key->option.type == ValueType::tables) {
                 read_list(*node, *key);
             } else {
                 set(*key, *node, into);
@@ -222,15 +219,14 @@ private:
 
     void set(const Key& key, const toml::node& node, ConfigTable& into) const {
         const KeyReader reader(key, file_);
-        const std::string& option = key.option.empty() ? key.name : key.option;
         Texts values = reader.read(node);
         if (!key.assigns.empty()) values = assignments_to(key, values, reader.place_of(node));
-        const auto [earlier, is_new] = into.origin.options.emplace(option, reader.place_of(node));
-        if (!is_new && key.kind != KeyKind::variables && key.assigns.empty()) {
-            throw FileError(fmt::format("{}: {} already sets this; keep one of the two",
-                                        reader.place_of(node), earlier->second));
+        const auto [earlier, is_new] = into.lines.emplace(key.option.name, reader.place_of(node));
+        if (!is_new && key.option.type != ValueType::variables && key.assigns.empty()) {
+            throw FileError("{}: {} already sets this; keep one of the two", reader.place_of(node),
+                            earlier->second);
         }
-        Texts& all = into.values[option];
+        Texts& all = into[key.option];
         all.insert(all.end(), values.begin(), values.end());
     }
 
@@ -241,9 +237,9 @@ private:
             read_table(*node.as_table(), table, " in " + table_title(table),
                        is_of_a_command ? config_.commands[table] : into);
         } else if (table == "build" && !node.is_array_of_tables()) {
-            set({table, KeyKind::texts, table}, node, into);
+            set({table, option::build}, node, into);
         } else if (table == "executor" && node.is_string()) {
-            set({table, KeyKind::choice, table, {"slurm", "local"}}, node, into);
+            set({table, option::executor}, node, into);
         } else {
             KeyReader(key, file_).reject(node, "a table, under the heading " + table_title(table));
         }
@@ -260,13 +256,13 @@ private:
             const std::string title = key.name == "benchmark" && !name.empty()
                                           ? fmt::format("benchmark \"{}\"", name)
                                           : table_title(key.name);
-            ConfigTable entry{.name = name, .origin = {fmt::format("{}: {}", line_of(item.source()), title)}};
+            ConfigTable entry{{.line = fmt::format("{}: {}", line_of(item.source()), title)}, name};
             read_table(source, key.name, " in " + title, entry);
             if (key.name == "benchmark") {
                 add_benchmark(std::move(entry));
             } else if (key.name == "thresholds") {
-                config_.thresholds.push_back(
-                    {rows_of(entry), parse_fraction(required(entry, "threshold", R"("5%")"), "threshold")});
+                require(entry, row_key::threshold, R"("5%")");
+                config_.thresholds.push_back({rows_of(entry), entry.get(row_key::threshold).value_or(0)});
             } else {
                 add_waiver(entry);
             }
@@ -275,46 +271,37 @@ private:
 
     void add_benchmark(ConfigTable entry) {
         if (entry.name.empty())
-            entry.name = value_of(entry, entry.values.contains("run") ? "run" : "variant");
+            entry.name = entry.text(entry.has(option::run) ? option::run : option::variant);
         if (entry.name.empty())
-            throw FileError(entry.origin.place +
+            throw FileError(entry.line +
                             R"(: nothing says what to measure; add run = "COMMAND" or variant = "NAME")");
         const auto twin = std::ranges::find(config_.benchmarks, entry.name, &ConfigTable::name);
         if (twin != config_.benchmarks.end()) {
-            throw FileError(fmt::format("{}: {} is called that too; give each its own name",
-                                        entry.origin.place, twin->origin.place));
+            throw FileError("{}: {} is called that too; give each its own name", entry.line, twin->line);
         }
         config_.benchmarks.push_back(std::move(entry));
     }
 
     void add_waiver(const ConfigTable& entry) {
-        Waiver waiver{.rows = rows_of(entry),
-                      .reason = required(entry, "reason", R"("why it is accepted")"),
-                      .place = entry.origin.place};
-        if (!waiver.rows.name) std::ignore = required(entry, "name", R"("the benchmark")");
-        if (entry.values.contains("up_to")) waiver.up_to = parse_fraction(value_of(entry, "up_to"), "up_to");
-        waiver.verdict = verdict_named(value_of(entry, "verdict")).value_or(Verdict::regressed);
-        config_.waivers.push_back(std::move(waiver));
+        const RowChoice rows = rows_of(entry);
+        require(entry, row_key::reason, R"("why it is accepted")");
+        if (!rows.name) require(entry, row_key::name, R"("the benchmark")");
+        config_.waivers.push_back({rows,
+                                   verdict_named(entry.text(row_key::verdict)).value_or(Verdict::regressed),
+                                   entry.get(row_key::up_to), entry.text(row_key::reason), entry.line});
     }
 
-    static std::string value_of(const ConfigTable& entry, const std::string& key) {
-        const auto found = entry.values.find(key);
-        return found == entry.values.end() || found->second.empty() ? "" : found->second.back();
-    }
-
-    static std::string required(const ConfigTable& entry, const std::string& key, std::string_view example) {
-        if (entry.values.contains(key)) return value_of(entry, key);
-        throw FileError(
-            fmt::format("{0}: '{1}' is missing; add {1} = {2}", entry.origin.place, key, example));
+    static void require(const ConfigTable& entry, const Option& key, std::string_view example) {
+        if (!entry.has(key))
+            throw FileError("{0}: '{1}' is missing; add {1} = {2}", entry.line, key.name, example);
     }
 
     static RowChoice rows_of(const ConfigTable& entry) {
-        RowChoice rows{.device = value_of(entry, "device"), .metric = value_of(entry, "metric")};
-        if (entry.values.contains("name") && entry.values.contains("filter"))
-            throw FileError(entry.origin.place + ": 'name' and 'filter' do not mix; keep one of the two");
-        if (entry.values.contains("name")) rows.name = pattern_for_name(value_of(entry, "name"));
-        if (entry.values.contains("filter")) rows.name.emplace(value_of(entry, "filter"), "filter");
-        return rows;
+        if (entry.has(row_key::name) && entry.has(row_key::filter))
+            throw FileError(entry.line + ": 'name' and 'filter' do not mix; keep one of the two");
+        return {entry.has(row_key::name) ? pattern_for_name(entry.text(row_key::name))
+                                         : entry.get(row_key::filter),
+                entry.text(row_key::device), entry.text(row_key::metric)};
     }
 
     Config config_;
@@ -332,27 +319,25 @@ std::string advice_on_syntax(std::string_view line) {
 
 }  // namespace
 
-Config parse_config(const std::string& text, const std::filesystem::path& file) {
+Config parse_config(const std::string& text, const fs::path& file) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        throw FileError(fmt::format("{}:1: it is UTF-16; save it as UTF-8", file.string()));
+        throw FileError("{}:1: it is UTF-16; save it as UTF-8", file.string());
     toml::table top;
     try {
         top = toml::parse(text);
     } catch (const toml::parse_error& error) {
         const std::size_t number = std::max<std::size_t>(error.source().begin.line, 1);
         const Texts lines = split(text, '\n');
-        throw FileError(fmt::format("{}:{}: not valid TOML ({}); {}", file.string(), number,
-                                    error.description(),
-                                    advice_on_syntax(lines[std::min(number, lines.size()) - 1])));
+        throw FileError("{}:{}: not valid TOML ({}); {}", file.string(), number, error.description(),
+                        advice_on_syntax(lines[std::min(number, lines.size()) - 1]));
     }
     return ConfigReader(file).read(top);
 }
 
-std::optional<std::filesystem::path> find_config(const std::filesystem::path& folder,
-                                                 const std::filesystem::path& top) {
+std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top) {
     std::error_code unreadable;
-    for (std::filesystem::path at = folder;; at = at.parent_path()) {
-        if (std::filesystem::exists(at / config_name, unreadable)) return at / config_name;
+    for (fs::path at = folder;; at = at.parent_path()) {
+        if (fs::exists(at / config_name, unreadable)) return at / config_name;
         if (at == top || at == at.parent_path()) return std::nullopt;
     }
 }

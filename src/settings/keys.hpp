@@ -1,38 +1,17 @@
-// Every key of regress.toml, described once. The reader and the schema are both made from this table.
+// The keys of each table of regress.toml. The reader and the schema are both made from these.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "settings/options.hpp"
+
 namespace regress {
-
-enum class KeyKind : std::uint8_t {
-    text,
-    texts,  // one, or a list
-    choice,
-    pattern,
-    share,
-    duration,
-    size,
-    count,
-    cpus,
-    plain,  // text or a number
-
-    flag,
-    variables,  // a table of plain values
-    matrix,     // a table of plain values, or lists of them
-    table,      // of the keys that `keys_in` gives for its name
-    tables,
-};
 
 struct Key {
     std::string name;
-    KeyKind kind;
-    std::string option;  // of the command line that it stands for, if any
-    std::vector<std::string> choices;
-    std::string help;     // where there is no option to take it from
-    std::string assigns;  // the option takes KEY=VALUE, and this is its KEY
+    Option option;        // that it sets, or one made for a key that has no flag
+    std::string assigns;  // where the option takes KEY=VALUE, this is its KEY
 };
 
 // `table` is empty for the top of the file.
@@ -44,4 +23,20 @@ std::string table_under(const std::string& parent, const Key& key);
 // The tables' names, that of the top first.
 const std::vector<std::string>& table_names();
 
+// Of [[thresholds]] and [[waive]].
+namespace row_key {
+
+using namespace option;
+inline constexpr Text name{command, "name", "",
+                           "A name, with * for any text. It covers the names below it too"};
+inline constexpr Expression filter{command, "filter", "", "Instead of a name, a regular expression"};
+inline constexpr Text device{command, "device", "", "Such as cuda or cuda:1"};
+inline constexpr Text metric{command, "metric", "", "Such as wall"};
+inline constexpr Share threshold{command, "threshold", "", "For these rows"};
+inline constexpr Text reason{command, "reason", "", "Why it is accepted. Reports show it"};
+inline constexpr Share up_to{command, "up_to", "", "The largest change that is accepted"};
+inline constexpr OneOf verdict{
+    command, "verdict", "", "What is accepted (default: regressed)", {.choices = "regressed removed failed"}};
+
+}  // namespace row_key
 }  // namespace regress

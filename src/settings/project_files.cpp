@@ -3,7 +3,6 @@
 #include "util/files.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
 ProjectFiles::ProjectFiles(fs::path folder) : folder_(std::move(folder)) {
     static const Regex foreign(

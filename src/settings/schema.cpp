@@ -46,22 +46,23 @@ Json value_schema(const Key& key, const std::string& table) {
     const auto like = [](const std::string& name) {
         return Json{{"allOf", Json::array({reference_to(name)})}};
     };
-    switch (key.kind) {
-        case KeyKind::text:
-        case KeyKind::pattern: return like("text");
-        case KeyKind::texts: return like(key.name == "over" ? "plain-values" : "texts");
-        case KeyKind::choice: return {{"enum", key.choices}};
-        case KeyKind::share: return like("share");
-        case KeyKind::duration: return like("duration");
-        case KeyKind::size: return like("size");
-        case KeyKind::count: return like("count");
-        case KeyKind::plain: return {{"type", Json::array({"string", "integer"})}};
-        case KeyKind::cpus: return like("plain-values");
-        case KeyKind::flag: return {{"type", "boolean"}};
-        case KeyKind::variables: return like("variables");
-        case KeyKind::matrix: return like("matrix");
-        case KeyKind::tables: return {{"type", "array"}, {"items", reference_to(key.name)}};
-        case KeyKind::table: break;
+    switch (key.option.type) {
+        case ValueType::text:
+        case ValueType::pattern: return like("text");
+        case ValueType::texts: return like("texts");
+        case ValueType::choice: return {{"enum", key.option.choices()}};
+        case ValueType::share: return like("share");
+        case ValueType::duration: return like("duration");
+        case ValueType::size: return like("size");
+        case ValueType::count: return like("count");
+        case ValueType::plain: return {{"type", Json::array({"string", "integer"})}};
+        case ValueType::plains:
+        case ValueType::cpus: return like("plain-values");
+        case ValueType::flag: return {{"type", "boolean"}};
+        case ValueType::variables: return like("variables");
+        case ValueType::matrix: return like("matrix");
+        case ValueType::tables: return {{"type", "array"}, {"items", reference_to(key.name)}};
+        case ValueType::table: break;
     }
     const std::string inner = table_under(table, key);
     if (inner == "executor")
@@ -69,12 +70,12 @@ Json value_schema(const Key& key, const std::string& table) {
     return inner == "build" ? Json{{"anyOf", {reference_to("texts"), reference_to("build")}}} : like(inner);
 }
 
-Json table_schema(const std::string& table, const std::map<std::string, std::string>& help) {
+Json table_schema(const std::string& table) {
     Json schema{{"type", "object"}, {"additionalProperties", false}};
     if (table == "thresholds") schema["required"] = Json::array({"threshold"});
     if (table == "waive") schema["required"] = Json::array({"reason"});
     for (const Key& key : keys_in(table)) {
-        std::string description = key.help.empty() ? help.at(key.option) : key.help;
+        std::string description(key.option.help);
         std::ranges::replace(description, '\n', ' ');
         Json& property = schema["properties"][key.name] = {{"description", description}};
         property.update(value_schema(key, table));
@@ -84,12 +85,12 @@ Json table_schema(const std::string& table, const std::map<std::string, std::str
 
 }  // namespace
 
-std::string config_schema(const std::map<std::string, std::string>& help) {
+std::string config_schema() {
     Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "regress.toml"}};
-    schema.update(table_schema("", help));
+    schema.update(table_schema(""));
     schema["definitions"] = kinds_of_value();
     for (const std::string& table : table_names()) {
-        if (!table.empty()) schema["definitions"][table] = table_schema(table, help);
+        if (!table.empty()) schema["definitions"][table] = table_schema(table);
     }
     return to_text(schema);
 }

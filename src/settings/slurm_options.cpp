@@ -7,7 +7,7 @@
 
 #include "process/shell.hpp"
 #include "results/units.hpp"
-#include "util/errors.hpp"
+#include "settings/options.hpp"
 #include "util/regex.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -15,14 +15,12 @@
 namespace regress {
 namespace {
 
-constexpr const char* option_place = "--slurm";
-
 std::string time_limit_in(const std::string& text) {
     static const Regex of_slurm(R"(\A(?:\d+-\d+(?::\d+){0,2}|\d+(?::\d+){1,2})\z)");
     if (of_slurm.is_in(text)) return text;
     if (parse_number(text))
-        throw UsageError(fmt::format("--slurm: a bare time of '{0}' is ambiguous; write {0}m or {0}s", text));
-    return fmt::format("{:.0f}", std::ceil(parse_duration(text, option_place) / 60));
+        throw OptionError(option::slurm, "a bare time of '{0}' is ambiguous; write {0}m or {0}s", text);
+    return fmt::format("{:.0f}", std::ceil(parse_duration(text, option::slurm) / 60));
 }
 
 void set_resource(const std::string& key, const std::string& value, Resources& resources) {
@@ -31,19 +29,18 @@ void set_resource(const std::string& key, const std::string& value, Resources& r
     if (key == "account") resources.account = value;
     if (key == "constraint") resources.constraint = value;
     if (key == "time") resources.time = time_limit_in(value);
-    if (key == "nodes") resources.nodes = parse_count(value, option_place, 1);
-    if (key == "cpus") resources.cpus = parse_count(value, option_place, 1);
+    if (key == "nodes") resources.nodes = parse_count(value, option::slurm, 1);
+    if (key == "cpus") resources.cpus = parse_count(value, option::slurm, 1);
     if (key == "gpus") {
         if (!gpus.is_in(value))
-            throw UsageError(
-                fmt::format("--slurm: gpus of '{}' will not do; write it like 2 or a100:2", value));
+            throw OptionError(option::slurm, "gpus of '{}' will not do; write it like 2 or a100:2", value);
         resources.gpus = value == "0" ? "" : value;
     }
     if (key == "args") {
         const auto words = plain_words(value);
         if (!words || !words->front().starts_with('-'))
-            throw UsageError(fmt::format(
-                "--slurm: args of '{}' will not do; give options of srun, like --qos=high", value));
+            throw OptionError(option::slurm,
+                              "args of '{}' will not do; give options of srun, like --qos=high", value);
         resources.arguments.insert(resources.arguments.end(), words->begin(), words->end());
     }
 }
@@ -66,9 +63,9 @@ SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
     for (const std::string& text : ordered) {
         const std::string name = split(text, '=').front();
         if (std::ranges::count(known, name) == 0)
-            throw UsageError(fmt::format("--slurm: unknown key '{}'; {}", name, suggest(name, known)));
+            throw OptionError(option::slurm, "unknown key '{}'; {}", name, suggest(name, known));
         if (text.size() < name.size() + 2)
-            throw UsageError(fmt::format("--slurm: '{0}' lacks a value; write it like {0}=VALUE", name));
+            throw OptionError(option::slurm, "'{0}' lacks a value; write it like {0}=VALUE", name);
         const std::string key = split(name, '.').back();
         const std::string value = text.substr(name.size() + 1);
         if (!name.starts_with("build.")) set_resource(key, value, options.run);

@@ -14,7 +14,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // A JSON string is a TOML one too.

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress {
 
@@ -13,6 +14,6 @@ struct Starter {
 };
 
 // A config for the project in this folder, as far as its files tell. `against` may be empty.
-Starter starter_for(const std::filesystem::path& folder, const std::string& against);
+Starter starter_for(const fs::path& folder, const std::string& against);
 
 }  // namespace regress

@@ -18,7 +18,6 @@
 #include "util/spelling.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 class NewerBaseline : public FileError {
@@ -37,7 +36,7 @@ RecordedBenchmark read_benchmark(const JsonValue& json) {
                                 .kept = json.texts_at("kept")};
     for (const JsonValue& option : json.at("recipe").members()) {
         for (const JsonValue& value : option.items())
-            benchmark.recipe[std::string(option.key())].push_back(value.text());
+            benchmark.options[std::string(option.key())].push_back(value.text());
     }
     return benchmark;
 }
@@ -69,7 +68,7 @@ Json snapshot_json(const Snapshot& snapshot) {
               {"benchmarks", Json::array()}};
     for (const RecordedBenchmark& each : snapshot.benchmarks) {
         json["benchmarks"].push_back({{"name", each.name},
-                                      {"recipe", each.recipe},
+                                      {"recipe", each.options},
                                       {"folder", each.folder},
                                       {"code", each.code},
                                       {"kept", each.kept}});
@@ -140,9 +139,9 @@ fs::path Baselines::path_of(const std::string& name) const {
     constexpr std::size_t longest_name = 200;
     if (name.empty() || name.size() > longest_name || name.starts_with('.') ||
         name.find('/') != std::string::npos || printable(name) != name) {
-        throw UsageError(fmt::format(
+        throw UsageError(
             "'{}' cannot name a baseline; use a short name like v1.4, with no slash and no leading dot",
-            name));
+            name);
     }
     return folder_ / (name + ".json");
 }
@@ -161,9 +160,8 @@ Baseline Baselines::load(const std::string& name) const {
     const bool is_path = name.find('/') != std::string::npos;
     Baseline baseline{name, is_path ? fs::path(name) : path_of(name)};
     if (!is_path && !fs::exists(baseline.file)) {
-        throw UsageError(
-            fmt::format("unknown baseline '{}' in {}; {}", name, folder_.string(),
-                        suggest(name, names(), "there are none yet, so make one with regress record NAME")));
+        throw UsageError("unknown baseline '{}' in {}; {}", name, folder_.string(),
+                         suggest(name, names(), "there are none yet, so make one with regress record NAME"));
     }
     const JsonValue json = JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),
                                             "restore the file, or delete it and record the baseline again");
@@ -250,8 +248,8 @@ const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platfor
         if (snapshot.platform == platform) return snapshot;
         known.push_back(snapshot.platform);
     }
-    throw UsageError(fmt::format("--platform: baseline {} has no recording for '{}'; {}", baseline.name,
-                                 platform, suggest(platform, known)));
+    throw OptionError(Place::of_option("platform"), "baseline {} has no recording for '{}'; {}",
+                      baseline.name, platform, suggest(platform, known));
 }
 
 }  // namespace regress

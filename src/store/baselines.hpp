@@ -1,20 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "results/origin.hpp"
 #include "results/report.hpp"
+#include "util/fs.hpp"
 
 namespace regress {
 
 // One of a config's benchmarks, or the command line's, as it was recorded.
 struct RecordedBenchmark {
     std::string name;  // which its rows hold too
-    OptionValues recipe;
+    OptionValues options;
     std::string folder = ".";  // where its commands started, from the project's top
     std::string code;          // equal for recordings of the same code
     Params kept;               // the copy of each program, by the word that started it
@@ -34,11 +33,11 @@ struct Snapshot {
 
 struct Baseline {
     std::string name;
-    std::filesystem::path file;
+    fs::path file;
     std::vector<Snapshot> snapshots;  // the newest first; never empty
 
     // Where a kept program lies, if this copy of the project has it.
-    [[nodiscard]] std::filesystem::path path_of_kept(const std::string& copy) const;
+    [[nodiscard]] fs::path path_of_kept(const std::string& copy) const;
 };
 
 // The baselines of one project: a JSON file each, under .regress/baselines.
@@ -46,10 +45,10 @@ class Baselines {
 public:
     static constexpr int format_version = 2;
 
-    explicit Baselines(const std::filesystem::path& project);
+    explicit Baselines(const fs::path& project);
 
     // Refuses a name that is not a plain file name.
-    [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
+    [[nodiscard]] fs::path path_of(const std::string& name) const;
 
     [[nodiscard]] std::vector<std::string> names() const;
 
@@ -71,7 +70,7 @@ public:
 private:
     void write(const Baseline& baseline) const;
 
-    std::filesystem::path folder_;
+    fs::path folder_;
 };
 
 // Refuses a platform that the baseline lacks.

@@ -13,7 +13,6 @@
 #include "util/folders.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr int record_version = 1;
@@ -50,9 +49,8 @@ fs::path cache_folder() {
 
 void reject_cache(const fs::path& folder, std::string_view reason) {
     if (is_disk_full(folder)) throw DiskFull(folder);
-    throw UsageError(
-        fmt::format("{}: cannot write to the cache ({}); set XDG_CACHE_HOME to a writable folder",
-                    folder.string(), reason));
+    throw UsageError("{}: cannot write to the cache ({}); set XDG_CACHE_HOME to a writable folder",
+                     folder.string(), reason);
 }
 
 std::string_view name_of(CacheKind kind) {

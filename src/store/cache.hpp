@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,10 +14,10 @@
 namespace regress {
 
 // $XDG_CACHE_HOME/regress, or ~/.cache/regress.
-std::filesystem::path cache_folder();
+fs::path cache_folder();
 
 // For a cache that cannot be written to: throws DiskFull or a UsageError.
-[[noreturn]] void reject_cache(const std::filesystem::path& folder, std::string_view reason);
+[[noreturn]] void reject_cache(const fs::path& folder, std::string_view reason);
 
 enum class CacheKind : std::uint8_t { builds, checkouts, journals };
 
@@ -38,9 +37,9 @@ struct CacheRecord {
 
 class CacheEntry {
 public:
-    CacheEntry(std::filesystem::path folder, Descriptor lock);
+    CacheEntry(fs::path folder, Descriptor lock);
 
-    [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+    [[nodiscard]] const fs::path& folder() const { return folder_; }
     [[nodiscard]] const std::optional<CacheRecord>& record() const { return record_; }
 
     // These need the entry to be held alone.
@@ -51,16 +50,16 @@ public:
     void share() const { regress::share(lock_); }
 
 private:
-    std::filesystem::path folder_;
+    fs::path folder_;
     Descriptor lock_;
     std::optional<CacheRecord> record_;
 };
 
 struct CacheListing {
     CacheKind kind;
-    std::filesystem::path folder;
+    fs::path folder;
     std::optional<CacheRecord> record;
-    std::filesystem::file_time_type used;
+    fs::file_time_type used;
 };
 
 struct Removal {
@@ -71,7 +70,7 @@ struct Removal {
 
 class Cache {
 public:
-    explicit Cache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    explicit Cache(fs::path folder) : folder_(std::move(folder)) {}
 
     // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
     [[nodiscard]] CacheEntry claim_build(const std::string& key,
@@ -92,7 +91,7 @@ public:
     void trim(std::uint64_t limit) const;
 
 private:
-    std::filesystem::path folder_;
+    fs::path folder_;
 };
 
 }  // namespace regress

@@ -32,11 +32,11 @@ std::string Database::Row::text(int column) const {
     return bytes != nullptr ? std::string(bytes, sqlite3_column_bytes(statement_, column)) : "";
 }
 
-Database::Database(std::filesystem::path file, std::string advice, Access access)
+Database::Database(fs::path file, std::string advice, Access access)
     : file_(std::move(file)), advice_(std::move(advice)), connection_(nullptr, sqlite3_close) {
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(
-        std::filesystem::absolute(file_).c_str(), &opened,
+        fs::absolute(file_).c_str(), &opened,
         SQLITE_OPEN_READWRITE | (access == Access::existing ? 0 : SQLITE_OPEN_CREATE), nullptr);
     connection_.reset(opened);
     check(result);
@@ -59,7 +59,7 @@ void Database::check(int result) const {
 }
 
 void Database::reject(std::string_view problem) const {
-    throw UsageError(fmt::format("{}: {}; {}", file_.string(), problem, advice_));
+    throw UsageError("{}: {}; {}", file_.string(), problem, advice_);
 }
 
 void Database::require_whole() {

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "util/fs.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -35,7 +36,7 @@ public:
     // `shared` waits for other processes to finish their transactions, and `existing` also makes no file.
     enum class Access : std::uint8_t { alone, shared, existing };
 
-    Database(std::filesystem::path file, std::string advice, Access access = Access::alone);
+    Database(fs::path file, std::string advice, Access access = Access::alone);
 
     // The first column of the first row.
     [[nodiscard]] std::int64_t integer(const std::string& sql, const std::vector<Value>& values = {});
@@ -56,7 +57,7 @@ private:
                  const std::function<void(const Row&)>& take);
     void check(int result) const;
 
-    std::filesystem::path file_;
+    fs::path file_;
     std::string advice_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
     std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;

@@ -27,15 +27,14 @@ constexpr std::array history_tables{
     "commit_time INTEGER NOT NULL, definition TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (series, "
     "commit_id, job))"};
 
-std::filesystem::path with_its_folder(std::filesystem::path file, Database::Access access) {
-    if (access != Database::Access::existing)
-        std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+fs::path with_its_folder(fs::path file, Database::Access access) {
+    if (access != Database::Access::existing) fs::create_directories(fs::absolute(file).parent_path());
     return file;
 }
 
 }  // namespace
 
-HistoryFile::HistoryFile(const std::filesystem::path& file, Database::Access access)
+HistoryFile::HistoryFile(const fs::path& file, Database::Access access)
     : file_(file), database_(with_its_folder(file, access), history_advice, access) {
     is_set_up();
 }
@@ -52,12 +51,11 @@ bool HistoryFile::is_set_up() {
             std::tie(mark, version, tables) = std::tuple(row.integer(0), row.integer(1), row.integer(2));
         });
     if (mark != history_mark && (mark != 0 || tables > 0))
-        throw UsageError(
-            fmt::format("{}: this database is not a history of regress; name another file", file_.string()));
+        throw UsageError("{}: this database is not a history of regress; name another file", file_.string());
     if (version > format_version) {
-        throw UsageError(fmt::format(
+        throw UsageError(
             "{}: this history has format version {}, and this regress knows only {}; upgrade regress",
-            file_.string(), version, format_version));
+            file_.string(), version, format_version);
     }
     return tables > 0;
 }

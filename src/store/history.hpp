@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +15,7 @@ public:
     static constexpr int format_version = 1;
 
     // Another program's database and a newer format are each a UsageError, and are left as they are.
-    HistoryFile(const std::filesystem::path& file, Database::Access access);
+    HistoryFile(const fs::path& file, Database::Access access);
 
     static bool is_database(std::string_view bytes) { return bytes.starts_with("SQLite format 3"); }
 
@@ -30,7 +29,7 @@ private:
     // False while it has no tables.
     bool is_set_up();
 
-    std::filesystem::path file_;
+    fs::path file_;
     Database database_;
 };
 

@@ -30,12 +30,12 @@ std::int64_t as_integer(bool flag) {
 
 }  // namespace
 
-Journal::Journal(const std::filesystem::path& file) : database_(file, journal_advice) {
+Journal::Journal(const fs::path& file) : database_(file, journal_advice) {
     const std::int64_t version = database_.integer("PRAGMA user_version");
     if (version > format_version) {
-        throw UsageError(fmt::format(
+        throw UsageError(
             "{}: this journal has format version {}, and this regress knows only {}; upgrade regress, or {}",
-            file.string(), version, format_version, journal_advice));
+            file.string(), version, format_version, journal_advice);
     }
     database_.require_whole();
     // A killed process loses nothing this way, and a power cut only the last pairs.

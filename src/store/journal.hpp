@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -54,7 +53,7 @@ public:
     };
 
     // Reads the file, or makes it. One of a newer format is refused untouched.
-    explicit Journal(const std::filesystem::path& file);
+    explicit Journal(const fs::path& file);
 
     // Absent until the job has begun.
     [[nodiscard]] const std::optional<Start>& start() const { return start_; }

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <exception>
-#include <stdexcept>
+#include <fmt/core.h>
+
 #include <string>
 #include <utility>
+
+#include "util/failure.hpp"
 
 namespace regress {
 
@@ -11,6 +13,10 @@ namespace regress {
 class UsageError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+
+    template <typename First, typename... Rest>
+    UsageError(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
+        : runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
 };
 
 // Bad input inside a file. The message starts with file:line, for editors to follow.
@@ -19,25 +25,42 @@ public:
     using UsageError::UsageError;
 };
 
-// A benchmark has nothing to measure here: no device, or nothing that the filter asks for. Others may have.
-class NothingToMeasure : public UsageError {
+// Where a value came from: an option, or something else, such as a variable.
+struct Place {
+    Place(const char* text) : name(text) {}
+    Place(std::string text, std::string option_name = "")
+        : name(std::move(text)), option(std::move(option_name)) {}
+
+    // `part` tells which of the option's values is meant, as in "--param devices".
+    static Place of_option(std::string_view option, std::string_view part = "") {
+        return {fmt::format("--{}{}{}", option, part.empty() ? "" : " ", part), std::string(option)};
+    }
+
+    std::string name;
+    std::string option;  // without dashes; empty for any other place
+};
+
+// A value that will not do. It carries its option, so that the config's line can be named if one set it.
+class OptionError : public UsageError {
 public:
-    explicit NothingToMeasure(const std::string& message, std::string why = "")
-        : UsageError(message), note(std::move(why)) {}
+    // A colon parts the place from the problem, unless that starts with a space and so continues the
+    // sentence.
+    template <typename... Values>
+    OptionError(const Place& place, fmt::format_string<Values...> problem, Values&&... values)
+        : UsageError("{}{}{}", place.name, fmt::string_view(problem)[0] == ' ' ? "" : ": ",
+                     fmt::format(problem, std::forward<Values>(values)...)),
+          option(place.option) {}
+
+    std::string option;
+};
+
+// A benchmark has nothing to measure here: no device, or nothing that the filter asks for. Others may have.
+class NothingToMeasure : public OptionError {
+public:
+    explicit NothingToMeasure(OptionError error, std::string why = "")
+        : OptionError(std::move(error)), note(std::move(why)) {}
 
     std::string note;  // for the report, should the job go on without it
-};
-
-// A build or a run went wrong. The first line says how; the others quote the command's output.
-class Failure : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-// A failure that says nothing about the code, such as a failed checkout or a killed build. It is not kept.
-class TransientFailure : public Failure {
-public:
-    using Failure::Failure;
 };
 
 // The job cannot go on until the user has made room. What it stored so far is whole.

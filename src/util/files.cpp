@@ -12,7 +12,6 @@
 #include "util/errors.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view draft_prefix = ".regress-";
@@ -25,10 +24,9 @@ File open_file(const fs::path& path, const char* mode) {
 
 [[noreturn]] void cannot_write(const fs::path& path, int error) {
     if (error == ENOSPC || error == EDQUOT)
-        throw UsageError(
-            fmt::format("{}: the disk is full; make room, then run the same command again", path.string()));
-    throw UsageError(fmt::format("{}: cannot write it ({}); choose or prepare a place that can be written to",
-                                 path.string(), std::strerror(error)));
+        throw UsageError("{}: the disk is full; make room, then run the same command again", path.string());
+    throw UsageError("{}: cannot write it ({}); choose or prepare a place that can be written to",
+                     path.string(), std::strerror(error));
 }
 
 bool is_stream(const fs::path& path) {
@@ -52,8 +50,8 @@ int put(const fs::path& path, const char* mode, std::string_view content) {
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
     const auto require_room = [&](std::uintmax_t bytes) {
         if (bytes > most_bytes)
-            throw UsageError(fmt::format("{}: it is over the limit of {} MB; give a smaller file",
-                                         path.string(), most_bytes / 1'000'000));
+            throw UsageError("{}: it is over the limit of {} MB; give a smaller file", path.string(),
+                             most_bytes / 1'000'000);
     };
     // Standard input may be a socket, which cannot be opened by name.
     const File file =
@@ -71,8 +69,8 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
         content.append(buffer.data(), size);
     }
     if (!file || std::ferror(file.get()) != 0) {
-        throw UsageError(fmt::format("{}: cannot read it ({}); check that it is a file you may read",
-                                     path.string(), std::strerror(errno)));
+        throw UsageError("{}: cannot read it ({}); check that it is a file you may read", path.string(),
+                         std::strerror(errno));
     }
     return content;
 }

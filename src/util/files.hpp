@@ -1,13 +1,14 @@
 // Whole files. What goes wrong is a UsageError that names the file and the system's reason.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "util/fs.hpp"
+
 namespace regress {
 
-std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = std::string::npos);
+std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
 
 // The same for a name that the user gave, where "-" is standard input.
 std::string read_input(const std::string& name, std::size_t most_bytes);
@@ -16,13 +17,13 @@ std::string read_input(const std::string& name, std::size_t most_bytes);
 std::string name_of_input(const std::string& name);
 
 // Removes what `write_file` left in a folder when it was killed. Nobody may be writing there.
-void remove_drafts(const std::filesystem::path& folder);
+void remove_drafts(const fs::path& folder);
 
 // Finds out before a long job that its result could not be saved. Changes nothing.
-void require_writable(const std::filesystem::path& path);
+void require_writable(const fs::path& path);
 
 // Makes the folders above it too. Whatever happens, the file holds its old content or the new.
 // A link is followed, and a device or a pipe is simply written to.
-void write_file(const std::filesystem::path& path, std::string_view content);
+void write_file(const fs::path& path, std::string_view content);
 
 }  // namespace regress

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace regress {
-namespace fs = std::filesystem;
 
 void remove_tree(const fs::path& folder) noexcept {
     std::error_code error;

@@ -9,13 +9,13 @@
 
 namespace regress {
 
-Pattern::Pattern(const std::string& text, std::string_view place) : text_(text) {
+Pattern::Pattern(const std::string& text, const Place& place) : text_(text) {
     // Compiled as typed first, so that an error quotes only what the user wrote.
     if (const RE2 typed(text, RE2::Quiet); !typed.ok()) {
-        throw UsageError(
-            fmt::format("{}: '{}' is not a regular expression ({}); the syntax is RE2's, without look-around "
-                        "or back-references",
-                        place, text, typed.error()));
+        throw OptionError(place,
+                          "'{}' is not a regular expression ({}); the syntax is RE2's, without look-around "
+                          "or back-references",
+                          text, typed.error());
     }
     compiled_ = std::make_shared<const RE2>("(?m)" + text, RE2::Quiet);
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "util/errors.hpp"
+
 namespace re2 {
 class RE2;
 }
@@ -21,8 +23,8 @@ public:
         std::string_view first_group;
     };
 
-    // `place` is the option to name if the text is no pattern.
-    Pattern(const std::string& text, std::string_view place);
+    // `place` is what to name if the text is no pattern.
+    Pattern(const std::string& text, const Place& place);
 
     [[nodiscard]] const std::string& text() const { return text_; }
     [[nodiscard]] bool has_group() const;

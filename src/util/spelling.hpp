@@ -13,4 +13,12 @@ std::vector<std::string> nearest_names(std::string_view typed, const std::vector
 std::string suggest(std::string_view typed, const std::vector<std::string>& known,
                     std::string_view if_none = "there are none");
 
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& things) {
+    std::vector<std::string> names;
+    names.reserve(things.size());
+    for (const Named& thing : things) names.emplace_back(thing.name);
+    return names;
+}
+
 }  // namespace regress

@@ -5,8 +5,8 @@ import unittest
 from tests.support.sandbox import SOURCE
 
 # What is timed stands beside src/. The program reaches it only through its entry points in main.cpp.
-BESIDE_SRC = {"kernels": {"util", "process"},
-              "variants": {"util", "results", "stats", "kernels"}}
+BESIDE_SRC = {"kernels": {"util", "results", "process"},
+              "variants": {"util", "results", "stats", "measure", "kernels"}}
 
 
 def declared_layers():
@@ -45,7 +45,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(folders, set(declared_layers()))
 
     def test_a_layer_uses_only_lower_ones(self):
-        lower = set(BESIDE_SRC)
+        lower = set()
         for layer, allowed in declared_layers().items():
             self.assertEqual(allowed - lower, set(), layer)
             lower.add(layer)

@@ -11,7 +11,7 @@ add_library(kernel_test_cases OBJECT
   ../variants/capture_test.cpp ../variants/cat_test.cpp ../variants/dispatch_test.cpp ../variants/families_test.cpp
   ../variants/tensor_test.cpp ../variants/tile_test.cpp ../variants/timing_test.cpp)
 target_include_directories(kernel_test_cases PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(kernel_test_cases PUBLIC regress_process regress_stats Catch2::Catch2WithMain)
+target_link_libraries(kernel_test_cases PUBLIC regress_measure Catch2::Catch2WithMain)
 target_compile_definitions(kernel_test_cases PRIVATE REGRESS_FAKE_NVML="$<TARGET_FILE:fake-nvml>")
 target_compile_options(kernel_test_cases PRIVATE -O0)
 

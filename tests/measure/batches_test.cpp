@@ -73,7 +73,7 @@ TEST_CASE("one worker a round serves every benchmark on a GPU") {
         check_samples(row.b, 6, 10e-6);
     }
     CHECK(job.starts() == "a2 a2 a2 a2 a2 a2");
-    CHECK(job.sampler.runs() == 36);
+    CHECK(job.sampler.budget().runs() == 36);
     // Each pair has a coin of its own, so one worker has pairs in both orders.
     CHECK(job.box.shell("grep 'time cat/pinned' requests | grep -cE 'cat/pinned( --|$)'") != "0");
 }
@@ -128,7 +128,7 @@ TEST_CASE("a batch keeps within the budget and takes warm-ups that were asked fo
     for (const char* variant : {"cat/by-value", "cat/spilled", "cat/tuned"}) job.add("a", variant);
     const std::vector<Row> rows = job.compare(3);
     CHECK(job.starts() == "a1 a1 a1 a1 a2");
-    CHECK(job.sampler.runs() == 8);
+    CHECK(job.sampler.budget().runs() == 8);
     check_samples(rows[1].b, 1, 10e-6);
     check_samples(rows[2].b, 0, 0);
 }

@@ -94,7 +94,7 @@ ClusterResult compare_on(PretendCluster& cluster, const std::function<double(con
     Progress silence;
     while (comparison.run_round(sampler, silence)) {
     }
-    return {comparison.rows().front(), sampler.node_check().notes(0.01), sampler.runs()};
+    return {comparison.rows().front(), sampler.node_check().notes(0.01), sampler.budget().runs()};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "process/shell.hpp"
 #include "report/markdown.hpp"
 #include "report/writers.hpp"
+#include "settings/options.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -89,7 +90,7 @@ TEST_CASE("a saved report gives every format just as the job did") {
     for (int trial = 0; trial < 20; ++trial) {
         for (const Document& document : documents_with(random_text(random))) {
             const Document saved = read_document(JsonValue::parse(write_as("json", document), "saved", ""));
-            for (const char* format : format_names)
+            for (const std::string& format : option::format.choices())
                 REQUIRE(write_as(format, saved) == write_as(format, document));
         }
     }
@@ -123,7 +124,8 @@ TEST_CASE("a saved report that is damaged anywhere is shown or refused") {
             changed[at] = lines[at].substr(0, colon + 3) + values[random.below(values.size())] + ",";
             try {
                 const Document saved = read_document(JsonValue::parse(join(changed, "\n"), "saved", ""));
-                for (const char* format : format_names) shown += write_as(format, saved).empty() ? 0 : 1;
+                for (const std::string& format : option::format.choices())
+                    shown += write_as(format, saved).empty() ? 0 : 1;
             } catch (const FileError& error) {
                 REQUIRE(std::string(error.what()).starts_with("saved:"));
             }

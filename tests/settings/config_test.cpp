@@ -44,7 +44,7 @@ bisect = false
     CHECK(train.at("run-env") == Texts{"THREADS=4"});
     CHECK(train.at("cpus") == Texts{"0,1"});
     CHECK(config.benchmarks[1].name == "cat");
-    CHECK(config.benchmarks[1].origin.options.at("device") == "regress.toml:16: devices");
+    CHECK(config.benchmarks[1].lines.at("device") == "regress.toml:16: devices");
     CHECK(config.commands.at("ci").values.at("bisect").empty());
 }
 
@@ -108,7 +108,7 @@ TEST_CASE("a config that is cut or damaged anywhere is read or refused at a line
 TEST_CASE("every option of a measuring command has a key") {
     Texts covered{"help", "config", "no-config", "benchmark", "no-bisect"};
     for (const std::string& table : table_names()) {
-        for (const Key& key : keys_in(table)) covered.push_back(key.option);
+        for (const Key& key : keys_in(table)) covered.emplace_back(key.option.name);
     }
     const Texts options = split(
         Sandbox().shell(

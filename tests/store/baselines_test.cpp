@@ -27,7 +27,7 @@ TEST_CASE("a baseline of format version 1 opens whole") {
     const Baselines baselines(box.project());
     write_file(baselines.path_of("old"), fixture());
     const Snapshot baseline = baselines.load("old").snapshots.at(0);
-    CHECK(baseline.benchmarks.at(0).recipe.at("run") == std::vector<std::string>{"echo {n}"});
+    CHECK(baseline.benchmarks.at(0).options.at("run") == std::vector<std::string>{"echo {n}"});
     CHECK(baseline.report.provenance.seed == 1);
     REQUIRE(baseline.report.rows.size() == 2);
     const Row& row = baseline.report.rows[1];
@@ -91,7 +91,7 @@ TEST_CASE("a baseline of format version 2 opens whole") {
     const Snapshot& snapshot = snapshot_on(baseline, "small");
     CHECK(snapshot.revision.size() == 40);
     CHECK(snapshot.started > 0);
-    CHECK(snapshot.benchmarks.at(0).recipe.at("build") == std::vector<std::string>{"true"});
+    CHECK(snapshot.benchmarks.at(0).options.at("build") == std::vector<std::string>{"true"});
     CHECK(snapshot.report.rows.at(0).benchmark == "parser");
     CHECK(snapshot.drifts.at(0).at(0) == Approx(std::log(1.1)));
 }
@@ -105,6 +105,6 @@ TEST_CASE("recording on another platform keeps a baseline of format version 1") 
     CHECK(!baselines.save("old", other));
     const Snapshot kept = baselines.load("old").snapshots.at(1);
     CHECK(kept.platform == "x86_64 Intel(R) Xeon(R) Processor @ 2.00GHz");
-    CHECK(kept.benchmarks.at(0).recipe == other.benchmarks.at(0).recipe);
+    CHECK(kept.benchmarks.at(0).options == other.benchmarks.at(0).options);
     CHECK(kept.report.rows.at(1).a.value_or(Series()).samples == std::vector<double>(10, 20));
 }

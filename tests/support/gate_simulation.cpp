@@ -3,18 +3,18 @@
 #include <cmath>
 
 #include "measure/comparison.hpp"
-#include "settings/settings.hpp"
+#include "settings/specs.hpp"
 
 namespace regress::simulation {
 
 std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& random) {
-    const Settings settings{.is_gate = true};
+    const RowSpec rules{.default_margin = defaults::gate_margin};
     const double threshold = defaults::paired_threshold;
     std::vector<Benchmark> benchmarks(branch.benchmarks);
     std::vector<Machine> machines;
     std::vector<double> factors;
     for (Benchmark& benchmark : benchmarks) {
-        benchmark.specs = {{.key = "time", .threshold = threshold, .margin = settings.margin_for(threshold)}};
+        benchmark.specs = {{.key = "time", .threshold = threshold, .margin = rules.margin_for(threshold)}};
         machines.push_back(noise.start(random.next()));
         factors.push_back(std::exp(branch.layout * normal(random)));
     }
@@ -29,7 +29,7 @@ std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& rand
                 machines[place](is_b ? factors[place] : 1);
         return std::optional(std::move(samples));
     };
-    Comparison comparison(benchmarks, {.alpha = settings.alpha}, random.next());
+    Comparison comparison(benchmarks, {.alpha = defaults::alpha}, random.next());
     Progress silence;
     for (std::size_t round = 0; round < branch.most_pairs && comparison.run_round(pair, silence); ++round) {
     }

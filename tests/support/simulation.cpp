@@ -139,7 +139,7 @@ double Programs::factor(Point point) {
     return product;
 }
 
-Pair Programs::run(PointPair points) {
+Pair Programs::run(PointPair points, Freshness /*freshness*/) {
     if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
     runs_ += 2;
     if (pairs_ahead_[points] == 0) {
@@ -166,7 +166,8 @@ std::optional<EndsComparison> Programs::compare_ends(PointPair points) {
     build(points.b);
     EndsComparison ends{points};
     PairedTest test({}, random_->next());
-    while (!test.settled() && runs_ < most_runs_) test.add(ends.pairs.emplace_back(run(points)));
+    while (!test.settled() && runs_ < most_runs_)
+        test.add(ends.pairs.emplace_back(run(points, Freshness::fresh)));
     ends.result = test.result();
     return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
 }

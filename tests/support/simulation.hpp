@@ -65,7 +65,7 @@ public:
 
     [[nodiscard]] BuildStatus status(Point point) const override;
     bool build(Point point) override;
-    Pair run(PointPair points) override;
+    Pair run(PointPair points, Freshness freshness) override;
     [[nodiscard]] bool are_identical(PointPair points) const override;
     [[nodiscard]] Costs costs() const override {
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};

@@ -3,6 +3,7 @@
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/emulated_runtime.hpp"
 #include "tests/support/catch.hpp"
+#include "util/spelling.hpp"
 #include "variants/table.hpp"
 
 using namespace regress;
@@ -25,7 +26,7 @@ TEST_CASE("every variant passes its own check before and after it runs", "[devic
                 if (index > 0 && !each.has_background) continue;
                 const Workloads workloads = family.prepare(index, context);
                 for (std::size_t variant = 0; variant < family.variants.size(); ++variant) {
-                    CAPTURE(full_name(family, {variant}), each.name);
+                    CAPTURE(family.full_name({variant}), each.name);
                     const auto workload = workloads({variant});
                     CHECK_NOTHROW(workload->check());
                     workload->set_background(true);
@@ -39,7 +40,7 @@ TEST_CASE("every variant passes its own check before and after it runs", "[devic
 }
 
 TEST_CASE("the step is right with every switch in both layouts", "[device]") {
-    const Family& step = *select_variants("step", "test").family;
+    const Family& step = family_of(catalog().select("step", "test"));
     on_each_device(Weight::heavy, [&](Context& context) {
         for (const std::size_t index : {0, 1}) {
             const Workloads workloads = step.prepare(index, context);
@@ -48,7 +49,7 @@ TEST_CASE("the step is right with every switch in both layouts", "[device]") {
                 Choice choice;
                 for (const Switch& each : step.switches)
                     choice.switches[each.name] = each.values[round % each.values.size()];
-                CAPTURE(index, full_name(step, choice));
+                CAPTURE(index, step.full_name(choice));
                 CHECK_NOTHROW(workloads(choice)->check());
             }
         }
@@ -57,9 +58,9 @@ TEST_CASE("the step is right with every switch in both layouts", "[device]") {
 
 TEST_CASE("a switch changes what the step does") {
     Context context(emulation::back_end().open(0));
-    const Workloads workloads = select_variants("step", "test").family->prepare(0, context);
+    const Workloads workloads = family_of(catalog().select("step", "test")).prepare(0, context);
     const auto work_of = [&](const std::string& name) {
-        const auto workload = workloads(select_variants(name, "test").choices.front());
+        const auto workload = workloads(catalog().select(name, "test").choices.front());
         const emulation::Totals before = emulation::totals();
         workload->run(1);
         return emulation::totals().launches - before.launches + emulation::totals().copies - before.copies;

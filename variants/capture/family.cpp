@@ -120,17 +120,17 @@ std::vector<Case> cases() {
 }  // namespace
 
 Family family() {
-    return {.name = "capture",
-            .summary = "how a profiler records sizes and strides",
-            .reach = Reach::host,
-            .variants = {{"sizes-only", "appends the sizes one by one"},
-                         {"elementwise", "appends sizes and strides one by one"},
-                         {"object-copy", "copies the whole sizes-and-strides object"},
-                         {"one-memcpy", "copies the inline block at once"},
-                         {"two-memcpy", "one memcpy for the sizes, one for the strides"}},
-            .cases = cases(),
-            .counters = {{bytes_per_event, "B"}},
-            .prepare = prepare};
+    return {{.name = "capture",
+             .summary = "how a profiler records sizes and strides",
+             .reach = Reach::host,
+             .variants = {{"sizes-only", "appends the sizes one by one"},
+                          {"elementwise", "appends sizes and strides one by one"},
+                          {"object-copy", "copies the whole sizes-and-strides object"},
+                          {"one-memcpy", "copies the inline block at once"},
+                          {"two-memcpy", "one memcpy for the sizes, one for the strides"}},
+             .cases = cases(),
+             .counters = {{bytes_per_event, "B"}}},
+            prepare};
 }
 
 }  // namespace regress::capture

@@ -63,14 +63,14 @@ Workloads prepare(std::size_t case_index, Context& context) {
 }  // namespace
 
 Family family() {
-    Family made{.name = "cat",
-                .summary = "how a concatenation kernel gets its inputs' metadata",
-                .variants = {{"pinned", "uploads a table of 1,024 records from pinned memory"},
-                             {"by-value", "passes 128 records as the kernel's argument"},
-                             {"spilled", "by value, and each thread copies the table"},
-                             {"tuned", "one launch, wide loads, and a grid that follows the work"}},
-                .counters = {{output_bytes, "B"}},
-                .prepare = prepare};
+    Family made{{.name = "cat",
+                 .summary = "how a concatenation kernel gets its inputs' metadata",
+                 .variants = {{"pinned", "uploads a table of 1,024 records from pinned memory"},
+                              {"by-value", "passes 128 records as the kernel's argument"},
+                              {"spilled", "by value, and each thread copies the table"},
+                              {"tuned", "one launch, wide loads, and a grid that follows the work"}},
+                 .counters = {{output_bytes, "B"}}},
+                prepare};
     for (const CatCase& each : cases())
         made.cases.push_back({each.name(), each.is_short, 0, each.beside_uploads});
     return made;

@@ -33,16 +33,15 @@ const std::vector<Entry>& entries() {
 }  // namespace
 
 Family family() {
-    Family made{.name = "dispatch",
-                .summary = "what an override hook costs",
-                .variants = {{"direct", "calls the operator, with no check"},
-                             {"wrapper", "repacks the arguments and looks for the hook by name"},
-                             {"inline-check", "leaves at once when every argument is a plain tensor"},
-                             {"subclass", "a subclass whose hook repeats the call and wraps the results"},
-                             {"subclass-fast", "a subclass without a hook, which the operator hands on"}},
-                .prepare = [](std::size_t case_index, Context& context) {
-                    return entries().at(case_index).prepare(context);
-                }};
+    Family made{
+        {.name = "dispatch",
+         .summary = "what an override hook costs",
+         .variants = {{"direct", "calls the operator, with no check"},
+                      {"wrapper", "repacks the arguments and looks for the hook by name"},
+                      {"inline-check", "leaves at once when every argument is a plain tensor"},
+                      {"subclass", "a subclass whose hook repeats the call and wraps the results"},
+                      {"subclass-fast", "a subclass without a hook, which the operator hands on"}}},
+        [](std::size_t case_index, Context& context) { return entries().at(case_index).prepare(context); }};
     for (const Entry& entry : entries()) made.cases.push_back(entry.about);
     return made;
 }

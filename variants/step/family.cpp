@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "util/spelling.hpp"
 #include "variants/capture/family.hpp"
 #include "variants/cat/family.hpp"
 #include "variants/dispatch/family.hpp"
 #include "variants/step/training.hpp"
-#include "variants/table.hpp"
 #include "variants/tile/family.hpp"
 
 namespace regress::step {
@@ -75,14 +75,14 @@ Workloads prepare(std::size_t case_index, Context& context) {
 }  // namespace
 
 Family family() {
-    Family made{.name = "step",
-                .summary = "a training step that uses all the others",
-                .reach = Reach::many_devices,
-                .variants = {{"best", describe_preset(presets[0])},
-                             {"references", describe_preset(presets[1])},
-                             {"regressions", describe_preset(presets[2])}},
-                .switches = switches(),
-                .prepare = prepare};
+    Family made{{.name = "step",
+                 .summary = "a training step that uses all the others",
+                 .reach = Reach::many_devices,
+                 .variants = {{"best", describe_preset(presets[0])},
+                              {"references", describe_preset(presets[1])},
+                              {"regressions", describe_preset(presets[2])}},
+                 .switches = switches()},
+                prepare};
     for (const Size& size : sizes) {
         made.cases.push_back({fmt::format("batch{0}-{1}x{1}-{2}", size.batch, size.side,
                                           size.layout == Layout::contiguous ? "contiguous" : "channels-last"),

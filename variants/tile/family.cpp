@@ -69,12 +69,12 @@ Workloads prepare(std::size_t case_index, Context& context) {
 }  // namespace
 
 Family family() {
-    Family made{.name = "tile",
-                .summary = "how LengthsTile repeats rows",
-                .variants = {{"row-copies", "one copy for each row of the output"},
-                             {"gather", "uploads the rows' offsets, then launches one kernel"},
-                             {"realloc", "gathers into freshly allocated memory"}},
-                .prepare = prepare};
+    Family made{{.name = "tile",
+                 .summary = "how LengthsTile repeats rows",
+                 .variants = {{"row-copies", "one copy for each row of the output"},
+                              {"gather", "uploads the rows' offsets, then launches one kernel"},
+                              {"realloc", "gathers into freshly allocated memory"}}},
+                prepare};
     for (const auto& [rows, width, is_gradient] : cases()) {
         made.cases.push_back(
             {fmt::format("rows{}-width{}-{}", rows, width, is_gradient ? "gradient" : "forward"),

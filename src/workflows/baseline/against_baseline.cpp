@@ -7,13 +7,11 @@
 #include <deque>
 #include <set>
 
-#include "kernels/back_ends.hpp"
 #include "plan/devices.hpp"
-#include "settings/recipe.hpp"
+#include "settings/recorded_options.hpp"
 #include "workflows/baseline/counterpart.hpp"
-#include "workflows/compare/compare.hpp"
+#include "workflows/baseline/recorded_job.hpp"
 #include "workflows/compare/compare_files.hpp"
-#include "workflows/job/measure_alone.hpp"
 
 #include "results/units.hpp"
 #include "stats/summary.hpp"
@@ -40,25 +38,38 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
                        metric.unit);
 }
 
+struct BaselineRequest {
+    const Baseline* baseline;
+    const Snapshot* snapshot;
+    std::vector<BenchmarkSpec> then;  // one for each of the snapshot's benchmarks
+    JobSpec now;
+    bool asks_for_all = true;  // that was recorded; if not, what it leaves out does not count as removed
+    bool stored_only = false;
+};
+
 class BaselineJob {
 public:
     explicit BaselineJob(const BaselineRequest& request)
         : request_(&request),
           snapshot_(request.snapshot),
-          shared_(&request.now.front()),
-          report_(report_for(*shared_)) {
-        is_foreign_ = shared_->platform.empty() && !is_of_this_machine(*snapshot_, *shared_->executor);
+          job_(&request.now.options),
+          report_(report_for(request.now)) {
+        is_foreign_ = job_->platform.empty() && !is_of_this_machine(*snapshot_, *job_->executor);
     }
 
     Report run(Progress& progress) {
-        std::vector<BenchmarkPlan> tasks = tasks_alone(request_->now, report_.notes);
+        std::vector<JobPart> parts = plan_job(request_->now, plan_each, report_.notes);
         report_.sides = {{fmt::format("baseline {}, recorded {}", request_->baseline->name,
                                       snapshot_->report.provenance.date),
                           snapshot_->revision},
-                         label_of(tasks, 0)};
-        for (BenchmarkPlan& task : tasks) pair_with_recording(task);
-        if (!shared_->is_gate) require_a_match(tasks);
-        run_job(tasks, {.samples = shared_->samples.value_or(defaults::samples)}, report_, progress);
+                         label_of(parts, 0)};
+        for (JobPart& part : parts) pair_with_recording(part);
+        if (!job_->is_gate) require_a_match(parts);
+        const auto inspect = [this](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+            Counterpart& counterpart = counterparts_.at(part.spec->label);
+            return counterpart.then == nullptr || can_run_again(counterpart, factory, planned);
+        };
+        run_job(*job_, parts, {.inspect = inspect}, report_, progress);
         judge_rows();
         add_removed();
         describe();
@@ -66,22 +77,22 @@ public:
     }
 
 private:
-    [[nodiscard]] std::optional<std::size_t> place_in_recording(const Settings& now) const {
-        const Definitions& then = request_->then;
+    [[nodiscard]] std::optional<std::size_t> place_in_recording(const BenchmarkSpec& now) const {
+        const std::vector<BenchmarkSpec>& then = request_->then;
         for (std::size_t place = 0; place < then.size(); ++place) {
-            const bool runs_the_same = then[place].runs == now.runs && then[place].variants == now.variants;
+            const bool runs_the_same = have_same_subject(then[place].options, now.options);
             if (now.label.empty() || then[place].label.empty() ? runs_the_same
                                                                : then[place].label == now.label)
                 return place;
         }
         if (then.size() == 1 &&
-            (now.label.empty() || (then.front().label.empty() && request_->now.size() == 1)))
+            (now.label.empty() || (then.front().label.empty() && request_->now.benchmarks.size() == 1)))
             return 0;
         return std::nullopt;
     }
 
-    void pair_with_recording(BenchmarkPlan& task) {
-        const Settings& now = *task.settings;
+    void pair_with_recording(JobPart& part) {
+        const BenchmarkSpec& now = *part.spec;
         Counterpart& counterpart = counterparts_.emplace(now.label, Counterpart{&now}).first->second;
         const auto place = place_in_recording(now);
         if (!place) return;
@@ -90,25 +101,21 @@ private:
         for (const Row& row : snapshot_->report.rows) {
             if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
         }
-        for (Difference& difference : recipe_differences(recorded.recipe, now.recipe)) {
-            if (request_->now.size() > 1) difference.what = now.label + ": " + difference.what;
+        for (Difference& difference : option_differences(recorded.options, now.options.values)) {
+            if (request_->now.benchmarks.size() > 1) difference.what = now.label + ": " + difference.what;
             report_.differences.push_back(std::move(difference));
         }
-        task.inspect = [this, &counterpart](RunnerFactory& factory, const BenchmarkPlan& /*task*/,
-                                            const Planned& planned) {
-            return can_run_again(counterpart, factory, planned);
-        };
         const bool is_same_kind = counterpart.then->variants.empty() == now.variants.empty() &&
-                                  counterpart.then->harness.has_value() == now.harness.has_value();
+                                  counterpart.then->rows.harness.has_value() == now.rows.harness.has_value();
         if (request_->stored_only || !is_same_kind) return;
         const auto& old_side =
             counterpart.old_code.emplace(*request_->baseline, *snapshot_, recorded, *counterpart.then).side();
         if (!old_side) return;
-        Side& today = task.sides.front();
+        Side& today = part.sides.front();
         today.index = 1;
         today.name = "today's code";
-        task.sides.insert(task.sides.begin(), *old_side);
-        for (Planned& planned : task.plan) {
+        part.sides.insert(part.sides.begin(), *old_side);
+        for (Planned& planned : part.plan) {
             if (const std::string old = counterpart.old_subject(planned); old != planned.subjects.front())
                 planned.subjects.insert(planned.subjects.begin(), old);
         }
@@ -117,10 +124,12 @@ private:
     // A flag that changes the benchmark is what the user asks about. A config that does, they may not know
     // of.
     void require_same_workload(const Counterpart& counterpart) const {
-        const Settings& now = *counterpart.now;
-        if (now.origin.place.empty()) return;
-        for (const Difference& change : workload_differences(counterpart.then->recipe, now.recipe)) {
-            if (now.recipe.contains(change.what) && !now.origin.options.contains(change.what)) continue;
+        const BenchmarkSpec& now = *counterpart.now;
+        if (now.options.line.empty()) return;
+        for (const Difference& change :
+             workload_differences(counterpart.then->options.values, now.options.values)) {
+            if (now.options.values.contains(change.what) && !now.options.lines.contains(change.what))
+                continue;
             throw Failure(
                 fmt::format("its definition has changed since baseline {0} ({1}: {2} → {3}), so the two "
                             "cannot be compared; "
@@ -135,7 +144,7 @@ private:
         auto& old_code = counterpart.old_code;
         if (old_code && old_code->passes_trial(factory, planned)) return true;
         if (old_code) obstacles_.insert(old_code->obstacle());
-        if (is_foreign_ && shared_->is_gate) {
+        if (is_foreign_ && job_->is_gate) {
             throw Failure(
                 fmt::format("baseline {0} has numbers only for {1}; run regress record {0} on this platform, "
                             "or name that one with --platform",
@@ -149,19 +158,19 @@ private:
         known.reserve(snapshot_->report.rows.size());
         for (const Row& row : snapshot_->report.rows) known.push_back(title_with(row.id, row.metric));
         const std::string wanted = title_with(id, metric);
-        throw UsageError(fmt::format("--baseline: '{}' holds nothing to compare '{}' with; {}",
-                                     request_->baseline->name, wanted, suggest(wanted, known)));
+        throw OptionError(option::baseline, "'{}' holds nothing to compare '{}' with; {}",
+                          request_->baseline->name, wanted, suggest(wanted, known));
     }
 
     // Finding that out before measuring spares the user the wait.
-    void require_a_match(const std::vector<BenchmarkPlan>& tasks) const {
-        for (const BenchmarkPlan& task : tasks) {
-            const Counterpart& counterpart = counterparts_.at(task.settings->label);
-            if (std::ranges::any_of(task.plan,
+    void require_a_match(const std::vector<JobPart>& parts) const {
+        for (const JobPart& part : parts) {
+            const Counterpart& counterpart = counterparts_.at(part.spec->label);
+            if (std::ranges::any_of(part.plan,
                                     [&](const Planned& planned) { return counterpart.may_hold(planned); }))
                 return;
         }
-        reject_unmatched(tasks.front().plan.front().id, tasks.front().plan.front().metrics.front());
+        reject_unmatched(parts.front().plan.front().id, parts.front().plan.front().metrics.front());
     }
 
     void judge_rows() {
@@ -183,12 +192,14 @@ private:
             }
         }
         const auto is_unmatched = [](const Row& row) { return row.verdict == Verdict::added; };
-        if (!shared_->is_gate && std::ranges::all_of(report_.rows, is_unmatched))
+        if (!job_->is_gate && std::ranges::all_of(report_.rows, is_unmatched))
             reject_unmatched(report_.rows.front().id, report_.rows.front().metric);
         for (Row* row : stored)
-            judge_stored(*row, *counterparts_.at(row->benchmark).now,
+            judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
                          report_.alpha / static_cast<double>(judged));
-        if (!ran_again_) report_.threshold = shared_->threshold.value_or(defaults::unpaired_threshold);
+        if (!ran_again_)
+            report_.threshold =
+                request_->now.benchmarks.front().rows.threshold.value_or(defaults::unpaired_threshold);
     }
 
     // The row comes with its new samples as side A. False if there is nothing to judge.
@@ -207,7 +218,7 @@ private:
     }
 
     void add_removed() {
-        if (request_->coverage != Coverage::whole || report_.interrupted) return;
+        if (!request_->asks_for_all || report_.interrupted) return;
         for (const Row& recorded : snapshot_->report.rows) {
             if (!used_.contains(&recorded)) report_.rows.emplace_back(recorded).verdict = Verdict::removed;
         }
@@ -233,7 +244,7 @@ private:
                 fmt::format("The baseline comes from a different machine: {}.", snapshot_->platform));
 
         Params then = facts_of(snapshot_->report.provenance.machine);
-        Params now = facts_of(machine_for_runs(*shared_->executor));
+        Params now = facts_of(machine_for_runs(*job_->executor));
         then.insert(snapshot_->report.device_models.begin(), snapshot_->report.device_models.end());
         now.insert(report_.device_models.begin(), report_.device_models.end());
         std::ranges::move(differences_between(then, now), std::back_inserter(report_.differences));
@@ -260,7 +271,7 @@ private:
 
     const BaselineRequest* request_;
     const Snapshot* snapshot_;
-    const Settings* shared_;
+    const JobOptions* job_;
     Report report_;
     std::map<std::string, Counterpart> counterparts_;  // by today's label
     std::set<const Row*> used_;
@@ -287,8 +298,26 @@ const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platfo
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }
 
-Report compare_with_baseline(const BaselineRequest& request, Progress& progress) {
-    return BaselineJob(request).run(progress);
+Judged compare_with_baseline(const OptionResolver& resolver, Progress& progress) {
+    const OptionSet& options = resolver.options();
+    Baseline baseline;
+    const OptionSet of_the_name{.line = options.is_from_config(option::baseline)
+                                            ? options.lines.at(std::string(option::baseline.name))
+                                            : ""};
+    of_the_name.blame(
+        [&] { baseline = Baselines(project_root(fs::current_path())).load(options.text(option::baseline)); });
+    const Snapshot* snapshot = nullptr;
+    options.blame([&] {
+        snapshot = &snapshot_for(baseline, options.text(option::platform), options.all(option::device),
+                                 resolver.executor());
+    });
+    const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
+    const bool follows_config = resolver.follows_config() && (is_of_a_config || resolver.is_gate());
+    BaselineRequest request{&baseline, snapshot, recorded_specs(*snapshot, resolver)};
+    request.now = follows_config ? resolver.job() : recorded_job_with_flags(*snapshot, resolver);
+    request.asks_for_all = !overrides_selection(resolver.typed());
+    request.stored_only = options.has(option::stored);
+    return {BaselineJob(request).run(progress), request.now, snapshot->revision};
 }
 
 }  // namespace regress

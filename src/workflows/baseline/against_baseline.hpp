@@ -1,34 +1,28 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "results/report.hpp"
-#include "settings/settings.hpp"
+#include "settings/option_resolver.hpp"
 #include "store/baselines.hpp"
 #include "util/progress.hpp"
 
 namespace regress {
-
-// Whether the definitions ask for all that was recorded. If not, what is left out does not count as removed.
-enum class Coverage : std::uint8_t { whole, part };
 
 // The recording for the named platform, or else for this machine and the devices asked for, or else the
 // newest.
 const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
                              const std::vector<std::string>& devices, Executor& executor = plain_executor());
 
-struct BaselineRequest {
-    const Baseline* baseline;
-    const Snapshot* snapshot;
-    Definitions then;  // one for each of the snapshot's benchmarks
-    Definitions now;
-    Coverage coverage = Coverage::whole;
-    bool stored_only = false;
+// A report, and the job that it came from.
+struct Judged {
+    Report report;
+    JobSpec job;
+    std::string revision;  // that the baseline was recorded at, if it was
 };
 
-// The baseline as A, against today's code as B. Its code is run again where it can be; elsewhere its stored
-// samples stand in.
-Report compare_with_baseline(const BaselineRequest& request, Progress& progress);
+// The baseline that the options name as A, against today's code as B. Its code is run again where it can be.
+// Elsewhere its stored samples stand in.
+Judged compare_with_baseline(const OptionResolver& resolver, Progress& progress);
 
 }  // namespace regress

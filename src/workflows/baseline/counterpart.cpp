@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/back_ends.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -11,7 +10,7 @@ std::string Counterpart::recorded_subject(const BenchmarkId& id) const {
     const auto has_subject = [](const std::string& subject) {
         return [&subject](const Row* row) { return row->id.subject == subject; };
     };
-    if (rows.empty() || now->harness) return id.subject;
+    if (rows.empty() || now->rows.harness) return id.subject;
     if (std::ranges::all_of(rows, has_subject(rows.front()->id.subject))) return rows.front()->id.subject;
     return id.case_name.empty() || std::ranges::any_of(rows, has_subject(id.subject))
                ? id.subject
@@ -32,12 +31,13 @@ bool Counterpart::may_hold(const Planned& planned) const {
         return (planned.id.device == host_device || row->id.device == planned.id.device) &&
                std::ranges::includes(row->id.params, planned.id.params);
     };
-    return now->harness ? std::ranges::any_of(rows, is_from_it) : std::ranges::any_of(planned.metrics, holds);
+    return now->rows.harness ? std::ranges::any_of(rows, is_from_it)
+                             : std::ranges::any_of(planned.metrics, holds);
 }
 
 std::string Counterpart::old_subject(const Planned& planned) const {
-    if (!planned.is_variant() && then->runs.size() == 1) return then->runs.front();
-    return recorded_subject(planned.id);
+    const std::vector<std::string>& commands = then->sides.front().commands;
+    return commands.size() == 1 ? commands.front() : recorded_subject(planned.id);
 }
 
 }  // namespace regress

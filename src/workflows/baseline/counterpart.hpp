@@ -8,10 +8,10 @@
 
 namespace regress {
 
-// One of today's definitions, and what the baseline holds for it.
+// One of today's benchmark specs, and what the baseline holds for it.
 struct Counterpart {
-    const Settings* now;
-    const Settings* then = nullptr;
+    const BenchmarkSpec* now;
+    const BenchmarkSpec* then = nullptr;
     std::vector<const Row*> rows;
     std::optional<OldCode> old_code;
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/back_ends.hpp"
+#include "measure/catalog.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
@@ -13,27 +13,25 @@
 #include "workflows/baseline/programs.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_our_own_build(const fs::path& kept) {
     if (read_file(kept) != read_file(own_program)) return false;
-    return std::ranges::all_of(back_end_names(), [&](const std::string& name) {
+    const Catalog& own = own_catalog();
+    return std::ranges::all_of(own.back_ends, [&](const std::string& name) {
         const fs::path module = kept.parent_path() / fmt::format("regress-{}.so", name);
-        try {
-            return !fs::exists(module) || read_file(module) == read_file(find_module(name));
-        } catch (const Failure&) {
-            return false;
-        }
+        return !fs::exists(module) ||
+               (own.modules.contains(name) && read_file(module) == read_file(own.modules.at(name)));
     });
 }
 
 }  // namespace
 
 OldCode::OldCode(const Baseline& baseline, const Snapshot& snapshot, const RecordedBenchmark& benchmark,
-                 const Settings& then)
-    : snapshot_(&snapshot), then_(&then), root_(project_root(then.folder)) {
-    Side side{.name = "the baseline", .is_private = !then.builds.empty(), .settings = &then};
+                 const BenchmarkSpec& then)
+    : snapshot_(&snapshot), then_(&then), root_(project_root(then.sides.front().folder)) {
+    Side side{
+        .spec = &then.sides.front(), .name = "the baseline", .is_private = then.options.has(option::build)};
     for (const auto& [word, copy] : benchmark.kept) {
         if (const fs::path kept = baseline.path_of_kept(copy); !kept.empty()) side.programs[word] = kept;
     }
@@ -83,11 +81,11 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
 }
 
 std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Planned& planned) const {
-    const BuildTree site = factory.site_of(side, planned);
-    const Command command = factory.command_of(side, planned, site);
+    const BuildTree site = factory.job().site_of(side, planned);
+    const Command command = command_of(side, planned, site);
     SideRunner side_runner = factory.side_runner(side, planned, site);
     if (planned.is_variant()) {
-        factory.sampler().try_out(side_runner);
+        factory.job().sampler.try_out(side_runner);
         return "";
     }
     const fs::path program = find_program(command);
@@ -109,11 +107,11 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
     std::error_code gone;
     for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
     OpenWatch::Seen seen;
-    factory.sampler().spread(1, [&](std::size_t) {
+    factory.job().sampler.spread(1, [&](std::size_t) {
         Sampler::slot().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
                               {root_ / own_folder, cache_folder()});
         try {
-            factory.sampler().try_out(side_runner);
+            factory.job().sampler.try_out(side_runner);
         } catch (const Failure&) {
             Sampler::slot().stop_watching();
             throw;

@@ -12,9 +12,9 @@ namespace regress {
 
 class OldCode {
 public:
-    // `then` is the recorded benchmark's recipe, as settings.
+    // `then` is the spec of the recorded benchmark.
     OldCode(const Baseline& baseline, const Snapshot& snapshot, const RecordedBenchmark& benchmark,
-            const Settings& then);
+            const BenchmarkSpec& then);
 
     // The side that would run it. Absent if nothing was recorded that could, and `obstacle` then says why.
     [[nodiscard]] const std::optional<Side>& side() const { return side_; }
@@ -26,11 +26,11 @@ public:
 private:
     void find_revision(Side side);
     [[nodiscard]] std::string trial(RunnerFactory& factory, const Side& side, const Planned& planned) const;
-    [[nodiscard]] std::string first_changed(const std::set<std::filesystem::path>& files) const;
+    [[nodiscard]] std::string first_changed(const std::set<fs::path>& files) const;
 
     const Snapshot* snapshot_;
-    const Settings* then_;
-    std::filesystem::path root_;
+    const BenchmarkSpec* then_;
+    fs::path root_;
     std::optional<Side> side_;
     std::string obstacle_;
     std::set<std::string> cleared_devices_;

@@ -11,7 +11,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 
 bool is_tool(const fs::path& program) {
     static const Regex runner(

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <set>
 
 #include "process/command.hpp"
@@ -13,17 +12,17 @@ namespace regress {
 inline constexpr const char* variants_program = "regress";
 
 // A shell, an interpreter, a build tool or a part of the system: it runs the user's code, and is not it.
-bool is_tool(const std::filesystem::path& program);
+bool is_tool(const fs::path& program);
 
-bool is_machine_code(const std::filesystem::path& program);
+bool is_machine_code(const fs::path& program);
 
 // The shared libraries that the command's program would load.
-std::set<std::filesystem::path> libraries_of(const Command& command);
+std::set<fs::path> libraries_of(const Command& command);
 
 // The files that the command's words name.
-std::set<std::filesystem::path> files_named(const Command& command);
+std::set<fs::path> files_named(const Command& command);
 
 // Whether the file, or the link to it, was written, moved or made after that many nanoseconds since 1970.
-bool changed_since(const std::filesystem::path& file, std::int64_t moment);
+bool changed_since(const fs::path& file, std::int64_t moment);
 
 }  // namespace regress

@@ -6,19 +6,18 @@
 #include <chrono>
 
 #include "git/digest.hpp"
-#include "kernels/back_ends.hpp"
+#include "measure/catalog.hpp"
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
 #include "process/secrets.hpp"
-#include "settings/recipe.hpp"
+#include "settings/recorded_options.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "workflows/baseline/programs.hpp"
-#include "workflows/job/measure_alone.hpp"
+#include "workflows/job/job.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // Of the tracked files, baselines apart, so that committing one is no change of the code.
@@ -43,15 +42,15 @@ std::string tracked_digest(const Side& side, const fs::path& root) {
 
 class ProgramKeeper {
 public:
-    ProgramKeeper(Recorded& recorded, fs::path root, std::string tracked)
+    ProgramKeeper(Recording& recorded, fs::path root, std::string tracked)
         : recorded_(&recorded), root_(std::move(root)), tracked_(std::move(tracked)) {}
 
     // Looks at what is about to be measured.
-    void look_at(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
-        RecordedBenchmark& benchmark = *std::ranges::find(recorded_->snapshot.benchmarks,
-                                                          task.settings->label, &RecordedBenchmark::name);
-        const Side& side = task.sides.front();
-        const Command command = factory.command_of(side, planned, factory.site_of(side, planned));
+    void look_at(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+        RecordedBenchmark& benchmark =
+            *std::ranges::find(recorded_->snapshot.benchmarks, part.spec->label, &RecordedBenchmark::name);
+        const Side& side = part.sides.front();
+        const Command command = command_of(side, planned, factory.job().site_of(side, planned));
         const fs::path program = find_program(command);
         Digest code;
         code.add(benchmark.code).add(tracked_).add(digest_of(side.is_private ? "" : program));
@@ -68,7 +67,7 @@ public:
         benchmark.kept[planned.is_variant() ? variants_program : command.words.front()] =
             keep(program, folder / (planned.is_variant() ? variants_program : program.filename()));
         if (planned.is_variant() && !side.is_private && planned.id.device != host_device) {
-            const fs::path module = find_module(DeviceName::from(planned.id.device).back_end);
+            const fs::path module = own_catalog().modules.at(DeviceName::from(planned.id.device).back_end);
             keep(module, folder / module.filename());
         }
     }
@@ -85,21 +84,22 @@ private:
         return copy;
     }
 
-    Recorded* recorded_;
+    Recording* recorded_;
     fs::path root_;
     std::string tracked_;
     std::map<fs::path, std::string> digests_;
 };
 
-RecordedBenchmark benchmark_for(const Settings& settings, const fs::path& root,
+RecordedBenchmark benchmark_for(const BenchmarkSpec& spec, const fs::path& root,
                                 std::vector<std::string>& notes) {
-    RecordedBenchmark benchmark{settings.label, recipe_of(settings.recipe),
-                                settings.folder.lexically_relative(root)};
+    const SideSpec& side = spec.sides.front();
+    RecordedBenchmark benchmark{spec.label, options_to_record(spec.options.values),
+                                side.folder.lexically_relative(root)};
     Digest code;
-    for (const Difference& option : recipe_differences({}, benchmark.recipe))
+    for (const Difference& option : option_differences({}, benchmark.options))
         code.add(option.what).add(option.b);
     benchmark.code = code.text();
-    for (const Environment* variables : {&settings.environment, &settings.run_environment}) {
+    for (const Environment* variables : {&side.environment, &side.run_environment}) {
         for (const auto& [name, value] : *variables) {
             if (assigns_a_secret(name + "="))
                 notes.push_back(fmt::format(
@@ -111,23 +111,24 @@ RecordedBenchmark benchmark_for(const Settings& settings, const fs::path& root,
 
 }  // namespace
 
-Recorded record(const Definitions& definitions, Progress& progress) {
-    const Settings& shared = definitions.front();
+Recording record(const JobSpec& job, Progress& progress) {
+    const JobOptions& shared = job.options;
     const fs::path root = project_root(shared.folder);
-    Recorded recorded;
+    Recording recorded;
     Snapshot& snapshot = recorded.snapshot;
-    std::vector<BenchmarkPlan> tasks = tasks_alone(definitions, snapshot.report.notes);
-    snapshot.revision = commit_of(tasks.front().sides.front(), shared);
+    const std::vector<JobPart> parts = plan_job(job, plan_each, snapshot.report.notes);
+    const Side& side = parts.front().sides.front();
+    snapshot.revision = commit_of(side);
     snapshot.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    ProgramKeeper keeper(recorded, root, tracked_digest(tasks.front().sides.front(), root));
-    for (BenchmarkPlan& task : tasks) {
-        snapshot.benchmarks.push_back(benchmark_for(*task.settings, root, snapshot.report.notes));
-        task.inspect = [&](RunnerFactory& factory, const BenchmarkPlan& own, const Planned& planned) {
-            keeper.look_at(factory, own, planned);
-            return true;
-        };
-    }
-    measure_alone(tasks, snapshot.report, progress);
+    snapshot.report.sides = {label_of(parts, 0)};
+    for (const JobPart& part : parts)
+        snapshot.benchmarks.push_back(benchmark_for(*part.spec, root, snapshot.report.notes));
+    ProgramKeeper keeper(recorded, root, tracked_digest(side, root));
+    const auto inspect = [&](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+        keeper.look_at(factory, part, planned);
+        return true;
+    };
+    run_job(shared, parts, {.inspect = inspect}, snapshot.report, progress);
     snapshot.report.provenance.machine =
         snapshot.report.interrupted ? this_machine() : machine_for_runs(*shared.executor);
     snapshot.platform = shared.platform.empty()

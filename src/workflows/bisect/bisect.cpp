@@ -9,33 +9,32 @@
 #include <exception>
 #include <utility>
 
+#include "measure/catalog.hpp"
 #include "measure/comparison.hpp"
+#include "plan/job_budget.hpp"
 #include "util/errors.hpp"
 #include "util/strings.hpp"
-#include "variants/table.hpp"
 #include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/journal_key.hpp"
-#include "workflows/bisect/merge.hpp"
 #include "workflows/bisect/metric_oracle.hpp"
-#include "workflows/job/budget.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress {
 namespace {
 
-std::unique_ptr<SearchSpace> space_for(const BisectOptions& request, const Settings& settings) {
-    if (!request.values.empty()) return value_space(request, settings);
-    return request.switches.empty() ? commit_space(request, settings) : switch_space(request, settings);
+std::unique_ptr<SearchSpace> space_for(const BisectOptions& request, const BenchmarkSpec& spec) {
+    if (!request.values.empty()) return value_space(request, spec);
+    return request.switches.empty() ? commit_space(request, spec) : switch_space(request, spec);
 }
 
 // With switches, as with --set, a family's name means its reference.
-Plan plan_for(const BisectOptions& request, Settings settings) {
-    for (std::string& name : settings.variants) {
-        const Selection selection = select_variants(name, "--variant");
-        if (!request.switches.empty()) name = full_name(*selection.family, selection.choices.front());
+Plan plan_for(const BisectOptions& request, BenchmarkSpec spec, Executor& executor) {
+    for (std::string& name : spec.variants) {
+        const Selection selection = own_catalog().select(name, option::variant);
+        if (!request.switches.empty()) name = selection.family->full_name(selection.choices.front());
     }
-    return plan_each(settings);
+    return plan_each(spec, executor);
 }
 
 std::size_t count_suspects(const Path& path) {
@@ -51,35 +50,41 @@ auto urgency_of(const Row& row) {
 
 class BisectJob {
 public:
-    BisectJob(const BisectOptions& request, const Settings& settings, Plan plan, Progress& progress)
+    BisectJob(const BisectOptions& request, const JobOptions& options, const JobPart& part,
+              Progress& progress)
         : request_(&request),
-          settings_(&settings),
+          spec_(part.spec),
           progress_(&progress),
-          plan_(std::move(plan)),
-          space_(space_for(request, settings)),
-          test_params_{.threshold = settings.threshold.value_or(defaults::paired_threshold),
-                       .alpha = settings.alpha},
+          plan_(part.plan),
+          space_(space_for(request, *spec_)),
+          test_params_{.threshold = spec_->rows.threshold.value_or(defaults::paired_threshold),
+                       .alpha = options.alpha},
           report_(empty_report()),
-          sampler_(settings.sampling, budget()),
-          builder_(settings, progress),
-          factory_(settings, sampler_, builder_),
-          journal_(factory_.builder().cache(), journal_key(request, settings, plan_, sides_, factory_),
-                   progress),
-          shared_{space_.get(), ends_, &factory_, &sampler_, &journal_} {
+          job_(options, {.warmups = spec_->warmups.value_or(1), .seed = options.seed}, budget(options),
+               progress),
+          factory_(*spec_, job_),
+          journal_(job_.builder.cache().entries(),
+                   journal_key(request, *spec_, plan_, sides_, *options.executor), progress),
+          shared_{space_.get(), ends_, &factory_, &journal_} {
         for (const Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
     }
 
     BisectReport run() {
         begin_journal();
         std::optional<Comparison> comparison;
-        attempt(report_.ends, plan_, [&] {
+        try {
             for (JournaledOracle& oracle : oracles_)
                 rows_ += benchmarks_.emplace_back(oracle.open()).specs.size();
             comparison.emplace(benchmarks_, test_params_, random_.next());
             search_all(*comparison);
-        });
+        } catch (const Failure& failure) {
+            report_.ends.rows = unmeasured_rows(plan_, failure.what());
+        } catch (const Interrupted&) {
+            report_.ends.interrupted = true;
+            report_.ends.rows = unmeasured_rows(plan_, "");
+        }
         if (comparison) report_.ends.rows = rows_of(*comparison);
-        for (Row& row : report_.ends.rows) row.benchmark = settings_->label;
+        for (Row& row : report_.ends.rows) row.benchmark = spec_->label;
         close();
         return std::move(report_);
     }
@@ -91,8 +96,8 @@ private:
         sides_ = {space_->side_of(ends_.a), space_->side_of(ends_.b)};
         for (const Point end : {ends_.a, ends_.b}) {
             if (space_->skipped.contains(end))
-                throw UsageError(fmt::format("--skip: {} is an end of the search; choose another end",
-                                             space_->candidate(end).label));
+                throw OptionError(option::skip, "{} is an end of the search; choose another end",
+                                  space_->candidate(end).label);
         }
         return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
                          .device_models = device_models_of(plan_),
@@ -104,27 +109,27 @@ private:
     }
 
     [[nodiscard]] SideLabel label(const Side& side) const {
-        return label_of(
-            side, *settings_,
-            settings_->label.empty() ? subjects_of(side, *settings_, plan_) : "the config's benchmarks");
+        return label_of(side, *spec_,
+                        spec_->label.empty() ? subjects_of(side, *spec_, plan_) : "the config's benchmarks");
     }
 
-    [[nodiscard]] Budget budget() const {
+    [[nodiscard]] Budget budget(const JobOptions& options) const {
         const std::size_t builds = 2 + std::bit_width(report_.searched);
         const std::size_t least_runs = CulpritSearch::runs_to_finish(report_.searched, test_params_.alpha) +
-                                       builds * settings_->sampling.warmups;
-        return budget_for(*settings_, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
-                                       least_runs * count_rows(plan_)});
+                                       builds * spec_->warmups.value_or(1);
+        return budget_for(options, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
+                                    least_runs * count_rows(plan_)});
     }
 
     // A job that goes on must start as it did then, when the cache held less.
     void begin_journal() {
         Journal& journal = journal_.journal();
-        Journal::Start start{settings_->sampling.seed};
+        Journal::Start start{job_.options->seed};
         if (const auto& earlier = journal.start()) {
             start = {request_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
         } else {
-            start.cached = factory_.builder().cached_commits(factory_.build_for(sides_[0], plan_.front()));
+            if (const Build build = build_for(sides_[0], plan_.front()); !build.line.empty())
+                start.cached = job_.builder.cache().cached_commits(build);
             journal.begin(start);
         }
         for (const std::string& commit : start.cached) {
@@ -133,7 +138,7 @@ private:
         report_.ends.provenance.seed = start.seed;
         report_.resumed_runs = journal.earlier_runs();
         random_ = Random(start.seed);
-        sampler_.reseed(random_.next());
+        job_.sampler.reseed(random_.next());
     }
 
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
@@ -219,9 +224,7 @@ private:
             culprit.effects.front().confirmation.timed_out = oracles_[benchmark].timed_out(cause.points);
             const PointPair points = space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
             culprit.check_options = options_to_compare(space_->side_of(points.a), space_->side_of(points.b),
-                                                       plan_[benchmark], *settings_);
-            if (settings_->harness) narrow_to(row.id, culprit.check_options);
-            add_measuring_options(*settings_, row, culprit.check_options);
+                                                       plan_[benchmark], row, *spec_);
         }
         report_.searches.push_back(summary_of(search, row, is_explained, *space_));
         if (const double overlooked = search.observations().overlooked();
@@ -253,11 +256,11 @@ private:
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
         if (!can_go_on) journal_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
-        close_report(report_.ends, builder_, sampler_, can_go_on);
+        close_report(report_.ends, job_, can_go_on);
     }
 
     const BisectOptions* request_;
-    const Settings* settings_;
+    const BenchmarkSpec* spec_;
     Progress* progress_;
     Plan plan_;
     std::unique_ptr<SearchSpace> space_;
@@ -266,8 +269,7 @@ private:
     std::vector<Side> sides_;
     BisectReport report_;
     Random random_{0};
-    Sampler sampler_;
-    Builder builder_;
+    JobContext job_;
     RunnerFactory factory_;
     ResumableJournal journal_;
     JournaledOracle::Shared shared_;
@@ -282,29 +284,26 @@ private:
 
 }  // namespace
 
-BisectReport bisect(const BisectOptions& request, const Definitions& definitions, Progress& progress) {
+BisectReport bisect(const BisectOptions& request, const JobSpec& job, Progress& progress) {
     std::vector<std::string> notes;
-    const auto plan = [&](const Settings& settings) {
-        require_room_for(1, settings);
-        return plan_for(request, settings);
-    };
-    const std::vector<BenchmarkPlan> tasks = plan_tasks(definitions, plan, notes);
+    const std::vector<JobPart> parts = plan_job(job, std::bind_front(plan_for, request), notes);
     std::optional<BisectReport> whole;
     std::exception_ptr refusal;
-    for (std::size_t done = 0; done < tasks.size() && !(whole && whole->ends.interrupted); ++done) {
-        Settings settings = *tasks[done].settings;
-        settings.alpha /= static_cast<double>(tasks.size());
+    for (std::size_t done = 0; done < parts.size() && !(whole && whole->ends.interrupted); ++done) {
+        JobOptions options = job.options;
+        options.folder = parts[done].spec->sides.front().folder;
+        options.alpha /= static_cast<double>(parts.size());
         // What one leaves of the budget goes to those after it.
-        allot_budget(settings, whole ? whole->ends : Report(), tasks.size() - done);
+        allot_budget(options, whole ? whole->ends : Report(), parts.size() - done);
         try {
-            BisectReport part = BisectJob(request, settings, tasks[done].plan, progress).run();
+            BisectReport part = BisectJob(request, options, parts[done], progress).run();
             whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
         } catch (const NothingToMeasure&) {
             refusal = std::current_exception();
         }
     }
     if (!whole) std::rethrow_exception(refusal);
-    whole->ends.alpha = definitions.front().alpha;
+    whole->ends.alpha = job.options.alpha;
     whole->ends.notes.insert(whole->ends.notes.begin(), notes.begin(), notes.end());
     return std::move(*whole);
 }

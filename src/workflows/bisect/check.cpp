@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "build/build_tree.hpp"
+#include "process/secrets.hpp"
 #include "process/shell.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -12,11 +13,11 @@ namespace {
 
 class OptionList {
 public:
-    void add(const std::string& option, const std::string& value) {
-        words.insert(words.end(), {"--" + option, value});
+    void add(const Option& option, const std::string& value) {
+        words.insert(words.end(), {Place(option).name, value});
     }
 
-    void add_for_each_side(const std::string& option, const std::string& a, const std::string& b) {
+    void add_for_each_side(const Option& option, const std::string& a, const std::string& b) {
         add(option, a);
         if (b != a) add(option, b);
     }
@@ -26,26 +27,39 @@ public:
 
 void add_revisions(const Side& a, const Side& b, OptionList& options) {
     if (!a.commit || !b.commit) return;
-    for (const std::string& id : {a.commit->id, b.commit->id}) options.add("rev", short_id(id));
+    for (const std::string& id : {a.commit->id, b.commit->id}) options.add(option::rev, short_id(id));
     for (const auto& [path, commit] : b.pins) {
         const auto pin = [&, &at = path](const std::string& id) {
             return fmt::format("{}={}", at, short_id(id));
         };
-        options.add_for_each_side("submodule", pin(a.pins.at(path)), pin(commit));
+        options.add_for_each_side(option::submodule, pin(a.pins.at(path)), pin(commit));
     }
+}
+
+void add_measuring_options(const OptionSet& given, const Row& row, OptionList& options) {
+    using namespace option;
+    for (const Option& each :
+         std::vector<Option>{artifact, better, build_input, build_timeout, checkouts, cpus, extract, metric,
+                             option::read, tag, timeout, unit, warmup}) {
+        for (const std::string& value : given.all(each)) options.add(each, value);
+    }
+    if (const double own = row.threshold.value_or(defaults::paired_threshold);
+        own != defaults::paired_threshold)
+        options.add(threshold, fmt::format("{:g}%", 100 * own));
 }
 
 }  // namespace
 
 std::vector<std::string> options_to_compare(const Side& a, const Side& b, const Planned& planned,
-                                            const Settings& settings) {
+                                            const Row& row, const BenchmarkSpec& spec) {
+    const SideSpec& own = *b.spec;
     OptionList options;
     add_revisions(a, b, options);
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
     const auto variables_of = [&](const Side& side) {
-        Environment variables = run_variables_for(settings, side.values);
-        variables.merge(variables_for(settings, side.values));
+        Environment variables = run_variables_for(own, side.values);
+        variables.merge(variables_for(own, side.values));
         return variables;
     };
     const Environment for_a = variables_of(a);
@@ -59,42 +73,40 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
         }
         return exports + fill_command(line, side.values);
     };
-    for (const std::string& line : settings.builds)
-        options.add_for_each_side("build", filled(line, a), filled(line, b));
-    for (const std::string& line : settings.prepares)
-        options.add_for_each_side("prepare", filled(line, a), filled(line, b));
-    options.add_for_each_side(planned.is_variant() ? "variant" : "run", filled(subject_of(a, planned), a),
-                              filled(subject_of(b, planned), b));
-    if (planned.is_variant()) options.add("filter", fmt::format("/{}$", planned.id.case_name));
+    if (!own.build.command.empty())
+        options.add_for_each_side(option::build, filled(own.build.command, a), filled(own.build.command, b));
+    if (!own.prepare.empty())
+        options.add_for_each_side(option::prepare, filled(own.prepare, a), filled(own.prepare, b));
+    options.add_for_each_side(planned.is_variant() ? option::variant : option::run,
+                              filled(subject_of(a, planned), a), filled(subject_of(b, planned), b));
+    if (planned.is_variant()) options.add(option::filter, fmt::format("/{}$", planned.id.case_name));
     for (const auto& [name, value] : for_a) {
         if (value == for_b.at(name))
-            options.add(settings.run_environment.contains(name) ? "run-env" : "env",
+            options.add(own.run_environment.contains(name) ? option::run_env : option::env,
                         fmt::format("{}={}", name, value));
     }
     for (const auto& [name, value] : planned.id.params)
-        options.add("param", fmt::format("{}={}", name, escape(value, ",")));
-    if (!settings.run_folder.empty())
-        options.add("folder", fill_text(settings.run_folder.native(), b.values));
-    if (!settings.devices.empty()) options.add("device", planned.id.device);
-    if (!settings.name.empty()) options.add("name", settings.name);
+        options.add(option::param, fmt::format("{}={}", name, escape(value, ",")));
+    if (!own.run_folder.empty()) options.add(option::folder, fill_text(own.run_folder.native(), b.values));
+    if (!spec.devices.empty()) options.add(option::device, planned.id.device);
+    if (!spec.name.empty()) options.add(option::name, spec.name);
+    if (spec.rows.harness)
+        options.add(option::filter, fmt::format("^{}$", escape_in_pattern(title_of(row.id))));
+    add_measuring_options(spec.options, row, options);
     return options.words;
 }
 
-void add_measuring_options(const Settings& settings, const Row& row, std::vector<std::string>& options) {
-    if (options.empty()) return;
-    OptionValues kept;
-    for (const char* option : {"build-input", "artifact", "checkouts", "build-timeout", "tag", "metric",
-                               "extract", "read", "unit", "better", "warmup", "cpus", "timeout"}) {
-        if (settings.recipe.contains(option)) kept[option] = settings.recipe.at(option);
+void add_checks(BisectReport& report, const JobOptions& job, bool has_config) {
+    const fs::path folder = job.folder.lexically_relative(fs::current_path());
+    const std::string start = fmt::format("{}regress compare {}",
+                                          folder == "." ? "" : "cd " + quote("./" + folder.string()) + " && ",
+                                          has_config ? "--no-config " : "");
+    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
+        for (Culprit& culprit : *list) {
+            if (!culprit.check_options.empty())
+                culprit.check = start + command_line_without_secrets(culprit.check_options);
+        }
     }
-    std::ranges::move(words_of(kept), std::back_inserter(options));
-    if (const double threshold = row.threshold.value_or(defaults::paired_threshold);
-        threshold != defaults::paired_threshold)
-        options.insert(options.end(), {"--threshold", fmt::format("{:g}%", 100 * threshold)});
-}
-
-void narrow_to(const BenchmarkId& id, std::vector<std::string>& options) {
-    options.insert(options.end(), {"--filter", fmt::format("^{}$", escape_in_pattern(title_of(id)))});
 }
 
 }  // namespace regress

@@ -47,15 +47,17 @@ struct Layer {
 
 class CommitSpace : public SearchSpace {
 public:
-    CommitSpace(const BisectOptions& request, const Settings& settings)
-        : request_(request), branches_(request.first_parent ? Branches::stay_outside : Branches::enter) {
-        const Repository repository = open_repository(settings, "bisect");
-        const std::string good = repository.resolve(request.good, "--good").id;
-        const std::string bad = repository.resolve(request.bad, "--bad").id;
+    CommitSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+        : SearchSpace(spec),
+          request_(request),
+          branches_(request.first_parent ? Branches::stay_outside : Branches::enter) {
+        const Repository repository = Repository::holding(spec.sides.front().folder, "bisect");
+        const std::string good = repository.resolve(request.good, option::good).id;
+        const std::string bad = repository.resolve(request.bad, option::bad).id;
         layers_.emplace_back(repository, good, bad, branches_, 0);
         require_range(good, bad);
         for (const std::string& skip : request.skips) add_skip(skip);
-        if (!request.paths.empty()) favour_paths(good + "..." + bad, settings);
+        if (!request.paths.empty()) favour_paths(good + "..." + bad);
     }
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::commit; }
@@ -64,8 +66,13 @@ public:
     [[nodiscard]] Side side_of(Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
         if (layer.submodule_path.empty()) {
-            if (point == layer.ends.a) return side_at(layer.commit_at(point), request_.good);
-            return side_at(layer.commit_at(point), point == layer.ends.b ? request_.bad : "");
+            const Commit commit = layer.commit_at(point);
+            Side side = side_named("commit " + short_id(commit.id));
+            side.commit = commit;
+            side.is_private = true;
+            if (point == layer.ends.a || point == layer.ends.b)
+                side.revision = point == layer.ends.a ? request_.good : request_.bad;
+            return side;
         }
         Side side = side_of(layer.host);
         side.pins[layer.submodule_path] = layer.commit_at(point).id;
@@ -129,13 +136,13 @@ private:
 
     void require_range(const std::string& good, const std::string& bad) {
         if (good == bad)
-            throw UsageError(
-                fmt::format("--good and --bad are both {}; give --good an older commit", short_id(good)));
+            throw OptionError(option::good, " and --bad are both {}; give --good an older commit",
+                              short_id(good));
         const auto base = top().merge_base();
         const bool is_cut = top().ancestry.is_cut_short();
         const auto reject = [&](std::string_view advice) {
-            throw UsageError(fmt::format("--good {} is not an ancestor of --bad {}; {}", short_id(good),
-                                         short_id(bad), advice));
+            throw OptionError(option::good, " {} is not an ancestor of --bad {}; {}", short_id(good),
+                              short_id(bad), advice);
         };
         if (!base && is_cut)
             reject(fmt::format("this clone lacks the commits between them, so run {}", deepen));
@@ -154,10 +161,10 @@ private:
         const std::size_t dots = skip.find("..");
         std::vector<std::string> commits;
         if (dots == std::string::npos) {
-            commits = {repository.resolve(skip, "--skip").id};
+            commits = {repository.resolve(skip, option::skip).id};
         } else {
-            const std::string range = repository.resolve(skip.substr(0, dots), "--skip").id + ".." +
-                                      repository.resolve(skip.substr(dots + 2), "--skip").id;
+            const std::string range = repository.resolve(skip.substr(0, dots), option::skip).id + ".." +
+                                      repository.resolve(skip.substr(dots + 2), option::skip).id;
             commits = git_list(repository.place(), {"rev-list", range}, '\n', "list " + skip);
         }
         for (const std::string& commit : commits) {
@@ -165,9 +172,9 @@ private:
         }
     }
 
-    void favour_paths(const std::string& range, const Settings& settings) {
+    void favour_paths(const std::string& range) {
         GitPlace place = top().repository.place();
-        place.folder = settings.folder;
+        place.folder = spec().sides.front().folder;
         std::vector<std::string> words{"rev-list", "--full-history",
                                        request_.first_parent ? "--first-parent" : "--no-merges", range, "--"};
         words.insert(words.end(), request_.paths.begin(), request_.paths.end());
@@ -178,8 +185,7 @@ private:
                 if (const auto point = point_at(commit)) touching.push_back(*point);
             }
         } catch (const TransientFailure& transient) {
-            throw UsageError(
-                fmt::format("the paths after --: give paths within the repository; {}", transient.what()));
+            throw UsageError("the paths after --: give paths within the repository; {}", transient.what());
         }
         layers_.front().paths.favour(touching);
         if (touching.empty())
@@ -245,8 +251,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> commit_space(const BisectOptions& request, const Settings& settings) {
-    return std::make_unique<CommitSpace>(request, settings);
+std::unique_ptr<SearchSpace> commit_space(const BisectOptions& request, const BenchmarkSpec& spec) {
+    return std::make_unique<CommitSpace>(request, spec);
 }
 
 }  // namespace regress

@@ -20,4 +20,7 @@ void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
 // Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.
 void conclude(BisectReport& report, const std::vector<Culprit>& found);
 
+// The report of two benchmarks' searches together.
+BisectReport merged(BisectReport first, BisectReport second);
+
 }  // namespace regress

@@ -2,64 +2,68 @@
 
 #include <fmt/format.h>
 
+#include "build/build.hpp"
 #include "build/build_inputs.hpp"
+#include "build/sources.hpp"
 #include "git/digest.hpp"
 #include "measure/machine.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
-void add_files_named(const std::string& line, const Side& side, const Settings& settings,
-                     std::set<fs::path>& files) {
+void add_files_named(const std::string& line, const Side& side, std::set<fs::path>& files) {
     const std::string filled = fill_command(line, side.values);
-    files.merge(paths_named(filled, project_root(settings.folder)));
+    files.merge(paths_named(filled, project_root(side.spec->folder)));
     for (const std::string& word : words_named(filled)) {
         // What the kernel makes up changes by itself.
         if (word.starts_with("/proc/") || word.starts_with("/sys/")) continue;
         if (word.starts_with('/') || !side.is_private)
-            files.insert(settings.folder / settings.run_folder / word);
+            files.insert(side.spec->folder / side.spec->run_folder / word);
     }
 }
 
-void add_how_it_runs(const Settings& settings, Digest& digest) {
+// Journals of earlier releases are found by this digest, so what goes into it must not change.
+void add_how_it_runs(const BenchmarkSpec& spec, Executor& executor, Digest& digest) {
+    const SideSpec& side = spec.sides.front();
     const Machine machine = this_machine();
-    digest.add(settings.folder.native()).add(machine.cpu).add(machine.architecture).add(settings.prepares);
-    digest.add(settings.extract ? settings.extract->text() : "").add(settings.unit);
-    if (settings.harness) digest.add(*settings.harness).add(settings.metrics);
-    digest.add(fmt::format("{} {} {}", settings.timeout.value_or(0), settings.sampling.warmups,
-                           fmt::join(settings.sampling.cpus.value_or(Cpus()), ",")));
-    for (const auto& [name, value] : settings.environment) digest.add(name).add(value);
-    for (const auto& [name, value] : settings.run_environment) digest.add("run").add(name).add(value);
-    if (!settings.executor->is_here()) digest.add("on a cluster");
-    if (settings.executor->runs_pairs_at_once()) digest.add("at once");
-    if (settings.executor->minds_gpus()) digest.add(settings.executor->keep_to_one_gpu());
-    if (!settings.run_folder.empty()) digest.add(settings.run_folder.native());
+    digest.add(side.folder.native())
+        .add(machine.cpu)
+        .add(machine.architecture)
+        .add(spec.options.all(option::prepare));
+    digest.add(side.extract ? side.extract->text() : "").add(side.unit);
+    if (spec.rows.harness) digest.add(*spec.rows.harness).add(spec.rows.metrics);
+    digest.add(fmt::format("{} {} {}", spec.timeout.value_or(0), spec.warmups.value_or(1),
+                           fmt::join(spec.cpus.value_or(Cpus()), ",")));
+    for (const auto& [name, value] : side.environment) digest.add(name).add(value);
+    for (const auto& [name, value] : side.run_environment) digest.add("run").add(name).add(value);
+    if (!executor.is_here()) digest.add("on a cluster");
+    if (executor.runs_pairs_at_once()) digest.add("at once");
+    if (executor.minds_gpus()) digest.add(executor.keep_to_one_gpu());
+    if (!side.run_folder.empty()) digest.add(side.run_folder.native());
 }
 
 }  // namespace
 
-ResumableJournal::Job journal_key(const BisectOptions& request, const Settings& settings, const Plan& plan,
-                                  const std::vector<Side>& ends, const RunnerFactory& factory) {
-    const fs::path root = project_root(settings.folder);
+ResumableJournal::Job journal_key(const BisectOptions& request, const BenchmarkSpec& spec, const Plan& plan,
+                                  const std::vector<Side>& ends, Executor& executor) {
+    const fs::path root = project_root(spec.sides.front().folder);
     ResumableJournal::Job job{
         .record = {.project = root, .title = fmt::format("{} to {}", ends[0].name, ends[1].name)},
         .fresh = request.fresh};
     Digest digest;
     digest.add(request.values).add(request.switches);
-    add_how_it_runs(settings, digest);
+    add_how_it_runs(spec, executor, digest);
     for (const Side& end : ends) digest.add(end.commit ? end.commit->id : "");
     const Side& side = ends.back();
     if (side.is_private && !side.commit) digest.add(Sources(side, root).content());
     for (const Planned& planned : plan) {
         digest.add(title_of(planned.id)).add(planned.subjects).add(planned.device_model);
         for (const Metric& metric : planned.metrics) digest.add(metric.name).add(name_of(metric.better));
-        if (const Build build = factory.build_for(side, planned); !build.line.empty())
-            digest.add(build.recipe());
-        if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, settings, job.inputs);
+        if (const Build build = build_for(side, planned); !build.line.empty()) digest.add(build.recipe());
+        if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, job.inputs);
         if (planned.is_variant() && !side.is_private) job.inputs.insert(fs::weakly_canonical(own_program));
     }
-    for (const std::string& line : settings.prepares) add_files_named(line, side, settings, job.inputs);
+    add_files_named(side.spec->prepare, side, job.inputs);
     job.key = digest.text();
     return job;
 }

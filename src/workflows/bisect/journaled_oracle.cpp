@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <deque>
 
-#include "measure/metrics.hpp"
+#include "git/digest.hpp"
 #include "search/split.hpp"
-#include "util/errors.hpp"
+#include "workflows/bisect/run_pairs.hpp"
+#include "workflows/job/benchmark_rows.hpp"
 
 namespace regress {
 namespace {
-
-// A program that has run before gets this many more chances in a row.
-constexpr int retries = 2;
 
 // A build in an incremental checkout may soon be gone again, so pairs are taken in advance.
 constexpr double least_pairs_in_advance = 12;
@@ -23,6 +21,19 @@ std::string name_in_journal(const SearchSpace& space, Point point, const Side& s
     return side.commit ? full_version_of(side) : space.candidate(point).id;
 }
 
+// Equal where the same command runs on the same build. Empty if that is unknown.
+std::string digest_of(const Side& side, const Planned& planned, const BuildTree& site) {
+    if (site.digest.empty()) return "";
+    Digest digest;
+    digest.add(site.digest);
+    for (const std::string& line : {subject_of(side, planned), side.spec->prepare})
+        digest.add(fill_command(line, side.values));
+    for (const auto& [name, value] : variables_for(*side.spec, side.values)) digest.add(value);
+    for (const auto& [name, value] : run_variables_for(*side.spec, side.values)) digest.add(value);
+    digest.add(fill_text(side.spec->run_folder.native(), side.values));
+    return digest.text();
+}
+
 }  // namespace
 
 JournaledOracle::JournaledOracle(Shared& shared, const Planned& planned)
@@ -30,7 +41,7 @@ JournaledOracle::JournaledOracle(Shared& shared, const Planned& planned)
 
 Benchmark JournaledOracle::open() {
     const auto status_of = [&](Point point) { return status(point); };
-    const bool starts_ahead = builds_at_once() > 1 && shared_->sampler->affords_new_side();
+    const bool starts_ahead = builds_at_once() > 1 && job().sampler.affords_new_side();
     const std::vector<Point> built_points =
         starts_ahead ? first_builds(shared_->space->path(), status_of, builds_at_once())
                      : std::vector{shared_->ends.a, shared_->ends.b};
@@ -38,10 +49,10 @@ Benchmark JournaledOracle::open() {
     for (const Point point : built_points) build(point);
     std::vector<SideRunner*> ends;
     for (const Point end : {shared_->ends.a, shared_->ends.b}) {
-        if (shared_->factory->reads_suites()) make_ready(tried_.at(end));
+        if (shared_->factory->spec().rows.harness) make_ready(tried_.at(end));
         ends.push_back(&tried_.at(end).side_runner);
     }
-    Benchmark benchmark = shared_->factory->benchmark_for(*planned_, ends);
+    Benchmark benchmark = rows_for(*planned_, ends, *shared_->factory);
     specs_ = benchmark.specs;
     return benchmark;
 }
@@ -86,14 +97,13 @@ Side JournaledOracle::side_for(Point point) const {
 }
 
 void JournaledOracle::build_ahead(const std::vector<Point>& built_points) {
-    if (builds_at_once() < 2 || !shared_->sampler->affords_new_side()) return;
+    if (builds_at_once() < 2 || !job().sampler.affords_new_side()) return;
     std::deque<Side> sides;
     std::vector<Build> builds;
     for (const Point point : built_points) {
-        if (must_build(point))
-            builds.push_back(shared_->factory->build_for(sides.emplace_back(side_for(point)), *planned_));
+        if (must_build(point)) builds.push_back(build_for(sides.emplace_back(side_for(point)), *planned_));
     }
-    shared_->factory->builder().make_all(builds);
+    job().builder.make_all(builds);
 }
 
 bool JournaledOracle::build(Point point) {
@@ -114,11 +124,10 @@ bool JournaledOracle::build(Point point) {
 }
 
 std::optional<LoggedBuild> JournaledOracle::build_now(Point point, const Tried& tried) {
-    if (!is_end(point) && !shared_->sampler->affords_new_side()) throw OutOfBudget();
-    RunnerFactory& factory = *shared_->factory;
+    if (!is_end(point) && !job().sampler.affords_new_side()) throw OutOfBudget();
     try {
-        const BuildTree site = factory.builder().site_for(factory.build_for(tried.side, *planned_));
-        LoggedBuild build{factory.digest_of(tried.side, *planned_, site), site.seconds};
+        const BuildTree site = job().site_of(tried.side, *planned_);
+        LoggedBuild build{digest_of(tried.side, *planned_, site), site.seconds};
         shared_->journal->journal().add_build(title_, tried.name, build);
         return build;
     } catch (const Failure& failure) {
@@ -137,7 +146,7 @@ std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
     const LoggedPair pair = journal.take_pair(key);
     if (std::size_t& paid = paid_for_[key]; paid > 0) {
         --paid;
-    } else if (!shared_->sampler->charge(pair.runs, pair.seconds)) {
+    } else if (!job().sampler.charge(pair.runs, pair.seconds)) {
         throw OutOfBudget();
     }
     for (const auto& [point, run] : {std::pair(points.a, &pair.a), std::pair(points.b, &pair.b)}) {
@@ -162,11 +171,10 @@ std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
 
 // True if an incremental checkout has been rebuilt for it since it last ran.
 bool JournaledOracle::make_ready(Tried& tried) {
-    RunnerFactory& factory = *shared_->factory;
     try {
-        const BuildTree site = factory.builder().site_for(factory.build_for(tried.side, *planned_));
+        const BuildTree site = job().site_of(tried.side, *planned_);
         if (site.serial == tried.serial) return false;
-        tried.side_runner = factory.side_runner(tried.side, *planned_, site);
+        tried.side_runner = shared_->factory->side_runner(tried.side, *planned_, site);
         tried.serial = site.serial;
         return site.is_passing;
     } catch (const Failure&) {
@@ -178,7 +186,7 @@ bool JournaledOracle::make_ready(Tried& tried) {
 void JournaledOracle::measure(PointPair points, const Journal::PairKey& key) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
-    if (!shared_->sampler->affords_pair()) throw OutOfBudget();
+    if (!job().sampler.budget().affords(2)) throw OutOfBudget();
     const auto log = [&](const LoggedPair& pair) {
         shared_->journal->add_pair(key, pair);
         ++paid_for_[key];
@@ -186,15 +194,17 @@ void JournaledOracle::measure(PointPair points, const Journal::PairKey& key) {
     a.side_runner.failed = b.side_runner.failed = false;
     try {
         // One of the two may be all that keeps the other from being the next to go.
-        const bool b_first =
-            shared_->factory->builder().holds(shared_->factory->build_for(b.side, *planned_));
+        const bool b_first = job().builder.holds(build_for(b.side, *planned_));
         const bool rebuilt = make_ready(b_first ? b : a);
         const bool in_advance = make_ready(b_first ? a : b) || rebuilt;
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
         while (paid_for_[key] < static_cast<std::size_t>(pairs)) {
-            const std::vector<LoggedPair> taken = measure_at_once(points);
+            // Those that the search does not take at once wait in the journal, unseen.
+            const std::vector<LoggedPair> taken =
+                run_pairs(a.side_runner, b.side_runner,
+                          fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)
@@ -208,82 +218,6 @@ void JournaledOracle::measure(PointPair points, const Journal::PairKey& key) {
         log(failed);
     }
     if (paid_for_[key] == 0) throw OutOfBudget();
-}
-
-// A pair on each slot, in the order asked for. Those that the search does not take at once wait in the
-// journal, unseen.
-std::vector<LoggedPair> JournaledOracle::measure_at_once(PointPair points) {
-    Tried& a = tried_.at(points.a);
-    Tried& b = tried_.at(points.b);
-    Sampler& sampler = *shared_->sampler;
-    const std::size_t runs_before = sampler.runs();
-    const double seconds_before = sampler.seconds();
-    std::vector<std::optional<LoggedPair>> results(sampler.slots());
-    bool a_failed = false;
-    try {
-        sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {
-            try {
-                results[index] = measure_once(a, b);
-            } catch (const Failure&) {
-                if (!std::exchange(has_failed, true)) a_failed = a.side_runner.failed;
-                throw;
-            }
-        });
-    } catch (const Failure&) {
-        a.side_runner.failed = a_failed;
-        throw;
-    }
-    std::vector<LoggedPair> pairs;
-    for (const std::optional<LoggedPair>& result : results) {
-        if (result) pairs.push_back(*result);
-    }
-    const std::size_t runs = sampler.runs() - runs_before;
-    for (std::size_t index = 0; index < pairs.size(); ++index) {
-        pairs[index].runs = (runs + index) / pairs.size();
-        pairs[index].seconds = (sampler.seconds() - seconds_before) / static_cast<double>(pairs.size());
-    }
-    return pairs;
-}
-
-std::optional<LoggedPair> JournaledOracle::measure_once(Tried& a, Tried& b) {
-    Sampler& sampler = *shared_->sampler;
-    for (int failures = 0;; ++failures) {
-        a.side_runner.failed = b.side_runner.failed = false;
-        try {
-            const auto samples = sampler.pair(a.side_runner, b.side_runner);
-            if (!samples) return std::nullopt;
-            const auto logged = [](const Sample& sample) {
-                return LoggedRun{sample.values, sample.counters, sample.timed_out, sample.gaps};
-            };
-            LoggedPair pair{logged(samples->first), logged(samples->second)};
-            pair.order = order_of(samples->first, samples->second);
-            for (const MetricSpec& spec : specs_) {
-                sampler.node_check().add(spec, fmt::format(", {} against {}", b.side.name, a.side.name),
-                                         samples->first, samples->second);
-            }
-            stand_in_for_timeouts(pair);
-            return pair;
-        } catch (const Failure&) {
-            if (failures == retries || (a.side_runner.failed ? a : b).side_runner.runs == 0) throw;
-            sampler.note("A run that failed now and then was repeated.");
-        }
-    }
-}
-
-// A run that timed out has only its wall time. In all else it counts as worse by the same factor.
-void JournaledOracle::stand_in_for_timeouts(LoggedPair& pair) const {
-    if (!pair.a.timed_out && !pair.b.timed_out) return;
-    LoggedRun& late = pair.a.timed_out ? pair.a : pair.b;
-    LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
-    const double limit = late.values.at(metrics::wall);
-    const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
-    for (const MetricSpec& spec : specs_) {
-        const std::string& key = spec.key;
-        if (other.timed_out) other.values.try_emplace(key, limit);
-        if (!other.values.contains(key)) continue;
-        const double known = other.values[key];
-        late.values.try_emplace(key, spec.metric.better == Better::lower ? known * factor : known / factor);
-    }
 }
 
 }  // namespace regress

@@ -32,7 +32,6 @@ public:
         const SearchSpace* space;
         PointPair ends;
         RunnerFactory* factory;
-        Sampler* sampler;
         ResumableJournal* journal;
         std::set<Point> at_hand;  // built for some benchmark, or cached
         std::map<Point, std::string> errors;
@@ -62,7 +61,9 @@ public:
     // Whether `build` would have work to do, rather than an answer at hand.
     [[nodiscard]] bool must_build(Point point) const;
 
-    [[nodiscard]] std::size_t builds_at_once() const { return shared_->factory->builder().builds_at_once(); }
+    [[nodiscard]] std::size_t builds_at_once() const {
+        return job().builder.builds_at_once(shared_->space->spec().sides.front().build);
+    }
     void build_ahead(const std::vector<Point>& built_points);
 
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
@@ -80,6 +81,7 @@ private:
         bool timed_out = false;
     };
 
+    [[nodiscard]] JobContext& job() const { return shared_->factory->job(); }
     [[nodiscard]] bool is_end(Point point) const {
         return point == shared_->ends.a || point == shared_->ends.b;
     }
@@ -87,9 +89,6 @@ private:
     bool make_ready(Tried& tried);
     void measure(PointPair points, const Journal::PairKey& key);
     [[nodiscard]] Side side_for(Point point) const;
-    std::vector<LoggedPair> measure_at_once(PointPair points);
-    std::optional<LoggedPair> measure_once(Tried& a, Tried& b);
-    void stand_in_for_timeouts(LoggedPair& pair) const;
 
     Shared* shared_;
     const Planned* planned_;

@@ -32,12 +32,11 @@ void MetricOracle::build_ahead(const std::vector<Point>& built_points) {
     oracle_->build_ahead(built_points);
 }
 
-// The search for another row may have run these points already. Only a confirmation needs pairs of its own.
-std::pair<Sample, Sample> MetricOracle::next_pair(PointPair points) {
+// The search for another row may have run these points already.
+std::pair<Sample, Sample> MetricOracle::next_pair(PointPair points, Freshness freshness) {
     const auto& earlier = oracle_->earlier(points);
     std::size_t& seen = seen_[points];
-    if (seen < earlier.size() && search_progress_.phase != SearchProgress::Phase::confirming)
-        return earlier[seen++];
+    if (seen < earlier.size() && freshness == Freshness::any) return earlier[seen++];
     benchmark_->want({key_});
     auto samples = oracle_->run(points);
     seen = earlier.size();
@@ -45,9 +44,9 @@ std::pair<Sample, Sample> MetricOracle::next_pair(PointPair points) {
     return samples;
 }
 
-Pair MetricOracle::run(PointPair points) {
+Pair MetricOracle::run(PointPair points, Freshness freshness) {
     for (;;) {
-        const auto [a, b] = next_pair(points);
+        const auto [a, b] = next_pair(points, freshness);
         for (const auto& [point, sample] : {std::pair(points.a, &a), std::pair(points.b, &b)}) {
             if (!sample->gaps.contains(key_)) continue;
             lacking_.insert(point);

@@ -21,7 +21,7 @@ public:
     bool build(Point point) override;
     [[nodiscard]] std::size_t builds_at_once() const override { return oracle_->builds_at_once(); }
     void build_ahead(const std::vector<Point>& built_points) override;
-    Pair run(PointPair points) override;
+    Pair run(PointPair points, Freshness freshness) override;
     [[nodiscard]] bool are_identical(PointPair points) const override {
         return oracle_->are_identical(points);
     }
@@ -30,7 +30,7 @@ public:
     void show(const SearchProgress& progress) override { search_progress_ = progress; }
 
 private:
-    std::pair<Sample, Sample> next_pair(PointPair points);
+    std::pair<Sample, Sample> next_pair(PointPair points, Freshness freshness);
     [[nodiscard]] std::string describe() const;
 
     JournaledOracle* oracle_;

@@ -8,7 +8,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // Empty for a file that is gone or may not be read.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,7 +17,7 @@ public:
     struct Job {
         std::string key;  // equal for jobs whose measurements mean the same
         CacheRecord record;
-        std::set<std::filesystem::path> inputs;  // files that the runs seem to read
+        std::set<fs::path> inputs;  // files that the runs seem to read
         bool fresh = false;
     };
 

@@ -16,18 +16,20 @@ void SearchSpace::search(CulpritSearch& search, std::vector<Confirmation>& cause
     causes = search.causes();
 }
 
-void require_placeholder(const std::string& name, std::string_view option, const Settings& settings) {
-    if (settings.params.contains(name))
-        throw UsageError(
-            fmt::format("--param: {{{}}} already stands for {}; choose another name", name, option));
-    if (!is_mentioned(name, settings)) {
-        throw UsageError(fmt::format("{}: nothing uses it; write {{{}}} in --build, --run or an --env value",
-                                     option, name));
-    }
-    if (settings.checkouts > 0) {
-        throw UsageError(
-            fmt::format("--checkouts is for commits, whose files differ; leave it out with {}", option));
-    }
+Side SearchSpace::side_named(std::string name) const {
+    const SideSpec& side = spec_->sides.front();
+    return {.spec = &side, .name = std::move(name), .is_private = !side.build.command.empty()};
+}
+
+void require_placeholder(const std::string& name, const Option& user, const BenchmarkSpec& spec) {
+    if (spec.params.contains(name))
+        throw OptionError(option::param, "{{{}}} already stands for --{}; choose another name", name,
+                          user.name);
+    if (!spec.uses(name))
+        throw OptionError(user, "nothing uses it; write {{{}}} in --build, --run or an --env value", name);
+    if (spec.options.has(option::checkouts))
+        throw OptionError(option::checkouts, " is for commits, whose files differ; leave it out with --{}",
+                          user.name);
 }
 
 }  // namespace regress

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "measure/catalog.hpp"
 #include "search/switch_sets.hpp"
 #include "util/errors.hpp"
 #include "util/strings.hpp"
-#include "variants/table.hpp"
 #include "workflows/bisect/search_space.hpp"
 
 namespace regress {
@@ -15,19 +15,16 @@ constexpr const char* switches_placeholder = "switches";
 
 class SwitchSpace : public SearchSpace {
 public:
-    SwitchSpace(const BisectOptions& request, const Settings& settings)
-        : switches_(request.switches),
-          sets_(switches_.size()),
-          is_built_(!settings.builds.empty()),
-          of_variant_(!settings.variants.empty()) {}
+    SwitchSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+        : SearchSpace(spec), switches_(request.switches), sets_(switches_.size()) {}
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::switches; }
     [[nodiscard]] Path path() const override { return sets_.path(); }
 
     [[nodiscard]] Side side_of(Point point) const override {
-        Side side{.name = point == 0 ? label_of(point) : "switches " + join(words_of(point), " "),
-                  .is_private = is_built_};
-        (of_variant_ ? side.variant_switches : side.values[switches_placeholder]) = words_of(point);
+        Side side = side_named(point == 0 ? label_of(point) : "switches " + join(words_of(point), " "));
+        (spec().variants.empty() ? side.values[switches_placeholder] : side.variant_switches) =
+            words_of(point);
         return side;
     }
 
@@ -64,31 +61,29 @@ private:
 
     std::vector<std::string> switches_;
     SwitchSets sets_;
-    bool is_built_;
-    bool of_variant_;
 };
 
 void require_switches_of(const std::string& variant, const std::vector<std::string>& switches) {
-    const Family& family = *select_variants(variant, "--variant").family;
+    const FamilyInfo& family = *own_catalog().select(variant, option::variant).family;
     Params chosen;
     for (const std::string& each : switches) {
         const std::string name = split(each, '=').front();
-        require_switch(family, name, each.substr(std::min(name.size() + 1, each.size())), "--switch");
+        family.require_switch(name, each.substr(std::min(name.size() + 1, each.size())), option::switches);
         if (const auto [earlier, is_first] = chosen.emplace(name, each); !is_first) {
-            throw UsageError(fmt::format("--switch: '{}' and '{}' cannot both be on; give one of them",
-                                         earlier->second, each));
+            throw OptionError(option::switches, "'{}' and '{}' cannot both be on; give one of them",
+                              earlier->second, each);
         }
     }
 }
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> switch_space(const BisectOptions& request, const Settings& settings) {
+std::unique_ptr<SearchSpace> switch_space(const BisectOptions& request, const BenchmarkSpec& spec) {
     if (!request.skips.empty())
-        throw UsageError("--skip is for commits and values; leave the switch out instead");
-    for (const std::string& variant : settings.variants) require_switches_of(variant, request.switches);
-    if (settings.variants.empty()) require_placeholder(switches_placeholder, "--switch", settings);
-    return std::make_unique<SwitchSpace>(request, settings);
+        throw OptionError(option::skip, " is for commits and values; leave the switch out instead");
+    for (const std::string& variant : spec.variants) require_switches_of(variant, request.switches);
+    if (spec.variants.empty()) require_placeholder(switches_placeholder, option::switches, spec);
+    return std::make_unique<SwitchSpace>(request, spec);
 }
 
 }  // namespace regress

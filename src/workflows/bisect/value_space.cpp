@@ -13,13 +13,13 @@ constexpr const char* value_placeholder = "value";
 
 class ValueSpace : public SearchSpace {
 public:
-    ValueSpace(const BisectOptions& request, const Settings& settings)
-        : values_(request.values), is_built_(!settings.builds.empty()) {
+    ValueSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+        : SearchSpace(spec), values_(request.values) {
         for (const std::string& skip : request.skips) {
             const auto found = std::ranges::find(values_, skip);
             if (found == values_.end())
-                throw UsageError(fmt::format("--skip: '{}' is not among the values of --over; {}", skip,
-                                             suggest(skip, values_)));
+                throw OptionError(option::skip, "'{}' is not among the values of --over; {}", skip,
+                                  suggest(skip, values_));
             skipped.insert(found - values_.begin());
         }
     }
@@ -29,9 +29,9 @@ public:
     [[nodiscard]] Path path() const override { return numbered_path(values_.size() - 1); }
 
     [[nodiscard]] Side side_of(Point point) const override {
-        return {.name = "value " + values_[point],
-                .is_private = is_built_,
-                .values = {{value_placeholder, {values_[point]}}}};
+        Side side = side_named("value " + values_[point]);
+        side.values[value_placeholder] = {values_[point]};
+        return side;
     }
 
     [[nodiscard]] Candidate candidate(Point point) const override { return {values_[point], values_[point]}; }
@@ -45,19 +45,18 @@ public:
 
 private:
     std::vector<std::string> values_;
-    bool is_built_;
 };
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> value_space(const BisectOptions& request, const Settings& settings) {
+std::unique_ptr<SearchSpace> value_space(const BisectOptions& request, const BenchmarkSpec& spec) {
     if (request.values.size() < 2) {
-        throw UsageError(
-            fmt::format("--over: '{}' alone is no list; give --over once for each value, oldest first",
-                        request.values.front()));
+        throw OptionError(option::over,
+                          "'{}' alone is no list; give --over once for each value, oldest first",
+                          request.values.front());
     }
-    require_placeholder(value_placeholder, "--over", settings);
-    return std::make_unique<ValueSpace>(request, settings);
+    require_placeholder(value_placeholder, option::over, spec);
+    return std::make_unique<ValueSpace>(request, spec);
 }
 
 }  // namespace regress

@@ -44,8 +44,7 @@ std::optional<Commit> previous_tip(const Repository& repository, const std::stri
     const std::string pushed = pushed_from();
     const bool is_named = pushed.find_first_not_of('0') != std::string::npos;
     if (is_named && !repository.find(pushed) && repository.is_shallow())
-        throw UsageError(
-            fmt::format("the branch's previous tip, {}, is not here; {}", short_id(pushed), fetch_history));
+        throw UsageError("the branch's previous tip, {}, is not here; {}", short_id(pushed), fetch_history);
     for (const std::string& revision : {is_named ? pushed : "", against + "@{1}"}) {
         auto tip = revision.empty() ? std::nullopt : repository.find(revision);
         if (tip && tip->id != head.id && merge_base(repository, tip->id, head.id) == tip->id) return tip;
@@ -58,13 +57,13 @@ Commit target_of(const Repository& repository, const std::string& against) {
     if (auto commit = repository.find("origin/" + against)) return *commit;
     const std::string branch = against.substr(against.find('/') + 1);
     if (against.starts_with("origin/") && repository.is_shallow()) {
-        throw UsageError(
-            fmt::format("--against: '{0}' is not in this shallow clone; run git fetch --unshallow origin "
-                        "{1}:refs/remotes/{0} "
-                        "(GitHub Actions: fetch-depth: 0)",
-                        against, branch));
+        throw OptionError(Place::of_option("against"),
+                          "'{0}' is not in this shallow clone; run git fetch --unshallow origin "
+                          "{1}:refs/remotes/{0} "
+                          "(GitHub Actions: fetch-depth: 0)",
+                          against, branch);
     }
-    return repository.resolve(against, "--against");
+    return repository.resolve(against, Place::of_option("against"));
 }
 
 }  // namespace
@@ -82,7 +81,7 @@ std::string usual_target(const Repository& repository) {
     return "";
 }
 
-Base find_base(const Repository& repository, std::string against, const std::filesystem::path& config) {
+Base find_base(const Repository& repository, std::string against, const fs::path& config) {
     Base base{.head = repository.resolve("HEAD", "ci")};
     if (against.empty()) against = usual_target(repository);
     if (against.empty())
@@ -95,11 +94,11 @@ Base find_base(const Repository& repository, std::string against, const std::fil
 
     const auto common = merge_base(repository, target_of(repository, against).id, base.head.id);
     if (!common) {
-        throw UsageError(fmt::format(
-            "--against: HEAD and '{}' have no commit in common; {}", against,
-            repository.is_shallow() ? fetch_history : "name the branch that this one started from"));
+        throw OptionError(
+            Place::of_option("against"), "HEAD and '{}' have no commit in common; {}", against,
+            repository.is_shallow() ? fetch_history : "name the branch that this one started from");
     }
-    base.commit = repository.resolve(*common, "--against");
+    base.commit = repository.resolve(*common, Place::of_option("against"));
     base.description = "the merge base with " + against;
     // In CI, a step that touches a tracked file must not hide the commits that were pushed.
     const bool tests_uncommitted = base.has_uncommitted && variable("CI").empty();
@@ -108,9 +107,9 @@ Base find_base(const Repository& repository, std::string against, const std::fil
         base.commit = *tip;
         base.description = "the previous tip of " + against;
     } else if (!base.has_uncommitted || repository.is_shallow()) {
-        throw UsageError(fmt::format(
-            "--against: HEAD is the tip of '{}', and there is no earlier commit to compare it with; {}",
-            against, repository.is_shallow() ? fetch_history : "commit or make a change first"));
+        throw OptionError(Place::of_option("against"),
+                          "HEAD is the tip of '{}', and there is no earlier commit to compare it with; {}",
+                          against, repository.is_shallow() ? fetch_history : "commit or make a change first");
     }
     return base;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "git/repository.hpp"
@@ -20,6 +19,6 @@ std::string usual_target(const Repository& repository);
 
 // The merge base of HEAD with `against`. Where that is HEAD, and nothing but `config` is uncommitted, it is
 // the branch's previous tip. Throws UsageError if there is none.
-Base find_base(const Repository& repository, std::string against, const std::filesystem::path& config);
+Base find_base(const Repository& repository, std::string against, const fs::path& config);
 
 }  // namespace regress

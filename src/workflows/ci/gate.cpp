@@ -5,37 +5,39 @@
 #include <algorithm>
 
 #include "measure/metrics.hpp"
-#include "settings/recipe.hpp"
+#include "plan/job_budget.hpp"
+#include "settings/read_specs.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
+#include "workflows/baseline/against_baseline.hpp"
 #include "workflows/baseline/programs.hpp"
 #include "workflows/bisect/bisect.hpp"
-#include "workflows/compare/compare.hpp"
-#include "workflows/job/budget.hpp"
+#include "workflows/bisect/check.hpp"
+#include "workflows/ci/config_diff.hpp"
+#include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 // Whether the base lacks a file that the command names in the branch, and cannot do without it.
-bool is_new_in_branch(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
-    const Side& base = task.sides.front();
-    const BuildTree before = factory.site_of(base, planned);
-    const BuildTree after = factory.site_of(task.sides.back(), planned);
+bool is_new_in_branch(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+    const Side& base = part.sides.front();
+    const BuildTree before = factory.job().site_of(base, planned);
+    const BuildTree after = factory.job().site_of(part.sides.back(), planned);
     const auto is_new = [&](const fs::path& file) {
         const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
             return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
         };
         return lacks_it(after.tree, before.tree) || lacks_it(after.prefix, before.prefix);
     };
-    if (std::ranges::none_of(files_named(factory.command_of(task.sides.back(), planned, after)), is_new))
+    if (std::ranges::none_of(files_named(command_of(part.sides.back(), planned, after)), is_new))
         return false;
     try {
         SideRunner side_runner = factory.side_runner(base, planned, before);
-        factory.sampler().try_out(side_runner);
+        factory.job().sampler.try_out(side_runner);
         return false;
     } catch (const Failure&) {
         return true;
@@ -46,19 +48,20 @@ bool counts_as_regressed(const Row& row) {
     return row.verdict == Verdict::regressed && row.waiver.empty();
 }
 
-// Each definition that has such rows, cut down to them.
-Definitions narrowed_to_regressions(const Definitions& definitions, const Report& report) {
-    Definitions narrowed;
-    for (const Settings& settings : definitions) {
+// Each spec that has such rows, cut down to them and to one side, with what is left of the budget.
+JobSpec narrowed_to_regressions(const JobSpec& job, const Report& report) {
+    JobSpec narrowed{job.options};
+    allot_budget(narrowed.options, report, 1);
+    for (const BenchmarkSpec& spec : job.benchmarks) {
         std::vector<std::string> titles;
         for (const Row& row : report.rows) {
-            if (row.benchmark == settings.label && counts_as_regressed(row))
+            if (row.benchmark == spec.label && counts_as_regressed(row))
                 titles.push_back(escape_in_pattern(title_of(row.id)));
         }
         if (titles.empty()) continue;
-        Settings& own = narrowed.emplace_back(settings);
-        own.filter.emplace(fmt::format(R"(\A(?:{})\z)", join(titles, "|")), "--filter");
-        allot_budget(own, report, 1);
+        BenchmarkSpec& own = narrowed.benchmarks.emplace_back(spec);
+        own.sides = {spec.sides.back()};
+        own.rows.filter.emplace(fmt::format(R"(\A(?:{})\z)", join(titles, "|")), option::filter);
     }
     return narrowed;
 }
@@ -86,67 +89,27 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     report.ends = std::move(gate);
 }
 
-}  // namespace
-
-std::optional<Config> config_at(const Repository& repository, const Base& base, const fs::path& file) {
-    if (!lies_in(file, repository.root())) return std::nullopt;
-    const auto text = repository.file_at(base.commit.id, file.lexically_relative(repository.root()));
-    try {
-        return text ? std::optional(parse_config(*text, file)) : std::nullopt;
-    } catch (const FileError&) {
-        return std::nullopt;
-    }
-}
-
-ConfigDiff diff_between(const Config& then, const Config& now) {
-    ConfigDiff diff;
-    for (const ConfigTable& benchmark : now.benchmarks) {
-        const auto old = std::ranges::find(then.benchmarks, benchmark.name, &ConfigTable::name);
-        const auto whole = [](OptionValues own, const Config& config) {
-            own.insert(config.top.values.begin(), config.top.values.end());
-            return own;
-        };
-        if (old == then.benchmarks.end()) {
-            diff.added.push_back(benchmark.name);
-            continue;
-        }
-        OptionValues before = whole(old->values, then);
-        OptionValues after = whole(benchmark.values, now);
-        if (!workload_differences(before, after).empty()) diff.redefined.push_back(benchmark.name);
-        if (before["build"].size() == 1 && before["build"] != after["build"])
-            diff.old_builds[benchmark.name] = before["build"].front();
-    }
-    for (const ConfigTable& old : then.benchmarks) {
-        if (std::ranges::count(now.benchmarks, old.name, &ConfigTable::name) == 0)
-            diff.removed.push_back(old.name);
-    }
-    return diff;
-}
-
-Report compare_with_base(const Base& base, Definitions definitions, const ConfigDiff& diff, bool will_bisect,
+// The base as A, against the working tree as B. Both run today's benchmarks, each built in its own way.
+Report compare_with_base(const Base& base, JobSpec job, const ConfigDiff& diff, bool will_bisect,
                          Progress& progress) {
-    for (Settings& settings : definitions) {
-        settings.revisions = {base.commit.id};
-        const bool builds_by_config =
-            settings.builds.size() == 1 && settings.origin.options.contains("build");
-        if (builds_by_config && diff.old_builds.contains(settings.label))
-            settings.builds.insert(settings.builds.begin(), diff.old_builds.at(settings.label));
+    for (BenchmarkSpec& spec : job.benchmarks) {
+        spec.sides.front().revision = base.commit.id;
+        spec.differences.revision = true;
+        spec.differences.build = spec.options.is_from_config(option::build) &&
+                                 spec.options.has(option::build) && diff.old_builds.contains(spec.label);
+        if (spec.differences.build) spec.sides.front().build.command = diff.old_builds.at(spec.label);
     }
-    Report report = report_for(definitions.front());
-    std::vector<BenchmarkPlan> tasks = plan_tasks(definitions, plan_pairs, report.notes);
-    for (BenchmarkPlan& task : tasks) {
-        task.settings->origin.blame([&] { task.sides = two_sides(*task.settings); });
-        task.sides.front().revision = base.description;
-        const bool is_added = std::ranges::count(diff.added, task.settings->label) > 0;
-        task.inspect = [is_added](RunnerFactory& factory, const BenchmarkPlan& own, const Planned& planned) {
-            return !is_added && !is_new_in_branch(factory, own, planned);
-        };
-    }
-    report.sides = {label_of(tasks, 0), label_of(tasks, 1)};
+    Report report = report_for(job);
+    std::vector<JobPart> parts = plan_job(job, plan_pairs, report.notes);
+    for (JobPart& part : parts) part.sides.front().revision = base.description;
+    report.sides = {label_of(parts, 0), label_of(parts, 1)};
+    const auto has_base = [&](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+        return std::ranges::count(diff.added, part.spec->label) == 0 &&
+               !is_new_in_branch(factory, part, planned);
+    };
     // A new benchmark has only to show that it runs.
     constexpr std::size_t samples_of_added = 5;
-    run_job(tasks, {definitions.front().samples.value_or(samples_of_added), will_bisect ? 0.5 : 1}, report,
-            progress);
+    run_job(job.options, parts, {samples_of_added, will_bisect ? 0.5 : 1, has_base}, report, progress);
 
     for (Row& row : report.rows) {
         if (!row.a || row.b || row.verdict == Verdict::removed || row.verdict == Verdict::failed) continue;
@@ -165,6 +128,73 @@ Report compare_with_base(const Base& base, Definitions definitions, const Config
                         join(diff.redefined, ", ")));
     return report;
 }
+
+// Searches the commits after the base for the causes of the rows that regressed.
+BisectReport explain_gate(Report report, const JobSpec& job, const Base& base, Progress& progress) {
+    const JobSpec regressed = narrowed_to_regressions(job, report);
+    BisectReport whole{.ends = std::move(report)};
+    if (!regressed.benchmarks.empty() && !whole.ends.interrupted) {
+        if (base.commit.id == base.head.id) {
+            whole.ends.notes.emplace_back(
+                "No commit lies between the sides, so the regression comes from the uncommitted changes.");
+        } else {
+            try {
+                take_findings(
+                    whole, bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress), base);
+            } catch (const std::runtime_error& error) {
+                // The gate's verdict stands, and must not be lost.
+                whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
+            }
+        }
+    }
+    whole.verdict = verdict_of(whole.ends).value_or(Verdict::unchanged);
+    return whole;
+}
+
+struct GateResult {
+    Judged judged;
+    std::optional<Base> base;  // to search from
+};
+
+GateResult gate_on_base(const OptionResolver& resolver, Progress& progress) {
+    const JobSpec job = resolver.job();
+    for (const BenchmarkSpec& spec : job.benchmarks) {
+        spec.options.blame([&] {
+            if (spec.differences.command)
+                throw OptionError(option::run,
+                                  "regress ci runs one command on two revisions; give each command a "
+                                  "[[benchmark]] of its own");
+            for (const Option& each : {option::build, option::prepare})
+                require_at_most(1, spec.options.all(each), each);
+        });
+    }
+    const Repository repository = Repository::holding(job.options.folder, "ci");
+    const std::optional<Config>& config = resolver.config();
+    const fs::path file = config ? fs::weakly_canonical(fs::absolute(config->file)) : "";
+    Base base;
+    resolver.options().blame(
+        [&] { base = find_base(repository, resolver.options().text(option::against), file); });
+
+    const auto earlier = resolver.follows_config() ? config_at(repository, base, file) : std::nullopt;
+    ConfigDiff diff = earlier && config ? diff_between(*earlier, *config) : ConfigDiff();
+    if (resolver.typed().has(option::only_benchmark) || resolver.typed().has(option::filter))
+        diff.removed.clear();
+    return {{compare_with_base(base, job, diff, resolver.options().has(option::bisect), progress), job},
+            base};
+}
+
+GateResult gate_on_baseline(const OptionResolver& resolver, Progress& progress) {
+    GateResult result{compare_with_baseline(resolver, progress)};
+    const auto repository = Repository::around(result.judged.job.options.folder);
+    if (!repository || result.judged.revision.empty() || !resolver.options().has(option::bisect))
+        return result;
+    const auto commit = repository->find(result.judged.revision);
+    const auto head = repository->find("HEAD");
+    if (commit && head) result.base = {*commit, "", *head, !repository->uncommitted_files().empty()};
+    return result;
+}
+
+}  // namespace
 
 void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_strict) {
     report.is_gate = true;
@@ -186,26 +216,50 @@ void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_stri
     }
 }
 
-BisectReport explain_gate(Report report, const Definitions& definitions, const Base& base,
-                          Progress& progress) {
-    const Definitions regressed = narrowed_to_regressions(definitions, report);
-    BisectReport whole{.ends = std::move(report)};
-    if (!regressed.empty() && !whole.ends.interrupted) {
-        if (base.commit.id == base.head.id) {
-            whole.ends.notes.emplace_back(
-                "No commit lies between the sides, so the regression comes from the uncommitted changes.");
-        } else {
-            try {
-                take_findings(
-                    whole, bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress), base);
-            } catch (const std::runtime_error& error) {
-                // The gate's verdict stands, and must not be lost.
-                whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
-            }
-        }
+Document run_gate(const OptionResolver& resolver, Progress& progress) {
+    const OptionSet& options = resolver.options();
+    auto [judged, base] =
+        (options.has(option::baseline) ? gate_on_baseline : gate_on_base)(resolver, progress);
+    auto& [report, job, revision] = judged;
+    close_gate(report, resolver.config().value_or(Config()).waivers, options.has(option::strict));
+    report.provenance = provenance_of(resolver, job.options.seed);
+    keep_in_history(report, job, options);
+    if (!options.has(option::bisect)) return std::move(report);
+
+    if (!base && verdict_of(report) == Verdict::regressed)
+        report.notes.emplace_back(
+            "There was no search for a culprit, as the baseline has no revision that this clone holds.");
+    BisectReport searched =
+        base ? explain_gate(std::move(report), job, *base, progress)
+             : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
+    add_checks(searched, job.options, resolver.config().has_value());
+    return searched;
+}
+
+void take_side_from_gate(OptionResolver& resolver) {
+    const std::optional<Config> config = resolver.config();
+    if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
+        resolver.options().has(option::baseline))
+        return;
+    const JobSpec job = resolver.job();
+    const auto has_two_sides = [](const BenchmarkSpec& spec) {
+        return spec.differences.in_set_up() || spec.differences.command;
+    };
+    const auto is_of_commands = [](const BenchmarkSpec& spec) { return spec.options.has(option::run); };
+    if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
+        std::ranges::none_of(job.benchmarks, is_of_commands))
+        return;
+    const ConfigTable& gate = config->commands.at("ci");
+    if (gate.has(option::baseline)) {
+        resolver.assume(option::baseline, gate.text(option::baseline));
+    } else if (gate.has(option::against)) {
+        gate.blame([&] {
+            const Base base =
+                find_base(Repository::holding(job.options.folder, option::against),
+                          gate.text(option::against), fs::absolute(config->file).lexically_normal());
+            resolver.assume(option::rev, base.commit.id);
+        });
     }
-    whole.verdict = verdict_of(whole.ends).value_or(Verdict::unchanged);
-    return whole;
 }
 
 }  // namespace regress

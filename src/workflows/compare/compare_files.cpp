@@ -15,7 +15,6 @@
 #include "util/strings.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
 struct StoredSide {
@@ -55,15 +54,14 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         }
         if (has_results) continue;
         const std::vector<std::string> known = harness_names();
-        throw UsageError(fmt::format("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
-                                     harness == "auto" ? "benchmark results" : "results of " + harness,
-                                     join({known.begin() + 1, known.end()}, ", ")));
+        throw UsageError("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
+                         harness == "auto" ? "benchmark results" : "results of " + harness,
+                         join({known.begin() + 1, known.end()}, ", "));
     }
     return side;
 }
 
-[[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report,
-                                   const Settings& settings) {
+[[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report, const RowSpec& rules) {
     const auto example = [&](Verdict verdict) {
         const auto found = std::ranges::find(rows, verdict, &Row::verdict);
         return found != rows.end() ? fmt::format("'{}' ({})", title_of(found->id), found->metric.name)
@@ -71,52 +69,52 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
     };
     if (rows.empty()) {
         throw UsageError(
-            settings.filter
+            rules.filter
                 ? fmt::format("--filter: '{}' matches no benchmark; leave it out to see their names",
-                              settings.filter->text())
+                              rules.filter->text())
                 : "every benchmark was skipped, so there is nothing to compare; check how they were run");
     }
-    throw UsageError(fmt::format(
+    throw UsageError(
         "no benchmark is in both {} and {}: one has {}, the other {}; give results of the same suite",
         report.sides[0].description, report.sides[1].description, example(Verdict::removed),
-        example(Verdict::added)));
+        example(Verdict::added));
 }
 
 }  // namespace
 
-void judge_stored(Row& row, const Settings& settings, double alpha) {
+void judge_stored(Row& row, const RowSpec& rules, double alpha) {
     if (!row.a || !row.b) return;
-    const double threshold = settings.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
+    const double threshold = rules.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
     row.threshold = threshold;
     row.result = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
-                               {.drift = row.allowance, .margin = settings.margin_for(threshold)});
+                               {.drift = row.allowance, .margin = rules.margin_for(threshold)});
     row.verdict = verdict_for(row.result.change, row.metric.better);
 }
 
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
-                     const Settings& settings, const Params& contents) {
+                     const RowSpec& rules, double alpha, const Params& contents) {
     if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
         throw UsageError("standard input can be read only once; give the other side as a file");
-    const std::string harness = settings.harness.value_or("auto");
+    const std::string harness = rules.harness.value_or("auto");
     std::future<StoredSide> sample = std::async(std::launch::async, read_side, b, harness, contents);
     const StoredSide before = read_side(a, harness, contents);
     const StoredSide after = sample.get();
 
     Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
-                  .threshold = settings.threshold.value_or(defaults::unpaired_threshold),
-                  .alpha = settings.alpha,
+                  .threshold = rules.threshold.value_or(defaults::unpaired_threshold),
+                  .alpha = alpha,
                   .is_suite = true};
-    const ColumnChoice choice{settings.metrics, settings.better};
+    const ColumnChoice choice{rules.metrics, rules.better};
     require_metrics(choice, {&before.suite, &after.suite});
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
-        if (!settings.filter || settings.filter->find(title_of(pairing.row.id)))
+        if (!rules.filter || rules.filter->find(title_of(pairing.row.id)))
             report.rows.push_back(std::move(pairing.row));
     }
     const auto matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
     if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
-        reject_unmatched(report.rows, report, settings);
+        reject_unmatched(report.rows, report, rules);
     for (Row& row : report.rows) {
-        if (!row.verdict) judge_stored(row, settings, report.alpha / static_cast<double>(matched));
+        if (!row.verdict) judge_stored(row, rules, report.alpha / static_cast<double>(matched));
     }
     report.differences = differences_between(before.suite.machine, after.suite.machine);
     for (const StoredSide* side : {&before, &after}) {

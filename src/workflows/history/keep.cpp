@@ -3,65 +3,68 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
-#include "build/build_tree.hpp"
 #include "git/digest.hpp"
 #include "plan/sides.hpp"
 #include "process/shell.hpp"
-#include "settings/recipe.hpp"
+#include "settings/recorded_options.hpp"
 #include "stats/summary.hpp"
-#include "util/errors.hpp"
+#include "store/history.hpp"
 #include "util/regex.hpp"
 
 namespace regress {
-namespace fs = std::filesystem;
 namespace {
 
-std::string options_to_bisect(const Settings& settings, const Row& row) {
-    OptionValues recipe = settings.label.empty() || settings.origin.place.empty()
-                              ? recipe_of(settings.recipe)
-                              : OptionValues{{"benchmark", {settings.label}}};
-    if (recipe.contains("benchmark") && settings.recipe.contains("config"))
-        recipe["config"] = settings.recipe.at("config");
-    if (title_of(row.id) != settings.label &&
-        (settings.harness || !row.id.case_name.empty() || !row.id.params.empty()))
-        recipe["filter"] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
-    return command_line(words_of(recipe));
+std::string options_to_bisect(const BenchmarkSpec& spec, const Row& row) {
+    OptionSet options;
+    if (spec.label.empty() || spec.options.line.empty()) {
+        options.values = options_to_record(spec.options.values);
+    } else {
+        options[option::only_benchmark] = {spec.label};
+        options[option::config] = spec.options.all(option::config);
+    }
+    if (title_of(row.id) != spec.label &&
+        (spec.rows.harness || !row.id.case_name.empty() || !row.id.params.empty()))
+        options[option::filter] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
+    return command_line(words_of(options.values));
 }
 
-std::string definition_of(const Settings& settings) {
+std::string definition_of(const BenchmarkSpec& spec) {
     Digest digest;
-    for (const Difference& option : workload_differences({}, settings.recipe))
-        digest.add(option.what).add(option.b);
+    for (const Difference& each : workload_differences({}, spec.options.values))
+        digest.add(each.what).add(each.b);
     return digest.text();
 }
 
-}  // namespace
-
-fs::path usual_history(const fs::path& folder) {
-    fs::path data = variable("XDG_DATA_HOME");
-    if (data.empty() && variable("HOME").empty())
-        throw UsageError("neither XDG_DATA_HOME nor HOME is set; set one, or name a file with --history");
-    if (data.empty()) data = fs::path(variable("HOME")) / ".local/share";
-    fs::path project = project_root(folder);
-    if (const auto repository = Repository::around(project))
-        project = fs::canonical(repository->common_folder());
-    if (project.filename() == ".git") project = project.parent_path();
-    constexpr std::size_t digits = 8;
-    return data / "regress" /
-           fmt::format("{}-{}.sqlite", project.filename().string(),
-                       Digest().add(project.native()).text().substr(0, digits));
+// For each side, the commit whose result it is, or nothing.
+std::vector<std::string> commits_measured(const Report& report, const JobSpec& job,
+                                          bool is_against_baseline) {
+    const bool is_alone = report.sides.size() == 1;
+    const auto is_of_the_project = [&](const BenchmarkSpec& spec) {
+        const bool differ_otherwise =
+            spec.differences.build || spec.differences.prepare || spec.options.has(option::submodule) ||
+            (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
+        return !differ_otherwise &&
+               (spec.variants.empty() || spec.differences.revision || job.options.is_gate);
+    };
+    const bool are_revisions = is_alone || job.options.is_gate || job.benchmarks.front().differences.revision;
+    if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};
+    std::vector<std::string> commits(is_against_baseline ? 1 : 0);
+    for (const SideLabel& side : std::span(report.sides).subspan(commits.size()))
+        commits.push_back(side.commit.empty() ? commit_in(job.options.folder) : side.commit);
+    return commits;
 }
 
-std::vector<HistorySeries> series_from(const Report& report, const Definitions& definitions,
+std::vector<HistorySeries> series_from(const Report& report, const JobSpec& job,
                                        const std::vector<std::string>& commits) {
-    const Settings& shared = definitions.front();
-    const Repository repository = open_repository(shared, "--history");
-    const std::string job = fmt::format("{} {}", report.provenance.date, report.provenance.seed);
+    const JobOptions& shared = job.options;
+    const Repository repository = Repository::holding(shared.folder, option::history);
+    const std::string job_id = fmt::format("{} {}", report.provenance.date, report.provenance.seed);
     std::vector<HistorySeries> all;
     for (const Row& row : report.rows) {
-        const auto settings = std::ranges::find(definitions, row.benchmark, &Settings::label);
-        if (settings == definitions.end() || !row.error.empty()) continue;
+        const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &BenchmarkSpec::label);
+        if (spec == job.benchmarks.end() || !row.error.empty()) continue;
         Params models;
         if (report.device_models.contains(row.id.device))
             models[row.id.device] = report.device_models.at(row.id.device);
@@ -72,12 +75,43 @@ std::vector<HistorySeries> series_from(const Report& report, const Definitions& 
             const std::optional<Series>& measured = side == 0 ? row.a : row.b;
             if (commits[side].empty() || !measured || measured->samples.empty()) continue;
             series.points.push_back({commits[side], median(measured->samples),
-                                     repository.time_of(commits[side]), job, definition_of(*settings),
-                                     options_to_bisect(*settings, row)});
+                                     repository.time_of(commits[side]), job_id, definition_of(*spec),
+                                     options_to_bisect(*spec, row)});
         }
         if (!series.points.empty()) all.push_back(std::move(series));
     }
     return all;
+}
+
+}  // namespace
+
+fs::path history_file(const OptionSet& options) {
+    if (options.has(option::history)) return options.text(option::history);
+    fs::path data = variable("XDG_DATA_HOME");
+    if (data.empty() && variable("HOME").empty())
+        throw UsageError("neither XDG_DATA_HOME nor HOME is set; set one, or name a file with --history");
+    if (data.empty()) data = fs::path(variable("HOME")) / ".local/share";
+    fs::path project = project_root(fs::current_path());
+    if (const auto repository = Repository::around(project))
+        project = fs::canonical(repository->common_folder());
+    if (project.filename() == ".git") project = project.parent_path();
+    constexpr std::size_t digits = 8;
+    return data / "regress" /
+           fmt::format("{}-{}.sqlite", project.filename().string(),
+                       Digest().add(project.native()).text().substr(0, digits));
+}
+
+void keep_in_history(Report& report, const JobSpec& job, const OptionSet& options) {
+    if (report.interrupted || options.has(option::no_history) || !find_working_tree(job.options.folder))
+        return;
+    try {
+        const std::vector<std::string> commits = commits_measured(report, job, options.has(option::baseline));
+        if (std::ranges::all_of(commits, &std::string::empty)) return;
+        const std::vector<HistorySeries> series = series_from(report, job, commits);
+        if (!series.empty()) HistoryFile(history_file(options), Database::Access::shared).add(series);
+    } catch (const std::runtime_error& error) {
+        report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
+    }
 }
 
 }  // namespace regress

@@ -19,7 +19,7 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
     if (HistoryFile::is_database(bytes) && file != "-")
         return HistoryFile(file, Database::Access::existing).read();
     const SourceText source(std::move(bytes), name_of_input(file));
-    const std::string name = std::filesystem::path(name_of_input(file)).stem();
+    const std::string name = fs::path(name_of_input(file)).stem();
     std::vector<HistorySeries> series;
     if (trim(source.text()).starts_with('{')) {
         const JsonValue json =
@@ -31,10 +31,10 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
     }
     if (series.empty() || series.front().points.empty()) {
         throw FileError(
-            fmt::format("{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an "
-                        "exported history, "
-                        "or add one commit's results with --import FILE --commit REV",
-                        name_of_input(file)));
+            "{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an "
+            "exported history, "
+            "or add one commit's results with --import FILE --commit REV",
+            name_of_input(file));
     }
     return series;
 }
@@ -53,9 +53,8 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
         all.push_back({row.id, row.metric, platform, {point}});
     }
     if (all.empty())
-        throw FileError(
-            fmt::format("{}:1: it holds no benchmark results; give a harness's output, or leave out --commit",
-                        name_of_input(file)));
+        throw FileError("{}:1: it holds no benchmark results; give a harness's output, or leave out --commit",
+                        name_of_input(file));
     return all;
 }
 

@@ -7,7 +7,7 @@
 #include <future>
 #include <unordered_map>
 
-#include "plan/sides.hpp"
+#include "git/repository.hpp"
 #include "process/cpus.hpp"
 #include "process/shell.hpp"
 #include "stats/change_points.hpp"
@@ -21,10 +21,10 @@ namespace {
 // The commits that lead to a tip, parents first.
 class CommitOrder {
 public:
-    CommitOrder(const Settings& settings, const std::string& tip) {
-        repository_ = tip.empty() ? Repository::around(settings.folder) : open_repository(settings, "--rev");
+    CommitOrder(const fs::path& folder, const std::string& tip) {
+        repository_ = tip.empty() ? Repository::around(folder) : Repository::holding(folder, option::tip);
         if (!repository_) return;
-        const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, "--rev");
+        const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, option::tip);
         if (!commit) return;
         ids_ = git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id}, '\n',
                         "list the commits");
@@ -98,13 +98,13 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const Ch
     return command_line(words);
 }
 
-Trend trend_of(HistorySeries series, const Settings& settings) {
+Trend trend_of(HistorySeries series, const RowSpec& rules) {
     std::vector<HistoryPoint>& points = series.points;
     if (!is_from_a_table(series)) merge_repeats(points);
     Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
-    trend.metric.better = settings.better.value_or(trend.metric.better);
+    trend.metric.better = rules.better.value_or(trend.metric.better);
     for (const HistoryPoint& point : points) trend.values.push_back(point.value);
-    const double threshold = settings.threshold_for(trend.id, trend.metric, defaults::paired_threshold);
+    const double threshold = rules.threshold_for(trend.id, trend.metric, defaults::paired_threshold);
     for (const ChangePoint& change : find_change_points(trend.values, threshold)) {
         const std::string& commit = points[change.index].commit;
         const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
@@ -115,12 +115,12 @@ Trend trend_of(HistorySeries series, const Settings& settings) {
     return trend;
 }
 
-std::vector<Trend> trends_of(std::vector<HistorySeries> series, const Settings& settings) {
+std::vector<Trend> trends_of(std::vector<HistorySeries> series, const RowSpec& rules) {
     std::vector<Trend> trends(series.size());
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t at = next++; at < series.size(); at = next++)
-            trends[at] = trend_of(std::move(series[at]), settings);
+            trends[at] = trend_of(std::move(series[at]), rules);
     };
     std::vector<std::future<void>> workers(std::min(allowed_cpus().size(), series.size()));
     for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
@@ -130,21 +130,21 @@ std::vector<Trend> trends_of(std::vector<HistorySeries> series, const Settings& 
 
 }  // namespace
 
-HistoryReport find_trends(std::vector<HistorySeries> series, const Settings& settings,
+HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rules, const JobOptions& job,
                           const std::string& tip) {
-    HistoryReport report{.threshold = settings.threshold.value_or(defaults::paired_threshold)};
+    HistoryReport report{.threshold = rules.threshold.value_or(defaults::paired_threshold)};
     const std::size_t all = series.size();
     std::erase_if(series, [&](const HistorySeries& each) {
-        return each.points.empty() || (settings.filter && !settings.filter->find(title_of(each.id))) ||
-               (!settings.platform.empty() && each.platform != settings.platform) ||
-               (!settings.metrics.empty() && std::ranges::count(settings.metrics, each.metric.name) == 0);
+        return each.points.empty() || (rules.filter && !rules.filter->find(title_of(each.id))) ||
+               (!job.platform.empty() && each.platform != job.platform) ||
+               (!rules.metrics.empty() && std::ranges::count(rules.metrics, each.metric.name) == 0);
     });
     if (series.empty() && all > 0)
-        throw UsageError(fmt::format(
+        throw UsageError(
             "none of the {} series matches --filter, --metric and --platform; leave them out to see all",
-            all));
+            all);
 
-    const CommitOrder order(settings, tip);
+    const CommitOrder order(job.folder, tip);
     const auto is_known = [&](const HistoryPoint& point) { return order.place_of(point.commit).has_value(); };
     const bool is_our_history =
         order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
@@ -155,7 +155,7 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const Settings& set
         dropped += put_in_order(each, order, is_our_history);
     }
     std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
-    report.series = trends_of(std::move(series), settings);
+    report.series = trends_of(std::move(series), rules);
     for (Trend& trend : report.series) {
         for (TrendChange& change : trend.changes) change.subject = order.subject_of(change.commit);
     }

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "results/trend.hpp"
-#include "settings/settings.hpp"
+#include "settings/specs.hpp"
 
 namespace regress {
 
 // Puts each series in the order of its commits, and finds its changes. With a repository that has the
 // commits, a history's results count only if they are for `tip` or an ancestor; a table's rows always do.
-HistoryReport find_trends(std::vector<HistorySeries> series, const Settings& settings,
+HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rules, const JobOptions& job,
                           const std::string& tip);
 
 }  // namespace regress

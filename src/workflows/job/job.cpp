@@ -1,86 +1,48 @@
 #include "workflows/job/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
-#include <algorithm>
-#include <exception>
-
-#include "util/errors.hpp"
-#include "util/strings.hpp"
+#include "measure/machine.hpp"
+#include "process/secrets.hpp"
 
 namespace regress {
-namespace {
 
-void note_absent_devices(const BenchmarkPlan& task, std::vector<std::string>& notes) {
-    if (!task.settings->skips_absent_devices || task.settings->filter) return;
-    for (const std::string& device : task.settings->devices) {
-        const auto runs_there = [&](const Planned& planned) {
-            return RowChoice{.device = device}.takes(planned.id, "");
-        };
-        const std::string note = fmt::format("Nothing was measured on {}, which this machine lacks.", device);
-        if (device != "all" && std::ranges::none_of(task.plan, runs_there) &&
-            std::ranges::count(notes, note) == 0)
-            notes.push_back(note);
-    }
+Report report_for(const JobSpec& job) {
+    return {.threshold = job.benchmarks.front().rows.threshold.value_or(defaults::paired_threshold),
+            .alpha = job.options.alpha};
 }
 
-}  // namespace
-
-std::vector<BenchmarkPlan> plan_tasks(const Definitions& definitions,
-                                      const std::function<Plan(const Settings&)>& plan_for,
-                                      std::vector<std::string>& notes) {
-    std::vector<BenchmarkPlan> tasks;
-    std::exception_ptr first_refusal;
-    for (const Settings& settings : definitions) {
-        settings.origin.blame([&] {
-            try {
-                tasks.push_back({&settings, plan_for(settings)});
-                note_absent_devices(tasks.back(), notes);
-            } catch (const NothingToMeasure& nothing) {
-                if (!first_refusal) first_refusal = std::current_exception();
-                if (!nothing.note.empty())
-                    notes.push_back(fmt::format("{} was not measured: {}.", settings.label, nothing.note));
-                if (&settings == &definitions.back() && tasks.empty()) std::rethrow_exception(first_refusal);
-            }
-        });
-    }
-    return tasks;
+Report measure_alone(const JobSpec& job, Progress& progress) {
+    Report report;
+    const std::vector<JobPart> parts = plan_job(job, plan_each, report.notes);
+    report.sides = {label_of(parts, 0)};
+    run_job(job.options, parts, {}, report, progress);
+    return report;
 }
 
-SideLabel label_of(const std::vector<BenchmarkPlan>& tasks, std::size_t side) {
-    const BenchmarkPlan& first = tasks.front();
-    return label_of(first.sides.at(side), *first.settings,
-                    tasks.size() == 1 ? subjects_of(first.sides.at(side), *first.settings, first.plan)
-                                      : count_of(tasks.size(), "benchmark"));
+void close_report(Report& report, JobContext& job, bool will_go_on) {
+    job.options->executor->release();
+    if (BuildCache* cache = job.builder.cache_if_open()) {
+        if (!will_go_on) cache->tidy();
+        report.builds = cache->builds();
+        std::ranges::copy(cache->warnings(), std::back_inserter(report.notes));
+    }
+    report.runs = job.sampler.budget().runs();
+    report.seconds = job.sampler.budget().seconds();
+    std::ranges::copy(job.sampler.notes(), std::back_inserter(report.notes));
+    std::ranges::move(job.sampler.node_check().notes(report.alpha), std::back_inserter(report.notes));
+    if (const std::string note = job.sampler.placer().summary(); !note.empty()) report.notes.push_back(note);
 }
 
-void attempt(Report& report, const Plan& plan, const std::function<void()>& work) {
-    std::string error;
-    try {
-        work();
-        return;
-    } catch (const Failure& failure) {
-        error = failure.what();
-    } catch (const Interrupted&) {
-        report.interrupted = true;
-    }
-    report.rows.clear();
-    for (const Planned& planned : plan) {
-        const std::vector<Row> rows = unmeasured_rows(planned, error);
-        report.rows.insert(report.rows.end(), rows.begin(), rows.end());
-    }
-}
-
-void close_report(Report& report, Builder& builder, const Sampler& sampler, bool will_go_on) {
-    builder.executor().release();
-    if (!will_go_on) builder.tidy();
-    report.runs = sampler.runs();
-    report.seconds = sampler.seconds();
-    report.builds = builder.builds();
-    report.notes.insert(report.notes.end(), builder.warnings().begin(), builder.warnings().end());
-    report.notes.insert(report.notes.end(), sampler.notes().begin(), sampler.notes().end());
-    std::ranges::move(sampler.node_check().notes(report.alpha), std::back_inserter(report.notes));
-    if (const std::string note = sampler.placement_note(); !note.empty()) report.notes.push_back(note);
+Provenance provenance_of(const OptionResolver& resolver, std::uint64_t seed) {
+    std::vector<std::string> words = resolver.typed().words;
+    if (!resolver.typed().has(option::seed))
+        words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
+    return {.version = REGRESS_VERSION,
+            .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+            .command = "regress " + command_line_without_secrets(words),
+            .seed = seed,
+            .machine = resolver.executor().machine().value_or(this_machine())};
 }
 
 }  // namespace regress

@@ -6,9 +6,10 @@
 
 #include "measure/comparison.hpp"
 #include "measure/recording.hpp"
+#include "plan/job_budget.hpp"
 #include "util/errors.hpp"
 #include "util/strings.hpp"
-#include "workflows/job/budget.hpp"
+#include "workflows/job/benchmark_rows.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress {
@@ -18,19 +19,20 @@ constexpr double share_of_first_gpu = 0.8;
 
 class JobRun {
 public:
-    JobRun(const std::vector<BenchmarkPlan>& tasks, Progress& progress)
-        : tasks_(&tasks),
-          shared_(tasks.front().settings),
+    JobRun(const JobOptions& job, const std::vector<JobPart>& parts, const JobPolicy& policy,
+           Progress& progress)
+        : options_(&job),
+          parts_(&parts),
+          policy_(&policy),
           progress_(&progress),
-          sampler_(shared_->sampling, budget_for(*shared_, default_budget(tasks))),
-          builder_(*shared_, progress) {}
+          job_(job, {.seed = job.seed}, budget_for(job, default_budget(job, parts)), progress) {}
 
-    void run(const JobLimits& limits, Report& report) {
+    void run(Report& report) {
         try {
             build_all();
-            for (const BenchmarkPlan& task : *tasks_) task.settings->origin.blame([&] { prepare(task); });
+            for (const JobPart& part : *parts_) part.spec->options.blame([&] { prepare(part); });
             if (refusal_ && ranges_.empty()) std::rethrow_exception(refusal_);
-            measure(limits);
+            measure();
             measure_on_other_gpus();
         } catch (const Interrupted&) {
             report.interrupted = true;
@@ -41,52 +43,52 @@ public:
         } else {
             collect_nothing(report);
         }
-        close_report(report, builder_, sampler_);
+        close_report(report, job_);
     }
 
 private:
     // The rows of one benchmark, in one of the two lists.
     struct RowRange {
-        const BenchmarkPlan* task;
+        const JobPart* part;
         bool is_paired;
         std::size_t rows;
     };
 
     void build_all() {
         std::vector<Build> builds;
-        for (const BenchmarkPlan& task : *tasks_) {
-            const RunnerFactory factory(*task.settings, sampler_, builder_);
-            for (const Planned& planned : task.plan) {
-                for (const Side& side : task.sides) builds.push_back(factory.build_for(side, planned));
+        for (const JobPart& part : *parts_) {
+            for (const Planned& planned : part.plan) {
+                for (const Side& side : part.sides) builds.push_back(build_for(side, planned));
             }
         }
-        builder_.make_all(builds);
+        job_.builder.make_all(builds);
     }
 
     // Their rows are their own. The first model has four fifths of alpha, and each other half of what is
     // left.
     void measure_on_other_gpus() {
-        Executor& executor = *shared_->executor;
-        double alpha = shared_->alpha * (1 - share_of_first_gpu);
+        Executor& executor = *options_->executor;
+        double alpha = options_->alpha * (1 - share_of_first_gpu);
         for (std::string model; !paired_.empty() && !(model = executor.next_gpu()).empty();) {
             progress_->step("Measuring on the nodes with " + model);
             alpha /= 2;
             Comparison& comparison =
-                other_gpus_.emplace_back(model, Comparison(paired_, {.alpha = alpha}, sampler_.next_seed()))
+                other_gpus_
+                    .emplace_back(model, Comparison(paired_, {.alpha = alpha}, job_.sampler.next_seed()))
                     .second;
-            sampler_.node_check().set_aside();
-            while (comparison.run_round(sampler_, *progress_)) {
+            job_.sampler.node_check().set_aside();
+            while (comparison.run_round(job_.sampler, *progress_)) {
             }
         }
     }
 
-    void prepare(const BenchmarkPlan& task) {
-        RunnerFactory& factory = factories_.emplace_back(*task.settings, sampler_, builder_);
-        for (const Planned& planned : task.plan) {
+    void prepare(const JobPart& part) {
+        RunnerFactory& factory = factories_.emplace_back(*part.spec, job_);
+        for (const Planned& planned : part.plan) {
             try {
-                Benchmark benchmark = ready(factory, task, planned);
+                Benchmark benchmark = ready(factory, part, planned);
                 const bool is_paired = benchmark.b.runner != nullptr;
-                ranges_.push_back({&task, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
+                ranges_.push_back({&part, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
                 (is_paired ? paired_ : alone_).push_back(std::move(benchmark));
             } catch (const NothingToMeasure&) {
                 refusal_ = std::current_exception();
@@ -94,21 +96,31 @@ private:
         }
     }
 
-    Benchmark ready(RunnerFactory& factory, const BenchmarkPlan& task, const Planned& planned) {
+    Benchmark ready(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
         try {
             // A checkout or build that came to grief by chance is not tried again for each benchmark.
             if (!transient_failure_.empty()) throw Failure(transient_failure_);
-            RunnerFactory trials(*task.settings, sampler_, builder_);
-            const bool is_b_alone = task.inspect && !task.inspect(trials, task, planned);
-            return factory.benchmark(planned, is_b_alone ? std::vector{task.sides.back()} : task.sides);
+            RunnerFactory trials(*part.spec, job_);
+            const bool is_b_alone = policy_->inspect && !policy_->inspect(trials, part, planned);
+            const auto runner_of = [&](const Side& side) {
+                return factory.side_runner(side, planned, job_.site_of(side, planned));
+            };
+            const bool is_paired = part.sides.size() > 1 && !is_b_alone;
+            SideRunner a = runner_of(is_paired ? part.sides.front() : part.sides.back());
+            SideRunner b = is_paired ? runner_of(part.sides.back()) : SideRunner();
+            Benchmark benchmark =
+                rows_for(planned, is_paired ? std::vector{&a, &b} : std::vector{&a}, factory);
+            benchmark.a = std::move(a);
+            benchmark.b = std::move(b);
+            return benchmark;
         } catch (const Failure& failure) {
             if (dynamic_cast<const TransientFailure*>(&failure) != nullptr)
                 transient_failure_ = failure.what();
-            return {.unmeasured = unmeasured_rows(planned, failure.what())};
+            return {.unmeasured = unmeasured_rows({planned}, failure.what())};
         }
     }
 
-    void measure(const JobLimits& limits) {
+    void measure() {
         const auto rows_in = [](const std::vector<Benchmark>& benchmarks) {
             double specs = 0;
             for (const Benchmark& benchmark : benchmarks)
@@ -118,15 +130,16 @@ private:
         const double paired = std::max(rows_in(paired_), 1.0);
         Comparison& comparison = comparison_.emplace(
             paired_,
-            TestParams{.alpha = (shared_->executor->minds_gpus() ? share_of_first_gpu : 1) * shared_->alpha *
-                                paired / (paired + rows_in(alone_))},
-            sampler_.next_seed());
-        Recording& recording = recording_.emplace(alone_, limits.samples);
-        const bool holds_back = limits.share_after_regression < 1 && (shared_->max_runs || shared_->max_time);
+            TestParams{.alpha = (options_->executor->minds_gpus() ? share_of_first_gpu : 1) *
+                                options_->alpha * paired / (paired + rows_in(alone_))},
+            job_.sampler.next_seed());
+        Recording& recording = recording_.emplace(alone_, options_->samples.value_or(policy_->samples));
+        const bool holds_back =
+            policy_->share_after_regression < 1 && (options_->max_runs || options_->max_time);
         for (bool is_open = true; is_open;) {
-            is_open = comparison.run_round(sampler_, *progress_);
-            is_open = recording.run_round(sampler_, *progress_) || is_open;
-            if (holds_back && sampler_.share_spent() >= limits.share_after_regression &&
+            is_open = comparison.run_round(job_.sampler, *progress_);
+            is_open = recording.run_round(job_.sampler, *progress_) || is_open;
+            if (holds_back && job_.sampler.budget().share_spent() >= policy_->share_after_regression &&
                 std::ranges::count(comparison.verdicts(), Verdict::regressed) > 0)
                 return;
         }
@@ -139,13 +152,13 @@ private:
             for (std::size_t i = 0; i < range.rows; ++i) {
                 Row& row =
                     report.rows.emplace_back(std::move(*(range.is_paired ? next_paired : next_alone)++));
-                row.benchmark = range.task->settings->label;
+                row.benchmark = range.part->spec->label;
                 if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
             }
         }
-        for (const BenchmarkPlan& task : *tasks_) {
-            report.device_models.merge(device_models_of(task.plan));
-            report.is_suite = report.is_suite || task.settings->harness;
+        for (const JobPart& part : *parts_) {
+            report.device_models.merge(device_models_of(part.plan));
+            report.is_suite = report.is_suite || part.spec->rows.harness;
         }
     }
 
@@ -156,7 +169,7 @@ private:
             for (const RowRange& range : ranges_) {
                 for (std::size_t i = 0; range.is_paired && i < range.rows; ++i) {
                     Row& row = report.rows.emplace_back(*next++);
-                    row.benchmark = range.task->settings->label;
+                    row.benchmark = range.part->spec->label;
                     row.id.params["gpu"] = model;
                 }
             }
@@ -165,19 +178,17 @@ private:
     }
 
     void collect_nothing(Report& report) const {
-        for (const BenchmarkPlan& task : *tasks_) {
-            for (const Planned& planned : task.plan) {
-                for (const Row& row : unmeasured_rows(planned, ""))
-                    report.rows.emplace_back(row).benchmark = task.settings->label;
-            }
+        for (const JobPart& part : *parts_) {
+            for (const Row& row : unmeasured_rows(part.plan, ""))
+                report.rows.emplace_back(row).benchmark = part.spec->label;
         }
     }
 
-    const std::vector<BenchmarkPlan>* tasks_;
-    const Settings* shared_;
+    const JobOptions* options_;
+    const std::vector<JobPart>* parts_;
+    const JobPolicy* policy_;
     Progress* progress_;
-    Sampler sampler_;
-    Builder builder_;
+    JobContext job_;
     std::deque<RunnerFactory> factories_;
     std::vector<Benchmark> paired_;
     std::vector<Benchmark> alone_;
@@ -191,9 +202,9 @@ private:
 
 }  // namespace
 
-void run_job(const std::vector<BenchmarkPlan>& tasks, const JobLimits& limits, Report& report,
-             Progress& progress) {
-    JobRun(tasks, progress).run(limits, report);
+void run_job(const JobOptions& job, const std::vector<JobPart>& parts, const JobPolicy& policy,
+             Report& report, Progress& progress) {
+    JobRun(job, parts, policy, progress).run(report);
 }
 
 }  // namespace regress

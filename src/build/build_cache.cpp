@@ -1,0 +1,224 @@
+#include "build/build_cache.hpp"
+
+#include <algorithm>
+
+#include "build/artifacts.hpp"
+#include "git/digest.hpp"
+#include "util/clock.hpp"
+#include "util/folders.hpp"
+
+namespace regress {
+namespace {
+
+// A build tool would not notice that only the command's text has changed.
+bool varies_by_side(const Build& build) {
+    return std::ranges::any_of(
+        build.side->values, [&](const auto& value) { return build.side->spec->affects_build(value.first); });
+}
+
+}  // namespace
+
+BuildCache::BuildCache(const JobOptions& job, Progress& progress,
+                       std::function<void(const fs::path&)> on_rebuild)
+    : job_(&job),
+      progress_(&progress),
+      on_rebuild_(std::move(on_rebuild)),
+      root_(project_root(job.folder)),
+      workspace_(cache_folder()),
+      cache_(cache_folder()),
+      machine_lock_(cache_folder() / "turns", progress),
+      pool_(cache_, root_) {}
+
+Descriptor BuildCache::lock_to_measure() const {
+    return job_->executor->is_here() ? machine_lock_.to_measure() : Descriptor();
+}
+
+Descriptor BuildCache::lock_to_build() const {
+    return job_->executor->is_here() ? machine_lock_.to_build() : Descriptor();
+}
+
+BuildTree BuildCache::make(const Build& build, const Sources& sources) {
+    if (!build.line.empty()) return built(build, sources);
+    const Descriptor lock = lock_to_build();
+    return copy_of(build, sources);
+}
+
+BuildTree BuildCache::built(const Build& build, const Sources& sources) {
+    const Side& side = *build.side;
+    CacheRecord record{.project = root_,
+                       .title = build.title(),
+                       .commit = side.commit && side.pins.empty() ? side.commit->id : "",
+                       .recipe = build.recipe()};
+    record.digest = Digest().add(record.recipe).add(sources.content()).text();
+    CacheEntry entry = claim(build, record.digest);
+    record = entry.record().value_or(record);
+    if (!record.error.empty()) {
+        warnings_.insert(
+            "Some builds had failed before and were not tried again; regress cache clear --failures forgets "
+            "them.");
+        throw BuildFailed(build, record.error);
+    }
+
+    const Descriptor lock = lock_to_build();
+    BuildTree site;
+    if (build.spec().checkouts > 0 && !entry.record()) {
+        site = built_in_a_checkout(build, sources, record);
+        site.is_passing = true;
+    } else if (build.spec().artifacts.empty()) {
+        site = built_whole(build, sources, entry, record);
+    } else {
+        site = built_as_artifacts(build, sources, entry, record);
+    }
+    if (!record.error.empty()) {
+        entry.empty();
+        entry.keep(record);
+        throw BuildFailed(build, record.error);
+    }
+    if (entry.record()) {
+        entry.share();
+        held_.push_back(std::move(entry));
+    }
+    cache_.trim(job_->cache_limit);
+    site.digest = record.digest;
+    site.seconds = record.seconds;
+    return site;
+}
+
+CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
+    // The user has had the chance to mend whatever made a side that they named fail.
+    const auto will_do = [&](const CacheRecord& kept) { return kept.error.empty() || !build.side->is_named; };
+    return cache_.claim_build(key, will_do, Backoff([&] {
+                                  progress_->step("Waiting for another regress to build " + build.title());
+                              }));
+}
+
+BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
+    const double start = steady_seconds();
+    const fs::path home = workspace_.new_folder();
+    sources.copy_to(home / "tree");
+    for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
+    BuildTree site = build.site_in(home / "tree", home / "prefix");
+    if (build.side->commit) site.digest = sources.content();
+    site.seconds = steady_seconds() - start;
+    return site;
+}
+
+void BuildCache::build_at(const Build& build, const BuildTree& site, CacheRecord& record) {
+    progress_->step("Building " + build.title());
+    ++builds_;
+    const double start = steady_seconds();
+    record.error = build.run(site, *job_->executor);
+    record.seconds += steady_seconds() - start;
+}
+
+BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, CacheEntry& entry,
+                                  CacheRecord& record) {
+    const fs::path tree = entry.folder() / "tree";
+    if (!entry.record()) {
+        const double start = steady_seconds();
+        sources.copy_to(tree);
+        record.seconds = steady_seconds() - start;
+    }
+    for (const std::string& gap : sources.gaps_in(tree)) warnings_.insert(gap);
+    BuildTree site = build.site_in(tree, entry.folder() / "prefix");
+    if (entry.record()) return site;
+    build_at(build, site, record);
+    if (record.error.empty()) entry.keep(record);
+    return site;
+}
+
+BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
+                                         CacheRecord& record) {
+    const fs::path kept = entry.folder() / "artifacts";
+    BuildTree site = copy_of(build, sources);
+    site.prefix = entry.folder() / "prefix";
+    std::optional<CheckoutPool::Member> throwaway;
+    if (varies_by_side(build))
+        throwaway.emplace(CheckoutPool::Member{IncrementalCheckout(CacheEntry(workspace_.new_folder(), {}))});
+    CheckoutPool::Member& member = throwaway ? *throwaway : pool_.idle_for(build);
+    IncrementalCheckout& checkout = member.checkout;
+    member.is_busy = true;
+    // Also after a failure, and after a job that was killed before it could.
+    const std::unique_ptr<CheckoutPool::Member, void (*)(CheckoutPool::Member*)> hide_at_last(
+        &member, [](CheckoutPool::Member* it) {
+            it->checkout.hide();
+            it->is_busy = false;
+        });
+    if (!entry.record()) {
+        const BuildTree place = build_incrementally(build, site.tree, checkout, site.prefix, record);
+        if (!record.error.empty()) return site;
+        if (const auto missing = keep_artifacts(build.spec().artifacts, place.tree, place.folder, kept)) {
+            record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
+            return site;
+        }
+        record.digest = Digest().add_content(kept).add_content(site.prefix).text();
+        entry.keep(record);
+    }
+    if (throwaway) throwaway->checkout.empty();
+    site.libraries = place_artifacts(kept, site.tree);
+    return site;
+}
+
+BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sources, CacheRecord& record) {
+    std::deque<CheckoutPool::Member>& members = pool_.all_for(build);
+    for (const CheckoutPool::Member& member : members) {
+        const auto& held = member.checkout.record();
+        if (!held || held->digest != record.digest || !held->error.empty()) continue;
+        record.seconds = held->seconds;
+        return build.site_in(member.checkout.tree(), member.checkout.home() / "prefix");
+    }
+    const auto worth = [](const CheckoutPool::Member& member) {
+        return std::pair(member.last_use, member.checkout.is_used());
+    };
+    CheckoutPool::Member& member = *std::ranges::min_element(members, {}, worth);
+    member.last_use = 0;
+    on_rebuild_(member.checkout.tree());
+    const BuildTree fresh = copy_of(build, sources);
+    BuildTree site =
+        build_incrementally(build, fresh.tree, member.checkout, member.checkout.home() / "prefix", record);
+    remove_tree(fresh.tree);
+    return site;
+}
+
+BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
+                                          IncrementalCheckout& checkout, const fs::path& prefix,
+                                          CacheRecord& record) {
+    const bool was_used = checkout.start(sources);
+    remove_tree(prefix);
+    BuildTree site = build.site_in(checkout.tree(), prefix);
+    try {
+        build_at(build, site, record);
+    } catch (const Interrupted&) {
+        // Asked to stop, a build tool removes what it had half written. Through an agent it is killed
+        // outright.
+        if (job_->executor == &plain_executor()) checkout.finish({.project = root_, .title = "interrupted"});
+        throw;
+    }
+    // What another commit's build left behind may be to blame. Once a clean build has failed too, it is not.
+    if (!record.error.empty() && was_used && clean_builds_help_) {
+        checkout.empty();
+        site = build_incrementally(build, sources, checkout, prefix, record);
+        clean_builds_help_ = record.error.empty();
+    } else {
+        checkout.finish(record);
+    }
+    return site;
+}
+
+std::vector<std::string> BuildCache::cached_commits(const Build& build) {
+    std::vector<std::string> commits;
+    const std::string recipe = build.recipe();
+    for (const CacheListing& entry : cache_.list()) {
+        if (entry.record && entry.record->recipe == recipe && entry.record->error.empty() &&
+            !entry.record->commit.empty())
+            commits.push_back(entry.record->commit);
+    }
+    return commits;
+}
+
+void BuildCache::tidy() {
+    held_.clear();
+    cache_.trim(job_->cache_limit);
+}
+
+}  // namespace regress

@@ -1,0 +1,50 @@
+#include "measure/budget.hpp"
+
+#include <algorithm>
+
+#include "util/failure.hpp"
+
+namespace regress {
+
+bool BudgetMeter::affords(std::size_t runs) const {
+    return runs_ + runs <= budget_.runs && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
+}
+
+double BudgetMeter::share_spent() const {
+    return std::max(static_cast<double>(runs_) / static_cast<double>(budget_.runs),
+                    seconds_ / budget_.seconds);
+}
+
+bool BudgetMeter::reserve(std::size_t slot, std::size_t runs) {
+    std::size_t for_others = 0;
+    for (const auto& [serial, reserved] : reserved_) for_others += serial != slot ? reserved : 0;
+    const bool is_covered = affords(for_others + runs);
+    reserved_[slot] = is_covered ? runs : 0;
+    return is_covered;
+}
+
+void BudgetMeter::spend_reserved_run(std::size_t slot) {
+    reserved_[slot] -= std::min<std::size_t>(reserved_[slot], 1);
+    ++runs_;
+}
+
+void BudgetMeter::spend(std::size_t runs, double seconds) {
+    runs_ += runs;
+    seconds_ += seconds;
+}
+
+// Failed work costs time too. Slots that work at the same time spend the same seconds.
+void BudgetMeter::spend_time_on(const std::function<void()>& work) {
+    const auto spend_since = [this, start = clock_()] {
+        seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(reserved_.size(), 1));
+    };
+    try {
+        work();
+    } catch (const Failure&) {
+        spend_since();
+        throw;
+    }
+    spend_since();
+}
+
+}  // namespace regress

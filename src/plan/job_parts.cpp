@@ -1,0 +1,51 @@
+#include "plan/job_parts.hpp"
+
+#include <algorithm>
+
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+void note_absent_devices(const JobPart& part, std::vector<std::string>& notes) {
+    if (!part.spec->skips_absent_devices || part.spec->rows.filter) return;
+    for (const std::string& device : part.spec->devices) {
+        const auto runs_there = [&](const Planned& planned) {
+            return RowChoice{.device = device}.takes(planned.id, "");
+        };
+        const std::string note = fmt::format("Nothing was measured on {}, which this machine lacks.", device);
+        if (device != "all" && std::ranges::none_of(part.plan, runs_there) &&
+            std::ranges::count(notes, note) == 0)
+            notes.push_back(note);
+    }
+}
+
+}  // namespace
+
+std::vector<JobPart> plan_job(const JobSpec& job, const PlanFor& plan_for, std::vector<std::string>& notes) {
+    std::vector<JobPart> parts;
+    std::exception_ptr first_refusal;
+    for (const BenchmarkSpec& spec : job.benchmarks) {
+        spec.options.blame([&] {
+            try {
+                parts.push_back({&spec, plan_for(spec, *job.options.executor), sides_of(spec)});
+                note_absent_devices(parts.back(), notes);
+            } catch (const NothingToMeasure& nothing) {
+                if (!first_refusal) first_refusal = std::current_exception();
+                if (!nothing.note.empty())
+                    notes.push_back(fmt::format("{} was not measured: {}.", spec.label, nothing.note));
+                if (&spec == &job.benchmarks.back() && parts.empty()) std::rethrow_exception(first_refusal);
+            }
+        });
+    }
+    return parts;
+}
+
+SideLabel label_of(const std::vector<JobPart>& parts, std::size_t side) {
+    const JobPart& first = parts.front();
+    return label_of(first.sides.at(side), *first.spec,
+                    parts.size() == 1 ? subjects_of(first.sides.at(side), *first.spec, first.plan)
+                                      : count_of(parts.size(), "benchmark"));
+}
+
+}  // namespace regress

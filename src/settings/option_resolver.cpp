@@ -1,0 +1,205 @@
+#include "settings/option_resolver.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "git/repository.hpp"
+#include "settings/layers.hpp"
+#include "settings/read_specs.hpp"
+#include "settings/variant_params.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
+#include "util/spelling.hpp"
+
+namespace regress {
+
+// A drawn seed has 32 bits, which every reader of JSON keeps exactly.
+OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
+    : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(std::random_device()()) {
+    const fs::path root = project_root(folder_);
+    const bool is_named = typed_.has(option::config);
+    if (is_named && typed_.has(option::no_config)) reject_mix(option::config, option::no_config);
+    const auto file =
+        is_named ? std::optional<fs::path>(typed_.text(option::config)) : find_config(folder_, root);
+    if (file && !typed_.has(option::no_config)) {
+        constexpr std::size_t most_bytes = 20'000'000;
+        config_ =
+            parse_config(read_file(*file, most_bytes), is_named ? *file : file->lexically_proximate(folder_));
+        const fs::path home = fs::canonical(fs::absolute(*file).parent_path());
+        if (file->filename() == config_name &&
+            (lies_in(home, root) || project_root(home) != home || fs::exists(home / ".git")))
+            folder_ = home;
+    }
+    if (folder_ != fs::current_path() && typed_.has(option::build_input)) {
+        for (std::string& path : typed_[option::build_input])
+            path = fs::absolute(path).lexically_proximate(folder_);
+    }
+    options_ = layered(nullptr);
+    options_.blame([&] { executor_ = make_executor(options_); });
+}
+
+void OptionResolver::assume(const Option& option, const std::string& value) {
+    typed_[option] = {value};
+    options_ = layered(nullptr);
+}
+
+void OptionResolver::lay(OptionSet table, OptionSet& lower) const {
+    if (table.has(option::inconclusive))
+        table[option::strict].assign(table.text(option::inconclusive) == "fail" ? 1 : 0, "true");
+    std::erase_if(table.values, [&](const auto& each) { return !typed_.known.contains(each.first); });
+    for (const Option* each : option::configurable) {
+        // A baseline is a name, unless it has a slash.
+        const bool is_path = each->traits.is_path ||
+                             (each == &option::baseline && table.text(*each).find('/') != std::string::npos);
+        if (!is_path || !table.has(*each) || folder_ == fs::current_path()) continue;
+        for (std::string& text : table[*each]) text = text == "-" ? text : (folder_ / text).string();
+    }
+    lay_over(table, lower);
+}
+
+OptionSet OptionResolver::layered(const ConfigTable* benchmark) const {
+    OptionSet all;
+    if (config_) {
+        lay(config_->top, all);
+        if (config_->commands.contains(typed_.command)) lay(config_->commands.at(typed_.command), all);
+    }
+    if (benchmark != nullptr || typed_.has(option::run) || typed_.has(option::variant))
+        all.erase(option::name);
+    if (benchmark != nullptr) {
+        lay(*benchmark, all);
+        all.line = benchmark->line;
+    }
+    lay_over(typed_, all);
+    return all;
+}
+
+JobOptions OptionResolver::job_options() const {
+    JobOptions job;
+    options_.blame([&] { job = read_job_options(options_); });
+    job.executor = &executor();
+    job.is_gate = is_gate();
+    if (!options_.has(option::seed)) job.seed = drawn_seed_;
+    return job;
+}
+
+void OptionResolver::add_row_rules(RowSpec& rows) const {
+    // A gate runs on every change, so it also asks that the interval clear what code layout alone can do.
+    rows.default_margin = is_gate() ? defaults::gate_margin : 0;
+    if (config_ && !typed_.has(option::threshold)) rows.thresholds = config_->thresholds;
+}
+
+RowSpec OptionResolver::row_spec() const {
+    RowSpec rows;
+    options_.blame([&] { rows = read_row_spec(options_); });
+    add_row_rules(rows);
+    return rows;
+}
+
+BenchmarkSpec OptionResolver::spec_from(OptionSet options, const fs::path& folder,
+                                        const std::string& label) const {
+    const bool is_paired = (typed_.command == "compare" || is_gate()) && !options.has(option::baseline);
+    const bool has_revisions =
+        options.has(option::rev) || options.has(option::good) || (is_gate() && is_paired);
+    // Without a revision, a variant is the one in this program, whatever the project builds.
+    if (options.has(option::variant) && !has_revisions && options.is_from_config(option::build))
+        options.erase(option::build);
+    for (const Option& each :
+         std::array<Option, 3>{option::artifact, option::build_input, option::checkouts}) {
+        if (options.is_from_config(each) && !options.has(option::build) &&
+            (!config_ || config_->top.has(option::build)))
+            options.erase(each);
+    }
+    const bool measures_alone = typed_.command == "run" || typed_.command == "record";
+    if (options.is_from_config(option::name) &&
+        (options.has(option::variant) || (measures_alone && options.all(option::run).size() > 1)))
+        options.erase(option::name);
+
+    BenchmarkSpec spec;
+    options.blame([&] { spec = read_benchmark_spec(options, is_paired ? 2 : 1, folder); });
+    spec.label = label;
+    add_row_rules(spec.rows);
+    return spec;
+}
+
+JobSpec OptionResolver::job_of(std::vector<BenchmarkSpec> benchmarks) const {
+    JobOptions options = job_options();
+    options.folder = benchmarks.front().sides.front().folder;
+    return {std::move(options), std::move(benchmarks)};
+}
+
+bool OptionResolver::names_a_subject() const {
+    return (typed_.has(option::run) || typed_.has(option::variant)) && !typed_.has(option::only_benchmark);
+}
+
+bool OptionResolver::follows_config() const {
+    return config_ && !config_->benchmarks.empty() && !names_a_subject();
+}
+
+bool OptionResolver::is_chosen(const std::string& name) const {
+    return !typed_.has(option::only_benchmark) ||
+           std::ranges::count(typed_.all(option::only_benchmark), name) > 0;
+}
+
+void OptionResolver::reject_unknown_benchmarks(const std::vector<std::string>& known) const {
+    for (const std::string& name : typed_.all(option::only_benchmark)) {
+        if (std::ranges::count(known, name) == 0)
+            throw OptionError(
+                option::only_benchmark, "unknown benchmark '{}'; {}", name,
+                suggest(name, known, "it chooses among the [[benchmark]] entries of a regress.toml"));
+    }
+}
+
+BenchmarkSpec OptionResolver::from_flags() const {
+    reject_unknown_benchmarks({});
+    OptionSet options = options_;
+    if (options.is_from_config(option::run) || options.is_from_config(option::variant) ||
+        options.is_from_config(option::folder))
+        return spec_from(options, folder_, "");
+    if (!options.is_from_config(option::build)) return spec_from(options, fs::current_path(), "");
+    // The config's build starts in its own folder, and the typed command where the user stands.
+    if (folder_ != fs::current_path())
+        options[option::folder] = {fs::current_path().lexically_relative(folder_) /
+                                   options_.text(option::folder)};
+    return spec_from(options, folder_, "");
+}
+
+// A parameter that is meant for all benchmarks need not be of use to each.
+void OptionResolver::drop_unused_params(std::vector<BenchmarkSpec>& benchmarks) const {
+    const auto is_used_by = [](const BenchmarkSpec& spec, const std::string& name) {
+        return spec.uses(name) || (!spec.options.has(option::run) && VariantParams::has(name));
+    };
+    const auto is_shared = [&](const std::string& name) {
+        const auto sets_it = [&](const std::string& text) { return text.starts_with(name + "="); };
+        return (config_ && std::ranges::any_of(config_->top.all(option::param), sets_it)) ||
+               std::ranges::any_of(benchmarks,
+                                   [&](const BenchmarkSpec& other) { return is_used_by(other, name); });
+    };
+    for (BenchmarkSpec& spec : benchmarks) {
+        for (const auto& [name, values] : std::map(spec.params)) {
+            if (is_used_by(spec, name) || !is_shared(name)) continue;
+            spec.params.erase(name);
+            drop_assignments({name}, spec.options[option::param]);
+        }
+    }
+}
+
+JobSpec OptionResolver::job() const {
+    std::vector<BenchmarkSpec> benchmarks;
+    if (follows_config() && config_) {
+        for (const ConfigTable& benchmark : config_->benchmarks) {
+            if (is_chosen(benchmark.name))
+                benchmarks.push_back(spec_from(layered(&benchmark), folder_, benchmark.name));
+        }
+        reject_unknown_benchmarks(names_of(config_->benchmarks));
+        if (typed_.has(option::name) && benchmarks.size() > 1)
+            throw OptionError(
+                option::name,
+                " cannot serve several benchmarks; choose one of the config's with --benchmark");
+    } else {
+        benchmarks.push_back(from_flags());
+    }
+    drop_unused_params(benchmarks);
+    return job_of(std::move(benchmarks));
+}
+
+}  // namespace regress

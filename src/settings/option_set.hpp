@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "results/row.hpp"
+#include "results/units.hpp"
+#include "settings/options.hpp"
+#include "util/pattern.hpp"
+
+namespace regress {
+
+// The values that a command line, a config's table or a baseline gives to options. They stay text until they
+// are asked for, since that is how a baseline stores them and how a report repeats them.
+struct OptionSet {
+    OptionValues values;
+    Params lines;      // for each option that a config set: `regress.toml:14: devices`
+    std::string line;  // of the config's benchmark, if it is one: `regress.toml:9: benchmark "parser"`
+
+    [[nodiscard]] bool has(const Option& option) const { return values.contains(std::string(option.name)); }
+    [[nodiscard]] bool is_from_config(const Option& option) const {
+        return lines.contains(std::string(option.name));
+    }
+    [[nodiscard]] std::vector<std::string> all(const Option& option) const;
+    std::vector<std::string>& operator[](const Option& option) { return values[std::string(option.name)]; }
+    void erase(const Option& option);
+
+    // The last value as it was given, or nothing.
+    [[nodiscard]] std::string text(const Option& option) const;
+
+    // The value, which must be among the option's choices. Without one, the first choice.
+    [[nodiscard]] std::string choice(const option::OneOf& option) const;
+
+    // The value as its type. Throws OptionError if it is not one.
+    template <ValueType type>
+    [[nodiscard]] auto get(const TypedOption<type>& option) const {
+        const auto parsed = [&](auto parse) {
+            return has(option) ? std::optional(parse(text(option), option)) : std::nullopt;
+        };
+        if constexpr (type == ValueType::share) return parsed(parse_fraction);
+        if constexpr (type == ValueType::duration) return parsed(parse_duration);
+        if constexpr (type == ValueType::size) return parsed(parse_size);
+        if constexpr (type == ValueType::pattern)
+            return parsed([](const std::string& given, const Place& place) { return Pattern(given, place); });
+        if constexpr (type == ValueType::count)
+            return parsed([&](const std::string& given, const Place& place) {
+                return parse_count(given, place, option.traits.least);
+            });
+    }
+
+    // Runs the work. A UsageError in it is thrown again with the config's line, where a config is to blame.
+    void blame(const std::function<void()>& work) const;
+};
+
+struct CommandLine : OptionSet {
+    std::vector<std::string> words;  // as typed, without the program
+    std::string command;
+    std::vector<std::string> operands;
+    std::set<std::string> known;  // the command's options
+};
+
+// As they would be typed.
+std::vector<std::string> words_of(const OptionValues& values);
+
+[[noreturn]] void reject_mix(const Option& one, const Option& other,
+                             std::string_view advice = "give one or the other");
+
+}  // namespace regress

@@ -1,0 +1,251 @@
+#include "settings/read_specs.hpp"
+
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+using ValuesByName = std::map<std::string, std::vector<std::string>>;
+
+ValuesByName read_assignments(const OptionSet& options, const Option& option, std::string_view example) {
+    ValuesByName assigned;
+    for (const std::string& text : options.all(option)) {
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos || !is_identifier(text.substr(0, equals)))
+            throw OptionError(option, "'{}' does not start with a name and '='; write it like {}", text,
+                              example);
+        assigned[text.substr(0, equals)].push_back(text.substr(equals + 1));
+    }
+    return assigned;
+}
+
+Environment read_variables(const OptionSet& options, const Option& option) {
+    Environment variables;
+    for (const auto& [name, values] : read_assignments(options, option, "OMP_NUM_THREADS=4"))
+        variables[name] = values.back();
+    return variables;
+}
+
+// At each comma that has no backslash before it.
+std::vector<std::string> split_values(const std::string& list) {
+    std::vector<std::string> values;
+    for (const std::string& piece : split(list, ',')) {
+        if (values.empty() || !values.back().ends_with('\\')) {
+            values.push_back(piece);
+        } else {
+            values.back().back() = ',';
+            values.back() += piece;
+        }
+    }
+    return values;
+}
+
+ValuesByName read_params(const OptionSet& options) {
+    ValuesByName params;
+    for (const auto& [name, lists] : read_assignments(options, option::param, "size=10,100")) {
+        if (name == "prefix")
+            throw OptionError(option::param,
+                              "{{prefix}} already names a side's private folder; choose another name");
+        for (const std::string& list : lists)
+            std::ranges::move(split_values(list), std::back_inserter(params[name]));
+    }
+    return params;
+}
+
+ValuesByName read_submodules(const OptionSet& options) {
+    ValuesByName submodules;
+    for (const std::string& text : options.all(option::submodule)) {
+        const std::size_t equals = text.rfind('=');
+        if (equals == std::string::npos || equals == 0)
+            throw OptionError(option::submodule,
+                              "'{}' lacks a path or a revision; write it like third_party/fmt=9.1.0", text);
+        submodules[text.substr(0, equals)].push_back(text.substr(equals + 1));
+    }
+    return submodules;
+}
+
+// All but the command, which may differ by side.
+BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
+    for (const Option& option :
+         std::array<Option, 3>{option::artifact, option::build_input, option::checkouts}) {
+        if (options.has(option) && !options.has(option::build) && !options.has(option::variant))
+            throw OptionError(option, "there is no build for it; give --build too");
+    }
+    BuildSpec build{.artifacts = options.all(option::artifact)};
+    build.checkouts = options.get(option::checkouts).value_or(0);
+    build.timeout = options.get(option::build_timeout);
+    for (const std::string& pattern : build.artifacts) {
+        if (pattern.starts_with('/'))
+            throw OptionError(option::artifact,
+                              "'{}' is absolute; give it from the folder where the build starts", pattern);
+    }
+    for (const std::string& path : options.all(option::build_input)) {
+        if (!fs::exists(build.inputs.emplace_back(folder / path)))
+            throw OptionError(option::build_input,
+                              "'{}' does not exist; name a file or folder that the build reads", path);
+    }
+    if (build.checkouts > 0 && !build.artifacts.empty())
+        reject_mix(option::checkouts, option::artifact, "give --artifact if the build's files can be moved");
+    constexpr std::size_t most_checkouts = 64;
+    if (build.checkouts > most_checkouts)
+        throw OptionError(option::checkouts, "{} is over {}; three or four are enough", build.checkouts,
+                          most_checkouts);
+    return build;
+}
+
+// What is the same on both sides.
+SideSpec read_shared_side(const OptionSet& options, const fs::path& folder) {
+    SideSpec side{.folder = folder,
+                  .run_folder = options.text(option::folder),
+                  .commands = options.all(option::run),
+                  .unit = options.text(option::unit)};
+    side.environment = read_variables(options, option::env);
+    side.run_environment = read_variables(options, option::run_env);
+    side.build = read_build_spec(options, folder);
+    side.extract = options.get(option::extract);
+    if (side.extract && !side.extract->has_group())
+        throw OptionError(option::extract,
+                          "'{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'",
+                          side.extract->text());
+    if (!side.extract && !side.unit.empty())
+        throw OptionError(option::unit, "'{}' has no value to describe; give --extract too", side.unit);
+    return side;
+}
+
+// An option given twice names A, then B. Given once it serves both, except --rev, which is then A's alone.
+void read_sides(const OptionSet& options, std::size_t count, const fs::path& folder, BenchmarkSpec& spec) {
+    spec.sides.assign(count, read_shared_side(options, folder));
+    const auto share_out = [&](const std::vector<std::string>& values, const Place& place, auto member_of) {
+        require_at_most(count, values, place);
+        if (values.empty()) return false;
+        member_of(spec.sides.back()) = values.back();
+        member_of(spec.sides.front()) = values.front();
+        return values.size() > 1;
+    };
+    SideDifferences& differ = spec.differences;
+    differ.revision = options.has(option::rev);
+    if (!share_out(options.all(option::rev), option::rev, std::mem_fn(&SideSpec::revision)) && count > 1)
+        spec.sides.back().revision.clear();
+    differ.build = share_out(options.all(option::build), option::build,
+                             [](SideSpec& side) -> std::string& { return side.build.command; });
+    differ.prepare =
+        share_out(options.all(option::prepare), option::prepare, std::mem_fn(&SideSpec::prepare));
+    for (const auto& each : read_submodules(options)) {
+        share_out(each.second, Place::of_option(option::submodule.name, each.first),
+                  [&](SideSpec& side) -> std::string& { return side.submodules[each.first]; });
+    }
+    for (const auto& each : read_assignments(options, option::set, "cat=pinned")) {
+        if (each.second.size() > count)
+            throw OptionError(option::set, "'{}={}' is one too many; give a switch {}", each.first,
+                              each.second[count], count == 1 ? "once" : "once, or twice for A and B");
+        differ.switches |= share_out(each.second, option::set, [&](SideSpec& side) -> std::string& {
+            return side.switches[each.first];
+        });
+    }
+    if (count == 1) return;
+    differ.command = share_out(options.all(option::run), option::run, [](SideSpec& side) -> std::string& {
+        side.commands.resize(1);
+        return side.commands.front();
+    });
+}
+
+void require_room_for_a_pair(const OptionSet& options, const std::optional<Cpus>& cpus) {
+    if (options.has(option::prepare)) reject_mix(option::at_once, option::prepare);
+    if (options.has(option::fast)) reject_mix(option::at_once, option::fast);
+    if (cpus.value_or(allowed_cpus()).size() < 2)
+        throw OptionError(option::at_once,
+                          "there is only one CPU to run on; leave it out, or give --cpus two");
+}
+
+}  // namespace
+
+void require_at_most(std::size_t sides, const std::vector<std::string>& values, const Place& place) {
+    if (values.size() <= sides) return;
+    throw OptionError(place, "'{}' is one too many; give it {}", values[sides],
+                      sides == 1 ? "once" : "once for both sides, or twice for A and B");
+}
+
+bool is_on_slurm(const OptionSet& options) {
+    return options.has(option::executor) ? options.choice(option::executor) == "slurm"
+                                         : options.has(option::slurm);
+}
+
+std::uint64_t read_cache_limit(const OptionSet& options) {
+    if (const auto limit = options.get(option::cache_limit)) return *limit;
+    const std::string limit = variable("REGRESS_CACHE_LIMIT");
+    return limit.empty() ? defaults::cache_gibibytes << 30U : parse_size(limit, "REGRESS_CACHE_LIMIT");
+}
+
+JobOptions read_job_options(const OptionSet& options) {
+    const double alpha = options.get(option::alpha).value_or(defaults::alpha);
+    if (alpha < 1e-12 || alpha > 0.5)
+        throw OptionError(option::alpha,
+                          "'{}' will not do; give a chance above 0 and up to 0.5, such as 0.01",
+                          options.text(option::alpha));
+    return {.folder = fs::current_path(),
+            .platform = options.text(option::platform),
+            .alpha = alpha,
+            .seed = options.get(option::seed).value_or(0),
+            .samples = options.get(option::runs),
+            .max_runs = options.get(option::max_runs),
+            .max_time = options.get(option::max_time),
+            .cache_limit = read_cache_limit(options)};
+}
+
+RowSpec read_row_spec(const OptionSet& options) {
+    RowSpec rows{.metrics = options.all(option::metric), .fast = options.has(option::fast)};
+    rows.filter = options.get(option::filter);
+    rows.threshold = options.get(option::threshold);
+    rows.margin = options.get(option::margin);
+    if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
+    if (options.has(option::read)) rows.harness = options.choice(option::read);
+    if (rows.harness && options.has(option::extract)) reject_mix(option::read, option::extract);
+    if (rows.harness && options.has(option::variant)) reject_mix(option::read, option::variant);
+    return rows;
+}
+
+BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, const fs::path& folder) {
+    BenchmarkSpec spec;
+    spec.options = options;
+    spec.name = options.text(option::name);
+    spec.variants = options.all(option::variant);
+    spec.tag = options.choice(option::tag);
+    spec.params = read_params(options);
+    spec.devices = options.all(option::device);
+    spec.skips_absent_devices =
+        options.is_from_config(option::device) && !options.has(option::require_devices);
+    spec.rows = read_row_spec(options);
+    read_sides(options, sides, folder, spec);
+    spec.timeout = options.get(option::timeout);
+    spec.warmups = options.get(option::warmup);
+    // Which CPUs a node has, only the node can tell.
+    if (options.has(option::cpus))
+        spec.cpus = (is_on_slurm(options) ? parse_cpus_elsewhere : parse_cpus)(options.text(option::cpus),
+                                                                               option::cpus);
+    if (options.has(option::at_once)) require_room_for_a_pair(options, spec.cpus);
+    return spec;
+}
+
+BisectOptions read_bisect_options(const OptionSet& options) {
+    const bool of_commits = options.has(option::good) || options.has(option::bad) ||
+                            options.has(option::first_parent) || options.has(option::paths);
+    const auto kinds = std::ranges::count(
+        std::array{of_commits, options.has(option::over), options.has(option::switches)}, true);
+    if (kinds > 1)
+        throw UsageError("commits, --over and --switch do not mix; search one kind of thing at a time");
+    if (!options.has(option::good) && (of_commits || kinds == 0))
+        throw OptionError(option::good,
+                          " is missing; name a revision from before the change, like --good v1.4, or give "
+                          "--over or --switch");
+    return {.good = options.text(option::good),
+            .bad = options.has(option::bad) ? options.text(option::bad) : "HEAD",
+            .paths = options.all(option::paths),
+            .first_parent = options.has(option::first_parent),
+            .values = options.all(option::over),
+            .switches = options.all(option::switches),
+            .skips = options.all(option::skip),
+            .fresh = options.has(option::fresh),
+            .seed_is_given = options.has(option::seed)};
+}
+
+}  // namespace regress

@@ -1,0 +1,77 @@
+#include "settings/recorded_options.hpp"
+
+#include <algorithm>
+
+#include "process/secrets.hpp"
+#include "util/strings.hpp"
+
+namespace regress {
+namespace {
+
+std::vector<Difference> differences_in(const std::vector<Option>& options, const OptionValues& then,
+                                       const OptionValues& now) {
+    std::vector<Difference> differences;
+    for (const Option& option : options) {
+        const auto text_in = [&](const OptionValues& given) {
+            std::vector<std::string> values = OptionSet{given}.all(option);
+            if (option.type == ValueType::variables) std::ranges::sort(values);
+            return values.empty() ? "none" : join(values, ", ");
+        };
+        if (text_in(then) != text_in(now))
+            differences.push_back({std::string(option.name), text_in(then), text_in(now)});
+    }
+    return differences;
+}
+
+}  // namespace
+
+OptionValues options_to_record(const OptionValues& options) {
+    const OptionSet given{options};
+    OptionSet recorded;
+    for (const Option* each : option::configurable) {
+        std::vector<std::string> values = given.all(*each);
+        if (each->type == ValueType::variables) std::erase_if(values, assigns_a_secret);
+        if (each->traits.recorded != Recorded::no && !values.empty()) recorded[*each] = std::move(values);
+    }
+    return recorded.values;
+}
+
+OptionValues with_recorded(OptionSet typed, const OptionValues& recorded) {
+    // Filtered again, so that a file cannot bring in other options, such as --output.
+    OptionSet inherited{options_to_record(recorded)};
+    if (typed.has(option::run) || typed.has(option::variant)) {
+        for (const Option& each :
+             std::array<Option, 4>{option::run, option::variant, option::set, option::name})
+            inherited.erase(each);
+    }
+    // The user's variables come later, and so win one by one.
+    for (const Option& each : {option::env, option::run_env}) {
+        if (typed.has(each) && inherited.has(each))
+            typed[each].insert(typed[each].begin(), inherited[each].begin(), inherited[each].end());
+    }
+    typed.values.merge(inherited.values);
+    return typed.values;
+}
+
+bool overrides_selection(const OptionSet& options) {
+    return options.has(option::only_benchmark) ||
+           std::ranges::any_of(option::configurable, [&](const Option* each) {
+               return each->traits.recorded == Recorded::selects && options.has(*each);
+           });
+}
+
+// Baselines and histories hold digests of these lists, so their order must not change.
+std::vector<Difference> workload_differences(const OptionValues& then, const OptionValues& now) {
+    using namespace option;
+    return differences_in({run, variant, set, extract, unit, option::read, prepare, env, run_env, folder},
+                          options_to_record(then), options_to_record(now));
+}
+
+std::vector<Difference> option_differences(const OptionValues& then, const OptionValues& now) {
+    std::vector<Difference> differences = workload_differences(then, now);
+    std::ranges::move(differences_in({option::build, option::build_input, option::artifact}, then, now),
+                      std::back_inserter(differences));
+    return differences;
+}
+
+}  // namespace regress

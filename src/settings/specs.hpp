@@ -1,0 +1,143 @@
+// What the user asked for, with each value checked on its own. Whether they fit together is for the plan to
+// judge.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "process/executor.hpp"
+#include "results/row_choice.hpp"
+#include "settings/option_set.hpp"
+
+namespace regress {
+
+// What holds where the user says nothing. A test holds --help to these.
+namespace defaults {
+
+inline constexpr double alpha = 0.01;
+inline constexpr double paired_threshold = 0.02;
+inline constexpr double unpaired_threshold = 0.05;
+inline constexpr double gate_margin = 0.5;  // of the threshold
+inline constexpr std::size_t samples = 30;
+inline constexpr std::size_t runs_for_each_benchmark = 2000;
+inline constexpr int minutes = 5;
+inline constexpr int short_case_seconds = 25;  // for each family on the CPU
+inline constexpr std::size_t bisect_runs = 12000;
+inline constexpr int bisect_minutes = 30;
+inline constexpr std::uint64_t cache_gibibytes = 20;
+
+}  // namespace defaults
+
+// What all benchmarks of a job share.
+struct JobOptions {
+    fs::path folder;       // within the project
+    std::string platform;  // the user's name for this kind of machine
+    double alpha = defaults::alpha;
+    std::uint64_t seed = 0;
+    std::optional<std::size_t> samples;
+    std::optional<std::size_t> max_runs;
+    std::optional<double> max_time;
+    std::uint64_t cache_limit = 0;
+    bool is_gate = false;
+    Executor* executor = &plain_executor();
+};
+
+struct BuildSpec {
+    std::string command;  // empty where there is nothing to build
+    std::vector<std::string> artifacts;
+    std::vector<fs::path> inputs;  // absolute
+    std::size_t checkouts = 0;
+    std::optional<double> timeout;
+};
+
+// How one side is made and run.
+struct SideSpec {
+    fs::path folder;       // where the user stands, or their config does
+    std::string revision;  // empty for the working tree
+    Params submodules;     // revisions, by path
+    BuildSpec build;
+    Environment environment;            // on top of our own
+    Environment run_environment;        // on top of that, and not for builds
+    fs::path run_folder;                // from where builds start
+    std::vector<std::string> commands;  // where a side is measured alone, each is a benchmark of its own
+    Params switches;                    // of a variant
+    std::string prepare;
+    std::optional<Pattern> extract;
+    std::string unit;
+
+    // Whether the build command or an --env value holds the placeholder, and whether anything at all does.
+    [[nodiscard]] bool affects_build(const std::string& placeholder) const;
+    [[nodiscard]] bool uses(const std::string& placeholder) const;
+};
+
+// What the user has set side by side, rather than once for both.
+struct SideDifferences {
+    bool revision = false;
+    bool build = false;
+    bool prepare = false;
+    bool command = false;
+    bool switches = false;
+
+    [[nodiscard]] bool in_set_up() const { return revision || build || prepare; }
+};
+
+// Which rows to make, and how to judge them.
+struct RowSpec {
+    std::optional<std::string> harness;  // whose results to read, or "auto"
+    std::optional<Pattern> filter;
+    std::vector<std::string> metrics;
+    std::optional<Better> better;
+    std::optional<double> threshold;
+    std::vector<ThresholdRule> thresholds;  // the last that takes a row wins, also over `threshold`
+    std::optional<double> margin;
+    double default_margin = 0;  // as a share of the row's threshold
+    bool fast = false;
+
+    [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
+
+    // What the whole interval of a change has to clear.
+    [[nodiscard]] double margin_for(double row_threshold) const;
+};
+
+// One [[benchmark]] of a config, or the command line's: commands, a harness's suite, or variants.
+struct BenchmarkSpec {
+    std::string label;            // the name of the config's entry
+    OptionSet options;            // that it was read from
+    std::vector<SideSpec> sides;  // A and B, or one that is measured alone or at each point of a search
+    SideDifferences differences;
+    std::string name;
+    std::vector<std::string> variants;
+    std::string tag;
+    std::map<std::string, std::vector<std::string>> params;
+    std::vector<std::string> devices;
+    bool skips_absent_devices = false;
+    RowSpec rows;
+    std::optional<std::size_t> warmups;
+    std::optional<Cpus> cpus;
+    std::optional<double> timeout;
+
+    [[nodiscard]] bool uses(const std::string& placeholder) const;
+};
+
+struct JobSpec {
+    JobOptions options;
+    std::vector<BenchmarkSpec> benchmarks;  // never empty
+};
+
+// What a bisect is to search: commits if there is a `good` one, otherwise values or switches.
+struct BisectOptions {
+    std::string good;
+    std::string bad = "HEAD";
+    std::vector<std::string> paths;
+    bool first_parent = false;
+    std::vector<std::string> values;
+    std::vector<std::string> switches;
+    std::vector<std::string> skips;
+    bool fresh = false;
+    bool seed_is_given = false;
+};
+
+}  // namespace regress

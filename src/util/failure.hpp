@@ -1,0 +1,20 @@
+// Apart from errors.hpp, so that a GPU's compiler need not read fmt.
+#pragma once
+
+#include <stdexcept>
+
+namespace regress {
+
+// A build or a run went wrong. The first line says how; the others quote the command's output.
+class Failure : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+// A failure that says nothing about the code, such as a failed checkout or a killed build. It is not cached.
+class TransientFailure : public Failure {
+public:
+    using Failure::Failure;
+};
+
+}  // namespace regress

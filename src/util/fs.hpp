@@ -1,0 +1,9 @@
+#pragma once
+
+#include <filesystem>
+
+namespace regress {
+
+namespace fs = std::filesystem;
+
+}  // namespace regress

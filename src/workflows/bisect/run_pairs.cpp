@@ -1,0 +1,88 @@
+#include "workflows/bisect/run_pairs.hpp"
+
+#include <algorithm>
+
+#include "measure/metrics.hpp"
+#include "util/errors.hpp"
+
+namespace regress {
+namespace {
+
+// A program that has run before gets this many more chances in a row.
+constexpr int retries = 2;
+
+// A run that timed out has only its wall time. In all else it counts as worse by the same factor.
+void stand_in_for_timeouts(LoggedPair& pair, const std::vector<MetricSpec>& specs) {
+    if (!pair.a.timed_out && !pair.b.timed_out) return;
+    LoggedRun& late = pair.a.timed_out ? pair.a : pair.b;
+    LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
+    const double limit = late.values.at(metrics::wall);
+    const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
+    for (const MetricSpec& spec : specs) {
+        const std::string& key = spec.key;
+        if (other.timed_out) other.values.try_emplace(key, limit);
+        if (!other.values.contains(key)) continue;
+        const double known = other.values[key];
+        late.values.try_emplace(key, spec.metric.better == Better::lower ? known * factor : known / factor);
+    }
+}
+
+std::optional<LoggedPair> run_pair(SideRunner& a, SideRunner& b, const std::string& label,
+                                   const std::vector<MetricSpec>& specs, Sampler& sampler) {
+    for (int failures = 0;; ++failures) {
+        a.failed = b.failed = false;
+        try {
+            const auto samples = sampler.pair(a, b);
+            if (!samples) return std::nullopt;
+            const auto logged = [](const Sample& sample) {
+                return LoggedRun{sample.values, sample.counters, sample.timed_out, sample.gaps};
+            };
+            LoggedPair pair{logged(samples->first), logged(samples->second)};
+            pair.order = order_of(samples->first, samples->second);
+            for (const MetricSpec& spec : specs) {
+                sampler.node_check().add(spec, label, samples->first, samples->second);
+            }
+            stand_in_for_timeouts(pair, specs);
+            return pair;
+        } catch (const Failure&) {
+            if (failures == retries || (a.failed ? a : b).runs == 0) throw;
+            sampler.note("A run that failed now and then was repeated.");
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<LoggedPair> run_pairs(SideRunner& a, SideRunner& b, const std::string& label,
+                                  const std::vector<MetricSpec>& specs, Sampler& sampler) {
+    const std::size_t runs_before = sampler.budget().runs();
+    const double seconds_before = sampler.budget().seconds();
+    std::vector<std::optional<LoggedPair>> results(sampler.slots());
+    bool a_failed = false;
+    try {
+        sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {
+            try {
+                results[index] = run_pair(a, b, label, specs, sampler);
+            } catch (const Failure&) {
+                if (!std::exchange(has_failed, true)) a_failed = a.failed;
+                throw;
+            }
+        });
+    } catch (const Failure&) {
+        a.failed = a_failed;
+        throw;
+    }
+    std::vector<LoggedPair> pairs;
+    for (const std::optional<LoggedPair>& result : results) {
+        if (result) pairs.push_back(*result);
+    }
+    const std::size_t runs = sampler.budget().runs() - runs_before;
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+        pairs[index].runs = (runs + index) / pairs.size();
+        pairs[index].seconds =
+            (sampler.budget().seconds() - seconds_before) / static_cast<double>(pairs.size());
+    }
+    return pairs;
+}
+
+}  // namespace regress

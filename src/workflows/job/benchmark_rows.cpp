@@ -1,0 +1,68 @@
+#include "workflows/job/benchmark_rows.hpp"
+
+#include <algorithm>
+
+namespace regress {
+namespace {
+
+// A suite's rows get the command's name, device and parameters where those say something.
+void qualify(BenchmarkId& id, const Planned& planned, const BenchmarkSpec& spec) {
+    const bool is_one_of_several = planned.subjects.size() == 1 && spec.sides.front().commands.size() > 1;
+    if (is_one_of_several || !spec.name.empty()) id.subject = planned.id.subject + "/" + id.subject;
+    if (planned.id.device != host_device) id.device = planned.id.device;
+    id.params.insert(planned.id.params.begin(), planned.id.params.end());
+}
+
+Benchmark discover_suite(const Planned& planned, const std::vector<SideRunner*>& sides,
+                         RunnerFactory& factory) {
+    for (SideRunner* side : sides) factory.job().sampler.try_out(*side);
+    SuiteIndex& index = factory.index_of(planned);
+    Benchmark benchmark;
+    std::tie(benchmark.specs, benchmark.unmeasured) = index.settle();
+    // For a gate, a suite whose benchmarks have all been replaced is a result.
+    const bool is_gate = factory.job().options->is_gate;
+    if (!is_gate) SuiteIndex::require_any(benchmark.specs, benchmark.unmeasured);
+
+    for (MetricSpec& each : benchmark.specs) qualify(each.id, planned, factory.spec());
+    for (Row& each : benchmark.unmeasured) qualify(each.id, planned, factory.spec());
+    if (const std::optional<Pattern>& filter = factory.spec().rows.filter) {
+        const auto is_unwanted = [&](const auto& each) { return !filter->find(title_of(each.id)); };
+        std::erase_if(benchmark.specs, is_unwanted);
+        std::erase_if(benchmark.unmeasured, is_unwanted);
+        if (benchmark.specs.empty() && overall_verdict(benchmark.unmeasured) != Verdict::failed &&
+            (!is_gate || benchmark.unmeasured.empty()))
+            throw NothingToMeasure(
+                {option::filter,
+                 "'{}' matches no benchmark that every side has; leave it out to see their names",
+                 filter->text()});
+    }
+    std::vector<std::string> keys(benchmark.specs.size());
+    std::ranges::transform(benchmark.specs, keys.begin(), &MetricSpec::key);
+    index.want(std::move(keys));
+    benchmark.want = [&index](std::vector<std::string> wanted) { index.want(std::move(wanted)); };
+    return benchmark;
+}
+
+}  // namespace
+
+Benchmark rows_for(const Planned& planned, const std::vector<SideRunner*>& sides, RunnerFactory& factory) {
+    const RowSpec& rows = factory.spec().rows;
+    // Two variants share a worker, whose luck cancels only within its pair.
+    const bool fast = rows.fast && !planned.is_variant() && sides.size() > 1;
+    if (fast) {
+        factory.job().sampler.placer().keep_to_one_core();
+        factory.job().sampler.note(
+            "--fast assumed that B is A times a constant; a change of spread or a stall can mislead it.");
+    }
+    Benchmark benchmark;
+    for (const Metric& metric : planned.metrics) benchmark.specs.push_back({planned.id, metric, metric.name});
+    if (rows.harness) benchmark = discover_suite(planned, sides, factory);
+    for (MetricSpec& each : benchmark.specs) {
+        each.fast = fast;
+        each.threshold = rows.threshold_for(each.id, each.metric, defaults::paired_threshold);
+        each.margin = rows.margin_for(*each.threshold);
+    }
+    return benchmark;
+}
+
+}  // namespace regress
