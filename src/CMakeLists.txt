@@ -1,13 +1,13 @@
 # The layers, lowest first. Each folder is a library, and may include only the folders that its USES names.
 # tests/architecture/layers_test.py holds the code to these lines.
-regress_layer(util LIBRARIES PkgConfig::re2)
+regress_layer(util LIBRARIES PkgConfig::re2 PkgConfig::utf8proc)
 regress_layer(results USES util)
 regress_layer(stats USES results LIBRARIES Boost::headers)
 regress_layer(process USES util results LIBRARIES Threads::Threads)
 regress_layer(formats USES util results stats LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
-regress_layer(search USES util results stats)
+regress_layer(search USES util results stats LIBRARIES Eigen3::Eigen)
 regress_layer(git USES util results process LIBRARIES PkgConfig::libgit2)
-regress_layer(store USES util results stats process formats LIBRARIES SQLite::SQLite3)
+regress_layer(store USES util results stats process formats LIBRARIES SQLiteCpp)
 regress_layer(measure USES util results stats process formats)
 regress_layer(report USES util results stats formats)
 regress_layer(settings USES util results process formats git)

@@ -60,7 +60,7 @@ std::string Build::text() const {
     return text;
 }
 
-std::string Build::recipe() const {
+std::string Build::inputs_digest() const {
     const fs::path root = project_root(side->spec->folder);
     Environment environment = variables_for(*side->spec, values);
     environment.merge(inherited_environment());
@@ -75,16 +75,14 @@ std::string Build::recipe() const {
     return digest.text();
 }
 
-BuildTree Build::site_in(const fs::path& tree, const fs::path& prefix) const {
+BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
     const fs::path root = project_root(side->spec->folder);
-    BuildTree site{
-        tree,
-        at_top || side->spec->folder == root ? tree : tree / side->spec->folder.lexically_relative(root),
-        prefix};
+    const bool starts_at_top = at_top || side->spec->folder == root;
+    BuildTree tree{top, starts_at_top ? top : top / side->spec->folder.lexically_relative(root), prefix};
     // The user may stand in a folder that this commit lacks, such as one for builds.
-    fs::create_directories(site.folder);
+    fs::create_directories(tree.folder);
     fs::create_directories(prefix);
-    return site;
+    return tree;
 }
 
 std::string Build::subject() const {
@@ -96,15 +94,15 @@ std::string Build::title() const {
     return fmt::format("{} {}", version_of(*side), side->commit->subject);
 }
 
-std::string Build::run(const BuildTree& site, Executor& executor) const {
+std::string Build::run(const BuildTree& tree, Executor& executor) const {
     OutputWatch watch;
-    const Outcome outcome = executor.build(command_at(site, line, values, *side->spec),
+    const Outcome outcome = executor.build(command_at(tree, line, values, *side->spec),
                                            {.timeout = spec().timeout,
                                             .spare_leftovers = true,
                                             .own_watchdog = true,
                                             .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
-    if (watch.disk_full || is_disk_full(site.tree)) throw DiskFull(subject());
+    if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
     std::string error = with_output(outcome.problem, outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), error));

@@ -18,10 +18,10 @@ struct Build {
     [[nodiscard]] std::string text() const;
 
     // The digest of all that decides what the build makes, its sources apart.
-    [[nodiscard]] std::string recipe() const;
+    [[nodiscard]] std::string inputs_digest() const;
 
     // The build tree at this place, with the folder where commands start.
-    [[nodiscard]] BuildTree site_in(const fs::path& tree, const fs::path& prefix) const;
+    [[nodiscard]] BuildTree tree_at(const fs::path& top, const fs::path& prefix) const;
 
     // "commit 1a2b3c4d5e (the build 'make')": the subject of a failure's sentence.
     [[nodiscard]] std::string subject() const;
@@ -29,7 +29,7 @@ struct Build {
 
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
     // Throws TransientFailure or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const BuildTree& site, Executor& executor) const;
+    [[nodiscard]] std::string run(const BuildTree& tree, Executor& executor) const;
 
     [[nodiscard]] const BuildSpec& spec() const { return side->spec->build; }
 };

@@ -48,8 +48,8 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     CacheRecord record{.project = root_,
                        .title = build.title(),
                        .commit = side.commit && side.pins.empty() ? side.commit->id : "",
-                       .recipe = build.recipe()};
-    record.digest = Digest().add(record.recipe).add(sources.content()).text();
+                       .inputs_digest = build.inputs_digest()};
+    record.digest = Digest().add(record.inputs_digest).add(sources.content()).text();
     CacheEntry entry = claim(build, record.digest);
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
@@ -60,14 +60,14 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     }
 
     const Descriptor lock = lock_to_build();
-    BuildTree site;
+    BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
-        site = built_in_a_checkout(build, sources, record);
-        site.is_passing = true;
+        tree = built_in_a_checkout(build, sources, record);
+        tree.is_passing = true;
     } else if (build.spec().artifacts.empty()) {
-        site = built_whole(build, sources, entry, record);
+        tree = built_whole(build, sources, entry, record);
     } else {
-        site = built_as_artifacts(build, sources, entry, record);
+        tree = built_as_artifacts(build, sources, entry, record);
     }
     if (!record.error.empty()) {
         entry.empty();
@@ -79,9 +79,9 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         held_.push_back(std::move(entry));
     }
     cache_.trim(job_->cache_limit);
-    site.digest = record.digest;
-    site.seconds = record.seconds;
-    return site;
+    tree.digest = record.digest;
+    tree.seconds = record.seconds;
+    return tree;
 }
 
 CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
@@ -97,41 +97,41 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
     const fs::path home = workspace_.new_folder();
     sources.copy_to(home / "tree");
     for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
-    BuildTree site = build.site_in(home / "tree", home / "prefix");
-    if (build.side->commit) site.digest = sources.content();
-    site.seconds = steady_seconds() - start;
-    return site;
+    BuildTree tree = build.tree_at(home / "tree", home / "prefix");
+    if (build.side->commit) tree.digest = sources.content();
+    tree.seconds = steady_seconds() - start;
+    return tree;
 }
 
-void BuildCache::build_at(const Build& build, const BuildTree& site, CacheRecord& record) {
+void BuildCache::build_at(const Build& build, const BuildTree& tree, CacheRecord& record) {
     progress_->step("Building " + build.title());
     ++builds_;
     const double start = steady_seconds();
-    record.error = build.run(site, *job_->executor);
+    record.error = build.run(tree, *job_->executor);
     record.seconds += steady_seconds() - start;
 }
 
 BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, CacheEntry& entry,
                                   CacheRecord& record) {
-    const fs::path tree = entry.folder() / "tree";
+    const fs::path top = entry.folder() / "tree";
     if (!entry.record()) {
         const double start = steady_seconds();
-        sources.copy_to(tree);
+        sources.copy_to(top);
         record.seconds = steady_seconds() - start;
     }
-    for (const std::string& gap : sources.gaps_in(tree)) warnings_.insert(gap);
-    BuildTree site = build.site_in(tree, entry.folder() / "prefix");
-    if (entry.record()) return site;
-    build_at(build, site, record);
+    for (const std::string& gap : sources.gaps_in(top)) warnings_.insert(gap);
+    BuildTree tree = build.tree_at(top, entry.folder() / "prefix");
+    if (entry.record()) return tree;
+    build_at(build, tree, record);
     if (record.error.empty()) entry.keep(record);
-    return site;
+    return tree;
 }
 
 BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
                                          CacheRecord& record) {
     const fs::path kept = entry.folder() / "artifacts";
-    BuildTree site = copy_of(build, sources);
-    site.prefix = entry.folder() / "prefix";
+    BuildTree tree = copy_of(build, sources);
+    tree.prefix = entry.folder() / "prefix";
     std::optional<CheckoutPool::Member> throwaway;
     if (varies_by_side(build))
         throwaway.emplace(CheckoutPool::Member{IncrementalCheckout(CacheEntry(workspace_.new_folder(), {}))});
@@ -145,18 +145,18 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
             it->is_busy = false;
         });
     if (!entry.record()) {
-        const BuildTree place = build_incrementally(build, site.tree, checkout, site.prefix, record);
-        if (!record.error.empty()) return site;
-        if (const auto missing = keep_artifacts(build.spec().artifacts, place.tree, place.folder, kept)) {
+        const BuildTree place = build_incrementally(build, tree.top, checkout, tree.prefix, record);
+        if (!record.error.empty()) return tree;
+        if (const auto missing = keep_artifacts(build.spec().artifacts, place.top, place.folder, kept)) {
             record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
-            return site;
+            return tree;
         }
-        record.digest = Digest().add_content(kept).add_content(site.prefix).text();
+        record.digest = Digest().add_content(kept).add_content(tree.prefix).text();
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
-    site.libraries = place_artifacts(kept, site.tree);
-    return site;
+    tree.libraries = place_artifacts(kept, tree.top);
+    return tree;
 }
 
 BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sources, CacheRecord& record) {
@@ -165,7 +165,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
         const auto& held = member.checkout.record();
         if (!held || held->digest != record.digest || !held->error.empty()) continue;
         record.seconds = held->seconds;
-        return build.site_in(member.checkout.tree(), member.checkout.home() / "prefix");
+        return build.tree_at(member.checkout.tree(), member.checkout.home() / "prefix");
     }
     const auto worth = [](const CheckoutPool::Member& member) {
         return std::pair(member.last_use, member.checkout.is_used());
@@ -174,10 +174,10 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
     member.last_use = 0;
     on_rebuild_(member.checkout.tree());
     const BuildTree fresh = copy_of(build, sources);
-    BuildTree site =
-        build_incrementally(build, fresh.tree, member.checkout, member.checkout.home() / "prefix", record);
-    remove_tree(fresh.tree);
-    return site;
+    BuildTree tree =
+        build_incrementally(build, fresh.top, member.checkout, member.checkout.home() / "prefix", record);
+    remove_tree(fresh.top);
+    return tree;
 }
 
 BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
@@ -185,9 +185,9 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
                                           CacheRecord& record) {
     const bool was_used = checkout.start(sources);
     remove_tree(prefix);
-    BuildTree site = build.site_in(checkout.tree(), prefix);
+    BuildTree tree = build.tree_at(checkout.tree(), prefix);
     try {
-        build_at(build, site, record);
+        build_at(build, tree, record);
     } catch (const Interrupted&) {
         // Asked to stop, a build tool removes what it had half written. Through an agent it is killed
         // outright.
@@ -197,19 +197,19 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
     // What another commit's build left behind may be to blame. Once a clean build has failed too, it is not.
     if (!record.error.empty() && was_used && clean_builds_help_) {
         checkout.empty();
-        site = build_incrementally(build, sources, checkout, prefix, record);
+        tree = build_incrementally(build, sources, checkout, prefix, record);
         clean_builds_help_ = record.error.empty();
     } else {
         checkout.finish(record);
     }
-    return site;
+    return tree;
 }
 
 std::vector<std::string> BuildCache::cached_commits(const Build& build) {
     std::vector<std::string> commits;
-    const std::string recipe = build.recipe();
+    const std::string inputs_digest = build.inputs_digest();
     for (const CacheListing& entry : cache_.list()) {
-        if (entry.record && entry.record->recipe == recipe && entry.record->error.empty() &&
+        if (entry.record && entry.record->inputs_digest == inputs_digest && entry.record->error.empty() &&
             !entry.record->commit.empty())
             commits.push_back(entry.record->commit);
     }

@@ -30,7 +30,7 @@ public:
     BuildCache(const JobOptions& job, Progress& progress, std::function<void(const fs::path&)> on_rebuild);
 
     BuildTree make(const Build& build, const Sources& sources);
-    void note_use(const BuildTree& site) { pool_.note_use(site.tree); }
+    void note_use(const BuildTree& tree) { pool_.note_use(tree.top); }
 
     // The commits that the cache holds such a build of.
     std::vector<std::string> cached_commits(const Build& build);
@@ -57,7 +57,7 @@ private:
     BuildTree built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
                                  CacheRecord& record);
     BuildTree built_in_a_checkout(const Build& build, const Sources& sources, CacheRecord& record);
-    void build_at(const Build& build, const BuildTree& site, CacheRecord& record);
+    void build_at(const Build& build, const BuildTree& tree, CacheRecord& record);
     BuildTree build_incrementally(const Build& build, const fs::path& sources, IncrementalCheckout& checkout,
                                   const fs::path& prefix, CacheRecord& record);
 

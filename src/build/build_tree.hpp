@@ -14,11 +14,11 @@ inline constexpr const char* prefix_placeholder = "prefix";
 
 // Where a side is built or run.
 struct BuildTree {
-    fs::path tree;
+    fs::path top;
     fs::path folder;  // where commands start
     fs::path prefix;
     std::vector<fs::path> libraries;  // folders for the loader to try first
-    std::string digest;               // equal for sites that hold the same; empty if unknown
+    std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached
     bool is_passing = false;          // another build may take its place
     std::size_t serial = 0;           // differs once the side has been made again
@@ -31,7 +31,7 @@ Environment variables_for(const SideSpec& side, const Placeholders& values);
 Environment run_variables_for(const SideSpec& side, const Placeholders& values);
 
 // A build's command, and that of a run or its preparation.
-Command command_at(const BuildTree& site, const std::string& line, Placeholders values, const SideSpec& side);
-Command run_command_at(BuildTree site, const std::string& line, Placeholders values, const SideSpec& side);
+Command command_at(const BuildTree& tree, const std::string& line, Placeholders values, const SideSpec& side);
+Command run_command_at(BuildTree tree, const std::string& line, Placeholders values, const SideSpec& side);
 
 }  // namespace regress

@@ -23,7 +23,7 @@ std::string name_in_job(const Build& build) {
 
 BuildCache& Builder::cache() {
     const auto forget = [this](const fs::path& tree) {
-        std::erase_if(sites_, [&](const auto& each) { return each.second.tree == tree; });
+        std::erase_if(trees_, [&](const auto& each) { return each.second.top == tree; });
     };
     return cache_ ? *cache_ : cache_.emplace(*job_, *progress_, forget);
 }
@@ -39,7 +39,7 @@ void Builder::make_all(const std::vector<Build>& builds) {
         while (!waiting.empty()) {
             const auto next = waiting.extract(waiting.begin());
             try {
-                site_for(*next.mapped());
+                tree_for(*next.mapped());
             } catch (const Failure& failure) {
                 if (!failures_.contains(next.key())) transient_failures_[next.key()] = failure.what();
             } catch (...) {
@@ -51,10 +51,10 @@ void Builder::make_all(const std::vector<Build>& builds) {
 }
 
 // A lost build may have left its tree half-written, so it starts over from the checkout.
-BuildTree Builder::make_site_despite_losses(const Build& build) {
+BuildTree Builder::make_tree_despite_losses(const Build& build) {
     for (int losses = 1;; ++losses) {
         try {
-            return make_site(build);
+            return make_tree(build);
         } catch (const BuildFailed& failure) {
             failures_.emplace(name_in_job(build), failure.error);
             throw;
@@ -67,24 +67,24 @@ BuildTree Builder::make_site_despite_losses(const Build& build) {
     }
 }
 
-BuildTree Builder::site_for(const Build& build) {
+BuildTree Builder::tree_for(const Build& build) {
     const std::string name = name_in_job(build);
     if (failures_.contains(name)) throw BuildFailed(build, failures_[name]);
     if (const auto transient = transient_failures_.extract(name)) throw TransientFailure(transient.mapped());
-    if (!sites_.contains(name)) {
-        BuildTree site = make_site_despite_losses(build);
-        site.serial = ++serial_;
-        sites_[name] = std::move(site);
+    if (!trees_.contains(name)) {
+        BuildTree tree = make_tree_despite_losses(build);
+        tree.serial = ++serial_;
+        trees_[name] = std::move(tree);
     }
-    if (cache_) cache_->note_use(sites_[name]);
-    return sites_[name];
+    if (cache_) cache_->note_use(trees_[name]);
+    return trees_[name];
 }
 
 bool Builder::holds(const Build& build) const {
-    return sites_.contains(name_in_job(build));
+    return trees_.contains(name_in_job(build));
 }
 
-BuildTree Builder::make_site(const Build& build) {
+BuildTree Builder::make_tree(const Build& build) {
     const SideSpec& side = *build.side->spec;
     const fs::path root = project_root(job_->folder);
     if (!build.side->is_private)

@@ -15,9 +15,9 @@ public:
     Builder(const JobOptions& job, Progress& progress) : job_(&job), progress_(&progress) {}
 
     // Throws Failure if the side cannot be checked out or built.
-    BuildTree site_for(const Build& build);
+    BuildTree tree_for(const Build& build);
 
-    // `site_for` then has each, or its failure, at hand.
+    // `tree_for` then has each, or its failure, at hand.
     void make_all(const std::vector<Build>& builds);
 
     // Whether it has such a tree ready.
@@ -33,13 +33,13 @@ public:
     [[nodiscard]] BuildCache* cache_if_open() { return cache_ ? &*cache_ : nullptr; }
 
 private:
-    BuildTree make_site(const Build& build);
-    BuildTree make_site_despite_losses(const Build& build);
+    BuildTree make_tree(const Build& build);
+    BuildTree make_tree_despite_losses(const Build& build);
 
     const JobOptions* job_;
     Progress* progress_;
     std::optional<BuildCache> cache_;
-    std::map<std::string, BuildTree> sites_;
+    std::map<std::string, BuildTree> trees_;
     Params failures_;
     Params transient_failures_;  // that `make_all` met, until they are asked for
     std::size_t serial_ = 0;

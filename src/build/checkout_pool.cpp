@@ -7,7 +7,7 @@
 namespace regress {
 
 void CheckoutPool::add(const Build& build, std::deque<Member>& members) {
-    const std::string key = Digest().add(root_.native()).add(build.recipe()).text();
+    const std::string key = Digest().add(root_.native()).add(build.inputs_digest()).text();
     members.push_back({IncrementalCheckout(cache_->claim_free(CacheKind::checkouts, key, members.size()))});
 }
 

@@ -20,7 +20,7 @@ constexpr std::string_view job_prefix = "job-";
 void remove_abandoned_jobs(const fs::path& cache) {
     if (!fs::exists(cache / "work")) return;
     Backoff backoff;
-    const Descriptor turn = wait_for_lock(cache / "work", Hold::alone, backoff);
+    const Descriptor lock = wait_for_lock(cache / "work", Hold::alone, backoff);
     for (const fs::path& job : fs::directory_iterator(cache / "work")) {
         if (job.filename().native().starts_with(job_prefix) && try_lock(job, Hold::alone).is_open())
             remove_tree(job);
@@ -36,7 +36,7 @@ Workspace::Workspace(const fs::path& cache) {
 
     // Held so that nobody takes our new folder for abandoned before we have locked it.
     Backoff backoff;
-    const Descriptor turn = wait_for_lock(jobs, Hold::alone, backoff);
+    const Descriptor lock = wait_for_lock(jobs, Hold::alone, backoff);
     std::string name = jobs / fmt::format("{}XXXXXX", job_prefix);
     if (mkdtemp(name.data()) == nullptr) reject_cache(jobs, std::strerror(errno));
     folder_ = name;

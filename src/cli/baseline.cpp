@@ -12,6 +12,7 @@
 #include "stats/unpaired_test.hpp"
 #include "store/baselines.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -102,8 +103,7 @@ std::string show_baseline(Baseline baseline, const std::string& platform, bool a
 int execute_baseline(const CommandLine& arguments) {
     const std::vector<std::string>& words = arguments.operands;
     const std::string action = words.empty() ? "list" : words.front();
-    if (const std::vector<std::string> actions = baseline_command().actions;
-        std::ranges::count(actions, action) == 0)
+    if (const std::vector<std::string> actions = baseline_command().actions; !contains(actions, action))
         throw UsageError("baseline: unknown action '{}'; {}", action, suggest(action, actions));
     if (action == "list" ? words.size() > 1 : words.size() != 2)
         throw UsageError(action == "list"

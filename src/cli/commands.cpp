@@ -1,13 +1,14 @@
 #include "cli/commands.hpp"
 
 #include "executors/executors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
 
 std::vector<Option> CliCommand::options() const {
     std::vector<Option> all;
-    for (const OptionGroup& group : groups) all.insert(all.end(), group.options.begin(), group.options.end());
+    for (const OptionGroup& group : groups) append(all, group.options);
     return all;
 }
 

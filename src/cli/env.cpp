@@ -9,6 +9,7 @@
 #include "measure/catalog.hpp"
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -27,7 +28,7 @@ Facts facts_in_order(const Machine& machine, double load) {
         facts.emplace_back(name, rest[name].empty() ? "unknown" : rest[name]);
         rest.erase(name);
     }
-    facts.insert(facts.end(), rest.begin(), rest.end());
+    append(facts, rest);
     return facts;
 }
 

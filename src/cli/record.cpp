@@ -10,7 +10,7 @@
 namespace regress {
 namespace {
 
-std::string how_to_run_again(const Recording& recorded) {
+std::string how_to_run_again(const NewBaseline& recorded) {
     if (!recorded.programs.empty()) return "Its executable was kept, to be run again.";
     if (!recorded.snapshot.revision.empty())
         return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
@@ -28,7 +28,7 @@ int execute_record(const CommandLine& arguments) {
     const Baselines baselines(project_root(job.options.folder));
     baselines.require_savable(name);
 
-    Recording recorded = record(job, output.progress());
+    NewBaseline recorded = record(job, output.progress());
     Provenance& provenance = recorded.snapshot.report.provenance;
     const Machine with_tools = provenance.machine;
     provenance = provenance_of(resolver, job.options.seed);

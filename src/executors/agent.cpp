@@ -55,7 +55,8 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
     std::string held;
     if (options.on_output) {
         options.on_output = [&](std::string_view bytes) {
-            if (held.append(bytes).size() > most_held) say({"output", std::exchange(held, "")});
+            if (held.append(bytes).size() > most_held)
+                say({{"kind", "output"}, {"bytes", std::exchange(held, "")}});
         };
     }
     has_watchdog = options.own_watchdog;
@@ -63,27 +64,25 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
     has_watchdog = false;
     if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
     throw_if_interrupted();
-    if (!held.empty()) say({"output", held});
-    say(done_message(outcome, current_cpu()));
+    if (!held.empty()) say({{"kind", "output"}, {"bytes", held}});
+    say(done_message(outcome));
 }
 
 void answer(const Message& message, std::atomic<bool>& has_watchdog) {
-    if (message.front() == "launch") {
+    if (message.at("kind") == "launch") {
         launch_as_asked(message, has_watchdog);
-    } else if (message.front() == "watch") {
-        const auto divide = std::ranges::find(message, "except");
-        own_slot().watch({message.begin() + 1, divide}, {divide + 1, message.end()});
+    } else if (message.at("kind") == "watch") {
+        own_slot().watch(message.at("folders"), message.at("except"));
     } else {
         const OpenWatch::Seen seen = own_slot().stop_watching();
-        Message reply{"seen", seen.is_complete ? "complete" : "partial"};
-        reply.insert(reply.end(), seen.read.begin(), seen.read.end());
-        say(reply);
+        say({{"kind", "seen"}, {"read", seen.read}, {"is_complete", seen.is_complete}});
     }
 }
 
 // Gives signs of life until the input is closed, and then ends the process.
 [[noreturn]] void keep_watch(const std::atomic<bool>& has_watchdog) {
-    for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && stop_signal() == 0; say({"alive"}))
+    for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && stop_signal() == 0;
+         say({{"kind", "alive"}}))
         poll(&input, 1, 1000 * seconds_between_signs_of_life);
     // A watchdog kills at once, before anyone takes over the build's folder. Other commands get their notice.
     if (!has_watchdog) {
@@ -104,9 +103,13 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     try {
         const bool is_remote = !marker.empty();
         if (is_remote) setenv("SLURM_OVERLAP", "1", 1);
-        say({"hello", protocol_version, !is_remote || can_see(marker) ? "sees" : "blind",
-             is_remote ? variable("SLURMD_NODENAME") : "", std::to_string(current_cpu()),
-             is_remote ? gpus() : "", is_remote ? to_text(to_json(this_machine_with_tools())) : ""});
+        say({{"kind", "hello"},
+             {"version", protocol_version},
+             {"sees_marker", !is_remote || can_see(marker)},
+             {"node", is_remote ? variable("SLURMD_NODENAME") : ""},
+             {"cpu", current_cpu()},
+             {"gpus", is_remote ? gpus() : ""},
+             {"machine", is_remote ? to_text(to_json(this_machine_with_tools())) : ""}});
         for (std::string line; std::getline(std::cin, line);) {
             if (const auto message = decode(line)) answer(*message, has_watchdog);
         }

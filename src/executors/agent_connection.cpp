@@ -49,8 +49,9 @@ Message AgentConnection::await(std::string_view kind,
         const double start = steady_seconds();
         auto message = receive();
         silence = message ? 0 : silence + std::min(steady_seconds() - start, 1.0);
-        if (message && message->front() == kind) return std::move(*message);
-        if (message && message->front() == "output" && on_output) on_output(message->at(1));
+        if (message && message->at("kind") == std::string(kind)) return std::move(*message);
+        if (message && message->at("kind") == "output" && on_output)
+            on_output(message->at("bytes").get_ref<const std::string&>());
     }
     give_up(fmt::format("it gave no sign of life for {} s", seconds_of_silence));
 }
@@ -58,33 +59,31 @@ Message AgentConnection::await(std::string_view kind,
 const Hello* AgentConnection::await_hello() {
     if (hello_) return &*hello_;
     const auto message = receive();
-    if (!message || message->front() != "hello") return nullptr;
-    if (message->at(1) != protocol_version)
+    if (!message || message->at("kind") != "hello") return nullptr;
+    if (message->at("version") != protocol_version)
         throw UsageError("regress was replaced by another version while it ran; run the same command again");
-    cpu_ = std::stoi(message->at(4));
-    return &hello_.emplace(Hello{message->at(2) == "sees", message->at(3), message->at(5), message->at(6)});
+    cpu_ = message->at("cpu");
+    return &hello_.emplace(
+        Hello{message->at("sees_marker"), message->at("node"), message->at("gpus"), message->at("machine")});
 }
 
 Outcome AgentConnection::launch(const Command& command, const LaunchOptions& options) {
     send(launch_message(command, options));
-    auto [outcome, cpu] = read_done(await("done", options.on_output));
-    cpu_ = cpu;
+    const Message done = await("done", options.on_output);
+    cpu_ = done.at("cpu");
+    Outcome outcome = read_done(done);
     if (!outcome.problem.empty() && !node().empty()) outcome.problem += " on " + node();
     return outcome;
 }
 
 void AgentConnection::watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) {
-    Message message{"watch"};
-    message.insert(message.end(), folders.begin(), folders.end());
-    message.emplace_back("except");
-    message.insert(message.end(), except.begin(), except.end());
-    send(message);
+    send({{"kind", "watch"}, {"folders", folders}, {"except", except}});
 }
 
 OpenWatch::Seen AgentConnection::stop_watching() {
-    send({"unwatch"});
+    send({{"kind", "unwatch"}});
     const Message message = await("seen");
-    return {{message.begin() + 2, message.end()}, message.at(1) == "complete"};
+    return {message.at("read"), message.at("is_complete")};
 }
 
 }  // namespace regress

@@ -56,7 +56,7 @@ JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress
     // By host, since a lock on a network folder holds only among the processes of one.
     const fs::path ledgers = cache / "slurm" / this_machine().host;
     Backoff backoff;
-    const Descriptor turn = wait_for_lock(ledgers, Hold::alone, backoff);
+    const Descriptor lock = wait_for_lock(ledgers, Hold::alone, backoff);
     for (const fs::path& folder : fs::directory_iterator(ledgers)) {
         const Descriptor abandoned = try_lock(folder, Hold::alone);
         if (!abandoned.is_open()) continue;

@@ -1,14 +1,15 @@
-// What regress and its agent say to each other, through the agent's standard input and output. A message is
-// one line of words, and its first word is its kind:
+// What regress and its agent say to each other, through the agent's standard input and output. A message is a
+// JSON object with a "kind":
 //
-//     to the agent      launch …, watch …, unwatch
-//     from the agent    hello …, alive, output BYTES, done …, seen …
+//     to the agent      launch, watch, unwatch
+//     from the agent    hello, alive, output, done, seen
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "process/launch.hpp"
 
@@ -18,13 +19,14 @@ namespace regress {
 inline constexpr std::string_view agent_word = "agent";
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr const char* protocol_version = "2";
+inline constexpr int protocol_version = 3;
 
 inline constexpr int seconds_between_signs_of_life = 3;
 
-using Message = std::vector<std::string>;
+using Message = nlohmann::json;
 
-// With its end of line. Any bytes may be in the words.
+// One line, with its end. It holds MessagePack in hexadecimal, since commands and their output need not be
+// UTF-8.
 std::string encode(const Message& message);
 
 // Absent for a line from someone else, such as a site's prolog, or one that was damaged.
@@ -34,8 +36,7 @@ std::optional<Message> decode(std::string_view line);
 Message launch_message(const Command& command, const LaunchOptions& options);
 std::pair<Command, LaunchOptions> read_launch(const Message& message);
 
-// `cpu` is where the agent is now.
-Message done_message(const Outcome& outcome, int cpu);
-std::pair<Outcome, int> read_done(const Message& message);
+Message done_message(const Outcome& outcome);
+Outcome read_done(const Message& message);
 
 }  // namespace regress

@@ -246,7 +246,7 @@ private:
         return true;
     }
 
-    [[nodiscard]] bool has_live_seat() const {
+    [[nodiscard]] bool has_live_slot() const {
         return std::ranges::any_of(slots_, [](const auto& slot) { return slot && slot->is_up(); });
     }
 
@@ -256,7 +256,7 @@ private:
             if (!slot) slot = submit(Work::run);
             std::optional<std::size_t> taken;
             try {
-                const Hello* hello = welcome(*slot, Work::run, !has_live_seat());
+                const Hello* hello = welcome(*slot, Work::run, !has_live_slot());
                 if (hello != nullptr && !will_do(*hello)) {
                     slot.reset();
                 } else if (hello != nullptr && !tasks.waiting.empty()) {

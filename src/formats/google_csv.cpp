@@ -5,6 +5,7 @@
 #include "formats/csv_table.hpp"
 #include "formats/google_rows.hpp"
 #include "formats/readers.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 
 namespace regress {
@@ -41,9 +42,8 @@ struct GoogleColumns {
         constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
                                                               "label"};
         for (std::size_t at = 0; at < titles.size(); ++at) {
-            const auto value = std::ranges::count(no_counters, titles[at]) == 0
-                                   ? numbers.find_value(record[at])
-                                   : std::nullopt;
+            const auto value =
+                !contains(no_counters, titles[at]) ? numbers.find_value(record[at]) : std::nullopt;
             if (value) row.add_counter((*written)[at].text, *value);
         }
         return row;
@@ -72,10 +72,8 @@ void read_google_csv(const SourceText& source, SuiteResults& suite) {
             records.push_back(&row);
     }
     const CsvNumbers numbers(table, records, {columns.place_of("real_time"), columns.place_of("cpu_time")});
-    std::vector<GoogleRow> rows(records.size());
-    std::ranges::transform(records, rows.begin(),
-                           [&](const CsvRow* record) { return columns.read(*record, numbers); });
-    add_named_rows(std::move(rows), suite);
+    add_named_rows(transformed(records, [&](const CsvRow* record) { return columns.read(*record, numbers); }),
+                   suite);
     read_google_context(source.text(), suite);
 }
 

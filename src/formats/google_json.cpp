@@ -3,6 +3,7 @@
 
 #include "formats/google_rows.hpp"
 #include "formats/readers.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -47,9 +48,7 @@ void read_google_json(const JsonValue& json, SuiteResults& suite) {
         GoogleRows rows(suite);
         for (const JsonValue& record : records) rows.add(google_row(record));
     } else {
-        std::vector<GoogleRow> old(records.size());
-        std::ranges::transform(records, old.begin(), google_row);
-        add_named_rows(std::move(old), suite);
+        add_named_rows(transformed(records, google_row), suite);
     }
     if (const auto context = json.find("context")) {
         suite.machine = {{"host", context->text_at("host_name")},

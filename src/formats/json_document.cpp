@@ -10,6 +10,7 @@
 #include "formats/json_tape.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/files.hpp"
 #include "util/printable.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -17,7 +18,7 @@
 namespace regress {
 namespace {
 
-using ValueType = JsonTape::Type;
+using Type = JsonTape::Type;
 
 [[noreturn]] void reject_syntax(const JsonTape& tape, const JsonTape::Outcome& outcome) {
     throw FileError("{}: not valid JSON ({}); {}", tape.place_of(std::max<std::size_t>(outcome.end, 1) - 1),
@@ -26,10 +27,8 @@ using ValueType = JsonTape::Type;
 
 }  // namespace
 
-JsonValue JsonValue::parse(std::string text, std::string file, std::string advice) {
-    const auto tape = std::make_shared<JsonTape>(std::move(text), std::move(file), std::move(advice));
-    if (tape->source.starts_with("\xFF\xFE") || tape->source.starts_with("\xFE\xFF"))
-        reject_syntax(*tape, {0, "it is UTF-16, and must be UTF-8"});
+JsonValue JsonValue::parse(std::string text, const std::string& file, std::string advice) {
+    const auto tape = std::make_shared<JsonTape>(decode_text(std::move(text), file), file, std::move(advice));
     if (const JsonTape::Outcome outcome = tape->read(0, true); !outcome.error.empty())
         reject_syntax(*tape, outcome);
     return {tape, 0};
@@ -63,19 +62,19 @@ std::vector<JsonValue> JsonValue::find_all(std::string_view text, const std::str
 }
 
 bool JsonValue::is_object() const {
-    return tape_->values[index_].type == ValueType::object;
+    return tape_->values[index_].type == Type::object;
 }
 
 bool JsonValue::is_list() const {
-    return tape_->values[index_].type == ValueType::list;
+    return tape_->values[index_].type == Type::list;
 }
 
 bool JsonValue::is_number() const {
-    return tape_->values[index_].type == ValueType::number || tape_->values[index_].type == ValueType::whole;
+    return tape_->values[index_].type == Type::number || tape_->values[index_].type == Type::whole;
 }
 
 bool JsonValue::is_text() const {
-    return tape_->values[index_].type == ValueType::text;
+    return tape_->values[index_].type == Type::text;
 }
 
 std::optional<JsonValue> JsonValue::find(std::string_view key) const {
@@ -83,8 +82,7 @@ std::optional<JsonValue> JsonValue::find(std::string_view key) const {
     const auto& values = tape_->values;
     for (std::uint32_t at = index_ + 1, end = values[index_].end; at < end;) {
         const JsonTape::Value& value = values[at];
-        if (value.key.size == key.size() && tape_->string_at(value.key) == key &&
-            value.type != ValueType::null)
+        if (value.key.size == key.size() && tape_->string_at(value.key) == key && value.type != Type::null)
             return JsonValue(tape_, at);
         at = value.end;
     }
@@ -140,9 +138,9 @@ std::string JsonValue::text() const {
 
 double JsonValue::measurement() const {
     const JsonTape::Value& value = tape_->values[index_];
-    if (value.type == ValueType::whole) return static_cast<double>(value.bits);
-    if (value.type == ValueType::number) return std::bit_cast<double>(value.bits);
-    if (value.type == ValueType::null) return std::nan("");
+    if (value.type == Type::whole) return static_cast<double>(value.bits);
+    if (value.type == Type::number) return std::bit_cast<double>(value.bits);
+    if (value.type == Type::null) return std::nan("");
     const auto written = is_text() ? parse_written_number(trim(plain_text())) : std::nullopt;
     if (!written) reject("a number");
     return *written;
@@ -154,21 +152,21 @@ double JsonValue::number() const {
 }
 
 std::uint64_t JsonValue::count() const {
-    if (tape_->values[index_].type != ValueType::whole) reject("a whole number");
+    if (tape_->values[index_].type != Type::whole) reject("a whole number");
     return tape_->values[index_].bits;
 }
 
 std::string JsonValue::plain_text() const {
     const JsonTape::Value& value = tape_->values[index_];
     switch (value.type) {
-        case ValueType::null: return "null";
-        case ValueType::no: return "false";
-        case ValueType::yes: return "true";
-        case ValueType::whole: return std::to_string(value.bits);
-        case ValueType::number: return fmt::format("{}", std::bit_cast<double>(value.bits));
-        case ValueType::text: return std::string(tape_->string_at(std::bit_cast<JsonTape::Span>(value.bits)));
-        case ValueType::list: return "a list";
-        case ValueType::object: break;
+        case Type::null: return "null";
+        case Type::no: return "false";
+        case Type::yes: return "true";
+        case Type::whole: return std::to_string(value.bits);
+        case Type::number: return fmt::format("{}", std::bit_cast<double>(value.bits));
+        case Type::text: return std::string(tape_->string_at(std::bit_cast<JsonTape::Span>(value.bits)));
+        case Type::list: return "a list";
+        case Type::object: break;
     }
     return "an object";
 }
@@ -192,7 +190,7 @@ std::string JsonValue::path() const {
             path +=
                 in_list ? fmt::format("[{}]", place) : fmt::format(".{}", tape_->string_at(values[at].key));
         if (at == index_) return path;
-        in_list = values[at].type == ValueType::list;
+        in_list = values[at].type == Type::list;
         first = ++at;
         place = 0;
     }

@@ -23,7 +23,7 @@ struct JsonTape;
 class JsonValue {
 public:
     // `advice` ends every error, and says what to do next.
-    static JsonValue parse(std::string text, std::string file, std::string advice);
+    static JsonValue parse(std::string text, const std::string& file, std::string advice);
 
     // Each object, or list of objects, that the text holds among other lines.
     static std::vector<JsonValue> find_all(std::string_view text, const std::string& file,

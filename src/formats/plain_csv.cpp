@@ -3,6 +3,7 @@
 
 #include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -70,8 +71,7 @@ void read_csv_rows(const CsvTable& table, const CsvLayout& layout, SuiteResults&
         if (is_titles || row.front().written.starts_with('#') || row.front().text == "```") continue;
         units.push_back(unit_of_row(rows.emplace_back(row), layout, table.source()));
     }
-    std::vector<const CsvRow*> all(rows.size());
-    std::ranges::transform(rows, all.begin(), [](const CsvRow& row) { return &row; });
+    std::vector<const CsvRow*> all = transformed(rows, [](const CsvRow& row) { return &row; });
     const CsvNumbers numbers(table, all, {layout.value});
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const CsvRow& row = rows[i];

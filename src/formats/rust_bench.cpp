@@ -16,8 +16,7 @@ std::string_view last_line_in(std::string_view text) {
 // Cargo names each program that it starts, with a hash that changes from build to build.
 void note_program(std::string_view text, std::string& program, SuiteResults& suite) {
     static const Regex running(R"(Running [^\n]*?([\w-]+)-[0-9a-f]{16})");
-    for (Regex::Groups found = running.find(text); !found.empty();
-         found = running.find(text, end_of(found[0], text))) {
+    for (const Regex::Groups& found : running.find_all(text)) {
         program = found[1];
         suite.start_run();
     }

@@ -47,8 +47,7 @@ char separator_of(std::string_view text) {
     text = text.substr(0, enough_bytes);
     const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
     std::map<char, std::size_t> counts;
-    for (auto found = quoted_or_mark.find(text); !found.empty();
-         found = quoted_or_mark.find(text, end_of(found[0], text))) {
+    for (const Regex::Groups& found : quoted_or_mark.find_all(text)) {
         if (!found[1].empty()) ++counts[found[1].front()];
     }
     for (const auto& [mark, count] : counts) {

@@ -1,45 +1,18 @@
 #include "formats/source_text.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/files.hpp"
 #include "util/printable.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
 namespace {
-
-// As PowerShell writes what is redirected to a file.
-std::string from_utf16(std::string bytes, const std::string& file) {
-    const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
-    std::string text(bytes.size() / 2 * 3, '\0');
-    char* from = bytes.data();
-    char* to = text.data();
-    std::size_t left = bytes.size();
-    std::size_t room = text.size();
-    iconv(converter.get(), &from, &left, &to, &room);
-    text.resize(text.size() - room);
-    if (left > 0)
-        throw FileError("{}:{}: not valid UTF-16; {}", file, 1 + std::ranges::count(text, '\n'),
-                        advice_on_results);
-    return text;
-}
-
-std::string replaced(std::string_view text, const Regex& pattern, std::string_view by) {
-    std::string result;
-    std::size_t from = 0;
-    for (Regex::Groups match = pattern.find(text); !match.empty(); match = pattern.find(text, from)) {
-        result.append(text.substr(from, start_of(match[0], text) - from)).append(by);
-        from = end_of(match[0], text);
-    }
-    return result.append(text.substr(from));
-}
 
 std::string cleaned(std::string text) {
     static const Regex line_end(R"(\r+\n?)");
@@ -50,10 +23,11 @@ std::string cleaned(std::string text) {
         R"(^(?:(?:[^\t\n]*\t[^\t\n]*\t)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?:?(?: \d\d[OE])?(?:[ \t]|$))"
         R"(|#\d+ \d+\.\d+ |\d+: ))");
     const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
-    if (holds("\r")) text = replaced(text, line_end, "\n");
-    if (holds("\x1b") || holds("\xEF\xBB\xBF")) text = replaced(text, escape_code, "");
-    if (holds("\xC2\xA0")) text = replaced(text, hard_space, " ");
-    return text.starts_with('{') ? std::move(text) : replaced(text, stamp, "");
+    if (holds("\r")) line_end.replace_all(text, "\n");
+    if (holds("\x1b") || holds("\xEF\xBB\xBF")) escape_code.replace_all(text, "");
+    if (holds("\xC2\xA0")) hard_space.replace_all(text, " ");
+    if (!text.starts_with('{')) stamp.replace_all(text, "");
+    return text;
 }
 
 }  // namespace
@@ -61,8 +35,7 @@ std::string cleaned(std::string text) {
 SourceText::SourceText(std::string bytes, std::string file) : file_(std::move(file)) {
     if (bytes.starts_with("\x1f\x8b"))
         throw UsageError("{}: it is compressed; unpack it, or give - and pipe it through zcat", file_);
-    const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-    text_ = cleaned(is_utf16 ? from_utf16(std::move(bytes), file_) : std::move(bytes));
+    text_ = cleaned(decode_text(std::move(bytes), file_));
 }
 
 void SourceText::reject(std::string_view part, std::string_view problem) const {

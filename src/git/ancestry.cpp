@@ -75,12 +75,10 @@ public:
     }
 
 private:
-    using GlobalLockRelease = std::pair<std::int64_t, Walked*>;
+    using Queued = std::pair<std::int64_t, Walked*>;
 
     struct IsOlder {
-        bool operator()(const GlobalLockRelease& a, const GlobalLockRelease& b) const {
-            return a.first < b.first;
-        }
+        bool operator()(const Queued& a, const Queued& b) const { return a.first < b.first; }
     };
 
     Walked* read(const Id& id) {
@@ -111,7 +109,7 @@ private:
 
     git_repository* repository_;
     std::map<Id, Walked> commits_;
-    std::priority_queue<GlobalLockRelease, std::vector<GlobalLockRelease>, IsOlder> queue_;
+    std::priority_queue<Queued, std::vector<Queued>, IsOlder> queue_;
     std::size_t open_ = 0;  // the waiting commits that only one holds
     std::int64_t oldest_ = std::numeric_limits<std::int64_t>::max();
 };

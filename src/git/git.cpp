@@ -4,6 +4,7 @@
 
 #include "process/launch.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -23,13 +24,11 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
              {"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"})
             command.words.insert(command.words.end(), {"-c", setting});
     }
-    command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+    append(command.words, arguments);
     std::string output;
     try {
         launch_or_fail(command,
-                       {.own_watchdog = true,
-                        .errors_apart = true,
-                        .on_output = [&](std::string_view bytes) { output += bytes; }},
+                       {.own_watchdog = true, .errors_apart = true, .on_output = collect_into(output)},
                        fmt::format("git, asked to {},", what));
     } catch (const Failure& failure) {
         if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 namespace {
 
@@ -76,9 +78,7 @@ std::vector<Places> form_batches(const std::vector<Benchmark>& benchmarks, const
 }
 
 std::vector<Benchmark*> benchmarks_at(std::vector<Benchmark>& benchmarks, const Places& places) {
-    std::vector<Benchmark*> chosen(places.size());
-    std::ranges::transform(places, chosen.begin(), [&](std::size_t place) { return &benchmarks[place]; });
-    return chosen;
+    return transformed(places, [&](std::size_t place) { return &benchmarks[place]; });
 }
 
 std::vector<BatchResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "measure/worker_protocol.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -69,7 +70,7 @@ void FamilyInfo::require_switch(const std::string& key, const std::string& value
     if (found == switches.end())
         throw OptionError(place, "{} has no switch '{}'; {}", name, key,
                           suggest(key, names_of(switches), "regress list shows who has any"));
-    if (std::ranges::count(found->values, value) == 0)
+    if (!contains(found->values, value))
         throw OptionError(place, "the switch {} cannot be '{}'; {}", key, value,
                           suggest(value, found->values));
 }
@@ -99,8 +100,7 @@ const Catalog& own_catalog() {
         launch_or_fail({{own_program, std::string(worker_word), std::string(catalog_word)},
                         fs::current_path(),
                         inherited_environment()},
-                       {.errors_apart = true, .on_output = [&](std::string_view bytes) { output += bytes; }},
-                       "listing the variants");
+                       {.errors_apart = true, .on_output = collect_into(output)}, "listing the variants");
         Catalog read;
         for (const std::string& line : split(output, '\n')) add_line(split(line, '\t'), read);
         return read;

@@ -22,7 +22,7 @@ Sample sample_of(const Outcome& outcome) {
     return sample;
 }
 
-double value_of(const std::optional<std::string>& found, const Pattern& pattern, const std::string& name,
+double value_of(const std::optional<std::string>& found, const Regex& pattern, const std::string& name,
                 const Outcome& outcome) {
     if (!found) {
         fail(fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),

@@ -8,7 +8,7 @@
 #include "measure/runner.hpp"
 #include "process/command.hpp"
 #include "process/launch.hpp"
-#include "util/pattern.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 
@@ -40,7 +40,7 @@ Sample sample_of_timeout(const RunSetup& setup, const Outcome& outcome);
 void note_simulation(const Outcome& outcome, Sample& sample);
 
 struct Extraction {
-    Pattern pattern;
+    Regex pattern;
     double scale = 1;  // from the printed unit to the reported one
 };
 

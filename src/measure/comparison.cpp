@@ -7,6 +7,7 @@
 
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -53,15 +54,15 @@ bool Comparison::RowTest::has_value_in(const Sample& sample) {
 void Comparison::RowTest::add(const Sample& of_a, const Sample& of_b) {
     const bool has_a = has_value_in(of_a);
     if (!has_value_in(of_b) || !has_a) return;
-    append(a, of_a, *spec);
-    append(b, of_b, *spec);
+    add_sample(a, of_a, *spec);
+    add_sample(b, of_b, *spec);
     orders.push_back(order_of(of_a, of_b));
     test.add(pair_of(of_a, of_b, spec->key));
 }
 
 void Comparison::RowTest::add(const Sample& sample, bool is_b) {
     if (!has_value_in(sample)) return;
-    append(is_b ? b : a, sample, *spec);
+    add_sample(is_b ? b : a, sample, *spec);
     test.add(Run{sample.values.at(spec->key), is_b});
 }
 
@@ -228,7 +229,7 @@ std::vector<Row> Comparison::rows() const {
                                          : failed_row(spec.id, spec.metric, error));
             rows.back().threshold = spec.threshold;
         }
-        rows.insert(rows.end(), entry.benchmark->unmeasured.begin(), entry.benchmark->unmeasured.end());
+        append(rows, entry.benchmark->unmeasured);
     }
     return rows;
 }

@@ -17,10 +17,10 @@ namespace regress {
 // the rest of the budget to the others.
 class Comparison {
 public:
-    // `criteria.alpha` covers all rows together. The benchmarks outlive the comparison.
+    // `test_params.alpha` covers all rows together. The benchmarks outlive the comparison.
     Comparison(std::vector<Benchmark>& benchmarks, TestParams test_params, std::uint64_t seed);
 
-    // Gives each open benchmark one more toss of the coin, or as many as keep all slots busy. False once none
+    // Gives each open benchmark one more observation, or as many as keep all slots busy. False once none
     // is open or the budget has ended.
     bool run_round(Sampler& sampler, Progress& progress);
 

@@ -8,20 +8,20 @@ namespace regress {
 namespace {
 
 // A match that ends at the comma of 1,5 or starts after it would pass for 1 or 5.
-std::string_view whole_number(const Pattern::Match& match, std::string_view text) {
-    if (match.first_group.empty()) return "";
+std::string_view whole_number(const Regex::Groups& match, std::string_view text) {
+    if (match.size() < 2 || match[1].empty()) return "";
     const auto is_digit = [&](std::size_t at) {
         return at < text.size() && text[at] >= '0' && text[at] <= '9';
     };
     const auto joins_digits = [&](std::size_t at) {
         return is_digit(at - 1) && is_digit(at + 1) && text[at] == ',';
     };
-    std::size_t start = start_of(match.first_group, text);
-    std::size_t end = end_of(match.first_group, text);
-    if (start == match.start && joins_digits(start - 1)) {
+    std::size_t start = start_of(match[1], text);
+    std::size_t end = end_of(match[1], text);
+    if (start == start_of(match[0], text) && joins_digits(start - 1)) {
         for (--start; is_digit(start - 1);) --start;
     }
-    if (end == match.end && joins_digits(end)) {
+    if (end == end_of(match[0], text) && joins_digits(end)) {
         for (++end; is_digit(end);) ++end;
     }
     return text.substr(start, end - start);
@@ -46,11 +46,11 @@ std::optional<std::string> Extractor::finish() {
 }
 
 void Extractor::take_matches_before(std::size_t limit) {
-    for (auto match = pattern_.find(window_, next_); match && match->start < limit;
+    for (auto match = pattern_.find(window_, next_); !match.empty() && start_of(match[0], window_) < limit;
          match = pattern_.find(window_, next_)) {
         // A pattern such as ([0-9]*) matches nothing almost everywhere, and that is no value.
-        if (match->end > match->start) last_ = whole_number(*match, window_);
-        next_ = std::max(match->end, match->start + 1);
+        if (!match[0].empty()) last_ = whole_number(match, window_);
+        next_ = end_of(match[0], window_) + (match[0].empty() ? 1 : 0);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "util/pattern.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 
@@ -16,7 +16,7 @@ public:
     // A longer match may be missed where the output is cut into windows.
     static constexpr std::size_t longest_match = 65536;
 
-    explicit Extractor(Pattern pattern) : pattern_(std::move(pattern)) {}
+    explicit Extractor(Regex pattern) : pattern_(std::move(pattern)) {}
 
     void add(std::string_view bytes);
 
@@ -27,7 +27,7 @@ public:
 private:
     void take_matches_before(std::size_t limit);
 
-    Pattern pattern_;
+    Regex pattern_;
     std::string window_;
     std::size_t next_ = 0;  // where in the window the search goes on
     std::optional<std::string> last_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -30,8 +31,7 @@ std::string pytest_keyword(const std::string& name) {
 
 template <typename Write>
 std::string joined(const std::set<std::string>& selectors, std::string_view separator, Write write) {
-    std::vector<std::string> parts(selectors.size());
-    std::ranges::transform(selectors, parts.begin(), write);
+    std::vector<std::string> parts = transformed(selectors, write);
     const std::string text = join(parts, separator);
     return text.size() <= longest_filter ? text : "";
 }

@@ -53,9 +53,7 @@ Machine this_machine_with_tools() {
     std::string output;
     const Outcome outcome =
         launch({words, fs::current_path(), inherited_environment()},
-               {.timeout = timeout_seconds, .errors_apart = true, .on_output = [&](std::string_view bytes) {
-                    output += bytes;
-                }});
+               {.timeout = timeout_seconds, .errors_apart = true, .on_output = collect_into(output)});
     if (outcome.problem.empty()) machine.facts["compiler"] = split(output, '\n').front();
     return machine;
 }

@@ -9,6 +9,7 @@
 #include "stats/paired_test.hpp"
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 
@@ -27,7 +28,7 @@ std::vector<std::string> NodeCheck::notes(double alpha) const {
         for (const auto& [node, own] : subject.ratios) {
             std::vector<double> others;
             for (const auto& [other, ratios] : subject.ratios) {
-                if (other != node) others.insert(others.end(), ratios.begin(), ratios.end());
+                if (other != node) append(others, ratios);
             }
             if (own.size() < least_pairs || others.size() < least_pairs) continue;
             const auto tests = static_cast<double>(subjects_.size() * subject.ratios.size());

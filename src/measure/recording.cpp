@@ -6,6 +6,7 @@
 #include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 
@@ -25,7 +26,7 @@ bool Recording::Entry::take(const BatchResult& result) {
         gaps.insert(sample.gaps.begin(), sample.gaps.end());
         for (std::size_t i = 0; i < series.size(); ++i) {
             if (!sample.gaps.contains(benchmark->specs[i].key))
-                append(series[i], sample, benchmark->specs[i]);
+                add_sample(series[i], sample, benchmark->specs[i]);
         }
     }
     return !result.samples.empty();
@@ -68,7 +69,7 @@ std::vector<Row> Recording::rows() const {
             rows.push_back(error.empty() ? Row{spec.id, spec.metric, entry.series[i]}
                                          : failed_row(spec.id, spec.metric, error));
         }
-        rows.insert(rows.end(), benchmark.unmeasured.begin(), benchmark.unmeasured.end());
+        append(rows, benchmark.unmeasured);
     }
     return rows;
 }

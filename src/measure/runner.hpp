@@ -119,7 +119,7 @@ struct Benchmark {
     std::vector<SideRunner*> sides() { return b.runner ? std::vector{&a, &b} : std::vector{&a}; }
 };
 
-inline void append(Series& series, const Sample& sample, const MetricSpec& spec) {
+inline void add_sample(Series& series, const Sample& sample, const MetricSpec& spec) {
     series.samples.push_back(sample.values.at(spec.key));
     series.counters = sample.counters;
 }

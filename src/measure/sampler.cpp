@@ -6,6 +6,7 @@
 #include "measure/batches.hpp"
 #include "process/global_lock.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -121,8 +122,7 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
         results.assign(benchmarks.size(), {});
         const std::vector<std::size_t> ready = ready_for_batch(benchmarks, results);
         if (ready.empty()) return;
-        std::vector<Benchmark*> chosen(ready.size());
-        std::ranges::transform(ready, chosen.begin(), [&](std::size_t i) { return benchmarks[i]; });
+        std::vector<Benchmark*> chosen = transformed(ready, [&](std::size_t i) { return benchmarks[i]; });
         // A GPU's runtime has threads of its own, so a batch is not pinned unless the user says so.
         const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(Cpus()),
                                   .slot = &slot()};

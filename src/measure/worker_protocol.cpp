@@ -7,6 +7,7 @@
 
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -26,7 +27,7 @@ void append_request(const WorkerRequest& request, std::vector<std::string>& word
                  {request.case_name, request.device, std::to_string(request.devices),
                   request.cold ? "cold" : "hot", request.device_time ? "device-time" : "host-time"});
     if (request.calls > 0) words.back() = fmt::format("{}{}", calls_word, request.calls);
-    words.insert(words.end(), request.variants.begin(), request.variants.end());
+    append(words, request.variants);
 }
 
 WorkerRequest read_request(std::span<const std::string> words) {

@@ -7,12 +7,13 @@
 
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
 
 // Keeps what a worker prints, within reason.
-std::function<void(std::string_view)> collect_into(std::string& output) {
+std::function<void(std::string_view)> collect_some_into(std::string& output) {
     constexpr std::size_t most_bytes = 16U << 20U;
     return [&output](std::string_view bytes) {
         if (output.size() < most_bytes) output += bytes;
@@ -106,13 +107,12 @@ std::vector<BatchResult> WorkerRunner::run_batch(const std::vector<BatchItem>& i
 // including that one, and none if the worker did not take the requests at all.
 void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Placement& placement,
                                     std::vector<BatchResult>& results) const {
-    std::vector<WorkerRequest> requests(items.size());
-    std::ranges::transform(items, requests.begin(), request_for);
+    std::vector<WorkerRequest> requests = transformed(items, request_for);
     RunSetup setup = with_requests(setup_, requests);
     if (setup.timeout) *setup.timeout *= static_cast<double>(requests.size());
 
     std::string output;
-    Outcome outcome = launch_run(setup, placement, collect_into(output));
+    Outcome outcome = launch_run(setup, placement, collect_some_into(output));
     auto answers = read_answers(output);
     if (!answers) return;
     drop_earlier_answers(outcome.last_lines);
@@ -140,7 +140,7 @@ std::pair<Outcome, std::vector<Sample>> WorkerRunner::start_worker(const WorkerR
         setup.counting = Counting::nothing;
     }
     std::string output;
-    Outcome outcome = run_once(setup, placement, collect_into(output));
+    Outcome outcome = run_once(setup, placement, collect_some_into(output));
     return {std::move(outcome), read_samples(output)};
 }
 

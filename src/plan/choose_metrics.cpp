@@ -8,6 +8,7 @@
 #include "process/counted_launch.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
 namespace regress {
@@ -31,7 +32,7 @@ std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const st
             throw OptionError(option::metric, "unknown metric '{}'; {}", name,
                               suggest(name, names_of(offered)));
         require_counter(*found, executor);
-        if (std::ranges::count(chosen, *found) == 0) chosen.push_back(*found);
+        if (!contains(chosen, *found)) chosen.push_back(*found);
     }
     return chosen;
 }
@@ -65,7 +66,7 @@ std::vector<Metric> metrics_for_variant(const RowSpec& rows, const Executor& exe
     std::vector<Metric> offered = metrics::of_any_process();
     offered.push_back({metrics::device, "s"});
     offered.push_back({metrics::throughput, chosen.images > 0 ? "img/s" : "calls/s", Better::higher});
-    offered.insert(offered.end(), family.counters.begin(), family.counters.end());
+    append(offered, family.counters);
 
     std::vector<std::string> names = rows.metrics;
     if (names.empty()) {

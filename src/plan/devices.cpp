@@ -12,6 +12,7 @@
 #include "process/launch.hpp"
 #include "settings/options.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -31,9 +32,8 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra, Execu
     executor.keep_to_one_gpu();
     executor.spread(1, [&](std::size_t, Slot& slot) {
         output.clear();
-        outcome = slot.launch(command, {.timeout = timeout_seconds,
-                                        .errors_apart = true,
-                                        .on_output = [&](std::string_view bytes) { output += bytes; }});
+        outcome = slot.launch(
+            command, {.timeout = timeout_seconds, .errors_apart = true, .on_output = collect_into(output)});
     });
     if (!outcome.problem.empty()) return {.reason = "looking for its devices " + outcome.problem};
 
@@ -57,7 +57,7 @@ const BackEndStatus& Devices::status_of(const std::string& back_end) {
 std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked) {
     std::vector<std::string> devices;
     const auto add = [&](const std::string& device) {
-        if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+        if (!contains(devices, device)) devices.push_back(device);
     };
     for (const std::string& text : asked) {
         if (text != "all") {
@@ -76,7 +76,7 @@ std::vector<std::string> Devices::those_present(const std::vector<std::string>& 
     std::vector<std::string> present = asked;
     std::erase_if(present, [&](const std::string& text) {
         const auto name = DeviceName::parse(text);
-        return name && std::ranges::count(own_catalog().back_ends, name->back_end) > 0 &&
+        return name && contains(own_catalog().back_ends, name->back_end) &&
                name->index >= std::ssize(status_of(name->back_end).models);
     });
     if (!present.empty() || asked.empty()) return present;
@@ -89,7 +89,7 @@ std::string Devices::resolve_one(const std::string& text) {
     if (!name)
         throw OptionError(option::device, "'{}' has no index after its colon; write it like cuda:1", text);
     std::vector<std::string> known = own_catalog().back_ends;
-    if (std::ranges::count(known, name->back_end) == 0) {
+    if (!contains(known, name->back_end)) {
         known.emplace_back("all");
         throw OptionError(option::device, "unknown device '{}'; {}", text, suggest(name->back_end, known));
     }

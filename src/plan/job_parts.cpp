@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -14,8 +15,7 @@ void note_absent_devices(const JobPart& part, std::vector<std::string>& notes) {
             return RowChoice{.device = device}.takes(planned.id, "");
         };
         const std::string note = fmt::format("Nothing was measured on {}, which this machine lacks.", device);
-        if (device != "all" && std::ranges::none_of(part.plan, runs_there) &&
-            std::ranges::count(notes, note) == 0)
+        if (device != "all" && std::ranges::none_of(part.plan, runs_there) && !contains(notes, note))
             notes.push_back(note);
     }
 }

@@ -7,6 +7,7 @@
 #include "plan/choose_metrics.hpp"
 #include "settings/variant_params.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -82,9 +83,8 @@ void Planner::add_commands(const std::vector<std::string>& commands) {
 }
 
 void Planner::add_variants(const FamilyInfo& family, const std::vector<Choice>& choices) {
-    std::vector<std::string> names;
-    names.reserve(choices.size());
-    for (const Choice& choice : choices) names.push_back(family.full_name(choice));
+    std::vector<std::string> names =
+        transformed(choices, [&](const Choice& choice) { return family.full_name(choice); });
     for (const std::string& device : devices_for(family)) {
         for (const Case& each : family.cases) {
             const bool tagged = spec_->tag == "all" || each.is_short == (spec_->tag == "short");
@@ -101,7 +101,7 @@ void Planner::add_variants(const FamilyInfo& family, const std::vector<Choice>& 
 std::vector<std::string> Planner::devices_for(const FamilyInfo& family) {
     if (family.reach != Reach::host)
         return asked_devices_.empty() ? std::vector{devices_.best()} : asked_devices_;
-    if (!asked_devices_.empty() && std::ranges::count(asked_devices_, host_device) == 0) {
+    if (!asked_devices_.empty() && !contains(asked_devices_, host_device)) {
         throw OptionError(option::device, "{} runs on the CPU only, not on {}; add --device cpu", family.name,
                           join(asked_devices_, ", "));
     }
@@ -116,7 +116,7 @@ bool Planner::fits(const FamilyInfo& family, const std::string& device, const Pa
                           "{} runs on one device at a time, not {}; try --variant step", family.name, wanted);
     }
     const std::size_t present = devices_.count_from(device);
-    if (wanted <= present || std::ranges::count(spec_->devices, "all") > 0) return wanted <= present;
+    if (wanted <= present || contains(spec_->devices, "all")) return wanted <= present;
     throw OptionError(Place::of_option(option::param.name, "devices"),
                       "{} is more than the {} from {} on; give fewer", wanted, count_of(present, "device"),
                       device);
@@ -124,12 +124,12 @@ bool Planner::fits(const FamilyInfo& family, const std::string& device, const Pa
 
 void Planner::add(Planned planned, bool tagged) {
     const std::string title = title_of(planned.id);
-    const std::optional<Pattern>& filter = spec_->rows.filter;
+    const std::optional<Regex>& filter = spec_->rows.filter;
     const bool matches =
-        !filter || spec_->rows.harness || filter->find(title) || filter->find(name_of(planned.id));
+        !filter || spec_->rows.harness || filter->is_in(title) || filter->is_in(name_of(planned.id));
     others_match_ = others_match_ || matches;
     if (tagged) titles_.push_back(title);
-    if (!tagged || !matches || std::ranges::count(plan_, planned.id, &Planned::id) > 0) return;
+    if (!tagged || !matches || contains(plan_, planned.id, &Planned::id)) return;
     if (planned.id.device != host_device) planned.device_model = devices_.model_of(planned.id.device);
     plan_.push_back(std::move(planned));
 }

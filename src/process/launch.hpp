@@ -44,6 +44,11 @@ struct Outcome {
     bool simulated = false;  // it ran under cachegrind, so only its count means anything
 };
 
+// For `on_output`: gathers the bytes there.
+inline auto collect_into(std::string& output) {
+    return [&output](std::string_view bytes) { output += bytes; };
+}
+
 // Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then
 // throws Interrupted.
 Outcome launch(const Command& command, const LaunchOptions& options);

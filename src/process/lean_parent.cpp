@@ -8,12 +8,13 @@
 #include <cstdio>
 
 #include "process/child.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 
 std::vector<std::string> lean_parent_words(const fs::path& program, const std::vector<std::string>& words) {
     std::vector<std::string> all{"regress", std::string(lean_parent_word), program};
-    all.insert(all.end(), words.begin(), words.end());
+    append(all, words);
     return all;
 }
 

@@ -7,6 +7,8 @@
 #include <array>
 #include <cstring>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 
 OpenWatch::OpenWatch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except)
@@ -24,7 +26,7 @@ void OpenWatch::watch_below(const fs::path& top, const std::vector<fs::path>& ex
     for (; entry != fs::recursive_directory_iterator() && seen_.is_complete; entry.increment(error)) {
         if (entry->is_symlink(error) || !entry->is_directory(error)) continue;
         const fs::path& folder = entry->path();
-        if (folder.filename() == ".git" || std::ranges::count(except, folder) > 0) {
+        if (folder.filename() == ".git" || contains(except, folder)) {
             entry.disable_recursion_pending();
         } else {
             watch(folder);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "process/shell.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -49,7 +50,7 @@ public:
         // After $NAME, the value would become part of the name.
         if (follows_variable_) text.insert(0, "\"\"");
         // Backticks strip one level of backslashes before the command inside them is read.
-        return std::ranges::count(open_, Context::backticks) > 0 ? escape(text, "\\$`") : text;
+        return contains(open_, Context::backticks) ? escape(text, "\\$`") : text;
     }
 
 private:

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -100,9 +101,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string command_line(const std::vector<std::string>& words) {
-    std::vector<std::string> quoted(words.size());
-    std::ranges::transform(words, quoted.begin(), quote);
-    return join(quoted, " ");
+    return join(transformed(words, quote), " ");
 }
 
 }  // namespace regress

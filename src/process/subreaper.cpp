@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "process/descriptor.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -41,7 +42,7 @@ Subreaper::~Subreaper() {
     for (bool is_clear = false; !is_clear;) {
         is_clear = true;
         for (const pid_t id : children()) {
-            if (std::ranges::count(spared_, id) > 0 || kill(id, SIGKILL) != 0) continue;
+            if (contains(spared_, id) || kill(id, SIGKILL) != 0) continue;
             waitpid(id, nullptr, 0);
             is_clear = false;
         }

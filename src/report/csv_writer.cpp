@@ -6,6 +6,7 @@
 #include "report/sentence.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -75,8 +76,7 @@ std::string write_csv(const Document& document) {
     for (const Row& row : report->rows) text += row_cells(row) + (bisect != nullptr ? ",,\n" : "\n");
     if (bisect == nullptr) return text;
     for (const Culprit& culprit : bisect->culprits) {
-        std::vector<std::string> ids(culprit.candidates.size());
-        std::ranges::transform(culprit.candidates, ids.begin(), &Candidate::id);
+        std::vector<std::string> ids = transformed(culprit.candidates, &Candidate::id);
         for (const Effect& effect : culprit.effects) {
             text += fmt::format("{},{},{}\n", row_cells(effect.confirmation), text_cell(join(ids, " ")),
                                 text_cell(culprit.candidates.back().commit.value_or(Commit()).subject));

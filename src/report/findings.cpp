@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -18,14 +19,13 @@ std::vector<std::string> first_and_last(std::vector<std::string> items) {
     return items;
 }
 
-CulpritText accuse(const Culprit& culprit, std::string_view subject) {
+CulpritText culprit_words(const Culprit& culprit, std::string_view subject) {
     CulpritText words{&culprit};
     if (culprit.moved_by) words.remarks.push_back("It came in with " + title_of(*culprit.moved_by));
     if (!culprit.remark.empty()) words.remarks.push_back(culprit.remark);
-    std::vector<std::string> names;
-    names.reserve(culprit.candidates.size());
-    for (const Candidate& each : culprit.candidates)
-        names.push_back(title_of(each) + (each.commit ? fmt::format(" ({})", each.commit->author) : ""));
+    std::vector<std::string> names = transformed(culprit.candidates, [](const Candidate& each) {
+        return title_of(each) + (each.commit ? fmt::format(" ({})", each.commit->author) : "");
+    });
     const std::string place = culprit.submodule.empty() ? "" : ", in submodule " + culprit.submodule;
     if (culprit.kind == CauseKind::switches) {
         words.who = names.size() == 1
@@ -56,12 +56,12 @@ bool explains(const Culprit& culprit, const Search& search) {
     });
 }
 
-std::vector<std::string> rest_of(const Search& search, const BisectReport& report) {
+std::vector<std::string> residual_sentences(const Search& search, const BisectReport& report) {
     const auto is_its = [&](const Culprit& culprit) { return explains(culprit, search); };
-    const bool is_rest =
+    const bool has_culprit =
         std::ranges::any_of(report.culprits, is_its) || std::ranges::any_of(report.other_changes, is_its);
     const std::string residual =
-        fmt::format("The {}{}, about {},", is_rest ? "rest" : "change", about(search, report),
+        fmt::format("The {}{}, about {},", has_culprit ? "rest" : "change", about(search, report),
                     format_ratio(search.residual_ratio, std::nullopt));
     switch (search.residual) {
         case Residual::none: return {};
@@ -91,10 +91,10 @@ std::vector<CulpritText> culprit_texts(const BisectReport& report) {
     const std::size_t count = report.culprits.size();
     all.reserve(count + report.other_changes.size());
     for (const Culprit& culprit : report.culprits)
-        all.push_back(accuse(
+        all.push_back(culprit_words(
             culprit, count == 1 ? "The culprit" : fmt::format("Culprit {} of {}", all.size() + 1, count)));
     for (const Culprit& change : report.other_changes)
-        all.push_back(accuse(change, "A change that is not to blame"));
+        all.push_back(culprit_words(change, "A change that is not to blame"));
     return all;
 }
 
@@ -106,8 +106,7 @@ std::string share_sentence(const Effect& effect) {
 
 std::vector<std::string> loose_ends(const BisectReport& report) {
     std::vector<std::string> sentences;
-    for (const Search& search : report.searches)
-        std::ranges::move(rest_of(search, report), std::back_inserter(sentences));
+    for (const Search& search : report.searches) append(sentences, residual_sentences(search, report));
     if (!report.searches.empty() || !report.culprits.empty() || report.ends.is_gate) return sentences;
     if (report.verdict == Verdict::unchanged) return {"The ends do not differ, so nothing is to blame."};
     return {report.verdict == Verdict::failed ? "An end could not be measured, so nothing is blamed."
@@ -115,10 +114,8 @@ std::vector<std::string> loose_ends(const BisectReport& report) {
 }
 
 std::vector<std::string> skipped_in(const BisectReport& report) {
-    std::vector<std::string> errors;
-    errors.reserve(report.skipped.size());
-    for (const Skipped& skipped : report.skipped) errors.push_back(split(skipped.error, '\n').front());
-    return first_and_last(errors);
+    return first_and_last(transformed(
+        report.skipped, [](const Skipped& skipped) { return split(skipped.error, '\n').front(); }));
 }
 
 std::string chart_title(const Search& search, const BisectReport& report) {

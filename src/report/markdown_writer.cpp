@@ -12,6 +12,7 @@
 #include "report/sentence.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -38,9 +39,7 @@ std::string capped_table(const Cells& titles, std::vector<Cells> rows) {
 }
 
 std::string prose_list(const std::vector<std::string>& sentences) {
-    Cells items(sentences.size());
-    std::ranges::transform(sentences, items.begin(), prose);
-    return markdown::list(items);
+    return markdown::list(transformed(sentences, prose));
 }
 
 Cells cells_of(const Row& row, bool has_two_sides) {
@@ -73,8 +72,7 @@ std::string results_markdown(const Report& report) {
     for (const Row* row : worst_first(report.rows))
         (row->verdict == Verdict::unchanged ? unchanged : notable).push_back(cells_of(*row, has_two_sides));
     constexpr std::size_t most_unfolded = 3;
-    if (unchanged.size() <= most_unfolded)
-        std::ranges::move(std::exchange(unchanged, {}), std::back_inserter(notable));
+    if (unchanged.size() <= most_unfolded) append(notable, std::exchange(unchanged, {}));
     return paragraphs(
         {capped_table(titles, notable),
          markdown::folded(fmt::format("{} unchanged", unchanged.size()), capped_table(titles, unchanged))});
@@ -102,7 +100,7 @@ std::string findings_markdown(const BisectReport& report) {
     for (const CulpritText& words : culprit_texts(report)) {
         const Culprit& culprit = *words.culprit;
         std::vector<std::string> facts = words.details;
-        facts.insert(facts.end(), words.remarks.begin(), words.remarks.end());
+        append(facts, words.remarks);
         for (const Effect& effect : culprit.effects | std::views::take(most_details)) {
             const Sentence sentence = sentence_for(effect.confirmation);
             facts.push_back(

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -21,8 +22,7 @@ double harm_of(std::optional<double> ratio, Better better) {
 
 template <typename Item, typename Rank>
 std::vector<const Item*> sorted_by(const std::vector<Item>& items, Rank rank) {
-    std::vector<const Item*> order(items.size());
-    std::ranges::transform(items, order.begin(), [](const Item& item) { return &item; });
+    std::vector<const Item*> order = transformed(items, [](const Item& item) { return &item; });
     std::ranges::stable_sort(order, {}, [&](const Item* item) { return rank(*item); });
     return order;
 }
@@ -132,21 +132,21 @@ std::vector<std::string> remarks_on(const Report& report) {
             "Where a side has a single number there is no interval, and the threshold alone decides.");
     for (const auto& [device, model] : report.device_models)
         remarks.push_back(fmt::format("{} is {}.", device, model));
-    remarks.insert(remarks.end(), report.notes.begin(), report.notes.end());
+    append(remarks, report.notes);
     return remarks;
 }
 
 std::string cost_of(const Report& report) {
     const Machine& machine = report.provenance.machine;
-    const std::string test_params =
+    const std::string parameters =
         report.alpha > 0 ? fmt::format("; {}, alpha {:g}", thresholds_of(report), report.alpha) : "";
-    if (report.is_from_files()) return "From stored results" + test_params + ".";
+    if (report.is_from_files()) return "From stored results" + parameters + ".";
     std::string cost = count_of(report.runs, "run");
     if (report.builds > 0) cost += " and " + count_of(report.builds, "build");
     if (machine.cores > 0)
         cost += fmt::format(" on {} ({})", machine.cpu.empty() ? machine.architecture : machine.cpu,
                             count_of(machine.cores, "core"));
-    return cost + test_params + ".";
+    return cost + parameters + ".";
 }
 
 std::string title_of(const Trend& trend, const HistoryReport& report) {

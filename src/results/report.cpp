@@ -7,6 +7,7 @@
 #include <set>
 
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -41,7 +42,7 @@ std::string platform_of(const Machine& machine, const Params& device_models) {
 }
 
 void Report::add_note(const std::string& note) {
-    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    if (!contains(notes, note)) notes.push_back(note);
 }
 
 bool any_has_vanished(const std::vector<Row>& rows) {
@@ -66,9 +67,9 @@ std::string_view name_of(CauseKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string_view name_of(Residual rest) {
+std::string_view name_of(Residual residual) {
     constexpr std::array names{"none", "offset", "creep", "open"};
-    return names.at(static_cast<std::size_t>(rest));
+    return names.at(static_cast<std::size_t>(residual));
 }
 
 std::string count_of(std::size_t count, CauseKind kind) {

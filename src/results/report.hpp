@@ -163,7 +163,7 @@ struct BisectReport {
 };
 
 std::string_view name_of(CauseKind kind);
-std::string_view name_of(Residual rest);
+std::string_view name_of(Residual residual);
 
 // "1 commit", "3 switches".
 std::string count_of(std::size_t count, CauseKind kind);

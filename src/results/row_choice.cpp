@@ -8,12 +8,12 @@
 namespace regress {
 
 bool RowChoice::takes(const BenchmarkId& id, const std::string& metric_name) const {
-    return (!name || name->find(name_of(id)) || name->find(title_of(id))) &&
+    return (!name || name->is_in(name_of(id)) || name->is_in(title_of(id))) &&
            (device.empty() || id.device == device || id.device.starts_with(device + ":")) &&
            (metric.empty() || metric == metric_name);
 }
 
-Pattern pattern_for_name(const std::string& name) {
+Regex pattern_for_name(const std::string& name) {
     std::vector<std::string> parts = split(name, '*');
     for (std::string& part : parts) part = escape_in_pattern(part);
     return {R"((?s)\A)" + join(parts, ".*") + R"((?:/.*)?\z)", "name"};

@@ -5,13 +5,13 @@
 #include <string>
 
 #include "results/row.hpp"
-#include "util/pattern.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 
 // Rows by their name, device and metric. What is left out takes all.
 struct RowChoice {
-    std::optional<Pattern> name;
+    std::optional<Regex> name;
     std::string device;  // with or without its index
     std::string metric;
 
@@ -19,7 +19,7 @@ struct RowChoice {
 };
 
 // For the name itself, in which * stands for any text, and for all that lies below it after a slash.
-Pattern pattern_for_name(const std::string& name);
+Regex pattern_for_name(const std::string& name);
 
 struct ThresholdRule {
     RowChoice rows;

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -215,7 +216,7 @@ Better better_for(std::string_view unit) {
                                                      "ops", "IOPS", "score", "speedup", "utilization"};
     const auto ends_with = [&](std::string_view end) { return unit.ends_with(end); };
     const bool is_rate =
-        std::ranges::count(rates, unit) > 0 ||
+        contains(rates, unit) ||
         std::ranges::any_of(std::array{"Hz", "bps", "FLOPS", "flops", "per second", "per_second"}, ends_with);
     return per_time || is_rate ? Better::higher : Better::lower;
 }

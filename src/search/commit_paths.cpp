@@ -81,20 +81,20 @@ bool CommitPaths::goes_back(PointPair points) const {
 
 std::vector<Point> CommitPaths::between(PointPair points, std::span<const PointPair> apart) const {
     if (goes_back(points)) points = points.reversed();
-    std::vector<Point> built_points;
+    std::vector<Point> found;
     if (branches_ == Branches::stay_outside) {
-        for (const PathStep& step : path(points)) built_points.push_back(step.point);
-        built_points.erase(built_points.begin());
-        return built_points;
+        for (const PathStep& step : path(points)) found.push_back(step.point);
+        found.erase(found.begin());
+        return found;
     }
     std::vector<bool> held = graph_.held_by(node_of(points.a));
-    for (const Node node : graph_.mark_held(node_of(points.b), held)) built_points.push_back(point_of(node));
-    std::ranges::sort(built_points);
+    for (const Node node : graph_.mark_held(node_of(points.b), held)) found.push_back(point_of(node));
+    std::ranges::sort(found);
     for (const PointPair part : apart) {
         const std::vector<Point> others = between(part);
-        std::erase_if(built_points, [&](Point point) { return std::ranges::binary_search(others, point); });
+        std::erase_if(found, [&](Point point) { return std::ranges::binary_search(others, point); });
     }
-    return built_points;
+    return found;
 }
 
 std::vector<Path> CommitPaths::branches(Node before, Node merge) const {

@@ -6,6 +6,8 @@
 #include <iterator>
 #include <set>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 namespace {
 
@@ -132,8 +134,7 @@ std::optional<PointPair> CulpritSearch::explore(Segment branch, PointPair within
 
 Contrast CulpritSearch::unexplained() const {
     Contrast explained;
-    for (const Confirmation& cause : causes_)
-        std::ranges::copy(cause.contrast(), std::back_inserter(explained));
+    for (const Confirmation& cause : causes_) append(explained, cause.contrast());
     return apart_from(observations_.ends(), explained);
 }
 

@@ -8,6 +8,7 @@
 
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -50,9 +51,8 @@ double outlyingness_of(const Pair& pair, std::vector<double>& mean_logs) {
 Observations::Observations(Oracle& oracle, const EndsComparison& ends, double threshold, std::uint64_t seed)
     : oracle_(&oracle), ends_(ends.points), direction_(ends.result.change), random_(seed) {
     const double sign = direction_ == Change::up ? 1 : -1;
-    std::vector<double> changes;
-    changes.reserve(ends.pairs.size());
-    for (const Pair& pair : ends.pairs) changes.push_back(sign * log_ratio(pair.a, pair.b));
+    std::vector<double> changes =
+        transformed(ends.pairs, [&](const Pair& pair) { return sign * log_ratio(pair.a, pair.b); });
     const double least = std::max(std::log1p(threshold), 1e-9);
     size_ = std::max(least, ends.result.ratio ? sign * log_ratio(1, *ends.result.ratio) : median(changes));
     least_size_ = threshold > 0 ? least : size_ / 20;

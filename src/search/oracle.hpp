@@ -50,7 +50,7 @@ struct Costs {
     double pair = 0;
 };
 
-// Where a search stands, for a progress path.
+// Where a search stands, for a progress line.
 struct SearchProgress {
     enum class Phase : std::uint8_t { bisection, confirming, measuring_residual };
 
@@ -84,7 +84,7 @@ public:
 
     // How many points can be built in the time of one, and a request to do so. `build` then has each at hand.
     [[nodiscard]] virtual std::size_t builds_at_once() const { return 1; }
-    virtual void build_ahead(const std::vector<Point>& /*built_points*/) {}
+    virtual void build_ahead(const std::vector<Point>& /*points*/) {}
 
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
     virtual Pair run(PointPair points, Freshness freshness) = 0;

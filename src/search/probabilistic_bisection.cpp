@@ -117,10 +117,10 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
 bool ProbabilisticBisection::build_several(Segment segment, Point wanted) {
     Oracle& oracle = observations_->oracle();
     if (oracle.builds_at_once() < 2 || oracle.status(wanted) != BuildStatus::unbuilt) return false;
-    const std::vector<Point> built_points =
+    const std::vector<Point> points =
         even_splits(segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
-    oracle.build_ahead(built_points);
-    for (const Point point : built_points) oracle.build(point);
+    oracle.build_ahead(points);
+    for (const Point point : points) oracle.build(point);
     return true;
 }
 
@@ -134,16 +134,16 @@ void ProbabilisticBisection::split(std::size_t cell, std::size_t at) {
 }
 
 bool ProbabilisticBisection::identical_builds_disagree() {
-    Contrast are_identical;
+    Contrast identical;
     for (const Cell& cell : cells_) {
         if (cell.state != State::explained && observations_->are_identical(ends_of(cell.segment)))
-            are_identical.push_back(ends_of(cell.segment));
+            identical.push_back(ends_of(cell.segment));
     }
-    if (are_identical.empty()) return false;
-    const Estimate change = observations_->estimate(are_identical);
+    if (identical.empty()) return false;
+    const Estimate change = observations_->estimate(identical);
     const bool seem_to =
         change.value - 3 * change.error > std::max(observations_->least_size() / 2, expected_effect_ / 4);
-    return (seem_to || !posterior_) && observations_->measure_until_decided(are_identical);
+    return (seem_to || !posterior_) && observations_->measure_until_decided(identical);
 }
 
 // The posterior only compares the segments with each other. This checks whether any of them holds a change of

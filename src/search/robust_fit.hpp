@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -47,14 +48,12 @@ public:
     [[nodiscard]] PointPair most_telling(const Contrast& contrast) const;
 
 private:
-    using Vector = std::vector<double>;
+    using Places = std::map<Point, std::ptrdiff_t>;
+    struct Solution;
 
-    [[nodiscard]] Vector coefficients(const Contrast& contrast) const;
-
-    std::map<Point, std::size_t> places_;
-    Vector levels_;
-    std::vector<Vector> design_;  // the Cholesky factor of the pairs' Laplacian
-    double spread_ = 0;           // the standard deviation that a pair is worth, in units of its scatter
+    Places places_;
+    std::shared_ptr<const Solution> solution_;
+    double spread_ = 0;  // the standard deviation that a pair is worth, in units of its scatter
 };
 
 }  // namespace regress

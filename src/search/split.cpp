@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 namespace {
 
@@ -86,25 +88,23 @@ std::vector<Point> even_splits(std::span<const PathStep> segment,
         if (at + 1 < segment.size() && status(segment[at].point) == BuildStatus::unbuilt)
             free.emplace_back(whole, segment[at].point);
     }
-    std::vector<Point> built_points;
+    std::vector<Point> points;
     for (std::size_t part = 1; part <= count && !free.empty(); ++part) {
-        const double expected_effect = whole * static_cast<double>(part) / static_cast<double>(count + 1);
+        const double target = whole * static_cast<double>(part) / static_cast<double>(count + 1);
         const auto nearest = std::ranges::min_element(
-            free, {}, [&](const auto& each) { return std::abs(each.first - expected_effect); });
-        built_points.push_back(nearest->second);
+            free, {}, [&](const auto& each) { return std::abs(each.first - target); });
+        points.push_back(nearest->second);
         free.erase(nearest);
     }
-    return built_points;
+    return points;
 }
 
 std::vector<Point> first_builds(std::span<const PathStep> path,
                                 const std::function<BuildStatus(Point)>& status, std::size_t at_once) {
-    std::vector<Point> built_points{path.front().point, path.back().point};
-    const auto unbuilt =
-        static_cast<std::size_t>(std::ranges::count(built_points, BuildStatus::unbuilt, status));
-    if (unbuilt > 0 && at_once > unbuilt)
-        std::ranges::move(even_splits(path, status, at_once - unbuilt), std::back_inserter(built_points));
-    return built_points;
+    std::vector<Point> points{path.front().point, path.back().point};
+    const auto unbuilt = static_cast<std::size_t>(std::ranges::count(points, BuildStatus::unbuilt, status));
+    if (unbuilt > 0 && at_once > unbuilt) append(points, even_splits(path, status, at_once - unbuilt));
+    return points;
 }
 
 }  // namespace regress

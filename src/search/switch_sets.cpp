@@ -13,7 +13,7 @@ Set first_switches(std::size_t count) {
     return set;
 }
 
-Set run_concurrently(Set set, const Set& more) {
+Set union_of(Set set, const Set& more) {
     set.insert(more.begin(), more.end());
     return set;
 }
@@ -52,8 +52,8 @@ Set SwitchSets::with_partners(const Confirmation& cause, Observations& observati
     const double half = observations.estimate({cause.points}).value / 2;
     Set partners;
     const auto hurts_after = [&](std::size_t count) {
-        const Set context = run_concurrently(first_switches(count), partners);
-        const PointPair points{point_of(context), point_of(run_concurrently(context, last))};
+        const Set context = union_of(first_switches(count), partners);
+        const PointPair points{point_of(context), point_of(union_of(context, last))};
         return if_usable(points, observations.oracle(), [&] { return observations.exceeds(points, half); })
             .value_or(false);
     };
@@ -64,7 +64,7 @@ Set SwitchSets::with_partners(const Confirmation& cause, Observations& observati
             (hurts_after(middle) ? enough : too_few) = middle;
         }
     }
-    return run_concurrently(partners, last);
+    return union_of(partners, last);
 }
 
 Set SwitchSets::without_needless(const Set& members, double size, CulpritSearch& search) {

@@ -17,7 +17,9 @@
 #include "settings/keys.hpp"
 #include "settings/slurm_options.hpp"
 #include "util/errors.hpp"
+#include "util/files.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -77,7 +79,7 @@ private:
             case ValueType::texts: return each_of(node, &KeyReader::quoted);
             case ValueType::plains: return each_of(node, &KeyReader::plain);
             case ValueType::choice: return {chosen(node)};
-            case ValueType::pattern: return {Pattern(quoted(node), place_of(node)).text()};
+            case ValueType::pattern: return {Regex(quoted(node), place_of(node)).text()};
             case ValueType::share: return {amount(node, parse_fraction, R"(a share, like "2%" or 0.02)")};
             case ValueType::duration: return {amount(node, parse_duration, R"(a time, like "90s" or "5m")")};
             case ValueType::size: return {amount(node, parse_size, R"(a size, like "20G")")};
@@ -123,7 +125,7 @@ private:
 
     [[nodiscard]] std::string chosen(const toml::node& node) const {
         std::string value = quoted(node);
-        if (std::ranges::count(key_->option.choices(), value) > 0) return value;
+        if (contains(key_->option.choices(), value)) return value;
         throw FileError("{}: unknown value '{}'; {}", place_of(node), value,
                         suggest(value, key_->option.choices()));
     }
@@ -187,7 +189,7 @@ private:
         std::string advice = suggest(name, names_of(keys_in(table)));
         if (name == "cwd" || name == "dir" || name.starts_with("work")) advice = "did you mean 'folder'?";
         for (const std::string& other : table_names()) {
-            if (std::ranges::count(keys_in(other), name, &Key::name) == 0) continue;
+            if (!contains(keys_in(other), name, &Key::name)) continue;
             advice = name == "command" && table == "benchmark" ? "did you mean 'run'?"
                                                                : "it belongs in " + table_title(other);
             break;
@@ -227,7 +229,7 @@ private:
                             earlier->second);
         }
         Texts& all = into[key.option];
-        all.insert(all.end(), values.begin(), values.end());
+        append(all, values);
     }
 
     // A build and an executor may also be given as one word.
@@ -319,9 +321,8 @@ std::string advice_on_syntax(std::string_view line) {
 
 }  // namespace
 
-Config parse_config(const std::string& text, const fs::path& file) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        throw FileError("{}:1: it is UTF-16; save it as UTF-8", file.string());
+Config parse_config(const std::string& bytes, const fs::path& file) {
+    const std::string text = decode_text(bytes, file);
     toml::table top;
     try {
         top = toml::parse(text);

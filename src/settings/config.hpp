@@ -29,7 +29,7 @@ struct Config {
 };
 
 // Checks every key and value. What is wrong is a FileError that names its line.
-Config parse_config(const std::string& text, const fs::path& file);
+Config parse_config(const std::string& bytes, const fs::path& file);
 
 // The nearest regress.toml from this folder up to `top`.
 std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 namespace {
 
@@ -31,7 +33,7 @@ Key table_key(std::string_view name, std::string_view help, ValueType type = Val
 }
 
 Keys operator+(Keys keys, const Keys& more) {
-    keys.insert(keys.end(), more.begin(), more.end());
+    append(keys, more);
     return keys;
 }
 

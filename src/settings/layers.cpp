@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -53,7 +54,7 @@ void lay_over(const OptionSet& upper, OptionSet& lower) {
         std::vector<std::string>& kept = lower.values[name];
         if (!assigns_to_names(name)) kept.clear();
         drop_assignments(texts, kept);
-        kept.insert(kept.end(), texts.begin(), texts.end());
+        append(kept, texts);
         lower.lines.erase(name);
         if (upper.lines.contains(name)) lower.lines[name] = upper.lines.at(name);
     }

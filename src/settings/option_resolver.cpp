@@ -9,6 +9,7 @@
 #include "settings/variant_params.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
 namespace regress {
@@ -136,13 +137,12 @@ bool OptionResolver::follows_config() const {
 }
 
 bool OptionResolver::is_chosen(const std::string& name) const {
-    return !typed_.has(option::only_benchmark) ||
-           std::ranges::count(typed_.all(option::only_benchmark), name) > 0;
+    return !typed_.has(option::only_benchmark) || contains(typed_.all(option::only_benchmark), name);
 }
 
 void OptionResolver::reject_unknown_benchmarks(const std::vector<std::string>& known) const {
     for (const std::string& name : typed_.all(option::only_benchmark)) {
-        if (std::ranges::count(known, name) == 0)
+        if (!contains(known, name))
             throw OptionError(
                 option::only_benchmark, "unknown benchmark '{}'; {}", name,
                 suggest(name, known, "it chooses among the [[benchmark]] entries of a regress.toml"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/read_results.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -30,7 +31,7 @@ std::string OptionSet::text(const Option& option) const {
 std::string OptionSet::choice(const option::OneOf& option) const {
     const std::vector<std::string> choices = option.choices();
     std::string value = has(option) ? text(option) : choices.front();
-    if (std::ranges::count(choices, value) == 0)
+    if (!contains(choices, value))
         throw OptionError(option, "unknown value '{}'; {}", value, suggest(value, choices));
     return value;
 }

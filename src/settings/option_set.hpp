@@ -10,7 +10,7 @@
 #include "results/row.hpp"
 #include "results/units.hpp"
 #include "settings/options.hpp"
-#include "util/pattern.hpp"
+#include "util/regex.hpp"
 
 namespace regress {
 
@@ -45,7 +45,7 @@ struct OptionSet {
         if constexpr (type == ValueType::duration) return parsed(parse_duration);
         if constexpr (type == ValueType::size) return parsed(parse_size);
         if constexpr (type == ValueType::pattern)
-            return parsed([](const std::string& given, const Place& place) { return Pattern(given, place); });
+            return parsed([](const std::string& given, const Place& place) { return Regex(given, place); });
         if constexpr (type == ValueType::count)
             return parsed([&](const std::string& given, const Place& place) {
                 return parse_count(given, place, option.traits.least);

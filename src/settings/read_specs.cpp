@@ -1,5 +1,6 @@
 #include "settings/read_specs.hpp"
 
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -46,8 +47,7 @@ ValuesByName read_params(const OptionSet& options) {
         if (name == "prefix")
             throw OptionError(option::param,
                               "{{prefix}} already names a side's private folder; choose another name");
-        for (const std::string& list : lists)
-            std::ranges::move(split_values(list), std::back_inserter(params[name]));
+        for (const std::string& list : lists) append(params[name], split_values(list));
     }
     return params;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "process/secrets.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -69,8 +70,7 @@ std::vector<Difference> workload_differences(const OptionValues& then, const Opt
 
 std::vector<Difference> option_differences(const OptionValues& then, const OptionValues& now) {
     std::vector<Difference> differences = workload_differences(then, now);
-    std::ranges::move(differences_in({option::build, option::build_input, option::artifact}, then, now),
-                      std::back_inserter(differences));
+    append(differences, differences_in({option::build, option::build_input, option::artifact}, then, now));
     return differences;
 }
 

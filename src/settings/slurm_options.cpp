@@ -8,6 +8,7 @@
 #include "process/shell.hpp"
 #include "results/units.hpp"
 #include "settings/options.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -62,7 +63,7 @@ SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
     SlurmOptions options;
     for (const std::string& text : ordered) {
         const std::string name = split(text, '=').front();
-        if (std::ranges::count(known, name) == 0)
+        if (!contains(known, name))
             throw OptionError(option::slurm, "unknown key '{}'; {}", name, suggest(name, known));
         if (text.size() < name.size() + 2)
             throw OptionError(option::slurm, "'{0}' lacks a value; write it like {0}=VALUE", name);
@@ -121,7 +122,7 @@ std::vector<std::string> srun_words(const SlurmOptions& options, Work work, cons
         if (allocation.is_in_step) words.emplace_back("--overlap");
         if (work == Work::build && wanted.gpus.empty()) words.emplace_back("--gres=none");
     }
-    words.insert(words.end(), wanted.arguments.begin(), wanted.arguments.end());
+    append(words, wanted.arguments);
     return words;
 }
 

@@ -65,7 +65,7 @@ struct SideSpec {
     std::vector<std::string> commands;  // where a side is measured alone, each is a benchmark of its own
     Params switches;                    // of a variant
     std::string prepare;
-    std::optional<Pattern> extract;
+    std::optional<Regex> extract;
     std::string unit;
 
     // Whether the build command or an --env value holds the placeholder, and whether anything at all does.
@@ -87,7 +87,7 @@ struct SideDifferences {
 // Which rows to make, and how to judge them.
 struct RowSpec {
     std::optional<std::string> harness;  // whose results to read, or "auto"
-    std::optional<Pattern> filter;
+    std::optional<Regex> filter;
     std::vector<std::string> metrics;
     std::optional<Better> better;
     std::optional<double> threshold;

@@ -10,6 +10,7 @@
 #include "formats/json_document.hpp"
 #include "process/shell.hpp"
 #include "settings/project_files.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -33,9 +34,7 @@ constexpr const char* read_harness = "read = \"auto\"\n";
 // The first group of each match.
 std::vector<std::string> all_captured(const Regex& pattern, std::string_view text) {
     std::vector<std::string> captured;
-    for (Regex::Groups found = pattern.find(text); !found.empty();
-         found = pattern.find(text, end_of(found[0], text)))
-        captured.emplace_back(found[1]);
+    for (const Regex::Groups& found : pattern.find_all(text)) captured.emplace_back(found[1]);
     return captured;
 }
 
@@ -58,13 +57,13 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     std::string lists;
     for (const fs::path& file : files.matching(Regex(R"(\ACMakeLists\.txt\z)"), Regex(".")))
         lists += files.text_of(file) + "\n";
-    const auto connections = [&](const std::string& target, const std::string& library) {
+    const auto links = [&](const std::string& target, const std::string& library) {
         return Regex(fmt::format(R"((?i)target_link_libraries\s*\(\s*{}\s[^)]*{})", escape_in_pattern(target),
                                  library))
             .is_in(lists);
     };
     const auto uses_google = [&](const std::string& target) {
-        return connections(target, R"(\bbenchmark(?:_main)?\b)");
+        return links(target, R"(\bbenchmark(?:_main)?\b)");
     };
     const std::vector<std::string> programs = all_captured(program, lists);
     std::vector<std::string> targets = programs;
@@ -82,7 +81,7 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     for (const std::string& target : targets) {
         Suggestion& each = by_target[target] = {target, quote("build/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
-        if (uses_google(target) || connections(target, "(?:catch2|nvbench)")) each.more = read_harness;
+        if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
     }
     std::vector<Suggestion> suggestions;
     suggestions.reserve(by_target.size());
@@ -125,11 +124,9 @@ std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
         return {{"go", "go test -run='^$' -bench=. -benchtime=100ms ./...", "", read_harness}};
     }
     // Compiled beforehand, so that no run waits for the linker.
-    std::vector<std::string> builds;
-    builds.reserve(packages.size());
-    for (const std::string& package : packages)
-        builds.push_back(
-            command_line({"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package}));
+    std::vector<std::string> builds = transformed(packages, [](const std::string& package) {
+        return command_line({"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
+    });
     std::vector<Suggestion> suggestions;
     suggestions.reserve(packages.size());
     for (const std::string& package : packages) {
@@ -190,7 +187,7 @@ Starter starter_for(const fs::path& folder, const std::string& against) {
     std::vector<Suggestion> suggestions;
     for (const auto suggest_for : {for_cmake, for_cargo, for_go, for_pytest}) {
         for (Suggestion& each : suggest_for(files, starter)) {
-            while (std::ranges::count(suggestions, each.name, &Suggestion::name) > 0) each.name += "+";
+            while (contains(suggestions, each.name, &Suggestion::name)) each.name += "+";
             suggestions.push_back(std::move(each));
         }
     }

@@ -157,14 +157,14 @@ private:
         const std::size_t low = cuts_[k - 1].at;
         const std::size_t high = cuts_[k + 1].at;
         Cut& cut = cuts_[k];
-        const Cut here = weigh(cut.at, low, high);
+        const Cut here = scored_cut(cut.at, low, high);
         const std::size_t other = best_split(low, high, low, high).at;
         cut = here;
         if (other == 0 || other == here.at) return;
-        if (const Cut there = weigh(other, low, high); there.strength > here.strength) cut = there;
+        if (const Cut there = scored_cut(other, low, high); there.strength > here.strength) cut = there;
     }
 
-    [[nodiscard]] Cut weigh(std::size_t at, std::size_t low, std::size_t high) const {
+    [[nodiscard]] Cut scored_cut(std::size_t at, std::size_t low, std::size_t high) const {
         const std::size_t first = at - std::min(at - low, widest_reach);
         const std::size_t size = std::min(at + widest_reach, high) - first;
         const StepFit fit =

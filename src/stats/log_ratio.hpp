@@ -20,7 +20,7 @@ double log_ratio(double a, double b);
 // The log ratios of a relative change of `fraction`, downwards and upwards.
 Interval log_band(double fraction);
 
-// Sets the finding's ratio and interval from their logs, leaving out whatever is unbounded.
+// Sets the result's ratio and interval from their logs, leaving out whatever is unbounded.
 void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds);
 
 // About how many more runs would settle a verdict, if `runs` gave these bounds and they narrow as 1/√runs.

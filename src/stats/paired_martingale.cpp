@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "stats/log_ratio.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -54,10 +55,7 @@ double PairedMartingale::add(double log_ratio, Order order, double least_noise) 
 }
 
 Wealths PairedMartingale::initial_wealths(bool towards_zero) const {
-    Wealths wealths(strategies.size());
-    std::ranges::transform(strategies, wealths.begin(),
-                           towards_zero ? &Strategy::weight_towards_zero : &Strategy::weight);
-    return wealths;
+    return transformed(strategies, towards_zero ? &Strategy::weight_towards_zero : &Strategy::weight);
 }
 
 void PairedMartingale::apply_bet(std::size_t observation, double sign, Interval null_shifts,

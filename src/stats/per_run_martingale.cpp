@@ -5,6 +5,7 @@
 
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -86,10 +87,7 @@ void PerRunMartingale::add(std::span<const Run> runs, double estimate, double le
 }
 
 Wealths PerRunMartingale::initial_wealths(bool towards_zero) const {
-    Wealths wealths(guesses);
-    std::ranges::transform(shift_guesses, wealths.begin(),
-                           towards_zero ? &Guess::weight_towards_zero : &Guess::weight);
-    return wealths;
+    return transformed(shift_guesses, towards_zero ? &Guess::weight_towards_zero : &Guess::weight);
 }
 
 // Later runs count for more, and every second one too, since many machines alternate. An outlier says little.

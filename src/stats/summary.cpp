@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 
 double mean(std::span<const double> values) {
@@ -16,9 +18,7 @@ double median(std::span<const double> values) {
 }
 
 double median_distance(std::span<const double> values, double centre) {
-    std::vector<double> distances(values.size());
-    std::ranges::transform(values, distances.begin(), [&](double value) { return std::abs(value - centre); });
-    return median(distances);
+    return median(transformed(values, [&](double value) { return std::abs(value - centre); }));
 }
 
 double quantile(std::span<const double> values, double share) {

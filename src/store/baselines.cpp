@@ -119,7 +119,7 @@ void remove_unused_copies(const Baseline& baseline) {
     if (used.empty()) fs::remove(folder, none);
 }
 
-Descriptor turn_to_write(const fs::path& folder) {
+Descriptor lock_to_write(const fs::path& folder) {
     Backoff backoff;
     return wait_for_lock(folder, Hold::alone, backoff);
 }
@@ -185,7 +185,7 @@ void Baselines::require_savable(const std::string& name) const {
 
 bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs) const {
     require_writable(path_of(name));
-    const Descriptor turn = turn_to_write(folder_);
+    const Descriptor lock = lock_to_write(folder_);
     Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
     snapshot.drifts.resize(snapshot.report.rows.size());
     const auto earlier = std::ranges::find(baseline.snapshots, snapshot.platform, &Snapshot::platform);
@@ -212,7 +212,7 @@ void Baselines::remove(const std::string& name, const std::string& platform) con
     Baseline baseline{name, path_of(name)};
     if (!fs::exists(baseline.file)) std::ignore = load(name);
     require_writable(baseline.file);
-    const Descriptor turn = turn_to_write(folder_);
+    const Descriptor lock = lock_to_write(folder_);
     try {
         baseline = load(name);
     } catch (const NewerBaseline&) {

@@ -80,7 +80,7 @@ void CacheEntry::keep(CacheRecord record) {
     const Json json{
         {"record_version", record_version}, {"state", record.unfinished ? "unfinished" : "finished"},
         {"project", record.project},        {"title", record.title},
-        {"commit", record.commit},          {"recipe", record.recipe},
+        {"commit", record.commit},          {"recipe", record.inputs_digest},
         {"digest", record.digest},          {"error", record.error},
         {"seconds", record.seconds},        {"bytes", record.bytes}};
     try {

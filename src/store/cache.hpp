@@ -26,10 +26,10 @@ std::string_view name_of(CacheKind kind);
 struct CacheRecord {
     std::string project;
     std::string title;
-    std::string commit;  // empty unless it is a plain commit's build
-    std::string recipe;  // the digest of all that went into a build, its source apart
-    std::string digest;  // equal for builds that are the same
-    std::string error;   // how the build failed, as the end of a sentence
+    std::string commit;         // empty unless it is a plain commit's build
+    std::string inputs_digest;  // of all that went into a build, its source apart
+    std::string digest;         // equal for builds that are the same
+    std::string error;          // how the build failed, as the end of a sentence
     double seconds = 0;
     std::uint64_t bytes = 0;
     bool unfinished = false;  // a journal that is still needed

@@ -1,5 +1,6 @@
 #include "store/history.hpp"
 
+#include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -48,7 +49,8 @@ bool HistoryFile::is_set_up() {
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM "
         "pragma_application_id, pragma_user_version",
         [&](const Database::Row& row) {
-            std::tie(mark, version, tables) = std::tuple(row.integer(0), row.integer(1), row.integer(2));
+            std::tie(mark, version, tables) = std::tuple(
+                row.getColumn(0).getInt64(), row.getColumn(1).getInt64(), row.getColumn(2).getInt64());
         });
     if (mark != history_mark && (mark != 0 || tables > 0))
         throw UsageError("{}: this database is not a history of regress; name another file", file_.string());
@@ -78,7 +80,7 @@ std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
                 std::string(name_of(each.metric.better)),
                 each.platform};
             database_.run("INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key);
-            const std::int64_t number = database_.integer(
+            const std::int64_t number = database_.run(
                 "SELECT series FROM series WHERE (name, device, params, metric, unit, better, platform) = "
                 "(?, ?, ?, ?, ?, ?, ?)",
                 key);
@@ -87,7 +89,7 @@ std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
                 const std::string job =
                     point.job.empty() ? fmt::format("row {} {}", ++rows_of_commit[point.commit], point.value)
                                       : point.job;
-                added += database_.integer(
+                added += database_.run(
                     "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING 1",
                     {number, point.commit, job, point.value, point.time, point.definition, point.options});
             }
@@ -104,20 +106,23 @@ std::vector<HistorySeries> HistoryFile::read() {
     database_.query(
         "SELECT series, commit_id, value, commit_time, job, definition, options FROM results ORDER BY rowid",
         [&](const Database::Row& row) {
-            by_number[row.integer(0)].points.push_back(
-                {row.text(1), row.real(2), row.integer(3), row.text(4), row.text(5), row.text(6)});
+            by_number[row.getColumn(0).getInt64()].points.push_back(
+                {row.getColumn(1), row.getColumn(2), row.getColumn(3).getInt64(), row.getColumn(4),
+                 row.getColumn(5), row.getColumn(6)});
         });
     std::vector<HistorySeries> all;
     database_.query(
         "SELECT series, name, device, '{\"params\": ' || params || '}', metric, unit, better, platform FROM "
         "series ORDER BY series",
         [&](const Database::Row& row) {
-            if (!by_number.contains(row.integer(0))) return;
-            const Params params = JsonValue::parse(row.text(3), file_, history_advice).texts_at("params");
-            all.push_back({{row.text(1), "", row.text(2), params},
-                           {row.text(4), row.text(5), better_named(row.text(6)).value_or(Better::lower)},
-                           row.text(7),
-                           std::move(by_number[row.integer(0)].points)});
+            if (!by_number.contains(row.getColumn(0).getInt64())) return;
+            const Params params =
+                JsonValue::parse(row.getColumn(3), file_, history_advice).texts_at("params");
+            all.push_back({{row.getColumn(1), "", row.getColumn(2), params},
+                           {row.getColumn(4), row.getColumn(5),
+                            better_named(row.getColumn(6).getString()).value_or(Better::lower)},
+                           row.getColumn(7),
+                           std::move(by_number[row.getColumn(0).getInt64()].points)});
         });
     return all;
 }

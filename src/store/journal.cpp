@@ -1,5 +1,6 @@
 #include "store/journal.hpp"
 
+#include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,7 +32,7 @@ std::int64_t as_integer(bool flag) {
 }  // namespace
 
 Journal::Journal(const fs::path& file) : database_(file, journal_advice) {
-    const std::int64_t version = database_.integer("PRAGMA user_version");
+    const std::int64_t version = database_.run("PRAGMA user_version");
     if (version > format_version) {
         throw UsageError(
             "{}: this journal has format version {}, and this regress knows only {}; upgrade regress, or {}",
@@ -63,15 +64,16 @@ void Journal::add_order() {
 void Journal::load() {
     Start start;
     database_.query("SELECT point FROM cached",
-                    [&](const Database::Row& row) { start.cached.push_back(row.text(0)); });
+                    [&](const Database::Row& row) { start.cached.push_back(row.getColumn(0)); });
     database_.query("SELECT seed FROM job", [&](const Database::Row& row) {
-        start.seed = row.integer(0);
+        start.seed = row.getColumn(0).getInt64();
         start_ = start;
     });
-    database_.query("SELECT file, digest FROM inputs",
-                    [&](const Database::Row& row) { inputs_[row.text(0)] = row.text(1); });
+    database_.query("SELECT file, digest FROM inputs", [&](const Database::Row& row) {
+        inputs_[row.getColumn(0)] = row.getColumn(1).getString();
+    });
     database_.query("SELECT benchmark, point, digest, seconds FROM builds", [&](const Database::Row& row) {
-        builds_[{row.text(0), row.text(1)}] = {row.text(2), row.real(3)};
+        builds_[{row.getColumn(0), row.getColumn(1)}] = {row.getColumn(2), row.getColumn(3)};
     });
     load_pairs();
 }
@@ -82,30 +84,34 @@ void Journal::load_pairs() {
         "SELECT pair, benchmark, a, b, runs, seconds, a_timed_out, b_timed_out, a_error, b_error, run_order "
         "FROM pairs ORDER BY pair",
         [&](const Database::Row& row) {
-            LoggedPair& pair = pairs_[{row.text(1), row.text(2), row.text(3)}].emplace_back();
-            pair = {.a = {.timed_out = row.integer(6) != 0, .error = row.text(8)},
-                    .b = {.timed_out = row.integer(7) != 0, .error = row.text(9)},
-                    .runs = static_cast<std::size_t>(row.integer(4)),
-                    .seconds = row.real(5),
-                    .order = static_cast<Order>(std::clamp<std::int64_t>(row.integer(10), -1, 1))};
-            last_pair_ = row.integer(0);
+            LoggedPair& pair = pairs_[{row.getColumn(1), row.getColumn(2), row.getColumn(3)}].emplace_back();
+            pair = {
+                .a = {.timed_out = row.getColumn(6).getInt64() != 0, .error = row.getColumn(8)},
+                .b = {.timed_out = row.getColumn(7).getInt64() != 0, .error = row.getColumn(9)},
+                .runs = static_cast<std::size_t>(row.getColumn(4).getInt64()),
+                .seconds = row.getColumn(5),
+                .order = static_cast<Order>(std::clamp<std::int64_t>(row.getColumn(10).getInt64(), -1, 1))};
+            last_pair_ = row.getColumn(0).getInt64();
             by_number[last_pair_] = &pair;
             earlier_runs_ += pair.runs;
         });
     LoggedRun stray;
     const auto run_in = [&](const Database::Row& row) -> LoggedRun& {
-        const auto found = by_number.find(row.integer(0));
+        const auto found = by_number.find(row.getColumn(0).getInt64());
         if (found == by_number.end()) return stray;
-        return row.text(1) == "a" ? found->second->a : found->second->b;
+        return row.getColumn(1).getString() == "a" ? found->second->a : found->second->b;
     };
-    database_.query(
-        "SELECT pair, side, is_counter, name, value FROM readings", [&](const Database::Row& row) {
-            if (row.integer(2) == 0 && (!std::isfinite(row.real(4)) || row.real(4) < 0))
-                database_.reject("it is damaged");
-            (row.integer(2) != 0 ? run_in(row).counters : run_in(row).values)[row.text(3)] = row.real(4);
-        });
-    database_.query("SELECT pair, side, name, error FROM gaps",
-                    [&](const Database::Row& row) { run_in(row).gaps[row.text(2)] = row.text(3); });
+    database_.query("SELECT pair, side, is_counter, name, value FROM readings",
+                    [&](const Database::Row& row) {
+                        const bool is_counter = row.getColumn(2).getInt() != 0;
+                        const double value = row.getColumn(4);
+                        if (!is_counter && (!std::isfinite(value) || value < 0))
+                            database_.reject("it is damaged");
+                        (is_counter ? run_in(row).counters : run_in(row).values)[row.getColumn(3)] = value;
+                    });
+    database_.query("SELECT pair, side, name, error FROM gaps", [&](const Database::Row& row) {
+        run_in(row).gaps[row.getColumn(2)] = row.getColumn(3).getString();
+    });
 }
 
 void Journal::begin(const Start& start) {

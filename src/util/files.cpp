@@ -1,8 +1,10 @@
 #include "util/files.hpp"
 
 #include <fmt/core.h>
+#include <iconv.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -81,6 +83,22 @@ std::string read_input(const std::string& name, std::size_t most_bytes) {
 
 std::string name_of_input(const std::string& name) {
     return name == "-" ? "standard input" : name;
+}
+
+std::string decode_text(std::string bytes, const std::string& file) {
+    if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
+    std::string text(bytes.size() / 2 * 3, '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t left = bytes.size();
+    std::size_t room = text.size();
+    iconv(converter.get(), &from, &left, &to, &room);
+    text.resize(text.size() - room);
+    if (left > 0)
+        throw FileError("{}:{}: not valid UTF-16; check that the file is whole, or make it again", file,
+                        1 + std::ranges::count(text, '\n'));
+    return text;
 }
 
 void remove_drafts(const fs::path& folder) {

@@ -16,6 +16,10 @@ std::string read_input(const std::string& name, std::size_t most_bytes);
 // What to call that in a message.
 std::string name_of_input(const std::string& name);
 
+// A file's bytes as UTF-8. They are that already, unless their byte-order mark says UTF-16, as PowerShell's
+// do.
+std::string decode_text(std::string bytes, const std::string& file);
+
 // Removes what `write_file` left in a folder when it was killed. Nobody may be writing there.
 void remove_drafts(const fs::path& folder);
 

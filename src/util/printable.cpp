@@ -1,74 +1,40 @@
 #include "util/printable.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <clocale>
-#include <cwchar>
+#include <utf8proc.h>
 
 namespace regress {
 namespace {
 
-bool continues_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
+struct Character {
+    utf8proc_int32_t code;  // negative for a byte that is not valid UTF-8
+    std::size_t bytes;
 
-// The bytes in the leading character, or 0 if it is malformed or would steer a terminal.
-std::size_t displayable_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-    if (length == 1 || length > 4 || length > text.size()) return 0;
+    [[nodiscard]] std::size_t columns() const { return code < 0x80 ? 1 : utf8proc_charwidth(code); }
 
-    char32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if (!continues_character(byte)) return 0;
-        code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+    [[nodiscard]] bool is_displayable() const {
+        const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+        const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+        const bool is_barred_from_xml = code == 0xFFFE || code == 0xFFFF;
+        return !is_control && !reorders_text && !is_barred_from_xml;
     }
-    // The two-byte range starts above the C1 controls.
-    constexpr std::array<char32_t, 5> lowest_for_length{0, 0, 0xA0, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    const bool reorders_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    const bool is_barred_from_xml = code == 0xFFFE || code == 0xFFFF;
-    return code < lowest_for_length.at(length) || code > 0x10FFFF || surrogate || is_barred_from_xml ||
-                   reorders_text
-               ? 0
-               : length;
-}
+};
 
-std::size_t bytes_of_character(std::string_view text) {
-    std::size_t bytes = 1;
-    while (bytes < text.size() && continues_character(text[bytes])) ++bytes;
-    return bytes;
-}
-
-// The C library knows the widths, in a locale of our own so that numbers are not affected.
-std::size_t columns_of_character(std::string_view text) {
-    if (static_cast<unsigned char>(text.front()) < 0x80) return 1;
-    static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    auto* const before = uselocale(unicode);
-    wchar_t character = 0;
-    std::mbstate_t state{};
-    text = text.substr(0, bytes_of_character(text));
-    std::mbrtowc(&character, text.data(), text.size(), &state);
-    const int columns = character != 0 ? wcwidth(character) : 1;
-    uselocale(before);
-    return columns < 0 ? 1 : columns;
+Character first_of(std::string_view text) {
+    utf8proc_int32_t code = -1;
+    const auto bytes =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    return bytes > 0 ? Character{code, static_cast<std::size_t>(bytes)} : Character{-1, 1};
 }
 
 std::string escape_all_but(std::string_view text, std::string_view kept) {
     std::string safe;
     while (!text.empty()) {
-        const std::size_t length =
-            kept.find(text.front()) != std::string_view::npos ? 1 : displayable_length(text);
-        if (length > 0) {
-            safe += text.substr(0, length);
-        } else {
-            safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-        }
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        const Character next = first_of(text);
+        const bool stays = next.is_displayable() || kept.find(text.front()) != std::string_view::npos;
+        safe += stays ? text.substr(0, next.bytes)
+                      : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        text.remove_prefix(stays ? next.bytes : 1);
     }
     return safe;
 }
@@ -85,14 +51,14 @@ std::string printable_lines(std::string_view text) {
 
 std::size_t columns_of(std::string_view text) {
     std::size_t columns = 0;
-    for (; !text.empty(); text.remove_prefix(bytes_of_character(text))) columns += columns_of_character(text);
+    for (; !text.empty(); text.remove_prefix(first_of(text).bytes)) columns += first_of(text).columns();
     return columns;
 }
 
 std::size_t bytes_within(std::string_view text, std::size_t columns) {
     std::size_t end = 0;
-    for (std::size_t used = 0; end < text.size(); end += bytes_of_character(text.substr(end))) {
-        used += columns_of_character(text.substr(end));
+    for (std::size_t used = 0; end < text.size(); end += first_of(text.substr(end)).bytes) {
+        used += first_of(text.substr(end)).columns();
         if (used > columns && end > 0) break;
     }
     return end;

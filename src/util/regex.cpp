@@ -9,8 +9,22 @@
 namespace regress {
 
 Regex::Regex(const std::string& pattern)
-    : compiled_(std::make_shared<const RE2>("(?m)" + pattern, RE2::Latin1)) {
+    : text_(pattern), compiled_(std::make_shared<const RE2>("(?m)" + pattern, RE2::Latin1)) {
     if (!compiled_->ok()) throw std::invalid_argument(compiled_->error());
+}
+
+Regex::Regex(const std::string& pattern, const Place& place)
+    : text_(pattern), compiled_(std::make_shared<const RE2>("(?m)" + pattern, RE2::Quiet)) {
+    // Compiled again as typed, so that an error quotes only what the user wrote.
+    if (const RE2 typed(pattern, RE2::Quiet); !typed.ok())
+        throw OptionError(place,
+                          "'{}' is not a regular expression ({}); the syntax is RE2's, without look-around "
+                          "or back-references",
+                          pattern, typed.error());
+}
+
+bool Regex::has_group() const {
+    return compiled_->NumberOfCapturingGroups() > 0;
 }
 
 Regex::Groups Regex::search(std::string_view text, std::size_t from, bool anchored) const {
@@ -30,6 +44,17 @@ Regex::Groups Regex::find(std::string_view text, std::size_t from) const {
 
 Regex::Groups Regex::match_start(std::string_view text) const {
     return search(text, 0, true);
+}
+
+std::vector<Regex::Groups> Regex::find_all(std::string_view text) const {
+    std::vector<Groups> all;
+    for (Groups found = find(text); !found.empty(); found = find(text, end_of(found[0], text)))
+        all.push_back(found);
+    return all;
+}
+
+void Regex::replace_all(std::string& text, const char* by) const {
+    RE2::GlobalReplace(&text, *compiled_, by);
 }
 
 std::string escape_in_pattern(std::string_view text) {

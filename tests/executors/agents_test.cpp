@@ -6,6 +6,7 @@
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "util/strings.hpp"
 
 using namespace regress;
 
@@ -42,7 +43,7 @@ TEST_CASE("any bytes reach the agent and come back") {
         REQUIRE(!decode(line.substr(0, random.below(line.size()))));
 
         const Outcome outcome{.problem = any_text(), .wall = random.uniform(), .result = any_text()};
-        const Outcome back = read_done(done_message(outcome, 0)).first;
+        const Outcome back = read_done(decode(trim(encode(done_message(outcome)))).value_or(Message()));
         REQUIRE(
             (back.problem == outcome.problem && back.wall == outcome.wall && back.result == outcome.result));
     }

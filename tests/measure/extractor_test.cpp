@@ -12,7 +12,7 @@ TEST_CASE("the last match is found however the output is cut") {
         const std::size_t before = (7 + random.below(2)) * Extractor::longest_match - random.below(40);
         const std::string output = "took 1 ms\n" + std::string(before, 'x') + "took 12345 ms" +
                                    std::string(random.below(1'000'000), 'y');
-        Extractor extractor(Pattern("took ([0-9]+)", ""));
+        Extractor extractor(Regex("took ([0-9]+)", ""));
         for (std::size_t at = 0; at < output.size();) {
             const std::size_t size = 1 + random.below(30'000);
             extractor.add(std::string_view(output).substr(at, size));
@@ -23,18 +23,18 @@ TEST_CASE("the last match is found however the output is cut") {
 }
 
 TEST_CASE("patterns match by line and empty matches do not count") {
-    Extractor anchored(Pattern("^([0-9]+)$", ""));
+    Extractor anchored(Regex("^([0-9]+)$", ""));
     anchored.add("1\n22\nx 3\n");
     CHECK(anchored.finish() == "22");
-    Extractor optional(Pattern("([0-9]*)", ""));
+    Extractor optional(Regex("([0-9]*)", ""));
     optional.add("7 and more\n");
     CHECK(optional.finish() == "7");
-    CHECK_THROWS_WITH(Pattern("(", "--extract"), has("--extract: '('"));
+    CHECK_THROWS_WITH(Regex("(", "--extract"), has("--extract: '('"));
 }
 
 TEST_CASE("a number is not cut at its comma unless the pattern says so") {
     const auto found = [](const std::string& pattern, std::string_view output) {
-        Extractor extractor(Pattern(pattern, "--extract"));
+        Extractor extractor(Regex(pattern, "--extract"));
         extractor.add(output);
         return extractor.finish().value_or("");
     };

@@ -13,9 +13,9 @@ CommitPaths merged(Branches branches) {
 }
 
 Points points_of(const Path& path) {
-    Points built_points;
-    for (const PathStep& step : path) built_points.push_back(step.point);
-    return built_points;
+    Points points;
+    for (const PathStep& step : path) points.push_back(step.point);
+    return points;
 }
 
 }  // namespace

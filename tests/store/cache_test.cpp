@@ -28,7 +28,7 @@ TEST_CASE("a cached build's record of version 1 opens whole") {
     CHECK(record.project == "/srv/project");
     CHECK(record.title == "0ae9a3144d Cost 12");
     CHECK(record.commit == "0ae9a3144d7b988eb42904a950cba1a729dc1aad");
-    CHECK(record.recipe == "4d9995957a783f5f26ab");
+    CHECK(record.inputs_digest == "4d9995957a783f5f26ab");
     CHECK(record.digest == "19d2c0b7a2e5d005999c");
     CHECK(record.error.empty());
     CHECK(record.seconds == 0.0035383910000064134);

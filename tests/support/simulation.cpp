@@ -111,9 +111,9 @@ BuildStatus Programs::status(Point point) const {
     return found != statuses_.end() ? found->second : BuildStatus::unbuilt;
 }
 
-void Programs::build_ahead(const std::vector<Point>& built_points) {
+void Programs::build_ahead(const std::vector<Point>& points) {
     const double start = seconds_;
-    for (const Point point : built_points) build(point);
+    for (const Point point : points) build(point);
     const double builds = std::round((seconds_ - start) / history_->costs.build);
     seconds_ = start + std::ceil(builds / static_cast<double>(history_->nodes)) * history_->costs.build;
 }

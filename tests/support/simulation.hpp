@@ -71,7 +71,7 @@ public:
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};
     }
     [[nodiscard]] std::size_t builds_at_once() const override { return history_->nodes; }
-    void build_ahead(const std::vector<Point>& built_points) override;
+    void build_ahead(const std::vector<Point>& points) override;
 
     // Compares two points with the default threshold and alpha. Absent unless they differ.
     std::optional<EndsComparison> compare_ends(PointPair points);

@@ -17,6 +17,7 @@
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -26,8 +27,7 @@ namespace {
 bool is_of_this_machine(const Snapshot& snapshot, Executor& executor) {
     Devices devices({}, executor);
     const auto is_here = [&](const auto& device) {
-        return std::ranges::count(devices.status_of(DeviceName::from(device.first).back_end).models,
-                                  device.second) > 0;
+        return contains(devices.status_of(DeviceName::from(device.first).back_end).models, device.second);
     };
     return platform_of(snapshot.report.provenance.machine) == platform_of(machine_for_runs(executor)) &&
            std::ranges::all_of(snapshot.report.device_models, is_here);
@@ -154,9 +154,8 @@ private:
     }
 
     [[noreturn]] void reject_unmatched(const BenchmarkId& id, const Metric& metric) const {
-        std::vector<std::string> known;
-        known.reserve(snapshot_->report.rows.size());
-        for (const Row& row : snapshot_->report.rows) known.push_back(title_with(row.id, row.metric));
+        std::vector<std::string> known = transformed(
+            snapshot_->report.rows, [](const Row& row) { return title_with(row.id, row.metric); });
         const std::string wanted = title_with(id, metric);
         throw OptionError(option::baseline, "'{}' holds nothing to compare '{}' with; {}",
                           request_->baseline->name, wanted, suggest(wanted, known));
@@ -247,7 +246,7 @@ private:
         Params now = facts_of(machine_for_runs(*job_->executor));
         then.insert(snapshot_->report.device_models.begin(), snapshot_->report.device_models.end());
         now.insert(report_.device_models.begin(), report_.device_models.end());
-        std::ranges::move(differences_between(then, now), std::back_inserter(report_.differences));
+        append(report_.differences, differences_between(then, now));
     }
 
     [[nodiscard]] std::string drift_note() const {

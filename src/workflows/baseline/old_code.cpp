@@ -81,9 +81,9 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
 }
 
 std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Planned& planned) const {
-    const BuildTree site = factory.job().site_of(side, planned);
-    const Command command = command_of(side, planned, site);
-    SideRunner side_runner = factory.side_runner(side, planned, site);
+    const BuildTree tree = factory.job().tree_of(side, planned);
+    const Command command = command_of(side, planned, tree);
+    SideRunner side_runner = factory.side_runner(side, planned, tree);
     if (planned.is_variant()) {
         factory.job().sampler.try_out(side_runner);
         return "";
@@ -93,7 +93,7 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
     if (side.commit) {
         // One that is found on PATH may be what the build installs.
         if (!program.empty() && !is_tool(program) && command.words.front().find('/') == std::string::npos &&
-            !lies_in(program, site.tree.parent_path()))
+            !lies_in(program, tree.top.parent_path()))
             outside.insert(program);
     } else {
         if (std::ranges::none_of(side.programs, [&](const auto& kept) { return kept.second == program; }))
@@ -108,7 +108,7 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
     for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
     OpenWatch::Seen seen;
     factory.job().sampler.spread(1, [&](std::size_t) {
-        Sampler::slot().watch({root_, site.tree == root_ ? "" : site.tree, site.prefix},
+        Sampler::slot().watch({root_, tree.top == root_ ? "" : tree.top, tree.prefix},
                               {root_ / own_folder, cache_folder()});
         try {
             factory.job().sampler.try_out(side_runner);
@@ -119,10 +119,10 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
         seen = Sampler::slot().stop_watching();
     });
     if (!seen.is_complete) return "the project has too many folders to watch what the old code reads";
-    const auto is_of_the_site = [&](const fs::path& file) {
-        return lies_in(file, site.tree) || (!site.prefix.empty() && lies_in(file, site.prefix));
+    const auto is_of_the_old_tree = [&](const fs::path& file) {
+        return lies_in(file, tree.top) || (!tree.prefix.empty() && lies_in(file, tree.prefix));
     };
-    if (side.commit && std::erase_if(seen.read, is_of_the_site) == 0)
+    if (side.commit && std::erase_if(seen.read, is_of_the_old_tree) == 0)
         return "the command reads nothing of the recorded revision";
     // What the run itself writes, such as a log, is no code.
     for (const auto& [file, stamp] : stamps) {

@@ -28,7 +28,7 @@ bool is_machine_code(const fs::path& program) {
 std::set<fs::path> libraries_of(const Command& command) {
     std::string listing;
     launch({{"ldd", find_program(command)}, command.folder, command.environment},
-           {.errors_apart = true, .on_output = [&](std::string_view bytes) { listing += bytes; }});
+           {.errors_apart = true, .on_output = collect_into(listing)});
     static const Regex library(R"(=> (.+) \(0x)");
     std::set<fs::path> libraries;
     for (const std::string& line : split(listing, '\n')) {

@@ -42,7 +42,7 @@ std::string tracked_digest(const Side& side, const fs::path& root) {
 
 class ProgramKeeper {
 public:
-    ProgramKeeper(Recording& recorded, fs::path root, std::string tracked)
+    ProgramKeeper(NewBaseline& recorded, fs::path root, std::string tracked)
         : recorded_(&recorded), root_(std::move(root)), tracked_(std::move(tracked)) {}
 
     // Looks at what is about to be measured.
@@ -50,7 +50,7 @@ public:
         RecordedBenchmark& benchmark =
             *std::ranges::find(recorded_->snapshot.benchmarks, part.spec->label, &RecordedBenchmark::name);
         const Side& side = part.sides.front();
-        const Command command = command_of(side, planned, factory.job().site_of(side, planned));
+        const Command command = command_of(side, planned, factory.job().tree_of(side, planned));
         const fs::path program = find_program(command);
         Digest code;
         code.add(benchmark.code).add(tracked_).add(digest_of(side.is_private ? "" : program));
@@ -84,7 +84,7 @@ private:
         return copy;
     }
 
-    Recording* recorded_;
+    NewBaseline* recorded_;
     fs::path root_;
     std::string tracked_;
     std::map<fs::path, std::string> digests_;
@@ -111,10 +111,10 @@ RecordedBenchmark benchmark_for(const BenchmarkSpec& spec, const fs::path& root,
 
 }  // namespace
 
-Recording record(const JobSpec& job, Progress& progress) {
+NewBaseline record(const JobSpec& job, Progress& progress) {
     const JobOptions& shared = job.options;
     const fs::path root = project_root(shared.folder);
-    Recording recorded;
+    NewBaseline recorded;
     Snapshot& snapshot = recorded.snapshot;
     const std::vector<JobPart> parts = plan_job(job, plan_each, snapshot.report.notes);
     const Side& side = parts.front().sides.front();

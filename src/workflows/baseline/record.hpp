@@ -6,13 +6,13 @@
 
 namespace regress {
 
-struct Recording {
+struct NewBaseline {
     Snapshot snapshot;
     Params programs;  // the bytes of each copy that it names
 };
 
 // Measures one side, and notes how its code can be run again. Of its provenance the report has only the
 // machine.
-Recording record(const JobSpec& job, Progress& progress);
+NewBaseline record(const JobSpec& job, Progress& progress);
 
 }  // namespace regress

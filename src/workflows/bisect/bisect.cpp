@@ -13,6 +13,7 @@
 #include "measure/comparison.hpp"
 #include "plan/job_budget.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
@@ -240,7 +241,7 @@ private:
     [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
         for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].timed_out(ends_);
-        rows.insert(rows.end(), failed_.begin(), failed_.end());
+        append(rows, failed_);
         return rows;
     }
 

@@ -7,6 +7,7 @@
 #include "search/commit_paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/search_space.hpp"
 
@@ -177,7 +178,7 @@ private:
         place.folder = spec().sides.front().folder;
         std::vector<std::string> words{"rev-list", "--full-history",
                                        request_.first_parent ? "--first-parent" : "--no-merges", range, "--"};
-        words.insert(words.end(), request_.paths.begin(), request_.paths.end());
+        append(words, request_.paths);
         std::vector<Node> touching;
         try {
             for (const std::string& commit :

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "measure/comparison.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -48,11 +49,6 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
     return std::ranges::any_of(found, explains) || std::ranges::any_of(searches, is_gradual)
                ? verdict
                : Verdict::inconclusive;
-}
-
-template <typename Item>
-void append_all(std::vector<Item>& to, std::vector<Item>& from) {
-    std::ranges::move(from, std::back_inserter(to));
 }
 
 }  // namespace
@@ -108,7 +104,7 @@ void conclude(BisectReport& report, const std::vector<Culprit>& found) {
 
 BisectReport merged(BisectReport first, BisectReport second) {
     Report& ends = first.ends;
-    append_all(ends.rows, second.ends.rows);
+    append(ends.rows, second.ends.rows);
     ends.device_models.merge(second.ends.device_models);
     ends.runs += second.ends.runs;
     ends.builds += second.ends.builds;
@@ -118,16 +114,15 @@ BisectReport merged(BisectReport first, BisectReport second) {
 
     first.verdict = std::min(first.verdict, second.verdict);
     first.resumed_runs += second.resumed_runs;
-    append_all(first.searches, second.searches);
+    append(first.searches, second.searches);
     for (const Skipped& skipped : second.skipped) {
-        if (std::ranges::count(first.skipped, skipped.error, &Skipped::error) == 0)
-            first.skipped.push_back(skipped);
+        if (!contains(first.skipped, skipped.error, &Skipped::error)) first.skipped.push_back(skipped);
     }
 
     std::vector<Culprit> found = std::exchange(first.culprits, {});
-    append_all(found, second.culprits);
-    append_all(found, first.other_changes);
-    append_all(found, second.other_changes);
+    append(found, second.culprits);
+    append(found, first.other_changes);
+    append(found, second.other_changes);
     first.other_changes.clear();
     file_culprits(first, found);
     return first;

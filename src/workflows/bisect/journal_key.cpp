@@ -59,7 +59,8 @@ ResumableJournal::Job journal_key(const BisectOptions& request, const BenchmarkS
     for (const Planned& planned : plan) {
         digest.add(title_of(planned.id)).add(planned.subjects).add(planned.device_model);
         for (const Metric& metric : planned.metrics) digest.add(metric.name).add(name_of(metric.better));
-        if (const Build build = build_for(side, planned); !build.line.empty()) digest.add(build.recipe());
+        if (const Build build = build_for(side, planned); !build.line.empty())
+            digest.add(build.inputs_digest());
         if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, job.inputs);
         if (planned.is_variant() && !side.is_private) job.inputs.insert(fs::weakly_canonical(own_program));
     }

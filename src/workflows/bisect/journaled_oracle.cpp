@@ -22,10 +22,10 @@ std::string name_in_journal(const SearchSpace& space, Point point, const Side& s
 }
 
 // Equal where the same command runs on the same build. Empty if that is unknown.
-std::string digest_of(const Side& side, const Planned& planned, const BuildTree& site) {
-    if (site.digest.empty()) return "";
+std::string digest_of(const Side& side, const Planned& planned, const BuildTree& tree) {
+    if (tree.digest.empty()) return "";
     Digest digest;
-    digest.add(site.digest);
+    digest.add(tree.digest);
     for (const std::string& line : {subject_of(side, planned), side.spec->prepare})
         digest.add(fill_command(line, side.values));
     for (const auto& [name, value] : variables_for(*side.spec, side.values)) digest.add(value);
@@ -42,11 +42,11 @@ JournaledOracle::JournaledOracle(Shared& shared, const Planned& planned)
 Benchmark JournaledOracle::open() {
     const auto status_of = [&](Point point) { return status(point); };
     const bool starts_ahead = builds_at_once() > 1 && job().sampler.affords_new_side();
-    const std::vector<Point> built_points =
-        starts_ahead ? first_builds(shared_->space->path(), status_of, builds_at_once())
-                     : std::vector{shared_->ends.a, shared_->ends.b};
-    build_ahead(built_points);
-    for (const Point point : built_points) build(point);
+    const std::vector<Point> points = starts_ahead
+                                          ? first_builds(shared_->space->path(), status_of, builds_at_once())
+                                          : std::vector{shared_->ends.a, shared_->ends.b};
+    build_ahead(points);
+    for (const Point point : points) build(point);
     std::vector<SideRunner*> ends;
     for (const Point end : {shared_->ends.a, shared_->ends.b}) {
         if (shared_->factory->spec().rows.harness) make_ready(tried_.at(end));
@@ -96,11 +96,11 @@ Side JournaledOracle::side_for(Point point) const {
     return side;
 }
 
-void JournaledOracle::build_ahead(const std::vector<Point>& built_points) {
+void JournaledOracle::build_ahead(const std::vector<Point>& points) {
     if (builds_at_once() < 2 || !job().sampler.affords_new_side()) return;
     std::deque<Side> sides;
     std::vector<Build> builds;
-    for (const Point point : built_points) {
+    for (const Point point : points) {
         if (must_build(point)) builds.push_back(build_for(sides.emplace_back(side_for(point)), *planned_));
     }
     job().builder.make_all(builds);
@@ -126,8 +126,8 @@ bool JournaledOracle::build(Point point) {
 std::optional<LoggedBuild> JournaledOracle::build_now(Point point, const Tried& tried) {
     if (!is_end(point) && !job().sampler.affords_new_side()) throw OutOfBudget();
     try {
-        const BuildTree site = job().site_of(tried.side, *planned_);
-        LoggedBuild build{digest_of(tried.side, *planned_, site), site.seconds};
+        const BuildTree tree = job().tree_of(tried.side, *planned_);
+        LoggedBuild build{digest_of(tried.side, *planned_, tree), tree.seconds};
         shared_->journal->journal().add_build(title_, tried.name, build);
         return build;
     } catch (const Failure& failure) {
@@ -172,11 +172,11 @@ std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
 // True if an incremental checkout has been rebuilt for it since it last ran.
 bool JournaledOracle::make_ready(Tried& tried) {
     try {
-        const BuildTree site = job().site_of(tried.side, *planned_);
-        if (site.serial == tried.serial) return false;
-        tried.side_runner = shared_->factory->side_runner(tried.side, *planned_, site);
-        tried.serial = site.serial;
-        return site.is_passing;
+        const BuildTree tree = job().tree_of(tried.side, *planned_);
+        if (tree.serial == tried.serial) return false;
+        tried.side_runner = shared_->factory->side_runner(tried.side, *planned_, tree);
+        tried.serial = tree.serial;
+        return tree.is_passing;
     } catch (const Failure&) {
         tried.side_runner.failed = true;
         throw;

@@ -64,7 +64,7 @@ public:
     [[nodiscard]] std::size_t builds_at_once() const {
         return job().builder.builds_at_once(shared_->space->spec().sides.front().build);
     }
-    void build_ahead(const std::vector<Point>& built_points);
+    void build_ahead(const std::vector<Point>& points);
 
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
     bool build(Point point);

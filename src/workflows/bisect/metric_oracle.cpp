@@ -26,10 +26,10 @@ bool MetricOracle::build(Point point) {
     return !lacking_.contains(point) && oracle_->build(point);
 }
 
-void MetricOracle::build_ahead(const std::vector<Point>& built_points) {
-    if (std::ranges::any_of(built_points, [&](Point point) { return oracle_->must_build(point); }))
+void MetricOracle::build_ahead(const std::vector<Point>& points) {
+    if (std::ranges::any_of(points, [&](Point point) { return oracle_->must_build(point); }))
         progress_->step(describe());
-    oracle_->build_ahead(built_points);
+    oracle_->build_ahead(points);
 }
 
 // The search for another row may have run these points already.

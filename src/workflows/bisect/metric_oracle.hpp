@@ -20,7 +20,7 @@ public:
     [[nodiscard]] BuildStatus status(Point point) const override;
     bool build(Point point) override;
     [[nodiscard]] std::size_t builds_at_once() const override { return oracle_->builds_at_once(); }
-    void build_ahead(const std::vector<Point>& built_points) override;
+    void build_ahead(const std::vector<Point>& points) override;
     Pair run(PointPair points, Freshness freshness) override;
     [[nodiscard]] bool are_identical(PointPair points) const override {
         return oracle_->are_identical(points);

@@ -4,6 +4,7 @@
 
 #include "settings/recorded_options.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 
@@ -37,8 +38,7 @@ ConfigDiff diff_between(const Config& then, const Config& now) {
             diff.old_builds[benchmark.name] = before.text(option::build);
     }
     for (const ConfigTable& old : then.benchmarks) {
-        if (std::ranges::count(now.benchmarks, old.name, &ConfigTable::name) == 0)
-            diff.removed.push_back(old.name);
+        if (!contains(now.benchmarks, old.name, &ConfigTable::name)) diff.removed.push_back(old.name);
     }
     return diff;
 }

@@ -9,6 +9,7 @@
 #include "settings/read_specs.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/against_baseline.hpp"
@@ -25,13 +26,13 @@ namespace {
 // Whether the base lacks a file that the command names in the branch, and cannot do without it.
 bool is_new_in_branch(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
     const Side& base = part.sides.front();
-    const BuildTree before = factory.job().site_of(base, planned);
-    const BuildTree after = factory.job().site_of(part.sides.back(), planned);
+    const BuildTree before = factory.job().tree_of(base, planned);
+    const BuildTree after = factory.job().tree_of(part.sides.back(), planned);
     const auto is_new = [&](const fs::path& file) {
         const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
             return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
         };
-        return lacks_it(after.tree, before.tree) || lacks_it(after.prefix, before.prefix);
+        return lacks_it(after.top, before.top) || lacks_it(after.prefix, before.prefix);
     };
     if (std::ranges::none_of(files_named(command_of(part.sides.back(), planned, after)), is_new))
         return false;
@@ -104,8 +105,7 @@ Report compare_with_base(const Base& base, JobSpec job, const ConfigDiff& diff, 
     for (JobPart& part : parts) part.sides.front().revision = base.description;
     report.sides = {label_of(parts, 0), label_of(parts, 1)};
     const auto has_base = [&](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
-        return std::ranges::count(diff.added, part.spec->label) == 0 &&
-               !is_new_in_branch(factory, part, planned);
+        return !contains(diff.added, part.spec->label) && !is_new_in_branch(factory, part, planned);
     };
     // A new benchmark has only to show that it runs.
     constexpr std::size_t samples_of_added = 5;

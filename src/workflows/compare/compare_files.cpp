@@ -96,9 +96,9 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
         throw UsageError("standard input can be read only once; give the other side as a file");
     const std::string harness = rules.harness.value_or("auto");
-    std::future<StoredSide> sample = std::async(std::launch::async, read_side, b, harness, contents);
+    std::future<StoredSide> reading_b = std::async(std::launch::async, read_side, b, harness, contents);
     const StoredSide before = read_side(a, harness, contents);
-    const StoredSide after = sample.get();
+    const StoredSide after = reading_b.get();
 
     Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
                   .threshold = rules.threshold.value_or(defaults::unpaired_threshold),
@@ -107,7 +107,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     const ColumnChoice choice{rules.metrics, rules.better};
     require_metrics(choice, {&before.suite, &after.suite});
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
-        if (!rules.filter || rules.filter->find(title_of(pairing.row.id)))
+        if (!rules.filter || rules.filter->is_in(title_of(pairing.row.id)))
             report.rows.push_back(std::move(pairing.row));
     }
     const auto matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });

@@ -13,6 +13,7 @@
 #include "stats/change_points.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress {
@@ -135,9 +136,9 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rule
     HistoryReport report{.threshold = rules.threshold.value_or(defaults::paired_threshold)};
     const std::size_t all = series.size();
     std::erase_if(series, [&](const HistorySeries& each) {
-        return each.points.empty() || (rules.filter && !rules.filter->find(title_of(each.id))) ||
+        return each.points.empty() || (rules.filter && !rules.filter->is_in(title_of(each.id))) ||
                (!job.platform.empty() && each.platform != job.platform) ||
-               (!rules.metrics.empty() && std::ranges::count(rules.metrics, each.metric.name) == 0);
+               (!rules.metrics.empty() && !contains(rules.metrics, each.metric.name));
     });
     if (series.empty() && all > 0)
         throw UsageError(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
+
 namespace regress {
 namespace {
 
@@ -25,8 +27,8 @@ Benchmark discover_suite(const Planned& planned, const std::vector<SideRunner*>&
 
     for (MetricSpec& each : benchmark.specs) qualify(each.id, planned, factory.spec());
     for (Row& each : benchmark.unmeasured) qualify(each.id, planned, factory.spec());
-    if (const std::optional<Pattern>& filter = factory.spec().rows.filter) {
-        const auto is_unwanted = [&](const auto& each) { return !filter->find(title_of(each.id)); };
+    if (const std::optional<Regex>& filter = factory.spec().rows.filter) {
+        const auto is_unwanted = [&](const auto& each) { return !filter->is_in(title_of(each.id)); };
         std::erase_if(benchmark.specs, is_unwanted);
         std::erase_if(benchmark.unmeasured, is_unwanted);
         if (benchmark.specs.empty() && overall_verdict(benchmark.unmeasured) != Verdict::failed &&
@@ -36,9 +38,7 @@ Benchmark discover_suite(const Planned& planned, const std::vector<SideRunner*>&
                  "'{}' matches no benchmark that every side has; leave it out to see their names",
                  filter->text()});
     }
-    std::vector<std::string> keys(benchmark.specs.size());
-    std::ranges::transform(benchmark.specs, keys.begin(), &MetricSpec::key);
-    index.want(std::move(keys));
+    index.want(transformed(benchmark.specs, &MetricSpec::key));
     benchmark.want = [&index](std::vector<std::string> wanted) { index.want(std::move(wanted)); };
     return benchmark;
 }

@@ -4,6 +4,7 @@
 
 #include "measure/machine.hpp"
 #include "process/secrets.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 
@@ -25,12 +26,12 @@ void close_report(Report& report, JobContext& job, bool will_go_on) {
     if (BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();
         report.builds = cache->builds();
-        std::ranges::copy(cache->warnings(), std::back_inserter(report.notes));
+        append(report.notes, cache->warnings());
     }
     report.runs = job.sampler.budget().runs();
     report.seconds = job.sampler.budget().seconds();
-    std::ranges::copy(job.sampler.notes(), std::back_inserter(report.notes));
-    std::ranges::move(job.sampler.node_check().notes(report.alpha), std::back_inserter(report.notes));
+    append(report.notes, job.sampler.notes());
+    append(report.notes, job.sampler.node_check().notes(report.alpha));
     if (const std::string note = job.sampler.placer().summary(); !note.empty()) report.notes.push_back(note);
 }
 

@@ -8,6 +8,7 @@
 #include "measure/recording.hpp"
 #include "plan/job_budget.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/benchmark_rows.hpp"
 #include "workflows/job/job.hpp"
@@ -103,7 +104,7 @@ private:
             RunnerFactory trials(*part.spec, job_);
             const bool is_b_alone = policy_->inspect && !policy_->inspect(trials, part, planned);
             const auto runner_of = [&](const Side& side) {
-                return factory.side_runner(side, planned, job_.site_of(side, planned));
+                return factory.side_runner(side, planned, job_.tree_of(side, planned));
             };
             const bool is_paired = part.sides.size() > 1 && !is_b_alone;
             SideRunner a = runner_of(is_paired ? part.sides.front() : part.sides.back());
@@ -140,7 +141,7 @@ private:
             is_open = comparison.run_round(job_.sampler, *progress_);
             is_open = recording.run_round(job_.sampler, *progress_) || is_open;
             if (holds_back && job_.sampler.budget().share_spent() >= policy_->share_after_regression &&
-                std::ranges::count(comparison.verdicts(), Verdict::regressed) > 0)
+                contains(comparison.verdicts(), Verdict::regressed))
                 return;
         }
     }

@@ -13,6 +13,7 @@
 #include "results/units.hpp"
 #include "settings/variant_params.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress {
 namespace {
@@ -27,7 +28,7 @@ Command with_program(Command command, const Params& copies) {
 }
 
 bool measures(const Planned& planned, const char* metric) {
-    return std::ranges::count(planned.metrics, metric, &Metric::name) > 0;
+    return contains(planned.metrics, metric, &Metric::name);
 }
 
 Counting counting_for(const Planned& planned) {
@@ -60,10 +61,10 @@ SuiteIndex& RunnerFactory::index_of(const Planned& planned) {
 }
 
 std::unique_ptr<Runner> RunnerFactory::suite_runner(RunSetup setup, const Side& side, const Planned& planned,
-                                                    const BuildTree& site) {
+                                                    const BuildTree& tree) {
     std::string line = subject_of(side, planned);
     Placeholders values = placeholders_of(side, planned.id);
-    values.try_emplace(prefix_placeholder, std::vector{site.prefix.string()});
+    values.try_emplace(prefix_placeholder, std::vector{tree.prefix.string()});
     const auto words = plain_words(fill_command(line, values));
     if (words) line = with_result_file(line, *words);
     SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto")};
@@ -73,7 +74,7 @@ std::unique_ptr<Runner> RunnerFactory::suite_runner(RunSetup setup, const Side& 
     const auto with_filter = [=, own = side.spec, copies = side.programs](const std::string& pattern) {
         Placeholders all = values;
         all.try_emplace(filter_placeholder, std::vector{pattern});
-        return with_program(run_command_at(site, line, all, *own), copies);
+        return with_program(run_command_at(tree, line, all, *own), copies);
     };
     setup.command = with_filter(".*");
     if (with_filter("other") != setup.command) suite.with_filter = with_filter;
@@ -81,11 +82,11 @@ std::unique_ptr<Runner> RunnerFactory::suite_runner(RunSetup setup, const Side& 
     return std::make_unique<SuiteRunner>(std::move(setup), std::move(suite), index_of(planned));
 }
 
-Command command_of(const Side& side, const Planned& planned, const BuildTree& site) {
+Command command_of(const Side& side, const Planned& planned, const BuildTree& tree) {
     Command command =
-        run_command_at(site, subject_of(side, planned), placeholders_of(side, planned.id), *side.spec);
+        run_command_at(tree, subject_of(side, planned), placeholders_of(side, planned.id), *side.spec);
     if (!planned.is_variant()) return with_program(std::move(command), side.programs);
-    command.words = {side.is_private ? site.tree / own_product : fs::path(own_program)};
+    command.words = {side.is_private ? tree.top / own_product : fs::path(own_program)};
     if (!side.programs.empty()) {
         command.words = {side.programs.begin()->second};
         command.environment.erase("REGRESS_MODULES");  // its own lie beside it
@@ -97,26 +98,26 @@ Command command_of(const Side& side, const Planned& planned, const BuildTree& si
     return command;
 }
 
-SideRunner RunnerFactory::side_runner(const Side& side, const Planned& planned, const BuildTree& site) {
+SideRunner RunnerFactory::side_runner(const Side& side, const Planned& planned, const BuildTree& tree) {
     // A worker warms its GPU up by itself, and another worker would cost a second.
     const Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
-    return {.runner = runner(side, planned, site), .sampling = sampling};
+    return {.runner = runner(side, planned, tree), .sampling = sampling};
 }
 
 std::unique_ptr<Runner> RunnerFactory::runner(const Side& side, const Planned& planned,
-                                              const BuildTree& site) {
+                                              const BuildTree& tree) {
     const SideSpec& own = *side.spec;
     const std::string subject = subject_of(side, planned);
     RunSetup setup{
         .name =
             naming(planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
-        .command = command_of(side, planned, site),
+        .command = command_of(side, planned, tree),
         .timeout = spec_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .counting = counting_for(planned),
         .hint_if_missing = hint_if_missing(side, planned)};
     if (!own.prepare.empty())
-        setup.prepare = run_command_at(site, own.prepare, placeholders_of(side, planned.id), own);
+        setup.prepare = run_command_at(tree, own.prepare, placeholders_of(side, planned.id), own);
 
     if (planned.is_variant()) {
         const VariantParams how(planned.id.params);
@@ -132,7 +133,7 @@ std::unique_ptr<Runner> RunnerFactory::runner(const Side& side, const Planned& p
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_sample =
         side.may_time_out && !setup.measure_memory && setup.counting == Counting::nothing;
-    if (spec_->rows.harness) return suite_runner(std::move(setup), side, planned, site);
+    if (spec_->rows.harness) return suite_runner(std::move(setup), side, planned, tree);
     std::optional<Extraction> extraction;
     if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
     return std::make_unique<CommandRunner>(std::move(setup), std::move(extraction),

@@ -18,8 +18,8 @@ struct JobContext {
     ~JobContext() = default;
 
     // Builds what it needs, and throws Failure if the side cannot be checked out or built.
-    BuildTree site_of(const Side& side, const Planned& planned) {
-        return builder.site_for(build_for(side, planned));
+    BuildTree tree_of(const Side& side, const Planned& planned) {
+        return builder.tree_for(build_for(side, planned));
     }
 
     const JobOptions* options;
@@ -28,14 +28,14 @@ struct JobContext {
 };
 
 // What the side's run starts.
-Command command_of(const Side& side, const Planned& planned, const BuildTree& site);
+Command command_of(const Side& side, const Planned& planned, const BuildTree& tree);
 
 // Makes the runners for one spec's sides. They last as long as the factory.
 class RunnerFactory {
 public:
     RunnerFactory(const BenchmarkSpec& spec, JobContext& job) : spec_(&spec), job_(&job) {}
 
-    SideRunner side_runner(const Side& side, const Planned& planned, const BuildTree& site);
+    SideRunner side_runner(const Side& side, const Planned& planned, const BuildTree& tree);
 
     // What all sides' runs of one suite share.
     SuiteIndex& index_of(const Planned& planned);
@@ -44,9 +44,9 @@ public:
     [[nodiscard]] JobContext& job() const { return *job_; }
 
 private:
-    std::unique_ptr<Runner> runner(const Side& side, const Planned& planned, const BuildTree& site);
+    std::unique_ptr<Runner> runner(const Side& side, const Planned& planned, const BuildTree& tree);
     std::unique_ptr<Runner> suite_runner(RunSetup setup, const Side& side, const Planned& planned,
-                                         const BuildTree& site);
+                                         const BuildTree& tree);
 
     const BenchmarkSpec* spec_;
     JobContext* job_;
