@@ -14,6 +14,7 @@
 namespace {
 
 using namespace regress;
+using namespace regress::stats;
 using simulation::Weather;
 
 constexpr double noise = 0.02;

@@ -11,6 +11,8 @@
 namespace {
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 
 struct Tally {
     std::vector<double> hours;

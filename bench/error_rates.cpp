@@ -23,6 +23,10 @@
 #include "util/errors.hpp"
 
 namespace regress::simulation {
+
+using namespace search;
+using namespace stats;
+
 namespace {
 
 Noise replay(const std::filesystem::path& file) {

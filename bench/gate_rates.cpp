@@ -11,6 +11,8 @@
 namespace {
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 
 void run(std::span<char*> arguments) {
     const int trials = static_cast<int>(trials_in(arguments, 1000));

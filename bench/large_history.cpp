@@ -25,6 +25,14 @@
 #include "util/strings.hpp"
 
 namespace regress {
+
+using namespace build;
+using namespace git;
+using namespace process;
+using namespace search;
+using namespace stats;
+using namespace store;
+
 namespace {
 
 namespace fs = std::filesystem;

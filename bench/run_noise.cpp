@@ -24,6 +24,10 @@
 #include "util/errors.hpp"
 
 namespace regress {
+
+using namespace process;
+using namespace stats;
+
 namespace {
 
 class Launcher {

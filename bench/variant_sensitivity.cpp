@@ -15,6 +15,11 @@
 #include "stats/summary.hpp"
 
 namespace regress {
+
+using namespace measure;
+using namespace process;
+using namespace stats;
+
 namespace {
 
 struct Subject {

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view module_prefix = "regress-";
 
 fs::path extra_modules() {
-    return variable("REGRESS_MODULES");
+    return process::variable("REGRESS_MODULES");
 }
 
 // A module stays loaded: GPU runtimes do not survive being unloaded.
@@ -59,8 +59,8 @@ std::vector<std::string> back_end_names() {
 
 std::optional<fs::path> find_module(const std::string& name) {
     const std::string file = fmt::format("{}{}.so", module_prefix, name);
-    const fs::path beside = fs::read_symlink(own_program).parent_path();
-    for (const fs::path& folder : {extra_modules(), beside, own_libraries()}) {
+    const fs::path beside = fs::read_symlink(process::own_program).parent_path();
+    for (const fs::path& folder : {extra_modules(), beside, process::own_libraries()}) {
         std::error_code ignored;
         if (!folder.empty() && fs::exists(folder / file, ignored)) return fs::absolute(folder / file);
     }
@@ -84,7 +84,7 @@ std::vector<std::unique_ptr<Device>> open_devices(const DeviceName& first, std::
     int index = first.index;
     for (std::unique_ptr<Device>& device : devices) {
         device = first.back_end == host_device
-                     ? cpu::make_device(std::max<std::size_t>(allowed_cpus().size() / count, 1))
+                     ? cpu::make_device(std::max<std::size_t>(process::allowed_cpus().size() / count, 1))
                      : load_back_end(first.back_end).open(index++);
     }
     return devices;

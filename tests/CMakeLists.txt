@@ -10,7 +10,7 @@ add_executable(regress-tests
   util/text_test.cpp
   results/units_test.cpp
   stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
-  search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
+  search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
@@ -31,7 +31,7 @@ target_compile_definitions(regress-tests PRIVATE
 # The tests spend their time in the libraries, and compile in half the time unoptimised.
 target_compile_options(regress-tests PRIVATE -O0)
 add_dependencies(regress-tests regress regress-emulated)
-catch_discover_tests(regress-tests)
+catch_discover_tests(regress-tests PROPERTIES SKIP_REGULAR_EXPRESSION "This test was skipped")
 
 # Compiled always, so that it keeps up. Only scripts/fuzz links it.
 add_library(fuzz_readers OBJECT fuzz/readers.cpp)

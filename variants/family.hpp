@@ -34,9 +34,9 @@ void do_not_optimize(const Value& value) {
 }
 
 // Makes the workloads of one case. They share its inputs, so that where those lie in memory favours none.
-using Workloads = std::function<std::unique_ptr<Workload>(const Choice&)>;
+using Workloads = std::function<std::unique_ptr<Workload>(const measure::Choice&)>;
 
-struct Family : FamilyInfo {
+struct Family : measure::FamilyInfo {
     std::function<Workloads(std::size_t case_index, Context& context)> prepare;
 };
 

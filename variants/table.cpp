@@ -16,9 +16,9 @@ const std::vector<Family>& families() {
     return table;
 }
 
-const Catalog& catalog() {
-    static const Catalog listed = [] {
-        Catalog made{{families().begin(), families().end()}, back_end_names()};
+const measure::Catalog& catalog() {
+    static const measure::Catalog listed = [] {
+        measure::Catalog made{{families().begin(), families().end()}, back_end_names()};
         for (const std::string& name : made.back_ends) {
             if (const auto module = find_module(name)) made.modules[name] = *module;
         }
@@ -27,7 +27,7 @@ const Catalog& catalog() {
     return listed;
 }
 
-const Family& family_of(const Selection& selection) {
+const Family& family_of(const measure::Selection& selection) {
     return families().at(selection.family - catalog().families.data());
 }
 

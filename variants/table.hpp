@@ -10,9 +10,9 @@ namespace regress {
 const std::vector<Family>& families();
 
 // The same, as a worker lists them, with the back ends.
-const Catalog& catalog();
+const measure::Catalog& catalog();
 
 // The family that a selection from that catalog is of.
-const Family& family_of(const Selection& selection);
+const Family& family_of(const measure::Selection& selection);
 
 }  // namespace regress

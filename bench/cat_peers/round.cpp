@@ -20,6 +20,10 @@
 #include "variants/timing/variant_timer.hpp"
 
 namespace regress {
+
+using namespace measure;
+using namespace stats;
+
 namespace {
 
 enum class Peer : std::uint8_t { tuned, torch, torch_out, copy };

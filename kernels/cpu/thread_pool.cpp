@@ -10,10 +10,10 @@ namespace {
 
 // Linux often wakes a thread on its waker's core, and takes milliseconds to move it to an idle one.
 void leave_core(int core) {
-    if (current_cpu() != core) return;
-    Cpus others = allowed_cpus();
+    if (process::current_cpu() != core) return;
+    process::Cpus others = process::allowed_cpus();
     others.erase(core);
-    const ScopedAffinity for_a_moment(others);
+    const process::ScopedAffinity for_a_moment(others);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ void ThreadPool::run(std::size_t parts, const Work& work) {
         helper.thread = std::thread(&ThreadPool::serve, this, std::ref(helper), helpers_.size());
     }
     work_ = &work;
-    callers_core_ = current_cpu();
+    callers_core_ = process::current_cpu();
     announce(State::offered, parts - 1);
 
     std::exception_ptr error = attempt(0);

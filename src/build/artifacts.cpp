@@ -5,7 +5,7 @@
 #include "build/build_inputs.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 void copy_following_links(const fs::path& from, const fs::path& to) {
@@ -58,4 +58,4 @@ std::vector<fs::path> place_artifacts(const fs::path& kept, const fs::path& tree
     return {libraries.begin(), libraries.end()};
 }
 
-}  // namespace regress
+}  // namespace regress::build

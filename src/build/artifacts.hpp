@@ -7,7 +7,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // Copies what the patterns match in `folder` to the same place under `to` that it has under `tree`. Links are
 // followed, so that none leads back into the build. Gives the first pattern that matches nothing, if any.
@@ -17,4 +17,4 @@ std::optional<std::string> keep_artifacts(const std::vector<std::string>& patter
 // Lays kept files over a checkout. Gives the folders there that hold shared libraries.
 std::vector<fs::path> place_artifacts(const fs::path& kept, const fs::path& tree);
 
-}  // namespace regress
+}  // namespace regress::build

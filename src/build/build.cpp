@@ -13,7 +13,7 @@
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 // Build tools turn a killed compiler or a full disk into an ordinary exit status, so only their words tell.
@@ -28,7 +28,7 @@ public:
         recent_ += bytes;
         const auto is_there = [&](const char* sign) { return recent_.find(sign) != std::string::npos; };
         killed = killed || std::ranges::any_of(signs_of_a_signal, is_there);
-        disk_full = disk_full || tells_of_full_disk(recent_);
+        disk_full = disk_full || git::tells_of_full_disk(recent_);
         recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
     }
 
@@ -39,12 +39,12 @@ private:
     std::string recent_;
 };
 
-void add_named_paths(const std::string& text, const fs::path& root, Digest& digest) {
+void add_named_paths(const std::string& text, const fs::path& root, git::Digest& digest) {
     for (const fs::path& path : paths_named(text, root)) {
         digest.add(path.native());
         // A folder's ignored files, such as other builds, are not inputs.
-        if (fs::is_directory(path) && find_working_tree(root)) {
-            digest.add(WorkingTree(root, cache_folder()).content_in(path));
+        if (fs::is_directory(path) && git::find_working_tree(root)) {
+            digest.add(git::WorkingTree(root, store::cache_folder()).content_in(path));
         } else {
             digest.add_content(fs::canonical(path));
         }
@@ -54,21 +54,21 @@ void add_named_paths(const std::string& text, const fs::path& root, Digest& dige
 }  // namespace
 
 std::string Build::text() const {
-    std::string text = fill_command(line, values);
+    std::string text = process::fill_command(line, values);
     for (const auto& [name, value] : variables_for(*side->spec, values))
         text += fmt::format("\n{}={}", name, value);
     return text;
 }
 
 std::string Build::inputs_digest() const {
-    const fs::path root = project_root(side->spec->folder);
-    Environment environment = variables_for(*side->spec, values);
-    environment.merge(inherited_environment());
+    const fs::path root = git::project_root(side->spec->folder);
+    process::Environment environment = variables_for(*side->spec, values);
+    environment.merge(process::inherited_environment());
     environment[root_variable] = root;
     environment.erase("PWD");  // the build has its own
 
-    Digest digest;
-    digest.add(text()).add(tools_of(fill_command(line, values), environment)).add(spec().artifacts);
+    git::Digest digest;
+    digest.add(text()).add(tools_of(process::fill_command(line, values), environment)).add(spec().artifacts);
     digest.add(at_top ? "." : side->spec->folder.lexically_relative(root).native());
     add_named_paths(text(), root, digest);
     for (const fs::path& input : spec().inputs) digest.add_content(fs::canonical(input));
@@ -76,7 +76,7 @@ std::string Build::inputs_digest() const {
 }
 
 BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
-    const fs::path root = project_root(side->spec->folder);
+    const fs::path root = git::project_root(side->spec->folder);
     const bool starts_at_top = at_top || side->spec->folder == root;
     BuildTree tree{top, starts_at_top ? top : top / side->spec->folder.lexically_relative(root), prefix};
     // The user may stand in a folder that this commit lacks, such as one for builds.
@@ -86,37 +86,39 @@ BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
 }
 
 std::string Build::subject() const {
-    return naming(fmt::format("the build '{}'", line), side->shares_build ? Side() : *side);
+    return plan::naming(fmt::format("the build '{}'", line), side->shares_build ? plan::Side() : *side);
 }
 
 std::string Build::title() const {
-    if (!side->commit) return naming("a copy of the working tree", side->shares_build ? Side() : *side);
-    return fmt::format("{} {}", version_of(*side), side->commit->subject);
+    if (!side->commit)
+        return plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side);
+    return fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
-std::string Build::run(const BuildTree& tree, Executor& executor) const {
+std::string Build::run(const BuildTree& tree, process::Executor& executor) const {
     OutputWatch watch;
-    const Outcome outcome = executor.build(command_at(tree, line, values, *side->spec),
-                                           {.timeout = spec().timeout,
-                                            .spare_leftovers = true,
-                                            .own_watchdog = true,
-                                            .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
+    const process::Outcome outcome =
+        executor.build(command_at(tree, line, values, *side->spec),
+                       {.timeout = spec().timeout,
+                        .spare_leftovers = true,
+                        .own_watchdog = true,
+                        .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
-    std::string error = with_output(outcome.problem, outcome);
+    std::string error = process::with_output(outcome.problem, outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), error));
     return error;
 }
 
-Placeholders placeholders_of(const Side& side, const BenchmarkId& id) {
-    Placeholders values = side.values;
+process::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id) {
+    process::Placeholders values = side.values;
     for (const auto& [name, value] : id.params) values[name] = {value};
-    values.try_emplace(device_placeholder, std::vector{id.device});
+    values.try_emplace(plan::device_placeholder, std::vector{id.device});
     return values;
 }
 
-Build build_for(const Side& side, const Planned& planned) {
+Build build_for(const plan::Side& side, const plan::Planned& planned) {
     Build build{&side, side.spec->build.command, placeholders_of(side, planned.id), planned.is_variant()};
     if (build.line.empty() && side.is_private && planned.is_variant())
         build.line =
@@ -124,4 +126,4 @@ Build build_for(const Side& side, const Planned& planned) {
     return build;
 }
 
-}  // namespace regress
+}  // namespace regress::build

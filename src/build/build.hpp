@@ -6,12 +6,12 @@
 #include "build/build_tree.hpp"
 #include "plan/sides.hpp"
 
-namespace regress {
+namespace regress::build {
 
 struct Build {
-    const Side* side;
+    const plan::Side* side;
     std::string line;  // empty where there is nothing to build
-    Placeholders values;
+    process::Placeholders values;
     bool at_top = false;  // of the tree, wherever the user stands
 
     // The command and variables as they will be, but for {prefix}.
@@ -29,18 +29,18 @@ struct Build {
 
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
     // Throws TransientFailure or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const BuildTree& tree, Executor& executor) const;
+    [[nodiscard]] std::string run(const BuildTree& tree, process::Executor& executor) const;
 
-    [[nodiscard]] const BuildSpec& spec() const { return side->spec->build; }
+    [[nodiscard]] const settings::BuildSpec& spec() const { return side->spec->build; }
 };
 
 // A variant at a revision runs in the `regress` that this revision builds.
 inline constexpr const char* own_product = "build/regress";
 
 // The values of the placeholders in the side's commands, for one benchmark.
-Placeholders placeholders_of(const Side& side, const BenchmarkId& id);
+process::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id);
 
 // What the side needs built for that benchmark.
-Build build_for(const Side& side, const Planned& planned);
+Build build_for(const plan::Side& side, const plan::Planned& planned);
 
-}  // namespace regress
+}  // namespace regress::build

@@ -7,7 +7,7 @@
 #include "util/clock.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 // A build tool would not notice that only the command's text has changed.
@@ -18,39 +18,39 @@ bool varies_by_side(const Build& build) {
 
 }  // namespace
 
-BuildCache::BuildCache(const JobOptions& job, Progress& progress,
+BuildCache::BuildCache(const settings::JobOptions& job, Progress& progress,
                        std::function<void(const fs::path&)> on_rebuild)
     : job_(&job),
       progress_(&progress),
       on_rebuild_(std::move(on_rebuild)),
-      root_(project_root(job.folder)),
-      workspace_(cache_folder()),
-      cache_(cache_folder()),
-      machine_lock_(cache_folder() / "turns", progress),
+      root_(git::project_root(job.folder)),
+      workspace_(store::cache_folder()),
+      cache_(store::cache_folder()),
+      machine_lock_(store::cache_folder() / "turns", progress),
       pool_(cache_, root_) {}
 
-Descriptor BuildCache::lock_to_measure() const {
-    return job_->executor->is_here() ? machine_lock_.to_measure() : Descriptor();
+process::Descriptor BuildCache::lock_to_measure() const {
+    return job_->executor->is_here() ? machine_lock_.to_measure() : process::Descriptor();
 }
 
-Descriptor BuildCache::lock_to_build() const {
-    return job_->executor->is_here() ? machine_lock_.to_build() : Descriptor();
+process::Descriptor BuildCache::lock_to_build() const {
+    return job_->executor->is_here() ? machine_lock_.to_build() : process::Descriptor();
 }
 
 BuildTree BuildCache::make(const Build& build, const Sources& sources) {
     if (!build.line.empty()) return built(build, sources);
-    const Descriptor lock = lock_to_build();
+    const process::Descriptor lock = lock_to_build();
     return copy_of(build, sources);
 }
 
 BuildTree BuildCache::built(const Build& build, const Sources& sources) {
-    const Side& side = *build.side;
-    CacheRecord record{.project = root_,
-                       .title = build.title(),
-                       .commit = side.commit && side.pins.empty() ? side.commit->id : "",
-                       .inputs_digest = build.inputs_digest()};
-    record.digest = Digest().add(record.inputs_digest).add(sources.content()).text();
-    CacheEntry entry = claim(build, record.digest);
+    const plan::Side& side = *build.side;
+    store::CacheRecord record{.project = root_,
+                              .title = build.title(),
+                              .commit = side.commit && side.pins.empty() ? side.commit->id : "",
+                              .inputs_digest = build.inputs_digest()};
+    record.digest = git::Digest().add(record.inputs_digest).add(sources.content()).text();
+    store::CacheEntry entry = claim(build, record.digest);
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
         warnings_.insert(
@@ -59,7 +59,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         throw BuildFailed(build, record.error);
     }
 
-    const Descriptor lock = lock_to_build();
+    const process::Descriptor lock = lock_to_build();
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
         tree = built_in_a_checkout(build, sources, record);
@@ -84,10 +84,12 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     return tree;
 }
 
-CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
+store::CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
     // The user has had the chance to mend whatever made a side that they named fail.
-    const auto will_do = [&](const CacheRecord& kept) { return kept.error.empty() || !build.side->is_named; };
-    return cache_.claim_build(key, will_do, Backoff([&] {
+    const auto will_do = [&](const store::CacheRecord& kept) {
+        return kept.error.empty() || !build.side->is_named;
+    };
+    return cache_.claim_build(key, will_do, process::Backoff([&] {
                                   progress_->step("Waiting for another regress to build " + build.title());
                               }));
 }
@@ -103,7 +105,7 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
     return tree;
 }
 
-void BuildCache::build_at(const Build& build, const BuildTree& tree, CacheRecord& record) {
+void BuildCache::build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record) {
     progress_->step("Building " + build.title());
     ++builds_;
     const double start = steady_seconds();
@@ -111,8 +113,8 @@ void BuildCache::build_at(const Build& build, const BuildTree& tree, CacheRecord
     record.seconds += steady_seconds() - start;
 }
 
-BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, CacheEntry& entry,
-                                  CacheRecord& record) {
+BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
+                                  store::CacheRecord& record) {
     const fs::path top = entry.folder() / "tree";
     if (!entry.record()) {
         const double start = steady_seconds();
@@ -127,14 +129,15 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, Ca
     return tree;
 }
 
-BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
-                                         CacheRecord& record) {
+BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
+                                         store::CacheRecord& record) {
     const fs::path kept = entry.folder() / "artifacts";
     BuildTree tree = copy_of(build, sources);
     tree.prefix = entry.folder() / "prefix";
     std::optional<CheckoutPool::Member> throwaway;
     if (varies_by_side(build))
-        throwaway.emplace(CheckoutPool::Member{IncrementalCheckout(CacheEntry(workspace_.new_folder(), {}))});
+        throwaway.emplace(
+            CheckoutPool::Member{IncrementalCheckout(store::CacheEntry(workspace_.new_folder(), {}))});
     CheckoutPool::Member& member = throwaway ? *throwaway : pool_.idle_for(build);
     IncrementalCheckout& checkout = member.checkout;
     member.is_busy = true;
@@ -151,7 +154,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
             record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
             return tree;
         }
-        record.digest = Digest().add_content(kept).add_content(tree.prefix).text();
+        record.digest = git::Digest().add_content(kept).add_content(tree.prefix).text();
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
@@ -159,7 +162,8 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
     return tree;
 }
 
-BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sources, CacheRecord& record) {
+BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sources,
+                                          store::CacheRecord& record) {
     std::deque<CheckoutPool::Member>& members = pool_.all_for(build);
     for (const CheckoutPool::Member& member : members) {
         const auto& held = member.checkout.record();
@@ -182,7 +186,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
 
 BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
                                           IncrementalCheckout& checkout, const fs::path& prefix,
-                                          CacheRecord& record) {
+                                          store::CacheRecord& record) {
     const bool was_used = checkout.start(sources);
     remove_tree(prefix);
     BuildTree tree = build.tree_at(checkout.tree(), prefix);
@@ -191,7 +195,8 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
     } catch (const Interrupted&) {
         // Asked to stop, a build tool removes what it had half written. Through an agent it is killed
         // outright.
-        if (job_->executor == &plain_executor()) checkout.finish({.project = root_, .title = "interrupted"});
+        if (job_->executor == &process::plain_executor())
+            checkout.finish({.project = root_, .title = "interrupted"});
         throw;
     }
     // What another commit's build left behind may be to blame. Once a clean build has failed too, it is not.
@@ -208,7 +213,7 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
 std::vector<std::string> BuildCache::cached_commits(const Build& build) {
     std::vector<std::string> commits;
     const std::string inputs_digest = build.inputs_digest();
-    for (const CacheListing& entry : cache_.list()) {
+    for (const store::CacheListing& entry : cache_.list()) {
         if (entry.record && entry.record->inputs_digest == inputs_digest && entry.record->error.empty() &&
             !entry.record->commit.empty())
             commits.push_back(entry.record->commit);
@@ -221,4 +226,4 @@ void BuildCache::tidy() {
     cache_.trim(job_->cache_limit);
 }
 
-}  // namespace regress
+}  // namespace regress::build

@@ -10,7 +10,7 @@
 #include "build/workspace.hpp"
 #include "process/machine_lock.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // The sources are to blame, so building them again would not help.
 class BuildFailed : public Failure {
@@ -27,7 +27,8 @@ public:
 class BuildCache {
 public:
     // `on_rebuild` is told of each incremental checkout that is about to hold another build.
-    BuildCache(const JobOptions& job, Progress& progress, std::function<void(const fs::path&)> on_rebuild);
+    BuildCache(const settings::JobOptions& job, Progress& progress,
+               std::function<void(const fs::path&)> on_rebuild);
 
     BuildTree make(const Build& build, const Sources& sources);
     void note_use(const BuildTree& tree) { pool_.note_use(tree.top); }
@@ -39,40 +40,41 @@ public:
     fs::path scratch_folder() { return workspace_.new_folder(); }
 
     // While it is held, no other job builds or measures.
-    [[nodiscard]] Descriptor lock_to_measure() const;
+    [[nodiscard]] process::Descriptor lock_to_measure() const;
 
     // Brings the cache within its limit, at the cost of this job's builds if need be. No tree is used after.
     void tidy();
 
-    [[nodiscard]] const Cache& entries() const { return cache_; }
+    [[nodiscard]] const store::Cache& entries() const { return cache_; }
     [[nodiscard]] std::size_t builds() const { return builds_; }
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
 private:
-    [[nodiscard]] Descriptor lock_to_build() const;
+    [[nodiscard]] process::Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
-    CacheEntry claim(const Build& build, const std::string& key);
-    BuildTree built_whole(const Build& build, const Sources& sources, CacheEntry& entry, CacheRecord& record);
-    BuildTree built_as_artifacts(const Build& build, const Sources& sources, CacheEntry& entry,
-                                 CacheRecord& record);
-    BuildTree built_in_a_checkout(const Build& build, const Sources& sources, CacheRecord& record);
-    void build_at(const Build& build, const BuildTree& tree, CacheRecord& record);
+    store::CacheEntry claim(const Build& build, const std::string& key);
+    BuildTree built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
+                          store::CacheRecord& record);
+    BuildTree built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
+                                 store::CacheRecord& record);
+    BuildTree built_in_a_checkout(const Build& build, const Sources& sources, store::CacheRecord& record);
+    void build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record);
     BuildTree build_incrementally(const Build& build, const fs::path& sources, IncrementalCheckout& checkout,
-                                  const fs::path& prefix, CacheRecord& record);
+                                  const fs::path& prefix, store::CacheRecord& record);
 
-    const JobOptions* job_;
+    const settings::JobOptions* job_;
     Progress* progress_;
     std::function<void(const fs::path&)> on_rebuild_;
     fs::path root_;
     Workspace workspace_;
-    Cache cache_;
-    MachineLock machine_lock_;
+    store::Cache cache_;
+    process::MachineLock machine_lock_;
     CheckoutPool pool_;
-    std::vector<CacheEntry> held_;
+    std::vector<store::CacheEntry> held_;
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;
     std::set<std::string> warnings_;
 };
 
-}  // namespace regress
+}  // namespace regress::build

@@ -12,7 +12,7 @@
 #include "git/digest.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 constexpr std::array compilers{"cc",   "c++",   "gcc",      "g++",   "clang", "clang++", "ld",     "as",
@@ -60,13 +60,13 @@ std::set<fs::path> longest_match(std::string_view text, const fs::path& root) {
     return {};
 }
 
-std::string value_in(const Environment& environment, const std::string& name) {
+std::string value_in(const process::Environment& environment, const std::string& name) {
     const auto found = environment.find(name);
     return found != environment.end() ? found->second : "";
 }
 
 // All along PATH, since the first may be a wrapper such as ccache.
-void add_program(const std::string& name, const Environment& environment, Digest& digest) {
+void add_program(const std::string& name, const process::Environment& environment, git::Digest& digest) {
     const bool is_path = name.find('/') != std::string::npos;
     std::set<fs::path> seen;
     for (const std::string& folder :
@@ -123,7 +123,7 @@ std::set<std::string> words_named(std::string_view line) {
     return words;
 }
 
-std::string tools_of(std::string_view line, const Environment& environment) {
+std::string tools_of(std::string_view line, const process::Environment& environment) {
     std::set<std::string> programs = words_named(line);
     programs.insert(compilers.begin(), compilers.end());
     std::set<std::string> variables = variables_named(line);
@@ -133,10 +133,10 @@ std::string tools_of(std::string_view line, const Environment& environment) {
         programs.merge(words_named(value_in(environment, name)));
         programs.insert(value_in(environment, name));
     }
-    Digest digest;
+    git::Digest digest;
     for (const std::string& name : variables) digest.add(name).add(value_in(environment, name));
     for (const std::string& name : programs) add_program(name, environment, digest);
     return digest.text();
 }
 
-}  // namespace regress
+}  // namespace regress::build

@@ -7,7 +7,7 @@
 
 #include "process/command.hpp"
 
-namespace regress {
+namespace regress::build {
 
 inline constexpr const char* root_variable = "REGRESS_ROOT";
 
@@ -20,9 +20,9 @@ std::set<std::string> words_named(std::string_view line);
 
 // The digest of the compilers on PATH, the programs that the line names, the usual variables for compilers,
 // and the variables that the line names. A program is known by its place, size and date.
-std::string tools_of(std::string_view line, const Environment& environment);
+std::string tools_of(std::string_view line, const process::Environment& environment);
 
 // The paths that match a shell's pattern, in which ** stands for any number of folders.
 std::set<fs::path> paths_matching(const fs::path& folder, const std::string& pattern);
 
-}  // namespace regress
+}  // namespace regress::build

@@ -8,7 +8,7 @@
 #include "process/placeholders.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::build {
 
 inline constexpr const char* prefix_placeholder = "prefix";
 
@@ -25,13 +25,15 @@ struct BuildTree {
 };
 
 // The side's variables, with their placeholders filled.
-Environment variables_for(const SideSpec& side, const Placeholders& values);
+process::Environment variables_for(const settings::SideSpec& side, const process::Placeholders& values);
 
 // Those of runs alone.
-Environment run_variables_for(const SideSpec& side, const Placeholders& values);
+process::Environment run_variables_for(const settings::SideSpec& side, const process::Placeholders& values);
 
 // A build's command, and that of a run or its preparation.
-Command command_at(const BuildTree& tree, const std::string& line, Placeholders values, const SideSpec& side);
-Command run_command_at(BuildTree tree, const std::string& line, Placeholders values, const SideSpec& side);
+process::Command command_at(const BuildTree& tree, const std::string& line, process::Placeholders values,
+                            const settings::SideSpec& side);
+process::Command run_command_at(BuildTree tree, const std::string& line, process::Placeholders values,
+                                const settings::SideSpec& side);
 
-}  // namespace regress
+}  // namespace regress::build

@@ -5,17 +5,17 @@
 #include "process/global_lock.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 // Sides with one name here share a build tree.
 std::string name_in_job(const Build& build) {
-    const Side& side = *build.side;
+    const plan::Side& side = *build.side;
     const std::string folder = side.spec->folder;
     if (build.line.empty())
-        return fmt::format("{} {} {} {} {}", side.name, version_of(side), side.is_private,
+        return fmt::format("{} {} {} {} {}", side.name, plan::version_of(side), side.is_private,
                            side.spec->uses(prefix_placeholder), folder);
-    return fmt::format("{}\n{}\n{}\n{}", full_version_of(side), build.text(), folder,
+    return fmt::format("{}\n{}\n{}\n{}", plan::full_version_of(side), build.text(), folder,
                        join(build.spec().artifacts, "\n"));
 }
 
@@ -35,7 +35,7 @@ void Builder::make_all(const std::vector<Build>& builds) {
             waiting.emplace(name_in_job(build), &build);
     }
     if (waiting.size() < 2) return;
-    run_concurrently(std::min(job_->executor->builds_at_once(), waiting.size()), [&](std::size_t) {
+    process::run_concurrently(std::min(job_->executor->builds_at_once(), waiting.size()), [&](std::size_t) {
         while (!waiting.empty()) {
             const auto next = waiting.extract(waiting.begin());
             try {
@@ -58,8 +58,8 @@ BuildTree Builder::make_tree_despite_losses(const Build& build) {
         } catch (const BuildFailed& failure) {
             failures_.emplace(name_in_job(build), failure.error);
             throw;
-        } catch (const NodeLost& lost) {
-            if (losses < most_losses) continue;
+        } catch (const process::NodeLost& lost) {
+            if (losses < process::most_losses) continue;
             throw std::runtime_error(fmt::format(
                 "{} was ended from outside {} times ({}); if that is its job's time limit, raise it",
                 build.subject(), losses, lost.what()));
@@ -85,12 +85,12 @@ bool Builder::holds(const Build& build) const {
 }
 
 BuildTree Builder::make_tree(const Build& build) {
-    const SideSpec& side = *build.side->spec;
-    const fs::path root = project_root(job_->folder);
+    const settings::SideSpec& side = *build.side->spec;
+    const fs::path root = git::project_root(job_->folder);
     if (!build.side->is_private)
         return {root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""};
     const Sources sources(*build.side, root);
     return cache().make(build, sources);
 }
 
-}  // namespace regress
+}  // namespace regress::build

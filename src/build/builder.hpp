@@ -7,12 +7,12 @@
 
 #include "build/build_cache.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // Gives each side of a job its build tree. Each is made once, and several at a time where the executor can.
 class Builder {
 public:
-    Builder(const JobOptions& job, Progress& progress) : job_(&job), progress_(&progress) {}
+    Builder(const settings::JobOptions& job, Progress& progress) : job_(&job), progress_(&progress) {}
 
     // Throws Failure if the side cannot be checked out or built.
     BuildTree tree_for(const Build& build);
@@ -24,7 +24,7 @@ public:
     [[nodiscard]] bool holds(const Build& build) const;
 
     // An incremental checkout that one build took could be needed by another.
-    [[nodiscard]] std::size_t builds_at_once(const BuildSpec& build) const {
+    [[nodiscard]] std::size_t builds_at_once(const settings::BuildSpec& build) const {
         return build.checkouts > 0 ? 1 : job_->executor->builds_at_once();
     }
 
@@ -36,7 +36,7 @@ private:
     BuildTree make_tree(const Build& build);
     BuildTree make_tree_despite_losses(const Build& build);
 
-    const JobOptions* job_;
+    const settings::JobOptions* job_;
     Progress* progress_;
     std::optional<BuildCache> cache_;
     std::map<std::string, BuildTree> trees_;
@@ -45,4 +45,4 @@ private:
     std::size_t serial_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::build

@@ -4,11 +4,12 @@
 
 #include "git/digest.hpp"
 
-namespace regress {
+namespace regress::build {
 
 void CheckoutPool::add(const Build& build, std::deque<Member>& members) {
-    const std::string key = Digest().add(root_.native()).add(build.inputs_digest()).text();
-    members.push_back({IncrementalCheckout(cache_->claim_free(CacheKind::checkouts, key, members.size()))});
+    const std::string key = git::Digest().add(root_.native()).add(build.inputs_digest()).text();
+    members.push_back(
+        {IncrementalCheckout(cache_->claim_free(store::CacheKind::checkouts, key, members.size()))});
 }
 
 std::deque<CheckoutPool::Member>& CheckoutPool::all_for(const Build& build) {
@@ -31,4 +32,4 @@ void CheckoutPool::note_use(const fs::path& tree) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::build

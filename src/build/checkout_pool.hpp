@@ -7,7 +7,7 @@
 #include "build/build.hpp"
 #include "build/incremental_checkout.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // The incremental checkouts that one job holds, for each build command.
 class CheckoutPool {
@@ -18,7 +18,7 @@ public:
         bool is_busy = false;
     };
 
-    CheckoutPool(Cache& cache, fs::path root) : cache_(&cache), root_(std::move(root)) {}
+    CheckoutPool(store::Cache& cache, fs::path root) : cache_(&cache), root_(std::move(root)) {}
 
     // As many as --checkouts asks for.
     std::deque<Member>& all_for(const Build& build);
@@ -31,10 +31,10 @@ public:
 private:
     void add(const Build& build, std::deque<Member>& members);
 
-    Cache* cache_;
+    store::Cache* cache_;
     fs::path root_;
     std::map<std::string, std::deque<Member>> members_;  // by the build's text
     std::size_t uses_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::build

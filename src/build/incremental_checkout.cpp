@@ -9,7 +9,7 @@
 #include "util/folders.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 // The paths that came from the last sources, as opposed to those that builds made.
@@ -31,7 +31,7 @@ void wait_for_next_tick(const fs::path& file) {
         utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
         return fs::last_write_time(file);
     };
-    Backoff backoff;
+    process::Backoff backoff;
     for (const auto first = touch(); touch() == first && backoff.waited() < std::chrono::seconds(3);)
         backoff.pause();
 }
@@ -83,7 +83,7 @@ bool IncrementalCheckout::start(const fs::path& sources) {
     return was_used;
 }
 
-void IncrementalCheckout::finish(const CacheRecord& record) {
+void IncrementalCheckout::finish(const store::CacheRecord& record) {
     entry_.keep(record);
 }
 
@@ -93,4 +93,4 @@ void IncrementalCheckout::hide() noexcept {
     if (error) remove_tree(tree());
 }
 
-}  // namespace regress
+}  // namespace regress::build

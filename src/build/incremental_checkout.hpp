@@ -4,16 +4,16 @@
 
 #include "store/cache.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // A checkout that stays in one place from build to build, so that each redoes only what changed.
 class IncrementalCheckout {
 public:
-    explicit IncrementalCheckout(CacheEntry entry) : entry_(std::move(entry)) {}
+    explicit IncrementalCheckout(store::CacheEntry entry) : entry_(std::move(entry)) {}
 
     [[nodiscard]] const fs::path& home() const { return entry_.folder(); }
     [[nodiscard]] fs::path tree() const { return home() / "tree"; }
-    [[nodiscard]] const std::optional<CacheRecord>& record() const { return entry_.record(); }
+    [[nodiscard]] const std::optional<store::CacheRecord>& record() const { return entry_.record(); }
 
     // Whether an earlier build has left something here to build on.
     [[nodiscard]] bool is_used() const;
@@ -21,7 +21,7 @@ public:
     // Makes the sources here those of another checkout, touching only the files that differ.
     // The checkout counts as half-written until `finish`. False if there was nothing to build on.
     bool start(const fs::path& sources);
-    void finish(const CacheRecord& record);
+    void finish(const store::CacheRecord& record);
 
     // Moves the tree aside until the next start, so that no run can load anything from it.
     void hide() noexcept;
@@ -31,7 +31,7 @@ public:
 private:
     [[nodiscard]] fs::path hidden_tree() const { return home() / "hidden"; }
 
-    CacheEntry entry_;
+    store::CacheEntry entry_;
 };
 
-}  // namespace regress
+}  // namespace regress::build

@@ -6,14 +6,14 @@
 #include "util/errors.hpp"
 #include "util/files.hpp"
 
-namespace regress {
+namespace regress::build {
 
-Sources::Sources(const Side& side, const fs::path& root) : side_(&side) {
+Sources::Sources(const plan::Side& side, const fs::path& root) : side_(&side) {
     try {
         if (side.commit) {
-            parts_ = parts_of(Repository(root), side.commit->id, side.pins);
+            parts_ = git::parts_of(git::Repository(root), side.commit->id, side.pins);
         } else {
-            working_tree_.emplace(root, cache_folder());
+            working_tree_.emplace(root, store::cache_folder());
         }
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
@@ -26,7 +26,7 @@ void Sources::blame_checkout(const std::exception& error) const {
 }
 
 std::string Sources::content() const {
-    return working_tree_ ? working_tree_->content() : content_of(parts_);
+    return working_tree_ ? working_tree_->content() : git::content_of(parts_);
 }
 
 void Sources::copy_to(const fs::path& tree) const {
@@ -34,7 +34,7 @@ void Sources::copy_to(const fs::path& tree) const {
         if (working_tree_) {
             working_tree_->copy_to(tree);
         } else {
-            check_out(parts_, tree);
+            git::check_out(parts_, tree);
         }
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
@@ -43,7 +43,7 @@ void Sources::copy_to(const fs::path& tree) const {
 
 std::vector<std::string> Sources::gaps_in(const fs::path& tree) const {
     std::vector<std::string> gaps;
-    for (const Part& part : parts_) {
+    for (const git::Part& part : parts_) {
         if (!part.repository) {
             gaps.push_back(
                 fmt::format("Submodule {} was left empty, as yours is; git submodule update --init fills it.",
@@ -52,11 +52,11 @@ std::vector<std::string> Sources::gaps_in(const fs::path& tree) const {
     }
     const fs::path attributes = tree / ".gitattributes";
     if (fs::is_regular_file(attributes) && read_file(attributes).find("filter=lfs") != std::string::npos &&
-        find_program({{"git-lfs"}, tree, inherited_environment()}).empty()) {
+        process::find_program({{"git-lfs"}, tree, process::inherited_environment()}).empty()) {
         gaps.emplace_back(
             "Files in Git LFS were left as pointers; install git-lfs, then run regress cache clear.");
     }
     return gaps;
 }
 
-}  // namespace regress
+}  // namespace regress::build

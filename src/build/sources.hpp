@@ -8,12 +8,12 @@
 #include "git/working_tree.hpp"
 #include "plan/sides.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // The files of a side: its commit's, or the working tree's. What goes wrong with them is a TransientFailure.
 class Sources {
 public:
-    Sources(const Side& side, const fs::path& root);
+    Sources(const plan::Side& side, const fs::path& root);
 
     // Equal for equal files.
     [[nodiscard]] std::string content() const;
@@ -26,9 +26,9 @@ public:
 private:
     [[noreturn]] void blame_checkout(const std::exception& error) const;
 
-    const Side* side_;
-    std::vector<Part> parts_;
-    std::optional<WorkingTree> working_tree_;
+    const plan::Side* side_;
+    std::vector<git::Part> parts_;
+    std::optional<git::WorkingTree> working_tree_;
 };
 
-}  // namespace regress
+}  // namespace regress::build

@@ -10,7 +10,7 @@
 #include "store/cache.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::build {
 namespace {
 
 constexpr std::string_view job_prefix = "job-";
@@ -19,10 +19,11 @@ constexpr std::string_view job_prefix = "job-";
 
 void remove_abandoned_jobs(const fs::path& cache) {
     if (!fs::exists(cache / "work")) return;
-    Backoff backoff;
-    const Descriptor lock = wait_for_lock(cache / "work", Hold::alone, backoff);
+    process::Backoff backoff;
+    const process::Descriptor lock = process::wait_for_lock(cache / "work", process::Hold::alone, backoff);
     for (const fs::path& job : fs::directory_iterator(cache / "work")) {
-        if (job.filename().native().starts_with(job_prefix) && try_lock(job, Hold::alone).is_open())
+        if (job.filename().native().starts_with(job_prefix) &&
+            process::try_lock(job, process::Hold::alone).is_open())
             remove_tree(job);
     }
 }
@@ -30,17 +31,17 @@ void remove_abandoned_jobs(const fs::path& cache) {
 Workspace::Workspace(const fs::path& cache) {
     std::error_code error;
     fs::create_directories(cache / "work", error);
-    if (error) reject_cache(cache, error.message());
+    if (error) store::reject_cache(cache, error.message());
     const fs::path jobs = fs::canonical(cache / "work");
     remove_abandoned_jobs(cache);
 
     // Held so that nobody takes our new folder for abandoned before we have locked it.
-    Backoff backoff;
-    const Descriptor lock = wait_for_lock(jobs, Hold::alone, backoff);
+    process::Backoff backoff;
+    const process::Descriptor lock = process::wait_for_lock(jobs, process::Hold::alone, backoff);
     std::string name = jobs / fmt::format("{}XXXXXX", job_prefix);
-    if (mkdtemp(name.data()) == nullptr) reject_cache(jobs, std::strerror(errno));
+    if (mkdtemp(name.data()) == nullptr) store::reject_cache(jobs, std::strerror(errno));
     folder_ = name;
-    lock_ = try_lock(folder_, Hold::alone);
+    lock_ = process::try_lock(folder_, process::Hold::alone);
 }
 
 Workspace::~Workspace() {
@@ -53,4 +54,4 @@ fs::path Workspace::new_folder() {
     return folder;
 }
 
-}  // namespace regress
+}  // namespace regress::build

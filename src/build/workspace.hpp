@@ -5,7 +5,7 @@
 #include "process/descriptor.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::build {
 
 // Removes the folders of jobs that were killed.
 void remove_abandoned_jobs(const fs::path& cache);
@@ -23,8 +23,8 @@ public:
 
 private:
     fs::path folder_;
-    Descriptor lock_;
+    process::Descriptor lock_;
     std::size_t folders_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::build

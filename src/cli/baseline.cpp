@@ -16,17 +16,17 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-bool keeps_programs(const Baseline& baseline, const Snapshot& snapshot) {
-    return std::ranges::any_of(snapshot.benchmarks, [&](const RecordedBenchmark& benchmark) {
+bool keeps_programs(const store::Baseline& baseline, const store::Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.benchmarks, [&](const store::RecordedBenchmark& benchmark) {
         return std::ranges::any_of(
             benchmark.kept, [&](const auto& kept) { return !baseline.path_of_kept(kept.second).empty(); });
     });
 }
 
-std::string summary_of(const Baseline& baseline, const Snapshot& snapshot) {
+std::string summary_of(const store::Baseline& baseline, const store::Snapshot& snapshot) {
     std::string text = fmt::format("{}, {}: {}", snapshot.platform, snapshot.report.provenance.date,
                                    count_of(snapshot.report.rows.size(), "result"));
     if (!snapshot.revision.empty()) text += ", revision " + short_id(snapshot.revision);
@@ -34,25 +34,26 @@ std::string summary_of(const Baseline& baseline, const Snapshot& snapshot) {
     return snapshot.revision.empty() ? text + ", numbers only" : text;
 }
 
-Json summary_json(const Baseline& baseline, const Snapshot& snapshot) {
+formats::Json summary_json(const store::Baseline& baseline, const store::Snapshot& snapshot) {
     return {{"platform", snapshot.platform},
             {"date", snapshot.report.provenance.date},
-            {"revision", snapshot.revision.empty() ? Json() : Json(snapshot.revision)},
+            {"revision", snapshot.revision.empty() ? formats::Json() : formats::Json(snapshot.revision)},
             {"kept_executable", keeps_programs(baseline, snapshot)},
             {"rows", snapshot.report.rows.size()}};
 }
 
 // One that cannot be read is listed with its error, so that it does not hide the others.
-std::string list_baselines(const Baselines& baselines, bool as_json) {
-    const TextStyle style = style_for_results();
-    Json all = Json::array();
+std::string list_baselines(const store::Baselines& baselines, bool as_json) {
+    const report::TextStyle style = style_for_results();
+    formats::Json all = formats::Json::array();
     std::string text;
     for (const std::string& name : baselines.names()) {
-        Json& entry = all.emplace_back(Json{{"name", name}, {"recordings", Json::array()}});
+        formats::Json& entry =
+            all.emplace_back(formats::Json{{"name", name}, {"recordings", formats::Json::array()}});
         text += style.line(name);
         try {
-            const Baseline baseline = baselines.load(name);
-            for (const Snapshot& snapshot : baseline.snapshots) {
+            const store::Baseline baseline = baselines.load(name);
+            for (const store::Snapshot& snapshot : baseline.snapshots) {
                 entry["recordings"].push_back(summary_json(baseline, snapshot));
                 text += style.line("  " + summary_of(baseline, snapshot));
             }
@@ -61,14 +62,15 @@ std::string list_baselines(const Baselines& baselines, bool as_json) {
             text += style.line(fmt::format("  {}", error.what()));
         }
     }
-    if (as_json) return to_text({{"schema", json_schema}, {"baselines", all}});
+    if (as_json) return formats::to_text({{"schema", formats::json_schema}, {"baselines", all}});
     return text.empty() ? "There are no baselines; regress record NAME makes one.\n" : text;
 }
 
-std::string snapshot_text(const Baseline& baseline, const Snapshot& snapshot, const TextStyle& style) {
+std::string snapshot_text(const store::Baseline& baseline, const store::Snapshot& snapshot,
+                          const report::TextStyle& style) {
     std::string text = style.line(baseline.name + " on " + summary_of(baseline, snapshot));
-    for (const RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        text += style.line(fmt::format("  {}{}", command_line(words_of(benchmark.options)),
+    for (const store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
+        text += style.line(fmt::format("  {}{}", process::command_line(settings::words_of(benchmark.options)),
                                        benchmark.folder == "." ? "" : ", in " + benchmark.folder));
         for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
             const Row& row = snapshot.report.rows[place];
@@ -77,30 +79,32 @@ std::string snapshot_text(const Baseline& baseline, const Snapshot& snapshot, co
             text += style.row(row, "    ");
             if (!drifts.empty())
                 text += style.line(fmt::format("      allowance for drift: {}, from {}",
-                                               format_percent(drift_allowance(drifts)),
+                                               format_percent(stats::drift_allowance(drifts)),
                                                count_of(drifts.size(), "repeat")));
         }
     }
     return text;
 }
 
-std::string show_baseline(Baseline baseline, const std::string& platform, bool as_json) {
-    if (!platform.empty()) baseline.snapshots = {snapshot_on(baseline, platform)};
+std::string show_baseline(store::Baseline baseline, const std::string& platform, bool as_json) {
+    if (!platform.empty()) baseline.snapshots = {store::snapshot_on(baseline, platform)};
     std::vector<std::string> parts;
-    Json recordings = Json::array();
-    for (const Snapshot& snapshot : baseline.snapshots) {
+    formats::Json recordings = formats::Json::array();
+    for (const store::Snapshot& snapshot : baseline.snapshots) {
         parts.push_back(snapshot_text(baseline, snapshot, style_for_results()));
-        Json& json = recordings.emplace_back(summary_json(baseline, snapshot));
-        for (const RecordedBenchmark& each : snapshot.benchmarks)
+        formats::Json& json = recordings.emplace_back(summary_json(baseline, snapshot));
+        for (const store::RecordedBenchmark& each : snapshot.benchmarks)
             json["benchmarks"].push_back(
                 {{"name", each.name}, {"recipe", each.options}, {"folder", each.folder}});
-        json.update(to_json(snapshot.report));
+        json.update(formats::to_json(snapshot.report));
     }
-    return as_json ? to_text({{"schema", json_schema}, {"name", baseline.name}, {"recordings", recordings}})
-                   : paragraphs(parts);
+    return as_json
+               ? formats::to_text(
+                     {{"schema", formats::json_schema}, {"name", baseline.name}, {"recordings", recordings}})
+               : report::paragraphs(parts);
 }
 
-int execute_baseline(const CommandLine& arguments) {
+int execute_baseline(const settings::CommandLine& arguments) {
     const std::vector<std::string>& words = arguments.operands;
     const std::string action = words.empty() ? "list" : words.front();
     if (const std::vector<std::string> actions = baseline_command().actions; !contains(actions, action))
@@ -111,12 +115,13 @@ int execute_baseline(const CommandLine& arguments) {
                              : fmt::format("give one name, like regress baseline {} v1", action));
     const bool as_json = arguments.choice(option::plain_format) == "json";
     const std::string platform = arguments.text(option::platform);
-    const Baselines baselines(project_root(fs::current_path()));
+    const store::Baselines baselines(git::project_root(fs::current_path()));
     if (action == "delete") {
         baselines.remove(words[1], platform);
-        print_result(as_json ? to_text({{"schema", json_schema}, {"deleted", words[1]}})
-                             : TextStyle().line(fmt::format("Deleted baseline {}{}.", words[1],
-                                                            platform.empty() ? "" : " on " + platform)));
+        print_result(as_json
+                         ? formats::to_text({{"schema", formats::json_schema}, {"deleted", words[1]}})
+                         : report::TextStyle().line(fmt::format("Deleted baseline {}{}.", words[1],
+                                                                platform.empty() ? "" : " on " + platform)));
     } else {
         print_result(action == "list" ? list_baselines(baselines, as_json)
                                       : show_baseline(baselines.load(words[1]), platform, as_json));
@@ -139,4 +144,4 @@ CliCommand baseline_command() {
             .execute = execute_baseline};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

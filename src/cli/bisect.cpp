@@ -6,20 +6,20 @@
 #include "workflows/bisect/check.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-int execute_bisect(const CommandLine& arguments) {
-    const OptionResolver resolver = resolve(arguments);
+int execute_bisect(const settings::CommandLine& arguments) {
+    const settings::OptionResolver resolver = resolve(arguments);
     Output output(resolver);
     BisectReport report;
     resolver.options().blame([&] {
-        const BisectOptions request = read_bisect_options(resolver.options());
-        const JobSpec job = resolver.job();
-        report = bisect(request, job, output.progress());
-        add_checks(report, job.options, resolver.config().has_value());
+        const settings::BisectOptions request = settings::read_bisect_options(resolver.options());
+        const settings::JobSpec job = resolver.job();
+        report = bisect::bisect(request, job, output.progress());
+        bisect::add_checks(report, job.options, resolver.config().has_value());
     });
-    report.ends.provenance = provenance_of(resolver, report.ends.provenance.seed);
+    report.ends.provenance = job::provenance_of(resolver, report.ends.provenance.seed);
     return output.deliver(report);
 }
 
@@ -54,4 +54,4 @@ CliCommand bisect_command() {
             .takes_paths = true};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -16,21 +16,21 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-std::string_view kind_of(const CacheListing& entry) {
-    if (entry.kind == CacheKind::checkouts) return "checkout";
-    if (entry.kind == CacheKind::journals)
+std::string_view kind_of(const store::CacheListing& entry) {
+    if (entry.kind == store::CacheKind::checkouts) return "checkout";
+    if (entry.kind == store::CacheKind::journals)
         return entry.record && !entry.record->unfinished ? "journal" : "open journal";
     if (!entry.record) return "unfinished";
     return entry.record->error.empty() ? "build" : "failed build";
 }
 
 // A journal grows after its record is written.
-CacheRecord record_of(const CacheListing& entry) {
-    CacheRecord record = entry.record.value_or(CacheRecord());
-    if (!entry.record || entry.kind == CacheKind::journals) record.bytes = bytes_in(entry.folder);
+store::CacheRecord record_of(const store::CacheListing& entry) {
+    store::CacheRecord record = entry.record.value_or(store::CacheRecord());
+    if (!entry.record || entry.kind == store::CacheKind::journals) record.bytes = bytes_in(entry.folder);
     return record;
 }
 
@@ -38,12 +38,12 @@ std::string size_text(std::uint64_t bytes) {
     return format_value(static_cast<double>(bytes), "B");
 }
 
-std::string show_cache(const Cache& cache, std::uint64_t limit, bool as_json) {
+std::string show_cache(const store::Cache& cache, std::uint64_t limit, bool as_json) {
     std::uint64_t bytes = 0;
-    Json entries = Json::array();
+    formats::Json entries = formats::Json::array();
     std::map<std::string, std::string> by_project;
-    for (const CacheListing& entry : cache.list()) {
-        const CacheRecord record = record_of(entry);
+    for (const store::CacheListing& entry : cache.list()) {
+        const store::CacheRecord record = record_of(entry);
         bytes += record.bytes;
         entries.push_back({{"kind", kind_of(entry)},
                            {"project", record.project},
@@ -55,45 +55,45 @@ std::string show_cache(const Cache& cache, std::uint64_t limit, bool as_json) {
                         shorten(printable(record.title), 70));
     }
     if (as_json) {
-        return to_text({{"schema", json_schema},
-                        {"folder", cache_folder().string()},
-                        {"bytes", bytes},
-                        {"limit", limit},
-                        {"entries", entries}});
+        return formats::to_text({{"schema", formats::json_schema},
+                                 {"folder", store::cache_folder().string()},
+                                 {"bytes", bytes},
+                                 {"limit", limit},
+                                 {"entries", entries}});
     }
     std::string text;
     for (const auto& [project, lines] : by_project)
         text += fmt::format("{}:\n{}\n", project.empty() ? "being written" : printable(project), lines);
-    return text + fmt::format("{} holds {}, of at most {}.\n", printable(cache_folder().string()),
+    return text + fmt::format("{} holds {}, of at most {}.\n", printable(store::cache_folder().string()),
                               size_text(bytes), size_text(limit));
 }
 
-std::string clear_cache(const Cache& cache, bool failures_only, bool as_json) {
-    const Removal removal = cache.remove([&](const CacheListing& entry) {
+std::string clear_cache(const store::Cache& cache, bool failures_only, bool as_json) {
+    const store::Removal removal = cache.remove([&](const store::CacheListing& entry) {
         return !failures_only ||
-               (entry.kind == CacheKind::builds && entry.record && !entry.record->error.empty());
+               (entry.kind == store::CacheKind::builds && entry.record && !entry.record->error.empty());
     });
-    remove_abandoned_jobs(cache_folder());
+    build::remove_abandoned_jobs(store::cache_folder());
     if (as_json) {
-        return to_text({{"schema", json_schema},
-                        {"removed", removal.entries},
-                        {"bytes", removal.bytes},
-                        {"in_use", removal.in_use}});
+        return formats::to_text({{"schema", formats::json_schema},
+                                 {"removed", removal.entries},
+                                 {"bytes", removal.bytes},
+                                 {"in_use", removal.in_use}});
     }
     return fmt::format(
         "Removed {} ({}){}.\n", count_of(removal.entries, "item"), size_text(removal.bytes),
         removal.in_use > 0 ? fmt::format(", and left {} that a running job uses", removal.in_use) : "");
 }
 
-int execute_cache(const CommandLine& arguments) {
+int execute_cache(const settings::CommandLine& arguments) {
     const std::string action = arguments.operands.empty() ? "show" : arguments.operands.front();
     if (action != "show" && action != "clear")
         throw UsageError("cache: unknown action '{}'; {}", action, suggest(action, {"show", "clear"}));
     if (action == "show" && arguments.has(option::failures))
         throw UsageError("--failures is for regress cache clear; leave it out");
     const bool as_json = arguments.choice(option::plain_format) == "json";
-    const Cache cache(cache_folder());
-    print_result(action == "show" ? show_cache(cache, read_cache_limit(arguments), as_json)
+    const store::Cache cache(store::cache_folder());
+    print_result(action == "show" ? show_cache(cache, settings::read_cache_limit(arguments), as_json)
                                   : clear_cache(cache, arguments.has(option::failures), as_json));
     return exit_code::fine;
 }
@@ -110,4 +110,4 @@ CliCommand cache_command() {
             .execute = execute_cache};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

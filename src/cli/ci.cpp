@@ -2,15 +2,15 @@
 #include "cli/output.hpp"
 #include "workflows/ci/gate.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-int execute_ci(const CommandLine& arguments) {
-    const OptionResolver resolver = resolve(arguments);
-    const OptionSet& options = resolver.options();
+int execute_ci(const settings::CommandLine& arguments) {
+    const settings::OptionResolver resolver = resolve(arguments);
+    const settings::OptionSet& options = resolver.options();
     if (!resolver.follows_config() && !options.has(option::run) && !options.has(option::variant) &&
         !options.has(option::baseline)) {
-        if (const std::optional<Config>& config = resolver.config())
+        if (const std::optional<settings::Config>& config = resolver.config())
             throw UsageError("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
                              config->file.string());
         throw UsageError("there is no regress.toml here; regress init writes one, and -c FILE names another");
@@ -20,7 +20,7 @@ int execute_ci(const CommandLine& arguments) {
             throw OptionError(option::against, " and a baseline do not mix; keep one of the two");
     });
     Output output(resolver);
-    return output.deliver(run_gate(resolver, output.progress()));
+    return output.deliver(ci::run_gate(resolver, output.progress()));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ int execute_ci(const CommandLine& arguments) {
 CliCommand ci_command() {
     using namespace option;
     const OptionGroup gate{"The gate", {against, option::bisect, no_bisect, option::baseline, stored}};
-    const std::vector<Option> limits{
+    const std::vector<settings::Option> limits{
         max_runs, max_time,
         margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"), runs,
         strict};
@@ -45,4 +45,4 @@ CliCommand ci_command() {
             .execute = execute_ci};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

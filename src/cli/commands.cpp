@@ -4,10 +4,10 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 
-std::vector<Option> CliCommand::options() const {
-    std::vector<Option> all;
+std::vector<settings::Option> CliCommand::options() const {
+    std::vector<settings::Option> all;
     for (const OptionGroup& group : groups) append(all, group.options);
     return all;
 }
@@ -18,11 +18,11 @@ std::vector<CliCommand> cli_commands() {
             baseline_command(), cache_command(),   manual_command(), completions_command()};
 }
 
-OptionResolver resolve(CommandLine typed) {
-    return {std::move(typed), make_executor};
+settings::OptionResolver resolve(settings::CommandLine typed) {
+    return {std::move(typed), executors::make_executor};
 }
 
-std::string help_in_one_line(const Option& option) {
+std::string help_in_one_line(const settings::Option& option) {
     return join(split(option.help, '\n'), " ");
 }
 
@@ -30,7 +30,7 @@ namespace groups {
 
 using namespace option;
 
-OptionGroup benchmarks(std::vector<Option> own) {
+OptionGroup benchmarks(std::vector<settings::Option> own) {
     own.insert(own.end(), {run, variant, set, param, name, tag, filter, device, require_devices});
     return {"What to measure", std::move(own)};
 }
@@ -47,7 +47,7 @@ OptionGroup runs() {
     return {"Each run", {warmup, prepare, env, run_env, folder, cpus, timeout}};
 }
 
-OptionGroup verdict(std::vector<Option> own) {
+OptionGroup verdict(std::vector<settings::Option> own) {
     own.insert(own.begin(), {threshold, alpha, fast, at_once});
     return {"Verdict and budget", std::move(own)};
 }
@@ -87,4 +87,4 @@ std::vector<OptionGroup> for_one_side() {
 }
 
 }  // namespace groups
-}  // namespace regress
+}  // namespace regress::cli

@@ -5,11 +5,11 @@
 
 #include "settings/option_resolver.hpp"
 
-namespace regress {
+namespace regress::cli {
 
 struct OptionGroup {
     std::string title;
-    std::vector<Option> options;
+    std::vector<settings::Option> options;
 
     bool operator==(const OptionGroup&) const = default;
 };
@@ -22,10 +22,10 @@ struct CliCommand {
     std::vector<std::string> actions;  // what the first of them may be
     std::vector<OptionGroup> groups;
     std::string examples;
-    int (*execute)(const CommandLine&);  // returns the exit code
-    bool takes_paths = false;            // after --
+    int (*execute)(const settings::CommandLine&);  // returns the exit code
+    bool takes_paths = false;                      // after --
 
-    [[nodiscard]] std::vector<Option> options() const;
+    [[nodiscard]] std::vector<settings::Option> options() const;
 };
 
 std::vector<CliCommand> cli_commands();
@@ -47,18 +47,18 @@ CliCommand report_command();
 CliCommand run_command();
 
 // The command line laid over the config, with the executor that they name.
-OptionResolver resolve(CommandLine typed);
+settings::OptionResolver resolve(settings::CommandLine typed);
 
-std::string help_in_one_line(const Option& option);
+std::string help_in_one_line(const settings::Option& option);
 
 // The groups of options that several commands share. Each takes the command's own options for that group.
 namespace groups {
 
-OptionGroup benchmarks(std::vector<Option> own = {});
+OptionGroup benchmarks(std::vector<settings::Option> own = {});
 OptionGroup builds();
 OptionGroup metrics();
 OptionGroup runs();
-OptionGroup verdict(std::vector<Option> own);
+OptionGroup verdict(std::vector<settings::Option> own);
 OptionGroup config();
 OptionGroup executor();
 OptionGroup output();
@@ -71,4 +71,4 @@ OptionGroup formats();
 std::vector<OptionGroup> for_one_side();
 
 }  // namespace groups
-}  // namespace regress
+}  // namespace regress::cli

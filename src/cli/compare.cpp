@@ -12,24 +12,24 @@
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 // Of a config, result files take only these options.
-CommandLine for_files(CommandLine typed) {
+settings::CommandLine for_files(settings::CommandLine typed) {
     using namespace option;
-    std::vector<Option> taken{threshold, margin,         alpha, strict,   format,
-                              output,    option::report, all,   platform, seed};
+    std::vector<settings::Option> taken{threshold, margin,         alpha, strict,   format,
+                                        output,    option::report, all,   platform, seed};
     if (typed.operands.empty()) taken.insert(taken.end(), {a, b});
     typed.known.clear();
-    for (const Option& each : taken) typed.known.emplace(each.name);
+    for (const settings::Option& each : taken) typed.known.emplace(each.name);
     return typed;
 }
 
-void reject_options_for_runs(CommandLine typed) {
+void reject_options_for_runs(settings::CommandLine typed) {
     using namespace option;
-    for (const Option& each : std::vector<Option>{a, b, option::baseline, stored, filter, metric,
-                                                  option::read, better, config, no_config})
+    for (const settings::Option& each : std::vector<settings::Option>{
+             a, b, option::baseline, stored, filter, metric, option::read, better, config, no_config})
         typed.erase(each);
     for (const auto& [given, values] : typed.values) {
         if (typed.known.contains(given)) continue;
@@ -41,17 +41,17 @@ void reject_options_for_runs(CommandLine typed) {
     }
 }
 
-int of_files(const CommandLine& arguments) {
-    const OptionResolver resolver = resolve(for_files(arguments));
+int of_files(const settings::CommandLine& arguments) {
+    const settings::OptionResolver resolver = resolve(for_files(arguments));
     std::vector<std::string> a = resolver.options().all(option::a);
     std::vector<std::string> b = resolver.options().all(option::b);
     Params contents;
     if (arguments.has(option::baseline)) {
-        const Baseline baseline =
-            Baselines(project_root(fs::current_path())).load(arguments.text(option::baseline));
+        const store::Baseline baseline =
+            store::Baselines(git::project_root(fs::current_path())).load(arguments.text(option::baseline));
         a.push_back(fs::proximate(baseline.file));
-        contents[a.back()] =
-            write_as("json", snapshot_for(baseline, resolver.options().text(option::platform), {}).report);
+        contents[a.back()] = report::write_as(
+            "json", baseline::snapshot_for(baseline, resolver.options().text(option::platform), {}).report);
     }
     reject_options_for_runs(resolver.typed());
     for (const std::string& file : arguments.operands) {
@@ -63,20 +63,20 @@ int of_files(const CommandLine& arguments) {
         throw UsageError("'{}' has nothing to be compared with; give two files, like old.json new.json",
                          (a.empty() ? b : a).front());
     Output output(resolver);
-    const JobOptions job = resolver.job_options();
-    obey_signals();
-    Report report = compare_files(a, b, resolver.row_spec(), job.alpha, contents);
-    report.provenance = provenance_of(resolver, job.seed);
+    const settings::JobOptions job = resolver.job_options();
+    process::obey_signals();
+    Report report = compare::compare_files(a, b, resolver.row_spec(), job.alpha, contents);
+    report.provenance = job::provenance_of(resolver, job.seed);
     return output.deliver(report);
 }
 
-int execute_compare(const CommandLine& arguments) {
+int execute_compare(const settings::CommandLine& arguments) {
     if (!arguments.operands.empty() || arguments.has(option::a) || arguments.has(option::b))
         return of_files(arguments);
-    OptionResolver resolver = resolve(arguments);
+    settings::OptionResolver resolver = resolve(arguments);
     if (resolver.options().has(option::b) && !arguments.has(option::run) && !arguments.has(option::variant))
         return of_files(arguments);
-    take_side_from_gate(resolver);
+    ci::take_side_from_gate(resolver);
     const bool has_baseline = resolver.options().has(option::baseline);
     if (arguments.has(option::runs) && !has_baseline)
         throw UsageError(
@@ -84,15 +84,15 @@ int execute_compare(const CommandLine& arguments) {
     if (arguments.has(option::stored) && !has_baseline)
         throw UsageError("--stored is for --baseline; name one, or leave it out");
     Output output(resolver);
-    Judged judged;
+    baseline::Judged judged;
     if (has_baseline) {
-        judged = compare_with_baseline(resolver, output.progress());
+        judged = baseline::compare_with_baseline(resolver, output.progress());
     } else {
         judged.job = resolver.job();
-        judged.report = compare(judged.job, output.progress());
+        judged.report = compare::compare(judged.job, output.progress());
     }
-    judged.report.provenance = provenance_of(resolver, judged.job.options.seed);
-    keep_in_history(judged.report, judged.job, resolver.options());
+    judged.report.provenance = job::provenance_of(resolver, judged.job.options.seed);
+    history::keep_in_history(judged.report, judged.job, resolver.options());
     return output.deliver(judged.report);
 }
 
@@ -100,11 +100,11 @@ int execute_compare(const CommandLine& arguments) {
 
 CliCommand compare_command() {
     using namespace option;
-    const std::vector<Option> sides{rev, submodule, option::baseline, stored, a, b};
-    const Option time = max_time.with_help(
+    const std::vector<settings::Option> sides{rev, submodule, option::baseline, stored, a, b};
+    const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
-    const std::vector<Option> limits{max_runs, time, margin, runs, strict};
+    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = "FILE",
@@ -125,4 +125,4 @@ CliCommand compare_command() {
             .execute = execute_compare};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

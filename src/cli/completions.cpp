@@ -9,12 +9,12 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 std::vector<std::string> variant_names() {
-    std::vector<std::string> names = names_of(own_catalog().families);
-    for (const FamilyInfo& family : own_catalog().families) {
+    std::vector<std::string> names = names_of(measure::own_catalog().families);
+    for (const measure::FamilyInfo& family : measure::own_catalog().families) {
         for (std::size_t variant = 0; variant < family.variants.size(); ++variant)
             names.push_back(family.full_name({variant}));
     }
@@ -37,7 +37,7 @@ struct Offers {
         if (value == "FILE" || value == "PATH" || value == "GLOB" || value == "CMD") return files;
         return value == "REV" || value == "BRANCH" ? revisions : nothing;
     }
-    [[nodiscard]] std::string of(const Option& option) const {
+    [[nodiscard]] std::string of(const settings::Option& option) const {
         return of(std::string(option.value_name),
                   option == option::variant ? variant_names() : option.choices());
     }
@@ -90,7 +90,7 @@ std::string for_bash(const std::vector<CliCommand>& commands) {
     for (const CliCommand& command : commands) {
         names.push_back(command.name);
         std::string flags = "--help";
-        for (const Option& option : command.options()) {
+        for (const settings::Option& option : command.options()) {
             flags += " " + Place(option).name;
             if (option.value_name.empty()) continue;
             const std::string letter = option.traits.letter != 0
@@ -133,17 +133,18 @@ std::string for_zsh(const std::vector<CliCommand>& commands) {
     std::string names;
     std::string cases;
     for (const CliCommand& command : commands) {
-        names += fmt::format("        {}\n", quote(command.name + ":" + command.summary));
-        cases +=
-            fmt::format("    {}) _arguments -S --help {}", command.name, quote("*: :" + offers.of(command)));
-        for (const Option& option : command.options()) {
+        names += fmt::format("        {}\n", process::quote(command.name + ":" + command.summary));
+        cases += fmt::format("    {}) _arguments -S --help {}", command.name,
+                             process::quote("*: :" + offers.of(command)));
+        for (const settings::Option& option : command.options()) {
             const std::string help = escape(help_in_one_line(option), "\\[]:");
             const std::string value =
                 option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, offers.of(option));
-            cases += " \\\n        " + quote(fmt::format("{}--{}{}[{}]{}", option.repeats() ? "*" : "",
-                                                         option.name, value.empty() ? "" : "=", help, value));
+            cases += " \\\n        " +
+                     process::quote(fmt::format("{}--{}{}[{}]{}", option.repeats() ? "*" : "", option.name,
+                                                value.empty() ? "" : "=", help, value));
             if (option.traits.letter != 0)
-                cases += " " + quote(fmt::format("-{}[{}]{}", option.traits.letter, help, value));
+                cases += " " + process::quote(fmt::format("-{}[{}]{}", option.traits.letter, help, value));
         }
         cases += " ;;\n";
     }
@@ -164,7 +165,7 @@ std::string for_fish(const std::vector<CliCommand>& commands) {
         const std::string start = fmt::format("complete -c regress -n '__regress_in {}'", command.name);
         script += fmt::format("\ncomplete -c regress -n __fish_use_subcommand -f -a {} {}{} {}\n",
                               command.name, described(command.summary), start, offers.of(command));
-        for (const Option& option : command.options()) {
+        for (const settings::Option& option : command.options()) {
             script +=
                 fmt::format("{} -l {}{}{} {}", start, option.name,
                             option.traits.letter != 0 ? fmt::format(" -s {}", option.traits.letter) : "",
@@ -175,7 +176,7 @@ std::string for_fish(const std::vector<CliCommand>& commands) {
     return script;
 }
 
-int execute_completions(const CommandLine& arguments) {
+int execute_completions(const settings::CommandLine& arguments) {
     const std::string shell = arguments.operands.empty() ? "" : arguments.operands.front();
     const std::vector<CliCommand> commands = cli_commands();
     for (const auto& [name, write] : {std::pair("bash", &for_bash), {"zsh", &for_zsh}, {"fish", &for_fish}}) {
@@ -199,4 +200,4 @@ CliCommand completions_command() {
             .execute = execute_completions};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -12,7 +12,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
@@ -32,43 +32,43 @@ Facts facts_in_order(const Machine& machine, double load) {
     return facts;
 }
 
-int execute_env(const CommandLine& arguments) {
+int execute_env(const settings::CommandLine& arguments) {
     const bool as_json = arguments.choice(option::plain_format) == "json";
     // Before our own probes add to it.
-    const double load = load_average();
-    const Machine machine = this_machine_with_tools();
-    const std::vector<std::string> advice = noise_advice(machine, load);
+    const double load = measure::load_average();
+    const Machine machine = measure::this_machine_with_tools();
+    const std::vector<std::string> advice = measure::noise_advice(machine, load);
     Facts facts = facts_in_order(machine, load);
-    Json gpus = Json::array();
-    Devices devices;
-    for (const std::string& name : own_catalog().back_ends) {
+    formats::Json gpus = formats::Json::array();
+    plan::Devices devices;
+    for (const std::string& name : measure::own_catalog().back_ends) {
         if (name == host_device) continue;
         const auto& [models, reason, versions] = devices.status_of(name);
         gpus.push_back({{"name", name},
                         {"models", models},
                         {"versions", versions},
-                        {"reason", models.empty() ? Json(reason) : Json()}});
+                        {"reason", models.empty() ? formats::Json(reason) : formats::Json()}});
         facts.emplace_back(name, (models.empty() ? "no device: " + reason : join(models, ", ")) +
                                      (versions.empty() ? "" : "; " + versions));
     }
     if (as_json) {
-        print_result(to_text({{"schema", json_schema},
-                              {"platform", platform_of(machine)},
-                              {"machine", to_json(machine)},
-                              {"load", load},
-                              {"gpus", gpus},
-                              {"advice", advice}}));
+        print_result(formats::to_text({{"schema", formats::json_schema},
+                                       {"platform", platform_of(machine)},
+                                       {"machine", formats::to_json(machine)},
+                                       {"load", load},
+                                       {"gpus", gpus},
+                                       {"advice", advice}}));
         return exit_code::fine;
     }
-    const TextStyle style = style_for_results();
+    const report::TextStyle style = style_for_results();
     std::string text;
     for (auto& [name, value] : facts) {
         std::ranges::replace(name, '_', ' ');
         text += style.line(fmt::format("{:<22} {}", name, value));
     }
-    print_result(
-        paragraphs({text, advice.empty() ? style.line("Nothing that can be seen from here adds noise.")
-                                         : style.line("For less noise:") + style.lines(advice, "- ")}));
+    print_result(report::paragraphs({text, advice.empty()
+                                               ? style.line("Nothing that can be seen from here adds noise.")
+                                               : style.line("For less noise:") + style.lines(advice, "- ")}));
     return exit_code::fine;
 }
 
@@ -82,4 +82,4 @@ CliCommand env_command() {
             .execute = execute_env};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -16,43 +16,46 @@
 #include "workflows/history/series_file.hpp"
 #include "workflows/history/trends.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-std::vector<HistorySeries> to_import(const std::string& file, const OptionSet& options) {
-    if (!options.has(option::commit)) return read_series_file(file);
-    const Repository repository = Repository::holding(fs::current_path(), option::commit);
+std::vector<HistorySeries> to_import(const std::string& file, const settings::OptionSet& options) {
+    if (!options.has(option::commit)) return history::read_series_file(file);
+    const git::Repository repository = git::Repository::holding(fs::current_path(), option::commit);
     const std::string commit = repository.resolve(options.text(option::commit), option::commit).id;
-    return read_results_as_points(
-        file, {.commit = commit, .time = repository.time_of(commit)},
-        options.has(option::platform) ? options.text(option::platform) : platform_of(this_machine()));
+    return history::read_results_as_points(file, {.commit = commit, .time = repository.time_of(commit)},
+                                           options.has(option::platform)
+                                               ? options.text(option::platform)
+                                               : platform_of(measure::this_machine()));
 }
 
 // All files are read first, so that a bad one adds nothing.
-void import_files(const OptionSet& options) {
+void import_files(const settings::OptionSet& options) {
     std::vector<HistorySeries> series;
     std::size_t points = 0;
     for (const std::string& file : options.all(option::import_from)) {
         for (HistorySeries& each : to_import(file, options))
             points += series.emplace_back(std::move(each)).points.size();
     }
-    const std::size_t added = HistoryFile(history_file(options), Database::Access::shared).add(series);
+    const std::size_t added =
+        store::HistoryFile(history::history_file(options), store::Database::Access::shared).add(series);
     print_message(fmt::format("Added {} to {}{}.\n", count_of(added, "result"),
-                              printable(history_file(options).string()),
+                              printable(history::history_file(options).string()),
                               added < points ? fmt::format("; it had the other {}", points - added) : ""));
 }
 
-std::vector<HistorySeries> series_asked_for(const OptionResolver& resolver) {
-    if (!resolver.typed().operands.empty()) return read_series_file(resolver.typed().operands.front());
-    const fs::path file = history_file(resolver.options());
-    return fs::exists(file) ? HistoryFile(file, Database::Access::existing).read()
+std::vector<HistorySeries> series_asked_for(const settings::OptionResolver& resolver) {
+    if (!resolver.typed().operands.empty())
+        return history::read_series_file(resolver.typed().operands.front());
+    const fs::path file = history::history_file(resolver.options());
+    return fs::exists(file) ? store::HistoryFile(file, store::Database::Access::existing).read()
                             : std::vector<HistorySeries>();
 }
 
-int execute_history(const CommandLine& arguments) {
-    CommandLine typed = arguments;
+int execute_history(const settings::CommandLine& arguments) {
+    settings::CommandLine typed = arguments;
     typed.known = {std::string(option::threshold.name), std::string(option::history.name)};  // of a config
-    const OptionResolver resolver = resolve(typed);
+    const settings::OptionResolver resolver = resolve(typed);
     const bool imports = arguments.has(option::import_from);
     if (arguments.has(option::commit) && !imports)
         throw UsageError("--commit is for a harness's results; give them with --import FILE");
@@ -61,17 +64,17 @@ int execute_history(const CommandLine& arguments) {
             "unexpected '{}' beside --import; give --import before each file, or --history to add to it",
             arguments.operands.front());
     Output output(resolver.options());
-    const RowSpec rules = resolver.row_spec();
-    obey_signals();
+    const settings::RowSpec rules = resolver.row_spec();
+    process::obey_signals();
     if (imports) import_files(resolver.options());
     if (const std::string target = arguments.text(option::export_to); !target.empty()) {
-        const std::string text = write_export(series_asked_for(resolver));
+        const std::string text = formats::write_export(series_asked_for(resolver));
         target == "-" ? print_result(text) : write_file(target, text);
     }
     if (imports || arguments.has(option::export_to)) return exit_code::fine;
 
-    HistoryReport report =
-        find_trends(series_asked_for(resolver), rules, resolver.job_options(), arguments.text(option::tip));
+    HistoryReport report = history::find_trends(series_asked_for(resolver), rules, resolver.job_options(),
+                                                arguments.text(option::tip));
     if (report.series.empty() && report.notes.empty())
         report.notes.emplace_back(
             "There are no results yet. regress ci, run and record add those of a commit without uncommitted "
@@ -83,12 +86,13 @@ int execute_history(const CommandLine& arguments) {
 
 CliCommand history_command() {
     using namespace option;
-    const std::vector<Option> shown{filter,
-                                    metric.with_help("Only this metric"),
-                                    platform.with_help("Only this platform; with --commit, the results' own"),
-                                    tip,
-                                    threshold.with_help("The smallest change to report (default: 2%)"),
-                                    better};
+    const std::vector<settings::Option> shown{
+        filter,
+        metric.with_help("Only this metric"),
+        platform.with_help("Only this platform; with --commit, the results' own"),
+        tip,
+        threshold.with_help("The smallest change to report (default: 2%)"),
+        better};
     return {.name = "history",
             .summary = "Show results over many commits, and where they changed",
             .operand = "FILE",
@@ -105,4 +109,4 @@ CliCommand history_command() {
             .execute = execute_history};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -14,34 +14,36 @@
 #include "util/strings.hpp"
 #include "workflows/ci/base.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 // The name is claimed first, so that a file which has just appeared is not replaced either.
 void write_new_config(const std::string& text) {
     constexpr mode_t for_all = 0666;
-    if (!Descriptor(open(config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all)).is_open()) {
+    if (!process::Descriptor(open(settings::config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all))
+             .is_open()) {
         throw UsageError(errno == EEXIST ? fmt::format("{} exists, and was left as it is; regress init "
                                                        "--print shows what a new one would hold",
-                                                       config_name)
+                                                       settings::config_name)
                                          : fmt::format("{}: cannot write it ({}); try regress init --print",
-                                                       config_name, std::strerror(errno)));
+                                                       settings::config_name, std::strerror(errno)));
     }
     try {
-        write_file(config_name, text);
+        write_file(settings::config_name, text);
     } catch (...) {
-        fs::remove(config_name);
+        fs::remove(settings::config_name);
         throw;
     }
 }
 
-int execute_init(const CommandLine& arguments) {
+int execute_init(const settings::CommandLine& arguments) {
     if (arguments.has(option::schema)) {
-        print_result(config_schema());
+        print_result(settings::config_schema());
         return exit_code::fine;
     }
-    const auto repository = Repository::around(fs::current_path());
-    Starter starter = starter_for(fs::current_path(), repository ? usual_target(*repository) : "");
+    const auto repository = git::Repository::around(fs::current_path());
+    settings::Starter starter =
+        settings::starter_for(fs::current_path(), repository ? ci::usual_target(*repository) : "");
     if (arguments.has(option::print)) {
         print_result(starter.text);
         return exit_code::fine;
@@ -50,10 +52,11 @@ int execute_init(const CommandLine& arguments) {
     if (!repository)
         starter.advice.emplace_back(
             "This is no git repository, which regress ci needs unless it is given a baseline.");
-    print_result(fmt::format(
-        "Wrote {}{}.\n{}Try it with regress run --runs 3, then commit it and run regress ci.\n", config_name,
-        starter.found.empty() ? "" : " for a " + join(starter.found, " and ") + " project",
-        TextStyle().lines(starter.advice)));
+    print_result(
+        fmt::format("Wrote {}{}.\n{}Try it with regress run --runs 3, then commit it and run regress ci.\n",
+                    settings::config_name,
+                    starter.found.empty() ? "" : " for a " + join(starter.found, " and ") + " project",
+                    report::TextStyle().lines(starter.advice)));
     return exit_code::fine;
 }
 
@@ -67,4 +70,4 @@ CliCommand init_command() {
             .execute = execute_init};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

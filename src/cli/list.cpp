@@ -10,22 +10,24 @@
 #include "util/printable.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-std::vector<std::string> case_names(const FamilyInfo& family, bool is_short) {
+std::vector<std::string> case_names(const measure::FamilyInfo& family, bool is_short) {
     std::vector<std::string> names;
-    for (const Case& each : family.cases) {
+    for (const measure::Case& each : family.cases) {
         if (each.is_short == is_short) names.push_back(each.name);
     }
     return names;
 }
 
 std::string as_json() {
-    Json json{{"schema", json_schema}, {"families", Json::array()}, {"devices", Json::array()}};
-    for (const FamilyInfo& family : own_catalog().families) {
-        Json switches = Json::object();
-        for (const Switch& each : family.switches) switches[each.name] = each.values;
+    formats::Json json{{"schema", formats::json_schema},
+                       {"families", formats::Json::array()},
+                       {"devices", formats::Json::array()}};
+    for (const measure::FamilyInfo& family : measure::own_catalog().families) {
+        formats::Json switches = formats::Json::object();
+        for (const measure::Switch& each : family.switches) switches[each.name] = each.values;
         json["families"].push_back({{"name", family.name},
                                     {"reference", family.variants.front().name},
                                     {"variants", names_of(family.variants)},
@@ -33,17 +35,17 @@ std::string as_json() {
                                     {"short_cases", case_names(family, true)},
                                     {"counters", names_of(family.counters)},
                                     {"switches", switches},
-                                    {"cpu_only", family.reach == Reach::host}});
+                                    {"cpu_only", family.reach == measure::Reach::host}});
     }
-    Devices devices;
-    for (const std::string& name : own_catalog().back_ends) {
+    plan::Devices devices;
+    for (const std::string& name : measure::own_catalog().back_ends) {
         const auto& [models, reason, versions] = devices.status_of(name);
         json["devices"].push_back({{"name", name},
                                    {"available", !models.empty()},
-                                   {"reason", models.empty() ? Json(reason) : Json()},
+                                   {"reason", models.empty() ? formats::Json(reason) : formats::Json()},
                                    {"models", models}});
     }
-    return to_text(json);
+    return formats::to_text(json);
 }
 
 // The words after a heading, in lines of at most 100 columns.
@@ -62,9 +64,9 @@ std::string wrapped(std::string_view heading, const std::vector<std::string>& wo
 
 std::string as_text() {
     std::string text;
-    for (const FamilyInfo& family : own_catalog().families) {
+    for (const measure::FamilyInfo& family : measure::own_catalog().families) {
         text += fmt::format("{}: {}{}\n", family.name, family.summary,
-                            family.reach == Reach::host ? " (CPU only)" : "");
+                            family.reach == measure::Reach::host ? " (CPU only)" : "");
         for (std::size_t i = 0; i < family.variants.size(); ++i) {
             text += fmt::format("  {:<24} {}{}\n", family.full_name({i}), family.variants[i].summary,
                                 i == 0 ? " (reference)" : "");
@@ -75,8 +77,8 @@ std::string as_text() {
                 wrapped("switches:", names_of(family.switches)) + "\n";
     }
     text += "devices:\n";
-    Devices devices;
-    for (const std::string& name : own_catalog().back_ends) {
+    plan::Devices devices;
+    for (const std::string& name : measure::own_catalog().back_ends) {
         const auto& [models, reason, versions] = devices.status_of(name);
         if (models.empty()) text += fmt::format("  {:<8} not available: {}\n", name, printable(reason));
         for (int index = 0; index < std::ssize(models); ++index)
@@ -85,7 +87,7 @@ std::string as_text() {
     return text;
 }
 
-int execute_list(const CommandLine& arguments) {
+int execute_list(const settings::CommandLine& arguments) {
     print_result(arguments.choice(option::plain_format) == "json" ? as_json() : as_text());
     return exit_code::fine;
 }
@@ -99,4 +101,4 @@ CliCommand list_command() {
             .execute = execute_list};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

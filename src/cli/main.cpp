@@ -19,21 +19,21 @@
 #include "util/printable.hpp"
 #include "variants/worker.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 int dispatch(const std::vector<std::string>& words) {
-    if (!words.empty() && words.front() == worker_word) {
+    if (!words.empty() && words.front() == measure::worker_word) {
         run_as_worker({words.begin() + 1, words.end()});
         return exit_code::fine;
     }
-    if (words.size() == 2 && words.front() == probe_word) {
+    if (words.size() == 2 && words.front() == measure::probe_word) {
         run_as_probe(words.back());
         return exit_code::fine;
     }
-    if (words.size() == 2 && words.front() == agent_word)
-        return run_as_agent(words.back(), [] { return Devices().gpu_models(); });
-    catch_signals();
+    if (words.size() == 2 && words.front() == executors::agent_word)
+        return executors::run_as_agent(words.back(), [] { return plan::Devices().gpu_models(); });
+    process::catch_signals();
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
     if (request.command == nullptr) {
@@ -56,11 +56,12 @@ int complain(const std::string& message, int code) {
 }
 
 }  // namespace
-}  // namespace regress
+}  // namespace regress::cli
 
 int main(int argc, char** argv) {
     using namespace regress;
-    if (argc > 1 && argv[1] == lean_parent_word) return run_as_lean_parent(argv + 2);
+    using namespace regress::cli;
+    if (argc > 1 && argv[1] == process::lean_parent_word) return process::run_as_lean_parent(argv + 2);
     fill_closed_streams();
     const std::string us = "regress: ";
     try {

@@ -8,7 +8,7 @@
 #include "report/markdown.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 using Entries = std::vector<std::pair<std::string, std::string>>;
@@ -31,7 +31,7 @@ Entries environment_variables() {
             {"REGRESS_PADDING", "Set for runs, to a random length, unless you set it"}};
 }
 
-std::string spelling_of(const Option& option) {
+std::string spelling_of(const settings::Option& option) {
     return fmt::format("{}--{}{}{}",
                        option.traits.letter != 0 ? fmt::format("-{}, ", option.traits.letter) : "",
                        option.name, option.value_name.empty() ? "" : " ", option.value_name);
@@ -84,7 +84,7 @@ public:
     void heading(const std::string& words) { text += "\n## " + words + "\n"; }
     void paragraph(const std::string& words) { text += "\n" + plain(words) + "\n"; }
     void commands(const std::vector<std::string>& lines) {
-        text += "\n" + markdown::fenced(join(lines, "\n"));
+        text += "\n" + report::markdown::fenced(join(lines, "\n"));
     }
     void entries(const std::string& title, const Entries& all) {
         text += fmt::format("\n| {} | |\n|---|---|\n", title);
@@ -122,7 +122,7 @@ void add_options(const CliCommand& command, std::vector<std::pair<std::string, O
         }
         shown.emplace_back(command.name, group);
         Entries entries;
-        for (const Option& option : group.options)
+        for (const settings::Option& option : group.options)
             entries.emplace_back(spelling_of(option),
                                  help_in_one_line(option) + (option.repeats() ? ". Repeatable" : ""));
         page.entries(group.title, entries);
@@ -153,7 +153,7 @@ std::string write_manual(Page page) {
     return page.text;
 }
 
-int execute_manual(const CommandLine& arguments) {
+int execute_manual(const settings::CommandLine& arguments) {
     print_result(arguments.choice(option::manual_format) == "man" ? write_manual(Roff())
                                                                   : write_manual(Markdown()));
     return exit_code::fine;
@@ -169,4 +169,4 @@ CliCommand manual_command() {
             .execute = execute_manual};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -21,11 +21,11 @@
 #include "util/files.hpp"
 #include "util/printable.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 bool is_terminal(int descriptor) {
-    return isatty(descriptor) == 1 && variable("TERM") != "dumb";
+    return isatty(descriptor) == 1 && process::variable("TERM") != "dumb";
 }
 
 // 0 if it is no terminal.
@@ -35,11 +35,12 @@ std::size_t terminal_columns(int descriptor) {
     return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-TextStyle style_for(int descriptor) {
+report::TextStyle style_for(int descriptor) {
     constexpr double narrowest = 30;
-    const double columns =
-        parse_number(variable("COLUMNS")).value_or(static_cast<double>(terminal_columns(descriptor)));
-    return {is_terminal(descriptor) && variable("NO_COLOR").empty() ? Colour::on : Colour::off,
+    const double columns = parse_number(process::variable("COLUMNS"))
+                               .value_or(static_cast<double>(terminal_columns(descriptor)));
+    return {is_terminal(descriptor) && process::variable("NO_COLOR").empty() ? report::Colour::on
+                                                                             : report::Colour::off,
             columns > 0 ? static_cast<std::size_t>(std::clamp(columns, narrowest, 1e4)) : 0};
 }
 
@@ -51,7 +52,7 @@ bool results_and_messages_go_together() {
 }
 
 int exit_code_for(const Document& document, bool is_strict) {
-    const Report* report = comparison_in(document);
+    const Report* report = report::comparison_in(document);
     if (report == nullptr) return exit_code::fine;
     if (report->interrupted) return exit_code::interrupted();
     const auto* bisect = report->is_gate ? nullptr : std::get_if<BisectReport>(&document);
@@ -64,8 +65,8 @@ int exit_code_for(const Document& document, bool is_strict) {
 
 // A summary that cannot be written is no reason to fail the job.
 void add_to_job_summary(const Document& document) {
-    const std::string file = variable("GITHUB_STEP_SUMMARY");
-    if (!file.empty() && !(std::ofstream(file, std::ios::app) << write_markdown(document) << '\n'
+    const std::string file = process::variable("GITHUB_STEP_SUMMARY");
+    if (!file.empty() && !(std::ofstream(file, std::ios::app) << report::write_markdown(document) << '\n'
                                                               << std::flush))
         print_message(fmt::format("regress: the job summary, {}, could not be written\n", printable(file)));
 }
@@ -73,7 +74,7 @@ void add_to_job_summary(const Document& document) {
 }  // namespace
 
 int exit_code::interrupted() {
-    return 128 + stop_signal();
+    return 128 + process::stop_signal();
 }
 
 void print_result(std::string_view text) {
@@ -89,11 +90,11 @@ void print_message(std::string_view text) {
     std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-TextStyle style_for_results() {
+report::TextStyle style_for_results() {
     return style_for(STDOUT_FILENO);
 }
 
-Output::Output(const OptionSet& options, JobSummary summary)
+Output::Output(const settings::OptionSet& options, JobSummary summary)
     : format_(options.choice(option::format)),
       is_strict_(options.has(option::strict)),
       folds_(!options.has(option::all)),
@@ -104,7 +105,7 @@ Output::Output(const OptionSet& options, JobSummary summary)
     is_redirected_ = !files_.empty();
     options.blame([&] {
         for (const std::string& file : options.all(option::report)) {
-            if (files_.emplace_back(file, format_for_file(file)).second.empty())
+            if (files_.emplace_back(file, report::format_for_file(file)).second.empty())
                 throw OptionError(
                     option::report,
                     "the ending of '{}' names no format; use .html, .md, .xml, .csv, .json or .txt", file);
@@ -113,7 +114,7 @@ Output::Output(const OptionSet& options, JobSummary summary)
     for (const auto& [file, format] : files_) require_writable(file);
 }
 
-Output::Output(const OptionResolver& resolver) : Output(resolver.options()) {
+Output::Output(const settings::OptionResolver& resolver) : Output(resolver.options()) {
     executor_ = &resolver.executor();
     executor_->tell(&progress_);
 }
@@ -127,30 +128,31 @@ int Output::deliver(Document document) {
     progress_.clear();
     if (auto* report = std::get_if<Report>(&document); report != nullptr && is_strict_)
         report->is_strict = true;
-    const auto style = [&](TextStyle chosen) {
+    const auto style = [&](report::TextStyle chosen) {
         chosen.folds = folds_;
         return chosen;
     };
     std::exception_ptr failure;
     for (const auto& [file, format] : files_) {
         try {
-            write_file(file, write_as(format, document, style({})));
+            write_file(file, report::write_as(format, document, style({})));
         } catch (const UsageError&) {
             failure = std::current_exception();
         }
     }
     if (summary_ == JobSummary::add_to) add_to_job_summary(document);
 
-    const Report* report = comparison_in(document);
+    const Report* report = report::comparison_in(document);
     if (is_redirected_) {
-        print_message(write_text(document, style(style_for(STDERR_FILENO))));
+        print_message(report::write_text(document, style(style_for(STDERR_FILENO))));
     } else if (report != nullptr && (format_ != "text" || !results_and_messages_go_together())) {
-        print_message(write_errors(report->rows));
+        print_message(report::write_errors(report->rows));
     }
     // Also after a failure, so that the measurements are not lost.
-    if (!is_redirected_ || failure) print_result(write_as(format_, document, style(style_for_results())));
+    if (!is_redirected_ || failure)
+        print_result(report::write_as(format_, document, style(style_for_results())));
     if (failure) std::rethrow_exception(failure);
     return exit_code_for(document, is_strict_);
 }
 
-}  // namespace regress
+}  // namespace regress::cli

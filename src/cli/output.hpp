@@ -11,7 +11,7 @@
 #include "results/document.hpp"
 #include "settings/option_resolver.hpp"
 
-namespace regress {
+namespace regress::cli {
 
 namespace exit_code {
 
@@ -31,7 +31,7 @@ void print_result(std::string_view text);
 void print_message(std::string_view text);
 
 // For standard output: its colour and its width.
-TextStyle style_for_results();
+report::TextStyle style_for_results();
 
 // Whether the Markdown report also goes to the job summary of GitHub Actions, where there is one.
 enum class JobSummary : std::uint8_t { add_to, leave };
@@ -40,10 +40,10 @@ enum class JobSummary : std::uint8_t { add_to, leave };
 class Output {
 public:
     // Checks the formats and the files at once, so that a long job does not end in a usage error.
-    explicit Output(const OptionSet& options, JobSummary summary = JobSummary::add_to);
+    explicit Output(const settings::OptionSet& options, JobSummary summary = JobSummary::add_to);
 
     // The executor also says here what it waits for.
-    explicit Output(const OptionResolver& resolver);
+    explicit Output(const settings::OptionResolver& resolver);
 
     Output(const Output&) = delete;
     Output& operator=(const Output&) = delete;
@@ -61,8 +61,8 @@ private:
     JobSummary summary_;
     std::vector<std::pair<std::string, std::string>> files_;  // each with its format
     bool is_redirected_ = false;                              // by --output
-    ProgressLine progress_;
-    Executor* executor_ = &plain_executor();
+    report::ProgressLine progress_;
+    process::Executor* executor_ = &process::plain_executor();
 };
 
-}  // namespace regress
+}  // namespace regress::cli

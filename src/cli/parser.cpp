@@ -11,7 +11,7 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
 // Shows an option's value by name alone, without CLI11's marks for how often it may be given.
@@ -28,11 +28,11 @@ void declare(CLI::App& app, const CliCommand& command, bool with_options) {
         app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
     if (!with_options) return;
     for (const OptionGroup& group : command.groups) {
-        for (const Option& option : group.options) {
+        for (const settings::Option& option : group.options) {
             const std::string names =
                 (option.traits.letter != 0 ? fmt::format("-{},", option.traits.letter) : "") +
                 Place(option).name;
-            const bool is_flag = option.type == ValueType::flag;
+            const bool is_flag = option.type == settings::ValueType::flag;
             CLI::Option* added =
                 is_flag ? declared->add_flag(names)
                         : declared->add_option(names)->option_text(std::string(option.value_name));
@@ -52,23 +52,23 @@ void declare(CLI::App& app, const CliCommand& command, bool with_options) {
                          word, command.name);
     }
     std::vector<std::string> known;
-    for (const Option& option : command.options()) known.push_back(Place(option).name);
+    for (const settings::Option& option : command.options()) known.push_back(Place(option).name);
     const std::string typed = split(word, '=').front();
     throw UsageError("unknown option '{}' for {}; {}", typed, command.name,
                      nearest_names(typed, known).empty() ? fmt::format("see regress {} --help", command.name)
                                                          : suggest(typed, known));
 }
 
-void add_operand(const std::string& word, const CliCommand& command, CommandLine& arguments) {
+void add_operand(const std::string& word, const CliCommand& command, settings::CommandLine& arguments) {
     if (command.operand.empty() || (!arguments.operands.empty() && !command.operand_repeats))
         reject_word(word, command);
     arguments.operands.push_back(word);
 }
 
-void collect(const CLI::App& parsed, const CliCommand& command, CommandLine& arguments) {
-    for (const Option& option : command.options()) {
+void collect(const CLI::App& parsed, const CliCommand& command, settings::CommandLine& arguments) {
+    for (const settings::Option& option : command.options()) {
         const std::vector<std::string>& values = parsed.get_option(Place(option).name)->results();
-        if (values.size() > 1 && !option.repeats() && option.type != ValueType::flag)
+        if (values.size() > 1 && !option.repeats() && option.type != settings::ValueType::flag)
             throw OptionError(option, "given as both '{}' and '{}'; give it once", values[0], values[1]);
         if (std::ranges::any_of(values, [](const std::string& value) { return trim(value).empty(); }))
             throw OptionError(option, "the value is empty; give a {}", option.value_name);
@@ -124,4 +124,4 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     return request;
 }
 
-}  // namespace regress
+}  // namespace regress::cli

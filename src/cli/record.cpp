@@ -7,10 +7,10 @@
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-std::string how_to_run_again(const NewBaseline& recorded) {
+std::string how_to_run_again(const baseline::NewBaseline& recorded) {
     if (!recorded.programs.empty()) return "Its executable was kept, to be run again.";
     if (!recorded.snapshot.revision.empty())
         return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
@@ -18,20 +18,20 @@ std::string how_to_run_again(const NewBaseline& recorded) {
            "again.";
 }
 
-int execute_record(const CommandLine& arguments) {
+int execute_record(const settings::CommandLine& arguments) {
     if (arguments.operands.empty())
         throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
     const std::string& name = arguments.operands.front();
-    const OptionResolver resolver = resolve(arguments);
+    const settings::OptionResolver resolver = resolve(arguments);
     Output output(resolver);
-    const JobSpec job = resolver.job();
-    const Baselines baselines(project_root(job.options.folder));
+    const settings::JobSpec job = resolver.job();
+    const store::Baselines baselines(git::project_root(job.options.folder));
     baselines.require_savable(name);
 
-    NewBaseline recorded = record(job, output.progress());
+    baseline::NewBaseline recorded = baseline::record(job, output.progress());
     Provenance& provenance = recorded.snapshot.report.provenance;
     const Machine with_tools = provenance.machine;
-    provenance = provenance_of(resolver, job.options.seed);
+    provenance = job::provenance_of(resolver, job.options.seed);
     provenance.machine = with_tools;
     Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
@@ -51,7 +51,7 @@ int execute_record(const CommandLine& arguments) {
         throw;
     }
     report.notes.push_back(how_to_run_again(recorded));
-    keep_in_history(report, job, resolver.options());
+    history::keep_in_history(report, job, resolver.options());
     return output.deliver(report);
 }
 
@@ -69,4 +69,4 @@ CliCommand record_command() {
             .execute = execute_record};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

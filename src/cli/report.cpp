@@ -6,19 +6,19 @@
 #include "util/errors.hpp"
 #include "util/files.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-int execute_report(const CommandLine& arguments) {
+int execute_report(const settings::CommandLine& arguments) {
     if (arguments.operands.empty())
         throw UsageError(
             "give a result that was saved with --format json, like regress report result.json --format html");
     Output output(arguments, JobSummary::leave);
-    obey_signals();
+    process::obey_signals();
     const std::string name = name_of_input(arguments.operands.front());
-    const SourceText source(read_input(arguments.operands.front(), most_input_bytes), name);
-    output.deliver(read_document(
-        JsonValue::parse(std::string(source.text()), name, "save the result again with --format json")));
+    const formats::SourceText source(read_input(arguments.operands.front(), formats::most_input_bytes), name);
+    output.deliver(formats::read_document(formats::JsonValue::parse(
+        std::string(source.text()), name, "save the result again with --format json")));
     return exit_code::fine;
 }
 
@@ -36,4 +36,4 @@ CliCommand report_command() {
             .execute = execute_report};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

@@ -3,16 +3,16 @@
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::cli {
 namespace {
 
-int execute_run(const CommandLine& arguments) {
-    const OptionResolver resolver = resolve(arguments);
+int execute_run(const settings::CommandLine& arguments) {
+    const settings::OptionResolver resolver = resolve(arguments);
     Output output(resolver);
-    const JobSpec job = resolver.job();
-    Report report = measure_alone(job, output.progress());
-    report.provenance = provenance_of(resolver, job.options.seed);
-    keep_in_history(report, job, resolver.options());
+    const settings::JobSpec job = resolver.job();
+    Report report = job::measure_alone(job, output.progress());
+    report.provenance = job::provenance_of(resolver, job.options.seed);
+    history::keep_in_history(report, job, resolver.options());
     return output.deliver(report);
 }
 
@@ -28,4 +28,4 @@ CliCommand run_command() {
             .execute = execute_run};
 }
 
-}  // namespace regress
+}  // namespace regress::cli

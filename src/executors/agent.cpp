@@ -19,7 +19,7 @@
 #include "process/signals.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::executors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -42,9 +42,9 @@ bool can_see(const fs::path& marker) {
 
 // Slurm signals a job's processes one by one, so a child's death may come just before our own notice.
 void wait_for_notice() {
-    for (int tries = 0; tries < 15 && !variable("SLURM_JOB_ID").empty(); ++tries) {
+    for (int tries = 0; tries < 15 && !process::variable("SLURM_JOB_ID").empty(); ++tries) {
         std::this_thread::sleep_for(100ms);
-        throw_if_interrupted();
+        process::throw_if_interrupted();
     }
 }
 
@@ -60,10 +60,10 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
         };
     }
     has_watchdog = options.own_watchdog;
-    const Outcome outcome = launch_counted(command, options);
+    const process::Outcome outcome = process::launch_counted(command, options);
     has_watchdog = false;
     if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
-    throw_if_interrupted();
+    process::throw_if_interrupted();
     if (!held.empty()) say({{"kind", "output"}, {"bytes", held}});
     say(done_message(outcome));
 }
@@ -72,16 +72,16 @@ void answer(const Message& message, std::atomic<bool>& has_watchdog) {
     if (message.at("kind") == "launch") {
         launch_as_asked(message, has_watchdog);
     } else if (message.at("kind") == "watch") {
-        own_slot().watch(message.at("folders"), message.at("except"));
+        process::own_slot().watch(message.at("folders"), message.at("except"));
     } else {
-        const OpenWatch::Seen seen = own_slot().stop_watching();
+        const process::OpenWatch::Seen seen = process::own_slot().stop_watching();
         say({{"kind", "seen"}, {"read", seen.read}, {"is_complete", seen.is_complete}});
     }
 }
 
 // Gives signs of life until the input is closed, and then ends the process.
 [[noreturn]] void keep_watch(const std::atomic<bool>& has_watchdog) {
-    for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && stop_signal() == 0;
+    for (pollfd input{STDIN_FILENO, POLLRDHUP, 0}; input.revents == 0 && process::stop_signal() == 0;
          say({{"kind", "alive"}}))
         poll(&input, 1, 1000 * seconds_between_signs_of_life);
     // A watchdog kills at once, before anyone takes over the build's folder. Other commands get their notice.
@@ -96,8 +96,10 @@ void answer(const Message& message, std::atomic<bool>& has_watchdog) {
 
 int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus) {
     // The other nodes of a run are held for the command's own srun.
-    if (!marker.empty() && !variable("SLURM_PROCID").empty() && variable("SLURM_PROCID") != "0") return 0;
-    catch_signals();
+    if (!marker.empty() && !process::variable("SLURM_PROCID").empty() &&
+        process::variable("SLURM_PROCID") != "0")
+        return 0;
+    process::catch_signals();
     static std::atomic<bool> has_watchdog = false;
     std::thread(keep_watch, std::cref(has_watchdog)).detach();
     try {
@@ -106,10 +108,11 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
         say({{"kind", "hello"},
              {"version", protocol_version},
              {"sees_marker", !is_remote || can_see(marker)},
-             {"node", is_remote ? variable("SLURMD_NODENAME") : ""},
-             {"cpu", current_cpu()},
+             {"node", is_remote ? process::variable("SLURMD_NODENAME") : ""},
+             {"cpu", process::current_cpu()},
              {"gpus", is_remote ? gpus() : ""},
-             {"machine", is_remote ? to_text(to_json(this_machine_with_tools())) : ""}});
+             {"machine",
+              is_remote ? formats::to_text(formats::to_json(measure::this_machine_with_tools())) : ""}});
         for (std::string line; std::getline(std::cin, line);) {
             if (const auto message = decode(line)) answer(*message, has_watchdog);
         }
@@ -119,4 +122,4 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     _exit(0);
 }
 
-}  // namespace regress
+}  // namespace regress::executors

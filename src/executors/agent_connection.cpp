@@ -7,7 +7,7 @@
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::executors {
 namespace {
 
 // Slurm itself may take minutes to find that a node is dead.
@@ -25,9 +25,9 @@ AgentConnection::AgentConnection(const std::vector<std::string>& words)
 
 void AgentConnection::give_up(std::string_view why) {
     process_.wait_for_end(1);
-    throw_if_interrupted();
+    process::throw_if_interrupted();
     const std::string complaints(trim(process_.complaints()));
-    throw NodeLost(complaints.empty() ? std::string(why) : complaints);
+    throw process::NodeLost(complaints.empty() ? std::string(why) : complaints);
 }
 
 void AgentConnection::send(const Message& message) {
@@ -36,7 +36,7 @@ void AgentConnection::send(const Message& message) {
 
 std::optional<Message> AgentConnection::receive() {
     constexpr double moment = 0.1;
-    throw_if_interrupted();
+    process::throw_if_interrupted();
     const auto line = process_.next_line(moment);
     if (!line && process_.is_over()) give_up("it ended without a word");
     return line ? decode(*line) : std::nullopt;
@@ -67,11 +67,12 @@ const Hello* AgentConnection::await_hello() {
         Hello{message->at("sees_marker"), message->at("node"), message->at("gpus"), message->at("machine")});
 }
 
-Outcome AgentConnection::launch(const Command& command, const LaunchOptions& options) {
+process::Outcome AgentConnection::launch(const process::Command& command,
+                                         const process::LaunchOptions& options) {
     send(launch_message(command, options));
     const Message done = await("done", options.on_output);
     cpu_ = done.at("cpu");
-    Outcome outcome = read_done(done);
+    process::Outcome outcome = read_done(done);
     if (!outcome.problem.empty() && !node().empty()) outcome.problem += " on " + node();
     return outcome;
 }
@@ -80,10 +81,10 @@ void AgentConnection::watch(const std::vector<fs::path>& folders, const std::vec
     send({{"kind", "watch"}, {"folders", folders}, {"except", except}});
 }
 
-OpenWatch::Seen AgentConnection::stop_watching() {
+process::OpenWatch::Seen AgentConnection::stop_watching() {
     send({{"kind", "unwatch"}});
     const Message message = await("seen");
     return {message.at("read"), message.at("is_complete")};
 }
 
-}  // namespace regress
+}  // namespace regress::executors

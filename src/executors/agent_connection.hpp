@@ -8,7 +8,7 @@
 #include "executors/protocol.hpp"
 #include "process/executor.hpp"
 
-namespace regress {
+namespace regress::executors {
 
 // What an agent says of its place.
 struct Hello {
@@ -19,16 +19,16 @@ struct Hello {
 };
 
 // Our end of an agent, which `words` start, here or elsewhere.
-class AgentConnection : public Slot {
+class AgentConnection : public process::Slot {
 public:
     explicit AgentConnection(const std::vector<std::string>& words);
 
     // Waits a moment for the agent to report. Null until it has. Throws NodeLost if it never will.
     const Hello* await_hello();
 
-    Outcome launch(const Command& command, const LaunchOptions& options) override;
+    process::Outcome launch(const process::Command& command, const process::LaunchOptions& options) override;
     void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) override;
-    OpenWatch::Seen stop_watching() override;
+    process::OpenWatch::Seen stop_watching() override;
 
     [[nodiscard]] int cpu() const override { return cpu_; }
     [[nodiscard]] std::string node() const override { return hello_ ? hello_->node : ""; }
@@ -50,4 +50,4 @@ private:
     int cpu_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::executors

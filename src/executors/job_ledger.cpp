@@ -16,7 +16,7 @@
 #include "util/folders.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::executors {
 namespace {
 
 std::vector<QueuedJob> queued(const std::string& name, bool as_steps) {
@@ -41,9 +41,9 @@ std::size_t cancel_all(const std::string& name, bool as_steps) {
     ask(words);
     // A job on a dead node stays for minutes, but does nothing more.
     using namespace std::chrono_literals;
-    for (auto pause = 100ms; pause < 4s && stop_signal() == 0 && !queued(name, as_steps).empty();
+    for (auto pause = 100ms; pause < 4s && process::stop_signal() == 0 && !queued(name, as_steps).empty();
          pause *= 2) {
-        const GlobalLockRelease waiting;
+        const process::GlobalLockRelease waiting;
         std::this_thread::sleep_for(pause);
     }
     return words.size() - 1;
@@ -51,14 +51,14 @@ std::size_t cancel_all(const std::string& name, bool as_steps) {
 
 }  // namespace
 
-JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress* progress)
+JobLedger::JobLedger(const fs::path& cache, settings::SlurmAllocation allocation, Progress* progress)
     : allocation_(std::move(allocation)) {
     // By host, since a lock on a network folder holds only among the processes of one.
-    const fs::path ledgers = cache / "slurm" / this_machine().host;
-    Backoff backoff;
-    const Descriptor lock = wait_for_lock(ledgers, Hold::alone, backoff);
+    const fs::path ledgers = cache / "slurm" / measure::this_machine().host;
+    process::Backoff backoff;
+    const process::Descriptor lock = process::wait_for_lock(ledgers, process::Hold::alone, backoff);
     for (const fs::path& folder : fs::directory_iterator(ledgers)) {
-        const Descriptor abandoned = try_lock(folder, Hold::alone);
+        const process::Descriptor abandoned = process::try_lock(folder, process::Hold::alone);
         if (!abandoned.is_open()) continue;
         std::size_t left = cancel_all(folder.filename(), false);
         if (left == 0) left = cancel_all(folder.filename(), true);
@@ -69,7 +69,7 @@ JobLedger::JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress
     }
     std::random_device chance;
     folder_ = ledgers / fmt::format("regress-{:08x}{:04x}", chance(), chance() & 0xFFFFU);
-    lock_ = wait_for_lock(folder_, Hold::alone, backoff);
+    lock_ = process::wait_for_lock(folder_, process::Hold::alone, backoff);
     write_file(marker(), "");
 }
 
@@ -90,4 +90,4 @@ void JobLedger::cancel(const std::string& name) const {
     cancel_all(name, !allocation_.job.empty());
 }
 
-}  // namespace regress
+}  // namespace regress::executors

@@ -10,7 +10,7 @@
 #include "util/fs.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::executors {
 
 struct QueuedJob {
     std::string id;
@@ -21,7 +21,7 @@ struct QueuedJob {
 class JobLedger {
 public:
     // First cancels what killed processes left behind, and waits until it is gone.
-    JobLedger(const fs::path& cache, SlurmAllocation allocation, Progress* progress);
+    JobLedger(const fs::path& cache, settings::SlurmAllocation allocation, Progress* progress);
     JobLedger(const JobLedger&) = delete;
     JobLedger& operator=(const JobLedger&) = delete;
     ~JobLedger();
@@ -39,10 +39,10 @@ public:
     void cancel(const std::string& name) const;
 
 private:
-    SlurmAllocation allocation_;
+    settings::SlurmAllocation allocation_;
     fs::path folder_;
-    Descriptor lock_;
+    process::Descriptor lock_;
     std::size_t names_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::executors

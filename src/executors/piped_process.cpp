@@ -11,29 +11,29 @@
 #include "util/errors.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::executors {
 
 PipedProcess::PipedProcess(const std::vector<std::string>& words) {
-    catch_signals();
-    Command command{words, "/", inherited_environment()};
+    process::catch_signals();
+    process::Command command{words, "/", process::inherited_environment()};
     // A user's own defaults for Slurm's commands would narrow a list, or come between us and the agent.
     static const Regex meddling(
         R"(\A(?:SQUEUE_|SCANCEL_|SLURM_(?:LABELIO|UNBUFFEREDIO|OVERLAP|STD(?:IN|OUT|ERR)MODE)\z|SRUN_(?:INPUT|OUTPUT|ERROR)\z))");
     std::erase_if(command.environment, [](const auto& setting) { return meddling.is_in(setting.first); });
-    const fs::path program = find_program(command);
+    const fs::path program = process::find_program(command);
     if (program.empty())
         throw OptionError(Place::of_option("executor"),
                           "'{}' was not found; run this where Slurm's commands are, or use --executor local",
                           words.front());
-    Pipe input = open_pipe();
-    Pipe output = open_pipe();
-    Pipe errors = open_pipe();
+    process::Pipe input = process::open_pipe();
+    process::Pipe output = process::open_pipe();
+    process::Pipe errors = process::open_pipe();
     fcntl(input.reader.number(), F_SETFL, 0);
     fcntl(input.writer.number(), F_SETFL, O_NONBLOCK);
-    child_ = std::make_unique<Child>(program, command,
-                                     std::map<int, int>{{STDIN_FILENO, input.reader.number()},
-                                                        {STDOUT_FILENO, output.writer.number()},
-                                                        {STDERR_FILENO, errors.writer.number()}});
+    child_ = std::make_unique<process::Child>(program, command,
+                                              std::map<int, int>{{STDIN_FILENO, input.reader.number()},
+                                                                 {STDOUT_FILENO, output.writer.number()},
+                                                                 {STDERR_FILENO, errors.writer.number()}});
     input_ = std::move(input.writer);
     output_ = std::move(output.reader);
     errors_ = std::move(errors.reader);
@@ -54,11 +54,11 @@ bool PipedProcess::send(std::string_view text) {
 void PipedProcess::take_in(double seconds) {
     std::array<pollfd, 2> sources{{{output_.number(), POLLIN, 0}, {errors_.number(), POLLIN, 0}}};
     {
-        const GlobalLockRelease waiting;
+        const process::GlobalLockRelease waiting;
         poll(sources.data(), sources.size(), static_cast<int>(1000 * std::max(seconds, 0.0)) + 1);
     }
     std::array<char, 65536> buffer{};
-    for (Descriptor* source : {&errors_, &output_}) {
+    for (process::Descriptor* source : {&errors_, &output_}) {
         const ssize_t size = source->is_open() ? read(source->number(), buffer.data(), buffer.size()) : -1;
         if (size == 0) source->close();
         if (size > 0 && source == &errors_) tail_.add({buffer.data(), static_cast<std::size_t>(size)});
@@ -82,7 +82,7 @@ std::optional<std::string> PipedProcess::next_line(double seconds) {
 }
 
 bool PipedProcess::wait_for_end(double seconds) {
-    for (const double deadline = steady_seconds() + seconds; child_->state() != Child::State::ended;
+    for (const double deadline = steady_seconds() + seconds; child_->state() != process::Child::State::ended;
          unread_.clear()) {
         if (steady_seconds() > deadline) return false;
         take_in(0.01);
@@ -100,4 +100,4 @@ std::vector<std::string> ask(const std::vector<std::string>& words) {
     return lines;
 }
 
-}  // namespace regress
+}  // namespace regress::executors

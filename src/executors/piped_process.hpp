@@ -10,7 +10,7 @@
 #include "process/descriptor.hpp"
 #include "process/output_tail.hpp"
 
-namespace regress {
+namespace regress::executors {
 
 // A program that we write to and read lines from. It lets others have the global lock while it waits, and
 // works even once we have been asked to stop, so that there is a way to clean up.
@@ -40,15 +40,15 @@ public:
 private:
     void take_in(double seconds);
 
-    Descriptor input_;
-    Descriptor output_;
-    Descriptor errors_;
-    std::unique_ptr<Child> child_;
+    process::Descriptor input_;
+    process::Descriptor output_;
+    process::Descriptor errors_;
+    std::unique_ptr<process::Child> child_;
     std::string unread_;
-    OutputTail tail_;
+    process::OutputTail tail_;
 };
 
 // The lines that a short command prints. None if it hangs.
 std::vector<std::string> ask(const std::vector<std::string>& words);
 
-}  // namespace regress
+}  // namespace regress::executors

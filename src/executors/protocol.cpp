@@ -2,16 +2,16 @@
 
 #include <boost/algorithm/hex.hpp>
 
-namespace regress {
+namespace regress::process {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOptions, cpus, measure_memory, watch_cores, spare_leftovers,
                                    own_watchdog, errors_apart, result_file, counting)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, problem, last_lines, found, timed_out, signalled, wall, cpu,
                                    peak_memory, several_cores, instructions, cycles, simulated)
 
-}  // namespace regress
+}  // namespace regress::process
 
-namespace regress {
+namespace regress::executors {
 namespace {
 
 constexpr std::string_view opening = "@regress ";
@@ -35,39 +35,39 @@ std::optional<Message> decode(std::string_view line) {
     }
 }
 
-Message launch_message(const Command& command, const LaunchOptions& options) {
+Message launch_message(const process::Command& command, const process::LaunchOptions& options) {
     return {{"kind", "launch"},
             {"words", command.words},
             {"folder", command.folder},
-            {"environment", Message::diff(inherited_environment(), command.environment)},
+            {"environment", Message::diff(process::inherited_environment(), command.environment)},
             {"options", options},
             {"timeout", options.timeout.value_or(0)},
             {"wants_output", options.on_output != nullptr}};
 }
 
-std::pair<Command, LaunchOptions> read_launch(const Message& message) {
-    Command command{message.at("words"), message.at("folder"), inherited_environment()};
+std::pair<process::Command, process::LaunchOptions> read_launch(const Message& message) {
+    process::Command command{message.at("words"), message.at("folder"), process::inherited_environment()};
     for (const Message& change : message.at("environment")) {
         const std::string name = Message::json_pointer(change.at("path")).back();
         command.environment.erase(name);
         if (change.contains("value")) command.environment[name] = change["value"];
     }
-    LaunchOptions options = message.at("options");
+    process::LaunchOptions options = message.at("options");
     if (message.at("timeout") > 0) options.timeout = message["timeout"];
     if (message.at("wants_output")) options.on_output = [](std::string_view) {};
     return {command, options};
 }
 
-Message done_message(const Outcome& outcome) {
-    Message message{{"kind", "done"}, {"outcome", outcome}, {"cpu", current_cpu()}};
+Message done_message(const process::Outcome& outcome) {
+    Message message{{"kind", "done"}, {"outcome", outcome}, {"cpu", process::current_cpu()}};
     if (outcome.result) message["result"] = *outcome.result;
     return message;
 }
 
-Outcome read_done(const Message& message) {
-    Outcome outcome = message.at("outcome");
+process::Outcome read_done(const Message& message) {
+    process::Outcome outcome = message.at("outcome");
     if (message.contains("result")) outcome.result = message["result"];
     return outcome;
 }
 
-}  // namespace regress
+}  // namespace regress::executors

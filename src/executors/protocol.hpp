@@ -13,7 +13,7 @@
 
 #include "process/launch.hpp"
 
-namespace regress {
+namespace regress::executors {
 
 // `regress agent FILE`. It says in its hello whether it can see that file.
 inline constexpr std::string_view agent_word = "agent";
@@ -33,10 +33,10 @@ std::string encode(const Message& message);
 std::optional<Message> decode(std::string_view line);
 
 // The environment travels as its difference from ours, so that what the node sets, such as its GPUs, is kept.
-Message launch_message(const Command& command, const LaunchOptions& options);
-std::pair<Command, LaunchOptions> read_launch(const Message& message);
+Message launch_message(const process::Command& command, const process::LaunchOptions& options);
+std::pair<process::Command, process::LaunchOptions> read_launch(const Message& message);
 
-Message done_message(const Outcome& outcome);
-Outcome read_done(const Message& message);
+Message done_message(const process::Outcome& outcome);
+process::Outcome read_done(const Message& message);
 
-}  // namespace regress
+}  // namespace regress::executors

@@ -17,7 +17,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::executors {
 namespace {
 
 class Refusal : public UsageError {
@@ -64,11 +64,11 @@ std::string on_one_line(const std::string& complaints) {
     return lines.empty() ? "it ended without a word" : join(lines, "; ");
 }
 
-class Slurm : public Executor {
+class Slurm : public process::Executor {
 public:
-    Slurm(SlurmOptions options, std::size_t jobs)
+    Slurm(settings::SlurmOptions options, std::size_t jobs)
         : options_(std::move(options)),
-          allocation_(allocation_in(inherited_environment())),
+          allocation_(settings::allocation_in(process::inherited_environment())),
           jobs_(jobs),
           minds_gpus_(!options_.run.gpus.empty()) {}
     Slurm(const Slurm&) = delete;
@@ -86,20 +86,20 @@ public:
                    : std::clamp<std::size_t>(allocation_.nodes / options_.run.nodes, 1, jobs_);
     }
 
-    Outcome build(const Command& command, const LaunchOptions& options) override {
+    process::Outcome build(const process::Command& command, const process::LaunchOptions& options) override {
         release();
-        const std::unique_ptr<SlurmJob> job = submit(Work::build);
+        const std::unique_ptr<SlurmJob> job = submit(settings::Work::build);
         try {
-            while (welcome(*job, Work::build, true) == nullptr) {
+            while (welcome(*job, settings::Work::build, true) == nullptr) {
             }
             return job->launch(command, options);
-        } catch (const NodeLost& lost) {
+        } catch (const process::NodeLost& lost) {
             note_loss(*job, lost);
-            throw NodeLost(on_one_line(lost.what()));
+            throw process::NodeLost(on_one_line(lost.what()));
         }
     }
 
-    void spread(std::size_t count, const std::function<void(std::size_t, Slot&)>& task) override {
+    void spread(std::size_t count, const std::function<void(std::size_t, process::Slot&)>& task) override {
         Tasks tasks{.run = &task, .losses = std::vector<int>(count)};
         for (std::size_t index = 0; index < count; ++index) tasks.waiting.push_back(index);
         while (!tasks.waiting.empty()) {
@@ -109,7 +109,7 @@ public:
             const std::size_t wanted =
                 std::min(slots() - std::min(slots() - 1, refused_), tasks.waiting.size());
             slots_.resize(std::max(slots_.size(), wanted));
-            run_concurrently(wanted, [&](std::size_t place) {
+            process::run_concurrently(wanted, [&](std::size_t place) {
                 try {
                     serve(slots_[place], tasks);
                 } catch (...) {
@@ -127,7 +127,7 @@ public:
     std::string keep_to_one_gpu() override {
         minds_gpus_ = true;
         if (!gpu_) release();
-        if (!gpu_) spread(1, [](std::size_t, Slot&) {});
+        if (!gpu_) spread(1, [](std::size_t, process::Slot&) {});
         return gpu_.value_or("");
     }
 
@@ -148,7 +148,7 @@ public:
 
 private:
     struct Tasks {
-        const std::function<void(std::size_t, Slot&)>* run;
+        const std::function<void(std::size_t, process::Slot&)>* run;
         std::deque<std::size_t> waiting;
         std::vector<int> losses;  // of each
         int failed_starts = 0;    // in a row
@@ -165,39 +165,39 @@ private:
         if (progress_ != nullptr) progress_->step(line);
     }
 
-    std::unique_ptr<SlurmJob> submit(Work work) {
+    std::unique_ptr<SlurmJob> submit(settings::Work work) {
         if (!ledger_) {
             // Opening it waits, and another build may get here meanwhile.
-            auto opened = std::make_unique<JobLedger>(cache_folder(), allocation_, progress_);
+            auto opened = std::make_unique<JobLedger>(store::cache_folder(), allocation_, progress_);
             if (!ledger_) ledger_ = std::move(opened);
         }
         std::vector<std::string> excluded;
         for (const auto& [node, gpu] : gpus_by_node_) {
-            if (work == Work::run && gpu != gpu_) excluded.push_back(node);
+            if (work == settings::Work::run && gpu != gpu_) excluded.push_back(node);
         }
         const std::string name = ledger_->new_name();
-        std::vector<std::string> words = srun_words(options_, work, allocation_, name, excluded);
+        std::vector<std::string> words = settings::srun_words(options_, work, allocation_, name, excluded);
         words.insert(words.end(),
-                     {fs::read_symlink(own_program), std::string(agent_word), ledger_->marker()});
+                     {fs::read_symlink(process::own_program), std::string(agent_word), ledger_->marker()});
         return std::make_unique<SlurmJob>(words, name, *ledger_);
     }
 
     // Waits a moment for the job to start. Null until it has.
-    const Hello* welcome(SlurmJob& job, Work work, bool is_awaited) {
+    const Hello* welcome(SlurmJob& job, settings::Work work, bool is_awaited) {
         try {
             const Hello* hello = job.await_hello();
             if (hello == nullptr && is_awaited) explain_wait(job);
             if (hello == nullptr || hello->sees_marker) return hello;
             throw UsageError(
                 "node {} cannot see the cache, {}; set XDG_CACHE_HOME to a folder that the nodes share",
-                hello->node, cache_folder().string());
-        } catch (const NodeLost& lost) {
+                hello->node, store::cache_folder().string());
+        } catch (const process::NodeLost& lost) {
             reject_if_refused(on_one_line(lost.what()), work);
             throw;
         }
     }
 
-    static void reject_if_refused(const std::string& reason, Work work) {
+    static void reject_if_refused(const std::string& reason, settings::Work work) {
         static const Regex passing(
             "(?i)revoked|cancelled|preempt|node fail|timed out|unable to contact|temporar|task "
             "launch|connect|communicat|terminated|killed|without a word");
@@ -207,7 +207,7 @@ private:
                 "the node cannot start regress ({}); install it in a folder that the nodes share", reason);
         if (passing.is_in(reason)) return;
         throw Refusal(fmt::format("Slurm refused a job for {} ({}); change [executor] or --slurm",
-                                  work == Work::build ? "a build" : "runs", reason));
+                                  work == settings::Work::build ? "a build" : "runs", reason));
     }
 
     // Ever more seldom, to spare the controller.
@@ -229,7 +229,7 @@ private:
         if (line != std::exchange(last_explained_, line)) say(line);
     }
 
-    void note_loss(SlurmJob& job, const NodeLost& lost) const {
+    void note_loss(SlurmJob& job, const process::NodeLost& lost) const {
         job.is_lost = true;
         say(fmt::format("A Slurm job{} was lost, and its work is done again: {}",
                         job.node().empty() ? "" : " on " + job.node(), on_one_line(lost.what())));
@@ -242,7 +242,9 @@ private:
             if (!gpu_) gpu_ = gpus_by_node_[hello.node];
             if (gpus_by_node_[hello.node] != gpu_) return false;
         }
-        if (!machine_) machine_ = read_machine(JsonValue::parse(hello.machine, "node " + hello.node, ""));
+        if (!machine_)
+            machine_ =
+                formats::read_machine(formats::JsonValue::parse(hello.machine, "node " + hello.node, ""));
         return true;
     }
 
@@ -253,10 +255,10 @@ private:
     // Takes tasks while there are any. A slot that is still in the queue stays there for the next.
     void serve(std::unique_ptr<SlurmJob>& slot, Tasks& tasks) {
         while (!tasks.waiting.empty()) {
-            if (!slot) slot = submit(Work::run);
+            if (!slot) slot = submit(settings::Work::run);
             std::optional<std::size_t> taken;
             try {
-                const Hello* hello = welcome(*slot, Work::run, !has_live_slot());
+                const Hello* hello = welcome(*slot, settings::Work::run, !has_live_slot());
                 if (hello != nullptr && !will_do(*hello)) {
                     slot.reset();
                 } else if (hello != nullptr && !tasks.waiting.empty()) {
@@ -265,10 +267,10 @@ private:
                     (*tasks.run)(*taken, *slot);
                     tasks.failed_starts = 0;
                 }
-            } catch (const NodeLost& lost) {
+            } catch (const process::NodeLost& lost) {
                 if (taken) tasks.waiting.push_front(*taken);
                 const int losses = taken ? ++tasks.losses[*taken] : ++tasks.failed_starts;
-                if (losses >= most_losses + static_cast<int>(slots_.size())) {
+                if (losses >= process::most_losses + static_cast<int>(slots_.size())) {
                     throw std::runtime_error(
                         fmt::format("Slurm ended {} jobs in a row before their work was done ({}); if that "
                                     "is their time limit, raise it",
@@ -286,8 +288,8 @@ private:
         }
     }
 
-    SlurmOptions options_;
-    SlurmAllocation allocation_;
+    settings::SlurmOptions options_;
+    settings::SlurmAllocation allocation_;
     std::size_t jobs_;
     bool minds_gpus_;
     Progress* progress_ = nullptr;
@@ -304,8 +306,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> slurm_executor(SlurmOptions options, std::size_t jobs) {
+std::unique_ptr<process::Executor> slurm_executor(settings::SlurmOptions options, std::size_t jobs) {
     return std::make_unique<Slurm>(std::move(options), jobs);
 }
 
-}  // namespace regress
+}  // namespace regress::executors

@@ -8,7 +8,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 struct TestPlace {
@@ -135,4 +135,4 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
         source.reject_line(rest);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

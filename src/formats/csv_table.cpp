@@ -9,7 +9,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 bool could_be_either(const std::string& text) {
@@ -113,4 +113,4 @@ double CsvNumbers::value_of(const CsvCell& cell) const {
     source_->reject(cell.written, fmt::format("'{}' {}", shorten(printable(cell.text), 40), problem));
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -9,7 +9,7 @@
 #include "formats/source_text.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 struct CsvCell {
     std::string text;          // without quotes, or space at either end
@@ -61,4 +61,4 @@ private:
     char decimal_mark_ = 0;  // 0 while nothing shows it
 };
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -1,7 +1,7 @@
 // The list of name, unit and value that github-action-benchmark takes.
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 void read_custom_json(const JsonValue& json, SuiteResults& suite) {
     for (const JsonValue& record : records_with(json, "", "name")) {
@@ -13,4 +13,4 @@ void read_custom_json(const JsonValue& json, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -5,7 +5,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 class GoReader {
@@ -105,4 +105,4 @@ void read_go(const SourceText& source, SuiteResults& suite) {
     if (source.text().find("Benchmark") != std::string_view::npos) GoReader(source, suite).read();
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -6,7 +6,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 // Such as 1.5k, 3.2Gi/s or 12m. Older versions wrote powers of 1024 without the i, and only for bytes.
@@ -96,4 +96,4 @@ void read_google_console(const SourceText& source, SuiteResults& suite) {
     read_google_context(text, suite);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

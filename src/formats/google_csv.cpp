@@ -8,7 +8,7 @@
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 // A spreadsheet may have changed their order and their spelling.
@@ -77,4 +77,4 @@ void read_google_csv(const SourceText& source, SuiteResults& suite) {
     read_google_context(source.text(), suite);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -5,7 +5,7 @@
 #include "formats/readers.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 constexpr std::array<std::string_view, 9> not_counters{"family_index", "per_family_instance_index",
@@ -58,4 +58,4 @@ void read_google_json(const JsonValue& json, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

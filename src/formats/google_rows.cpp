@@ -4,7 +4,7 @@
 
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 void GoogleRow::add_counter(std::string_view counter, double value) {
     const std::size_t rate = counter.rfind("_per_second");
@@ -76,4 +76,4 @@ void GoogleRows::add(const GoogleRow& row) {
     for (const GoogleRow::Cell& cell : row.cells) benchmark.add(cell.metric, cell.value, cell.unit);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -7,7 +7,7 @@
 
 #include "results/suite.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 struct GoogleRow {
     struct Cell {
@@ -48,4 +48,4 @@ private:
     std::string aggregate_taken_;
 };
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -2,7 +2,7 @@
 
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 void add_hyperfine_times(const JsonValue& record, Reported& benchmark) {
@@ -32,4 +32,4 @@ void read_hyperfine(const JsonValue& json, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

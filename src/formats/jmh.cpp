@@ -1,6 +1,6 @@
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 void add_scores(Reported& benchmark, std::string_view name, const JsonValue& metric) {
@@ -27,4 +27,4 @@ void read_jmh(const JsonValue& json, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

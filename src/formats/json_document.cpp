@@ -15,7 +15,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 using Type = JsonTape::Type;
@@ -207,4 +207,4 @@ std::string JsonValue::place() const {
     return tape_->place_of(tape_->values[index_].offset);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

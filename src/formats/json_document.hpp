@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::formats {
 
 using Json = nlohmann::ordered_json;
 
@@ -78,4 +78,4 @@ private:
     std::uint32_t index_;
 };
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -10,7 +10,7 @@
 
 #include "util/printable.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 using Type = JsonTape::Type;
@@ -155,4 +155,4 @@ std::string JsonTape::place_of(std::size_t offset) const {
                        1 + std::ranges::count(std::string_view(source).substr(0, offset), '\n'));
 }
 
-}  // namespace regress
+}  // namespace regress::formats

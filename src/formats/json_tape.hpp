@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::formats {
 
 struct JsonTape {
     static constexpr std::size_t deepest_nesting = 200;
@@ -52,4 +52,4 @@ struct JsonTape {
     std::vector<std::size_t> non_numbers;  // where a NaN or an infinity ended, which now reads 0
 };
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -4,7 +4,7 @@
 
 #include "formats/json_document.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 std::string on_one_line(const Json& json) {
@@ -54,4 +54,4 @@ std::string to_text(const Json& json) {
     return text;
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -4,7 +4,7 @@
 
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 struct KnownSummary {
@@ -84,4 +84,4 @@ void read_nvbench(const JsonValue& json, SuiteResults& suite) {
         suite.machine["cuda:" + device.text_at("id")] = device.text_at("name");
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -3,7 +3,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 Identity operator_identity(std::string name, std::string_view mode, std::string_view pass,
@@ -82,4 +82,4 @@ void read_operator_text(const SourceText& source, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

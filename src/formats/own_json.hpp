@@ -4,7 +4,7 @@
 #include "formats/json_document.hpp"
 #include "results/document.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 inline constexpr int json_schema = 1;
 
@@ -24,4 +24,4 @@ Machine read_machine(const JsonValue& json);
 BenchmarkId read_id(const JsonValue& json);
 Metric read_metric(const JsonValue& json);
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -5,7 +5,7 @@
 #include "formats/own_json.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 std::optional<double> number_at(const JsonValue& json, std::string_view key) {
@@ -272,4 +272,4 @@ Report read_recording(const JsonValue& json) {
     return report;
 }
 
-}  // namespace regress
+}  // namespace regress::formats

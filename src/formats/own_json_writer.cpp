@@ -5,7 +5,7 @@
 
 #include "stats/summary.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 Json text_or_null(const std::string& text) {
@@ -20,9 +20,9 @@ Json json_of(const Series& series) {
     const std::vector<double>& samples = series.samples;
     if (const auto& stated = series.stated) return {{"median", stated->median}, {"n", stated->count}};
     const bool any = !samples.empty();
-    Json json{{"median", any ? Json(median(samples)) : Json()},
-              {"mean", any ? Json(mean(samples)) : Json()},
-              {"p90", any ? Json(quantile(samples, 0.9)) : Json()},
+    Json json{{"median", any ? Json(stats::median(samples)) : Json()},
+              {"mean", any ? Json(stats::mean(samples)) : Json()},
+              {"p90", any ? Json(stats::quantile(samples, 0.9)) : Json()},
               {"n", samples.size()},
               {"samples", samples}};
     if (!series.counters.empty()) json["counters"] = series.counters;
@@ -248,4 +248,4 @@ Json to_json(const BenchmarkId& id, const Metric& metric) {
     return json;
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -2,7 +2,7 @@
 #include "formats/own_json.hpp"
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 void add_own_row(const JsonValue& record, SuiteResults& suite) {
@@ -41,4 +41,4 @@ void read_own_results(const JsonValue& json, SuiteResults& suite) {
     suite.machine.merge(json.texts_at("device_models"));
 }
 
-}  // namespace regress
+}  // namespace regress::formats

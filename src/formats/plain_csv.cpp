@@ -7,7 +7,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 constexpr std::size_t no_column = std::string::npos;
@@ -117,4 +117,4 @@ void read_plain_csv(const SourceText& source, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

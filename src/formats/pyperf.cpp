@@ -1,6 +1,6 @@
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 void add_pyperf_run(const JsonValue& run, const std::string& unit, Reported& benchmark) {
@@ -33,4 +33,4 @@ void read_pyperf(const JsonValue& json, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

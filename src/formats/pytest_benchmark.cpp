@@ -2,7 +2,7 @@
 
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 Params pytest_machine(const JsonValue& info) {
@@ -46,4 +46,4 @@ void read_pytest(const JsonValue& json, SuiteResults& suite) {
     if (json.has("machine_info")) suite.machine = pytest_machine(json.at("machine_info"));
 }
 
-}  // namespace regress
+}  // namespace regress::formats

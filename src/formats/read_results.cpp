@@ -5,7 +5,7 @@
 
 #include "formats/readers.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 template <typename Source>
@@ -82,4 +82,4 @@ SuiteResults read_results(std::string bytes, const std::string& file, const std:
     return suite;
 }
 
-}  // namespace regress
+}  // namespace regress::formats

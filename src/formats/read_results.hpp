@@ -5,7 +5,7 @@
 
 #include "results/suite.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 // What --read takes: "auto", then each harness.
 std::vector<std::string> harness_names();
@@ -14,4 +14,4 @@ std::vector<std::string> harness_names();
 // FileError.
 SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness = "auto");
 
-}  // namespace regress
+}  // namespace regress::formats

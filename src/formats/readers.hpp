@@ -8,7 +8,7 @@
 #include "formats/source_text.hpp"
 #include "results/suite.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 void read_custom_json(const JsonValue& json, SuiteResults& suite);
 void read_google_json(const JsonValue& json, SuiteResults& suite);
@@ -36,4 +36,4 @@ std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list
 // A number as harnesses and people write it, for a regular expression.
 inline const std::string number_pattern = R"((?:-?\d[\d,.]*(?:[eE][+-]?\d+)?|-?(?i:nan|inf)))";
 
-}  // namespace regress
+}  // namespace regress::formats

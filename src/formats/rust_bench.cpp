@@ -4,7 +4,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 // The last line of the text that is not blank.
@@ -77,4 +77,4 @@ void read_criterion(const SourceText& source, SuiteResults& suite) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -8,7 +8,7 @@
 #include "formats/source_text.hpp"
 #include "results/trend.hpp"
 
-namespace regress {
+namespace regress::formats {
 
 inline constexpr int export_version = 1;
 
@@ -23,4 +23,4 @@ std::vector<HistorySeries> read_series_json(const JsonValue& json, const std::st
 // A commit and a value in each row. Titles may add a name, a unit, a date, or further columns of values.
 std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::string& name);
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -13,7 +13,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 constexpr std::size_t absent = std::string::npos;
@@ -230,4 +230,4 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
                                  : SeriesTable(table, std::move(layout), name).read(rows);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

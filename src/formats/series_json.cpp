@@ -7,7 +7,7 @@
 #include "formats/series.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 std::vector<HistorySeries> read_export(const JsonValue& json) {
@@ -71,4 +71,4 @@ std::vector<HistorySeries> read_series_json(const JsonValue& json, const std::st
     return {};
 }
 
-}  // namespace regress
+}  // namespace regress::formats

@@ -11,7 +11,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::formats {
 namespace {
 
 std::string cleaned(std::string text) {
@@ -63,4 +63,4 @@ std::string_view SourceText::unfinished_line() const {
     return text().substr(text().rfind('\n') + 1);
 }
 
-}  // namespace regress
+}  // namespace regress::formats

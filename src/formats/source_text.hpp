@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace regress {
+namespace regress::formats {
 
 inline constexpr std::size_t most_input_bytes = 1'000'000'000;
 
@@ -33,4 +33,4 @@ private:
 
 inline constexpr const char* advice_on_results = "check that the file is whole, or make it again";
 
-}  // namespace regress
+}  // namespace regress::formats

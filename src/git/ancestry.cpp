@@ -8,7 +8,7 @@
 #include "git/libgit2.hpp"
 #include "process/signals.hpp"
 
-namespace regress {
+namespace regress::git {
 namespace {
 
 using Id = Ancestry::Id;
@@ -61,7 +61,7 @@ public:
         reach(one, held_by_one);
         reach(other, held_by_other);
         while (!queue_.empty() && (open_ > 0 || queue_.top().first + seconds_of_slack >= oldest_)) {
-            throw_if_interrupted();
+            process::throw_if_interrupted();
             Walked& commit = *queue_.top().second;
             queue_.pop();
             commit.is_queued = false;
@@ -153,4 +153,4 @@ std::optional<std::size_t> Ancestry::number_of(const std::string& id) const {
     return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-}  // namespace regress
+}  // namespace regress::git

@@ -9,7 +9,7 @@
 
 #include "git/repository.hpp"
 
-namespace regress {
+namespace regress::git {
 
 // Two commits and their ancestors, back to where all their lines have met. Each has a number, parents first.
 // It is walked by hand, because libgit2's own walk fails at the edge of a shallow clone.
@@ -35,4 +35,4 @@ private:
     bool is_cut_short_ = false;
 };
 
-}  // namespace regress
+}  // namespace regress::git

@@ -8,7 +8,7 @@
 #include "process/shell.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::git {
 namespace {
 
 // Not made to last through a power cut, unlike what the store writes.
@@ -41,7 +41,7 @@ std::optional<Repository> find_submodule(const Repository& parent, const std::st
     auto kept = find_among_modules(parent.common_folder() / "modules", commit);
     if (kept || !is_set_up) return kept;
     throw TransientFailure(fmt::format("submodule {} lacks commit {}; run git -C {} fetch origin {}", path,
-                                       short_id(commit), quote(folder.native()), commit));
+                                       short_id(commit), process::quote(folder.native()), commit));
 }
 
 void add_parts(const Repository& repository, const Part& part, const Pins& pins, std::vector<Part>& parts) {
@@ -113,4 +113,4 @@ void borrow_repository(const Repository& source, const std::string& head, const 
         fs::copy_file(source.common_folder() / "shallow", git / "shallow");
 }
 
-}  // namespace regress
+}  // namespace regress::git

@@ -10,7 +10,7 @@
 
 #include "git/repository.hpp"
 
-namespace regress {
+namespace regress::git {
 
 // A commit of the project or of one of its submodules.
 struct Part {
@@ -36,4 +36,4 @@ void check_out(const std::vector<Part>& parts, const fs::path& to);
 // Makes the folder a repository whose HEAD is this commit. It has no index yet.
 void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree);
 
-}  // namespace regress
+}  // namespace regress::git

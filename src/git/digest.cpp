@@ -8,7 +8,7 @@
 #include "process/signals.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::git {
 
 Digest& Digest::add(std::string_view text) {
     parts_ += fmt::format("{}:{}", text.size(), text);
@@ -22,7 +22,7 @@ Digest& Digest::add(const std::vector<std::string>& texts) {
 }
 
 Digest& Digest::add_content(const fs::path& path) {
-    throw_if_interrupted();
+    process::throw_if_interrupted();
     const fs::file_status status = fs::symlink_status(path);
     if (fs::is_symlink(status)) return add("link").add(fs::read_symlink(path).native());
     if (fs::is_directory(status)) {
@@ -48,4 +48,4 @@ std::string Digest::text() const {
     return {git_oid_tostr_s(&id), digits};
 }
 
-}  // namespace regress
+}  // namespace regress::git

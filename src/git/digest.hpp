@@ -6,7 +6,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::git {
 
 // Names a sequence of texts and files by its content.
 class Digest {
@@ -24,4 +24,4 @@ private:
     std::string parts_;
 };
 
-}  // namespace regress
+}  // namespace regress::git

@@ -7,14 +7,14 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::git {
 
 std::string run_git(const GitPlace& place, const std::vector<std::string>& arguments, std::string_view what) {
     // The repository is named outright, so that git cannot wander up into another one.
-    Command command{{"git", "--git-dir", place.git_folder, "--work-tree", place.tree, "--no-optional-locks",
-                     "--no-replace-objects"},
-                    place.folder.empty() ? place.tree : place.folder,
-                    without_git_location(inherited_environment())};
+    process::Command command{{"git", "--git-dir", place.git_folder, "--work-tree", place.tree,
+                              "--no-optional-locks", "--no-replace-objects"},
+                             place.folder.empty() ? place.tree : place.folder,
+                             without_git_location(process::inherited_environment())};
     for (const char* setting :
          {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"})
         command.words.insert(command.words.end(), {"-c", setting});
@@ -27,9 +27,9 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     append(command.words, arguments);
     std::string output;
     try {
-        launch_or_fail(command,
-                       {.own_watchdog = true, .errors_apart = true, .on_output = collect_into(output)},
-                       fmt::format("git, asked to {},", what));
+        process::launch_or_fail(
+            command, {.own_watchdog = true, .errors_apart = true, .on_output = process::collect_into(output)},
+            fmt::format("git, asked to {},", what));
     } catch (const Failure& failure) {
         if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);
         throw TransientFailure(failure.what());
@@ -44,7 +44,7 @@ std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::
     return items;
 }
 
-Environment without_git_location(Environment environment) {
+process::Environment without_git_location(process::Environment environment) {
     for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
                              "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}) {
         environment.erase(name);
@@ -57,4 +57,4 @@ bool tells_of_full_disk(std::string_view output) {
            output.find("isk quota exceeded") != std::string_view::npos;
 }
 
-}  // namespace regress
+}  // namespace regress::git

@@ -7,7 +7,7 @@
 
 #include "process/command.hpp"
 
-namespace regress {
+namespace regress::git {
 
 struct GitPlace {
     fs::path git_folder;
@@ -25,9 +25,9 @@ std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::
                                   std::string_view what);
 
 // Without the variables by which a git hook or alias would point git at the user's repository.
-Environment without_git_location(Environment environment);
+process::Environment without_git_location(process::Environment environment);
 
 // Whether a program's output tells of a full disk.
 bool tells_of_full_disk(std::string_view output);
 
-}  // namespace regress
+}  // namespace regress::git

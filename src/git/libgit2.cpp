@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace regress::libgit2 {
+namespace regress::git::libgit2 {
 
 void start() {
     [[maybe_unused]] static const bool started = [] {
@@ -40,4 +40,4 @@ Handle<git_commit> look_up(git_repository* repository, const git_oid& oid) {
     return {commit, git_commit_free};
 }
 
-}  // namespace regress::libgit2
+}  // namespace regress::git::libgit2

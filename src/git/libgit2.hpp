@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace regress::libgit2 {
+namespace regress::git::libgit2 {
 
 template <typename Object>
 using Handle = std::unique_ptr<Object, void (*)(Object*)>;
@@ -22,4 +22,4 @@ git_oid oid_of(const std::string& id);
 // Null if the repository lacks the commit.
 Handle<git_commit> look_up(git_repository* repository, const git_oid& oid);
 
-}  // namespace regress::libgit2
+}  // namespace regress::git::libgit2

@@ -10,7 +10,7 @@
 #include "util/folders.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::git {
 namespace {
 
 using libgit2::Handle;
@@ -212,4 +212,4 @@ std::map<std::string, std::string> Repository::submodules(const std::string& com
     return links;
 }
 
-}  // namespace regress
+}  // namespace regress::git

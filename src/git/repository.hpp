@@ -14,7 +14,7 @@
 
 struct git_repository;
 
-namespace regress {
+namespace regress::git {
 
 // The top of the git working tree that holds this folder.
 std::optional<fs::path> find_working_tree(const fs::path& folder);
@@ -81,4 +81,4 @@ private:
     std::shared_ptr<git_repository> repository_;
 };
 
-}  // namespace regress
+}  // namespace regress::git

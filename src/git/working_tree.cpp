@@ -10,7 +10,7 @@
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::git {
 
 WorkingTree::WorkingTree(fs::path root, const fs::path& except) : root_(std::move(root)) {
     if (find_working_tree(root_)) {
@@ -97,7 +97,7 @@ std::string WorkingTree::content_in(const fs::path& folder) const {
 void WorkingTree::copy_to(const fs::path& to) const {
     fs::create_directories(to);
     for (const fs::path& path : paths_) {
-        throw_if_interrupted();
+        process::throw_if_interrupted();
         const fs::path copy = to / path.lexically_relative(root_);
         const fs::file_status status = fs::symlink_status(path);
         if (fs::is_directory(status)) fs::create_directories(copy);
@@ -116,4 +116,4 @@ void WorkingTree::copy_to(const fs::path& to) const {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::git

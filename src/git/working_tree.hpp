@@ -6,7 +6,7 @@
 
 #include "git/repository.hpp"
 
-namespace regress {
+namespace regress::git {
 
 // The user's files as they are now. In git, those that it would see: uncommitted changes and new files,
 // but not ignored ones.
@@ -33,4 +33,4 @@ private:
     std::vector<fs::path> paths_;           // absolute
 };
 
-}  // namespace regress
+}  // namespace regress::git

@@ -4,7 +4,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 bool sides_batch(const SideRunner& one, const SideRunner& other) {
@@ -30,7 +30,7 @@ std::vector<BatchResult> run_one_side(const std::vector<Benchmark*>& batch, Side
 
 // A and B are one program, so each pair takes turns within the process, and has a coin of its own.
 std::vector<BatchResult> run_sides_together(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                            Random& coins) {
+                                            stats::Random& coins) {
     std::vector<BatchItem> items;
     for (Benchmark* benchmark : batch) {
         BatchItem& sides =
@@ -45,7 +45,7 @@ std::vector<BatchResult> run_sides_together(const std::vector<Benchmark*>& batch
 
 // A and B are two programs. One coin decides which of them runs its whole batch first.
 std::vector<BatchResult> run_sides_apart(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                         Random& coins) {
+                                         stats::Random& coins) {
     const bool b_first = coins.coin();
     std::vector<BatchResult> results =
         run_one_side(batch, b_first ? &Benchmark::b : &Benchmark::a, placement);
@@ -82,11 +82,11 @@ std::vector<Benchmark*> benchmarks_at(std::vector<Benchmark>& benchmarks, const 
 }
 
 std::vector<BatchResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                   Random& coins) {
+                                   stats::Random& coins) {
     const Benchmark& first = *batch.front();
     if (!first.b.runner) return run_one_side(batch, &Benchmark::a, placement);
     return first.a.runner->batches_with(*first.b.runner) ? run_sides_together(batch, placement, coins)
                                                          : run_sides_apart(batch, placement, coins);
 }
 
-}  // namespace regress
+}  // namespace regress::measure

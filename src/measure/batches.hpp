@@ -9,7 +9,7 @@
 #include "measure/runner.hpp"
 #include "stats/random.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // The places of benchmarks in a list.
 using Places = std::vector<std::size_t>;
@@ -22,6 +22,6 @@ std::vector<Benchmark*> benchmarks_at(std::vector<Benchmark>& benchmarks, const 
 
 // One sample of each benchmark of such a group: A's sample, then B's if there is a B.
 std::vector<BatchResult> run_batch(const std::vector<Benchmark*>& batch, const Placement& placement,
-                                   Random& coins);
+                                   stats::Random& coins);
 
-}  // namespace regress
+}  // namespace regress::measure

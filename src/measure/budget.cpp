@@ -4,7 +4,7 @@
 
 #include "util/failure.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 bool BudgetMeter::affords(std::size_t runs) const {
     return runs_ + runs <= budget_.runs && (seconds_ < budget_.seconds || runs_ < budget_.least_runs);
@@ -47,4 +47,4 @@ void BudgetMeter::spend_time_on(const std::function<void()>& work) {
     spend_since();
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -6,7 +6,7 @@
 
 #include "util/clock.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 struct Budget {
     std::size_t runs = std::numeric_limits<std::size_t>::max();
@@ -42,4 +42,4 @@ private:
     double seconds_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -7,7 +7,7 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 Selection select_by_name(const std::vector<FamilyInfo>& families, const std::string& name,
@@ -97,10 +97,11 @@ std::string write_catalog(const Catalog& catalog) {
 const Catalog& own_catalog() {
     static const Catalog catalog = [] {
         std::string output;
-        launch_or_fail({{own_program, std::string(worker_word), std::string(catalog_word)},
-                        fs::current_path(),
-                        inherited_environment()},
-                       {.errors_apart = true, .on_output = collect_into(output)}, "listing the variants");
+        process::launch_or_fail({{process::own_program, std::string(worker_word), std::string(catalog_word)},
+                                 fs::current_path(),
+                                 process::inherited_environment()},
+                                {.errors_apart = true, .on_output = process::collect_into(output)},
+                                "listing the variants");
         Catalog read;
         for (const std::string& line : split(output, '\n')) add_line(split(line, '\t'), read);
         return read;
@@ -108,4 +109,4 @@ const Catalog& own_catalog() {
     return catalog;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

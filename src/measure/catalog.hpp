@@ -8,7 +8,7 @@
 #include "results/row.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 struct Case {
     std::string name;
@@ -76,4 +76,4 @@ std::string write_catalog(const Catalog& catalog);
 // That of this program's own worker, which is asked once.
 const Catalog& own_catalog();
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -7,10 +7,10 @@
 #include "results/units.hpp"
 #include "util/printable.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
-Sample sample_of(const Outcome& outcome) {
+Sample sample_of(const process::Outcome& outcome) {
     Sample sample{.several_cores = outcome.several_cores};
     if (outcome.instructions > 0) sample.values[metrics::instructions] = outcome.instructions;
     if (outcome.cycles > 0) sample.values[metrics::cycles] = outcome.cycles;
@@ -23,15 +23,16 @@ Sample sample_of(const Outcome& outcome) {
 }
 
 double value_of(const std::optional<std::string>& found, const Regex& pattern, const std::string& name,
-                const Outcome& outcome) {
+                const process::Outcome& outcome) {
     if (!found) {
-        fail(fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),
-                         outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"),
-             outcome);
+        process::fail(
+            fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),
+                        outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"),
+            outcome);
     }
     const auto value = parse_number(*found);
     if (!value || *value < 0) {
-        fail(
+        process::fail(
             fmt::format(
                 "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more{}",
                 name, shorten(printable(*found), 40), pattern.text(),
@@ -45,17 +46,17 @@ double value_of(const std::optional<std::string>& found, const Regex& pattern, c
 
 }  // namespace
 
-Outcome launch_run(const RunSetup& setup, const Placement& placement,
-                   std::function<void(std::string_view)> on_output) {
+process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
+                            std::function<void(std::string_view)> on_output) {
     if (setup.prepare) {
-        const Outcome prepared =
+        const process::Outcome prepared =
             placement.slot->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
         if (!prepared.problem.empty())
-            fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
+            process::fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
     }
-    Command command = setup.command;
+    process::Command command = setup.command;
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
-    if (setup.counting == Counting::nothing)
+    if (setup.counting == process::Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
     return placement.slot->launch(command, {.timeout = setup.timeout,
                                             .cpus = placement.cpus,
@@ -67,25 +68,26 @@ Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                             .counting = setup.counting});
 }
 
-Outcome run_once(const RunSetup& setup, const Placement& placement,
-                 std::function<void(std::string_view)> on_output) {
-    Outcome outcome = launch_run(setup, placement, std::move(on_output));
+process::Outcome run_once(const RunSetup& setup, const Placement& placement,
+                          std::function<void(std::string_view)> on_output) {
+    process::Outcome outcome = launch_run(setup, placement, std::move(on_output));
     if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_sample)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
-        fail(fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
-             outcome);
+        process::fail(
+            fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
+            outcome);
     }
     return outcome;
 }
 
-Sample sample_of_timeout(const RunSetup& setup, const Outcome& outcome) {
+Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome) {
     return {.values = {{metrics::wall, setup.timeout.value_or(0)}},
             .several_cores = outcome.several_cores,
             .timed_out = true};
 }
 
-void note_simulation(const Outcome& outcome, Sample& sample) {
+void note_simulation(const process::Outcome& outcome, Sample& sample) {
     if (outcome.simulated)
         sample.notes.emplace_back(
             "Instructions were counted by cachegrind, as there are no hardware counters.");
@@ -94,13 +96,13 @@ void note_simulation(const Outcome& outcome, Sample& sample) {
 // Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.
 // Then the counts get a run of their own.
 Sample CommandRunner::run(const Placement& placement) {
-    if (setup_.counting == Counting::nothing) return run_as(setup_, placement);
+    if (setup_.counting == process::Counting::nothing) return run_as(setup_, placement);
     RunSetup setup = setup_;
     setup.measure_memory = false;
     Sample counted = run_as(setup, placement);
     if (counts_only_ || (counted.values.contains(metrics::wall) && !setup_.measure_memory)) return counted;
     setup = setup_;
-    setup.counting = Counting::nothing;
+    setup.counting = process::Counting::nothing;
     Sample sample = run_as(setup, placement);
     sample.values.merge(counted.values);
     sample.notes = std::move(counted.notes);
@@ -115,7 +117,7 @@ Sample CommandRunner::run_as(const RunSetup& setup, const Placement& placement) 
             own->add(bytes);
         };
     }
-    const Outcome outcome = run_once(setup, placement, listen);
+    const process::Outcome outcome = run_once(setup, placement, listen);
     if (outcome.timed_out) return sample_of_timeout(setup, outcome);
     Sample sample = sample_of(outcome);
     if (extraction_ && extractor) {
@@ -125,4 +127,4 @@ Sample CommandRunner::run_as(const RunSetup& setup, const Placement& placement) 
     return sample;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -10,34 +10,34 @@
 #include "process/launch.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // How each run of one side starts.
 struct RunSetup {
     std::string name;  // the subject of a failure's sentence
-    Command command;
-    std::optional<Command> prepare;
+    process::Command command;
+    std::optional<process::Command> prepare;
     std::optional<double> timeout;
     bool timeout_is_a_sample = false;
     bool errors_apart = false;
     bool measure_memory = false;
-    Counting counting = Counting::nothing;
+    process::Counting counting = process::Counting::nothing;
     fs::path result_file;
     std::string hint_if_missing;  // what to try when there is no such program or library
 };
 
 // Runs the setup's preparation, then its command. Throws Failure only if the preparation fails.
-Outcome launch_run(const RunSetup& setup, const Placement& placement,
-                   std::function<void(std::string_view)> on_output);
+process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
+                            std::function<void(std::string_view)> on_output);
 
 // The same, but also throws unless the command succeeds, or times out and may.
-Outcome run_once(const RunSetup& setup, const Placement& placement,
-                 std::function<void(std::string_view)> on_output);
+process::Outcome run_once(const RunSetup& setup, const Placement& placement,
+                          std::function<void(std::string_view)> on_output);
 
-Sample sample_of_timeout(const RunSetup& setup, const Outcome& outcome);
+Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome);
 
 // Says in the sample's notes if the outcome's counts are cachegrind's.
-void note_simulation(const Outcome& outcome, Sample& sample);
+void note_simulation(const process::Outcome& outcome, Sample& sample);
 
 struct Extraction {
     Regex pattern;
@@ -61,4 +61,4 @@ private:
     bool counts_only_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

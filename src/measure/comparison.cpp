@@ -10,10 +10,10 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
-std::string describe_estimate(const PairedTest& test) {
+std::string describe_estimate(const stats::PairedTest& test) {
     const TestResult result = test.result();
     const std::string runs = count_of(test.runs(), "run");
     return result.ratio ? fmt::format("{} after {}", format_ratio(*result.ratio, result.interval), runs)
@@ -22,21 +22,23 @@ std::string describe_estimate(const PairedTest& test) {
 
 }  // namespace
 
-Comparison::Comparison(std::vector<Benchmark>& benchmarks, TestParams test_params, std::uint64_t seed)
+Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams test_params, std::uint64_t seed)
     : benchmarks_(&benchmarks) {
     std::size_t rows = 0;
     for (const Benchmark& benchmark : benchmarks) rows += benchmark.specs.size();
     test_params.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
-    Random random(seed);
+    stats::Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
         for (const MetricSpec& spec : benchmark.specs) {
-            const TestParams own{.threshold = spec.threshold.value_or(test_params.threshold),
-                                 .alpha = test_params.alpha,
-                                 .margin = spec.margin,
-                                 .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
-                                 .fast = spec.fast};
-            entry.rows.push_back({&spec, PairedTest(own, random.next())});
+            const stats::TestParams own{
+                .threshold = spec.threshold.value_or(test_params.threshold),
+                .alpha = test_params.alpha,
+                .margin = spec.margin,
+                .expected_effect = test_params.expected_effect,
+                .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
+                .fast = spec.fast};
+            entry.rows.push_back({&spec, stats::PairedTest(own, random.next())});
         }
     }
 }
@@ -63,7 +65,7 @@ void Comparison::RowTest::add(const Sample& of_a, const Sample& of_b) {
 void Comparison::RowTest::add(const Sample& sample, bool is_b) {
     if (!has_value_in(sample)) return;
     add_sample(is_b ? b : a, sample, *spec);
-    test.add(Run{sample.values.at(spec->key), is_b});
+    test.add(stats::Run{sample.values.at(spec->key), is_b});
 }
 
 void Comparison::Entry::want_open_keys() const {
@@ -195,8 +197,8 @@ std::vector<Verdict> Comparison::verdicts() const {
     return verdicts;
 }
 
-std::vector<Pair> Comparison::pairs_of(const MetricSpec& spec) const {
-    std::vector<Pair> pairs;
+std::vector<stats::Pair> Comparison::pairs_of(const MetricSpec& spec) const {
+    std::vector<stats::Pair> pairs;
     for (const Entry& entry : entries_) {
         const auto row = std::ranges::find(entry.rows, &spec, &RowTest::spec);
         for (std::size_t i = 0; row != entry.rows.end() && i < row->orders.size(); ++i)
@@ -234,9 +236,10 @@ std::vector<Row> Comparison::rows() const {
     return rows;
 }
 
-Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b) {
+Row paired_row(const BenchmarkId& id, const Metric& metric, const stats::PairedTest& test, Series a,
+               Series b) {
     const TestResult result = test.result();
     return {id, metric, std::move(a), std::move(b), verdict_for(result.change, metric.better), result};
 }
 
-}  // namespace regress
+}  // namespace regress::measure

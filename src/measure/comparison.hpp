@@ -11,14 +11,15 @@
 #include "stats/paired_test.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Compares A with B on several benchmarks. They take turns, a pair each, and one that has settled leaves
 // the rest of the budget to the others.
 class Comparison {
 public:
-    // `test_params.alpha` covers all rows together. The benchmarks outlive the comparison.
-    Comparison(std::vector<Benchmark>& benchmarks, TestParams test_params, std::uint64_t seed);
+    // `test_params.alpha` covers all rows together. Each row brings its own margin, direction and method. The
+    // benchmarks outlive the comparison.
+    Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams test_params, std::uint64_t seed);
 
     // Gives each open benchmark one more observation, or as many as keep all slots busy. False once none
     // is open or the budget has ended.
@@ -35,7 +36,7 @@ public:
     [[nodiscard]] std::vector<Verdict> verdicts() const;
 
     // What a metric's row was judged on, where the pairs came from elsewhere.
-    [[nodiscard]] std::vector<Pair> pairs_of(const MetricSpec& spec) const;
+    [[nodiscard]] std::vector<stats::Pair> pairs_of(const MetricSpec& spec) const;
 
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
@@ -43,10 +44,10 @@ public:
 private:
     struct RowTest {
         const MetricSpec* spec;
-        PairedTest test;
+        stats::PairedTest test;
         Series a;
         Series b;
-        std::vector<Order> orders;
+        std::vector<stats::Order> orders;
         std::string error;
 
         [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
@@ -78,6 +79,7 @@ private:
 };
 
 // The row for a paired test and the samples that went into it.
-Row paired_row(const BenchmarkId& id, const Metric& metric, const PairedTest& test, Series a, Series b);
+Row paired_row(const BenchmarkId& id, const Metric& metric, const stats::PairedTest& test, Series a,
+               Series b);
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -4,7 +4,7 @@
 
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 // A match that ends at the comma of 1,5 or starts after it would pass for 1 or 5.
@@ -54,4 +54,4 @@ void Extractor::take_matches_before(std::size_t limit) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -8,7 +8,7 @@
 
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Finds a pattern's last match in output of any length, in bounded memory.
 class Extractor {
@@ -33,4 +33,4 @@ private:
     std::optional<std::string> last_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

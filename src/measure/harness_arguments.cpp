@@ -6,7 +6,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 // Linux allows one argument 128 KiB, and a harness's regular expressions may give up sooner.
@@ -66,4 +66,4 @@ std::string with_result_file(std::string line, const std::vector<std::string>& w
     return line;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

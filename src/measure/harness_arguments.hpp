@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace regress {
+namespace regress::measure {
 
 // A regular expression for exactly these, or for everything if there are none or too many.
 std::string filter_pattern(const std::string& harness, const std::set<std::string>& selectors);
@@ -16,4 +16,4 @@ std::vector<std::string> filter_arguments(const std::string& harness, const std:
 // The command line, with whatever makes its harness write its samples to {output}. `words` are the line's.
 std::string with_result_file(std::string line, const std::vector<std::string>& words);
 
-}  // namespace regress
+}  // namespace regress::measure

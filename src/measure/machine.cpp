@@ -13,7 +13,7 @@
 #include "process/shell.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 std::string cpu_model() {
@@ -37,7 +37,7 @@ Machine this_machine() {
     utsname names{};
     uname(&names);
     return {.cpu = cpu_model(),
-            .cores = allowed_cpus().size(),
+            .cores = process::allowed_cpus().size(),
             .memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
             .system = fmt::format("{} {}", std::data(names.sysname), std::data(names.release)),
             .architecture = std::data(names.machine),
@@ -48,14 +48,15 @@ Machine this_machine() {
 Machine this_machine_with_tools() {
     Machine machine = this_machine();
     constexpr double timeout_seconds = 10;
-    std::vector<std::string> words = plain_words(variable("CXX")).value_or(std::vector<std::string>{"c++"});
+    std::vector<std::string> words =
+        process::plain_words(process::variable("CXX")).value_or(std::vector<std::string>{"c++"});
     words.emplace_back("--version");
     std::string output;
-    const Outcome outcome =
-        launch({words, fs::current_path(), inherited_environment()},
-               {.timeout = timeout_seconds, .errors_apart = true, .on_output = collect_into(output)});
+    const process::Outcome outcome = process::launch(
+        {words, fs::current_path(), process::inherited_environment()},
+        {.timeout = timeout_seconds, .errors_apart = true, .on_output = process::collect_into(output)});
     if (outcome.problem.empty()) machine.facts["compiler"] = split(output, '\n').front();
     return machine;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -6,7 +6,7 @@
 #include "results/report.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Facts that cannot be read stay empty.
 Machine this_machine();
@@ -24,4 +24,4 @@ double load_average();
 // What to change for less noise, as sentences.
 std::vector<std::string> noise_advice(const Machine& machine, double load);
 
-}  // namespace regress
+}  // namespace regress::measure

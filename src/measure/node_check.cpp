@@ -11,14 +11,15 @@
 #include "stats/unpaired_test.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 void NodeCheck::add(const MetricSpec& spec, const std::string& what, const Sample& a, const Sample& b) {
     if (a.node.empty() || !a.values.contains(spec.key) || !b.values.contains(spec.key)) return;
     Subject& subject =
         subjects_[{group_, fmt::format("{} ({}){}", title_of(spec.id), spec.metric.name, what)}];
-    subject.threshold = spec.threshold.value_or(TestParams().threshold);
-    subject.ratios[a.node].push_back(std::exp(log_ratio(a.values.at(spec.key), b.values.at(spec.key))));
+    subject.threshold = spec.threshold.value_or(stats::TestParams().threshold);
+    subject.ratios[a.node].push_back(
+        std::exp(stats::log_ratio(a.values.at(spec.key), b.values.at(spec.key))));
 }
 
 std::vector<std::string> NodeCheck::notes(double alpha) const {
@@ -32,11 +33,11 @@ std::vector<std::string> NodeCheck::notes(double alpha) const {
             }
             if (own.size() < least_pairs || others.size() < least_pairs) continue;
             const auto tests = static_cast<double>(subjects_.size() * subject.ratios.size());
-            const Change change = unpaired_test(others, own, subject.threshold, alpha / tests).change;
+            const Change change = stats::unpaired_test(others, own, subject.threshold, alpha / tests).change;
             if (change != Change::up && change != Change::down) continue;
             notes.push_back(fmt::format("Node {} disagrees on {}: {} there, against {} elsewhere.", node,
-                                        title.second, format_ratio(median(own), std::nullopt),
-                                        format_ratio(median(others), std::nullopt)));
+                                        title.second, format_ratio(stats::median(own), std::nullopt),
+                                        format_ratio(stats::median(others), std::nullopt)));
             // Of two, each disagrees with the other.
             if (subject.ratios.size() == 2) break;
         }
@@ -44,4 +45,4 @@ std::vector<std::string> NodeCheck::notes(double alpha) const {
     return notes;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

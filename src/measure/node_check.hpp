@@ -6,7 +6,7 @@
 
 #include "measure/runner.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Pooling ratios across nodes is sound where a change is the same on each. This finds a node where it is not.
 class NodeCheck {
@@ -30,4 +30,4 @@ private:
     int group_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-namespace regress {
+namespace regress::measure {
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
-Placement Placer::place(const SideRunner& a, const SideRunner& b, const std::optional<Cpus>& chosen,
-                        Slot& slot, bool is_here) {
+Placement Placer::place(const SideRunner& a, const SideRunner& b, const std::optional<process::Cpus>& chosen,
+                        process::Slot& slot, bool is_here) {
     if (chosen) return {.cpus = *chosen, .slot = &slot};
     if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .slot = &slot};
     if (a.several_cores || b.several_cores) return {.slot = &slot};
@@ -44,4 +44,4 @@ std::string Placer::summary() const {
     return some_on_several_cores_ ? "Runs were not pinned, as they use several cores." : "";
 }
 
-}  // namespace regress
+}  // namespace regress::measure

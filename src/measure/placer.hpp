@@ -7,7 +7,7 @@
 #include "measure/runner.hpp"
 #include "stats/random.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Decides which CPUs a run gets and where its stack lies, and says so for the report.
 class Placer {
@@ -19,8 +19,8 @@ public:
     void keep_to_one_core() { keeps_core_ = true; }
 
     // `chosen` are the CPUs that the user named, if any.
-    Placement place(const SideRunner& a, const SideRunner& b, const std::optional<Cpus>& chosen, Slot& slot,
-                    bool is_here);
+    Placement place(const SideRunner& a, const SideRunner& b, const std::optional<process::Cpus>& chosen,
+                    process::Slot& slot, bool is_here);
     Placement padded(Placement placement);
 
     void note(const Placement& placement, bool is_chosen, bool uses_several_cores);
@@ -30,8 +30,8 @@ public:
     [[nodiscard]] std::string summary() const;
 
 private:
-    Random paddings_;
-    std::set<Cpus> chosen_cpus_;
+    stats::Random paddings_;
+    std::set<process::Cpus> chosen_cpus_;
     bool keeps_core_ = false;
     std::optional<int> kept_core_;
     bool some_at_once_ = false;
@@ -39,4 +39,4 @@ private:
     bool some_on_several_cores_ = false;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -8,7 +8,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 Recording::Recording(std::vector<Benchmark>& benchmarks, std::size_t samples)
     : benchmarks_(&benchmarks), samples_(samples) {
@@ -35,7 +35,8 @@ bool Recording::Entry::take(const BatchResult& result) {
 std::string Recording::describe(const Entry& entry) const {
     const MetricSpec& spec = entry.benchmark->specs.front();
     const std::vector<double>& so_far = entry.series.front().samples;
-    const std::string typical = so_far.empty() ? "unknown" : format_value(median(so_far), spec.metric.unit);
+    const std::string typical =
+        so_far.empty() ? "unknown" : format_value(stats::median(so_far), spec.metric.unit);
     return fmt::format("sample {} of {}, median {}: {}", rounds_, samples_, typical, title_of(spec.id));
 }
 
@@ -74,4 +75,4 @@ std::vector<Row> Recording::rows() const {
     return rows;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -8,7 +8,7 @@
 #include "measure/sampler.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Samples side A of several benchmarks. They take turns, so that a drift of the machine affects them alike.
 class Recording {
@@ -41,4 +41,4 @@ private:
     std::size_t rounds_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

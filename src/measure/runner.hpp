@@ -16,7 +16,7 @@
 #include "stats/pair.hpp"
 #include "util/interface.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // What one process gave.
 struct Sample {
@@ -30,20 +30,20 @@ struct Sample {
     bool ran_first = false;          // of a pair
 };
 
-inline Order order_of(const Sample& a, const Sample& b) {
-    if (a.ran_first == b.ran_first) return Order::unknown;
-    return a.ran_first ? Order::a_first : Order::b_first;
+inline stats::Order order_of(const Sample& a, const Sample& b) {
+    if (a.ran_first == b.ran_first) return stats::Order::unknown;
+    return a.ran_first ? stats::Order::a_first : stats::Order::b_first;
 }
 
 // Both have a value for the key.
-inline Pair pair_of(const Sample& a, const Sample& b, const std::string& key) {
+inline stats::Pair pair_of(const Sample& a, const Sample& b, const std::string& key) {
     return {a.values.at(key), b.values.at(key), order_of(a, b)};
 }
 
 struct Placement {
-    Cpus cpus;                 // none: anywhere
+    process::Cpus cpus;        // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
-    Slot* slot = &own_slot();
+    process::Slot* slot = &process::own_slot();
     std::size_t padding = 0;  // bytes to add to the environment, which moves the stack
 };
 
@@ -83,7 +83,7 @@ public:
 
 struct Sampling {
     std::size_t warmups = 1;
-    std::optional<Cpus> cpus;  // absent: share one core where that is safe
+    std::optional<process::Cpus> cpus;  // absent: share one core where that is safe
     std::uint64_t seed = 0;
 };
 
@@ -124,4 +124,4 @@ inline void add_sample(Series& series, const Sample& sample, const MetricSpec& s
     series.counters = sample.counters;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

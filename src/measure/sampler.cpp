@@ -8,10 +8,10 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
-thread_local Slot* task_slot = nullptr;
+thread_local process::Slot* task_slot = nullptr;
 
 }  // namespace
 
@@ -21,8 +21,8 @@ Sampler::Sampler(const Sampling& sampling, const Budget& budget, Clock clock)
       random_(sampling.seed),
       placer_(sampling.seed) {}
 
-Slot& Sampler::slot() {
-    return task_slot != nullptr ? *task_slot : own_slot();
+process::Slot& Sampler::slot() {
+    return task_slot != nullptr ? *task_slot : process::own_slot();
 }
 
 void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& task) {
@@ -30,12 +30,12 @@ void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& 
         for (std::size_t index = 0; index < count; ++index) task(index);
         return;
     }
-    executor_->spread(count, [&](std::size_t index, Slot& given) {
-        const auto leave = [this](Slot* left) {
+    executor_->spread(count, [&](std::size_t index, process::Slot& given) {
+        const auto leave = [this](process::Slot* left) {
             budget_.release(left->serial());
             task_slot = nullptr;
         };
-        const std::unique_ptr<Slot, decltype(leave)> at_last(task_slot = &given, leave);
+        const std::unique_ptr<process::Slot, decltype(leave)> at_last(task_slot = &given, leave);
         budget_.reserve(given.serial(), 0);
         task(index);
     });
@@ -44,7 +44,7 @@ void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& 
 void Sampler::when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
                         const std::function<void(const Placement&)>& take) {
     spread(1, [&](std::size_t) {
-        const Descriptor lock = lock_machine_();
+        const process::Descriptor lock = lock_machine_();
         const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
         if (!reserve(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
         const Placement placement = place(a, b);
@@ -118,13 +118,13 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
     if (benchmarks.size() == 1) return {sample_of(*benchmarks.front())};
     std::vector<BatchResult> results;
     spread(1, [&](std::size_t) {
-        const Descriptor lock = lock_machine_();
+        const process::Descriptor lock = lock_machine_();
         results.assign(benchmarks.size(), {});
         const std::vector<std::size_t> ready = ready_for_batch(benchmarks, results);
         if (ready.empty()) return;
         std::vector<Benchmark*> chosen = transformed(ready, [&](std::size_t i) { return benchmarks[i]; });
         // A GPU's runtime has threads of its own, so a batch is not pinned unless the user says so.
-        const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(Cpus()),
+        const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(process::Cpus()),
                                   .slot = &slot()};
         std::vector<BatchResult> taken;
         budget_.spend_time_on([&] { taken = run_batch(chosen, placer_.padded(placement), random_); });
@@ -142,7 +142,7 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
 
 void Sampler::try_out(SideRunner& side) {
     spread(1, [&](std::size_t) {
-        const Descriptor lock = lock_machine_();
+        const process::Descriptor lock = lock_machine_();
         run(side, place(side, side));
     });
 }
@@ -221,13 +221,13 @@ std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& s
 
 // The coin then decides who gets which core. The first and the last CPU are seldom threads of one core.
 std::pair<Sample, Sample> Sampler::run_at_once(SideRunner& first, SideRunner& second) {
-    const Cpus cpus = sampling_of(second).cpus.value_or(allowed_cpus());
+    const process::Cpus cpus = sampling_of(second).cpus.value_or(process::allowed_cpus());
     const std::array sides{&first, &second};
     const std::array places{placer_.padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0)}),
                             placer_.padded({.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1)})};
     std::array<Sample, 2> samples;
     budget_.spend_time_on([&] {
-        run_concurrently(2, [&](std::size_t side) {
+        process::run_concurrently(2, [&](std::size_t side) {
             samples.at(side) = run_off_the_clock(*sides.at(side), places.at(side));
         });
     });
@@ -244,4 +244,4 @@ void Sampler::account(SideRunner& side, Sample& sample) {
     notes_.insert(sample.notes.begin(), sample.notes.end());
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -14,7 +14,7 @@
 #include "process/descriptor.hpp"
 #include "stats/random.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Takes samples the way the statistics require: warmed up, in pairs ordered by a coin, and within a budget.
 class Sampler {
@@ -22,7 +22,7 @@ public:
     Sampler(const Sampling& sampling, const Budget& budget, Clock clock = steady_seconds);
 
     // Runs will be on its slots.
-    void use(Executor& executor) { executor_ = &executor; }
+    void use(process::Executor& executor) { executor_ = &executor; }
     [[nodiscard]] std::size_t slots() const { return executor_->slots(); }
 
     // Calls task(0) to task(count - 1), at once where there are several slots. All the samples that one
@@ -30,7 +30,7 @@ public:
     void spread(std::size_t count, const std::function<void(std::size_t)>& task);
 
     // That of the task that calls.
-    static Slot& slot();
+    static process::Slot& slot();
 
     [[nodiscard]] NodeCheck& node_check() { return node_check_; }
 
@@ -58,9 +58,9 @@ public:
     bool charge(std::size_t runs, double seconds);
 
     // Every sample is taken while what `wait` gives is held.
-    void lock_with(std::function<Descriptor()> wait) { lock_machine_ = std::move(wait); }
+    void lock_with(std::function<process::Descriptor()> wait) { lock_machine_ = std::move(wait); }
 
-    void reseed(std::uint64_t seed) { random_ = Random(seed); }
+    void reseed(std::uint64_t seed) { random_ = stats::Random(seed); }
 
     // For whatever else in the job needs chance, so that one seed decides it all.
     std::uint64_t next_seed() { return random_.next(); }
@@ -91,12 +91,12 @@ private:
 
     Sampling sampling_;
     BudgetMeter budget_;
-    Executor* executor_ = &plain_executor();
+    process::Executor* executor_ = &process::plain_executor();
     NodeCheck node_check_;
-    std::function<Descriptor()> lock_machine_ = [] { return Descriptor(); };
-    Random random_;
+    std::function<process::Descriptor()> lock_machine_ = [] { return process::Descriptor(); };
+    stats::Random random_;
     Placer placer_;
     std::set<std::string> notes_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -7,7 +7,7 @@
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 std::string key_of(const Pairing& pairing) {
@@ -55,7 +55,7 @@ Sample SuiteIndex::read(const SuiteResults& suite, const std::string& runner) co
     std::map<const Reported*, std::string> problems;
     for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
         if (pairing.a == nullptr) continue;
-        if (pairing.row.b) values[key_of(pairing)] = median(pairing.row.b->samples);
+        if (pairing.row.b) values[key_of(pairing)] = stats::median(pairing.row.b->samples);
         if (!pairing.problem.empty()) problems[pairing.a] = pairing.problem;
     }
     Sample sample;
@@ -70,4 +70,4 @@ Sample SuiteIndex::read(const SuiteResults& suite, const std::string& runner) co
     return sample;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

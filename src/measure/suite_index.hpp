@@ -9,7 +9,7 @@
 #include "measure/runner.hpp"
 #include "results/matching.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // The benchmarks inside one command's suite, as its first runs showed them, and which are still wanted.
 // All sides of that command share it.
@@ -50,4 +50,4 @@ private:
     std::vector<std::string> wanted_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -8,11 +8,11 @@
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 // Slots run at the same time, so each gets a file of its own.
-std::string own_output(Command& command, const std::string& output, std::size_t slot) {
+std::string own_output(process::Command& command, const std::string& output, std::size_t slot) {
     if (slot == 0) return output;
     // Its folder may be quoted in the command, but the end of its name is plain.
     const std::string name = "/" + fs::path(output).filename().string();
@@ -28,11 +28,11 @@ std::string own_output(Command& command, const std::string& output, std::size_t 
 
 }  // namespace
 
-Command SuiteRunner::narrowed_command() const {
+process::Command SuiteRunner::narrowed_command() const {
     const std::set<std::string> selection = index_->selection();
     if (selection.empty()) return setup_.command;
     if (suite_.with_filter) return suite_.with_filter(filter_pattern(index_->harness(), selection));
-    Command command = setup_.command;
+    process::Command command = setup_.command;
     if (!suite_.takes_arguments) return command;
     for (std::string& word : filter_arguments(index_->harness(), selection))
         command.words.push_back(std::move(word));
@@ -40,7 +40,7 @@ Command SuiteRunner::narrowed_command() const {
 }
 
 Sample SuiteRunner::run(const Placement& placement) {
-    const Command narrowed = narrowed_command();
+    const process::Command narrowed = narrowed_command();
     if (narrowed == setup_.command) return run_command(narrowed, placement);
     // The program may be a wrapper that takes no filter, or misreads it. The whole suite shows which.
     std::optional<std::size_t> gaps;
@@ -61,30 +61,32 @@ Sample SuiteRunner::run(const Placement& placement) {
     return whole;
 }
 
-Sample SuiteRunner::run_command(const Command& command, const Placement& placement) {
+Sample SuiteRunner::run_command(const process::Command& command, const Placement& placement) {
     RunSetup setup = setup_;
     setup.command = command;
     setup.errors_apart = true;
     if (!suite_.output.empty())
         setup.result_file = own_output(setup.command, suite_.output, placement.slot->serial());
     std::string printed;
-    Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
-        if (suite_.output.empty() && printed.size() <= most_input_bytes) printed += bytes;
+    process::Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
+        if (suite_.output.empty() && printed.size() <= formats::most_input_bytes) printed += bytes;
     });
     if (outcome.timed_out) return sample_of_timeout(setup, outcome);
 
     SuiteResults suite;
     try {
         if (outcome.result) printed = std::move(*outcome.result);
-        if (printed.size() > most_input_bytes) throw UsageError("it is over the limit of 1 GB");
-        suite = read_results(std::move(printed), outcome.result ? "{output}" : "output", suite_.harness);
+        if (printed.size() > formats::most_input_bytes) throw UsageError("it is over the limit of 1 GB");
+        suite =
+            formats::read_results(std::move(printed), outcome.result ? "{output}" : "output", suite_.harness);
     } catch (const UsageError& error) {
-        fail(fmt::format("{} gave results that cannot be read: {}", setup.name, error.what()), outcome);
+        process::fail(fmt::format("{} gave results that cannot be read: {}", setup.name, error.what()),
+                      outcome);
     }
     if (suite.benchmarks().empty()) {
-        fail(fmt::format("{} {} no results that --read {} knows", setup.name,
-                         suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
-             outcome);
+        process::fail(fmt::format("{} {} no results that --read {} knows", setup.name,
+                                  suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
+                      outcome);
     }
     Sample sample;
     if (index_->is_settled()) {
@@ -97,4 +99,4 @@ Sample SuiteRunner::run_command(const Command& command, const Placement& placeme
     return sample;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

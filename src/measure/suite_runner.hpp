@@ -7,13 +7,13 @@
 #include "measure/suite_index.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 struct SuiteSetup {
     std::string harness;  // or "auto"
     fs::path output;      // where it writes its results; empty for standard output
     // The command for a value of {filter}, if it has that placeholder.
-    std::function<Command(const std::string& pattern)> with_filter;
+    std::function<process::Command(const std::string& pattern)> with_filter;
     bool takes_arguments = false;  // the command is a program and its arguments, so more can follow
 };
 
@@ -26,12 +26,12 @@ public:
     Sample run(const Placement& placement) override;
 
 private:
-    [[nodiscard]] Command narrowed_command() const;
-    Sample run_command(const Command& command, const Placement& placement);
+    [[nodiscard]] process::Command narrowed_command() const;
+    Sample run_command(const process::Command& command, const Placement& placement);
 
     RunSetup setup_;
     SuiteSetup suite_;
     SuiteIndex* index_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

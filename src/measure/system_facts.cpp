@@ -11,7 +11,7 @@
 #include "results/units.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 // The rest of the first line that starts with `start`.
@@ -85,7 +85,7 @@ void add_limits(const fs::path& root, Params& facts) {
     std::error_code none;
     facts["container"] = fs::exists(root / ".dockerenv", none) ||
                                  fs::exists(root / "run/.containerenv", none) ||
-                                 !variable("KUBERNETES_SERVICE_HOST").empty()
+                                 !process::variable("KUBERNETES_SERVICE_HOST").empty()
                              ? "yes"
                              : "no";
 }
@@ -96,7 +96,7 @@ std::string harmless_variables() {
                                "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"};
     std::vector<std::string> set;
     for (const char* name : names) {
-        if (const std::string value = variable(name); !value.empty())
+        if (const std::string value = process::variable(name); !value.empty())
             set.push_back(fmt::format("{}={}", name, value));
     }
     return set.empty() ? "none" : join(set, " ");
@@ -163,4 +163,4 @@ std::vector<std::string> noise_advice(const Machine& machine, double load) {
     return advice;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

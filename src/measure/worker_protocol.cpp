@@ -10,7 +10,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 constexpr std::string_view request_separator = "--";
@@ -104,4 +104,4 @@ std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view ou
     return answers;
 }
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -14,7 +14,7 @@
 
 #include "measure/runner.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 inline constexpr std::string_view worker_word = "worker";
 inline constexpr std::string_view catalog_word = "catalog";
@@ -56,4 +56,4 @@ std::vector<Sample> read_samples(std::string_view output);
 // The samples for each request that was answered to its end. Absent without the greeting.
 std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view output);
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -9,7 +9,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::measure {
 namespace {
 
 // Keeps what a worker prints, within reason.
@@ -65,7 +65,7 @@ WorkerRequest WorkerRunner::request_for(const BatchItem& sides) {
 // Peak memory, counts and a preparation each belong to one side's process.
 bool WorkerRunner::can_share_worker(const WorkerRunner& other) const {
     const auto needs_own = [](const RunSetup& setup) {
-        return setup.measure_memory || setup.counting != Counting::nothing || setup.prepare;
+        return setup.measure_memory || setup.counting != process::Counting::nothing || setup.prepare;
     };
     return !needs_own(setup_) && !needs_own(other.setup_) && other.setup_.command == setup_.command;
 }
@@ -112,7 +112,7 @@ void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Plac
     if (setup.timeout) *setup.timeout *= static_cast<double>(requests.size());
 
     std::string output;
-    Outcome outcome = launch_run(setup, placement, collect_some_into(output));
+    process::Outcome outcome = launch_run(setup, placement, collect_some_into(output));
     auto answers = read_answers(output);
     if (!answers) return;
     drop_earlier_answers(outcome.last_lines);
@@ -123,7 +123,7 @@ void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Plac
         const WorkerRunner& runner = first_of(items[i]);
         results.push_back(result_of([&] {
             if (i == answered && !outcome.problem.empty())
-                fail(fmt::format("{} {}", runner.setup_.name, outcome.problem), outcome);
+                process::fail(fmt::format("{} {}", runner.setup_.name, outcome.problem), outcome);
             std::vector<Sample> samples = i < answered ? std::move((*answers)[i]) : std::vector<Sample>();
             runner.complete(samples, requests[i], outcome, placement);
             return samples;
@@ -131,16 +131,16 @@ void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Plac
     }
 }
 
-std::pair<Outcome, std::vector<Sample>> WorkerRunner::start_worker(const WorkerRequest& request,
-                                                                   const Placement& placement) const {
+std::pair<process::Outcome, std::vector<Sample>> WorkerRunner::start_worker(
+    const WorkerRequest& request, const Placement& placement) const {
     RunSetup setup = with_requests(setup_, {request});
     if (request.calls > 0) {
         setup.measure_memory = false;
     } else {
-        setup.counting = Counting::nothing;
+        setup.counting = process::Counting::nothing;
     }
     std::string output;
-    Outcome outcome = run_once(setup, placement, collect_some_into(output));
+    process::Outcome outcome = run_once(setup, placement, collect_some_into(output));
     return {std::move(outcome), read_samples(output)};
 }
 
@@ -150,15 +150,15 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
     const auto count = [&](std::size_t calls) {
         request.calls = calls;
         const auto [outcome, samples] = start_worker(request, placement);
-        if (samples.empty()) fail(setup_.name + " gave no reading", outcome);
+        if (samples.empty()) process::fail(setup_.name + " gave no reading", outcome);
         if (!samples.front().values.contains(calls_made))
             throw Failure(setup_.name + " is too old to have its calls counted; use --metric cpu");
         return outcome;
     };
     const std::size_t calls = std::bit_ceil(
         static_cast<std::size_t>(std::min(seconds_of_calls / sample.values.at(metrics::wall), 1e6)));
-    const Outcome once = count(calls);
-    const Outcome twice = count(2 * calls);
+    const process::Outcome once = count(calls);
+    const process::Outcome twice = count(2 * calls);
     const auto each = [&](double fewer, double more) {
         return std::max(more - fewer, 0.0) / static_cast<double>(calls);
     };
@@ -175,18 +175,18 @@ std::vector<Sample> WorkerRunner::run_worker(const WorkerRequest& request, const
 
 // Adds what only the parent can measure, and throws Failure if anything is missing.
 void WorkerRunner::complete(std::vector<Sample>& samples, const WorkerRequest& request,
-                            const Outcome& outcome, const Placement& placement) const {
-    if (samples.size() != request.variants.size()) fail(setup_.name + " gave no reading", outcome);
+                            const process::Outcome& outcome, const Placement& placement) const {
+    if (samples.size() != request.variants.size()) process::fail(setup_.name + " gave no reading", outcome);
     for (Sample& sample : samples) {
         sample.several_cores = sample.several_cores || outcome.several_cores;
         sample.values[metrics::rss] = outcome.peak_memory;
         sample.values.insert(sample.counters.begin(), sample.counters.end());
-        if (setup_.counting != Counting::nothing) add_counts(request, placement, sample);
+        if (setup_.counting != process::Counting::nothing) add_counts(request, placement, sample);
         for (const Metric& metric : metrics_) {
             if (!sample.values.contains(metric.name))
-                fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
+                process::fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
         }
     }
 }
 
-}  // namespace regress
+}  // namespace regress::measure

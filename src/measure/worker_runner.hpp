@@ -8,7 +8,7 @@
 #include "measure/runner.hpp"
 #include "measure/worker_protocol.hpp"
 
-namespace regress {
+namespace regress::measure {
 
 // Measures a compiled-in variant. Every sample of a benchmark comes from a fresh worker, since the iterations
 // within one process share its layout and its luck.
@@ -30,11 +30,11 @@ private:
     [[nodiscard]] bool can_share_worker(const WorkerRunner& other) const;
     [[nodiscard]] std::vector<Sample> run_worker(const WorkerRequest& request,
                                                  const Placement& placement) const;
-    [[nodiscard]] std::pair<Outcome, std::vector<Sample>> start_worker(const WorkerRequest& request,
-                                                                       const Placement& placement) const;
+    [[nodiscard]] std::pair<process::Outcome, std::vector<Sample>> start_worker(
+        const WorkerRequest& request, const Placement& placement) const;
     void run_batch_worker(std::span<const BatchItem> items, const Placement& placement,
                           std::vector<BatchResult>& results) const;
-    void complete(std::vector<Sample>& samples, const WorkerRequest& request, const Outcome& outcome,
+    void complete(std::vector<Sample>& samples, const WorkerRequest& request, const process::Outcome& outcome,
                   const Placement& placement) const;
     void add_counts(WorkerRequest request, const Placement& placement, Sample& sample) const;
 
@@ -44,4 +44,4 @@ private:
     bool is_on_gpu_;
 };
 
-}  // namespace regress
+}  // namespace regress::measure

@@ -11,20 +11,20 @@
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
 // What a cluster's nodes can count, only they can tell.
-void require_counter(const Metric& metric, const Executor& executor) {
+void require_counter(const Metric& metric, const process::Executor& executor) {
     if (!metrics::is_count(metric) || !executor.is_here()) return;
-    const std::string obstacle =
-        obstacle_to(metric.name == metrics::cycles ? Counting::cycles_too : Counting::instructions);
+    const std::string obstacle = process::obstacle_to(
+        metric.name == metrics::cycles ? process::Counting::cycles_too : process::Counting::instructions);
     if (!obstacle.empty())
         throw OptionError(option::metric, "'{}' cannot be counted: {}", metric.name, obstacle);
 }
 
 std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const std::vector<Metric>& offered,
-                                 const Executor& executor) {
+                                 const process::Executor& executor) {
     std::vector<Metric> chosen;
     for (const std::string& name : names) {
         const auto found = std::ranges::find(offered, name, &Metric::name);
@@ -37,16 +37,17 @@ std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const st
     return chosen;
 }
 
-std::vector<Metric> directed(std::vector<Metric> offered, const RowSpec& rows) {
+std::vector<Metric> directed(std::vector<Metric> offered, const settings::RowSpec& rows) {
     for (Metric& metric : offered) metric.better = rows.better.value_or(metric.better);
     return offered;
 }
 
 }  // namespace
 
-std::vector<Metric> metrics_for_command(const BenchmarkSpec& spec, const Executor& executor) {
-    const RowSpec& rows = spec.rows;
-    const SideSpec& side = spec.sides.front();
+std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
+                                        const process::Executor& executor) {
+    const settings::RowSpec& rows = spec.rows;
+    const settings::SideSpec& side = spec.sides.front();
     std::vector<Metric> offered = metrics::of_any_process();
     // A suite's own metrics are known only once it has run.
     if (rows.harness) return {offered.front()};
@@ -61,8 +62,9 @@ std::vector<Metric> metrics_for_command(const BenchmarkSpec& spec, const Executo
     return pick_metrics(names, offered, executor);
 }
 
-std::vector<Metric> metrics_for_variant(const RowSpec& rows, const Executor& executor,
-                                        const FamilyInfo& family, const Case& chosen, bool on_host) {
+std::vector<Metric> metrics_for_variant(const settings::RowSpec& rows, const process::Executor& executor,
+                                        const measure::FamilyInfo& family, const measure::Case& chosen,
+                                        bool on_host) {
     std::vector<Metric> offered = metrics::of_any_process();
     offered.push_back({metrics::device, "s"});
     offered.push_back({metrics::throughput, chosen.images > 0 ? "img/s" : "calls/s", Better::higher});
@@ -76,4 +78,4 @@ std::vector<Metric> metrics_for_variant(const RowSpec& rows, const Executor& exe
     return pick_metrics(names, directed(offered, rows), executor);
 }
 
-}  // namespace regress
+}  // namespace regress::plan

@@ -16,32 +16,37 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
-BackEndStatus probe(const std::string& back_end, const Environment& extra, Executor& executor) {
-    Command command{
-        {own_program, std::string(probe_word), back_end}, fs::current_path(), inherited_environment()};
+BackEndStatus probe(const std::string& back_end, const process::Environment& extra,
+                    process::Executor& executor) {
+    process::Command command{{process::own_program, std::string(measure::probe_word), back_end},
+                             fs::current_path(),
+                             process::inherited_environment()};
     for (const auto& [name, value] : extra) {
         if (value.find('{') == std::string::npos)
             command.environment[name] = value;  // else it varies by benchmark
     }
     constexpr double timeout_seconds = 60;
     std::string output;
-    Outcome outcome;
+    process::Outcome outcome;
     executor.keep_to_one_gpu();
-    executor.spread(1, [&](std::size_t, Slot& slot) {
+    executor.spread(1, [&](std::size_t, process::Slot& slot) {
         output.clear();
         outcome = slot.launch(
-            command, {.timeout = timeout_seconds, .errors_apart = true, .on_output = collect_into(output)});
+            command,
+            {.timeout = timeout_seconds, .errors_apart = true, .on_output = process::collect_into(output)});
     });
     if (!outcome.problem.empty()) return {.reason = "looking for its devices " + outcome.problem};
 
     BackEndStatus status;
     for (const std::string& line : split(output, '\n')) {
-        if (line.starts_with(model_line)) status.models.push_back(line.substr(model_line.size()));
-        if (line.starts_with(versions_line)) status.versions = line.substr(versions_line.size());
-        if (line.starts_with(reason_line)) status.reason = line.substr(reason_line.size());
+        if (line.starts_with(measure::model_line))
+            status.models.push_back(line.substr(measure::model_line.size()));
+        if (line.starts_with(measure::versions_line))
+            status.versions = line.substr(measure::versions_line.size());
+        if (line.starts_with(measure::reason_line)) status.reason = line.substr(measure::reason_line.size());
     }
     return status;
 }
@@ -50,7 +55,7 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra, Execu
 
 const BackEndStatus& Devices::status_of(const std::string& back_end) {
     if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
-    return known_[back_end] = back_end == host_device ? BackEndStatus{{this_machine().cpu}}
+    return known_[back_end] = back_end == host_device ? BackEndStatus{{measure::this_machine().cpu}}
                                                       : probe(back_end, environment_, *executor_);
 }
 
@@ -64,7 +69,7 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
             add(resolve_one(text));
             continue;
         }
-        for (const std::string& back_end : own_catalog().back_ends) {
+        for (const std::string& back_end : measure::own_catalog().back_ends) {
             for (int index = 0; index < std::ssize(status_of(back_end).models); ++index)
                 add(DeviceName{back_end, index}.text());
         }
@@ -76,7 +81,7 @@ std::vector<std::string> Devices::those_present(const std::vector<std::string>& 
     std::vector<std::string> present = asked;
     std::erase_if(present, [&](const std::string& text) {
         const auto name = DeviceName::parse(text);
-        return name && contains(own_catalog().back_ends, name->back_end) &&
+        return name && contains(measure::own_catalog().back_ends, name->back_end) &&
                name->index >= std::ssize(status_of(name->back_end).models);
     });
     if (!present.empty() || asked.empty()) return present;
@@ -88,7 +93,7 @@ std::string Devices::resolve_one(const std::string& text) {
     const auto name = DeviceName::parse(text);
     if (!name)
         throw OptionError(option::device, "'{}' has no index after its colon; write it like cuda:1", text);
-    std::vector<std::string> known = own_catalog().back_ends;
+    std::vector<std::string> known = measure::own_catalog().back_ends;
     if (!contains(known, name->back_end)) {
         known.emplace_back("all");
         throw OptionError(option::device, "unknown device '{}'; {}", text, suggest(name->back_end, known));
@@ -107,17 +112,17 @@ std::string Devices::resolve_one(const std::string& text) {
 
 std::string Devices::gpu_models() {
     std::set<std::string> models;
-    for (const std::string& back_end : own_catalog().back_ends) {
+    for (const std::string& back_end : measure::own_catalog().back_ends) {
         if (back_end != host_device)
             models.insert(status_of(back_end).models.begin(), status_of(back_end).models.end());
     }
     return join({models.begin(), models.end()}, " and ");
 }
 
-Machine machine_for_runs(Executor& executor) {
-    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, Slot&) {});
+Machine machine_for_runs(process::Executor& executor) {
+    if (!executor.is_here() && !executor.machine()) executor.spread(1, [](std::size_t, process::Slot&) {});
     const std::optional<Machine> remote = executor.machine();
-    return remote ? *remote : this_machine_with_tools();
+    return remote ? *remote : measure::this_machine_with_tools();
 }
 
 std::string Devices::best() {
@@ -138,4 +143,4 @@ std::size_t Devices::count_from(const std::string& device) {
     return status_of(name.back_end).models.size() - name.index;
 }
 
-}  // namespace regress
+}  // namespace regress::plan

@@ -10,7 +10,7 @@
 #include "process/command.hpp"
 #include "process/executor.hpp"
 
-namespace regress {
+namespace regress::plan {
 
 struct BackEndStatus {
     std::vector<std::string> models;  // one for each device
@@ -19,12 +19,13 @@ struct BackEndStatus {
 };
 
 // The machine that runs would be on. On a cluster, finding out takes a slot.
-Machine machine_for_runs(Executor& executor);
+Machine machine_for_runs(process::Executor& executor);
 
 class Devices {
 public:
     // `environment` is on top of our own, since it may hide devices.
-    explicit Devices(Environment environment = {}, Executor& executor = plain_executor())
+    explicit Devices(process::Environment environment = {},
+                     process::Executor& executor = process::plain_executor())
         : environment_(std::move(environment)), executor_(&executor) {}
 
     // Each back end is asked once.
@@ -49,9 +50,9 @@ public:
 private:
     std::string resolve_one(const std::string& text);
 
-    Environment environment_;
-    Executor* executor_;
+    process::Environment environment_;
+    process::Executor* executor_;
     std::map<std::string, BackEndStatus> known_;
 };
 
-}  // namespace regress
+}  // namespace regress::plan

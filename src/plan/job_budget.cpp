@@ -6,7 +6,7 @@
 #include "stats/paired_test.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
 // Short cases are for a quick look. A GPU's workers are too slow to start for that.
@@ -16,46 +16,47 @@ double default_seconds(const std::vector<JobPart>& parts) {
         for (const Planned& planned : part.plan) {
             if (part.sides.size() < 2 || !planned.is_variant() || part.spec->tag != "short" ||
                 !planned.device_model.empty())
-                return 60.0 * defaults::minutes;
+                return 60.0 * settings::defaults::minutes;
             looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
         }
     }
-    return static_cast<double>(defaults::short_case_seconds * looks.size());
+    return static_cast<double>(settings::defaults::short_case_seconds * looks.size());
 }
 
 }  // namespace
 
-Budget default_budget(const JobOptions& job, const std::vector<JobPart>& parts) {
+measure::Budget default_budget(const settings::JobOptions& job, const std::vector<JobPart>& parts) {
     // With fewer on both sides, a rank test can show little.
     constexpr std::size_t least_samples = 10;
     std::size_t rows = 0;
     for (const JobPart& part : parts) rows += count_rows(part.plan);
-    const std::size_t least_pairs = PairedTest::pairs_to_settle(job.alpha / static_cast<double>(rows));
+    const std::size_t least_pairs = stats::PairedTest::pairs_to_settle(job.alpha / static_cast<double>(rows));
 
-    Budget budget{.runs = 0, .seconds = default_seconds(parts)};
+    measure::Budget budget{.runs = 0, .seconds = default_seconds(parts)};
     for (const JobPart& part : parts) {
         const std::size_t warmups = part.spec->warmups.value_or(1);
         const std::size_t alone = warmups + job.samples.value_or(least_samples);
         const std::size_t paired = part.sides.size() > 1 ? 2 * (warmups + least_pairs) : 0;
-        budget.runs += (defaults::runs_for_each_benchmark + (paired > 0 ? 0 : warmups)) * part.plan.size();
+        budget.runs +=
+            (settings::defaults::runs_for_each_benchmark + (paired > 0 ? 0 : warmups)) * part.plan.size();
         budget.least_runs += std::max(paired, alone) * part.plan.size();
     }
     return budget;
 }
 
-Budget budget_for(const JobOptions& job, Budget by_default) {
+measure::Budget budget_for(const settings::JobOptions& job, measure::Budget by_default) {
     if (!job.max_runs && !job.max_time) {
         by_default.runs = std::max(by_default.runs, by_default.least_runs);
         return by_default;
     }
-    const Budget unlimited;
+    const measure::Budget unlimited;
     return {job.max_runs.value_or(unlimited.runs), job.max_time.value_or(unlimited.seconds)};
 }
 
-void allot_budget(JobOptions& job, const Report& spent, std::size_t shares) {
+void allot_budget(settings::JobOptions& job, const Report& spent, std::size_t shares) {
     if (auto& runs = job.max_runs) *runs = (*runs - std::min(*runs, spent.runs)) / shares;
     if (auto& seconds = job.max_time)
         *seconds = std::max(*seconds - spent.seconds, 0.0) / static_cast<double>(shares);
 }
 
-}  // namespace regress
+}  // namespace regress::plan

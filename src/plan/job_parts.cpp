@@ -5,7 +5,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
 void note_absent_devices(const JobPart& part, std::vector<std::string>& notes) {
@@ -22,10 +22,11 @@ void note_absent_devices(const JobPart& part, std::vector<std::string>& notes) {
 
 }  // namespace
 
-std::vector<JobPart> plan_job(const JobSpec& job, const PlanFor& plan_for, std::vector<std::string>& notes) {
+std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_for,
+                              std::vector<std::string>& notes) {
     std::vector<JobPart> parts;
     std::exception_ptr first_refusal;
-    for (const BenchmarkSpec& spec : job.benchmarks) {
+    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
         spec.options.blame([&] {
             try {
                 parts.push_back({&spec, plan_for(spec, *job.options.executor), sides_of(spec)});
@@ -48,4 +49,4 @@ SideLabel label_of(const std::vector<JobPart>& parts, std::size_t side) {
                                       : count_of(parts.size(), "benchmark"));
 }
 
-}  // namespace regress
+}  // namespace regress::plan

@@ -4,15 +4,16 @@
 
 #include "plan/planner.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
 // With --set, a family's name means its reference.
-std::vector<Selection> selections_of(const BenchmarkSpec& spec) {
-    std::vector<Selection> selections;
+std::vector<measure::Selection> selections_of(const settings::BenchmarkSpec& spec) {
+    std::vector<measure::Selection> selections;
     for (const std::string& name : spec.variants) {
-        Selection& selection = selections.emplace_back(own_catalog().select(name, option::variant));
-        for (const SideSpec& side : spec.sides) {
+        measure::Selection& selection =
+            selections.emplace_back(measure::own_catalog().select(name, option::variant));
+        for (const settings::SideSpec& side : spec.sides) {
             for (const auto& [key, value] : side.switches) {
                 selection = {selection.family, {selection.choices.front()}, false};
                 selection.family->require_switch(key, value, option::set);
@@ -22,13 +23,14 @@ std::vector<Selection> selections_of(const BenchmarkSpec& spec) {
     return selections;
 }
 
-Choice with_switches(Choice choice, const SideSpec& side) {
+measure::Choice with_switches(measure::Choice choice, const settings::SideSpec& side) {
     for (const auto& [key, value] : side.switches) choice.switches[key] = value;
     return choice;
 }
 
 // A switch given once serves both sides, unless nothing else tells them apart: then it is what B changes.
-void add_switched(Planner& planner, const Selection& a, const Selection& b, const BenchmarkSpec& spec) {
+void add_switched(Planner& planner, const measure::Selection& a, const measure::Selection& b,
+                  const settings::BenchmarkSpec& spec) {
     const bool told_apart =
         spec.differences.switches || spec.differences.in_set_up() || spec.variants.size() > 1;
     planner.add_variants(*a.family,
@@ -36,29 +38,29 @@ void add_switched(Planner& planner, const Selection& a, const Selection& b, cons
                           with_switches(b.choices.front(), spec.sides[1])});
 }
 
-void add_against(Planner& planner, const Choice& base, const Selection& others) {
-    for (const Choice& choice : others.choices) {
+void add_against(Planner& planner, const measure::Choice& base, const measure::Selection& others) {
+    for (const measure::Choice& choice : others.choices) {
         if (choice != base || !others.whole_family) planner.add_variants(*others.family, {base, choice});
     }
 }
 
 }  // namespace
 
-Plan plan_each(const BenchmarkSpec& spec, Executor& executor) {
+Plan plan_each(const settings::BenchmarkSpec& spec, process::Executor& executor) {
     Planner planner(spec, executor);
-    const SideSpec& side = spec.sides.front();
+    const settings::SideSpec& side = spec.sides.front();
     if (side.commands.size() > 1 && !spec.name.empty())
         throw OptionError(option::name, " '{}' cannot serve {} commands; leave it out", spec.name,
                           side.commands.size());
     for (const std::string& command : side.commands) planner.add_commands({command});
-    for (const Selection& selection : selections_of(spec)) {
-        for (const Choice& choice : selection.choices)
+    for (const measure::Selection& selection : selections_of(spec)) {
+        for (const measure::Choice& choice : selection.choices)
             planner.add_variants(*selection.family, {with_switches(choice, side)});
     }
     return planner.finish();
 }
 
-Plan plan_pairs(const BenchmarkSpec& spec, Executor& executor) {
+Plan plan_pairs(const settings::BenchmarkSpec& spec, process::Executor& executor) {
     Planner planner(spec, executor);
     if (spec.variants.empty()) {
         std::vector<std::string> commands = spec.sides[0].commands;
@@ -66,14 +68,14 @@ Plan plan_pairs(const BenchmarkSpec& spec, Executor& executor) {
         planner.add_commands(commands);
         return planner.finish();
     }
-    const std::vector<Selection> selections = selections_of(spec);
-    if (std::ranges::all_of(selections, &Selection::whole_family)) {
+    const std::vector<measure::Selection> selections = selections_of(spec);
+    if (std::ranges::all_of(selections, &measure::Selection::whole_family)) {
         if (spec.differences.in_set_up()) return plan_each(spec, executor);
-        for (const Selection& selection : selections)
+        for (const measure::Selection& selection : selections)
             add_against(planner, selection.choices.front(), selection);
         return planner.finish();
     }
-    const Selection& a = selections.front();
+    const measure::Selection& a = selections.front();
     if (selections.size() > 2 || a.whole_family || a.family != selections.back().family) {
         throw OptionError(option::variant,
                           "cannot set '{}' against '{}'{}; give two variants of one family, or only families",
@@ -114,4 +116,4 @@ Params device_models_of(const Plan& plan) {
     return models;
 }
 
-}  // namespace regress
+}  // namespace regress::plan

@@ -7,7 +7,7 @@
 #include "results/row.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::plan {
 
 // In a command, {device} stands for the benchmark's device.
 inline constexpr const char* device_placeholder = "device";
@@ -25,11 +25,11 @@ struct Planned {
 using Plan = std::vector<Planned>;
 
 // Every command and every variant is a benchmark of its own. Never empty.
-Plan plan_each(const BenchmarkSpec& spec, Executor& executor);
+Plan plan_each(const settings::BenchmarkSpec& spec, process::Executor& executor);
 
 // Two commands or two variants are A and B. A family is set against its reference, unless the sides differ
 // in something else. Never empty.
-Plan plan_pairs(const BenchmarkSpec& spec, Executor& executor);
+Plan plan_pairs(const settings::BenchmarkSpec& spec, process::Executor& executor);
 
 std::size_t count_rows(const Plan& plan);
 
@@ -39,4 +39,4 @@ std::vector<Row> unmeasured_rows(const Plan& plan, const std::string& error);
 // By device, the CPU apart.
 Params device_models_of(const Plan& plan);
 
-}  // namespace regress
+}  // namespace regress::plan

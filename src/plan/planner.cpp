@@ -11,14 +11,14 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
-std::vector<Params> combinations(const BenchmarkSpec& spec) {
+std::vector<Params> combinations(const settings::BenchmarkSpec& spec) {
     const bool for_variants = !spec.variants.empty();
     std::vector<Params> all(1);
     for (const auto& [name, values] : spec.params) {
-        if (!spec.uses(name) && !(for_variants && VariantParams::has(name))) {
+        if (!spec.uses(name) && !(for_variants && settings::VariantParams::has(name))) {
             throw OptionError(option::param,
                               "nothing uses '{0}'; {1}write {{{0}}} in a command or an --env value", name,
                               for_variants ? "variants know 'cache' and 'devices', or " : "");
@@ -32,13 +32,13 @@ std::vector<Params> combinations(const BenchmarkSpec& spec) {
     return all;
 }
 
-Environment environment_of_runs(const SideSpec& side) {
-    Environment environment = side.run_environment;
+process::Environment environment_of_runs(const settings::SideSpec& side) {
+    process::Environment environment = side.run_environment;
     environment.insert(side.environment.begin(), side.environment.end());
     return environment;
 }
 
-void require_one_kind(const OptionSet& options) {
+void require_one_kind(const settings::OptionSet& options) {
     if (!options.has(option::variant)) {
         if (!options.has(option::run))
             throw UsageError("nothing to measure; give --run COMMAND or --variant NAME");
@@ -47,15 +47,15 @@ void require_one_kind(const OptionSet& options) {
                               " is for variants; give a command its values with --param or --env");
         return;
     }
-    if (options.has(option::run)) reject_mix(option::run, option::variant);
-    for (const Option& each : std::array<Option, 2>{option::extract, option::name}) {
+    if (options.has(option::run)) settings::reject_mix(option::run, option::variant);
+    for (const settings::Option& each : std::array<settings::Option, 2>{option::extract, option::name}) {
         if (options.has(each)) throw OptionError(each, " is for commands; leave it out with --variant");
     }
 }
 
 }  // namespace
 
-Planner::Planner(const BenchmarkSpec& spec, Executor& executor)
+Planner::Planner(const settings::BenchmarkSpec& spec, process::Executor& executor)
     : spec_(&spec), executor_(&executor), devices_(environment_of_runs(spec.sides.front()), executor) {
     require_one_kind(spec.options);
     combinations_ = combinations(spec);
@@ -82,11 +82,11 @@ void Planner::add_commands(const std::vector<std::string>& commands) {
     }
 }
 
-void Planner::add_variants(const FamilyInfo& family, const std::vector<Choice>& choices) {
+void Planner::add_variants(const measure::FamilyInfo& family, const std::vector<measure::Choice>& choices) {
     std::vector<std::string> names =
-        transformed(choices, [&](const Choice& choice) { return family.full_name(choice); });
+        transformed(choices, [&](const measure::Choice& choice) { return family.full_name(choice); });
     for (const std::string& device : devices_for(family)) {
-        for (const Case& each : family.cases) {
+        for (const measure::Case& each : family.cases) {
             const bool tagged = spec_->tag == "all" || each.is_short == (spec_->tag == "short");
             const std::vector<Metric> metrics =
                 metrics_for_variant(spec_->rows, *executor_, family, each, device == host_device);
@@ -98,8 +98,8 @@ void Planner::add_variants(const FamilyInfo& family, const std::vector<Choice>& 
     }
 }
 
-std::vector<std::string> Planner::devices_for(const FamilyInfo& family) {
-    if (family.reach != Reach::host)
+std::vector<std::string> Planner::devices_for(const measure::FamilyInfo& family) {
+    if (family.reach != measure::Reach::host)
         return asked_devices_.empty() ? std::vector{devices_.best()} : asked_devices_;
     if (!asked_devices_.empty() && !contains(asked_devices_, host_device)) {
         throw OptionError(option::device, "{} runs on the CPU only, not on {}; add --device cpu", family.name,
@@ -109,9 +109,9 @@ std::vector<std::string> Planner::devices_for(const FamilyInfo& family) {
 }
 
 // `--device all` takes whatever there is, so there a count that is too large is no mistake.
-bool Planner::fits(const FamilyInfo& family, const std::string& device, const Params& params) {
-    const std::size_t wanted = VariantParams(params).devices;
-    if (wanted > 1 && family.reach != Reach::many_devices) {
+bool Planner::fits(const measure::FamilyInfo& family, const std::string& device, const Params& params) {
+    const std::size_t wanted = settings::VariantParams(params).devices;
+    if (wanted > 1 && family.reach != measure::Reach::many_devices) {
         throw OptionError(Place::of_option(option::param.name, "devices"),
                           "{} runs on one device at a time, not {}; try --variant step", family.name, wanted);
     }
@@ -143,4 +143,4 @@ Plan Planner::finish() {
                                 : suggest(filter, titles_)});
 }
 
-}  // namespace regress
+}  // namespace regress::plan

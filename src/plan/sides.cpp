@@ -7,16 +7,16 @@
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::plan {
 namespace {
 
 void pin(Side& side, const std::string& path, const std::string& revision) {
     if (!side.commit)
         throw OptionError(option::submodule, "{} is set in a revision; give --rev for each side", path);
-    const std::vector<Part> parts =
-        parts_of(Repository::holding(side.spec->folder, option::submodule), side.commit->id, side.pins);
-    const auto part = std::ranges::find(parts, path, &Part::path);
-    const std::optional<Repository> repository = part != parts.end() ? part->repository : std::nullopt;
+    const std::vector<git::Part> parts = git::parts_of(
+        git::Repository::holding(side.spec->folder, option::submodule), side.commit->id, side.pins);
+    const auto part = std::ranges::find(parts, path, &git::Part::path);
+    const std::optional<git::Repository> repository = part != parts.end() ? part->repository : std::nullopt;
     if (!repository) {
         throw OptionError(option::submodule,
                           "{} has no submodule '{}' that is set up; see git submodule status", side.revision,
@@ -27,9 +27,9 @@ void pin(Side& side, const std::string& path, const std::string& revision) {
 
 }  // namespace
 
-std::vector<Side> sides_of(const BenchmarkSpec& spec) {
+std::vector<Side> sides_of(const settings::BenchmarkSpec& spec) {
     std::vector<Side> sides;
-    for (const SideSpec& own : spec.sides) {
+    for (const settings::SideSpec& own : spec.sides) {
         const bool is_built = !own.build.command.empty();
         Side side{.spec = &own,
                   .index = sides.size(),
@@ -40,7 +40,8 @@ std::vector<Side> sides_of(const BenchmarkSpec& spec) {
             side.shares_build = is_built && !spec.differences.revision && !spec.differences.build;
         }
         if (!own.revision.empty())
-            side.commit = Repository::holding(own.folder, option::rev).resolve(own.revision, option::rev);
+            side.commit =
+                git::Repository::holding(own.folder, option::rev).resolve(own.revision, option::rev);
         for (const auto& [path, revision] : own.submodules) pin(side, path, revision);
         sides.push_back(std::move(side));
     }
@@ -70,7 +71,7 @@ std::string subject_of(const Side& side, const Planned& planned) {
     return subject;
 }
 
-std::string subjects_of(const Side& side, const BenchmarkSpec& spec, const Plan& plan) {
+std::string subjects_of(const Side& side, const settings::BenchmarkSpec& spec, const Plan& plan) {
     std::string first = subject_of(side, plan.front());
     const auto runs_first = [&](const Planned& planned) { return subject_of(side, planned) == first; };
     if (std::ranges::all_of(plan, runs_first)) return first;
@@ -85,7 +86,7 @@ std::string commit_of(const Side& side) {
 }
 
 std::string commit_in(const fs::path& folder) {
-    const auto repository = Repository::around(folder);
+    const auto repository = git::Repository::around(folder);
     const auto head = repository ? repository->find("HEAD") : std::nullopt;
     try {
         return repository && head && repository->uncommitted_files().empty() ? head->id : "";
@@ -94,7 +95,7 @@ std::string commit_in(const fs::path& folder) {
     }
 }
 
-SideLabel label_of(const Side& side, const BenchmarkSpec& spec, std::string subjects) {
+SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::string subjects) {
     std::string text = std::move(subjects);
     if (side.commit) {
         const std::string id = version_of(side);
@@ -110,4 +111,4 @@ SideLabel label_of(const Side& side, const BenchmarkSpec& spec, std::string subj
     return {text, side.commit ? side.commit->id : ""};
 }
 
-}  // namespace regress
+}  // namespace regress::plan

@@ -12,19 +12,19 @@
 #include "results/report.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::plan {
 
 // Where a benchmark's program comes from.
 struct Side {
-    const SideSpec* spec = nullptr;
+    const settings::SideSpec* spec = nullptr;
     std::string name;              // for errors; empty where there is only one side
     std::size_t index = 0;         // 0 for A, 1 for B
     std::optional<Commit> commit;  // absent for the working tree
     std::string revision;          // as the user named the commit
     bool is_private = false;       // in a checkout or copy of its own, not in the user's folder
     bool shares_build = false;     // with the other side
-    Pins pins;
-    Placeholders values;  // that are its own, not the benchmark's
+    git::Pins pins;
+    process::Placeholders values;  // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
     bool is_named = true;       // by the user, rather than picked by a search
     bool may_time_out = false;  // and then counts as at least that slow
@@ -44,10 +44,10 @@ std::string full_version_of(const Side& side);
 std::string subject_of(const Side& side, const Planned& planned);
 
 // One for each of the spec's sides.
-std::vector<Side> sides_of(const BenchmarkSpec& spec);
+std::vector<Side> sides_of(const settings::BenchmarkSpec& spec);
 
 // The one command or variant that the side runs, or else the families.
-std::string subjects_of(const Side& side, const BenchmarkSpec& spec, const Plan& plan);
+std::string subjects_of(const Side& side, const settings::BenchmarkSpec& spec, const Plan& plan);
 
 // The commit that holds just what the side does. Empty if there is none, as with uncommitted changes.
 std::string commit_of(const Side& side);
@@ -55,6 +55,6 @@ std::string commit_of(const Side& side);
 // The same for the working tree around this folder.
 std::string commit_in(const fs::path& folder);
 
-SideLabel label_of(const Side& side, const BenchmarkSpec& spec, std::string subjects);
+SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::string subjects);
 
-}  // namespace regress
+}  // namespace regress::plan

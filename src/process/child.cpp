@@ -11,7 +11,7 @@
 #include <system_error>
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 // Texts as exec takes them, in one block.
@@ -124,4 +124,4 @@ ExitInfo Child::collect() {
     return exit_info;
 }
 
-}  // namespace regress
+}  // namespace regress::process

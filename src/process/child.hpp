@@ -10,7 +10,7 @@
 #include "process/command.hpp"
 #include "process/watchdog.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // What the kernel tells a parent about an ended child, and how long it took.
 struct ExitInfo {
@@ -50,4 +50,4 @@ private:
     bool collected_ = false;
 };
 
-}  // namespace regress
+}  // namespace regress::process

@@ -8,7 +8,7 @@
 
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 
 std::string variable(const char* name) {
     const char* value = std::getenv(name);
@@ -46,4 +46,4 @@ fs::path find_program(const Command& command) {
     return {};
 }
 
-}  // namespace regress
+}  // namespace regress::process

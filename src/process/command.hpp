@@ -6,7 +6,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::process {
 
 using Environment = std::map<std::string, std::string>;
 
@@ -32,4 +32,4 @@ inline constexpr const char* own_program = "/proc/self/exe";
 // Where an installed regress has its modules, and one from the tarball its libraries.
 fs::path own_libraries();
 
-}  // namespace regress
+}  // namespace regress::process

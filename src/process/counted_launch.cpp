@@ -9,7 +9,7 @@
 #include "results/units.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 const fs::path& valgrind() {
@@ -97,4 +97,4 @@ Outcome launch_counted(const Command& command, const LaunchOptions& options) {
     return outcome;
 }
 
-}  // namespace regress
+}  // namespace regress::process

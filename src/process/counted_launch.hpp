@@ -2,7 +2,7 @@
 
 #include "process/launch.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // `launch`, with the counts that the options ask for. Without hardware counters cachegrind counts the
 // instructions.
@@ -11,4 +11,4 @@ Outcome launch_counted(const Command& command, const LaunchOptions& options);
 // Why this machine cannot count that, and what to do. Empty if it can.
 std::string obstacle_to(Counting counting);
 
-}  // namespace regress
+}  // namespace regress::process

@@ -14,7 +14,7 @@
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 bool confine_to(const Cpus& cpus) {
@@ -115,4 +115,4 @@ std::size_t runnable_threads(pid_t group) {
     return count;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -8,7 +8,7 @@
 #include <set>
 #include <string_view>
 
-namespace regress {
+namespace regress::process {
 
 using Cpus = std::set<int>;
 
@@ -39,4 +39,4 @@ private:
 // How many threads of a process group are running or waiting for a CPU at this moment.
 std::size_t runnable_threads(pid_t group);
 
-}  // namespace regress
+}  // namespace regress::process

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-namespace regress {
+namespace regress::process {
 
 // An open file that closes itself.
 class Descriptor {
@@ -49,4 +49,4 @@ inline Pipe open_pipe() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 Descriptor open_counter(EventCounter::Event event) {
@@ -49,4 +49,4 @@ bool has_hardware_counters() {
     return has;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -5,7 +5,7 @@
 
 #include "process/descriptor.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // Counts an event in user space, in every program that this thread starts while the object lives, from its
 // exec on and with all that it starts in turn.
@@ -28,4 +28,4 @@ private:
 
 bool has_hardware_counters();
 
-}  // namespace regress
+}  // namespace regress::process

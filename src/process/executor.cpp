@@ -2,7 +2,7 @@
 
 #include "process/counted_launch.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 class OwnSlot : public Slot {
@@ -41,4 +41,4 @@ Executor& plain_executor() {
     return executor;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -15,7 +15,7 @@
 #include "util/interface.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // The place where something ran is gone, as by preemption. That says nothing of what ran.
 class NodeLost : public std::runtime_error {
@@ -89,4 +89,4 @@ public:
 
 Executor& plain_executor();
 
-}  // namespace regress
+}  // namespace regress::process

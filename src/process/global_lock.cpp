@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 thread_local std::mutex* global_lock = nullptr;
@@ -42,4 +42,4 @@ GlobalLockRelease::~GlobalLockRelease() {
     if (global_lock != nullptr) global_lock->lock();
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace regress {
+namespace regress::process {
 
 // Calls work(0) to work(count - 1), each on a thread. When all have ended, it throws the first exception of
 // any.
@@ -20,4 +20,4 @@ public:
     ~GlobalLockRelease();
 };
 
-}  // namespace regress
+}  // namespace regress::process

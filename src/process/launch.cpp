@@ -23,7 +23,7 @@
 #include "util/errors.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
@@ -241,4 +241,4 @@ Outcome launch_or_fail(const Command& command, const LaunchOptions& options, std
     return outcome;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -9,7 +9,7 @@
 #include "process/command.hpp"
 #include "process/cpus.hpp"
 
-namespace regress {
+namespace regress::process {
 
 inline constexpr std::size_t most_result_bytes = 1'000'000'000;
 
@@ -62,4 +62,4 @@ std::string with_output(std::string_view summary, const Outcome& outcome);
 // Launches the command, and fails unless it succeeds. `what` is the subject of the failure's sentence.
 Outcome launch_or_fail(const Command& command, const LaunchOptions& options, std::string_view what);
 
-}  // namespace regress
+}  // namespace regress::process

@@ -10,7 +10,7 @@
 #include "process/child.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::process {
 
 std::vector<std::string> lean_parent_words(const fs::path& program, const std::vector<std::string>& words) {
     std::vector<std::string> all{"regress", std::string(lean_parent_word), program};
@@ -34,4 +34,4 @@ int run_as_lean_parent(char** arguments) {
     return write(exit_info_descriptor, &exit_info, sizeof exit_info) == sizeof exit_info ? 0 : cannot_start;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -8,7 +8,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // The first argument that makes `regress` act as the lean parent.
 inline constexpr std::string_view lean_parent_word = "internal-lean-parent";
@@ -22,4 +22,4 @@ std::vector<std::string> lean_parent_words(const fs::path& program, const std::v
 // The lean parent's `main`. Takes the arguments after `lean_parent_word`, null-terminated.
 int run_as_lean_parent(char** arguments);
 
-}  // namespace regress
+}  // namespace regress::process

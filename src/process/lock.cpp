@@ -10,7 +10,7 @@
 #include "process/global_lock.hpp"
 #include "process/signals.hpp"
 
-namespace regress {
+namespace regress::process {
 
 Descriptor try_lock(const fs::path& folder, Hold hold) {
     Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -46,4 +46,4 @@ Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::process

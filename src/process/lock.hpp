@@ -8,7 +8,7 @@
 #include "process/descriptor.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::process {
 
 enum class Hold : std::uint8_t { shared, alone };
 
@@ -37,4 +37,4 @@ private:
 // Makes the folder if it is missing.
 Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff);
 
-}  // namespace regress
+}  // namespace regress::process

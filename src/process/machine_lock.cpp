@@ -3,7 +3,7 @@
 #include <utility>
 #include "process/command.hpp"
 
-namespace regress {
+namespace regress::process {
 
 MachineLock::MachineLock(fs::path folder, Progress& progress)
     : folder_(std::move(folder)),
@@ -21,4 +21,4 @@ Descriptor MachineLock::take(Hold hold) const {
     return wait_for_lock(folder_ / "machine", hold, backoff);
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -3,7 +3,7 @@
 #include "process/lock.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // Set for every command that runs under the lock. A `regress` among them must not wait for its own parent.
 inline constexpr const char* lock_variable = "REGRESS_HAS_TURN";
@@ -26,4 +26,4 @@ private:
     mutable bool has_explained_ = false;
 };
 
-}  // namespace regress
+}  // namespace regress::process

@@ -9,7 +9,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::process {
 
 OpenWatch::OpenWatch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except)
     : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), alarm_(open_pipe()) {
@@ -73,4 +73,4 @@ const OpenWatch::Seen& OpenWatch::stop() {
     return seen_;
 }
 
-}  // namespace regress
+}  // namespace regress::process

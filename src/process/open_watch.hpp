@@ -8,7 +8,7 @@
 #include "process/descriptor.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // Sees which files in some folders get opened, by whichever process. Git's own folders are left out.
 class OpenWatch {
@@ -39,4 +39,4 @@ private:
     std::thread listener_;  // the kernel's queue is too short for a whole run
 };
 
-}  // namespace regress
+}  // namespace regress::process

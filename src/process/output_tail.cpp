@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 constexpr std::size_t most_bytes = 4096;
@@ -29,4 +29,4 @@ std::string OutputTail::lines() const {
     return std::string(text);
 }
 
-}  // namespace regress
+}  // namespace regress::process

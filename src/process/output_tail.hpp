@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace regress {
+namespace regress::process {
 
 // The end of a stream of any length, in bounded memory.
 class OutputTail {
@@ -17,4 +17,4 @@ private:
     std::string kept_;
 };
 
-}  // namespace regress
+}  // namespace regress::process

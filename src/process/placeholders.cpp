@@ -9,7 +9,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 // Follows a shell's quoting through a command line, one character at a time.
@@ -134,4 +134,4 @@ bool mentions(std::string_view text, const std::string& name) {
     return fill_text(text, {{name, {}}}) != text;
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 
 // Most have one value. A list gives a word for each where it stands bare, and is joined by spaces elsewhere.
 using Placeholders = std::map<std::string, std::vector<std::string>>;
@@ -19,4 +19,4 @@ std::string fill_text(std::string_view text, const Placeholders& values);
 
 bool mentions(std::string_view text, const std::string& name);
 
-}  // namespace regress
+}  // namespace regress::process

@@ -6,7 +6,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 
 bool assigns_a_secret(const std::string& assignment) {
     if (assignment.find('=') == std::string::npos) return false;
@@ -28,4 +28,4 @@ std::string command_line_without_secrets(const std::vector<std::string>& words) 
     return join(written, " ");
 }
 
-}  // namespace regress
+}  // namespace regress::process

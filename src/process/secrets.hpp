@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 
 // Whether it is NAME=VALUE, with a name such as API_TOKEN.
 bool assigns_a_secret(const std::string& assignment);
@@ -12,4 +12,4 @@ bool assigns_a_secret(const std::string& assignment);
 // As `command_line`, but a secret's value is left for the shell to fill in: NAME="$NAME".
 std::string command_line_without_secrets(const std::vector<std::string>& words);
 
-}  // namespace regress
+}  // namespace regress::process

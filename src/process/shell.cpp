@@ -7,7 +7,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 bool is_one_of(char letter, std::string_view letters) {
@@ -104,4 +104,4 @@ std::string command_line(const std::vector<std::string>& words) {
     return join(transformed(words, quote), " ");
 }
 
-}  // namespace regress
+}  // namespace regress::process

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 
 // The words of a command line that needs nothing from a shell but the removal of quotes.
 std::optional<std::vector<std::string>> plain_words(std::string_view line);
@@ -22,4 +22,4 @@ std::string escape_in_single_quotes(std::string_view text);
 // A command line that a shell splits into exactly these words.
 std::string command_line(const std::vector<std::string>& words);
 
-}  // namespace regress
+}  // namespace regress::process

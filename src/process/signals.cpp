@@ -11,7 +11,7 @@
 #include "process/descriptor.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 // The handler may run on any thread.
@@ -80,4 +80,4 @@ void acknowledge_signals() {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::process

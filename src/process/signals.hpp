@@ -1,6 +1,6 @@
 #pragma once
 
-namespace regress {
+namespace regress::process {
 
 // From now on SIGINT, SIGTERM and SIGHUP only ask us to stop, so that there is time to report and clean up.
 // Calling it again does nothing.
@@ -20,4 +20,4 @@ int signal_descriptor();
 // Makes that descriptor unreadable until the next signal.
 void acknowledge_signals();
 
-}  // namespace regress
+}  // namespace regress::process

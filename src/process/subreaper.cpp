@@ -12,7 +12,7 @@
 #include "process/descriptor.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 // Those of the first thread, to which orphans go. Kept open, as this is asked twice for every run.
@@ -50,4 +50,4 @@ Subreaper::~Subreaper() {
     prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-}  // namespace regress
+}  // namespace regress::process

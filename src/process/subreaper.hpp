@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace regress {
+namespace regress::process {
 
 // While it lives, what a child leaves behind becomes our own child, even a daemon in a session of its own.
 // At its end all of those are killed: one that side A started would otherwise slow side B, or serve it.
@@ -19,4 +19,4 @@ private:
     std::vector<pid_t> spared_;
 };
 
-}  // namespace regress
+}  // namespace regress::process

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <string>
 
-namespace regress {
+namespace regress::process {
 namespace {
 
 std::vector<int> open_descriptors() {
@@ -56,4 +56,4 @@ SharedWatchdog::SharedWatchdog() {
     group_ = group;
 }
 
-}  // namespace regress
+}  // namespace regress::process

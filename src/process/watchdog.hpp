@@ -6,7 +6,7 @@
 
 #include "process/descriptor.hpp"
 
-namespace regress {
+namespace regress::process {
 
 // A second process that kills a process group should we die first, as by kill -9. Until then it shares our
 // locks, so nobody takes over a folder in which a stray build still writes.
@@ -39,4 +39,4 @@ private:
     volatile pid_t* group_;  // in memory that the other process shares
 };
 
-}  // namespace regress
+}  // namespace regress::process

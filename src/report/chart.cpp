@@ -11,7 +11,7 @@
 #include "stats/summary.hpp"
 #include "util/printable.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // One for each column: the median of the values that fall into it, or the value that it falls into.
@@ -19,7 +19,7 @@ std::vector<double> in_columns(std::span<const double> values, std::size_t colum
     std::vector<double> levels(columns);
     for (std::size_t column = 0; column < columns; ++column) {
         const std::size_t first = column * values.size() / columns;
-        levels[column] = median(
+        levels[column] = stats::median(
             values.subspan(first, std::max<std::size_t>((column + 1) * values.size() / columns - first, 1)));
     }
     return levels;
@@ -113,4 +113,4 @@ std::string chart_text(const std::vector<ChartPoint>& points, const std::set<std
     return text;
 }
 
-}  // namespace regress
+}  // namespace regress::report

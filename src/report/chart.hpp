@@ -7,7 +7,7 @@
 #include "results/report.hpp"
 #include "results/trend.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // A bar for each measured point, on a log scale. Those whose ids are `marked` get an arrow. A width of 0 is
 // no limit.
@@ -20,4 +20,4 @@ std::string trend_chart(const Trend& trend, std::size_t width, std::size_t heigh
 // The same in one short line.
 std::string sparkline(const std::vector<double>& values);
 
-}  // namespace regress
+}  // namespace regress::report

@@ -9,7 +9,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // A spreadsheet would run a cell that starts like a formula, unless an apostrophe goes first.
@@ -85,4 +85,4 @@ std::string write_csv(const Document& document) {
     return text;
 }
 
-}  // namespace regress
+}  // namespace regress::report

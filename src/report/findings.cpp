@@ -8,7 +8,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // JSON has them all.
@@ -131,4 +131,4 @@ std::set<std::string> blamed_in(const Search& search, const BisectReport& report
     return ids;
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -7,7 +7,7 @@
 
 #include "results/report.hpp"
 
-namespace regress {
+namespace regress::report {
 
 struct CulpritText {
     const Culprit* culprit;
@@ -34,4 +34,4 @@ std::string chart_title(const Search& search, const BisectReport& report);
 // The ids of the search's points that are culprits.
 std::set<std::string> blamed_in(const Search& search, const BisectReport& report);
 
-}  // namespace regress
+}  // namespace regress::report

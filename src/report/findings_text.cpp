@@ -5,7 +5,7 @@
 #include "report/chart.hpp"
 #include "report/findings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 std::string culprit_text(const CulpritText& words, const TextStyle& style) {
@@ -39,4 +39,4 @@ std::string findings_text(const BisectReport& report, const TextStyle& style) {
     return paragraphs(parts);
 }
 
-}  // namespace regress
+}  // namespace regress::report

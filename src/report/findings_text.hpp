@@ -5,9 +5,9 @@
 #include "report/text_style.hpp"
 #include "results/report.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // What a bisect found between its ends: the charts, the culprits, and what is left.
 std::string findings_text(const BisectReport& report, const TextStyle& style);
 
-}  // namespace regress
+}  // namespace regress::report

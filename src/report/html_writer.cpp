@@ -12,7 +12,7 @@
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 std::string html_text(std::string_view text) {
@@ -23,17 +23,17 @@ std::string row_sentence(const Row& row) {
     return std::string(trim(TextStyle().row(row)));
 }
 
-void make_printable(Json& json) {
+void make_printable(formats::Json& json) {
     if (json.is_string()) json = printable_lines(json.get_ref<const std::string&>());
     if (!json.is_structured()) return;
-    for (Json& inner : json) make_printable(inner);
+    for (formats::Json& inner : json) make_printable(inner);
 }
 
-Json findings_words(const BisectReport& report) {
-    Json words{{"culprits", Json::array()},
-               {"charts", Json::array()},
-               {"loose_ends", loose_ends(report)},
-               {"skipped", skipped_in(report)}};
+formats::Json findings_words(const BisectReport& report) {
+    formats::Json words{{"culprits", formats::Json::array()},
+                        {"charts", formats::Json::array()},
+                        {"loose_ends", loose_ends(report)},
+                        {"skipped", skipped_in(report)}};
     for (const CulpritText& each : culprit_texts(report)) {
         std::vector<std::string> sentences = each.remarks;
         for (const Effect& effect : each.culprit->effects)
@@ -48,15 +48,17 @@ Json findings_words(const BisectReport& report) {
 }
 
 // Its `order` lists the rows or series worst first, and `items` has the words for each.
-Json words_for_page(const Document& document) {
-    Json words{{"heading", heading_of(document)}, {"items", Json::array()}, {"order", Json::array()}};
+formats::Json words_for_page(const Document& document) {
+    formats::Json words{{"heading", heading_of(document)},
+                        {"items", formats::Json::array()},
+                        {"order", formats::Json::array()}};
     if (const auto* history = std::get_if<HistoryReport>(&document)) {
         words["tally"] = tally_of(*history);
         words["remarks"] = history->notes;
         for (const Trend* trend : worst_first(history->series))
             words["order"].push_back(trend - history->series.data());
         for (const Trend& trend : history->series) {
-            Json sentences = Json::array();
+            formats::Json sentences = formats::Json::array();
             for (const TrendChange& change : trend.changes)
                 sentences.push_back(change_sentence(trend, change));
             words["items"].push_back(
@@ -82,13 +84,13 @@ Json words_for_page(const Document& document) {
 }  // namespace
 
 std::string write_html(const Document& document) {
-    Json data;
+    formats::Json data;
     data["words"] = words_for_page(document);
-    data["report"] = std::visit([](const auto& report) { return to_json(report); }, document);
+    data["report"] = std::visit([](const auto& report) { return formats::to_json(report); }, document);
     make_printable(data);
     // Without a < nothing can end the element.
     const std::string json =
-        join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), '<'), "\\u003c");
+        join(split(data.dump(-1, ' ', false, formats::Json::error_handler_t::replace), '<'), "\\u003c");
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -113,4 +115,4 @@ std::string write_html(const Document& document) {
                        page_script());
 }
 
-}  // namespace regress
+}  // namespace regress::report

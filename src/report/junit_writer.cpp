@@ -11,7 +11,7 @@
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 struct JunitCase {
@@ -115,4 +115,4 @@ std::string write_junit(const Document& document) {
     return text.str();
 }
 
-}  // namespace regress
+}  // namespace regress::report

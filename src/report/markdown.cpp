@@ -8,7 +8,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress::markdown {
+namespace regress::report::markdown {
 
 std::string code(std::string_view text) {
     const std::string safe = printable(text);
@@ -69,4 +69,4 @@ std::string folded(std::string_view summary, std::string_view content) {
                : fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", summary, content);
 }
 
-}  // namespace regress::markdown
+}  // namespace regress::report::markdown

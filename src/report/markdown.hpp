@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress::markdown {
+namespace regress::report::markdown {
 
 // Both are one line, and may stand in a table's cell.
 std::string code(std::string_view text);
@@ -18,4 +18,4 @@ std::string list(const std::vector<std::string>& items);
 std::string table(const std::vector<std::string>& titles, const std::vector<std::vector<std::string>>& rows);
 std::string folded(std::string_view summary, std::string_view content);
 
-}  // namespace regress::markdown
+}  // namespace regress::report::markdown

@@ -15,7 +15,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 using markdown::code;
@@ -199,4 +199,4 @@ std::string write_markdown(const Document& document) {
                        prose_list(remarks_on(*report)), circumstances_markdown(*report, is_bug_report)});
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -10,7 +10,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // Above zero for the worse.
@@ -177,4 +177,4 @@ std::string change_sentence(const Trend& trend, const TrendChange& change) {
                        change.is_redefined ? "; the benchmark's own definition changed there" : "");
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -6,7 +6,7 @@
 
 #include "results/document.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // The comparison in it, or null for a history.
 const Report* comparison_in(const Document& document);
@@ -45,4 +45,4 @@ std::string change_sentence(const Trend& trend, const TrendChange& change);
 // A full id cut short; any other name as it is.
 std::string commit_label(const std::string& commit);
 
-}  // namespace regress
+}  // namespace regress::report

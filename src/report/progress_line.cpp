@@ -7,7 +7,7 @@
 
 #include "util/printable.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 constexpr double terminal_interval = 0.1;
@@ -53,4 +53,4 @@ void ProgressLine::clear() {
     if (shown_ > 0) screen_.write(fmt::format("\r{}\r", std::string(std::exchange(shown_, 0), ' ')));
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -7,7 +7,7 @@
 
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // On a terminal, one line that rewrites itself. In a log, a plain line now and then. It uses no escape codes.
 class ProgressLine : public Progress {
@@ -33,4 +33,4 @@ private:
     std::size_t shown_ = 0;  // the characters on the terminal's line
 };
 
-}  // namespace regress
+}  // namespace regress::report

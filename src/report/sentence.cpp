@@ -9,7 +9,7 @@
 #include "stats/summary.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // " by 5.9% (2.1% to 9.4%)" or " by a factor of 27.1 (25.0 to 29.3)". The verdict gives the direction.
@@ -47,9 +47,9 @@ std::string one_side(const Series& series, const Metric& metric) {
     if (series.stated) return ": " + format_value(typical(series), metric.unit);
     if (samples.empty()) return ": not measured";
     const auto show = [&](double value) { return format_value(value, metric.unit); };
-    return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(median(samples)), show(mean(samples)),
-                       show(quantile(samples, 0.9)), count_of(samples.size(), "run"),
-                       counters_of(series, series, metric));
+    return fmt::format(": {} (mean {}, 90th percentile {}), {}{}", show(stats::median(samples)),
+                       show(stats::mean(samples)), show(stats::quantile(samples, 0.9)),
+                       count_of(samples.size(), "run"), counters_of(series, series, metric));
 }
 
 std::string two_sides(const Row& row, const Series& a, const Series& b) {
@@ -64,7 +64,8 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
     std::string text;
     if (result.some_runs_only && !a.stated && !b.stated) {
         text = fmt::format(" in some runs, with the typical run{}: mean {}",
-                           estimate.empty() ? " unclear" : estimate, arrow(mean(a.samples), mean(b.samples)));
+                           estimate.empty() ? " unclear" : estimate,
+                           arrow(stats::mean(a.samples), stats::mean(b.samples)));
     } else {
         const bool moved = result.change == Change::up || result.change == Change::down;
         text = fmt::format("{}: {}", moved ? size_of_change(result) : estimate, medians);
@@ -78,7 +79,7 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
 }  // namespace
 
 double typical(const Series& series) {
-    return series.stated ? series.stated->median : median(series.samples);
+    return series.stated ? series.stated->median : stats::median(series.samples);
 }
 
 Sentence sentence_for(const Row& row) {
@@ -104,4 +105,4 @@ Sentence sentence_for(const Row& row) {
     return sentence;
 }
 
-}  // namespace regress
+}  // namespace regress::report

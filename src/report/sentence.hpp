@@ -4,7 +4,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // A row in words. Together the parts read
 // "parse/large" + " " + "regressed" + " by 5.9% (2.1% to 9.4%): 10.1 ms → 10.7 ms, 20 pairs".
@@ -21,4 +21,4 @@ double typical(const Series& series);
 // Of an error it gives the first line only.
 Sentence sentence_for(const Row& row);
 
-}  // namespace regress
+}  // namespace regress::report

@@ -9,7 +9,7 @@
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // Breaks at spaces, or within a word that no line could hold. Later lines are indented further.
@@ -110,4 +110,4 @@ std::string paragraphs(std::vector<std::string> parts) {
     return join(parts, "\n");
 }
 
-}  // namespace regress
+}  // namespace regress::report

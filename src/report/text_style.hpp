@@ -9,7 +9,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::report {
 
 enum class Colour : std::uint8_t { off, on };
 
@@ -35,4 +35,4 @@ struct TextStyle {
 // Paragraphs that are empty leave no gap.
 std::string paragraphs(std::vector<std::string> parts);
 
-}  // namespace regress
+}  // namespace regress::report

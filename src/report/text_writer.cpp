@@ -10,7 +10,7 @@
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 // What follows an error's first line.
@@ -89,4 +89,4 @@ std::string write_errors(const std::vector<Row>& rows) {
     return text;
 }
 
-}  // namespace regress
+}  // namespace regress::report

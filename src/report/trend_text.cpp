@@ -8,12 +8,12 @@
 #include "stats/change_points.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::report {
 namespace {
 
 std::string summary_of(const Trend& trend) {
     if (trend.values.empty()) return "";
-    const bool is_too_short = trend.values.size() < least_points_for_a_change;
+    const bool is_too_short = trend.values.size() < stats::least_points_for_a_change;
     return fmt::format(": {}{}{}, now {}", trend.changes.empty() && !is_too_short ? "no change in " : "",
                        count_of(trend.values.size(), "point"),
                        trend.changes.empty() && is_too_short ? ", too few to show a change" : "",
@@ -51,4 +51,4 @@ std::string trends_text(const HistoryReport& report, const TextStyle& style) {
     return paragraphs(parts);
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -6,11 +6,12 @@
 #include "formats/own_json.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::report {
 
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style) {
     if (format == "json")
-        return to_text(std::visit([](const auto& report) { return to_json(report); }, document));
+        return formats::to_text(
+            std::visit([](const auto& report) { return formats::to_json(report); }, document));
     if (format == "markdown") return write_markdown(document);
     if (format == "junit") return write_junit(document);
     if (format == "csv") return write_csv(document);
@@ -25,4 +26,4 @@ std::string format_for_file(const std::string& file) {
     return found != formats.end() ? found->second : "";
 }
 
-}  // namespace regress
+}  // namespace regress::report

@@ -7,7 +7,7 @@
 #include "report/text_style.hpp"
 #include "results/document.hpp"
 
-namespace regress {
+namespace regress::report {
 
 // `format` is a value of --format.
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style = {});
@@ -24,4 +24,4 @@ std::string write_html(const Document& document);
 // Each distinct error once, with the output that it quotes.
 std::string write_errors(const std::vector<Row>& rows);
 
-}  // namespace regress
+}  // namespace regress::report

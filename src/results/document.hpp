@@ -5,9 +5,9 @@
 #include "results/report.hpp"
 #include "results/trend.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 // Whatever a command reports, and every writer takes.
 using Document = std::variant<Report, BisectReport, HistoryReport>;
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -11,7 +11,7 @@
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::inline results {
 namespace {
 
 // The harnesses' own words for what we call by one name.
@@ -195,4 +195,4 @@ void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteRe
     }
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -7,7 +7,7 @@
 
 #include "results/suite.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 struct ColumnChoice {
     std::vector<std::string> metrics;  // none: each benchmark's main one
@@ -27,4 +27,4 @@ std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const
 // Throws UsageError for a chosen metric that no benchmark has.
 void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteResults*>& suites);
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -10,7 +10,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 std::vector<Difference> differences_between(const Params& a, const Params& b) {
     std::vector<Difference> differences;
@@ -73,7 +73,7 @@ std::string_view name_of(Residual residual) {
 }
 
 std::string count_of(std::size_t count, CauseKind kind) {
-    if (kind != CauseKind::switches) return count_of(count, name_of(kind));
+    if (kind != CauseKind::switches) return util::count_of(count, name_of(kind));
     return fmt::format("{} {}", count, count == 1 ? "switch" : "switches");
 }
 
@@ -82,4 +82,4 @@ std::string title_of(const Candidate& candidate) {
                             : candidate.label;
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -10,7 +10,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 struct Machine {
     std::string cpu;
@@ -176,4 +176,4 @@ inline std::string short_id(const std::string& id) {
     return id.substr(0, 10);
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -9,7 +9,7 @@
 
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 std::string_view name_of(Verdict verdict) {
     constexpr std::array names{"regressed", "failed", "inconclusive", "improved",
@@ -98,4 +98,4 @@ std::optional<Verdict> overall_verdict(const std::vector<Row>& rows) {
     return overall;
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::inline results {
 
 // In order of precedence: a report's verdict is the first that any of its rows has.
 enum class Verdict : std::uint8_t { regressed, failed, inconclusive, improved, unchanged, added, removed };
@@ -141,4 +141,4 @@ std::vector<GeometricMean> geometric_means(const std::vector<Row>& rows);
 // Absent if no row has a verdict. One that is waived counts as unchanged.
 std::optional<Verdict> overall_verdict(const std::vector<Row>& rows);
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -5,7 +5,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 bool RowChoice::takes(const BenchmarkId& id, const std::string& metric_name) const {
     return (!name || name->is_in(name_of(id)) || name->is_in(title_of(id))) &&
@@ -25,4 +25,4 @@ bool Waiver::covers(const Row& row) const {
     return !up_to || (row.result.ratio && std::abs(*row.result.ratio - 1) <= *up_to + 1e-9);
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -7,7 +7,7 @@
 #include "results/row.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 // Rows by their name, device and metric. What is left out takes all.
 struct RowChoice {
@@ -36,4 +36,4 @@ struct Waiver {
     [[nodiscard]] bool covers(const Row& row) const;
 };
 
-}  // namespace regress
+}  // namespace regress::inline results

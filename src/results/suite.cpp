@@ -7,7 +7,7 @@
 
 #include "results/units.hpp"
 
-namespace regress {
+namespace regress::inline results {
 namespace {
 
 // A parameter such as 0xdeadbeef stays: only "at 0x…" and the lengths that pointers have are addresses.
@@ -112,4 +112,4 @@ void SuiteResults::merge(SuiteResults other) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

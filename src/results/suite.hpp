@@ -9,7 +9,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 struct Column {
     Metric metric;
@@ -70,4 +70,4 @@ private:
     std::unordered_map<std::string, std::size_t> counts_in_run_;
 };
 
-}  // namespace regress
+}  // namespace regress::inline results

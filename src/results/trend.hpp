@@ -9,7 +9,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 // One job's result for one commit.
 struct HistoryPoint {
@@ -61,4 +61,4 @@ struct HistoryReport {
     std::vector<std::string> notes;
 };
 
-}  // namespace regress
+}  // namespace regress::inline results

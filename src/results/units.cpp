@@ -13,7 +13,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline results {
 namespace {
 
 struct Multiple {
@@ -250,4 +250,4 @@ std::string format_ratio(double ratio, std::optional<Interval> interval) {
                     : show(ratio);
 }
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -9,7 +9,7 @@
 #include "results/row.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::inline results {
 
 // A finite decimal number that fills the text, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
@@ -52,4 +52,4 @@ std::string format_percent(double fraction);
 // A ratio as a signed change, "+5.9% (+2.1% to +9.4%)", or from twofold on as "×27.1 (×25.0 to ×29.3)".
 std::string format_ratio(double ratio, std::optional<Interval> interval);
 
-}  // namespace regress
+}  // namespace regress::inline results

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 constexpr double odds_of_favoured = 19;
@@ -123,4 +123,4 @@ std::vector<Path> CommitPaths::inside(std::span<const PathStep> segment, Oracle&
     return paths;
 }
 
-}  // namespace regress
+}  // namespace regress::search

@@ -9,7 +9,7 @@
 #include "search/graph.hpp"
 #include "search/oracle.hpp"
 
-namespace regress {
+namespace regress::search {
 
 enum class Branches : std::uint8_t { enter, stay_outside };
 
@@ -47,4 +47,4 @@ private:
     std::vector<bool> favoured_;
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -4,9 +4,9 @@
 
 #include "stats/log_ratio.hpp"
 
-namespace regress {
+namespace regress::search {
 
-void Confirmation::add(const Pair& pair) {
+void Confirmation::add(const stats::Pair& pair) {
     a.push_back(pair.a);
     b.push_back(pair.b);
     test.add(pair);
@@ -25,17 +25,20 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
     // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one. Only one direction confirms, and
     // that uses only the larger share of a test's alpha.
     ++tests_;
-    const TestParams test_params{.threshold = margin_,
-                                 .alpha = alpha_ / (tests_ * (tests_ + 1)) / PairedTest::larger_share,
-                                 .margin = margin_,
-                                 .expected_effect = 0.4 * expected_effect,
-                                 .worse = observations_->direction()};
-    Confirmation own{points, parts, PairedTest(test_params, random_.next())};
-    PairedTest whole(test_params, random_.next());
-    const auto is_confirmed = [&](const PairedTest& test) {
+    const stats::TestParams test_params{
+        .threshold = margin_,
+        .alpha = alpha_ / (tests_ * (tests_ + 1)) / stats::PairedTest::larger_share,
+        .margin = margin_,
+        .expected_effect = 0.4 * expected_effect,
+        .worse = observations_->direction()};
+    Confirmation own{points, parts, stats::PairedTest(test_params, random_.next())};
+    stats::PairedTest whole(test_params, random_.next());
+    const auto is_confirmed = [&](const stats::PairedTest& test) {
         return test.change() == observations_->direction();
     };
-    const auto is_rejected = [&](const PairedTest& test) { return test.settled() && !is_confirmed(test); };
+    const auto is_rejected = [&](const stats::PairedTest& test) {
+        return test.settled() && !is_confirmed(test);
+    };
 
     observations_->oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0,
                                   9 + 3 * observations_->pairs_to_tell(expected_effect)});
@@ -46,12 +49,12 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
             const Estimate change = observations_->estimate(own.contrast());
             if (change.value + 3 * change.error < observations_->least_size()) return std::nullopt;
         }
-        Pair pair = observations_->measure(points, Freshness::fresh);
+        stats::Pair pair = observations_->measure(points, Freshness::fresh);
         if (!parts.empty()) whole.add(pair);
         // Each pair has its own coin, so a sum of their log ratios is as symmetric as one of them.
         for (const PointPair part : parts) {
-            const Pair of_part = observations_->measure(part, Freshness::fresh);
-            pair.a *= std::exp(log_ratio(of_part.a, of_part.b));
+            const stats::Pair of_part = observations_->measure(part, Freshness::fresh);
+            pair.a *= std::exp(stats::log_ratio(of_part.a, of_part.b));
         }
         own.add(pair);
     }
@@ -76,4 +79,4 @@ void Confirmer::update(Confirmation& confirmation) const {
     for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at) confirmation.add(values[at]);
 }
 
-}  // namespace regress
+}  // namespace regress::search

@@ -11,17 +11,17 @@
 #include "search/observations.hpp"
 #include "stats/paired_test.hpp"
 
-namespace regress {
+namespace regress::search {
 
 struct Confirmation {
     PointPair points;
     std::vector<PointPair> parts;  // changes between those points that are not the candidate's own
-    PairedTest test;
+    stats::PairedTest test;
     std::vector<double> a;  // as if it had had the parts' changes
     std::vector<double> b;
     std::size_t pairs_seen = 0;  // of all the search's pairs for these points
 
-    void add(const Pair& pair);
+    void add(const stats::Pair& pair);
 
     // The candidate's own change.
     [[nodiscard]] Contrast contrast() const { return apart_from(points, parts); }
@@ -49,8 +49,8 @@ private:
     Observations* observations_;
     double margin_;
     double alpha_;
-    Random random_;
+    stats::Random random_;
     double tests_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -8,7 +8,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 constexpr double too_doubtful_to_go_on = 0.1;
@@ -34,7 +34,7 @@ Segment usable_part(Segment branch, Oracle& oracle) {
 CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
                              std::uint64_t seed)
     : observations_(oracle, ends, threshold, seed),
-      confirmer_(observations_, threshold, alpha, Random(~seed).next()) {}
+      confirmer_(observations_, threshold, alpha, stats::Random(~seed).next()) {}
 
 void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
     explain(path, observations_.size(), std::nullopt, sub_paths);
@@ -189,7 +189,8 @@ std::vector<ChartMark> CulpritSearch::marks() const {
 
 std::size_t CulpritSearch::runs_to_finish(std::size_t suspects, double alpha) {
     constexpr std::size_t pairs_for_each_halving = 6;
-    return 2 * (2 * PairedTest::pairs_to_settle(alpha) + pairs_for_each_halving * std::bit_width(suspects));
+    return 2 * (2 * stats::PairedTest::pairs_to_settle(alpha) +
+                pairs_for_each_halving * std::bit_width(suspects));
 }
 
-}  // namespace regress
+}  // namespace regress::search

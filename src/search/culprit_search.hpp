@@ -11,7 +11,7 @@
 #include "search/oracle.hpp"
 #include "search/probabilistic_bisection.hpp"
 
-namespace regress {
+namespace regress::search {
 
 // A measured point, for a chart.
 struct ChartMark {
@@ -85,4 +85,4 @@ private:
     std::size_t gradual_changes_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace regress {
+namespace regress::search {
 
 Graph::Graph(std::vector<std::vector<Node>> parents) : parents_(std::move(parents)) {
     for (Node node = 0; node < size(); ++node) {
@@ -60,4 +60,4 @@ std::vector<Node> Graph::nodes_between(Node from, Node to) const {
     return nodes;
 }
 
-}  // namespace regress
+}  // namespace regress::search

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace regress {
+namespace regress::search {
 
 using Node = std::size_t;
 
@@ -37,4 +37,4 @@ private:
     std::vector<std::vector<Node>> parents_;
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -10,7 +10,7 @@
 #include "stats/summary.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 // Fewer could all be outliers.
@@ -23,7 +23,7 @@ constexpr double large_step = 0.4;
 
 // The median distance, unless the shorter ones show a far narrower core, as where the noise has two modes.
 double core_of(std::span<const double> distances) {
-    return std::min(median(distances), 3.2 * quantile(distances, 0.25));
+    return std::min(stats::median(distances), 3.2 * stats::quantile(distances, 0.25));
 }
 
 // Whether the change lies in the stalls, which must then not be written off as outliers.
@@ -37,13 +37,14 @@ bool is_in_stalls(const std::vector<double>& changes, double typical) {
 
 // How far both runs together lie from the undisturbed ones of late. A stall shows there, whichever side it
 // hit.
-double outlyingness_of(const Pair& pair, std::vector<double>& mean_logs) {
+double outlyingness_of(const stats::Pair& pair, std::vector<double>& mean_logs) {
     constexpr std::size_t window = 8;
     if (mean_logs.size() == window) mean_logs.erase(mean_logs.begin());
     mean_logs.push_back(std::log(std::max(pair.a * pair.b, std::numeric_limits<double>::min())) / 2);
     // Stalls raise a time and lower a rate.
-    const double undisturbed = quantile(mean_logs, mean(mean_logs) >= median(mean_logs) ? 0.25 : 0.75);
-    return std::min(std::abs(mean_logs.back() - undisturbed), log_ratio_limit);
+    const double undisturbed =
+        stats::quantile(mean_logs, stats::mean(mean_logs) >= stats::median(mean_logs) ? 0.25 : 0.75);
+    return std::min(std::abs(mean_logs.back() - undisturbed), stats::log_ratio_limit);
 }
 
 }  // namespace
@@ -51,28 +52,29 @@ double outlyingness_of(const Pair& pair, std::vector<double>& mean_logs) {
 Observations::Observations(Oracle& oracle, const EndsComparison& ends, double threshold, std::uint64_t seed)
     : oracle_(&oracle), ends_(ends.points), direction_(ends.result.change), random_(seed) {
     const double sign = direction_ == Change::up ? 1 : -1;
-    std::vector<double> changes =
-        transformed(ends.pairs, [&](const Pair& pair) { return sign * log_ratio(pair.a, pair.b); });
+    std::vector<double> changes = transformed(
+        ends.pairs, [&](const stats::Pair& pair) { return sign * stats::log_ratio(pair.a, pair.b); });
     const double least = std::max(std::log1p(threshold), 1e-9);
-    size_ = std::max(least, ends.result.ratio ? sign * log_ratio(1, *ends.result.ratio) : median(changes));
+    size_ = std::max(
+        least, ends.result.ratio ? sign * stats::log_ratio(1, *ends.result.ratio) : stats::median(changes));
     least_size_ = threshold > 0 ? least : size_ / 20;
     if (ends.result.some_runs_only || is_in_stalls(changes, size_)) {
-        least_noise_ = std::max(least, mean(changes));
+        least_noise_ = std::max(least, stats::mean(changes));
         size_ = least_noise_ / 2;
         least_size_ = std::max(least_size_, size_ / 2);
     }
-    Dither clock(0);
-    for (const Pair& pair : ends.pairs) clock.log_ratio_of(pair.a, pair.b);
+    stats::Dither clock(0);
+    for (const stats::Pair& pair : ends.pairs) clock.log_ratio_of(pair.a, pair.b);
     const double tick = clock.tick() > 0 ? clock.tick() / std::max(ends.pairs.front().a, clock.tick()) : 0;
     // Where the change lies in the stalls, or in a coarse clock's ticks, it is the odd pairs that tell.
     discounts_outliers_ = least_noise_ == 0 && tick < size_ / 4;
-    noise_ = NoiseScale(size_);
-    order_effect_ = OrderEffect(least_size_);
-    for (const Pair& pair : ends.pairs) record(ends_, pair);
+    noise_ = stats::NoiseScale(size_);
+    order_effect_ = stats::OrderEffect(least_size_);
+    for (const stats::Pair& pair : ends.pairs) record(ends_, pair);
 }
 
-Pair Observations::measure(PointPair points, Freshness freshness) {
-    const Pair pair = oracle_->run(points, freshness);
+stats::Pair Observations::measure(PointPair points, Freshness freshness) {
+    const stats::Pair pair = oracle_->run(points, freshness);
     record(points, pair);
     return pair;
 }
@@ -85,8 +87,8 @@ double Observations::noise() const {
     return std::max(noise, least_noise_);
 }
 
-void Observations::record(PointPair points, const Pair& pair) {
-    Record& own = records_.try_emplace(points, Record{Dither(random_.next())}).first->second;
+void Observations::record(PointPair points, const stats::Pair& pair) {
+    Record& own = records_.try_emplace(points, Record{stats::Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = order_effect_.corrected(seen, pair.order);
     // After a large step every sample would look like an outlier, so each pair of points then keeps its own
@@ -100,7 +102,7 @@ void Observations::record(PointPair points, const Pair& pair) {
     if (!own.values.empty()) {
         const double difference = (value - own.log_ratios.back()) / std::numbers::sqrt2;
         const std::size_t recent = std::min(own.log_ratios.size(), scatter_window);
-        order_effect_.add(seen - median(std::span(own.log_ratios).last(recent)), pair.order);
+        order_effect_.add(seen - stats::median(std::span(own.log_ratios).last(recent)), pair.order);
         noise_.add(difference);
         scatter_.push_back(std::abs(difference));
     }
@@ -118,8 +120,8 @@ void Observations::record(PointPair points, const Pair& pair) {
     fit_without_large_steps_.reset();
 }
 
-const std::vector<Pair>& Observations::values(PointPair points) const {
-    static const std::vector<Pair> none;
+const std::vector<stats::Pair>& Observations::values(PointPair points) const {
+    static const std::vector<stats::Pair> none;
     const auto found = records_.find(points);
     return found != records_.end() ? found->second.values : none;
 }
@@ -226,4 +228,4 @@ bool Observations::exceeds(PointPair points, double level) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::search

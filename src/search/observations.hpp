@@ -14,12 +14,12 @@
 #include "stats/noise_scale.hpp"
 #include "stats/order_effect.hpp"
 
-namespace regress {
+namespace regress::search {
 
 // The comparison that showed the two ends to differ.
 struct EndsComparison {
     PointPair points;
-    std::vector<Pair> pairs;
+    std::vector<stats::Pair> pairs;
     TestResult result;
 };
 
@@ -38,10 +38,10 @@ public:
     [[nodiscard]] double least_size() const { return least_size_; }
 
     // Runs one pair, and gives its values as they are.
-    Pair measure(PointPair points, Freshness freshness = Freshness::any);
+    stats::Pair measure(PointPair points, Freshness freshness = Freshness::any);
 
     [[nodiscard]] const std::vector<PairObservation>& all() const { return all_; }
-    [[nodiscard]] const std::vector<Pair>& values(PointPair points) const;
+    [[nodiscard]] const std::vector<stats::Pair>& values(PointPair points) const;
 
     // About how many pairs tell a step of this size from none, at odds of twenty to one.
     [[nodiscard]] double pairs_to_tell(double size) const;
@@ -72,14 +72,14 @@ public:
 
 private:
     struct Record {
-        Dither dither;  // one each, or a step between exact counts would pass for a tick
-        std::vector<Pair> values;
+        stats::Dither dither;  // one each, or a step between exact counts would pass for a tick
+        std::vector<stats::Pair> values;
         std::vector<double> log_ratios;  // as observed
         std::vector<double> mean_logs;
     };
 
     [[nodiscard]] double noise() const;
-    void record(PointPair points, const Pair& pair);
+    void record(PointPair points, const stats::Pair& pair);
     [[nodiscard]] RobustFit fit(std::span<const PairObservation> observed) const;
     [[nodiscard]] const RobustFit& whole_fit() const;
     [[nodiscard]] std::optional<Contrast> flattened(const Contrast& contrast) const;
@@ -95,9 +95,9 @@ private:
     double least_noise_ = 0;
     double overlooked_ = 0;
     bool discounts_outliers_ = true;
-    Random random_;
-    NoiseScale noise_{0};
-    OrderEffect order_effect_{0};
+    stats::Random random_;
+    stats::NoiseScale noise_{0};
+    stats::OrderEffect order_effect_{0};
     std::map<PointPair, Record> records_;
     std::vector<PairObservation> all_;
     std::vector<double> scatter_;    // how far each pair lay from the previous one of the same points
@@ -107,4 +107,4 @@ private:
     bool trusts_identical_builds_ = true;
 };
 
-}  // namespace regress
+}  // namespace regress::search

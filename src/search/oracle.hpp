@@ -10,7 +10,7 @@
 #include "stats/pair.hpp"
 #include "util/interface.hpp"
 
-namespace regress {
+namespace regress::search {
 
 // Something that can be built and run: a commit, a version or a set of switches.
 using Point = std::size_t;
@@ -87,7 +87,7 @@ public:
     virtual void build_ahead(const std::vector<Point>& /*points*/) {}
 
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
-    virtual Pair run(PointPair points, Freshness freshness) = 0;
+    virtual stats::Pair run(PointPair points, Freshness freshness) = 0;
 
     // Whether the two builds came out identical.
     [[nodiscard]] virtual bool are_identical(PointPair points) const = 0;
@@ -107,4 +107,4 @@ public:
     virtual std::vector<Path> inside(std::span<const PathStep> /*segment*/, Oracle& /*oracle*/) { return {}; }
 };
 
-}  // namespace regress
+}  // namespace regress::search

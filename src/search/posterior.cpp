@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 // Huber's loss, as the negative log likelihood. Being convex, it never reads a larger value as evidence for a
@@ -45,4 +45,4 @@ std::vector<double> Posterior::probabilities() const {
     return chances;
 }
 
-}  // namespace regress
+}  // namespace regress::search

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace regress {
+namespace regress::search {
 
 class Posterior {
 public:
@@ -27,4 +27,4 @@ private:
     std::vector<std::array<double, multiples.size()>> log_weights_;
 };
 
-}  // namespace regress
+}  // namespace regress::search

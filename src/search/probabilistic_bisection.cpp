@@ -7,7 +7,7 @@
 
 #include "search/split.hpp"
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 constexpr double sure_enough_to_try = 0.9;
@@ -287,4 +287,4 @@ void ProbabilisticBisection::show(std::vector<double> chances) const {
     observations_->oracle().show(progress);
 }
 
-}  // namespace regress
+}  // namespace regress::search

@@ -10,7 +10,7 @@
 #include "search/oracle.hpp"
 #include "search/posterior.hpp"
 
-namespace regress {
+namespace regress::search {
 
 // The steps from one built point to the next, both included.
 using Segment = std::span<const PathStep>;
@@ -104,4 +104,4 @@ private:
     bool tried_again_ = false;
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 using Vector = Eigen::VectorXd;
@@ -148,4 +148,4 @@ PointPair RobustFit::most_telling(const Contrast& contrast) const {
     });
 }
 
-}  // namespace regress
+}  // namespace regress::search

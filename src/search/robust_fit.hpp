@@ -8,7 +8,7 @@
 
 #include "search/oracle.hpp"
 
-namespace regress {
+namespace regress::search {
 
 struct PairObservation {
     PointPair points;
@@ -56,4 +56,4 @@ private:
     double spread_ = 0;  // the standard deviation that a pair is worth, in units of its scatter
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -6,7 +6,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 // After this many failures, a segment whose two edges are known to be broken is given up.
@@ -107,4 +107,4 @@ std::vector<Point> first_builds(std::span<const PathStep> path,
     return points;
 }
 
-}  // namespace regress
+}  // namespace regress::search

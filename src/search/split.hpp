@@ -7,7 +7,7 @@
 
 #include "search/oracle.hpp"
 
-namespace regress {
+namespace regress::search {
 
 // The place within the segment whose build gives most information for its cost: one that is near the middle
 // by weight, likely to build, or built already. `pairs` is what telling the two parts apart will take. Absent
@@ -23,4 +23,4 @@ std::vector<Point> even_splits(std::span<const PathStep> segment,
 std::vector<Point> first_builds(std::span<const PathStep> path,
                                 const std::function<BuildStatus(Point)>& status, std::size_t at_once);
 
-}  // namespace regress
+}  // namespace regress::search

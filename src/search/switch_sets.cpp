@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace regress {
+namespace regress::search {
 namespace {
 
 using Set = SwitchSets::Set;
@@ -90,4 +90,4 @@ std::optional<Confirmation> SwitchSets::smallest_set(const Confirmation& cause, 
     return if_usable(points, search.observations().oracle(), confirm).value_or(std::nullopt);
 }
 
-}  // namespace regress
+}  // namespace regress::search

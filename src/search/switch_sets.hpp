@@ -9,7 +9,7 @@
 
 #include "search/culprit_search.hpp"
 
-namespace regress {
+namespace regress::search {
 
 class SwitchSets {
 public:
@@ -35,4 +35,4 @@ private:
     std::vector<Set> others_;  // the points after those of the path
 };
 
-}  // namespace regress
+}  // namespace regress::search

@@ -23,7 +23,7 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -163,8 +163,8 @@ private:
 
 Texts assignments_to(const Key& key, Texts values, const std::string& place) {
     for (std::string& value : values)
-        value =
-            fmt::format("{}={}", key.assigns, key.name == "args" && values.size() > 1 ? quote(value) : value);
+        value = fmt::format("{}={}", key.assigns,
+                            key.name == "args" && values.size() > 1 ? process::quote(value) : value);
     OptionSet{.lines = {{std::string(key.option.name), place}}}.blame([&] { read_slurm_options(values); });
     return values;
 }
@@ -343,4 +343,4 @@ std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top)
     }
 }
 
-}  // namespace regress
+}  // namespace regress::settings

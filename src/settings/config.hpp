@@ -10,7 +10,7 @@
 #include "settings/option_set.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 inline constexpr const char* config_name = "regress.toml";
 
@@ -34,4 +34,4 @@ Config parse_config(const std::string& bytes, const fs::path& file);
 // The nearest regress.toml from this folder up to `top`.
 std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top);
 
-}  // namespace regress
+}  // namespace regress::settings

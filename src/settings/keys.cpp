@@ -5,7 +5,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 using Keys = std::vector<Key>;
@@ -106,4 +106,4 @@ const std::vector<std::string>& table_names() {
     return names;
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -6,7 +6,7 @@
 
 #include "settings/options.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 struct Key {
     std::string name;
@@ -39,4 +39,4 @@ inline constexpr OneOf verdict{
     command, "verdict", "", "What is accepted (default: regressed)", {.choices = "regressed removed failed"}};
 
 }  // namespace row_key
-}  // namespace regress
+}  // namespace regress::settings

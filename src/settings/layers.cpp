@@ -5,7 +5,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 // Setting an option removes those of a lower layer that do not go with it.
@@ -61,4 +61,4 @@ void lay_over(const OptionSet& upper, OptionSet& lower) {
     std::erase_if(lower.values, [](const auto& each) { return each.second.empty(); });
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -3,7 +3,7 @@
 
 #include "settings/option_set.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // The upper layer's options replace the lower's. Those that assign to names, such as --env, do so name by
 // name.
@@ -12,4 +12,4 @@ void lay_over(const OptionSet& upper, OptionSet& lower);
 // Removes each NAME=VALUE whose name starts one of `named`.
 void drop_assignments(const std::vector<std::string>& named, std::vector<std::string>& from);
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -12,12 +12,12 @@
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
 OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
     : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(std::random_device()()) {
-    const fs::path root = project_root(folder_);
+    const fs::path root = git::project_root(folder_);
     const bool is_named = typed_.has(option::config);
     if (is_named && typed_.has(option::no_config)) reject_mix(option::config, option::no_config);
     const auto file =
@@ -28,7 +28,7 @@ OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_execu
             parse_config(read_file(*file, most_bytes), is_named ? *file : file->lexically_proximate(folder_));
         const fs::path home = fs::canonical(fs::absolute(*file).parent_path());
         if (file->filename() == config_name &&
-            (lies_in(home, root) || project_root(home) != home || fs::exists(home / ".git")))
+            (lies_in(home, root) || git::project_root(home) != home || fs::exists(home / ".git")))
             folder_ = home;
     }
     if (folder_ != fs::current_path() && typed_.has(option::build_input)) {
@@ -202,4 +202,4 @@ JobSpec OptionResolver::job() const {
     return job_of(std::move(benchmarks));
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -10,12 +10,12 @@
 #include "settings/config.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 class OptionResolver {
 public:
     // Null stands for this machine, one thing at a time.
-    using MakeExecutor = std::function<std::unique_ptr<Executor>(const OptionSet&)>;
+    using MakeExecutor = std::function<std::unique_ptr<process::Executor>(const OptionSet&)>;
 
     // Finds and reads the config. Of its options, only those that `typed` knows are taken.
     OptionResolver(CommandLine typed, const MakeExecutor& make_executor);
@@ -33,7 +33,9 @@ public:
     [[nodiscard]] RowSpec row_spec() const;
 
     // It lasts as long as the resolver does.
-    [[nodiscard]] Executor& executor() const { return executor_ ? *executor_ : plain_executor(); }
+    [[nodiscard]] process::Executor& executor() const {
+        return executor_ ? *executor_ : process::plain_executor();
+    }
 
     // Whether the benchmarks are the config's, and not one that was typed.
     [[nodiscard]] bool follows_config() const;
@@ -65,8 +67,8 @@ private:
     std::optional<Config> config_;
     fs::path folder_;
     OptionSet options_;
-    std::unique_ptr<Executor> executor_;
+    std::unique_ptr<process::Executor> executor_;
     std::uint64_t drawn_seed_;
 };
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -7,10 +7,10 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 std::vector<std::string> Option::choices() const {
-    if (name == option::read.name) return harness_names();
+    if (name == option::read.name) return formats::harness_names();
     return traits.choices.empty() ? std::vector<std::string>() : split(traits.choices, ' ');
 }
 
@@ -64,4 +64,4 @@ void reject_mix(const Option& one, const Option& other, std::string_view advice)
     throw OptionError(one, " and --{} do not mix; {}", other.name, advice);
 }
 
-}  // namespace regress
+}  // namespace regress::settings

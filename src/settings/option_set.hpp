@@ -12,7 +12,7 @@
 #include "settings/options.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // The values that a command line, a config's table or a baseline gives to options. They stay text until they
 // are asked for, since that is how a baseline stores them and how a report repeats them.
@@ -69,4 +69,4 @@ std::vector<std::string> words_of(const OptionValues& values);
 [[noreturn]] void reject_mix(const Option& one, const Option& other,
                              std::string_view advice = "give one or the other");
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -10,7 +10,7 @@
 
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 enum class ValueType : std::uint8_t {
     flag,
@@ -226,4 +226,8 @@ inline constexpr auto configurable = std::to_array<const Option*>({
 // clang-format on
 
 }  // namespace option
-}  // namespace regress
+}  // namespace regress::settings
+
+namespace regress {
+namespace option = settings::option;
+}

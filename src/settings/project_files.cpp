@@ -2,7 +2,7 @@
 
 #include "util/files.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 ProjectFiles::ProjectFiles(fs::path folder) : folder_(std::move(folder)) {
     static const Regex foreign(
@@ -36,4 +36,4 @@ std::vector<fs::path> ProjectFiles::matching(const Regex& name, const Regex& tex
     return found;
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -7,7 +7,7 @@
 #include "util/fs.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // The project's own files, not its dependencies' or builds'.
 class ProjectFiles {
@@ -25,4 +25,4 @@ private:
     std::set<fs::path> files_;
 };
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -3,7 +3,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 using ValuesByName = std::map<std::string, std::vector<std::string>>;
@@ -20,8 +20,8 @@ ValuesByName read_assignments(const OptionSet& options, const Option& option, st
     return assigned;
 }
 
-Environment read_variables(const OptionSet& options, const Option& option) {
-    Environment variables;
+process::Environment read_variables(const OptionSet& options, const Option& option) {
+    process::Environment variables;
     for (const auto& [name, values] : read_assignments(options, option, "OMP_NUM_THREADS=4"))
         variables[name] = values.back();
     return variables;
@@ -149,10 +149,10 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
     });
 }
 
-void require_room_for_a_pair(const OptionSet& options, const std::optional<Cpus>& cpus) {
+void require_room_for_a_pair(const OptionSet& options, const std::optional<process::Cpus>& cpus) {
     if (options.has(option::prepare)) reject_mix(option::at_once, option::prepare);
     if (options.has(option::fast)) reject_mix(option::at_once, option::fast);
-    if (cpus.value_or(allowed_cpus()).size() < 2)
+    if (cpus.value_or(process::allowed_cpus()).size() < 2)
         throw OptionError(option::at_once,
                           "there is only one CPU to run on; leave it out, or give --cpus two");
 }
@@ -172,7 +172,7 @@ bool is_on_slurm(const OptionSet& options) {
 
 std::uint64_t read_cache_limit(const OptionSet& options) {
     if (const auto limit = options.get(option::cache_limit)) return *limit;
-    const std::string limit = variable("REGRESS_CACHE_LIMIT");
+    const std::string limit = process::variable("REGRESS_CACHE_LIMIT");
     return limit.empty() ? defaults::cache_gibibytes << 30U : parse_size(limit, "REGRESS_CACHE_LIMIT");
 }
 
@@ -220,8 +220,8 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
     spec.warmups = options.get(option::warmup);
     // Which CPUs a node has, only the node can tell.
     if (options.has(option::cpus))
-        spec.cpus = (is_on_slurm(options) ? parse_cpus_elsewhere : parse_cpus)(options.text(option::cpus),
-                                                                               option::cpus);
+        spec.cpus = (is_on_slurm(options) ? process::parse_cpus_elsewhere : process::parse_cpus)(
+            options.text(option::cpus), option::cpus);
     if (options.has(option::at_once)) require_room_for_a_pair(options, spec.cpus);
     return spec;
 }
@@ -248,4 +248,4 @@ BisectOptions read_bisect_options(const OptionSet& options) {
             .seed_is_given = options.has(option::seed)};
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -3,7 +3,7 @@
 
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 JobOptions read_job_options(const OptionSet& options);
 RowSpec read_row_spec(const OptionSet& options);
@@ -20,4 +20,4 @@ bool is_on_slurm(const OptionSet& options);
 // Refuses an option with more values than there are sides.
 void require_at_most(std::size_t sides, const std::vector<std::string>& values, const Place& place);
 
-}  // namespace regress
+}  // namespace regress::settings

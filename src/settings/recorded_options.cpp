@@ -6,7 +6,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 std::vector<Difference> differences_in(const std::vector<Option>& options, const OptionValues& then,
@@ -31,7 +31,7 @@ OptionValues options_to_record(const OptionValues& options) {
     OptionSet recorded;
     for (const Option* each : option::configurable) {
         std::vector<std::string> values = given.all(*each);
-        if (each->type == ValueType::variables) std::erase_if(values, assigns_a_secret);
+        if (each->type == ValueType::variables) std::erase_if(values, process::assigns_a_secret);
         if (each->traits.recorded != Recorded::no && !values.empty()) recorded[*each] = std::move(values);
     }
     return recorded.values;
@@ -74,4 +74,4 @@ std::vector<Difference> option_differences(const OptionValues& then, const Optio
     return differences;
 }
 
-}  // namespace regress
+}  // namespace regress::settings

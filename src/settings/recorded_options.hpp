@@ -6,7 +6,7 @@
 #include "results/report.hpp"
 #include "settings/option_set.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // Those of the options that a baseline records. A variable that looks like a secret is left out.
 OptionValues options_to_record(const OptionValues& options);
@@ -26,4 +26,4 @@ bool overrides_selection(const OptionSet& options);
 std::vector<Difference> workload_differences(const OptionValues& then, const OptionValues& now);
 std::vector<Difference> option_differences(const OptionValues& then, const OptionValues& now);
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace regress {
+namespace regress::settings {
 
 // The JSON Schema of regress.toml, for editors.
 std::string config_schema();
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -13,7 +13,7 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 std::string time_limit_in(const std::string& text) {
@@ -38,7 +38,7 @@ void set_resource(const std::string& key, const std::string& value, Resources& r
         resources.gpus = value == "0" ? "" : value;
     }
     if (key == "args") {
-        const auto words = plain_words(value);
+        const auto words = process::plain_words(value);
         if (!words || !words->front().starts_with('-'))
             throw OptionError(option::slurm,
                               "args of '{}' will not do; give options of srun, like --qos=high", value);
@@ -77,7 +77,7 @@ SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
     return options;
 }
 
-SlurmAllocation allocation_in(const Environment& environment) {
+SlurmAllocation allocation_in(const process::Environment& environment) {
     const auto value = [&](const char* name) {
         return environment.contains(name) ? environment.at(name) : "";
     };
@@ -126,4 +126,4 @@ std::vector<std::string> srun_words(const SlurmOptions& options, Work work, cons
     return words;
 }
 
-}  // namespace regress
+}  // namespace regress::settings

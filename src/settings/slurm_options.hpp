@@ -8,7 +8,7 @@
 
 #include "process/command.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 enum class Work : std::uint8_t { build, run };
 
@@ -39,10 +39,10 @@ struct SlurmAllocation {
     bool is_in_step = false;  // which then holds resources that ours must share
 };
 
-SlurmAllocation allocation_in(const Environment& environment);
+SlurmAllocation allocation_in(const process::Environment& environment);
 
 // srun and its options, for one task on each node. The program is left to be added.
 std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const SlurmAllocation& allocation,
                                     const std::string& name, const std::vector<std::string>& excluded_nodes);
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -5,23 +5,26 @@
 
 #include "process/placeholders.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 bool any_mentions(const auto& texts, const std::string& placeholder) {
-    return std::ranges::any_of(texts, [&](const std::string& text) { return mentions(text, placeholder); });
+    return std::ranges::any_of(texts,
+                               [&](const std::string& text) { return process::mentions(text, placeholder); });
 }
 
 }  // namespace
 
 bool SideSpec::affects_build(const std::string& placeholder) const {
-    return mentions(build.command, placeholder) || any_mentions(std::views::values(environment), placeholder);
+    return process::mentions(build.command, placeholder) ||
+           any_mentions(std::views::values(environment), placeholder);
 }
 
 bool SideSpec::uses(const std::string& placeholder) const {
     return affects_build(placeholder) || any_mentions(commands, placeholder) ||
-           mentions(prepare, placeholder) || any_mentions(std::views::values(run_environment), placeholder) ||
-           mentions(run_folder.native(), placeholder);
+           process::mentions(prepare, placeholder) ||
+           any_mentions(std::views::values(run_environment), placeholder) ||
+           process::mentions(run_folder.native(), placeholder);
 }
 
 bool BenchmarkSpec::uses(const std::string& placeholder) const {
@@ -39,4 +42,4 @@ double RowSpec::margin_for(double row_threshold) const {
     return std::min(margin.value_or(default_margin * row_threshold), row_threshold);
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -12,7 +12,7 @@
 #include "results/row_choice.hpp"
 #include "settings/option_set.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 // What holds where the user says nothing. A test holds --help to these.
 namespace defaults {
@@ -42,7 +42,7 @@ struct JobOptions {
     std::optional<double> max_time;
     std::uint64_t cache_limit = 0;
     bool is_gate = false;
-    Executor* executor = &plain_executor();
+    process::Executor* executor = &process::plain_executor();
 };
 
 struct BuildSpec {
@@ -59,11 +59,11 @@ struct SideSpec {
     std::string revision;  // empty for the working tree
     Params submodules;     // revisions, by path
     BuildSpec build;
-    Environment environment;            // on top of our own
-    Environment run_environment;        // on top of that, and not for builds
-    fs::path run_folder;                // from where builds start
-    std::vector<std::string> commands;  // where a side is measured alone, each is a benchmark of its own
-    Params switches;                    // of a variant
+    process::Environment environment;      // on top of our own
+    process::Environment run_environment;  // on top of that, and not for builds
+    fs::path run_folder;                   // from where builds start
+    std::vector<std::string> commands;     // where a side is measured alone, each is a benchmark of its own
+    Params switches;                       // of a variant
     std::string prepare;
     std::optional<Regex> extract;
     std::string unit;
@@ -116,7 +116,7 @@ struct BenchmarkSpec {
     bool skips_absent_devices = false;
     RowSpec rows;
     std::optional<std::size_t> warmups;
-    std::optional<Cpus> cpus;
+    std::optional<process::Cpus> cpus;
     std::optional<double> timeout;
 
     [[nodiscard]] bool uses(const std::string& placeholder) const;
@@ -140,4 +140,4 @@ struct BisectOptions {
     bool seed_is_given = false;
 };
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -14,12 +14,12 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::settings {
 namespace {
 
 // A JSON string is a TOML one too.
 std::string toml_text(const std::string& text) {
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return formats::Json(text).dump(-1, ' ', false, formats::Json::error_handler_t::replace);
 }
 
 struct Suggestion {
@@ -46,7 +46,7 @@ std::string cmake_build(const std::string& lists, const std::vector<std::string>
         R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build")";
     for (const std::string& name : all_captured(option, lists)) build += fmt::format(" -D{}=ON", name);
     build += R"x( && cmake --build build --parallel "$(nproc)")x";
-    return targets.empty() ? build : build + " --target " + command_line(targets);
+    return targets.empty() ? build : build + " --target " + process::command_line(targets);
 }
 
 std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
@@ -79,7 +79,7 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     }
     std::map<std::string, Suggestion> by_target;
     for (const std::string& target : targets) {
-        Suggestion& each = by_target[target] = {target, quote("build/" + target), build};
+        Suggestion& each = by_target[target] = {target, process::quote("build/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
         if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
     }
@@ -100,7 +100,7 @@ std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
         static const Regex bench(R"x(^\[\[bench\]\][^\[]*?\bname\s*=\s*"([^"]+)")x");
         for (const fs::path& file : files.matching(manifest, bench)) {
             for (const std::string& name : all_captured(bench, files.text_of(file)))
-                choice += " --bench " + quote(name);
+                choice += " --bench " + process::quote(name);
         }
         if (!choice.empty())
             criterion =
@@ -125,7 +125,8 @@ std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
     }
     // Compiled beforehand, so that no run waits for the linker.
     std::vector<std::string> builds = transformed(packages, [](const std::string& package) {
-        return command_line({"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
+        return process::command_line(
+            {"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
     });
     std::vector<Suggestion> suggestions;
     suggestions.reserve(packages.size());
@@ -208,4 +209,4 @@ Starter starter_for(const fs::path& folder, const std::string& against) {
     return starter;
 }
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -5,7 +5,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 struct Starter {
     std::string text;                 // of a regress.toml
@@ -16,4 +16,4 @@ struct Starter {
 // A config for the project in this folder, as far as its files tell. `against` may be empty.
 Starter starter_for(const fs::path& folder, const std::string& against);
 
-}  // namespace regress
+}  // namespace regress::settings

@@ -6,7 +6,7 @@
 #include "settings/options.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 VariantParams::VariantParams(const Params& params) {
     if (const auto cache = params.find(cache_name); cache != params.end()) {
@@ -25,4 +25,4 @@ VariantParams::VariantParams(const Params& params) {
     }
 }
 
-}  // namespace regress
+}  // namespace regress::settings

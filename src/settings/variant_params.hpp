@@ -6,7 +6,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::settings {
 
 struct VariantParams {
     static constexpr const char* cache_name = "cache";
@@ -21,4 +21,4 @@ struct VariantParams {
     std::size_t devices = 1;
 };
 
-}  // namespace regress
+}  // namespace regress::settings

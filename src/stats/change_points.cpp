@@ -8,7 +8,7 @@
 #include "stats/step_fit.hpp"
 #include "stats/summary.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // A level must last this long, or at either end of the series, that long.
@@ -257,4 +257,4 @@ std::vector<ChangePoint> find_change_points(std::span<const double> values, doub
     return found;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace regress {
+namespace regress::stats {
 
 // A shorter series cannot show a step.
 inline constexpr std::size_t least_points_for_a_change = 7;
@@ -22,4 +22,4 @@ struct ChangePoint {
 // In order. Steps smaller than the share `threshold` are left out. The values are finite.
 std::vector<ChangePoint> find_change_points(std::span<const double> values, double threshold);
 
-}  // namespace regress
+}  // namespace regress::stats

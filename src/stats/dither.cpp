@@ -5,7 +5,7 @@
 
 #include "stats/log_ratio.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 void Dither::DistinctValues::add(double value) {
     constexpr std::size_t enough_to_know_the_tick = 64;
@@ -39,4 +39,4 @@ double Dither::log_ratio_of(double a, double b) {
     return log_ratio(dithered_a, dithered_b);
 }
 
-}  // namespace regress
+}  // namespace regress::stats

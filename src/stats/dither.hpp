@@ -5,7 +5,7 @@
 
 #include "stats/random.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // Turns pairs of values into log ratios. A coarse clock makes most pairs tie, which would hide a change
 // smaller than its tick. So values that move in ticks are dithered: each gets uniform noise of up to half a
@@ -39,4 +39,4 @@ private:
     DistinctValues b_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 bool is_unbounded(double shift) {
@@ -48,4 +48,4 @@ std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, doub
     return static_cast<std::size_t>(std::ceil(more / step) * step);
 }
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -6,7 +6,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // Stands for the infinite log ratio of something against zero.
 constexpr double log_ratio_limit = 60;
@@ -26,4 +26,4 @@ void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds)
 // About how many more runs would settle a verdict, if `runs` gave these bounds and they narrow as 1/√runs.
 std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold);
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -6,7 +6,7 @@
 
 #include "stats/summary.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 void NoiseScale::add(double value) {
     constexpr std::size_t window = 32;
@@ -34,4 +34,4 @@ double NoiseScale::lately() const {
     return std::lerp(spread, 2.5 * guess_, doubt(12));
 }
 
-}  // namespace regress
+}  // namespace regress::stats

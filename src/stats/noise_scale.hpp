@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace regress {
+namespace regress::stats {
 
 // A running robust estimate of centre and scale. It sizes stakes, so a poor estimate costs runs, and never an
 // error.
@@ -29,4 +29,4 @@ private:
     std::vector<double> recent_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

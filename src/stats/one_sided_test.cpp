@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace regress {
+namespace regress::stats {
 
 // The shifts near the edge are the last to be rejected, so there the ranges are narrow.
 OneSidedTest::OneSidedTest(const BettingMartingale& martingale, const Setup& setup, double edge)
@@ -45,4 +45,4 @@ bool OneSidedTest::is_rejected(Range& range, const BettingMartingale& martingale
     return false;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

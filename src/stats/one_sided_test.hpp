@@ -13,7 +13,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // The wealth of each of several betting strategies, which suit different sizes of shift.
 using Wealths = std::vector<double>;
@@ -81,4 +81,4 @@ private:
     std::vector<Range> open_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

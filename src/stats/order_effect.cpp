@@ -4,7 +4,7 @@
 
 #include "stats/summary.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 void OrderEffect::add(double residual, Order order) {
     constexpr std::size_t window = 4;
@@ -29,4 +29,4 @@ void OrderEffect::add(double residual, Order order) {
     midway_ = shrinkage * (high + low) / 2;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

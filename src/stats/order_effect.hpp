@@ -5,7 +5,7 @@
 
 #include "stats/pair.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // Estimates how much slower the second run of a pair has lately been: it may be on another core, or find the
 // caches warm. Subtracting that keeps a pair symmetric, since the other order would have reversed both the
@@ -33,4 +33,4 @@ private:
     std::vector<double> b_first_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

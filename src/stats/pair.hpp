@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace regress {
+namespace regress::stats {
 
 // Which side a pair's coin ran first. As a number, it is the sign of the order effect in the log ratio.
 enum class Order : std::int8_t { b_first = -1, unknown = 0, a_first = 1 };
@@ -20,4 +20,4 @@ struct Run {
     bool is_b = false;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

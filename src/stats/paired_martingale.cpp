@@ -7,7 +7,7 @@
 #include "stats/log_ratio.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // A strategy bets on one size of shift: a multiple of the expected effect, kept within a range of multiples
@@ -103,4 +103,4 @@ double PairedMartingale::estimate() const {
     return range.low;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -8,7 +8,7 @@
 #include "stats/order_effect.hpp"
 #include "stats/pair.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // Bets on a pair's log ratio alone. It assumes only that the log ratio is symmetric about the true shift, so
 // a mere change of spread does not move it.
@@ -50,4 +50,4 @@ private:
     std::vector<Observation> observations_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

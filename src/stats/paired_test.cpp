@@ -6,7 +6,7 @@
 
 #include "stats/log_ratio.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // The share of alpha that goes to the tail tests.
@@ -237,4 +237,4 @@ TestResult PairedTest::result() const {
     return result;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

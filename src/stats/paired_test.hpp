@@ -14,7 +14,7 @@
 #include "stats/per_run_martingale.hpp"
 #include "stats/tail_test.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 struct TestParams {
     double threshold = 0.02;     // the smallest change that matters
@@ -105,4 +105,4 @@ private:
     bool has_ties_ = false;                // among those
 };
 
-}  // namespace regress
+}  // namespace regress::stats

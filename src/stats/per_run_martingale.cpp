@@ -7,7 +7,7 @@
 #include "stats/summary.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 constexpr std::size_t remembered_runs = 20;
@@ -156,4 +156,4 @@ void PerRunMartingale::apply_bet(std::size_t observation, double sign, Interval 
     for (std::size_t i = 0; i < guesses; ++i) wealths[i] *= 1 + stake * (1 - odds[i]) / (1 + odds[i]);
 }
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -8,7 +8,7 @@
 #include "stats/one_sided_test.hpp"
 #include "stats/pair.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // The martingale of --fast. It bets on each run's own log, against a kernel density forecast from the runs
 // before it. An outlier then spoils one run and not a pair, and each run can be randomised on its own. The
@@ -68,4 +68,4 @@ private:
     std::vector<Observation> observations_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

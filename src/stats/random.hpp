@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace regress {
+namespace regress::stats {
 
 // SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere.
 class Random {
@@ -28,4 +28,4 @@ private:
     std::uint64_t state_;
 };
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -11,7 +11,7 @@
 
 #include "stats/unpaired_test.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // The variance of the level's move from one value to the next, over that of the noise.
@@ -96,4 +96,4 @@ double chance_of_ranks(std::span<const double> window, std::size_t at) {
     return std::erfc((product / 2 - u) / deviation / std::numbers::sqrt2);
 }
 
-}  // namespace regress
+}  // namespace regress::stats

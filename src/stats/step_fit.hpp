@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-namespace regress {
+namespace regress::stats {
 
 // Each value is taken for noise around a level that may wander at random, by whatever amount fits best.
 struct StepFit {
@@ -19,4 +19,4 @@ StepFit fit_step(std::span<const double> window, std::size_t at, double least_va
 // The chance that ranks in random order part the two sides this clearly, in either direction.
 double chance_of_ranks(std::span<const double> window, std::size_t at);
 
-}  // namespace regress
+}  // namespace regress::stats

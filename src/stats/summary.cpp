@@ -7,7 +7,7 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 double mean(std::span<const double> values) {
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -30,4 +30,4 @@ double quantile(std::span<const double> values, double share) {
     return std::lerp(*below, *std::min_element(below + 1, copy.end()), position - std::floor(position));
 }
 
-}  // namespace regress
+}  // namespace regress::stats

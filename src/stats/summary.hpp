@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace regress {
+namespace regress::stats {
 
 // All of these need at least one value.
 double mean(std::span<const double> values);
@@ -12,4 +12,4 @@ double median_distance(std::span<const double> values, double centre);
 // The value below which `share` of them lie, interpolated between neighbours.
 double quantile(std::span<const double> values, double share);
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // Keeps a wealth within what a double can hold. Rounding it down keeps it a supermartingale.
@@ -43,4 +43,4 @@ bool TailTest::gaining() const {
     return sum_ > 0 || std::log(wealth_) > least_growth * pairs_;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

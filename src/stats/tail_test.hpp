@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-namespace regress {
+namespace regress::stats {
 
 // A sign test by betting, on outliers only: do pairs far above the null shift outnumber those far below it?
 // That is, does one side stall more often? Its stake never falls with the distance, so it is valid for any
@@ -33,4 +33,4 @@ private:
     double sum_ = 0;  // of the excesses over the threshold
 };
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -10,7 +10,7 @@
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
 
-namespace regress {
+namespace regress::stats {
 namespace {
 
 // Zero becomes a log so far below the others that any difference from it reads as unbounded.
@@ -139,4 +139,4 @@ TestResult unpaired_test(std::span<const double> a, std::span<const double> b, d
     return result;
 }
 
-}  // namespace regress
+}  // namespace regress::stats

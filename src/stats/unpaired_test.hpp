@@ -6,7 +6,7 @@
 
 #include "results/row.hpp"
 
-namespace regress {
+namespace regress::stats {
 
 // The chance of each value of Mann-Whitney's U from 0 to `most`, for samples of n and m without ties.
 std::vector<double> chances_of_u(std::size_t n, std::size_t m, std::size_t most);
@@ -27,4 +27,4 @@ double drift_allowance(std::span<const double> steps);
 TestResult unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
                          Tolerances tolerances = {});
 
-}  // namespace regress
+}  // namespace regress::stats

@@ -17,7 +17,7 @@
 #include "util/printable.hpp"
 #include "util/spelling.hpp"
 
-namespace regress {
+namespace regress::store {
 namespace {
 
 class NewerBaseline : public FileError {
@@ -29,20 +29,20 @@ fs::path kept_folder_of(const fs::path& file) {
     return file.parent_path() / "kept" / file.stem();
 }
 
-RecordedBenchmark read_benchmark(const JsonValue& json) {
+RecordedBenchmark read_benchmark(const formats::JsonValue& json) {
     RecordedBenchmark benchmark{.name = json.text_at("name"),
                                 .folder = json.at("folder").text(),
                                 .code = json.text_at("code"),
                                 .kept = json.texts_at("kept")};
-    for (const JsonValue& option : json.at("recipe").members()) {
-        for (const JsonValue& value : option.items())
+    for (const formats::JsonValue& option : json.at("recipe").members()) {
+        for (const formats::JsonValue& value : option.items())
             benchmark.options[std::string(option.key())].push_back(value.text());
     }
     return benchmark;
 }
 
-Snapshot read_snapshot(const JsonValue& json, std::uint64_t version) {
-    Snapshot snapshot{.report = read_recording(json)};
+Snapshot read_snapshot(const formats::JsonValue& json, std::uint64_t version) {
+    Snapshot snapshot{.report = formats::read_recording(json)};
     if (version == 1) {
         snapshot.platform = platform_of(snapshot.report.provenance.machine, snapshot.report.device_models);
         snapshot.benchmarks = {read_benchmark(json)};
@@ -50,22 +50,23 @@ Snapshot read_snapshot(const JsonValue& json, std::uint64_t version) {
         snapshot.platform = json.at("platform").text();
         snapshot.revision = json.text_at("revision");
         snapshot.started = static_cast<std::int64_t>(json.at("started").count());
-        for (const JsonValue& each : json.at("benchmarks").items())
+        for (const formats::JsonValue& each : json.at("benchmarks").items())
             snapshot.benchmarks.push_back(read_benchmark(each));
         if (snapshot.benchmarks.empty()) json.at("benchmarks").reject("a list of one benchmark or more");
     }
-    for (const JsonValue& row : json.at("results").items()) {
+    for (const formats::JsonValue& row : json.at("results").items()) {
         std::vector<double>& drifts = snapshot.drifts.emplace_back();
-        for (const JsonValue& drift : row.items_at("drifts")) drifts.push_back(drift.number());
+        for (const formats::JsonValue& drift : row.items_at("drifts")) drifts.push_back(drift.number());
     }
     return snapshot;
 }
 
-Json snapshot_json(const Snapshot& snapshot) {
-    Json json{{"platform", snapshot.platform},
-              {"revision", snapshot.revision.empty() ? Json() : Json(snapshot.revision)},
-              {"started", snapshot.started},
-              {"benchmarks", Json::array()}};
+formats::Json snapshot_json(const Snapshot& snapshot) {
+    formats::Json json{
+        {"platform", snapshot.platform},
+        {"revision", snapshot.revision.empty() ? formats::Json() : formats::Json(snapshot.revision)},
+        {"started", snapshot.started},
+        {"benchmarks", formats::Json::array()}};
     for (const RecordedBenchmark& each : snapshot.benchmarks) {
         json["benchmarks"].push_back({{"name", each.name},
                                       {"recipe", each.options},
@@ -73,7 +74,7 @@ Json snapshot_json(const Snapshot& snapshot) {
                                       {"code", each.code},
                                       {"kept", each.kept}});
     }
-    json.update(to_json(snapshot.report));
+    json.update(formats::to_json(snapshot.report));
     for (std::size_t row = 0; row < snapshot.drifts.size(); ++row)
         json["results"][row]["drifts"] = snapshot.drifts[row];
     return json;
@@ -96,8 +97,9 @@ void learn_drift(Snapshot& snapshot, const Snapshot& earlier) {
         if (!then || !row.a) continue;
         std::vector<double>& drifts = snapshot.drifts[place] = earlier.drifts.at(old - before.begin());
         const std::string code = benchmark_of(snapshot, row).code;
-        const double step = log_ratio(median(then->samples), median(row.a->samples));
-        if (!code.empty() && code == benchmark_of(earlier, *old).code && std::abs(step) < log_ratio_limit)
+        const double step = stats::log_ratio(stats::median(then->samples), stats::median(row.a->samples));
+        if (!code.empty() && code == benchmark_of(earlier, *old).code &&
+            std::abs(step) < stats::log_ratio_limit)
             drifts.push_back(step);
         if (drifts.size() > most_drifts) drifts.erase(drifts.begin());
     }
@@ -119,9 +121,9 @@ void remove_unused_copies(const Baseline& baseline) {
     if (used.empty()) fs::remove(folder, none);
 }
 
-Descriptor lock_to_write(const fs::path& folder) {
-    Backoff backoff;
-    return wait_for_lock(folder, Hold::alone, backoff);
+process::Descriptor lock_to_write(const fs::path& folder) {
+    process::Backoff backoff;
+    return process::wait_for_lock(folder, process::Hold::alone, backoff);
 }
 
 }  // namespace
@@ -163,9 +165,10 @@ Baseline Baselines::load(const std::string& name) const {
         throw UsageError("unknown baseline '{}' in {}; {}", name, folder_.string(),
                          suggest(name, names(), "there are none yet, so make one with regress record NAME"));
     }
-    const JsonValue json = JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),
-                                            "restore the file, or delete it and record the baseline again");
-    const JsonValue version = json.at("baseline_version");
+    const formats::JsonValue json =
+        formats::JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),
+                                  "restore the file, or delete it and record the baseline again");
+    const formats::JsonValue version = json.at("baseline_version");
     if (version.count() > format_version) {
         throw NewerBaseline(fmt::format(
             "{}: this baseline has format version {}, and this regress knows only {}; upgrade regress",
@@ -173,7 +176,7 @@ Baseline Baselines::load(const std::string& name) const {
     }
     if (version.count() == 0) version.reject("a format version");
     baseline.snapshots = {read_snapshot(json, version.count())};
-    for (const JsonValue& other : json.items_at("other_platforms"))
+    for (const formats::JsonValue& other : json.items_at("other_platforms"))
         baseline.snapshots.push_back(read_snapshot(other, version.count()));
     return baseline;
 }
@@ -185,7 +188,7 @@ void Baselines::require_savable(const std::string& name) const {
 
 bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs) const {
     require_writable(path_of(name));
-    const Descriptor lock = lock_to_write(folder_);
+    const process::Descriptor lock = lock_to_write(folder_);
     Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
     snapshot.drifts.resize(snapshot.report.rows.size());
     const auto earlier = std::ranges::find(baseline.snapshots, snapshot.platform, &Snapshot::platform);
@@ -212,7 +215,7 @@ void Baselines::remove(const std::string& name, const std::string& platform) con
     Baseline baseline{name, path_of(name)};
     if (!fs::exists(baseline.file)) std::ignore = load(name);
     require_writable(baseline.file);
-    const Descriptor lock = lock_to_write(folder_);
+    const process::Descriptor lock = lock_to_write(folder_);
     try {
         baseline = load(name);
     } catch (const NewerBaseline&) {
@@ -230,12 +233,12 @@ void Baselines::write(const Baseline& baseline) const {
     if (baseline.snapshots.empty()) {
         fs::remove(path_of(baseline.name));
     } else {
-        Json json{{"baseline_version", format_version}};
+        formats::Json json{{"baseline_version", format_version}};
         json.update(snapshot_json(baseline.snapshots.front()));
-        json["other_platforms"] = Json::array();
+        json["other_platforms"] = formats::Json::array();
         for (const Snapshot& other : std::span(baseline.snapshots).subspan(1))
             json["other_platforms"].push_back(snapshot_json(other));
-        write_file(path_of(baseline.name), to_text(json));
+        write_file(path_of(baseline.name), formats::to_text(json));
     }
     remove_unused_copies(baseline);
     remove_drafts(folder_);
@@ -252,4 +255,4 @@ const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platfor
                       baseline.name, platform, suggest(platform, known));
 }
 
-}  // namespace regress
+}  // namespace regress::store

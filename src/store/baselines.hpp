@@ -8,7 +8,7 @@
 #include "results/report.hpp"
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::store {
 
 // One of a config's benchmarks, or the command line's, as it was recorded.
 struct RecordedBenchmark {
@@ -76,4 +76,4 @@ private:
 // Refuses a platform that the baseline lacks.
 const Snapshot& snapshot_on(const Baseline& baseline, const std::string& platform);
 
-}  // namespace regress
+}  // namespace regress::store

@@ -12,7 +12,7 @@
 #include "util/files.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::store {
 namespace {
 
 constexpr int record_version = 1;
@@ -21,7 +21,8 @@ constexpr const char* record_name = "record.json";
 // A record that is damaged, or of another version, is as good as none: the build can be repeated.
 std::optional<CacheRecord> read_record(const fs::path& folder) {
     try {
-        const JsonValue json = JsonValue::parse(read_file(folder / record_name), record_name, "");
+        const formats::JsonValue json =
+            formats::JsonValue::parse(read_file(folder / record_name), record_name, "");
         if (json.at("record_version").count() != record_version) return std::nullopt;
         return CacheRecord{
             json.at("project").text(),   json.at("title").text(),  json.at("commit").text(),
@@ -40,9 +41,9 @@ bool is_still_needed(const CacheListing& entry) {
 }  // namespace
 
 fs::path cache_folder() {
-    if (const std::string cache = variable("XDG_CACHE_HOME"); !cache.empty())
+    if (const std::string cache = process::variable("XDG_CACHE_HOME"); !cache.empty())
         return fs::weakly_canonical(fs::absolute(cache) / "regress");
-    if (const std::string home = variable("HOME"); !home.empty())
+    if (const std::string home = process::variable("HOME"); !home.empty())
         return fs::weakly_canonical(fs::absolute(home) / ".cache/regress");
     throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
 }
@@ -58,7 +59,7 @@ std::string_view name_of(CacheKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-CacheEntry::CacheEntry(fs::path folder, Descriptor lock)
+CacheEntry::CacheEntry(fs::path folder, process::Descriptor lock)
     : folder_(std::move(folder)), lock_(std::move(lock)), record_(read_record(folder_)) {
     std::error_code no_record;
     fs::last_write_time(folder_ / record_name, fs::file_time_type::clock::now(), no_record);
@@ -77,14 +78,14 @@ void CacheEntry::empty() {
 void CacheEntry::keep(CacheRecord record) {
     constexpr std::uint64_t bytes_of_the_record = 4096;
     record.bytes = bytes_of_the_record + bytes_in(folder_);
-    const Json json{
+    const formats::Json json{
         {"record_version", record_version}, {"state", record.unfinished ? "unfinished" : "finished"},
         {"project", record.project},        {"title", record.title},
         {"commit", record.commit},          {"recipe", record.inputs_digest},
         {"digest", record.digest},          {"error", record.error},
         {"seconds", record.seconds},        {"bytes", record.bytes}};
     try {
-        write_file(folder_ / record_name, to_text(json));
+        write_file(folder_ / record_name, formats::to_text(json));
     } catch (const UsageError&) {
         if (is_disk_full(folder_)) throw DiskFull(folder_);
         throw;
@@ -93,13 +94,14 @@ void CacheEntry::keep(CacheRecord record) {
 }
 
 CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(const CacheRecord&)>& will_do,
-                              Backoff backoff) const {
+                              process::Backoff backoff) const {
     const fs::path folder = folder_ / name_of(CacheKind::builds) / key;
     const auto is_done = [&](const CacheEntry& entry) { return entry.record() && will_do(*entry.record()); };
     for (;; backoff.pause()) {
-        if (CacheEntry entry(folder, wait_for_lock(folder, Hold::shared, backoff)); is_done(entry))
+        if (CacheEntry entry(folder, process::wait_for_lock(folder, process::Hold::shared, backoff));
+            is_done(entry))
             return entry;
-        Descriptor lock = try_lock(folder, Hold::alone);
+        process::Descriptor lock = process::try_lock(folder, process::Hold::alone);
         if (!lock.is_open()) continue;
         CacheEntry entry(folder, std::move(lock));
         if (is_done(entry)) continue;
@@ -111,11 +113,12 @@ CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(c
 CacheEntry Cache::claim_free(CacheKind kind, const std::string& key, std::size_t first) const {
     // A job that was killed a moment ago may not have let go yet.
     constexpr std::chrono::milliseconds grace(300);
-    Backoff backoff;
+    process::Backoff backoff;
     for (std::size_t number = first;;) {
         const fs::path folder = folder_ / name_of(kind) / fmt::format("{}-{:03}", key, number);
         fs::create_directories(folder);
-        if (Descriptor lock = try_lock(folder, Hold::alone); lock.is_open()) return {folder, std::move(lock)};
+        if (process::Descriptor lock = process::try_lock(folder, process::Hold::alone); lock.is_open())
+            return {folder, std::move(lock)};
         if (backoff.waited() < grace) {
             backoff.pause();
         } else {
@@ -142,7 +145,7 @@ Removal Cache::remove(const std::function<bool(const CacheListing&)>& is_unwante
     Removal removal;
     for (const CacheListing& entry : list()) {
         if (!is_unwanted(entry)) continue;
-        const Descriptor lock = try_lock(entry.folder, Hold::alone);
+        const process::Descriptor lock = process::try_lock(entry.folder, process::Hold::alone);
         // It may have been finished or used since it was listed.
         std::error_code gone;
         if (!lock.is_open() || fs::last_write_time(entry.folder / record_name, gone) != entry.used) {
@@ -169,4 +172,4 @@ void Cache::trim(std::uint64_t limit) const {
     });
 }
 
-}  // namespace regress
+}  // namespace regress::store

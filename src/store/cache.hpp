@@ -11,7 +11,7 @@
 
 #include "process/lock.hpp"
 
-namespace regress {
+namespace regress::store {
 
 // $XDG_CACHE_HOME/regress, or ~/.cache/regress.
 fs::path cache_folder();
@@ -37,7 +37,7 @@ struct CacheRecord {
 
 class CacheEntry {
 public:
-    CacheEntry(fs::path folder, Descriptor lock);
+    CacheEntry(fs::path folder, process::Descriptor lock);
 
     [[nodiscard]] const fs::path& folder() const { return folder_; }
     [[nodiscard]] const std::optional<CacheRecord>& record() const { return record_; }
@@ -47,11 +47,11 @@ public:
     void empty();
     void keep(CacheRecord record);
 
-    void share() const { regress::share(lock_); }
+    void share() const { process::share(lock_); }
 
 private:
     fs::path folder_;
-    Descriptor lock_;
+    process::Descriptor lock_;
     std::optional<CacheRecord> record_;
 };
 
@@ -75,7 +75,7 @@ public:
     // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
     [[nodiscard]] CacheEntry claim_build(const std::string& key,
                                          const std::function<bool(const CacheRecord&)>& will_do,
-                                         Backoff backoff) const;
+                                         process::Backoff backoff) const;
 
     // The first entry for this key that nobody holds, from number `first` on. It is held alone.
     [[nodiscard]] CacheEntry claim_free(CacheKind kind, const std::string& key, std::size_t first = 0) const;
@@ -94,4 +94,4 @@ private:
     fs::path folder_;
 };
 
-}  // namespace regress
+}  // namespace regress::store

@@ -6,7 +6,7 @@
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 
-namespace regress {
+namespace regress::store {
 
 Database::Database(fs::path file, std::string advice, Access access)
     : file_(std::move(file)), advice_(std::move(advice)) {
@@ -66,4 +66,4 @@ void Database::transaction(const std::function<void()>& work) {
     });
 }
 
-}  // namespace regress
+}  // namespace regress::store

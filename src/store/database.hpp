@@ -15,7 +15,7 @@ class Database;
 class Statement;
 }  // namespace SQLite
 
-namespace regress {
+namespace regress::store {
 
 // One SQLite file. A full disk is DiskFull; any other error is a UsageError that names the file and ends with
 // `advice`.
@@ -50,4 +50,4 @@ private:
     std::map<std::string, std::shared_ptr<SQLite::Statement>> statements_;
 };
 
-}  // namespace regress
+}  // namespace regress::store

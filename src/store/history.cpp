@@ -10,7 +10,7 @@
 #include "formats/json_document.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::store {
 namespace {
 
 constexpr const char* history_advice = "restore it or move it away, or name another file with --history";
@@ -74,7 +74,7 @@ std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
             const std::vector<Database::Value> key{
                 name_of(each.id),
                 each.id.device,
-                Json(each.id.params).dump(-1, ' ', false, Json::error_handler_t::replace),
+                formats::Json(each.id.params).dump(-1, ' ', false, formats::Json::error_handler_t::replace),
                 each.metric.name,
                 each.metric.unit,
                 std::string(name_of(each.metric.better)),
@@ -117,7 +117,7 @@ std::vector<HistorySeries> HistoryFile::read() {
         [&](const Database::Row& row) {
             if (!by_number.contains(row.getColumn(0).getInt64())) return;
             const Params params =
-                JsonValue::parse(row.getColumn(3), file_, history_advice).texts_at("params");
+                formats::JsonValue::parse(row.getColumn(3), file_, history_advice).texts_at("params");
             all.push_back({{row.getColumn(1), "", row.getColumn(2), params},
                            {row.getColumn(4), row.getColumn(5),
                             better_named(row.getColumn(6).getString()).value_or(Better::lower)},
@@ -127,4 +127,4 @@ std::vector<HistorySeries> HistoryFile::read() {
     return all;
 }
 
-}  // namespace regress
+}  // namespace regress::store

@@ -7,7 +7,7 @@
 #include "results/trend.hpp"
 #include "store/database.hpp"
 
-namespace regress {
+namespace regress::store {
 
 // Results by commit and platform, in SQLite. Any number of processes may add to one file at once.
 class HistoryFile {
@@ -33,4 +33,4 @@ private:
     Database database_;
 };
 
-}  // namespace regress
+}  // namespace regress::store

@@ -9,7 +9,7 @@
 
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::store {
 namespace {
 
 constexpr const char* journal_advice = "add --fresh to start this bisect over";
@@ -85,12 +85,12 @@ void Journal::load_pairs() {
         "FROM pairs ORDER BY pair",
         [&](const Database::Row& row) {
             LoggedPair& pair = pairs_[{row.getColumn(1), row.getColumn(2), row.getColumn(3)}].emplace_back();
-            pair = {
-                .a = {.timed_out = row.getColumn(6).getInt64() != 0, .error = row.getColumn(8)},
-                .b = {.timed_out = row.getColumn(7).getInt64() != 0, .error = row.getColumn(9)},
-                .runs = static_cast<std::size_t>(row.getColumn(4).getInt64()),
-                .seconds = row.getColumn(5),
-                .order = static_cast<Order>(std::clamp<std::int64_t>(row.getColumn(10).getInt64(), -1, 1))};
+            pair = {.a = {.timed_out = row.getColumn(6).getInt64() != 0, .error = row.getColumn(8)},
+                    .b = {.timed_out = row.getColumn(7).getInt64() != 0, .error = row.getColumn(9)},
+                    .runs = static_cast<std::size_t>(row.getColumn(4).getInt64()),
+                    .seconds = row.getColumn(5),
+                    .order = static_cast<stats::Order>(
+                        std::clamp<std::int64_t>(row.getColumn(10).getInt64(), -1, 1))};
             last_pair_ = row.getColumn(0).getInt64();
             by_number[last_pair_] = &pair;
             earlier_runs_ += pair.runs;
@@ -177,4 +177,4 @@ LoggedPair Journal::take_pair(const PairKey& key) {
     return pair;
 }
 
-}  // namespace regress
+}  // namespace regress::store

@@ -16,7 +16,7 @@
 #include "stats/pair.hpp"
 #include "store/database.hpp"
 
-namespace regress {
+namespace regress::store {
 
 // Only a build that succeeded: failures are for the cache to remember, and for the user to clear.
 struct LoggedBuild {
@@ -37,7 +37,7 @@ struct LoggedPair {
     LoggedRun b;
     std::size_t runs = 0;  // warm-ups included
     double seconds = 0;
-    Order order = Order::unknown;
+    stats::Order order = stats::Order::unknown;
 };
 
 class Journal {
@@ -90,4 +90,4 @@ private:
     std::size_t earlier_runs_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::store

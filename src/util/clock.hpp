@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-namespace regress {
+namespace regress::inline util {
 
 // Seconds since some fixed moment. Tests pass a fake one.
 using Clock = std::function<double()>;
@@ -12,4 +12,4 @@ inline double steady_seconds() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

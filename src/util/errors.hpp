@@ -7,7 +7,7 @@
 
 #include "util/failure.hpp"
 
-namespace regress {
+namespace regress::inline util {
 
 // Bad usage or input. The message names the place, the value and the next step.
 class UsageError : public std::runtime_error {
@@ -78,4 +78,4 @@ public:
     [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
 };
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace regress {
+namespace regress::inline util {
 
 // A build or a run went wrong. The first line says how; the others quote the command's output.
 class Failure : public std::runtime_error {
@@ -17,4 +17,4 @@ public:
     using Failure::Failure;
 };
 
-}  // namespace regress
+}  // namespace regress::inline util

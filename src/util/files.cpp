@@ -13,7 +13,7 @@
 
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::inline util {
 namespace {
 
 constexpr std::string_view draft_prefix = ".regress-";
@@ -141,4 +141,4 @@ void write_file(const fs::path& path, std::string_view content) {
     cannot_write(path, error);
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

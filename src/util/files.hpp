@@ -6,7 +6,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::inline util {
 
 std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
 
@@ -30,4 +30,4 @@ void require_writable(const fs::path& path);
 // A link is followed, and a device or a pipe is simply written to.
 void write_file(const fs::path& path, std::string_view content);
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace regress {
+namespace regress::inline util {
 
 void remove_tree(const fs::path& folder) noexcept {
     std::error_code error;
@@ -40,4 +40,4 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
     return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -4,7 +4,7 @@
 
 #include "util/fs.hpp"
 
-namespace regress {
+namespace regress::inline util {
 
 // At a project's top, for its baselines.
 inline constexpr const char* own_folder = ".regress";
@@ -20,4 +20,4 @@ bool is_disk_full(const fs::path& folder);
 
 bool lies_in(const fs::path& path, const fs::path& folder);
 
-}  // namespace regress
+}  // namespace regress::inline util

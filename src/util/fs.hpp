@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-namespace regress {
+namespace regress::inline util {
 
 namespace fs = std::filesystem;
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace regress {
+namespace regress::inline util {
 
 // The base of what is only ever held by pointer or reference.
 class Interface {
@@ -11,4 +11,4 @@ public:
     virtual ~Interface() = default;
 };
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
-namespace regress {
+namespace regress::inline util {
 namespace {
 
 struct Character {
@@ -69,4 +69,4 @@ std::string shorten(std::string_view text, std::size_t width) {
     return fmt::format("{}…", width > 1 ? text.substr(0, bytes_within(text, width - 1)) : "");
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace regress {
+namespace regress::inline util {
 
 // The text as one line that a terminal only displays: control characters and broken UTF-8 become \xNN.
 std::string printable(std::string_view text);
@@ -21,4 +21,4 @@ std::size_t columns_of(std::string_view text);
 // The bytes of as much of it as fits into so many columns, and of one character at least.
 std::size_t bytes_within(std::string_view text, std::size_t columns);
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -5,7 +5,7 @@
 
 #include "util/interface.hpp"
 
-namespace regress {
+namespace regress::inline util {
 
 // Where a job says what it is doing. This one says nothing.
 class Progress : public Interface {
@@ -17,4 +17,4 @@ public:
     virtual void update(const std::function<std::string()>& /*describe*/) {}
 };
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-namespace regress {
+namespace regress::inline util {
 
 // What the function gives for each item.
 template <typename Range, typename Function>
@@ -27,4 +27,4 @@ void append(std::vector<Item>& items, const Range& more) {
     items.insert(items.end(), std::ranges::begin(more), std::ranges::end(more));
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -6,7 +6,7 @@
 
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline util {
 
 Regex::Regex(const std::string& pattern)
     : text_(pattern), compiled_(std::make_shared<const RE2>("(?m)" + pattern, RE2::Latin1)) {
@@ -65,4 +65,4 @@ bool Regex::is_in(std::string_view text) const {
     return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -12,7 +12,7 @@ namespace re2 {
 class RE2;
 }
 
-namespace regress {
+namespace regress::inline util {
 
 // A regular expression. ^ and $ match at each line's ends. It takes linear time.
 class Regex {
@@ -58,4 +58,4 @@ inline std::size_t end_of(std::string_view part, std::string_view text) {
     return start_of(part, text) + part.size();
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -8,7 +8,7 @@
 
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::inline util {
 namespace {
 
 // Edits between two names, where swapping two neighbours counts as one.
@@ -64,4 +64,4 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& know
     return fmt::format("try {}{}", join(in_quotes(listed), ", "), known.size() > most_listed ? ", …" : "");
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

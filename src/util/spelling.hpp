@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::inline util {
 
 // Up to three of the known names that look like a mistyped one, the nearest first.
 std::vector<std::string> nearest_names(std::string_view typed, const std::vector<std::string>& known);
@@ -21,4 +21,4 @@ std::vector<std::string> names_of(const std::vector<Named>& things) {
     return names;
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace regress {
+namespace regress::inline util {
 
 std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> pieces;
@@ -53,4 +53,4 @@ bool is_identifier(std::string_view text) {
     return std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
-}  // namespace regress
+}  // namespace regress::inline util

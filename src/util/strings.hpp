@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace regress {
+namespace regress::inline util {
 
 // The pieces between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
@@ -28,4 +28,4 @@ std::string count_of(std::size_t count, std::string_view noun);
 // Whether the text is letters, digits and underscores, and does not start with a digit.
 bool is_identifier(std::string_view text);
 
-}  // namespace regress
+}  // namespace regress::inline util

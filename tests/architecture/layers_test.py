@@ -6,7 +6,7 @@ from tests.support.sandbox import SOURCE
 
 # What is timed stands beside src/. The program reaches it only through its entry points in main.cpp.
 BESIDE_SRC = {"kernels": {"util", "results", "process"},
-              "variants": {"util", "results", "stats", "measure", "kernels"}}
+              "variants": {"util", "stats", "measure", "kernels"}}
 
 
 def declared_layers():

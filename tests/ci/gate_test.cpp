@@ -6,6 +6,10 @@
 #include "tests/support/gate_simulation.hpp"
 
 using namespace regress;
+using namespace regress::ci;
+using namespace regress::search;
+using namespace regress::settings;
+using namespace regress::stats;
 
 namespace {
 

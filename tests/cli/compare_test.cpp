@@ -3,6 +3,7 @@
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
+using namespace regress::process;
 
 namespace {
 
@@ -176,13 +177,17 @@ TEST_CASE("each run gets an environment of another size, unless the user fixes i
     CHECK(box.shell(run + " --run-env REGRESS_PADDING= > /dev/null; sort -u sizes") == "0");
 }
 
-TEST_CASE("at once the sides meet each other and swap cores") {
+TEST_CASE("at once is refused on one CPU and with a preparation") {
     const Sandbox box;
     CHECK_THAT(
         box.run("regress compare --at-once --cpus " + std::to_string(current_cpu()) + " --run true").err,
         has("only one CPU"));
     CHECK_THAT(box.run("regress compare --at-once --prepare true --run true").err, has("do not mix"));
-    if (allowed_cpus().size() < 2) return;
+}
+
+TEST_CASE("at once the sides meet each other and swap cores") {
+    if (is_skipped(allowed_cpus().size() < 2 ? "it takes two CPUs" : "")) return;
+    const Sandbox box;
     // Neither side can open the pipe without the other.
     const std::string both =
         "mkfifo pipe; regress compare --at-once --warmup 0 --timeout 60s --format json --extract '(\\d+)' ";

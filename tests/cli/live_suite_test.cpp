@@ -4,6 +4,7 @@
 #include "util/files.hpp"
 
 using namespace regress;
+using namespace regress::measure;
 
 namespace {
 

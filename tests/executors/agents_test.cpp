@@ -9,6 +9,10 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::executors;
+using namespace regress::process;
+using namespace regress::settings;
+using namespace regress::stats;
 
 namespace {
 

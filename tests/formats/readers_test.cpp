@@ -12,6 +12,8 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::formats;
+using namespace regress::stats;
 
 namespace {
 

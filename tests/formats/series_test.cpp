@@ -3,6 +3,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::formats;
 
 namespace {
 

@@ -11,6 +11,8 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
     using namespace regress;
+    using namespace regress::formats;
+    using namespace regress::stats;
     try {
         const SuiteResults suite = read_results({bytes, bytes + size}, "input");
         for (const Pairing& pairing : pair_up(suite, suite, {})) {

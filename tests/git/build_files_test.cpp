@@ -5,6 +5,9 @@
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
+using namespace regress::build;
+using namespace regress::stats;
+using namespace regress::store;
 namespace fs = std::filesystem;
 
 TEST_CASE("the files that a command names under the root are found, however it is quoted") {

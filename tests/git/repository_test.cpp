@@ -16,6 +16,11 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::build;
+using namespace regress::git;
+using namespace regress::process;
+using namespace regress::search;
+using namespace regress::stats;
 namespace fs = std::filesystem;
 using Ids = std::vector<std::string>;
 

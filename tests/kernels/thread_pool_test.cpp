@@ -7,6 +7,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 TEST_CASE("a pool runs each part exactly once") {
     cpu::ThreadPool pool;

@@ -9,6 +9,9 @@
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
+using namespace regress::measure;
+using namespace regress::process;
+using namespace regress::stats;
 
 namespace {
 

@@ -8,6 +8,10 @@
 #include "util/errors.hpp"
 
 using namespace regress;
+using namespace regress::measure;
+using namespace regress::process;
+using namespace regress::search;
+using namespace regress::stats;
 
 namespace {
 

@@ -4,6 +4,8 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::measure;
+using namespace regress::stats;
 
 TEST_CASE("the last match is found however the output is cut") {
     Random random(1);

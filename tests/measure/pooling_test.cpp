@@ -9,6 +9,10 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using namespace regress::measure;
+using namespace regress::process;
+using namespace regress::search;
+using namespace regress::stats;
 
 namespace {
 

@@ -4,6 +4,7 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::measure;
 
 TEST_CASE("a noisy machine's settings are read, and each gets its advice") {
     const Sandbox box;

@@ -5,20 +5,18 @@
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
+using namespace regress::process;
 
 namespace {
 
 const std::string loop = "awk 'BEGIN { for (i = 0; i < {n}; i++) sum += i }'";
 
-bool can_count() {
-    const std::string obstacle = obstacle_to(Counting::instructions);
-    if (!obstacle.empty()) WARN(obstacle);
-    return obstacle.empty();
-}
-
 }  // namespace
 
 TEST_CASE("a counter counts the programs that we start and theirs, but not us") {
+    if (is_skipped(EventCounter(EventCounter::Event::page_faults).is_open() ? ""
+                                                                            : "perf_event_open is denied"))
+        return;
     const Sandbox box;
     const auto faults_of = [&](const std::string& line) {
         const EventCounter counter(EventCounter::Event::page_faults);
@@ -26,17 +24,13 @@ TEST_CASE("a counter counts the programs that we start and theirs, but not us") 
         REQUIRE(launch(box.command(line), {}).problem.empty());
         return counter.total().value_or(0);
     };
-    if (!EventCounter(EventCounter::Event::page_faults).is_open()) {
-        WARN("perf_event_open is not allowed here");
-        return;
-    }
     const double one = faults_of("/bin/true");
     CHECK(one > 5);
     CHECK(faults_of("for i in 1 2 3 4 5 6 7 8 9 10; do /bin/true; done") > 8 * one);
 }
 
 TEST_CASE("instructions grow with the work, also behind a shell and beside other metrics") {
-    if (!can_count()) return;
+    if (is_skipped(obstacle_to(Counting::instructions))) return;
     const Sandbox box;
     const Ran ran = box.run(
         "regress run --format json --runs 1 --warmup 0 --metric instructions --metric rss "
@@ -51,7 +45,9 @@ TEST_CASE("instructions grow with the work, also behind a shell and beside other
 }
 
 TEST_CASE("a variant's instructions are those of one call") {
-    if (is_sanitized || !can_count()) return;
+    if (is_skipped(is_sanitized ? "valgrind cannot run a sanitized worker"
+                                : obstacle_to(Counting::instructions)))
+        return;
     const Sandbox box;
     const auto instructions = [&](const std::string& variant) {
         return box

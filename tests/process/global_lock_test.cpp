@@ -6,6 +6,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::process;
 
 TEST_CASE("threads that share the global lock never run at once, and their first exception comes out") {
     int inside = 0;

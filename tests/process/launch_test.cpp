@@ -4,6 +4,7 @@
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
+using namespace regress::process;
 
 TEST_CASE("each way of failing is named") {
     const Sandbox box;

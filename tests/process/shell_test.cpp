@@ -6,6 +6,8 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::process;
+using namespace regress::stats;
 using Words = std::vector<std::string>;
 
 namespace {

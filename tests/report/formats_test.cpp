@@ -17,6 +17,11 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::formats;
+using namespace regress::process;
+using namespace regress::report;
+using namespace regress::settings;
+using namespace regress::stats;
 
 namespace {
 

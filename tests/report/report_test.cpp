@@ -5,6 +5,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::report;
 
 namespace {
 

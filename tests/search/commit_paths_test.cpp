@@ -3,6 +3,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::search;
 using Points = std::vector<Point>;
 
 namespace {

@@ -9,6 +9,8 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 using simulation::Blame;
 using simulation::History;
 using Nodes = std::vector<Node>;
@@ -16,7 +18,7 @@ using Causes = std::vector<Nodes>;
 
 namespace {
 
-Blame search(const History& history, Random& random, const std::string& noise = "heavy tails") {
+Blame search_in(const History& history, Random& random, const std::string& noise = "heavy tails") {
     return simulation::bisect(simulation::noise_named(noise).start(random.next()), history, 6000, random);
 }
 
@@ -41,7 +43,7 @@ TEST_CASE("the search names a planted step under any noise") {
         int right = 0;
         for (int trial = 0; trial < 25; ++trial) {
             const Node culprit = 1 + random.below(255);
-            const Blame outcome = search({Graph::chain(256), {{culprit, {0.1}}}}, random, noise.name);
+            const Blame outcome = search_in({Graph::chain(256), {{culprit, {0.1}}}}, random, noise.name);
             REQUIRE((outcome.blamed.empty() || outcome.blamed == Causes{{culprit}}));
             right += outcome.blamed.empty() ? 0 : 1;
         }
@@ -54,7 +56,7 @@ TEST_CASE("every position of every short history is found with few builds") {
     for (std::size_t size = 2; size <= 9; ++size) {
         for (Node culprit = 1; culprit < size; ++culprit) {
             const double effect = random.coin() ? 0.3 : -0.3;
-            const Blame outcome = search({Graph::chain(size), {{culprit, {effect}}}}, random, "quiet");
+            const Blame outcome = search_in({Graph::chain(size), {{culprit, {effect}}}}, random, "quiet");
             REQUIRE(outcome.blamed == Causes{{culprit}});
             REQUIRE(outcome.builds <= 5);
             REQUIRE(outcome.residual == Approx(1).margin(0.02));
@@ -66,7 +68,7 @@ TEST_CASE("equal ends blame nobody and cost no further build") {
     Random random(3);
     int searched = 0;
     for (int trial = 0; trial < 500; ++trial) {
-        const Blame outcome = search({.graph = Graph::chain(64), .layout = 0}, random);
+        const Blame outcome = search_in({.graph = Graph::chain(64), .layout = 0}, random);
         REQUIRE(outcome.blamed.empty());
         searched += outcome.builds > 2 ? 1 : 0;
     }
@@ -77,13 +79,13 @@ TEST_CASE("a gradual change is called gradual, also beside a step") {
     Random random(4);
     for (int trial = 0; trial < 5; ++trial) {
         History history = gradual_history(128, 0.0015);
-        const Blame alone = search(history, random, "quiet");
+        const Blame alone = search_in(history, random, "quiet");
         REQUIRE(alone.blamed.empty());
         REQUIRE(alone.gradual);
 
         const Node culprit = 1 + random.below(128);
         history.steps.push_back({culprit, {0.2}});
-        const Blame beside = search(history, random, "quiet");
+        const Blame beside = search_in(history, random, "quiet");
         REQUIRE(beside.blamed == Causes{{culprit}});
         REQUIRE(beside.gradual);
         REQUIRE(beside.residual == Approx(1.21).margin(0.02));
@@ -102,7 +104,7 @@ TEST_CASE("every one of several steps is found with its own size") {
             history.steps.push_back({node, {effect}});
             truth.push_back({node});
         }
-        const Blame outcome = search(history, random, "quiet");
+        const Blame outcome = search_in(history, random, "quiet");
         REQUIRE(outcome.blamed == truth);
         for (std::size_t i = 0; i < truth.size(); ++i)
             REQUIRE(outcome.ratios[i] == Approx(1 + effects[truth[i][0]]).epsilon(0.02));
@@ -159,7 +161,7 @@ TEST_CASE("a large step whose size varies with the machine's state leaves no res
 TEST_CASE("a large step's interval says that it is large") {
     Random random(16);
     for (int trial = 0; trial < 30; ++trial) {
-        const Blame outcome = search({Graph::chain(17), {{11, {4}}}}, random, "quiet");
+        const Blame outcome = search_in({Graph::chain(17), {{11, {4}}}}, random, "quiet");
         REQUIRE(outcome.intervals.at(0).low > 3);
         REQUIRE(outcome.intervals.at(0).high < 8);
     }
@@ -170,7 +172,7 @@ TEST_CASE("a commit that improved things is not blamed for a regression") {
     for (int trial = 0; trial < 40; ++trial) {
         const Node slower = 1 + random.below(63);
         const Node faster = 1 + (slower + random.below(62)) % 63;
-        const Blame outcome = search({Graph::chain(64), {{slower, {0.5}}, {faster, {-0.2}}}}, random);
+        const Blame outcome = search_in({Graph::chain(64), {{slower, {0.5}}, {faster, {-0.2}}}}, random);
         REQUIRE(outcome.blamed == Causes{{slower}});
     }
 }
@@ -187,16 +189,18 @@ TEST_CASE("commits that do not build or run leave exactly their neighbours as ca
         Node last = culprit;
         while (unusable.contains(first - 1)) --first;
         while (unusable.contains(last)) ++last;
-        REQUIRE(search(history, random, "quiet").blamed == Causes{nodes_from(first, last)});
+        REQUIRE(search_in(history, random, "quiet").blamed == Causes{nodes_from(first, last)});
     }
 }
 
 TEST_CASE("a long broken segment costs few builds") {
     Random random(8);
-    const Blame beside = search({Graph::chain(1000), {{900, {0.3}}}, nodes_from(300, 700)}, random, "quiet");
+    const Blame beside =
+        search_in({Graph::chain(1000), {{900, {0.3}}}, nodes_from(300, 700)}, random, "quiet");
     CHECK(beside.blamed == Causes{{900}});
     CHECK(beside.builds <= 15);
-    const Blame within = search({Graph::chain(1000), {{450, {0.3}}}, nodes_from(300, 700)}, random, "quiet");
+    const Blame within =
+        search_in({Graph::chain(1000), {{450, {0.3}}}, nodes_from(300, 700)}, random, "quiet");
     CHECK(within.blamed == Causes{nodes_from(300, 701)});
     CHECK(within.builds <= 35);
 }
@@ -217,15 +221,15 @@ TEST_CASE("any commit of any graph is found, merges too") {
             parents.push_back(from);
         }
         const Node culprit = 1 + random.below(parents.size() - 1);
-        REQUIRE(search({Graph(parents), {{culprit, {0.2}}}}, random, "quiet").blamed == Causes{{culprit}});
+        REQUIRE(search_in({Graph(parents), {{culprit, {0.2}}}}, random, "quiet").blamed == Causes{{culprit}});
     }
 }
 
 TEST_CASE("a merge is not blamed for what its two sides did") {
     const Graph diamond({{}, {0}, {0}, {1}, {2}, {3, 4}, {5}});
     Random random(10);
-    CHECK(search({diamond, {{1, {0.2}}, {4, {0.2}}}}, random, "quiet").blamed == Causes{{1}, {4}});
-    const Blame both = search({diamond, {{4, {0.2}}, {5, {0.1}}}}, random, "quiet");
+    CHECK(search_in({diamond, {{1, {0.2}}, {4, {0.2}}}}, random, "quiet").blamed == Causes{{1}, {4}});
+    const Blame both = search_in({diamond, {{4, {0.2}}, {5, {0.1}}}}, random, "quiet");
     REQUIRE(both.blamed == Causes{{4}, {5}});
     CHECK(both.ratios[1] == Approx(1.1).epsilon(0.02));
 }
@@ -233,18 +237,18 @@ TEST_CASE("a merge is not blamed for what its two sides did") {
 TEST_CASE("a branch is not blamed for lacking an improvement from before the good end") {
     const Graph graph({{}, {0}, {0}, {2}, {1, 3}, {4}});
     Random random(11);
-    CHECK(search({.graph = graph, .steps = {{1, {-0.3}}, {5, {0.2}}}, .good = 1}, random).blamed ==
+    CHECK(search_in({.graph = graph, .steps = {{1, {-0.3}}, {5, {0.2}}}, .good = 1}, random).blamed ==
           Causes{{5}});
 }
 
 TEST_CASE("favoured commits are found in fewer builds, and the others still are") {
     Random random(12);
     History history{.graph = Graph::chain(1000), .steps = {{700, {0.3}}}, .favoured = {100, 700}};
-    const Blame favoured = search(history, random, "quiet");
+    const Blame favoured = search_in(history, random, "quiet");
     CHECK(favoured.blamed == Causes{{700}});
     CHECK(favoured.builds <= 6);
     history.steps = {{333, {0.3}}};
-    CHECK(search(history, random, "quiet").blamed == Causes{{333}});
+    CHECK(search_in(history, random, "quiet").blamed == Causes{{333}});
 }
 
 TEST_CASE("identical builds save runs, unless they behave differently") {
@@ -254,9 +258,9 @@ TEST_CASE("identical builds save runs, unless they behave differently") {
     std::vector<double> with_twins;
     for (int trial = 0; trial < 100; ++trial) {
         history.artifact = nullptr;
-        plain.push_back(static_cast<double>(search(history, random).runs));
+        plain.push_back(static_cast<double>(search_in(history, random).runs));
         history.artifact = [](Node node) { return node < 100 ? 0 : 1; };
-        const Blame outcome = search(history, random);
+        const Blame outcome = search_in(history, random);
         REQUIRE(outcome.blamed == Causes{{100}});
         with_twins.push_back(static_cast<double>(outcome.runs));
     }
@@ -264,7 +268,7 @@ TEST_CASE("identical builds save runs, unless they behave differently") {
 
     for (const Node first_other : {40, 256}) {
         history.artifact = [=](Node node) { return node < first_other ? 0 : 1; };
-        const Blame misled = search(history, random, "quiet");
+        const Blame misled = search_in(history, random, "quiet");
         CHECK(misled.blamed == Causes{{100}});
         CHECK_FALSE(misled.trusted_identical_builds);
     }
@@ -277,7 +281,7 @@ TEST_CASE("dear builds are spared by more runs") {
         for (int trial = 0; trial < 60; ++trial) {
             const History history{
                 .graph = Graph::chain(256), .steps = {{1 + random.below(255), {0.1}}}, .costs = {cost, 1}};
-            builds += search(history, random).builds;
+            builds += search_in(history, random).builds;
         }
         return builds;
     };

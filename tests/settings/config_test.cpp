@@ -11,6 +11,8 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::settings;
+using namespace regress::stats;
 using Texts = std::vector<std::string>;
 
 TEST_CASE("a config reads as the options that it stands for") {
@@ -118,5 +120,19 @@ TEST_CASE("every option of a measuring command has a key") {
     for (const std::string& option : options) {
         INFO(option);
         CHECK(std::ranges::count(covered, option) > 0);
+    }
+}
+
+TEST_CASE("a config that was saved as UTF-16 gives the same options") {
+    const std::string text = "threshold = '3%'\r\n[[benchmark]]\r\nrun = './bench'\r\n";
+    std::string little_endian = "\xFF\xFE";
+    std::string big_endian = "\xFE\xFF";
+    for (const char letter : text) {
+        little_endian += {letter, '\0'};
+        big_endian += {'\0', letter};
+    }
+    for (const std::string& bytes : {little_endian, big_endian}) {
+        CHECK(parse_config(bytes, "r.toml").top.values == parse_config(text, "r.toml").top.values);
+        CHECK(parse_config(bytes, "r.toml").benchmarks.at(0).name == "./bench");
     }
 }

@@ -4,6 +4,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace regress;
+using namespace regress::settings;
 
 TEST_CASE("--help gives the defaults that hold") {
     const auto check = [](const Option& option, const std::string& words) {

@@ -7,6 +7,7 @@
 #include "tests/support/series.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 using simulation::plant_step;
 using simulation::weathers;
 

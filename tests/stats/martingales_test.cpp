@@ -10,6 +10,8 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 
 namespace {
 

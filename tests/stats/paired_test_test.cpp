@@ -6,6 +6,8 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 using simulation::Planted;
 
 namespace {

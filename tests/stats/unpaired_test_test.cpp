@@ -8,6 +8,8 @@
 #include "tests/support/simulation.hpp"
 
 using namespace regress;
+using namespace regress::search;
+using namespace regress::stats;
 using Samples = std::vector<double>;
 
 namespace {

@@ -9,6 +9,8 @@
 #include "util/files.hpp"
 
 using namespace regress;
+using namespace regress::stats;
+using namespace regress::store;
 
 namespace {
 

@@ -5,6 +5,8 @@
 #include "util/files.hpp"
 
 using namespace regress;
+using namespace regress::process;
+using namespace regress::store;
 
 namespace {
 

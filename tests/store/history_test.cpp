@@ -6,6 +6,8 @@
 #include "util/files.hpp"
 
 using namespace regress;
+using namespace regress::formats;
+using namespace regress::store;
 
 TEST_CASE("a history keeps any text and every bit, and each point once") {
     const Sandbox box;

@@ -6,6 +6,8 @@
 #include "util/files.hpp"
 
 using namespace regress;
+using namespace regress::stats;
+using namespace regress::store;
 
 TEST_CASE("a journal gives back each pair exactly, once and in order") {
     const Sandbox box;

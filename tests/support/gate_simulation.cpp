@@ -7,6 +7,11 @@
 
 namespace regress::simulation {
 
+using namespace measure;
+using namespace search;
+using namespace settings;
+using namespace stats;
+
 std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& random) {
     const RowSpec rules{.default_margin = defaults::gate_margin};
     const double threshold = defaults::paired_threshold;

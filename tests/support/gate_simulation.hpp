@@ -17,6 +17,6 @@ struct Branch {
 };
 
 // The verdicts that `regress ci` would give, with its default threshold, margin and alpha.
-std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& random);
+std::vector<Verdict> gate(const Noise& noise, const Branch& branch, stats::Random& random);
 
 }  // namespace regress::simulation

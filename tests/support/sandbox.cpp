@@ -10,6 +10,9 @@
 #include "util/strings.hpp"
 
 namespace regress {
+
+using namespace process;
+
 namespace fs = std::filesystem;
 namespace {
 

@@ -35,7 +35,7 @@ public:
 
     [[nodiscard]] std::filesystem::path project() const { return top_ / "project"; }
     [[nodiscard]] std::filesystem::path home() const { return top_ / "home"; }
-    [[nodiscard]] Command command(const std::string& line) const;
+    [[nodiscard]] process::Command command(const std::string& line) const;
 
     // Runs a shell script in the project.
     [[nodiscard]] Ran run(const std::string& script) const;

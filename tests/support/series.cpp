@@ -6,6 +6,10 @@
 #include "tests/support/simulation.hpp"
 
 namespace regress::simulation {
+
+using namespace search;
+using namespace stats;
+
 namespace {
 
 // `shape` gives each value's distance from the level, in units of the noise, from its place between 0 and 1.

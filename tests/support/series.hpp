@@ -13,7 +13,7 @@ namespace regress::simulation {
 struct Weather {
     std::string name;
     // Values near 100, with no step in them. `noise` is the share by which a usual one is off.
-    std::function<std::vector<double>(std::size_t size, double noise, Random& random)> make;
+    std::function<std::vector<double>(std::size_t size, double noise, stats::Random& random)> make;
 };
 
 // Plain noise first, then outliers, modes, drifts and others.

@@ -10,6 +10,10 @@
 #include "search/split.hpp"
 
 namespace regress::simulation {
+
+using namespace search;
+using namespace stats;
+
 namespace {
 
 // A machine whose runs take exp(log_noise(random, run)) times their due.

@@ -28,7 +28,7 @@ struct Noise {
 const std::vector<Noise>& noises();
 const Noise& noise_named(const std::string& name);
 
-double normal(Random& random);
+double normal(stats::Random& random);
 
 // B is slower by `effect` in `share` of its runs.
 struct Planted {
@@ -38,43 +38,43 @@ struct Planted {
 };
 
 // Tosses coins until the test settles or has the runs of `most_pairs`.
-PairedTest compare(const Machine& machine, Planted planted, const TestParams& test_params,
-                   std::size_t most_pairs, Random& random);
+stats::PairedTest compare(const Machine& machine, Planted planted, const stats::TestParams& test_params,
+                          std::size_t most_pairs, stats::Random& random);
 
 struct History {
-    Graph graph;  // its last node is the bad end
-    std::vector<std::pair<Node, Planted>> steps;
-    std::vector<Node> broken;    // these do not build
-    double layout = 0.002;       // the standard deviation of each commit's own lasting change
-    std::vector<Node> crashing;  // these build, but do not run
-    Node good = 0;
-    std::vector<Node> favoured;
-    std::function<std::size_t(Node)> artifact;  // what tells builds apart, if anything does
-    Costs costs{.build = 20, .pair = 1};
+    search::Graph graph;  // its last node is the bad end
+    std::vector<std::pair<search::Node, Planted>> steps;
+    std::vector<search::Node> broken;    // these do not build
+    double layout = 0.002;               // the standard deviation of each commit's own lasting change
+    std::vector<search::Node> crashing;  // these build, but do not run
+    search::Node good = 0;
+    std::vector<search::Node> favoured;
+    std::function<std::size_t(search::Node)> artifact;  // what tells builds apart, if anything does
+    search::Costs costs{.build = 20, .pair = 1};
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
 };
 
 // Branches of seven commits, each forked up to three merges back. Every eighth node is a merge.
-Graph merged_branches(std::size_t branches, Random& random);
+search::Graph merged_branches(std::size_t branches, stats::Random& random);
 
 // A history's commits as programs on a machine.
-class Programs : public Oracle {
+class Programs : public search::Oracle {
 public:
     // Runs past `most_runs` throw std::out_of_range.
-    Programs(const History& history, Machine machine, std::size_t most_runs, Random& random);
+    Programs(const History& history, Machine machine, std::size_t most_runs, stats::Random& random);
 
-    [[nodiscard]] BuildStatus status(Point point) const override;
-    bool build(Point point) override;
-    Pair run(PointPair points, Freshness freshness) override;
-    [[nodiscard]] bool are_identical(PointPair points) const override;
-    [[nodiscard]] Costs costs() const override {
+    [[nodiscard]] search::BuildStatus status(search::Point point) const override;
+    bool build(search::Point point) override;
+    stats::Pair run(search::PointPair points, search::Freshness freshness) override;
+    [[nodiscard]] bool are_identical(search::PointPair points) const override;
+    [[nodiscard]] search::Costs costs() const override {
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};
     }
     [[nodiscard]] std::size_t builds_at_once() const override { return history_->nodes; }
-    void build_ahead(const std::vector<Point>& points) override;
+    void build_ahead(const std::vector<search::Point>& points) override;
 
     // Compares two points with the default threshold and alpha. Absent unless they differ.
-    std::optional<EndsComparison> compare_ends(PointPair points);
+    std::optional<search::EndsComparison> compare_ends(search::PointPair points);
 
     [[nodiscard]] std::size_t runs() const { return runs_; }
     [[nodiscard]] std::size_t builds() const { return statuses_.size(); }
@@ -83,23 +83,24 @@ public:
 
 protected:
     // How many times as slow as the reference this run of the point is.
-    virtual double factor(Point point);
+    virtual double factor(search::Point point);
 
 private:
     const History* history_;
     Machine machine_;
     std::size_t most_runs_;
-    Random* random_;
-    std::map<Point, BuildStatus> statuses_;
-    std::map<Point, std::pair<double, std::vector<Planted>>> programs_;  // each one's layout and steps
+    stats::Random* random_;
+    std::map<search::Point, search::BuildStatus> statuses_;
+    std::map<search::Point, std::pair<double, std::vector<Planted>>>
+        programs_;  // each one's layout and steps
     std::size_t runs_ = 0;
     double seconds_ = 0;
-    std::map<PointPair, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
+    std::map<search::PointPair, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
 };
 
 struct Blame {
-    std::vector<std::vector<Node>> blamed;  // the candidates of each cause, oldest first
-    std::vector<double> ratios;             // of each cause
+    std::vector<std::vector<search::Node>> blamed;  // the candidates of each cause, oldest first
+    std::vector<double> ratios;                     // of each cause
     std::vector<Interval> intervals;
     double residual = 1;
     double overlooked = 0;
@@ -111,6 +112,6 @@ struct Blame {
 };
 
 // Checks the ends, then searches, with the default threshold and alpha.
-Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, Random& random);
+Blame bisect(const Machine& machine, const History& history, std::size_t most_runs, stats::Random& random);
 
 }  // namespace regress::simulation

@@ -7,6 +7,7 @@
 #include "util/strings.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 TEST_CASE("printable text keeps letters and disarms controls") {
     CHECK(printable("größe → µs") == "größe → µs");

@@ -4,6 +4,7 @@
 #include "variants/capture/recorder.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 TEST_CASE("what each capture method records decodes to what went in") {
     using capture::Method;

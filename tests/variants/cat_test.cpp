@@ -5,6 +5,7 @@
 #include "variants/cat/concatenate.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 namespace {
 

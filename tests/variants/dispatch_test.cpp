@@ -6,6 +6,7 @@
 #include "variants/dispatch/network.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 namespace {
 

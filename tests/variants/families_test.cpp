@@ -7,6 +7,7 @@
 #include "variants/table.hpp"
 
 using namespace regress;
+using namespace regress::measure;
 
 TEST_CASE("each family has three or four short cases and distinct names") {
     for (const Family& family : families()) {

@@ -6,6 +6,7 @@
 #include "variants/tensor/host.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 namespace {
 

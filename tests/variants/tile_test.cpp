@@ -4,6 +4,7 @@
 #include "variants/tile/lengths_tile.hpp"
 
 using namespace regress;
+using namespace regress::stats;
 
 namespace {
 

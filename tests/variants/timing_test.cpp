@@ -8,6 +8,7 @@
 #include "variants/timing/variant_timer.hpp"
 
 using namespace regress;
+using namespace regress::measure;
 
 namespace {
 

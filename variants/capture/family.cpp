@@ -30,7 +30,7 @@ CaptureCase case_at(std::size_t index) {
     return {ranks.at(index / most_inputs), index % most_inputs + 1};
 }
 
-Tensor random_tensor(std::size_t rank, Context& context, Random& random) {
+Tensor random_tensor(std::size_t rank, Context& context, stats::Random& random) {
     Shape sizes(rank);
     for (std::int64_t& size : sizes) size = static_cast<std::int64_t>(1 + random.below(4));
     std::vector<std::size_t> axes(rank);
@@ -43,7 +43,7 @@ class Events {
 public:
     Events(CaptureCase chosen, Context& context)
         : inputs_(chosen.inputs), tensors_(distinct_events * chosen.inputs) {
-        Random random(81824);
+        stats::Random random(81824);
         for (Tensor& tensor : tensors_) {
             tensor = random_tensor(chosen.rank, context, random);
             pointers_.push_back(&tensor);
@@ -102,13 +102,14 @@ private:
 };
 
 Workloads prepare(std::size_t case_index, Context& context) {
-    return [events = std::make_shared<const Events>(case_at(case_index), context)](const Choice& choice) {
+    return [events =
+                std::make_shared<const Events>(case_at(case_index), context)](const measure::Choice& choice) {
         return std::make_unique<Profiling>(events, static_cast<Method>(choice.variant));
     };
 }
 
-std::vector<Case> cases() {
-    std::vector<Case> all;
+std::vector<measure::Case> cases() {
+    std::vector<measure::Case> all;
     for (std::size_t index = 0; index < ranks.size() * most_inputs; ++index) {
         const auto [rank, inputs] = case_at(index);
         all.push_back({fmt::format("rank{}-inputs{}", rank, inputs),
@@ -122,7 +123,7 @@ std::vector<Case> cases() {
 Family family() {
     return {{.name = "capture",
              .summary = "how a profiler records sizes and strides",
-             .reach = Reach::host,
+             .reach = measure::Reach::host,
              .variants = {{"sizes-only", "appends the sizes one by one"},
                           {"elementwise", "appends sizes and strides one by one"},
                           {"object-copy", "copies the whole sizes-and-strides object"},

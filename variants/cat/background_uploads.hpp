@@ -29,7 +29,7 @@ private:
     std::shared_ptr<void> source_;
     std::shared_ptr<void> target_;
     std::unique_ptr<Stream> stream_;
-    Random random_{46097};
+    stats::Random random_{46097};
     std::atomic<bool> flowing_ = false;
     std::exception_ptr error_;
     std::atomic<bool> stopping_ = false;

@@ -17,7 +17,7 @@ std::string CatCase::name() const {
 }
 
 std::vector<Shape> CatCase::shapes() const {
-    Random random(44833);
+    stats::Random random(44833);
     std::vector<Shape> all(inputs);
     for (Shape& shape : all) {
         for (const Size& size : sizes)

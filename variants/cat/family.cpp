@@ -46,7 +46,7 @@ private:
 
 Workloads prepare(std::size_t case_index, Context& context) {
     const CatCase& chosen = cases().at(case_index);
-    Random random(case_index);
+    stats::Random random(case_index);
     std::vector<Array> arrays;
     for (const Shape& shape : chosen.shapes()) arrays.push_back(random_array(shape, 1 << 23, random));
 
@@ -55,7 +55,7 @@ Workloads prepare(std::size_t case_index, Context& context) {
     problem->axis = chosen.axis;
     problem->expected = concatenate(arrays, chosen.axis);
     if (chosen.beside_uploads) problem->uploads.emplace(context.device());
-    return [problem](const Choice& choice) {
+    return [problem](const measure::Choice& choice) {
         return std::make_unique<Concatenating>(problem, static_cast<Method>(choice.variant));
     };
 }

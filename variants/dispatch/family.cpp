@@ -6,7 +6,7 @@ namespace regress::dispatch {
 namespace {
 
 struct Entry {
-    Case about;
+    measure::Case about;
     Workloads (*prepare)(Context&);
 };
 

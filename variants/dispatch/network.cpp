@@ -65,7 +65,7 @@ Variable run_blocks(const Dispatcher& dispatcher, Variable images, const Variabl
     return images;
 }
 
-PlainNetwork::PlainNetwork(std::size_t blocks, std::int64_t channels, Random& random)
+PlainNetwork::PlainNetwork(std::size_t blocks, std::int64_t channels, stats::Random& random)
     : weights_(2 * blocks, zeros({channels, channels})) {
     for (Array& weights : weights_) {
         for (float& weight : weights.values) {

@@ -21,7 +21,7 @@ Variable run_blocks(const Dispatcher& dispatcher, Variable images, const Variabl
 class PlainNetwork {
 public:
     // The weights are -1, 0 and 1. Whole inputs then stay whole, and no rounding can tip a relu over.
-    PlainNetwork(std::size_t blocks, std::int64_t channels, Random& random);
+    PlainNetwork(std::size_t blocks, std::int64_t channels, stats::Random& random);
 
     [[nodiscard]] const std::vector<Array>& weights() const { return weights_; }
 

@@ -64,7 +64,7 @@ Workloads residual_passes(Context& context, Layout layout) {
         const Tensor tensor = upload(context, array);
         return layout == Layout::channels_last ? to_channels_last(tensor) : tensor;
     };
-    Random random(79321);
+    stats::Random random(79321);
     PlainNetwork network(residual_blocks, residual_channels, random);
     const Array images =
         random_array({residual_batch, residual_channels, residual_side, residual_side}, 8, random);
@@ -74,7 +74,7 @@ Workloads residual_passes(Context& context, Layout layout) {
         std::make_shared<Chain>(Chain{place(images), {}, place(output_gradient), network.forward(images)});
     chain->gradients = network.backward(output_gradient);
     for (const Array& weights : network.weights()) chain->weights.push_back(upload(context, weights));
-    return [chain](const Choice& choice) {
+    return [chain](const measure::Choice& choice) {
         return std::make_unique<ResidualPasses>(static_cast<Method>(choice.variant), chain);
     };
 }

@@ -75,15 +75,15 @@ private:
 }  // namespace
 
 Workloads splitting(Context& context, std::int64_t rows, std::int64_t columns, std::int64_t parts) {
-    Random random(30831);
+    stats::Random random(30831);
     const auto values = std::make_shared<const Array>(random_array({rows, columns}, 1 << 23, random));
-    return [input = upload(context, *values), values, parts](const Choice& choice) {
+    return [input = upload(context, *values), values, parts](const measure::Choice& choice) {
         return std::make_unique<Splitting>(static_cast<Method>(choice.variant), input, values, parts);
     };
 }
 
 Workloads calculating(Context& context, std::int64_t rows, std::int64_t columns, Arithmetic arithmetic) {
-    Random random(30831);
+    stats::Random random(30831);
     const Array a = random_array({rows, columns}, 1 << 11, random);
     const Array b = random_array({rows, columns}, 1 << 11, random);
     Array expected = a;
@@ -92,7 +92,7 @@ Workloads calculating(Context& context, std::int64_t rows, std::int64_t columns,
             arithmetic == Arithmetic::add ? a.values[i] + b.values[i] : a.values[i] * b.values[i];
     const auto calculation = std::make_shared<const Calculation>(
         Calculation{arithmetic, upload(context, a), upload(context, b), expected});
-    return [calculation](const Choice& choice) {
+    return [calculation](const measure::Choice& choice) {
         return std::make_unique<Calculating>(static_cast<Method>(choice.variant), calculation);
     };
 }

@@ -30,9 +30,9 @@ constexpr std::array<Methods, 3> presets{{
     {cat::Method::spilled, dispatch::Method::subclass, capture::Method::object_copy, tile::Method::realloc},
 }};
 
-const std::vector<Switch>& switches() {
-    static const std::vector<Switch> all = [] {
-        std::vector<Switch> made;
+const std::vector<measure::Switch>& switches() {
+    static const std::vector<measure::Switch> all = [] {
+        std::vector<measure::Switch> made;
         for (const Family& used : {cat::family(), dispatch::family(), capture::family(), tile::family()})
             made.push_back({used.name, names_of(used.variants)});
         return made;
@@ -41,7 +41,7 @@ const std::vector<Switch>& switches() {
 }
 
 template <typename Method>
-void apply_switch(const Switch& which, const Choice& choice, Method& method) {
+void apply_switch(const measure::Switch& which, const measure::Choice& choice, Method& method) {
     if (const auto set = choice.switches.find(which.name); set != choice.switches.end())
         method = static_cast<Method>(std::ranges::find(which.values, set->second) - which.values.begin());
 }
@@ -56,7 +56,7 @@ void for_each_switch(Methods& methods, Visit visit) {
 
 std::string describe_preset(Methods methods) {
     std::string text;
-    for_each_switch(methods, [&](const Switch& which, auto method) {
+    for_each_switch(methods, [&](const measure::Switch& which, auto method) {
         text += fmt::format("{}{}={}", text.empty() ? "" : " ", which.name,
                             which.values.at(static_cast<std::size_t>(method)));
     });
@@ -64,10 +64,11 @@ std::string describe_preset(Methods methods) {
 }
 
 Workloads prepare(std::size_t case_index, Context& context) {
-    return [model = make_model(context, sizes.at(case_index))](const Choice& choice) {
+    return [model = make_model(context, sizes.at(case_index))](const measure::Choice& choice) {
         Methods methods = presets.at(choice.variant);
-        for_each_switch(methods,
-                        [&](const Switch& which, auto& method) { apply_switch(which, choice, method); });
+        for_each_switch(methods, [&](const measure::Switch& which, auto& method) {
+            apply_switch(which, choice, method);
+        });
         return training(model, methods);
     };
 }
@@ -77,7 +78,7 @@ Workloads prepare(std::size_t case_index, Context& context) {
 Family family() {
     Family made{{.name = "step",
                  .summary = "a training step that uses all the others",
-                 .reach = Reach::many_devices,
+                 .reach = measure::Reach::many_devices,
                  .variants = {{"best", describe_preset(presets[0])},
                               {"references", describe_preset(presets[1])},
                               {"regressions", describe_preset(presets[2])}},

@@ -122,7 +122,7 @@ private:
 }  // namespace
 
 std::shared_ptr<const Model> make_model(Context& context, Size size) {
-    Random random(1);
+    stats::Random random(1);
     const auto model = std::make_shared<Model>(Model{size.layout});
     std::vector<Array> samples(size.batch);
     model->group_sizes.resize(size.batch / 2);

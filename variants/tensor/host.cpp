@@ -16,7 +16,7 @@ Array zeros(Shape sizes) {
     return {std::move(sizes), std::vector<float>(count)};
 }
 
-Array random_array(Shape sizes, std::int64_t bound, Random& random) {
+Array random_array(Shape sizes, std::int64_t bound, stats::Random& random) {
     Array array = zeros(std::move(sizes));
     const auto choices = static_cast<std::uint64_t>(2 * bound + 1);
     for (float& value : array.values)

@@ -19,7 +19,7 @@ struct Array {
 Array zeros(Shape sizes);
 
 // Whole numbers from -bound to bound. Their sums are exact, so every device must give the very same ones.
-Array random_array(Shape sizes, std::int64_t bound, Random& random);
+Array random_array(Shape sizes, std::int64_t bound, stats::Random& random);
 
 // Both wait for the stream.
 Tensor upload(Context& context, const Array& array);

@@ -54,14 +54,14 @@ private:
 
 Workloads prepare(std::size_t case_index, Context& context) {
     const auto [rows, width, is_gradient] = cases().at(case_index);
-    Random random(18680);
+    stats::Random random(18680);
     std::vector<std::uint32_t> lengths(rows);
     for (std::uint32_t& length : lengths) length = static_cast<std::uint32_t>(random.below(longest + 1));
     const Array input = random_array({is_gradient ? total_of(lengths) : rows, width}, 1 << 20, random);
     const auto problem = std::make_shared<const Problem>(
         Problem{is_gradient, lengths, upload(context, input),
                 is_gradient ? gradient(input, lengths) : forward(input, lengths)});
-    return [problem](const Choice& choice) {
+    return [problem](const measure::Choice& choice) {
         return std::make_unique<Tiling>(problem, static_cast<Method>(choice.variant));
     };
 }

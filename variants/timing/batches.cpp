@@ -64,10 +64,10 @@ double typical_call(const std::vector<Batches>& all, const Batches& own, Measure
     for (std::size_t round = 0; round < levels.size(); ++round) {
         for (const Batches& each : all)
             levels[round] *= std::pow((each.*measure)[round], 1 / static_cast<double>(all.size()));
-        if (levels[round] <= 0) return median(own.*measure) / static_cast<double>(own.calls);
+        if (levels[round] <= 0) return stats::median(own.*measure) / static_cast<double>(own.calls);
         shares[round] = (own.*measure)[round] / levels[round];
     }
-    return median(levels) * median(shares) / static_cast<double>(own.calls);
+    return stats::median(levels) * stats::median(shares) / static_cast<double>(own.calls);
 }
 
 }  // namespace

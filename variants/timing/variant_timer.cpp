@@ -40,7 +40,7 @@ VariantTimer::VariantTimer(std::vector<std::unique_ptr<Device>> devices, const P
     }
 }
 
-void VariantTimer::add(const Choice& choice) {
+void VariantTimer::add(const measure::Choice& choice) {
     // On the host, queueing and running are one thread's work: there is nothing to hold.
     TimedVariant variant{.calls_queued_ahead = is_on_host() ? 0 : most_calls_queued_ahead};
     const bool is_checked = std::ranges::count(checked_, choice) > 0;

@@ -25,7 +25,7 @@ public:
                  bool has_background = false);
 
     // Throws Failure unless its result is right on every device. That is checked once for each choice.
-    void add(const Choice& choice);
+    void add(const measure::Choice& choice);
 
     // Leaves the case's inputs, for other variants.
     void remove_all() { variants_.clear(); }
@@ -70,7 +70,7 @@ private:
 
     std::vector<DeviceState> states_;
     std::vector<TimedVariant> variants_;
-    std::vector<Choice> checked_;
+    std::vector<measure::Choice> checked_;
     bool is_warm_ = false;
     CacheState cache_;
     bool has_background_;

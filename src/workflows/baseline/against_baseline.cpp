@@ -21,15 +21,15 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::baseline {
 namespace {
 
-bool is_of_this_machine(const Snapshot& snapshot, Executor& executor) {
-    Devices devices({}, executor);
+bool is_of_this_machine(const store::Snapshot& snapshot, process::Executor& executor) {
+    plan::Devices devices({}, executor);
     const auto is_here = [&](const auto& device) {
         return contains(devices.status_of(DeviceName::from(device.first).back_end).models, device.second);
     };
-    return platform_of(snapshot.report.provenance.machine) == platform_of(machine_for_runs(executor)) &&
+    return platform_of(snapshot.report.provenance.machine) == platform_of(plan::machine_for_runs(executor)) &&
            std::ranges::all_of(snapshot.report.device_models, is_here);
 }
 
@@ -39,10 +39,10 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
 }
 
 struct BaselineRequest {
-    const Baseline* baseline;
-    const Snapshot* snapshot;
-    std::vector<BenchmarkSpec> then;  // one for each of the snapshot's benchmarks
-    JobSpec now;
+    const store::Baseline* baseline;
+    const store::Snapshot* snapshot;
+    std::vector<settings::BenchmarkSpec> then;  // one for each of the snapshot's benchmarks
+    settings::JobSpec now;
     bool asks_for_all = true;  // that was recorded; if not, what it leaves out does not count as removed
     bool stored_only = false;
 };
@@ -53,23 +53,24 @@ public:
         : request_(&request),
           snapshot_(request.snapshot),
           job_(&request.now.options),
-          report_(report_for(request.now)) {
+          report_(job::report_for(request.now)) {
         is_foreign_ = job_->platform.empty() && !is_of_this_machine(*snapshot_, *job_->executor);
     }
 
     Report run(Progress& progress) {
-        std::vector<JobPart> parts = plan_job(request_->now, plan_each, report_.notes);
+        std::vector<plan::JobPart> parts = plan::plan_job(request_->now, plan::plan_each, report_.notes);
         report_.sides = {{fmt::format("baseline {}, recorded {}", request_->baseline->name,
                                       snapshot_->report.provenance.date),
                           snapshot_->revision},
-                         label_of(parts, 0)};
-        for (JobPart& part : parts) pair_with_recording(part);
+                         plan::label_of(parts, 0)};
+        for (plan::JobPart& part : parts) pair_with_recording(part);
         if (!job_->is_gate) require_a_match(parts);
-        const auto inspect = [this](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+        const auto inspect = [this](job::RunnerFactory& factory, const plan::JobPart& part,
+                                    const plan::Planned& planned) {
             Counterpart& counterpart = counterparts_.at(part.spec->label);
             return counterpart.then == nullptr || can_run_again(counterpart, factory, planned);
         };
-        run_job(*job_, parts, {.inspect = inspect}, report_, progress);
+        job::run_job(*job_, parts, {.inspect = inspect}, report_, progress);
         judge_rows();
         add_removed();
         describe();
@@ -77,10 +78,10 @@ public:
     }
 
 private:
-    [[nodiscard]] std::optional<std::size_t> place_in_recording(const BenchmarkSpec& now) const {
-        const std::vector<BenchmarkSpec>& then = request_->then;
+    [[nodiscard]] std::optional<std::size_t> place_in_recording(const settings::BenchmarkSpec& now) const {
+        const std::vector<settings::BenchmarkSpec>& then = request_->then;
         for (std::size_t place = 0; place < then.size(); ++place) {
-            const bool runs_the_same = have_same_subject(then[place].options, now.options);
+            const bool runs_the_same = settings::have_same_subject(then[place].options, now.options);
             if (now.label.empty() || then[place].label.empty() ? runs_the_same
                                                                : then[place].label == now.label)
                 return place;
@@ -91,17 +92,17 @@ private:
         return std::nullopt;
     }
 
-    void pair_with_recording(JobPart& part) {
-        const BenchmarkSpec& now = *part.spec;
+    void pair_with_recording(plan::JobPart& part) {
+        const settings::BenchmarkSpec& now = *part.spec;
         Counterpart& counterpart = counterparts_.emplace(now.label, Counterpart{&now}).first->second;
         const auto place = place_in_recording(now);
         if (!place) return;
-        const RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
+        const store::RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
         counterpart.then = &request_->then[*place];
         for (const Row& row : snapshot_->report.rows) {
             if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
         }
-        for (Difference& difference : option_differences(recorded.options, now.options.values)) {
+        for (Difference& difference : settings::option_differences(recorded.options, now.options.values)) {
             if (request_->now.benchmarks.size() > 1) difference.what = now.label + ": " + difference.what;
             report_.differences.push_back(std::move(difference));
         }
@@ -111,11 +112,11 @@ private:
         const auto& old_side =
             counterpart.old_code.emplace(*request_->baseline, *snapshot_, recorded, *counterpart.then).side();
         if (!old_side) return;
-        Side& today = part.sides.front();
+        plan::Side& today = part.sides.front();
         today.index = 1;
         today.name = "today's code";
         part.sides.insert(part.sides.begin(), *old_side);
-        for (Planned& planned : part.plan) {
+        for (plan::Planned& planned : part.plan) {
             if (const std::string old = counterpart.old_subject(planned); old != planned.subjects.front())
                 planned.subjects.insert(planned.subjects.begin(), old);
         }
@@ -124,10 +125,10 @@ private:
     // A flag that changes the benchmark is what the user asks about. A config that does, they may not know
     // of.
     void require_same_workload(const Counterpart& counterpart) const {
-        const BenchmarkSpec& now = *counterpart.now;
+        const settings::BenchmarkSpec& now = *counterpart.now;
         if (now.options.line.empty()) return;
         for (const Difference& change :
-             workload_differences(counterpart.then->options.values, now.options.values)) {
+             settings::workload_differences(counterpart.then->options.values, now.options.values)) {
             if (now.options.values.contains(change.what) && !now.options.lines.contains(change.what))
                 continue;
             throw Failure(
@@ -138,7 +139,7 @@ private:
         }
     }
 
-    bool can_run_again(Counterpart& counterpart, RunnerFactory& factory, const Planned& planned) {
+    bool can_run_again(Counterpart& counterpart, job::RunnerFactory& factory, const plan::Planned& planned) {
         require_same_workload(counterpart);
         if (!counterpart.may_hold(planned)) return false;
         auto& old_code = counterpart.old_code;
@@ -162,11 +163,11 @@ private:
     }
 
     // Finding that out before measuring spares the user the wait.
-    void require_a_match(const std::vector<JobPart>& parts) const {
-        for (const JobPart& part : parts) {
+    void require_a_match(const std::vector<plan::JobPart>& parts) const {
+        for (const plan::JobPart& part : parts) {
             const Counterpart& counterpart = counterparts_.at(part.spec->label);
-            if (std::ranges::any_of(part.plan,
-                                    [&](const Planned& planned) { return counterpart.may_hold(planned); }))
+            if (std::ranges::any_of(
+                    part.plan, [&](const plan::Planned& planned) { return counterpart.may_hold(planned); }))
                 return;
         }
         reject_unmatched(parts.front().plan.front().id, parts.front().plan.front().metrics.front());
@@ -194,11 +195,11 @@ private:
         if (!job_->is_gate && std::ranges::all_of(report_.rows, is_unmatched))
             reject_unmatched(report_.rows.front().id, report_.rows.front().metric);
         for (Row* row : stored)
-            judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
-                         report_.alpha / static_cast<double>(judged));
+            compare::judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
+                                  report_.alpha / static_cast<double>(judged));
         if (!ran_again_)
-            report_.threshold =
-                request_->now.benchmarks.front().rows.threshold.value_or(defaults::unpaired_threshold);
+            report_.threshold = request_->now.benchmarks.front().rows.threshold.value_or(
+                settings::defaults::unpaired_threshold);
     }
 
     // The row comes with its new samples as side A. False if there is nothing to judge.
@@ -207,13 +208,14 @@ private:
         row.verdict = row.a ? Verdict::inconclusive : Verdict::added;
         if (!row.a || recorded == nullptr) return false;
         row.result.evidence = Evidence::unpaired;
-        row.allowance = drift_allowance(snapshot_->drifts.at(recorded - snapshot_->report.rows.data()));
+        row.allowance =
+            stats::drift_allowance(snapshot_->drifts.at(recorded - snapshot_->report.rows.data()));
         return row.b && !row.b->samples.empty();
     }
 
     static void note_drift(Row& row, const Row& recorded) {
-        const double then = recorded.a ? median(recorded.a->samples) : 0;
-        if (row.a && !row.a->samples.empty() && then > 0) row.drift = median(row.a->samples) / then;
+        const double then = recorded.a ? stats::median(recorded.a->samples) : 0;
+        if (row.a && !row.a->samples.empty() && then > 0) row.drift = stats::median(row.a->samples) / then;
     }
 
     void add_removed() {
@@ -243,7 +245,7 @@ private:
                 fmt::format("The baseline comes from a different machine: {}.", snapshot_->platform));
 
         Params then = facts_of(snapshot_->report.provenance.machine);
-        Params now = facts_of(machine_for_runs(*job_->executor));
+        Params now = facts_of(plan::machine_for_runs(*job_->executor));
         then.insert(snapshot_->report.device_models.begin(), snapshot_->report.device_models.end());
         now.insert(report_.device_models.begin(), report_.device_models.end());
         append(report_.differences, differences_between(then, now));
@@ -259,9 +261,10 @@ private:
         const auto [least, most] = std::ranges::minmax(drifts);
         std::string note =
             fmt::format("Drift of the machine: the baseline's code now measures {} against its recording{}.",
-                        text(median(drifts)),
+                        text(stats::median(drifts)),
                         drifts.size() > 1 ? fmt::format(" ({} to {})", text(least), text(most)) : "");
-        if (most > 1 + defaults::unpaired_threshold || least < 1 - defaults::unpaired_threshold)
+        if (most > 1 + settings::defaults::unpaired_threshold ||
+            least < 1 - settings::defaults::unpaired_threshold)
             note +=
                 " That is not counted. If something outside the project is what you are testing, add "
                 "--stored.";
@@ -269,8 +272,8 @@ private:
     }
 
     const BaselineRequest* request_;
-    const Snapshot* snapshot_;
-    const JobOptions* job_;
+    const store::Snapshot* snapshot_;
+    const settings::JobOptions* job_;
     Report report_;
     std::map<std::string, Counterpart> counterparts_;  // by today's label
     std::set<const Row*> used_;
@@ -281,12 +284,12 @@ private:
 
 }  // namespace
 
-const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
-                             const std::vector<std::string>& devices, Executor& executor) {
-    if (!platform.empty()) return snapshot_on(baseline, platform);
+const store::Snapshot& snapshot_for(const store::Baseline& baseline, const std::string& platform,
+                                    const std::vector<std::string>& devices, process::Executor& executor) {
+    if (!platform.empty()) return store::snapshot_on(baseline, platform);
     if (baseline.snapshots.size() == 1) return baseline.snapshots.front();
 
-    const auto fitness = [&](const Snapshot& snapshot) {
+    const auto fitness = [&](const store::Snapshot& snapshot) {
         const auto is_recorded = [&](const std::string& device) {
             const RowChoice choice{.device = device};
             return std::ranges::any_of(snapshot.report.rows,
@@ -297,15 +300,17 @@ const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platfo
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }
 
-Judged compare_with_baseline(const OptionResolver& resolver, Progress& progress) {
-    const OptionSet& options = resolver.options();
-    Baseline baseline;
-    const OptionSet of_the_name{.line = options.is_from_config(option::baseline)
-                                            ? options.lines.at(std::string(option::baseline.name))
-                                            : ""};
-    of_the_name.blame(
-        [&] { baseline = Baselines(project_root(fs::current_path())).load(options.text(option::baseline)); });
-    const Snapshot* snapshot = nullptr;
+Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress& progress) {
+    const settings::OptionSet& options = resolver.options();
+    store::Baseline baseline;
+    const settings::OptionSet of_the_name{.line = options.is_from_config(option::baseline)
+                                                      ? options.lines.at(std::string(option::baseline.name))
+                                                      : ""};
+    of_the_name.blame([&] {
+        baseline =
+            store::Baselines(git::project_root(fs::current_path())).load(options.text(option::baseline));
+    });
+    const store::Snapshot* snapshot = nullptr;
     options.blame([&] {
         snapshot = &snapshot_for(baseline, options.text(option::platform), options.all(option::device),
                                  resolver.executor());
@@ -314,9 +319,9 @@ Judged compare_with_baseline(const OptionResolver& resolver, Progress& progress)
     const bool follows_config = resolver.follows_config() && (is_of_a_config || resolver.is_gate());
     BaselineRequest request{&baseline, snapshot, recorded_specs(*snapshot, resolver)};
     request.now = follows_config ? resolver.job() : recorded_job_with_flags(*snapshot, resolver);
-    request.asks_for_all = !overrides_selection(resolver.typed());
+    request.asks_for_all = !settings::overrides_selection(resolver.typed());
     request.stored_only = options.has(option::stored);
     return {BaselineJob(request).run(progress), request.now, snapshot->revision};
 }
 
-}  // namespace regress
+}  // namespace regress::baseline

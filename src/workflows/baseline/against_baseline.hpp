@@ -7,22 +7,23 @@
 #include "store/baselines.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 // The recording for the named platform, or else for this machine and the devices asked for, or else the
 // newest.
-const Snapshot& snapshot_for(const Baseline& baseline, const std::string& platform,
-                             const std::vector<std::string>& devices, Executor& executor = plain_executor());
+const store::Snapshot& snapshot_for(const store::Baseline& baseline, const std::string& platform,
+                                    const std::vector<std::string>& devices,
+                                    process::Executor& executor = process::plain_executor());
 
 // A report, and the job that it came from.
 struct Judged {
     Report report;
-    JobSpec job;
+    settings::JobSpec job;
     std::string revision;  // that the baseline was recorded at, if it was
 };
 
 // The baseline that the options name as A, against today's code as B. Its code is run again where it can be.
 // Elsewhere its stored samples stand in.
-Judged compare_with_baseline(const OptionResolver& resolver, Progress& progress);
+Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress& progress);
 
-}  // namespace regress
+}  // namespace regress::baseline

@@ -4,7 +4,7 @@
 
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 std::string Counterpart::recorded_subject(const BenchmarkId& id) const {
     const auto has_subject = [](const std::string& subject) {
@@ -25,7 +25,7 @@ const Row* Counterpart::row_for(BenchmarkId id, const Metric& metric) const {
     return found != rows.end() ? *found : nullptr;
 }
 
-bool Counterpart::may_hold(const Planned& planned) const {
+bool Counterpart::may_hold(const plan::Planned& planned) const {
     const auto holds = [&](const Metric& metric) { return row_for(planned.id, metric) != nullptr; };
     const auto is_from_it = [&](const Row* row) {
         return (planned.id.device == host_device || row->id.device == planned.id.device) &&
@@ -35,9 +35,9 @@ bool Counterpart::may_hold(const Planned& planned) const {
                              : std::ranges::any_of(planned.metrics, holds);
 }
 
-std::string Counterpart::old_subject(const Planned& planned) const {
+std::string Counterpart::old_subject(const plan::Planned& planned) const {
     const std::vector<std::string>& commands = then->sides.front().commands;
     return commands.size() == 1 ? commands.front() : recorded_subject(planned.id);
 }
 
-}  // namespace regress
+}  // namespace regress::baseline

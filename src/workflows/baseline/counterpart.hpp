@@ -6,12 +6,12 @@
 
 #include "workflows/baseline/old_code.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 // One of today's benchmark specs, and what the baseline holds for it.
 struct Counterpart {
-    const BenchmarkSpec* now;
-    const BenchmarkSpec* then = nullptr;
+    const settings::BenchmarkSpec* now;
+    const settings::BenchmarkSpec* then = nullptr;
     std::vector<const Row*> rows;
     std::optional<OldCode> old_code;
 
@@ -22,10 +22,10 @@ struct Counterpart {
     [[nodiscard]] const Row* row_for(BenchmarkId id, const Metric& metric) const;
 
     // What a suite holds is known only once it has run.
-    [[nodiscard]] bool may_hold(const Planned& planned) const;
+    [[nodiscard]] bool may_hold(const plan::Planned& planned) const;
 
     // The command or variant that the old side runs.
-    [[nodiscard]] std::string old_subject(const Planned& planned) const;
+    [[nodiscard]] std::string old_subject(const plan::Planned& planned) const;
 };
 
-}  // namespace regress
+}  // namespace regress::baseline

@@ -12,12 +12,12 @@
 #include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
 
-namespace regress {
+namespace regress::baseline {
 namespace {
 
 bool is_our_own_build(const fs::path& kept) {
-    if (read_file(kept) != read_file(own_program)) return false;
-    const Catalog& own = own_catalog();
+    if (read_file(kept) != read_file(process::own_program)) return false;
+    const measure::Catalog& own = measure::own_catalog();
     return std::ranges::all_of(own.back_ends, [&](const std::string& name) {
         const fs::path module = kept.parent_path() / fmt::format("regress-{}.so", name);
         return !fs::exists(module) ||
@@ -27,10 +27,10 @@ bool is_our_own_build(const fs::path& kept) {
 
 }  // namespace
 
-OldCode::OldCode(const Baseline& baseline, const Snapshot& snapshot, const RecordedBenchmark& benchmark,
-                 const BenchmarkSpec& then)
-    : snapshot_(&snapshot), then_(&then), root_(project_root(then.sides.front().folder)) {
-    Side side{
+OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapshot,
+                 const store::RecordedBenchmark& benchmark, const settings::BenchmarkSpec& then)
+    : snapshot_(&snapshot), then_(&then), root_(git::project_root(then.sides.front().folder)) {
+    plan::Side side{
         .spec = &then.sides.front(), .name = "the baseline", .is_private = then.options.has(option::build)};
     for (const auto& [word, copy] : benchmark.kept) {
         if (const fs::path kept = baseline.path_of_kept(copy); !kept.empty()) side.programs[word] = kept;
@@ -47,7 +47,7 @@ OldCode::OldCode(const Baseline& baseline, const Snapshot& snapshot, const Recor
     side_ = side;
 }
 
-void OldCode::find_revision(Side side) {
+void OldCode::find_revision(plan::Side side) {
     const std::string& revision = snapshot_->revision;
     const bool is_compiled_in =
         !then_->variants.empty() && snapshot_->report.sides.front().commit.empty() && !side.is_private;
@@ -56,7 +56,7 @@ void OldCode::find_revision(Side side) {
         obstacle_ += " and no revision, which takes a git repository without uncommitted changes";
         return;
     }
-    if (const auto repository = Repository::around(root_)) side.commit = repository->find(revision);
+    if (const auto repository = git::Repository::around(root_)) side.commit = repository->find(revision);
     if (!side.commit) {
         obstacle_ = fmt::format("this clone lacks its revision; git fetch origin {} brings it", revision);
         return;
@@ -69,7 +69,7 @@ void OldCode::find_revision(Side side) {
 
 // A fresh clone's files are all new, but the commit tells which are as they were.
 std::string OldCode::first_changed(const std::set<fs::path>& files) const {
-    const auto repository = snapshot_->revision.empty() ? std::nullopt : Repository::around(root_);
+    const auto repository = snapshot_->revision.empty() ? std::nullopt : git::Repository::around(root_);
     for (const fs::path& file : files) {
         if (!changed_since(file, snapshot_->started)) continue;
         if (!lies_in(file, root_)) return file;
@@ -80,15 +80,16 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
     return "";
 }
 
-std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Planned& planned) const {
-    const BuildTree tree = factory.job().tree_of(side, planned);
-    const Command command = command_of(side, planned, tree);
-    SideRunner side_runner = factory.side_runner(side, planned, tree);
+std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
+                           const plan::Planned& planned) const {
+    const build::BuildTree tree = factory.job().tree_of(side, planned);
+    const process::Command command = job::command_of(side, planned, tree);
+    measure::SideRunner side_runner = factory.side_runner(side, planned, tree);
     if (planned.is_variant()) {
         factory.job().sampler.try_out(side_runner);
         return "";
     }
-    const fs::path program = find_program(command);
+    const fs::path program = process::find_program(command);
     std::set<fs::path> outside;
     if (side.commit) {
         // One that is found on PATH may be what the build installs.
@@ -106,17 +107,17 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
     std::map<fs::path, fs::file_time_type> stamps;
     std::error_code gone;
     for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
-    OpenWatch::Seen seen;
+    process::OpenWatch::Seen seen;
     factory.job().sampler.spread(1, [&](std::size_t) {
-        Sampler::slot().watch({root_, tree.top == root_ ? "" : tree.top, tree.prefix},
-                              {root_ / own_folder, cache_folder()});
+        measure::Sampler::slot().watch({root_, tree.top == root_ ? "" : tree.top, tree.prefix},
+                                       {root_ / own_folder, store::cache_folder()});
         try {
             factory.job().sampler.try_out(side_runner);
         } catch (const Failure&) {
-            Sampler::slot().stop_watching();
+            measure::Sampler::slot().stop_watching();
             throw;
         }
-        seen = Sampler::slot().stop_watching();
+        seen = measure::Sampler::slot().stop_watching();
     });
     if (!seen.is_complete) return "the project has too many folders to watch what the old code reads";
     const auto is_of_the_old_tree = [&](const fs::path& file) {
@@ -132,7 +133,7 @@ std::string OldCode::trial(RunnerFactory& factory, const Side& side, const Plann
     return changed.empty() ? "" : fmt::format("it would use {}, which has changed since", changed);
 }
 
-bool OldCode::passes_trial(RunnerFactory& factory, const Planned& planned) {
+bool OldCode::passes_trial(job::RunnerFactory& factory, const plan::Planned& planned) {
     if (!side_) return false;
     // One case shows that the kept regress still runs there.
     if (planned.is_variant() && cleared_devices_.contains(planned.id.device)) return true;
@@ -148,4 +149,4 @@ bool OldCode::passes_trial(RunnerFactory& factory, const Planned& planned) {
     return problem.empty();
 }
 
-}  // namespace regress
+}  // namespace regress::baseline

@@ -8,32 +8,33 @@
 #include "store/baselines.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 class OldCode {
 public:
     // `then` is the spec of the recorded benchmark.
-    OldCode(const Baseline& baseline, const Snapshot& snapshot, const RecordedBenchmark& benchmark,
-            const BenchmarkSpec& then);
+    OldCode(const store::Baseline& baseline, const store::Snapshot& snapshot,
+            const store::RecordedBenchmark& benchmark, const settings::BenchmarkSpec& then);
 
     // The side that would run it. Absent if nothing was recorded that could, and `obstacle` then says why.
-    [[nodiscard]] const std::optional<Side>& side() const { return side_; }
+    [[nodiscard]] const std::optional<plan::Side>& side() const { return side_; }
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
     // Runs it once. If that did not go as it must, `obstacle` says how.
-    bool passes_trial(RunnerFactory& factory, const Planned& planned);
+    bool passes_trial(job::RunnerFactory& factory, const plan::Planned& planned);
 
 private:
-    void find_revision(Side side);
-    [[nodiscard]] std::string trial(RunnerFactory& factory, const Side& side, const Planned& planned) const;
+    void find_revision(plan::Side side);
+    [[nodiscard]] std::string trial(job::RunnerFactory& factory, const plan::Side& side,
+                                    const plan::Planned& planned) const;
     [[nodiscard]] std::string first_changed(const std::set<fs::path>& files) const;
 
-    const Snapshot* snapshot_;
-    const BenchmarkSpec* then_;
+    const store::Snapshot* snapshot_;
+    const settings::BenchmarkSpec* then_;
     fs::path root_;
-    std::optional<Side> side_;
+    std::optional<plan::Side> side_;
     std::string obstacle_;
     std::set<std::string> cleared_devices_;
 };
 
-}  // namespace regress
+}  // namespace regress::baseline

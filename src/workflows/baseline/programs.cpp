@@ -10,7 +10,7 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 bool is_tool(const fs::path& program) {
     static const Regex runner(
@@ -25,10 +25,10 @@ bool is_machine_code(const fs::path& program) {
     return start == "\177ELF";
 }
 
-std::set<fs::path> libraries_of(const Command& command) {
+std::set<fs::path> libraries_of(const process::Command& command) {
     std::string listing;
-    launch({{"ldd", find_program(command)}, command.folder, command.environment},
-           {.errors_apart = true, .on_output = collect_into(listing)});
+    process::launch({{"ldd", process::find_program(command)}, command.folder, command.environment},
+                    {.errors_apart = true, .on_output = process::collect_into(listing)});
     static const Regex library(R"(=> (.+) \(0x)");
     std::set<fs::path> libraries;
     for (const std::string& line : split(listing, '\n')) {
@@ -38,10 +38,10 @@ std::set<fs::path> libraries_of(const Command& command) {
     return libraries;
 }
 
-std::set<fs::path> files_named(const Command& command) {
+std::set<fs::path> files_named(const process::Command& command) {
     std::set<fs::path> files;
     for (const std::string& word : command.words) {
-        std::set<std::string> names = words_named(word);
+        std::set<std::string> names = build::words_named(word);
         names.insert(word);
         for (const std::string& name : names) {
             const fs::path file = (command.folder / name).lexically_normal();
@@ -61,4 +61,4 @@ bool changed_since(const fs::path& file, std::int64_t moment) {
     return is_newer(stat) || is_newer(lstat);
 }
 
-}  // namespace regress
+}  // namespace regress::baseline

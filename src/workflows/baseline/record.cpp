@@ -17,18 +17,18 @@
 #include "workflows/baseline/programs.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::baseline {
 namespace {
 
 // Of the tracked files, baselines apart, so that committing one is no change of the code.
-std::string tracked_digest(const Side& side, const fs::path& root) {
-    const auto repository = Repository::around(root);
+std::string tracked_digest(const plan::Side& side, const fs::path& root) {
+    const auto repository = git::Repository::around(root);
     const auto commit = side.commit || !repository ? side.commit : repository->find("HEAD");
     if (!repository || !commit) return "";
-    Digest digest;
+    git::Digest digest;
     try {
         for (const std::string& entry :
-             git_list(repository->place(), {"ls-tree", "-z", commit->id}, '\0', "list a commit")) {
+             git::git_list(repository->place(), {"ls-tree", "-z", commit->id}, '\0', "list a commit")) {
             if (!entry.ends_with(std::string("\t") + own_folder)) digest.add(entry);
         }
         for (const std::string& file :
@@ -37,7 +37,7 @@ std::string tracked_digest(const Side& side, const fs::path& root) {
     } catch (const TransientFailure&) {
         return commit->id;
     }
-    return digest.add(version_of({.pins = side.pins})).text();
+    return digest.add(plan::version_of({.pins = side.pins})).text();
 }
 
 class ProgramKeeper {
@@ -46,13 +46,13 @@ public:
         : recorded_(&recorded), root_(std::move(root)), tracked_(std::move(tracked)) {}
 
     // Looks at what is about to be measured.
-    void look_at(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
-        RecordedBenchmark& benchmark =
-            *std::ranges::find(recorded_->snapshot.benchmarks, part.spec->label, &RecordedBenchmark::name);
-        const Side& side = part.sides.front();
-        const Command command = command_of(side, planned, factory.job().tree_of(side, planned));
-        const fs::path program = find_program(command);
-        Digest code;
+    void look_at(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned) {
+        store::RecordedBenchmark& benchmark = *std::ranges::find(
+            recorded_->snapshot.benchmarks, part.spec->label, &store::RecordedBenchmark::name);
+        const plan::Side& side = part.sides.front();
+        const process::Command command = job::command_of(side, planned, factory.job().tree_of(side, planned));
+        const fs::path program = process::find_program(command);
+        git::Digest code;
         code.add(benchmark.code).add(tracked_).add(digest_of(side.is_private ? "" : program));
         for (const fs::path& file : files_named(command)) {
             if (!side.is_private && lies_in(file, root_)) code.add(digest_of(file));
@@ -67,7 +67,8 @@ public:
         benchmark.kept[planned.is_variant() ? variants_program : command.words.front()] =
             keep(program, folder / (planned.is_variant() ? variants_program : program.filename()));
         if (planned.is_variant() && !side.is_private && planned.id.device != host_device) {
-            const fs::path module = own_catalog().modules.at(DeviceName::from(planned.id.device).back_end);
+            const fs::path module =
+                measure::own_catalog().modules.at(DeviceName::from(planned.id.device).back_end);
             keep(module, folder / module.filename());
         }
     }
@@ -75,7 +76,7 @@ public:
 private:
     const std::string& digest_of(const fs::path& file) {
         std::string& digest = digests_[file];
-        if (digest.empty() && !file.empty()) digest = Digest().add(read_file(file)).text();
+        if (digest.empty() && !file.empty()) digest = git::Digest().add(read_file(file)).text();
         return digest;
     }
 
@@ -90,18 +91,18 @@ private:
     std::map<fs::path, std::string> digests_;
 };
 
-RecordedBenchmark benchmark_for(const BenchmarkSpec& spec, const fs::path& root,
-                                std::vector<std::string>& notes) {
-    const SideSpec& side = spec.sides.front();
-    RecordedBenchmark benchmark{spec.label, options_to_record(spec.options.values),
-                                side.folder.lexically_relative(root)};
-    Digest code;
-    for (const Difference& option : option_differences({}, benchmark.options))
+store::RecordedBenchmark benchmark_for(const settings::BenchmarkSpec& spec, const fs::path& root,
+                                       std::vector<std::string>& notes) {
+    const settings::SideSpec& side = spec.sides.front();
+    store::RecordedBenchmark benchmark{spec.label, settings::options_to_record(spec.options.values),
+                                       side.folder.lexically_relative(root)};
+    git::Digest code;
+    for (const Difference& option : settings::option_differences({}, benchmark.options))
         code.add(option.what).add(option.b);
     benchmark.code = code.text();
-    for (const Environment* variables : {&side.environment, &side.run_environment}) {
+    for (const process::Environment* variables : {&side.environment, &side.run_environment}) {
         for (const auto& [name, value] : *variables) {
-            if (assigns_a_secret(name + "="))
+            if (process::assigns_a_secret(name + "="))
                 notes.push_back(fmt::format(
                     "{} looks like a secret and was not stored; set it again when you compare.", name));
         }
@@ -111,30 +112,31 @@ RecordedBenchmark benchmark_for(const BenchmarkSpec& spec, const fs::path& root,
 
 }  // namespace
 
-NewBaseline record(const JobSpec& job, Progress& progress) {
-    const JobOptions& shared = job.options;
-    const fs::path root = project_root(shared.folder);
+NewBaseline record(const settings::JobSpec& job, Progress& progress) {
+    const settings::JobOptions& shared = job.options;
+    const fs::path root = git::project_root(shared.folder);
     NewBaseline recorded;
-    Snapshot& snapshot = recorded.snapshot;
-    const std::vector<JobPart> parts = plan_job(job, plan_each, snapshot.report.notes);
-    const Side& side = parts.front().sides.front();
-    snapshot.revision = commit_of(side);
+    store::Snapshot& snapshot = recorded.snapshot;
+    const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_each, snapshot.report.notes);
+    const plan::Side& side = parts.front().sides.front();
+    snapshot.revision = plan::commit_of(side);
     snapshot.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    snapshot.report.sides = {label_of(parts, 0)};
-    for (const JobPart& part : parts)
+    snapshot.report.sides = {plan::label_of(parts, 0)};
+    for (const plan::JobPart& part : parts)
         snapshot.benchmarks.push_back(benchmark_for(*part.spec, root, snapshot.report.notes));
     ProgramKeeper keeper(recorded, root, tracked_digest(side, root));
-    const auto inspect = [&](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+    const auto inspect = [&](job::RunnerFactory& factory, const plan::JobPart& part,
+                             const plan::Planned& planned) {
         keeper.look_at(factory, part, planned);
         return true;
     };
-    run_job(shared, parts, {.inspect = inspect}, snapshot.report, progress);
+    job::run_job(shared, parts, {.inspect = inspect}, snapshot.report, progress);
     snapshot.report.provenance.machine =
-        snapshot.report.interrupted ? this_machine() : machine_for_runs(*shared.executor);
+        snapshot.report.interrupted ? measure::this_machine() : plan::machine_for_runs(*shared.executor);
     snapshot.platform = shared.platform.empty()
                             ? platform_of(snapshot.report.provenance.machine, snapshot.report.device_models)
                             : shared.platform;
     return recorded;
 }
 
-}  // namespace regress
+}  // namespace regress::baseline

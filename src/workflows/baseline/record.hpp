@@ -4,15 +4,15 @@
 #include "store/baselines.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 struct NewBaseline {
-    Snapshot snapshot;
+    store::Snapshot snapshot;
     Params programs;  // the bytes of each copy that it names
 };
 
 // Measures one side, and notes how its code can be run again. Of its provenance the report has only the
 // machine.
-NewBaseline record(const JobSpec& job, Progress& progress);
+NewBaseline record(const settings::JobSpec& job, Progress& progress);
 
-}  // namespace regress
+}  // namespace regress::baseline

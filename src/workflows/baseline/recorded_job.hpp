@@ -4,11 +4,13 @@
 #include "settings/option_resolver.hpp"
 #include "store/baselines.hpp"
 
-namespace regress {
+namespace regress::baseline {
 
 // One for each of the snapshot's benchmarks.
-std::vector<BenchmarkSpec> recorded_specs(const Snapshot& snapshot, const OptionResolver& resolver);
+std::vector<settings::BenchmarkSpec> recorded_specs(const store::Snapshot& snapshot,
+                                                    const settings::OptionResolver& resolver);
 
-JobSpec recorded_job_with_flags(const Snapshot& snapshot, const OptionResolver& resolver);
+settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
+                                          const settings::OptionResolver& resolver);
 
-}  // namespace regress
+}  // namespace regress::baseline

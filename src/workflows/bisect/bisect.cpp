@@ -21,26 +21,28 @@
 #include "workflows/bisect/metric_oracle.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
-std::unique_ptr<SearchSpace> space_for(const BisectOptions& request, const BenchmarkSpec& spec) {
+std::unique_ptr<SearchSpace> space_for(const settings::BisectOptions& request,
+                                       const settings::BenchmarkSpec& spec) {
     if (!request.values.empty()) return value_space(request, spec);
     return request.switches.empty() ? commit_space(request, spec) : switch_space(request, spec);
 }
 
 // With switches, as with --set, a family's name means its reference.
-Plan plan_for(const BisectOptions& request, BenchmarkSpec spec, Executor& executor) {
+plan::Plan plan_for(const settings::BisectOptions& request, settings::BenchmarkSpec spec,
+                    process::Executor& executor) {
     for (std::string& name : spec.variants) {
-        const Selection selection = own_catalog().select(name, option::variant);
+        const measure::Selection selection = measure::own_catalog().select(name, option::variant);
         if (!request.switches.empty()) name = selection.family->full_name(selection.choices.front());
     }
-    return plan_each(spec, executor);
+    return plan::plan_each(spec, executor);
 }
 
-std::size_t count_suspects(const Path& path) {
+std::size_t count_suspects(const search::Path& path) {
     std::size_t suspects = 0;
-    for (const PathStep& step : path) suspects += step.suspects;
+    for (const search::PathStep& step : path) suspects += step.suspects;
     return suspects;
 }
 
@@ -51,14 +53,14 @@ auto urgency_of(const Row& row) {
 
 class BisectJob {
 public:
-    BisectJob(const BisectOptions& request, const JobOptions& options, const JobPart& part,
-              Progress& progress)
+    BisectJob(const settings::BisectOptions& request, const settings::JobOptions& options,
+              const plan::JobPart& part, Progress& progress)
         : request_(&request),
           spec_(part.spec),
           progress_(&progress),
           plan_(part.plan),
           space_(space_for(request, *spec_)),
-          test_params_{.threshold = spec_->rows.threshold.value_or(defaults::paired_threshold),
+          test_params_{.threshold = spec_->rows.threshold.value_or(settings::defaults::paired_threshold),
                        .alpha = options.alpha},
           report_(empty_report()),
           job_(options, {.warmups = spec_->warmups.value_or(1), .seed = options.seed}, budget(options),
@@ -67,22 +69,22 @@ public:
           journal_(job_.builder.cache().entries(),
                    journal_key(request, *spec_, plan_, sides_, *options.executor), progress),
           shared_{space_.get(), ends_, &factory_, &journal_} {
-        for (const Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
+        for (const plan::Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
     }
 
     BisectReport run() {
         begin_journal();
-        std::optional<Comparison> comparison;
+        std::optional<measure::Comparison> comparison;
         try {
             for (JournaledOracle& oracle : oracles_)
                 rows_ += benchmarks_.emplace_back(oracle.open()).specs.size();
             comparison.emplace(benchmarks_, test_params_, random_.next());
             search_all(*comparison);
         } catch (const Failure& failure) {
-            report_.ends.rows = unmeasured_rows(plan_, failure.what());
+            report_.ends.rows = plan::unmeasured_rows(plan_, failure.what());
         } catch (const Interrupted&) {
             report_.ends.interrupted = true;
-            report_.ends.rows = unmeasured_rows(plan_, "");
+            report_.ends.rows = plan::unmeasured_rows(plan_, "");
         }
         if (comparison) report_.ends.rows = rows_of(*comparison);
         for (Row& row : report_.ends.rows) row.benchmark = spec_->label;
@@ -92,16 +94,16 @@ public:
 
 private:
     BisectReport empty_report() {
-        const Path path = space_->path();
-        ends_ = ends_of(path);
+        const search::Path path = space_->path();
+        ends_ = search::ends_of(path);
         sides_ = {space_->side_of(ends_.a), space_->side_of(ends_.b)};
-        for (const Point end : {ends_.a, ends_.b}) {
+        for (const search::Point end : {ends_.a, ends_.b}) {
             if (space_->skipped.contains(end))
                 throw OptionError(option::skip, "{} is an end of the search; choose another end",
                                   space_->candidate(end).label);
         }
         return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
-                         .device_models = device_models_of(plan_),
+                         .device_models = plan::device_models_of(plan_),
                          .threshold = test_params_.threshold,
                          .alpha = test_params_.alpha,
                          .notes = space_->notes},
@@ -109,27 +111,30 @@ private:
                 .searched = count_suspects(path)};
     }
 
-    [[nodiscard]] SideLabel label(const Side& side) const {
-        return label_of(side, *spec_,
-                        spec_->label.empty() ? subjects_of(side, *spec_, plan_) : "the config's benchmarks");
+    [[nodiscard]] SideLabel label(const plan::Side& side) const {
+        return plan::label_of(
+            side, *spec_,
+            spec_->label.empty() ? plan::subjects_of(side, *spec_, plan_) : "the config's benchmarks");
     }
 
-    [[nodiscard]] Budget budget(const JobOptions& options) const {
+    [[nodiscard]] measure::Budget budget(const settings::JobOptions& options) const {
         const std::size_t builds = 2 + std::bit_width(report_.searched);
-        const std::size_t least_runs = CulpritSearch::runs_to_finish(report_.searched, test_params_.alpha) +
-                                       builds * spec_->warmups.value_or(1);
-        return budget_for(options, {defaults::bisect_runs, 60.0 * defaults::bisect_minutes,
-                                    least_runs * count_rows(plan_)});
+        const std::size_t least_runs =
+            search::CulpritSearch::runs_to_finish(report_.searched, test_params_.alpha) +
+            builds * spec_->warmups.value_or(1);
+        return plan::budget_for(options,
+                                {settings::defaults::bisect_runs, 60.0 * settings::defaults::bisect_minutes,
+                                 least_runs * plan::count_rows(plan_)});
     }
 
     // A job that goes on must start as it did then, when the cache held less.
     void begin_journal() {
-        Journal& journal = journal_.journal();
-        Journal::Start start{job_.options->seed};
+        store::Journal& journal = journal_.journal();
+        store::Journal::Start start{job_.options->seed};
         if (const auto& earlier = journal.start()) {
             start = {request_->seed_is_given ? start.seed : earlier->seed, earlier->cached};
         } else {
-            if (const Build build = build_for(sides_[0], plan_.front()); !build.line.empty())
+            if (const build::Build build = build::build_for(sides_[0], plan_.front()); !build.line.empty())
                 start.cached = job_.builder.cache().cached_commits(build);
             journal.begin(start);
         }
@@ -138,12 +143,12 @@ private:
         }
         report_.ends.provenance.seed = start.seed;
         report_.resumed_runs = journal.earlier_runs();
-        random_ = Random(start.seed);
+        random_ = stats::Random(start.seed);
         job_.sampler.reseed(random_.next());
     }
 
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
-    void search_all(Comparison& comparison) {
+    void search_all(measure::Comparison& comparison) {
         const auto run_ends = [&](std::size_t benchmark) { return oracles_[benchmark].run(ends_); };
         try {
             std::size_t changed = 0;
@@ -160,7 +165,7 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Row> yet_to_explain(const Comparison& comparison) const {
+    [[nodiscard]] std::vector<Row> yet_to_explain(const measure::Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
         std::erase_if(rows, [&](const Row& row) {
             const auto is_its = [&](const Search& search) { return is_of(row, search.id, search.metric); };
@@ -172,16 +177,16 @@ private:
     }
 
     // The row's benchmark, and its metric spec there. A row that was never measured has no metric spec.
-    [[nodiscard]] std::pair<std::size_t, const MetricSpec*> place_of(const Row& row) const {
+    [[nodiscard]] std::pair<std::size_t, const measure::MetricSpec*> place_of(const Row& row) const {
         for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
-            for (const MetricSpec& spec : benchmarks_[place].specs) {
+            for (const measure::MetricSpec& spec : benchmarks_[place].specs) {
                 if (is_of(row, spec.id, spec.metric)) return {place, &spec};
             }
         }
         return {0, nullptr};
     }
 
-    void explain_all(const Comparison& comparison) {
+    void explain_all(const measure::Comparison& comparison) {
         const std::vector<Row> rows = yet_to_explain(comparison);
         for (const Row& row : rows) oracles_[place_of(row).first].keep_values_of(*place_of(row).second);
         for (const Row& row : rows) explain(row, comparison);
@@ -191,19 +196,19 @@ private:
         return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
     }
 
-    void explain(const Row& row, const Comparison& comparison) {
+    void explain(const Row& row, const measure::Comparison& comparison) {
         progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
                                     count_of(report_.searched, report_.kind)));
         const auto [place, spec] = place_of(row);
         MetricOracle oracle(oracles_[place], benchmarks_[place], *spec, *space_, *progress_);
-        const EndsComparison ends{ends_, comparison.pairs_of(*spec), row.result};
-        CulpritSearch search(oracle, ends, row.threshold.value_or(test_params_.threshold),
-                             test_params_.alpha / static_cast<double>(rows_), random_.next());
-        std::vector<Confirmation> causes;
+        const search::EndsComparison ends{ends_, comparison.pairs_of(*spec), row.result};
+        search::CulpritSearch search(oracle, ends, row.threshold.value_or(test_params_.threshold),
+                                     test_params_.alpha / static_cast<double>(rows_), random_.next());
+        std::vector<search::Confirmation> causes;
         std::string error;
         try {
             space_->search(search, causes);
-        } catch (const Unusable& unusable) {
+        } catch (const search::Unusable& unusable) {
             error = shared_.errors.at(unusable.point);
         } catch (const Failure& failure) {
             error = failure.what();
@@ -217,13 +222,14 @@ private:
         if (!error.empty()) failed_.push_back(failed_row(row.id, row.metric, error));
     }
 
-    void keep(const CulpritSearch& search, const std::vector<Confirmation>& causes, const Row& row,
-              bool is_explained) {
+    void keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
+              const Row& row, bool is_explained) {
         const std::size_t benchmark = place_of(row).first;
-        for (const Confirmation& cause : causes) {
+        for (const search::Confirmation& cause : causes) {
             Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
             culprit.effects.front().confirmation.timed_out = oracles_[benchmark].timed_out(cause.points);
-            const PointPair points = space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
+            const search::PointPair points =
+                space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
             culprit.check_options = options_to_compare(space_->side_of(points.a), space_->side_of(points.b),
                                                        plan_[benchmark], row, *spec_);
         }
@@ -238,7 +244,7 @@ private:
             distrusted_identical_builds_ || !search.observations().trusts_identical_builds();
     }
 
-    [[nodiscard]] std::vector<Row> rows_of(const Comparison& comparison) const {
+    [[nodiscard]] std::vector<Row> rows_of(const measure::Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
         for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].timed_out(ends_);
         append(rows, failed_);
@@ -257,25 +263,25 @@ private:
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
         if (!can_go_on) journal_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
-        close_report(report_.ends, job_, can_go_on);
+        job::close_report(report_.ends, job_, can_go_on);
     }
 
-    const BisectOptions* request_;
-    const BenchmarkSpec* spec_;
+    const settings::BisectOptions* request_;
+    const settings::BenchmarkSpec* spec_;
     Progress* progress_;
-    Plan plan_;
+    plan::Plan plan_;
     std::unique_ptr<SearchSpace> space_;
-    TestParams test_params_;
-    PointPair ends_;
-    std::vector<Side> sides_;
+    stats::TestParams test_params_;
+    search::PointPair ends_;
+    std::vector<plan::Side> sides_;
     BisectReport report_;
-    Random random_{0};
-    JobContext job_;
-    RunnerFactory factory_;
+    stats::Random random_{0};
+    job::JobContext job_;
+    job::RunnerFactory factory_;
     ResumableJournal journal_;
     JournaledOracle::Shared shared_;
-    std::deque<JournaledOracle> oracles_;  // one for each of the plan's benchmarks
-    std::vector<Benchmark> benchmarks_;    // without runners: the oracles run them
+    std::deque<JournaledOracle> oracles_;         // one for each of the plan's benchmarks
+    std::vector<measure::Benchmark> benchmarks_;  // without runners: the oracles run them
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
     std::vector<Row> failed_;
@@ -285,17 +291,18 @@ private:
 
 }  // namespace
 
-BisectReport bisect(const BisectOptions& request, const JobSpec& job, Progress& progress) {
+BisectReport bisect(const settings::BisectOptions& request, const settings::JobSpec& job,
+                    Progress& progress) {
     std::vector<std::string> notes;
-    const std::vector<JobPart> parts = plan_job(job, std::bind_front(plan_for, request), notes);
+    const std::vector<plan::JobPart> parts = plan::plan_job(job, std::bind_front(plan_for, request), notes);
     std::optional<BisectReport> whole;
     std::exception_ptr refusal;
     for (std::size_t done = 0; done < parts.size() && !(whole && whole->ends.interrupted); ++done) {
-        JobOptions options = job.options;
+        settings::JobOptions options = job.options;
         options.folder = parts[done].spec->sides.front().folder;
         options.alpha /= static_cast<double>(parts.size());
         // What one leaves of the budget goes to those after it.
-        allot_budget(options, whole ? whole->ends : Report(), parts.size() - done);
+        plan::allot_budget(options, whole ? whole->ends : Report(), parts.size() - done);
         try {
             BisectReport part = BisectJob(request, options, parts[done], progress).run();
             whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
@@ -309,4 +316,4 @@ BisectReport bisect(const BisectOptions& request, const JobSpec& job, Progress& 
     return std::move(*whole);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

@@ -8,16 +8,16 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 class OptionList {
 public:
-    void add(const Option& option, const std::string& value) {
+    void add(const settings::Option& option, const std::string& value) {
         words.insert(words.end(), {Place(option).name, value});
     }
 
-    void add_for_each_side(const Option& option, const std::string& a, const std::string& b) {
+    void add_for_each_side(const settings::Option& option, const std::string& a, const std::string& b) {
         add(option, a);
         if (b != a) add(option, b);
     }
@@ -25,7 +25,7 @@ public:
     std::vector<std::string> words;
 };
 
-void add_revisions(const Side& a, const Side& b, OptionList& options) {
+void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options) {
     if (!a.commit || !b.commit) return;
     for (const std::string& id : {a.commit->id, b.commit->id}) options.add(option::rev, short_id(id));
     for (const auto& [path, commit] : b.pins) {
@@ -36,49 +36,51 @@ void add_revisions(const Side& a, const Side& b, OptionList& options) {
     }
 }
 
-void add_measuring_options(const OptionSet& given, const Row& row, OptionList& options) {
+void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
     using namespace option;
-    for (const Option& each :
-         std::vector<Option>{artifact, better, build_input, build_timeout, checkouts, cpus, extract, metric,
-                             option::read, tag, timeout, unit, warmup}) {
+    for (const settings::Option& each :
+         std::vector<settings::Option>{artifact, better, build_input, build_timeout, checkouts, cpus, extract,
+                                       metric, option::read, tag, timeout, unit, warmup}) {
         for (const std::string& value : given.all(each)) options.add(each, value);
     }
-    if (const double own = row.threshold.value_or(defaults::paired_threshold);
-        own != defaults::paired_threshold)
+    if (const double own = row.threshold.value_or(settings::defaults::paired_threshold);
+        own != settings::defaults::paired_threshold)
         options.add(threshold, fmt::format("{:g}%", 100 * own));
 }
 
 }  // namespace
 
-std::vector<std::string> options_to_compare(const Side& a, const Side& b, const Planned& planned,
-                                            const Row& row, const BenchmarkSpec& spec) {
-    const SideSpec& own = *b.spec;
+std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Side& b,
+                                            const plan::Planned& planned, const Row& row,
+                                            const settings::BenchmarkSpec& spec) {
+    const settings::SideSpec& own = *b.spec;
     OptionList options;
     add_revisions(a, b, options);
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
-    const auto variables_of = [&](const Side& side) {
-        Environment variables = run_variables_for(own, side.values);
-        variables.merge(variables_for(own, side.values));
+    const auto variables_of = [&](const plan::Side& side) {
+        process::Environment variables = build::run_variables_for(own, side.values);
+        variables.merge(build::variables_for(own, side.values));
         return variables;
     };
-    const Environment for_a = variables_of(a);
-    const Environment for_b = variables_of(b);
+    const process::Environment for_a = variables_of(a);
+    const process::Environment for_b = variables_of(b);
     if (planned.is_variant() && for_a != for_b) return {};
-    const auto filled = [&](const std::string& line, const Side& side) {
+    const auto filled = [&](const std::string& line, const plan::Side& side) {
         std::string exports;
         for (const auto& [name, value] : &side == &a ? for_a : for_b) {
             if (for_a.at(name) != for_b.at(name))
-                exports += fmt::format("export {}={}; ", name, quote(value));
+                exports += fmt::format("export {}={}; ", name, process::quote(value));
         }
-        return exports + fill_command(line, side.values);
+        return exports + process::fill_command(line, side.values);
     };
     if (!own.build.command.empty())
         options.add_for_each_side(option::build, filled(own.build.command, a), filled(own.build.command, b));
     if (!own.prepare.empty())
         options.add_for_each_side(option::prepare, filled(own.prepare, a), filled(own.prepare, b));
     options.add_for_each_side(planned.is_variant() ? option::variant : option::run,
-                              filled(subject_of(a, planned), a), filled(subject_of(b, planned), b));
+                              filled(plan::subject_of(a, planned), a),
+                              filled(plan::subject_of(b, planned), b));
     if (planned.is_variant()) options.add(option::filter, fmt::format("/{}$", planned.id.case_name));
     for (const auto& [name, value] : for_a) {
         if (value == for_b.at(name))
@@ -87,7 +89,8 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
     }
     for (const auto& [name, value] : planned.id.params)
         options.add(option::param, fmt::format("{}={}", name, escape(value, ",")));
-    if (!own.run_folder.empty()) options.add(option::folder, fill_text(own.run_folder.native(), b.values));
+    if (!own.run_folder.empty())
+        options.add(option::folder, process::fill_text(own.run_folder.native(), b.values));
     if (!spec.devices.empty()) options.add(option::device, planned.id.device);
     if (!spec.name.empty()) options.add(option::name, spec.name);
     if (spec.rows.harness)
@@ -96,17 +99,17 @@ std::vector<std::string> options_to_compare(const Side& a, const Side& b, const 
     return options.words;
 }
 
-void add_checks(BisectReport& report, const JobOptions& job, bool has_config) {
+void add_checks(BisectReport& report, const settings::JobOptions& job, bool has_config) {
     const fs::path folder = job.folder.lexically_relative(fs::current_path());
-    const std::string start = fmt::format("{}regress compare {}",
-                                          folder == "." ? "" : "cd " + quote("./" + folder.string()) + " && ",
-                                          has_config ? "--no-config " : "");
+    const std::string start = fmt::format(
+        "{}regress compare {}", folder == "." ? "" : "cd " + process::quote("./" + folder.string()) + " && ",
+        has_config ? "--no-config " : "");
     for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
         for (Culprit& culprit : *list) {
             if (!culprit.check_options.empty())
-                culprit.check = start + command_line_without_secrets(culprit.check_options);
+                culprit.check = start + process::command_line_without_secrets(culprit.check_options);
         }
     }
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

@@ -11,48 +11,48 @@
 #include "util/strings.hpp"
 #include "workflows/bisect/search_space.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 constexpr const char* deepen = "git fetch --unshallow";
 
 // The commits between two of the project's, or between two of a submodule's.
 struct Layer {
-    Layer(const Repository& source, const std::string& from, const std::string& to, Branches branches,
-          Point first)
+    Layer(const git::Repository& source, const std::string& from, const std::string& to,
+          search::Branches branches, search::Point first)
         : repository(source),
           ancestry(source, from, to),
-          paths(Graph(ancestry.take_parents()), branches, first),
+          paths(search::Graph(ancestry.take_parents()), branches, first),
           ends{paths.point_of(ancestry.number_of(from).value_or(0)),
                paths.point_of(ancestry.number_of(to).value_or(0))} {}
 
-    [[nodiscard]] std::optional<Point> merge_base() const {
+    [[nodiscard]] std::optional<search::Point> merge_base() const {
         const auto base = paths.graph().merge_base(paths.node_of(ends.a), paths.node_of(ends.b));
         return base ? std::optional(paths.point_of(*base)) : std::nullopt;
     }
 
-    [[nodiscard]] Commit commit_at(Point point) const {
+    [[nodiscard]] Commit commit_at(search::Point point) const {
         return repository.resolve(ancestry.id_of(paths.node_of(point)), "bisect");
     }
 
-    Repository repository;
-    Ancestry ancestry;
-    CommitPaths paths;
-    PointPair ends;
+    git::Repository repository;
+    git::Ancestry ancestry;
+    search::CommitPaths paths;
+    search::PointPair ends;
 
     // For a submodule: its path, the point in which its commits are tried, and the segment that moved it.
     std::string submodule_path;
-    Point host = 0;
-    PointPair move;
+    search::Point host = 0;
+    search::PointPair move;
 };
 
 class CommitSpace : public SearchSpace {
 public:
-    CommitSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+    CommitSpace(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec)
         : SearchSpace(spec),
           request_(request),
-          branches_(request.first_parent ? Branches::stay_outside : Branches::enter) {
-        const Repository repository = Repository::holding(spec.sides.front().folder, "bisect");
+          branches_(request.first_parent ? search::Branches::stay_outside : search::Branches::enter) {
+        const git::Repository repository = git::Repository::holding(spec.sides.front().folder, "bisect");
         const std::string good = repository.resolve(request.good, option::good).id;
         const std::string bad = repository.resolve(request.bad, option::bad).id;
         layers_.emplace_back(repository, good, bad, branches_, 0);
@@ -62,26 +62,26 @@ public:
     }
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::commit; }
-    [[nodiscard]] Path path() const override { return top().paths.path(top().ends); }
+    [[nodiscard]] search::Path path() const override { return top().paths.path(top().ends); }
 
-    [[nodiscard]] Side side_of(Point point) const override {
+    [[nodiscard]] plan::Side side_of(search::Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
         if (layer.submodule_path.empty()) {
             const Commit commit = layer.commit_at(point);
-            Side side = side_named("commit " + short_id(commit.id));
+            plan::Side side = side_named("commit " + short_id(commit.id));
             side.commit = commit;
             side.is_private = true;
             if (point == layer.ends.a || point == layer.ends.b)
                 side.revision = point == layer.ends.a ? request_.good : request_.bad;
             return side;
         }
-        Side side = side_of(layer.host);
+        plan::Side side = side_of(layer.host);
         side.pins[layer.submodule_path] = layer.commit_at(point).id;
-        side.name = "commit " + version_of(side);
+        side.name = "commit " + plan::version_of(side);
         return side;
     }
 
-    [[nodiscard]] Candidate candidate(Point point) const override {
+    [[nodiscard]] Candidate candidate(search::Point point) const override {
         const Layer& layer = layers_[layer_of(point)];
         const Commit commit = layer.commit_at(point);
         return {commit.id,
@@ -89,29 +89,31 @@ public:
                 commit};
     }
 
-    [[nodiscard]] std::optional<Point> point_at(const std::string& commit) const override {
+    [[nodiscard]] std::optional<search::Point> point_at(const std::string& commit) const override {
         return top().ancestry.number_of(commit);
     }
 
-    [[nodiscard]] bool goes_back(PointPair points) const override {
+    [[nodiscard]] bool goes_back(search::PointPair points) const override {
         return layers_[layer_of(points.a)].paths.goes_back(points);
     }
 
     // A merge's move of a submodule comes from its branch, and is met there.
-    std::vector<Path> inside(std::span<const PathStep> segment, Oracle& oracle) override {
-        const PointPair points = ends_of(segment);
-        std::vector<Path> found = layers_[layer_of(points.a)].paths.inside(segment, oracle);
+    std::vector<search::Path> inside(std::span<const search::PathStep> segment,
+                                     search::Oracle& oracle) override {
+        const search::PointPair points = search::ends_of(segment);
+        std::vector<search::Path> found = layers_[layer_of(points.a)].paths.inside(segment, oracle);
         return found.empty() && !goes_back(points) ? submodule_paths(points, oracle) : found;
     }
 
-    [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
+    [[nodiscard]] Culprit culprit(const search::Confirmation& cause) const override {
         const Layer& layer = layers_[layer_of(cause.points.a)];
-        std::vector<PointPair> branches = cause.parts;
-        std::erase_if(branches, [&](PointPair part) { return layer_of(part.a) != layer_of(cause.points.a); });
+        std::vector<search::PointPair> branches = cause.parts;
+        std::erase_if(branches,
+                      [&](search::PointPair part) { return layer_of(part.a) != layer_of(cause.points.a); });
         Culprit culprit{.kind = kind(),
                         .parent = candidate(goes_back(cause.points) ? cause.points.b : cause.points.a),
                         .submodule = layer.submodule_path};
-        for (const Point point : layer.paths.between(cause.points, branches))
+        for (const search::Point point : layer.paths.between(cause.points, branches))
             culprit.candidates.push_back(candidate(point));
         if (!layer.submodule_path.empty()) culprit.moved_by = candidate(layer.move.b);
         if (goes_back(cause.points)) {
@@ -120,7 +122,7 @@ public:
             culprit.remark = "It is the merge itself: what it brought in does not make this change alone.";
         } else if (branches.size() < cause.parts.size()) {
             culprit.remark = "It moves a submodule, whose commits do not make this change alone.";
-        } else if (branches_ == Branches::stay_outside &&
+        } else if (branches_ == search::Branches::stay_outside &&
                    layer.paths.graph().parents(layer.paths.node_of(cause.points.b)).size() > 1) {
             culprit.remark = "It is a merge; without --first-parent the search goes inside.";
         }
@@ -130,7 +132,7 @@ public:
 private:
     [[nodiscard]] const Layer& top() const { return layers_.front(); }
 
-    [[nodiscard]] std::size_t layer_of(Point point) const {
+    [[nodiscard]] std::size_t layer_of(search::Point point) const {
         const auto starts_after = [&](const Layer& layer) { return layer.paths.point_of(0) > point; };
         return std::ranges::find_if(layers_, starts_after) - layers_.begin() - 1;
     }
@@ -158,7 +160,7 @@ private:
     }
 
     void add_skip(const std::string& skip) {
-        const Repository& repository = top().repository;
+        const git::Repository& repository = top().repository;
         const std::size_t dots = skip.find("..");
         std::vector<std::string> commits;
         if (dots == std::string::npos) {
@@ -166,7 +168,7 @@ private:
         } else {
             const std::string range = repository.resolve(skip.substr(0, dots), option::skip).id + ".." +
                                       repository.resolve(skip.substr(dots + 2), option::skip).id;
-            commits = git_list(repository.place(), {"rev-list", range}, '\n', "list " + skip);
+            commits = git::git_list(repository.place(), {"rev-list", range}, '\n', "list " + skip);
         }
         for (const std::string& commit : commits) {
             if (const auto point = point_at(commit)) skipped.insert(*point);
@@ -174,15 +176,15 @@ private:
     }
 
     void favour_paths(const std::string& range) {
-        GitPlace place = top().repository.place();
+        git::GitPlace place = top().repository.place();
         place.folder = spec().sides.front().folder;
         std::vector<std::string> words{"rev-list", "--full-history",
                                        request_.first_parent ? "--first-parent" : "--no-merges", range, "--"};
         append(words, request_.paths);
-        std::vector<Node> touching;
+        std::vector<search::Node> touching;
         try {
             for (const std::string& commit :
-                 git_list(place, words, '\n', "list the commits that touch the paths")) {
+                 git::git_list(place, words, '\n', "list the commits that touch the paths")) {
                 if (const auto point = point_at(commit)) touching.push_back(*point);
             }
         } catch (const TransientFailure& transient) {
@@ -194,29 +196,29 @@ private:
                                         join(request_.paths, " or ")));
     }
 
-    [[nodiscard]] std::vector<Part> parts_at(Point point) const {
-        const Side side = side_of(point);
-        return parts_of(top().repository, side.commit.value_or(Commit()).id, side.pins);
+    [[nodiscard]] std::vector<git::Part> parts_at(search::Point point) const {
+        const plan::Side side = side_of(point);
+        return git::parts_of(top().repository, side.commit.value_or(Commit()).id, side.pins);
     }
 
-    std::vector<Path> submodule_paths(PointPair move, Oracle& oracle) {
+    std::vector<search::Path> submodule_paths(search::PointPair move, search::Oracle& oracle) {
         const std::string own_submodule = layers_[layer_of(move.a)].submodule_path;
-        const std::vector<Part> before = parts_at(move.a);
-        std::vector<Path> found;
+        const std::vector<git::Part> before = parts_at(move.a);
+        std::vector<search::Path> found;
         std::string entered;
-        for (const Part& after : parts_at(move.b)) {
-            const auto old = std::ranges::find(before, after.path, &Part::path);
+        for (const git::Part& after : parts_at(move.b)) {
+            const auto old = std::ranges::find(before, after.path, &git::Part::path);
             const bool is_nested = !entered.empty() && lies_in(after.path, entered);
             if (lies_in(own_submodule, after.path) || is_nested || old == before.end() ||
                 old->commit == after.commit)
                 continue;
             if (!after.repository || !after.repository->find(old->commit)) continue;
             entered = after.path;
-            const auto path_in = [&](Point host) {
+            const auto path_in = [&](search::Point host) {
                 return path_of(submodule(*after.repository, *old, after.commit, host, move));
             };
             // A newer library usually serves an older project. Failing that, it may be the other way round.
-            Path path = path_in(move.a);
+            search::Path path = path_in(move.a);
             if (path.size() < 2) continue;
             if (!oracle.build(path.back().point) && oracle.build(path_in(move.b).front().point))
                 path = path_in(move.b);
@@ -226,17 +228,17 @@ private:
     }
 
     // Only what the submodule gained: whatever it lost is the doing of the commit that moved it.
-    static Path path_of(const Layer& layer) {
+    static search::Path path_of(const Layer& layer) {
         const auto base = layer.merge_base();
-        return base ? layer.paths.path({*base, layer.ends.b}) : Path();
+        return base ? layer.paths.path({*base, layer.ends.b}) : search::Path();
     }
 
-    const Layer& submodule(const Repository& repository, const Part& old, const std::string& commit,
-                           Point host, PointPair move) {
+    const Layer& submodule(const git::Repository& repository, const git::Part& old, const std::string& commit,
+                           search::Point host, search::PointPair move) {
         for (const Layer& layer : layers_) {
             if (layer.submodule_path == old.path && layer.host == host && layer.move == move) return layer;
         }
-        const CommitPaths& last = layers_.back().paths;
+        const search::CommitPaths& last = layers_.back().paths;
         Layer& layer = layers_.emplace_back(repository, old.commit, commit, branches_,
                                             last.point_of(last.graph().size()));
         layer.submodule_path = old.path;
@@ -245,15 +247,16 @@ private:
         return layer;
     }
 
-    BisectOptions request_;
-    Branches branches_;
+    settings::BisectOptions request_;
+    search::Branches branches_;
     std::deque<Layer> layers_;  // the project's first
 };
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> commit_space(const BisectOptions& request, const BenchmarkSpec& spec) {
+std::unique_ptr<SearchSpace> commit_space(const settings::BisectOptions& request,
+                                          const settings::BenchmarkSpec& spec) {
     return std::make_unique<CommitSpace>(request, spec);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

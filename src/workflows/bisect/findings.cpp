@@ -6,7 +6,7 @@
 #include "measure/comparison.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 void turn_round(Row& row) {
@@ -53,9 +53,9 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
 
 }  // namespace
 
-Culprit culprit_for(const Confirmation& cause, const Row& ends, const CulpritSearch& search,
+Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const search::CulpritSearch& search,
                     const SearchSpace& space) {
-    Row row = paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
+    Row row = measure::paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
     row.threshold = ends.threshold;
     // Later pairs narrow the interval, but cannot take the confirmation back.
     row.result.change = ends.result.change;
@@ -69,14 +69,15 @@ Culprit culprit_for(const Confirmation& cause, const Row& ends, const CulpritSea
     return culprit;
 }
 
-Search summary_of(const CulpritSearch& search, const Row& ends, bool is_explained, const SearchSpace& space) {
+Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_explained,
+                  const SearchSpace& space) {
     Search summary{.id = ends.id,
                    .metric = ends.metric,
                    .residual = search.met_gradual_change() ? Residual::gradual : Residual::open,
                    .residual_ratio = search.residual()};
     if (is_explained && !search.met_gradual_change())
         summary.residual = search.is_offset() ? Residual::offset : Residual::none;
-    for (const ChartMark& mark : search.marks())
+    for (const search::ChartMark& mark : search.marks())
         summary.chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio)});
     if (const auto& likeliest_segment = search.likeliest_segment();
         likeliest_segment && likeliest_segment->suspects > 0 && summary.residual == Residual::open) {
@@ -128,4 +129,4 @@ BisectReport merged(BisectReport first, BisectReport second) {
     return first;
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

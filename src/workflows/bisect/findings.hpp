@@ -5,14 +5,15 @@
 #include "results/report.hpp"
 #include "workflows/bisect/search_space.hpp"
 
-namespace regress {
+namespace regress::bisect {
 
 // A confirmed cause as a culprit with one effect. One that the bad end lacks is told from its own side.
-Culprit culprit_for(const Confirmation& cause, const Row& ends, const CulpritSearch& search,
+Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const search::CulpritSearch& search,
                     const SearchSpace& space);
 
 // What a search has left, and what it measured.
-Search summary_of(const CulpritSearch& search, const Row& ends, bool is_explained, const SearchSpace& space);
+Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_explained,
+                  const SearchSpace& space);
 
 // Adds each cause once. A speed-up is a culprit only while no row of the ends has regressed.
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
@@ -23,4 +24,4 @@ void conclude(BisectReport& report, const std::vector<Culprit>& found);
 // The report of two benchmarks' searches together.
 BisectReport merged(BisectReport first, BisectReport second);
 
-}  // namespace regress
+}  // namespace regress::bisect

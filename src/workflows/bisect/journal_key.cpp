@@ -8,13 +8,13 @@
 #include "git/digest.hpp"
 #include "measure/machine.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
-void add_files_named(const std::string& line, const Side& side, std::set<fs::path>& files) {
-    const std::string filled = fill_command(line, side.values);
-    files.merge(paths_named(filled, project_root(side.spec->folder)));
-    for (const std::string& word : words_named(filled)) {
+void add_files_named(const std::string& line, const plan::Side& side, std::set<fs::path>& files) {
+    const std::string filled = process::fill_command(line, side.values);
+    files.merge(build::paths_named(filled, git::project_root(side.spec->folder)));
+    for (const std::string& word : build::words_named(filled)) {
         // What the kernel makes up changes by itself.
         if (word.starts_with("/proc/") || word.starts_with("/sys/")) continue;
         if (word.starts_with('/') || !side.is_private)
@@ -23,9 +23,9 @@ void add_files_named(const std::string& line, const Side& side, std::set<fs::pat
 }
 
 // Journals of earlier releases are found by this digest, so what goes into it must not change.
-void add_how_it_runs(const BenchmarkSpec& spec, Executor& executor, Digest& digest) {
-    const SideSpec& side = spec.sides.front();
-    const Machine machine = this_machine();
+void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& executor, git::Digest& digest) {
+    const settings::SideSpec& side = spec.sides.front();
+    const Machine machine = measure::this_machine();
     digest.add(side.folder.native())
         .add(machine.cpu)
         .add(machine.architecture)
@@ -33,7 +33,7 @@ void add_how_it_runs(const BenchmarkSpec& spec, Executor& executor, Digest& dige
     digest.add(side.extract ? side.extract->text() : "").add(side.unit);
     if (spec.rows.harness) digest.add(*spec.rows.harness).add(spec.rows.metrics);
     digest.add(fmt::format("{} {} {}", spec.timeout.value_or(0), spec.warmups.value_or(1),
-                           fmt::join(spec.cpus.value_or(Cpus()), ",")));
+                           fmt::join(spec.cpus.value_or(process::Cpus()), ",")));
     for (const auto& [name, value] : side.environment) digest.add(name).add(value);
     for (const auto& [name, value] : side.run_environment) digest.add("run").add(name).add(value);
     if (!executor.is_here()) digest.add("on a cluster");
@@ -44,29 +44,31 @@ void add_how_it_runs(const BenchmarkSpec& spec, Executor& executor, Digest& dige
 
 }  // namespace
 
-ResumableJournal::Job journal_key(const BisectOptions& request, const BenchmarkSpec& spec, const Plan& plan,
-                                  const std::vector<Side>& ends, Executor& executor) {
-    const fs::path root = project_root(spec.sides.front().folder);
+ResumableJournal::Job journal_key(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec,
+                                  const plan::Plan& plan, const std::vector<plan::Side>& ends,
+                                  process::Executor& executor) {
+    const fs::path root = git::project_root(spec.sides.front().folder);
     ResumableJournal::Job job{
         .record = {.project = root, .title = fmt::format("{} to {}", ends[0].name, ends[1].name)},
         .fresh = request.fresh};
-    Digest digest;
+    git::Digest digest;
     digest.add(request.values).add(request.switches);
     add_how_it_runs(spec, executor, digest);
-    for (const Side& end : ends) digest.add(end.commit ? end.commit->id : "");
-    const Side& side = ends.back();
-    if (side.is_private && !side.commit) digest.add(Sources(side, root).content());
-    for (const Planned& planned : plan) {
+    for (const plan::Side& end : ends) digest.add(end.commit ? end.commit->id : "");
+    const plan::Side& side = ends.back();
+    if (side.is_private && !side.commit) digest.add(build::Sources(side, root).content());
+    for (const plan::Planned& planned : plan) {
         digest.add(title_of(planned.id)).add(planned.subjects).add(planned.device_model);
         for (const Metric& metric : planned.metrics) digest.add(metric.name).add(name_of(metric.better));
-        if (const Build build = build_for(side, planned); !build.line.empty())
+        if (const build::Build build = build::build_for(side, planned); !build.line.empty())
             digest.add(build.inputs_digest());
         if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, job.inputs);
-        if (planned.is_variant() && !side.is_private) job.inputs.insert(fs::weakly_canonical(own_program));
+        if (planned.is_variant() && !side.is_private)
+            job.inputs.insert(fs::weakly_canonical(process::own_program));
     }
     add_files_named(side.spec->prepare, side, job.inputs);
     job.key = digest.text();
     return job;
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

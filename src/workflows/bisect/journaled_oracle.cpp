@@ -10,108 +10,111 @@
 #include "workflows/bisect/run_pairs.hpp"
 #include "workflows/job/benchmark_rows.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 // A build in an incremental checkout may soon be gone again, so pairs are taken in advance.
 constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
-std::string name_in_journal(const SearchSpace& space, Point point, const Side& side) {
-    return side.commit ? full_version_of(side) : space.candidate(point).id;
+std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
+    return side.commit ? plan::full_version_of(side) : space.candidate(point).id;
 }
 
 // Equal where the same command runs on the same build. Empty if that is unknown.
-std::string digest_of(const Side& side, const Planned& planned, const BuildTree& tree) {
+std::string digest_of(const plan::Side& side, const plan::Planned& planned, const build::BuildTree& tree) {
     if (tree.digest.empty()) return "";
-    Digest digest;
+    git::Digest digest;
     digest.add(tree.digest);
-    for (const std::string& line : {subject_of(side, planned), side.spec->prepare})
-        digest.add(fill_command(line, side.values));
-    for (const auto& [name, value] : variables_for(*side.spec, side.values)) digest.add(value);
-    for (const auto& [name, value] : run_variables_for(*side.spec, side.values)) digest.add(value);
-    digest.add(fill_text(side.spec->run_folder.native(), side.values));
+    for (const std::string& line : {plan::subject_of(side, planned), side.spec->prepare})
+        digest.add(process::fill_command(line, side.values));
+    for (const auto& [name, value] : build::variables_for(*side.spec, side.values)) digest.add(value);
+    for (const auto& [name, value] : build::run_variables_for(*side.spec, side.values)) digest.add(value);
+    digest.add(process::fill_text(side.spec->run_folder.native(), side.values));
     return digest.text();
 }
 
 }  // namespace
 
-JournaledOracle::JournaledOracle(Shared& shared, const Planned& planned)
+JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
     : shared_(&shared), planned_(&planned), title_(title_of(planned.id)) {}
 
-Benchmark JournaledOracle::open() {
-    const auto status_of = [&](Point point) { return status(point); };
+measure::Benchmark JournaledOracle::open() {
+    const auto status_of = [&](search::Point point) { return status(point); };
     const bool starts_ahead = builds_at_once() > 1 && job().sampler.affords_new_side();
-    const std::vector<Point> points = starts_ahead
-                                          ? first_builds(shared_->space->path(), status_of, builds_at_once())
-                                          : std::vector{shared_->ends.a, shared_->ends.b};
+    const std::vector<search::Point> points =
+        starts_ahead ? search::first_builds(shared_->space->path(), status_of, builds_at_once())
+                     : std::vector{shared_->ends.a, shared_->ends.b};
     build_ahead(points);
-    for (const Point point : points) build(point);
-    std::vector<SideRunner*> ends;
-    for (const Point end : {shared_->ends.a, shared_->ends.b}) {
+    for (const search::Point point : points) build(point);
+    std::vector<measure::SideRunner*> ends;
+    for (const search::Point end : {shared_->ends.a, shared_->ends.b}) {
         if (shared_->factory->spec().rows.harness) make_ready(tried_.at(end));
         ends.push_back(&tried_.at(end).side_runner);
     }
-    Benchmark benchmark = rows_for(*planned_, ends, *shared_->factory);
+    measure::Benchmark benchmark = job::rows_for(*planned_, ends, *shared_->factory);
     specs_ = benchmark.specs;
     return benchmark;
 }
 
-void JournaledOracle::keep_values_of(const MetricSpec& spec) {
+void JournaledOracle::keep_values_of(const measure::MetricSpec& spec) {
     shared_->factory->index_of(*planned_).welcome.insert(spec.key);
 }
 
-BuildStatus JournaledOracle::status(Point point) const {
+search::BuildStatus JournaledOracle::status(search::Point point) const {
     if (const auto found = tried_.find(point); found != tried_.end())
-        return found->second.is_usable ? BuildStatus::built : BuildStatus::unusable;
-    if (shared_->space->skipped.contains(point)) return BuildStatus::excluded;
-    return shared_->at_hand.contains(point) ? BuildStatus::built : BuildStatus::unbuilt;
+        return found->second.is_usable ? search::BuildStatus::built : search::BuildStatus::unusable;
+    if (shared_->space->skipped.contains(point)) return search::BuildStatus::excluded;
+    return shared_->at_hand.contains(point) ? search::BuildStatus::built : search::BuildStatus::unbuilt;
 }
 
-bool JournaledOracle::are_identical(PointPair points) const {
+bool JournaledOracle::are_identical(search::PointPair points) const {
     const std::string& digest = tried_.at(points.a).digest;
     return !digest.empty() && digest == tried_.at(points.b).digest;
 }
 
-bool JournaledOracle::timed_out(PointPair points) const {
-    const auto did = [&](Point point) { return tried_.contains(point) && tried_.at(point).timed_out; };
+bool JournaledOracle::timed_out(search::PointPair points) const {
+    const auto did = [&](search::Point point) {
+        return tried_.contains(point) && tried_.at(point).timed_out;
+    };
     return did(points.a) || did(points.b);
 }
 
-Costs JournaledOracle::costs() const {
+search::Costs JournaledOracle::costs() const {
     return {spent_.build / std::max(builds_, 1.0), spent_.pair / std::max(pairs_, 1.0)};
 }
 
-bool JournaledOracle::must_build(Point point) const {
+bool JournaledOracle::must_build(search::Point point) const {
     const SearchSpace& space = *shared_->space;
-    return status(point) == BuildStatus::unbuilt &&
+    return status(point) == search::BuildStatus::unbuilt &&
            !shared_->journal->journal().find_build(title_,
                                                    name_in_journal(space, point, space.side_of(point)));
 }
 
-Side JournaledOracle::side_for(Point point) const {
-    Side side = shared_->space->side_of(point);
+plan::Side JournaledOracle::side_for(search::Point point) const {
+    plan::Side side = shared_->space->side_of(point);
     side.is_named = is_end(point);
     side.may_time_out = true;
     return side;
 }
 
-void JournaledOracle::build_ahead(const std::vector<Point>& points) {
+void JournaledOracle::build_ahead(const std::vector<search::Point>& points) {
     if (builds_at_once() < 2 || !job().sampler.affords_new_side()) return;
-    std::deque<Side> sides;
-    std::vector<Build> builds;
-    for (const Point point : points) {
-        if (must_build(point)) builds.push_back(build_for(sides.emplace_back(side_for(point)), *planned_));
+    std::deque<plan::Side> sides;
+    std::vector<build::Build> builds;
+    for (const search::Point point : points) {
+        if (must_build(point))
+            builds.push_back(build::build_for(sides.emplace_back(side_for(point)), *planned_));
     }
     job().builder.make_all(builds);
 }
 
-bool JournaledOracle::build(Point point) {
-    if (tried_.contains(point) || status(point) == BuildStatus::excluded)
-        return status(point) == BuildStatus::built;
+bool JournaledOracle::build(search::Point point) {
+    if (tried_.contains(point) || status(point) == search::BuildStatus::excluded)
+        return status(point) == search::BuildStatus::built;
     Tried tried{side_for(point)};
     tried.name = name_in_journal(*shared_->space, point, tried.side);
-    std::optional<LoggedBuild> build = shared_->journal->journal().find_build(title_, tried.name);
+    std::optional<store::LoggedBuild> build = shared_->journal->journal().find_build(title_, tried.name);
     if (!build) build = build_now(point, tried);
     tried.is_usable = build.has_value();
     if (build) {
@@ -123,11 +126,11 @@ bool JournaledOracle::build(Point point) {
     return tried_.emplace(point, std::move(tried)).first->second.is_usable;
 }
 
-std::optional<LoggedBuild> JournaledOracle::build_now(Point point, const Tried& tried) {
+std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point, const Tried& tried) {
     if (!is_end(point) && !job().sampler.affords_new_side()) throw OutOfBudget();
     try {
-        const BuildTree tree = job().tree_of(tried.side, *planned_);
-        LoggedBuild build{digest_of(tried.side, *planned_, tree), tree.seconds};
+        const build::BuildTree tree = job().tree_of(tried.side, *planned_);
+        store::LoggedBuild build{digest_of(tried.side, *planned_, tree), tree.seconds};
         shared_->journal->journal().add_build(title_, tried.name, build);
         return build;
     } catch (const Failure& failure) {
@@ -137,13 +140,13 @@ std::optional<LoggedBuild> JournaledOracle::build_now(Point point, const Tried& 
     }
 }
 
-std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
+std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPair points) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
-    const Journal::PairKey key{title_, a.name, b.name};
-    Journal& journal = shared_->journal->journal();
+    const store::Journal::PairKey key{title_, a.name, b.name};
+    store::Journal& journal = shared_->journal->journal();
     if (!journal.holds_pair(key)) measure(points, key);
-    const LoggedPair pair = journal.take_pair(key);
+    const store::LoggedPair pair = journal.take_pair(key);
     if (std::size_t& paid = paid_for_[key]; paid > 0) {
         --paid;
     } else if (!job().sampler.charge(pair.runs, pair.seconds)) {
@@ -153,18 +156,18 @@ std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
         if (run->error.empty()) continue;
         tried_.at(point).is_usable = false;
         shared_->errors.emplace(point, run->error);
-        throw Unusable(point);
+        throw search::Unusable(point);
     }
     a.timed_out = a.timed_out || pair.a.timed_out;
     b.timed_out = b.timed_out || pair.b.timed_out;
     spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
     ++pairs_;
-    const auto sample = [](const LoggedRun& run, bool ran_first) {
-        return Sample{
+    const auto sample = [](const store::LoggedRun& run, bool ran_first) {
+        return measure::Sample{
             .values = run.values, .counters = run.counters, .gaps = run.gaps, .ran_first = ran_first};
     };
-    std::pair samples(sample(pair.a, pair.order == Order::a_first),
-                      sample(pair.b, pair.order == Order::b_first));
+    std::pair samples(sample(pair.a, pair.order == stats::Order::a_first),
+                      sample(pair.b, pair.order == stats::Order::b_first));
     if (points != shared_->ends && specs_.size() > 1) earlier_[points].push_back(samples);
     return samples;
 }
@@ -172,7 +175,7 @@ std::pair<Sample, Sample> JournaledOracle::run(PointPair points) {
 // True if an incremental checkout has been rebuilt for it since it last ran.
 bool JournaledOracle::make_ready(Tried& tried) {
     try {
-        const BuildTree tree = job().tree_of(tried.side, *planned_);
+        const build::BuildTree tree = job().tree_of(tried.side, *planned_);
         if (tree.serial == tried.serial) return false;
         tried.side_runner = shared_->factory->side_runner(tried.side, *planned_, tree);
         tried.serial = tree.serial;
@@ -183,18 +186,18 @@ bool JournaledOracle::make_ready(Tried& tried) {
     }
 }
 
-void JournaledOracle::measure(PointPair points, const Journal::PairKey& key) {
+void JournaledOracle::measure(search::PointPair points, const store::Journal::PairKey& key) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
     if (!job().sampler.budget().affords(2)) throw OutOfBudget();
-    const auto log = [&](const LoggedPair& pair) {
+    const auto log = [&](const store::LoggedPair& pair) {
         shared_->journal->add_pair(key, pair);
         ++paid_for_[key];
     };
     a.side_runner.failed = b.side_runner.failed = false;
     try {
         // One of the two may be all that keeps the other from being the next to go.
-        const bool b_first = job().builder.holds(build_for(b.side, *planned_));
+        const bool b_first = job().builder.holds(build::build_for(b.side, *planned_));
         const bool rebuilt = make_ready(b_first ? b : a);
         const bool in_advance = make_ready(b_first ? a : b) || rebuilt;
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
@@ -202,22 +205,22 @@ void JournaledOracle::measure(PointPair points, const Journal::PairKey& key) {
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
         while (paid_for_[key] < static_cast<std::size_t>(pairs)) {
             // Those that the search does not take at once wait in the journal, unseen.
-            const std::vector<LoggedPair> taken =
+            const std::vector<store::LoggedPair> taken =
                 run_pairs(a.side_runner, b.side_runner,
                           fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)
                 throw Failure("both ends were stopped at their time limit; raise --timeout");
-            for (const LoggedPair& pair : taken) log(pair);
+            for (const store::LoggedPair& pair : taken) log(pair);
         }
     } catch (const Failure& failure) {
         if (is_end(a.side_runner.failed ? points.a : points.b)) throw;
-        LoggedPair failed{.runs = 1};
+        store::LoggedPair failed{.runs = 1};
         (a.side_runner.failed ? failed.a : failed.b).error = failure.what();
         log(failed);
     }
     if (paid_for_[key] == 0) throw OutOfBudget();
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

@@ -16,7 +16,7 @@
 #include "workflows/bisect/search_space.hpp"
 #include "workflows/job/runner_factory.hpp"
 
-namespace regress {
+namespace regress::bisect {
 
 class OutOfBudget : public std::exception {
 public:
@@ -30,76 +30,77 @@ public:
     // What the benchmarks of a job share. All of it outlives the oracle.
     struct Shared {
         const SearchSpace* space;
-        PointPair ends;
-        RunnerFactory* factory;
+        search::PointPair ends;
+        job::RunnerFactory* factory;
         ResumableJournal* journal;
-        std::set<Point> at_hand;  // built for some benchmark, or cached
-        std::map<Point, std::string> errors;
+        std::set<search::Point> at_hand;  // built for some benchmark, or cached
+        std::map<search::Point, std::string> errors;
     };
 
-    JournaledOracle(Shared& shared, const Planned& planned);
+    JournaledOracle(Shared& shared, const plan::Planned& planned);
 
     // Builds the ends, and finds out what is measured. The benchmark has no runners: `run` stands for
     // them.
-    Benchmark open();
+    measure::Benchmark open();
 
     // For a suite: a row is to be searched, so its values are kept even while another's are asked for.
-    void keep_values_of(const MetricSpec& spec);
+    void keep_values_of(const measure::MetricSpec& spec);
 
     // The pairs that `run` has given for these points, unless it is the ends.
-    [[nodiscard]] const std::vector<std::pair<Sample, Sample>>& earlier(PointPair points) {
+    [[nodiscard]] const std::vector<std::pair<measure::Sample, measure::Sample>>& earlier(
+        search::PointPair points) {
         return earlier_[points];
     }
 
-    [[nodiscard]] BuildStatus status(Point point) const;
-    [[nodiscard]] bool are_identical(PointPair points) const;
-    [[nodiscard]] bool timed_out(PointPair points) const;
-    [[nodiscard]] Costs costs() const;
+    [[nodiscard]] search::BuildStatus status(search::Point point) const;
+    [[nodiscard]] bool are_identical(search::PointPair points) const;
+    [[nodiscard]] bool timed_out(search::PointPair points) const;
+    [[nodiscard]] search::Costs costs() const;
 
-    void note_error(Point point, const std::string& error) { shared_->errors.emplace(point, error); }
+    void note_error(search::Point point, const std::string& error) { shared_->errors.emplace(point, error); }
 
     // Whether `build` would have work to do, rather than an answer at hand.
-    [[nodiscard]] bool must_build(Point point) const;
+    [[nodiscard]] bool must_build(search::Point point) const;
 
     [[nodiscard]] std::size_t builds_at_once() const {
         return job().builder.builds_at_once(shared_->space->spec().sides.front().build);
     }
-    void build_ahead(const std::vector<Point>& points);
+    void build_ahead(const std::vector<search::Point>& points);
 
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
-    bool build(Point point);
-    std::pair<Sample, Sample> run(PointPair points);
+    bool build(search::Point point);
+    std::pair<measure::Sample, measure::Sample> run(search::PointPair points);
 
 private:
     struct Tried {
-        Side side;
+        plan::Side side;
         std::string name;  // in the journal
         std::string digest;
         bool is_usable = true;
-        SideRunner side_runner;
+        measure::SideRunner side_runner;
         std::size_t serial = 0;  // of the runner's build tree
         bool timed_out = false;
     };
 
-    [[nodiscard]] JobContext& job() const { return shared_->factory->job(); }
-    [[nodiscard]] bool is_end(Point point) const {
+    [[nodiscard]] job::JobContext& job() const { return shared_->factory->job(); }
+    [[nodiscard]] bool is_end(search::Point point) const {
         return point == shared_->ends.a || point == shared_->ends.b;
     }
-    std::optional<LoggedBuild> build_now(Point point, const Tried& tried);
+    std::optional<store::LoggedBuild> build_now(search::Point point, const Tried& tried);
     bool make_ready(Tried& tried);
-    void measure(PointPair points, const Journal::PairKey& key);
-    [[nodiscard]] Side side_for(Point point) const;
+    void measure(search::PointPair points, const store::Journal::PairKey& key);
+    [[nodiscard]] plan::Side side_for(search::Point point) const;
 
     Shared* shared_;
-    const Planned* planned_;
+    const plan::Planned* planned_;
     std::string title_;
-    std::unordered_map<Point, Tried> tried_;
-    std::map<Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
-    std::vector<MetricSpec> specs_;
-    std::map<PointPair, std::vector<std::pair<Sample, Sample>>> earlier_;
-    Costs spent_;
+    std::unordered_map<search::Point, Tried> tried_;
+    std::map<store::Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
+    std::vector<measure::MetricSpec> specs_;
+    std::map<search::PointPair, std::vector<std::pair<measure::Sample, measure::Sample>>> earlier_;
+    search::Costs spent_;
     double builds_ = 0;
     double pairs_ = 0;
 };
 
-}  // namespace regress
+}  // namespace regress::bisect

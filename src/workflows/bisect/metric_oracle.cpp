@@ -8,35 +8,36 @@
 #include "results/units.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::bisect {
 
-MetricOracle::MetricOracle(JournaledOracle& oracle, const Benchmark& benchmark, const MetricSpec& spec,
-                           const SearchSpace& space, Progress& progress)
+MetricOracle::MetricOracle(JournaledOracle& oracle, const measure::Benchmark& benchmark,
+                           const measure::MetricSpec& spec, const SearchSpace& space, Progress& progress)
     : oracle_(&oracle), benchmark_(&benchmark), key_(spec.key), space_(&space), progress_(&progress) {}
 
-BuildStatus MetricOracle::status(Point point) const {
-    return lacking_.contains(point) ? BuildStatus::unusable : oracle_->status(point);
+search::BuildStatus MetricOracle::status(search::Point point) const {
+    return lacking_.contains(point) ? search::BuildStatus::unusable : oracle_->status(point);
 }
 
-bool MetricOracle::build(Point point) {
+bool MetricOracle::build(search::Point point) {
     // A build can take an hour, and the line that rewrites itself is gone meanwhile.
-    if (search_progress_.phase == SearchProgress::Phase::bisection && builds_at_once() == 1 &&
+    if (search_progress_.phase == search::SearchProgress::Phase::bisection && builds_at_once() == 1 &&
         oracle_->must_build(point))
         progress_->step(describe());
     return !lacking_.contains(point) && oracle_->build(point);
 }
 
-void MetricOracle::build_ahead(const std::vector<Point>& points) {
-    if (std::ranges::any_of(points, [&](Point point) { return oracle_->must_build(point); }))
+void MetricOracle::build_ahead(const std::vector<search::Point>& points) {
+    if (std::ranges::any_of(points, [&](search::Point point) { return oracle_->must_build(point); }))
         progress_->step(describe());
     oracle_->build_ahead(points);
 }
 
 // The search for another row may have run these points already.
-std::pair<Sample, Sample> MetricOracle::next_pair(PointPair points, Freshness freshness) {
+std::pair<measure::Sample, measure::Sample> MetricOracle::next_pair(search::PointPair points,
+                                                                    search::Freshness freshness) {
     const auto& earlier = oracle_->earlier(points);
     std::size_t& seen = seen_[points];
-    if (seen < earlier.size() && freshness == Freshness::any) return earlier[seen++];
+    if (seen < earlier.size() && freshness == search::Freshness::any) return earlier[seen++];
     benchmark_->want({key_});
     auto samples = oracle_->run(points);
     seen = earlier.size();
@@ -44,31 +45,31 @@ std::pair<Sample, Sample> MetricOracle::next_pair(PointPair points, Freshness fr
     return samples;
 }
 
-Pair MetricOracle::run(PointPair points, Freshness freshness) {
+stats::Pair MetricOracle::run(search::PointPair points, search::Freshness freshness) {
     for (;;) {
         const auto [a, b] = next_pair(points, freshness);
         for (const auto& [point, sample] : {std::pair(points.a, &a), std::pair(points.b, &b)}) {
             if (!sample->gaps.contains(key_)) continue;
             lacking_.insert(point);
             oracle_->note_error(point, sample->gaps.at(key_));
-            throw Unusable(point);
+            throw search::Unusable(point);
         }
-        if (a.values.contains(key_) && b.values.contains(key_)) return pair_of(a, b, key_);
+        if (a.values.contains(key_) && b.values.contains(key_)) return measure::pair_of(a, b, key_);
     }
 }
 
 std::string MetricOracle::describe() const {
-    const Costs each = costs();
+    const search::Costs each = costs();
     const std::string time =
         format_duration(search_progress_.builds_left * each.build + search_progress_.pairs_left * each.pair);
-    if (search_progress_.phase == SearchProgress::Phase::measuring_residual)
+    if (search_progress_.phase == search::SearchProgress::Phase::measuring_residual)
         return fmt::format("about {} to see what is left to explain", time);
     // The name comes last, where a narrow terminal cuts the line.
     const std::string name = title_of(space_->candidate(search_progress_.likeliest));
-    if (search_progress_.phase == SearchProgress::Phase::confirming)
+    if (search_progress_.phase == search::SearchProgress::Phase::confirming)
         return fmt::format("1 suspect left, about {} to confirm {}", time, name);
     return fmt::format("{} left, about {} to go; likeliest is {}",
                        count_of(search_progress_.suspects, "suspect"), time, name);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

@@ -7,18 +7,19 @@
 #include "git/digest.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 // Empty for a file that is gone or may not be read.
 std::string stamp_of(const fs::path& file) {
     constexpr std::uintmax_t most_bytes_to_read = 64U << 20U;
     if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) return "";
-    if (fs::file_size(file) <= most_bytes_to_read) return Digest().add_content(fs::canonical(file)).text();
+    if (fs::file_size(file) <= most_bytes_to_read)
+        return git::Digest().add_content(fs::canonical(file)).text();
     return fmt::format("{} {}", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
 }
 
-std::optional<std::string> changed_input(const Journal& journal) {
+std::optional<std::string> changed_input(const store::Journal& journal) {
     for (const auto& [file, stamp] : journal.inputs()) {
         if (const std::string now = stamp_of(file); !now.empty() && now != stamp) return file;
     }
@@ -27,22 +28,22 @@ std::optional<std::string> changed_input(const Journal& journal) {
 
 }  // namespace
 
-Journal ResumableJournal::open(CacheEntry& entry, const Job& job, Progress& progress) {
+store::Journal ResumableJournal::open(store::CacheEntry& entry, const Job& job, Progress& progress) {
     const fs::path file = entry.folder() / "journal.sqlite";
     const auto& record = entry.record();
     if (!job.fresh && (!record || record->unfinished)) {
-        Journal journal(file);
+        store::Journal journal(file);
         const auto changed = changed_input(journal);
         if (!changed) return journal;
         progress.step(fmt::format("Starting over, since {} has changed.", *changed));
     }
     entry.empty();
-    return Journal(file);
+    return store::Journal(file);
 }
 
-ResumableJournal::ResumableJournal(const Cache& cache, Job job, Progress& progress)
+ResumableJournal::ResumableJournal(const store::Cache& cache, Job job, Progress& progress)
     : job_(std::move(job)),
-      entry_(cache.claim_free(CacheKind::journals, job_.key)),
+      entry_(cache.claim_free(store::CacheKind::journals, job_.key)),
       journal_(open(entry_, job_, progress)) {
     job_.record.unfinished = true;
     entry_.keep(job_.record);
@@ -55,7 +56,7 @@ ResumableJournal::ResumableJournal(const Cache& cache, Job job, Progress& progre
     for (const fs::path& file : job_.inputs) stamps[file] = stamp_of(file);
 }
 
-void ResumableJournal::add_pair(const Journal::PairKey& key, const LoggedPair& pair) {
+void ResumableJournal::add_pair(const store::Journal::PairKey& key, const store::LoggedPair& pair) {
     if (std::optional<Params> inputs = std::exchange(inputs_before_, std::nullopt)) {
         // What the runs change themselves, such as a log, is no input.
         std::erase_if(*inputs, [](const auto& input) {
@@ -71,4 +72,4 @@ void ResumableJournal::finish() {
     entry_.keep(job_.record);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

@@ -9,34 +9,34 @@
 #include "store/journal.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::bisect {
 
 // A job's journal in the cache: the one that the same job left unfinished, or else a new one.
 class ResumableJournal {
 public:
     struct Job {
         std::string key;  // equal for jobs whose measurements mean the same
-        CacheRecord record;
+        store::CacheRecord record;
         std::set<fs::path> inputs;  // files that the runs seem to read
         bool fresh = false;
     };
 
-    ResumableJournal(const Cache& cache, Job job, Progress& progress);
+    ResumableJournal(const store::Cache& cache, Job job, Progress& progress);
 
-    [[nodiscard]] Journal& journal() { return journal_; }
+    [[nodiscard]] store::Journal& journal() { return journal_; }
 
-    void add_pair(const Journal::PairKey& key, const LoggedPair& pair);
+    void add_pair(const store::Journal::PairKey& key, const store::LoggedPair& pair);
 
     // The same command will start anew, rather than go on.
     void finish();
 
 private:
-    static Journal open(CacheEntry& entry, const Job& job, Progress& progress);
+    static store::Journal open(store::CacheEntry& entry, const Job& job, Progress& progress);
 
     Job job_;
-    CacheEntry entry_;
-    Journal journal_;
+    store::CacheEntry entry_;
+    store::Journal journal_;
     std::optional<Params> inputs_before_;  // until this job's first pair
 };
 
-}  // namespace regress
+}  // namespace regress::bisect

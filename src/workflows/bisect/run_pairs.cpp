@@ -5,20 +5,20 @@
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 // A program that has run before gets this many more chances in a row.
 constexpr int retries = 2;
 
 // A run that timed out has only its wall time. In all else it counts as worse by the same factor.
-void stand_in_for_timeouts(LoggedPair& pair, const std::vector<MetricSpec>& specs) {
+void stand_in_for_timeouts(store::LoggedPair& pair, const std::vector<measure::MetricSpec>& specs) {
     if (!pair.a.timed_out && !pair.b.timed_out) return;
-    LoggedRun& late = pair.a.timed_out ? pair.a : pair.b;
-    LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
+    store::LoggedRun& late = pair.a.timed_out ? pair.a : pair.b;
+    store::LoggedRun& other = pair.a.timed_out ? pair.b : pair.a;
     const double limit = late.values.at(metrics::wall);
     const double factor = std::max(1.0, limit / other.values.at(metrics::wall));
-    for (const MetricSpec& spec : specs) {
+    for (const measure::MetricSpec& spec : specs) {
         const std::string& key = spec.key;
         if (other.timed_out) other.values.try_emplace(key, limit);
         if (!other.values.contains(key)) continue;
@@ -27,19 +27,21 @@ void stand_in_for_timeouts(LoggedPair& pair, const std::vector<MetricSpec>& spec
     }
 }
 
-std::optional<LoggedPair> run_pair(SideRunner& a, SideRunner& b, const std::string& label,
-                                   const std::vector<MetricSpec>& specs, Sampler& sampler) {
+std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideRunner& b,
+                                          const std::string& label,
+                                          const std::vector<measure::MetricSpec>& specs,
+                                          measure::Sampler& sampler) {
     for (int failures = 0;; ++failures) {
         a.failed = b.failed = false;
         try {
             const auto samples = sampler.pair(a, b);
             if (!samples) return std::nullopt;
-            const auto logged = [](const Sample& sample) {
-                return LoggedRun{sample.values, sample.counters, sample.timed_out, sample.gaps};
+            const auto logged = [](const measure::Sample& sample) {
+                return store::LoggedRun{sample.values, sample.counters, sample.timed_out, sample.gaps};
             };
-            LoggedPair pair{logged(samples->first), logged(samples->second)};
-            pair.order = order_of(samples->first, samples->second);
-            for (const MetricSpec& spec : specs) {
+            store::LoggedPair pair{logged(samples->first), logged(samples->second)};
+            pair.order = measure::order_of(samples->first, samples->second);
+            for (const measure::MetricSpec& spec : specs) {
                 sampler.node_check().add(spec, label, samples->first, samples->second);
             }
             stand_in_for_timeouts(pair, specs);
@@ -53,11 +55,13 @@ std::optional<LoggedPair> run_pair(SideRunner& a, SideRunner& b, const std::stri
 
 }  // namespace
 
-std::vector<LoggedPair> run_pairs(SideRunner& a, SideRunner& b, const std::string& label,
-                                  const std::vector<MetricSpec>& specs, Sampler& sampler) {
+std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRunner& b,
+                                         const std::string& label,
+                                         const std::vector<measure::MetricSpec>& specs,
+                                         measure::Sampler& sampler) {
     const std::size_t runs_before = sampler.budget().runs();
     const double seconds_before = sampler.budget().seconds();
-    std::vector<std::optional<LoggedPair>> results(sampler.slots());
+    std::vector<std::optional<store::LoggedPair>> results(sampler.slots());
     bool a_failed = false;
     try {
         sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {
@@ -72,8 +76,8 @@ std::vector<LoggedPair> run_pairs(SideRunner& a, SideRunner& b, const std::strin
         a.failed = a_failed;
         throw;
     }
-    std::vector<LoggedPair> pairs;
-    for (const std::optional<LoggedPair>& result : results) {
+    std::vector<store::LoggedPair> pairs;
+    for (const std::optional<store::LoggedPair>& result : results) {
         if (result) pairs.push_back(*result);
     }
     const std::size_t runs = sampler.budget().runs() - runs_before;
@@ -85,4 +89,4 @@ std::vector<LoggedPair> run_pairs(SideRunner& a, SideRunner& b, const std::strin
     return pairs;
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

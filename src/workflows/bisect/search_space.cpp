@@ -4,9 +4,9 @@
 
 #include "util/errors.hpp"
 
-namespace regress {
+namespace regress::bisect {
 
-void SearchSpace::search(CulpritSearch& search, std::vector<Confirmation>& causes) {
+void SearchSpace::search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes) {
     try {
         search.search(path(), *this);
     } catch (...) {
@@ -16,12 +16,13 @@ void SearchSpace::search(CulpritSearch& search, std::vector<Confirmation>& cause
     causes = search.causes();
 }
 
-Side SearchSpace::side_named(std::string name) const {
-    const SideSpec& side = spec_->sides.front();
+plan::Side SearchSpace::side_named(std::string name) const {
+    const settings::SideSpec& side = spec_->sides.front();
     return {.spec = &side, .name = std::move(name), .is_private = !side.build.command.empty()};
 }
 
-void require_placeholder(const std::string& name, const Option& user, const BenchmarkSpec& spec) {
+void require_placeholder(const std::string& name, const settings::Option& user,
+                         const settings::BenchmarkSpec& spec) {
     if (spec.params.contains(name))
         throw OptionError(option::param, "{{{}}} already stands for --{}; choose another name", name,
                           user.name);
@@ -32,4 +33,4 @@ void require_placeholder(const std::string& name, const Option& user, const Benc
                           user.name);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

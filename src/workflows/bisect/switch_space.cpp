@@ -8,51 +8,51 @@
 #include "util/strings.hpp"
 #include "workflows/bisect/search_space.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 constexpr const char* switches_placeholder = "switches";
 
 class SwitchSpace : public SearchSpace {
 public:
-    SwitchSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+    SwitchSpace(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec)
         : SearchSpace(spec), switches_(request.switches), sets_(switches_.size()) {}
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::switches; }
-    [[nodiscard]] Path path() const override { return sets_.path(); }
+    [[nodiscard]] search::Path path() const override { return sets_.path(); }
 
-    [[nodiscard]] Side side_of(Point point) const override {
-        Side side = side_named(point == 0 ? label_of(point) : "switches " + join(words_of(point), " "));
+    [[nodiscard]] plan::Side side_of(search::Point point) const override {
+        plan::Side side = side_named(point == 0 ? label_of(point) : "switches " + join(words_of(point), " "));
         (spec().variants.empty() ? side.values[switches_placeholder] : side.variant_switches) =
             words_of(point);
         return side;
     }
 
-    [[nodiscard]] Candidate candidate(Point point) const override {
+    [[nodiscard]] Candidate candidate(search::Point point) const override {
         return {join(words_of(point), " "), label_of(point)};
     }
 
-    void search(CulpritSearch& search, std::vector<Confirmation>& causes) override {
+    void search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes) override {
         search.search(path(), *this);
-        for (const Confirmation& cause : search.causes()) {
+        for (const search::Confirmation& cause : search.causes()) {
             if (auto set = sets_.smallest_set(cause, search)) causes.push_back(std::move(*set));
         }
     }
 
-    [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
+    [[nodiscard]] Culprit culprit(const search::Confirmation& cause) const override {
         Culprit culprit{.kind = kind(), .parent = candidate(0)};
         for (const std::string& word : words_of(cause.points.b)) culprit.candidates.push_back({word, word});
         return culprit;
     }
 
 private:
-    [[nodiscard]] std::vector<std::string> words_of(Point point) const {
+    [[nodiscard]] std::vector<std::string> words_of(search::Point point) const {
         std::vector<std::string> words;
         for (const std::size_t member : sets_.set_of(point)) words.push_back(switches_[member]);
         return words;
     }
 
-    [[nodiscard]] std::string label_of(Point point) const {
+    [[nodiscard]] std::string label_of(search::Point point) const {
         const std::vector<std::string> words = words_of(point);
         if (words.empty()) return "no switch";
         const bool is_on_the_path = point <= switches_.size();
@@ -60,11 +60,11 @@ private:
     }
 
     std::vector<std::string> switches_;
-    SwitchSets sets_;
+    search::SwitchSets sets_;
 };
 
 void require_switches_of(const std::string& variant, const std::vector<std::string>& switches) {
-    const FamilyInfo& family = *own_catalog().select(variant, option::variant).family;
+    const measure::FamilyInfo& family = *measure::own_catalog().select(variant, option::variant).family;
     Params chosen;
     for (const std::string& each : switches) {
         const std::string name = split(each, '=').front();
@@ -78,7 +78,8 @@ void require_switches_of(const std::string& variant, const std::vector<std::stri
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> switch_space(const BisectOptions& request, const BenchmarkSpec& spec) {
+std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request,
+                                          const settings::BenchmarkSpec& spec) {
     if (!request.skips.empty())
         throw OptionError(option::skip, " is for commits and values; leave the switch out instead");
     for (const std::string& variant : spec.variants) require_switches_of(variant, request.switches);
@@ -86,4 +87,4 @@ std::unique_ptr<SearchSpace> switch_space(const BisectOptions& request, const Be
     return std::make_unique<SwitchSpace>(request, spec);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

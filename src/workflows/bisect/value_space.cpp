@@ -6,14 +6,14 @@
 #include "util/spelling.hpp"
 #include "workflows/bisect/search_space.hpp"
 
-namespace regress {
+namespace regress::bisect {
 namespace {
 
 constexpr const char* value_placeholder = "value";
 
 class ValueSpace : public SearchSpace {
 public:
-    ValueSpace(const BisectOptions& request, const BenchmarkSpec& spec)
+    ValueSpace(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec)
         : SearchSpace(spec), values_(request.values) {
         for (const std::string& skip : request.skips) {
             const auto found = std::ranges::find(values_, skip);
@@ -26,19 +26,21 @@ public:
 
     [[nodiscard]] CauseKind kind() const override { return CauseKind::value; }
 
-    [[nodiscard]] Path path() const override { return numbered_path(values_.size() - 1); }
+    [[nodiscard]] search::Path path() const override { return search::numbered_path(values_.size() - 1); }
 
-    [[nodiscard]] Side side_of(Point point) const override {
-        Side side = side_named("value " + values_[point]);
+    [[nodiscard]] plan::Side side_of(search::Point point) const override {
+        plan::Side side = side_named("value " + values_[point]);
         side.values[value_placeholder] = {values_[point]};
         return side;
     }
 
-    [[nodiscard]] Candidate candidate(Point point) const override { return {values_[point], values_[point]}; }
+    [[nodiscard]] Candidate candidate(search::Point point) const override {
+        return {values_[point], values_[point]};
+    }
 
-    [[nodiscard]] Culprit culprit(const Confirmation& cause) const override {
+    [[nodiscard]] Culprit culprit(const search::Confirmation& cause) const override {
         Culprit culprit{.kind = kind(), .parent = candidate(cause.points.a)};
-        for (Point point = cause.points.a + 1; point <= cause.points.b; ++point)
+        for (search::Point point = cause.points.a + 1; point <= cause.points.b; ++point)
             culprit.candidates.push_back(candidate(point));
         return culprit;
     }
@@ -49,7 +51,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<SearchSpace> value_space(const BisectOptions& request, const BenchmarkSpec& spec) {
+std::unique_ptr<SearchSpace> value_space(const settings::BisectOptions& request,
+                                         const settings::BenchmarkSpec& spec) {
     if (request.values.size() < 2) {
         throw OptionError(option::over,
                           "'{}' alone is no list; give --over once for each value, oldest first",
@@ -59,4 +62,4 @@ std::unique_ptr<SearchSpace> value_space(const BisectOptions& request, const Ben
     return std::make_unique<ValueSpace>(request, spec);
 }
 
-}  // namespace regress
+}  // namespace regress::bisect

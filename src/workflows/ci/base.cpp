@@ -10,7 +10,7 @@
 #include "util/errors.hpp"
 #include "util/files.hpp"
 
-namespace regress {
+namespace regress::ci {
 namespace {
 
 constexpr const char* fetch_history =
@@ -18,28 +18,28 @@ constexpr const char* fetch_history =
     "0)";
 
 // Absent too if the clone ends before it, since the true one could then be newer or older.
-std::optional<std::string> merge_base(const Repository& repository, const std::string& one,
+std::optional<std::string> merge_base(const git::Repository& repository, const std::string& one,
                                       const std::string& other) {
     if (one == other) return one;
-    Ancestry ancestry(repository, one, other);
+    git::Ancestry ancestry(repository, one, other);
     const auto base =
-        Graph(ancestry.take_parents())
+        search::Graph(ancestry.take_parents())
             .merge_base(ancestry.number_of(one).value_or(0), ancestry.number_of(other).value_or(0));
     return base ? std::optional(ancestry.id_of(*base)) : std::nullopt;
 }
 
 std::string pushed_from() {
-    const std::string event = variable("GITHUB_EVENT_PATH");
-    if (event.empty()) return variable("CI_COMMIT_BEFORE_SHA");
+    const std::string event = process::variable("GITHUB_EVENT_PATH");
+    if (event.empty()) return process::variable("CI_COMMIT_BEFORE_SHA");
     try {
-        return JsonValue::parse(read_file(event), event, "").text_at("before");
+        return formats::JsonValue::parse(read_file(event), event, "").text_at("before");
     } catch (const UsageError&) {
         return "";
     }
 }
 
 // A push may bring several commits, and each of them must be on one side.
-std::optional<Commit> previous_tip(const Repository& repository, const std::string& against,
+std::optional<Commit> previous_tip(const git::Repository& repository, const std::string& against,
                                    const Commit& head) {
     const std::string pushed = pushed_from();
     const bool is_named = pushed.find_first_not_of('0') != std::string::npos;
@@ -52,7 +52,7 @@ std::optional<Commit> previous_tip(const Repository& repository, const std::stri
     return repository.find(head.id + "^");
 }
 
-Commit target_of(const Repository& repository, const std::string& against) {
+Commit target_of(const git::Repository& repository, const std::string& against) {
     if (auto commit = repository.find(against)) return *commit;
     if (auto commit = repository.find("origin/" + against)) return *commit;
     const std::string branch = against.substr(against.find('/') + 1);
@@ -68,9 +68,9 @@ Commit target_of(const Repository& repository, const std::string& against) {
 
 }  // namespace
 
-std::string usual_target(const Repository& repository) {
+std::string usual_target(const git::Repository& repository) {
     for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"}) {
-        if (const std::string branch = variable(name); !branch.empty()) return "origin/" + branch;
+        if (const std::string branch = process::variable(name); !branch.empty()) return "origin/" + branch;
     }
     const auto remote_head = repository.find("origin/HEAD");
     for (const char* branch : {"origin/main", "origin/master", "origin/trunk", "origin/develop",
@@ -81,7 +81,7 @@ std::string usual_target(const Repository& repository) {
     return "";
 }
 
-Base find_base(const Repository& repository, std::string against, const fs::path& config) {
+Base find_base(const git::Repository& repository, std::string against, const fs::path& config) {
     Base base{.head = repository.resolve("HEAD", "ci")};
     if (against.empty()) against = usual_target(repository);
     if (against.empty())
@@ -101,7 +101,7 @@ Base find_base(const Repository& repository, std::string against, const fs::path
     base.commit = repository.resolve(*common, Place::of_option("against"));
     base.description = "the merge base with " + against;
     // In CI, a step that touches a tracked file must not hide the commits that were pushed.
-    const bool tests_uncommitted = base.has_uncommitted && variable("CI").empty();
+    const bool tests_uncommitted = base.has_uncommitted && process::variable("CI").empty();
     if (*common != base.head.id || tests_uncommitted) return base;
     if (const auto tip = previous_tip(repository, against, base.head)) {
         base.commit = *tip;
@@ -114,4 +114,4 @@ Base find_base(const Repository& repository, std::string against, const fs::path
     return base;
 }
 
-}  // namespace regress
+}  // namespace regress::ci

@@ -4,7 +4,7 @@
 
 #include "git/repository.hpp"
 
-namespace regress {
+namespace regress::ci {
 
 // The commit that a gate holds the working tree against.
 struct Base {
@@ -15,10 +15,10 @@ struct Base {
 };
 
 // The branch that changes are merged into, as far as CI's variables or the clone tell. Empty if neither does.
-std::string usual_target(const Repository& repository);
+std::string usual_target(const git::Repository& repository);
 
 // The merge base of HEAD with `against`. Where that is HEAD, and nothing but `config` is uncommitted, it is
 // the branch's previous tip. Throws UsageError if there is none.
-Base find_base(const Repository& repository, std::string against, const fs::path& config);
+Base find_base(const git::Repository& repository, std::string against, const fs::path& config);
 
-}  // namespace regress
+}  // namespace regress::ci

@@ -6,23 +6,24 @@
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::ci {
 
-std::optional<Config> config_at(const Repository& repository, const Base& base, const fs::path& file) {
+std::optional<settings::Config> config_at(const git::Repository& repository, const Base& base,
+                                          const fs::path& file) {
     if (!lies_in(file, repository.root())) return std::nullopt;
     const auto text = repository.file_at(base.commit.id, file.lexically_relative(repository.root()));
     try {
-        return text ? std::optional(parse_config(*text, file)) : std::nullopt;
+        return text ? std::optional(settings::parse_config(*text, file)) : std::nullopt;
     } catch (const FileError&) {
         return std::nullopt;
     }
 }
 
-ConfigDiff diff_between(const Config& then, const Config& now) {
+ConfigDiff diff_between(const settings::Config& then, const settings::Config& now) {
     ConfigDiff diff;
-    for (const ConfigTable& benchmark : now.benchmarks) {
-        const auto old = std::ranges::find(then.benchmarks, benchmark.name, &ConfigTable::name);
-        const auto whole = [](OptionValues own, const Config& config) {
+    for (const settings::ConfigTable& benchmark : now.benchmarks) {
+        const auto old = std::ranges::find(then.benchmarks, benchmark.name, &settings::ConfigTable::name);
+        const auto whole = [](OptionValues own, const settings::Config& config) {
             own.insert(config.top.values.begin(), config.top.values.end());
             return own;
         };
@@ -30,17 +31,18 @@ ConfigDiff diff_between(const Config& then, const Config& now) {
             diff.added.push_back(benchmark.name);
             continue;
         }
-        const OptionSet before{whole(old->values, then)};
-        const OptionSet after{whole(benchmark.values, now)};
-        if (!workload_differences(before.values, after.values).empty())
+        const settings::OptionSet before{whole(old->values, then)};
+        const settings::OptionSet after{whole(benchmark.values, now)};
+        if (!settings::workload_differences(before.values, after.values).empty())
             diff.redefined.push_back(benchmark.name);
         if (before.all(option::build).size() == 1 && before.all(option::build) != after.all(option::build))
             diff.old_builds[benchmark.name] = before.text(option::build);
     }
-    for (const ConfigTable& old : then.benchmarks) {
-        if (!contains(now.benchmarks, old.name, &ConfigTable::name)) diff.removed.push_back(old.name);
+    for (const settings::ConfigTable& old : then.benchmarks) {
+        if (!contains(now.benchmarks, old.name, &settings::ConfigTable::name))
+            diff.removed.push_back(old.name);
     }
     return diff;
 }
 
-}  // namespace regress
+}  // namespace regress::ci

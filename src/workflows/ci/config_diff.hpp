@@ -3,10 +3,11 @@
 #include "settings/config.hpp"
 #include "workflows/ci/base.hpp"
 
-namespace regress {
+namespace regress::ci {
 
 // The config as the base commit has it. Absent if it has none that can be read.
-std::optional<Config> config_at(const Repository& repository, const Base& base, const fs::path& file);
+std::optional<settings::Config> config_at(const git::Repository& repository, const Base& base,
+                                          const fs::path& file);
 
 // What the branch did to the config's list of benchmarks.
 struct ConfigDiff {
@@ -16,6 +17,6 @@ struct ConfigDiff {
     Params old_builds;  // by benchmark, where the base is built by another command
 };
 
-ConfigDiff diff_between(const Config& then, const Config& now);
+ConfigDiff diff_between(const settings::Config& then, const settings::Config& now);
 
-}  // namespace regress
+}  // namespace regress::ci

@@ -20,24 +20,25 @@
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::ci {
 namespace {
 
 // Whether the base lacks a file that the command names in the branch, and cannot do without it.
-bool is_new_in_branch(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
-    const Side& base = part.sides.front();
-    const BuildTree before = factory.job().tree_of(base, planned);
-    const BuildTree after = factory.job().tree_of(part.sides.back(), planned);
+bool is_new_in_branch(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned) {
+    const plan::Side& base = part.sides.front();
+    const build::BuildTree before = factory.job().tree_of(base, planned);
+    const build::BuildTree after = factory.job().tree_of(part.sides.back(), planned);
     const auto is_new = [&](const fs::path& file) {
         const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
             return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
         };
         return lacks_it(after.top, before.top) || lacks_it(after.prefix, before.prefix);
     };
-    if (std::ranges::none_of(files_named(command_of(part.sides.back(), planned, after)), is_new))
+    if (std::ranges::none_of(baseline::files_named(job::command_of(part.sides.back(), planned, after)),
+                             is_new))
         return false;
     try {
-        SideRunner side_runner = factory.side_runner(base, planned, before);
+        measure::SideRunner side_runner = factory.side_runner(base, planned, before);
         factory.job().sampler.try_out(side_runner);
         return false;
     } catch (const Failure&) {
@@ -50,17 +51,17 @@ bool counts_as_regressed(const Row& row) {
 }
 
 // Each spec that has such rows, cut down to them and to one side, with what is left of the budget.
-JobSpec narrowed_to_regressions(const JobSpec& job, const Report& report) {
-    JobSpec narrowed{job.options};
-    allot_budget(narrowed.options, report, 1);
-    for (const BenchmarkSpec& spec : job.benchmarks) {
+settings::JobSpec narrowed_to_regressions(const settings::JobSpec& job, const Report& report) {
+    settings::JobSpec narrowed{job.options};
+    plan::allot_budget(narrowed.options, report, 1);
+    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
         std::vector<std::string> titles;
         for (const Row& row : report.rows) {
             if (row.benchmark == spec.label && counts_as_regressed(row))
                 titles.push_back(escape_in_pattern(title_of(row.id)));
         }
         if (titles.empty()) continue;
-        BenchmarkSpec& own = narrowed.benchmarks.emplace_back(spec);
+        settings::BenchmarkSpec& own = narrowed.benchmarks.emplace_back(spec);
         own.sides = {spec.sides.back()};
         own.rows.filter.emplace(fmt::format(R"(\A(?:{})\z)", join(titles, "|")), option::filter);
     }
@@ -91,25 +92,26 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
 }
 
 // The base as A, against the working tree as B. Both run today's benchmarks, each built in its own way.
-Report compare_with_base(const Base& base, JobSpec job, const ConfigDiff& diff, bool will_bisect,
+Report compare_with_base(const Base& base, settings::JobSpec job, const ConfigDiff& diff, bool will_bisect,
                          Progress& progress) {
-    for (BenchmarkSpec& spec : job.benchmarks) {
+    for (settings::BenchmarkSpec& spec : job.benchmarks) {
         spec.sides.front().revision = base.commit.id;
         spec.differences.revision = true;
         spec.differences.build = spec.options.is_from_config(option::build) &&
                                  spec.options.has(option::build) && diff.old_builds.contains(spec.label);
         if (spec.differences.build) spec.sides.front().build.command = diff.old_builds.at(spec.label);
     }
-    Report report = report_for(job);
-    std::vector<JobPart> parts = plan_job(job, plan_pairs, report.notes);
-    for (JobPart& part : parts) part.sides.front().revision = base.description;
-    report.sides = {label_of(parts, 0), label_of(parts, 1)};
-    const auto has_base = [&](RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+    Report report = job::report_for(job);
+    std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_pairs, report.notes);
+    for (plan::JobPart& part : parts) part.sides.front().revision = base.description;
+    report.sides = {plan::label_of(parts, 0), plan::label_of(parts, 1)};
+    const auto has_base = [&](job::RunnerFactory& factory, const plan::JobPart& part,
+                              const plan::Planned& planned) {
         return !contains(diff.added, part.spec->label) && !is_new_in_branch(factory, part, planned);
     };
     // A new benchmark has only to show that it runs.
     constexpr std::size_t samples_of_added = 5;
-    run_job(job.options, parts, {samples_of_added, will_bisect ? 0.5 : 1, has_base}, report, progress);
+    job::run_job(job.options, parts, {samples_of_added, will_bisect ? 0.5 : 1, has_base}, report, progress);
 
     for (Row& row : report.rows) {
         if (!row.a || row.b || row.verdict == Verdict::removed || row.verdict == Verdict::failed) continue;
@@ -130,8 +132,8 @@ Report compare_with_base(const Base& base, JobSpec job, const ConfigDiff& diff, 
 }
 
 // Searches the commits after the base for the causes of the rows that regressed.
-BisectReport explain_gate(Report report, const JobSpec& job, const Base& base, Progress& progress) {
-    const JobSpec regressed = narrowed_to_regressions(job, report);
+BisectReport explain_gate(Report report, const settings::JobSpec& job, const Base& base, Progress& progress) {
+    const settings::JobSpec regressed = narrowed_to_regressions(job, report);
     BisectReport whole{.ends = std::move(report)};
     if (!regressed.benchmarks.empty() && !whole.ends.interrupted) {
         if (base.commit.id == base.head.id) {
@@ -140,7 +142,8 @@ BisectReport explain_gate(Report report, const JobSpec& job, const Base& base, P
         } else {
             try {
                 take_findings(
-                    whole, bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress), base);
+                    whole, bisect::bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress),
+                    base);
             } catch (const std::runtime_error& error) {
                 // The gate's verdict stands, and must not be lost.
                 whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
@@ -152,24 +155,24 @@ BisectReport explain_gate(Report report, const JobSpec& job, const Base& base, P
 }
 
 struct GateResult {
-    Judged judged;
+    baseline::Judged judged;
     std::optional<Base> base;  // to search from
 };
 
-GateResult gate_on_base(const OptionResolver& resolver, Progress& progress) {
-    const JobSpec job = resolver.job();
-    for (const BenchmarkSpec& spec : job.benchmarks) {
+GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& progress) {
+    const settings::JobSpec job = resolver.job();
+    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
         spec.options.blame([&] {
             if (spec.differences.command)
                 throw OptionError(option::run,
                                   "regress ci runs one command on two revisions; give each command a "
                                   "[[benchmark]] of its own");
-            for (const Option& each : {option::build, option::prepare})
-                require_at_most(1, spec.options.all(each), each);
+            for (const settings::Option& each : {option::build, option::prepare})
+                settings::require_at_most(1, spec.options.all(each), each);
         });
     }
-    const Repository repository = Repository::holding(job.options.folder, "ci");
-    const std::optional<Config>& config = resolver.config();
+    const git::Repository repository = git::Repository::holding(job.options.folder, "ci");
+    const std::optional<settings::Config>& config = resolver.config();
     const fs::path file = config ? fs::weakly_canonical(fs::absolute(config->file)) : "";
     Base base;
     resolver.options().blame(
@@ -183,9 +186,9 @@ GateResult gate_on_base(const OptionResolver& resolver, Progress& progress) {
             base};
 }
 
-GateResult gate_on_baseline(const OptionResolver& resolver, Progress& progress) {
-    GateResult result{compare_with_baseline(resolver, progress)};
-    const auto repository = Repository::around(result.judged.job.options.folder);
+GateResult gate_on_baseline(const settings::OptionResolver& resolver, Progress& progress) {
+    GateResult result{baseline::compare_with_baseline(resolver, progress)};
+    const auto repository = git::Repository::around(result.judged.job.options.folder);
     if (!repository || result.judged.revision.empty() || !resolver.options().has(option::bisect))
         return result;
     const auto commit = repository->find(result.judged.revision);
@@ -216,14 +219,14 @@ void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_stri
     }
 }
 
-Document run_gate(const OptionResolver& resolver, Progress& progress) {
-    const OptionSet& options = resolver.options();
+Document run_gate(const settings::OptionResolver& resolver, Progress& progress) {
+    const settings::OptionSet& options = resolver.options();
     auto [judged, base] =
         (options.has(option::baseline) ? gate_on_baseline : gate_on_base)(resolver, progress);
     auto& [report, job, revision] = judged;
-    close_gate(report, resolver.config().value_or(Config()).waivers, options.has(option::strict));
-    report.provenance = provenance_of(resolver, job.options.seed);
-    keep_in_history(report, job, options);
+    close_gate(report, resolver.config().value_or(settings::Config()).waivers, options.has(option::strict));
+    report.provenance = job::provenance_of(resolver, job.options.seed);
+    history::keep_in_history(report, job, options);
     if (!options.has(option::bisect)) return std::move(report);
 
     if (!base && verdict_of(report) == Verdict::regressed)
@@ -232,34 +235,36 @@ Document run_gate(const OptionResolver& resolver, Progress& progress) {
     BisectReport searched =
         base ? explain_gate(std::move(report), job, *base, progress)
              : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
-    add_checks(searched, job.options, resolver.config().has_value());
+    bisect::add_checks(searched, job.options, resolver.config().has_value());
     return searched;
 }
 
-void take_side_from_gate(OptionResolver& resolver) {
-    const std::optional<Config> config = resolver.config();
+void take_side_from_gate(settings::OptionResolver& resolver) {
+    const std::optional<settings::Config> config = resolver.config();
     if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
         resolver.options().has(option::baseline))
         return;
-    const JobSpec job = resolver.job();
-    const auto has_two_sides = [](const BenchmarkSpec& spec) {
+    const settings::JobSpec job = resolver.job();
+    const auto has_two_sides = [](const settings::BenchmarkSpec& spec) {
         return spec.differences.in_set_up() || spec.differences.command;
     };
-    const auto is_of_commands = [](const BenchmarkSpec& spec) { return spec.options.has(option::run); };
+    const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
+        return spec.options.has(option::run);
+    };
     if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
         std::ranges::none_of(job.benchmarks, is_of_commands))
         return;
-    const ConfigTable& gate = config->commands.at("ci");
+    const settings::ConfigTable& gate = config->commands.at("ci");
     if (gate.has(option::baseline)) {
         resolver.assume(option::baseline, gate.text(option::baseline));
     } else if (gate.has(option::against)) {
         gate.blame([&] {
             const Base base =
-                find_base(Repository::holding(job.options.folder, option::against),
+                find_base(git::Repository::holding(job.options.folder, option::against),
                           gate.text(option::against), fs::absolute(config->file).lexically_normal());
             resolver.assume(option::rev, base.commit.id);
         });
     }
 }
 
-}  // namespace regress
+}  // namespace regress::ci

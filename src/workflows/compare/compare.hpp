@@ -4,9 +4,9 @@
 #include "settings/specs.hpp"
 #include "util/progress.hpp"
 
-namespace regress {
+namespace regress::compare {
 
 // A against B, both run now, in pairs.
-Report compare(const JobSpec& job, Progress& progress);
+Report compare(const settings::JobSpec& job, Progress& progress);
 
-}  // namespace regress
+}  // namespace regress::compare

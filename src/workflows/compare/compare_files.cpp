@@ -14,7 +14,7 @@
 #include "util/files.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::compare {
 namespace {
 
 struct StoredSide {
@@ -36,7 +36,7 @@ std::set<fs::path> visible_files_in(const fs::path& folder) {
 
 std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
     if (contents.contains(name)) return contents.at(name);
-    return read_input(file, most_input_bytes);
+    return read_input(file, formats::most_input_bytes);
 }
 
 StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
@@ -47,13 +47,14 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
         const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
         for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
-            SuiteResults suite = read_results(bytes_of(name, file, contents), name_of_input(file), harness);
+            SuiteResults suite =
+                formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
             has_results = has_results || !suite.benchmarks().empty();
             side.suite.merge(std::move(suite));
         }
         if (has_results) continue;
-        const std::vector<std::string> known = harness_names();
+        const std::vector<std::string> known = formats::harness_names();
         throw UsageError("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
                          harness == "auto" ? "benchmark results" : "results of " + harness,
                          join({known.begin() + 1, known.end()}, ", "));
@@ -61,7 +62,8 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
     return side;
 }
 
-[[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report, const RowSpec& rules) {
+[[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report,
+                                   const settings::RowSpec& rules) {
     const auto example = [&](Verdict verdict) {
         const auto found = std::ranges::find(rows, verdict, &Row::verdict);
         return found != rows.end() ? fmt::format("'{}' ({})", title_of(found->id), found->metric.name)
@@ -82,17 +84,17 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
 
 }  // namespace
 
-void judge_stored(Row& row, const RowSpec& rules, double alpha) {
+void judge_stored(Row& row, const settings::RowSpec& rules, double alpha) {
     if (!row.a || !row.b) return;
-    const double threshold = rules.threshold_for(row.id, row.metric, defaults::unpaired_threshold);
+    const double threshold = rules.threshold_for(row.id, row.metric, settings::defaults::unpaired_threshold);
     row.threshold = threshold;
-    row.result = unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
-                               {.drift = row.allowance, .margin = rules.margin_for(threshold)});
+    row.result = stats::unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
+                                      {.drift = row.allowance, .margin = rules.margin_for(threshold)});
     row.verdict = verdict_for(row.result.change, row.metric.better);
 }
 
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
-                     const RowSpec& rules, double alpha, const Params& contents) {
+                     const settings::RowSpec& rules, double alpha, const Params& contents) {
     if (std::ranges::count(a, "-") + std::ranges::count(b, "-") > 1)
         throw UsageError("standard input can be read only once; give the other side as a file");
     const std::string harness = rules.harness.value_or("auto");
@@ -101,7 +103,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     const StoredSide after = reading_b.get();
 
     Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
-                  .threshold = rules.threshold.value_or(defaults::unpaired_threshold),
+                  .threshold = rules.threshold.value_or(settings::defaults::unpaired_threshold),
                   .alpha = alpha,
                   .is_suite = true};
     const ColumnChoice choice{rules.metrics, rules.better};
@@ -125,4 +127,4 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     return report;
 }
 
-}  // namespace regress
+}  // namespace regress::compare

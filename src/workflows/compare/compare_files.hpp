@@ -6,14 +6,14 @@
 #include "results/report.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::compare {
 
 // Judges a row whose sides were measured at different times. Each has a sample or more.
-void judge_stored(Row& row, const RowSpec& rules, double alpha);
+void judge_stored(Row& row, const settings::RowSpec& rules, double alpha);
 
 // Judges stored results. Each side is files, folders of files, or "-" for standard input.
 // `contents` holds the bytes for any of those names that is not to be read.
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
-                     const RowSpec& rules, double alpha, const Params& contents = {});
+                     const settings::RowSpec& rules, double alpha, const Params& contents = {});
 
-}  // namespace regress
+}  // namespace regress::compare

@@ -13,13 +13,13 @@
 #include "store/history.hpp"
 #include "util/regex.hpp"
 
-namespace regress {
+namespace regress::history {
 namespace {
 
-std::string options_to_bisect(const BenchmarkSpec& spec, const Row& row) {
-    OptionSet options;
+std::string options_to_bisect(const settings::BenchmarkSpec& spec, const Row& row) {
+    settings::OptionSet options;
     if (spec.label.empty() || spec.options.line.empty()) {
-        options.values = options_to_record(spec.options.values);
+        options.values = settings::options_to_record(spec.options.values);
     } else {
         options[option::only_benchmark] = {spec.label};
         options[option::config] = spec.options.all(option::config);
@@ -27,21 +27,21 @@ std::string options_to_bisect(const BenchmarkSpec& spec, const Row& row) {
     if (title_of(row.id) != spec.label &&
         (spec.rows.harness || !row.id.case_name.empty() || !row.id.params.empty()))
         options[option::filter] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
-    return command_line(words_of(options.values));
+    return process::command_line(settings::words_of(options.values));
 }
 
-std::string definition_of(const BenchmarkSpec& spec) {
-    Digest digest;
-    for (const Difference& each : workload_differences({}, spec.options.values))
+std::string definition_of(const settings::BenchmarkSpec& spec) {
+    git::Digest digest;
+    for (const Difference& each : settings::workload_differences({}, spec.options.values))
         digest.add(each.what).add(each.b);
     return digest.text();
 }
 
 // For each side, the commit whose result it is, or nothing.
-std::vector<std::string> commits_measured(const Report& report, const JobSpec& job,
+std::vector<std::string> commits_measured(const Report& report, const settings::JobSpec& job,
                                           bool is_against_baseline) {
     const bool is_alone = report.sides.size() == 1;
-    const auto is_of_the_project = [&](const BenchmarkSpec& spec) {
+    const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
         const bool differ_otherwise =
             spec.differences.build || spec.differences.prepare || spec.options.has(option::submodule) ||
             (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
@@ -52,18 +52,18 @@ std::vector<std::string> commits_measured(const Report& report, const JobSpec& j
     if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};
     std::vector<std::string> commits(is_against_baseline ? 1 : 0);
     for (const SideLabel& side : std::span(report.sides).subspan(commits.size()))
-        commits.push_back(side.commit.empty() ? commit_in(job.options.folder) : side.commit);
+        commits.push_back(side.commit.empty() ? plan::commit_in(job.options.folder) : side.commit);
     return commits;
 }
 
-std::vector<HistorySeries> series_from(const Report& report, const JobSpec& job,
+std::vector<HistorySeries> series_from(const Report& report, const settings::JobSpec& job,
                                        const std::vector<std::string>& commits) {
-    const JobOptions& shared = job.options;
-    const Repository repository = Repository::holding(shared.folder, option::history);
+    const settings::JobOptions& shared = job.options;
+    const git::Repository repository = git::Repository::holding(shared.folder, option::history);
     const std::string job_id = fmt::format("{} {}", report.provenance.date, report.provenance.seed);
     std::vector<HistorySeries> all;
     for (const Row& row : report.rows) {
-        const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &BenchmarkSpec::label);
+        const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &settings::BenchmarkSpec::label);
         if (spec == job.benchmarks.end() || !row.error.empty()) continue;
         Params models;
         if (report.device_models.contains(row.id.device))
@@ -74,7 +74,7 @@ std::vector<HistorySeries> series_from(const Report& report, const JobSpec& job,
         for (std::size_t side = 0; side < commits.size(); ++side) {
             const std::optional<Series>& measured = side == 0 ? row.a : row.b;
             if (commits[side].empty() || !measured || measured->samples.empty()) continue;
-            series.points.push_back({commits[side], median(measured->samples),
+            series.points.push_back({commits[side], stats::median(measured->samples),
                                      repository.time_of(commits[side]), job_id, definition_of(*spec),
                                      options_to_bisect(*spec, row)});
         }
@@ -85,33 +85,34 @@ std::vector<HistorySeries> series_from(const Report& report, const JobSpec& job,
 
 }  // namespace
 
-fs::path history_file(const OptionSet& options) {
+fs::path history_file(const settings::OptionSet& options) {
     if (options.has(option::history)) return options.text(option::history);
-    fs::path data = variable("XDG_DATA_HOME");
-    if (data.empty() && variable("HOME").empty())
+    fs::path data = process::variable("XDG_DATA_HOME");
+    if (data.empty() && process::variable("HOME").empty())
         throw UsageError("neither XDG_DATA_HOME nor HOME is set; set one, or name a file with --history");
-    if (data.empty()) data = fs::path(variable("HOME")) / ".local/share";
-    fs::path project = project_root(fs::current_path());
-    if (const auto repository = Repository::around(project))
+    if (data.empty()) data = fs::path(process::variable("HOME")) / ".local/share";
+    fs::path project = git::project_root(fs::current_path());
+    if (const auto repository = git::Repository::around(project))
         project = fs::canonical(repository->common_folder());
     if (project.filename() == ".git") project = project.parent_path();
     constexpr std::size_t digits = 8;
     return data / "regress" /
            fmt::format("{}-{}.sqlite", project.filename().string(),
-                       Digest().add(project.native()).text().substr(0, digits));
+                       git::Digest().add(project.native()).text().substr(0, digits));
 }
 
-void keep_in_history(Report& report, const JobSpec& job, const OptionSet& options) {
-    if (report.interrupted || options.has(option::no_history) || !find_working_tree(job.options.folder))
+void keep_in_history(Report& report, const settings::JobSpec& job, const settings::OptionSet& options) {
+    if (report.interrupted || options.has(option::no_history) || !git::find_working_tree(job.options.folder))
         return;
     try {
         const std::vector<std::string> commits = commits_measured(report, job, options.has(option::baseline));
         if (std::ranges::all_of(commits, &std::string::empty)) return;
         const std::vector<HistorySeries> series = series_from(report, job, commits);
-        if (!series.empty()) HistoryFile(history_file(options), Database::Access::shared).add(series);
+        if (!series.empty())
+            store::HistoryFile(history_file(options), store::Database::Access::shared).add(series);
     } catch (const std::runtime_error& error) {
         report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
     }
 }
 
-}  // namespace regress
+}  // namespace regress::history

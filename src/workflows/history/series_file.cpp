@@ -12,22 +12,22 @@
 #include "util/files.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::history {
 
 std::vector<HistorySeries> read_series_file(const std::string& file) {
-    std::string bytes = read_input(file, most_input_bytes);
-    if (HistoryFile::is_database(bytes) && file != "-")
-        return HistoryFile(file, Database::Access::existing).read();
-    const SourceText source(std::move(bytes), name_of_input(file));
+    std::string bytes = read_input(file, formats::most_input_bytes);
+    if (store::HistoryFile::is_database(bytes) && file != "-")
+        return store::HistoryFile(file, store::Database::Access::existing).read();
+    const formats::SourceText source(std::move(bytes), name_of_input(file));
     const std::string name = fs::path(name_of_input(file)).stem();
     std::vector<HistorySeries> series;
     if (trim(source.text()).starts_with('{')) {
-        const JsonValue json =
-            JsonValue::parse(std::string(source.text()), name_of_input(file), advice_on_results);
-        series = read_series_json(json, name);
+        const formats::JsonValue json = formats::JsonValue::parse(
+            std::string(source.text()), name_of_input(file), formats::advice_on_results);
+        series = formats::read_series_json(json, name);
         if (json.has("history_version")) return series;
     } else {
-        series = read_series_csv(source, name);
+        series = formats::read_series_csv(source, name);
     }
     if (series.empty() || series.front().points.empty()) {
         throw FileError(
@@ -41,15 +41,15 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
 
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
                                                   const std::string& platform) {
-    const std::string bytes = read_input(file, most_input_bytes);
-    const SuiteResults suite = read_results(bytes, name_of_input(file));
+    const std::string bytes = read_input(file, formats::most_input_bytes);
+    const SuiteResults suite = formats::read_results(bytes, name_of_input(file));
     HistoryPoint point = at;
-    point.job = Digest().add(bytes).text();
+    point.job = git::Digest().add(bytes).text();
     std::vector<HistorySeries> all;
     for (const Pairing& pairing : pair_up(suite, suite, {})) {
         const Row& row = pairing.row;
         if (!row.a || row.a->samples.empty()) continue;
-        point.value = median(row.a->samples);
+        point.value = stats::median(row.a->samples);
         all.push_back({row.id, row.metric, platform, {point}});
     }
     if (all.empty())
@@ -58,4 +58,4 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
     return all;
 }
 
-}  // namespace regress
+}  // namespace regress::history

@@ -5,7 +5,7 @@
 
 #include "results/trend.hpp"
 
-namespace regress {
+namespace regress::history {
 
 // From a history, its export, a CSV or a graph server's JSON; "-" is standard input. Only a history or its
 // export may be empty.
@@ -15,4 +15,4 @@ std::vector<HistorySeries> read_series_file(const std::string& file);
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
                                                   const std::string& platform);
 
-}  // namespace regress
+}  // namespace regress::history

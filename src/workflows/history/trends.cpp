@@ -16,19 +16,20 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
-namespace regress {
+namespace regress::history {
 namespace {
 
 // The commits that lead to a tip, parents first.
 class CommitOrder {
 public:
     CommitOrder(const fs::path& folder, const std::string& tip) {
-        repository_ = tip.empty() ? Repository::around(folder) : Repository::holding(folder, option::tip);
+        repository_ =
+            tip.empty() ? git::Repository::around(folder) : git::Repository::holding(folder, option::tip);
         if (!repository_) return;
         const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, option::tip);
         if (!commit) return;
-        ids_ = git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id}, '\n',
-                        "list the commits");
+        ids_ = git::git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id},
+                             '\n', "list the commits");
         for (std::size_t place = 0; place < ids_.size(); ++place)
             places_.emplace(ids_[place].substr(0, key_digits), place);
     }
@@ -50,7 +51,7 @@ public:
 private:
     static constexpr std::size_t key_digits = 7;
 
-    std::optional<Repository> repository_;
+    std::optional<git::Repository> repository_;
     std::vector<std::string> ids_;
     std::unordered_multimap<std::string, std::size_t> places_;
 };
@@ -83,30 +84,31 @@ void merge_repeats(std::vector<HistoryPoint>& points) {
         own.push_back(point.value);
         if (own.size() == 1) merged.push_back(std::move(point));
     }
-    for (HistoryPoint& point : merged) point.value = median(values[point.commit + point.definition]);
+    for (HistoryPoint& point : merged) point.value = stats::median(values[point.commit + point.definition]);
     points = std::move(merged);
 }
 
-std::string bisect_command_for(const std::vector<HistoryPoint>& points, const ChangePoint& change) {
+std::string bisect_command_for(const std::vector<HistoryPoint>& points, const stats::ChangePoint& change) {
     const std::size_t index = change.latest;
     std::size_t good = change.earliest - 1;
     while (good > 0 && points[good].commit == points[change.earliest].commit) --good;
     std::vector<std::string> words{"regress",           "bisect", "--good",
                                    points[good].commit, "--bad",  points[index].commit};
     // Split and quoted again, since the history may have come from anywhere.
-    for (std::string& word : plain_words(points[index].options).value_or(std::vector<std::string>()))
+    for (std::string& word : process::plain_words(points[index].options).value_or(std::vector<std::string>()))
         words.push_back(std::move(word));
-    return command_line(words);
+    return process::command_line(words);
 }
 
-Trend trend_of(HistorySeries series, const RowSpec& rules) {
+Trend trend_of(HistorySeries series, const settings::RowSpec& rules) {
     std::vector<HistoryPoint>& points = series.points;
     if (!is_from_a_table(series)) merge_repeats(points);
     Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
     trend.metric.better = rules.better.value_or(trend.metric.better);
     for (const HistoryPoint& point : points) trend.values.push_back(point.value);
-    const double threshold = rules.threshold_for(trend.id, trend.metric, defaults::paired_threshold);
-    for (const ChangePoint& change : find_change_points(trend.values, threshold)) {
+    const double threshold =
+        rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold);
+    for (const stats::ChangePoint& change : stats::find_change_points(trend.values, threshold)) {
         const std::string& commit = points[change.index].commit;
         const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
         trend.changes.push_back({change.index, commit, change.before, change.after, "", is_redefined,
@@ -116,14 +118,14 @@ Trend trend_of(HistorySeries series, const RowSpec& rules) {
     return trend;
 }
 
-std::vector<Trend> trends_of(std::vector<HistorySeries> series, const RowSpec& rules) {
+std::vector<Trend> trends_of(std::vector<HistorySeries> series, const settings::RowSpec& rules) {
     std::vector<Trend> trends(series.size());
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t at = next++; at < series.size(); at = next++)
             trends[at] = trend_of(std::move(series[at]), rules);
     };
-    std::vector<std::future<void>> workers(std::min(allowed_cpus().size(), series.size()));
+    std::vector<std::future<void>> workers(std::min(process::allowed_cpus().size(), series.size()));
     for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
     for (std::future<void>& worker : workers) worker.get();
     return trends;
@@ -131,9 +133,9 @@ std::vector<Trend> trends_of(std::vector<HistorySeries> series, const RowSpec& r
 
 }  // namespace
 
-HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rules, const JobOptions& job,
-                          const std::string& tip) {
-    HistoryReport report{.threshold = rules.threshold.value_or(defaults::paired_threshold)};
+HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
+                          const settings::JobOptions& job, const std::string& tip) {
+    HistoryReport report{.threshold = rules.threshold.value_or(settings::defaults::paired_threshold)};
     const std::size_t all = series.size();
     std::erase_if(series, [&](const HistorySeries& each) {
         return each.points.empty() || (rules.filter && !rules.filter->is_in(title_of(each.id))) ||
@@ -168,4 +170,4 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rule
     return report;
 }
 
-}  // namespace regress
+}  // namespace regress::history

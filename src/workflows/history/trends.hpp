@@ -6,11 +6,11 @@
 #include "results/trend.hpp"
 #include "settings/specs.hpp"
 
-namespace regress {
+namespace regress::history {
 
 // Puts each series in the order of its commits, and finds its changes. With a repository that has the
 // commits, a history's results count only if they are for `tip` or an ancestor; a table's rows always do.
-HistoryReport find_trends(std::vector<HistorySeries> series, const RowSpec& rules, const JobOptions& job,
-                          const std::string& tip);
+HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
+                          const settings::JobOptions& job, const std::string& tip);
 
-}  // namespace regress
+}  // namespace regress::history

@@ -4,28 +4,28 @@
 
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::job {
 namespace {
 
 // A suite's rows get the command's name, device and parameters where those say something.
-void qualify(BenchmarkId& id, const Planned& planned, const BenchmarkSpec& spec) {
+void qualify(BenchmarkId& id, const plan::Planned& planned, const settings::BenchmarkSpec& spec) {
     const bool is_one_of_several = planned.subjects.size() == 1 && spec.sides.front().commands.size() > 1;
     if (is_one_of_several || !spec.name.empty()) id.subject = planned.id.subject + "/" + id.subject;
     if (planned.id.device != host_device) id.device = planned.id.device;
     id.params.insert(planned.id.params.begin(), planned.id.params.end());
 }
 
-Benchmark discover_suite(const Planned& planned, const std::vector<SideRunner*>& sides,
-                         RunnerFactory& factory) {
-    for (SideRunner* side : sides) factory.job().sampler.try_out(*side);
-    SuiteIndex& index = factory.index_of(planned);
-    Benchmark benchmark;
+measure::Benchmark discover_suite(const plan::Planned& planned,
+                                  const std::vector<measure::SideRunner*>& sides, RunnerFactory& factory) {
+    for (measure::SideRunner* side : sides) factory.job().sampler.try_out(*side);
+    measure::SuiteIndex& index = factory.index_of(planned);
+    measure::Benchmark benchmark;
     std::tie(benchmark.specs, benchmark.unmeasured) = index.settle();
     // For a gate, a suite whose benchmarks have all been replaced is a result.
     const bool is_gate = factory.job().options->is_gate;
-    if (!is_gate) SuiteIndex::require_any(benchmark.specs, benchmark.unmeasured);
+    if (!is_gate) measure::SuiteIndex::require_any(benchmark.specs, benchmark.unmeasured);
 
-    for (MetricSpec& each : benchmark.specs) qualify(each.id, planned, factory.spec());
+    for (measure::MetricSpec& each : benchmark.specs) qualify(each.id, planned, factory.spec());
     for (Row& each : benchmark.unmeasured) qualify(each.id, planned, factory.spec());
     if (const std::optional<Regex>& filter = factory.spec().rows.filter) {
         const auto is_unwanted = [&](const auto& each) { return !filter->is_in(title_of(each.id)); };
@@ -38,15 +38,16 @@ Benchmark discover_suite(const Planned& planned, const std::vector<SideRunner*>&
                  "'{}' matches no benchmark that every side has; leave it out to see their names",
                  filter->text()});
     }
-    index.want(transformed(benchmark.specs, &MetricSpec::key));
+    index.want(transformed(benchmark.specs, &measure::MetricSpec::key));
     benchmark.want = [&index](std::vector<std::string> wanted) { index.want(std::move(wanted)); };
     return benchmark;
 }
 
 }  // namespace
 
-Benchmark rows_for(const Planned& planned, const std::vector<SideRunner*>& sides, RunnerFactory& factory) {
-    const RowSpec& rows = factory.spec().rows;
+measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<measure::SideRunner*>& sides,
+                            RunnerFactory& factory) {
+    const settings::RowSpec& rows = factory.spec().rows;
     // Two variants share a worker, whose luck cancels only within its pair.
     const bool fast = rows.fast && !planned.is_variant() && sides.size() > 1;
     if (fast) {
@@ -54,15 +55,15 @@ Benchmark rows_for(const Planned& planned, const std::vector<SideRunner*>& sides
         factory.job().sampler.note(
             "--fast assumed that B is A times a constant; a change of spread or a stall can mislead it.");
     }
-    Benchmark benchmark;
+    measure::Benchmark benchmark;
     for (const Metric& metric : planned.metrics) benchmark.specs.push_back({planned.id, metric, metric.name});
     if (rows.harness) benchmark = discover_suite(planned, sides, factory);
-    for (MetricSpec& each : benchmark.specs) {
+    for (measure::MetricSpec& each : benchmark.specs) {
         each.fast = fast;
-        each.threshold = rows.threshold_for(each.id, each.metric, defaults::paired_threshold);
+        each.threshold = rows.threshold_for(each.id, each.metric, settings::defaults::paired_threshold);
         each.margin = rows.margin_for(*each.threshold);
     }
     return benchmark;
 }
 
-}  // namespace regress
+}  // namespace regress::job

@@ -6,24 +6,24 @@
 #include "process/secrets.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::job {
 
-Report report_for(const JobSpec& job) {
-    return {.threshold = job.benchmarks.front().rows.threshold.value_or(defaults::paired_threshold),
+Report report_for(const settings::JobSpec& job) {
+    return {.threshold = job.benchmarks.front().rows.threshold.value_or(settings::defaults::paired_threshold),
             .alpha = job.options.alpha};
 }
 
-Report measure_alone(const JobSpec& job, Progress& progress) {
+Report measure_alone(const settings::JobSpec& job, Progress& progress) {
     Report report;
-    const std::vector<JobPart> parts = plan_job(job, plan_each, report.notes);
-    report.sides = {label_of(parts, 0)};
+    const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_each, report.notes);
+    report.sides = {plan::label_of(parts, 0)};
     run_job(job.options, parts, {}, report, progress);
     return report;
 }
 
 void close_report(Report& report, JobContext& job, bool will_go_on) {
     job.options->executor->release();
-    if (BuildCache* cache = job.builder.cache_if_open()) {
+    if (build::BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();
         report.builds = cache->builds();
         append(report.notes, cache->warnings());
@@ -35,15 +35,15 @@ void close_report(Report& report, JobContext& job, bool will_go_on) {
     if (const std::string note = job.sampler.placer().summary(); !note.empty()) report.notes.push_back(note);
 }
 
-Provenance provenance_of(const OptionResolver& resolver, std::uint64_t seed) {
+Provenance provenance_of(const settings::OptionResolver& resolver, std::uint64_t seed) {
     std::vector<std::string> words = resolver.typed().words;
     if (!resolver.typed().has(option::seed))
         words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
     return {.version = REGRESS_VERSION,
             .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-            .command = "regress " + command_line_without_secrets(words),
+            .command = "regress " + process::command_line_without_secrets(words),
             .seed = seed,
-            .machine = resolver.executor().machine().value_or(this_machine())};
+            .machine = resolver.executor().machine().value_or(measure::this_machine())};
 }
 
-}  // namespace regress
+}  // namespace regress::job

@@ -13,25 +13,25 @@
 #include "workflows/job/benchmark_rows.hpp"
 #include "workflows/job/job.hpp"
 
-namespace regress {
+namespace regress::job {
 namespace {
 
 constexpr double share_of_first_gpu = 0.8;
 
 class JobRun {
 public:
-    JobRun(const JobOptions& job, const std::vector<JobPart>& parts, const JobPolicy& policy,
+    JobRun(const settings::JobOptions& job, const std::vector<plan::JobPart>& parts, const JobPolicy& policy,
            Progress& progress)
         : options_(&job),
           parts_(&parts),
           policy_(&policy),
           progress_(&progress),
-          job_(job, {.seed = job.seed}, budget_for(job, default_budget(job, parts)), progress) {}
+          job_(job, {.seed = job.seed}, plan::budget_for(job, plan::default_budget(job, parts)), progress) {}
 
     void run(Report& report) {
         try {
             build_all();
-            for (const JobPart& part : *parts_) part.spec->options.blame([&] { prepare(part); });
+            for (const plan::JobPart& part : *parts_) part.spec->options.blame([&] { prepare(part); });
             if (refusal_ && ranges_.empty()) std::rethrow_exception(refusal_);
             measure();
             measure_on_other_gpus();
@@ -50,16 +50,16 @@ public:
 private:
     // The rows of one benchmark, in one of the two lists.
     struct RowRange {
-        const JobPart* part;
+        const plan::JobPart* part;
         bool is_paired;
         std::size_t rows;
     };
 
     void build_all() {
-        std::vector<Build> builds;
-        for (const JobPart& part : *parts_) {
-            for (const Planned& planned : part.plan) {
-                for (const Side& side : part.sides) builds.push_back(build_for(side, planned));
+        std::vector<build::Build> builds;
+        for (const plan::JobPart& part : *parts_) {
+            for (const plan::Planned& planned : part.plan) {
+                for (const plan::Side& side : part.sides) builds.push_back(build::build_for(side, planned));
             }
         }
         job_.builder.make_all(builds);
@@ -68,14 +68,15 @@ private:
     // Their rows are their own. The first model has four fifths of alpha, and each other half of what is
     // left.
     void measure_on_other_gpus() {
-        Executor& executor = *options_->executor;
+        process::Executor& executor = *options_->executor;
         double alpha = options_->alpha * (1 - share_of_first_gpu);
         for (std::string model; !paired_.empty() && !(model = executor.next_gpu()).empty();) {
             progress_->step("Measuring on the nodes with " + model);
             alpha /= 2;
-            Comparison& comparison =
+            measure::Comparison& comparison =
                 other_gpus_
-                    .emplace_back(model, Comparison(paired_, {.alpha = alpha}, job_.sampler.next_seed()))
+                    .emplace_back(model,
+                                  measure::Comparison(paired_, {.alpha = alpha}, job_.sampler.next_seed()))
                     .second;
             job_.sampler.node_check().set_aside();
             while (comparison.run_round(job_.sampler, *progress_)) {
@@ -83,11 +84,11 @@ private:
         }
     }
 
-    void prepare(const JobPart& part) {
+    void prepare(const plan::JobPart& part) {
         RunnerFactory& factory = factories_.emplace_back(*part.spec, job_);
-        for (const Planned& planned : part.plan) {
+        for (const plan::Planned& planned : part.plan) {
             try {
-                Benchmark benchmark = ready(factory, part, planned);
+                measure::Benchmark benchmark = ready(factory, part, planned);
                 const bool is_paired = benchmark.b.runner != nullptr;
                 ranges_.push_back({&part, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
                 (is_paired ? paired_ : alone_).push_back(std::move(benchmark));
@@ -97,19 +98,20 @@ private:
         }
     }
 
-    Benchmark ready(RunnerFactory& factory, const JobPart& part, const Planned& planned) {
+    measure::Benchmark ready(RunnerFactory& factory, const plan::JobPart& part,
+                             const plan::Planned& planned) {
         try {
             // A checkout or build that came to grief by chance is not tried again for each benchmark.
             if (!transient_failure_.empty()) throw Failure(transient_failure_);
             RunnerFactory trials(*part.spec, job_);
             const bool is_b_alone = policy_->inspect && !policy_->inspect(trials, part, planned);
-            const auto runner_of = [&](const Side& side) {
+            const auto runner_of = [&](const plan::Side& side) {
                 return factory.side_runner(side, planned, job_.tree_of(side, planned));
             };
             const bool is_paired = part.sides.size() > 1 && !is_b_alone;
-            SideRunner a = runner_of(is_paired ? part.sides.front() : part.sides.back());
-            SideRunner b = is_paired ? runner_of(part.sides.back()) : SideRunner();
-            Benchmark benchmark =
+            measure::SideRunner a = runner_of(is_paired ? part.sides.front() : part.sides.back());
+            measure::SideRunner b = is_paired ? runner_of(part.sides.back()) : measure::SideRunner();
+            measure::Benchmark benchmark =
                 rows_for(planned, is_paired ? std::vector{&a, &b} : std::vector{&a}, factory);
             benchmark.a = std::move(a);
             benchmark.b = std::move(b);
@@ -117,24 +119,25 @@ private:
         } catch (const Failure& failure) {
             if (dynamic_cast<const TransientFailure*>(&failure) != nullptr)
                 transient_failure_ = failure.what();
-            return {.unmeasured = unmeasured_rows({planned}, failure.what())};
+            return {.unmeasured = plan::unmeasured_rows({planned}, failure.what())};
         }
     }
 
     void measure() {
-        const auto rows_in = [](const std::vector<Benchmark>& benchmarks) {
+        const auto rows_in = [](const std::vector<measure::Benchmark>& benchmarks) {
             double specs = 0;
-            for (const Benchmark& benchmark : benchmarks)
+            for (const measure::Benchmark& benchmark : benchmarks)
                 specs += static_cast<double>(benchmark.specs.size());
             return specs;
         };
         const double paired = std::max(rows_in(paired_), 1.0);
-        Comparison& comparison = comparison_.emplace(
+        measure::Comparison& comparison = comparison_.emplace(
             paired_,
-            TestParams{.alpha = (options_->executor->minds_gpus() ? share_of_first_gpu : 1) *
-                                options_->alpha * paired / (paired + rows_in(alone_))},
+            stats::TestParams{.alpha = (options_->executor->minds_gpus() ? share_of_first_gpu : 1) *
+                                       options_->alpha * paired / (paired + rows_in(alone_))},
             job_.sampler.next_seed());
-        Recording& recording = recording_.emplace(alone_, options_->samples.value_or(policy_->samples));
+        measure::Recording& recording =
+            recording_.emplace(alone_, options_->samples.value_or(policy_->samples));
         const bool holds_back =
             policy_->share_after_regression < 1 && (options_->max_runs || options_->max_time);
         for (bool is_open = true; is_open;) {
@@ -157,8 +160,8 @@ private:
                 if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
             }
         }
-        for (const JobPart& part : *parts_) {
-            report.device_models.merge(device_models_of(part.plan));
+        for (const plan::JobPart& part : *parts_) {
+            report.device_models.merge(plan::device_models_of(part.plan));
             report.is_suite = report.is_suite || part.spec->rows.harness;
         }
     }
@@ -179,33 +182,33 @@ private:
     }
 
     void collect_nothing(Report& report) const {
-        for (const JobPart& part : *parts_) {
-            for (const Row& row : unmeasured_rows(part.plan, ""))
+        for (const plan::JobPart& part : *parts_) {
+            for (const Row& row : plan::unmeasured_rows(part.plan, ""))
                 report.rows.emplace_back(row).benchmark = part.spec->label;
         }
     }
 
-    const JobOptions* options_;
-    const std::vector<JobPart>* parts_;
+    const settings::JobOptions* options_;
+    const std::vector<plan::JobPart>* parts_;
     const JobPolicy* policy_;
     Progress* progress_;
     JobContext job_;
     std::deque<RunnerFactory> factories_;
-    std::vector<Benchmark> paired_;
-    std::vector<Benchmark> alone_;
+    std::vector<measure::Benchmark> paired_;
+    std::vector<measure::Benchmark> alone_;
     std::vector<RowRange> ranges_;
-    std::optional<Comparison> comparison_;
-    std::optional<Recording> recording_;
-    std::deque<std::pair<std::string, Comparison>> other_gpus_;
+    std::optional<measure::Comparison> comparison_;
+    std::optional<measure::Recording> recording_;
+    std::deque<std::pair<std::string, measure::Comparison>> other_gpus_;
     std::string transient_failure_;
     std::exception_ptr refusal_;  // of a suite in which the filter matched nothing
 };
 
 }  // namespace
 
-void run_job(const JobOptions& job, const std::vector<JobPart>& parts, const JobPolicy& policy,
-             Report& report, Progress& progress) {
+void run_job(const settings::JobOptions& job, const std::vector<plan::JobPart>& parts,
+             const JobPolicy& policy, Report& report, Progress& progress) {
     JobRun(job, parts, policy, progress).run(report);
 }
 
-}  // namespace regress
+}  // namespace regress::job

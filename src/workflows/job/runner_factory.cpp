@@ -15,28 +15,29 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
-namespace regress {
+namespace regress::job {
 namespace {
 
 constexpr const char* output_placeholder = "output";
 constexpr const char* filter_placeholder = "filter";
 
-Command with_program(Command command, const Params& copies) {
+process::Command with_program(process::Command command, const Params& copies) {
     if (const auto copy = copies.find(command.words.front()); copy != copies.end())
         command.words.front() = copy->second;
     return command;
 }
 
-bool measures(const Planned& planned, const char* metric) {
+bool measures(const plan::Planned& planned, const char* metric) {
     return contains(planned.metrics, metric, &Metric::name);
 }
 
-Counting counting_for(const Planned& planned) {
-    if (measures(planned, metrics::cycles)) return Counting::cycles_too;
-    return measures(planned, metrics::instructions) ? Counting::instructions : Counting::nothing;
+process::Counting counting_for(const plan::Planned& planned) {
+    if (measures(planned, metrics::cycles)) return process::Counting::cycles_too;
+    return measures(planned, metrics::instructions) ? process::Counting::instructions
+                                                    : process::Counting::nothing;
 }
 
-std::string hint_if_missing(const Side& side, const Planned& planned) {
+std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned) {
     if (!side.is_private) return "; check its path, or PATH";
     if (planned.is_variant()) return "; variants are part of regress, so only its own revisions have them";
     return fmt::format(
@@ -46,98 +47,102 @@ std::string hint_if_missing(const Side& side, const Planned& planned) {
 
 }  // namespace
 
-JobContext::JobContext(const JobOptions& job, const Sampling& sampling, const Budget& budget,
-                       Progress& progress)
+JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling& sampling,
+                       const measure::Budget& budget, Progress& progress)
     : options(&job), sampler(sampling, budget), builder(job, progress) {
     sampler.use(*job.executor);
     sampler.lock_with([this] {
-        return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : Descriptor();
+        return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : process::Descriptor();
     });
 }
 
-SuiteIndex& RunnerFactory::index_of(const Planned& planned) {
+measure::SuiteIndex& RunnerFactory::index_of(const plan::Planned& planned) {
     return indices_.try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better})
         .first->second;
 }
 
-std::unique_ptr<Runner> RunnerFactory::suite_runner(RunSetup setup, const Side& side, const Planned& planned,
-                                                    const BuildTree& tree) {
-    std::string line = subject_of(side, planned);
-    Placeholders values = placeholders_of(side, planned.id);
-    values.try_emplace(prefix_placeholder, std::vector{tree.prefix.string()});
-    const auto words = plain_words(fill_command(line, values));
-    if (words) line = with_result_file(line, *words);
-    SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto")};
-    if (mentions(line, output_placeholder))
+std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup setup, const plan::Side& side,
+                                                             const plan::Planned& planned,
+                                                             const build::BuildTree& tree) {
+    std::string line = plan::subject_of(side, planned);
+    process::Placeholders values = build::placeholders_of(side, planned.id);
+    values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
+    const auto words = process::plain_words(process::fill_command(line, values));
+    if (words) line = measure::with_result_file(line, *words);
+    measure::SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto")};
+    if (process::mentions(line, output_placeholder))
         suite.output = job_->builder.cache().scratch_folder() / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
     const auto with_filter = [=, own = side.spec, copies = side.programs](const std::string& pattern) {
-        Placeholders all = values;
+        process::Placeholders all = values;
         all.try_emplace(filter_placeholder, std::vector{pattern});
-        return with_program(run_command_at(tree, line, all, *own), copies);
+        return with_program(build::run_command_at(tree, line, all, *own), copies);
     };
     setup.command = with_filter(".*");
     if (with_filter("other") != setup.command) suite.with_filter = with_filter;
-    suite.takes_arguments = plain_words(fill_command(line, values)).has_value();
-    return std::make_unique<SuiteRunner>(std::move(setup), std::move(suite), index_of(planned));
+    suite.takes_arguments = process::plain_words(process::fill_command(line, values)).has_value();
+    return std::make_unique<measure::SuiteRunner>(std::move(setup), std::move(suite), index_of(planned));
 }
 
-Command command_of(const Side& side, const Planned& planned, const BuildTree& tree) {
-    Command command =
-        run_command_at(tree, subject_of(side, planned), placeholders_of(side, planned.id), *side.spec);
+process::Command command_of(const plan::Side& side, const plan::Planned& planned,
+                            const build::BuildTree& tree) {
+    process::Command command = build::run_command_at(tree, plan::subject_of(side, planned),
+                                                     build::placeholders_of(side, planned.id), *side.spec);
     if (!planned.is_variant()) return with_program(std::move(command), side.programs);
-    command.words = {side.is_private ? tree.top / own_product : fs::path(own_program)};
+    command.words = {side.is_private ? tree.top / build::own_product : fs::path(process::own_program)};
     if (!side.programs.empty()) {
         command.words = {side.programs.begin()->second};
         command.environment.erase("REGRESS_MODULES");  // its own lie beside it
-        if (fs::exists(own_libraries())) {
+        if (fs::exists(process::own_libraries())) {
             std::string& path = command.environment["LD_LIBRARY_PATH"];
-            path += (path.empty() ? "" : ":") + own_libraries().string();
+            path += (path.empty() ? "" : ":") + process::own_libraries().string();
         }
     }
     return command;
 }
 
-SideRunner RunnerFactory::side_runner(const Side& side, const Planned& planned, const BuildTree& tree) {
+measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const plan::Planned& planned,
+                                               const build::BuildTree& tree) {
     // A worker warms its GPU up by itself, and another worker would cost a second.
-    const Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
+    const measure::Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
     return {.runner = runner(side, planned, tree), .sampling = sampling};
 }
 
-std::unique_ptr<Runner> RunnerFactory::runner(const Side& side, const Planned& planned,
-                                              const BuildTree& tree) {
-    const SideSpec& own = *side.spec;
-    const std::string subject = subject_of(side, planned);
-    RunSetup setup{
-        .name =
-            naming(planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
+std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
+                                                       const build::BuildTree& tree) {
+    const settings::SideSpec& own = *side.spec;
+    const std::string subject = plan::subject_of(side, planned);
+    measure::RunSetup setup{
+        .name = plan::naming(
+            planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
         .command = command_of(side, planned, tree),
         .timeout = spec_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .counting = counting_for(planned),
         .hint_if_missing = hint_if_missing(side, planned)};
     if (!own.prepare.empty())
-        setup.prepare = run_command_at(tree, own.prepare, placeholders_of(side, planned.id), own);
+        setup.prepare =
+            build::run_command_at(tree, own.prepare, build::placeholders_of(side, planned.id), own);
 
     if (planned.is_variant()) {
-        const VariantParams how(planned.id.params);
-        const WorkerRequest request{planned.id.case_name,
-                                    planned.id.device,
-                                    how.devices,
-                                    how.cold,
-                                    measures(planned, metrics::device),
-                                    {subject}};
-        return std::make_unique<WorkerRunner>(std::move(setup), request, planned.metrics,
-                                              planned.is_gpu_variant());
+        const settings::VariantParams how(planned.id.params);
+        const measure::WorkerRequest request{planned.id.case_name,
+                                             planned.id.device,
+                                             how.devices,
+                                             how.cold,
+                                             measures(planned, metrics::device),
+                                             {subject}};
+        return std::make_unique<measure::WorkerRunner>(std::move(setup), request, planned.metrics,
+                                                       planned.is_gpu_variant());
     }
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_sample =
-        side.may_time_out && !setup.measure_memory && setup.counting == Counting::nothing;
+        side.may_time_out && !setup.measure_memory && setup.counting == process::Counting::nothing;
     if (spec_->rows.harness) return suite_runner(std::move(setup), side, planned, tree);
-    std::optional<Extraction> extraction;
+    std::optional<measure::Extraction> extraction;
     if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
-    return std::make_unique<CommandRunner>(std::move(setup), std::move(extraction),
-                                           std::ranges::all_of(planned.metrics, metrics::is_count));
+    return std::make_unique<measure::CommandRunner>(std::move(setup), std::move(extraction),
+                                                    std::ranges::all_of(planned.metrics, metrics::is_count));
 }
 
-}  // namespace regress
+}  // namespace regress::job
