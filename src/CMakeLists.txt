@@ -14,14 +14,14 @@ regress_layer(settings USES util results process formats git)
 regress_layer(executors USES util process formats store measure settings)
 regress_layer(plan USES util results stats process git measure settings)
 regress_layer(build USES util process git store settings plan)
-regress_layer(workflows/job USES util results process measure settings plan build)
+regress_layer(workflows/job USES util results process git store measure settings plan build)
 regress_layer(workflows/compare USES util results stats process formats measure settings workflows/job)
 regress_layer(workflows/bisect USES util results process search git store measure settings plan build workflows/job)
 regress_layer(workflows/baseline USES util results stats process git store measure settings plan build workflows/job
               workflows/compare)
 regress_layer(workflows/history USES util results stats process formats git store settings plan)
-regress_layer(workflows/ci USES util results formats search git measure settings plan workflows/job workflows/bisect
-              workflows/baseline workflows/history)
+regress_layer(workflows/ci USES util results stats formats search git measure settings plan build workflows/job
+              workflows/bisect workflows/baseline workflows/history)
 regress_layer(cli USES util results stats process formats git store measure report settings executors plan build
               workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history workflows/ci
               LIBRARIES CLI11::CLI11)

@@ -22,9 +22,13 @@ public:
     void add(std::string_view bytes) {
         constexpr std::size_t longest_sign = 40;
         static constexpr std::array signs_of_a_signal{
-            "Killed\n", "Killed signal", "Terminated\n",     "Terminated signal", "] Interrupt",
-            "] Hangup", "Error 137",     "Error 143",        "code=137",          "signal: killed",
-            "SIGKILL",  "SIGTERM",       "memory exhausted", "out of memory",     "Cannot allocate memory"};
+            "Killed\n",          "Killed signal",  "Terminated\n",
+            "Terminated signal", "] Interrupt",    "] Hangup",
+            "Error 137",         "Error 143",      "code=137",
+            "signal: killed",    "SIGKILL: kill",  "SIGTERM: term",
+            "signal SIGKILL",    "signal SIGTERM", "Signals.SIGKILL",
+            "Signals.SIGTERM",   "(SIGKILL)",      "(SIGTERM)",
+            "memory exhausted",  "out of memory",  "Cannot allocate memory"};
         recent_ += bytes;
         const auto is_there = [&](const char* sign) { return recent_.find(sign) != std::string::npos; };
         killed = killed || std::ranges::any_of(signs_of_a_signal, is_there);
@@ -38,6 +42,12 @@ public:
 private:
     std::string recent_;
 };
+
+// The side as its build sees it.
+settings::SideSpec as_built(settings::SideSpec side) {
+    if (side.build.environment) side.environment = *side.build.environment;
+    return side;
+}
 
 void add_named_paths(const std::string& text, const fs::path& root, git::Digest& digest) {
     for (const fs::path& path : paths_named(text, root)) {
@@ -55,14 +65,14 @@ void add_named_paths(const std::string& text, const fs::path& root, git::Digest&
 
 std::string Build::text() const {
     std::string text = process::fill_command(line, values);
-    for (const auto& [name, value] : variables_for(*side->spec, values))
+    for (const auto& [name, value] : variables_for(as_built(*side->spec), values))
         text += fmt::format("\n{}={}", name, value);
     return text;
 }
 
 std::string Build::inputs_digest() const {
     const fs::path root = git::project_root(side->spec->folder);
-    process::Environment environment = variables_for(*side->spec, values);
+    process::Environment environment = variables_for(as_built(*side->spec), values);
     environment.merge(process::inherited_environment());
     environment[root_variable] = root;
     environment.erase("PWD");  // the build has its own
@@ -73,6 +83,13 @@ std::string Build::inputs_digest() const {
     add_named_paths(text(), root, digest);
     for (const fs::path& input : spec().inputs) digest.add_content(fs::canonical(input));
     return digest.text();
+}
+
+std::string Build::cache_key() const {
+    return git::Digest()
+        .add(inputs_digest())
+        .add(digest_of_environment(process::inherited_environment()))
+        .text();
 }
 
 BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
@@ -98,7 +115,7 @@ std::string Build::title() const {
 std::string Build::run(const BuildTree& tree, process::Executor& executor) const {
     OutputWatch watch;
     const process::Outcome outcome =
-        executor.build(command_at(tree, line, values, *side->spec),
+        executor.build(command_at(tree, line, values, as_built(*side->spec)),
                        {.timeout = spec().timeout,
                         .spare_leftovers = true,
                         .own_watchdog = true,

@@ -19,6 +19,8 @@ struct Build {
 
     // The digest of all that decides what the build makes, its sources apart.
     [[nodiscard]] std::string inputs_digest() const;
+    // The same, with the environment that the build inherits.
+    [[nodiscard]] std::string cache_key() const;
 
     // The build tree at this place, with the folder where commands start.
     [[nodiscard]] BuildTree tree_at(const fs::path& top, const fs::path& prefix) const;

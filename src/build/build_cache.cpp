@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "build/artifacts.hpp"
+#include "build/build_inputs.hpp"
+#include "build/manifest.hpp"
 #include "git/digest.hpp"
 #include "util/clock.hpp"
+#include "util/file_times.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::build {
 namespace {
@@ -14,6 +18,10 @@ namespace {
 bool varies_by_side(const Build& build) {
     return std::ranges::any_of(
         build.side->values, [&](const auto& value) { return build.side->spec->affects_build(value.first); });
+}
+
+std::string digest_of(const store::CacheRecord& record, const Sources& sources) {
+    return git::Digest().add(record.inputs_digest).add(sources.content()).text();
 }
 
 }  // namespace
@@ -48,8 +56,8 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     store::CacheRecord record{.project = root_,
                               .title = build.title(),
                               .commit = side.commit && side.pins.empty() ? side.commit->id : "",
-                              .inputs_digest = build.inputs_digest()};
-    record.digest = git::Digest().add(record.inputs_digest).add(sources.content()).text();
+                              .inputs_digest = build.cache_key()};
+    record.digest = digest_of(record, sources);
     store::CacheEntry entry = claim(build, record.digest);
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
@@ -60,6 +68,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     }
 
     const process::Descriptor lock = lock_to_build();
+    if (entry.record() && !holds(entry.folder())) remove_unlisted(entry.folder());
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
         tree = built_in_a_checkout(build, sources, record);
@@ -79,15 +88,22 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         held_.push_back(std::move(entry));
     }
     cache_.trim(job_->cache_limit);
-    tree.digest = record.digest;
+    if (!record.unfinished) tree.digest = record.digest;
+    tree.built = record.built;
     tree.seconds = record.seconds;
     return tree;
 }
 
+bool BuildCache::holds(const fs::path& entry) const {
+    return contains(held_, entry, &store::CacheEntry::folder);
+}
+
 store::CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
     // The user has had the chance to mend whatever made a side that they named fail.
-    const auto will_do = [&](const store::CacheRecord& kept) {
-        return kept.error.empty() || !build.side->is_named;
+    const auto will_do = [&](const store::CacheEntry& entry, const store::CacheRecord& kept) {
+        if (holds(entry.folder())) return true;
+        return !kept.unfinished && (kept.error.empty() || !build.side->is_named) &&
+               matches_manifest(entry.folder());
     };
     return cache_.claim_build(key, will_do, process::Backoff([&] {
                                   progress_->step("Waiting for another regress to build " + build.title());
@@ -108,9 +124,16 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
 void BuildCache::build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record) {
     progress_->step("Building " + build.title());
     ++builds_;
+    // The user may have gone on editing while the job waited for its turn.
+    record.unfinished |=
+        !build.side->commit && record.digest != digest_of(record, Sources(*build.side, root_));
     const double start = steady_seconds();
+    record.built.start = touch_at_next_tick(tree.top.parent_path());
     record.error = build.run(tree, *job_->executor);
+    record.built.end = touch(tree.top.parent_path());
     record.seconds += steady_seconds() - start;
+    record.unfinished |= record.inputs_digest != build.cache_key();
+    own_builds_.push_back(record.built);
 }
 
 BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
@@ -125,7 +148,9 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
     BuildTree tree = build.tree_at(top, entry.folder() / "prefix");
     if (entry.record()) return tree;
     build_at(build, tree, record);
-    if (record.error.empty()) entry.keep(record);
+    if (!record.error.empty()) return tree;
+    write_manifest(entry.folder());
+    entry.keep(record);
     return tree;
 }
 
@@ -155,6 +180,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
             return tree;
         }
         record.digest = git::Digest().add_content(kept).add_content(tree.prefix).text();
+        write_manifest(entry.folder());
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
@@ -167,8 +193,11 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
     std::deque<CheckoutPool::Member>& members = pool_.all_for(build);
     for (const CheckoutPool::Member& member : members) {
         const auto& held = member.checkout.record();
-        if (!held || held->digest != record.digest || !held->error.empty()) continue;
-        record.seconds = held->seconds;
+        if (!held || held->digest != record.digest || !held->error.empty() || held->unfinished ||
+            !matches_manifest(member.checkout.home()))
+            continue;
+        remove_unlisted(member.checkout.home());
+        record = *held;
         return build.tree_at(member.checkout.tree(), member.checkout.home() / "prefix");
     }
     const auto worth = [](const CheckoutPool::Member& member) {
@@ -180,6 +209,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
     const BuildTree fresh = copy_of(build, sources);
     BuildTree tree =
         build_incrementally(build, fresh.top, member.checkout, member.checkout.home() / "prefix", record);
+    write_manifest(member.checkout.home());
     remove_tree(fresh.top);
     return tree;
 }
@@ -187,7 +217,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
 BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
                                           IncrementalCheckout& checkout, const fs::path& prefix,
                                           store::CacheRecord& record) {
-    const bool was_used = checkout.start(sources);
+    const bool was_used = checkout.start(sources, words_named(build.line));
     remove_tree(prefix);
     BuildTree tree = build.tree_at(checkout.tree(), prefix);
     try {
@@ -212,13 +242,22 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
 
 std::vector<std::string> BuildCache::cached_commits(const Build& build) {
     std::vector<std::string> commits;
-    const std::string inputs_digest = build.inputs_digest();
+    const std::string inputs_digest = build.cache_key();
     for (const store::CacheListing& entry : cache_.list()) {
         if (entry.record && entry.record->inputs_digest == inputs_digest && entry.record->error.empty() &&
-            !entry.record->commit.empty())
+            !entry.record->unfinished && !entry.record->commit.empty())
             commits.push_back(entry.record->commit);
     }
     return commits;
+}
+
+std::vector<store::TimeSpan> BuildCache::build_times() const {
+    std::vector<store::TimeSpan> times = own_builds_;
+    for (const store::CacheListing& entry : cache_.list()) {
+        if (entry.record && entry.record->project == root_ && entry.record->built.end > 0)
+            times.push_back(entry.record->built);
+    }
+    return times;
 }
 
 void BuildCache::tidy() {

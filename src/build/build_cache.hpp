@@ -36,6 +36,9 @@ public:
     // The commits that the cache holds such a build of.
     std::vector<std::string> cached_commits(const Build& build);
 
+    // When the project was built, by this job and by those whose builds are still here.
+    [[nodiscard]] std::vector<store::TimeSpan> build_times() const;
+
     // A private folder that lasts as long as the job.
     fs::path scratch_folder() { return workspace_.new_folder(); }
 
@@ -53,6 +56,7 @@ private:
     [[nodiscard]] process::Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
+    [[nodiscard]] bool holds(const fs::path& entry) const;
     store::CacheEntry claim(const Build& build, const std::string& key);
     BuildTree built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
                           store::CacheRecord& record);
@@ -72,6 +76,7 @@ private:
     process::MachineLock machine_lock_;
     CheckoutPool pool_;
     std::vector<store::CacheEntry> held_;
+    std::vector<store::TimeSpan> own_builds_;
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;
     std::set<std::string> warnings_;

@@ -10,6 +10,8 @@
 #include <span>
 
 #include "git/digest.hpp"
+#include "process/secrets.hpp"
+#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::build {
@@ -136,6 +138,20 @@ std::string tools_of(std::string_view line, const process::Environment& environm
     git::Digest digest;
     for (const std::string& name : variables) digest.add(name).add(value_in(environment, name));
     for (const std::string& name : programs) add_program(name, environment, digest);
+    return digest.text();
+}
+
+std::string digest_of_environment(const process::Environment& environment) {
+    static const Regex passing(
+        R"(\A(?:_|(?:OLD)?PWD|SHLVL|PS\d|PROMPT.*|HIST.*|LINES|COLUMNS|(?:COLOR)?TERM.*|(?:NO|FORCE|LS)_COLORS?|TMUX.*|STY|WINDOW.*|)"
+        R"(.*DISPLAY|XAUTHORITY|TMPDIR|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|GPG_TTY|.*_SESSION.*|.*_PID|)"
+        R"((?:SSH|XDG|DBUS|VSCODE|GNOME|KONSOLE|KITTY|ALACRITTY|WEZTERM|WT|WSL|DIRENV|GIT|REGRESS|SLURM|SRUN|PYTEST|)"
+        R"(CI|GITHUB|ACTIONS|RUNNER|GITLAB|CIRCLE|BUILDKITE|TRAVIS|JENKINS|HUDSON|CHANGE|AGENT|SYSTEM)_.*|)"
+        R"(BUILDKITE|BUILD_(?:ID|NUMBER|TAG|URL|DISPLAY_NAME|BUILD.*|SOURCE.*)|RUN_.*_URL|BRANCH_NAME|EXECUTOR_NUMBER)\z)");
+    git::Digest digest;
+    for (const auto& [name, value] : environment) {
+        if (!passing.is_in(name) && !process::assigns_a_secret(name + "=")) digest.add(name).add(value);
+    }
     return digest.text();
 }
 

@@ -22,6 +22,10 @@ std::set<std::string> words_named(std::string_view line);
 // and the variables that the line names. A program is known by its place, size and date.
 std::string tools_of(std::string_view line, const process::Environment& environment);
 
+// The digest of the variables, but for those that differ from one shell or CI job to the next and that no
+// build should depend on. A Makefile or a build script can read any of the others.
+std::string digest_of_environment(const process::Environment& environment);
+
 // The paths that match a shell's pattern, in which ** stands for any number of folders.
 std::set<fs::path> paths_matching(const fs::path& folder, const std::string& pattern);
 

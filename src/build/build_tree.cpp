@@ -1,6 +1,7 @@
 #include "build/build_tree.hpp"
 
 #include "build/build_inputs.hpp"
+#include "build/cargo.hpp"
 #include "git/repository.hpp"
 #include "process/machine_lock.hpp"
 #include "process/shell.hpp"
@@ -35,6 +36,8 @@ process::Command command_at(const BuildTree& tree, const std::string& line, proc
     environment[root_variable] = root;
     environment[process::lock_variable] = "1";
     for (const auto& [name, value] : variables_for(side, values)) environment[name] = value;
+    if (tree.top != root && shares_cargo_target(tree.top, tree.folder, environment))
+        environment[cargo_target_variable] = tree.top / "target";
     for (const fs::path& folder : tree.libraries) {
         std::string& path = environment["LD_LIBRARY_PATH"];
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));

@@ -7,6 +7,7 @@
 #include "process/command.hpp"
 #include "process/placeholders.hpp"
 #include "settings/specs.hpp"
+#include "store/cache.hpp"
 
 namespace regress::build {
 
@@ -20,8 +21,9 @@ struct BuildTree {
     std::vector<fs::path> libraries;  // folders for the loader to try first
     std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached
-    bool is_passing = false;          // another build may take its place
-    std::size_t serial = 0;           // differs once the side has been made again
+    store::TimeSpan built;
+    bool is_passing = false;  // another build may take its place
+    std::size_t serial = 0;   // differs once the side has been made again
 };
 
 // The side's variables, with their placeholders filled.

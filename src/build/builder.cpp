@@ -40,8 +40,8 @@ void Builder::make_all(const std::vector<Build>& builds) {
             const auto next = waiting.extract(waiting.begin());
             try {
                 tree_for(*next.mapped());
-            } catch (const Failure& failure) {
-                if (!failures_.contains(next.key())) transient_failures_[next.key()] = failure.what();
+            } catch (const Failure&) {
+                continue;  // it is thrown again when the tree is asked for
             } catch (...) {
                 waiting.clear();
                 throw;
@@ -58,6 +58,9 @@ BuildTree Builder::make_tree_despite_losses(const Build& build) {
         } catch (const BuildFailed& failure) {
             failures_.emplace(name_in_job(build), failure.error);
             throw;
+        } catch (const TransientFailure& failure) {
+            transient_failures_.emplace(name_in_job(build), failure.what());
+            throw;
         } catch (const process::NodeLost& lost) {
             if (losses < process::most_losses) continue;
             throw std::runtime_error(fmt::format(
@@ -70,7 +73,7 @@ BuildTree Builder::make_tree_despite_losses(const Build& build) {
 BuildTree Builder::tree_for(const Build& build) {
     const std::string name = name_in_job(build);
     if (failures_.contains(name)) throw BuildFailed(build, failures_[name]);
-    if (const auto transient = transient_failures_.extract(name)) throw TransientFailure(transient.mapped());
+    if (transient_failures_.contains(name)) throw TransientFailure(transient_failures_[name]);
     if (!trees_.contains(name)) {
         BuildTree tree = make_tree_despite_losses(build);
         tree.serial = ++serial_;

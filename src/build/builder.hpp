@@ -41,7 +41,7 @@ private:
     std::optional<BuildCache> cache_;
     std::map<std::string, BuildTree> trees_;
     Params failures_;
-    Params transient_failures_;  // that `make_all` met, until they are asked for
+    Params transient_failures_;  // which only this job remembers
     std::size_t serial_ = 0;
 };
 

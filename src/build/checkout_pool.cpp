@@ -7,7 +7,7 @@
 namespace regress::build {
 
 void CheckoutPool::add(const Build& build, std::deque<Member>& members) {
-    const std::string key = git::Digest().add(root_.native()).add(build.inputs_digest()).text();
+    const std::string key = git::Digest().add(root_.native()).add(build.cache_key()).text();
     members.push_back(
         {IncrementalCheckout(cache_->claim_free(store::CacheKind::checkouts, key, members.size()))});
 }

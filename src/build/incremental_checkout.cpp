@@ -1,10 +1,10 @@
 #include "build/incremental_checkout.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <set>
 
+#include "build/build_definition.hpp"
+#include "build/manifest.hpp"
+#include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
@@ -25,15 +25,18 @@ bool is_same_entry(const fs::directory_entry& source, const fs::path& copy) {
            read_file(source) == read_file(copy);
 }
 
-// A source that changes within the same tick of the disk's clock as the last build would look up to date.
-void wait_for_next_tick(const fs::path& file) {
-    const auto touch = [&] {
-        utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
-        return fs::last_write_time(file);
-    };
-    process::Backoff backoff;
-    for (const auto first = touch(); touch() == first && backoff.waited() < std::chrono::seconds(3);)
-        backoff.pause();
+std::vector<ChangedFile> changed_definitions(const fs::path& sources, const fs::path& tree,
+                                             const std::set<std::string>& build_words) {
+    std::vector<ChangedFile> changes;
+    for (const fs::directory_entry& source : fs::recursive_directory_iterator(sources)) {
+        const fs::path name = source.path().lexically_relative(sources);
+        if (!may_define_build(name, build_words) || !source.is_regular_file() ||
+            is_same_entry(source, tree / name))
+            continue;
+        changes.push_back(
+            {name, fs::is_regular_file(tree / name) ? read_file(tree / name) : "", read_file(source)});
+    }
+    return changes;
 }
 
 bool passes_through_link(const fs::path& tree, const fs::path& name) {
@@ -47,18 +50,30 @@ bool IncrementalCheckout::is_used() const {
     return entry_.record() && fs::exists(home() / source_list);
 }
 
-bool IncrementalCheckout::start(const fs::path& sources) {
-    std::set<std::string, std::greater<>> outdated;
-    const bool was_used = is_used();
+// False if nothing is left to build on.
+bool IncrementalCheckout::remove_outdated(const fs::path& sources, const std::set<std::string>& build_words) {
     // A build that was killed outright may have left half-written files that look up to date.
-    if (!was_used) entry_.empty();
+    if (!is_used() || !matches_manifest(home())) return false;
+    entry_.drop_record();
+    remove_unlisted(home());
+    if (fs::exists(hidden_tree())) fs::rename(hidden_tree(), tree());
+    for (const fs::path& outdated : outdated_by(changed_definitions(sources, tree(), build_words), tree()))
+        remove_tree(outdated);
+    return fs::exists(tree());
+}
+
+bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::string>& build_words) {
+    std::set<std::string, std::greater<>> outdated;
+    const bool was_used = remove_outdated(sources, build_words);
     if (was_used) {
         const std::vector<std::string> names = split(read_file(home() / source_list), '\0');
         outdated.insert(names.begin(), names.end() - 1);
-        wait_for_next_tick(home() / source_list);
+        // A source that changes within the same tick as the last build would look up to date.
+        touch_at_next_tick(home() / source_list);
+    } else {
+        entry_.empty();
     }
-    entry_.drop_record();
-    if (fs::exists(hidden_tree())) fs::rename(hidden_tree(), tree());
+    remove_manifest(home());
     fs::create_directories(tree());
 
     std::string listed;

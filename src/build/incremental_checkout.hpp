@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <set>
 #include "store/cache.hpp"
 
 namespace regress::build {
@@ -20,7 +21,8 @@ public:
 
     // Makes the sources here those of another checkout, touching only the files that differ.
     // The checkout counts as half-written until `finish`. False if there was nothing to build on.
-    bool start(const fs::path& sources);
+    // `build_words` are those of the build command, which may name its scripts.
+    bool start(const fs::path& sources, const std::set<std::string>& build_words);
     void finish(const store::CacheRecord& record);
 
     // Moves the tree aside until the next start, so that no run can load anything from it.
@@ -29,6 +31,7 @@ public:
     void empty() { entry_.empty(); }
 
 private:
+    bool remove_outdated(const fs::path& sources, const std::set<std::string>& build_words);
     [[nodiscard]] fs::path hidden_tree() const { return home() / "hidden"; }
 
     store::CacheEntry entry_;

@@ -38,6 +38,7 @@ CliCommand bisect_command() {
                        groups::builds(),
                        groups::metrics(),
                        groups::runs(),
+                       groups::servers(),
                        groups::verdict(limits),
                        groups::executor(),
                        groups::config(),

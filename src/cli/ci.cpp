@@ -29,14 +29,17 @@ CliCommand ci_command() {
     using namespace option;
     const OptionGroup gate{"The gate", {against, option::bisect, no_bisect, option::baseline, stored}};
     const std::vector<settings::Option> limits{
-        max_runs, max_time,
-        margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"), runs,
-        strict};
+        max_runs,
+        max_time,
+        margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"),
+        runs,
+        strict,
+        same_output};
     return {.name = "ci",
             .summary = "Judge this branch by regress.toml, as a gate for CI",
             .groups = {gate, groups::executor(), groups::config(), groups::benchmarks(), groups::builds(),
-                       groups::metrics(), groups::runs(), groups::verdict(limits), groups::output(),
-                       groups::history()},
+                       groups::metrics(), groups::runs(), groups::servers(), groups::verdict(limits),
+                       groups::output(), groups::history()},
             .examples =
                 "HEAD, with its uncommitted changes, is B. A failed or vanished benchmark fails the gate.\n\n"
                 "  regress ci\n"

@@ -44,7 +44,11 @@ OptionGroup metrics() {
 }
 
 OptionGroup runs() {
-    return {"Each run", {warmup, prepare, env, run_env, folder, cpus, timeout}};
+    return {"Each run", {warmup, prepare, env, run_env, folder, cpus, timeout, no_isolation_check}};
+}
+
+OptionGroup servers() {
+    return {"Servers", {server, ready, ready_timeout}};
 }
 
 OptionGroup verdict(std::vector<settings::Option> own) {
@@ -79,6 +83,7 @@ std::vector<OptionGroup> for_one_side() {
             builds(),
             metrics(),
             runs(),
+            servers(),
             budget,
             executor(),
             config(),

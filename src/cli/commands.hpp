@@ -58,6 +58,7 @@ OptionGroup benchmarks(std::vector<settings::Option> own = {});
 OptionGroup builds();
 OptionGroup metrics();
 OptionGroup runs();
+OptionGroup servers();
 OptionGroup verdict(std::vector<settings::Option> own);
 OptionGroup config();
 OptionGroup executor();

@@ -18,7 +18,9 @@ Entries exit_codes() {
             {"1", "A regression"},
             {"2", "Bad usage or input"},
             {"3", "A build or benchmark failed, and nothing regressed"},
-            {"4", "Inconclusive: from bisect, or with --strict"}};
+            {"4",
+             "Inconclusive: from bisect, with --strict, or from a gate whose budget ended on a row that "
+             "looks regressed"}};
 }
 
 Entries environment_variables() {

@@ -45,8 +45,8 @@ report::TextStyle style_for(int descriptor) {
 }
 
 bool results_and_messages_go_together() {
-    struct stat results{};
-    struct stat messages{};
+    struct stat results {};
+    struct stat messages {};
     return fstat(STDOUT_FILENO, &results) == 0 && fstat(STDERR_FILENO, &messages) == 0 &&
            results.st_dev == messages.st_dev && results.st_ino == messages.st_ino;
 }
@@ -59,6 +59,7 @@ int exit_code_for(const Document& document, bool is_strict) {
     const std::optional<Verdict> verdict = bisect != nullptr ? bisect->verdict : verdict_of(*report);
     if (verdict == Verdict::regressed) return exit_code::regressed;
     if (verdict == Verdict::failed) return exit_code::failed;
+    if (report->is_gate && !passes(*report)) return exit_code::inconclusive;
     return verdict == Verdict::inconclusive && (is_strict || bisect != nullptr) ? exit_code::inconclusive
                                                                                 : exit_code::fine;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "util/strings.hpp"
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
@@ -16,6 +17,25 @@ std::string how_to_run_again(const baseline::NewBaseline& recorded) {
         return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
     return "It holds numbers only. Recorded at a commit, without uncommitted changes, its code could be run "
            "again.";
+}
+
+std::vector<Row> rows_on(const store::Baselines& baselines, const std::string& name,
+                         const std::string& platform) {
+    if (!fs::exists(baselines.path_of(name))) return {};
+    for (store::Snapshot& snapshot : baselines.load(name).snapshots) {
+        if (snapshot.platform == platform) return std::move(snapshot.report.rows);
+    }
+    return {};
+}
+
+void note_dropped_rows(std::vector<Row> before, const std::vector<Row>& after, Report& report) {
+    std::erase_if(before, [&](const Row& old) {
+        return std::ranges::any_of(after, [&](const Row& row) { return is_of(row, old.id, old.metric); });
+    });
+    if (before.empty()) return;
+    report.notes.push_back(fmt::format(
+        "The baseline no longer holds {} ({}){}.", title_of(before.front().id), before.front().metric.name,
+        before.size() > 1 ? " and " + count_of(before.size() - 1, "other row") : ""));
 }
 
 int execute_record(const settings::CommandLine& arguments) {
@@ -42,7 +62,12 @@ int execute_record(const settings::CommandLine& arguments) {
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
     try {
-        const bool replaced = baselines.save(name, recorded.snapshot, recorded.programs);
+        const bool is_partial = arguments.has(option::only_benchmark);
+        const std::vector<Row> before = rows_on(baselines, name, recorded.snapshot.platform);
+        const bool replaced = baselines.save(
+            name, recorded.snapshot, recorded.programs,
+            is_partial ? store::Baselines::Replace::only_its_benchmarks : store::Baselines::Replace::all);
+        note_dropped_rows(before, rows_on(baselines, name, recorded.snapshot.platform), report);
         report.notes.push_back(fmt::format("{} baseline {} for {} in {}.", replaced ? "Replaced" : "Saved",
                                            name, recorded.snapshot.platform,
                                            fs::proximate(baselines.path_of(name)).string()));

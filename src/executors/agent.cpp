@@ -14,8 +14,8 @@
 #include "executors/protocol.hpp"
 #include "formats/own_json.hpp"
 #include "measure/machine.hpp"
-#include "process/counted_launch.hpp"
-#include "process/executor.hpp"
+#include "process/run.hpp"
+#include "process/server.hpp"
 #include "process/signals.hpp"
 #include "util/errors.hpp"
 
@@ -60,23 +60,12 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
         };
     }
     has_watchdog = options.own_watchdog;
-    const process::Outcome outcome = process::launch_counted(command, options);
+    const process::Outcome outcome = process::launch_run(command, options);
     has_watchdog = false;
     if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
     process::throw_if_interrupted();
     if (!held.empty()) say({{"kind", "output"}, {"bytes", held}});
     say(done_message(outcome));
-}
-
-void answer(const Message& message, std::atomic<bool>& has_watchdog) {
-    if (message.at("kind") == "launch") {
-        launch_as_asked(message, has_watchdog);
-    } else if (message.at("kind") == "watch") {
-        process::own_slot().watch(message.at("folders"), message.at("except"));
-    } else {
-        const process::OpenWatch::Seen seen = process::own_slot().stop_watching();
-        say({{"kind", "seen"}, {"read", seen.read}, {"is_complete", seen.is_complete}});
-    }
 }
 
 // Gives signs of life until the input is closed, and then ends the process.
@@ -114,11 +103,12 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
              {"machine",
               is_remote ? formats::to_text(formats::to_json(measure::this_machine_with_tools())) : ""}});
         for (std::string line; std::getline(std::cin, line);) {
-            if (const auto message = decode(line)) answer(*message, has_watchdog);
+            if (const auto message = decode(line)) launch_as_asked(*message, has_watchdog);
         }
     } catch (const Interrupted&) {
         _exit(0);
     }
+    process::Server::end_all();
     _exit(0);
 }
 

@@ -77,14 +77,4 @@ process::Outcome AgentConnection::launch(const process::Command& command,
     return outcome;
 }
 
-void AgentConnection::watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) {
-    send({{"kind", "watch"}, {"folders", folders}, {"except", except}});
-}
-
-process::OpenWatch::Seen AgentConnection::stop_watching() {
-    send({{"kind", "unwatch"}});
-    const Message message = await("seen");
-    return {message.at("read"), message.at("is_complete")};
-}
-
 }  // namespace regress::executors

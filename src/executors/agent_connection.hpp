@@ -27,8 +27,6 @@ public:
     const Hello* await_hello();
 
     process::Outcome launch(const process::Command& command, const process::LaunchOptions& options) override;
-    void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) override;
-    process::OpenWatch::Seen stop_watching() override;
 
     [[nodiscard]] int cpu() const override { return cpu_; }
     [[nodiscard]] std::string node() const override { return hello_ ? hello_->node : ""; }

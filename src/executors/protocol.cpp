@@ -2,12 +2,43 @@
 
 #include <boost/algorithm/hex.hpp>
 
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+    static void to_json(json& to, const std::optional<Value>& from) { to = from ? json(*from) : json(); }
+    static void from_json(const json& from, std::optional<Value>& to) {
+        to = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
+    }
+};
+
+// The environment travels as its difference from ours, so that what the node sets, such as its GPUs, is kept.
+template <>
+struct nlohmann::adl_serializer<regress::process::Command> {
+    static void to_json(json& to, const regress::process::Command& from) {
+        to = {{"words", from.words},
+              {"folder", from.folder},
+              {"environment", json::diff(regress::process::inherited_environment(), from.environment)}};
+    }
+
+    static void from_json(const json& from, regress::process::Command& to) {
+        to = {from.at("words"), from.at("folder"), regress::process::inherited_environment()};
+        for (const json& change : from.at("environment")) {
+            const std::string name = json::json_pointer(change.at("path")).back();
+            to.environment.erase(name);
+            if (change.contains("value")) to.environment[name] = change["value"];
+        }
+    }
+};
+
 namespace regress::process {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOptions, cpus, measure_memory, watch_cores, spare_leftovers,
-                                   own_watchdog, errors_apart, result_file, counting)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileTrace, read, executed, is_complete)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WatchedFolders, folders, except)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ServerSpec, id, command, ready, ready_timeout, is_temporary)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOptions, timeout, cpus, measure_memory, watch_cores, spare_leftovers,
+                                   own_watchdog, errors_apart, result_file, counting, prepare, server, trace)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, problem, last_lines, found, timed_out, signalled, wall, cpu,
-                                   peak_memory, several_cores, instructions, cycles, simulated)
+                                   peak_memory, several_cores, result, instructions, cycles, simulated, step,
+                                   was_killed, left_running, files)
 
 }  // namespace regress::process
 
@@ -28,8 +59,8 @@ std::optional<Message> decode(std::string_view line) {
     const std::size_t start = line.rfind(opening);
     if (start == std::string_view::npos) return std::nullopt;
     try {
-        return Message::from_msgpack(
-            boost::algorithm::unhex(std::string(line.substr(start + opening.size()))));
+        return std::make_optional(
+            Message::from_msgpack(boost::algorithm::unhex(std::string(line.substr(start + opening.size())))));
     } catch (const std::exception&) {
         return std::nullopt;
     }
@@ -37,37 +68,23 @@ std::optional<Message> decode(std::string_view line) {
 
 Message launch_message(const process::Command& command, const process::LaunchOptions& options) {
     return {{"kind", "launch"},
-            {"words", command.words},
-            {"folder", command.folder},
-            {"environment", Message::diff(process::inherited_environment(), command.environment)},
+            {"command", command},
             {"options", options},
-            {"timeout", options.timeout.value_or(0)},
             {"wants_output", options.on_output != nullptr}};
 }
 
 std::pair<process::Command, process::LaunchOptions> read_launch(const Message& message) {
-    process::Command command{message.at("words"), message.at("folder"), process::inherited_environment()};
-    for (const Message& change : message.at("environment")) {
-        const std::string name = Message::json_pointer(change.at("path")).back();
-        command.environment.erase(name);
-        if (change.contains("value")) command.environment[name] = change["value"];
-    }
     process::LaunchOptions options = message.at("options");
-    if (message.at("timeout") > 0) options.timeout = message["timeout"];
     if (message.at("wants_output")) options.on_output = [](std::string_view) {};
-    return {command, options};
+    return {message.at("command").get<process::Command>(), options};
 }
 
 Message done_message(const process::Outcome& outcome) {
-    Message message{{"kind", "done"}, {"outcome", outcome}, {"cpu", process::current_cpu()}};
-    if (outcome.result) message["result"] = *outcome.result;
-    return message;
+    return {{"kind", "done"}, {"outcome", outcome}, {"cpu", process::current_cpu()}};
 }
 
 process::Outcome read_done(const Message& message) {
-    process::Outcome outcome = message.at("outcome");
-    if (message.contains("result")) outcome.result = message["result"];
-    return outcome;
+    return message.at("outcome");
 }
 
 }  // namespace regress::executors

@@ -1,8 +1,8 @@
 // What regress and its agent say to each other, through the agent's standard input and output. A message is a
 // JSON object with a "kind":
 //
-//     to the agent      launch, watch, unwatch
-//     from the agent    hello, alive, output, done, seen
+//     to the agent      launch
+//     from the agent    hello, alive, output, done
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -32,7 +32,6 @@ std::string encode(const Message& message);
 // Absent for a line from someone else, such as a site's prolog, or one that was damaged.
 std::optional<Message> decode(std::string_view line);
 
-// The environment travels as its difference from ours, so that what the node sets, such as its GPUs, is kept.
 Message launch_message(const process::Command& command, const process::LaunchOptions& options);
 std::pair<process::Command, process::LaunchOptions> read_launch(const Message& message);
 

@@ -58,13 +58,17 @@ Series read_series(const JsonValue& json) {
     return series;
 }
 
+std::optional<Interval> read_interval(const JsonValue& json) {
+    if (!json.has("interval")) return std::nullopt;
+    const std::vector<JsonValue> ends = json.at("interval").items();
+    if (ends.size() != 2) json.at("interval").reject("a list of two numbers");
+    return Interval{ends[0].number(), ends[1].number()};
+}
+
 void read_ratio(const JsonValue& json, TestResult& result) {
     result.ratio = number_at(json, "ratio");
     if (result.ratio.value_or(0) < 0) json.at("ratio").reject("a number of zero or more");
-    if (!json.has("interval")) return;
-    const std::vector<JsonValue> ends = json.at("interval").items();
-    if (ends.size() != 2) json.at("interval").reject("a list of two numbers");
-    result.interval = {ends[0].number(), ends[1].number()};
+    result.interval = read_interval(json);
 }
 
 void set_verdict(Row& row, std::optional<Verdict> verdict) {
@@ -90,6 +94,7 @@ Row read_row(const JsonValue& json) {
     set_verdict(row, named_at(json, "verdict", Verdict::removed));
     row.result.evidence = named_at(json, "evidence", Evidence::single).value_or(Evidence::paired);
     row.result.some_runs_only = flag_at(json, "some_runs_only");
+    row.result.looks_regressed = flag_at(json, "looks_regressed");
     row.result.more_runs = count_at(json, "more_runs");
     return row;
 }
@@ -157,6 +162,7 @@ Culprit read_culprit(const JsonValue& json) {
     if (const auto details = json.find("details")) {
         culprit.candidates = each_at(*details, "candidates", read_candidate);
         culprit.parent = read_candidate(details->at("parent"));
+        if (details->has("undone_by")) culprit.undone_by = read_candidate(details->at("undone_by"));
         if (details->has("moved_by")) culprit.moved_by = read_candidate(details->at("moved_by"));
     } else {
         for (const std::string& id : list_at(json, "candidates"))
@@ -181,9 +187,9 @@ Search read_search(const JsonValue& json, CauseKind kind) {
     }
     constexpr std::uint64_t deepest = 16;
     for (const JsonValue& point : json.items_at("measured")) {
-        ChartPoint& added = search.chart.emplace_back(ChartPoint{bare_candidate(point.text_at("id"), kind),
-                                                                 std::min(count_at(point, "depth"), deepest),
-                                                                 point.at("ratio").number()});
+        ChartPoint& added = search.chart.emplace_back(
+            ChartPoint{bare_candidate(point.text_at("id"), kind), std::min(count_at(point, "depth"), deepest),
+                       point.at("ratio").number(), read_interval(point)});
         if (added.ratio <= 0) point.at("ratio").reject("a number above zero");
         if (point.has("label")) added.candidate.label = point.text_at("label");
         if (point.has("subject")) added.candidate.commit = {added.candidate.id, point.text_at("subject")};

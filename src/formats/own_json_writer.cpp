@@ -42,6 +42,7 @@ Json json_of(const Row& row) {
     json["verdict"] = json_of(row.verdict);
     json["evidence"] = row.a && row.b ? Json(name_of(row.result.evidence)) : Json();
     if (row.result.some_runs_only) json["some_runs_only"] = true;
+    if (row.result.looks_regressed) json["looks_regressed"] = true;
     if (row.timed_out) json["timed_out"] = true;
     if (row.result.more_runs > 0) json["more_runs"] = row.result.more_runs;
     if (!row.error.empty()) json["error"] = row.error;
@@ -97,9 +98,11 @@ Json json_of(const Culprit& culprit) {
     for (const Effect& effect : std::span(culprit.effects).subspan(1))
         json["other_effects"].push_back(json_of(effect));
     json["check"] = text_or_null(culprit.check);
+    if (culprit.undone_by) json["undone_by"] = culprit.undone_by->id;
     if (!culprit.remark.empty()) json["remark"] = culprit.remark;
     Json& details = json["details"] = {{"candidates", Json::array()}, {"parent", json_of(culprit.parent)}};
     for (const Candidate& candidate : culprit.candidates) details["candidates"].push_back(json_of(candidate));
+    if (culprit.undone_by) details["undone_by"] = json_of(*culprit.undone_by);
     if (culprit.moved_by) details["moved_by"] = json_of(*culprit.moved_by);
     return json;
 }
@@ -118,9 +121,10 @@ Json json_of(const Search& search) {
     json["rest_ratio"] = search.residual_ratio;
     if (search.suspects) json["suspects"] = json_of(*search.suspects);
     json["measured"] = Json::array();
-    for (const auto& [candidate, depth, ratio] : search.chart) {
+    for (const auto& [candidate, depth, ratio, interval] : search.chart) {
         json["measured"].push_back(
             {{"id", candidate.id}, {"label", candidate.label}, {"depth", depth}, {"ratio", ratio}});
+        if (interval) json["measured"].back()["interval"] = {interval->low, interval->high};
         if (candidate.commit) json["measured"].back()["subject"] = candidate.commit->subject;
     }
     return json;

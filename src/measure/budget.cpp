@@ -1,6 +1,7 @@
 #include "measure/budget.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "util/failure.hpp"
 
@@ -13,6 +14,13 @@ bool BudgetMeter::affords(std::size_t runs) const {
 double BudgetMeter::share_spent() const {
     return std::max(static_cast<double>(runs_) / static_cast<double>(budget_.runs),
                     seconds_ / budget_.seconds);
+}
+
+std::optional<double> BudgetMeter::time_limit(double longest) const {
+    constexpr double without_a_time_budget = 300;
+    const double seconds = std::isfinite(budget_.seconds) ? budget_.seconds : without_a_time_budget;
+    if (longest > 0) return std::max({seconds, 30 * longest, 10.0});
+    return budget_.limits_first_runs ? std::optional(std::max(10 * seconds, 30.0)) : std::nullopt;
 }
 
 bool BudgetMeter::reserve(std::size_t slot, std::size_t runs) {
@@ -34,9 +42,11 @@ void BudgetMeter::spend(std::size_t runs, double seconds) {
 }
 
 // Failed work costs time too. Slots that work at the same time spend the same seconds.
-void BudgetMeter::spend_time_on(const std::function<void()>& work) {
+double BudgetMeter::spend_time_on(const std::function<void()>& work) {
     const auto spend_since = [this, start = clock_()] {
-        seconds_ += (clock_() - start) / static_cast<double>(std::max<std::size_t>(reserved_.size(), 1));
+        const double seconds = clock_() - start;
+        seconds_ += seconds / static_cast<double>(std::max<std::size_t>(reserved_.size(), 1));
+        return seconds;
     };
     try {
         work();
@@ -44,7 +54,7 @@ void BudgetMeter::spend_time_on(const std::function<void()>& work) {
         spend_since();
         throw;
     }
-    spend_since();
+    return spend_since();
 }
 
 }  // namespace regress::measure

@@ -4,6 +4,7 @@
 
 #include "measure/extractor.hpp"
 #include "measure/metrics.hpp"
+#include "measure/output_digest.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
 
@@ -14,7 +15,7 @@ Sample sample_of(const process::Outcome& outcome) {
     Sample sample{.several_cores = outcome.several_cores};
     if (outcome.instructions > 0) sample.values[metrics::instructions] = outcome.instructions;
     if (outcome.cycles > 0) sample.values[metrics::cycles] = outcome.cycles;
-    note_simulation(outcome, sample);
+    note_circumstances(outcome, sample);
     if (!outcome.simulated)
         sample.values.insert({{metrics::wall, outcome.wall},
                               {metrics::cpu, outcome.cpu},
@@ -44,37 +45,53 @@ double value_of(const std::optional<std::string>& found, const Regex& pattern, c
     return *value;
 }
 
+// Load, a lack of memory or a port that was taken may be to blame for some failures, so no journal keeps
+// those.
+[[noreturn]] void fail_run(std::string_view summary, const process::Outcome& outcome) {
+    if (outcome.was_killed || outcome.timed_out || outcome.step == process::Step::server ||
+        (outcome.found && outcome.problem.starts_with("could not start")))
+        throw TransientFailure(process::with_output(summary, outcome));
+    process::fail(summary, outcome);
+}
+
 }  // namespace
 
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output) {
-    if (setup.prepare) {
-        const process::Outcome prepared =
-            placement.slot->launch(*setup.prepare, {.timeout = setup.timeout, .spare_leftovers = true});
-        if (!prepared.problem.empty())
-            process::fail(fmt::format("--prepare for {} {}", setup.name, prepared.problem), prepared);
-    }
     process::Command command = setup.command;
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
     if (setup.counting == process::Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
-    return placement.slot->launch(command, {.timeout = setup.timeout,
-                                            .cpus = placement.cpus,
-                                            .measure_memory = setup.measure_memory,
-                                            .watch_cores = placement.watch_cores,
-                                            .errors_apart = setup.errors_apart,
-                                            .on_output = std::move(on_output),
-                                            .result_file = setup.result_file,
-                                            .counting = setup.counting});
+    process::Outcome outcome =
+        placement.slot->launch(command, {.timeout = setup.timeout ? setup.timeout : placement.time_limit,
+                                         .cpus = placement.cpus,
+                                         .measure_memory = setup.measure_memory,
+                                         .watch_cores = placement.watch_cores,
+                                         .errors_apart = setup.errors_apart,
+                                         .on_output = std::move(on_output),
+                                         .result_file = setup.result_file,
+                                         .counting = setup.counting,
+                                         .prepare = setup.prepare,
+                                         .server = setup.server,
+                                         .trace = placement.trace});
+    if (outcome.timed_out && !setup.timeout)
+        outcome.problem += ", as it seemed to hang; if it needs longer, set --timeout";
+    if (outcome.left_running && !outcome.problem.empty())
+        outcome.problem += "; what --prepare starts ends with each run, so start a server with --server";
+    if (!outcome.problem.empty() && outcome.step != process::Step::command)
+        fail_run(fmt::format("{} for {} {}", outcome.step == process::Step::server ? "--server" : "--prepare",
+                             setup.name, outcome.problem),
+                 outcome);
+    return outcome;
 }
 
 process::Outcome run_once(const RunSetup& setup, const Placement& placement,
                           std::function<void(std::string_view)> on_output) {
     process::Outcome outcome = launch_run(setup, placement, std::move(on_output));
-    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout_is_a_sample)) {
+    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout && setup.timeout_is_a_sample)) {
         const bool lacks_a_file =
             !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
-        process::fail(
+        fail_run(
             fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
             outcome);
     }
@@ -87,7 +104,12 @@ Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome)
             .timed_out = true};
 }
 
-void note_simulation(const process::Outcome& outcome, Sample& sample) {
+void note_circumstances(const process::Outcome& outcome, Sample& sample) {
+    sample.files = outcome.files;
+    if (outcome.left_running)
+        sample.notes.emplace_back(
+            "What --prepare left running was ended after each run, so that it could not serve the other "
+            "side. For a server, use --server.");
     if (outcome.simulated)
         sample.notes.emplace_back(
             "Instructions were counted by cachegrind, as there are no hardware counters.");
@@ -109,17 +131,28 @@ Sample CommandRunner::run(const Placement& placement) {
     return sample;
 }
 
-Sample CommandRunner::run_as(const RunSetup& setup, const Placement& placement) const {
+Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
     std::optional<Extractor> extractor;
+    if (extraction_) extractor.emplace(extraction_->pattern);
+    std::optional<OutputDigest> output;
+    if (setup_.outputs_to_digest > 0) {
+        --setup_.outputs_to_digest;
+        output.emplace();
+        setup.errors_apart = !extractor;
+    }
     std::function<void(std::string_view)> listen;
-    if (extraction_) {
-        listen = [own = &extractor.emplace(extraction_->pattern)](std::string_view bytes) {
-            own->add(bytes);
+    if (extractor || output) {
+        listen = [&](std::string_view bytes) {
+            if (extractor) extractor->add(bytes);
+            if (output) output->add(bytes);
         };
     }
     const process::Outcome outcome = run_once(setup, placement, listen);
     if (outcome.timed_out) return sample_of_timeout(setup, outcome);
     Sample sample = sample_of(outcome);
+    if (output)
+        sample.output =
+            output->finish(extraction_ ? &extraction_->pattern : nullptr, setup.checkout, setup.project);
     if (extraction_ && extractor) {
         sample.values[metrics::extracted] =
             extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup.name, outcome);

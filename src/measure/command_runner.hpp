@@ -24,9 +24,15 @@ struct RunSetup {
     process::Counting counting = process::Counting::nothing;
     fs::path result_file;
     std::string hint_if_missing;  // what to try when there is no such program or library
+    std::optional<process::ServerSpec> server;
+    // What the side prints of its own checkout's path is read as the user's, so that both sides print the
+    // same.
+    fs::path checkout;
+    fs::path project;
+    std::size_t outputs_to_digest = 0;  // of its first runs
 };
 
-// Runs the setup's preparation, then its command. Throws Failure only if the preparation fails.
+// Runs the setup's preparation, then its command. Throws Failure only if the preparation or the server fails.
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output);
 
@@ -36,8 +42,8 @@ process::Outcome run_once(const RunSetup& setup, const Placement& placement,
 
 Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome);
 
-// Says in the sample's notes if the outcome's counts are cachegrind's.
-void note_simulation(const process::Outcome& outcome, Sample& sample);
+// Passes on what the outcome says of the run itself: its trace, and remarks for the report.
+void note_circumstances(const process::Outcome& outcome, Sample& sample);
 
 struct Extraction {
     Regex pattern;
@@ -54,7 +60,7 @@ public:
     Sample run(const Placement& placement) override;
 
 private:
-    [[nodiscard]] Sample run_as(const RunSetup& setup, const Placement& placement) const;
+    [[nodiscard]] Sample run_as(RunSetup setup, const Placement& placement);
 
     RunSetup setup_;
     std::optional<Extraction> extraction_;

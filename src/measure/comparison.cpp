@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 
 #include "results/units.hpp"
+#include "stats/early_look.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -27,6 +29,7 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams tes
     std::size_t rows = 0;
     for (const Benchmark& benchmark : benchmarks) rows += benchmark.specs.size();
     test_params.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
+    rounds_to_settle_ = stats::PairedTest::pairs_to_settle(test_params.alpha);
     stats::Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
@@ -38,13 +41,39 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams tes
                 .expected_effect = test_params.expected_effect,
                 .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
                 .fast = spec.fast};
-            entry.rows.push_back({&spec, stats::PairedTest(own, random.next())});
+            entry.rows.push_back({&spec, own, stats::PairedTest(own, random.next())});
         }
     }
 }
 
 bool Comparison::Entry::is_open() const {
     return error.empty() && std::ranges::any_of(rows, &RowTest::is_open);
+}
+
+// With --fast, runs may have been made alone. They are then paired in their order.
+std::vector<stats::Pair> Comparison::RowTest::pairs() const {
+    std::vector<stats::Pair> all;
+    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i)
+        all.push_back(
+            {a.samples[i], b.samples[i], orders.size() == a.size() ? orders[i] : stats::Order::unknown});
+    return all;
+}
+
+// Its apparent harm while nearly all of its pairs agree on that, otherwise 0. A row that is close to the
+// threshold would never settle, so the pairs are limited.
+double Comparison::RowTest::suspicion() const {
+    const std::vector<stats::Pair> all = pairs();
+    if (!is_open() || all.empty() || all.size() >= stats::PairedTest::pairs_to_settle(params.alpha)) return 0;
+    const auto against = std::ranges::count_if(all, [&](const stats::Pair& pair) {
+        return params.worse == Change::up ? pair.b <= pair.a : pair.b >= pair.a;
+    });
+    const double harm = stats::apparent_harm(all, params.worse);
+    const bool is_gross = harm > std::log1p(std::max(params.threshold, 0.25));
+    return is_gross || (harm > std::log1p(params.threshold) && 4 * against <= std::ssize(all)) ? harm : 0;
+}
+
+double Comparison::Entry::suspicion() const {
+    return is_open() ? std::ranges::max(transformed(rows, &RowTest::suspicion)) : 0;
 }
 
 // A sample from a journal may have been taken for other rows.
@@ -152,27 +181,44 @@ bool Comparison::run_round(Sampler& sampler, Progress& progress) {
         if (entries_[place].is_open()) open.push_back(place);
     }
     std::vector<Places> batches = form_batches(*benchmarks_, open);
-    if (sampler.slots() > 1 || batches.size() < open.size())
-        return run_batches(std::move(batches), sampler, progress);
+    const double spent_before = sampler.budget().share_spent();
+    // A lone pair would leave slots idle, or cost a batch's whole start, so such rounds stay even.
+    const bool is_even = batches.size() < open.size() || sampler.slots() > 1;
+    const bool ran =
+        is_even ? run_batches(std::move(batches), sampler, progress) : run_turns(open, sampler, progress);
+    rounds_to_settle_ -= std::min<std::size_t>(rounds_to_settle_, 1);
+    const double spent = sampler.budget().share_spent();
+    is_budget_short_ =
+        open.size() > 1 && spent + (spent - spent_before) * static_cast<double>(rounds_to_settle_) > 1;
+    return ran;
+}
+
+bool Comparison::run_turns(Places open, Sampler& sampler, Progress& progress) {
     const auto pair = [&](std::size_t place) {
         Benchmark& benchmark = *entries_[place].benchmark;
         return sampler.pair(benchmark.a, benchmark.b);
     };
-    const auto turn = [&](Entry& entry, std::size_t place) {
-        return entry.prefers_lone_runs() ? entry.run_alone(sampler) : entry.run_pair(pair, place);
-    };
-    return give_turns(turn, progress);
+    if (is_budget_short_) {
+        const std::vector<double> suspicions = transformed(entries_, &Entry::suspicion);
+        std::ranges::stable_sort(open, std::greater(), [&](std::size_t place) { return suspicions[place]; });
+    }
+    bool ran = false;
+    for (const std::size_t place : open) {
+        Entry& entry = entries_[place];
+        for (bool again = true; again; again = is_budget_short_ && entry.suspicion() > 0) {
+            if (!(entry.prefers_lone_runs() ? entry.run_alone(sampler) : entry.run_pair(pair, place))) break;
+            ran = true;
+            progress.update([&] { return describe(entry); });
+        }
+    }
+    return ran;
 }
 
 bool Comparison::run_round(const Pairs& pair, Progress& progress) {
-    return give_turns([&](Entry& entry, std::size_t place) { return entry.run_pair(pair, place); }, progress);
-}
-
-bool Comparison::give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress) {
     bool ran = false;
     for (std::size_t place = 0; place < entries_.size(); ++place) {
         Entry& entry = entries_[place];
-        if (!entry.is_open() || !turn(entry, place)) continue;
+        if (!entry.is_open() || !entry.run_pair(pair, place)) continue;
         ran = true;
         progress.update([&] { return describe(entry); });
     }
@@ -198,13 +244,11 @@ std::vector<Verdict> Comparison::verdicts() const {
 }
 
 std::vector<stats::Pair> Comparison::pairs_of(const MetricSpec& spec) const {
-    std::vector<stats::Pair> pairs;
     for (const Entry& entry : entries_) {
         const auto row = std::ranges::find(entry.rows, &spec, &RowTest::spec);
-        for (std::size_t i = 0; row != entry.rows.end() && i < row->orders.size(); ++i)
-            pairs.push_back({row->a.samples[i], row->b.samples[i], row->orders[i]});
+        if (row != entry.rows.end()) return row->pairs();
     }
-    return pairs;
+    return {};
 }
 
 std::string Comparison::describe(const Entry& current) const {
@@ -230,6 +274,8 @@ std::vector<Row> Comparison::rows() const {
             rows.push_back(error.empty() ? paired_row(spec.id, spec.metric, row.test, row.a, row.b)
                                          : failed_row(spec.id, spec.metric, error));
             rows.back().threshold = spec.threshold;
+            if (rows.back().verdict == Verdict::inconclusive)
+                rows.back().result.looks_regressed = stats::looks_worse(row.pairs(), row.params);
         }
         append(rows, entry.benchmark->unmeasured);
     }

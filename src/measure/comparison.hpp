@@ -14,7 +14,7 @@
 namespace regress::measure {
 
 // Compares A with B on several benchmarks. They take turns, a pair each, and one that has settled leaves
-// the rest of the budget to the others.
+// the rest of the budget to the others. Under a short budget, those that look worst get more than their turn.
 class Comparison {
 public:
     // `test_params.alpha` covers all rows together. Each row brings its own margin, direction and method. The
@@ -44,6 +44,7 @@ public:
 private:
     struct RowTest {
         const MetricSpec* spec;
+        stats::TestParams params;
         stats::PairedTest test;
         Series a;
         Series b;
@@ -51,6 +52,8 @@ private:
         std::string error;
 
         [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
+        [[nodiscard]] std::vector<stats::Pair> pairs() const;
+        [[nodiscard]] double suspicion() const;
         bool has_value_in(const Sample& sample);
         void add(const Sample& of_a, const Sample& of_b);
         void add(const Sample& sample, bool is_b);
@@ -62,6 +65,7 @@ private:
         std::string error;
 
         [[nodiscard]] bool is_open() const;
+        [[nodiscard]] double suspicion() const;
         void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
         bool take(const BatchResult& result, NodeCheck& node_check);
@@ -70,12 +74,14 @@ private:
         bool attempt(const std::function<bool()>& run);
     };
 
-    bool give_turns(const std::function<bool(Entry&, std::size_t)>& turn, Progress& progress);
+    bool run_turns(Places open, Sampler& sampler, Progress& progress);
     bool run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;
 
     std::vector<Benchmark>* benchmarks_;
     std::vector<Entry> entries_;
+    std::size_t rounds_to_settle_;
+    bool is_budget_short_ = false;  // for all open rows to settle
 };
 
 // The row for a paired test and the samples that went into it.

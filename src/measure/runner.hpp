@@ -23,11 +23,13 @@ struct Sample {
     Values values;  // one for each metric spec that is needed, unless there is a gap
     Values counters;
     bool several_cores = false;
-    std::vector<std::string> notes;  // for the report
-    Params gaps;                     // why a suite gave no value for a key
-    bool timed_out = false;          // then it has only a wall time, the limit
-    std::string node;                // where it ran; empty for this machine
-    bool ran_first = false;          // of a pair
+    std::vector<std::string> notes;           // for the report
+    Params gaps;                              // why a suite gave no value for a key
+    bool timed_out = false;                   // then it has only a wall time, the limit
+    std::string node;                         // where it ran; empty for this machine
+    bool ran_first = false;                   // of a pair
+    std::optional<std::size_t> output;        // a digest of what it printed, if that was looked at
+    std::optional<process::FileTrace> files;  // if it was traced
 };
 
 inline stats::Order order_of(const Sample& a, const Sample& b) {
@@ -44,7 +46,9 @@ struct Placement {
     process::Cpus cpus;        // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
     process::Slot* slot = &process::own_slot();
-    std::size_t padding = 0;  // bytes to add to the environment, which moves the stack
+    std::size_t padding = 0;           // bytes to add to the environment, which moves the stack
+    std::optional<double> time_limit;  // from the budget, for a run that has no timeout of its own
+    std::optional<process::WatchedFolders> trace;
 };
 
 class Runner;
@@ -95,6 +99,9 @@ struct SideRunner {
     bool several_cores = false;
     bool failed = false;
     std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's
+    double longest_run = 0;            // in seconds
+    std::vector<std::size_t> outputs;
+    std::optional<process::FileTrace> files;  // of the run that was traced
 };
 
 // One row that a benchmark's runs fill.

@@ -46,7 +46,7 @@ void Sampler::when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
     spread(1, [&](std::size_t) {
         const process::Descriptor lock = lock_machine_();
         const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
-        if (!reserve(runs + warmups) || !warm_up(a) || !warm_up(b)) return;
+        if (!reserve(runs + warmups) || !warm_up(a, b) || !warm_up(b, a)) return;
         const Placement placement = place(a, b);
         take(placement);
         note_placement(placement, a, b);
@@ -90,7 +90,8 @@ std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>&
         for (const SideRunner* side : sides) warmups += warmups_due(*side);
         if (!reserve(runs + warmups + sides.size())) break;
         try {
-            if (!std::ranges::all_of(sides, [&](SideRunner* side) { return warm_up(*side); })) break;
+            if (!std::ranges::all_of(sides, [&](SideRunner* side) { return warm_up(*side, *sides.front()); }))
+                break;
             ready.push_back(i);
             runs += sides.size();
         } catch (const Failure&) {
@@ -125,7 +126,8 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
         std::vector<Benchmark*> chosen = transformed(ready, [&](std::size_t i) { return benchmarks[i]; });
         // A GPU's runtime has threads of its own, so a batch is not pinned unless the user says so.
         const Placement placement{.cpus = sampling_of(chosen.front()->a).cpus.value_or(process::Cpus()),
-                                  .slot = &slot()};
+                                  .slot = &slot(),
+                                  .time_limit = budget_.time_limit(0)};
         std::vector<BatchResult> taken;
         budget_.spend_time_on([&] { taken = run_batch(chosen, placer_.padded(placement), random_); });
         for (std::size_t i = 0; i < ready.size(); ++i) {
@@ -140,10 +142,13 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
     return results;
 }
 
-void Sampler::try_out(SideRunner& side) {
+void Sampler::try_out(SideRunner& side, const SideRunner* other,
+                      const std::optional<process::WatchedFolders>& trace) {
     spread(1, [&](std::size_t) {
         const process::Descriptor lock = lock_machine_();
-        run(side, place(side, side));
+        Placement placement = place_alone(side, other != nullptr ? *other : side);
+        placement.trace = trace;
+        side.files = run(side, placement).files;
     });
 }
 
@@ -164,16 +169,24 @@ const Sampling& Sampler::sampling_of(const SideRunner& side) const {
     return side.sampling ? *side.sampling : sampling_;
 }
 
-bool Sampler::warm_up(SideRunner& side) {
+bool Sampler::warm_up(SideRunner& side, const SideRunner& other) {
     while (warmups_due(side) > 0) {
         if (!budget_.affords(1)) return false;
-        run(side, place(side, side));
+        run(side, place_alone(side, other));
     }
     return true;
 }
 
 Placement Sampler::place(const SideRunner& a, const SideRunner& b) {
-    return placer_.place(a, b, sampling_of(b).cpus, slot(), executor_->is_here());
+    Placement placement = placer_.place(a, b, sampling_of(b).cpus, slot(), executor_->is_here());
+    placement.time_limit = budget_.time_limit(std::max(a.longest_run, b.longest_run));
+    return placement;
+}
+
+Placement Sampler::place_alone(const SideRunner& side, const SideRunner& other) {
+    Placement placement = place(side, side);
+    placement.time_limit = budget_.time_limit(std::max(side.longest_run, other.longest_run));
+    return placement;
 }
 
 void Sampler::note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b) {
@@ -194,7 +207,9 @@ Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) 
 
 Sample Sampler::run(SideRunner& side, const Placement& placement) {
     Sample sample;
-    budget_.spend_time_on([&] { sample = run_off_the_clock(side, placer_.padded(placement)); });
+    const double seconds =
+        budget_.spend_time_on([&] { sample = run_off_the_clock(side, placer_.padded(placement)); });
+    side.longest_run = std::max(side.longest_run, seconds);
     return sample;
 }
 
@@ -223,8 +238,11 @@ std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& s
 std::pair<Sample, Sample> Sampler::run_at_once(SideRunner& first, SideRunner& second) {
     const process::Cpus cpus = sampling_of(second).cpus.value_or(process::allowed_cpus());
     const std::array sides{&first, &second};
-    const std::array places{placer_.padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0)}),
-                            placer_.padded({.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1)})};
+    const std::optional<double> time_limit = place(first, second).time_limit;
+    const std::array places{
+        placer_.padded({.cpus = {*cpus.begin()}, .slot = &executor_->pair_slot(0), .time_limit = time_limit}),
+        placer_.padded(
+            {.cpus = {*cpus.rbegin()}, .slot = &executor_->pair_slot(1), .time_limit = time_limit})};
     std::array<Sample, 2> samples;
     budget_.spend_time_on([&] {
         process::run_concurrently(2, [&](std::size_t side) {
@@ -240,6 +258,7 @@ void Sampler::account(SideRunner& side, Sample& sample) {
     budget_.spend_reserved_run(slot().serial());
     ++side.runs_by_slot[slot().serial()];
     ++side.runs;
+    if (sample.output) side.outputs.push_back(*sample.output);
     side.several_cores = side.several_cores || sample.several_cores;
     notes_.insert(sample.notes.begin(), sample.notes.end());
 }

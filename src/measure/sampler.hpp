@@ -45,8 +45,9 @@ public:
     // B.
     std::vector<BatchResult> batch(const std::vector<Benchmark*>& benchmarks);
 
-    // A first run, whatever the budget. It counts as a warm-up.
-    void try_out(SideRunner& side);
+    // A first run, whatever the budget. It counts as a warm-up. The other side shows how long it may take.
+    void try_out(SideRunner& side, const SideRunner* other = nullptr,
+                 const std::optional<process::WatchedFolders>& trace = {});
 
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return budget_.affords(2 + sampling_.warmups); }
@@ -76,8 +77,9 @@ private:
     // Warms both sides up and lets `take` make its runs, if the budget covers them all.
     void when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
                    const std::function<void(const Placement&)>& take);
-    bool warm_up(SideRunner& side);
+    bool warm_up(SideRunner& side, const SideRunner& other);
     Placement place(const SideRunner& a, const SideRunner& b);
+    Placement place_alone(const SideRunner& side, const SideRunner& other);
     void note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b);
     Sample run_off_the_clock(SideRunner& side, const Placement& placement);
     Sample run(SideRunner& side, const Placement& placement);

@@ -55,7 +55,7 @@ Sample SuiteIndex::read(const SuiteResults& suite, const std::string& runner) co
     std::map<const Reported*, std::string> problems;
     for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
         if (pairing.a == nullptr) continue;
-        if (pairing.row.b) values[key_of(pairing)] = stats::median(pairing.row.b->samples);
+        if (pairing.row.b) values[key_of(pairing)] = stats::median_with_stalls(pairing.row.b->samples);
         if (!pairing.problem.empty()) problems[pairing.a] = pairing.problem;
     }
     Sample sample;

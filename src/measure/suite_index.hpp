@@ -22,6 +22,11 @@ public:
     // A side's first results: A's, then B's if there is one.
     void introduce(SuiteResults suite) { first_.push_back(std::move(suite)); }
 
+    // For a first run that turned out to be of the wrong code.
+    void forget_last_results() {
+        if (!is_settled()) first_.pop_back();
+    }
+
     // Gives a metric spec for each row that every side has, and the other rows as they stand.
     std::pair<std::vector<MetricSpec>, std::vector<Row>> settle();
 
@@ -38,7 +43,7 @@ public:
     [[nodiscard]] const std::string& harness() const { return first_.front().harness; }
     void stop_selecting() { may_select_ = false; }
 
-    // A process is one sample, so its repetitions give their median. `runner` starts each gap's sentence.
+    // A process is one sample, so its repetitions give one value. `runner` starts each gap's sentence.
     [[nodiscard]] Sample read(const SuiteResults& suite, const std::string& runner) const;
 
 private:

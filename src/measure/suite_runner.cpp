@@ -1,6 +1,7 @@
 #include "measure/suite_runner.hpp"
 
 #include <fmt/core.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
@@ -24,6 +25,18 @@ std::string own_output(process::Command& command, const std::string& output, std
     for (std::string& word : command.words) rename_in(word);
     for (auto& [variable, value] : command.environment) rename_in(value);
     return output + suffix;
+}
+
+// A benchmark may be named after a file in the checkout, whose path differs between the sides.
+void rename_checkout(SuiteResults& suite, const RunSetup& setup) {
+    const auto rename_in = [&](std::string& text) {
+        boost::replace_all(text, setup.checkout.native(), setup.project.native());
+    };
+    for (Reported& benchmark : suite.benchmarks()) {
+        rename_in(benchmark.identity.name);
+        rename_in(benchmark.identity.scope);
+        for (auto& [name, value] : benchmark.identity.params) rename_in(value);
+    }
 }
 
 }  // namespace
@@ -88,6 +101,7 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
                                   suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
                       outcome);
     }
+    if (setup.checkout != setup.project) rename_checkout(suite, setup);
     Sample sample;
     if (index_->is_settled()) {
         sample = index_->read(suite, setup.name);
@@ -96,6 +110,7 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     }
     sample.values[metrics::wall] = outcome.wall;
     sample.several_cores = outcome.several_cores;
+    note_circumstances(outcome, sample);
     return sample;
 }
 

@@ -65,7 +65,8 @@ WorkerRequest WorkerRunner::request_for(const BatchItem& sides) {
 // Peak memory, counts and a preparation each belong to one side's process.
 bool WorkerRunner::can_share_worker(const WorkerRunner& other) const {
     const auto needs_own = [](const RunSetup& setup) {
-        return setup.measure_memory || setup.counting != process::Counting::nothing || setup.prepare;
+        return setup.measure_memory || setup.counting != process::Counting::nothing || setup.prepare ||
+               setup.server;
     };
     return !needs_own(setup_) && !needs_own(other.setup_) && other.setup_.command == setup_.command;
 }
@@ -164,7 +165,7 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
     };
     sample.values[metrics::instructions] = each(once.instructions, twice.instructions);
     sample.values[metrics::cycles] = each(once.cycles, twice.cycles);
-    note_simulation(once, sample);
+    note_circumstances(once, sample);
 }
 
 std::vector<Sample> WorkerRunner::run_worker(const WorkerRequest& request, const Placement& placement) const {

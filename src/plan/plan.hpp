@@ -6,6 +6,7 @@
 
 #include "results/row.hpp"
 #include "settings/specs.hpp"
+#include "util/regex.hpp"
 
 namespace regress::plan {
 
@@ -15,8 +16,9 @@ inline constexpr const char* device_placeholder = "device";
 struct Planned {
     BenchmarkId id;
     std::vector<Metric> metrics;
-    std::vector<std::string> subjects;  // the command or variant of each side; one serves all
-    std::string device_model;           // empty for the CPU
+    std::vector<std::string> subjects;        // the command or variant of each side; one serves all
+    std::string device_model;                 // empty for the CPU
+    std::optional<Regex> measured_elsewhere;  // the rows of a suite that another benchmark of the job has
 
     [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
     [[nodiscard]] bool is_gpu_variant() const { return is_variant() && !device_model.empty(); }

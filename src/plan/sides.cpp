@@ -108,6 +108,7 @@ SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::s
     }
     if (spec.differences.build) text += ", built by " + side.spec->build.command;
     if (spec.differences.prepare) text += ", after " + side.spec->prepare;
+    if (spec.differences.server) text += ", served by " + side.spec->server.command;
     return {text, side.commit ? side.commit->id : ""};
 }
 

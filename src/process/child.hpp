@@ -19,6 +19,9 @@ struct ExitInfo {
     double seconds = 0;
 };
 
+// For a status from wait: nothing on success, otherwise the end of a sentence.
+std::string problem_in(int status);
+
 // A running program that leads its own process group, with no input unless it is given one. It never outlives
 // the object.
 class Child {

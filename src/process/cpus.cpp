@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -28,24 +26,6 @@ std::optional<int> whole_number(std::string_view text) {
     int number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
-bool is_runnable(const fs::path& thread) {
-    std::ifstream file(thread / "stat");
-    std::string line;
-    std::getline(file, line);
-    // The state follows the name, which may itself hold parentheses.
-    const std::size_t name_end = line.rfind(')');
-    return name_end != std::string::npos && line.compare(name_end, 3, ") R") == 0;
-}
-
-// Processes come and go, so an error only ends the listing.
-template <typename Visit>
-void for_each_entry(const fs::path& folder, Visit visit) {
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-        visit(entry->path());
-    }
 }
 
 }  // namespace
@@ -102,17 +82,6 @@ ScopedAffinity::ScopedAffinity(const Cpus& cpus) {
 
 ScopedAffinity::~ScopedAffinity() {
     if (!before_.empty()) confine_to(before_);
-}
-
-std::size_t runnable_threads(pid_t group) {
-    std::size_t count = 0;
-    for_each_entry("/proc", [&](const fs::path& process) {
-        const auto id = whole_number(process.filename().native());
-        if (!id || getpgid(*id) != group) return;
-        for_each_entry(process / "task",
-                       [&](const fs::path& thread) { count += is_runnable(thread) ? 1 : 0; });
-    });
-    return count;
 }
 
 }  // namespace regress::process

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "util/errors.hpp"
 
-#include <cstddef>
 #include <set>
 #include <string_view>
 
@@ -35,8 +32,5 @@ public:
 private:
     Cpus before_;
 };
-
-// How many threads of a process group are running or waiting for a CPU at this moment.
-std::size_t runnable_threads(pid_t group);
 
 }  // namespace regress::process

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "process/launch.hpp"
-#include "process/open_watch.hpp"
 #include "results/report.hpp"
 #include "util/interface.hpp"
 #include "util/progress.hpp"
@@ -30,10 +29,6 @@ inline constexpr int most_losses = 4;
 class Slot : public Interface {
 public:
     virtual Outcome launch(const Command& command, const LaunchOptions& options) = 0;
-
-    // Sees what gets opened there in between.
-    virtual void watch(const std::vector<fs::path>& folders, const std::vector<fs::path>& except) = 0;
-    virtual OpenWatch::Seen stop_watching() = 0;
 
     // The CPU that it is on now.
     [[nodiscard]] virtual int cpu() const = 0;

@@ -8,11 +8,11 @@
 #include <array>
 #include <cmath>
 #include <csignal>
-#include <cstring>
 #include <fstream>
 #include <limits>
 
 #include "process/child.hpp"
+#include "process/descendants.hpp"
 #include "process/descriptor.hpp"
 #include "process/lean_parent.hpp"
 #include "process/output_tail.hpp"
@@ -81,26 +81,32 @@ private:
     OutputTail tail_;
 };
 
-// On a busy machine a threaded program may get no more than one core's time, so CPU time cannot tell.
+// On a busy machine a threaded program may get no more than one core's time, so CPU time cannot tell. Any
+// second thread counts, since its work may come in bursts too short to be seen.
 class CoreWatch {
 public:
-    explicit CoreWatch(bool enabled) : next_look_(enabled ? 0.002 : never) {}
+    explicit CoreWatch(bool enabled) : next_look_(enabled ? interval : never) {}
 
     [[nodiscard]] double next_look() const { return next_look_; }
 
     void look_if_due(const Child& child) {
         if (child.age() < next_look_) return;
-        ++looks_;
-        if (runnable_threads(child.group()) > 1) ++crowded_looks_;
-        next_look_ = 0.001 + 1.2 * child.age();
+        const Descendants all(child.group());
+        // A parent that has just forked is runnable beside its child for a moment.
+        constexpr int looks_in_a_row = 3;
+        crowded_in_a_row_ = all.runnable_threads > 1 ? crowded_in_a_row_ + 1 : 0;
+        saw_several_ = all.threads > all.processes.size() || crowded_in_a_row_ == looks_in_a_row;
+        next_look_ = saw_several_ ? never : child.age() + std::max(interval, child.age() / 1000);
     }
 
-    [[nodiscard]] bool saw_several() const { return crowded_looks_ >= std::max(2, looks_ / 8); }
+    [[nodiscard]] bool saw_several() const { return saw_several_; }
 
 private:
+    static constexpr double interval = 0.001;
+
     double next_look_;
-    int looks_ = 0;
-    int crowded_looks_ = 0;
+    int crowded_in_a_row_ = 0;
+    bool saw_several_ = false;
 };
 
 void end_group(Child& child, Streams& streams) {
@@ -129,11 +135,11 @@ std::string supervise(Child& child, Streams& streams, CoreWatch& watch, double t
     }
 }
 
-std::string problem_in(int status) {
-    if (WIFSIGNALED(status)) {
-        return fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-    }
-    return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+// Not by a fault of its own, such as SIGSEGV.
+bool is_killed(int status) {
+    constexpr int shell_offset = 128;
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_offset;
+    return signal == SIGKILL || signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
 }
 
 bool is_signalled(int status) {
@@ -220,7 +226,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
             .cpu = cpu,
             .peak_memory = accounted ? 1024 * static_cast<double>(exit_info.usage.ru_maxrss) : 0,
             .several_cores = watch.saw_several() || cpu > 1.1 * exit_info.seconds + 0.001,
-            .result = result_in(options.result_file)};
+            .result = result_in(options.result_file),
+            .was_killed = cut_short.empty() && is_killed(exit_info.status)};
 }
 
 std::string with_output(std::string_view summary, const Outcome& outcome) {

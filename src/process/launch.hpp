@@ -8,12 +8,24 @@
 
 #include "process/command.hpp"
 #include "process/cpus.hpp"
+#include "process/file_trace.hpp"
 
 namespace regress::process {
 
 inline constexpr std::size_t most_result_bytes = 1'000'000'000;
 
 enum class Counting : std::uint8_t { nothing, instructions, cycles_too };
+
+// Stands for the server's port in a command. Only the machine that runs it can choose a free one.
+inline constexpr const char* port_token = "@regress-port@";
+
+struct ServerSpec {
+    std::string id;  // runs with the same id share a server
+    Command command;
+    std::optional<Command> ready;  // without one, it is ready when its port takes a connection
+    double ready_timeout = 0;
+    bool is_temporary = false;  // it may be ended to make room for others, and started again
+};
 
 struct LaunchOptions {
     std::optional<double> timeout;  // seconds
@@ -24,9 +36,16 @@ struct LaunchOptions {
     bool own_watchdog = false;     // end it even if we are killed outright
     bool errors_apart = false;     // keep standard error from `on_output`
     std::function<void(std::string_view bytes)> on_output;
-    fs::path result_file;                   // removed before, and read after
-    Counting counting = Counting::nothing;  // for `launch_counted`
+    fs::path result_file;  // removed before, and read after
+
+    // These are for `launch_run`.
+    Counting counting = Counting::nothing;
+    std::optional<Command> prepare;
+    std::optional<ServerSpec> server;
+    std::optional<WatchedFolders> trace;
 };
+
+enum class Step : std::uint8_t { command, prepare, server };
 
 struct Outcome {
     std::string problem;     // empty on success; otherwise it ends a sentence: "exited with status 1"
@@ -41,7 +60,11 @@ struct Outcome {
     std::optional<std::string> result;  // what it left in the result file, up to a byte over the limit
     double instructions = 0;            // if asked for
     double cycles = 0;
-    bool simulated = false;  // it ran under cachegrind, so only its count means anything
+    bool simulated = false;          // it ran under cachegrind, so only its count means anything
+    Step step = Step::command;       // that the problem is about
+    bool was_killed = false;         // from outside, as when memory runs out
+    bool left_running = false;       // the preparation started something that lasted through the run
+    std::optional<FileTrace> files;  // if asked for
 };
 
 // For `on_output`: gathers the bytes there.

@@ -23,7 +23,7 @@ std::string command_line_without_secrets(const std::vector<std::string>& words) 
         written.push_back(assigns_a_secret(assignment)
                               ? fmt::format("{0}{1}=\"${1}\"", start > 0 ? quote(word.substr(0, start)) : "",
                                             split(assignment, '=').front())
-                              : quote(word));
+                              : quote_in_one_line(word));
     }
     return join(written, " ");
 }

@@ -100,6 +100,17 @@ std::string quote(std::string_view text) {
     return "'" + escape_in_single_quotes(text) + "'";
 }
 
+std::string quote_in_one_line(std::string_view text) {
+    std::string word;
+    for (std::size_t end = 0; (end = text.find_first_of("\n\r\t")) != std::string_view::npos;
+         text.remove_prefix(end + 1)) {
+        if (end > 0) word += quote(text.substr(0, end));
+        word += std::string("$'\\") + std::string_view("nrt").at(std::string_view("\n\r\t").find(text[end])) +
+                "'";
+    }
+    return text.empty() && !word.empty() ? word : word + quote(text);
+}
+
 std::string command_line(const std::vector<std::string>& words) {
     return join(transformed(words, quote), " ");
 }

@@ -16,6 +16,9 @@ std::vector<std::string> words_for(std::string_view line);
 // The text as one word of a shell command.
 std::string quote(std::string_view text);
 
+// The same for a command that is printed: it stays on one line, with $'\n' for a line break.
+std::string quote_in_one_line(std::string_view text);
+
 // The text as it must be written between single quotes.
 std::string escape_in_single_quotes(std::string_view text);
 

@@ -34,7 +34,13 @@ std::vector<pid_t> children() {
 }  // namespace
 
 Subreaper::Subreaper() : spared_(children()) {
+    prctl(PR_GET_CHILD_SUBREAPER, &was_subreaper_);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool Subreaper::has_strays() const {
+    return std::ranges::any_of(
+        children(), [&](pid_t id) { return !contains(spared_, id) && waitpid(id, nullptr, WNOHANG) == 0; });
 }
 
 // Each death may leave us more orphans.
@@ -47,7 +53,7 @@ Subreaper::~Subreaper() {
             is_clear = false;
         }
     }
-    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, was_subreaper_);
 }
 
 }  // namespace regress::process

@@ -15,8 +15,12 @@ public:
     Subreaper& operator=(const Subreaper&) = delete;
     ~Subreaper();
 
+    // Whether any of those is still running.
+    [[nodiscard]] bool has_strays() const;
+
 private:
     std::vector<pid_t> spared_;
+    int was_subreaper_ = 0;
 };
 
 }  // namespace regress::process

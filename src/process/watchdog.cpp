@@ -10,14 +10,6 @@
 namespace regress::process {
 namespace {
 
-std::vector<int> open_descriptors() {
-    std::vector<int> numbers;
-    std::error_code no_list;
-    for (const auto& entry : fs::directory_iterator("/proc/self/fd", no_list))
-        numbers.push_back(std::stoi(entry.path().filename()));
-    return numbers;
-}
-
 volatile pid_t* new_shared_id() {
     void* memory = mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map a page");
@@ -25,6 +17,14 @@ volatile pid_t* new_shared_id() {
 }
 
 }  // namespace
+
+std::vector<int> open_descriptors() {
+    std::vector<int> numbers;
+    std::error_code no_list;
+    for (const auto& entry : fs::directory_iterator("/proc/self/fd", no_list))
+        numbers.push_back(std::stoi(entry.path().filename()));
+    return numbers;
+}
 
 Watchdog::Watchdog(const volatile pid_t& group, const std::vector<int>& not_shared)
     : lifeline_(open_pipe()), id_(fork()) {

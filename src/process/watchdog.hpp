@@ -8,6 +8,9 @@
 
 namespace regress::process {
 
+// Ours, for a Watchdog that must hold none of our locks and pipes.
+std::vector<int> open_descriptors();
+
 // A second process that kills a process group should we die first, as by kill -9. Until then it shares our
 // locks, so nobody takes over a folder in which a stray build still writes.
 class Watchdog {

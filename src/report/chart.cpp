@@ -32,6 +32,15 @@ Interval scale_of(const std::vector<double>& levels) {
     return {low - spare, high + spare};
 }
 
+// In the figure's own terms: points of a percentage, or of a factor.
+std::string error_of(const ChartPoint& point) {
+    const double half = point.interval ? (point.interval->high - point.interval->low) / 2 : 0;
+    if (half == 0) return "";
+    if (format_ratio(point.ratio, std::nullopt).find('%') == std::string::npos)
+        return fmt::format("±{:.2g}", point.ratio > 1 ? half : half / (point.ratio * point.ratio));
+    return half < 0.1 ? fmt::format("±{:.1f}%", 100 * half) : fmt::format("±{:.0f}%", 100 * half);
+}
+
 // Line 0 is the lowest.
 std::string blocks(const std::vector<double>& levels, Interval scale, std::size_t line, std::size_t height) {
     constexpr std::array eighths{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -83,8 +92,8 @@ std::string sparkline(const std::vector<double>& values) {
 
 std::string chart_text(const std::vector<ChartPoint>& points, const std::set<std::string>& marked,
                        std::size_t most_width) {
-    // The margin, the figure and the arrow.
-    constexpr std::size_t fixed_columns = 13;
+    // The margin, the figure, its error and the arrow.
+    constexpr std::size_t fixed_columns = 20;
     const std::size_t room = most_width == 0 ? 66 : std::max(most_width, fixed_columns + 6) - fixed_columns;
     const std::size_t longest_label = std::min<std::size_t>(36, room * 2 / 3);
     const auto label_of = [&](const ChartPoint& point) {
@@ -106,9 +115,9 @@ std::string chart_text(const std::vector<ChartPoint>& points, const std::set<std
         for (long cell = std::lround(share * (longest_bar - 1)); cell > 0; --cell) bar += "█";
         const std::string label = label_of(point);
         const double ratio = std::round(point.ratio * 1000) / 1000;
-        text += fmt::format("  {}{} {:>7} {}{}\n", label, std::string(width - columns_of(label), ' '),
-                            format_ratio(ratio > 0.5 ? ratio : point.ratio, std::nullopt), bar,
-                            marked.contains(point.candidate.id) ? " ←" : "");
+        text += fmt::format("  {}{} {:>7} {:>6} {}{}\n", label, std::string(width - columns_of(label), ' '),
+                            format_ratio(ratio > 0.5 ? ratio : point.ratio, std::nullopt), error_of(point),
+                            bar, marked.contains(point.candidate.id) ? " ←" : "");
     }
     return text;
 }

@@ -99,6 +99,9 @@ std::vector<CulpritText> culprit_texts(const BisectReport& report) {
 }
 
 std::string share_sentence(const Effect& effect) {
+    constexpr double more_than_all = 1.05;
+    if (effect.explained > more_than_all)
+        return "That is more than the change between the ends, since something else went the other way.";
     return effect.explained == 0 ? ""
                                  : fmt::format("That explains about {:.0f}% of the change between the ends.",
                                                100 * effect.explained);
@@ -119,7 +122,7 @@ std::vector<std::string> skipped_in(const BisectReport& report) {
 }
 
 std::string chart_title(const Search& search, const BisectReport& report) {
-    return fmt::format("Measured{}, roughly, against the good end", about(search, report));
+    return fmt::format("Measured{} against the good end, with two standard errors", about(search, report));
 }
 
 std::set<std::string> blamed_in(const Search& search, const BisectReport& report) {

@@ -28,7 +28,8 @@ std::string outcome_of(const Row& row, bool is_gate, bool is_strict) {
     switch (row.verdict.value_or(Verdict::unchanged)) {
         case Verdict::regressed: return "failure";
         case Verdict::failed: return "error";
-        case Verdict::inconclusive: return is_strict ? "failure" : "skipped";
+        case Verdict::inconclusive:
+            return is_strict || (is_gate && needs_more_runs(row)) ? "failure" : "skipped";
         case Verdict::removed: return is_gate ? "failure" : "skipped";
         default: return "";
     }

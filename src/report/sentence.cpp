@@ -99,6 +99,7 @@ Sentence sentence_for(const Row& row) {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
     if (row.timed_out) sentence.rest += "; at least, since runs that timed out count as their limit";
+    if (row.result.looks_regressed) sentence.rest += "; it looks regressed";
     if (row.result.more_runs > 0)
         sentence.rest += fmt::format("; about {} more runs would settle it", row.result.more_runs);
     sentence.rest += waiver;

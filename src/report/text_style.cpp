@@ -7,6 +7,7 @@
 
 #include "report/sentence.hpp"
 #include "util/printable.hpp"
+#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::report {
@@ -96,6 +97,12 @@ std::string TextStyle::command(std::string_view label, std::string_view command)
         }
         if (between_words == 0 && ahead.is_escaped && end > 1) --end;
         if (between_words > 0) end = between_words;
+        // A word may hold $'\n', which cannot be broken.
+        static const Regex line_break(R"(\$'\\[nrt]')");
+        for (const Regex::Groups& found : line_break.find_all(rest)) {
+            if (start_of(found[0], rest) < end && end < end_of(found[0], rest))
+                end = end_of(found[0], rest) - (start_of(found[0], rest) > 0 ? found[0].size() : 0);
+        }
         for (const char letter : rest.substr(0, end)) state.pass(letter);
         const bool is_quoted = state.quote == '\'';
         text += fmt::format("{}{}{}\\\n", start, rest.substr(0, end), is_quoted ? "'" : "");

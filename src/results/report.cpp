@@ -59,7 +59,8 @@ std::optional<Verdict> verdict_of(const Report& report) {
 bool passes(const Report& report) {
     const std::optional<Verdict> verdict = verdict_of(report);
     return !report.interrupted && verdict != Verdict::regressed && verdict != Verdict::failed &&
-           (verdict != Verdict::inconclusive || !report.is_strict);
+           (verdict != Verdict::inconclusive || !report.is_strict) &&
+           !(report.is_gate && std::ranges::any_of(report.rows, needs_more_runs));
 }
 
 std::string_view name_of(CauseKind kind) {

@@ -65,9 +65,10 @@ struct Report {
     std::vector<std::string> notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;
-    double seconds = 0;      // spent measuring
-    bool is_gate = false;    // of `regress ci`, where a benchmark that has vanished counts as failed
-    bool is_strict = false;  // an inconclusive verdict is not good enough
+    double seconds = 0;           // spent measuring
+    bool is_gate = false;         // of `regress ci`, where a benchmark that has vanished counts as failed
+    bool is_strict = false;       // an inconclusive verdict is not good enough
+    std::string commit_at_start;  // of the working tree, if that was a side and had no uncommitted changes
 
     // Unless it has that one already.
     void add_note(const std::string& note);
@@ -112,6 +113,7 @@ struct Culprit {
     std::string submodule;  // the path, if they are a submodule's commits
     std::optional<Candidate> moved_by;
     std::string remark;
+    std::optional<Candidate> undone_by;      // the bad end no longer has its change
     std::vector<Effect> effects;             // never empty
     std::vector<std::string> check_options;  // the sides, for regress compare
     std::string check;                       // the whole command
@@ -127,8 +129,9 @@ struct Suspects {
 
 struct ChartPoint {
     Candidate candidate;
-    std::size_t depth = 0;  // 1 inside a merge or a submodule, and so on
-    double ratio = 1;       // to the good end
+    std::size_t depth = 0;             // 1 inside a merge or a submodule, and so on
+    double ratio = 1;                  // to the good end
+    std::optional<Interval> interval;  // two standard errors either way
 };
 
 // What the culprits leave of the change: nothing, a change the other way, a gradual change, or an open

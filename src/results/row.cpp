@@ -71,6 +71,11 @@ std::string title_of(const BenchmarkId& id) {
     return settings.empty() ? name_of(id) : fmt::format("{} [{}]", name_of(id), join(settings, ", "));
 }
 
+bool needs_more_runs(const Row& row) {
+    return row.verdict == Verdict::inconclusive && row.waiver.empty() &&
+           (row.result.looks_regressed || !row.b || row.b->size() == 0);
+}
+
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {
     return {.id = id, .metric = metric, .verdict = Verdict::failed, .error = error};
 }

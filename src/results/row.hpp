@@ -90,6 +90,8 @@ struct TestResult {
     std::optional<Interval> interval;  // absent while the data cannot bound the ratio
     bool some_runs_only = false;       // the change was shown in the slow runs, not in the typical one
     std::size_t more_runs = 0;         // roughly what would settle an unknown change
+    bool looks_regressed =
+        false;  // the change is unknown, but a test that assumes more finds it for the worse
 };
 
 struct Series {
@@ -125,6 +127,9 @@ struct Row {
 inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
     return row.id == id && row.metric == metric;
 }
+
+// Whether the budget ended while the row looked regressed, or before it was measured, and that is not waived.
+bool needs_more_runs(const Row& row);
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 

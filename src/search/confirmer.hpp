@@ -19,7 +19,9 @@ struct Confirmation {
     stats::PairedTest test;
     std::vector<double> a;  // as if it had had the parts' changes
     std::vector<double> b;
-    std::size_t pairs_seen = 0;  // of all the search's pairs for these points
+    std::size_t pairs_seen = 0;     // of all the search's pairs for these points
+    std::optional<PointPair> drop;  // a later step that went the other way
+    bool is_undone = false;         // by that step, so that the bad end lacks this change
 
     void add(const stats::Pair& pair);
 

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <set>
 
+#include "search/drop_search.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::search {
@@ -73,7 +74,10 @@ bool CulpritSearch::examine_next(ProbabilisticBisection& bisection, SubPaths& su
         return false;
     }
     const std::size_t findings = causes_.size() + gradual_changes_;
+    const std::size_t causes = causes_.size();
     examine(*suspect, bisection, sub_paths);
+    for (std::size_t cause = causes; cause < causes_.size(); ++cause)
+        look_for_drop(causes_[cause], bisection.after(*suspect), bisection, sub_paths);
     if (explained_) return false;
     if (causes_.size() + gradual_changes_ == findings) {
         // A candidate that was dropped only because its posterior fell may come up again.
@@ -116,6 +120,26 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
     explained_ = !observations_.measure_until_decided(unexplained());
 }
 
+// The drop then counts as explained, so that the search goes on for the slowdown that it was hiding.
+void CulpritSearch::look_for_drop(Confirmation& cause, Segment later, ProbabilisticBisection& bisection,
+                                  SubPaths& sub_paths) {
+    if (cause.drop || later.size() < 2 || observations_.oracle().timed_out(cause.points)) return;
+    const auto drop = find_drop(later, observations_.estimate(cause.contrast()).value,
+                                sub_paths.may_undo(cause.points, later), observations_);
+    if (!drop) return;
+    const PointPair step = ends_of(drop->step);
+    const bool is_known = contains(causes_, std::optional(step), &Confirmation::drop);
+    cause.drop = step;
+    Contrast net = cause.contrast();
+    net.push_back(step);
+    // A far larger speed-up is more likely to be another matter.
+    const Contrast backwards = transformed(net, &PointPair::reversed);
+    cause.is_undone = !observations_.measure_until_decided(net) &&
+                      (drop->was_foreseen || !observations_.measure_until_decided(backwards));
+    if (!is_known) bisection.set_apart(drop->step);
+    explained_ = !observations_.measure_until_decided(unexplained());
+}
+
 // Searches a branch if it changed. Gives the part of it that could be judged.
 std::optional<PointPair> CulpritSearch::explore(Segment branch, PointPair within, SubPaths& sub_paths) {
     for (;;) {
@@ -132,9 +156,13 @@ std::optional<PointPair> CulpritSearch::explore(Segment branch, PointPair within
     }
 }
 
-Contrast CulpritSearch::unexplained() const {
+Contrast CulpritSearch::unexplained(Drops drops) const {
     Contrast explained;
-    for (const Confirmation& cause : causes_) append(explained, cause.contrast());
+    for (const Confirmation& cause : causes_) {
+        append(explained, cause.contrast());
+        if (cause.drop && (cause.is_undone || drops == Drops::all) && !contains(explained, *cause.drop))
+            explained.push_back(*cause.drop);
+    }
     return apart_from(observations_.ends(), explained);
 }
 
@@ -154,18 +182,16 @@ double CulpritSearch::share_of(const Contrast& contrast) const {
 }
 
 double CulpritSearch::residual() const {
-    return std::exp(as_measured(observations_.estimate(unexplained()).value));
+    return std::exp(as_measured(observations_.estimate(unexplained(Drops::undoing)).value));
 }
 
 bool CulpritSearch::is_offset() const {
-    const Estimate residual = observations_.estimate(unexplained());
+    const Estimate residual = observations_.estimate(unexplained(Drops::undoing));
     return residual.value + 3 * residual.error < -observations_.least_size();
 }
 
 std::vector<ChartMark> CulpritSearch::marks() const {
-    std::set<Point> measured;
-    for (const PairObservation& seen : observations_.all()) measured.insert({seen.points.a, seen.points.b});
-
+    const std::set<Point> measured = observations_.measured_points();
     std::vector<ChartMark> marks;
     for (const auto& [path, within] : searched_) {
         ChartMark origin;
@@ -174,13 +200,14 @@ std::vector<ChartMark> CulpritSearch::marks() const {
             const auto before = std::ranges::find(marks, within->a, &ChartMark::point);
             place = std::ranges::find(marks, within->b, &ChartMark::point);
             if (before == marks.end() || place == marks.end()) continue;
-            origin = {.depth = place->depth + 1, .log_ratio = before->log_ratio};
+            origin = {.depth = place->depth + 1, .log_ratio = before->log_ratio, .error = before->error};
         }
         std::vector<ChartMark> own;
         for (const PathStep& step : std::span(path).subspan(within ? 1 : 0)) {
             if (!measured.contains(step.point)) continue;
             const Estimate rise = observations_.estimate({{path.front().point, step.point}});
-            own.push_back({step.point, origin.depth, origin.log_ratio + as_measured(rise.value)});
+            own.push_back({step.point, origin.depth, origin.log_ratio + as_measured(rise.value),
+                           std::hypot(origin.error, rise.error)});
         }
         marks.insert(place, own.begin(), own.end());
     }

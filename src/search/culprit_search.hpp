@@ -18,6 +18,7 @@ struct ChartMark {
     Point point = 0;
     std::size_t depth = 0;  // 0 on the main path, 1 inside one of its steps, and so on
     double log_ratio = 0;   // to the good end
+    double error = 0;       // one standard error of that
 };
 
 class CulpritSearch {
@@ -73,7 +74,11 @@ private:
     bool examine_next(ProbabilisticBisection& bisection, SubPaths& sub_paths);
     void examine(Segment suspect, ProbabilisticBisection& bisection, SubPaths& sub_paths);
     std::optional<PointPair> explore(Segment branch, PointPair within, SubPaths& sub_paths);
-    [[nodiscard]] Contrast unexplained() const;
+    void look_for_drop(Confirmation& cause, Segment later, ProbabilisticBisection& bisection,
+                       SubPaths& sub_paths);
+    // Which drops count as explained. For the user, one that only offsets a cause is part of the rest.
+    enum class Drops : std::uint8_t { all, undoing };
+    [[nodiscard]] Contrast unexplained(Drops drops = Drops::all) const;
     [[nodiscard]] double as_measured(double size) const;
 
     Observations observations_;

@@ -228,4 +228,10 @@ bool Observations::exceeds(PointPair points, double level) {
     }
 }
 
+std::set<Point> Observations::measured_points() const {
+    std::set<Point> points;
+    for (const auto& [pair, record] : records_) points.insert({pair.a, pair.b});
+    return points;
+}
+
 }  // namespace regress::search

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <set>
 #include "results/row.hpp"
 #include "search/oracle.hpp"
 #include "search/robust_fit.hpp"
@@ -41,6 +42,7 @@ public:
     stats::Pair measure(PointPair points, Freshness freshness = Freshness::any);
 
     [[nodiscard]] const std::vector<PairObservation>& all() const { return all_; }
+    [[nodiscard]] std::set<Point> measured_points() const;
     [[nodiscard]] const std::vector<stats::Pair>& values(PointPair points) const;
 
     // About how many pairs tell a step of this size from none, at odds of twenty to one.

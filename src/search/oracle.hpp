@@ -105,6 +105,12 @@ class SubPaths : public Interface {
 public:
     // The paths whose changes are part of the change along this segment.
     virtual std::vector<Path> inside(std::span<const PathStep> /*segment*/, Oracle& /*oracle*/) { return {}; }
+
+    // Pairs of points on `later` between which the cause may have been undone. A later slowdown of the same
+    // size would hide that from the ends.
+    virtual std::vector<PointPair> may_undo(PointPair /*cause*/, std::span<const PathStep> /*later*/) {
+        return {};
+    }
 };
 
 }  // namespace regress::search

@@ -117,8 +117,8 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
 bool ProbabilisticBisection::build_several(Segment segment, Point wanted) {
     Oracle& oracle = observations_->oracle();
     if (oracle.builds_at_once() < 2 || oracle.status(wanted) != BuildStatus::unbuilt) return false;
-    const std::vector<Point> points =
-        even_splits(segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
+    const std::vector<Point> points = even_splits(
+        segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
     oracle.build_ahead(points);
     for (const Point point : points) oracle.build(point);
     return true;
@@ -209,6 +209,23 @@ void ProbabilisticBisection::mark_explained(Segment suspect) {
     cells_.at(index_of(suspect)).state = State::explained;
     splits_ = suspects_ = 0;
     tried_again_ = false;
+}
+
+void ProbabilisticBisection::set_apart(Segment step) {
+    std::vector<Cell> cells;
+    for (const Cell& cell : cells_) {
+        const PathStep* first = &cell.segment.front();
+        const PathStep* last = &cell.segment.back();
+        if (first >= &step.back() || last <= &step.front() || cell.state == State::explained) {
+            cells.push_back(cell);
+            continue;
+        }
+        if (first < &step.front()) cells.push_back({{first, &step.front() + 1}});
+        cells.push_back(
+            {{std::max(first, &step.front()), std::min(last, &step.back()) + 1}, State::explained});
+        if (last > &step.back()) cells.push_back({{&step.back(), last + 1}});
+    }
+    cells_ = std::move(cells);
 }
 
 void ProbabilisticBisection::reject(Segment suspect) {

@@ -45,8 +45,13 @@ public:
     double probability_of(Segment segment);
     [[nodiscard]] LikeliestSegment likeliest() const;
 
+    // The rest of the path, from the last point of this segment on.
+    [[nodiscard]] Segment after(Segment segment) const { return {&segment.back(), &path_.back() + 1}; }
+
     // What came of examining a suspect.
     void mark_explained(Segment suspect);
+    // The same for a step whose ends are built, which may lie anywhere within a segment.
+    void set_apart(Segment step);
     void reject(Segment suspect);
 
     void expect_effect(double size);

@@ -13,9 +13,9 @@ const std::vector<std::pair<Option, std::vector<Option>>>& displaced_options() {
     using namespace option;
     static const std::vector<std::pair<Option, std::vector<Option>>> displaced{
         {run, {variant, set}},
-        {variant, {run, extract, option::read, unit}},
+        {variant, {run, extract, option::read, unit, server, same_output}},
         {extract, {option::read}},
-        {option::read, {extract, unit}},
+        {option::read, {extract, unit, same_output}},
         {artifact, {checkouts}},
         {checkouts, {artifact}},
         {option::history, {no_history}},

@@ -202,4 +202,24 @@ JobSpec OptionResolver::job() const {
     return job_of(std::move(benchmarks));
 }
 
+OptionResolver::OptionResolver(CommandLine typed, Config config, fs::path folder)
+    : typed_(std::move(typed)),
+      config_(std::move(config)),
+      folder_(std::move(folder)),
+      options_(layered(nullptr)) {}
+
+std::vector<BenchmarkSpec> OptionResolver::benchmarks_under(const Config& other) const {
+    const OptionResolver resolver(typed_, other, folder_);
+    std::vector<BenchmarkSpec> benchmarks;
+    for (const ConfigTable& benchmark : other.benchmarks) {
+        if (!is_chosen(benchmark.name)) continue;
+        OptionSet options = resolver.layered(&benchmark);
+        // Their digests only name a cached build, and they may be gone.
+        if (options.is_from_config(option::build_input)) options.erase(option::build_input);
+        benchmarks.push_back(resolver.spec_from(options, folder_, benchmark.name));
+    }
+    resolver.drop_unused_params(benchmarks);
+    return benchmarks;
+}
+
 }  // namespace regress::settings

@@ -48,6 +48,8 @@ public:
     // The config's chosen benchmarks, or else the one that was typed.
     [[nodiscard]] JobSpec job() const;
 
+    // The benchmarks that the same command line would have with another config in this one's place.
+    [[nodiscard]] std::vector<BenchmarkSpec> benchmarks_under(const Config& other) const;
     // The same from other options, such as a baseline's.
     [[nodiscard]] BenchmarkSpec spec_from(OptionSet options, const fs::path& folder,
                                           const std::string& label) const;
@@ -57,6 +59,8 @@ public:
     void assume(const Option& option, const std::string& value);
 
 private:
+    OptionResolver(CommandLine typed, Config config, fs::path folder);
+
     void lay(OptionSet table, OptionSet& lower) const;
     [[nodiscard]] OptionSet layered(const ConfigTable* benchmark) const;
     [[nodiscard]] BenchmarkSpec from_flags() const;
@@ -68,7 +72,7 @@ private:
     fs::path folder_;
     OptionSet options_;
     std::unique_ptr<process::Executor> executor_;
-    std::uint64_t drawn_seed_;
+    std::uint64_t drawn_seed_ = 0;
 };
 
 }  // namespace regress::settings

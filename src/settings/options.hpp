@@ -108,6 +108,7 @@ inline constexpr Texts
            "for a\nharness, a column",
            {Recorded::selects, "wall cpu rss instructions cycles device throughput", "metrics"}},
     prepare{benchmark, "prepare", "CMD", "An untimed command before each run", {Recorded::runs}},
+    server{benchmark, "server", "CMD", "Serves one side's runs, on its own free {port}", {Recorded::runs}},
     report{job, "report", "FILE",
            "Write it here too, in the format that the ending names:\n.html, .md, .xml, .csv, .json or .txt",
            {.plural = "reports", .is_path = true}},
@@ -120,6 +121,7 @@ inline constexpr Texts
 inline constexpr Text
     name{benchmark, "name", "TEXT", "What to call the command in results", {Recorded::selects}},
     unit{benchmark, "unit", "UNIT", "The unit of that value, such as ms or img/s", {Recorded::selects}},
+    ready{benchmark, "ready", "CMD", "Succeeds once the server is ready (default: when its\n{port} takes a connection)", {Recorded::runs}},
     folder{benchmark, "folder", "PATH", "Start runs in this folder of the checkout", {Recorded::runs}},
     baseline{job, "baseline", "NAME", "Take side A from this recording, or from DIR/FILE"},
     platform{job, "platform", "NAME",
@@ -140,6 +142,8 @@ inline constexpr Flag
     require_devices{benchmark, "require-devices", "", "Do not pass over a config's devices that are absent"},
     fast{benchmark, "fast", "",
          "Fewer runs, by assuming that B is A times a constant.\nFor benchmarks that take minutes"},
+    same_output{benchmark, "same-output", "", "Fail if the sides print different answers"},
+    no_isolation_check{benchmark, "no-isolation-check", "", "Do not check that each side runs its own code"},
     stored{job, "stored", "", "Use its numbers, even where its code could run again"},
     at_once{job, "at-once", "",
             "Run A and B at the same time, on two cores. For an idle\nmachine, and programs that share nothing"},
@@ -151,6 +155,7 @@ inline constexpr Flag
     no_bisect{command, "no-bisect", "", "Do not, whatever the config says"},
     first_parent{command, "first-parent", "", "Stay outside merged branches"},
     fresh{command, "fresh", "", "Start over, rather than go on with an unfinished search"},
+    no_try{command, "no-try", "", "Write the config without building or running anything"},
     print{command, "print", "", "Print the config, and write nothing"},
     schema{command, "schema", "", "Print the JSON Schema of regress.toml, for editors"},
     failures{command, "failures", "", "Forget only the builds that failed"};
@@ -187,6 +192,7 @@ inline constexpr Share
 
 inline constexpr Duration
     build_timeout{benchmark, "build-timeout", "TIME", "Limit for one build, such as 2h (default: none)"},
+    ready_timeout{benchmark, "ready-timeout", "TIME", "Limit for a server to get ready (default: 30s)", {Recorded::runs}},
     timeout{benchmark, "timeout", "TIME", "Limit for one run, such as 30s (default: none)"},
     max_time{job, "max-time", "TIME",
              "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
@@ -220,7 +226,8 @@ inline constexpr TypedOption<ValueType::plains>
 inline constexpr auto configurable = std::to_array<const Option*>({
     &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
     &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &cpus,
-    &timeout, &threshold, &margin, &fast, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
+    &timeout,
+    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &fast, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
     &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history, &no_history,
     &seed, &jobs, &slurm});
 // clang-format on

@@ -102,6 +102,8 @@ SideSpec read_shared_side(const OptionSet& options, const fs::path& folder) {
     side.environment = read_variables(options, option::env);
     side.run_environment = read_variables(options, option::run_env);
     side.build = read_build_spec(options, folder);
+    side.server.ready = options.text(option::ready);
+    side.server.ready_timeout = options.get(option::ready_timeout).value_or(defaults::ready_seconds);
     side.extract = options.get(option::extract);
     if (side.extract && !side.extract->has_group())
         throw OptionError(option::extract,
@@ -130,6 +132,8 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
                              [](SideSpec& side) -> std::string& { return side.build.command; });
     differ.prepare =
         share_out(options.all(option::prepare), option::prepare, std::mem_fn(&SideSpec::prepare));
+    differ.server = share_out(options.all(option::server), option::server,
+                              [](SideSpec& side) -> std::string& { return side.server.command; });
     for (const auto& each : read_submodules(options)) {
         share_out(each.second, Place::of_option(option::submodule.name, each.first),
                   [&](SideSpec& side) -> std::string& { return side.submodules[each.first]; });
@@ -147,6 +151,24 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
         side.commands.resize(1);
         return side.commands.front();
     });
+}
+
+void require_usable_server(const BenchmarkSpec& spec) {
+    const OptionSet& options = spec.options;
+    if (!options.has(option::server)) {
+        for (const Option& each : std::array<Option, 2>{option::ready, option::ready_timeout}) {
+            if (options.has(each) && !options.is_from_config(each))
+                throw OptionError(each, "there is no server for it; give --server too");
+        }
+        return;
+    }
+    if (options.has(option::variant)) reject_mix(option::server, option::variant);
+    if (options.has(option::at_once)) reject_mix(option::at_once, option::server);
+    if (!options.has(option::ready) &&
+        (!spec.uses(port_placeholder) || spec.params.contains(port_placeholder)))
+        throw OptionError(option::server,
+                          "nothing tells when '{}' is ready; let it listen on {{port}}, or give --ready",
+                          options.text(option::server));
 }
 
 void require_room_for_a_pair(const OptionSet& options, const std::optional<process::Cpus>& cpus) {
@@ -199,6 +221,11 @@ RowSpec read_row_spec(const OptionSet& options) {
     rows.margin = options.get(option::margin);
     if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
     if (options.has(option::read)) rows.harness = options.choice(option::read);
+    rows.same_output = options.has(option::same_output);
+    if (rows.same_output && rows.harness)
+        reject_mix(option::same_output, option::read, "a harness prints timings, and no answer");
+    if (rows.same_output && options.has(option::variant))
+        reject_mix(option::same_output, option::variant, "variants check their answers by themselves");
     if (rows.harness && options.has(option::extract)) reject_mix(option::read, option::extract);
     if (rows.harness && options.has(option::variant)) reject_mix(option::read, option::variant);
     return rows;
@@ -216,6 +243,8 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
         options.is_from_config(option::device) && !options.has(option::require_devices);
     spec.rows = read_row_spec(options);
     read_sides(options, sides, folder, spec);
+    require_usable_server(spec);
+    spec.checks_isolation = !options.has(option::no_isolation_check);
     spec.timeout = options.get(option::timeout);
     spec.warmups = options.get(option::warmup);
     // Which CPUs a node has, only the node can tell.

@@ -64,8 +64,9 @@ bool overrides_selection(const OptionSet& options) {
 // Baselines and histories hold digests of these lists, so their order must not change.
 std::vector<Difference> workload_differences(const OptionValues& then, const OptionValues& now) {
     using namespace option;
-    return differences_in({run, variant, set, extract, unit, option::read, prepare, env, run_env, folder},
-                          options_to_record(then), options_to_record(now));
+    return differences_in(
+        {run, variant, set, extract, unit, option::read, prepare, env, run_env, folder, server},
+        options_to_record(then), options_to_record(now));
 }
 
 std::vector<Difference> option_differences(const OptionValues& then, const OptionValues& now) {

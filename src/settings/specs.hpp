@@ -24,6 +24,7 @@ inline constexpr double gate_margin = 0.5;  // of the threshold
 inline constexpr std::size_t samples = 30;
 inline constexpr std::size_t runs_for_each_benchmark = 2000;
 inline constexpr int minutes = 5;
+inline constexpr int ready_seconds = 30;
 inline constexpr int short_case_seconds = 25;  // for each family on the CPU
 inline constexpr std::size_t bisect_runs = 12000;
 inline constexpr int bisect_minutes = 30;
@@ -51,6 +52,16 @@ struct BuildSpec {
     std::vector<fs::path> inputs;  // absolute
     std::size_t checkouts = 0;
     std::optional<double> timeout;
+    std::optional<process::Environment> environment;  // instead of the side's, where its runs need another
+};
+
+// In a command of a side that has a server, {port} stands for that server's port.
+inline constexpr const char* port_placeholder = "port";
+
+struct ServerOptions {
+    std::string command;  // empty where there is no server
+    std::string ready;
+    double ready_timeout = defaults::ready_seconds;
 };
 
 // How one side is made and run.
@@ -65,6 +76,7 @@ struct SideSpec {
     std::vector<std::string> commands;     // where a side is measured alone, each is a benchmark of its own
     Params switches;                       // of a variant
     std::string prepare;
+    ServerOptions server;
     std::optional<Regex> extract;
     std::string unit;
 
@@ -78,10 +90,11 @@ struct SideDifferences {
     bool revision = false;
     bool build = false;
     bool prepare = false;
+    bool server = false;
     bool command = false;
     bool switches = false;
 
-    [[nodiscard]] bool in_set_up() const { return revision || build || prepare; }
+    [[nodiscard]] bool in_set_up() const { return revision || build || prepare || server; }
 };
 
 // Which rows to make, and how to judge them.
@@ -95,6 +108,7 @@ struct RowSpec {
     std::optional<double> margin;
     double default_margin = 0;  // as a share of the row's threshold
     bool fast = false;
+    bool same_output = false;  // a row fails if its sides print different answers
 
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
 
@@ -118,6 +132,7 @@ struct BenchmarkSpec {
     std::optional<std::size_t> warmups;
     std::optional<process::Cpus> cpus;
     std::optional<double> timeout;
+    bool checks_isolation = true;
 
     [[nodiscard]] bool uses(const std::string& placeholder) const;
 };

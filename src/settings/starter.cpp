@@ -89,6 +89,16 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     return suggestions;
 }
 
+// Before 0.5, criterion takes whole seconds only.
+std::string criterion_options(const ProjectFiles& files) {
+    static const Regex old(
+        R"((?:criterion\s*=\s*(?:\{[^}]*version\s*=\s*)?|criterion"?\]?\s*version\s*=\s*)["'][~^=]?0\.[1-4]\b)");
+    const bool is_old = !files.matching(Regex(R"(\ACargo\.(?:toml|lock)\z)"), old).empty();
+    return fmt::format(
+        " -- --noplot --warm-up-time {} --measurement-time {} --sample-size 10 --nresamples 1001",
+        is_old ? "1" : "0.2", is_old ? "1" : "0.5");
+}
+
 std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
     if (!files.has("Cargo.toml")) return {};
     starter.found.emplace_back("Cargo");
@@ -102,9 +112,7 @@ std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
             for (const std::string& name : all_captured(bench, files.text_of(file)))
                 choice += " --bench " + process::quote(name);
         }
-        if (!choice.empty())
-            criterion =
-                " -- --noplot --warm-up-time 0.2 --measurement-time 0.5 --sample-size 10 --nresamples 1001";
+        if (!choice.empty()) criterion = criterion_options(files);
     } else if (files.matching(Regex(R"(\.rs\z)"), Regex(R"(#\[bench\])")).empty()) {
         starter.advice.emplace_back(
             "No #[bench] or criterion benchmark was found; add one, or put your program in 'run'.");
@@ -139,9 +147,32 @@ std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
     return suggestions;
 }
 
+// The project's own settings usually keep its benchmarks out of a plain pytest. Given as settings rather than
+// as arguments, the folders may be absent from an older commit.
+std::string pytest_discovery(const std::vector<fs::path>& tests) {
+    std::set<std::string> folders;
+    std::set<std::string> patterns;
+    for (const fs::path& test : tests) {
+        folders.insert(test.has_parent_path() ? test.parent_path() : ".");
+        const std::string name = test.filename();
+        if (!name.starts_with("test_") && !name.ends_with("_test.py"))
+            patterns.insert(name.starts_with("bench") ? "bench*.py" : name);
+    }
+    const auto setting = [](const char* name, const std::string& value) {
+        return fmt::format(" -o {}={}", name, process::quote(value));
+    };
+    std::string options;
+    if (!folders.empty() && !folders.contains("."))
+        options += setting("testpaths", process::command_line({folders.begin(), folders.end()}));
+    if (!patterns.empty())
+        options +=
+            setting("python_files", "test_*.py *_test.py " + join({patterns.begin(), patterns.end()}, " "));
+    return options;
+}
+
 std::vector<Suggestion> for_pytest(const ProjectFiles& files, Starter& starter) {
-    const std::vector<fs::path> tests = files.matching(Regex(R"(\A(?:test_.*|.*_test|bench.*)\.py\z)"),
-                                                       Regex(R"(^\s*def test\w*\([^)]*\bbenchmark\b)"));
+    const std::vector<fs::path> tests =
+        files.matching(Regex(R"(\.py\z)"), Regex(R"(^\s*def test\w*\([^)]*\bbenchmark\b)"));
     const auto has = [&](const char* name) { return files.has(name); };
     if (tests.empty() && !has("pytest.ini") && !has("conftest.py") &&
         (!starter.found.empty() ||
@@ -154,13 +185,7 @@ std::vector<Suggestion> for_pytest(const ProjectFiles& files, Starter& starter) 
     std::string run =
         "python3 -m pytest -q -p no:cacheprovider --benchmark-only --benchmark-max-time=0.1 "
         "--benchmark-json={output}";
-    // Pytest finds the others by itself, also in a commit from before they were written.
-    for (const fs::path& test : tests) {
-        if (test.filename().native().starts_with("bench") && !test.native().ends_with("_test.py")) {
-            run += " -o python_files='test_*.py *_test.py bench*.py'";
-            break;
-        }
-    }
+    run += pytest_discovery(tests);
     return {{"pytest", run, "",
              std::string(read_harness) + "# Each side imports its own checkout, not an installed copy.\nenv "
                                          "= { PYTHONPATH = \"src:.\" }\n"}};
@@ -182,7 +207,7 @@ std::string benchmarks_text(const std::vector<Suggestion>& suggestions) {
 
 }  // namespace
 
-Starter starter_for(const fs::path& folder, const std::string& against) {
+Starter starter_for(const fs::path& folder, const std::string& against, std::size_t minutes) {
     const ProjectFiles files(folder);
     Starter starter;
     std::vector<Suggestion> suggestions;
@@ -199,8 +224,8 @@ Starter starter_for(const fs::path& folder, const std::string& against) {
     }
     starter.text =
         "# Any option of regress can stand here, with _ for -. Those at the top serve every benchmark.\n"
-        "threshold = \"2%\"   # the smallest change that matters\n"
-        "max_time = \"10m\"   # for measuring; builds do not count\n\n" +
+        "threshold = \"2%\"   # the smallest change that matters\n" +
+        fmt::format("max_time = \"{}m\"   # for measuring; builds do not count\n\n", minutes) +
         benchmarks_text(suggestions) + "[ci]\n" +
         (against.empty() ? "# against = \"origin/main\"\n"
                          : fmt::format("against = {}\n", toml_text(against))) +

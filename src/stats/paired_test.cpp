@@ -219,6 +219,8 @@ std::optional<double> PairedTest::bound(double sign, double estimate) const {
 
 TestResult PairedTest::result() const {
     TestResult result{.change = change(), .evidence = Evidence::paired};
+    // Until then, it may not have met B's stalls.
+    if (result.change == Change::none && !settled()) result.change = Change::unknown;
     std::size_t more_runs = std::max(2 * pairs_to_settle(params_.alpha), 2 * runs_) - runs_;
     if (paired_.observations() > 0) {
         const double shift = paired_.estimate();
@@ -227,7 +229,8 @@ TestResult PairedTest::result() const {
         std::optional<Interval> bounds;
         if (low && high) {
             bounds = Interval{*low, *high};
-            more_runs = runs_to_settle(runs_, shift, *bounds, params_.threshold);
+            more_runs = change() == Change::none ? 2 * pairs_to_settle(params_.alpha) - runs_
+                                                 : runs_to_settle(runs_, shift, *bounds, params_.threshold);
         }
         set_ratio(result, shift, bounds);
     }

@@ -46,7 +46,8 @@ public:
     // What the runs so far show. Takes constant time.
     [[nodiscard]] Change change() const;
 
-    // Whether more runs would be wasted. A verdict can stand earlier, should the budget end.
+    // Whether more runs would be wasted. Should the budget end earlier, a change stands and its absence does
+    // not.
     [[nodiscard]] bool settled() const;
 
     // The change with its ratio and interval. Takes time in proportion to the runs.

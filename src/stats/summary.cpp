@@ -21,6 +21,18 @@ double median_distance(std::span<const double> values, double centre) {
     return median(transformed(values, [&](double value) { return std::abs(value - centre); }));
 }
 
+double median_with_stalls(std::span<const double> values) {
+    constexpr double deviations = 4.5;
+    constexpr double least_share = 0.1;
+    const double centre = median(values);
+    const double far = std::max(least_share * centre, deviations * median_distance(values, centre));
+    std::vector<double> excesses = transformed(
+        values, [&](double value) { return std::abs(value - centre) > far ? value - centre : 0; });
+    std::ranges::sort(excesses);
+    const std::size_t cut = excesses.size() / 10;
+    return centre + mean(std::span(excesses).subspan(cut, excesses.size() - 2 * cut));
+}
+
 double quantile(std::span<const double> values, double share) {
     std::vector<double> copy(values.begin(), values.end());
     const double position = share * static_cast<double>(copy.size() - 1);

@@ -1,6 +1,7 @@
 #include "stats/unpaired_test.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
@@ -9,6 +10,7 @@
 
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::stats {
 namespace {
@@ -97,6 +99,34 @@ Change change_shown(double shift, Interval bounds, Interval band, Interval margi
                                                                               : Change::unknown;
 }
 
+// Fisher's exact test of whether more of B's values than of A's lie far above the median of both. They are
+// logs.
+double chance_of_upper_tail(const std::vector<double>& a, const std::vector<double>& b, double threshold) {
+    std::vector<double> both = a;
+    append(both, b);
+    const double centre = median(both);
+    constexpr double deviations = 4.5;
+    const double far = centre + std::max(2 * threshold, deviations * median_distance(both, centre));
+    const auto count_far = [&](const std::vector<double>& logs) {
+        return static_cast<unsigned>(std::ranges::count_if(logs, [&](double log) { return log > far; }));
+    };
+    const unsigned of_b = count_far(b);
+    if (of_b == 0 || of_b + a.size() <= count_far(both)) return 1;
+    const boost::math::hypergeometric draw(count_far(both), static_cast<unsigned>(b.size()),
+                                           static_cast<unsigned>(both.size()));
+    return boost::math::cdf(boost::math::complement(draw, of_b - 1));
+}
+
+// The chance of tails this unequal, if B is no more than `allowed` further that way than A. Either B has more
+// outliers in that direction, or A has more in the other.
+double chance_of_tails(std::vector<double> a, std::vector<double> b, double sign, double allowed) {
+    for (double& log : a) log = sign * log;
+    for (double& log : b) log = sign * log - allowed;
+    const auto negated = [](const std::vector<double>& logs) { return transformed(logs, std::negate()); };
+    return 2 * std::min(chance_of_upper_tail(a, b, allowed),
+                        chance_of_upper_tail(negated(b), negated(a), allowed));
+}
+
 }  // namespace
 
 // They are the coefficients of a Gaussian binomial, built up one factor at a time.
@@ -123,7 +153,12 @@ double drift_allowance(std::span<const double> steps) {
 TestResult unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
                          Tolerances tolerances) {
     const double shift = log_ratio(median(a), median(b));
-    std::optional<Interval> bounds = bounds_of_shift(sorted_logs(a), sorted_logs(b), alpha);
+    const std::vector<double> logs_a = sorted_logs(a);
+    const std::vector<double> logs_b = sorted_logs(b);
+    // With fewer values the tails can show nothing, so they get no share of alpha.
+    constexpr std::size_t least_for_tails = 20;
+    const double tail_alpha = std::min(a.size(), b.size()) >= least_for_tails ? alpha / 10 : 0;
+    std::optional<Interval> bounds = bounds_of_shift(logs_a, logs_b, alpha - tail_alpha);
     if (bounds) bounds = Interval{std::min(bounds->low, shift), std::max(bounds->high, shift)};
     const double drift = std::log1p(tolerances.drift);
     const Interval narrow = bounds.value_or(Interval{shift, shift});
@@ -132,6 +167,16 @@ TestResult unpaired_test(std::span<const double> a, std::span<const double> b, d
     TestResult result{.change = change_shown(shift, wide, log_band(threshold), log_band(tolerances.margin)),
                       .evidence = bounds ? Evidence::unpaired : Evidence::single};
     set_ratio(result, shift, bounds);
+    const double in_means = log_ratio(mean(a), mean(b));
+    const double allowed = std::log1p(threshold) + drift;
+    if (bounds && std::abs(in_means) > allowed &&
+        (result.change == Change::none || result.change == Change::unknown)) {
+        constexpr double enough_to_doubt = 0.1;
+        const double chance = chance_of_tails(logs_a, logs_b, std::copysign(1.0, in_means), allowed);
+        if (chance < enough_to_doubt) result.change = Change::unknown;
+        result.some_runs_only = chance < tail_alpha / 2;
+        if (result.some_runs_only) result.change = in_means > 0 ? Change::up : Change::down;
+    }
     // No number of runs tells a change from the drift.
     if (bounds && result.change == Change::unknown && tolerances.drift < threshold) {
         result.more_runs = runs_to_settle(a.size() + b.size(), shift, *bounds, threshold);

@@ -23,7 +23,7 @@ double drift_allowance(std::span<const double> steps);
 // Judges two samples that were not interleaved, each of one value or more, none negative.
 // The ratio is that of the medians. The interval comes from Mann-Whitney ranks, or from Welch's t on logs
 // where ranks are too few to reach `alpha`. With one value on a side there is no interval, and the threshold
-// alone decides.
+// alone decides. Where the medians agree and the means do not, Fisher's exact test compares the outliers.
 TestResult unpaired_test(std::span<const double> a, std::span<const double> b, double threshold, double alpha,
                          Tolerances tolerances = {});
 

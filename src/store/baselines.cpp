@@ -15,6 +15,7 @@
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
 namespace regress::store {
@@ -29,11 +30,30 @@ fs::path kept_folder_of(const fs::path& file) {
     return file.parent_path() / "kept" / file.stem();
 }
 
-RecordedBenchmark read_benchmark(const formats::JsonValue& json) {
+// Earlier releases told of them only in a note.
+std::vector<std::string> secrets_noted(const Report& report) {
+    std::vector<std::string> names;
+    for (const std::string& note : report.notes) {
+        if (const std::size_t end = note.find(" looks like a secret and was not stored");
+            end != std::string::npos)
+            names.push_back(note.substr(0, end));
+    }
+    return names;
+}
+
+RecordedBenchmark read_benchmark(const formats::JsonValue& json, const Snapshot& snapshot) {
     RecordedBenchmark benchmark{.name = json.text_at("name"),
                                 .folder = json.at("folder").text(),
                                 .code = json.text_at("code"),
-                                .kept = json.texts_at("kept")};
+                                .kept = json.texts_at("kept"),
+                                .revision = snapshot.revision,
+                                .started = snapshot.started};
+    if (json.has("started")) {
+        benchmark.revision = json.text_at("revision");
+        benchmark.started = static_cast<std::int64_t>(json.at("started").count());
+    }
+    if (!json.has("secrets")) benchmark.secrets = secrets_noted(snapshot.report);
+    for (const formats::JsonValue& name : json.items_at("secrets")) benchmark.secrets.push_back(name.text());
     for (const formats::JsonValue& option : json.at("recipe").members()) {
         for (const formats::JsonValue& value : option.items())
             benchmark.options[std::string(option.key())].push_back(value.text());
@@ -45,13 +65,13 @@ Snapshot read_snapshot(const formats::JsonValue& json, std::uint64_t version) {
     Snapshot snapshot{.report = formats::read_recording(json)};
     if (version == 1) {
         snapshot.platform = platform_of(snapshot.report.provenance.machine, snapshot.report.device_models);
-        snapshot.benchmarks = {read_benchmark(json)};
+        snapshot.benchmarks = {read_benchmark(json, snapshot)};
     } else {
         snapshot.platform = json.at("platform").text();
         snapshot.revision = json.text_at("revision");
         snapshot.started = static_cast<std::int64_t>(json.at("started").count());
         for (const formats::JsonValue& each : json.at("benchmarks").items())
-            snapshot.benchmarks.push_back(read_benchmark(each));
+            snapshot.benchmarks.push_back(read_benchmark(each, snapshot));
         if (snapshot.benchmarks.empty()) json.at("benchmarks").reject("a list of one benchmark or more");
     }
     for (const formats::JsonValue& row : json.at("results").items()) {
@@ -72,7 +92,10 @@ formats::Json snapshot_json(const Snapshot& snapshot) {
                                       {"recipe", each.options},
                                       {"folder", each.folder},
                                       {"code", each.code},
-                                      {"kept", each.kept}});
+                                      {"kept", each.kept},
+                                      {"secrets", each.secrets}});
+        if (each.started > snapshot.started)
+            json["benchmarks"].back().update({{"revision", each.revision}, {"started", each.started}});
     }
     json.update(formats::to_json(snapshot.report));
     for (std::size_t row = 0; row < snapshot.drifts.size(); ++row)
@@ -103,6 +126,30 @@ void learn_drift(Snapshot& snapshot, const Snapshot& earlier) {
             drifts.push_back(step);
         if (drifts.size() > most_drifts) drifts.erase(drifts.begin());
     }
+}
+
+// The snapshot's own revision stays that of its oldest benchmark.
+void keep_other_benchmarks(Snapshot& snapshot, const Snapshot& earlier) {
+    for (const RecordedBenchmark& benchmark : earlier.benchmarks) {
+        if (benchmark.name.empty() || contains(snapshot.benchmarks, benchmark.name, &RecordedBenchmark::name))
+            continue;
+        snapshot.benchmarks.push_back(benchmark);
+        for (std::size_t row = 0; row < earlier.report.rows.size(); ++row) {
+            if (earlier.report.rows[row].benchmark != benchmark.name) continue;
+            snapshot.report.rows.push_back(earlier.report.rows[row]);
+            snapshot.drifts.push_back(earlier.drifts.at(row));
+        }
+        snapshot.report.device_models.insert(earlier.report.device_models.begin(),
+                                             earlier.report.device_models.end());
+        if (benchmark.started >= snapshot.started) continue;
+        snapshot.revision = benchmark.revision;
+        snapshot.started = benchmark.started;
+    }
+}
+
+bool was_recorded_in_parts(const Snapshot& snapshot) {
+    return std::ranges::any_of(
+        snapshot.benchmarks, [&](const RecordedBenchmark& each) { return each.started > snapshot.started; });
 }
 
 void remove_unused_copies(const Baseline& baseline) {
@@ -186,7 +233,8 @@ void Baselines::require_savable(const std::string& name) const {
     if (fs::exists(path_of(name))) std::ignore = load(name);
 }
 
-bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs) const {
+bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs,
+                     Replace replace) const {
     require_writable(path_of(name));
     const process::Descriptor lock = lock_to_write(folder_);
     Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
@@ -195,6 +243,7 @@ bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& p
     const bool replaces = earlier != baseline.snapshots.end();
     if (replaces) {
         learn_drift(snapshot, *earlier);
+        if (replace == Replace::only_its_benchmarks) keep_other_benchmarks(snapshot, *earlier);
         baseline.snapshots.erase(earlier);
     }
     baseline.snapshots.insert(baseline.snapshots.begin(), std::move(snapshot));
@@ -233,7 +282,9 @@ void Baselines::write(const Baseline& baseline) const {
     if (baseline.snapshots.empty()) {
         fs::remove(path_of(baseline.name));
     } else {
-        formats::Json json{{"baseline_version", format_version}};
+        formats::Json json{{"baseline_version", std::ranges::any_of(baseline.snapshots, was_recorded_in_parts)
+                                                    ? format_version
+                                                    : 2}};
         json.update(snapshot_json(baseline.snapshots.front()));
         json["other_platforms"] = formats::Json::array();
         for (const Snapshot& other : std::span(baseline.snapshots).subspan(1))

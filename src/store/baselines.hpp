@@ -14,9 +14,12 @@ namespace regress::store {
 struct RecordedBenchmark {
     std::string name;  // which its rows hold too
     OptionValues options;
-    std::string folder = ".";  // where its commands started, from the project's top
-    std::string code;          // equal for recordings of the same code
-    Params kept;               // the copy of each program, by the word that started it
+    std::string folder = ".";          // where its commands started, from the project's top
+    std::string code;                  // equal for recordings of the same code
+    Params kept;                       // the copy of each program, by the word that started it
+    std::vector<std::string> secrets;  // the variables that were set, but whose values were not stored
+    std::string revision;  // these two are the snapshot's, unless the benchmark was recorded again by itself
+    std::int64_t started = 0;
 };
 
 // A baseline's recording on one platform.
@@ -43,7 +46,11 @@ struct Baseline {
 // The baselines of one project: a JSON file each, under .regress/baselines.
 class Baselines {
 public:
-    static constexpr int format_version = 2;
+    // Version 3 is written only where benchmarks were recorded at different times, which version 2 cannot
+    // say.
+    static constexpr int format_version = 3;
+
+    enum class Replace : std::uint8_t { all, only_its_benchmarks };
 
     explicit Baselines(const fs::path& project);
 
@@ -62,7 +69,8 @@ public:
     // Replaces the platform's recording, and learns the drift from it. `programs` holds the bytes of each
     // kept copy. True if there was one to replace.
     // NOLINTNEXTLINE(modernize-use-nodiscard)
-    bool save(const std::string& name, Snapshot snapshot, const Params& programs = {}) const;
+    bool save(const std::string& name, Snapshot snapshot, const Params& programs = {},
+              Replace replace = Replace::all) const;
 
     // One platform's recording, or without one, the whole baseline, even if it is damaged.
     void remove(const std::string& name, const std::string& platform = "") const;

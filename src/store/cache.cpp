@@ -24,10 +24,19 @@ std::optional<CacheRecord> read_record(const fs::path& folder) {
         const formats::JsonValue json =
             formats::JsonValue::parse(read_file(folder / record_name), record_name, "");
         if (json.at("record_version").count() != record_version) return std::nullopt;
-        return CacheRecord{
-            json.at("project").text(),   json.at("title").text(),  json.at("commit").text(),
-            json.at("recipe").text(),    json.at("digest").text(), json.at("error").text(),
-            json.at("seconds").number(), json.at("bytes").count(), json.at("state").text() == "unfinished"};
+        const auto moment = [&](const char* key) {
+            return json.has(key) ? static_cast<std::int64_t>(json.at(key).count()) : 0;
+        };
+        return CacheRecord{json.at("project").text(),
+                           json.at("title").text(),
+                           json.at("commit").text(),
+                           json.at("recipe").text(),
+                           json.at("digest").text(),
+                           json.at("error").text(),
+                           json.at("seconds").number(),
+                           json.at("bytes").count(),
+                           json.at("state").text() == "unfinished",
+                           {moment("started"), moment("ended")}};
     } catch (const UsageError&) {
         return std::nullopt;
     }
@@ -83,7 +92,8 @@ void CacheEntry::keep(CacheRecord record) {
         {"project", record.project},        {"title", record.title},
         {"commit", record.commit},          {"recipe", record.inputs_digest},
         {"digest", record.digest},          {"error", record.error},
-        {"seconds", record.seconds},        {"bytes", record.bytes}};
+        {"seconds", record.seconds},        {"bytes", record.bytes},
+        {"started", record.built.start},    {"ended", record.built.end}};
     try {
         write_file(folder_ / record_name, formats::to_text(json));
     } catch (const UsageError&) {
@@ -93,10 +103,13 @@ void CacheEntry::keep(CacheRecord record) {
     record_ = std::move(record);
 }
 
-CacheEntry Cache::claim_build(const std::string& key, const std::function<bool(const CacheRecord&)>& will_do,
+CacheEntry Cache::claim_build(const std::string& key,
+                              const std::function<bool(const CacheEntry&, const CacheRecord&)>& will_do,
                               process::Backoff backoff) const {
     const fs::path folder = folder_ / name_of(CacheKind::builds) / key;
-    const auto is_done = [&](const CacheEntry& entry) { return entry.record() && will_do(*entry.record()); };
+    const auto is_done = [&](const CacheEntry& entry) {
+        return entry.record() && will_do(entry, *entry.record());
+    };
     for (;; backoff.pause()) {
         if (CacheEntry entry(folder, process::wait_for_lock(folder, process::Hold::shared, backoff));
             is_done(entry))

@@ -23,6 +23,15 @@ enum class CacheKind : std::uint8_t { builds, checkouts, journals };
 
 std::string_view name_of(CacheKind kind);
 
+// From a build's start to its end, in nanoseconds by the clock that dates files.
+struct TimeSpan {
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+
+    [[nodiscard]] bool holds(std::int64_t moment) const { return start <= moment && moment <= end; }
+    bool operator==(const TimeSpan&) const = default;
+};
+
 struct CacheRecord {
     std::string project;
     std::string title;
@@ -32,7 +41,8 @@ struct CacheRecord {
     std::string error;          // how the build failed, as the end of a sentence
     double seconds = 0;
     std::uint64_t bytes = 0;
-    bool unfinished = false;  // a journal that is still needed
+    bool unfinished = false;  // a journal that is still needed, or a build whose inputs changed under it
+    TimeSpan built;
 };
 
 class CacheEntry {
@@ -73,9 +83,9 @@ public:
     explicit Cache(fs::path folder) : folder_(std::move(folder)) {}
 
     // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
-    [[nodiscard]] CacheEntry claim_build(const std::string& key,
-                                         const std::function<bool(const CacheRecord&)>& will_do,
-                                         process::Backoff backoff) const;
+    [[nodiscard]] CacheEntry claim_build(
+        const std::string& key, const std::function<bool(const CacheEntry&, const CacheRecord&)>& will_do,
+        process::Backoff backoff) const;
 
     // The first entry for this key that nobody holds, from number `first` on. It is held alone.
     [[nodiscard]] CacheEntry claim_free(CacheKind kind, const std::string& key, std::size_t first = 0) const;

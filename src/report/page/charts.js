@@ -100,10 +100,12 @@ function intervalBar(row, threshold, reach, style) {
 
 function searchChart(points, {title, blamed}) {
   const percent = point => 100 * (point.ratio - 1);
+  const bounds = point => (point.interval ?? [point.ratio]).map(ratio => percent({ratio}));
   return chart(title, rowAxis(points.length, place => (points[place].label ?? points[place].id).slice(-12), 12),
-    axis(points.map(percent), '%'), (x, y, frame) => [
+    axis(points.flatMap(bounds), '%'), (x, y, frame) => [
       polyline(points.map((point, i) => [x(i), y(percent(point))]), 'faint'),
       points.map((point, i) => [
+        polyline(bounds(point).map(bound => [x(i), y(bound)]), 'a'),
         blamed.includes(point.id) && [upright(x(i), frame, 'regressed'),
           svg('text', {class: 'fill regressed', x: x(i), y: 10, 'text-anchor': 'middle'}, 'culprit')],
         dot(x(i), y(percent(point)), blamed.includes(point.id) ? 'regressed' : 'a',

@@ -49,7 +49,7 @@ struct BaselineRequest {
 
 class BaselineJob {
 public:
-    explicit BaselineJob(const BaselineRequest& request)
+    explicit BaselineJob(BaselineRequest& request)
         : request_(&request),
           snapshot_(request.snapshot),
           job_(&request.now.options),
@@ -98,6 +98,7 @@ private:
         const auto place = place_in_recording(now);
         if (!place) return;
         const store::RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
+        supply_secrets(recorded, request_->then[*place], now);
         counterpart.then = &request_->then[*place];
         for (const Row& row : snapshot_->report.rows) {
             if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
@@ -271,7 +272,7 @@ private:
         return note;
     }
 
-    const BaselineRequest* request_;
+    BaselineRequest* request_;
     const store::Snapshot* snapshot_;
     const settings::JobOptions* job_;
     Report report_;

@@ -7,10 +7,14 @@
 #include "measure/catalog.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
+#include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
+#include "workflows/job/file_kinds.hpp"
+#include "workflows/job/foreign_code.hpp"
+#include "workflows/job/isolation.hpp"
 
 namespace regress::baseline {
 namespace {
@@ -25,11 +29,32 @@ bool is_our_own_build(const fs::path& kept) {
     });
 }
 
+bool is_of_old_code(const fs::path& file, const plan::Side& side, const build::BuildTree& tree) {
+    const auto is_it = [&](const auto& kept) { return kept.second == file; };
+    return std::ranges::any_of(side.programs, is_it) || (side.is_private && lies_in(file, tree.top)) ||
+           (!tree.prefix.empty() && lies_in(file, tree.prefix));
+}
+
+// Whether a file that the old code opened has to be as it was then. On another machine all tools and packages
+// are new.
+bool is_input(const fs::path& file, const plan::Side& side, const job::TracedRun& run,
+              const fs::path& project) {
+    if (is_of_old_code(file, side, run.tree) || !fs::is_regular_file(file)) return false;
+    if (lies_in(file, project))
+        return !lies_in(file, project / ".git") && !lies_in(file, project / own_folder) &&
+               !job::is_of_a_dependency("/" / file.lexically_relative(project));
+    return run.files.executed.contains(file) && !job::is_tool(file) && !job::is_of_the_system(file) &&
+           !job::is_of_a_dependency(file);
+}
+
 }  // namespace
 
 OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapshot,
                  const store::RecordedBenchmark& benchmark, const settings::BenchmarkSpec& then)
-    : snapshot_(&snapshot), then_(&then), root_(git::project_root(then.sides.front().folder)) {
+    : snapshot_(&snapshot),
+      benchmark_(&benchmark),
+      then_(&then),
+      root_(git::project_root(then.sides.front().folder)) {
     plan::Side side{
         .spec = &then.sides.front(), .name = "the baseline", .is_private = then.options.has(option::build)};
     for (const auto& [word, copy] : benchmark.kept) {
@@ -48,7 +73,7 @@ OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapsho
 }
 
 void OldCode::find_revision(plan::Side side) {
-    const std::string& revision = snapshot_->revision;
+    const std::string& revision = benchmark_->revision;
     const bool is_compiled_in =
         !then_->variants.empty() && snapshot_->report.sides.front().commit.empty() && !side.is_private;
     if (is_compiled_in) return;
@@ -69,12 +94,12 @@ void OldCode::find_revision(plan::Side side) {
 
 // A fresh clone's files are all new, but the commit tells which are as they were.
 std::string OldCode::first_changed(const std::set<fs::path>& files) const {
-    const auto repository = snapshot_->revision.empty() ? std::nullopt : git::Repository::around(root_);
+    const auto repository = benchmark_->revision.empty() ? std::nullopt : git::Repository::around(root_);
     for (const fs::path& file : files) {
-        if (!changed_since(file, snapshot_->started)) continue;
+        if (!changed_since(file, benchmark_->started)) continue;
         if (!lies_in(file, root_)) return file;
         const fs::path name = file.lexically_relative(root_);
-        const auto then = repository ? repository->file_at(snapshot_->revision, name) : std::nullopt;
+        const auto then = repository ? repository->file_at(benchmark_->revision, name) : std::nullopt;
         if (!then || *then != read_file(file)) return name;
     }
     return "";
@@ -83,53 +108,43 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
 std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
                            const plan::Planned& planned) const {
     const build::BuildTree tree = factory.job().tree_of(side, planned);
-    const process::Command command = job::command_of(side, planned, tree);
-    measure::SideRunner side_runner = factory.side_runner(side, planned, tree);
     if (planned.is_variant()) {
-        factory.job().sampler.try_out(side_runner);
+        measure::SideRunner runner = factory.side_runner(side, planned, tree);
+        factory.job().sampler.try_out(runner);
         return "";
     }
+    const process::Command command = job::command_of(side, planned, tree);
     const fs::path program = process::find_program(command);
-    std::set<fs::path> outside;
-    if (side.commit) {
-        // One that is found on PATH may be what the build installs.
-        if (!program.empty() && !is_tool(program) && command.words.front().find('/') == std::string::npos &&
-            !lies_in(program, tree.top.parent_path()))
-            outside.insert(program);
-    } else {
-        if (std::ranges::none_of(side.programs, [&](const auto& kept) { return kept.second == program; }))
-            return "it has no kept executable for " + command.words.front();
-        outside = libraries_of(command);
-        outside.merge(files_named(command));
-        outside.erase(program);
-    }
+    if (!side.commit &&
+        std::ranges::none_of(side.programs, [&](const auto& kept) { return kept.second == program; }))
+        return "it has no kept executable for " + command.words.front();
 
-    std::map<fs::path, fs::file_time_type> stamps;
-    std::error_code gone;
-    for (const fs::path& file : outside) stamps[file] = fs::last_write_time(file, gone);
-    process::OpenWatch::Seen seen;
-    factory.job().sampler.spread(1, [&](std::size_t) {
-        measure::Sampler::slot().watch({root_, tree.top == root_ ? "" : tree.top, tree.prefix},
-                                       {root_ / own_folder, store::cache_folder()});
-        try {
-            factory.job().sampler.try_out(side_runner);
-        } catch (const Failure&) {
-            measure::Sampler::slot().stop_watching();
-            throw;
-        }
-        seen = measure::Sampler::slot().stop_watching();
-    });
-    if (!seen.is_complete) return "the project has too many folders to watch what the old code reads";
-    const auto is_of_the_old_tree = [&](const fs::path& file) {
-        return lies_in(file, tree.top) || (!tree.prefix.empty() && lies_in(file, tree.prefix));
-    };
-    if (side.commit && std::erase_if(seen.read, is_of_the_old_tree) == 0)
+    // Where a run cannot be traced, its words and its libraries still tell much.
+    std::set<fs::path> named = files_named(command);
+    if (!side.commit) named.merge(libraries_of(command));
+    if (!program.empty()) named.insert(program);
+    std::map<fs::path, std::int64_t> stamps;
+    for (const fs::path& file : named) stamps[file] = change_time(file);
+
+    measure::SideRunner runner = job::isolated_runner(factory, side, planned, tree);
+    if (runner.runs == 0) job::trace_run(factory.job(), runner, tree);
+    if (!runner.files || !runner.files->is_complete)
+        return "not every file that the old code opens could be seen";
+    const job::TracedRun run{.files = *runner.files, .tree = tree};
+    if (side.commit && !job::reads_own_files(run))
         return "the command reads nothing of the recorded revision";
+
+    std::set<fs::path> inputs;
+    for (const fs::path& file : run.files.read) {
+        if (is_input(file, side, run, root_)) inputs.insert(file);
+    }
     // What the run itself writes, such as a log, is no code.
     for (const auto& [file, stamp] : stamps) {
-        if (fs::last_write_time(file, gone) == stamp) seen.read.insert(file);
+        if (change_time(file) == stamp && !is_of_old_code(file, side, tree) &&
+            (!side.commit || (job::is_code(file) && !job::is_tool(file))))
+            inputs.insert(file);
     }
-    const std::string changed = first_changed(seen.read);
+    const std::string changed = first_changed(inputs);
     return changed.empty() ? "" : fmt::format("it would use {}, which has changed since", changed);
 }
 

@@ -30,6 +30,7 @@ private:
     [[nodiscard]] std::string first_changed(const std::set<fs::path>& files) const;
 
     const store::Snapshot* snapshot_;
+    const store::RecordedBenchmark* benchmark_;
     const settings::BenchmarkSpec* then_;
     fs::path root_;
     std::optional<plan::Side> side_;

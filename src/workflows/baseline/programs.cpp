@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <fstream>
 #include <span>
 
 #include "build/build_inputs.hpp"
@@ -11,19 +10,6 @@
 #include "util/strings.hpp"
 
 namespace regress::baseline {
-
-bool is_tool(const fs::path& program) {
-    static const Regex runner(
-        R"(\A(?:(?:ba|da|z)?sh|env|(?:python|pypy|pytest|perl|ruby|lua|php)[\d.-]*|uv|poetry|tox|node|npm|npx|deno|bun|java|mvn|gradle|dotnet|julia|Rscript|go|cargo|g?make|ninja|cmake|ctest|bazel|mpirun|mpiexec|torchrun)\z)");
-    return program.parent_path() == "/usr/bin" || program.parent_path() == "/bin" ||
-           runner.is_in(program.filename().native());
-}
-
-bool is_machine_code(const fs::path& program) {
-    std::string start(4, 0);
-    std::ifstream(program, std::ios::binary).read(start.data(), std::ssize(start));
-    return start == "\177ELF";
-}
 
 std::set<fs::path> libraries_of(const process::Command& command) {
     std::string listing;
@@ -54,7 +40,7 @@ std::set<fs::path> files_named(const process::Command& command) {
 
 bool changed_since(const fs::path& file, std::int64_t moment) {
     const auto is_newer = [&](auto look) {
-        struct stat status{};
+        struct stat status {};
         return look(file.c_str(), &status) == 0 &&
                status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec > moment;
     };

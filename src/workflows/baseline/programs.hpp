@@ -11,11 +11,6 @@ namespace regress::baseline {
 // Under this word a baseline keeps the regress that ran its variants.
 inline constexpr const char* variants_program = "regress";
 
-// A shell, an interpreter, a build tool or a part of the system: it runs the user's code, and is not it.
-bool is_tool(const fs::path& program);
-
-bool is_machine_code(const fs::path& program);
-
 // The shared libraries that the command's program would load.
 std::set<fs::path> libraries_of(const process::Command& command);
 

@@ -15,6 +15,7 @@
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "workflows/baseline/programs.hpp"
+#include "workflows/job/file_kinds.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::baseline {
@@ -60,7 +61,10 @@ public:
         benchmark.code = code.text();
 
         const bool can_be_rebuilt = side.is_private && !recorded_->snapshot.revision.empty();
-        if (can_be_rebuilt || program.empty() || is_tool(program) || !is_machine_code(program)) return;
+        // With a server, the code under test is not the command.
+        if (can_be_rebuilt || !side.spec->server.command.empty() || program.empty() ||
+            job::is_tool(program) || !job::is_machine_code(program))
+            return;
         constexpr std::uintmax_t most_bytes = 500'000'000;
         if (fs::file_size(program) > most_bytes) return;
         const fs::path folder = digest_of(program);
@@ -102,9 +106,10 @@ store::RecordedBenchmark benchmark_for(const settings::BenchmarkSpec& spec, cons
     benchmark.code = code.text();
     for (const process::Environment* variables : {&side.environment, &side.run_environment}) {
         for (const auto& [name, value] : *variables) {
-            if (process::assigns_a_secret(name + "="))
-                notes.push_back(fmt::format(
-                    "{} looks like a secret and was not stored; set it again when you compare.", name));
+            if (!process::assigns_a_secret(name + "=")) continue;
+            benchmark.secrets.push_back(name);
+            notes.push_back(fmt::format(
+                "{} looks like a secret and was not stored; set it again when you compare.", name));
         }
     }
     return benchmark;
@@ -131,6 +136,15 @@ NewBaseline record(const settings::JobSpec& job, Progress& progress) {
         return true;
     };
     job::run_job(shared, parts, {.inspect = inspect}, snapshot.report, progress);
+    if (!snapshot.revision.empty() && plan::commit_of(side) != snapshot.revision) {
+        snapshot.revision.clear();
+        snapshot.report.notes.emplace_back(
+            "The working tree changed during the recording, so the baseline names no commit.");
+    }
+    for (store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
+        benchmark.revision = snapshot.revision;
+        benchmark.started = snapshot.started;
+    }
     snapshot.report.provenance.machine =
         snapshot.report.interrupted ? measure::this_machine() : plan::machine_for_runs(*shared.executor);
     snapshot.platform = shared.platform.empty()

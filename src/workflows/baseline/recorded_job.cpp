@@ -74,4 +74,24 @@ settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
     return resolver.job_of(std::move(specs));
 }
 
+void supply_secrets(const store::RecordedBenchmark& recorded, settings::BenchmarkSpec& then,
+                    const settings::BenchmarkSpec& now) {
+    const settings::SideSpec& today = now.sides.front();
+    settings::SideSpec& old = then.sides.front();
+    for (const auto member : {&settings::SideSpec::environment, &settings::SideSpec::run_environment}) {
+        for (const auto& [name, value] : today.*member) {
+            if (process::assigns_a_secret(name + "=")) (old.*member)[name] = value;
+        }
+    }
+    for (const std::string& name : recorded.secrets) {
+        if (today.environment.contains(name) || today.run_environment.contains(name) ||
+            process::inherited_environment().contains(name))
+            continue;
+        throw OptionError(option::baseline,
+                          "it was recorded with {0}, whose value looks like a secret and was not stored; "
+                          "export it, or give --env {0}=VALUE",
+                          name);
+    }
+}
+
 }  // namespace regress::baseline

@@ -10,6 +10,10 @@ namespace regress::baseline {
 std::vector<settings::BenchmarkSpec> recorded_specs(const store::Snapshot& snapshot,
                                                     const settings::OptionResolver& resolver);
 
+// Secrets are never recorded. This gives the old code those of today's job, and refuses a job that lacks one.
+void supply_secrets(const store::RecordedBenchmark& recorded, settings::BenchmarkSpec& then,
+                    const settings::BenchmarkSpec& now);
+
 settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
                                           const settings::OptionResolver& resolver);
 

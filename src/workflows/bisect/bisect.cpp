@@ -227,7 +227,7 @@ private:
         const std::size_t benchmark = place_of(row).first;
         for (const search::Confirmation& cause : causes) {
             Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
-            culprit.effects.front().confirmation.timed_out = oracles_[benchmark].timed_out(cause.points);
+            culprit.effects.front().confirmation.timed_out = oracles_[benchmark].ever_timed_out(cause.points);
             const search::PointPair points =
                 space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
             culprit.check_options = options_to_compare(space_->side_of(points.a), space_->side_of(points.b),
@@ -246,7 +246,7 @@ private:
 
     [[nodiscard]] std::vector<Row> rows_of(const measure::Comparison& comparison) const {
         std::vector<Row> rows = comparison.rows();
-        for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].timed_out(ends_);
+        for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].ever_timed_out(ends_);
         append(rows, failed_);
         return rows;
     }

@@ -5,6 +5,7 @@
 #include "build/build_tree.hpp"
 #include "process/secrets.hpp"
 #include "process/shell.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -38,10 +39,11 @@ void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options
 
 void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
     using namespace option;
-    for (const settings::Option& each :
-         std::vector<settings::Option>{artifact, better, build_input, build_timeout, checkouts, cpus, extract,
-                                       metric, option::read, tag, timeout, unit, warmup}) {
-        for (const std::string& value : given.all(each)) options.add(each, value);
+    for (const settings::Option& each : std::vector<settings::Option>{
+             artifact, better, build_input, build_timeout, checkouts, cpus, extract, metric, option::read,
+             ready, ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
+        if (given.has(each))
+            append(options.words, settings::words_of({{std::string(each.name), given.all(each)}}));
     }
     if (const double own = row.threshold.value_or(settings::defaults::paired_threshold);
         own != settings::defaults::paired_threshold)
@@ -75,9 +77,13 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
         return exports + process::fill_command(line, side.values);
     };
     if (!own.build.command.empty())
-        options.add_for_each_side(option::build, filled(own.build.command, a), filled(own.build.command, b));
+        options.add_for_each_side(option::build, filled(a.spec->build.command, a),
+                                  filled(own.build.command, b));
     if (!own.prepare.empty())
         options.add_for_each_side(option::prepare, filled(own.prepare, a), filled(own.prepare, b));
+    if (!own.server.command.empty())
+        options.add_for_each_side(option::server, filled(own.server.command, a),
+                                  filled(own.server.command, b));
     options.add_for_each_side(planned.is_variant() ? option::variant : option::run,
                               filled(plan::subject_of(a, planned), a),
                               filled(plan::subject_of(b, planned), b));

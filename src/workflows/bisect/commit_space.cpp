@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "git/ancestry.hpp"
+#include "git/reverts.hpp"
 #include "search/commit_paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
@@ -103,6 +104,31 @@ public:
         const search::PointPair points = search::ends_of(segment);
         std::vector<search::Path> found = layers_[layer_of(points.a)].paths.inside(segment, oracle);
         return found.empty() && !goes_back(points) ? submodule_paths(points, oracle) : found;
+    }
+
+    std::vector<search::PointPair> may_undo(search::PointPair cause,
+                                            std::span<const search::PathStep> later) override {
+        const Layer& layer = layers_[layer_of(cause.a)];
+        if (layer_of(later.front().point) != layer_of(cause.a) || goes_back(cause)) return {};
+        const auto id_of = [&](search::Point point) {
+            return layer.ancestry.id_of(layer.paths.node_of(point));
+        };
+        std::vector<search::PointPair> hints;
+        try {
+            for (const std::string& commit :
+                 git::possible_reverts(layer.repository, id_of(cause.a), id_of(cause.b),
+                                       id_of(later.front().point), id_of(later.back().point))) {
+                const auto node = layer.ancestry.number_of(commit);
+                const auto step =
+                    node ? std::ranges::find(later, layer.paths.point_of(*node), &search::PathStep::point)
+                         : later.end();
+                if (step != later.begin() && step != later.end())
+                    hints.push_back({std::prev(step)->point, step->point});
+            }
+        } catch (const TransientFailure&) {
+            return {};  // the measurements may still show a drop
+        }
+        return hints;
     }
 
     [[nodiscard]] Culprit culprit(const search::Confirmation& cause) const override {

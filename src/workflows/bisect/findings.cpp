@@ -36,12 +36,27 @@ void file(const Culprit& culprit, std::vector<Culprit>& list) {
     }
 }
 
+// Without the points that could be on either side of the change, and those that no ratio describes, as from 0
+// to 1.
+std::vector<ChartPoint> chart_of(const search::CulpritSearch& search, const SearchSpace& space) {
+    constexpr double largest_log_ratio = 25;
+    std::vector<ChartPoint> chart;
+    for (const search::ChartMark& mark : search.marks()) {
+        if (!(std::abs(mark.log_ratio) < largest_log_ratio)) return {};
+        const double spread = 2 * mark.error;
+        if (spread > std::max(search.observations().size(), std::abs(mark.log_ratio)) / 2) continue;
+        chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio),
+                         Interval{std::exp(mark.log_ratio - spread), std::exp(mark.log_ratio + spread)}});
+    }
+    return chart;
+}
+
 // A change that was shown but not accounted for leaves the question open.
 Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const std::vector<Culprit>& found) {
     const Verdict verdict = row.verdict.value_or(Verdict::inconclusive);
     if (verdict != Verdict::regressed && verdict != Verdict::improved) return verdict;
     const auto explains = [&](const Culprit& culprit) {
-        return is_of(culprit.effects.front().confirmation, row.id, row.metric);
+        return !culprit.undone_by && is_of(culprit.effects.front().confirmation, row.id, row.metric);
     };
     const auto is_gradual = [&](const Search& search) {
         return is_of(row, search.id, search.metric) && search.residual == Residual::gradual;
@@ -66,6 +81,18 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const se
     // More than the whole is noise, unless something else went the other way.
     const double share = search.share_of(cause.contrast());
     culprit.effects = {{std::move(row), search.is_offset() ? share : std::min(share, 1.0)}};
+    if (cause.drop) {
+        const Candidate later = space.candidate(cause.drop->b);
+        if (cause.is_undone) {
+            culprit.undone_by = later;
+            culprit.effects.front().explained = 0;
+        }
+        culprit.remark +=
+            fmt::format("{}{} {}", culprit.remark.empty() ? "" : " ",
+                        cause.is_undone ? "The bad end no longer has this change. It was undone by"
+                                        : "A later change goes the other way:",
+                        title_of(later));
+    }
     return culprit;
 }
 
@@ -77,8 +104,7 @@ Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_
                    .residual_ratio = search.residual()};
     if (is_explained && !search.met_gradual_change())
         summary.residual = search.is_offset() ? Residual::offset : Residual::none;
-    for (const search::ChartMark& mark : search.marks())
-        summary.chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio)});
+    summary.chart = chart_of(search, space);
     if (const auto& likeliest_segment = search.likeliest_segment();
         likeliest_segment && likeliest_segment->suspects > 0 && summary.residual == Residual::open) {
         summary.suspects = {space.candidate(likeliest_segment->steps.a),
@@ -92,7 +118,8 @@ void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
     const bool any_regressed = overall_verdict(report.ends.rows) == Verdict::regressed;
     for (const Culprit& culprit : found) {
         const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
-        file(culprit, regressed == any_regressed ? report.culprits : report.other_changes);
+        file(culprit,
+             regressed == any_regressed && !culprit.undone_by ? report.culprits : report.other_changes);
     }
 }
 

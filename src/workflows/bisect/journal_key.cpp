@@ -40,6 +40,7 @@ void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& exe
     if (executor.runs_pairs_at_once()) digest.add("at once");
     if (executor.minds_gpus()) digest.add(executor.keep_to_one_gpu());
     if (!side.run_folder.empty()) digest.add(side.run_folder.native());
+    if (!side.server.command.empty()) digest.add("server").add(side.server.command);
 }
 
 }  // namespace
@@ -67,6 +68,7 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
             job.inputs.insert(fs::weakly_canonical(process::own_program));
     }
     add_files_named(side.spec->prepare, side, job.inputs);
+    add_files_named(side.spec->server.command, side, job.inputs);
     job.key = digest.text();
     return job;
 }

@@ -9,6 +9,7 @@
 #include "search/split.hpp"
 #include "workflows/bisect/run_pairs.hpp"
 #include "workflows/job/benchmark_rows.hpp"
+#include "workflows/job/isolation.hpp"
 
 namespace regress::bisect {
 namespace {
@@ -28,6 +29,8 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned, cons
     digest.add(tree.digest);
     for (const std::string& line : {plan::subject_of(side, planned), side.spec->prepare})
         digest.add(process::fill_command(line, side.values));
+    if (!side.spec->server.command.empty())
+        digest.add(process::fill_command(side.spec->server.command, side.values));
     for (const auto& [name, value] : build::variables_for(*side.spec, side.values)) digest.add(value);
     for (const auto& [name, value] : build::run_variables_for(*side.spec, side.values)) digest.add(value);
     digest.add(process::fill_text(side.spec->run_folder.native(), side.values));
@@ -49,7 +52,7 @@ measure::Benchmark JournaledOracle::open() {
     for (const search::Point point : points) build(point);
     std::vector<measure::SideRunner*> ends;
     for (const search::Point end : {shared_->ends.a, shared_->ends.b}) {
-        if (shared_->factory->spec().rows.harness) make_ready(tried_.at(end));
+        if (shared_->factory->spec().rows.harness) make_ready(tried_.at(end), tried_.at(shared_->ends.a));
         ends.push_back(&tried_.at(end).side_runner);
     }
     measure::Benchmark benchmark = job::rows_for(*planned_, ends, *shared_->factory);
@@ -75,7 +78,14 @@ bool JournaledOracle::are_identical(search::PointPair points) const {
 
 bool JournaledOracle::timed_out(search::PointPair points) const {
     const auto did = [&](search::Point point) {
-        return tried_.contains(point) && tried_.at(point).timed_out;
+        return tried_.contains(point) && 2 * tried_.at(point).timeouts > tried_.at(point).runs;
+    };
+    return did(points.a) || did(points.b);
+}
+
+bool JournaledOracle::ever_timed_out(search::PointPair points) const {
+    const auto did = [&](search::Point point) {
+        return tried_.contains(point) && tried_.at(point).timeouts > 0;
     };
     return did(points.a) || did(points.b);
 }
@@ -158,8 +168,10 @@ std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPa
         shared_->errors.emplace(point, run->error);
         throw search::Unusable(point);
     }
-    a.timed_out = a.timed_out || pair.a.timed_out;
-    b.timed_out = b.timed_out || pair.b.timed_out;
+    ++a.runs;
+    ++b.runs;
+    a.timeouts += pair.a.timed_out ? 1 : 0;
+    b.timeouts += pair.b.timed_out ? 1 : 0;
     spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
     ++pairs_;
     const auto sample = [](const store::LoggedRun& run, bool ran_first) {
@@ -173,13 +185,20 @@ std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPa
 }
 
 // True if an incremental checkout has been rebuilt for it since it last ran.
-bool JournaledOracle::make_ready(Tried& tried) {
+bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
     try {
         const build::BuildTree tree = job().tree_of(tried.side, *planned_);
-        if (tree.serial == tried.serial) return false;
-        tried.side_runner = shared_->factory->side_runner(tried.side, *planned_, tree);
+        job::RunnerFactory& factory = *shared_->factory;
+        const bool is_new = tree.serial != tried.serial;
+        if (is_new) {
+            tried.side_runner =
+                job::isolated_runner(factory, tried.side, *planned_, tree, &other.side_runner);
+        } else if (tried.cures < factory.search_paths().size()) {
+            tried.side_runner.runner = factory.side_runner(tried.side, *planned_, tree).runner;
+        }
+        tried.cures = factory.search_paths().size();
         tried.serial = tree.serial;
-        return tree.is_passing;
+        return is_new && tree.is_passing;
     } catch (const Failure&) {
         tried.side_runner.failed = true;
         throw;
@@ -198,8 +217,8 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
     try {
         // One of the two may be all that keeps the other from being the next to go.
         const bool b_first = job().builder.holds(build::build_for(b.side, *planned_));
-        const bool rebuilt = make_ready(b_first ? b : a);
-        const bool in_advance = make_ready(b_first ? a : b) || rebuilt;
+        const bool rebuilt = b_first ? make_ready(b, a) : make_ready(a, b);
+        const bool in_advance = (b_first ? make_ready(a, b) : make_ready(b, a)) || rebuilt;
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
@@ -215,7 +234,14 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
             for (const store::LoggedPair& pair : taken) log(pair);
         }
     } catch (const Failure& failure) {
-        if (is_end(a.side_runner.failed ? points.a : points.b)) throw;
+        const search::Point at_fault = a.side_runner.failed ? points.a : points.b;
+        if (is_end(at_fault)) throw;
+        // The next job may have better luck, so the journal does not hear of it.
+        if (dynamic_cast<const TransientFailure*>(&failure) != nullptr) {
+            tried_.at(at_fault).is_usable = false;
+            shared_->errors.emplace(at_fault, failure.what());
+            throw search::Unusable(at_fault);
+        }
         store::LoggedPair failed{.runs = 1};
         (a.side_runner.failed ? failed.a : failed.b).error = failure.what();
         log(failed);

@@ -54,7 +54,9 @@ public:
 
     [[nodiscard]] search::BuildStatus status(search::Point point) const;
     [[nodiscard]] bool are_identical(search::PointPair points) const;
+    // Whether most runs of either point did, and whether any did.
     [[nodiscard]] bool timed_out(search::PointPair points) const;
+    [[nodiscard]] bool ever_timed_out(search::PointPair points) const;
     [[nodiscard]] search::Costs costs() const;
 
     void note_error(search::Point point, const std::string& error) { shared_->errors.emplace(point, error); }
@@ -79,7 +81,9 @@ private:
         bool is_usable = true;
         measure::SideRunner side_runner;
         std::size_t serial = 0;  // of the runner's build tree
-        bool timed_out = false;
+        std::size_t cures = 0;   // of the search paths, that its runner has
+        std::size_t runs = 0;
+        std::size_t timeouts = 0;
     };
 
     [[nodiscard]] job::JobContext& job() const { return shared_->factory->job(); }
@@ -87,7 +91,7 @@ private:
         return point == shared_->ends.a || point == shared_->ends.b;
     }
     std::optional<store::LoggedBuild> build_now(search::Point point, const Tried& tried);
-    bool make_ready(Tried& tried);
+    bool make_ready(Tried& tried, const Tried& other);
     void measure(search::PointPair points, const store::Journal::PairKey& key);
     [[nodiscard]] plan::Side side_for(search::Point point) const;
 

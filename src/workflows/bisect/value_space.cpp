@@ -38,6 +38,13 @@ public:
         return {values_[point], values_[point]};
     }
 
+    // Values have no history to read, so one value halfway to the end is tried.
+    std::vector<search::PointPair> may_undo(search::PointPair /*cause*/,
+                                            std::span<const search::PathStep> later) override {
+        if (later.size() < 3) return {};
+        return {{later.front().point, later[later.size() / 2].point}};
+    }
+
     [[nodiscard]] Culprit culprit(const search::Confirmation& cause) const override {
         Culprit culprit{.kind = kind(), .parent = candidate(cause.points.a)};
         for (search::Point point = cause.points.a + 1; point <= cause.points.b; ++point)

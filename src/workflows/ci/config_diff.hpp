@@ -1,22 +1,26 @@
 #pragma once
 
-#include "settings/config.hpp"
+#include <optional>
+#include <string>
+#include <vector>
+#include "git/repository.hpp"
+#include "settings/option_resolver.hpp"
 #include "workflows/ci/base.hpp"
 
 namespace regress::ci {
 
-// The config as the base commit has it. Absent if it has none that can be read.
-std::optional<settings::Config> config_at(const git::Repository& repository, const Base& base,
-                                          const fs::path& file);
+// The config's benchmarks as the base commit has them. Absent if it has no config that can be read.
+std::optional<std::vector<settings::BenchmarkSpec>> benchmarks_at(const git::Repository& repository,
+                                                                  const Base& base,
+                                                                  const settings::OptionResolver& resolver);
 
-// What the branch did to the config's list of benchmarks.
-struct ConfigDiff {
-    std::vector<std::string> added;
-    std::vector<std::string> removed;
-    std::vector<std::string> redefined;
-    Params old_builds;  // by benchmark, where the base is built by another command
-};
+// Whether the two would give another value for the same code, or read it another way.
+bool is_redefined(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now);
 
-ConfigDiff diff_between(const settings::Config& then, const settings::Config& now);
+// Whether they may choose other rows.
+bool is_reselected(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now);
+
+// Makes `side` run as it does, but be built as `model` is.
+void build_like(const settings::SideSpec& model, settings::SideSpec& side);
 
 }  // namespace regress::ci

@@ -13,38 +13,16 @@
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/against_baseline.hpp"
-#include "workflows/baseline/programs.hpp"
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/bisect/check.hpp"
+#include "workflows/ci/against_base.hpp"
 #include "workflows/ci/config_diff.hpp"
+#include "workflows/ci/only_commit.hpp"
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::ci {
 namespace {
-
-// Whether the base lacks a file that the command names in the branch, and cannot do without it.
-bool is_new_in_branch(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned) {
-    const plan::Side& base = part.sides.front();
-    const build::BuildTree before = factory.job().tree_of(base, planned);
-    const build::BuildTree after = factory.job().tree_of(part.sides.back(), planned);
-    const auto is_new = [&](const fs::path& file) {
-        const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
-            return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
-        };
-        return lacks_it(after.top, before.top) || lacks_it(after.prefix, before.prefix);
-    };
-    if (std::ranges::none_of(baseline::files_named(job::command_of(part.sides.back(), planned, after)),
-                             is_new))
-        return false;
-    try {
-        measure::SideRunner side_runner = factory.side_runner(base, planned, before);
-        factory.job().sampler.try_out(side_runner);
-        return false;
-    } catch (const Failure&) {
-        return true;
-    }
-}
 
 bool counts_as_regressed(const Row& row) {
     return row.verdict == Verdict::regressed && row.waiver.empty();
@@ -85,65 +63,36 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
         if (!row.error.empty()) gate.notes.push_back("The search failed: " + split(row.error, '\n').front());
     }
     // While the gate is red, a speed-up is not to blame.
-    if (overall_verdict(found.ends.rows) != Verdict::regressed)
+    if (overall_verdict(found.ends.rows) != Verdict::regressed) {
         std::swap(found.culprits, found.other_changes);
+        std::erase_if(found.culprits, [](const Culprit& culprit) { return culprit.undone_by.has_value(); });
+    }
     report = std::move(found);
     report.ends = std::move(gate);
 }
 
-// The base as A, against the working tree as B. Both run today's benchmarks, each built in its own way.
-Report compare_with_base(const Base& base, settings::JobSpec job, const ConfigDiff& diff, bool will_bisect,
-                         Progress& progress) {
-    for (settings::BenchmarkSpec& spec : job.benchmarks) {
-        spec.sides.front().revision = base.commit.id;
-        spec.differences.revision = true;
-        spec.differences.build = spec.options.is_from_config(option::build) &&
-                                 spec.options.has(option::build) && diff.old_builds.contains(spec.label);
-        if (spec.differences.build) spec.sides.front().build.command = diff.old_builds.at(spec.label);
-    }
-    Report report = job::report_for(job);
-    std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_pairs, report.notes);
-    for (plan::JobPart& part : parts) part.sides.front().revision = base.description;
-    report.sides = {plan::label_of(parts, 0), plan::label_of(parts, 1)};
-    const auto has_base = [&](job::RunnerFactory& factory, const plan::JobPart& part,
-                              const plan::Planned& planned) {
-        return !contains(diff.added, part.spec->label) && !is_new_in_branch(factory, part, planned);
-    };
-    // A new benchmark has only to show that it runs.
-    constexpr std::size_t samples_of_added = 5;
-    job::run_job(job.options, parts, {samples_of_added, will_bisect ? 0.5 : 1, has_base}, report, progress);
-
-    for (Row& row : report.rows) {
-        if (!row.a || row.b || row.verdict == Verdict::removed || row.verdict == Verdict::failed) continue;
-        std::swap(row.a, row.b);
-        row.verdict = Verdict::added;
-    }
-    for (const std::string& name : diff.removed) {
-        Row& row = report.rows.emplace_back();
-        row.id.subject = row.benchmark = name;
-        row.metric = metrics::of_any_process().front();
-        row.verdict = Verdict::removed;
-    }
-    if (!diff.redefined.empty())
-        report.notes.push_back(
-            fmt::format("This branch changes the definition of {}. Both sides ran the new one.",
-                        join(diff.redefined, ", ")));
-    return report;
-}
-
 // Searches the commits after the base for the causes of the rows that regressed.
-BisectReport explain_gate(Report report, const settings::JobSpec& job, const Base& base, Progress& progress) {
+BisectReport explain_gate(Report report, const settings::JobSpec& job,
+                          const std::vector<plan::JobPart>& parts, const Base& base, Progress& progress) {
     const settings::JobSpec regressed = narrowed_to_regressions(job, report);
     BisectReport whole{.ends = std::move(report)};
+    std::vector<Row> rows;
+    std::ranges::copy_if(whole.ends.rows, std::back_inserter(rows), counts_as_regressed);
     if (!regressed.benchmarks.empty() && !whole.ends.interrupted) {
         if (base.commit.id == base.head.id) {
             whole.ends.notes.emplace_back(
                 "No commit lies between the sides, so the regression comes from the uncommitted changes.");
         } else {
             try {
-                take_findings(
-                    whole, bisect::bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress),
-                    base);
+                if (const auto culprit = only_commit_as_culprit(base, parts, rows)) {
+                    whole.culprits = {*culprit};
+                    whole.searched = 1;
+                } else {
+                    take_findings(
+                        whole,
+                        bisect::bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress),
+                        base);
+                }
             } catch (const std::runtime_error& error) {
                 // The gate's verdict stands, and must not be lost.
                 whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
@@ -156,7 +105,8 @@ BisectReport explain_gate(Report report, const settings::JobSpec& job, const Bas
 
 struct GateResult {
     baseline::Judged judged;
-    std::optional<Base> base;  // to search from
+    std::optional<Base> base;                    // to search from
+    std::unique_ptr<BaseComparison> comparison;  // unless the gate is on a baseline
 };
 
 GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& progress) {
@@ -167,7 +117,7 @@ GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& prog
                 throw OptionError(option::run,
                                   "regress ci runs one command on two revisions; give each command a "
                                   "[[benchmark]] of its own");
-            for (const settings::Option& each : {option::build, option::prepare})
+            for (const settings::Option& each : {option::build, option::prepare, option::server})
                 settings::require_at_most(1, spec.options.all(each), each);
         });
     }
@@ -178,12 +128,12 @@ GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& prog
     resolver.options().blame(
         [&] { base = find_base(repository, resolver.options().text(option::against), file); });
 
-    const auto earlier = resolver.follows_config() ? config_at(repository, base, file) : std::nullopt;
-    ConfigDiff diff = earlier && config ? diff_between(*earlier, *config) : ConfigDiff();
-    if (resolver.typed().has(option::only_benchmark) || resolver.typed().has(option::filter))
-        diff.removed.clear();
-    return {{compare_with_base(base, job, diff, resolver.options().has(option::bisect), progress), job},
-            base};
+    auto comparison = std::make_unique<BaseComparison>(base, job, benchmarks_at(repository, base, resolver));
+    const bool asks_for_all =
+        !resolver.typed().has(option::only_benchmark) && !resolver.typed().has(option::filter);
+    return {{comparison->run(asks_for_all, resolver.options().has(option::bisect), progress), job},
+            base,
+            std::move(comparison)};
 }
 
 GateResult gate_on_baseline(const settings::OptionResolver& resolver, Progress& progress) {
@@ -212,6 +162,11 @@ void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_stri
         if (!is_used && !report.interrupted)
             report.notes.push_back(waiver.place + " waives nothing in this run.");
     }
+    if (std::ranges::any_of(report.rows, needs_more_runs) && !report.interrupted) {
+        report.notes.emplace_back(
+            "The budget ended while a row looked regressed or was not yet measured, so the gate cannot pass. "
+            "Raise max_time or max_runs.");
+    }
     if (any_has_vanished(report.rows)) {
         report.notes.emplace_back(
             "A benchmark that has vanished fails the gate. If that is meant, add a [[waive]] with its name, "
@@ -221,7 +176,7 @@ void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_stri
 
 Document run_gate(const settings::OptionResolver& resolver, Progress& progress) {
     const settings::OptionSet& options = resolver.options();
-    auto [judged, base] =
+    auto [judged, base, comparison] =
         (options.has(option::baseline) ? gate_on_baseline : gate_on_base)(resolver, progress);
     auto& [report, job, revision] = judged;
     close_gate(report, resolver.config().value_or(settings::Config()).waivers, options.has(option::strict));
@@ -233,7 +188,8 @@ Document run_gate(const settings::OptionResolver& resolver, Progress& progress) 
         report.notes.emplace_back(
             "There was no search for a culprit, as the baseline has no revision that this clone holds.");
     BisectReport searched =
-        base ? explain_gate(std::move(report), job, *base, progress)
+        base ? explain_gate(std::move(report), comparison ? comparison->job() : job,
+                            comparison ? comparison->parts() : std::vector<plan::JobPart>(), *base, progress)
              : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
     bisect::add_checks(searched, job.options, resolver.config().has_value());
     return searched;

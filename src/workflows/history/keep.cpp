@@ -7,6 +7,7 @@
 
 #include "git/digest.hpp"
 #include "plan/sides.hpp"
+#include "process/secrets.hpp"
 #include "process/shell.hpp"
 #include "settings/recorded_options.hpp"
 #include "stats/summary.hpp"
@@ -27,7 +28,7 @@ std::string options_to_bisect(const settings::BenchmarkSpec& spec, const Row& ro
     if (title_of(row.id) != spec.label &&
         (spec.rows.harness || !row.id.case_name.empty() || !row.id.params.empty()))
         options[option::filter] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
-    return process::command_line(settings::words_of(options.values));
+    return process::command_line_without_secrets(settings::words_of(options.values));
 }
 
 std::string definition_of(const settings::BenchmarkSpec& spec) {
@@ -43,7 +44,8 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     const bool is_alone = report.sides.size() == 1;
     const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
         const bool differ_otherwise =
-            spec.differences.build || spec.differences.prepare || spec.options.has(option::submodule) ||
+            spec.differences.build || spec.differences.prepare || spec.differences.server ||
+            spec.options.has(option::submodule) ||
             (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
         return !differ_otherwise &&
                (spec.variants.empty() || spec.differences.revision || job.options.is_gate);
@@ -51,8 +53,10 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     const bool are_revisions = is_alone || job.options.is_gate || job.benchmarks.front().differences.revision;
     if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};
     std::vector<std::string> commits(is_against_baseline ? 1 : 0);
+    const bool has_stayed =
+        !report.commit_at_start.empty() && report.commit_at_start == plan::commit_in(job.options.folder);
     for (const SideLabel& side : std::span(report.sides).subspan(commits.size()))
-        commits.push_back(side.commit.empty() ? plan::commit_in(job.options.folder) : side.commit);
+        commits.push_back(side.commit.empty() && has_stayed ? report.commit_at_start : side.commit);
     return commits;
 }
 

@@ -17,7 +17,9 @@ void qualify(BenchmarkId& id, const plan::Planned& planned, const settings::Benc
 
 measure::Benchmark discover_suite(const plan::Planned& planned,
                                   const std::vector<measure::SideRunner*>& sides, RunnerFactory& factory) {
-    for (measure::SideRunner* side : sides) factory.job().sampler.try_out(*side);
+    for (measure::SideRunner* side : sides) {
+        if (side->runs == 0) factory.job().sampler.try_out(*side, sides.front());
+    }
     measure::SuiteIndex& index = factory.index_of(planned);
     measure::Benchmark benchmark;
     std::tie(benchmark.specs, benchmark.unmeasured) = index.settle();
@@ -37,6 +39,11 @@ measure::Benchmark discover_suite(const plan::Planned& planned,
                 {option::filter,
                  "'{}' matches no benchmark that every side has; leave it out to see their names",
                  filter->text()});
+    }
+    if (const std::optional<Regex>& measured = planned.measured_elsewhere) {
+        const auto is_measured = [&](const auto& each) { return measured->is_in(title_of(each.id)); };
+        std::erase_if(benchmark.specs, is_measured);
+        std::erase_if(benchmark.unmeasured, is_measured);
     }
     index.want(transformed(benchmark.specs, &measure::MetricSpec::key));
     benchmark.want = [&index](std::vector<std::string> wanted) { index.want(std::move(wanted)); };

@@ -4,6 +4,7 @@
 
 #include "measure/machine.hpp"
 #include "process/secrets.hpp"
+#include "process/server.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::job {
@@ -22,6 +23,7 @@ Report measure_alone(const settings::JobSpec& job, Progress& progress) {
 }
 
 void close_report(Report& report, JobContext& job, bool will_go_on) {
+    process::Server::end_all();
     job.options->executor->release();
     if (build::BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();

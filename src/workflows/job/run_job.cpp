@@ -11,7 +11,9 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/benchmark_rows.hpp"
+#include "workflows/job/isolation.hpp"
 #include "workflows/job/job.hpp"
+#include "workflows/job/same_output.hpp"
 
 namespace regress::job {
 namespace {
@@ -29,6 +31,10 @@ public:
           job_(job, {.seed = job.seed}, plan::budget_for(job, plan::default_budget(job, parts)), progress) {}
 
     void run(Report& report) {
+        // The history takes the working tree's results for a commit only if it stays at that commit.
+        const settings::BenchmarkSpec& first = *parts_->front().spec;
+        if (!parts_->front().sides.back().commit && (first.sides.size() == 1 || first.differences.revision))
+            report.commit_at_start = plan::commit_in(options_->folder);
         try {
             build_all();
             for (const plan::JobPart& part : *parts_) part.spec->options.blame([&] { prepare(part); });
@@ -98,27 +104,41 @@ private:
         }
     }
 
+    // In a gate every benchmark runs at least once, whatever the budget. A GPU's worker is too slow to start
+    // for that.
+    measure::SideRunner first_runner(RunnerFactory& factory, const plan::Side& side,
+                                     const plan::Planned& planned, const build::BuildTree& tree,
+                                     const measure::SideRunner* other) {
+        measure::SideRunner runner = isolated_runner(factory, side, planned, tree, other);
+        // A suite's sides show their benchmarks in order.
+        const bool must_run = factory.spec().rows.harness || (options_->is_gate && !planned.is_gpu_variant());
+        if (must_run && runner.runs == 0) job_.sampler.try_out(runner, other);
+        return runner;
+    }
+
     measure::Benchmark ready(RunnerFactory& factory, const plan::JobPart& part,
                              const plan::Planned& planned) {
         try {
-            // A checkout or build that came to grief by chance is not tried again for each benchmark.
-            if (!transient_failure_.empty()) throw Failure(transient_failure_);
             RunnerFactory trials(*part.spec, job_);
             const bool is_b_alone = policy_->inspect && !policy_->inspect(trials, part, planned);
-            const auto runner_of = [&](const plan::Side& side) {
-                return factory.side_runner(side, planned, job_.tree_of(side, planned));
-            };
             const bool is_paired = part.sides.size() > 1 && !is_b_alone;
-            measure::SideRunner a = runner_of(is_paired ? part.sides.front() : part.sides.back());
-            measure::SideRunner b = is_paired ? runner_of(part.sides.back()) : measure::SideRunner();
+            const plan::Side& first = is_paired ? part.sides.front() : part.sides.back();
+            // Both are built before either runs, since one's build may overwrite what the other runs.
+            const build::BuildTree first_tree = job_.tree_of(first, planned);
+            const build::BuildTree last_tree = job_.tree_of(part.sides.back(), planned);
+            measure::SideRunner a = first_runner(factory, first, planned, first_tree, nullptr);
+            const std::size_t cures = factory.search_paths().size();
+            measure::SideRunner b = is_paired
+                                        ? first_runner(factory, part.sides.back(), planned, last_tree, &a)
+                                        : measure::SideRunner();
+            if (factory.search_paths().size() > cures)
+                a.runner = factory.side_runner(first, planned, first_tree).runner;
             measure::Benchmark benchmark =
                 rows_for(planned, is_paired ? std::vector{&a, &b} : std::vector{&a}, factory);
             benchmark.a = std::move(a);
             benchmark.b = std::move(b);
             return benchmark;
         } catch (const Failure& failure) {
-            if (dynamic_cast<const TransientFailure*>(&failure) != nullptr)
-                transient_failure_ = failure.what();
             return {.unmeasured = plan::unmeasured_rows({planned}, failure.what())};
         }
     }
@@ -152,6 +172,7 @@ private:
     void collect(std::vector<Row> paired, std::vector<Row> alone, Report& report) const {
         auto next_paired = paired.begin();
         auto next_alone = alone.begin();
+        auto benchmark = paired_.begin();
         for (const RowRange& range : ranges_) {
             for (std::size_t i = 0; i < range.rows; ++i) {
                 Row& row =
@@ -159,6 +180,9 @@ private:
                 row.benchmark = range.part->spec->label;
                 if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
             }
+            if (range.is_paired)
+                check_outputs(*benchmark++, range.part->spec->rows.same_output,
+                              std::span(report.rows).last(range.rows), report.notes);
         }
         for (const plan::JobPart& part : *parts_) {
             report.device_models.merge(plan::device_models_of(part.plan));
@@ -200,7 +224,7 @@ private:
     std::optional<measure::Comparison> comparison_;
     std::optional<measure::Recording> recording_;
     std::deque<std::pair<std::string, measure::Comparison>> other_gpus_;
-    std::string transient_failure_;
+
     std::exception_ptr refusal_;  // of a suite in which the filter matched nothing
 };
 

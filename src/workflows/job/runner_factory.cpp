@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <limits>
+#include "git/digest.hpp"
+#include "git/repository.hpp"
 #include "measure/harness_arguments.hpp"
 #include "measure/metrics.hpp"
 #include "measure/suite_runner.hpp"
@@ -25,6 +28,13 @@ process::Command with_program(process::Command command, const Params& copies) {
     if (const auto copy = copies.find(command.words.front()); copy != copies.end())
         command.words.front() = copy->second;
     return command;
+}
+
+process::Placeholders run_placeholders(const plan::Side& side, const plan::Planned& planned) {
+    process::Placeholders values = build::placeholders_of(side, planned.id);
+    if (!side.spec->server.command.empty())
+        values.try_emplace(settings::port_placeholder, std::vector<std::string>{process::port_token});
+    return values;
 }
 
 bool measures(const plan::Planned& planned, const char* metric) {
@@ -65,7 +75,7 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
                                                              const plan::Planned& planned,
                                                              const build::BuildTree& tree) {
     std::string line = plan::subject_of(side, planned);
-    process::Placeholders values = build::placeholders_of(side, planned.id);
+    process::Placeholders values = run_placeholders(side, planned);
     values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
     const auto words = process::plain_words(process::fill_command(line, values));
     if (words) line = measure::with_result_file(line, *words);
@@ -73,10 +83,11 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
     if (process::mentions(line, output_placeholder))
         suite.output = job_->builder.cache().scratch_folder() / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
-    const auto with_filter = [=, own = side.spec, copies = side.programs](const std::string& pattern) {
+    const auto with_filter = [=, this](const std::string& pattern) {
         process::Placeholders all = values;
         all.try_emplace(filter_placeholder, std::vector{pattern});
-        return with_program(build::run_command_at(tree, line, all, *own), copies);
+        return isolated(with_program(build::run_command_at(tree, line, all, *side.spec), side.programs), side,
+                        tree);
     };
     setup.command = with_filter(".*");
     if (with_filter("other") != setup.command) suite.with_filter = with_filter;
@@ -87,7 +98,7 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
 process::Command command_of(const plan::Side& side, const plan::Planned& planned,
                             const build::BuildTree& tree) {
     process::Command command = build::run_command_at(tree, plan::subject_of(side, planned),
-                                                     build::placeholders_of(side, planned.id), *side.spec);
+                                                     run_placeholders(side, planned), *side.spec);
     if (!planned.is_variant()) return with_program(std::move(command), side.programs);
     command.words = {side.is_private ? tree.top / build::own_product : fs::path(process::own_program)};
     if (!side.programs.empty()) {
@@ -108,6 +119,33 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
     return {.runner = runner(side, planned, tree), .sampling = sampling};
 }
 
+process::Command RunnerFactory::isolated(process::Command command, const plan::Side& side,
+                                         const build::BuildTree& tree) const {
+    if (side.is_private) search_paths().apply(tree, command.environment);
+    return command;
+}
+
+// The preparation and the server.
+void RunnerFactory::add_helpers(measure::RunSetup& setup, const plan::Side& side,
+                                const plan::Planned& planned, const build::BuildTree& tree) const {
+    const settings::SideSpec& own = *side.spec;
+    const auto command_for = [&](const std::string& line) {
+        return isolated(build::run_command_at(tree, line, run_placeholders(side, planned), own), side, tree);
+    };
+    if (!own.prepare.empty()) setup.prepare = command_for(own.prepare);
+    if (own.server.command.empty()) return;
+    process::ServerSpec server{.command = command_for(own.server.command),
+                               .ready_timeout = own.server.ready_timeout,
+                               .is_temporary = !side.is_named};
+    if (!own.server.ready.empty()) server.ready = command_for(own.server.ready);
+    // A side's benchmarks share a server where they would start the same one.
+    git::Digest id;
+    id.add(side.name).add(std::to_string(tree.serial)).add(server.command.words);
+    for (const auto& [name, value] : server.command.environment) id.add(name).add(value);
+    server.id = id.text();
+    setup.server = std::move(server);
+}
+
 std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
                                                        const build::BuildTree& tree) {
     const settings::SideSpec& own = *side.spec;
@@ -115,15 +153,14 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
     measure::RunSetup setup{
         .name = plan::naming(
             planned.is_variant() ? "the worker for " + subject : fmt::format("'{}'", subject), side),
-        .command = command_of(side, planned, tree),
+        .command = isolated(command_of(side, planned, tree), side, tree),
         .timeout = spec_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .counting = counting_for(planned),
-        .hint_if_missing = hint_if_missing(side, planned)};
-    if (!own.prepare.empty())
-        setup.prepare =
-            build::run_command_at(tree, own.prepare, build::placeholders_of(side, planned.id), own);
-
+        .hint_if_missing = hint_if_missing(side, planned),
+        .checkout = tree.top,
+        .project = git::project_root(own.folder)};
+    add_helpers(setup, side, planned, tree);
     if (planned.is_variant()) {
         const settings::VariantParams how(planned.id.params);
         const measure::WorkerRequest request{planned.id.case_name,
@@ -139,6 +176,10 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
     setup.timeout_is_a_sample =
         side.may_time_out && !setup.measure_memory && setup.counting == process::Counting::nothing;
     if (spec_->rows.harness) return suite_runner(std::move(setup), side, planned, tree);
+    // A few runs show whether the output is the same each time.
+    constexpr std::size_t outputs_for_a_note = 3;
+    if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
+    if (spec_->rows.same_output) setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
     std::optional<measure::Extraction> extraction;
     if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
     return std::make_unique<measure::CommandRunner>(std::move(setup), std::move(extraction),

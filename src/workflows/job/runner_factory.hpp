@@ -6,6 +6,7 @@
 #include "measure/command_runner.hpp"
 #include "measure/sampler.hpp"
 #include "measure/suite_index.hpp"
+#include "workflows/job/search_paths.hpp"
 
 namespace regress::job {
 
@@ -26,6 +27,7 @@ struct JobContext {
     const settings::JobOptions* options;
     measure::Sampler sampler;
     build::Builder builder;
+    std::map<const settings::BenchmarkSpec*, SearchPaths> search_paths;
 };
 
 // What the side's run starts.
@@ -45,8 +47,14 @@ public:
 
     [[nodiscard]] const settings::BenchmarkSpec& spec() const { return *spec_; }
     [[nodiscard]] JobContext& job() const { return *job_; }
+    [[nodiscard]] SearchPaths& search_paths() const { return job_->search_paths[spec_]; }
 
 private:
+    // A command of the side's runs, with the search paths that keep it to its own code.
+    [[nodiscard]] process::Command isolated(process::Command command, const plan::Side& side,
+                                            const build::BuildTree& tree) const;
+    void add_helpers(measure::RunSetup& setup, const plan::Side& side, const plan::Planned& planned,
+                     const build::BuildTree& tree) const;
     std::unique_ptr<measure::Runner> runner(const plan::Side& side, const plan::Planned& planned,
                                             const build::BuildTree& tree);
     std::unique_ptr<measure::Runner> suite_runner(measure::RunSetup setup, const plan::Side& side,

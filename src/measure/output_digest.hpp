@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "util/fs.hpp"
+#include "util/regex.hpp"
+
+namespace regress::measure {
+
+// Tells whether two runs printed the same, in bounded memory.
+class OutputDigest {
+public:
+    void add(std::string_view bytes);
+
+    // The measurement that `extraction` takes does not count, and `checkout` counts as `project`.
+    [[nodiscard]] std::size_t finish(const Regex* extraction, const fs::path& checkout,
+                                     const fs::path& project);
+
+private:
+    std::string last_;
+    std::size_t earlier_ = 0;
+};
+
+}  // namespace regress::measure

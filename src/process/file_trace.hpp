@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "util/fs.hpp"
+
+namespace regress::process {
+
+struct FileTrace {
+    std::set<fs::path>
+        read;  // files and folders that were opened or run, and not written to; links are resolved
+    std::set<fs::path> executed;  // those of them that were run as programs
+    bool is_complete = true;      // false if some may have been missed even in the watched folders
+};
+
+// Where the kernel does not let us follow the command's system calls, only these folders are watched.
+struct WatchedFolders {
+    std::vector<fs::path> folders;
+    std::vector<fs::path> except;
+};
+
+// What the processes that `work` starts open, anywhere. None of them may outlive `work`, since each open
+// waits for us. This takes seccomp's user notifications, from Linux 5.7. Without them it is `watch_folders`.
+FileTrace trace_files(const std::function<void()>& work, const WatchedFolders& fallback);
+
+// What any process opens in these folders meanwhile, through inotify.
+FileTrace watch_folders(const std::function<void()>& work, const WatchedFolders& watched);
+
+}  // namespace regress::process
