@@ -10,10 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 #include <iterator>
-#include <memory>
 #include <set>
 #include <span>
 
@@ -28,21 +25,6 @@ using namespace search;
 using namespace stats;
 
 namespace {
-
-Noise replay(const std::filesystem::path& file) {
-    std::ifstream input(file);
-    const auto timings = std::make_shared<std::vector<double>>(std::istream_iterator<double>(input),
-                                                               std::istream_iterator<double>());
-    if (timings->empty() || !input.eof()) {
-        throw UsageError(fmt::format("{}:{}: expected a timing; give one number a line", file.string(),
-                                     timings->size() + 1));
-    }
-    return {file.stem().string(), [timings](std::uint64_t seed) -> Machine {
-                return [timings, at = seed % timings->size()](double factor) mutable {
-                    return factor * (*timings)[at++ % timings->size()];
-                };
-            }};
-}
 
 struct Tally {
     std::size_t right = 0;

@@ -1,5 +1,5 @@
 // How often `regress ci` is falsely red with 100 unchanged benchmarks, and how often it catches one that
-// slowed. usage: gate-rates [TRIALS]
+// slowed. usage: gate-rates [TRIALS [TRACE...]]
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,37 +8,63 @@
 #include "bench/main.hpp"
 #include "tests/support/gate_simulation.hpp"
 
+namespace regress::simulation {
 namespace {
 
-using namespace regress;
-using namespace regress::search;
-using namespace regress::stats;
-
-void run(std::span<char*> arguments) {
-    const int trials = static_cast<int>(trials_in(arguments, 1000));
+void print_ample_budget(int trials, stats::Random& random) {
     const int planted_trials = std::max(trials / 10, 1);
-    Random random(1);
     fmt::print(
         "| noise | falsely red, of {} | rows left inconclusive | one 5% slower caught, of {} "
         "|\n|---|---|---|---|\n",
         trials, planted_trials);
-    for (const simulation::Noise& noise : simulation::noises()) {
+    for (const Noise& noise : noises()) {
         int red = 0;
         int caught = 0;
         double open = 0;
         for (int trial = 0; trial < trials; ++trial) {
-            const std::vector<Verdict> verdicts = simulation::gate(noise, {}, random);
-            red += std::ranges::count(verdicts, Verdict::regressed) > 0 ? 1 : 0;
-            open += static_cast<double>(std::ranges::count(verdicts, Verdict::inconclusive));
+            const std::vector<Row> rows = gate(noise, {}, random);
+            red += is_red(rows) ? 1 : 0;
+            open += static_cast<double>(std::ranges::count(rows, Verdict::inconclusive, &Row::verdict));
         }
         for (int trial = 0; trial < planted_trials; ++trial)
-            caught += simulation::gate(noise, {.effect = 0.05}, random).front() == Verdict::regressed ? 1 : 0;
+            caught += gate(noise, {.effect = 0.05}, random).back().verdict == Verdict::regressed ? 1 : 0;
         fmt::print("| {} | {} | {:.1f}% | {} |\n", noise.name, red, open / trials, caught);
     }
 }
 
+void print_four_pairs(const std::vector<Noise>& machines, int trials, stats::Random& random) {
+    fmt::print(
+        "\nRed gates of {}, with four pairs for each benchmark:\n\n"
+        "| noise | shared, harmless | shared, doubled | even, harmless | even, doubled "
+        "|\n|---|---|---|---|---|\n",
+        trials);
+    for (const Noise& noise : machines) {
+        fmt::print("| {} |", noise.name);
+        for (const auto judge : {gate_on_shared_budget, gate}) {
+            for (const double effect : {0.0, 1.0}) {
+                int red = 0;
+                for (int trial = 0; trial < trials; ++trial)
+                    red += is_red(judge(noise, {.effect = effect, .most_pairs = 4}, random)) ? 1 : 0;
+                fmt::print(" {:.1f}% |", 100.0 * red / trials);
+            }
+        }
+        fmt::print("\n");
+    }
+}
+
+void run(std::span<char*> arguments) {
+    const int trials = static_cast<int>(trials_in(arguments, 1000));
+    stats::Random random(1);
+    std::vector<Noise> machines = noises();
+    for (std::size_t i = 1; i < arguments.size(); ++i) machines.push_back(replay(arguments[i]));
+    print_four_pairs(machines, 5 * trials, random);
+    fmt::print("\n");
+    print_ample_budget(trials, random);
+}
+
 }  // namespace
+}  // namespace regress::simulation
 
 int main(int argc, char** argv) {
-    return run_bench(run, argc, argv);
+    return regress::run_bench(regress::simulation::run, argc, argv);
 }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include "store/cache.hpp"
+#include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"
@@ -55,7 +57,11 @@ Stamps read_manifest(const fs::path& folder) {
 void write_manifest(const fs::path& folder) {
     std::vector<std::string> fields{manifest_version};
     for (const auto& [path, stamp] : stamps_in(folder)) fields.insert(fields.end(), {path, stamp});
-    write_file(folder / manifest_name, join(fields, std::string(1, '\0')));
+    try {
+        write_file(folder / manifest_name, join(fields, std::string(1, '\0')));
+    } catch (const UsageError& error) {
+        store::reject_cache(folder, error.what());
+    }
 }
 
 void remove_manifest(const fs::path& folder) {
@@ -64,6 +70,7 @@ void remove_manifest(const fs::path& folder) {
 
 bool matches_manifest(const fs::path& folder) {
     if (!fs::exists(folder / manifest_name)) return true;
+    if (split(read_file(folder / manifest_name), '\0').front() != manifest_version) return false;
     const Stamps now = stamps_in(folder);
     return std::ranges::all_of(read_manifest(folder), [&](const auto& listed) {
         const auto found = now.find(listed.first);

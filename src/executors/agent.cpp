@@ -15,7 +15,6 @@
 #include "formats/own_json.hpp"
 #include "measure/machine.hpp"
 #include "process/run.hpp"
-#include "process/server.hpp"
 #include "process/signals.hpp"
 #include "util/errors.hpp"
 
@@ -108,7 +107,7 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     } catch (const Interrupted&) {
         _exit(0);
     }
-    process::Server::end_all();
+    process::end_helpers();
     _exit(0);
 }
 

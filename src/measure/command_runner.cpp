@@ -77,7 +77,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
     if (outcome.timed_out && !setup.timeout)
         outcome.problem += ", as it seemed to hang; if it needs longer, set --timeout";
     if (outcome.left_running && !outcome.problem.empty())
-        outcome.problem += "; what --prepare starts ends with each run, so start a server with --server";
+        outcome.problem += "; what --prepare starts does not last, so start a server with --server";
     if (!outcome.problem.empty() && outcome.step != process::Step::command)
         fail_run(fmt::format("{} for {} {}", outcome.step == process::Step::server ? "--server" : "--prepare",
                              setup.name, outcome.problem),
@@ -108,8 +108,8 @@ void note_circumstances(const process::Outcome& outcome, Sample& sample) {
     sample.files = outcome.files;
     if (outcome.left_running)
         sample.notes.emplace_back(
-            "What --prepare left running was ended after each run, so that it could not serve the other "
-            "side. For a server, use --server.");
+            "What --prepare left running was ended with the job, and whenever another side or benchmark was "
+            "prepared. For a server, use --server.");
     if (outcome.simulated)
         sample.notes.emplace_back(
             "Instructions were counted by cachegrind, as there are no hardware counters.");

@@ -33,8 +33,10 @@ std::vector<std::string> NodeCheck::notes(double alpha) const {
             }
             if (own.size() < least_pairs || others.size() < least_pairs) continue;
             const auto tests = static_cast<double>(subjects_.size() * subject.ratios.size());
-            const Change change = stats::unpaired_test(others, own, subject.threshold, alpha / tests).change;
-            if (change != Change::up && change != Change::down) continue;
+            const TestResult result = stats::unpaired_test(others, own, subject.threshold, alpha / tests);
+            // One odd node among the others is a tail of theirs, and says nothing about this one.
+            if ((result.change != Change::up && result.change != Change::down) || result.some_runs_only)
+                continue;
             notes.push_back(fmt::format("Node {} disagrees on {}: {} there, against {} elsewhere.", node,
                                         title.second, format_ratio(stats::median(own), std::nullopt),
                                         format_ratio(stats::median(others), std::nullopt)));

@@ -48,6 +48,7 @@ struct Start {
 
 // It runs in its parent's memory, so it makes nothing but system calls.
 [[noreturn]] void become(Start& start) {
+    if (withheld_descriptor >= 0) close(withheld_descriptor);
     bool is_ready = setpgid(0, 0) == 0;
     if (start.shared_watchdog != nullptr) start.shared_watchdog->watch(getpid());
     for (const auto& [theirs, ours] : *start.outputs)

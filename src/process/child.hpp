@@ -19,6 +19,9 @@ struct ExitInfo {
     double seconds = 0;
 };
 
+// A descriptor that this thread's children close before they open anything, or -1.
+inline thread_local int withheld_descriptor = -1;
+
 // For a status from wait: nothing on success, otherwise the end of a sentence.
 std::string problem_in(int status);
 

@@ -18,6 +18,7 @@
 #include <optional>
 #include <span>
 
+#include "process/child.hpp"
 #include "process/descriptor.hpp"
 #include "process/open_watch.hpp"
 
@@ -141,6 +142,8 @@ FileTrace trace_files(const std::function<void()>& work, const WatchedFolders& f
         const Descriptor closed_at_last = std::move(end.writer);
         Descriptor calls = intercept_file_calls();
         if (!calls.is_open()) return started.set_value(std::nullopt);
+        // Should we be killed, a child that held it too would wait for our answer for ever.
+        withheld_descriptor = calls.number();
         started.set_value(CallListener(std::move(calls), gettid()));
         work();
     });

@@ -5,7 +5,10 @@
 namespace regress::process {
 
 // One run of a benchmark with all that its options put around it: the side's server, the preparation, the
-// counts, and the trace of its files. What the preparation leaves running ends with the run.
+// counts, and the trace of its files.
 Outcome launch_run(const Command& command, const LaunchOptions& options);
+
+// Ends the servers, and what preparations have left running.
+void end_helpers();
 
 }  // namespace regress::process

@@ -38,9 +38,12 @@ Subreaper::Subreaper() : spared_(children()) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-bool Subreaper::has_strays() const {
-    return std::ranges::any_of(
-        children(), [&](pid_t id) { return !contains(spared_, id) && waitpid(id, nullptr, WNOHANG) == 0; });
+std::vector<pid_t> Subreaper::spare_strays() {
+    std::vector<pid_t> strays = children();
+    std::erase_if(strays,
+                  [&](pid_t id) { return contains(spared_, id) || waitpid(id, nullptr, WNOHANG) != 0; });
+    append(spared_, strays);
+    return strays;
 }
 
 // Each death may leave us more orphans.

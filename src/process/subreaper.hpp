@@ -15,8 +15,8 @@ public:
     Subreaper& operator=(const Subreaper&) = delete;
     ~Subreaper();
 
-    // Whether any of those is still running.
-    [[nodiscard]] bool has_strays() const;
+    // Lets those that are still running live on, and gives their ids.
+    std::vector<pid_t> spare_strays();
 
 private:
     std::vector<pid_t> spared_;

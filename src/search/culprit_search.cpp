@@ -190,6 +190,11 @@ bool CulpritSearch::is_offset() const {
     return residual.value + 3 * residual.error < -observations_.least_size();
 }
 
+bool CulpritSearch::has_clear_residual() const {
+    const Estimate residual = observations_.estimate(unexplained());
+    return residual.value - 3 * residual.error > observations_.least_size();
+}
+
 std::vector<ChartMark> CulpritSearch::marks() const {
     const std::set<Point> measured = observations_.measured_points();
     std::vector<ChartMark> marks;

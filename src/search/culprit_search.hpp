@@ -45,6 +45,7 @@ public:
 
     // Whether they explain too much: something else went the other way.
     [[nodiscard]] bool is_offset() const;
+    [[nodiscard]] bool has_clear_residual() const;
 
     // Whether the search found a change that is real but has no step in it.
     [[nodiscard]] bool met_gradual_change() const { return gradual_changes_ > 0 && !explained_; }

@@ -14,6 +14,9 @@ void Dither::DistinctValues::add(double value) {
     } else if (seen.size() < enough_to_know_the_tick) {
         for (const double other : seen) {
             const double distance = std::abs(value - other);
+            // No tick is longer than a reading above zero, so such a leap is a stall among exact values.
+            const double smaller = std::min(value, other);
+            if (smaller > 0 && distance > 1.5 * smaller) continue;
             if (gap == 0 || distance < gap) gap = distance;
         }
         seen.push_back(value);

@@ -29,14 +29,31 @@ TEST_CASE("a hundred benchmarks that only code layout has moved leave the gate g
     int red = 0;
     for (const char* noise : {"quiet", "heavy tails"}) {
         for (int trial = 0; trial < 25; ++trial) {
-            const auto verdicts =
-                simulation::gate(simulation::noise_named(noise), {.most_pairs = 200}, random);
-            red += std::ranges::count(verdicts, Verdict::regressed) > 0 ? 1 : 0;
+            red += simulation::is_red(
+                       simulation::gate(simulation::noise_named(noise), {.most_pairs = 200}, random))
+                       ? 1
+                       : 0;
         }
     }
     CHECK(red == 0);
-    CHECK(simulation::gate(simulation::noise_named("heavy tails"), {.effect = 0.05}, random).front() ==
+    CHECK(simulation::gate(simulation::noise_named("heavy tails"), {.effect = 0.05}, random).back().verdict ==
           Verdict::regressed);
+}
+
+TEST_CASE("with four pairs for each of 100 rows, a doubling is red and a harmless branch is green") {
+    constexpr int trials = 30;
+    Random random(7);
+    const auto gate = GENERATE(&simulation::gate, &simulation::gate_on_shared_budget);
+    int missed = 0;
+    int false_alarms = 0;
+    for (const simulation::Noise& noise : simulation::noises()) {
+        for (int trial = 0; trial < trials; ++trial) {
+            missed += simulation::is_red(gate(noise, {.effect = 1, .most_pairs = 4}, random)) ? 0 : 1;
+            false_alarms += simulation::is_red(gate(noise, {.most_pairs = 4}, random)) ? 1 : 0;
+        }
+    }
+    CHECK(missed <= 2);  // of 180
+    CHECK(false_alarms <= 2);
 }
 
 TEST_CASE("a waiver covers its own rows, verdict and size only") {

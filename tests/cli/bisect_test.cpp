@@ -133,3 +133,56 @@ TEST_CASE("benchmarks share their builds, and an improver is not among the culpr
     CHECK(ran.text("/results/3/verdict") == "unchanged");
     CHECK(lines_in(box, "builds") == 5);
 }
+
+TEST_CASE("a slowdown that was undone is reported as such, and the one that remains is named") {
+    const Sandbox box;
+    const std::string undone_cost = GENERATE("12", "30");
+    box.write("a", "10");
+    box.write("b", "10");
+    std::vector<std::string> ids;
+    for (int step = 0; step <= 24; ++step) {
+        box.write("step", std::to_string(step));
+        if (step == 5 || step == 16) box.write("a", step == 5 ? undone_cost : "10");
+        if (step == 21) box.write("b", "12");
+        ids.push_back(box.commit("Step"));
+    }
+    const Ran ran = box.run(
+        "regress bisect --good HEAD~24 --run 'echo $(($(cat a) * $(cat b)))' --extract '([0-9]+)' --format "
+        "json");
+    REQUIRE(ran.size("/culprits") == 1);
+    CHECK(ran.text("/culprits/0/commit") == ids[21]);
+    CHECK(ran.number("/culprits/0/explained") == Approx(1).margin(0.01));
+    CHECK(ran.text("/other_changes/0/commit") == ids[5]);
+    CHECK(ran.text("/other_changes/0/undone_by") == ids[16]);
+}
+
+TEST_CASE("one stray timeout does not end the search") {
+    const Sandbox box;
+    box.write("bench.sh",
+              "if [ $1 = 3 ]; then echo >> ~/runs; [ $(wc -l < ~/runs) = 3 ] && sleep 60; fi\n"
+              "echo $((100 + 30 * ($1 >= 3) + 30 * ($1 >= 5)))");
+    const Ran ran = box.run(
+        "regress bisect $(seq -f --over=%g 6) --run 'sh bench.sh {value}' --extract '([0-9]+)' --timeout 2s "
+        "--format json");
+    CHECK(ran.size("/culprits") == 2);
+}
+
+TEST_CASE("the printed check of a build with several lines can be pasted") {
+    const Sandbox box;
+    const std::string good = commit_costs(box, {"100", "100", "200"}).front();
+    const Ran ran = box.run("regress bisect --good " + good + " --build 'cp cost copy\ncp copy built'" +
+                            costed_run + "| sed -n 's/^Check: //p' > ~/check; bash ~/check");
+    CHECK(ran.status == 1);
+}
+
+TEST_CASE("the chart holds what was measured, and nothing where there is no ratio") {
+    const Sandbox box;
+    const Ran ran = bisect_costs(box, commit_costs(box, {"100", "100", "150", "150"}).front());
+    const std::string last = "/searches/0/measured/" + std::to_string(ran.size("/searches/0/measured") - 1);
+    CHECK(ran.number(last + "/ratio") == Approx(1.5));
+    CHECK(ran.number(last + "/interval/0") <= ran.number(last + "/ratio"));
+
+    const Ran from_zero = bisect_costs(box, commit_costs(box, {"0", "0", "1", "1"}).front());
+    CHECK(from_zero.size("/culprits") == 1);
+    CHECK(from_zero.size("/searches/0/measured") == 0);
+}

@@ -94,7 +94,7 @@ TEST_CASE("with artifacts, builds go on in one place and only those are kept") {
         " --build 'pwd >> ~/places; [ -e bulk ] || echo >> ~/full; touch bulk; [ built -nt cost ] || cp cost "
         "built'";
     const Ran ran = box.run(
-        "regress bisect --format json --artifact 'bui*' --good " + ids[0] + build +
+        "regress bisect --no-isolation-check --format json --artifact 'bui*' --good " + ids[0] + build +
         R"cmd( --run '[ ! -e bulk -a ! -e "$(tail -1 ~/places)" ] && cat built' --extract '(\d+)')cmd");
     CHECK(ran.text("/culprits/0/commit") == ids[3]);
     CHECK(box.shell("sort -u ~/places | wc -l") == "1");

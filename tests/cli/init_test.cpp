@@ -62,3 +62,23 @@ TEST_CASE("the shipped schema is the program's own") {
     CHECK(Sandbox().run("regress init --schema").out ==
           read_file(REGRESS_SOURCE "/configs/regress.schema.json"));
 }
+
+TEST_CASE("init tries its commands, and says what fails") {
+    const Sandbox box;
+    box.write("CMakeLists.txt",
+              "cmake_minimum_required(VERSION 3.10)\nproject(p C)\nadd_executable(bench bench.c)\n");
+    box.write("bench.c", "int main(void) { return 7; }\n");
+    box.commit("start");
+    CHECK_THAT(box.shell("regress init"), has("does not work yet") && has("status 7"));
+    CHECK_THAT(box.shell("rm regress.toml; regress init --no-try"), !has("status 7"));
+}
+
+TEST_CASE("init suits an old criterion, and finds a pytest suite that pytest would not") {
+    const Sandbox box;
+    box.write("Cargo.toml",
+              "[dev-dependencies]\ncriterion = \"0.3\"\n[[bench]]\nname = \"parse\"\nharness = false\n");
+    box.write("bench/speed.py", "def test_speed(benchmark):\n    pass\n");
+    const Config config = config_by_init(box);
+    CHECK_THAT(config.benchmarks.at(0).values.at("run").at(0), has("--warm-up-time 1 --measurement-time 1 "));
+    CHECK_THAT(config.benchmarks.at(1).values.at("run").at(0), has("testpaths=bench") && has(" speed.py"));
+}

@@ -101,3 +101,21 @@ TEST_CASE("each harness is asked for its benchmarks in its own way") {
     CHECK(filter_arguments("jmh", {"a"}).empty());
     CHECK(filter_arguments("gbench", {std::string(100'000, 'a')}).empty());
 }
+
+TEST_CASE("a checkout's path in a benchmark's name does not unmatch the sides") {
+    const Sandbox box;
+    box.write("cost", "100");
+    box.commit("base");
+    box.write("cost", "500");
+    const Ran ran = box.run(
+        "regress compare --rev HEAD --read csv --run 'echo \"load:$PWD/input,$(cat cost)\"' --format json");
+    REQUIRE(ran.size("/results") == 1);
+    CHECK(ran.number("/results/0/ratio") == Approx(5));
+}
+
+TEST_CASE("slow repetitions within each process count") {
+    const Sandbox box;
+    box.write("suite.sh",
+              "for value in 100 100 100 100 100 100 $1 $1 $1 $1; do echo BenchmarkX 1 $value ns/op; done");
+    CHECK(box.run("regress compare --read go --run 'sh suite.sh 100' --run 'sh suite.sh 1000'").status == 1);
+}

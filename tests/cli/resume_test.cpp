@@ -5,25 +5,25 @@ using namespace regress;
 
 namespace {
 
-// Each build and run logs a line, then runs ~/trap, which may end the job.
+// Each build and run logs a line, then runs its trap, which may end the job.
 class Interruptible {
 public:
     Interruptible() : ids_(commit_costs(box, {"10", "10", "10", "10", "10", "12", "12", "12", "12"})) {
-        box.shell("touch ~/trap; echo 'cat built' > driver");
+        box.shell("touch ~/builds-trap ~/runs-trap; echo 'cat built' > driver");
     }
 
     [[nodiscard]] std::string command() const {
         return "regress bisect --format json --good " + ids_[0] +
-               R"( --build 'echo >> ~/builds; . ~/trap; cp cost built' --extract '(\d+)')"
-               R"( --run 'echo >> ~/runs; . ~/trap; . "$REGRESS_ROOT/driver"' )";
+               R"( --build 'echo >> ~/builds; . ~/builds-trap; cp cost built' --extract '(\d+)')"
+               R"( --run 'echo >> ~/runs; . ~/runs-trap; . "$REGRESS_ROOT/driver"' )";
     }
 
     [[nodiscard]] Ran run_until(const std::string& log, int lines, const std::string& action) const {
-        box.shell("cat > ~/trap <<'END'\n[ $(wc -l < ~/" + log + ") != " + std::to_string(lines) +
+        box.shell("cat > ~/" + log + "-trap <<'END'\n[ $(wc -l < ~/" + log + ") != " + std::to_string(lines) +
                   " ] || { " + action + "; }\nEND");
         box.shell("touch ~/runs ~/builds");
         Ran ran = box.run(command());
-        box.shell(": > ~/trap");
+        box.shell(": > ~/" + log + "-trap");
         return ran;
     }
 

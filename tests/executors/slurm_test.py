@@ -25,7 +25,7 @@ echo "$SLURMD_NODENAME" >> ~/builds
 while [ -e ~/hold ]; do sleep 0.1; done
 cp cost built
 """
-# Holds a node back until the other has come too. A suite's first runs are made alone.
+# Holds a node back until the other has come too. A checkout's or a suite's first runs are made alone.
 MEET = """
 test "$(cat ~/runs | wc -l)" -lt "${1:-0}" && exit
 touch ~/at-$SLURMD_NODENAME
@@ -92,7 +92,7 @@ class Slurm(SandboxTest):
 
     def test_a_comparison_pools_only_ratios_from_unequal_nodes(self):
         self.commit(120)
-        self.assert_regressed(self.shell(f"regress compare --rev HEAD~ {MEASURE} --prepare 'sh meet'", 1))
+        self.assert_regressed(self.shell(f"regress compare --rev HEAD~ {MEASURE} --prepare 'sh meet 2'", 1))
         steps = {}
         for node, step, cost in map(str.split, self.read("runs").splitlines()):
             steps.setdefault((node, step), []).append(cost)
@@ -103,7 +103,7 @@ class Slurm(SandboxTest):
 
     def test_a_bisect_builds_and_runs_on_both_nodes(self):
         commits = [self.commit(100 if i < 5 else 120) for i in range(8)]
-        report = self.shell(f"regress bisect --good HEAD~8 {MEASURE} --slurm build.cpus=2 --prepare 'sh meet'", 1)
+        report = self.shell(f"regress bisect --good HEAD~8 {MEASURE} --slurm build.cpus=2 --prepare 'sh meet 2'", 1)
         self.assertEqual([culprit["commit"] for culprit in report["culprits"]], [commits[5]])
         self.assertEqual(self.nodes_in("builds"), {"n1", "n2"})
         self.assertEqual(self.nodes_in("runs"), {"n1", "n2"})
@@ -126,6 +126,24 @@ class Slurm(SandboxTest):
                          [("a/x", "regressed"), ("b/y", "regressed")])
         self.assertEqual(self.nodes_in("builds"), {"n2"})
         self.assertEqual(self.nodes_in("runs"), {"n1", "n2"})
+
+    def test_a_node_checks_that_each_side_runs_its_own_code(self):
+        (self.project / "report.sh").write_text("echo 100")
+        self.commit(100)
+        (self.project / "report.sh").write_text("echo 120")
+        run = f"sh {shlex.quote(str(self.project))}/report.sh"
+        (self.project / "driver").write_text(run)
+        report = self.shell("regress compare --rev HEAD --executor slurm --run 'sh \"$REGRESS_ROOT/driver\"' "
+                            "--extract '([0-9]+)' --format json", 3)
+        self.assertIn("report.sh from your working tree", report["results"][0]["error"])
+
+    def test_each_side_has_a_server_on_its_node(self):
+        self.commit(120)
+        report = self.shell("regress compare --rev HEAD~ --executor slurm --extract '([0-9]+)$' --format json "
+                            "--server '/usr/bin/python3 -m http.server -b 127.0.0.1 {port}' "
+                            "--run 'curl -s --noproxy 127.0.0.1 127.0.0.1:{port}/cost'", 1)
+        self.assert_regressed(report)
+        wait_until(lambda: not any(b"http.server" in line for line in processes_with(f"HOME={self.home}").values()))
 
     def test_a_node_that_disagrees_is_named(self):
         report = self.shell("regress compare --executor slurm --jobs 2 --extract '([0-9]+)' --format json "
@@ -150,7 +168,7 @@ class Slurm(SandboxTest):
     def test_inside_an_allocation_it_uses_steps(self):
         self.commit(120)
         self.assert_regressed(self.shell(f"salloc -N2 --exclusive regress compare --rev HEAD~ {MEASURE} "
-                                         "--prepare 'sh meet'", 1))
+                                         "--prepare 'sh meet 2'", 1))
         self.assertEqual(len({line.split()[1].split(".")[0] for line in self.read("runs").splitlines()}), 1)
         self.assertEqual(self.nodes_in("runs"), {"n1", "n2"})
         self.assert_regressed(self.shell(f"srun -N1 -n1 regress compare --rev HEAD~ {MEASURE}", 1))

@@ -53,10 +53,10 @@ class Benchmarks(ProjectTest):
             self.report(*ALONE, "--run", daemon, *options)
             self.assert_nothing_left()
 
-    def test_a_server_from_prepare_lives_on(self):
+    def test_a_server_from_prepare_lasts_as_long_as_the_job(self):
         server = "[ -e ~/server ] || { sleep 600 & echo $! > ~/server; }"
         self.report(*ALONE, "--prepare", server, "--run", 'grep -q "State:.[SRD]" "/proc/$(cat ~/server)/status"')
-        os.kill(int((self.home / "server").read_text()), signal.SIGKILL)
+        self.assert_no_process()
 
     def test_ignoring_sigterm_does_not_help(self):
         stubborn = "trap '' TERM INT; setsid sleep 600 & touch ~/started; sleep 600"

@@ -148,3 +148,18 @@ TEST_CASE("a pair shares a core unless a side uses several") {
     compare(chosen, {{{}, {.several_cores = true}}}, {.runs = 4}, {.cpus = Cpus{4, 5}});
     CHECK(chosen.placements[2].cpus == Cpus{4, 5});
 }
+
+TEST_CASE("a short budget goes to the benchmark that looks worst") {
+    World world;
+    std::vector programs(20, std::pair(Program{.noise = 0.01}, Program{.noise = 0.01}));
+    programs.back().second.seconds = 1.5;
+    const std::vector<Row> rows = compare(world, programs, {.runs = 160});
+    CHECK(rows.back().verdict == Verdict::regressed);
+    CHECK(pairs_of(rows.front()) <= 3);
+}
+
+TEST_CASE("no row is unchanged before it could have met a stall") {
+    World world;
+    CHECK(compare(world, {{{}, {}}}, {.runs = 42})[0].verdict == Verdict::inconclusive);
+    CHECK(compare(world, {{{}, {}}}, {.runs = 44})[0].verdict == Verdict::unchanged);
+}

@@ -50,3 +50,12 @@ TEST_CASE("a child runs on the chosen CPUs and we do not stay there") {
     CHECK_THROWS_WITH(parse_cpus("9999", "--cpus"), has("CPU 9999 is not available"));
     CHECK_THROWS_WITH(parse_cpus("3-1", "--cpus"), has("not a list"));
 }
+
+TEST_CASE("a thread that starts late counts as using several cores") {
+    const Sandbox box;
+    box.write(
+        "late.py",
+        "import threading, time\ntime.sleep(0.3)\nthreading.Thread(target=time.sleep, args=[0.2]).start()\n");
+    CHECK(launch(box.command("/usr/bin/python3 late.py"), {.watch_cores = true}).several_cores);
+    CHECK_FALSE(launch(box.command("sleep 0.05"), {.watch_cores = true}).several_cores);
+}

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "stats/dither.hpp"
 #include "stats/paired_martingale.hpp"
 #include "stats/per_run_martingale.hpp"
 #include "tests/support/catch.hpp"
@@ -107,4 +108,12 @@ TEST_CASE("a range of levels is paid no more than any level in it") {
         REQUIRE(wealth_at(null_shifts, martingale, 1, false) <=
                 wealth_at({null_shift, null_shift}, martingale, 1, false) * (1 + 1e-9));
     }
+}
+
+TEST_CASE("one stall among exact values is not taken for a clock's tick") {
+    Dither dither(1);
+    for (const double a : {130, 27000, 130}) dither.log_ratio_of(a, 160);
+    CHECK(dither.tick() == 0);
+    dither.log_ratio_of(140, 160);
+    CHECK(dither.tick() == 10);
 }

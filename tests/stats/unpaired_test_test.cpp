@@ -68,3 +68,27 @@ TEST_CASE("quantiles interpolate") {
     CHECK(quantile(Samples{10, 0}, 0.9) == 9);
     CHECK(quantile(Samples{7}, 0.9) == 7);
 }
+
+TEST_CASE("slow runs among stored samples are a change, unless both sides have them") {
+    Random random(9);
+    const auto with_stalls = [&](double share) {
+        Samples samples = draw(100, 1, random);
+        for (double& sample : samples) sample *= random.uniform() < share ? 10 : 1;
+        return samples;
+    };
+    int alarms = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+        const Samples steady = with_stalls(0);
+        const Samples stalling = with_stalls(0.3);
+        REQUIRE(unpaired_test(steady, stalling, 0.05, 0.01).change == Change::up);
+        REQUIRE(unpaired_test(stalling, steady, 0.05, 0.01).change == Change::down);
+        alarms += unpaired_test(stalling, with_stalls(0.3), 0.05, 0.01).some_runs_only ? 1 : 0;
+    }
+    CHECK(alarms <= 2);
+}
+
+TEST_CASE("a process's value ignores a rare stall, and follows common ones") {
+    CHECK(median_with_stalls(Samples{10, 10, 10, 10, 10, 10, 10, 10, 10, 500}) == 10);
+    CHECK(median_with_stalls(Samples{9.8, 9.9, 10, 10.1, 10.3}) == 10);
+    CHECK(median_with_stalls(Samples{10, 10, 10, 10, 10, 10, 90, 90, 90, 90}) == 40);
+}

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include <memory>
 #include "measure/comparison.hpp"
+#include "results/report.hpp"
 #include "settings/specs.hpp"
 
 namespace regress::simulation {
@@ -12,33 +14,73 @@ using namespace search;
 using namespace settings;
 using namespace stats;
 
-std::vector<Verdict> gate(const Noise& noise, const Branch& branch, Random& random) {
+namespace {
+
+class SimulatedRunner : public Runner {
+public:
+    SimulatedRunner(std::shared_ptr<Machine> machine, double factor)
+        : machine_(std::move(machine)), factor_(factor) {}
+
+    Sample run(const Placement& /*placement*/) override {
+        return {.values = {{"time", (*machine_)(factor_)}}};
+    }
+
+private:
+    std::shared_ptr<Machine> machine_;
+    double factor_;
+};
+
+std::vector<Benchmark> benchmarks_of(const Noise& noise, const Branch& branch, Random& random) {
     const RowSpec rules{.default_margin = defaults::gate_margin};
     const double threshold = defaults::paired_threshold;
     std::vector<Benchmark> benchmarks(branch.benchmarks);
-    std::vector<Machine> machines;
-    std::vector<double> factors;
     for (Benchmark& benchmark : benchmarks) {
         benchmark.specs = {{.key = "time", .threshold = threshold, .margin = rules.margin_for(threshold)}};
-        machines.push_back(noise.start(random.next()));
-        factors.push_back(std::exp(branch.layout * normal(random)));
+        const auto machine = std::make_shared<Machine>(noise.start(random.next()));
+        const double effect = &benchmark == &benchmarks.back() ? branch.effect : 0;
+        benchmark.a.runner = std::make_unique<SimulatedRunner>(machine, 1);
+        benchmark.b.runner = std::make_unique<SimulatedRunner>(
+            machine, (1 + effect) * std::exp(branch.layout * normal(random)));
     }
-    factors.front() *= 1 + branch.effect;
+    return benchmarks;
+}
 
+}  // namespace
+
+std::vector<Row> gate(const Noise& noise, const Branch& branch, Random& random) {
+    std::vector<Benchmark> benchmarks = benchmarks_of(noise, branch, random);
     const auto pair = [&](std::size_t place) {
         std::pair<Sample, Sample> samples;
         const bool b_first = random.coin();
-        (b_first ? samples.second : samples.first).ran_first = true;
         for (const bool is_b : {b_first, !b_first})
-            (is_b ? samples.second : samples.first).values["time"] =
-                machines[place](is_b ? factors[place] : 1);
+            (is_b ? samples.second : samples.first) =
+                (is_b ? benchmarks[place].b : benchmarks[place].a).runner->run({});
+        (b_first ? samples.second : samples.first).ran_first = true;
         return std::optional(std::move(samples));
     };
     Comparison comparison(benchmarks, {.alpha = defaults::alpha}, random.next());
     Progress silence;
     for (std::size_t round = 0; round < branch.most_pairs && comparison.run_round(pair, silence); ++round) {
     }
-    return comparison.verdicts();
+    return comparison.rows();
+}
+
+std::vector<Row> gate_on_shared_budget(const Noise& noise, const Branch& branch, Random& random) {
+    std::vector<Benchmark> benchmarks = benchmarks_of(noise, branch, random);
+    Sampler sampler({.warmups = 0, .seed = random.next()},
+                    {.runs = 2 * branch.most_pairs * branch.benchmarks}, [] { return 0.0; });
+    Comparison comparison(benchmarks, {.alpha = defaults::alpha}, random.next());
+    Progress silence;
+    while (comparison.run_round(sampler, silence)) {
+    }
+    return comparison.rows();
+}
+
+bool is_red(std::vector<Row> rows) {
+    Report report;
+    report.rows = std::move(rows);
+    report.is_gate = true;
+    return !passes(report);
 }
 
 }  // namespace regress::simulation

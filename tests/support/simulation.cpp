@@ -6,8 +6,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include <fstream>
+#include <iterator>
+#include <memory>
 #include "search/commit_paths.hpp"
 #include "search/split.hpp"
+#include "util/errors.hpp"
 
 namespace regress::simulation {
 
@@ -81,6 +85,21 @@ const Noise& noise_named(const std::string& name) {
     const auto found = std::ranges::find(noises(), name, &Noise::name);
     if (found == noises().end()) throw std::invalid_argument(name);
     return *found;
+}
+
+Noise replay(const std::filesystem::path& file) {
+    std::ifstream input(file);
+    const auto timings = std::make_shared<std::vector<double>>(std::istream_iterator<double>(input),
+                                                               std::istream_iterator<double>());
+    if (timings->empty() || !input.eof()) {
+        throw UsageError(fmt::format("{}:{}: expected a timing; give one number a line", file.string(),
+                                     timings->size() + 1));
+    }
+    return {file.stem().string(), [timings](std::uint64_t seed) -> Machine {
+                return [timings, at = seed % timings->size()](double factor) mutable {
+                    return factor * (*timings)[at++ % timings->size()];
+                };
+            }};
 }
 
 PairedTest compare(const Machine& machine, Planted planted, const TestParams& test_params,

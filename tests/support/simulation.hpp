@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <filesystem>
 #include "search/culprit_search.hpp"
 #include "search/graph.hpp"
 #include "stats/paired_test.hpp"
@@ -27,6 +28,9 @@ struct Noise {
 // Quiet, heavy tails, two modes, drift, a period of two runs, and a coarse clock.
 const std::vector<Noise>& noises();
 const Noise& noise_named(const std::string& name);
+
+// From a file of successive timings of one program, one on each line.
+Noise replay(const std::filesystem::path& file);
 
 double normal(stats::Random& random);
 

@@ -102,7 +102,7 @@ Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_
                    .metric = ends.metric,
                    .residual = search.met_gradual_change() ? Residual::gradual : Residual::open,
                    .residual_ratio = search.residual()};
-    if (is_explained && !search.met_gradual_change())
+    if (is_explained && !search.met_gradual_change() && !search.has_clear_residual())
         summary.residual = search.is_offset() ? Residual::offset : Residual::none;
     summary.chart = chart_of(search, space);
     if (const auto& likeliest_segment = search.likeliest_segment();

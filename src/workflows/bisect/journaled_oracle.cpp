@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include <utility>
 #include "git/digest.hpp"
 #include "search/split.hpp"
 #include "workflows/bisect/run_pairs.hpp"
@@ -209,7 +210,9 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
     if (!job().sampler.budget().affords(2)) throw OutOfBudget();
-    const auto log = [&](const store::LoggedPair& pair) {
+    std::size_t first_runs = 0;  // of the isolation check, which the next pair accounts for
+    const auto log = [&](store::LoggedPair pair) {
+        pair.runs += std::exchange(first_runs, 0);
         shared_->journal->add_pair(key, pair);
         ++paid_for_[key];
     };
@@ -217,8 +220,10 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
     try {
         // One of the two may be all that keeps the other from being the next to go.
         const bool b_first = job().builder.holds(build::build_for(b.side, *planned_));
+        const std::size_t runs_before = job().sampler.budget().runs();
         const bool rebuilt = b_first ? make_ready(b, a) : make_ready(a, b);
         const bool in_advance = (b_first ? make_ready(a, b) : make_ready(b, a)) || rebuilt;
+        first_runs = job().sampler.budget().runs() - runs_before;
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;

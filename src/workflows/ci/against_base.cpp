@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "build/build_tree.hpp"
 #include "measure/catalog.hpp"
 #include "measure/metrics.hpp"
 #include "results/units.hpp"

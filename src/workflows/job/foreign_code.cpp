@@ -166,7 +166,10 @@ private:
 
 std::optional<ForeignFile> find_foreign_file(const TracedRun& run) {
     ForeignFileSearch search(run);
-    for (const fs::path& file : run.files.read) {
+    // A shared driver comes last, since what it imports is the likelier cause.
+    std::vector<fs::path> files(run.files.read.begin(), run.files.read.end());
+    std::ranges::stable_partition(files, [&](const fs::path& file) { return !run.shared.contains(file); });
+    for (const fs::path& file : files) {
         if (auto found = search.check(file)) return found;
     }
     return std::nullopt;

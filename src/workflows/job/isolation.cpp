@@ -4,6 +4,7 @@
 #include "build/build_inputs.hpp"
 #include "build/cargo.hpp"
 #include "git/repository.hpp"
+#include "store/cache.hpp"
 #include "util/failure.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"

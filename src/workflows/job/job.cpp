@@ -3,8 +3,8 @@
 #include <fmt/chrono.h>
 
 #include "measure/machine.hpp"
+#include "process/run.hpp"
 #include "process/secrets.hpp"
-#include "process/server.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::job {
@@ -23,7 +23,7 @@ Report measure_alone(const settings::JobSpec& job, Progress& progress) {
 }
 
 void close_report(Report& report, JobContext& job, bool will_go_on) {
-    process::Server::end_all();
+    process::end_helpers();
     job.options->executor->release();
     if (build::BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();
