@@ -45,8 +45,8 @@ report::TextStyle style_for(int descriptor) {
 }
 
 bool results_and_messages_go_together() {
-    struct stat results {};
-    struct stat messages {};
+    struct stat results{};
+    struct stat messages{};
     return fstat(STDOUT_FILENO, &results) == 0 && fstat(STDERR_FILENO, &messages) == 0 &&
            results.st_dev == messages.st_dev && results.st_ino == messages.st_ino;
 }

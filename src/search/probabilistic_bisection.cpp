@@ -117,8 +117,8 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
 bool ProbabilisticBisection::build_several(Segment segment, Point wanted) {
     Oracle& oracle = observations_->oracle();
     if (oracle.builds_at_once() < 2 || oracle.status(wanted) != BuildStatus::unbuilt) return false;
-    const std::vector<Point> points = even_splits(
-        segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
+    const std::vector<Point> points =
+        even_splits(segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
     oracle.build_ahead(points);
     for (const Point point : points) oracle.build(point);
     return true;

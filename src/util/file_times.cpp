@@ -8,7 +8,7 @@
 namespace regress::inline util {
 
 std::int64_t change_time(const fs::path& file) {
-    struct stat status {};
+    struct stat status{};
     return stat(file.c_str(), &status) == 0 ? status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec
                                             : 0;
 }

@@ -112,13 +112,13 @@ TEST_CASE("on unequal nodes whose results end in any order the error rates hold"
     for (const simulation::Noise& noise : simulation::noises()) {
         for (int trial = 0; trial < 60; ++trial, ++trials) {
             PretendCluster cluster(noise, random);
-            const ClusterResult same = compare_on(
-                cluster, [](const Slot&) { return 1; }, strict, 301, random);
+            const ClusterResult same =
+                compare_on(cluster, [](const Slot&) { return 1; }, strict, 301, random);
             alarms += same.row.verdict == Verdict::regressed || same.row.verdict == Verdict::improved ? 1 : 0;
             blamed_nodes += same.notes.empty() ? 0 : 1;
             REQUIRE(same.runs <= 301);
-            const ClusterResult slower = compare_on(
-                cluster, [](const Slot&) { return 1.1; }, {}, 2000, random);
+            const ClusterResult slower =
+                compare_on(cluster, [](const Slot&) { return 1.1; }, {}, 2000, random);
             misses += slower.row.verdict == Verdict::regressed ? 0 : 1;
             sum_of_logs += std::log(slower.row.result.ratio.value_or(0));
         }

@@ -18,8 +18,7 @@ void shelve_record_of_version_1(const Sandbox& box) {
 
 CacheEntry claim_any_build(const Sandbox& box) {
     return Cache(box.project() / "cache")
-        .claim_build(
-            "key", [](const CacheEntry&, const CacheRecord&) { return true; }, Backoff());
+        .claim_build("key", [](const CacheEntry&, const CacheRecord&) { return true; }, Backoff());
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ std::set<fs::path> files_named(const process::Command& command) {
 
 bool changed_since(const fs::path& file, std::int64_t moment) {
     const auto is_newer = [&](auto look) {
-        struct stat status {};
+        struct stat status{};
         return look(file.c_str(), &status) == 0 &&
                status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec > moment;
     };
