@@ -11,7 +11,8 @@ BESIDE_SRC = {"kernels": {"util", "results", "process"},
 
 def declared_layers():
     """Each folder, lowest first, with those that it may use."""
-    calls = re.findall(r"^regress_layer\((.*?)\)", (SOURCE / "src/CMakeLists.txt").read_text(), re.MULTILINE | re.DOTALL)
+    text = (SOURCE / "src/CMakeLists.txt").read_text()
+    calls = re.findall(r"^regress_layer\((.*?)\)", text, re.MULTILINE | re.DOTALL)
     words = (call.partition("LIBRARIES")[0].split() for call in calls)
     return {folder: set(rest) - {"USES"} for folder, *rest in words}
 
