@@ -43,3 +43,12 @@ function(regress_embed_page target folder)
   configure_file(${folder}/assets.cpp.in page_assets.cpp @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_assets.cpp)
 endfunction()
+
+# regress_embed_script(TARGET SCRIPT TEMPLATE): the script becomes a string, named in the template after its file.
+function(regress_embed_script target script template)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  cmake_path(GET script STEM name)
+  file(READ ${script} ${name}_script)
+  configure_file(${template} ${name}_script.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_script.cpp)
+endfunction()

@@ -8,6 +8,7 @@
 #include "build/build_inputs.hpp"
 #include "git/digest.hpp"
 #include "git/working_tree.hpp"
+#include "layout/stand_in.hpp"
 #include "process/launch.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
@@ -89,6 +90,7 @@ std::string Build::cache_key() const {
     return git::Digest()
         .add(inputs_digest())
         .add(digest_of_environment(process::inherited_environment()))
+        .add(spec().records_links ? "with links" : "")
         .text();
 }
 
@@ -99,6 +101,7 @@ BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(tree.folder);
     fs::create_directories(prefix);
+    if (!line.empty() && spec().records_links) tree.links = top.parent_path() / links_folder;
     return tree;
 }
 
@@ -112,14 +115,16 @@ std::string Build::title() const {
     return fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
-std::string Build::run(const BuildTree& tree, process::Executor& executor) const {
+std::string Build::run(const BuildTree& tree, process::Executor& executor, const fs::path& scratch) const {
+    process::Command command = command_at(tree, line, values, as_built(*side->spec));
+    if (!tree.links.empty())
+        layout::record_links(command.environment, tree.links, store::cache_folder(), scratch);
     OutputWatch watch;
     const process::Outcome outcome =
-        executor.build(command_at(tree, line, values, as_built(*side->spec)),
-                       {.timeout = spec().timeout,
-                        .spare_leftovers = true,
-                        .own_watchdog = true,
-                        .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
+        executor.build(command, {.timeout = spec().timeout,
+                                 .spare_leftovers = true,
+                                 .own_watchdog = true,
+                                 .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
     std::string error = process::with_output(outcome.problem, outcome);

@@ -31,10 +31,14 @@ struct Build {
 
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
     // Throws TransientFailure or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const BuildTree& tree, process::Executor& executor) const;
+    [[nodiscard]] std::string run(const BuildTree& tree, process::Executor& executor,
+                                  const fs::path& scratch) const;
 
     [[nodiscard]] const settings::BuildSpec& spec() const { return side->spec->build; }
 };
+
+// Beside a tree that is built in, and beside the artifacts that are kept of it.
+inline constexpr const char* links_folder = "links";
 
 // A variant at a revision runs in the `regress` that this revision builds.
 inline constexpr const char* own_product = "build/regress";

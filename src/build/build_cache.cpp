@@ -6,6 +6,7 @@
 #include "build/build_inputs.hpp"
 #include "build/manifest.hpp"
 #include "git/digest.hpp"
+#include "layout/link_record.hpp"
 #include "util/clock.hpp"
 #include "util/file_times.hpp"
 #include "util/folders.hpp"
@@ -129,7 +130,7 @@ void BuildCache::build_at(const Build& build, const BuildTree& tree, store::Cach
         !build.side->commit && record.digest != digest_of(record, Sources(*build.side, root_));
     const double start = steady_seconds();
     record.built.start = touch_at_next_tick(tree.top.parent_path());
-    record.error = build.run(tree, *job_->executor);
+    record.error = build.run(tree, *job_->executor, scratch_folder());
     record.built.end = touch(tree.top.parent_path());
     record.seconds += steady_seconds() - start;
     record.unfinished |= record.inputs_digest != build.cache_key();
@@ -159,6 +160,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
     const fs::path kept = entry.folder() / "artifacts";
     BuildTree tree = copy_of(build, sources);
     tree.prefix = entry.folder() / "prefix";
+    tree.links = entry.folder() / links_folder;
     std::optional<CheckoutPool::Member> throwaway;
     if (varies_by_side(build))
         throwaway.emplace(
@@ -179,6 +181,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
             record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
             return tree;
         }
+        layout::copy_links_of({kept, tree.prefix}, place.links, tree.links);
         record.digest = git::Digest().add_content(kept).add_content(tree.prefix).text();
         write_manifest(entry.folder());
         entry.keep(record);

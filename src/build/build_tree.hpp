@@ -18,6 +18,7 @@ struct BuildTree {
     fs::path top;
     fs::path folder;  // where commands start
     fs::path prefix;
+    fs::path links;                   // where its build's links are recorded, if they are
     std::vector<fs::path> libraries;  // folders for the loader to try first
     std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached

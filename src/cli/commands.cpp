@@ -52,7 +52,7 @@ OptionGroup servers() {
 }
 
 OptionGroup verdict(std::vector<settings::Option> own) {
-    own.insert(own.begin(), {threshold, alpha, fast, at_once});
+    own.insert(own.begin(), {threshold, alpha, layouts, fast, at_once});
     return {"Verdict and budget", std::move(own)};
 }
 

@@ -11,6 +11,8 @@
 #include "cli/parser.hpp"
 #include "executors/agent.hpp"
 #include "executors/protocol.hpp"
+#include "layout/recorder.hpp"
+#include "layout/stand_in.hpp"
 #include "measure/worker_protocol.hpp"
 #include "plan/devices.hpp"
 #include "process/lean_parent.hpp"
@@ -25,6 +27,10 @@ namespace {
 int dispatch(const std::vector<std::string>& words) {
     if (!words.empty() && words.front() == measure::worker_word) {
         run_as_worker({words.begin() + 1, words.end()});
+        return exit_code::fine;
+    }
+    if (!words.empty() && words.front() == layout::recorder_word) {
+        layout::run_as_recorder({words.begin() + 1, words.end()});
         return exit_code::fine;
     }
     if (words.size() == 2 && words.front() == measure::probe_word) {

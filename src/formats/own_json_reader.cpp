@@ -96,6 +96,9 @@ Row read_row(const JsonValue& json) {
     row.result.some_runs_only = flag_at(json, "some_runs_only");
     row.result.looks_regressed = flag_at(json, "looks_regressed");
     row.result.more_runs = count_at(json, "more_runs");
+    if (const auto layouts = json.find("layouts"))
+        row.layouts = {count_at(*layouts, "count"), layouts->at("spread").number(),
+                       number_at(*layouts, "as_built")};
     return row;
 }
 

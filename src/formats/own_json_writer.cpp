@@ -44,6 +44,10 @@ Json json_of(const Row& row) {
     if (row.result.some_runs_only) json["some_runs_only"] = true;
     if (row.result.looks_regressed) json["looks_regressed"] = true;
     if (row.timed_out) json["timed_out"] = true;
+    if (const auto& layouts = row.layouts)
+        json["layouts"] = {{"count", layouts->count},
+                           {"spread", layouts->spread},
+                           {"as_built", layouts->as_built ? Json(*layouts->as_built) : Json()}};
     if (row.result.more_runs > 0) json["more_runs"] = row.result.more_runs;
     if (!row.error.empty()) json["error"] = row.error;
     if (!row.benchmark.empty()) json["benchmark"] = row.benchmark;

@@ -45,6 +45,15 @@ double value_of(const std::optional<std::string>& found, const Regex& pattern, c
     return *value;
 }
 
+// A server that is running keeps its layout, so each other layout needs one of its own.
+std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Placement& placement) {
+    std::optional<process::ServerSpec> server = setup.server;
+    if (!server || placement.substitutes.empty()) return server;
+    server->id += placement.substitutes.begin()->second;
+    server->is_temporary = true;
+    return server;
+}
+
 // Load, a lack of memory or a port that was taken may be to blame for some failures, so no journal keeps
 // those.
 [[noreturn]] void fail_run(std::string_view summary, const process::Outcome& outcome) {
@@ -72,8 +81,9 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .result_file = setup.result_file,
                                          .counting = setup.counting,
                                          .prepare = setup.prepare,
-                                         .server = setup.server,
-                                         .trace = placement.trace});
+                                         .server = server_for(setup, placement),
+                                         .trace = placement.trace,
+                                         .substitutes = placement.substitutes});
     if (outcome.timed_out && !setup.timeout)
         outcome.problem += ", as it seemed to hang; if it needs longer, set --timeout";
     if (outcome.left_running && !outcome.problem.empty())

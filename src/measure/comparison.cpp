@@ -243,12 +243,50 @@ std::vector<Verdict> Comparison::verdicts() const {
     return verdicts;
 }
 
-std::vector<stats::Pair> Comparison::pairs_of(const MetricSpec& spec) const {
-    for (const Entry& entry : entries_) {
-        const auto row = std::ranges::find(entry.rows, &spec, &RowTest::spec);
-        if (row != entry.rows.end()) return row->pairs();
+// Of its benchmark, and of the row in that.
+std::pair<std::size_t, std::size_t> Comparison::place_of(const MetricSpec& spec) const {
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        const std::vector<RowTest>& rows = entries_[place].rows;
+        if (const auto row = std::ranges::find(rows, &spec, &RowTest::spec); row != rows.end())
+            return {place, row - rows.begin()};
     }
-    return {};
+    throw std::logic_error("the comparison has no such row");
+}
+
+std::vector<stats::Pair> Comparison::pairs_of(const MetricSpec& spec) const {
+    const auto [entry, row] = place_of(spec);
+    return entries_[entry].rows[row].pairs();
+}
+
+Row Comparison::row_of(const MetricSpec& spec) const {
+    const auto [entry, row] = place_of(spec);
+    return entries_[entry].rows[row].row(entries_[entry].error);
+}
+
+const stats::TestParams& Comparison::params_of(const MetricSpec& spec) const {
+    const auto [entry, row] = place_of(spec);
+    return entries_[entry].rows[row].params;
+}
+
+void Comparison::set_stopped(const MetricSpec& spec, bool is_stopped) {
+    const auto [entry, row] = place_of(spec);
+    entries_[entry].rows[row].is_stopped = is_stopped;
+}
+
+std::vector<std::pair<std::size_t, const MetricSpec*>> Comparison::take_changed() {
+    std::vector<std::pair<std::size_t, const MetricSpec*>> changed;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        for (RowTest& row : entries_[place].rows) {
+            if (row.was_taken) continue;
+            row.was_taken = row.test.change() == Change::up || row.test.change() == Change::down;
+            if (!row.was_taken && row.a.size() >= row.next_look) {
+                row.next_look += row.next_look / 4;
+                row.was_taken = stats::looks_worse(row.pairs(), row.params);
+            }
+            if (row.was_taken) changed.emplace_back(place, row.spec);
+        }
+    }
+    return changed;
 }
 
 std::string Comparison::describe(const Entry& current) const {
@@ -265,18 +303,20 @@ std::string Comparison::describe(const Entry& current) const {
     return rows == 1 ? line : fmt::format("{} of {} open, {}", open_rows, rows, line);
 }
 
+Row Comparison::RowTest::row(const std::string& benchmarks_error) const {
+    const std::string& problem = benchmarks_error.empty() ? error : benchmarks_error;
+    Row row = problem.empty() ? paired_row(spec->id, spec->metric, test, a, b)
+                              : failed_row(spec->id, spec->metric, problem);
+    row.threshold = spec->threshold;
+    if (row.verdict == Verdict::inconclusive)
+        row.result.looks_regressed = stats::looks_worse(pairs(), params);
+    return row;
+}
+
 std::vector<Row> Comparison::rows() const {
     std::vector<Row> rows;
     for (const Entry& entry : entries_) {
-        for (const RowTest& row : entry.rows) {
-            const MetricSpec& spec = *row.spec;
-            const std::string& error = entry.error.empty() ? row.error : entry.error;
-            rows.push_back(error.empty() ? paired_row(spec.id, spec.metric, row.test, row.a, row.b)
-                                         : failed_row(spec.id, spec.metric, error));
-            rows.back().threshold = spec.threshold;
-            if (rows.back().verdict == Verdict::inconclusive)
-                rows.back().result.looks_regressed = stats::looks_worse(row.pairs(), row.params);
-        }
+        for (const RowTest& row : entry.rows) rows.push_back(row.row(entry.error));
         append(rows, entry.benchmark->unmeasured);
     }
     return rows;

@@ -38,6 +38,16 @@ public:
     // What a metric's row was judged on, where the pairs came from elsewhere.
     [[nodiscard]] std::vector<stats::Pair> pairs_of(const MetricSpec& spec) const;
 
+    [[nodiscard]] Row row_of(const MetricSpec& spec) const;
+    [[nodiscard]] const stats::TestParams& params_of(const MetricSpec& spec) const;
+
+    // The rows that have come to differ, or to look regressed for long, since the last call. Each comes with
+    // its benchmark's place.
+    std::vector<std::pair<std::size_t, const MetricSpec*>> take_changed();
+
+    // A row that is stopped gets no more pairs.
+    void set_stopped(const MetricSpec& spec, bool is_stopped);
+
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
 
@@ -51,7 +61,12 @@ private:
         std::vector<stats::Order> orders;
         std::string error;
 
-        [[nodiscard]] bool is_open() const { return error.empty() && !test.settled(); }
+        bool is_stopped = false;
+        bool was_taken = false;
+        std::size_t next_look = 32;  // at whether it looks regressed, in pairs
+
+        [[nodiscard]] bool is_open() const { return error.empty() && !is_stopped && !test.settled(); }
+        [[nodiscard]] Row row(const std::string& benchmarks_error) const;
         [[nodiscard]] std::vector<stats::Pair> pairs() const;
         [[nodiscard]] double suspicion() const;
         bool has_value_in(const Sample& sample);
@@ -74,6 +89,7 @@ private:
         bool attempt(const std::function<bool()>& run);
     };
 
+    [[nodiscard]] std::pair<std::size_t, std::size_t> place_of(const MetricSpec& spec) const;
     bool run_turns(Places open, Sampler& sampler, Progress& progress);
     bool run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress);
     [[nodiscard]] std::string describe(const Entry& current) const;

@@ -49,6 +49,7 @@ struct Placement {
     std::size_t padding = 0;           // bytes to add to the environment, which moves the stack
     std::optional<double> time_limit;  // from the budget, for a run that has no timeout of its own
     std::optional<process::WatchedFolders> trace;
+    process::Substitutes substitutes;  // the files of another layout
 };
 
 class Runner;
@@ -91,6 +92,8 @@ struct Sampling {
     std::uint64_t seed = 0;
 };
 
+class Layouts;
+
 // A runner, and what its runs have shown of it.
 struct SideRunner {
     std::unique_ptr<Runner> runner;
@@ -102,6 +105,8 @@ struct SideRunner {
     double longest_run = 0;            // in seconds
     std::vector<std::size_t> outputs;
     std::optional<process::FileTrace> files;  // of the run that was traced
+    std::shared_ptr<Layouts> layouts;
+    process::Substitutes substitutes;  // while it runs in another layout
 };
 
 // One row that a benchmark's runs fill.
@@ -112,6 +117,7 @@ struct MetricSpec {
     std::optional<double> threshold;  // if not the comparison's
     double margin = 0;
     bool fast = false;
+    std::optional<std::size_t> layouts;  // as --layouts gives it
 };
 
 // What one command or variant measures. A suite has metric specs for each benchmark inside it.

@@ -152,6 +152,15 @@ void Sampler::try_out(SideRunner& side, const SideRunner* other,
     });
 }
 
+process::Outcome Sampler::launch_untimed(const process::Command& command, double timeout) {
+    process::Outcome outcome;
+    spread(1, [&](std::size_t) {
+        const process::Descriptor lock = lock_machine_();
+        outcome = slot().launch(command, {.timeout = timeout});
+    });
+    return outcome;
+}
+
 bool Sampler::charge(std::size_t runs, double seconds) {
     if (!budget_.affords(runs)) return false;
     budget_.spend(runs, seconds);
@@ -193,7 +202,8 @@ void Sampler::note_placement(const Placement& placement, const SideRunner& a, co
     placer_.note(placement, sampling_of(b).cpus.has_value(), a.several_cores || b.several_cores);
 }
 
-Sample Sampler::run_off_the_clock(SideRunner& side, const Placement& placement) {
+Sample Sampler::run_off_the_clock(SideRunner& side, Placement placement) {
+    placement.substitutes = side.substitutes;
     try {
         Sample sample = side.runner->run(placement);
         account(side, sample);
@@ -215,6 +225,11 @@ Sample Sampler::run(SideRunner& side, const Placement& placement) {
 
 std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& second,
                                                 const Placement& placement) {
+    // Sides in other layouts are other programs, and may be in one place.
+    if (!first.substitutes.empty()) {
+        Sample earlier = run(first, placement);
+        return {std::move(earlier), run(second, placement)};
+    }
     std::optional<std::pair<Sample, Sample>> shared;
     try {
         budget_.spend_time_on(

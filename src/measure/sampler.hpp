@@ -49,6 +49,12 @@ public:
     void try_out(SideRunner& side, const SideRunner* other = nullptr,
                  const std::optional<process::WatchedFolders>& trace = {});
 
+    // Starts a helper, such as a linker, where the runs are made and while no other job measures.
+    process::Outcome launch_untimed(const process::Command& command, double timeout);
+
+    // Counts the work's time against the budget.
+    void spend_time_on(const std::function<void()>& work) { budget_.spend_time_on(work); }
+
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return budget_.affords(2 + sampling_.warmups); }
 
@@ -81,7 +87,7 @@ private:
     Placement place(const SideRunner& a, const SideRunner& b);
     Placement place_alone(const SideRunner& side, const SideRunner& other);
     void note_placement(const Placement& placement, const SideRunner& a, const SideRunner& b);
-    Sample run_off_the_clock(SideRunner& side, const Placement& placement);
+    Sample run_off_the_clock(SideRunner& side, Placement placement);
     Sample run(SideRunner& side, const Placement& placement);
     std::pair<Sample, Sample> run_in_order(SideRunner& first, SideRunner& second, const Placement& placement);
     std::pair<Sample, Sample> run_at_once(SideRunner& first, SideRunner& second);

@@ -9,6 +9,7 @@
 #include "process/command.hpp"
 #include "process/cpus.hpp"
 #include "process/file_trace.hpp"
+#include "process/substitutes.hpp"
 
 namespace regress::process {
 
@@ -43,6 +44,7 @@ struct LaunchOptions {
     std::optional<Command> prepare;
     std::optional<ServerSpec> server;
     std::optional<WatchedFolders> trace;
+    Substitutes substitutes;
 };
 
 enum class Step : std::uint8_t { command, prepare, server };

@@ -84,6 +84,7 @@ bool failed_by_tracing(const Outcome& outcome) {
 }  // namespace
 
 Outcome launch_run(const Command& command, const LaunchOptions& options) {
+    const Substitution substitution(options.substitutes);
     Outcome outcome;
     const auto run = [&] {
         outcome = options.server ? launch_served(command, options, *options.server)

@@ -52,7 +52,8 @@ Cells cells_of(const Row& row, bool has_two_sides) {
     if (!has_two_sides) return {name, row.error.empty() ? value(row.a) : "failed", runs};
     const bool is_bad =
         row.waiver.empty() && (row.verdict == Verdict::regressed || row.verdict == Verdict::failed);
-    const std::string verdict = verdict_word(row) + (row.result.some_runs_only ? " in some runs" : "");
+    const std::string verdict = verdict_word(row) + (row.result.some_runs_only ? " in some runs" : "") +
+                                (row.layouts ? " over " + count_of(row.layouts->count, "layout") : "");
     return {name,
             is_bad ? "**" + verdict + "**" : verdict,
             row.result.ratio ? format_ratio(*row.result.ratio, row.result.interval) : "",

@@ -99,6 +99,13 @@ Sentence sentence_for(const Row& row) {
         sentence.rest = one_side(row.a.value_or(row.b.value_or(Series())), row.metric);
     }
     if (row.timed_out) sentence.rest += "; at least, since runs that timed out count as their limit";
+    if (const auto& layouts = row.layouts) {
+        const bool has_held = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+        sentence.rest +=
+            fmt::format("; {}over {}", has_held ? "it held " : "", count_of(layouts->count, "layout"));
+        if (layouts->as_built)
+            sentence.rest += ", and as built it is " + format_ratio(*layouts->as_built, std::nullopt);
+    }
     if (row.result.looks_regressed) sentence.rest += "; it looks regressed";
     if (row.result.more_runs > 0)
         sentence.rest += fmt::format("; about {} more runs would settle it", row.result.more_runs);

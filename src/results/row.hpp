@@ -108,6 +108,13 @@ struct Series {
     [[nodiscard]] std::size_t size() const { return stated ? stated->count : samples.size(); }
 };
 
+// For a row whose sides were linked again many times, with padding.
+struct LayoutSample {
+    std::size_t count = 0;           // of each side
+    double spread = 0;               // the standard deviation of a layout's effect, as a fraction
+    std::optional<double> as_built;  // the ratio without padding, if that was measured
+};
+
 struct Row {
     BenchmarkId id;
     Metric metric;
@@ -122,6 +129,7 @@ struct Row {
     double allowance = 0;         // for drift, where stored samples were judged
     std::optional<double> drift;  // the old code's median now, over its recorded one
     std::string waiver;           // the reason why its verdict does not count
+    std::optional<LayoutSample> layouts;
 };
 
 inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {

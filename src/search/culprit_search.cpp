@@ -61,6 +61,7 @@ void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> 
 
 // Finds and examines one more candidate. False once the path has none left.
 bool CulpritSearch::examine_next(ProbabilisticBisection& bisection, SubPaths& sub_paths) {
+    observations_.oracle().look_for(bisection.expected_effect());
     const std::optional<Segment> suspect = bisection.next_suspect();
     if (!suspect) {
         // This takes fresh pairs, since the path's ends may have seemed to differ only by chance.
@@ -108,6 +109,7 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
                              : observations_.measure_until_decided(apart_from(points, parts));
     }
     if (!size) return;
+    observations_.oracle().look_for(observations_.estimate(apart_from(points, parts)).value);
     auto confirmation = confirmer_.confirm(
         points, parts, *size, [&] { return bisection.probability_of(suspect) >= too_doubtful_to_go_on; });
     if (!confirmation) return;

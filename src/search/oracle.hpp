@@ -98,6 +98,10 @@ public:
     [[nodiscard]] virtual Costs costs() const = 0;
 
     virtual void show(const SearchProgress& /*progress*/) {}
+
+    // Is told the size of the change that the search is after, as a log ratio. A small one may need other
+    // runs.
+    virtual void look_for(double /*size*/) {}
 };
 
 // Finds the paths that a step of a path stands for, such as a merge's branch. This base class finds none.

@@ -179,6 +179,8 @@ inline constexpr Count
     checkouts{benchmark, "checkouts", "N", "Build incrementally in N fixed places, and run there", {.least = 2}},
     warmup{benchmark, "warmup", "N",
            "Uncounted runs before a side's first sample (default: 1;\nfor a variant on a GPU, 0)", {Recorded::runs}},
+    layouts{benchmark, "layouts", "N",
+            "Judge over N code layouts a side, or with 0 never\n(default: only to check a change under 30%)"},
     max_runs{job, "max-runs", "N", "Runs for the whole job (default: 2000 a benchmark)", {.least = 1}},
     runs{job, "runs", "N", "Samples of each unpaired benchmark (default: 30)", {.least = 1}},
     jobs{job, "jobs", "N", "Builds at once; on Slurm also nodes that measure (default: 1)", {.least = 1}},
@@ -227,7 +229,7 @@ inline constexpr auto configurable = std::to_array<const Option*>({
     &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
     &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &cpus,
     &timeout,
-    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &fast, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
+    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &fast, &layouts, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
     &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history, &no_history,
     &seed, &jobs, &slurm});
 // clang-format on

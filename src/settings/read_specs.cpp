@@ -74,6 +74,7 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
     BuildSpec build{.artifacts = options.all(option::artifact)};
     build.checkouts = options.get(option::checkouts).value_or(0);
     build.timeout = options.get(option::build_timeout);
+    build.records_links = options.get(option::layouts) != std::size_t{0};
     for (const std::string& pattern : build.artifacts) {
         if (pattern.starts_with('/'))
             throw OptionError(option::artifact,
@@ -219,6 +220,9 @@ RowSpec read_row_spec(const OptionSet& options) {
     rows.filter = options.get(option::filter);
     rows.threshold = options.get(option::threshold);
     rows.margin = options.get(option::margin);
+    rows.layouts = options.get(option::layouts);
+    if (rows.layouts == std::size_t{1})
+        throw OptionError(option::layouts, "1 is too few to judge by; give {} or so, or 0 for none", 24);
     if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
     if (options.has(option::read)) rows.harness = options.choice(option::read);
     rows.same_output = options.has(option::same_output);

@@ -51,6 +51,7 @@ struct BuildSpec {
     std::vector<std::string> artifacts;
     std::vector<fs::path> inputs;  // absolute
     std::size_t checkouts = 0;
+    bool records_links = true;
     std::optional<double> timeout;
     std::optional<process::Environment> environment;  // instead of the side's, where its runs need another
 };
@@ -108,7 +109,8 @@ struct RowSpec {
     std::optional<double> margin;
     double default_margin = 0;  // as a share of the row's threshold
     bool fast = false;
-    bool same_output = false;  // a row fails if its sides print different answers
+    std::optional<std::size_t> layouts;  // absent: as many as a small change needs
+    bool same_output = false;            // a row fails if its sides print different answers
 
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <set>
 
 namespace regress::inline util {
 
@@ -20,11 +21,14 @@ void remove_tree(const fs::path& folder) noexcept {
 std::uint64_t bytes_in(const fs::path& folder) {
     constexpr std::uint64_t block = 512;
     std::uint64_t bytes = 0;
+    std::set<ino_t> linked_files;  // count once
     std::error_code error;
     fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
     for (; entry != fs::recursive_directory_iterator(); entry.increment(error)) {
         struct stat status{};
-        if (lstat(entry->path().c_str(), &status) == 0) bytes += block * status.st_blocks;
+        if (lstat(entry->path().c_str(), &status) != 0) continue;
+        if (status.st_nlink == 1 || linked_files.insert(status.st_ino).second)
+            bytes += block * status.st_blocks;
     }
     return bytes;
 }

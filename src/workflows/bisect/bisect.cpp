@@ -11,14 +11,14 @@
 
 #include "measure/catalog.hpp"
 #include "measure/comparison.hpp"
+#include "measure/layout_check.hpp"
 #include "plan/job_budget.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
-#include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/journal_key.hpp"
-#include "workflows/bisect/metric_oracle.hpp"
+#include "workflows/bisect/row_search.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::bisect {
@@ -74,19 +74,22 @@ public:
 
     BisectReport run() {
         begin_journal();
-        std::optional<measure::Comparison> comparison;
         try {
             for (JournaledOracle& oracle : oracles_)
                 rows_ += benchmarks_.emplace_back(oracle.open()).specs.size();
-            comparison.emplace(benchmarks_, test_params_, random_.next());
-            search_all(*comparison);
+            comparison_.emplace(benchmarks_, test_params_, random_.next());
+            search_all(*comparison_, layout_check_.emplace(*comparison_, benchmarks_, runs_over_layouts(),
+                                                           ~report_.ends.provenance.seed));
         } catch (const Failure& failure) {
             report_.ends.rows = plan::unmeasured_rows(plan_, failure.what());
         } catch (const Interrupted&) {
             report_.ends.interrupted = true;
             report_.ends.rows = plan::unmeasured_rows(plan_, "");
         }
-        if (comparison) report_.ends.rows = rows_of(*comparison);
+        if (layout_check_) {
+            report_.ends.rows = rows_of(*layout_check_);
+            for (const std::string& note : layout_check_->notes()) report_.ends.add_note(note);
+        }
         for (Row& row : report_.ends.rows) row.benchmark = spec_->label;
         close();
         return std::move(report_);
@@ -147,16 +150,25 @@ private:
         job_.sampler.reseed(random_.next());
     }
 
+    measure::LayoutCheck::Runs runs_over_layouts() {
+        return {[this](std::size_t benchmark, std::size_t asked) {
+                    return oracles_[benchmark].plan_layouts(asked);
+                },
+                [this](std::size_t benchmark, stats::LayoutDesign design, std::size_t /*pairs_so_far*/) {
+                    return oracles_[benchmark].run(ends_, design);
+                }};
+    }
+
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
-    void search_all(measure::Comparison& comparison) {
+    void search_all(measure::Comparison& comparison, measure::LayoutCheck& check) {
         const auto run_ends = [&](std::size_t benchmark) { return oracles_[benchmark].run(ends_); };
         try {
             std::size_t changed = 0;
             for (bool is_open = true; is_open;) {
                 is_open = comparison.run_round(run_ends, *progress_);
-                const std::size_t changed_before = std::exchange(changed, comparison.rows_changed());
-                if (changed == changed_before) continue;
-                explain_all(comparison);
+                is_open = check.run_round(*progress_) || is_open;
+                if (std::exchange(changed, check.findings()) != check.findings())
+                    explain_all(comparison, check);
             }
         } catch (const OutOfBudget&) {
             is_unfinished_ = true;
@@ -165,12 +177,12 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Row> yet_to_explain(const measure::Comparison& comparison) const {
-        std::vector<Row> rows = comparison.rows();
+    [[nodiscard]] std::vector<Row> yet_to_explain(const measure::LayoutCheck& check) const {
+        std::vector<Row> rows = check.rows();
         std::erase_if(rows, [&](const Row& row) {
-            const auto is_its = [&](const Search& search) { return is_of(row, search.id, search.metric); };
+            const measure::MetricSpec* spec = place_of(row).second;
             return (row.verdict != Verdict::regressed && row.verdict != Verdict::improved) ||
-                   std::ranges::any_of(report_.searches, is_its);
+                   spec == nullptr || searched_.contains(spec) || check.is_checking(*spec);
         });
         std::ranges::stable_sort(rows, std::greater(), urgency_of);
         return rows;
@@ -186,66 +198,48 @@ private:
         return {0, nullptr};
     }
 
-    void explain_all(const measure::Comparison& comparison) {
-        const std::vector<Row> rows = yet_to_explain(comparison);
+    void explain_all(const measure::Comparison& comparison, const measure::LayoutCheck& check) {
+        const std::vector<Row> rows = yet_to_explain(check);
         for (const Row& row : rows) oracles_[place_of(row).first].keep_values_of(*place_of(row).second);
-        for (const Row& row : rows) explain(row, comparison);
+        for (const Row& row : rows) {
+            const measure::MetricSpec& spec = *place_of(row).second;
+            explain(row, check.pairs_of(spec), comparison.pairs_of(spec));
+        }
     }
 
     [[nodiscard]] std::string on(const Row& row) const {
         return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
     }
 
-    void explain(const Row& row, const measure::Comparison& comparison) {
+    void explain(const Row& row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built) {
         progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
                                     count_of(report_.searched, report_.kind)));
         const auto [place, spec] = place_of(row);
-        MetricOracle oracle(oracles_[place], benchmarks_[place], *spec, *space_, *progress_);
-        const search::EndsComparison ends{ends_, comparison.pairs_of(*spec), row.result};
-        search::CulpritSearch search(oracle, ends, row.threshold.value_or(test_params_.threshold),
-                                     test_params_.alpha / static_cast<double>(rows_), random_.next());
-        std::vector<search::Confirmation> causes;
-        std::string error;
+        searched_.insert(spec);
+        const stats::TestParams params{.threshold = row.threshold.value_or(test_params_.threshold),
+                                       .alpha = test_params_.alpha / static_cast<double>(rows_),
+                                       .worse = row.result.change};
+        RowSearch search({&oracles_[place], &shared_, space_.get(), &benchmarks_[place], spec, &plan_[place],
+                          progress_, params, on(row)},
+                         row, std::move(pairs), std::move(as_built), random_.next());
         try {
-            space_->search(search, causes);
-        } catch (const search::Unusable& unusable) {
-            error = shared_.errors.at(unusable.point);
-        } catch (const Failure& failure) {
-            error = failure.what();
+            search.run();
         } catch (...) {
-            keep(search, causes, row, false);
+            keep(search.findings(), row);
             throw;
         }
-        keep(search, causes, row,
-             error.empty() && !causes.empty() && causes.size() == search.causes().size() &&
-                 !search.likeliest_segment());
-        if (!error.empty()) failed_.push_back(failed_row(row.id, row.metric, error));
+        keep(search.findings(), row);
     }
 
-    void keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
-              const Row& row, bool is_explained) {
-        const std::size_t benchmark = place_of(row).first;
-        for (const search::Confirmation& cause : causes) {
-            Culprit& culprit = found_.emplace_back(culprit_for(cause, row, search, *space_));
-            culprit.effects.front().confirmation.timed_out = oracles_[benchmark].ever_timed_out(cause.points);
-            const search::PointPair points =
-                space_->goes_back(cause.points) ? cause.points.reversed() : cause.points;
-            culprit.check_options = options_to_compare(space_->side_of(points.a), space_->side_of(points.b),
-                                                       plan_[benchmark], row, *spec_);
-        }
-        report_.searches.push_back(summary_of(search, row, is_explained, *space_));
-        if (const double overlooked = search.observations().overlooked();
-            overlooked > search.observations().least_size())
-            report_.ends.notes.push_back(
-                fmt::format("Noise may hide a further change of up to {:.0f}%{}. To look for it, bisect on "
-                            "either side of the culprit.",
-                            100 * std::expm1(overlooked), on(row)));
-        distrusted_identical_builds_ =
-            distrusted_identical_builds_ || !search.observations().trusts_identical_builds();
+    void keep(const RowFindings& findings, const Row& row) {
+        append(found_, findings.culprits);
+        if (findings.summary) report_.searches.push_back(*findings.summary);
+        for (const std::string& note : findings.notes) report_.ends.add_note(note);
+        if (!findings.error.empty()) failed_.push_back(failed_row(row.id, row.metric, findings.error));
     }
 
-    [[nodiscard]] std::vector<Row> rows_of(const measure::Comparison& comparison) const {
-        std::vector<Row> rows = comparison.rows();
+    [[nodiscard]] std::vector<Row> rows_of(const measure::LayoutCheck& check) const {
+        std::vector<Row> rows = check.rows();
         for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].ever_timed_out(ends_);
         append(rows, failed_);
         return rows;
@@ -255,11 +249,6 @@ private:
         conclude(report_, found_);
         for (const auto& [point, error] : shared_.errors)
             report_.skipped.push_back({space_->candidate(point), error});
-        if (distrusted_identical_builds_) {
-            report_.ends.notes.emplace_back(
-                "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut "
-                "was dropped. Does a run read more than the build makes?");
-        }
         const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
         if (!can_go_on) journal_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
@@ -280,13 +269,15 @@ private:
     job::RunnerFactory factory_;
     ResumableJournal journal_;
     JournaledOracle::Shared shared_;
-    std::deque<JournaledOracle> oracles_;         // one for each of the plan's benchmarks
-    std::vector<measure::Benchmark> benchmarks_;  // without runners: the oracles run them
+    std::deque<JournaledOracle> oracles_;            // one for each of the plan's benchmarks
+    std::vector<measure::Benchmark> benchmarks_;     // without runners: the oracles run them
+    std::optional<measure::Comparison> comparison_;  // of the ends
+    std::optional<measure::LayoutCheck> layout_check_;
+    std::set<const measure::MetricSpec*> searched_;
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
-    bool distrusted_identical_builds_ = false;
 };
 
 }  // namespace

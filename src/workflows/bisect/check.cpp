@@ -40,8 +40,8 @@ void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options
 void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
     using namespace option;
     for (const settings::Option& each : std::vector<settings::Option>{
-             artifact, better, build_input, build_timeout, checkouts, cpus, extract, metric, option::read,
-             ready, ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
+             artifact, better, build_input, build_timeout, checkouts, cpus, extract, layouts, metric,
+             option::read, ready, ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
         if (given.has(each))
             append(options.words, settings::words_of({{std::string(each.name), given.all(each)}}));
     }

@@ -23,6 +23,13 @@ std::string name_in_journal(const SearchSpace& space, search::Point point, const
     return side.commit ? plan::full_version_of(side) : space.candidate(point).id;
 }
 
+// Pairs of different designs must not stand in for each other.
+std::string ending_in_journal(std::optional<stats::LayoutDesign> layouts) {
+    if (!layouts) return "";
+    return layouts->layouts == 0 ? " over layouts"
+                                 : fmt::format(" over layouts of {} pairs", layouts->pairs_each);
+}
+
 // Equal where the same command runs on the same build. Empty if that is unknown.
 std::string digest_of(const plan::Side& side, const plan::Planned& planned, const build::BuildTree& tree) {
     if (tree.digest.empty()) return "";
@@ -151,12 +158,13 @@ std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point
     }
 }
 
-std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPair points) {
+std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPair points,
+                                                                 std::optional<stats::LayoutDesign> layouts) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
-    const store::Journal::PairKey key{title_, a.name, b.name};
+    const store::Journal::PairKey key{title_ + ending_in_journal(layouts), a.name, b.name};
     store::Journal& journal = shared_->journal->journal();
-    if (!journal.holds_pair(key)) measure(points, key);
+    if (!journal.holds_pair(key)) measure(points, key, layouts);
     const store::LoggedPair pair = journal.take_pair(key);
     if (std::size_t& paid = paid_for_[key]; paid > 0) {
         --paid;
@@ -181,7 +189,7 @@ std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPa
     };
     std::pair samples(sample(pair.a, pair.order == stats::Order::a_first),
                       sample(pair.b, pair.order == stats::Order::b_first));
-    if (points != shared_->ends && specs_.size() > 1) earlier_[points].push_back(samples);
+    if (!layouts && points != shared_->ends && specs_.size() > 1) earlier_[points].push_back(samples);
     return samples;
 }
 
@@ -206,7 +214,43 @@ bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
     }
 }
 
-void JournaledOracle::measure(search::PointPair points, const store::Journal::PairKey& key) {
+const measure::LayoutPlan& JournaledOracle::plan_layouts(std::size_t asked) {
+    if (layout_plan_) return *layout_plan_;
+    Tried& good = tried_.at(shared_->ends.a);
+    Tried& bad = tried_.at(shared_->ends.b);
+    make_ready(good, bad);
+    make_ready(bad, good);
+    return layout_plan_.emplace(measure::plan_layouts(good.side_runner, bad.side_runner, asked));
+}
+
+std::string JournaledOracle::layout_obstacle(search::PointPair points) const {
+    for (const search::Point point : {points.a, points.b}) {
+        if (layout_obstacles_.contains(point)) return layout_obstacles_.at(point);
+    }
+    return "";
+}
+
+std::vector<store::LoggedPair> JournaledOracle::run_now(search::PointPair points,
+                                                        const store::Journal::PairKey& key,
+                                                        std::optional<stats::LayoutDesign> layouts) {
+    Tried& a = tried_.at(points.a);
+    Tried& b = tried_.at(points.b);
+    std::optional<measure::LayoutScope> scope;
+    if (layouts) {
+        for (const search::Point point : {points.a, points.b}) {
+            measure::SideRunner& side = tried_.at(point).side_runner;
+            if (const std::string& obstacle = side.layouts->survey(side).obstacle; !obstacle.empty())
+                layout_obstacles_[point] = obstacle;
+        }
+        if (layout_obstacle(points).empty())
+            scope.emplace(a.side_runner, b.side_runner, *layouts, pairs_over_layouts_[key]++, job().sampler);
+    }
+    return run_pairs(a.side_runner, b.side_runner, fmt::format(", {} against {}", b.side.name, a.side.name),
+                     specs_, job().sampler);
+}
+
+void JournaledOracle::measure(search::PointPair points, const store::Journal::PairKey& key,
+                              std::optional<stats::LayoutDesign> layouts) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
     if (!job().sampler.budget().affords(2)) throw OutOfBudget();
@@ -229,9 +273,7 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
         while (paid_for_[key] < static_cast<std::size_t>(pairs)) {
             // Those that the search does not take at once wait in the journal, unseen.
-            const std::vector<store::LoggedPair> taken =
-                run_pairs(a.side_runner, b.side_runner,
-                          fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
+            const std::vector<store::LoggedPair> taken = run_now(points, key, layouts);
             if (taken.empty()) break;
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "measure/layouts.hpp"
 #include "measure/sampler.hpp"
 #include "search/oracle.hpp"
 #include "workflows/bisect/resumable_journal.hpp"
@@ -71,7 +72,14 @@ public:
 
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
     bool build(search::Point point);
-    std::pair<measure::Sample, measure::Sample> run(search::PointPair points);
+    std::pair<measure::Sample, measure::Sample> run(search::PointPair points,
+                                                    std::optional<stats::LayoutDesign> layouts = {});
+
+    // How the benchmark can be measured over layouts, as its ends show. Only the first call takes time.
+    const measure::LayoutPlan& plan_layouts(std::size_t asked);
+
+    // Why these points ran as built although layouts were asked for. Empty if they did not.
+    [[nodiscard]] std::string layout_obstacle(search::PointPair points) const;
 
 private:
     struct Tried {
@@ -92,7 +100,10 @@ private:
     }
     std::optional<store::LoggedBuild> build_now(search::Point point, const Tried& tried);
     bool make_ready(Tried& tried, const Tried& other);
-    void measure(search::PointPair points, const store::Journal::PairKey& key);
+    void measure(search::PointPair points, const store::Journal::PairKey& key,
+                 std::optional<stats::LayoutDesign> layouts);
+    std::vector<store::LoggedPair> run_now(search::PointPair points, const store::Journal::PairKey& key,
+                                           std::optional<stats::LayoutDesign> layouts);
     [[nodiscard]] plan::Side side_for(search::Point point) const;
 
     Shared* shared_;
@@ -102,6 +113,9 @@ private:
     std::map<store::Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
     std::vector<measure::MetricSpec> specs_;
     std::map<search::PointPair, std::vector<std::pair<measure::Sample, measure::Sample>>> earlier_;
+    std::optional<measure::LayoutPlan> layout_plan_;
+    std::map<search::Point, std::string> layout_obstacles_;
+    std::map<store::Journal::PairKey, std::size_t> pairs_over_layouts_;
     search::Costs spent_;
     double builds_ = 0;
     double pairs_ = 0;

@@ -37,9 +37,11 @@ std::pair<measure::Sample, measure::Sample> MetricOracle::next_pair(search::Poin
                                                                     search::Freshness freshness) {
     const auto& earlier = oracle_->earlier(points);
     std::size_t& seen = seen_[points];
-    if (seen < earlier.size() && freshness == search::Freshness::any) return earlier[seen++];
+    if (!samples_layouts && seen < earlier.size() && freshness == search::Freshness::any)
+        return earlier[seen++];
     benchmark_->want({key_});
-    auto samples = oracle_->run(points);
+    auto samples =
+        oracle_->run(points, samples_layouts ? std::optional(stats::LayoutDesign()) : std::nullopt);
     seen = earlier.size();
     progress_->update([&] { return describe(); });
     return samples;

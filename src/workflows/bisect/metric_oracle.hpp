@@ -30,6 +30,10 @@ public:
     }
     [[nodiscard]] search::Costs costs() const override { return oracle_->costs(); }
     void show(const search::SearchProgress& progress) override { search_progress_ = progress; }
+    void look_for(double size) override { on_size(size); }
+
+    bool samples_layouts = false;  // new ones for every pair
+    std::function<void(double size)> on_size = [](double /*size*/) {};
 
 private:
     std::pair<measure::Sample, measure::Sample> next_pair(search::PointPair points,

@@ -61,7 +61,8 @@ std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRu
                                          measure::Sampler& sampler) {
     const std::size_t runs_before = sampler.budget().runs();
     const double seconds_before = sampler.budget().seconds();
-    std::vector<std::optional<store::LoggedPair>> results(sampler.slots());
+    // A layout takes the place of the build's own files, so only one slot can run it.
+    std::vector<std::optional<store::LoggedPair>> results(a.substitutes.empty() ? sampler.slots() : 1);
     bool a_failed = false;
     try {
         sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {

@@ -67,6 +67,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
     if (rows.harness) benchmark = discover_suite(planned, sides, factory);
     for (measure::MetricSpec& each : benchmark.specs) {
         each.fast = fast;
+        each.layouts = rows.layouts;
         each.threshold = rows.threshold_for(each.id, each.metric, settings::defaults::paired_threshold);
         each.margin = rows.margin_for(*each.threshold);
     }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "measure/comparison.hpp"
+#include "measure/layout_check.hpp"
 #include "measure/recording.hpp"
 #include "plan/job_budget.hpp"
 #include "util/errors.hpp"
@@ -44,8 +45,9 @@ public:
         } catch (const Interrupted&) {
             report.interrupted = true;
         }
-        if (comparison_ && recording_) {
-            collect(comparison_->rows(), recording_->rows(), report);
+        if (layout_check_ && recording_) {
+            collect(layout_check_->rows(), recording_->rows(), report);
+            append(report.notes, layout_check_->notes());
             collect_other_gpus(report);
         } else {
             collect_nothing(report);
@@ -156,15 +158,18 @@ private:
             stats::TestParams{.alpha = (options_->executor->minds_gpus() ? share_of_first_gpu : 1) *
                                        options_->alpha * paired / (paired + rows_in(alone_))},
             job_.sampler.next_seed());
+        measure::LayoutCheck& layout_check = layout_check_.emplace(
+            comparison, paired_, measure::LayoutCheck::runs_of(paired_, job_.sampler), job_.padding.next());
         measure::Recording& recording =
             recording_.emplace(alone_, options_->samples.value_or(policy_->samples));
         const bool holds_back =
             policy_->share_after_regression < 1 && (options_->max_runs || options_->max_time);
         for (bool is_open = true; is_open;) {
             is_open = comparison.run_round(job_.sampler, *progress_);
+            is_open = layout_check.run_round(*progress_) || is_open;
             is_open = recording.run_round(job_.sampler, *progress_) || is_open;
             if (holds_back && job_.sampler.budget().share_spent() >= policy_->share_after_regression &&
-                contains(comparison.verdicts(), Verdict::regressed))
+                layout_check.has_regression())
                 return;
         }
     }
@@ -222,6 +227,7 @@ private:
     std::vector<measure::Benchmark> alone_;
     std::vector<RowRange> ranges_;
     std::optional<measure::Comparison> comparison_;
+    std::optional<measure::LayoutCheck> layout_check_;
     std::optional<measure::Recording> recording_;
     std::deque<std::pair<std::string, measure::Comparison>> other_gpus_;
 

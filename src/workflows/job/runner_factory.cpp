@@ -17,6 +17,7 @@
 #include "settings/variant_params.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
+#include "workflows/job/side_layouts.hpp"
 
 namespace regress::job {
 namespace {
@@ -59,7 +60,7 @@ std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned
 
 JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling& sampling,
                        const measure::Budget& budget, Progress& progress)
-    : options(&job), sampler(sampling, budget), builder(job, progress) {
+    : options(&job), sampler(sampling, budget), builder(job, progress), padding(~job.seed) {
     sampler.use(*job.executor);
     sampler.lock_with([this] {
         return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : process::Descriptor();
@@ -116,7 +117,9 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
                                                const build::BuildTree& tree) {
     // A worker warms its GPU up by itself, and another worker would cost a second.
     const measure::Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
-    return {.runner = runner(side, planned, tree), .sampling = sampling};
+    return {.runner = runner(side, planned, tree),
+            .sampling = sampling,
+            .layouts = layouts_of(side, planned, tree, *job_)};
 }
 
 process::Command RunnerFactory::isolated(process::Command command, const plan::Side& side,

@@ -28,6 +28,8 @@ struct JobContext {
     measure::Sampler sampler;
     build::Builder builder;
     std::map<const settings::BenchmarkSpec*, SearchPaths> search_paths;
+    stats::Random padding;  // apart from the sampler's coins, so that a seed orders the runs alike with and
+                            // without layouts
 };
 
 // What the side's run starts.
