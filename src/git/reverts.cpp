@@ -37,9 +37,9 @@ struct FileChange {
         for (auto line = more.begin(); line != more.end(); line = more.upper_bound(*line)) {
             if (more.count(*line) <= fewer.count(*line)) continue;
             ++changed;
-            restored +=
-                (of_added ? now.count(*line) < more.count(*line) : now.count(*line) > fewer.count(*line)) ? 1
-                                                                                                          : 0;
+            const bool is_restored =
+                of_added ? now.count(*line) < more.count(*line) : now.count(*line) > fewer.count(*line);
+            if (is_restored) ++restored;
         }
         return changed > 0 ? restored / changed : -1;
     }

@@ -141,7 +141,10 @@ FileTrace trace_files(const std::function<void()>& work, const WatchedFolders& f
     std::future<void> done = std::async(std::launch::async, [&] {
         const Descriptor closed_at_last = std::move(end.writer);
         Descriptor calls = intercept_file_calls();
-        if (!calls.is_open()) return started.set_value(std::nullopt);
+        if (!calls.is_open()) {
+            started.set_value(std::nullopt);
+            return;
+        }
         // Should we be killed, a child that held it too would wait for our answer for ever.
         withheld_descriptor = calls.number();
         started.set_value(CallListener(std::move(calls), gettid()));

@@ -50,6 +50,30 @@ struct QuoteState {
     }
 };
 
+struct CommandBreak {
+    std::size_t at;
+    bool is_between_words;
+};
+
+// The best place within that many columns.
+CommandBreak break_in(std::string_view command, std::size_t columns, QuoteState state) {
+    std::size_t end = bytes_within(command, columns);
+    std::size_t between_words = 0;
+    for (std::size_t at = 0; at < end; ++at) {
+        state.pass(command[at]);
+        if (command[at] == ' ' && state.quote == 0 && at > end / 3) between_words = at + 1;
+    }
+    if (between_words == 0 && state.is_escaped && end > 1) --end;
+    if (between_words > 0) end = between_words;
+    // A word may hold $'\n', which cannot be broken.
+    static const Regex line_break(R"(\$'\\[nrt]')");
+    for (const Regex::Groups& found : line_break.find_all(command)) {
+        const std::size_t start = start_of(found[0], command);
+        if (start < end && end < end_of(found[0], command)) end = start > 0 ? start : found[0].size();
+    }
+    return {end, between_words > 0};
+}
+
 }  // namespace
 
 std::string TextStyle::line(std::string_view text) const {
@@ -88,25 +112,12 @@ std::string TextStyle::command(std::string_view label, std::string_view command)
     std::string start(label);
     for (QuoteState state; width > 0 && columns_of(start) + columns_of(rest) > width;) {
         // Room is left for a closing quote and a backslash.
-        std::size_t end = bytes_within(rest, width - std::min(width - 1, start.size() + 2));
-        std::size_t between_words = 0;
-        QuoteState ahead = state;
-        for (std::size_t at = 0; at < end; ++at) {
-            ahead.pass(rest[at]);
-            if (rest[at] == ' ' && ahead.quote == 0 && at > end / 3) between_words = at + 1;
-        }
-        if (between_words == 0 && ahead.is_escaped && end > 1) --end;
-        if (between_words > 0) end = between_words;
-        // A word may hold $'\n', which cannot be broken.
-        static const Regex line_break(R"(\$'\\[nrt]')");
-        for (const Regex::Groups& found : line_break.find_all(rest)) {
-            if (start_of(found[0], rest) < end && end < end_of(found[0], rest))
-                end = end_of(found[0], rest) - (start_of(found[0], rest) > 0 ? found[0].size() : 0);
-        }
+        const auto [end, is_between_words] =
+            break_in(rest, width - std::min(width - 1, start.size() + 2), state);
         for (const char letter : rest.substr(0, end)) state.pass(letter);
         const bool is_quoted = state.quote == '\'';
         text += fmt::format("{}{}{}\\\n", start, rest.substr(0, end), is_quoted ? "'" : "");
-        start = is_quoted ? "'" : std::string(between_words > 0 ? 4 : 0, ' ');
+        start = is_quoted ? "'" : std::string(is_between_words ? 4 : 0, ' ');
         rest.remove_prefix(end);
     }
     return fmt::format("{}{}{}\n", text, start, rest);

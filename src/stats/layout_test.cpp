@@ -76,7 +76,7 @@ TestResult LayoutTest::result() const {
 }
 
 bool LayoutTest::speaks_against(double ratio) const {
-    constexpr double chance = 0.05;
+    constexpr double chance = 0.01;
     const std::vector<double> logs = log_ratios();
     if (logs.size() < 2) return false;
     const double threshold = std::log1p(params_.threshold);

@@ -101,6 +101,17 @@ class Slurm(SandboxTest):
             self.assertEqual({tuple(sorted(costs[i:i + 2])) for i in range(0, len(costs), 2)}, {("100", "120")})
         self.assertEqual(self.queue(), [])
 
+    def test_a_small_change_is_judged_over_layouts_that_a_node_links(self):
+        (self.project / "bench.c").write_text("""#include <stdio.h>
+            #include <unistd.h>
+            int main(void) { printf("%d", COST * 1000 + getpid() % 97); }""")
+        self.commit(100)
+        self.commit(120)
+        report = self.shell("regress compare --rev HEAD~ --executor slurm --jobs 2 --run ./a.out --format json "
+                            "--build 'cc -DCOST=$(cat cost) bench.c' --extract '([0-9]+)'", 1)
+        self.assert_regressed(report)
+        self.assertGreaterEqual(report["results"][0]["layouts"]["count"], 9)
+
     def test_a_bisect_builds_and_runs_on_both_nodes(self):
         commits = [self.commit(100 if i < 5 else 120) for i in range(8)]
         report = self.shell(f"regress bisect --good HEAD~8 {MEASURE} --slurm build.cpus=2 --prepare 'sh meet 2'", 1)

@@ -37,6 +37,16 @@ void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options
     }
 }
 
+void add_choice_of_row(const settings::BenchmarkSpec& spec, const plan::Planned& planned, const Row& row,
+                       OptionList& options) {
+    for (const auto& [name, value] : planned.id.params)
+        options.add(option::param, fmt::format("{}={}", name, escape(value, ",")));
+    if (!spec.devices.empty()) options.add(option::device, planned.id.device);
+    if (!spec.name.empty()) options.add(option::name, spec.name);
+    if (spec.rows.harness)
+        options.add(option::filter, fmt::format("^{}$", escape_in_pattern(title_of(row.id))));
+}
+
 void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
     using namespace option;
     for (const settings::Option& each : std::vector<settings::Option>{
@@ -93,14 +103,9 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
             options.add(own.run_environment.contains(name) ? option::run_env : option::env,
                         fmt::format("{}={}", name, value));
     }
-    for (const auto& [name, value] : planned.id.params)
-        options.add(option::param, fmt::format("{}={}", name, escape(value, ",")));
     if (!own.run_folder.empty())
         options.add(option::folder, process::fill_text(own.run_folder.native(), b.values));
-    if (!spec.devices.empty()) options.add(option::device, planned.id.device);
-    if (!spec.name.empty()) options.add(option::name, spec.name);
-    if (spec.rows.harness)
-        options.add(option::filter, fmt::format("^{}$", escape_in_pattern(title_of(row.id))));
+    add_choice_of_row(spec, planned, row, options);
     add_measuring_options(spec.options, row, options);
     return options.words;
 }

@@ -58,20 +58,27 @@ stats::LayoutTest RowSearch::test_over_layouts(search::PointPair points, const s
     return test;
 }
 
-void RowSearch::run() {
+void RowSearch::search_in_the_best_way() {
     const search::PointPair ends = setup_.shared->ends;
+    if (row_.layouts && layout_plan().design.layouts == 0) {
+        search({ends, pairs_, row_.result}, true);
+        return;
+    }
     try {
-        if (row_.layouts && layout_plan().design.layouts == 0)
-            return search({ends, pairs_, row_.result}, true);
-        try {
-            if (row_.layouts && layout_plan().is_quick) throw NeedsLayouts();
-            search({ends, pairs_, row_.result}, false);
-            return check_culprits_over_layouts();
-        } catch (const NeedsLayouts&) {
-            setup_.progress->step("Searching over code layouts, as these could explain what is left.");
-        }
-        const stats::LayoutTest test = test_over_layouts(ends, setup_.params, {});
-        if (test.result().change == row_.result.change) search({ends, test.pairs(), test.result()}, true);
+        if (row_.layouts && layout_plan().is_quick) throw NeedsLayouts();
+        search({ends, pairs_, row_.result}, false);
+        check_culprits_over_layouts();
+        return;
+    } catch (const NeedsLayouts&) {
+        setup_.progress->step("Searching over code layouts, as these could explain what is left.");
+    }
+    const stats::LayoutTest test = test_over_layouts(ends, setup_.params, {});
+    if (test.result().change == row_.result.change) search({ends, test.pairs(), test.result()}, true);
+}
+
+void RowSearch::run() {
+    try {
+        search_in_the_best_way();
     } catch (const search::Unusable& unusable) {
         findings_.error = setup_.shared->errors.at(unusable.point);
     } catch (const Failure& failure) {

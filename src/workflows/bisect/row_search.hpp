@@ -47,6 +47,7 @@ private:
     const measure::LayoutPlan& layout_plan() const;  // NOLINT(modernize-use-nodiscard)
     stats::LayoutTest test_over_layouts(search::PointPair points, const stats::TestParams& params,
                                         stats::LayoutDesign design);
+    void search_in_the_best_way();
     void search(const search::EndsComparison& ends, bool samples_layouts);
     void keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
               bool is_explained, bool sampled_layouts);

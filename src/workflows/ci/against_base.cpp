@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include "build/build_tree.hpp"
 #include "measure/catalog.hpp"
 #include "measure/metrics.hpp"
@@ -67,7 +68,7 @@ bool give_comparable_values(const settings::BenchmarkSpec& a, const settings::Be
 
 }  // namespace
 
-BaseComparison::BaseComparison(Base base, settings::JobSpec job,
+BaseComparison::BaseComparison(Base base, const settings::JobSpec& job,
                                std::optional<std::vector<settings::BenchmarkSpec>> then)
     : base_(std::move(base)), job_{job.options}, then_(std::move(then)), report_(job::report_for(job)) {
     for (settings::BenchmarkSpec spec : job.benchmarks) {

@@ -14,7 +14,7 @@ namespace regress::ci {
 class BaseComparison {
 public:
     // `then` holds the base's benchmarks, if it has a config.
-    BaseComparison(Base base, settings::JobSpec job,
+    BaseComparison(Base base, const settings::JobSpec& job,
                    std::optional<std::vector<settings::BenchmarkSpec>> then);
     BaseComparison(const BaseComparison&) = delete;
     BaseComparison& operator=(const BaseComparison&) = delete;
