@@ -7,17 +7,20 @@ regress_layer(process USES util results LIBRARIES Threads::Threads)
 regress_layer(formats USES util results stats LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 regress_layer(search USES util results stats LIBRARIES Eigen3::Eigen)
 regress_layer(layout USES util stats process)
+regress_layer(profile USES util results stats process LIBRARIES PkgConfig::libdw)
+regress_layer(explain USES util results stats)
 regress_layer(git USES util results process LIBRARIES PkgConfig::libgit2)
 regress_layer(store USES util results stats process formats LIBRARIES SQLiteCpp)
 regress_layer(measure USES util results stats process formats)
-regress_layer(report USES util results stats formats)
+regress_layer(report USES util results stats process formats)
 regress_layer(settings USES util results process formats git)
 regress_layer(executors USES util process formats store measure settings)
 regress_layer(plan USES util results stats process git measure settings)
 regress_layer(build USES util process layout git store settings plan)
-regress_layer(workflows/job USES util results stats process layout git store measure settings plan build)
-regress_layer(workflows/compare USES util results stats process formats measure settings workflows/job)
-regress_layer(workflows/bisect USES util results stats process search git store measure settings plan build
+regress_layer(workflows/job USES util results stats process formats layout profile explain git store measure settings
+              plan build)
+regress_layer(workflows/compare USES util results stats process formats explain measure settings workflows/job)
+regress_layer(workflows/bisect USES util results stats process search layout git store measure settings plan build
               workflows/job)
 regress_layer(workflows/baseline USES util results stats process git store measure settings plan build workflows/job
               workflows/compare)
@@ -29,7 +32,7 @@ regress_layer(cli USES util results stats process formats git store measure repo
               LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
-foreach(name layout git store settings executors plan build job compare bisect baseline ci cli)
+foreach(name layout profile explain git store settings executors plan build job compare bisect baseline ci cli)
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -38,7 +41,7 @@ target_include_directories(regress_settings SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION}")
 regress_embed_script(regress_layout layout/stand_in.sh layout/stand_in_script.cpp.in)
-regress_embed_page(regress_report report/page page.css dom.js charts.js table.js sections.js main.js)
+regress_embed_page(regress_report report/page page.css dom.js charts.js table.js explanation.js sections.js main.js)
 
 add_executable(regress cli/main.cpp)
 target_link_libraries(regress PRIVATE regress_variants regress_cli)

@@ -112,7 +112,7 @@ std::string Build::subject() const {
 std::string Build::title() const {
     if (!side->commit)
         return plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side);
-    return fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
+    return side->edits ? side->name : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
 std::string Build::run(const BuildTree& tree, process::Executor& executor, const fs::path& scratch) const {

@@ -54,10 +54,11 @@ BuildTree BuildCache::make(const Build& build, const Sources& sources) {
 
 BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     const plan::Side& side = *build.side;
-    store::CacheRecord record{.project = root_,
-                              .title = build.title(),
-                              .commit = side.commit && side.pins.empty() ? side.commit->id : "",
-                              .inputs_digest = build.cache_key()};
+    store::CacheRecord record{
+        .project = root_,
+        .title = build.title(),
+        .commit = side.commit && side.pins.empty() && !side.edits ? side.commit->id : "",
+        .inputs_digest = build.cache_key()};
     record.digest = digest_of(record, sources);
     store::CacheEntry entry = claim(build, record.digest);
     record = entry.record().value_or(record);
@@ -90,6 +91,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     }
     cache_.trim(job_->cache_limit);
     if (!record.unfinished) tree.digest = record.digest;
+    tree.kept = build.spec().artifacts.empty() ? tree.top : tree.prefix.parent_path() / "artifacts";
     tree.built = record.built;
     tree.seconds = record.seconds;
     return tree;

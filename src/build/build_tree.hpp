@@ -19,6 +19,7 @@ struct BuildTree {
     fs::path folder;  // where commands start
     fs::path prefix;
     fs::path links;                   // where its build's links are recorded, if they are
+    fs::path kept;                    // where the cache keeps what was built, if it does
     std::vector<fs::path> libraries;  // folders for the loader to try first
     std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached

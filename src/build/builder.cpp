@@ -13,7 +13,7 @@ std::string name_in_job(const Build& build) {
     const plan::Side& side = *build.side;
     const std::string folder = side.spec->folder;
     if (build.line.empty())
-        return fmt::format("{} {} {} {} {}", side.name, plan::version_of(side), side.is_private,
+        return fmt::format("{} {} {} {} {}", side.name, plan::full_version_of(side), side.is_private,
                            side.spec->uses(prefix_placeholder), folder);
     return fmt::format("{}\n{}\n{}\n{}", plan::full_version_of(side), build.text(), folder,
                        join(build.spec().artifacts, "\n"));
@@ -85,6 +85,10 @@ BuildTree Builder::tree_for(const Build& build) {
 
 bool Builder::holds(const Build& build) const {
     return trees_.contains(name_in_job(build));
+}
+
+std::string Builder::kept_folder(const Build& build) const {
+    return holds(build) ? trees_.at(name_in_job(build)).kept.string() : "";
 }
 
 BuildTree Builder::make_tree(const Build& build) {

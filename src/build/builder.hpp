@@ -23,6 +23,9 @@ public:
     // Whether it has such a tree ready.
     [[nodiscard]] bool holds(const Build& build) const;
 
+    // Where the cache keeps what it made. Empty unless this job has it at hand.
+    [[nodiscard]] std::string kept_folder(const Build& build) const;
+
     // An incremental checkout that one build took could be needed by another.
     [[nodiscard]] std::size_t builds_at_once(const settings::BuildSpec& build) const {
         return build.checkouts > 0 ? 1 : job_->executor->builds_at_once();

@@ -34,6 +34,7 @@ CliCommand bisect_command() {
     return {.name = "bisect",
             .summary = "Find the commits, versions or switches that changed a benchmark",
             .groups = {{"Where to search", {good, bad, first_parent, over, switches, skip, fresh}},
+                       {"Why", {explain, hunks}},
                        groups::benchmarks(),
                        groups::builds(),
                        groups::metrics(),
@@ -47,6 +48,7 @@ CliCommand bisect_command() {
                 "Commands start in a private checkout; $REGRESS_ROOT names your own.\n"
                 "Commits that touch the paths after -- are the first suspects.\n\n"
                 "  regress bisect --good v1.4 --bad HEAD --build make --run ./bench -- src/parser\n"
+                "  regress bisect --good HEAD --hunks --build make --run ./bench\n"
                 "  regress bisect --over 2.1 --over 2.2 --over 2.3 --run 'env-{value}/bin/python b.py'\n"
                 "  regress bisect --switch=-fno-plt --switch=-flto --build 'make F=\"{switches}\"' --run "
                 "./bench\n"

@@ -34,7 +34,8 @@ CliCommand ci_command() {
         margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"),
         runs,
         strict,
-        same_output};
+        same_output,
+        explain};
     return {.name = "ci",
             .summary = "Judge this branch by regress.toml, as a gate for CI",
             .groups = {gate, groups::executor(), groups::config(), groups::benchmarks(), groups::builds(),

@@ -13,9 +13,10 @@ std::vector<settings::Option> CliCommand::options() const {
 }
 
 std::vector<CliCommand> cli_commands() {
-    return {compare_command(),  bisect_command(),  ci_command(),     init_command(),       run_command(),
-            record_command(),   history_command(), report_command(), list_command(),       env_command(),
-            baseline_command(), cache_command(),   manual_command(), completions_command()};
+    return {compare_command(), explain_command(), bisect_command(),     ci_command(),
+            init_command(),    run_command(),     record_command(),     history_command(),
+            report_command(),  list_command(),    env_command(),        baseline_command(),
+            cache_command(),   manual_command(),  completions_command()};
 }
 
 settings::OptionResolver resolve(settings::CommandLine typed) {

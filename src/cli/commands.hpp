@@ -30,7 +30,7 @@ struct CliCommand {
 
 std::vector<CliCommand> cli_commands();
 
-// One file each.
+// One file each, except that explain shares that of compare.
 CliCommand baseline_command();
 CliCommand bisect_command();
 CliCommand cache_command();
@@ -38,6 +38,7 @@ CliCommand ci_command();
 CliCommand compare_command();
 CliCommand completions_command();
 CliCommand env_command();
+CliCommand explain_command();
 CliCommand history_command();
 CliCommand init_command();
 CliCommand list_command();

@@ -9,6 +9,7 @@
 #include "workflows/baseline/against_baseline.hpp"
 #include "workflows/ci/gate.hpp"
 #include "workflows/compare/compare_files.hpp"
+#include "workflows/compare/compare_profiles.hpp"
 #include "workflows/history/keep.hpp"
 #include "workflows/job/job.hpp"
 
@@ -65,7 +66,9 @@ int of_files(const settings::CommandLine& arguments) {
     Output output(resolver);
     const settings::JobOptions job = resolver.job_options();
     process::obey_signals();
-    Report report = compare::compare_files(a, b, resolver.row_spec(), job.alpha, contents);
+    Report report = arguments.command == "explain"
+                        ? compare::compare_profiles(a, b, resolver.row_spec(), job.alpha)
+                        : compare::compare_files(a, b, resolver.row_spec(), job.alpha, contents);
     report.provenance = job::provenance_of(resolver, job.seed);
     return output.deliver(report);
 }
@@ -76,6 +79,8 @@ int execute_compare(const settings::CommandLine& arguments) {
     settings::OptionResolver resolver = resolve(arguments);
     if (resolver.options().has(option::b) && !arguments.has(option::run) && !arguments.has(option::variant))
         return of_files(arguments);
+    const bool explains = arguments.command == "explain";
+    if (explains) resolver.assume(option::explain, "true");
     ci::take_side_from_gate(resolver);
     const bool has_baseline = resolver.options().has(option::baseline);
     if (arguments.has(option::runs) && !has_baseline)
@@ -91,6 +96,8 @@ int execute_compare(const settings::CommandLine& arguments) {
         judged.job = resolver.job();
         judged.report = compare::compare(judged.job, output.progress());
     }
+    if (explains && verdict_of(judged.report) == Verdict::unchanged)
+        judged.report.notes.emplace_back("Nothing has changed, so nothing was profiled.");
     judged.report.provenance = job::provenance_of(resolver, judged.job.options.seed);
     history::keep_in_history(judged.report, judged.job, resolver.options());
     return output.deliver(judged.report);
@@ -104,7 +111,7 @@ CliCommand compare_command() {
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
-    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict, same_output};
+    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict, same_output, explain};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = "FILE",
@@ -123,6 +130,19 @@ CliCommand compare_command() {
                 "  regress compare --rev main --build make --run ./suite --read auto\n"
                 "  regress compare --baseline v1",
             .execute = execute_compare};
+}
+
+CliCommand explain_command() {
+    CliCommand command = compare_command();
+    command.name = "explain";
+    command.summary = "Compare, and name the functions that the change lies in";
+    command.examples =
+        "The sides are as for compare. Files are folded stacks or Chrome traces.\n\n"
+        "  regress explain --rev v1 --rev v2 --build make --run ./bench\n"
+        "  regress explain --rev main --run 'python bench.py' --report why.html\n"
+        "  regress explain --rev main --run 'python train.py --trace {profile}'\n"
+        "  regress explain old-traces/ new-traces/";
+    return command;
 }
 
 }  // namespace regress::cli

@@ -17,6 +17,7 @@
 #include "plan/devices.hpp"
 #include "process/lean_parent.hpp"
 #include "process/signals.hpp"
+#include "profile/profiler.hpp"
 #include "util/errors.hpp"
 #include "util/printable.hpp"
 #include "variants/worker.hpp"
@@ -33,6 +34,8 @@ int dispatch(const std::vector<std::string>& words) {
         layout::run_as_recorder({words.begin() + 1, words.end()});
         return exit_code::fine;
     }
+    if (!words.empty() && words.front() == profile::profiler_word)
+        return profile::run_as_profiler({words.begin() + 1, words.end()});
     if (words.size() == 2 && words.front() == measure::probe_word) {
         run_as_probe(words.back());
         return exit_code::fine;

@@ -109,7 +109,8 @@ Output::Output(const settings::OptionSet& options, JobSummary summary)
             if (files_.emplace_back(file, report::format_for_file(file)).second.empty())
                 throw OptionError(
                     option::report,
-                    "the ending of '{}' names no format; use .html, .md, .xml, .csv, .json or .txt", file);
+                    "the ending of '{}' names no format; use .html, .md, .xml, .csv, .json, .txt or .folded",
+                    file);
         }
     });
     for (const auto& [file, format] : files_) require_writable(file);

@@ -2,49 +2,13 @@
 
 #include <algorithm>
 
+#include "formats/explanation_json.hpp"
+#include "formats/json_fields.hpp"
 #include "formats/own_json.hpp"
 #include "util/errors.hpp"
 
 namespace regress::formats {
 namespace {
-
-std::optional<double> number_at(const JsonValue& json, std::string_view key) {
-    const auto found = json.find(key);
-    return found ? std::optional(found->number()) : std::nullopt;
-}
-
-std::uint64_t count_at(const JsonValue& json, std::string_view key) {
-    const auto found = json.find(key);
-    return found ? found->count() : 0;
-}
-
-bool flag_at(const JsonValue& json, std::string_view key) {
-    return json.text_at(key) == "true";
-}
-
-std::vector<std::string> list_at(const JsonValue& json, std::string_view key) {
-    std::vector<std::string> texts;
-    for (const JsonValue& item : json.items_at(key)) texts.push_back(item.text());
-    return texts;
-}
-
-template <typename Read>
-auto each_at(const JsonValue& json, std::string_view key, Read read) {
-    std::vector<decltype(read(json))> items;
-    for (const JsonValue& item : json.items_at(key)) items.push_back(read(item));
-    return items;
-}
-
-// The value of the enumeration, up to `last`, that has this name.
-template <typename Enum>
-std::optional<Enum> named_at(const JsonValue& json, std::string_view key, Enum last) {
-    const auto found = json.find(key);
-    if (!found) return std::nullopt;
-    for (int number = 0; number <= static_cast<int>(last); ++number) {
-        if (found->text() == name_of(static_cast<Enum>(number))) return static_cast<Enum>(number);
-    }
-    found->reject(fmt::format("a word such as \"{}\"", name_of(Enum())));
-}
 
 Series read_series(const JsonValue& json) {
     Series series;
@@ -56,13 +20,6 @@ Series read_series(const JsonValue& json) {
     for (const JsonValue& each : json.members_at("counters"))
         series.counters.emplace(each.key(), each.number());
     return series;
-}
-
-std::optional<Interval> read_interval(const JsonValue& json) {
-    if (!json.has("interval")) return std::nullopt;
-    const std::vector<JsonValue> ends = json.at("interval").items();
-    if (ends.size() != 2) json.at("interval").reject("a list of two numbers");
-    return Interval{ends[0].number(), ends[1].number()};
 }
 
 void read_ratio(const JsonValue& json, TestResult& result) {
@@ -99,6 +56,7 @@ Row read_row(const JsonValue& json) {
     if (const auto layouts = json.find("layouts"))
         row.layouts = {count_at(*layouts, "count"), layouts->at("spread").number(),
                        number_at(*layouts, "as_built")};
+    if (json.has("explanation")) row.explanation = read_explanation(json.at("explanation"));
     return row;
 }
 
@@ -153,6 +111,22 @@ Effect read_effect(const JsonValue& json) {
     return effect;
 }
 
+void read_contents(const JsonValue& json, Culprit& culprit) {
+    culprit.diffstat = each_at(json, "diffstat", [](const JsonValue& each) {
+        return FileStat{each.at("file").text(), count_at(each, "added"), count_at(each, "removed")};
+    });
+    if (const auto builds = json.find("builds"))
+        culprit.builds = {builds->text_at("parent"), builds->text_at("culprit")};
+    culprit.hunks = read_hunks(json, "hunks");
+    culprit.hunks_searched = count_at(json, "hunks_searched");
+    const auto revert = json.find("revert");
+    if (!revert) return;
+    culprit.revert = {
+        flag_at(*revert, "applies"), revert->text_at("patch"), revert->text_at("file"),
+        revert->has("comparison") ? std::optional(read_row(revert->at("comparison"))) : std::nullopt,
+        revert->text_at("error")};
+}
+
 Culprit read_culprit(const JsonValue& json) {
     const CauseKind kind = named_at(json, "kind", CauseKind::switches).value_or(CauseKind::commit);
     Culprit culprit{.kind = kind,
@@ -172,6 +146,7 @@ Culprit read_culprit(const JsonValue& json) {
             culprit.candidates.push_back(id == json.text_at("commit") ? read_candidate(json)
                                                                       : bare_candidate(id, kind));
     }
+    read_contents(json, culprit);
     if (culprit.candidates.empty()) json.at("candidates").reject("a list of one candidate or more");
     return culprit;
 }

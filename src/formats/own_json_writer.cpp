@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "formats/explanation_json.hpp"
 #include "stats/summary.hpp"
 
 namespace regress::formats {
@@ -55,6 +56,7 @@ Json json_of(const Row& row) {
     if (row.allowance > 0) json["allowance"] = row.allowance;
     if (row.drift) json["drift"] = *row.drift;
     if (!row.waiver.empty()) json["waived"] = row.waiver;
+    if (row.explanation) json["explanation"] = to_json(*row.explanation);
     return json;
 }
 
@@ -87,6 +89,25 @@ Json json_of(const Effect& effect) {
     return json;
 }
 
+void add_contents(Json& json, const Culprit& culprit) {
+    json["diffstat"] = Json::array();
+    for (const auto& [file, added, removed] : culprit.diffstat)
+        json["diffstat"].push_back({{"file", file}, {"added", added}, {"removed", removed}});
+    json["builds"] = {{"parent", text_or_null(culprit.builds[0])},
+                      {"culprit", text_or_null(culprit.builds[1])}};
+    if (!culprit.hunks.empty()) {
+        json["hunks"] = to_json(culprit.hunks);
+        json["hunks_searched"] = culprit.hunks_searched;
+    }
+    if (const auto& revert = culprit.revert) {
+        Json& inner =
+            json["revert"] = {{"applies", revert->applies}, {"patch", revert->patch}, {"file", revert->file}};
+        add_ratio(inner, revert->comparison.value_or(Row()).result);
+        if (revert->comparison) inner["comparison"] = json_of(*revert->comparison);
+        if (!revert->error.empty()) inner["error"] = revert->error;
+    }
+}
+
 Json json_of(const Culprit& culprit) {
     Json json{{"kind", name_of(culprit.kind)}};
     if (culprit.kind != CauseKind::switches) json.update(json_of(culprit.candidates.back()));
@@ -104,6 +125,7 @@ Json json_of(const Culprit& culprit) {
     json["check"] = text_or_null(culprit.check);
     if (culprit.undone_by) json["undone_by"] = culprit.undone_by->id;
     if (!culprit.remark.empty()) json["remark"] = culprit.remark;
+    add_contents(json, culprit);
     Json& details = json["details"] = {{"candidates", Json::array()}, {"parent", json_of(culprit.parent)}};
     for (const Candidate& candidate : culprit.candidates) details["candidates"].push_back(json_of(candidate));
     if (culprit.undone_by) details["undone_by"] = json_of(*culprit.undone_by);

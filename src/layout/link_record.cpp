@@ -1,5 +1,6 @@
 #include "layout/link_record.hpp"
 
+#include <algorithm>
 #include "layout/elf.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -50,6 +51,16 @@ std::optional<LinkRecord> find_link(const fs::path& links, const fs::path& file)
         if (auto link = read_link(folder); link && link->digest == digest) return link;
     }
     return std::nullopt;
+}
+
+std::vector<std::string> code_digests_in(const fs::path& links) {
+    std::vector<std::string> digests;
+    std::error_code none;
+    for (const fs::path& folder : fs::directory_iterator(links, none)) {
+        if (const auto link = read_link(folder)) digests.push_back(link->digest);
+    }
+    std::ranges::sort(digests);
+    return digests;
 }
 
 void copy_links_of(const std::vector<fs::path>& folders, const fs::path& links, const fs::path& to) {

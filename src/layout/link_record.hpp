@@ -23,6 +23,9 @@ struct LinkRecord {
 // The link that made a program or library with this content, wherever that has been copied since.
 std::optional<LinkRecord> find_link(const fs::path& links, const fs::path& file);
 
+// Of all that was linked, in order.
+std::vector<std::string> code_digests_in(const fs::path& links);
+
 // Copies the links that made the files in these folders, so that later builds cannot alter their inputs.
 void copy_links_of(const std::vector<fs::path>& folders, const fs::path& links, const fs::path& to);
 

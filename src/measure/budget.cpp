@@ -31,6 +31,12 @@ bool BudgetMeter::reserve(std::size_t slot, std::size_t runs) {
     return is_covered;
 }
 
+void BudgetMeter::make_room_for(const Budget& more) {
+    budget_.runs = std::max(budget_.runs, runs_ + more.runs);
+    budget_.seconds = std::max(budget_.seconds, seconds_ + more.seconds);
+    budget_.least_runs = std::max(budget_.least_runs, runs_ + more.least_runs);
+}
+
 void BudgetMeter::spend_reserved_run(std::size_t slot) {
     reserved_[slot] -= std::min<std::size_t>(reserved_[slot], 1);
     ++runs_;

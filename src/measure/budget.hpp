@@ -35,6 +35,9 @@ public:
     bool reserve(std::size_t slot, std::size_t runs);
     void release(std::size_t slot) { reserved_.erase(slot); }
 
+    // Raises the limits, if less than this is left of them.
+    void make_room_for(const Budget& more);
+
     void spend_reserved_run(std::size_t slot);
     void spend(std::size_t runs, double seconds = 0);
     // Returns the seconds that it took.

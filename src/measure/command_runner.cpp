@@ -67,19 +67,20 @@ std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Place
 
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output) {
-    process::Command command = setup.command;
+    const bool is_plain = !placement.profiling;
+    process::Command command = is_plain ? setup.command : placement.profiling(setup.command);
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
     if (setup.counting == process::Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
     process::Outcome outcome =
         placement.slot->launch(command, {.timeout = setup.timeout ? setup.timeout : placement.time_limit,
                                          .cpus = placement.cpus,
-                                         .measure_memory = setup.measure_memory,
-                                         .watch_cores = placement.watch_cores,
+                                         .measure_memory = setup.measure_memory && is_plain,
+                                         .watch_cores = placement.watch_cores && is_plain,
                                          .errors_apart = setup.errors_apart,
                                          .on_output = std::move(on_output),
                                          .result_file = setup.result_file,
-                                         .counting = setup.counting,
+                                         .counting = is_plain ? setup.counting : process::Counting::nothing,
                                          .prepare = setup.prepare,
                                          .server = server_for(setup, placement),
                                          .trace = placement.trace,
@@ -128,7 +129,8 @@ void note_circumstances(const process::Outcome& outcome, Sample& sample) {
 // Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.
 // Then the counts get a run of their own.
 Sample CommandRunner::run(const Placement& placement) {
-    if (setup_.counting == process::Counting::nothing) return run_as(setup_, placement);
+    if (setup_.counting == process::Counting::nothing || placement.profiling)
+        return run_as(setup_, placement);
     RunSetup setup = setup_;
     setup.measure_memory = false;
     Sample counted = run_as(setup, placement);

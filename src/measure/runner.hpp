@@ -30,6 +30,7 @@ struct Sample {
     bool ran_first = false;                   // of a pair
     std::optional<std::size_t> output;        // a digest of what it printed, if that was looked at
     std::optional<process::FileTrace> files;  // if it was traced
+    std::size_t benchmarks = 1;               // of a suite, that this run measured
 };
 
 inline stats::Order order_of(const Sample& a, const Sample& b) {
@@ -42,6 +43,9 @@ inline stats::Pair pair_of(const Sample& a, const Sample& b, const std::string& 
     return {a.values.at(key), b.values.at(key), order_of(a, b)};
 }
 
+// Turns a run's command into one that also leaves a profile.
+using Profiling = std::function<process::Command(process::Command)>;
+
 struct Placement {
     process::Cpus cpus;        // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores
@@ -50,6 +54,7 @@ struct Placement {
     std::optional<double> time_limit;  // from the budget, for a run that has no timeout of its own
     std::optional<process::WatchedFolders> trace;
     process::Substitutes substitutes;  // the files of another layout
+    Profiling profiling;
 };
 
 class Runner;
@@ -107,6 +112,8 @@ struct SideRunner {
     std::optional<process::FileTrace> files;  // of the run that was traced
     std::shared_ptr<Layouts> layouts;
     process::Substitutes substitutes;  // while it runs in another layout
+    Profiling profiling;               // while it is being profiled
+    fs::path own_profile;              // what {profile} stands for, if its command has that
 };
 
 // One row that a benchmark's runs fill.

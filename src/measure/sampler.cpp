@@ -204,6 +204,7 @@ void Sampler::note_placement(const Placement& placement, const SideRunner& a, co
 
 Sample Sampler::run_off_the_clock(SideRunner& side, Placement placement) {
     placement.substitutes = side.substitutes;
+    placement.profiling = side.profiling;
     try {
         Sample sample = side.runner->run(placement);
         account(side, sample);
@@ -225,8 +226,8 @@ Sample Sampler::run(SideRunner& side, const Placement& placement) {
 
 std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& second,
                                                 const Placement& placement) {
-    // Sides in other layouts are other programs, and may be in one place.
-    if (!first.substitutes.empty()) {
+    // Sides in other layouts are other programs, and may be in one place. A profile is of one side.
+    if (!first.substitutes.empty() || first.profiling) {
         Sample earlier = run(first, placement);
         return {std::move(earlier), run(second, placement)};
     }

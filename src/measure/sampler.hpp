@@ -55,6 +55,8 @@ public:
     // Counts the work's time against the budget.
     void spend_time_on(const std::function<void()>& work) { budget_.spend_time_on(work); }
 
+    void make_room_for(const Budget& more) { budget_.make_room_for(more); }
+
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return budget_.affords(2 + sampling_.warmups); }
 

@@ -1,6 +1,7 @@
 #include "measure/suite_runner.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "formats/read_results.hpp"
@@ -105,6 +106,8 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     Sample sample;
     if (index_->is_settled()) {
         sample = index_->read(suite, setup.name);
+        sample.benchmarks = std::ranges::count_if(suite.benchmarks(),
+                                                  [](const Reported& each) { return !each.columns.empty(); });
     } else {
         index_->introduce(std::move(suite));
     }

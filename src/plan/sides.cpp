@@ -62,7 +62,7 @@ std::string version_of(const Side& side) {
 std::string full_version_of(const Side& side) {
     std::string name = side.commit ? side.commit->id : "";
     for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
-    return name;
+    return side.edits ? name + " edited " + git::digest_of(*side.edits) : name;
 }
 
 std::string subject_of(const Side& side, const Planned& planned) {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "git/checkout.hpp"
+#include "git/edits.hpp"
 #include "git/repository.hpp"
 #include "plan/plan.hpp"
 #include "process/placeholders.hpp"
@@ -24,7 +25,8 @@ struct Side {
     bool is_private = false;       // in a checkout or copy of its own, not in the user's folder
     bool shares_build = false;     // with the other side
     git::Pins pins;
-    process::Placeholders values;  // that are its own, not the benchmark's
+    std::shared_ptr<const git::Edits> edits;  // on top of the commit
+    process::Placeholders values;             // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
     bool is_named = true;       // by the user, rather than picked by a search
     bool may_time_out = false;  // and then counts as at least that slow

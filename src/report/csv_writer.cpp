@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "report/outline.hpp"
 #include "report/sentence.hpp"
@@ -49,6 +50,17 @@ std::string row_cells(const Row& row) {
                 ",");
 }
 
+// The function with the largest change that was shown.
+std::string function_cells(const Row& row) {
+    const Explanation explanation = row.explanation.value_or(Explanation());
+    for (const FunctionChange& function : explanation.functions) {
+        if (function.has_changed())
+            return fmt::format(",{},{},{},{},{}", text_cell(function.name), text_cell(function.file),
+                               function.line, function.change(), function.share);
+    }
+    return ",,,,,";
+}
+
 std::string history_csv(const HistoryReport& report) {
     std::string text = fmt::format("{},platform,commit,value,change_ratio,bisect\n", identity_titles);
     for (const Trend& trend : report.series) {
@@ -70,18 +82,23 @@ std::string write_csv(const Document& document) {
     const Report* report = comparison_in(document);
     if (report == nullptr) return history_csv(std::get<HistoryReport>(document));
     const auto* bisect = std::get_if<BisectReport>(&document);
-    std::string text =
-        fmt::format("{},a_median,a_n,b_median,b_n,ratio,low,high,threshold,verdict,evidence,waived,error{}\n",
-                    identity_titles, bisect != nullptr ? ",culprit,subject" : "");
-    for (const Row& row : report->rows) text += row_cells(row) + (bisect != nullptr ? ",,\n" : "\n");
-    if (bisect == nullptr) return text;
-    for (const Culprit& culprit : bisect->culprits) {
-        std::vector<std::string> ids = transformed(culprit.candidates, &Candidate::id);
-        for (const Effect& effect : culprit.effects) {
-            text += fmt::format("{},{},{}\n", row_cells(effect.confirmation), text_cell(join(ids, " ")),
-                                text_cell(culprit.candidates.back().commit.value_or(Commit()).subject));
-        }
+    std::vector<std::pair<const Row*, std::string>> lines;  // each with its culprit's cells
+    for (const Row& row : report->rows) lines.emplace_back(&row, bisect != nullptr ? ",," : "");
+    for (const Culprit& culprit :
+         bisect != nullptr ? std::span(bisect->culprits) : std::span<const Culprit>()) {
+        const std::string cells =
+            fmt::format(",{},{}", text_cell(join(transformed(culprit.candidates, &Candidate::id), " ")),
+                        text_cell(culprit.candidates.back().commit.value_or(Commit()).subject));
+        for (const Effect& effect : culprit.effects) lines.emplace_back(&effect.confirmation, cells);
     }
+    const bool is_explained =
+        std::ranges::any_of(lines, [](const auto& line) { return line.first->explanation.has_value(); });
+    std::string text = fmt::format(
+        "{},a_median,a_n,b_median,b_n,ratio,low,high,threshold,verdict,evidence,waived,error{}{}\n",
+        identity_titles, bisect != nullptr ? ",culprit,subject" : "",
+        is_explained ? ",function,file,line,function_change,share" : "");
+    for (const auto& [row, cells] : lines)
+        text += fmt::format("{}{}{}\n", row_cells(*row), cells, is_explained ? function_cells(*row) : "");
     return text;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "process/shell.hpp"
+#include "report/sentence.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -105,6 +107,56 @@ std::string share_sentence(const Effect& effect) {
     return effect.explained == 0 ? ""
                                  : fmt::format("That explains about {:.0f}% of the change between the ends.",
                                                100 * effect.explained);
+}
+
+std::string diffstat_sentence(const Culprit& culprit) {
+    constexpr std::size_t most_named = 4;
+    std::vector<FileStat> files = culprit.diffstat;
+    if (files.empty()) return "";
+    std::ranges::stable_sort(files, std::greater(),
+                             [](const FileStat& each) { return each.added + each.removed; });
+    FileStat others{count_of(files.size() - std::min(files.size(), most_named), "other file")};
+    for (; files.size() > most_named; files.pop_back()) {
+        others.added += files.back().added;
+        others.removed += files.back().removed;
+    }
+    if (culprit.diffstat.size() > most_named) files.push_back(others);
+    const auto describe = [](const FileStat& each) {
+        return fmt::format("{} (+{} −{})", each.file, each.added, each.removed);
+    };
+    return fmt::format("It changes {}.", join(transformed(files, describe), ", "));
+}
+
+std::string hunks_sentence(const Culprit& culprit) {
+    if (culprit.hunks.empty()) return "";
+    return fmt::format("Of its {}, {}:", count_of(culprit.hunks_searched, "hunk"),
+                       culprit.hunks.size() == 1
+                           ? "this one makes the change"
+                           : fmt::format("these {} make the change", culprit.hunks.size()));
+}
+
+std::string revert_sentence(const Culprit& culprit) {
+    if (!culprit.revert) return "";
+    const Revert& revert = *culprit.revert;
+    if (!revert.applies)
+        return "A revert no longer applies at the bad end. The patch against the culprit itself is " +
+               revert.file;
+    if (!revert.comparison)
+        return "A revert applies at the bad end, but " + split(revert.error, '\n').front();
+    const Sentence words = sentence_for(*revert.comparison);
+    return fmt::format("With a revert at the bad end, {} {}{}", words.subject, words.verdict, words.rest);
+}
+
+std::string revert_command(const Culprit& culprit) {
+    return culprit.revert && culprit.revert->applies ? "git apply " + process::quote(culprit.revert->file)
+                                                     : "";
+}
+
+std::vector<std::string> build_sentences(const Culprit& culprit) {
+    std::vector<std::string> sentences;
+    if (!culprit.builds[0].empty()) sentences.push_back("Build before: " + culprit.builds[0]);
+    if (!culprit.builds[1].empty()) sentences.push_back("Build after:  " + culprit.builds[1]);
+    return sentences;
 }
 
 std::vector<std::string> loose_ends(const BisectReport& report) {

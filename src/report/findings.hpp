@@ -22,6 +22,13 @@ std::vector<CulpritText> culprit_texts(const BisectReport& report);
 // "That explains about 96% of the change between the ends."
 std::string share_sentence(const Effect& effect);
 
+// Each of these is empty where there is nothing to say.
+std::string diffstat_sentence(const Culprit& culprit);
+std::string hunks_sentence(const Culprit& culprit);
+std::string revert_sentence(const Culprit& culprit);
+std::string revert_command(const Culprit& culprit);
+std::vector<std::string> build_sentences(const Culprit& culprit);
+
 // What is left unexplained, or why nothing is blamed.
 std::vector<std::string> loose_ends(const BisectReport& report);
 

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include "report/chart.hpp"
+#include "report/explanation_text.hpp"
 #include "report/findings.hpp"
+#include "util/printable.hpp"
+#include "util/strings.hpp"
 
 namespace regress::report {
 namespace {
@@ -17,12 +20,22 @@ std::string culprit_text(const CulpritText& words, const TextStyle& style) {
         text += style.row(effect.confirmation, parent.empty()
                                                    ? "On fresh runs, "
                                                    : fmt::format("Against {}, on fresh runs, ", parent)) +
-                style.line(share_sentence(effect));
+                style.line(share_sentence(effect)) + explanation_text(effect.confirmation, style);
     }
-    return text + style.command("Check: ", culprit.check);
+    return text + contents_text(culprit, style) + style.command("Check: ", culprit.check);
 }
 
 }  // namespace
+
+std::string contents_text(const Culprit& culprit, const TextStyle& style) {
+    std::string text = style.line(diffstat_sentence(culprit)) + style.line(hunks_sentence(culprit));
+    for (const Hunk& hunk : culprit.hunks)
+        text += style.line(fmt::format("  {}:{}", hunk.file, hunk.line)) +
+                indent(printable_lines(hunk.patch), "    ");
+    // A path that is broken over lines could not be copied.
+    return text + style.line(revert_sentence(culprit)) + style.command("Revert: ", revert_command(culprit)) +
+           TextStyle().lines(build_sentences(culprit));
+}
 
 std::string findings_text(const BisectReport& report, const TextStyle& style) {
     std::vector<std::string> parts;

@@ -5,11 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"
+#include "report/explanation_text.hpp"
 #include "report/findings.hpp"
 #include "report/outline.hpp"
 #include "report/page/assets.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::report {
@@ -29,6 +31,13 @@ void make_printable(formats::Json& json) {
     for (formats::Json& inner : json) make_printable(inner);
 }
 
+formats::Json explanation_words(const Row& row) {
+    if (!row.explanation) return nullptr;
+    formats::Json table = formats::Json::array();
+    for (const std::vector<std::string>& cells : function_table(*row.explanation)) table.push_back(cells);
+    return {{"sentences", explanation_sentences(row)}, {"table", table}};
+}
+
 formats::Json findings_words(const BisectReport& report) {
     formats::Json words{{"culprits", formats::Json::array()},
                         {"charts", formats::Json::array()},
@@ -39,7 +48,15 @@ formats::Json findings_words(const BisectReport& report) {
         for (const Effect& effect : each.culprit->effects)
             sentences.push_back(fmt::format("On fresh runs against {}, {}. {}", each.culprit->parent.label,
                                             row_sentence(effect.confirmation), share_sentence(effect)));
-        words["culprits"].push_back({{"who", each.who}, {"details", each.details}, {"sentences", sentences}});
+        const Culprit& culprit = *each.culprit;
+        sentences.push_back(diffstat_sentence(culprit));
+        append(sentences, build_sentences(culprit));
+        words["culprits"].push_back({{"who", each.who},
+                                     {"details", each.details},
+                                     {"sentences", sentences},
+                                     {"explanation", explanation_words(culprit.effects.front().confirmation)},
+                                     {"hunks", hunks_sentence(culprit)},
+                                     {"revert", revert_sentence(culprit)}});
     }
     for (const Search& search : report.searches)
         words["charts"].push_back(
@@ -75,7 +92,8 @@ formats::Json words_for_page(const Document& document) {
     for (const Row& row : report.rows)
         words["items"].push_back({{"title", printable(title_of(row.id))},
                                   {"verdict", verdict_word(row)},
-                                  {"sentence", row_sentence(row)}});
+                                  {"sentence", row_sentence(row)},
+                                  {"explanation", explanation_words(row)}});
     if (const auto* bisect = std::get_if<BisectReport>(&document))
         words["findings"] = findings_words(*bisect);
     return words;

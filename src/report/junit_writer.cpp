@@ -4,7 +4,9 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "report/explanation_text.hpp"
 #include "report/findings.hpp"
+#include "report/findings_text.hpp"
 #include "report/outline.hpp"
 #include "report/sentence.hpp"
 #include "report/writers.hpp"
@@ -60,7 +62,7 @@ std::vector<JunitCase> cases_of(const Document& document) {
              words.verdict,
              fmt::format("{}{}{}{}", words.subject, words.verdict.empty() ? "" : " ", words.verdict,
                          words.rest),
-             row.error});
+             row.error + explanation_text(row, {})});
     }
     for (const CulpritText& words : bisect != nullptr ? culprit_texts(*bisect) : std::vector<CulpritText>()) {
         const Culprit& culprit = *words.culprit;
@@ -68,7 +70,9 @@ std::vector<JunitCase> cases_of(const Document& document) {
         cases.push_back(
             {"culprit", title_of(culprit.candidates.back()), outcome_of(row, false, false), verdict_word(row),
              words.who,
-             fmt::format("{}\n{}{}", join(words.details, "\n"), TextStyle().row(row), culprit.check)});
+             fmt::format("{}\n{}{}", join(words.details, "\n"),
+                         TextStyle().row(row) + explanation_text(row, {}) + contents_text(culprit, {}),
+                         culprit.check)});
     }
     return cases;
 }

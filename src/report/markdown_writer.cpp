@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "report/chart.hpp"
+#include "report/explanation_text.hpp"
 #include "report/findings.hpp"
 #include "report/markdown.hpp"
 #include "report/outline.hpp"
@@ -96,6 +98,37 @@ std::string excuses_markdown(const Report& report) {
     return paragraphs(parts);
 }
 
+std::string explanation_markdown(const Row& row) {
+    if (!row.explanation) return "";
+    const std::vector<Cells> table = function_table(*row.explanation);
+    std::vector<Cells> rows;
+    for (const Cells& cells : std::span(table).subspan(1))
+        rows.emplace_back(transformed(cells, prose)).back() = code(cells.back());
+    return paragraphs({fmt::format("Why {} changed:\n", code(title_of(row.id))),
+                       prose_list(explanation_sentences(row)),
+                       markdown::folded("The functions", markdown::table(table.front(), rows))});
+}
+
+std::string explanations_markdown(const Report& report) {
+    std::vector<std::string> parts;
+    for (const Row* row : worst_first(report.rows)) {
+        if (row->explanation && parts.size() < most_details) parts.push_back(explanation_markdown(*row));
+    }
+    return paragraphs(parts);
+}
+
+std::string hunks_markdown(const Culprit& culprit) {
+    if (culprit.hunks.empty()) return "";
+    constexpr std::size_t most_bytes = 8000;
+    std::string patch;
+    for (const Hunk& hunk : culprit.hunks) {
+        if (patch.size() < most_bytes) patch += fmt::format("{}:{}\n{}", hunk.file, hunk.line, hunk.patch);
+    }
+    return paragraphs({prose(hunks_sentence(culprit)) + "\n", markdown::fenced(patch, "diff"),
+                       prose(revert_sentence(culprit)) + "\n",
+                       markdown::fenced(revert_command(culprit), "sh")});
+}
+
 std::string findings_markdown(const BisectReport& report) {
     std::vector<std::string> parts;
     for (const CulpritText& words : culprit_texts(report)) {
@@ -112,7 +145,11 @@ std::string findings_markdown(const BisectReport& report) {
         if (culprit.effects.size() > most_details)
             facts.push_back(fmt::format("It changes {} more, which the JSON and CSV reports hold.",
                                         culprit.effects.size() - most_details));
-        parts.insert(parts.end(), {"### " + prose(words.who) + "\n", prose_list(facts)});
+        if (!culprit.diffstat.empty()) facts.push_back(diffstat_sentence(culprit));
+        append(facts, build_sentences(culprit));
+        parts.insert(parts.end(),
+                     {"### " + prose(words.who) + "\n", prose_list(facts),
+                      explanation_markdown(culprit.effects.front().confirmation), hunks_markdown(culprit)});
         if (!culprit.check.empty())
             parts.insert(parts.end(), {"To see it for yourself:\n", markdown::fenced(culprit.check, "sh")});
     }
@@ -195,7 +232,8 @@ std::string write_markdown(const Document& document) {
     const std::string tally = tally_of(report->rows);
     return paragraphs({heading, is_bug_report ? findings : "", is_bug_report ? "### The two ends\n" : "",
                        tally.empty() || is_bug_report ? "" : tally + "\n", markdown::list(sides),
-                       results_markdown(*report), excuses_markdown(*report), is_bug_report ? "" : findings,
+                       results_markdown(*report), explanations_markdown(*report), excuses_markdown(*report),
+                       is_bug_report ? "" : findings,
                        markdown::table({"also different", "A", "B"}, differences),
                        prose_list(remarks_on(*report)), circumstances_markdown(*report, is_bug_report)});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/explanation_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/outline.hpp"
 #include "report/trend_text.hpp"
@@ -45,6 +46,7 @@ std::string rows_text(const std::vector<Row>& rows, const TextStyle& style) {
         const std::string sentence = style.row(*row);
         if (sentence != previous) text += sentence;
         if (quoted.insert(row->error).second) text += quoted_output(row->error, style);
+        text += explanation_text(*row, style);
         previous = sentence;
     }
     return folds ? text + style.line(fmt::format("{} {}are unchanged (--all lists them).", unchanged,

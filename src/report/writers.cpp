@@ -14,14 +14,15 @@ std::string write_as(const std::string& format, const Document& document, const 
             std::visit([](const auto& report) { return formats::to_json(report); }, document));
     if (format == "markdown") return write_markdown(document);
     if (format == "junit") return write_junit(document);
+    if (format == "folded") return write_folded(document);
     if (format == "csv") return write_csv(document);
     return format == "html" ? write_html(document) : write_text(document, style);
 }
 
 std::string format_for_file(const std::string& file) {
-    static const std::map<std::string, std::string> formats{{".txt", "text"},    {".json", "json"},
-                                                            {".md", "markdown"}, {".xml", "junit"},
-                                                            {".html", "html"},   {".csv", "csv"}};
+    static const std::map<std::string, std::string> formats{
+        {".txt", "text"},  {".json", "json"}, {".md", "markdown"},  {".xml", "junit"},
+        {".html", "html"}, {".csv", "csv"},   {".folded", "folded"}};
     const auto found = formats.find(fs::path(file).extension());
     return found != formats.end() ? found->second : "";
 }

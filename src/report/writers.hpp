@@ -21,6 +21,9 @@ std::string write_junit(const Document& document);
 std::string write_csv(const Document& document);
 std::string write_html(const Document& document);
 
+// The stacks of each explanation, each with A's and B's amount, as differential flame graphs take them.
+std::string write_folded(const Document& document);
+
 // Each distinct error once, with the output that it quotes.
 std::string write_errors(const std::vector<Row>& rows);
 

@@ -1,6 +1,7 @@
 // What a whole job found: the input of every writer in report/.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -65,9 +66,10 @@ struct Report {
     std::vector<std::string> notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;
-    double seconds = 0;           // spent measuring
-    bool is_gate = false;         // of `regress ci`, where a benchmark that has vanished counts as failed
-    bool is_strict = false;       // an inconclusive verdict is not good enough
+    double seconds = 0;      // spent measuring
+    bool is_gate = false;    // of `regress ci`, where a benchmark that has vanished counts as failed
+    bool is_strict = false;  // an inconclusive verdict is not good enough
+    std::array<std::string, 2> kept_builds;  // the folders of its first benchmark's sides, if they are kept
     std::string commit_at_start;  // of the working tree, if that was a side and had no uncommitted changes
 
     // Unless it has that one already.
@@ -105,6 +107,22 @@ struct Effect {
     double explained = 0;  // its share of the change between the ends, on a log scale
 };
 
+// The lines that a change adds to a file and removes from it.
+struct FileStat {
+    std::string file;
+    std::size_t added = 0;
+    std::size_t removed = 0;
+};
+
+// The undoing of a culprit's hunks at the bad end.
+struct Revert {
+    bool applies = false;  // if not, the patch is against the culprit itself
+    std::string patch;
+    std::string file;               // where the patch was written
+    std::optional<Row> comparison;  // of the bad end with the patch, against the bad end
+    std::string error;              // why there is no comparison although it applies
+};
+
 struct Culprit {
     CauseKind kind = CauseKind::commit;
     // Oldest first. The cause is one of them, or for switches, all of them together.
@@ -117,6 +135,11 @@ struct Culprit {
     std::vector<Effect> effects;             // never empty
     std::vector<std::string> check_options;  // the sides, for regress compare
     std::string check;                       // the whole command
+    std::vector<FileStat> diffstat;
+    std::array<std::string, 2> builds;  // the folders in which the parent's and its own are kept, if they are
+    std::vector<Hunk> hunks;            // that make its change
+    std::size_t hunks_searched = 0;
+    std::optional<Revert> revert;
 };
 
 // The likeliest segment when a search ended early.

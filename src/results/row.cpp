@@ -76,6 +76,10 @@ bool needs_more_runs(const Row& row) {
            (row.result.looks_regressed || !row.b || row.b->size() == 0);
 }
 
+std::pair<bool, double> urgency_of(const Row& row) {
+    return {row.verdict == Verdict::regressed, std::abs(std::log(row.result.ratio.value_or(0)))};
+}
+
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {
     return {.id = id, .metric = metric, .verdict = Verdict::failed, .error = error};
 }

@@ -9,6 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "results/explanation.hpp"
+#include "results/interval.hpp"
+
 namespace regress::inline results {
 
 // In order of precedence: a report's verdict is the first that any of its rows has.
@@ -77,11 +80,6 @@ std::string name_of(const BenchmarkId& id);
 // The name with its parameters, and its device unless that is the CPU, for people.
 std::string title_of(const BenchmarkId& id);
 
-struct Interval {
-    double low = 0;
-    double high = 0;
-};
-
 // What a test concludes about B over A.
 struct TestResult {
     Change change = Change::unknown;
@@ -130,6 +128,7 @@ struct Row {
     std::optional<double> drift;  // the old code's median now, over its recorded one
     std::string waiver;           // the reason why its verdict does not count
     std::optional<LayoutSample> layouts;
+    std::optional<Explanation> explanation;
 };
 
 inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
@@ -138,6 +137,9 @@ inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
 
 // Whether the budget ended while the row looked regressed, or before it was measured, and that is not waived.
 bool needs_more_runs(const Row& row);
+
+// Regressions come before improvements, and larger changes before smaller ones.
+std::pair<bool, double> urgency_of(const Row& row);
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 

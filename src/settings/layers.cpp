@@ -23,8 +23,8 @@ const std::vector<std::pair<Option, std::vector<Option>>>& displaced_options() {
         {option::baseline, {against, rev, a}},
         {rev, {option::baseline, a, b}},
         {good, {over, switches}},
-        {over, {good, bad, first_parent, paths, switches}},
-        {switches, {good, bad, first_parent, paths, over}},
+        {over, {good, bad, first_parent, paths, hunks, switches}},
+        {switches, {good, bad, first_parent, paths, hunks, over}},
         {no_bisect, {option::bisect}}};
     return displaced;
 }

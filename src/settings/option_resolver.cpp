@@ -98,7 +98,8 @@ RowSpec OptionResolver::row_spec() const {
 
 BenchmarkSpec OptionResolver::spec_from(OptionSet options, const fs::path& folder,
                                         const std::string& label) const {
-    const bool is_paired = (typed_.command == "compare" || is_gate()) && !options.has(option::baseline);
+    const bool is_paired = (typed_.command == "compare" || typed_.command == "explain" || is_gate()) &&
+                           !options.has(option::baseline);
     const bool has_revisions =
         options.has(option::rev) || options.has(option::good) || (is_gate() && is_paired);
     // Without a revision, a variant is the one in this program, whatever the project builds.

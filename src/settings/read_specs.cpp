@@ -225,6 +225,7 @@ RowSpec read_row_spec(const OptionSet& options) {
         throw OptionError(option::layouts, "1 is too few to judge by; give {} or so, or 0 for none", 24);
     if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
     if (options.has(option::read)) rows.harness = options.choice(option::read);
+    rows.explain = options.has(option::explain) || options.has(option::hunks);
     rows.same_output = options.has(option::same_output);
     if (rows.same_output && rows.harness)
         reject_mix(option::same_output, option::read, "a harness prints timings, and no answer");
@@ -266,6 +267,8 @@ BisectOptions read_bisect_options(const OptionSet& options) {
         std::array{of_commits, options.has(option::over), options.has(option::switches)}, true);
     if (kinds > 1)
         throw UsageError("commits, --over and --switch do not mix; search one kind of thing at a time");
+    if (options.has(option::hunks) && kinds > 0 && !of_commits)
+        throw OptionError(option::hunks, " is for commits; leave it out with --over and --switch");
     if (!options.has(option::good) && (of_commits || kinds == 0))
         throw OptionError(option::good,
                           " is missing; name a revision from before the change, like --good v1.4, or give "
@@ -277,6 +280,7 @@ BisectOptions read_bisect_options(const OptionSet& options) {
             .values = options.all(option::over),
             .switches = options.all(option::switches),
             .skips = options.all(option::skip),
+            .hunks = options.has(option::hunks),
             .fresh = options.has(option::fresh),
             .seed_is_given = options.has(option::seed)};
 }

@@ -59,6 +59,9 @@ struct BuildSpec {
 // In a command of a side that has a server, {port} stands for that server's port.
 inline constexpr const char* port_placeholder = "port";
 
+// With --explain, {profile} stands for a file to which the command writes a profile of its own.
+inline constexpr const char* profile_placeholder = "profile";
+
 struct ServerOptions {
     std::string command;  // empty where there is no server
     std::string ready;
@@ -110,6 +113,7 @@ struct RowSpec {
     double default_margin = 0;  // as a share of the row's threshold
     bool fast = false;
     std::optional<std::size_t> layouts;  // absent: as many as a small change needs
+    bool explain = false;                // a row that has changed is profiled
     bool same_output = false;            // a row fails if its sides print different answers
 
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
@@ -153,6 +157,7 @@ struct BisectOptions {
     std::vector<std::string> values;
     std::vector<std::string> switches;
     std::vector<std::string> skips;
+    bool hunks = false;
     bool fresh = false;
     bool seed_is_given = false;
 };

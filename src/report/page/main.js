@@ -16,7 +16,7 @@ function page({report, words}) {
   const [kind, outcome] = words.heading.split(': ');
   const sides = report.sides ?? [];
   const findings = words.findings && findingsSection(report, words.findings);
-  const results = report.series ? trendsSection(report, words) : resultsSection(report, words);
+  const results = report.series ? trendsSection(report, words) : [resultsSection(report, words), explanationsSection(report, words)];
   return html('main', {},
     html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome.split(',')[0]}, outcome)]), themeButton()),
     html('p', {}, words.tally),

@@ -69,8 +69,11 @@ function findingsSection(report, {culprits, charts, loose_ends: looseEnds, skipp
   const searches = report.searches.map(
     ({measured}, i) => measured.length > 1 && [searchChart(measured, charts[i]), pointsTable(measured)]).filter(Boolean);
   return html('section', {id: 'findings'}, html('h2', {}, 'The search'),
-    culprits.map(({who, details, sentences}, i) => html('div', {class: 'card'}, html('h3', {}, who), bullets(details),
+    culprits.map(({who, details, sentences, explanation, hunks, revert}, i) => html('div', {class: 'card'}, html('h3', {}, who), bullets(details),
       sentences.map(sentence => html('p', {}, sentence)), found[i].check && html('pre', {}, found[i].check),
+      explanationView(found[i].confirmation.explanation, explanation),
+      hunks && [html('h3', {}, hunks), found[i].hunks.map(hunkView)],
+      revert && [html('p', {}, revert), html('details', {}, html('summary', {class: 'faint'}, 'The patch'), html('pre', {}, found[i].revert.patch))],
       chartsOf(found[i].confirmation))),
     bullets(looseEnds),
     searches[0],

@@ -16,6 +16,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "workflows/bisect/culprit_study.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/journal_key.hpp"
 #include "workflows/bisect/row_search.hpp"
@@ -27,7 +28,9 @@ namespace {
 std::unique_ptr<SearchSpace> space_for(const settings::BisectOptions& request,
                                        const settings::BenchmarkSpec& spec) {
     if (!request.values.empty()) return value_space(request, spec);
-    return request.switches.empty() ? commit_space(request, spec) : switch_space(request, spec);
+    if (!request.switches.empty()) return switch_space(request, spec);
+    std::unique_ptr<SearchSpace> uncommitted = request.hunks ? uncommitted_space(request, spec) : nullptr;
+    return uncommitted ? std::move(uncommitted) : commit_space(request, spec);
 }
 
 // With switches, as with --set, a family's name means its reference.
@@ -44,11 +47,6 @@ std::size_t count_suspects(const search::Path& path) {
     std::size_t suspects = 0;
     for (const search::PathStep& step : path) suspects += step.suspects;
     return suspects;
-}
-
-// Regressions before improvements, and larger before smaller.
-auto urgency_of(const Row& row) {
-    return std::pair(row.verdict == Verdict::regressed, std::abs(std::log(row.result.ratio.value_or(0))));
 }
 
 class BisectJob {
@@ -168,16 +166,39 @@ private:
                 is_open = comparison.run_round(run_ends, *progress_);
                 is_open = check.run_round(*progress_) || is_open;
                 if (std::exchange(changed, check.findings()) != check.findings())
-                    explain_all(comparison, check);
+                    search_changed_rows(comparison, check);
             }
         } catch (const OutOfBudget&) {
-            is_unfinished_ = true;
-            report_.ends.notes.emplace_back(
-                "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
+            note_end_of_budget();
+        }
+        try {
+            study_culprits(overall_verdict(check.rows()) == Verdict::regressed);
+        } catch (const OutOfBudget&) {
+            note_end_of_budget();
         }
     }
 
-    [[nodiscard]] std::vector<Row> yet_to_explain(const measure::LayoutCheck& check) const {
+    void note_end_of_budget() {
+        is_unfinished_ = true;
+        report_.ends.add_note(
+            "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
+    }
+
+    void study_culprits(bool any_regressed) {
+        std::set<std::string> entered;
+        for (std::size_t place = 0; place < found_.size() && spec_->rows.explain; ++place) {
+            Culprit& culprit = found_[place];
+            if (!is_to_blame(culprit, any_regressed)) continue;
+            CulpritStudy& study = studies_[place];
+            study.setup.alpha = test_params_.alpha / static_cast<double>(found_.size());
+            study.setup.seed = random_.next();
+            study.explain(culprit);
+            if (request_->hunks && entered.insert(culprit.candidates.back().id).second)
+                study.search_hunks(culprit, report_.ends);
+        }
+    }
+
+    [[nodiscard]] std::vector<Row> yet_to_search(const measure::LayoutCheck& check) const {
         std::vector<Row> rows = check.rows();
         std::erase_if(rows, [&](const Row& row) {
             const measure::MetricSpec* spec = place_of(row).second;
@@ -198,12 +219,12 @@ private:
         return {0, nullptr};
     }
 
-    void explain_all(const measure::Comparison& comparison, const measure::LayoutCheck& check) {
-        const std::vector<Row> rows = yet_to_explain(check);
+    void search_changed_rows(const measure::Comparison& comparison, const measure::LayoutCheck& check) {
+        const std::vector<Row> rows = yet_to_search(check);
         for (const Row& row : rows) oracles_[place_of(row).first].keep_values_of(*place_of(row).second);
         for (const Row& row : rows) {
             const measure::MetricSpec& spec = *place_of(row).second;
-            explain(row, check.pairs_of(spec), comparison.pairs_of(spec));
+            search_row(row, check.pairs_of(spec), comparison.pairs_of(spec));
         }
     }
 
@@ -211,7 +232,7 @@ private:
         return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
     }
 
-    void explain(const Row& row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built) {
+    void search_row(const Row& row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built) {
         progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
                                     count_of(report_.searched, report_.kind)));
         const auto [place, spec] = place_of(row);
@@ -232,7 +253,13 @@ private:
     }
 
     void keep(const RowFindings& findings, const Row& row) {
-        append(found_, findings.culprits);
+        const auto [place, spec] = place_of(row);
+        for (std::size_t i = 0; i < findings.culprits.size(); ++i) {
+            studies_.push_back({{&shared_, &plan_[place], &benchmarks_[place], spec, progress_},
+                                &oracles_[place],
+                                findings.points[i]});
+            studies_.back().describe(found_.emplace_back(findings.culprits[i]));
+        }
         if (findings.summary) report_.searches.push_back(*findings.summary);
         for (const std::string& note : findings.notes) report_.ends.add_note(note);
         if (!findings.error.empty()) failed_.push_back(failed_row(row.id, row.metric, findings.error));
@@ -276,6 +303,7 @@ private:
     std::set<const measure::MetricSpec*> searched_;
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
+    std::vector<CulpritStudy> studies_;  // one for each of those
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
 };

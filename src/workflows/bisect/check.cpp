@@ -27,6 +27,7 @@ public:
 };
 
 void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options) {
+    if (a.commit && !b.commit) options.add(option::rev, short_id(a.commit->id));
     if (!a.commit || !b.commit) return;
     for (const std::string& id : {a.commit->id, b.commit->id}) options.add(option::rev, short_id(id));
     for (const auto& [path, commit] : b.pins) {

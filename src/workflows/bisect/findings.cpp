@@ -114,13 +114,23 @@ Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_
     return summary;
 }
 
+bool is_to_blame(const Culprit& culprit, bool any_regressed) {
+    return (culprit.effects.front().confirmation.verdict == Verdict::regressed) == any_regressed &&
+           !culprit.undone_by;
+}
+
+std::vector<stats::Pair> pairs_in(const Row& row) {
+    const std::vector<double> a = row.a.value_or(Series()).samples;
+    const std::vector<double> b = row.b.value_or(Series()).samples;
+    std::vector<stats::Pair> pairs;
+    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) pairs.push_back({a[i], b[i]});
+    return pairs;
+}
+
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
     const bool any_regressed = overall_verdict(report.ends.rows) == Verdict::regressed;
-    for (const Culprit& culprit : found) {
-        const bool regressed = culprit.effects.front().confirmation.verdict == Verdict::regressed;
-        file(culprit,
-             regressed == any_regressed && !culprit.undone_by ? report.culprits : report.other_changes);
-    }
+    for (const Culprit& culprit : found)
+        file(culprit, is_to_blame(culprit, any_regressed) ? report.culprits : report.other_changes);
 }
 
 void conclude(BisectReport& report, const std::vector<Culprit>& found) {

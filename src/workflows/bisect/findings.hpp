@@ -15,7 +15,13 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const se
 Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_explained,
                   const SearchSpace& space);
 
-// Adds each cause once. A speed-up is a culprit only while no row of the ends has regressed.
+// A speed-up is a culprit only while no row of the ends has regressed.
+bool is_to_blame(const Culprit& culprit, bool any_regressed);
+
+// Those that a paired row was judged on.
+std::vector<stats::Pair> pairs_in(const Row& row);
+
+// Adds each cause once.
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
 
 // Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.

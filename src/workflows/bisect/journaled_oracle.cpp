@@ -31,10 +31,10 @@ std::string ending_in_journal(std::optional<stats::LayoutDesign> layouts) {
 }
 
 // Equal where the same command runs on the same build. Empty if that is unknown.
-std::string digest_of(const plan::Side& side, const plan::Planned& planned, const build::BuildTree& tree) {
-    if (tree.digest.empty()) return "";
+std::string digest_of(const plan::Side& side, const plan::Planned& planned, const std::string& of_the_build) {
+    if (of_the_build.empty()) return "";
     git::Digest digest;
-    digest.add(tree.digest);
+    digest.add(of_the_build);
     for (const std::string& line : {plan::subject_of(side, planned), side.spec->prepare})
         digest.add(process::fill_command(line, side.values));
     if (!side.spec->server.command.empty())
@@ -66,6 +66,19 @@ measure::Benchmark JournaledOracle::open() {
     measure::Benchmark benchmark = job::rows_for(*planned_, ends, *shared_->factory);
     specs_ = benchmark.specs;
     return benchmark;
+}
+
+void JournaledOracle::open_as(const measure::Benchmark& benchmark) {
+    specs_ = benchmark.specs;
+    for (const search::Point end : {shared_->ends.a, shared_->ends.b}) build(end);
+}
+
+std::array<measure::SideRunner*, 2> JournaledOracle::runners_of(search::PointPair points) {
+    Tried& a = tried_.at(points.a);
+    Tried& b = tried_.at(points.b);
+    make_ready(a, b);
+    make_ready(b, a);
+    return {&a.side_runner, &b.side_runner};
 }
 
 void JournaledOracle::keep_values_of(const measure::MetricSpec& spec) {
@@ -148,7 +161,8 @@ std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point
     if (!is_end(point) && !job().sampler.affords_new_side()) throw OutOfBudget();
     try {
         const build::BuildTree tree = job().tree_of(tried.side, *planned_);
-        store::LoggedBuild build{digest_of(tried.side, *planned_, tree), tree.seconds};
+        store::LoggedBuild build{digest_of(tried.side, *planned_, shared_->space->digest_of(point, tree)),
+                                 tree.seconds};
         shared_->journal->journal().add_build(title_, tried.name, build);
         return build;
     } catch (const Failure& failure) {
@@ -216,11 +230,8 @@ bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
 
 const measure::LayoutPlan& JournaledOracle::plan_layouts(std::size_t asked) {
     if (layout_plan_) return *layout_plan_;
-    Tried& good = tried_.at(shared_->ends.a);
-    Tried& bad = tried_.at(shared_->ends.b);
-    make_ready(good, bad);
-    make_ready(bad, good);
-    return layout_plan_.emplace(measure::plan_layouts(good.side_runner, bad.side_runner, asked));
+    const auto [good, bad] = runners_of(shared_->ends);
+    return layout_plan_.emplace(measure::plan_layouts(*good, *bad, asked));
 }
 
 std::string JournaledOracle::layout_obstacle(search::PointPair points) const {

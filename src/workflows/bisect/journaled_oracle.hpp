@@ -44,6 +44,12 @@ public:
     // them.
     measure::Benchmark open();
 
+    // The same where another oracle has found that out.
+    void open_as(const measure::Benchmark& benchmark);
+
+    // For runs that the journal is not to keep. Both points are built. Throws Failure.
+    std::array<measure::SideRunner*, 2> runners_of(search::PointPair points);
+
     // For a suite: a row is to be searched, so its values are kept even while another's are asked for.
     void keep_values_of(const measure::MetricSpec& spec);
 

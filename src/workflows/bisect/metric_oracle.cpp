@@ -60,7 +60,7 @@ stats::Pair MetricOracle::run(search::PointPair points, search::Freshness freshn
     }
 }
 
-std::string MetricOracle::describe() const {
+std::string MetricOracle::describe_bisection() const {
     const search::Costs each = costs();
     const std::string time =
         format_duration(search_progress_.builds_left * each.build + search_progress_.pairs_left * each.pair);

@@ -34,11 +34,12 @@ public:
 
     bool samples_layouts = false;  // new ones for every pair
     std::function<void(double size)> on_size = [](double /*size*/) {};
+    std::function<std::string()> describe = [this] { return describe_bisection(); };  // for the progress line
 
 private:
     std::pair<measure::Sample, measure::Sample> next_pair(search::PointPair points,
                                                           search::Freshness freshness);
-    [[nodiscard]] std::string describe() const;
+    [[nodiscard]] std::string describe_bisection() const;
 
     JournaledOracle* oracle_;
     const measure::Benchmark* benchmark_;

@@ -25,6 +25,9 @@ public:
 
     [[nodiscard]] store::Journal& journal() { return journal_; }
 
+    // For other files of the job, which last as long as its journal.
+    [[nodiscard]] const fs::path& folder() const { return entry_.folder(); }
+
     void add_pair(const store::Journal::PairKey& key, const store::LoggedPair& pair);
 
     // The same command will start anew, rather than go on.

@@ -18,14 +18,6 @@ namespace {
 // Ends a search of the programs as built, which has come down to changes that layout could explain.
 class NeedsLayouts : public std::exception {};
 
-std::vector<stats::Pair> pairs_in(const Row& row) {
-    const std::vector<double> a = row.a.value_or(Series()).samples;
-    const std::vector<double> b = row.b.value_or(Series()).samples;
-    std::vector<stats::Pair> pairs;
-    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) pairs.push_back({a[i], b[i]});
-    return pairs;
-}
-
 }  // namespace
 
 RowSearch::RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built,
@@ -113,13 +105,13 @@ void RowSearch::keep(const search::CulpritSearch& search, const std::vector<sear
     if (!is_explained && causes.size() < findings_.culprits.size()) return;
     const SearchSpace& space = *setup_.space;
     findings_ = {.summary = summary_of(search, row_, is_explained, space)};
-    points_.clear();
+
     for (const search::Confirmation& cause : causes) {
         Culprit& culprit = findings_.culprits.emplace_back(culprit_for(cause, row_, search, space));
         Row& confirmation = culprit.effects.front().confirmation;
         confirmation.timed_out = setup_.oracle->ever_timed_out(cause.points);
-        const search::PointPair points =
-            points_.emplace_back(space.goes_back(cause.points) ? cause.points.reversed() : cause.points);
+        const search::PointPair points = findings_.points.emplace_back(
+            space.goes_back(cause.points) ? cause.points.reversed() : cause.points);
         culprit.check_options = options_to_compare(space.side_of(points.a), space.side_of(points.b),
                                                    *setup_.planned, row_, space.spec());
         if (!sampled_layouts) continue;
@@ -153,10 +145,11 @@ void RowSearch::check_culprits_over_layouts() {
         // This note stays if the job ends here.
         findings_.notes.push_back(measure::unchecked_layout_note("the search ended first"));
         const double margin = setup_.params.threshold / 2;
-        const stats::LayoutTest test =
-            test_over_layouts(points_[place], {margin, setup_.params.alpha, margin}, layout_plan().design);
+        const stats::LayoutTest test = test_over_layouts(
+            findings_.points[place], {margin, setup_.params.alpha, margin}, layout_plan().design);
         const double as_built = row.result.ratio.value_or(1);
-        if (const std::string obstacle = setup_.oracle->layout_obstacle(points_[place]); !obstacle.empty()) {
+        if (const std::string obstacle = setup_.oracle->layout_obstacle(findings_.points[place]);
+            !obstacle.empty()) {
             findings_.notes.back() = measure::unchecked_layout_note(obstacle);
         } else if (test.result().change == row.result.change) {
             findings_.notes.pop_back();
@@ -173,6 +166,7 @@ void RowSearch::check_culprits_over_layouts() {
                           title_of(culprit.candidates.back()), format_ratio(as_built, std::nullopt),
                           test.layouts());
             findings_.culprits.erase(findings_.culprits.begin() + static_cast<std::ptrdiff_t>(place));
+            findings_.points.erase(findings_.points.begin() + static_cast<std::ptrdiff_t>(place));
             if (findings_.summary) {
                 findings_.summary->residual = Residual::open;
                 findings_.summary->residual_ratio *= as_built;

@@ -11,6 +11,7 @@ namespace regress::bisect {
 // What the search for one row's change has found.
 struct RowFindings {
     std::vector<Culprit> culprits;
+    std::vector<search::PointPair> points;  // of each culprit: its parent, and itself
     std::optional<Search> summary;
     std::vector<std::string> notes;
     std::string error;  // that ended it
@@ -59,7 +60,6 @@ private:
     std::vector<stats::Pair> as_built_;
     std::uint64_t seed_;
     RowFindings findings_;
-    std::vector<search::PointPair> points_;  // of each culprit
 };
 
 }  // namespace regress::bisect

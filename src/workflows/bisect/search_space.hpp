@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "build/build_tree.hpp"
 #include "plan/sides.hpp"
 #include "results/report.hpp"
 #include "search/culprit_search.hpp"
@@ -37,6 +38,11 @@ public:
     // Whether the cause is something that A has and B lacks.
     [[nodiscard]] virtual bool goes_back(search::PointPair /*points*/) const { return false; }
 
+    // Equal for points whose builds are the same. Empty if that is unknown.
+    [[nodiscard]] virtual std::string digest_of(search::Point /*point*/, const build::BuildTree& tree) const {
+        return tree.digest;
+    }
+
     // Who is to blame, without the measurements.
     [[nodiscard]] virtual Culprit culprit(const search::Confirmation& cause) const = 0;
 
@@ -58,6 +64,10 @@ std::unique_ptr<SearchSpace> value_space(const settings::BisectOptions& request,
                                          const settings::BenchmarkSpec& spec);
 std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request,
                                           const settings::BenchmarkSpec& spec);
+
+// From HEAD to the working tree. Null unless both ends are HEAD, and something is uncommitted.
+std::unique_ptr<SearchSpace> uncommitted_space(const settings::BisectOptions& request,
+                                               const settings::BenchmarkSpec& spec);
 
 // Refuses a placeholder that nothing uses or that --param also names, and options that need one build
 // command.

@@ -72,8 +72,8 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
 }
 
 // Searches the commits after the base for the causes of the rows that regressed.
-BisectReport explain_gate(Report report, const settings::JobSpec& job,
-                          const std::vector<plan::JobPart>& parts, const Base& base, Progress& progress) {
+BisectReport bisect_gate(Report report, const settings::JobSpec& job, const std::vector<plan::JobPart>& parts,
+                         const Base& base, Progress& progress) {
     const settings::JobSpec regressed = narrowed_to_regressions(job, report);
     BisectReport whole{.ends = std::move(report)};
     std::vector<Row> rows;
@@ -86,6 +86,7 @@ BisectReport explain_gate(Report report, const settings::JobSpec& job,
             try {
                 if (const auto culprit = only_commit_as_culprit(base, parts, rows)) {
                     whole.culprits = {*culprit};
+                    whole.culprits.front().builds = whole.ends.kept_builds;
                     whole.searched = 1;
                 } else {
                     take_findings(
@@ -188,8 +189,8 @@ Document run_gate(const settings::OptionResolver& resolver, Progress& progress) 
         report.notes.emplace_back(
             "There was no search for a culprit, as the baseline has no revision that this clone holds.");
     BisectReport searched =
-        base ? explain_gate(std::move(report), comparison ? comparison->job() : job,
-                            comparison ? comparison->parts() : std::vector<plan::JobPart>(), *base, progress)
+        base ? bisect_gate(std::move(report), comparison ? comparison->job() : job,
+                           comparison ? comparison->parts() : std::vector<plan::JobPart>(), *base, progress)
              : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
     bisect::add_checks(searched, job.options, resolver.config().has_value());
     return searched;

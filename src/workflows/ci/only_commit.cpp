@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "git/git.hpp"
 #include "git/repository.hpp"
+#include "plan/side_changes.hpp"
 #include "workflows/bisect/check.hpp"
 
 namespace regress::ci {
@@ -56,7 +57,13 @@ std::optional<Culprit> only_commit_as_culprit(const Base& base, const std::vecto
     Culprit culprit{.candidates = {candidate_for(*commit)},
                     .parent = candidate_for(base.commit),
                     .remark = "It is the only commit of the branch, so the gate's own runs confirm it."};
-    for (const Row& row : regressed) culprit.effects.push_back({row, 1});
+    for (const Row& row : regressed) {
+        culprit.effects.push_back({row, 1});
+        culprit.effects.back().confirmation.explanation.reset();  // the gate's own row shows it
+    }
+    plan::Side head = parts.front().sides.back();
+    head.commit = base.head;
+    culprit.diffstat = plan::diffstat_between(parts.front().sides.front(), head);
     culprit.check_options = options_to_check(base, parts, regressed.front());
     return culprit;
 }

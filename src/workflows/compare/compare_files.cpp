@@ -22,18 +22,6 @@ struct StoredSide {
     std::vector<std::string> passed_over;
 };
 
-std::set<fs::path> visible_files_in(const fs::path& folder) {
-    std::set<fs::path> files;
-    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-        if (entry->path().filename().native().starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file()) {
-            files.insert(*entry);
-        }
-    }
-    return files;
-}
-
 std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
     if (contents.contains(name)) return contents.at(name);
     return read_input(file, formats::most_input_bytes);
@@ -43,10 +31,8 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
                      const Params& contents) {
     StoredSide side;
     for (const std::string& name : names) {
-        std::error_code unreadable;
-        const bool is_folder = fs::is_directory(name, unreadable);
         bool has_results = false;
-        for (const fs::path& file : is_folder ? visible_files_in(name) : std::set<fs::path>{name}) {
+        for (const fs::path& file : files_named_by(name)) {
             SuiteResults suite =
                 formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
@@ -83,6 +69,19 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
 }
 
 }  // namespace
+
+std::set<fs::path> files_named_by(const std::string& name) {
+    if (std::error_code unreadable; !fs::is_directory(name, unreadable)) return {name};
+    std::set<fs::path> files;
+    for (fs::recursive_directory_iterator entry(name), end; entry != end; ++entry) {
+        if (entry->path().filename().native().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file()) {
+            files.insert(*entry);
+        }
+    }
+    return files;
+}
 
 void judge_stored(Row& row, const settings::RowSpec& rules, double alpha) {
     if (!row.a || !row.b) return;

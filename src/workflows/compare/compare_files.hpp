@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,9 @@
 #include "settings/specs.hpp"
 
 namespace regress::compare {
+
+// The file itself, or all in the folder that are not hidden.
+std::set<fs::path> files_named_by(const std::string& name);
 
 // Judges a row whose sides were measured at different times. Each has a sample or more.
 void judge_stored(Row& row, const settings::RowSpec& rules, double alpha);

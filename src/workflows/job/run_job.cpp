@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include <deque>
 #include <set>
 
@@ -12,6 +13,7 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/benchmark_rows.hpp"
+#include "workflows/job/explain_row.hpp"
 #include "workflows/job/isolation.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/same_output.hpp"
@@ -48,10 +50,15 @@ public:
         if (layout_check_ && recording_) {
             collect(layout_check_->rows(), recording_->rows(), report);
             append(report.notes, layout_check_->notes());
+            if (!report.interrupted) explain(report);
             collect_other_gpus(report);
         } else {
             collect_nothing(report);
         }
+        const plan::JobPart& part = parts_->front();
+        report.kept_builds = {
+            job_.builder.kept_folder(build::build_for(part.sides.front(), part.plan.front())),
+            job_.builder.kept_folder(build::build_for(part.sides.back(), part.plan.front()))};
         close_report(report, job_);
     }
 
@@ -59,6 +66,7 @@ private:
     // The rows of one benchmark, in one of the two lists.
     struct RowRange {
         const plan::JobPart* part;
+        const plan::Planned* planned;
         bool is_paired;
         std::size_t rows;
     };
@@ -98,7 +106,8 @@ private:
             try {
                 measure::Benchmark benchmark = ready(factory, part, planned);
                 const bool is_paired = benchmark.b.runner != nullptr;
-                ranges_.push_back({&part, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
+                ranges_.push_back(
+                    {&part, &planned, is_paired, benchmark.specs.size() + benchmark.unmeasured.size()});
                 (is_paired ? paired_ : alone_).push_back(std::move(benchmark));
             } catch (const NothingToMeasure&) {
                 refusal_ = std::current_exception();
@@ -192,6 +201,45 @@ private:
         for (const plan::JobPart& part : *parts_) {
             report.device_models.merge(plan::device_models_of(part.plan));
             report.is_suite = report.is_suite || part.spec->rows.harness;
+        }
+    }
+
+    [[nodiscard]] bool is_to_explain(const Row& row, const RowRange& range) const {
+        return range.part->spec->rows.explain &&
+               (row.verdict == Verdict::regressed || row.result.looks_regressed ||
+                (row.verdict == Verdict::improved && !options_->is_gate));
+    }
+
+    std::vector<std::pair<Row*, RowSource>> rows_to_explain(Report& report) {
+        std::vector<std::pair<Row*, RowSource>> rows;
+        std::size_t first_row = 0;
+        auto benchmark = paired_.begin();
+        for (const RowRange& range : ranges_) {
+            const std::vector<plan::Side>& sides = range.part->sides;
+            for (std::size_t i = 0; range.is_paired && i < benchmark->specs.size(); ++i) {
+                if (Row& row = report.rows[first_row + i]; is_to_explain(row, range))
+                    rows.emplace_back(&row, RowSource{range.planned,
+                                                      {&sides.front(), &sides.back()},
+                                                      {&benchmark->a, &benchmark->b},
+                                                      &*benchmark,
+                                                      &benchmark->specs[i]});
+            }
+            first_row += range.rows;
+            if (range.is_paired) ++benchmark;
+        }
+        return rows;
+    }
+
+    void explain(Report& report) {
+        std::vector<std::pair<Row*, RowSource>> rows = rows_to_explain(report);
+        std::ranges::stable_sort(rows, std::greater(),
+                                 [](const auto& each) { return urgency_of(*each.first); });
+        try {
+            for (const auto& [row, source] : rows)
+                explain_row(*row, source, options_->alpha / static_cast<double>(rows.size()), job_,
+                            *progress_);
+        } catch (const Interrupted&) {
+            report.interrupted = true;
         }
     }
 

@@ -67,6 +67,22 @@ JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling&
     });
 }
 
+void JobContext::make_room_to_explain() {
+    constexpr std::size_t least_runs = 32;
+    if (options->max_runs || options->max_time || std::exchange(has_room_to_explain, true)) return;
+    sampler.make_room_for(
+        {settings::defaults::runs_for_each_benchmark, 60.0 * settings::defaults::minutes, least_runs});
+}
+
+fs::path RunnerFactory::own_profile_of(const plan::Side& side) {
+    if (!spec_->rows.explain || !spec_->uses(settings::profile_placeholder) ||
+        spec_->params.contains(settings::profile_placeholder))
+        return {};
+    fs::path& file = own_profiles_[side.name + plan::full_version_of(side)];
+    if (file.empty()) file = job_->builder.cache().scratch_folder() / "profile";
+    return file;
+}
+
 measure::SuiteIndex& RunnerFactory::index_of(const plan::Planned& planned) {
     return indices_.try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better})
         .first->second;
@@ -117,9 +133,13 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
                                                const build::BuildTree& tree) {
     // A worker warms its GPU up by itself, and another worker would cost a second.
     const measure::Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
-    return {.runner = runner(side, planned, tree),
+    const fs::path own_profile = own_profile_of(side);
+    plan::Side as_run = side;
+    if (!own_profile.empty()) as_run.values[settings::profile_placeholder] = {own_profile};
+    return {.runner = runner(as_run, planned, tree),
             .sampling = sampling,
-            .layouts = layouts_of(side, planned, tree, *job_)};
+            .layouts = layouts_of(side, planned, tree, *job_),
+            .own_profile = own_profile};
 }
 
 process::Command RunnerFactory::isolated(process::Command command, const plan::Side& side,

@@ -24,12 +24,16 @@ struct JobContext {
         return builder.tree_for(build::build_for(side, planned));
     }
 
+    // Unless the user has set a limit, profiles have a budget of their own, after that of the verdicts.
+    void make_room_to_explain();
+
     const settings::JobOptions* options;
     measure::Sampler sampler;
     build::Builder builder;
     std::map<const settings::BenchmarkSpec*, SearchPaths> search_paths;
     stats::Random padding;  // apart from the sampler's coins, so that a seed orders the runs alike with and
                             // without layouts
+    bool has_room_to_explain = false;
 };
 
 // What the side's run starts.
@@ -55,6 +59,7 @@ private:
     // A command of the side's runs, with the search paths that keep it to its own code.
     [[nodiscard]] process::Command isolated(process::Command command, const plan::Side& side,
                                             const build::BuildTree& tree) const;
+    fs::path own_profile_of(const plan::Side& side);
     void add_helpers(measure::RunSetup& setup, const plan::Side& side, const plan::Planned& planned,
                      const build::BuildTree& tree) const;
     std::unique_ptr<measure::Runner> runner(const plan::Side& side, const plan::Planned& planned,
@@ -65,6 +70,7 @@ private:
     const settings::BenchmarkSpec* spec_;
     JobContext* job_;
     std::map<const plan::Planned*, measure::SuiteIndex> indices_;
+    std::map<std::string, fs::path> own_profiles_;  // by side
 };
 
 }  // namespace regress::job

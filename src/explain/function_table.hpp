@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "explain/stack_tree.hpp"
+
+namespace regress::explain {
+
+// The time of each function in each profile of both sides. A stack is charged to its innermost frame in the
+// project's own code, so the functions add up to the whole.
+class FunctionTable {
+public:
+    // Functions that are judged as one, by their places in the table.
+    using Group = std::set<std::size_t>;
+
+    struct Finding {
+        FunctionVerdict verdict = FunctionVerdict::inconclusive;
+        std::optional<Interval> interval;
+    };
+
+    // Side 0 is A, and side 1 is B.
+    void add(const Profile& profile, std::size_t side);
+
+    // One for each profile of the side.
+    [[nodiscard]] const std::vector<double>& totals(std::size_t side) const { return totals_.at(side); }
+    [[nodiscard]] std::vector<double> times_of(const Group& group, std::size_t side) const;
+
+    [[nodiscard]] double change_of(const Group& group) const;
+
+    // Every function is in one, and the largest change comes first. A function that only one side has is
+    // grouped with the one that its time went to or came from. Changes below `least` are too small for that.
+    [[nodiscard]] std::vector<Group> groups(double least) const;
+
+    // Both sides have a profile or more. Its method is left to the caller.
+    [[nodiscard]] Explanation explanation(double least,
+                                          const std::function<Finding(const Group&)>& judge) const;
+
+private:
+    struct Function {
+        Frame frame;  // as B has it, if it does
+        std::array<std::vector<double>, 2> times;
+        std::array<bool, 2> is_seen{};  // anywhere in a stack
+        std::array<double, 2> waiting{};
+        std::map<std::string, std::array<double, 2>> callees;
+        std::set<std::size_t> callers;
+    };
+
+    std::size_t place_of(const Frame& frame, std::size_t side);
+    void charge(const Stack& stack, const Profile& profile, const std::vector<std::size_t>& places,
+                std::size_t side);
+    [[nodiscard]] bool is_one_sided(std::size_t place) const;
+    [[nodiscard]] std::optional<std::size_t> partner_of(std::size_t place,
+                                                        const std::vector<double>& changes) const;
+    [[nodiscard]] double difference_of_means(std::array<double, 2> sums) const;
+    [[nodiscard]] FunctionChange row_for(const Group& group) const;
+
+    std::string unit_;
+    std::vector<Function> functions_;
+    std::map<std::pair<std::string, std::string>, std::size_t> places_;  // by name and file
+    std::array<std::vector<double>, 2> totals_;
+    StackTree stacks_;
+};
+
+}  // namespace regress::explain

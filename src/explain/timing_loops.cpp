@@ -1,0 +1,36 @@
+#include "explain/timing_loops.hpp"
+
+#include <algorithm>
+
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
+
+namespace regress::explain {
+namespace {
+
+bool is_timing_loop(const Frame& frame) {
+    static const Regex native(
+        R"(\A(?:benchmark::internal::BenchmarkInstance::Run|benchmark::RunSpecifiedBenchmarks)"
+        R"(|Catch::Benchmark::Chronometer::measure|Catch::Benchmark::Detail::BenchmarkFunction::model::call)"
+        R"(|criterion::.*Bencher::iter\w*|criterion::routine::.*(?:bench|warm_up)|test::bench::(?:ns_iter_inner|iter))"
+        R"(|testing\.\(\*B\)\.runN|regress::VariantTimer::(?:host_batch|time_end_to_end))\z)");
+    static const Regex python(R"((?:pytest_benchmark/fixture\.py .*runner|timeit\.py (?:Timer\.)?timeit)\z)");
+    return native.is_in(frame.name) || python.is_in(frame.file + ' ' + frame.name);
+}
+
+}  // namespace
+
+bool scale_to_one_operation(Profile& profile, double time_of_one) {
+    const std::vector<bool> is_loop = transformed(profile.frames, is_timing_loop);
+    const auto is_untimed = [&](const Stack& stack) {
+        return stack.amount <= 0 ||
+               std::ranges::none_of(stack.frames, [&](std::size_t frame) { return is_loop[frame]; });
+    };
+    if (std::ranges::all_of(profile.stacks, is_untimed)) return false;
+    std::erase_if(profile.stacks, is_untimed);
+    const double factor = time_of_one / profile.total();
+    for (Stack& stack : profile.stacks) stack.amount *= factor;
+    return true;
+}
+
+}  // namespace regress::explain

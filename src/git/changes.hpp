@@ -1,0 +1,65 @@
+// What differs between two versions of the project, cut into hunks that can be applied one by one.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "git/edits.hpp"
+#include "results/report.hpp"
+
+namespace regress::git {
+
+class Changes {
+public:
+    using Selection = std::set<std::size_t>;  // of hunks, by their numbers
+
+    // Each throws TransientFailure. Submodules that both commits have are looked into.
+    static Changes between(const std::vector<Part>& before, const std::vector<Part>& after);
+    static Changes in_working_tree(const Repository& repository, const std::string& since);
+
+    // A hunk is a run of changed lines. A file that is new, deleted or binary is one hunk, and a new name or
+    // mode is another.
+    [[nodiscard]] std::size_t size() const { return hunks_.size(); }
+    [[nodiscard]] Hunk describe(std::size_t hunk) const;
+    [[nodiscard]] const std::string& file_of(std::size_t hunk) const;
+
+    // Those within the function that starts at this line of the newer file.
+    [[nodiscard]] Selection within_function(const std::string& file, std::size_t line) const;
+
+    // The older version with these hunks applied, for each file that any hunk touches.
+    [[nodiscard]] Edits with(const Selection& selection) const;
+
+    [[nodiscard]] std::vector<FileStat> diffstat() const;
+
+private:
+    struct File {
+        std::string old_path;
+        std::string path;
+        FileVersion before;
+        FileVersion after;
+    };
+
+    // Lines count from 0.
+    struct Lines {
+        std::size_t start = 0;
+        std::size_t count = 0;
+    };
+
+    enum class Kind : std::uint8_t { lines, whole_file, name_and_mode };
+
+    struct Piece {
+        std::size_t file = 0;
+        Kind kind = Kind::lines;
+        Lines removed;
+        Lines added;
+    };
+
+    void add(File file);
+
+    std::vector<File> files_;
+    std::vector<Piece> hunks_;
+};
+
+}  // namespace regress::git

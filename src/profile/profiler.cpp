@@ -1,0 +1,151 @@
+#include "profile/profiler.hpp"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <optional>
+#include <span>
+
+#include "process/descriptor.hpp"
+#include "profile/stack_sampler.hpp"
+#include "stats/random.hpp"
+#include "util/clock.hpp"
+#include "util/errors.hpp"
+#include "util/ranges.hpp"
+
+namespace regress::profile {
+namespace {
+
+// The child waits for the pipe to close, so nothing of the command runs before it is traced.
+pid_t start_traced(std::vector<std::string> words) {
+    std::vector<char*> arguments = transformed(words, [](std::string& word) { return word.data(); });
+    arguments.push_back(nullptr);
+    process::Pipe go = process::open_pipe();
+    const pid_t child = fork();
+    if (child == 0) {
+        go.writer.close();
+        fcntl(go.reader.number(), F_SETFL, 0);
+        char nothing = 0;
+        if (read(go.reader.number(), &nothing, 1) == 0) execvp(arguments.front(), arguments.data());
+        std::perror(arguments.front());
+        _exit(127);
+    }
+    constexpr long follow_all =
+        PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
+    if (child > 0 && ptrace(PTRACE_SEIZE, child, nullptr, follow_all) == 0) return child;
+    const std::string reason = std::strerror(errno);
+    if (child > 0) kill(child, SIGKILL);
+    throw Failure(fmt::format("this system does not let it trace its own child (ptrace: {})", reason));
+}
+
+// With a short time slice, Linux 6.12 and later let us run as soon as we wake. Earlier ones mostly do anyway.
+void ask_for_prompt_wake_ups() {
+    struct Scheduling {
+        std::uint32_t size = sizeof(Scheduling);
+        std::uint32_t policy = SCHED_OTHER;
+        std::uint64_t flags = 0;
+        std::int32_t nice = getpriority(PRIO_PROCESS, 0);
+        std::uint32_t priority = 0;
+        std::uint64_t slice_nanoseconds = 100'000;
+        std::array<std::uint64_t, 2> for_other_policies{};
+    };
+    const Scheduling scheduling;
+    syscall(SYS_sched_setattr, 0, &scheduling, 0);
+    prctl(PR_SET_TIMERSLACK, 1);
+}
+
+// Lets a stopped thread go on as it would have without us.
+void resume(pid_t thread, int status, StackSampler& sampler) {
+    const int event = status >> 16;
+    const int signal = WSTOPSIG(status);
+    if (unsigned long former_id = 0; event == PTRACE_EVENT_EXEC) {
+        ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &former_id);
+        sampler.on_exec(thread, static_cast<pid_t>(former_id));
+    }
+    sampler.on_stop(thread);
+    if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+        ptrace(PTRACE_LISTEN, thread, nullptr, nullptr);  // job control has stopped it
+    } else {
+        ptrace(PTRACE_CONT, thread, nullptr, static_cast<long>(event == 0 ? signal : 0));
+    }
+}
+
+// Gives the child's status if it has ended.
+std::optional<int> handle_events(pid_t child, StackSampler& sampler) {
+    int status = 0;
+    for (pid_t thread = 0; (thread = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+        if (WIFSTOPPED(status)) {
+            resume(thread, status, sampler);
+            continue;
+        }
+        sampler.on_exit(thread);
+        if (thread == child) return status;
+    }
+    return std::nullopt;
+}
+
+// Ticks come at random, so that no loop can keep step with them, and more seldom where they cost much.
+class Ticker {
+public:
+    explicit Ticker(double interval) : interval_(interval), random_(getpid()) { plan_next(); }
+
+    [[nodiscard]] double seconds_left() const { return next_ - steady_seconds(); }
+
+    void plan_next() {
+        constexpr double run_time_for_each_of_ours = 10;
+        const double cpu = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+        // The first look at a library costs far more than later ones.
+        cost_ += (std::min(cpu - std::exchange(cpu_, cpu), 3 * cost_) - cost_) / 8;
+        const double share = 0.5 + static_cast<double>(random_.below(1024)) / 1024;
+        next_ = steady_seconds() + share * std::max(interval_, run_time_for_each_of_ours * cost_);
+    }
+
+private:
+    double interval_;
+    stats::Random random_;
+    double cost_ = 50e-6;  // of a tick, lately
+    double cpu_ = 0;
+    double next_ = 0;
+};
+
+}  // namespace
+
+process::Command under_profiler(process::Command command, const fs::path& file, double interval) {
+    command.words.insert(command.words.begin(), {process::own_program, std::string(profiler_word), file,
+                                                 fmt::format("{}", interval)});
+    return command;
+}
+
+int run_as_profiler(const std::vector<std::string>& words) {
+    if (words.size() < 3) throw UsageError("{} is for regress itself; use regress explain", profiler_word);
+    const pid_t child = start_traced({words.begin() + 2, words.end()});
+    ask_for_prompt_wake_ups();
+    sigset_t of_children;
+    sigemptyset(&of_children);
+    sigaddset(&of_children, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &of_children, nullptr);
+
+    StackSampler sampler;
+    for (Ticker ticker(std::stod(words[1]));;) {
+        if (const std::optional<int> status = handle_events(child, sampler)) {
+            sampler.recording().save(words[0]);
+            return WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+        }
+        if (ticker.seconds_left() <= 0) {
+            sampler.tick();
+            ticker.plan_next();
+        }
+        const auto nanoseconds = static_cast<long>(std::max(ticker.seconds_left(), 0.0) * 1e9);
+        const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+        sigtimedwait(&of_children, nullptr, &timeout);
+    }
+}
+
+}  // namespace regress::profile

@@ -1,0 +1,94 @@
+#include "profile/symbolizer.hpp"
+
+#include <fmt/core.h>
+
+#include "profile/debug_info.hpp"
+#include "profile/function_names.hpp"
+#include "profile/libdw.hpp"
+#include "util/ranges.hpp"
+
+namespace regress::profile {
+namespace {
+
+// This search for debug files stays on the machine, where the standard one would ask a server.
+constexpr Dwfl_Callbacks of_a_file{.find_elf = dwfl_build_id_find_elf,
+                                   .find_debuginfo = dwfl_build_id_find_debuginfo,
+                                   .section_address = dwfl_offline_section_address};
+
+// Of several names for one function, such as __GI_strtod and strtod, this prefers the one that callers use.
+auto awkwardness_of(std::string_view name) {
+    return std::pair(name.find_first_not_of('_'), name.size());
+}
+
+}  // namespace
+
+// One program or library.
+class Symbolizer::Object {
+public:
+    Object(const fs::path& file, std::string path, bool reads_debug_info)
+        : path_(std::move(path)), session_(begin_session(of_a_file)) {
+        Dwfl_Module* module = dwfl_report_elf(session_.get(), "", file.c_str(), -1, 0, true);
+        dwfl_report_end(session_.get(), nullptr, nullptr);
+        for_each_symbol(module, [&](const Symbol& symbol) {
+            if (symbol.type != STT_FUNC || symbol.end == symbol.start) return;
+            Symbol& known = symbols_.try_emplace(symbol.start, symbol).first->second;
+            if (awkwardness_of(symbol.name) < awkwardness_of(known.name)) known = symbol;
+        });
+        Dwarf_Addr bias = 0;
+        if (reads_debug_info) debug_info_ = DebugInfo(dwfl_module_getdwarf(module, &bias));
+    }
+
+    const std::vector<Frame>& frames_at(Dwarf_Addr address) {
+        std::vector<Frame>& frames = frames_[address];
+        if (!frames.empty()) return frames;
+        frames = debug_info_.frames_at(address);
+        if (frames.empty()) frames = {{}};
+        for (Frame& frame : frames) {
+            frame.object = path_;
+            if (frame.name.empty()) frame.name = symbol_at(address);
+        }
+        return frames;
+    }
+
+private:
+    [[nodiscard]] std::string symbol_at(Dwarf_Addr address) const {
+        auto symbol = symbols_.upper_bound(address);
+        if (symbol != symbols_.begin() && address < (--symbol)->second.end)
+            return name_in_source(symbol->second.name);
+        return fmt::format("[{}]", fs::path(path_).filename().string());
+    }
+
+    std::string path_;
+    Session session_;
+    std::map<Dwarf_Addr, Symbol> symbols_;
+    DebugInfo debug_info_{nullptr};
+    std::map<Dwarf_Addr, std::vector<Frame>> frames_;
+};
+
+Symbolizer::Symbolizer(std::function<bool(const fs::path&)> is_own) : is_own_(std::move(is_own)) {}
+
+Symbolizer::~Symbolizer() = default;
+
+Profile Symbolizer::name(const Recording& recording, const process::Substitutes& substitutes) {
+    Profile profile;
+    FramePlaces places(profile);
+    const auto frames_of = [&](const Location& location) -> std::vector<std::size_t> {
+        if (!location.python_function.empty())
+            return {places.place_of({location.python_function, location.file, location.address_or_line})};
+        const fs::path file =
+            substitutes.contains(location.file) ? substitutes.at(location.file) : fs::path(location.file);
+        std::unique_ptr<Object>& object = objects_[file];
+        if (!object) object = std::make_unique<Object>(file, location.file, is_own_(location.file));
+        return transformed(object->frames_at(location.address_or_line),
+                           [&](const Frame& frame) { return places.place_of(frame); });
+    };
+    const std::vector<std::vector<std::size_t>> frames = transformed(recording.locations, frames_of);
+    for (const Recording::Sample& sample : recording.samples) {
+        Stack& stack = profile.stacks.emplace_back(Stack{{}, sample.seconds, sample.is_waiting});
+        for (const std::uint32_t location : sample.locations) append(stack.frames, frames.at(location));
+    }
+    for (const auto& [file, substitute] : substitutes) objects_.erase(substitute);
+    return profile;
+}
+
+}  // namespace regress::profile

@@ -1,0 +1,52 @@
+#include "profile/thread_state.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/syscall.h>
+
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include "process/descriptor.hpp"
+
+namespace regress::profile {
+namespace {
+
+// The start of the file, or nothing if the thread is gone.
+std::string proc_text(pid_t thread, const char* name) {
+    const process::Descriptor file(
+        open(fmt::format("/proc/{0}/task/{0}/{1}", thread, name).c_str(), O_RDONLY | O_CLOEXEC));
+    std::array<char, 256> text{};
+    return {text.data(),
+            static_cast<std::size_t>(std::max<ssize_t>(read(file.number(), text.data(), text.size()), 0))};
+}
+
+}  // namespace
+
+SchedulerTimes scheduler_times_of(pid_t thread) {
+    std::string text = proc_text(thread, "schedstat");
+    char* rest = text.data();
+    const auto next = [&] { return std::strtoull(rest, &rest, 10); };
+    return {static_cast<double>(next()) / 1e9, static_cast<double>(next()) / 1e9, next()};
+}
+
+bool is_runnable(pid_t thread) {
+    const std::string text = proc_text(thread, "stat");
+    const std::size_t end_of_name = text.rfind(')');
+    return end_of_name != std::string::npos && text.substr(end_of_name).starts_with(") R");
+}
+
+bool waits_for_another(pid_t thread) {
+    const long call = std::strtol(proc_text(thread, "syscall").c_str(), nullptr, 10);
+    return call == SYS_futex || call == SYS_wait4 || call == SYS_waitid || call == SYS_rt_sigsuspend;
+}
+
+pid_t process_of(pid_t thread) {
+    constexpr std::string_view label = "\nTgid:";
+    const std::string text = proc_text(thread, "status");
+    const std::size_t at = text.find(label);
+    return at == std::string::npos ? thread : std::stoi(text.substr(at + label.size()));
+}
+
+}  // namespace regress::profile

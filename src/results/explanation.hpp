@@ -1,0 +1,74 @@
+// Which functions a row's change lies in.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/interval.hpp"
+
+namespace regress::inline results {
+
+// Time that is `moved` went to or came from another function, as after a rename.
+enum class FunctionVerdict : std::uint8_t { regressed, improved, moved, unchanged, inconclusive };
+
+std::string_view name_of(FunctionVerdict verdict);
+
+// The part of a function's change that lies in a library's function which it calls.
+struct Callee {
+    std::string name;
+    double change = 0;
+};
+
+// Its amounts are means over the runs, in the explanation's unit.
+struct FunctionChange {
+    std::string name;  // in brackets if it is no function of the project
+    std::string file;
+    std::size_t line = 0;
+    double a = 0;
+    double b = 0;
+    std::optional<Interval> interval;  // of the change; absent unless that was tested
+    double share = 0;                  // of the change of all functions together
+    FunctionVerdict verdict = FunctionVerdict::inconclusive;
+    std::vector<Callee> via;            // the largest first
+    std::vector<std::string> includes;  // functions that it took over from, whose time is counted here
+    bool is_edited = false;
+    bool is_waiting = false;  // most of the change is time in which the program did not run
+
+    [[nodiscard]] double change() const { return b - a; }
+    [[nodiscard]] bool has_changed() const {
+        return verdict == FunctionVerdict::regressed || verdict == FunctionVerdict::improved;
+    }
+};
+
+// The time spent in the last of these frames, and below it in stacks that are too small to list.
+struct StackChange {
+    std::vector<std::string> frames;  // outermost first
+    double a = 0;
+    double b = 0;
+};
+
+struct Hunk {
+    std::string file;
+    std::size_t line = 0;  // its first changed line in the newer file
+    std::string patch;
+    bool is_blamed = false;  // it touches a function that has changed
+};
+
+struct Explanation {
+    std::string method;  // "sampling", or "profile" for those that another profiler wrote
+    std::string unit = "s";
+    bool is_per_operation = false;          // rather than for a run
+    std::size_t profiles = 0;               // of each side
+    double explained = 0;                   // the share of the functions that have changed
+    std::vector<FunctionChange> functions;  // the largest change first
+    std::vector<StackChange> stacks;
+    std::vector<Hunk> diff;  // from A to B
+};
+
+inline constexpr const char* unattributed = "[unattributed]";
+
+}  // namespace regress::inline results

@@ -1,0 +1,48 @@
+// Where one run spent its time, in the same words whatever the profiler.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace regress::inline results {
+
+struct Frame {
+    std::string name;
+    std::string file;      // of its source, if that is known
+    std::size_t line = 0;  // where the function starts
+    std::string object;    // the program or library that holds it; empty unless it is machine code
+    bool is_own = true;    // the project's code, and not a library's
+
+    auto operator<=>(const Frame&) const = default;
+};
+
+struct Stack {
+    std::vector<std::size_t> frames;  // places in the profile's list, outermost first
+    double amount = 0;
+    bool is_waiting = false;
+};
+
+struct Profile {
+    std::string unit = "s";  // of the amounts
+    std::vector<Frame> frames;
+    std::vector<Stack> stacks;
+
+    [[nodiscard]] double total() const;
+};
+
+// Gives equal frames one place in a profile, which outlives it.
+class FramePlaces {
+public:
+    explicit FramePlaces(Profile& profile) : profile_(&profile) {}
+
+    std::size_t place_of(const Frame& frame);
+
+private:
+    Profile* profile_;
+    std::map<Frame, std::size_t> places_;
+};
+
+}  // namespace regress::inline results

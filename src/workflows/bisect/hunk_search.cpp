@@ -1,0 +1,152 @@
+#include "workflows/bisect/hunk_search.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "measure/comparison.hpp"
+#include "plan/side_changes.hpp"
+#include "util/files.hpp"
+#include "util/ranges.hpp"
+#include "util/strings.hpp"
+#include "workflows/bisect/findings.hpp"
+#include "workflows/job/explain_row.hpp"
+
+namespace regress::bisect {
+
+using search::MemberSet;
+
+HunkSearch::HunkSearch(const Setup& setup, search::PointPair points)
+    : setup_(setup),
+      space_(setup.shared->space->spec(), setup.shared->space->side_of(points.a),
+             setup.shared->space->side_of(points.b)),
+      shared_{&space_, HunkSpace::ends, setup.shared->factory, setup.shared->journal},
+      journaled_(shared_, *setup.planned),
+      oracle_(journaled_, *setup.benchmark, *setup.metric, space_, *setup.progress) {
+    oracle_.describe = [this] {
+        return fmt::format("Searching the {} of {}", count_of(space_.changes().size(), "hunk"),
+                           space_.side_of(HunkSpace::ends.b).name);
+    };
+}
+
+// A set counts as slow if it has two fifths of the change, so that of two equal causes each is found. The
+// search goes on for as long as the other hunks together have that much.
+MemberSet HunkSearch::find_hunks(const MemberSet& likely, search::Observations& observations) {
+    const auto test = [&](const MemberSet& hunks) {
+        const search::PointPair points{HunkSpace::ends.a, space_.point_of(hunks)};
+        try {
+            if (!oracle_.build(points.b)) return search::SetOutcome::unknown;
+            const bool is_slow =
+                oracle_.are_identical({points.b, HunkSpace::ends.b}) ||
+                (!oracle_.are_identical(points) && observations.exceeds(points, 0.4 * observations.size()));
+            return is_slow ? search::SetOutcome::has_effect : search::SetOutcome::has_none;
+        } catch (const search::Unusable&) {
+            return search::SetOutcome::unknown;
+        }
+    };
+    MemberSet found;
+    for (MemberSet rest = space_.all_hunks();
+         !rest.empty() && (found.empty() || test(rest) == search::SetOutcome::has_effect);
+         rest = search::without(rest, found))
+        found.merge(search::smallest_set(rest, {likely, space_.hunks_by_file()}, test));
+    return found;
+}
+
+// Both ways: the parent is slower with the hunks, and the culprit is faster without them. The second is left
+// out where the culprit does not build without them.
+bool HunkSearch::confirm(const MemberSet& hunks, search::Observations& observations,
+                         search::Confirmer& confirmer) {
+    const search::Point others = space_.point_of(search::without(space_.all_hunks(), hunks));
+    const bool is_slower =
+        confirmer.confirm({HunkSpace::ends.a, space_.point_of(hunks)}, {}, observations.size()).has_value();
+    if (!is_slower || others == HunkSpace::ends.a || !oracle_.build(others)) return is_slower;
+    return confirmer.confirm({others, HunkSpace::ends.b}, {}, observations.size()).has_value();
+}
+
+Row HunkSearch::compare(search::PointPair points, const Row& like) {
+    constexpr std::size_t most_pairs = 300;
+    stats::PairedTest test({.threshold = like.threshold.value_or(settings::defaults::paired_threshold),
+                            .alpha = setup_.alpha,
+                            .worse = like.result.change == Change::up ? Change::down : Change::up},
+                           ~setup_.seed);
+    Series a;
+    Series b;
+    while (!test.settled() && a.samples.size() < most_pairs) {
+        const stats::Pair pair = oracle_.run(points, search::Freshness::fresh);
+        test.add(pair);
+        a.samples.push_back(pair.a);
+        b.samples.push_back(pair.b);
+    }
+    return measure::paired_row(like.id, like.metric, test, std::move(a), std::move(b));
+}
+
+Revert HunkSearch::revert_of(const MemberSet& hunks, const Row& row) {
+    const MemberSet others = search::without(space_.all_hunks(), hunks);
+    const git::Edits of_culprit = space_.changes().with(space_.all_hunks());
+    const git::Edits undone = space_.changes().with(others);
+    plan::Side bad = setup_.shared->space->side_of(setup_.shared->ends.b);
+    search::PointPair points{HunkSpace::ends.b, space_.point_of(others)};
+    Revert revert{.applies = true, .patch = git::patch_between(of_culprit, undone)};
+    if (plan::full_version_of(bad) != plan::full_version_of(space_.side_of(HunkSpace::ends.b))) {
+        const std::vector<git::Part> parts = plan::parts_of(bad);
+        git::Edits now;
+        git::Edits reverted;
+        for (const auto& [path, version] : undone) {
+            if (version == of_culprit.at(path)) continue;
+            const auto merged =
+                git::merged(of_culprit.at(path), now[path] = git::version_in(parts, path), version);
+            revert.applies = revert.applies && merged;
+            reverted[path] = merged.value_or(version);
+        }
+        if (revert.applies) revert.patch = git::patch_between(now, reverted);
+        points.a = space_.point_of(bad);
+        bad.edits = std::make_shared<git::Edits>(std::move(reverted));
+        bad.name += " with the revert";
+        points.b = space_.point_of(bad);
+    }
+    revert.file =
+        shared_.journal->folder() / fmt::format("revert-{}.patch", short_id(git::digest_of(undone)));
+    write_file(revert.file, revert.patch);
+    try {
+        if (revert.applies && oracle_.build(points.a) && oracle_.build(points.b))
+            revert.comparison = compare(points, row);
+    } catch (const search::Unusable&) {
+        revert.comparison.reset();
+    }
+    if (revert.applies && !revert.comparison)
+        revert.error =
+            shared_.errors.contains(points.b) ? shared_.errors.at(points.b) : shared_.errors[points.a];
+    return revert;
+}
+
+void HunkSearch::run(Culprit& culprit, std::vector<std::string>& notes) {
+    const Row& row = culprit.effects.front().confirmation;
+    const std::string name = culprit.candidates.back().label;
+    if (space_.changes().size() == 0) {
+        notes.push_back(fmt::format("{} changes no file, so it has no hunks to search.", name));
+        return;
+    }
+    journaled_.open_as(*setup_.benchmark);
+    oracle_.samples_layouts = row.layouts && journaled_.plan_layouts(0).is_quick;
+    const double threshold = row.threshold.value_or(settings::defaults::paired_threshold);
+    search::Observations observations(oracle_, {HunkSpace::ends, pairs_in(row), row.result}, threshold,
+                                      setup_.seed);
+    search::Confirmer confirmer(observations, threshold, setup_.alpha, setup_.seed + 1);
+    const MemberSet likely =
+        row.explanation ? job::blamed_hunks(*row.explanation, space_.changes()) : MemberSet();
+
+    // Noise can lead the search astray. The pairs of a failed confirmation then steer the next attempt.
+    constexpr int attempts = 3;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+        const MemberSet hunks = find_hunks(likely, observations);
+        if (space_.changes().size() > 1 && !confirm(hunks, observations, confirmer)) continue;
+        for (const std::size_t hunk : hunks)
+            culprit.hunks.emplace_back(space_.changes().describe(hunk)).is_blamed = likely.contains(hunk);
+        culprit.hunks_searched = space_.changes().size();
+        culprit.revert = revert_of(hunks, row);
+        return;
+    }
+    notes.push_back(fmt::format("No set of the hunks of {} was confirmed to make its change.", name));
+}
+
+}  // namespace regress::bisect

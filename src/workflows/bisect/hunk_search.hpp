@@ -1,0 +1,44 @@
+#pragma once
+
+#include "workflows/bisect/hunk_space.hpp"
+#include "workflows/bisect/metric_oracle.hpp"
+
+namespace regress::bisect {
+
+// Goes on inside a culprit, to the smallest set of hunks that makes its change, and then undoes those at the
+// bad end. It shares the job's budget, cache and journal.
+class HunkSearch {
+public:
+    // All that these point to outlives the search.
+    struct Setup {
+        JournaledOracle::Shared* shared;  // of the search that found the culprit
+        const plan::Planned* planned;
+        const measure::Benchmark* benchmark;
+        const measure::MetricSpec* metric;
+        Progress* progress;
+        double alpha = 0;
+        std::uint64_t seed = 0;
+    };
+
+    // `points` are the culprit's parent and the culprit.
+    HunkSearch(const Setup& setup, search::PointPair points);
+
+    // Fills in the culprit's hunks and its revert, or adds a note on why not. Throws OutOfBudget, Interrupted
+    // and Failure.
+    void run(Culprit& culprit, std::vector<std::string>& notes);
+
+private:
+    search::MemberSet find_hunks(const search::MemberSet& likely, search::Observations& observations);
+    bool confirm(const search::MemberSet& hunks, search::Observations& observations,
+                 search::Confirmer& confirmer);
+    Revert revert_of(const search::MemberSet& hunks, const Row& row);
+    Row compare(search::PointPair points, const Row& like);
+
+    Setup setup_;
+    HunkSpace space_;
+    JournaledOracle::Shared shared_;
+    JournaledOracle journaled_;
+    MetricOracle oracle_;
+};
+
+}  // namespace regress::bisect

@@ -1,0 +1,192 @@
+#include "workflows/job/explain_row.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "explain/attribution.hpp"
+#include "explain/timing_loops.hpp"
+#include "measure/layouts.hpp"
+#include "measure/metrics.hpp"
+#include "plan/side_changes.hpp"
+#include "results/units.hpp"
+#include "util/ranges.hpp"
+#include "util/strings.hpp"
+#include "workflows/job/side_profiler.hpp"
+
+namespace regress::job {
+namespace {
+
+// Whether the benchmark gave the row's values itself, rather than being measured from outside.
+bool is_self_reported(const RowSource& source) {
+    return source.planned->is_variant() || source.metric->key != source.metric->metric.name ||
+           source.metric->key == metrics::extracted;
+}
+
+void require_a_time(const Row& row, const RowSource& source) {
+    const Metric& metric = row.metric;
+    const bool is_time_or_rate = metric.unit == "s" || metric.better == Better::higher;
+    const bool may_follow_time =
+        !source.planned->is_variant() &&
+        (metrics::is_count(metric) || (metric.name == metrics::extracted && metric.unit.empty()));
+    if (!is_time_or_rate && !may_follow_time)
+        throw Failure(fmt::format("a profile shows time, and not {}", metric.name));
+    if (!source.sides[1]->spec->server.command.empty() && source.runners[1]->own_profile.empty())
+        throw Failure("the work is done in a server; let the command fetch its profile into {profile}");
+}
+
+class RowExplainer {
+public:
+    RowExplainer(const Row& row, const RowSource& source, double alpha, JobContext& job)
+        : row_(&row),
+          source_(&source),
+          job_(&job),
+          a_(*source.runners[0], job.tree_of(*source.sides[0], *source.planned), job, seconds_a_run()),
+          b_(*source.runners[1], job.tree_of(*source.sides[1], *source.planned), job, seconds_a_run()),
+          attribution_(
+              {row.threshold.value_or(settings::defaults::paired_threshold), alpha, ratio_of_times()},
+              job.padding.next()) {}
+
+    Explanation run(Progress& progress) {
+        // One function, like the whole program, can be slower only by the luck of its place.
+        const bool samples_layouts =
+            row_->layouts && measure::plan_layouts(*source_->runners[0], *source_->runners[1], 0).is_quick;
+        source_->benchmark->want({source_->metric->key});
+        while (!attribution_.settled() && take_pair(samples_layouts)) {
+            progress.update([&] {
+                return fmt::format("{} so far: {}", count_of(attribution_.pairs(), "profiled pair"),
+                                   title_of(row_->id));
+            });
+        }
+        if (attribution_.pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
+        Explanation explanation = attribution_.result();
+        explanation.method = b_.samples() ? "sampling" : "profile";
+        explanation.is_per_operation = is_per_operation_;
+        if (is_per_operation_)
+            explanation.unit = row_->metric.better == Better::higher ? "s" : row_->metric.unit;
+        add_notes(explanation);
+        return explanation;
+    }
+
+private:
+    [[nodiscard]] double seconds_a_run() const {
+        return std::min(source_->runners[0]->longest_run, source_->runners[1]->longest_run);
+    }
+
+    [[nodiscard]] double as_time(double value) const {
+        return row_->metric.better == Better::higher && value > 0 ? 1 / value : value;
+    }
+
+    [[nodiscard]] double ratio_of_times() const { return as_time(row_->result.ratio.value_or(1)); }
+
+    Profile profile_of(SideProfiler& side, const measure::Sample& sample) {
+        const std::string& key = source_->metric->key;
+        if (sample.timed_out) throw Failure("a profiled run was stopped at its time limit");
+        if (sample.gaps.contains(key)) throw Failure(sample.gaps.at(key));
+        if (sample.benchmarks > 1)
+            throw Failure("other benchmarks of its suite ran with it; pass {filter} to the harness's filter");
+        Profile profile = side.take();
+        if (row_->metric.name == metrics::cpu || metrics::is_count(row_->metric))
+            std::erase_if(profile.stacks, std::mem_fn(&Stack::is_waiting));
+        for (const Frame& frame : profile.frames) {
+            if (frame.is_own && !frame.object.empty()) has_lines_[frame.object] |= !frame.file.empty();
+        }
+        const bool is_first = std::exchange(is_first_profile_, false);
+        if (!is_self_reported(*source_) || (!is_first && !is_per_operation_)) return profile;
+        const bool is_scaled = explain::scale_to_one_operation(profile, as_time(sample.values.at(key)));
+        if (is_first) is_per_operation_ = is_scaled;
+        if (is_scaled != is_per_operation_)
+            throw Failure("the harness's timing loop was not in every profile");
+        return profile;
+    }
+
+    bool take_pair(bool samples_layouts) {
+        measure::SideRunner& a = *source_->runners[0];
+        measure::SideRunner& b = *source_->runners[1];
+        std::optional<measure::LayoutScope> layouts;
+        if (samples_layouts) layouts.emplace(a, b, stats::LayoutDesign(), 0, job_->sampler);
+        const auto samples = job_->sampler.pair(a, b);
+        if (!samples) return false;
+        const Profile of_a = profile_of(a_, samples->first);
+        attribution_.add(of_a, profile_of(b_, samples->second),
+                         measure::order_of(samples->first, samples->second));
+        return true;
+    }
+
+    void add_notes(const Explanation& explanation) const {
+        measure::Sampler& sampler = job_->sampler;
+        const std::string title = title_of(row_->id);
+        if (!attribution_.settled()) {
+            sampler.note(fmt::format("The budget ended while {} was being profiled.", title));
+        } else if (explanation.explained < 0.5) {
+            sampler.note(fmt::format(
+                "The functions explain little of the change of {}. It may be spread over many.", title));
+        }
+        if (const auto ratio = attribution_.distorted_ratio()) {
+            sampler.note(fmt::format(
+                "The profiles of {} distort its change: they differ by {}, and plain runs by {}. They add up "
+                "all "
+                "threads, and hold whatever a benchmark leaves out of its own timing.",
+                title, format_ratio(*ratio, std::nullopt), format_ratio(ratio_of_times(), std::nullopt)));
+        }
+        for (const auto& [object, has_lines] : has_lines_) {
+            if (!has_lines && !source_->planned->is_variant())
+                sampler.note(
+                    fmt::format("{} has no debug information. For files, lines and inlined functions, "
+                                "build it with -g (in Cargo, debug = true) and do not strip it.",
+                                fs::path(object).filename().string()));
+        }
+    }
+
+    const Row* row_;
+    const RowSource* source_;
+    JobContext* job_;
+    SideProfiler a_;
+    SideProfiler b_;
+    explain::Attribution attribution_;
+    bool is_first_profile_ = true;
+    bool is_per_operation_ = false;
+    std::map<std::string, bool> has_lines_;  // for each of the project's programs and libraries
+};
+
+// A long diff is cut, but not its blamed hunks.
+void add_diff(Explanation& explanation, const git::Changes& changes) {
+    constexpr std::size_t most_hunks = 100;
+    for (FunctionChange& function : explanation.functions)
+        function.is_edited = !changes.within_function(function.file, function.line).empty();
+    const git::Changes::Selection blamed = blamed_hunks(explanation, changes);
+    for (std::size_t hunk = 0; hunk < changes.size(); ++hunk) {
+        if (hunk < most_hunks || blamed.contains(hunk))
+            explanation.diff.emplace_back(changes.describe(hunk)).is_blamed = blamed.contains(hunk);
+    }
+}
+
+}  // namespace
+
+git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes) {
+    git::Changes::Selection blamed;
+    for (const FunctionChange& function : explanation.functions) {
+        if (function.has_changed()) blamed.merge(changes.within_function(function.file, function.line));
+    }
+    return blamed;
+}
+
+void explain_row(Row& row, const RowSource& source, double alpha, JobContext& job, Progress& progress) {
+    try {
+        require_a_time(row, source);
+        progress.step("Profiling " + title_of(row.id));
+        job.make_room_to_explain();
+        row.explanation = RowExplainer(row, source, alpha, job).run(progress);
+        add_diff(*row.explanation, plan::changes_between(*source.sides[0], *source.sides[1]));
+    } catch (const std::runtime_error& error) {
+        // What a run printed last says more than its exit status.
+        const std::vector<std::string> lines = split(error.what(), '\n');
+        job.sampler.note(fmt::format(
+            "{} {}: {}{}.", title_of(row.id), row.explanation ? "has no diff" : "could not be profiled",
+            lines.front(),
+            lines.size() > 1 ? fmt::format(" ({})", trim(lines.back().substr(lines.back().find('|') + 1)))
+                             : ""));
+    }
+}
+
+}  // namespace regress::job

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+
+#include "git/changes.hpp"
+#include "workflows/job/runner_factory.hpp"
+
+namespace regress::job {
+
+// What a row was measured on. All of it outlives the call.
+struct RowSource {
+    const plan::Planned* planned;
+    std::array<const plan::Side*, 2> sides;
+    std::array<measure::SideRunner*, 2> runners;
+    const measure::Benchmark* benchmark;
+    const measure::MetricSpec* metric;
+};
+
+// Profiles both sides of a row that has changed, and gives it an explanation. Whatever stands in the way
+// becomes one of the sampler's notes, and the row stays as it is. Only Interrupted passes through.
+void explain_row(Row& row, const RowSource& source, double alpha, JobContext& job, Progress& progress);
+
+// Those in the functions that have changed.
+git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes);
+
+}  // namespace regress::job
