@@ -12,20 +12,22 @@ add_executable(regress-tests
   layout/padding_test.cpp
   stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
+  search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/file_trace_test.cpp process/launch_test.cpp process/shell_test.cpp
   measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
+  explain/attribution_test.cpp profile/function_names_test.cpp
   ci/gate_test.cpp
   executors/agents_test.cpp
-  formats/readers_test.cpp formats/series_test.cpp
-  git/build_files_test.cpp git/repository_test.cpp
+  formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp
+  git/changes_test.cpp git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
   report/formats_test.cpp report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
   cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/isolation_test.cpp
   cli/layouts_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp cli/resume_test.cpp cli/same_output_test.cpp cli/server_test.cpp
-  cli/usage_test.cpp cli/variant_test.cpp)
+  cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
 target_link_libraries(regress-tests PRIVATE regress_ci regress_executors regress_history regress_report regress_simulation Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"

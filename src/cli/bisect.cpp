@@ -33,14 +33,15 @@ CliCommand bisect_command() {
                            "needs). Giving either limit lifts\nthe other's default")};
     return {.name = "bisect",
             .summary = "Find the commits, versions or switches that changed a benchmark",
-            .groups = {{"Where to search", {good, bad, first_parent, over, switches, skip, fresh}},
-                       {"Why", {explain, hunks}},
+            .groups = {{"Where to search", {good, bad, first_parent, over, switches, skip, hunks, fresh}},
+
                        groups::benchmarks(),
                        groups::builds(),
                        groups::metrics(),
                        groups::runs(),
                        groups::servers(),
                        groups::verdict(limits),
+                       groups::why(),
                        groups::executor(),
                        groups::config(),
                        groups::output()},

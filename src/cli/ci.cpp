@@ -34,13 +34,12 @@ CliCommand ci_command() {
         margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"),
         runs,
         strict,
-        same_output,
-        explain};
+        same_output};
     return {.name = "ci",
             .summary = "Judge this branch by regress.toml, as a gate for CI",
             .groups = {gate, groups::executor(), groups::config(), groups::benchmarks(), groups::builds(),
                        groups::metrics(), groups::runs(), groups::servers(), groups::verdict(limits),
-                       groups::output(), groups::history()},
+                       groups::why(), groups::output(), groups::history()},
             .examples =
                 "HEAD, with its uncommitted changes, is B. A failed or vanished benchmark fails the gate.\n\n"
                 "  regress ci\n"

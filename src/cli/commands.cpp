@@ -57,6 +57,10 @@ OptionGroup verdict(std::vector<settings::Option> own) {
     return {"Verdict and budget", std::move(own)};
 }
 
+OptionGroup why() {
+    return {"Why it changed", {explain, timing_loop}};
+}
+
 OptionGroup config() {
     return {"Config", {option::config, no_config, only_benchmark}};
 }

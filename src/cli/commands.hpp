@@ -61,6 +61,7 @@ OptionGroup metrics();
 OptionGroup runs();
 OptionGroup servers();
 OptionGroup verdict(std::vector<settings::Option> own);
+OptionGroup why();
 OptionGroup config();
 OptionGroup executor();
 OptionGroup output();

@@ -111,14 +111,14 @@ CliCommand compare_command() {
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
-    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict, same_output, explain};
+    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict, same_output};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = "FILE",
             .operand_repeats = true,
             .groups = {groups::benchmarks(sides), groups::builds(), groups::metrics(), groups::runs(),
-                       groups::servers(), groups::verdict(limits), groups::executor(), groups::config(),
-                       groups::output(), groups::history()},
+                       groups::servers(), groups::verdict(limits), groups::why(), groups::executor(),
+                       groups::config(), groups::output(), groups::history()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build, --prepare and --server name A, then B.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"

@@ -20,8 +20,10 @@ bool is_timing_loop(const Frame& frame) {
 
 }  // namespace
 
-bool scale_to_one_operation(Profile& profile, double time_of_one) {
-    const std::vector<bool> is_loop = transformed(profile.frames, is_timing_loop);
+bool scale_to_one_operation(Profile& profile, double time_of_one, const std::optional<Regex>& own_loop) {
+    const std::vector<bool> is_loop = transformed(profile.frames, [&](const Frame& frame) {
+        return own_loop ? own_loop->is_in(frame.name) : is_timing_loop(frame);
+    });
     const auto is_untimed = [&](const Stack& stack) {
         return stack.amount <= 0 ||
                std::ranges::none_of(stack.frames, [&](std::size_t frame) { return is_loop[frame]; });

@@ -81,16 +81,18 @@ std::vector<RawEntry> list_changes(const Repository& repository, const std::stri
 std::size_t end_of_function(const std::vector<std::string_view>& lines, std::size_t first) {
     const auto depth_of = [&](std::size_t line) { return lines[line].find_first_not_of(" \t"); };
     while (first + 1 < lines.size() && trim(lines[first]).starts_with('@')) ++first;  // decorators
-    for (std::size_t line = first + 1; line < lines.size(); ++line) {
+    std::size_t end = first + 1;
+    for (std::size_t line = end; line < lines.size(); ++line) {
         const std::string_view text = trim(lines[line]);
-        if (text.empty() || depth_of(line) > depth_of(first)) continue;
-        if (text.starts_with('}')) return line + 1;
+        const bool is_deeper = depth_of(line) > depth_of(first);
+        if (text.empty() || (!is_deeper && text.starts_with('#'))) continue;
+        if (!is_deeper && text.starts_with('}')) return line + 1;
         const bool is_label = text.ends_with(':') && is_identifier(text.substr(0, text.size() - 1));
-        if (!is_label && text != "where" &&
-            std::string_view("{)#").find(text.front()) == std::string_view::npos)
-            return line;
+        if (!is_deeper && !is_label && text != "where" && !text.starts_with('{') && !text.starts_with(')'))
+            break;
+        end = line + 1;
     }
-    return lines.size();
+    return end;
 }
 
 }  // namespace

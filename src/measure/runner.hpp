@@ -46,6 +46,9 @@ inline stats::Pair pair_of(const Sample& a, const Sample& b, const std::string& 
 // Turns a run's command into one that also leaves a profile.
 using Profiling = std::function<process::Command(process::Command)>;
 
+// It is set in such a run.
+inline constexpr const char* profiling_variable = "REGRESS_PROFILING";
+
 struct Placement {
     process::Cpus cpus;        // none: anywhere
     bool watch_cores = false;  // find out whether the program uses several cores

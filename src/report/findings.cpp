@@ -142,14 +142,15 @@ std::string revert_sentence(const Culprit& culprit) {
         return "A revert no longer applies at the bad end. The patch against the culprit itself is " +
                revert.file;
     if (!revert.comparison)
-        return "A revert applies at the bad end, but " + split(revert.error, '\n').front();
+        return fmt::format("A revert applies at the bad end, but {}. The patch is {}",
+                           split(revert.error, '\n').front(), revert.file);
     const Sentence words = sentence_for(*revert.comparison);
     return fmt::format("With a revert at the bad end, {} {}{}", words.subject, words.verdict, words.rest);
 }
 
 std::string revert_command(const Culprit& culprit) {
-    return culprit.revert && culprit.revert->applies ? "git apply " + process::quote(culprit.revert->file)
-                                                     : "";
+    return culprit.revert && culprit.revert->comparison ? "git apply " + process::quote(culprit.revert->file)
+                                                        : "";
 }
 
 std::vector<std::string> build_sentences(const Culprit& culprit) {

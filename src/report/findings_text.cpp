@@ -31,7 +31,7 @@ std::string contents_text(const Culprit& culprit, const TextStyle& style) {
     std::string text = style.line(diffstat_sentence(culprit)) + style.line(hunks_sentence(culprit));
     for (const Hunk& hunk : culprit.hunks)
         text += style.line(fmt::format("  {}:{}", hunk.file, hunk.line)) +
-                indent(printable_lines(hunk.patch), "    ");
+                indent(printable_lines(trim(hunk.patch)), "    ");
     // A path that is broken over lines could not be copied.
     return text + style.line(revert_sentence(culprit)) + style.command("Revert: ", revert_command(culprit)) +
            TextStyle().lines(build_sentences(culprit));

@@ -218,6 +218,8 @@ inline constexpr Matrix
 
 inline constexpr Expression
     filter{benchmark, "filter", "REGEX", "Only the benchmarks whose names match", {Recorded::selects}},
+    timing_loop{benchmark, "timing-loop", "REGEX",
+                "The function in which a benchmark times itself. A profile\nis cut down to it, and scaled to the reported value"},
     extract{benchmark, "extract", "REGEX", "Take the first group's last match in the output", {Recorded::selects}};
 
 inline constexpr TypedOption<ValueType::cpus>
@@ -233,7 +235,7 @@ inline constexpr auto configurable = std::to_array<const Option*>({
     &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &cpus,
     &timeout,
     &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &fast, &layouts,
-    &explain, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
+    &explain, &timing_loop, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
     &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history, &no_history,
     &seed, &jobs, &slurm});
 // clang-format on

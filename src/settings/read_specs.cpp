@@ -226,6 +226,7 @@ RowSpec read_row_spec(const OptionSet& options) {
     if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
     if (options.has(option::read)) rows.harness = options.choice(option::read);
     rows.explain = options.has(option::explain) || options.has(option::hunks);
+    rows.timing_loop = options.get(option::timing_loop);
     rows.same_output = options.has(option::same_output);
     if (rows.same_output && rows.harness)
         reject_mix(option::same_output, option::read, "a harness prints timings, and no answer");

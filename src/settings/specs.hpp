@@ -114,7 +114,8 @@ struct RowSpec {
     bool fast = false;
     std::optional<std::size_t> layouts;  // absent: as many as a small change needs
     bool explain = false;                // a row that has changed is profiled
-    bool same_output = false;            // a row fails if its sides print different answers
+    std::optional<Regex> timing_loop;
+    bool same_output = false;  // a row fails if its sides print different answers
 
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
 

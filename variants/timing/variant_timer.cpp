@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <ctime>
 #include <optional>
 #include <utility>
 
+#include "measure/runner.hpp"
 #include "variants/timing/stream_blocker.hpp"
 
 namespace regress {
@@ -16,6 +18,9 @@ constexpr std::size_t most_calls_queued_ahead = 16;
 
 // For an idle GPU to raise its clocks.
 constexpr double warm_up_seconds = 0.02;
+
+// For a profiler to get some hundred samples.
+constexpr double profiled_batch_seconds = 0.008;
 
 double seconds_on(clockid_t clock) {
     timespec now{};
@@ -95,7 +100,8 @@ std::vector<Seconds> VariantTimer::time_each(
         });
     }
     const bool waits = has_background_ || states_.size() > 1 || !is_on_host();
-    const double when_hot = waits ? lasting_batch_seconds : brief_batch_seconds;
+    double when_hot = waits ? lasting_batch_seconds : brief_batch_seconds;
+    if (std::getenv(measure::profiling_variable) != nullptr) when_hot = profiled_batch_seconds;
     // On a GPU one worker takes many samples, so another sample costs little.
     const Batching batching{.batch_seconds = cache_ == CacheState::cold ? 0 : when_hot,
                             .enough_seconds = is_on_host() ? 0.05 : 0.01,

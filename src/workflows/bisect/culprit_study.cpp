@@ -23,10 +23,14 @@ void CulpritStudy::explain(Culprit& culprit) const {
     const plan::Side parent = setup.shared->space->side_of(points.a);
     const plan::Side own = setup.shared->space->side_of(points.b);
     try {
-        job::explain_row(
-            culprit.effects.front().confirmation,
-            {setup.planned, {&parent, &own}, oracle->runners_of(points), setup.benchmark, setup.metric},
-            setup.alpha, job, *setup.progress);
+        job::explain_row(culprit.effects.front().confirmation,
+                         {&setup.shared->space->spec(),
+                          setup.planned,
+                          {&parent, &own},
+                          oracle->runners_of(points),
+                          setup.benchmark,
+                          setup.metric},
+                         setup.alpha, job, *setup.progress);
     } catch (const Failure& failure) {
         job.sampler.note("The culprit could not be profiled: " + split(failure.what(), '\n').front());
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "measure/comparison.hpp"
 #include "plan/side_changes.hpp"
@@ -29,38 +29,55 @@ HunkSearch::HunkSearch(const Setup& setup, search::PointPair points)
     };
 }
 
-// A set counts as slow if it has two fifths of the change, so that of two equal causes each is found. The
-// search goes on for as long as the other hunks together have that much.
+// A set counts as slow if it has two fifths of the change, so that of two equal causes each is found.
+search::SetOutcome HunkSearch::test(const MemberSet& hunks, search::Observations& observations) {
+    const search::PointPair points{HunkSpace::ends.a, space_.point_of(hunks)};
+    try {
+        if (!oracle_.build(points.b)) return search::SetOutcome::unknown;
+        if (hunks.empty() || oracle_.are_identical(points)) return search::SetOutcome::has_none;
+        const bool is_slow = oracle_.are_identical({points.b, HunkSpace::ends.b}) ||
+                             observations.exceeds(points, 0.4 * observations.size());
+        return is_slow ? search::SetOutcome::has_effect : search::SetOutcome::has_none;
+    } catch (const search::Unusable&) {
+        return search::SetOutcome::unknown;
+    }
+}
+
+// The search goes on for as long as the other hunks together are slow.
 MemberSet HunkSearch::find_hunks(const MemberSet& likely, search::Observations& observations) {
-    const auto test = [&](const MemberSet& hunks) {
-        const search::PointPair points{HunkSpace::ends.a, space_.point_of(hunks)};
-        try {
-            if (!oracle_.build(points.b)) return search::SetOutcome::unknown;
-            const bool is_slow =
-                oracle_.are_identical({points.b, HunkSpace::ends.b}) ||
-                (!oracle_.are_identical(points) && observations.exceeds(points, 0.4 * observations.size()));
-            return is_slow ? search::SetOutcome::has_effect : search::SetOutcome::has_none;
-        } catch (const search::Unusable&) {
-            return search::SetOutcome::unknown;
-        }
-    };
+    const auto is_slow = [&](const MemberSet& hunks) { return test(hunks, observations); };
     MemberSet found;
     for (MemberSet rest = space_.all_hunks();
-         !rest.empty() && (found.empty() || test(rest) == search::SetOutcome::has_effect);
+         found.empty() || is_slow(rest) == search::SetOutcome::has_effect;
          rest = search::without(rest, found))
-        found.merge(search::smallest_set(rest, {likely, space_.hunks_by_file()}, test));
+        found.merge(search::smallest_set(rest, {likely, space_.hunks_by_file()}, is_slow));
     return found;
 }
 
-// Both ways: the parent is slower with the hunks, and the culprit is faster without them. The second is left
-// out where the culprit does not build without them.
-bool HunkSearch::confirm(const MemberSet& hunks, search::Observations& observations,
+// The hunks that a revert keeps. It also has to undo those that do not build or run without the slow ones.
+MemberSet HunkSearch::hunks_to_keep(const MemberSet& slow, const MemberSet& likely,
+                                    search::Observations& observations) {
+    MemberSet others = search::without(space_.all_hunks(), slow);
+    const auto cures = [&](const MemberSet& also_undone) {
+        const search::SetOutcome outcome = test(search::without(others, also_undone), observations);
+        return outcome == search::SetOutcome::has_none ? search::SetOutcome::has_effect
+                                                       : search::SetOutcome::unknown;
+    };
+    if (cures({}) == search::SetOutcome::has_effect) return others;
+    return search::without(others, search::smallest_set(others, {likely, space_.hunks_by_file()}, cures));
+}
+
+// Both ways: the parent is slower with the slow hunks, and the culprit is faster with only those that are
+// kept.
+bool HunkSearch::confirm(const MemberSet& slow, const MemberSet& kept, double size,
                          search::Confirmer& confirmer) {
-    const search::Point others = space_.point_of(search::without(space_.all_hunks(), hunks));
-    const bool is_slower =
-        confirmer.confirm({HunkSpace::ends.a, space_.point_of(hunks)}, {}, observations.size()).has_value();
-    if (!is_slower || others == HunkSpace::ends.a || !oracle_.build(others)) return is_slower;
-    return confirmer.confirm({others, HunkSpace::ends.b}, {}, observations.size()).has_value();
+    const search::PointPair added{HunkSpace::ends.a, space_.point_of(slow)};
+    const search::PointPair undone{space_.point_of(kept), HunkSpace::ends.b};
+    // The ends themselves are confirmed already.
+    return std::ranges::all_of(std::array{added, undone}, [&](search::PointPair points) {
+        return points == HunkSpace::ends ||
+               (oracle_.build(points.a) && oracle_.build(points.b) && confirmer.confirm(points, {}, size));
+    });
 }
 
 Row HunkSearch::compare(search::PointPair points, const Row& like) {
@@ -80,12 +97,11 @@ Row HunkSearch::compare(search::PointPair points, const Row& like) {
     return measure::paired_row(like.id, like.metric, test, std::move(a), std::move(b));
 }
 
-Revert HunkSearch::revert_of(const MemberSet& hunks, const Row& row) {
-    const MemberSet others = search::without(space_.all_hunks(), hunks);
+Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     const git::Edits of_culprit = space_.changes().with(space_.all_hunks());
-    const git::Edits undone = space_.changes().with(others);
+    const git::Edits undone = space_.changes().with(kept);
     plan::Side bad = setup_.shared->space->side_of(setup_.shared->ends.b);
-    search::PointPair points{HunkSpace::ends.b, space_.point_of(others)};
+    search::PointPair points{HunkSpace::ends.b, space_.point_of(kept)};
     Revert revert{.applies = true, .patch = git::patch_between(of_culprit, undone)};
     if (plan::full_version_of(bad) != plan::full_version_of(space_.side_of(HunkSpace::ends.b))) {
         const std::vector<git::Part> parts = plan::parts_of(bad);
@@ -139,11 +155,16 @@ void HunkSearch::run(Culprit& culprit, std::vector<std::string>& notes) {
     constexpr int attempts = 3;
     for (int attempt = 0; attempt < attempts; ++attempt) {
         const MemberSet hunks = find_hunks(likely, observations);
-        if (space_.changes().size() > 1 && !confirm(hunks, observations, confirmer)) continue;
+        const MemberSet kept = hunks_to_keep(hunks, likely, observations);
+        if (!confirm(hunks, kept, observations.size(), confirmer)) continue;
         for (const std::size_t hunk : hunks)
             culprit.hunks.emplace_back(space_.changes().describe(hunk)).is_blamed = likely.contains(hunk);
         culprit.hunks_searched = space_.changes().size();
-        culprit.revert = revert_of(hunks, row);
+        culprit.revert = revert_keeping(kept, row);
+        if (const std::size_t more = culprit.hunks_searched - hunks.size() - kept.size(); more > 0)
+            notes.push_back(
+                fmt::format("The revert of {} also undoes {} that cannot stay without the slow ones.", name,
+                            count_of(more, "other hunk")));
         return;
     }
     notes.push_back(fmt::format("No set of the hunks of {} was confirmed to make its change.", name));

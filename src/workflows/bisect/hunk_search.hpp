@@ -28,10 +28,13 @@ public:
     void run(Culprit& culprit, std::vector<std::string>& notes);
 
 private:
+    search::SetOutcome test(const search::MemberSet& hunks, search::Observations& observations);
     search::MemberSet find_hunks(const search::MemberSet& likely, search::Observations& observations);
-    bool confirm(const search::MemberSet& hunks, search::Observations& observations,
+    search::MemberSet hunks_to_keep(const search::MemberSet& slow, const search::MemberSet& likely,
+                                    search::Observations& observations);
+    bool confirm(const search::MemberSet& slow, const search::MemberSet& kept, double size,
                  search::Confirmer& confirmer);
-    Revert revert_of(const search::MemberSet& hunks, const Row& row);
+    Revert revert_keeping(const search::MemberSet& kept, const Row& row);
     Row compare(search::PointPair points, const Row& like);
 
     Setup setup_;

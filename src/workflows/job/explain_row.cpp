@@ -93,7 +93,11 @@ private:
         }
         const bool is_first = std::exchange(is_first_profile_, false);
         if (!is_self_reported(*source_) || (!is_first && !is_per_operation_)) return profile;
-        const bool is_scaled = explain::scale_to_one_operation(profile, as_time(sample.values.at(key)));
+        const std::optional<Regex>& own_loop = source_->spec->rows.timing_loop;
+        const bool is_scaled =
+            explain::scale_to_one_operation(profile, as_time(sample.values.at(key)), own_loop);
+        if (own_loop && !is_scaled)
+            throw Failure(fmt::format("no sample lay within --timing-loop '{}'", own_loop->text()));
         if (is_first) is_per_operation_ = is_scaled;
         if (is_scaled != is_per_operation_)
             throw Failure("the harness's timing loop was not in every profile");
@@ -122,6 +126,11 @@ private:
             sampler.note(fmt::format(
                 "The functions explain little of the change of {}. It may be spread over many.", title));
         }
+        if (is_self_reported(*source_) && !is_per_operation_)
+            sampler.note(
+                fmt::format("The profiles of {} cover whole runs. If it repeats its work for a fixed time, "
+                            "name the function that does so with --timing-loop.",
+                            title));
         if (const auto ratio = attribution_.distorted_ratio()) {
             sampler.note(fmt::format(
                 "The profiles of {} distort its change: they differ by {}, and plain runs by {}. They add up "

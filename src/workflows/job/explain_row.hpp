@@ -9,6 +9,7 @@ namespace regress::job {
 
 // What a row was measured on. All of it outlives the call.
 struct RowSource {
+    const settings::BenchmarkSpec* spec;
     const plan::Planned* planned;
     std::array<const plan::Side*, 2> sides;
     std::array<measure::SideRunner*, 2> runners;

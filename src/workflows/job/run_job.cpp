@@ -218,7 +218,8 @@ private:
             const std::vector<plan::Side>& sides = range.part->sides;
             for (std::size_t i = 0; range.is_paired && i < benchmark->specs.size(); ++i) {
                 if (Row& row = report.rows[first_row + i]; is_to_explain(row, range))
-                    rows.emplace_back(&row, RowSource{range.planned,
+                    rows.emplace_back(&row, RowSource{range.part->spec,
+                                                      range.planned,
                                                       {&sides.front(), &sides.back()},
                                                       {&benchmark->a, &benchmark->b},
                                                       &*benchmark,

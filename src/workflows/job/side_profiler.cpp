@@ -19,7 +19,7 @@ SideProfiler::SideProfiler(measure::SideRunner& side, const build::BuildTree& tr
     constexpr double most_ticks = 2000;
     const double interval = std::max(shortest_interval, seconds / most_ticks);
     side.profiling = [this, interval](process::Command command) {
-        command.environment["REGRESS_PROFILING"] = "1";
+        command.environment[measure::profiling_variable] = "1";
         return samples() ? profile::under_profiler(std::move(command), file_, interval) : command;
     };
 }
