@@ -164,8 +164,10 @@ Explanation FunctionTable::explanation(double least,
         if (finding.interval)
             row.interval = {std::min(finding.interval->low, row.change()),
                             std::max(finding.interval->high, row.change())};
-        const auto is_large = [&](std::size_t place) { return std::abs(change_of({place})) > least; };
-        if (!row.has_changed() && !row.includes.empty() && std::ranges::any_of(group, is_large)) {
+        const auto has_moved = [&](std::size_t place) {
+            return std::abs(change_of({place})) > std::max(least, 3 * std::abs(row.change()));
+        };
+        if (!row.has_changed() && !row.includes.empty() && std::ranges::any_of(group, has_moved)) {
             for (const std::size_t place : group)
                 rows.emplace_back(row_for({place})).verdict = FunctionVerdict::moved;
         } else if (row.has_changed() ||

@@ -19,7 +19,9 @@ struct TraceEvent {
 Frame trace_frame(std::string name, const std::string& category) {
     static const Regex varying(R"(#\d+\z| at 0x[0-9a-f]+)");
     static const Regex python(R"((.+)\((\d{1,9})\): (.+)\z)");
+    static const Regex type_of_kernel(R"(\Avoid |\((?:[^()]|\([^()]*\))*\)\z)");
     varying.replace_all(name, "");
+    if (category == "kernel" || category == "Kernel") type_of_kernel.replace_all(name, "");
     if (const Regex::Groups parts = python.match_start(name); !parts.empty())
         return {std::string(parts[3]), std::string(parts[1]), std::stoul(std::string(parts[2]))};
     const bool is_of_a_library = category == "cuda_runtime" || category == "cuda_driver" ||

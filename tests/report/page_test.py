@@ -109,6 +109,19 @@ class Page(unittest.TestCase):
         self.assertEqual(self.all(".card h3")[0].text, "The culprit is 13 " + MARKUP)
         self.assertEqual(len(self.all("#findings > figure circle.regressed")), 1)
 
+    def test_a_flame_graph_colours_only_what_changed_and_zooms(self):
+        name = MARKUP.replace(";", "")
+        for side, cost in (("a", 200), ("b", 400)):
+            (self.folder / side).mkdir()
+            for run in range(8):
+                (self.folder / side / str(run)).write_text(f"main;other {100 + run}\nmain;{name} {cost + run}\n")
+        self.show("explain", "a", "b")
+        self.assertEqual([frame.text for frame in self.all(".flame .regressed, .flame .improved")], [name])
+        self.assertEqual(len(self.all(".flame button")), 4)
+        self.all(".flame .regressed")[0].click()
+        self.assertEqual([frame.text for frame in self.all(".flame button")], ["all", "main", name])
+        self.assertEqual(len({frame.size["width"] for frame in self.all(".flame button")}), 1)
+
     def test_a_trend_shows_its_change(self):
         rows = [f"c{i},{(100 if i < 30 else 120) + random.random()}\n" for i in range(60)]
         self.show("history", "-", text="".join(rows))

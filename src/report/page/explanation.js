@@ -23,13 +23,16 @@ function flameGraph({stacks, functions, unit}) {
   const readout = html('p', {class: 'name'});
   const bar = node => html('button', {class: verdicts.get(node.name), title: describe(node), click: () => zoomTo(node),
     mouseover: () => readout.textContent = describe(node)}, node.name);
-  const branch = node => [bar(node), html('div', {class: 'callees'}, [...node.children.values()].map(child => {
+  let top;
+  const isWideEnough = node => node.a + node.b > 0.005 * (top.a + top.b);
+  const branch = node => [bar(node), html('div', {class: 'callees'}, [...node.children.values()].filter(isWideEnough).map(child => {
     const box = html('div', {}, branch(child));
     box.style.width = `${100 * (child.a + child.b) / (node.a + node.b)}%`;
     return box;
   }))];
   const callersOf = node => node.parent ? [...callersOf(node.parent), bar(node.parent)] : [];
   function zoomTo(node) {
+    top = node;
     graph.replaceChildren();
     filled(graph, {}, [callersOf(node), branch(node)]);
     readout.textContent = describe(node);
