@@ -214,8 +214,8 @@ Edits Changes::with(const Selection& selection) const {
     std::vector<FileVersion> versions = transformed(files_, &File::before);
     std::vector<std::string> paths = transformed(files_, &File::old_path);
     // From the last to the first, so that a hunk does not move the lines of those still to come.
-    for (auto hunk = selection.rbegin(); hunk != selection.rend(); ++hunk) {
-        const Piece& piece = hunks_.at(*hunk);
+    for (const std::size_t hunk : std::vector(selection.rbegin(), selection.rend())) {
+        const Piece& piece = hunks_.at(hunk);
         const File& file = files_[piece.file];
         FileVersion& version = versions[piece.file];
         if (piece.kind == Kind::lines) {

@@ -12,7 +12,7 @@
 namespace regress::git {
 
 // Git's own numbers.
-enum class FileMode : std::uint32_t { absent = 0, plain = 0100644, executable = 0100755, link = 0120000 };
+enum class FileMode : std::uint16_t { absent = 0, plain = 0100644, executable = 0100755, link = 0120000 };
 
 struct FileVersion {
     FileMode mode = FileMode::absent;

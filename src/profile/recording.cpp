@@ -1,8 +1,8 @@
 #include "profile/recording.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <iomanip>
-#include <ranges>
 
 #include "util/failure.hpp"
 
@@ -15,11 +15,12 @@ constexpr int recording_version = 1;
 
 std::size_t Recording::add(const std::vector<Location>& innermost_first, bool is_waiting) {
     Sample& sample = samples.emplace_back(Sample{.is_waiting = is_waiting});
-    for (auto location = innermost_first.rbegin(); location != innermost_first.rend(); ++location) {
-        const auto [entry, is_new] = places_.try_emplace(*location, locations.size());
-        if (is_new) locations.push_back(*location);
+    for (const Location& location : innermost_first) {
+        const auto [entry, is_new] = places_.try_emplace(location, locations.size());
+        if (is_new) locations.push_back(location);
         sample.locations.push_back(entry->second);
     }
+    std::ranges::reverse(sample.locations);
     return samples.size() - 1;
 }
 

@@ -52,9 +52,9 @@ public:
 
 private:
     [[nodiscard]] std::string symbol_at(Dwarf_Addr address) const {
-        auto symbol = symbols_.upper_bound(address);
-        if (symbol != symbols_.begin() && address < (--symbol)->second.end)
-            return name_in_source(symbol->second.name);
+        const auto next = symbols_.upper_bound(address);
+        if (next != symbols_.begin() && address < std::prev(next)->second.end)
+            return name_in_source(std::prev(next)->second.name);
         return fmt::format("[{}]", fs::path(path_).filename().string());
     }
 

@@ -83,6 +83,7 @@ std::string write_csv(const Document& document) {
     if (report == nullptr) return history_csv(std::get<HistoryReport>(document));
     const auto* bisect = std::get_if<BisectReport>(&document);
     std::vector<std::pair<const Row*, std::string>> lines;  // each with its culprit's cells
+    lines.reserve(report->rows.size());
     for (const Row& row : report->rows) lines.emplace_back(&row, bisect != nullptr ? ",," : "");
     for (const Culprit& culprit :
          bisect != nullptr ? std::span(bisect->culprits) : std::span<const Culprit>()) {
