@@ -155,6 +155,7 @@ void print_bisects(const std::vector<Noise>& machines, std::size_t trials) {
     print("no change", one_step, {});
     print("+5%", one_step, {0.05});
     print("+10%", one_step, {0.1});
+    print("+100%", one_step, {1});
     print("+50% in 30% of runs", one_step, {0.5, 0.3});
     print("two of +10%", two_steps, {0.1});
     print("+10% among 32 merges", among_merges, {0.1});

@@ -33,7 +33,8 @@ CliCommand bisect_command() {
                            "needs). Giving either limit lifts\nthe other's default")};
     return {.name = "bisect",
             .summary = "Find the commits, versions or switches that changed a benchmark",
-            .groups = {{"Where to search", {good, bad, first_parent, over, switches, skip, hunks, fresh}},
+            .groups = {{"Where to search",
+                        {good, bad, first_parent, over, switches, skip, hunks, first_only, thorough, fresh}},
 
                        groups::benchmarks(),
                        groups::builds(),

@@ -32,6 +32,7 @@ CliCommand ci_command() {
         max_runs,
         max_time,
         margin.with_help("A change's whole interval must clear this\n(default: half the threshold)"),
+        precision,
         runs,
         strict,
         same_output};

@@ -45,7 +45,8 @@ OptionGroup metrics() {
 }
 
 OptionGroup runs() {
-    return {"Each run", {warmup, prepare, env, run_env, folder, cpus, timeout, no_isolation_check}};
+    return {"Each run",
+            {warmup, prepare, env, run_env, folder, input, accept_exit, cpus, timeout, no_isolation_check}};
 }
 
 OptionGroup servers() {

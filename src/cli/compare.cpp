@@ -111,7 +111,7 @@ CliCommand compare_command() {
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
-    const std::vector<settings::Option> limits{max_runs, time, margin, runs, strict, same_output};
+    const std::vector<settings::Option> limits{max_runs, time, margin, precision, runs, strict, same_output};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = "FILE",

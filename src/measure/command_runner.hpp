@@ -30,6 +30,8 @@ struct RunSetup {
     fs::path checkout;
     fs::path project;
     std::size_t outputs_to_digest = 0;  // of its first runs
+    fs::path input;
+    std::set<int> accepted_exits;
 };
 
 // Runs the setup's preparation, then its command. Throws Failure only if the preparation or the server fails.

@@ -40,7 +40,8 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams tes
                 .margin = spec.margin,
                 .expected_effect = test_params.expected_effect,
                 .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
-                .fast = spec.fast};
+                .fast = spec.fast,
+                .precision = spec.precision};
             entry.rows.push_back({&spec, own, stats::PairedTest(own, random.next())});
         }
     }

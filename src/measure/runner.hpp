@@ -128,6 +128,7 @@ struct MetricSpec {
     double margin = 0;
     bool fast = false;
     std::optional<std::size_t> layouts;  // as --layouts gives it
+    double precision = 0;
 };
 
 // What one command or variant measures. A suite has metric specs for each benchmark inside it.

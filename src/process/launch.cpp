@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <csignal>
+#include <cstring>
 #include <fstream>
 #include <limits>
 
@@ -183,6 +184,13 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     if (!options.spare_leftovers && !options.own_watchdog) strays.emplace();
     Streams streams(options);
     std::map<int, int> outputs = streams.for_child();
+    const Descriptor input(
+        options.input.empty() ? -1 : open((command.folder / options.input).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!options.input.empty() && !input.is_open())
+        return {.problem = fmt::format("could not read its input '{}': {}", options.input.string(),
+                                       std::strerror(errno)),
+                .found = false};
+    if (input.is_open()) outputs[STDIN_FILENO] = input.number();
     Pipe accounts;
     std::optional<Child> child;
     try {
@@ -217,6 +225,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     const bool accounted =
         options.measure_memory && read(accounts.reader.number(), &exit_info, sizeof exit_info) > 0;
 
+    if (WIFEXITED(exit_info.status) && options.accepted_exits.contains(WEXITSTATUS(exit_info.status)))
+        exit_info.status = 0;
     const double cpu = seconds_of(exit_info.usage.ru_utime) + seconds_of(exit_info.usage.ru_stime);
     return {.problem = cut_short.empty() ? problem_in(exit_info.status) : cut_short,
             .last_lines = streams.last_lines(),

@@ -39,6 +39,9 @@ struct LaunchOptions {
     std::function<void(std::string_view bytes)> on_output;
     fs::path result_file;  // removed before, and read after
 
+    fs::path input;                // from the command's folder
+    std::set<int> accepted_exits;  // besides 0
+
     // These are for `launch_run`.
     Counting counting = Counting::nothing;
     std::optional<Command> prepare;

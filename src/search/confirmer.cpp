@@ -22,6 +22,8 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
                                                double expected_effect,
                                                const std::function<bool()>& is_worth_it) {
     constexpr std::size_t pairs_between_looks = 8;
+    // However often a value may flip, it hardly stays put in 16 runs and then flips in just these three.
+    constexpr std::size_t pairs_of_exact_values = 3;
     // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one. Only one direction confirms, and
     // that uses only the larger share of a test's alpha.
     ++tests_;
@@ -43,6 +45,10 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
     observations_->oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0,
                                   9 + 3 * observations_->pairs_to_tell(expected_effect)});
     while (!is_confirmed(own.test) || !(parts.empty() || is_confirmed(whole))) {
+        if (parts.empty() && own.a.size() >= pairs_of_exact_values && observations_->are_values_exact()) {
+            if (observations_->estimate({points}).value <= std::log1p(margin_)) return std::nullopt;
+            break;
+        }
         if (is_rejected(own.test) || is_rejected(whole) || !is_worth_it()) return std::nullopt;
         if (own.a.size() % pairs_between_looks == pairs_between_looks - 1) {
             // A change close to the margin would never settle.
@@ -65,6 +71,7 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
 void Confirmer::narrow(Confirmation& confirmation) const {
     constexpr int most_pairs = 8;
     constexpr double wide = 1.5;
+    if (observations_->are_values_exact()) return;
     for (int pairs = 0; pairs < most_pairs && confirmation.parts.empty(); ++pairs) {
         const std::optional<Interval> interval = confirmation.test.result().interval;
         if (interval && interval->high <= wide * interval->low) return;

@@ -33,9 +33,10 @@ Segment usable_part(Segment branch, Oracle& oracle) {
 }  // namespace
 
 CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
-                             std::uint64_t seed)
+                             std::uint64_t seed, Effort effort)
     : observations_(oracle, ends, threshold, seed),
-      confirmer_(observations_, threshold, alpha, stats::Random(~seed).next()) {}
+      confirmer_(observations_, threshold, alpha, stats::Random(~seed).next()),
+      effort_(effort) {}
 
 void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
     explain(path, observations_.size(), std::nullopt, sub_paths);
@@ -115,11 +116,12 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
     if (!confirmation) return;
     causes_.push_back(std::move(*confirmation));
     likeliest_segment_.reset();
+    observations_.oracle().announce(points);
     // Beyond a time limit all changes look alike, and each look costs the whole limit.
     explained_ = observations_.oracle().timed_out(points);
     if (explained_) return;
     confirmer_.narrow(causes_.back());
-    explained_ = !observations_.measure_until_decided(unexplained());
+    explained_ = !observations_.measure_residual(unexplained(), effort_);
 }
 
 // The drop then counts as explained, so that the search goes on for the slowdown that it was hiding.
@@ -139,7 +141,9 @@ void CulpritSearch::look_for_drop(Confirmation& cause, Segment later, Probabilis
     cause.is_undone = !observations_.measure_until_decided(net) &&
                       (drop->was_foreseen || !observations_.measure_until_decided(backwards));
     if (!is_known) bisection.set_apart(drop->step);
-    explained_ = !observations_.measure_until_decided(unexplained());
+    // A cause that was undone is not the one that the user waits for.
+    explained_ = !observations_.measure_residual(
+        unexplained(), cause.is_undone ? std::max(effort_, Effort::bounded) : effort_);
 }
 
 // Searches a branch if it changed. Gives the part of it that could be judged.

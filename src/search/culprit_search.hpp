@@ -25,7 +25,7 @@ class CulpritSearch {
 public:
     // Both ends are built. A harmless suspect is blamed with chance at most `alpha`.
     CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
-                  std::uint64_t seed);
+                  std::uint64_t seed, Effort effort = Effort::bounded);
     CulpritSearch(const CulpritSearch&) = delete;
     CulpritSearch& operator=(const CulpritSearch&) = delete;
     ~CulpritSearch() = default;
@@ -84,6 +84,7 @@ private:
 
     Observations observations_;
     Confirmer confirmer_;
+    Effort effort_;
     std::vector<Confirmation> causes_;
     std::vector<Searched> searched_;
     std::optional<LikeliestSegment> likeliest_segment_;

@@ -18,6 +18,10 @@ constexpr std::size_t least_pairs = 5;
 
 constexpr std::size_t scatter_window = 16;
 
+// For whether a change is there.
+constexpr double odds_to_dismiss = 0.06;
+constexpr double errors_to_accept = 3.5;
+
 // A change past a factor of 1.5. Its two sides do different work, which a busy machine slows unequally.
 constexpr double large_step = 0.4;
 
@@ -192,8 +196,6 @@ void Observations::measure_each(const Contrast& contrast, std::size_t pairs) {
 }
 
 std::optional<double> Observations::measure_until_decided(const Contrast& asked) {
-    constexpr double odds_to_dismiss = 0.06;
-    constexpr double errors_to_accept = 3.5;
     constexpr std::size_t most_pairs_for_a_small_residual = 100;
     const std::size_t pairs_to_give_up = all_.size() + most_pairs_for_a_small_residual;
     oracle_->show(
@@ -214,11 +216,55 @@ std::optional<double> Observations::measure_until_decided(const Contrast& asked)
             overlooked_ = std::max(overlooked_, at_most);
             return std::nullopt;
         }
-        const PointPair points = fit_for(contrast).most_telling(contrast);
-        // A fit takes time in proportion to the pairs so far.
-        for (std::size_t pairs = 1 + all_.size() / 128; pairs > 0; --pairs)
-            measure(values(points).empty() ? points.reversed() : points);
+        measure_most_telling(contrast);
     }
+}
+
+void Observations::measure_most_telling(const Contrast& contrast) {
+    const PointPair points = fit_for(contrast).most_telling(contrast);
+    // A fit takes time in proportion to the pairs so far.
+    for (std::size_t pairs = 1 + all_.size() / 128; pairs > 0; --pairs)
+        measure(values(points).empty() ? points.reversed() : points);
+}
+
+std::optional<double> Observations::measure_residual(const Contrast& residual, Effort effort) {
+    constexpr double minor_change = 0.15;
+    if (effort == Effort::thorough) return measure_until_decided(residual);
+    if (!pairs_for_first_cause_) pairs_for_first_cause_ = all_.size();
+    const std::size_t pairs_to_give_up = all_.size() + *pairs_for_first_cause_;
+    for (;;) {
+        const Contrast contrast = flattened(residual).value_or(residual);
+        // What was inferred across a large step is too rough to show a smaller change.
+        if (contrast != residual && effort != Effort::first && !are_values_exact()) measure_each(contrast, 2);
+        const Estimate now = estimate(contrast);
+        const bool is_evident = now.value > least_size_ && now.value - 2 * now.error > least_size_ / 2;
+        if (is_evident && effort != Effort::first) return measure_until_decided(residual);
+        if (odds_of_change({std::max(now.value, -now.error), now.error}) < odds_to_dismiss)
+            return std::nullopt;
+        const double at_most = std::max(now.value, 0.0) + errors_to_accept * now.error;
+        if (effort == Effort::first || at_most < std::min(size_ / 4, minor_change) ||
+            all_.size() >= pairs_to_give_up) {
+            overlooked_ = std::max(overlooked_, std::min(at_most, size_));
+            return std::nullopt;
+        }
+        oracle_->show({.phase = SearchProgress::Phase::measuring_residual,
+                       .pairs_left = static_cast<double>(pairs_to_give_up - all_.size())});
+        measure_most_telling(contrast);
+    }
+}
+
+bool Observations::are_values_exact() const {
+    constexpr std::size_t least_repeats = 16;
+    std::map<Point, double> levels;
+    const auto repeats = [&](Point point, double value) {
+        return levels.try_emplace(point, value).first->second == value;
+    };
+    for (const auto& [points, record] : records_) {
+        for (const stats::Pair& pair : record.values) {
+            if (!repeats(points.a, pair.a) || !repeats(points.b, pair.b)) return false;
+        }
+    }
+    return 2 * all_.size() >= levels.size() + least_repeats;
 }
 
 bool Observations::exceeds(PointPair points, double level) {

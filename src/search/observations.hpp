@@ -24,6 +24,10 @@ struct EndsComparison {
     TestResult result;
 };
 
+// How hard a search looks for further causes once it has confirmed one: not at all; for as long as the first
+// took, unless one is evidently there; or until one beyond the threshold is unlikely.
+enum class Effort : std::uint8_t { first, bounded, thorough };
+
 // Every pair of one search, and estimates from them. They steer the search, and carry no error rate. Log
 // ratios have their sign chosen so that the change between the ends is positive.
 class Observations {
@@ -58,12 +62,17 @@ public:
     // probably is not.
     std::optional<double> measure_until_decided(const Contrast& asked);
 
-    // The largest change that `measure_until_decided` left undecided, because that would have cost too much.
-    // Else 0.
+    // The same for what the causes so far leave unexplained, with no more than that effort.
+    std::optional<double> measure_residual(const Contrast& residual, Effort effort);
+
+    // The largest change that these two left undecided, because that would have cost too much. Else 0.
     [[nodiscard]] double overlooked() const { return overlooked_; }
 
     // Measures until the change between the points is clearly on one side of `level`.
     bool exceeds(PointPair points, double level);
+
+    // Whether many runs have shown that each point always gives the same value, as with a size or a count.
+    [[nodiscard]] bool are_values_exact() const;
 
     // Identical builds are taken to be equally fast, until the pairs say otherwise.
     [[nodiscard]] bool are_identical(PointPair points) const {
@@ -82,6 +91,7 @@ private:
 
     [[nodiscard]] double noise() const;
     void record(PointPair points, const stats::Pair& pair);
+    void measure_most_telling(const Contrast& contrast);
     [[nodiscard]] RobustFit fit(std::span<const PairObservation> observed) const;
     [[nodiscard]] const RobustFit& whole_fit() const;
     [[nodiscard]] std::optional<Contrast> flattened(const Contrast& contrast) const;
@@ -96,6 +106,7 @@ private:
     double least_size_ = 0;
     double least_noise_ = 0;
     double overlooked_ = 0;
+    std::optional<std::size_t> pairs_for_first_cause_;
     bool discounts_outliers_ = true;
     stats::Random random_;
     stats::NoiseScale noise_{0};

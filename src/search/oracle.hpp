@@ -99,6 +99,9 @@ public:
 
     virtual void show(const SearchProgress& /*progress*/) {}
 
+    // A cause between these points has just been confirmed.
+    virtual void announce(PointPair /*points*/) {}
+
     // Is told the size of the change that the search is after, as a log ratio. A small one may need other
     // runs.
     virtual void look_for(double /*size*/) {}

@@ -25,6 +25,8 @@ const std::vector<std::pair<Option, std::vector<Option>>>& displaced_options() {
         {good, {over, switches}},
         {over, {good, bad, first_parent, paths, hunks, switches}},
         {switches, {good, bad, first_parent, paths, hunks, over}},
+        {first_only, {thorough}},
+        {thorough, {first_only}},
         {no_bisect, {option::bisect}}};
     return displaced;
 }

@@ -122,6 +122,7 @@ inline constexpr Text
     name{benchmark, "name", "TEXT", "What to call the command in results", {Recorded::selects}},
     unit{benchmark, "unit", "UNIT", "The unit of that value, such as ms or img/s", {Recorded::selects}},
     ready{benchmark, "ready", "CMD", "Succeeds once the server is ready (default: when its\n{port} takes a connection)", {Recorded::runs}},
+    input{benchmark, "input", "FILE", "Standard input for each run, from where it starts", {Recorded::runs}},
     folder{benchmark, "folder", "PATH", "Start runs in this folder of the checkout", {Recorded::runs}},
     baseline{job, "baseline", "NAME", "Take side A from this recording, or from DIR/FILE"},
     platform{job, "platform", "NAME",
@@ -157,6 +158,8 @@ inline constexpr Flag
     bisect{command, "bisect", "", "Find the commits behind what regressed"},
     no_bisect{command, "no-bisect", "", "Do not, whatever the config says"},
     first_parent{command, "first-parent", "", "Stay outside merged branches"},
+    first_only{command, "first", "", "Stop at the first culprit"},
+    thorough{command, "thorough", "", "Look for further culprits down to the threshold"},
     fresh{command, "fresh", "", "Start over, rather than go on with an unfinished search"},
     no_try{command, "no-try", "", "Write the config without building or running anything"},
     print{command, "print", "", "Print the config, and write nothing"},
@@ -193,6 +196,7 @@ inline constexpr Share
     threshold{benchmark, "threshold", "SHARE",
               "The smallest change that matters (default: 2%;\nagainst stored samples 5%)"},
     margin{benchmark, "margin", "SHARE", "A change's whole interval must clear this\n(default: 0)"},
+    precision{benchmark, "precision", "SHARE", "Go on until each interval reaches no further than this\nfrom its middle, such as 1%"},
     alpha{job, "alpha", "CHANCE", "Chance of any false alarm in the report (default: 0.01)"};
 
 inline constexpr Duration
@@ -227,14 +231,15 @@ inline constexpr TypedOption<ValueType::cpus>
 inline constexpr TypedOption<ValueType::size>
     cache_limit{job, "cache-limit", "SIZE", "Keep the cache below this (default: $REGRESS_CACHE_LIMIT,\nelse 20G)"};
 inline constexpr TypedOption<ValueType::plains>
+    accept_exit{benchmark, "accept-exit", "CODE", "An exit code besides 0 that is no failure", {Recorded::runs}},
     over{command, "over", "VALUE", "Instead of commits: the values of {value}, oldest first"};
 
 // Those of a benchmark and of a job, in the order in which the schema lists them.
 inline constexpr auto configurable = std::to_array<const Option*>({
     &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
-    &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &cpus,
+    &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &input, &accept_exit, &cpus,
     &timeout,
-    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &fast, &layouts,
+    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &precision, &fast, &layouts,
     &explain, &timing_loop, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
     &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history, &no_history,
     &seed, &jobs, &slurm});

@@ -220,6 +220,7 @@ RowSpec read_row_spec(const OptionSet& options) {
     rows.filter = options.get(option::filter);
     rows.threshold = options.get(option::threshold);
     rows.margin = options.get(option::margin);
+    rows.precision = options.get(option::precision).value_or(0);
     rows.layouts = options.get(option::layouts);
     if (rows.layouts == std::size_t{1})
         throw OptionError(option::layouts, "1 is too few to judge by; give {} or so, or 0 for none", 24);
@@ -253,6 +254,15 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
     spec.checks_isolation = !options.has(option::no_isolation_check);
     spec.timeout = options.get(option::timeout);
     spec.warmups = options.get(option::warmup);
+    spec.input = options.text(option::input);
+    for (const std::string& text : options.all(option::accept_exit)) {
+        constexpr std::uint64_t highest_code = 255;
+        const std::uint64_t code = parse_count(text, option::accept_exit, 0);
+        if (code > highest_code)
+            throw OptionError(option::accept_exit, "{} is no exit code; give one up to {}", code,
+                              highest_code);
+        spec.accepted_exits.insert(static_cast<int>(code));
+    }
     // Which CPUs a node has, only the node can tell.
     if (options.has(option::cpus))
         spec.cpus = (is_on_slurm(options) ? process::parse_cpus_elsewhere : process::parse_cpus)(
@@ -268,6 +278,8 @@ BisectOptions read_bisect_options(const OptionSet& options) {
         std::array{of_commits, options.has(option::over), options.has(option::switches)}, true);
     if (kinds > 1)
         throw UsageError("commits, --over and --switch do not mix; search one kind of thing at a time");
+    if (options.has(option::first_only) && options.has(option::thorough))
+        reject_mix(option::first_only, option::thorough);
     if (options.has(option::hunks) && kinds > 0 && !of_commits)
         throw OptionError(option::hunks, " is for commits; leave it out with --over and --switch");
     if (!options.has(option::good) && (of_commits || kinds == 0))
@@ -282,6 +294,8 @@ BisectOptions read_bisect_options(const OptionSet& options) {
             .switches = options.all(option::switches),
             .skips = options.all(option::skip),
             .hunks = options.has(option::hunks),
+            .stops_at_first = options.has(option::first_only),
+            .is_thorough = options.has(option::thorough),
             .fresh = options.has(option::fresh),
             .seed_is_given = options.has(option::seed)};
 }

@@ -28,7 +28,8 @@ bool SideSpec::uses(const std::string& placeholder) const {
 }
 
 bool BenchmarkSpec::uses(const std::string& placeholder) const {
-    return std::ranges::any_of(sides, [&](const SideSpec& side) { return side.uses(placeholder); });
+    return process::mentions(input.native(), placeholder) ||
+           std::ranges::any_of(sides, [&](const SideSpec& side) { return side.uses(placeholder); });
 }
 
 double RowSpec::threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -111,6 +112,7 @@ struct RowSpec {
     std::vector<ThresholdRule> thresholds;  // the last that takes a row wins, also over `threshold`
     std::optional<double> margin;
     double default_margin = 0;  // as a share of the row's threshold
+    double precision = 0;
     bool fast = false;
     std::optional<std::size_t> layouts;  // absent: as many as a small change needs
     bool explain = false;                // a row that has changed is profiled
@@ -139,6 +141,8 @@ struct BenchmarkSpec {
     std::optional<std::size_t> warmups;
     std::optional<process::Cpus> cpus;
     std::optional<double> timeout;
+    fs::path input;
+    std::set<int> accepted_exits;
     bool checks_isolation = true;
 
     [[nodiscard]] bool uses(const std::string& placeholder) const;
@@ -159,6 +163,8 @@ struct BisectOptions {
     std::vector<std::string> switches;
     std::vector<std::string> skips;
     bool hunks = false;
+    bool stops_at_first = false;
+    bool is_thorough = false;
     bool fresh = false;
     bool seed_is_given = false;
 };

@@ -115,6 +115,16 @@ void PairedTest::take(const Observation& observation) {
         for (const Observation& earlier : std::exchange(undithered_, {})) observe(earlier);
     }
     if (!is_sized_) check_size();
+    if (params_.precision > 0) check_precision();
+}
+
+// The interval takes time in proportion to the runs, so it is looked at ever more seldom.
+void PairedTest::check_precision() {
+    if (!has_verdict() || runs_ <= precision_checked_at_ + precision_checked_at_ / 10) return;
+    precision_checked_at_ = runs_;
+    const std::optional<Interval> interval = result().interval;
+    is_precise_ =
+        interval && interval->high - interval->low <= params_.precision * (interval->high + interval->low);
 }
 
 // Shifts past the threshold are rejected an observation or two after those inside it. Stopped in between, the
@@ -182,6 +192,10 @@ Change PairedTest::change() const {
 }
 
 bool PairedTest::settled() const {
+    return has_verdict() && (params_.precision == 0 || is_precise_);
+}
+
+bool PairedTest::has_verdict() const {
     if (std::ranges::any_of(directions_, typical_run_moved)) return is_sized_;
     const Change now = change();
     if (now != Change::none) return now != Change::unknown;
@@ -220,7 +234,7 @@ std::optional<double> PairedTest::bound(double sign, double estimate) const {
 TestResult PairedTest::result() const {
     TestResult result{.change = change(), .evidence = Evidence::paired};
     // Until then, it may not have met B's stalls.
-    if (result.change == Change::none && !settled()) result.change = Change::unknown;
+    if (result.change == Change::none && !has_verdict()) result.change = Change::unknown;
     std::size_t more_runs = std::max(2 * pairs_to_settle(params_.alpha), 2 * runs_) - runs_;
     if (paired_.observations() > 0) {
         const double shift = paired_.estimate();

@@ -23,6 +23,7 @@ struct TestParams {
     double expected_effect = 0;  // the size of change expected, if not the threshold; affects speed only
     Change worse = Change::up;   // this way is found a little sooner than the other
     bool fast = false;           // assume that B is A times a constant
+    double precision = 0;        // if any, it goes on until the interval is this narrow on either side
 };
 
 // The anytime-valid test for runs that a coin has ordered. It may be asked after every observation: its error
@@ -80,6 +81,8 @@ private:
     [[nodiscard]] OneSidedTest::Setup setup(double sign, double share_inside = 1) const;
     void start();
     void check_size();
+    void check_precision();
+    [[nodiscard]] bool has_verdict() const;
     void take(const Observation& observation);
     void observe(Observation observation);
     void observe(double log_ratio, Order order);
@@ -102,6 +105,8 @@ private:
     double least_noise_ = 0;
     std::size_t observations_since_change_ = 0;
     bool is_sized_ = false;
+    bool is_precise_ = false;
+    std::size_t precision_checked_at_ = 0;
     std::vector<Observation> undithered_;  // the first ones, until the clock shows a tick
     bool has_ties_ = false;                // among those
 };

@@ -69,10 +69,10 @@ TEST_CASE("bisect lists the candidates that a broken commit leaves") {
 TEST_CASE("bisect out of budget is inconclusive and names no culprit") {
     const Sandbox box;
     const Ran ran =
-        bisect_costs(box, commit_costs(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 30");
+        bisect_costs(box, commit_costs(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 25");
     CHECK(ran.status == 4);
     CHECK(ran.size("/culprits") == 0);
-    CHECK(ran.number("/runs") <= 30);
+    CHECK(ran.number("/runs") <= 25);
 }
 
 TEST_CASE("bisect does not try what --skip names, and routes around exit 125") {
@@ -185,4 +185,17 @@ TEST_CASE("the chart holds what was measured, and nothing where there is no rati
     const Ran from_zero = bisect_costs(box, commit_costs(box, {"0", "0", "1", "1"}).front());
     CHECK(from_zero.size("/culprits") == 1);
     CHECK(from_zero.size("/searches/0/measured") == 0);
+}
+
+TEST_CASE("values that never vary take few runs, and each culprit is announced") {
+    const Sandbox box;
+    const auto ids = commit_costs(box, {"10", "10", "20", "20", "20", "25", "25"});
+    const Ran first = bisect_costs(box, ids[0], "--first --format json");
+    CHECK(first.size("/culprits") == 1);
+    CHECK(first.number("/runs") <= 55);
+    CHECK_THAT(first.text("/notes"), has("was not ruled out"));
+    const Ran both = bisect_costs(box, ids[0]);
+    CHECK(both.size("/culprits") == 2);
+    CHECK_THAT(both.err, has("Confirmed a change at " + ids[2].substr(0, 10)) &&
+                             has("Confirmed a change at " + ids[5].substr(0, 10)));
 }

@@ -201,3 +201,18 @@ TEST_CASE("at once the sides meet each other and swap cores") {
     CHECK(failed.status == 3);
     CHECK_THAT(failed.out, has("side B"));
 }
+
+TEST_CASE("runs can take their input from a file and end with an accepted exit code") {
+    const Sandbox box;
+    box.write("in-1", "10");
+    box.write("in-2", "30");
+    const std::string command =
+        "regress run --runs 3 --run 'cat; exit 4' --extract '([0-9]+)' --format json ";
+    const Ran ran = box.run(command + "--input 'in-{n}' --param n=1,2 --accept-exit 3 --accept-exit 4");
+    CHECK(ran.status == 0);
+    CHECK(ran.number("/results/0/a/mean") == 10);
+    CHECK(ran.number("/results/1/a/mean") == 30);
+    CHECK_THAT(box.run(command + "--input in-1 --accept-exit 3").text("/results/0/error"), has("status 4"));
+    CHECK_THAT(box.run(command + "--input gone").text("/results/0/error"), has("its input 'gone'"));
+    CHECK(box.run(command + "--accept-exit 256").status == 2);
+}

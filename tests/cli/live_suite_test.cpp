@@ -79,7 +79,7 @@ TEST_CASE("bisect follows each benchmark of a suite to its own culprit") {
         box, {"a=10 b=10 c=10", "a=15 b=10 c=10", "a=15 c=10", "a=15 b=20 c=10", "a=15 b=20 c=10"});
     const std::string command =
         "regress bisect --format json --read auto --run 'sh ~/harness cost {filter}' --good " + ids[0];
-    REQUIRE(box.run(command + " --max-runs 40").status == 4);
+    REQUIRE(box.run(command + " --max-runs 30").status == 4);
     const Ran ran = box.run(command);
     CHECK(ran.number("/resumed_runs") > 0);
     REQUIRE(ran.size("/culprits") == 2);

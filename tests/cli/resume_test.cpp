@@ -39,7 +39,7 @@ private:
 
 TEST_CASE("after Ctrl-C or kill -9 in a run the same command goes on") {
     const std::string signal = GENERATE("INT", "KILL");
-    const int at = GENERATE(1, 25, 40);
+    const int at = GENERATE(1, 25, 33);
     const Interruptible job;
     CHECK(job.run_until("runs", at, "kill -" + signal + " $PPID; exit 1").status > 128);
     const Ran ran = job.box.run(job.command());

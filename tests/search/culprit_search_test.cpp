@@ -113,7 +113,8 @@ TEST_CASE("every one of several steps is found with its own size") {
 
 TEST_CASE("beside a large step, much noise ends the search for a small one, and says what it may hide") {
     Random random(15);
-    const auto in_much_noise = [&](const History& history) {
+    const auto in_much_noise = [&](History history) {
+        history.effort = Effort::thorough;
         const auto machine = [&](double factor) {
             return factor * std::exp(0.15 * simulation::normal(random));
         };
@@ -131,6 +132,22 @@ TEST_CASE("beside a large step, much noise ends the search for a small one, and 
     CHECK(median(runs) < 400);
     CHECK(median(overlooked) > 0.02);
     CHECK(std::ranges::max(overlooked) < 0.2);
+}
+
+TEST_CASE("a doubling takes few runs, and an evident second cause is still found") {
+    Random random(1);
+    const auto search_in = [&](const History& history) {
+        return simulation::bisect(simulation::noise_named("heavy tails").start(random.next()), history, 12000,
+                                  random);
+    };
+    std::vector<double> runs;
+    for (int trial = 0; trial < 30; ++trial) {
+        const Blame alone = search_in({Graph::chain(257), {{99, {1}}}});
+        REQUIRE(alone.blamed == Causes{{99}});
+        runs.push_back(static_cast<double>(alone.runs));
+        REQUIRE(search_in({Graph::chain(257), {{40, {0.3}}, {99, {1}}}}).blamed == Causes{{40}, {99}});
+    }
+    CHECK(median(runs) < 130);
 }
 
 TEST_CASE("a large step whose size varies with the machine's state leaves no residual to search") {

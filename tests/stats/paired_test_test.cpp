@@ -170,3 +170,15 @@ TEST_CASE("a fast test needs fewer runs, and is misled by more spread") {
     CHECK(changes_found(simulation::noise_named("quiet"), {.spread = 0.05}, 100,
                         {.fast = true})[Change::none] < 95);
 }
+
+TEST_CASE("with a precision the test goes on until its interval is that narrow") {
+    stats::Random random(1);
+    for (const double effect : {0.0, 0.5}) {
+        const stats::PairedTest test = simulation::compare(simulation::noise_named("drift").start(1),
+                                                           {effect}, {.precision = 0.005}, 2000, random);
+        REQUIRE(test.settled());
+        const Interval interval = test.result().interval.value_or(Interval{0, 9});
+        CHECK(interval.high / interval.low < 1.0101);
+        CHECK(interval.high / interval.low > 1.005);
+    }
+}

@@ -56,6 +56,7 @@ struct History {
     std::function<std::size_t(search::Node)> artifact;  // what tells builds apart, if anything does
     search::Costs costs{.build = 20, .pair = 1};
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
+    search::Effort effort = search::Effort::bounded;
 };
 
 // Branches of seven commits, each forked up to three merges back. Every eighth node is a merge.

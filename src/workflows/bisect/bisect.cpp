@@ -43,6 +43,11 @@ plan::Plan plan_for(const settings::BisectOptions& request, settings::BenchmarkS
     return plan::plan_each(spec, executor);
 }
 
+search::Effort effort_for(const settings::BisectOptions& request) {
+    if (request.stops_at_first) return search::Effort::first;
+    return request.is_thorough ? search::Effort::thorough : search::Effort::bounded;
+}
+
 std::size_t count_suspects(const search::Path& path) {
     std::size_t suspects = 0;
     for (const search::PathStep& step : path) suspects += step.suspects;
@@ -241,7 +246,7 @@ private:
                                        .alpha = test_params_.alpha / static_cast<double>(rows_),
                                        .worse = row.result.change};
         RowSearch search({&oracles_[place], &shared_, space_.get(), &benchmarks_[place], spec, &plan_[place],
-                          progress_, params, on(row)},
+                          progress_, params, on(row), effort_for(*request_)},
                          row, std::move(pairs), std::move(as_built), random_.next());
         try {
             search.run();

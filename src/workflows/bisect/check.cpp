@@ -50,9 +50,10 @@ void add_choice_of_row(const settings::BenchmarkSpec& spec, const plan::Planned&
 
 void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
     using namespace option;
-    for (const settings::Option& each : std::vector<settings::Option>{
-             artifact, better, build_input, build_timeout, checkouts, cpus, extract, layouts, metric,
-             option::read, ready, ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
+    for (const settings::Option& each :
+         std::vector<settings::Option>{accept_exit, artifact, better, build_input, build_timeout, checkouts,
+                                       cpus, extract, input, layouts, metric, option::read, ready,
+                                       ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
         if (given.has(each))
             append(options.words, settings::words_of({{std::string(each.name), given.all(each)}}));
     }

@@ -75,6 +75,9 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const se
     // Later pairs narrow the interval, but cannot take the confirmation back.
     row.result.change = ends.result.change;
     row.result.more_runs = 0;
+    if (const auto ratio = row.result.ratio;
+        ratio && !row.result.interval && search.observations().are_values_exact())
+        row.result.interval = {*ratio, *ratio};
     if (space.goes_back(cause.points)) turn_round(row);
     row.verdict = verdict_for(row.result.change, row.metric.better);
     Culprit culprit = space.culprit(cause);

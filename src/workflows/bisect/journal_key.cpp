@@ -40,6 +40,8 @@ void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& exe
     if (executor.runs_pairs_at_once()) digest.add("at once");
     if (executor.minds_gpus()) digest.add(executor.keep_to_one_gpu());
     if (!side.run_folder.empty()) digest.add(side.run_folder.native());
+    if (!spec.input.empty()) digest.add("input").add(spec.input.native());
+    for (const int code : spec.accepted_exits) digest.add("accept").add(std::to_string(code));
     if (!side.server.command.empty()) digest.add("server").add(side.server.command);
 }
 
@@ -69,6 +71,8 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
     }
     add_files_named(side.spec->prepare, side, job.inputs);
     add_files_named(side.spec->server.command, side, job.inputs);
+    if (spec.input.is_absolute() || (!spec.input.empty() && !side.is_private))
+        job.inputs.insert(side.spec->folder / side.spec->run_folder / spec.input);
     job.key = digest.text();
     return job;
 }

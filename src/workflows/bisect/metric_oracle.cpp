@@ -32,6 +32,11 @@ void MetricOracle::build_ahead(const std::vector<search::Point>& points) {
     oracle_->build_ahead(points);
 }
 
+void MetricOracle::announce(search::PointPair points) {
+    progress_->step("Confirmed a change at " +
+                    title_of(space_->candidate(space_->goes_back(points) ? points.a : points.b)));
+}
+
 // The search for another row may have run these points already.
 std::pair<measure::Sample, measure::Sample> MetricOracle::next_pair(search::PointPair points,
                                                                     search::Freshness freshness) {

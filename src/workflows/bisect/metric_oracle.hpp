@@ -30,6 +30,7 @@ public:
     }
     [[nodiscard]] search::Costs costs() const override { return oracle_->costs(); }
     void show(const search::SearchProgress& progress) override { search_progress_ = progress; }
+    void announce(search::PointPair points) override;
     void look_for(double size) override { on_size(size); }
 
     bool samples_layouts = false;  // new ones for every pair

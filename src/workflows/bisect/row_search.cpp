@@ -86,7 +86,8 @@ void RowSearch::search(const search::EndsComparison& ends, bool samples_layouts)
             if (size < std::log1p(measure::reach_of_layout) && layout_plan().is_quick) throw NeedsLayouts();
         };
     }
-    search::CulpritSearch search(oracle, ends, setup_.params.threshold, setup_.params.alpha, seed_++);
+    search::CulpritSearch search(oracle, ends, setup_.params.threshold, setup_.params.alpha, seed_++,
+                                 setup_.effort);
     std::vector<search::Confirmation> causes;
     try {
         setup_.space->search(search, causes);
@@ -124,9 +125,10 @@ void RowSearch::keep(const search::CulpritSearch& search, const std::vector<sear
     const search::Observations& seen = search.observations();
     if (seen.overlooked() > seen.least_size())
         findings_.notes.push_back(
-            fmt::format("Noise may hide a further change of up to {:.0f}%{}. To look for it, bisect on "
-                        "either side of the culprit.",
-                        100 * std::expm1(seen.overlooked()), setup_.on_row));
+            fmt::format("A further change of up to {:.0f}%{} was not ruled out. To look for it, {}.",
+                        100 * std::expm1(seen.overlooked()), setup_.on_row,
+                        setup_.effort == search::Effort::thorough ? "bisect on either side of the culprit"
+                                                                  : "add --thorough"));
     if (!seen.trusts_identical_builds())
         findings_.notes.emplace_back(
             "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut was "

@@ -32,6 +32,7 @@ public:
         Progress* progress;
         stats::TestParams params;  // with the row's share of alpha
         std::string on_row;        // " on NAME (METRIC)", where a job has several rows
+        search::Effort effort;
     };
 
     // `as_built` are the pairs of the ends without padding, and `pairs` those that the row was judged on.

@@ -68,6 +68,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
     for (measure::MetricSpec& each : benchmark.specs) {
         each.fast = fast;
         each.layouts = rows.layouts;
+        each.precision = rows.precision;
         each.threshold = rows.threshold_for(each.id, each.metric, settings::defaults::paired_threshold);
         each.margin = rows.margin_for(*each.threshold);
     }

@@ -182,7 +182,9 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
         .counting = counting_for(planned),
         .hint_if_missing = hint_if_missing(side, planned),
         .checkout = tree.top,
-        .project = git::project_root(own.folder)};
+        .project = git::project_root(own.folder),
+        .input = process::fill_text(spec_->input.native(), run_placeholders(side, planned)),
+        .accepted_exits = spec_->accepted_exits};
     add_helpers(setup, side, planned, tree);
     if (planned.is_variant()) {
         const settings::VariantParams how(planned.id.params);
