@@ -48,7 +48,7 @@ def build(folder: Path, slow: int, extra: str) -> None:
 
 def named_by_regress(regress: Path, folder: Path) -> set[str]:
     words: list[str | Path] = [regress, "explain", "--run", "a/steps", "--run", "b/steps", "--format", "json"]
-    explanation = json.loads(output([*words, "--max-time", "20s"], folder, (0, 1)))["results"][0].get("explanation", {})
+    explanation = json.loads(output([*words, "--max-time", "15s"], folder, (0, 1)))["results"][0].get("explanation", {})
     return {each["name"] for each in explanation.get("functions", []) if each["verdict"] == "regressed"}
 
 
@@ -78,14 +78,18 @@ def contest(regress: Path, folder: Path, change: str, trials: int) -> list[str]:
     return [f"{each['right']} / {each['wrong']} / {each['undecided']}" for each in (ours, theirs)]
 
 
-def slowdown(regress: Path, folder: Path) -> float:
+def slowdowns(regress: Path, folder: Path) -> tuple[float, float]:
+    """With and without the profiler's own start, which comes before the program's."""
     def seconds(*words: str | Path) -> float:
         start = time.perf_counter()
-        output(["taskset", "-c", "0", *words, "a/steps"], folder)
+        output(["taskset", "-c", "0", *words], folder)
         return time.perf_counter() - start
 
-    # The start of regress itself is included, which a short run feels most.
-    return statistics.median(seconds(regress, "sample-stacks", "samples", "0.0004") / seconds() for _ in range(50))
+    profiler: list[str | Path] = [regress, "sample-stacks", "samples", "0.0004"]
+    rounds = [(seconds(*profiler, "a/steps"), seconds(*profiler, "true"), seconds("a/steps"), seconds("true"))
+              for _ in range(50)]
+    profiled, start, plain, nothing = (statistics.median(column) for column in zip(*rounds))
+    return profiled / plain, (profiled - start) / (plain - nothing)
 
 
 def main() -> None:
@@ -97,7 +101,8 @@ def main() -> None:
             with load(how):
                 rows += [[change, how, *contest(regress, Path(name), change, trials)] for change in CHANGES]
         print_table(["change", "machine", "regress: right / wrong / undecided", "perf diff"], rows)
-        print(f"\nA profiled run takes {slowdown(regress, Path(name)):.2f} times as long.")
+        print("\nA profiled run takes {:.2f} times as long, or {:.2f} without the profiler's start.".format(
+            *slowdowns(regress, Path(name))))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ std::string cmake_build(const std::string& lists, const std::vector<std::string>
         R"((?i)^\s*option\s*\(\s*(\w*(?:build|enable|with)_?bench(?:mark)?s?|\w*_bench(?:mark)?s?)\s)");
     // With the folder given for each configuration, the programs land in one place whatever the project says.
     std::string build =
-        R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build")";
+        R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build/bin")";
     for (const std::string& name : all_captured(option, lists)) build += fmt::format(" -D{}=ON", name);
     build += R"x( && cmake --build build --parallel "$(nproc)")x";
     return targets.empty() ? build : build + " --target " + process::command_line(targets);
@@ -75,11 +75,11 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
     const std::string build = cmake_build(lists, targets);
     if (targets.empty()) {
         starter.advice.emplace_back("No benchmark program was found in the CMake files; put yours in 'run'.");
-        return {{"bench", "build/bench", build}};
+        return {{"bench", "build/bin/bench", build}};
     }
     std::map<std::string, Suggestion> by_target;
     for (const std::string& target : targets) {
-        Suggestion& each = by_target[target] = {target, process::quote("build/" + target), build};
+        Suggestion& each = by_target[target] = {target, process::quote("build/bin/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
         if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
     }

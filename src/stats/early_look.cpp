@@ -4,6 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "stats/log_ratio.hpp"
@@ -39,6 +40,15 @@ bool trimmed_mean_exceeds(std::vector<double> values, double level, double alpha
     return mean(kept) + boost::math::quantile(boost::math::students_t(count - 1), alpha) * error > level;
 }
 
+// Where the second run of a pair is the slower one, pairs that happen to share an order agree closely.
+bool holds_in_both_orders(std::span<const Pair> pairs, Change worse, double level) {
+    return std::ranges::all_of(std::array{Order::a_first, Order::b_first}, [&](Order left_out) {
+        std::vector<Pair> others(pairs.begin(), pairs.end());
+        std::erase_if(others, [&](const Pair& pair) { return pair.order == left_out; });
+        return others.size() > 1 && median(harms_of(others, worse)) > level;
+    });
+}
+
 }  // namespace
 
 double apparent_harm(std::span<const Pair> pairs, Change worse) {
@@ -64,7 +74,8 @@ bool looks_worse(std::span<const Pair> pairs, const TestParams& params) {
 
     // Fewer pairs could all have split the modes, and would then agree closely.
     const double enough = std::max(3.0, std::round(std::log(params.alpha) / std::log(chance_of_split_modes)));
-    return count >= enough && trimmed_mean_exceeds(harms, harm_of(params.margin), params.alpha / 2);
+    return count >= enough && holds_in_both_orders(pairs, params.worse, harm_of(params.threshold)) &&
+           trimmed_mean_exceeds(harms, harm_of(params.margin), params.alpha / 2);
 }
 
 }  // namespace regress::stats
