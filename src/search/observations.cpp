@@ -237,7 +237,8 @@ std::optional<double> Observations::measure_residual(const Contrast& residual, E
         // What was inferred across a large step is too rough to show a smaller change.
         if (contrast != residual && effort != Effort::first && !are_values_exact()) measure_each(contrast, 2);
         const Estimate now = estimate(contrast);
-        const bool is_evident = now.value > least_size_ && now.value - 2 * now.error > least_size_ / 2;
+        // An evident change the other way may be an outlier among few pairs, so it gets the full search too.
+        const bool is_evident = std::abs(now.value) > std::max(least_size_, least_size_ / 2 + 2 * now.error);
         if (is_evident && effort != Effort::first) return measure_until_decided(residual);
         if (odds_of_change({std::max(now.value, -now.error), now.error}) < odds_to_dismiss)
             return std::nullopt;

@@ -159,8 +159,9 @@ TEST_CASE("a slowdown that was undone is reported as such, and the one that rema
 TEST_CASE("one stray timeout does not end the search") {
     const Sandbox box;
     box.write("bench.sh",
-              "if [ $1 = 3 ]; then echo >> ~/runs; [ $(wc -l < ~/runs) = 3 ] && sleep 60; fi\n"
-              "echo $((100 + 30 * ($1 >= 3) + 30 * ($1 >= 5)))");
+              "if [ $1 = 3 ]; then echo >> ~/runs; [ $(wc -l < ~/runs) = " + std::to_string(GENERATE(2, 3)) +
+                  " ] && sleep 60; fi\n"
+                  "echo $((100 + 30 * ($1 >= 3) + 30 * ($1 >= 5)))");
     const Ran ran = box.run(
         "regress bisect $(seq -f --over=%g 6) --run 'sh bench.sh {value}' --extract '([0-9]+)' --timeout 2s "
         "--format json");
