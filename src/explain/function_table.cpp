@@ -67,7 +67,7 @@ std::vector<double> FunctionTable::times_of(const Group& group, std::size_t side
     std::vector<double> sums(totals_.at(side).size());
     for (const std::size_t place : group) {
         const std::vector<double>& times = functions_[place].times.at(side);
-        std::transform(times.begin(), times.end(), sums.begin(), sums.begin(), std::plus());
+        std::ranges::transform(times, sums, sums.begin(), std::plus());
     }
     return sums;
 }

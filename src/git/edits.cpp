@@ -112,18 +112,16 @@ std::optional<FileVersion> merged(const FileVersion& base, const FileVersion& ou
 
 FileVersion version_in(const std::vector<Part>& parts, const std::string& path) {
     // A submodule comes after the part that holds it.
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        if (!part->repository || (!part->path.empty() && !lies_in(path, part->path))) continue;
-        const GitPlace place = part->repository->place();
-        const std::string name = path.substr(part->path.empty() ? 0 : part->path.size() + 1);
-        const std::vector<std::string> entry = split(
-            run_git(place, {"--literal-pathspecs", "ls-tree", part->commit, "--", name}, "list " + path),
-            ' ');
-        if (entry.size() < 3 || entry[1] != "blob") break;
-        return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)),
-                run_git(place, {"cat-file", "blob", entry[2].substr(0, GIT_OID_HEXSZ)}, "read " + path)};
-    }
-    return {};
+    const Part* holder = &parts.front();
+    for (const Part& part : parts) holder = lies_in(path, part.path) ? &part : holder;
+    if (!holder->repository) return {};
+    const GitPlace place = holder->repository->place();
+    const std::string name = path.substr(holder->path.empty() ? 0 : holder->path.size() + 1);
+    const std::vector<std::string> entry = split(
+        run_git(place, {"--literal-pathspecs", "ls-tree", holder->commit, "--", name}, "list " + path), ' ');
+    if (entry.size() < 3 || entry[1] != "blob") return {};
+    return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)),
+            run_git(place, {"cat-file", "blob", entry[2].substr(0, GIT_OID_HEXSZ)}, "read " + path)};
 }
 
 FileVersion version_at(const fs::path& file) {
