@@ -54,13 +54,17 @@ std::string patch_for(const std::string& path, const FileVersion& before, const 
 }  // namespace
 
 void apply_edits(const Edits& edits, const fs::path& top) {
-    for (const auto& [path, version] : edits) remove_tree(top / path);
+    // The commit, or some hunks without the others, could have a link that leads out of the checkout.
+    const auto file_in_checkout = [&](const std::string& path) {
+        fs::path file = top / path;
+        if (!lies_in(fs::weakly_canonical(file.parent_path()), fs::canonical(top)))
+            throw TransientFailure(fmt::format("{} would lie behind a link", path));
+        return file;
+    };
+    for (const auto& [path, version] : edits) remove_tree(file_in_checkout(path));
     for (const auto& [path, version] : edits) {
         if (version.mode == FileMode::absent) continue;
-        const fs::path file = top / path;
-        // Some hunks without the others could put a file behind a link that leads out of the checkout.
-        if (!lies_in(fs::weakly_canonical(file), fs::canonical(top)))
-            throw TransientFailure(fmt::format("{} would lie behind a link", path));
+        const fs::path file = file_in_checkout(path);
         if (std::error_code error; !fs::create_directories(file.parent_path(), error) && error)
             throw TransientFailure(fmt::format("{} has no folder: {}", path, error.message()));
         if (version.mode == FileMode::link) {

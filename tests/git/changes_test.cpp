@@ -94,3 +94,13 @@ TEST_CASE("a function's hunks end where the function does") {
     CHECK(changes.within_function("b.py", 9).empty());
     CHECK(changes.within_function("b.py", 900).empty());
 }
+
+TEST_CASE("edits touch nothing behind a link that leads out of the checkout") {
+    const Sandbox box;
+    box.shell("echo mine > ~/file; ln -s ~ folder");
+    for (const git::FileVersion& version :
+         {git::FileVersion(), git::FileVersion{git::FileMode::plain, "new"}}) {
+        CHECK_THROWS_WITH(git::apply_edits({{"folder/file", version}}, box.project()), has("behind a link"));
+        CHECK(box.shell("cat ~/file") == "mine");
+    }
+}
