@@ -4,20 +4,13 @@
 #include <fstream>
 #include <string>
 
+#include "process/thread_state.hpp"
+
 namespace regress::process {
 namespace {
 
 fs::path folder_of(pid_t id) {
     return fs::path("/proc") / std::to_string(id);
-}
-
-bool is_runnable(const fs::path& thread) {
-    std::ifstream file(thread / "stat");
-    std::string line;
-    std::getline(file, line);
-    // The state follows the name, which may itself hold parentheses.
-    const std::size_t name_end = line.rfind(')');
-    return name_end != std::string::npos && line.compare(name_end, 3, ") R") == 0;
 }
 
 }  // namespace
@@ -29,7 +22,7 @@ Descendants::Descendants(pid_t top) : processes{top} {
         for (fs::directory_iterator thread(folder_of(processes[next]) / "task", gone), end;
              !gone && thread != end; thread.increment(gone)) {
             ++threads;
-            runnable_threads += is_runnable(*thread) ? 1 : 0;
+            runnable_threads += is_runnable(std::stoi(thread->path().filename())) ? 1 : 0;
             std::ifstream children(thread->path() / "children");
             for (pid_t child = 0; children >> child;) processes.push_back(child);
         }

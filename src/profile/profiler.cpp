@@ -103,7 +103,7 @@ public:
         const double cpu = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
         // The first look at a library costs far more than later ones.
         cost_ += (std::min(cpu - std::exchange(cpu_, cpu), 3 * cost_) - cost_) / 8;
-        const double share = 0.5 + static_cast<double>(random_.below(1024)) / 1024;
+        const double share = 0.5 + random_.uniform();
         next_ = steady_seconds() + share * std::max(interval_, run_time_for_each_of_ours * cost_);
     }
 

@@ -30,24 +30,25 @@ void StackSampler::tick() {
     std::vector<Blocked> blocked;
     const double now = last_tick_ = steady_seconds();
     for (auto& [id, thread] : threads_) {
-        const bool runs = is_runnable(id) || (thread.request && !thread.request->is_waiting);
-        const SchedulerTimes times = scheduler_times_of(id);
-        if (runs || times.turns > thread.times.turns) {
+        if (process::is_runnable(id) || (thread.request && !thread.request->is_waiting)) {
+            thread.last_active = now;
+            thread.wait.reset();
+            if (!thread.request) charge(id, thread, {now - thread.since});
+            continue;
+        }
+        const process::SchedulerTimes times = process::scheduler_times_of(id);
+        if (times.turns > thread.times.turns) {
             thread.last_active = now;
             thread.wait.reset();
         }
         const double seconds = now - thread.since - (times.queued - thread.times.queued);
-        if (runs) {
-            if (!thread.request) charge(id, thread, {now - thread.since});
-            continue;
-        }
         blocked.push_back({id, thread.last_active, std::max(seconds, 0.0)});
         thread.since = now;
         thread.times = {times.on_cpu, times.queued, std::max(times.turns, thread.times.turns)};
     }
     if (blocked.empty() || blocked.size() < threads_.size()) return;
     const Blocked last = std::ranges::max(blocked, {}, [](const Blocked& each) {
-        return std::tuple(each.last_active, !waits_for_another(each.id), each.id);
+        return std::tuple(each.last_active, !process::waits_for_another(each.id), each.id);
     });
     charge(last.id, threads_.at(last.id), {last.seconds, true});
 }
@@ -56,11 +57,13 @@ void StackSampler::on_stop(pid_t id) {
     const auto [entry, is_new] = threads_.try_emplace(id);
     Thread& thread = entry->second;
     // With a whole interval on its account, a thread that seldom lives to see a tick gets its due on average.
-    if (is_new) thread = {.process = process_of(id), .since = last_tick_ > 0 ? last_tick_ : steady_seconds()};
+    if (is_new)
+        thread = {.process = process::process_of(id),
+                  .since = last_tick_ > 0 ? last_tick_ : steady_seconds()};
     const std::optional<Request> request = std::exchange(thread.request, std::nullopt);
     if (!request) return;
 
-    SchedulerTimes times = scheduler_times_of(id);
+    process::SchedulerTimes times = process::scheduler_times_of(id);
     Unwinder& unwinder = unwinders_.try_emplace(thread.process, thread.process).first->second;
     const std::size_t sample = recording_.add(unwinder.stack_of(id), request->is_waiting);
     double& seconds = recording_.samples[sample].seconds = request->seconds;

@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 
+#include "process/thread_state.hpp"
 #include "profile/recording.hpp"
-#include "profile/thread_state.hpp"
 #include "profile/unwinder.hpp"
 
 namespace regress::profile {
@@ -35,8 +35,8 @@ private:
 
     struct Thread {
         pid_t process = 0;
-        double since = 0;      // up to then its time has been shared out
-        SchedulerTimes times;  // as they were then
+        double since = 0;               // up to then its time has been shared out
+        process::SchedulerTimes times;  // as they were then
         double last_active = 0;
         std::optional<Request> request;
         std::optional<std::size_t> wait;  // the sample of the wait that it is still in

@@ -52,13 +52,14 @@ std::string row_cells(const Row& row) {
 
 // The function with the largest change that was shown.
 std::string function_cells(const Row& row) {
-    const Explanation explanation = row.explanation.value_or(Explanation());
-    for (const FunctionChange& function : explanation.functions) {
+    constexpr const char* none = ",,,,,";
+    if (!row.explanation) return none;
+    for (const FunctionChange& function : row.explanation->functions) {
         if (function.has_changed())
             return fmt::format(",{},{},{},{},{}", text_cell(function.name), text_cell(function.file),
                                function.line, function.change(), function.share);
     }
-    return ",,,,,";
+    return none;
 }
 
 std::string history_csv(const HistoryReport& report) {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace regress::profile {
+namespace regress::process {
 
 struct SchedulerTimes {
     double on_cpu = 0;
@@ -23,4 +23,4 @@ bool waits_for_another(pid_t thread);
 
 pid_t process_of(pid_t thread);
 
-}  // namespace regress::profile
+}  // namespace regress::process

@@ -1,4 +1,4 @@
-#include "profile/thread_state.hpp"
+#include "process/thread_state.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,12 +10,12 @@
 
 #include "process/descriptor.hpp"
 
-namespace regress::profile {
+namespace regress::process {
 namespace {
 
 // The start of the file, or nothing if the thread is gone.
 std::string proc_text(pid_t thread, const char* name) {
-    const process::Descriptor file(
+    const Descriptor file(
         open(fmt::format("/proc/{0}/task/{0}/{1}", thread, name).c_str(), O_RDONLY | O_CLOEXEC));
     std::array<char, 256> text{};
     return {text.data(),
@@ -33,6 +33,7 @@ SchedulerTimes scheduler_times_of(pid_t thread) {
 
 bool is_runnable(pid_t thread) {
     const std::string text = proc_text(thread, "stat");
+    // The state follows the name, which may itself hold parentheses.
     const std::size_t end_of_name = text.rfind(')');
     return end_of_name != std::string::npos && text.substr(end_of_name).starts_with(") R");
 }
@@ -49,4 +50,4 @@ pid_t process_of(pid_t thread) {
     return at == std::string::npos ? thread : std::stoi(text.substr(at + label.size()));
 }
 
-}  // namespace regress::profile
+}  // namespace regress::process
