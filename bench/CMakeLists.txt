@@ -1,6 +1,9 @@
 add_executable(error-rates error_rates.cpp)
 target_link_libraries(error-rates PRIVATE regress_simulation)
 
+add_executable(estimates estimates.cpp)
+target_link_libraries(estimates PRIVATE regress_simulation)
+
 add_executable(change-points change_points.cpp)
 target_link_libraries(change-points PRIVATE regress_simulation)
 

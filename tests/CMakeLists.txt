@@ -14,6 +14,7 @@ add_executable(regress-tests
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/file_trace_test.cpp process/launch_test.cpp process/shell_test.cpp
+  process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/large_suite_test.cpp
   measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
   explain/attribution_test.cpp profile/function_names_test.cpp
@@ -27,7 +28,7 @@ add_executable(regress-tests
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
   cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/isolation_test.cpp
   cli/layouts_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp cli/resume_test.cpp cli/same_output_test.cpp cli/server_test.cpp
-  cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
+  cli/everyday_test.cpp cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/usage_test.cpp cli/variant_test.cpp)
 target_link_libraries(regress-tests PRIVATE regress_ci regress_executors regress_history regress_report regress_simulation Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE
   REGRESS_PROGRAM="$<TARGET_FILE:regress>" REGRESS_SOURCE="${PROJECT_SOURCE_DIR}"

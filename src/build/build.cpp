@@ -10,6 +10,7 @@
 #include "git/working_tree.hpp"
 #include "layout/stand_in.hpp"
 #include "process/launch.hpp"
+#include "store/build_logs.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
@@ -31,12 +32,16 @@ public:
             "Signals.SIGTERM",   "(SIGKILL)",      "(SIGTERM)",
             "memory exhausted",  "out of memory",  "Cannot allocate memory"};
         recent_ += bytes;
+        if (log.append(bytes).size() > 2 * most_log_bytes) log.erase(0, log.size() - most_log_bytes);
         const auto is_there = [&](const char* sign) { return recent_.find(sign) != std::string::npos; };
         killed = killed || std::ranges::any_of(signs_of_a_signal, is_there);
         disk_full = disk_full || git::tells_of_full_disk(recent_);
         recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_sign));
     }
 
+    static constexpr std::size_t most_log_bytes = 4U << 20U;
+
+    std::string log;  // its end, if it is longer
     bool killed = false;
     bool disk_full = false;
 
@@ -115,8 +120,12 @@ std::string Build::title() const {
     return side->edits ? side->name : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
+process::Command Build::command_in(const BuildTree& tree) const {
+    return command_at(tree, line, values, as_built(*side->spec));
+}
+
 std::string Build::run(const BuildTree& tree, process::Executor& executor, const fs::path& scratch) const {
-    process::Command command = command_at(tree, line, values, as_built(*side->spec));
+    process::Command command = command_in(tree);
     if (!tree.links.empty())
         layout::record_links(command.environment, tree.links, store::cache_folder(), scratch);
     OutputWatch watch;
@@ -127,7 +136,11 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
                                  .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
     if (outcome.problem.empty()) return "";
     if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
-    std::string error = process::with_output(outcome.problem, outcome);
+    constexpr std::size_t digits = 8;
+    const std::string id = git::Digest().add(title()).add(text()).add(watch.log).text().substr(0, digits);
+    const bool has_log = !watch.log.empty() && store::keep_build_log(id, watch.log);
+    std::string error =
+        process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), error));
     return error;

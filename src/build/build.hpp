@@ -29,6 +29,8 @@ struct Build {
     [[nodiscard]] std::string subject() const;
     [[nodiscard]] std::string title() const;
 
+    [[nodiscard]] process::Command command_in(const BuildTree& tree) const;
+
     // Gives how it failed, as the end of that sentence, or nothing if it did not.
     // Throws TransientFailure or DiskFull where the sources are not to blame.
     [[nodiscard]] std::string run(const BuildTree& tree, process::Executor& executor,

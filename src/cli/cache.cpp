@@ -6,18 +6,23 @@
 
 #include "build/workspace.hpp"
 #include "cli/commands.hpp"
+#include "cli/last_job.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
 #include "results/units.hpp"
 #include "settings/read_specs.hpp"
+#include "store/build_logs.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
 namespace regress::cli {
 namespace {
+
+const std::vector<std::string> cache_actions{"show", "clear", "log"};
 
 std::string_view kind_of(const store::CacheListing& entry) {
     if (entry.kind == store::CacheKind::checkouts) return "checkout";
@@ -74,6 +79,8 @@ std::string clear_cache(const store::Cache& cache, bool failures_only, bool as_j
                (entry.kind == store::CacheKind::builds && entry.record && !entry.record->error.empty());
     });
     build::remove_abandoned_jobs(store::cache_folder());
+    store::remove_build_logs();
+    if (!failures_only) remove_tree(last_job_file().parent_path());
     if (as_json) {
         return formats::to_text({{"schema", formats::json_schema},
                                  {"removed", removal.entries},
@@ -87,10 +94,17 @@ std::string clear_cache(const store::Cache& cache, bool failures_only, bool as_j
 
 int execute_cache(const settings::CommandLine& arguments) {
     const std::string action = arguments.operands.empty() ? "show" : arguments.operands.front();
-    if (action != "show" && action != "clear")
-        throw UsageError("cache: unknown action '{}'; {}", action, suggest(action, {"show", "clear"}));
-    if (action == "show" && arguments.has(option::failures))
+    if (!contains(cache_actions, action))
+        throw UsageError("cache: unknown action '{}'; {}", action, suggest(action, cache_actions));
+    if (arguments.operands.size() > (action == "log" ? 2U : 1U))
+        throw UsageError("unexpected '{}'; see regress cache --help", arguments.operands.back());
+    if (action != "clear" && arguments.has(option::failures))
         throw UsageError("--failures is for regress cache clear; leave it out");
+    if (action == "log") {
+        print_result(printable_lines(
+            store::read_build_log(arguments.operands.size() > 1 ? arguments.operands.back() : "")));
+        return exit_code::fine;
+    }
     const bool as_json = arguments.choice(option::plain_format) == "json";
     const store::Cache cache(store::cache_folder());
     print_result(action == "show" ? show_cache(cache, settings::read_cache_limit(arguments), as_json)
@@ -104,9 +118,13 @@ CliCommand cache_command() {
     return {.name = "cache",
             .summary = "Show or clear the kept builds, checkouts and journals",
             .operand = "action",
-            .actions = {"show", "clear"},
+            .operand_repeats = true,
+            .actions = cache_actions,
             .groups = {{"Clearing", {option::failures}}, {"Output", {option::plain_format}}},
-            .examples = "  regress cache show\n  regress cache clear\n  regress cache clear --failures",
+            .examples =
+                "log prints what a failed build printed: the newest, or the one that a report names.\n\n"
+                "  regress cache log 1a2b3c4d\n  regress cache show\n  regress cache clear\n  regress cache "
+                "clear --failures",
             .execute = execute_cache};
 }
 

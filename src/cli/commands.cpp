@@ -54,7 +54,7 @@ OptionGroup servers() {
 }
 
 OptionGroup verdict(std::vector<settings::Option> own) {
-    own.insert(own.begin(), {threshold, alpha, layouts, fast, at_once});
+    own.insert(own.begin(), {threshold, alpha, layouts, sliced, fast, at_once});
     return {"Verdict and budget", std::move(own)};
 }
 

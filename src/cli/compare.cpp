@@ -29,8 +29,9 @@ settings::CommandLine for_files(settings::CommandLine typed) {
 
 void reject_options_for_runs(settings::CommandLine typed) {
     using namespace option;
-    for (const settings::Option& each : std::vector<settings::Option>{
-             a, b, option::baseline, stored, filter, metric, option::read, better, config, no_config})
+    for (const settings::Option& each :
+         std::vector<settings::Option>{a, b, option::baseline, stored, filter, option::pair, metric,
+                                       option::read, better, config, no_config})
         typed.erase(each);
     for (const auto& [given, values] : typed.values) {
         if (typed.known.contains(given)) continue;
@@ -60,9 +61,14 @@ int of_files(const settings::CommandLine& arguments) {
             throw UsageError("'{}' is one too many; give several files for a side with --a and --b", file);
         (a.empty() ? a : b).push_back(file);
     }
-    if (a.empty() || b.empty())
-        throw UsageError("'{}' has nothing to be compared with; give two files, like old.json new.json",
-                         (a.empty() ? b : a).front());
+    if (a.empty() || (b.empty() && !arguments.has(option::pair)))
+        throw UsageError(
+            "'{}' has nothing to be compared with; give two files, like old.json new.json, or choose both "
+            "sides in it with --pair",
+            (a.empty() ? b : a).front());
+    if (arguments.command == "explain" && arguments.has(option::pair))
+        throw OptionError(option::pair, " is for results; leave it out with profiles");
+
     Output output(resolver);
     const settings::JobOptions job = resolver.job_options();
     process::obey_signals();
@@ -107,7 +113,7 @@ int execute_compare(const settings::CommandLine& arguments) {
 
 CliCommand compare_command() {
     using namespace option;
-    const std::vector<settings::Option> sides{rev, submodule, option::baseline, stored, a, b};
+    const std::vector<settings::Option> sides{rev, submodule, option::baseline, stored, a, b, option::pair};
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
@@ -121,12 +127,14 @@ CliCommand compare_command() {
                        groups::config(), groups::output(), groups::history()},
             .examples =
                 "Given twice, --run, --variant, --rev, --build, --prepare and --server name A, then B.\n"
+                "Given more often, they name more sides, each of which is set against A.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"
                 "  regress compare --run ./old --run ./new\n"
                 "  regress compare --rev main --build make --run ./bench\n"
                 "  regress compare --variant cat --device all\n"
                 "  regress compare --variant step --set cat=pinned\n"
                 "  regress compare old.json new.json\n"
+                "  regress compare results.json --pair BM_memcpy --pair BM_copy\n"
                 "  regress compare --rev main --build make --run ./suite --read auto\n"
                 "  regress compare --baseline v1",
             .execute = execute_compare};

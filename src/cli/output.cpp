@@ -11,6 +11,7 @@
 #include <exception>
 #include <fstream>
 
+#include "cli/last_job.hpp"
 #include "process/command.hpp"
 #include "process/signals.hpp"
 #include "report/outline.hpp"
@@ -95,11 +96,11 @@ report::TextStyle style_for_results() {
     return style_for(STDOUT_FILENO);
 }
 
-Output::Output(const settings::OptionSet& options, JobSummary summary)
+Output::Output(const settings::OptionSet& options, Novelty novelty)
     : format_(options.choice(option::format)),
       is_strict_(options.has(option::strict)),
       folds_(!options.has(option::all)),
-      summary_(summary),
+      novelty_(novelty),
       progress_({print_message, [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
     if (const std::string file = options.text(option::output); !file.empty() && file != "-")
         files_.emplace_back(file, format_);
@@ -142,7 +143,10 @@ int Output::deliver(Document document) {
             failure = std::current_exception();
         }
     }
-    if (summary_ == JobSummary::add_to) add_to_job_summary(document);
+    if (novelty_ == Novelty::new_result) {
+        add_to_job_summary(document);
+        keep_as_last_job(document);
+    }
 
     const Report* report = report::comparison_in(document);
     if (is_redirected_) {

@@ -33,14 +33,14 @@ void print_message(std::string_view text);
 // For standard output: its colour and its width.
 report::TextStyle style_for_results();
 
-// Whether the Markdown report also goes to the job summary of GitHub Actions, where there is one.
-enum class JobSummary : std::uint8_t { add_to, leave };
+// A new result is kept as the last job, and added to the job summary of GitHub Actions where there is one.
+enum class Novelty : std::uint8_t { new_result, shown_again };
 
 // A command's progress and result.
 class Output {
 public:
     // Checks the formats and the files at once, so that a long job does not end in a usage error.
-    explicit Output(const settings::OptionSet& options, JobSummary summary = JobSummary::add_to);
+    explicit Output(const settings::OptionSet& options, Novelty novelty = Novelty::new_result);
 
     // The executor also says here what it waits for.
     explicit Output(const settings::OptionResolver& resolver);
@@ -58,7 +58,7 @@ private:
     std::string format_;
     bool is_strict_;
     bool folds_;
-    JobSummary summary_;
+    Novelty novelty_;
     std::vector<std::pair<std::string, std::string>> files_;  // each with its format
     bool is_redirected_ = false;                              // by --output
     report::ProgressLine progress_;

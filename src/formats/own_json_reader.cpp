@@ -53,6 +53,7 @@ Row read_row(const JsonValue& json) {
     row.result.some_runs_only = flag_at(json, "some_runs_only");
     row.result.looks_regressed = flag_at(json, "looks_regressed");
     row.result.more_runs = count_at(json, "more_runs");
+    row.side = std::clamp<std::size_t>(count_at(json, "side"), 1, most_sides - 1);
     if (const auto layouts = json.find("layouts"))
         row.layouts = {count_at(*layouts, "count"), layouts->at("spread").number(),
                        number_at(*layouts, "as_built")};

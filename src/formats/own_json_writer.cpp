@@ -56,6 +56,7 @@ Json json_of(const Row& row) {
     if (row.allowance > 0) json["allowance"] = row.allowance;
     if (row.drift) json["drift"] = *row.drift;
     if (!row.waiver.empty()) json["waived"] = row.waiver;
+    if (row.side > 1) json["side"] = row.side;
     if (row.explanation) json["explanation"] = to_json(*row.explanation);
     return json;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include <algorithm>
 #include "util/clock.hpp"
 
 namespace regress::measure {
@@ -23,6 +24,7 @@ public:
 
     [[nodiscard]] std::size_t runs() const { return runs_; }
     [[nodiscard]] double seconds() const { return seconds_; }
+    [[nodiscard]] double seconds_left() const { return std::max(budget_.seconds - seconds_, 0.0); }
     [[nodiscard]] bool affords(std::size_t runs) const;
 
     // Of the runs or the time, whichever is further gone.

@@ -7,6 +7,7 @@
 #include "measure/output_digest.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::measure {
 namespace {
@@ -61,6 +62,31 @@ std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Place
         (outcome.found && outcome.problem.starts_with("could not start")))
         throw TransientFailure(process::with_output(summary, outcome));
     process::fail(summary, outcome);
+}
+
+// As for git bisect, exit status 125 means that the side cannot be tested.
+Sample pass_or_fail(const RunSetup& setup, const Placement& placement) {
+    const process::Outcome outcome = launch_run(setup, placement, nullptr);
+    if (!outcome.found || outcome.problem.starts_with("could not start") ||
+        outcome.problem == "exited with status 125")
+        fail_run(fmt::format("{} {}", setup.name, outcome.problem), outcome);
+    Sample sample = sample_of(outcome);
+    sample.values[metrics::failures] = outcome.problem.empty() ? 0 : 1;
+    return sample;
+}
+
+// Of a folder, that of the files in it.
+double size_after_run(const fs::path& name, const RunSetup& setup) {
+    const fs::path path = setup.command.folder / name;
+    if (fs::is_regular_file(path)) return static_cast<double>(fs::file_size(path));
+    if (!fs::is_directory(path))
+        throw Failure(
+            fmt::format("there is no '{}' to take the size of after {}; give its path from where runs start",
+                        name.string(), setup.name));
+    double bytes = 0;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
+        bytes += entry.is_regular_file() && !entry.is_symlink() ? static_cast<double>(entry.file_size()) : 0;
+    return bytes;
 }
 
 }  // namespace
@@ -146,31 +172,32 @@ Sample CommandRunner::run(const Placement& placement) {
 }
 
 Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
-    std::optional<Extractor> extractor;
-    if (extraction_) extractor.emplace(extraction_->pattern);
+    if (setup.failure_is_a_sample) return pass_or_fail(setup, placement);
+    const std::vector<Regex> patterns = transformed(extractions_, &Extraction::pattern);
+    std::vector<Extractor> extractors(patterns.begin(), patterns.end());
     std::optional<OutputDigest> output;
     if (setup_.outputs_to_digest > 0) {
         --setup_.outputs_to_digest;
         output.emplace();
-        setup.errors_apart = !extractor;
+        setup.errors_apart = extractors.empty();
     }
     std::function<void(std::string_view)> listen;
-    if (extractor || output) {
+    if (!extractors.empty() || output) {
         listen = [&](std::string_view bytes) {
-            if (extractor) extractor->add(bytes);
+            for (Extractor& extractor : extractors) extractor.add(bytes);
             if (output) output->add(bytes);
         };
     }
     const process::Outcome outcome = run_once(setup, placement, listen);
     if (outcome.timed_out) return sample_of_timeout(setup, outcome);
+
     Sample sample = sample_of(outcome);
-    if (output)
-        sample.output =
-            output->finish(extraction_ ? &extraction_->pattern : nullptr, setup.checkout, setup.project);
-    if (extraction_ && extractor) {
-        sample.values[metrics::extracted] =
-            extraction_->scale * value_of(extractor->finish(), extraction_->pattern, setup.name, outcome);
+    if (output) sample.output = output->finish(patterns, setup.checkout, setup.project);
+    for (std::size_t i = 0; i < extractors.size(); ++i) {
+        const auto& [metric, pattern, scale] = extractions_[i];
+        sample.values[metric] = scale * value_of(extractors[i].finish(), pattern, setup.name, outcome);
     }
+    for (const auto& [metric, path] : setup.sizes) sample.values[metric] = size_after_run(path, setup);
     return sample;
 }
 

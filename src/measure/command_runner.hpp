@@ -32,6 +32,8 @@ struct RunSetup {
     std::size_t outputs_to_digest = 0;  // of its first runs
     fs::path input;
     std::set<int> accepted_exits;
+    bool failure_is_a_sample = false;
+    std::map<std::string, fs::path> sizes;  // to take after each run, by metric
 };
 
 // Runs the setup's preparation, then its command. Throws Failure only if the preparation or the server fails.
@@ -48,16 +50,17 @@ Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome)
 void note_circumstances(const process::Outcome& outcome, Sample& sample);
 
 struct Extraction {
+    std::string metric;
     Regex pattern;
     double scale = 1;  // from the printed unit to the reported one
 };
 
-// Measures a user's command from outside, and takes a value from its output if asked to.
+// Measures a user's command from outside, and takes values from its output if asked to.
 class CommandRunner : public Runner {
 public:
     // `counts_only`: no other metric is wanted than those that the setup counts.
-    CommandRunner(RunSetup setup, std::optional<Extraction> extraction, bool counts_only = false)
-        : setup_(std::move(setup)), extraction_(std::move(extraction)), counts_only_(counts_only) {}
+    CommandRunner(RunSetup setup, std::vector<Extraction> extractions, bool counts_only = false)
+        : setup_(std::move(setup)), extractions_(std::move(extractions)), counts_only_(counts_only) {}
 
     Sample run(const Placement& placement) override;
 
@@ -65,7 +68,7 @@ private:
     [[nodiscard]] Sample run_as(RunSetup setup, const Placement& placement);
 
     RunSetup setup_;
-    std::optional<Extraction> extraction_;
+    std::vector<Extraction> extractions_;
     bool counts_only_;
 };
 

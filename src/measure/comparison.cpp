@@ -8,6 +8,7 @@
 
 #include "results/units.hpp"
 #include "stats/early_look.hpp"
+#include "stats/summary.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -33,17 +34,8 @@ Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams tes
     stats::Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
         Entry& entry = entries_.emplace_back(Entry{&benchmark});
-        for (const MetricSpec& spec : benchmark.specs) {
-            const stats::TestParams own{
-                .threshold = spec.threshold.value_or(test_params.threshold),
-                .alpha = test_params.alpha,
-                .margin = spec.margin,
-                .expected_effect = test_params.expected_effect,
-                .worse = spec.metric.better == Better::lower ? Change::up : Change::down,
-                .fast = spec.fast,
-                .precision = spec.precision};
-            entry.rows.push_back({&spec, own, stats::PairedTest(own, random.next())});
-        }
+        for (const MetricSpec& spec : benchmark.specs)
+            entry.rows.emplace_back(spec, test_params, random.next());
     }
 }
 
@@ -51,57 +43,41 @@ bool Comparison::Entry::is_open() const {
     return error.empty() && std::ranges::any_of(rows, &RowTest::is_open);
 }
 
-// With --fast, runs may have been made alone. They are then paired in their order.
-std::vector<stats::Pair> Comparison::RowTest::pairs() const {
-    std::vector<stats::Pair> all;
-    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i)
-        all.push_back(
-            {a.samples[i], b.samples[i], orders.size() == a.size() ? orders[i] : stats::Order::unknown});
-    return all;
-}
-
-// Its apparent harm while nearly all of its pairs agree on that, otherwise 0. A row that is close to the
-// threshold would never settle, so the pairs are limited.
-double Comparison::RowTest::suspicion() const {
-    const std::vector<stats::Pair> all = pairs();
-    if (!is_open() || all.empty() || all.size() >= stats::PairedTest::pairs_to_settle(params.alpha)) return 0;
-    const auto against = std::ranges::count_if(all, [&](const stats::Pair& pair) {
-        return params.worse == Change::up ? pair.b <= pair.a : pair.b >= pair.a;
-    });
-    const double harm = stats::apparent_harm(all, params.worse);
-    const bool is_gross = harm > std::log1p(std::max(params.threshold, 0.25));
-    return is_gross || (harm > std::log1p(params.threshold) && 4 * against <= std::ssize(all)) ? harm : 0;
-}
-
 double Comparison::Entry::suspicion() const {
     return is_open() ? std::ranges::max(transformed(rows, &RowTest::suspicion)) : 0;
 }
 
-// A sample from a journal may have been taken for other rows.
-bool Comparison::RowTest::has_value_in(const Sample& sample) {
-    if (sample.gaps.contains(spec->key)) error = sample.gaps.at(spec->key);
-    return sample.values.contains(spec->key);
+// The few rows of a large suite that look worst. One pair can show a gross change, and any other takes three.
+std::vector<const RowTest*> Comparison::Entry::suspects() const {
+    constexpr std::size_t rows_for_each_suspect = 8;
+    if (!is_open() || !benchmark->can_narrow()) return {};
+    std::multimap<double, const RowTest*, std::greater<>> ranked;
+    for (const RowTest& row : rows) {
+        const double harm = row.suspicion();
+        if (harm > std::log1p(gross_change) || (harm > 0 && row.a.size() >= 3)) ranked.emplace(harm, &row);
+    }
+    const std::size_t most = std::ranges::count_if(rows, &RowTest::is_open) / rows_for_each_suspect;
+    std::vector<const RowTest*> worst;
+    for (const auto& [harm, row] : ranked) {
+        if (worst.size() < most && 2 * harm >= ranked.begin()->first) worst.push_back(row);
+    }
+    return worst;
 }
 
-void Comparison::RowTest::add(const Sample& of_a, const Sample& of_b) {
-    const bool has_a = has_value_in(of_a);
-    if (!has_value_in(of_b) || !has_a) return;
-    add_sample(a, of_a, *spec);
-    add_sample(b, of_b, *spec);
-    orders.push_back(order_of(of_a, of_b));
-    test.add(pair_of(of_a, of_b, spec->key));
-}
-
-void Comparison::RowTest::add(const Sample& sample, bool is_b) {
-    if (!has_value_in(sample)) return;
-    add_sample(is_b ? b : a, sample, *spec);
-    test.add(stats::Run{sample.values.at(spec->key), is_b});
+// In pairs of runs as long as those of now.
+double Comparison::Entry::pairs_to_go() const {
+    std::vector<double> pairs;
+    for (const RowTest& row : rows) {
+        if (row.is_open()) pairs.push_back(static_cast<double>(row.test.runs_to_go()) / 2);
+    }
+    if (pairs.empty()) return 0;
+    return benchmark->can_narrow() ? stats::mean(pairs) : std::ranges::max(pairs);
 }
 
 void Comparison::Entry::want_open_keys() const {
     std::vector<std::string> keys;
     for (const RowTest& row : rows) {
-        if (row.is_open()) keys.push_back(row.spec->key);
+        if (focus.empty() ? row.is_open() : contains(focus, &row)) keys.push_back(row.spec->key);
     }
     benchmark->want(std::move(keys));
 }
@@ -140,8 +116,8 @@ bool Comparison::Entry::take(const BatchResult& result, NodeCheck& node_check) {
 }
 
 bool Comparison::Entry::prefers_lone_runs() const {
-    return std::ranges::all_of(
-        rows, [](const RowTest& row) { return !row.is_open() || row.test.prefers_lone_runs(); });
+    return std::ranges::all_of(rows,
+                               [](const RowTest& row) { return !row.is_open() || row.prefers_lone_runs(); });
 }
 
 bool Comparison::Entry::run_alone(Sampler& sampler) {
@@ -170,7 +146,7 @@ bool Comparison::run_batches(std::vector<Places> batches, Sampler& sampler, Prog
             Entry& entry = entries_[batches[index][i]];
             if (!entry.is_open() || !entry.take(results[index][i], sampler.node_check())) continue;
             ran = true;
-            progress.update([&] { return describe(entry); });
+            progress.update([&] { return describe(); });
         }
     }
     return ran;
@@ -183,11 +159,14 @@ bool Comparison::run_round(Sampler& sampler, Progress& progress) {
     }
     std::vector<Places> batches = form_batches(*benchmarks_, open);
     const double spent_before = sampler.budget().share_spent();
+    const double seconds_before = sampler.budget().seconds();
     // A lone pair would leave slots idle, or cost a batch's whole start, so such rounds stay even.
     const bool is_even = batches.size() < open.size() || sampler.slots() > 1;
     const bool ran =
         is_even ? run_batches(std::move(batches), sampler, progress) : run_turns(open, sampler, progress);
     rounds_to_settle_ -= std::min<std::size_t>(rounds_to_settle_, 1);
+    seconds_a_round_ = sampler.budget().seconds() - seconds_before;
+    seconds_in_budget_ = sampler.budget().seconds_left();
     const double spent = sampler.budget().share_spent();
     is_budget_short_ =
         open.size() > 1 && spent + (spent - spent_before) * static_cast<double>(rounds_to_settle_) > 1;
@@ -209,10 +188,19 @@ bool Comparison::run_turns(Places open, Sampler& sampler, Progress& progress) {
         for (bool again = true; again; again = is_budget_short_ && entry.suspicion() > 0) {
             if (!(entry.prefers_lone_runs() ? entry.run_alone(sampler) : entry.run_pair(pair, place))) break;
             ran = true;
-            progress.update([&] { return describe(entry); });
+            progress.update([&] { return describe(); });
         }
+        follow_suspects(place, pair, progress);
     }
     return ran;
+}
+
+// A row's test holds whenever its pairs are taken, so choosing whom to measure next costs no error.
+void Comparison::follow_suspects(std::size_t place, const Pairs& pair, Progress& progress) {
+    Entry& entry = entries_[place];
+    while (!(entry.focus = entry.suspects()).empty() && entry.run_pair(pair, place))
+        progress.update([&] { return describe(); });
+    entry.focus.clear();
 }
 
 bool Comparison::run_round(const Pairs& pair, Progress& progress) {
@@ -221,17 +209,15 @@ bool Comparison::run_round(const Pairs& pair, Progress& progress) {
         Entry& entry = entries_[place];
         if (!entry.is_open() || !entry.run_pair(pair, place)) continue;
         ran = true;
-        progress.update([&] { return describe(entry); });
+        progress.update([&] { return describe(); });
+        follow_suspects(place, pair, progress);
     }
     return ran;
 }
 
 std::size_t Comparison::rows_changed() const {
-    const auto changed = [](const RowTest& row) {
-        return row.test.change() == Change::up || row.test.change() == Change::down;
-    };
     std::size_t rows = 0;
-    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.rows, changed);
+    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.rows, &RowTest::has_changed);
     return rows;
 }
 
@@ -279,7 +265,7 @@ std::vector<std::pair<std::size_t, const MetricSpec*>> Comparison::take_changed(
     for (std::size_t place = 0; place < entries_.size(); ++place) {
         for (RowTest& row : entries_[place].rows) {
             if (row.was_taken) continue;
-            row.was_taken = row.test.change() == Change::up || row.test.change() == Change::down;
+            row.was_taken = row.has_changed();
             if (!row.was_taken && row.a.size() >= row.next_look) {
                 row.next_look += row.next_look / 4;
                 row.was_taken = stats::looks_worse(row.pairs(), row.params);
@@ -290,28 +276,55 @@ std::vector<std::pair<std::size_t, const MetricSpec*>> Comparison::take_changed(
     return changed;
 }
 
-std::string Comparison::describe(const Entry& current) const {
-    const auto open = std::ranges::find_if(current.rows, &RowTest::is_open);
-    const RowTest& row = open != current.rows.end() ? *open : current.rows.front();
-    // The name comes last, where a narrow terminal cuts the line.
-    std::string line = fmt::format("{}: {}", describe_estimate(row.test), title_of(row.spec->id));
+void Comparison::set_quiet_rows_aside(bool is_wanted) {
+    constexpr double seconds_worth_waiting = 10;
+    constexpr std::size_t pairs_for_a_look = 2;
+    const bool is_due = is_wanted && (rows_set_aside() > 0 || seconds_to_go() > seconds_worth_waiting);
+    for (Entry& entry : entries_) {
+        for (RowTest& row : entry.rows) {
+            row.is_set_aside = is_due && !row.test.settled() && !row.has_changed() &&
+                               std::min(row.a.size(), row.b.size()) >= pairs_for_a_look &&
+                               row.apparent_change(Change::up) == 0 && row.apparent_change(Change::down) == 0;
+        }
+    }
+}
+
+std::size_t Comparison::rows_set_aside() const {
+    std::size_t rows = 0;
+    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.rows, &RowTest::is_set_aside);
+    return rows;
+}
+
+double Comparison::seconds_to_go() const {
+    std::vector<double> pairs;
+    for (const Entry& entry : entries_) {
+        if (entry.is_open()) pairs.push_back(entry.pairs_to_go());
+    }
+    return pairs.empty() ? 0 : seconds_a_round_ * stats::mean(pairs);
+}
+
+// By the row that looks worst. The name comes last, where a narrow terminal cuts the line.
+std::string Comparison::describe() const {
+    const RowTest* worst = nullptr;
+    std::pair<bool, double> worst_rank;
     std::size_t rows = 0;
     std::size_t open_rows = 0;
     for (const Entry& entry : entries_) {
         rows += entry.rows.size();
         open_rows += entry.is_open() ? std::ranges::count_if(entry.rows, &RowTest::is_open) : 0;
+        for (const RowTest& row : entry.rows) {
+            const std::vector<stats::Pair> pairs = row.pairs();
+            const std::pair rank(row.test.change() == row.params.worse,
+                                 pairs.empty() ? -HUGE_VAL : stats::apparent_harm(pairs, row.params.worse));
+            if (worst == nullptr || rank > worst_rank) std::tie(worst, worst_rank) = std::pair(&row, rank);
+        }
     }
-    return rows == 1 ? line : fmt::format("{} of {} open, {}", open_rows, rows, line);
-}
-
-Row Comparison::RowTest::row(const std::string& benchmarks_error) const {
-    const std::string& problem = benchmarks_error.empty() ? error : benchmarks_error;
-    Row row = problem.empty() ? paired_row(spec->id, spec->metric, test, a, b)
-                              : failed_row(spec->id, spec->metric, problem);
-    row.threshold = spec->threshold;
-    if (row.verdict == Verdict::inconclusive)
-        row.result.looks_regressed = stats::looks_worse(pairs(), params);
-    return row;
+    if (worst == nullptr) return "";
+    const double seconds = std::min(seconds_to_go(), seconds_in_budget_);
+    return fmt::format("{}{}{}: {}", rows > 1 ? fmt::format("{} of {} open, worst ", open_rows, rows) : "",
+                       describe_estimate(worst->test),
+                       seconds >= 1 ? fmt::format(", about {} to go", format_duration(seconds)) : "",
+                       title_of(worst->spec->id));
 }
 
 std::vector<Row> Comparison::rows() const {
@@ -321,12 +334,6 @@ std::vector<Row> Comparison::rows() const {
         append(rows, entry.benchmark->unmeasured);
     }
     return rows;
-}
-
-Row paired_row(const BenchmarkId& id, const Metric& metric, const stats::PairedTest& test, Series a,
-               Series b) {
-    const TestResult result = test.result();
-    return {id, metric, std::move(a), std::move(b), verdict_for(result.change, metric.better), result};
 }
 
 }  // namespace regress::measure

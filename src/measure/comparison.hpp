@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/batches.hpp"
+#include "measure/row_test.hpp"
 #include "measure/runner.hpp"
 #include "measure/sampler.hpp"
 #include "stats/paired_test.hpp"
@@ -14,7 +15,8 @@
 namespace regress::measure {
 
 // Compares A with B on several benchmarks. They take turns, a pair each, and one that has settled leaves
-// the rest of the budget to the others. Under a short budget, those that look worst get more than their turn.
+// the rest of the budget to the others. Under a short budget, those that look worst get more than their turn,
+// and so do a few suspects in a large suite, which filtered runs settle at little cost.
 class Comparison {
 public:
     // `test_params.alpha` covers all rows together. Each row brings its own margin, direction and method. The
@@ -48,38 +50,25 @@ public:
     // A row that is stopped gets no more pairs.
     void set_stopped(const MetricSpec& spec, bool is_stopped);
 
+    // For a job whose verdict no other row can change: unless all are nearly settled, those that look
+    // unchanged
+    // get no more pairs. With false, they are taken up again.
+    void set_quiet_rows_aside(bool is_wanted);
+    [[nodiscard]] std::size_t rows_set_aside() const;
+
     // What is known so far: a row for each benchmark and metric, in order.
     [[nodiscard]] std::vector<Row> rows() const;
 
 private:
-    struct RowTest {
-        const MetricSpec* spec;
-        stats::TestParams params;
-        stats::PairedTest test;
-        Series a;
-        Series b;
-        std::vector<stats::Order> orders;
-        std::string error;
-
-        bool is_stopped = false;
-        bool was_taken = false;
-        std::size_t next_look = 32;  // at whether it looks regressed, in pairs
-
-        [[nodiscard]] bool is_open() const { return error.empty() && !is_stopped && !test.settled(); }
-        [[nodiscard]] Row row(const std::string& benchmarks_error) const;
-        [[nodiscard]] std::vector<stats::Pair> pairs() const;
-        [[nodiscard]] double suspicion() const;
-        bool has_value_in(const Sample& sample);
-        void add(const Sample& of_a, const Sample& of_b);
-        void add(const Sample& sample, bool is_b);
-    };
-
     struct Entry {
         Benchmark* benchmark;
         std::vector<RowTest> rows;
         std::string error;
+        std::vector<const RowTest*> focus;  // if any, the only rows that the next runs are for
 
         [[nodiscard]] bool is_open() const;
+        [[nodiscard]] std::vector<const RowTest*> suspects() const;
+        [[nodiscard]] double pairs_to_go() const;
         [[nodiscard]] double suspicion() const;
         void want_open_keys() const;
         bool run_pair(const Pairs& pair, std::size_t place);
@@ -92,16 +81,16 @@ private:
     [[nodiscard]] std::pair<std::size_t, std::size_t> place_of(const MetricSpec& spec) const;
     bool run_turns(Places open, Sampler& sampler, Progress& progress);
     bool run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress);
-    [[nodiscard]] std::string describe(const Entry& current) const;
+    void follow_suspects(std::size_t place, const Pairs& pair, Progress& progress);
+    [[nodiscard]] double seconds_to_go() const;
+    [[nodiscard]] std::string describe() const;
 
     std::vector<Benchmark>* benchmarks_;
     std::vector<Entry> entries_;
     std::size_t rounds_to_settle_;
     bool is_budget_short_ = false;  // for all open rows to settle
+    double seconds_a_round_ = 0;    // as the last one took
+    double seconds_in_budget_ = 0;
 };
-
-// The row for a paired test and the samples that went into it.
-Row paired_row(const BenchmarkId& id, const Metric& metric, const stats::PairedTest& test, Series a,
-               Series b);
 
 }  // namespace regress::measure

@@ -5,29 +5,31 @@
 #include "util/regex.hpp"
 
 namespace regress::measure {
-namespace {
 
-// A match that ends at the comma of 1,5 or starts after it would pass for 1 or 5.
 std::string_view whole_number(const Regex::Groups& match, std::string_view text) {
-    if (match.size() < 2 || match[1].empty()) return "";
-    const auto is_digit = [&](std::size_t at) {
-        return at < text.size() && text[at] >= '0' && text[at] <= '9';
-    };
-    const auto joins_digits = [&](std::size_t at) {
-        return is_digit(at - 1) && is_digit(at + 1) && text[at] == ',';
-    };
+    // A sign or a leading point counts only where a word starts: not in "run-5", nor in "done...5".
+    static const Regex number(R"((?:(?:^|[\s=:(])(-\.?|\.)|)\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?)");
+    constexpr std::size_t longest_number = 64;
+    if (match.size() < 2 || match[1].empty()) return text.substr(0, 0);
     std::size_t start = start_of(match[1], text);
     std::size_t end = end_of(match[1], text);
-    if (start == start_of(match[0], text) && joins_digits(start - 1)) {
-        for (--start; is_digit(start - 1);) --start;
-    }
-    if (end == end_of(match[0], text) && joins_digits(end)) {
-        for (++end; is_digit(end);) ++end;
+    const auto could_go_on = [&](std::size_t at) {
+        return at < text.size() &&
+               std::string_view("0123456789.,eE+-").find(text[at]) != std::string_view::npos;
+    };
+    const bool is_open_before = start == start_of(match[0], text) && could_go_on(start - 1);
+    const bool is_open_after = end == end_of(match[0], text) && could_go_on(end);
+    if (!is_open_before && !is_open_after) return match[1];
+
+    const std::size_t from = start - std::min(start, longest_number);
+    for (const Regex::Groups& found : number.find_all(text.substr(from, end - from + longest_number))) {
+        const std::size_t first = start_of(found[found[1].empty() ? 0 : 1], text);
+        const std::size_t last = end_of(found[0], text);
+        if (is_open_before && first < start && last > start) start = first;
+        if (is_open_after && first < end && last > end) end = last;
     }
     return text.substr(start, end - start);
 }
-
-}  // namespace
 
 void Extractor::add(std::string_view bytes) {
     window_ += bytes;

@@ -10,6 +10,10 @@
 
 namespace regress::measure {
 
+// The match's first group. Where the match starts or ends in the middle of a number, that whole number: a
+// part of 9.5e-05 or of 1,5 would pass for 5.
+std::string_view whole_number(const Regex::Groups& match, std::string_view text);
+
 // Finds a pattern's last match in output of any length, in bounded memory.
 class Extractor {
 public:
@@ -20,8 +24,7 @@ public:
 
     void add(std::string_view bytes);
 
-    // The first group of the last match. The output has ended. A number that the match cuts at a comma is
-    // given whole.
+    // The whole number of the last match. The output has ended.
     std::optional<std::string> finish();
 
 private:

@@ -124,12 +124,17 @@ bool LayoutCheck::is_checking(const MetricSpec& spec) const {
     });
 }
 
-bool LayoutCheck::has_regression() const {
+bool LayoutCheck::has_regression(const std::vector<Waiver>& waivers) const {
     const std::vector<Verdict> as_built = comparison_->verdicts();
     auto verdict = as_built.begin();
     for (const Benchmark& benchmark : *benchmarks_) {
         for (const MetricSpec& spec : benchmark.specs) {
-            if (*verdict++ != Verdict::regressed || is_checking(spec)) continue;
+            const auto may_waive = [&](const Waiver& waiver) {
+                return waiver.rows.takes(spec.id, spec.metric.name);
+            };
+            if (*verdict++ != Verdict::regressed || is_checking(spec) ||
+                std::ranges::any_of(waivers, may_waive))
+                continue;
             const RowCheck* check = check_of(spec);
             if (check == nullptr ||
                 verdict_for(check->test.result().change, spec.metric.better) == Verdict::regressed)

@@ -4,6 +4,7 @@
 #include <functional>
 #include "measure/comparison.hpp"
 #include "measure/layouts.hpp"
+#include "results/row_choice.hpp"
 
 namespace regress::measure {
 
@@ -33,8 +34,8 @@ public:
     [[nodiscard]] bool is_checking(const MetricSpec& spec) const;
     // It grows when a row has changed in the comparison, or its check has ended.
     [[nodiscard]] std::size_t findings() const { return comparison_->rows_changed() + ended_; }
-    // Whether a row has regressed, and is not in doubt.
-    [[nodiscard]] bool has_regression() const;
+    // Whether a row has regressed that is not in doubt, and that none of the waivers could cover.
+    [[nodiscard]] bool has_regression(const std::vector<Waiver>& waivers = {}) const;
 
     // The comparison's rows and pairs, but for those that were measured over layouts.
     [[nodiscard]] std::vector<Row> rows() const;

@@ -63,8 +63,9 @@ bool depends_on_layout(const Row& row) {
         return side && side->samples.size() > 1 &&
                std::ranges::adjacent_find(side->samples, std::not_equal_to()) == side->samples.end();
     };
-    return row.metric.name != metrics::instructions && row.metric.unit != "B" &&
-           row.id.device == host_device && !(is_exact(row.a) && is_exact(row.b));
+    const std::string& metric = row.metric.name;
+    return metric != metrics::instructions && metric != metrics::build && metric != metrics::failures &&
+           row.metric.unit != "B" && row.id.device == host_device && !(is_exact(row.a) && is_exact(row.b));
 }
 
 bool may_be_layout(const Row& row) {

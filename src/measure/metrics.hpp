@@ -19,6 +19,12 @@ inline constexpr const char* throughput = "throughput";
 
 // What --extract finds.
 inline constexpr const char* extracted = "value";
+// The time of a clean build.
+inline constexpr const char* build = "build";
+// 1 for a run that fails, and 0 for one that passes.
+inline constexpr const char* failures = "failures";
+// The bytes of the file or folder whose path follows.
+inline constexpr std::string_view size_prefix = "size:";
 
 inline std::vector<Metric> of_any_process() {
     return {{wall, "s"}, {cpu, "s"}, {rss, "B"}, {instructions, ""}, {cycles, ""}};

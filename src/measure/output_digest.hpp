@@ -14,8 +14,8 @@ class OutputDigest {
 public:
     void add(std::string_view bytes);
 
-    // The measurement that `extraction` takes does not count, and `checkout` counts as `project`.
-    [[nodiscard]] std::size_t finish(const Regex* extraction, const fs::path& checkout,
+    // The measurements that `extractions` take do not count, and `checkout` counts as `project`.
+    [[nodiscard]] std::size_t finish(const std::vector<Regex>& extractions, const fs::path& checkout,
                                      const fs::path& project);
 
 private:

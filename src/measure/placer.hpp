@@ -25,6 +25,8 @@ public:
 
     void note(const Placement& placement, bool is_chosen, bool uses_several_cores);
     void note_pair_at_once() { some_at_once_ = true; }
+    // For the order of slices, apart from the coins that order pairs.
+    bool coin() { return paddings_.coin(); }
 
     // One sentence on where the samples ran. Empty if there is nothing to say.
     [[nodiscard]] std::string summary() const;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "measure/slice_check.hpp"
 #include "process/cpus.hpp"
 #include "process/executor.hpp"
 #include "results/row.hpp"
@@ -30,7 +31,7 @@ struct Sample {
     bool ran_first = false;                   // of a pair
     std::optional<std::size_t> output;        // a digest of what it printed, if that was looked at
     std::optional<process::FileTrace> files;  // if it was traced
-    std::size_t benchmarks = 1;               // of a suite, that this run measured
+    std::size_t benchmarks = 1;  // of a suite, that this run measured; 0 before its rows are known
 };
 
 inline stats::Order order_of(const Sample& a, const Sample& b) {
@@ -98,6 +99,8 @@ struct Sampling {
     std::size_t warmups = 1;
     std::optional<process::Cpus> cpus;  // absent: share one core where that is safe
     std::uint64_t seed = 0;
+    bool is_sliced = false;
+    bool could_be_sliced = false;  // it is timed from outside, and nothing else forbids it
 };
 
 class Layouts;
@@ -117,6 +120,7 @@ struct SideRunner {
     process::Substitutes substitutes;  // while it runs in another layout
     Profiling profiling;               // while it is being profiled
     fs::path own_profile;              // what {profile} stands for, if its command has that
+    SliceCheck slice_check;
 };
 
 // One row that a benchmark's runs fill.
@@ -129,6 +133,7 @@ struct MetricSpec {
     bool fast = false;
     std::optional<std::size_t> layouts;  // as --layouts gives it
     double precision = 0;
+    double least_amount = 0;  // that a change must also reach, in the metric's unit
 };
 
 // What one command or variant measures. A suite has metric specs for each benchmark inside it.
@@ -139,6 +144,9 @@ struct Benchmark {
     std::vector<Row> unmeasured;  // what one side lacks, or what failed at once
     // Is told, before each pair, the keys that are still needed.
     std::function<void(std::vector<std::string>)> want = [](const std::vector<std::string>&) {};
+
+    // Whether a run that is asked for few keys takes less time.
+    std::function<bool()> can_narrow = [] { return false; };
 
     std::vector<SideRunner*> sides() { return b.runner ? std::vector{&a, &b} : std::vector{&a}; }
 };

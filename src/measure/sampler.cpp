@@ -4,7 +4,9 @@
 #include <array>
 
 #include "measure/batches.hpp"
+#include "measure/metrics.hpp"
 #include "process/global_lock.hpp"
+#include "process/sliced_slots.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
@@ -12,6 +14,12 @@ namespace regress::measure {
 namespace {
 
 thread_local process::Slot* task_slot = nullptr;
+
+// Sides that share a build cannot both have their own layout in its place at once.
+bool can_be_alive_at_once(const SideRunner& a, const SideRunner& b) {
+    return std::ranges::none_of(a.substitutes,
+                                [&](const auto& each) { return b.substitutes.contains(each.first); });
+}
 
 }  // namespace
 
@@ -60,6 +68,7 @@ std::optional<std::pair<Sample, Sample>> Sampler::pair(SideRunner& a, SideRunner
         samples = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
         samples->first.ran_first = true;
         if (b_first) std::swap(samples->first, samples->second);
+        suggest_slices(b, samples->second);
     });
     return samples;
 }
@@ -171,7 +180,10 @@ bool Sampler::charge(std::size_t runs, double seconds) {
 std::size_t Sampler::warmups_due(const SideRunner& side) const {
     const std::size_t warmups = sampling_of(side).warmups;
     const auto done = side.runs_by_slot.find(slot().serial());
-    return warmups - (done != side.runs_by_slot.end() ? std::min(warmups, done->second) : 0);
+    const std::size_t due = warmups - (done != side.runs_by_slot.end() ? std::min(warmups, done->second) : 0);
+    const bool needs_plain_run =
+        sampling_of(side).is_sliced && !side.profiling && side.slice_check.needs_plain_run();
+    return std::max<std::size_t>(due, needs_plain_run ? 1 : 0);
 }
 
 const Sampling& Sampler::sampling_of(const SideRunner& side) const {
@@ -217,15 +229,21 @@ Sample Sampler::run_off_the_clock(SideRunner& side, Placement placement) {
 }
 
 Sample Sampler::run(SideRunner& side, const Placement& placement) {
+    Placement own = placer_.padded(placement);
+    const bool is_checked = sampling_of(side).is_sliced && !side.profiling;
+    if (is_checked && side.slice_check.needs_trace() && !own.trace) own.trace.emplace();
     Sample sample;
-    const double seconds =
-        budget_.spend_time_on([&] { sample = run_off_the_clock(side, placer_.padded(placement)); });
+    const double seconds = budget_.spend_time_on([&] { sample = run_off_the_clock(side, own); });
+    if (is_checked && own.trace) side.slice_check.add_trace(sample.files.value_or(process::FileTrace()));
+    if (is_checked && sample.benchmarks > 0) side.slice_check.add_plain(sample.values);
     side.longest_run = std::max(side.longest_run, seconds);
     return sample;
 }
 
 std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& second,
                                                 const Placement& placement) {
+    if (sampling_of(second).is_sliced && !first.profiling && can_be_alive_at_once(first, second))
+        return run_sliced(first, second, placement);
     // Sides in other layouts are other programs, and may be in one place. A profile is of one side.
     if (!first.substitutes.empty() || first.profiling) {
         Sample earlier = run(first, placement);
@@ -267,6 +285,52 @@ std::pair<Sample, Sample> Sampler::run_at_once(SideRunner& first, SideRunner& se
     });
     placer_.note_pair_at_once();
     return {std::move(samples[0]), std::move(samples[1])};
+}
+
+std::pair<Sample, Sample> Sampler::run_sliced(SideRunner& first, SideRunner& second,
+                                              const Placement& placement) {
+    first.slice_check.require_apart_from(second.slice_check);
+    const std::array sides{&first, &second};
+    const std::array places{placer_.padded(placement), placer_.padded(placement)};
+    const process::Slicing slicing{[this] { return placer_.coin(); },
+                                   1 + 2 * std::max(first.longest_run, second.longest_run),
+                                   !first.slice_check.has_passed() || !second.slice_check.has_passed()};
+    std::array<Sample, 2> samples;
+    try {
+        budget_.spend_time_on([&] {
+            process::run_in_slices(slicing, [&](std::size_t side, process::Slot& own) {
+                Placement place = places.at(side);
+                place.slot = &own;
+                samples.at(side) = run_off_the_clock(*sides.at(side), place);
+            });
+        });
+    } catch (const Failure&) {
+        note(
+            "A run failed in slices that had not failed alone. Do the sides share a port, a lock or too "
+            "little memory?");
+        throw;
+    }
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        if (!samples.at(side).timed_out) sides.at(side)->slice_check.add_sliced(samples.at(side).values);
+    }
+    note("The sides were alive at once and took turns of a few milliseconds (--sliced).");
+    return {std::move(samples[0]), std::move(samples[1])};
+}
+
+// For a program that computes, in a job that has taken a while or is bound to.
+void Sampler::suggest_slices(const SideRunner& side, const Sample& sample) {
+    constexpr double least_seconds_a_run = 0.1;
+    constexpr double a_while = 30;
+    constexpr double runs_of_a_typical_job = 150;
+    if (advice_ == nullptr || !sampling_of(side).could_be_sliced || !sample.values.contains(metrics::cpu))
+        return;
+    const double wall = sample.values.at(metrics::wall);
+    const bool takes_minutes = budget_.seconds() > a_while || wall * runs_of_a_typical_job > 4 * a_while;
+    if (wall < least_seconds_a_run || sample.values.at(metrics::cpu) < 0.8 * wall || !takes_minutes) return;
+    const std::string advice =
+        "For a program like this, --sliced takes out most of the noise and needs far fewer runs.";
+    std::exchange(advice_, nullptr)->step(advice);
+    note(advice);
 }
 
 void Sampler::account(SideRunner& side, Sample& sample) {

@@ -13,6 +13,7 @@
 #include "measure/placer.hpp"
 #include "process/descriptor.hpp"
 #include "stats/random.hpp"
+#include "util/progress.hpp"
 
 namespace regress::measure {
 
@@ -69,6 +70,9 @@ public:
     // Every sample is taken while what `wait` gives is held.
     void lock_with(std::function<process::Descriptor()> wait) { lock_machine_ = std::move(wait); }
 
+    // Is told what the user could do to get an answer sooner, once.
+    void advise_through(Progress& progress) { advice_ = &progress; }
+
     void reseed(std::uint64_t seed) { random_ = stats::Random(seed); }
 
     // For whatever else in the job needs chance, so that one seed decides it all.
@@ -93,6 +97,8 @@ private:
     Sample run(SideRunner& side, const Placement& placement);
     std::pair<Sample, Sample> run_in_order(SideRunner& first, SideRunner& second, const Placement& placement);
     std::pair<Sample, Sample> run_at_once(SideRunner& first, SideRunner& second);
+    std::pair<Sample, Sample> run_sliced(SideRunner& first, SideRunner& second, const Placement& placement);
+    void suggest_slices(const SideRunner& side, const Sample& sample);
     BatchResult sample_of(Benchmark& benchmark);
     std::vector<std::size_t> ready_for_batch(const std::vector<Benchmark*>& benchmarks,
                                              std::vector<BatchResult>& results);
@@ -107,6 +113,7 @@ private:
     stats::Random random_;
     Placer placer_;
     std::set<std::string> notes_;
+    Progress* advice_ = nullptr;
 };
 
 }  // namespace regress::measure

@@ -19,6 +19,12 @@ std::string key_of(const Pairing& pairing) {
 std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
     if (first_.empty()) throw Failure("the suite was stopped at its time limit; raise --timeout");
     is_settled_ = true;
+    if (patterns_) {
+        if (first_.size() < 2) throw Failure("a side was stopped at its time limit; raise --timeout");
+        const NamePairing& pairing = name_pairing_.emplace(*patterns_, first_.front(), first_.back());
+        pairing.apply(0, first_.front());
+        pairing.apply(1, first_.back());
+    }
     require_metrics(choice_, {&first_.front(), &first_.back()});
     std::vector<MetricSpec> specs;
     std::vector<Row> others;
@@ -40,9 +46,17 @@ void SuiteIndex::require_any(const std::vector<MetricSpec>& specs, const std::ve
                      title_of(others.front().id));
 }
 
-std::set<std::string> SuiteIndex::selection() const {
+std::set<std::string> SuiteIndex::selection(std::size_t side) const {
     if (!is_settled_ || !may_select_) return {};
     std::set<std::string> selectors;
+    if (name_pairing_) {
+        std::set<std::string> names;
+        for (const std::string& key : wanted_) names.insert(members_.at(key)->identity.key_without_scope());
+        for (const Reported& benchmark : first_.at(side).benchmarks()) {
+            if (names.contains(benchmark.identity.key_without_scope())) selectors.insert(benchmark.selector);
+        }
+        return selectors;
+    }
     for (const std::string& key : wanted_) selectors.insert(members_.at(key)->selector);
     const auto is_spared = [&](const Reported& benchmark) {
         return !benchmark.columns.empty() && !selectors.contains(benchmark.selector);
@@ -50,7 +64,13 @@ std::set<std::string> SuiteIndex::selection() const {
     return std::ranges::any_of(first_.front().benchmarks(), is_spared) ? selectors : std::set<std::string>();
 }
 
-Sample SuiteIndex::read(const SuiteResults& suite, const std::string& runner) const {
+void SuiteIndex::note_benchmarks_given(std::size_t count) {
+    const std::size_t all = first_.front().benchmarks().size();
+    gives_more_than_asked_ = gives_more_than_asked_ || (4 * wanted_.size() <= all && 2 * count > all);
+}
+
+Sample SuiteIndex::read(SuiteResults suite, const std::string& runner, std::size_t side) const {
+    if (name_pairing_) name_pairing_->apply(side, suite);
     Values values;
     std::map<const Reported*, std::string> problems;
     for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {

@@ -8,6 +8,7 @@
 
 #include "measure/runner.hpp"
 #include "results/matching.hpp"
+#include "results/name_pairing.hpp"
 
 namespace regress::measure {
 
@@ -15,7 +16,9 @@ namespace regress::measure {
 // All sides of that command share it.
 class SuiteIndex {
 public:
-    explicit SuiteIndex(ColumnChoice choice) : choice_(std::move(choice)) {}
+    // With patterns, the sides are benchmarks of different names.
+    explicit SuiteIndex(ColumnChoice choice, std::optional<std::array<Regex, 2>> patterns = {})
+        : choice_(std::move(choice)), patterns_(std::move(patterns)) {}
 
     [[nodiscard]] bool is_settled() const { return is_settled_; }
 
@@ -39,18 +42,24 @@ public:
     std::set<std::string> welcome;
 
     // What the harness calls the wanted benchmarks. Empty if it has to run them all.
-    [[nodiscard]] std::set<std::string> selection() const;
+    [[nodiscard]] std::set<std::string> selection(std::size_t side = 0) const;
     [[nodiscard]] const std::string& harness() const { return first_.front().harness; }
     void stop_selecting() { may_select_ = false; }
+    // Whether asking for a few benchmarks saves time, as far as the runs have shown by how many they gave.
+    [[nodiscard]] bool can_narrow() const { return may_select_ && !gives_more_than_asked_; }
+    void note_benchmarks_given(std::size_t count);
 
     // A process is one sample, so its repetitions give one value. `runner` starts each gap's sentence.
-    [[nodiscard]] Sample read(const SuiteResults& suite, const std::string& runner) const;
+    [[nodiscard]] Sample read(SuiteResults suite, const std::string& runner, std::size_t side = 0) const;
 
 private:
     ColumnChoice choice_;
+    std::optional<std::array<Regex, 2>> patterns_;
+    std::optional<NamePairing> name_pairing_;
     std::vector<SuiteResults> first_;
     bool is_settled_ = false;
     bool may_select_ = true;
+    bool gives_more_than_asked_ = false;
     std::map<std::string, const Reported*> members_;
     std::vector<std::string> wanted_;
 };

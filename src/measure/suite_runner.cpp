@@ -43,7 +43,7 @@ void rename_checkout(SuiteResults& suite, const RunSetup& setup) {
 }  // namespace
 
 process::Command SuiteRunner::narrowed_command() const {
-    const std::set<std::string> selection = index_->selection();
+    const std::set<std::string> selection = index_->selection(suite_.side);
     if (selection.empty()) return setup_.command;
     if (suite_.with_filter) return suite_.with_filter(filter_pattern(index_->harness(), selection));
     process::Command command = setup_.command;
@@ -105,11 +105,14 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     if (setup.checkout != setup.project) rename_checkout(suite, setup);
     Sample sample;
     if (index_->is_settled()) {
-        sample = index_->read(suite, setup.name);
-        sample.benchmarks = std::ranges::count_if(suite.benchmarks(),
-                                                  [](const Reported& each) { return !each.columns.empty(); });
+        const std::size_t benchmarks = std::ranges::count_if(
+            suite.benchmarks(), [](const Reported& each) { return !each.columns.empty(); });
+        sample = index_->read(std::move(suite), setup.name, suite_.side);
+        sample.benchmarks = std::max<std::size_t>(benchmarks, 1);
+        index_->note_benchmarks_given(benchmarks);
     } else {
         index_->introduce(std::move(suite));
+        sample.benchmarks = 0;
     }
     sample.values[metrics::wall] = outcome.wall;
     sample.several_cores = outcome.several_cores;

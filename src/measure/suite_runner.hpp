@@ -15,6 +15,7 @@ struct SuiteSetup {
     // The command for a value of {filter}, if it has that placeholder.
     std::function<process::Command(const std::string& pattern)> with_filter;
     bool takes_arguments = false;  // the command is a program and its arguments, so more can follow
+    std::size_t side = 0;
 };
 
 // Runs a harness, for the benchmarks that are still wanted if it can be told, and reads its results.

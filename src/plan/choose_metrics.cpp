@@ -37,6 +37,18 @@ std::vector<Metric> pick_metrics(const std::vector<std::string>& names, const st
     return chosen;
 }
 
+void require_usable(const settings::BenchmarkSpec& spec) {
+    const std::vector<std::string>& names = spec.rows.metrics;
+    if (contains(names, "size") || contains(names, metrics::size_prefix))
+        throw OptionError(option::metric, "'size' needs a file or a folder; write it like size:build/app");
+    if (contains(names, metrics::build) && spec.sides.front().build.command.empty())
+        throw OptionError(option::metric, "'build' has no build to time; give --build too");
+    if (contains(names, metrics::failures) && (names.size() > 1 || !spec.sides.front().extracts.empty()))
+        throw OptionError(
+            option::metric,
+            "'failures' stands alone, as a run that fails has no other values; leave the others out");
+}
+
 std::vector<Metric> directed(std::vector<Metric> offered, const settings::RowSpec& rows) {
     for (Metric& metric : offered) metric.better = rows.better.value_or(metric.better);
     return offered;
@@ -51,14 +63,26 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
     std::vector<Metric> offered = metrics::of_any_process();
     // A suite's own metrics are known only once it has run.
     if (rows.harness) return {offered.front()};
+
+    require_usable(spec);
     std::vector<std::string> names = rows.metrics;
-    if (!side.extract) {
+    offered.insert(offered.end(), {{metrics::build, "s"}, {metrics::failures, ""}});
+    for (const std::string& name : names) {
+        if (name.starts_with(metrics::size_prefix) && name != metrics::size_prefix)
+            offered.push_back({name, "B"});
+    }
+    if (side.extracts.empty()) {
         if (names.empty()) names.emplace_back(metrics::wall);
         return pick_metrics(names, directed(offered, rows), executor);
     }
-    offered.push_back({metrics::extracted, seconds_in(side.unit) ? "s" : side.unit,
-                       rows.better.value_or(better_for(side.unit))});
-    names.emplace_back(metrics::extracted);
+    for (const auto& [pattern, name, unit] : side.extracts) {
+        if (contains(offered, name, &Metric::name))
+            throw OptionError(option::extract,
+                              "another metric is called '{}' too; give the group another name", name);
+        offered.push_back({name, seconds_in(unit) ? "s" : unit,
+                           rows.better.value_or(better_for(unit.empty() ? name : unit))});
+        names.push_back(name);
+    }
     return pick_metrics(names, offered, executor);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/metrics.hpp"
 #include "results/row.hpp"
 #include "settings/specs.hpp"
 #include "util/regex.hpp"
@@ -20,6 +21,10 @@ struct Planned {
     std::string device_model;                 // empty for the CPU
     std::optional<Regex> measured_elsewhere;  // the rows of a suite that another benchmark of the job has
 
+    // Its runs are clean builds.
+    [[nodiscard]] bool times_build() const {
+        return metrics.size() == 1 && metrics.front().name == metrics::build;
+    }
     [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
     [[nodiscard]] bool is_gpu_variant() const { return is_variant() && !device_model.empty(); }
 };

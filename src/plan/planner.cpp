@@ -72,12 +72,14 @@ void Planner::add_commands(const std::vector<std::string>& commands) {
                           "nothing tells the command which of {} to use; write {{device}} in it",
                           join(devices, ", "));
     }
+    std::vector<Metric> of_runs = metrics_for_command(*spec_, *executor_);
+    const bool times_build =
+        std::erase_if(of_runs, [](const Metric& metric) { return metric.name == metrics::build; }) > 0;
     for (const std::string& device : devices) {
         for (const Params& params : combinations_) {
-            add({{spec_->name.empty() ? commands.back() : spec_->name, "", device, params},
-                 metrics_for_command(*spec_, *executor_),
-                 commands},
-                true);
+            const BenchmarkId id{spec_->name.empty() ? commands.back() : spec_->name, "", device, params};
+            if (!of_runs.empty()) add({id, of_runs, commands}, true);
+            if (times_build) add({id, {{metrics::build, "s"}}, commands}, true);
         }
     }
 }
@@ -129,7 +131,10 @@ void Planner::add(Planned planned, bool tagged) {
         !filter || spec_->rows.harness || filter->is_in(title) || filter->is_in(name_of(planned.id));
     others_match_ = others_match_ || matches;
     if (tagged) titles_.push_back(title);
-    if (!tagged || !matches || contains(plan_, planned.id, &Planned::id)) return;
+    const auto is_the_same = [&](const Planned& other) {
+        return other.id == planned.id && other.times_build() == planned.times_build();
+    };
+    if (!tagged || !matches || std::ranges::any_of(plan_, is_the_same)) return;
     if (planned.id.device != host_device) planned.device_model = devices_.model_of(planned.id.device);
     plan_.push_back(std::move(planned));
 }

@@ -36,7 +36,7 @@ std::vector<Side> sides_of(const settings::BenchmarkSpec& spec) {
                   .revision = own.revision,
                   .is_private = is_built || spec.differences.revision};
         if (spec.sides.size() > 1) {
-            side.name = side.index == 0 ? "side A" : "side B";
+            side.name = "side " + letter_of(side.index == 0 ? 0 : spec.side_of_b);
             side.shares_build = is_built && !spec.differences.revision && !spec.differences.build;
         }
         if (!own.revision.empty())
@@ -74,6 +74,7 @@ std::string subject_of(const Side& side, const Planned& planned) {
 std::string subjects_of(const Side& side, const settings::BenchmarkSpec& spec, const Plan& plan) {
     std::string first = subject_of(side, plan.front());
     const auto runs_first = [&](const Planned& planned) { return subject_of(side, planned) == first; };
+    if (first == settings::idle_command && !spec.name.empty()) return spec.name;
     if (std::ranges::all_of(plan, runs_first)) return first;
     if (spec.variants.empty()) return count_of(side.spec->commands.size(), "command");
     const bool references = plan.front().subjects.size() > 1 && side.index == 0;
@@ -106,6 +107,7 @@ SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::s
     } else if (!side.values.empty()) {
         text += " with " + side.name;
     }
+    if (spec.rows.pair) text += ", the benchmarks that match " + spec.rows.pair->at(side.index).text();
     if (spec.differences.build) text += ", built by " + side.spec->build.command;
     if (spec.differences.prepare) text += ", after " + side.spec->prepare;
     if (spec.differences.server) text += ", served by " + side.spec->server.command;

@@ -74,6 +74,13 @@ public:
     [[nodiscard]] FileTrace trace() const {
         FileTrace found{resolved(opened_), resolved(executed_), is_complete_};
         for (const fs::path& file : resolved(written_)) found.read.erase(file);
+        for (const fs::path& file : changed_) {
+            std::error_code unknown;
+            if (!file.native().starts_with("/dev/") && !file.native().starts_with("/proc/") &&
+                !fs::is_directory(file, unknown))
+                found.written.insert(fs::weakly_canonical(file, unknown));
+        }
+        found.written.erase(fs::path());
         return found;
     }
 
@@ -106,6 +113,9 @@ private:
         const bool writes = kind.flags >= 0 && ((argument(kind.flags) & O_ACCMODE) == O_WRONLY ||
                                                 (argument(kind.flags) & O_TRUNC) != 0);
         (writes ? written_ : opened_).insert(file);
+        if (kind.flags >= 0 && (argument(kind.flags) & O_ACCMODE) != O_RDONLY &&
+            (argument(kind.flags) & O_APPEND) == 0)
+            changed_.insert(file);
         if (kind.executes) executed_.insert(file);
     }
 
@@ -128,6 +138,7 @@ private:
     std::set<fs::path> opened_;
     std::set<fs::path> executed_;
     std::set<fs::path> written_;
+    std::set<fs::path> changed_;
     bool is_complete_ = true;
 };
 

@@ -13,6 +13,7 @@ struct FileTrace {
         read;  // files and folders that were opened or run, and not written to; links are resolved
     std::set<fs::path> executed;  // those of them that were run as programs
     bool is_complete = true;      // false if some may have been missed even in the watched folders
+    std::set<fs::path> written;   // opened to be changed, not merely added to; they may be gone again
 };
 
 // Where the kernel does not let us follow the command's system calls, only these folders are watched.

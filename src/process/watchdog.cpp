@@ -10,10 +10,14 @@
 namespace regress::process {
 namespace {
 
-volatile pid_t* new_shared_id() {
-    void* memory = mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+constexpr std::size_t lanes = 2;
+constexpr std::size_t groups_in_a_lane = 512;
+
+std::span<volatile pid_t> new_shared_ids(std::size_t count) {
+    void* memory =
+        mmap(nullptr, count * sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map a page");
-    return static_cast<pid_t*>(memory);
+    return {static_cast<volatile pid_t*>(memory), count};
 }
 
 }  // namespace
@@ -26,7 +30,7 @@ std::vector<int> open_descriptors() {
     return numbers;
 }
 
-Watchdog::Watchdog(const volatile pid_t& group, const std::vector<int>& not_shared)
+Watchdog::Watchdog(std::span<const volatile pid_t> groups, const std::vector<int>& not_shared)
     : lifeline_(open_pipe()), id_(fork()) {
     if (id_ != 0) return;
     // Out of our group, which may be killed as a whole.
@@ -38,7 +42,9 @@ Watchdog::Watchdog(const volatile pid_t& group, const std::vector<int>& not_shar
     pollfd end{lifeline_.reader.number(), POLLIN, 0};
     while (poll(&end, 1, -1) < 0) {
     }
-    if (const pid_t watched = group; watched > 0) kill(-watched, SIGKILL);
+    for (const pid_t group : groups) {
+        if (group > 0) kill(-group, SIGKILL);
+    }
     _exit(0);
 }
 
@@ -49,11 +55,24 @@ Watchdog::~Watchdog() {
     }
 }
 
-SharedWatchdog::SharedWatchdog() {
-    static volatile pid_t* const group = new_shared_id();
+SharedWatchdog::SharedWatchdog(std::size_t lane) {
+    static const std::span<volatile pid_t> all = new_shared_ids(lanes * groups_in_a_lane);
     // It lives as long as we do, so it must not hold our locks and pipes.
-    static const Watchdog watchdog(*group, open_descriptors());
-    group_ = group;
+    static const Watchdog watchdog(all, open_descriptors());
+    groups_ = all.subspan(lane * groups_in_a_lane, groups_in_a_lane);
+}
+
+SharedWatchdog::~SharedWatchdog() {
+    watch(0);
+    watch_also({});
+}
+
+void SharedWatchdog::watch_also(const std::set<pid_t>& groups) {
+    auto next = groups.begin();
+    for (volatile pid_t& place : groups_.subspan(1)) {
+        if (next == groups.end() && place == 0) return;
+        place = next != groups.end() ? *next++ : 0;
+    }
 }
 
 }  // namespace regress::process

@@ -39,9 +39,16 @@ std::string contents_text(const Culprit& culprit, const TextStyle& style) {
 
 std::string findings_text(const BisectReport& report, const TextStyle& style) {
     std::vector<std::string> parts;
-    if (!report.skipped.empty())
+    if (!report.skipped.empty()) {
+        constexpr std::size_t most_lines = 5;
+        std::vector<std::string> output = split(report.skipped.front().error, '\n');
+        output.erase(output.begin(),
+                     output.end() - static_cast<std::ptrdiff_t>(std::min(output.size() - 1, most_lines)));
+        for (std::string& line : output) std::ranges::replace(line, '\t', ' ');
         parts.push_back(style.line(fmt::format("{} could not be measured:", report.skipped.size())) +
-                        style.lines(skipped_in(report), "    "));
+                        style.lines(skipped_in(report), "    ") +
+                        (output.empty() ? "" : style.line("The first of them ended:") + style.lines(output)));
+    }
     for (const Search& search : report.searches) {
         if (search.chart.size() > 2)
             parts.push_back(style.line(chart_title(search, report) + ":") +

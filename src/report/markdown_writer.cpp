@@ -11,6 +11,7 @@
 #include "report/findings.hpp"
 #include "report/markdown.hpp"
 #include "report/outline.hpp"
+#include "report/ranking.hpp"
 #include "report/sentence.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
@@ -70,15 +71,25 @@ std::string results_markdown(const Report& report) {
         std::ranges::any_of(report.rows, [](const Row& row) { return row.b.has_value(); });
     const Cells titles = has_two_sides ? Cells{"benchmark", "verdict", "change", "A", "B", "samples"}
                                        : Cells{"benchmark", "median", "samples"};
-    std::vector<Cells> notable;
-    std::vector<Cells> unchanged;
-    for (const Row* row : worst_first(report.rows))
-        (row->verdict == Verdict::unchanged ? unchanged : notable).push_back(cells_of(*row, has_two_sides));
-    constexpr std::size_t most_unfolded = 3;
-    if (unchanged.size() <= most_unfolded) append(notable, std::exchange(unchanged, {}));
+    const auto table_of = [&](const std::vector<const Row*>& rows) {
+        return capped_table(titles,
+                            transformed(rows, [&](const Row* row) { return cells_of(*row, has_two_sides); }));
+    };
+    const auto [shown, inconclusive, unchanged] = fold(report.rows);
     return paragraphs(
-        {capped_table(titles, notable),
-         markdown::folded(fmt::format("{} unchanged", unchanged.size()), capped_table(titles, unchanged))});
+        {table_of(shown),
+         markdown::folded(fmt::format("{} more inconclusive", inconclusive.size()), table_of(inconclusive)),
+         markdown::folded(fmt::format("{} unchanged", unchanged.size()), table_of(unchanged))});
+}
+
+std::string rankings_markdown(const Report& report) {
+    std::vector<std::string> parts;
+    for (const Ranking& ranking : rankings_of(report)) {
+        const auto escaped = [](const Cells& cells) { return transformed(cells, prose); };
+        parts.insert(parts.end(), {fmt::format("Ranked by {}:\n", code(ranking.title)),
+                                   markdown::table(ranking_titles, transformed(ranking.lines, escaped))});
+    }
+    return paragraphs(parts);
 }
 
 std::string excuses_markdown(const Report& report) {
@@ -220,9 +231,11 @@ std::string write_markdown(const Document& document) {
     const auto* bisect = std::get_if<BisectReport>(&document);
     const bool is_bug_report = bisect != nullptr && !report->is_gate;
     Cells sides;
-    if (report->sides.size() > 1) {
-        sides = {(is_bug_report ? "A, good: " : "A: ") + prose(report->sides[0].description),
-                 (is_bug_report ? "B, bad: " : "B: ") + prose(report->sides[1].description)};
+    for (std::size_t side = 0; report->sides.size() > 1 && side < std::min(report->sides.size(), most_sides);
+         ++side) {
+        const std::string end = side == 0 ? ", good" : ", bad";
+        sides.push_back(fmt::format("{}{}: {}", letter_of(side), is_bug_report ? end : "",
+                                    prose(report->sides[side].description)));
     }
     std::vector<Cells> differences;
     differences.reserve(report->differences.size());
@@ -232,8 +245,8 @@ std::string write_markdown(const Document& document) {
     const std::string tally = tally_of(report->rows);
     return paragraphs({heading, is_bug_report ? findings : "", is_bug_report ? "### The two ends\n" : "",
                        tally.empty() || is_bug_report ? "" : tally + "\n", markdown::list(sides),
-                       results_markdown(*report), explanations_markdown(*report), excuses_markdown(*report),
-                       is_bug_report ? "" : findings,
+                       results_markdown(*report), rankings_markdown(*report), explanations_markdown(*report),
+                       excuses_markdown(*report), is_bug_report ? "" : findings,
                        markdown::table({"also different", "A", "B"}, differences),
                        prose_list(remarks_on(*report)), circumstances_markdown(*report, is_bug_report)});
 }

@@ -34,8 +34,8 @@ std::string thresholds_of(const Report& report) {
     }
     if (thresholds.empty()) thresholds.push_back(report.threshold);
     const auto [least, most] = std::ranges::minmax(thresholds);
-    return least == most ? fmt::format("threshold {:g}%", 100 * least)
-                         : fmt::format("thresholds {:g}% to {:g}%", 100 * least, 100 * most);
+    return least == most ? fmt::format("threshold {:.4g}%", 100 * least)
+                         : fmt::format("thresholds {:.4g}% to {:.4g}%", 100 * least, 100 * most);
 }
 
 }  // namespace
@@ -85,6 +85,29 @@ std::vector<const Trend*> worst_first(const std::vector<Trend>& series) {
     });
 }
 
+FoldedRows fold(const std::vector<Row>& rows) {
+    constexpr std::ptrdiff_t most_unchanged = 3;
+    constexpr std::ptrdiff_t most_inconclusive = 10;
+    constexpr std::size_t worst_inconclusive = 5;
+    const bool folds_unchanged = std::ranges::count(rows, Verdict::unchanged, &Row::verdict) > most_unchanged;
+    const bool folds_inconclusive =
+        std::ranges::count(rows, Verdict::inconclusive, &Row::verdict) > most_inconclusive;
+    FoldedRows folded;
+    std::size_t inconclusive = 0;
+    for (const Row* row : worst_first(rows)) {
+        const bool says_little =
+            row->verdict == Verdict::inconclusive && !row->result.looks_regressed && row->waiver.empty();
+        if (folds_unchanged && row->verdict == Verdict::unchanged) {
+            folded.unchanged.push_back(row);
+        } else if (folds_inconclusive && says_little && ++inconclusive > worst_inconclusive) {
+            folded.inconclusive.push_back(row);
+        } else {
+            folded.shown.push_back(row);
+        }
+    }
+    return folded;
+}
+
 std::string verdict_word(const Row& row) {
     if (!row.waiver.empty()) return "waived";
     return row.verdict ? std::string(name_of(*row.verdict)) : "";
@@ -115,7 +138,7 @@ std::string tally_of(const HistoryReport& report) {
 std::vector<std::string> remarks_on(const Report& report) {
     std::vector<std::string> remarks;
     for (const GeometricMean& mean : geometric_means(report.rows)) {
-        if (!report.is_suite || mean.count < 2) continue;
+        if (!report.is_suite || mean.count < 2 || report.sides.size() > 2) continue;
         remarks.push_back(fmt::format("Geometric mean of {} ({}, {} is better): {}.", mean.count, mean.metric,
                                       name_of(mean.better), format_ratio(mean.ratio, std::nullopt)));
     }
@@ -123,6 +146,9 @@ std::vector<std::string> remarks_on(const Report& report) {
         return std::ranges::any_of(report.rows,
                                    [&](const Row& row) { return row.result.evidence == evidence; });
     };
+    if (report.sides.size() > 2)
+        remarks.emplace_back(
+            "Each side was tested against A. The order of the others is by their estimates alone.");
     if (report.interrupted) remarks.emplace_back("Interrupted: this is what was known so far.");
     if (has(Evidence::unpaired))
         remarks.emplace_back(

@@ -23,6 +23,15 @@ std::vector<const Row*> worst_first(const std::vector<Row>& rows);
 // By their last change: regressions, then improvements, then those without any.
 std::vector<const Trend*> worst_first(const std::vector<Trend>& series);
 
+// Where there are many rows that say little, they are summed up.
+struct FoldedRows {
+    std::vector<const Row*> shown;  // the worst first, as in the other two
+    std::vector<const Row*> inconclusive;
+    std::vector<const Row*> unchanged;
+};
+
+FoldedRows fold(const std::vector<Row>& rows);
+
 // The verdict's name, "waived", or nothing.
 std::string verdict_word(const Row& row);
 

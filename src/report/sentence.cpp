@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "util/strings.hpp"
@@ -54,6 +55,10 @@ std::string one_side(const Series& series, const Metric& metric) {
 
 std::string two_sides(const Row& row, const Series& a, const Series& b) {
     if (a.size() == 0 || b.size() == 0) return ": not measured";
+    if (row.metric.name == "failures" && row.metric.unit.empty() && !a.stated && !b.stated)
+        return fmt::format(": {:g} of {} runs failed → {:g} of {}",
+                           std::reduce(a.samples.begin(), a.samples.end()), a.size(),
+                           std::reduce(b.samples.begin(), b.samples.end()), b.size());
     const TestResult& result = row.result;
     const auto arrow = [&](double from, double to) {
         return fmt::format("{} → {}", format_value(from, row.metric.unit), format_value(to, row.metric.unit));

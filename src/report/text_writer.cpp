@@ -6,8 +6,10 @@
 #include "report/explanation_text.hpp"
 #include "report/findings_text.hpp"
 #include "report/outline.hpp"
+#include "report/ranking.hpp"
 #include "report/trend_text.hpp"
 #include "report/writers.hpp"
+#include "results/units.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
@@ -22,26 +24,35 @@ std::string quoted_output(const std::string& error, const TextStyle& style) {
     return style.lines(lines);
 }
 
-std::string sides_text(const Report& report, const std::vector<std::string>& names, const TextStyle& style) {
+std::string sides_text(const Report& report, bool are_ends, const TextStyle& style) {
     if (report.sides.size() < 2) return "";
-    std::string text = style.line(names[0] + report.sides[0].description) +
-                       style.line(names[1] + report.sides[1].description);
+    std::string text;
+    for (std::size_t side = 0; side < std::min(report.sides.size(), most_sides); ++side) {
+        const std::string end = side == 0 ? "good: " : "bad:  ";
+        text += style.line((are_ends ? end : letter_of(side) + ": ") + report.sides[side].description);
+    }
     if (!report.differences.empty()) text += style.line("They also differ in:");
     for (const auto& [what, a, b] : report.differences)
         text += style.line(fmt::format("  {}: {} → {}", what, a, b));
     return text;
 }
 
+std::string range_of(const std::vector<const Row*>& rows) {
+    std::vector<double> ratios;
+    for (const Row* row : rows) {
+        if (row->result.ratio) ratios.push_back(*row->result.ratio);
+    }
+    if (ratios.empty()) return "";
+    const auto [least, most] = std::ranges::minmax(ratios);
+    return fmt::format(", at {} to {}", format_ratio(least, std::nullopt), format_ratio(most, std::nullopt));
+}
+
 std::string rows_text(const std::vector<Row>& rows, const TextStyle& style) {
-    constexpr std::size_t most_unfolded = 3;
-    const auto is_unchanged = [](const Row& row) { return row.verdict == Verdict::unchanged; };
-    const auto unchanged = static_cast<std::size_t>(std::ranges::count_if(rows, is_unchanged));
-    const bool folds = style.folds && unchanged > most_unfolded;
+    const FoldedRows folded = style.folds ? fold(rows) : FoldedRows{worst_first(rows)};
     std::string text;
     std::set<std::string> quoted;
     std::string previous;
-    for (const Row* row : worst_first(rows)) {
-        if (folds && is_unchanged(*row)) continue;
+    for (const Row* row : folded.shown) {
         // A benchmark that failed did so for all its metrics at once.
         const std::string sentence = style.row(*row);
         if (sentence != previous) text += sentence;
@@ -49,9 +60,34 @@ std::string rows_text(const std::vector<Row>& rows, const TextStyle& style) {
         text += explanation_text(*row, style);
         previous = sentence;
     }
-    return folds ? text + style.line(fmt::format("{} {}are unchanged (--all lists them).", unchanged,
-                                                 text.empty() ? "" : "more "))
-                 : text;
+    if (!folded.inconclusive.empty())
+        text += style.line(fmt::format("{} more are inconclusive{} (--all lists them).",
+                                       folded.inconclusive.size(), range_of(folded.inconclusive)));
+    if (!folded.unchanged.empty())
+        text += style.line(fmt::format("{} {}are unchanged (--all lists them).", folded.unchanged.size(),
+                                       text.empty() ? "" : "more "));
+    return text;
+}
+
+std::string rankings_text(const Report& report, const TextStyle& style) {
+    std::vector<std::string> tables;
+    for (Ranking& ranking : rankings_of(report)) {
+        ranking.lines.insert(ranking.lines.begin(), ranking_titles);
+        std::vector<std::size_t> widths(ranking_titles.size());
+        for (const std::vector<std::string>& cells : ranking.lines) {
+            for (std::size_t at = 0; at + 1 < cells.size(); ++at)
+                widths[at] = std::max(widths[at], columns_of(printable(cells[at])));
+        }
+        std::string& table = tables.emplace_back(style.line("Ranked by " + ranking.title + ":"));
+        for (const std::vector<std::string>& cells : ranking.lines) {
+            std::string line;
+            for (std::size_t at = 0; at < cells.size(); ++at)
+                line += fmt::format("  {:<{}}", printable(cells[at]), widths[at]);
+            line.erase(line.find_last_not_of(' ') + 1);
+            table += (style.width > 0 ? shorten(line, style.width) : line) + "\n";
+        }
+    }
+    return paragraphs(tables);
 }
 
 std::string footer(const Report& report, const TextStyle& style) {
@@ -67,15 +103,13 @@ std::string write_text(const Document& document, const TextStyle& style) {
     if (report == nullptr) return trends_text(std::get<HistoryReport>(document), style);
     const auto* bisect = std::get_if<BisectReport>(&document);
     const bool has_ends = bisect != nullptr && !report->is_gate;
-    return paragraphs({sides_text(*report,
-                                  has_ends ? std::vector<std::string>{"good: ", "bad:  "}
-                                           : std::vector<std::string>{"A: ", "B: "},
-                                  style),
+    return paragraphs({sides_text(*report, has_ends, style),
                        (has_ends && bisect->searched > 0
                             ? style.line(fmt::format("Over {}:", count_of(bisect->searched, bisect->kind)))
                             : "") +
                            rows_text(report->rows, style),
-                       bisect != nullptr ? findings_text(*bisect, style) : "", footer(*report, style),
+                       rankings_text(*report, style), bisect != nullptr ? findings_text(*bisect, style) : "",
+                       footer(*report, style),
                        report->is_gate
                            ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed",
                                             gate_caveat(*report) + ".")

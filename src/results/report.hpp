@@ -55,7 +55,7 @@ struct SideLabel {
 
 struct Report {
     Provenance provenance;
-    std::vector<SideLabel> sides;  // A, then B where there is one
+    std::vector<SideLabel> sides;  // A, then any that were set against it
     std::vector<Row> rows;
     std::map<std::string, std::string> device_models;  // of the rows' devices, the CPU apart
     std::size_t runs = 0;                              // warm-ups included

@@ -129,7 +129,14 @@ struct Row {
     std::string waiver;           // the reason why its verdict does not count
     std::optional<LayoutSample> layouts;
     std::optional<Explanation> explanation;
+    std::size_t side = 1;  // which of the report's sides `b` is, where there are more than two
 };
+
+// "A" for 0, "B" for 1, and so on.
+inline std::string letter_of(std::size_t side) {
+    return {static_cast<char>('A' + side)};
+}
+inline constexpr std::size_t most_sides = 26;
 
 inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
     return row.id == id && row.metric == metric;

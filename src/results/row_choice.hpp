@@ -5,6 +5,7 @@
 #include <string>
 
 #include "results/row.hpp"
+#include "results/threshold.hpp"
 #include "util/regex.hpp"
 
 namespace regress::inline results {
@@ -23,7 +24,7 @@ Regex pattern_for_name(const std::string& name);
 
 struct ThresholdRule {
     RowChoice rows;
-    double threshold = 0;
+    Threshold threshold;
 };
 
 struct Waiver {

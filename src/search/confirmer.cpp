@@ -6,6 +6,17 @@
 
 namespace regress::search {
 
+namespace {
+
+bool is_narrow(const stats::PairedTest& test) {
+    constexpr double wide = 1.5;
+    const TestResult result = test.result();
+    return result.change != Change::unknown && result.interval &&
+           result.interval->high <= wide * result.interval->low;
+}
+
+}  // namespace
+
 void Confirmation::add(const stats::Pair& pair) {
     a.push_back(pair.a);
     b.push_back(pair.b);
@@ -22,8 +33,6 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
                                                double expected_effect,
                                                const std::function<bool()>& is_worth_it) {
     constexpr std::size_t pairs_between_looks = 8;
-    // However often a value may flip, it hardly stays put in 16 runs and then flips in just these three.
-    constexpr std::size_t pairs_of_exact_values = 3;
     // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one. Only one direction confirms, and
     // that uses only the larger share of a test's alpha.
     ++tests_;
@@ -33,6 +42,11 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
         .margin = margin_,
         .expected_effect = 0.4 * expected_effect,
         .worse = observations_->direction()};
+    // A harmless commit's runs all give one value, and its parent's all another, with chance at most a
+    // quarter
+    // for each pair.
+    const double pairs_of_exact_values =
+        std::log(test_params.alpha * stats::PairedTest::larger_share) / std::log(0.25);
     Confirmation own{points, parts, stats::PairedTest(test_params, random_.next())};
     stats::PairedTest whole(test_params, random_.next());
     const auto is_confirmed = [&](const stats::PairedTest& test) {
@@ -45,7 +59,8 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
     observations_->oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0,
                                   9 + 3 * observations_->pairs_to_tell(expected_effect)});
     while (!is_confirmed(own.test) || !(parts.empty() || is_confirmed(whole))) {
-        if (parts.empty() && own.a.size() >= pairs_of_exact_values && observations_->are_values_exact()) {
+        if (parts.empty() && static_cast<double>(own.a.size()) >= pairs_of_exact_values &&
+            observations_->are_values_exact()) {
             if (observations_->estimate({points}).value <= std::log1p(margin_)) return std::nullopt;
             break;
         }
@@ -70,14 +85,21 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
 
 void Confirmer::narrow(Confirmation& confirmation) const {
     constexpr int most_pairs = 8;
-    constexpr double wide = 1.5;
-    if (observations_->are_values_exact()) return;
-    for (int pairs = 0; pairs < most_pairs && confirmation.parts.empty(); ++pairs) {
-        const std::optional<Interval> interval = confirmation.test.result().interval;
-        if (interval && interval->high <= wide * interval->low) return;
-        observations_->measure(confirmation.points, Freshness::fresh);
+    if (observations_->are_values_exact() || !confirmation.parts.empty()) return;
+
+    // The stakes that confirm a large change soonest are too coarse to size it, so a finer test takes over.
+    stats::TestParams params = confirmation.test.params();
+    params.expected_effect = 0;
+    stats::PairedTest finer(params, confirmation.pairs_seen);
+    for (const stats::Pair& pair :
+         std::span(observations_->values(confirmation.points)).last(confirmation.a.size()))
+        finer.add(pair);
+    for (int pairs = 0; pairs < most_pairs && !is_narrow(confirmation.test) && !is_narrow(finer); ++pairs) {
+        finer.add(observations_->measure(confirmation.points, Freshness::fresh));
         update(confirmation);
     }
+    if (!is_narrow(confirmation.test) && finer.change() == confirmation.test.change())
+        confirmation.test = std::move(finer);
 }
 
 void Confirmer::update(Confirmation& confirmation) const {

@@ -79,7 +79,9 @@ private:
             case ValueType::texts: return each_of(node, &KeyReader::quoted);
             case ValueType::plains: return each_of(node, &KeyReader::plain);
             case ValueType::choice: return {chosen(node)};
-            case ValueType::pattern: return {Regex(quoted(node), place_of(node)).text()};
+            case ValueType::pattern: return {pattern(node)};
+            case ValueType::patterns: return each_of(node, &KeyReader::pattern);
+            case ValueType::thresholds: return each_of(node, &KeyReader::threshold);
             case ValueType::share: return {amount(node, parse_fraction, R"(a share, like "2%" or 0.02)")};
             case ValueType::duration: return {amount(node, parse_duration, R"(a time, like "90s" or "5m")")};
             case ValueType::size: return {amount(node, parse_size, R"(a size, like "20G")")};
@@ -108,6 +110,17 @@ private:
                                                                : "text in quotes");
         if (trim(any_text(node)).empty()) reject(node, "some text, or leave the key out");
         return any_text(node);
+    }
+
+    [[nodiscard]] std::string pattern(const toml::node& node) const {
+        return Regex(quoted(node), place_of(node)).text();
+    }
+
+    [[nodiscard]] std::string threshold(const toml::node& node) const {
+        const auto parse = [](const std::string& text, const Place& place) {
+            Threshold::parse({text}, place);
+        };
+        return amount(node, parse, R"(a share, like "2%" or 0.02, or a time or size, like "10ns")");
     }
 
     [[nodiscard]] std::string plain(const toml::node& node) const {
@@ -264,7 +277,11 @@ private:
                 add_benchmark(std::move(entry));
             } else if (key.name == "thresholds") {
                 require(entry, row_key::threshold, R"("5%")");
-                config_.thresholds.push_back({rows_of(entry), entry.get(row_key::threshold).value_or(0)});
+                entry.blame([&] {
+                    const Threshold threshold =
+                        Threshold::parse(entry.all(row_key::threshold), row_key::threshold);
+                    config_.thresholds.push_back({rows_of(entry), threshold});
+                });
             } else {
                 add_waiver(entry);
             }

@@ -32,7 +32,7 @@ inline constexpr Text name{command, "name", "",
 inline constexpr Expression filter{command, "filter", "", "Instead of a name, a regular expression"};
 inline constexpr Text device{command, "device", "", "Such as cuda or cuda:1"};
 inline constexpr Text metric{command, "metric", "", "Such as wall"};
-inline constexpr Share threshold{command, "threshold", "", "For these rows"};
+inline constexpr Thresholds threshold{command, "threshold", "", "For these rows"};
 inline constexpr Text reason{command, "reason", "", "Why it is accepted. Reports show it"};
 inline constexpr Share up_to{command, "up_to", "", "The largest change that is accepted"};
 inline constexpr OneOf verdict{

@@ -13,7 +13,7 @@ const std::vector<std::pair<Option, std::vector<Option>>>& displaced_options() {
     using namespace option;
     static const std::vector<std::pair<Option, std::vector<Option>>> displaced{
         {run, {variant, set}},
-        {variant, {run, extract, option::read, unit, server, same_output}},
+        {variant, {run, extract, option::read, unit, server, same_output, sliced}},
         {extract, {option::read}},
         {option::read, {extract, unit, same_output}},
         {artifact, {checkouts}},

@@ -5,6 +5,7 @@
 
 #include "git/repository.hpp"
 #include "settings/layers.hpp"
+#include "settings/many_sides.hpp"
 #include "settings/read_specs.hpp"
 #include "settings/variant_params.hpp"
 #include "util/files.hpp"
@@ -13,6 +14,25 @@
 #include "util/spelling.hpp"
 
 namespace regress::settings {
+
+namespace {
+
+// Sizes and the time of a build need no command of the user's.
+void supply_idle_command(OptionSet& options) {
+    const std::vector<std::string> metrics = options.all(option::metric);
+    const auto needs_no_run = [](const std::string& metric) {
+        return metric == "build" || metric.starts_with("size:");
+    };
+    if (options.has(option::run) || options.has(option::variant) || metrics.empty() ||
+        !std::ranges::all_of(metrics, needs_no_run))
+        return;
+    options[option::run] = {idle_command};
+    options[option::no_isolation_check] = {"true"};
+    if (!options.has(option::name))
+        options[option::name] = {options.has(option::build) ? "the build" : "files"};
+}
+
+}  // namespace
 
 // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
 OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
@@ -79,6 +99,7 @@ JobOptions OptionResolver::job_options() const {
     options_.blame([&] { job = read_job_options(options_); });
     job.executor = &executor();
     job.is_gate = is_gate();
+    if (job.is_gate && config_) job.waivers = config_->waivers;
     if (!options_.has(option::seed)) job.seed = drawn_seed_;
     return job;
 }
@@ -116,6 +137,7 @@ BenchmarkSpec OptionResolver::spec_from(OptionSet options, const fs::path& folde
         (options.has(option::variant) || (measures_alone && options.all(option::run).size() > 1)))
         options.erase(option::name);
 
+    supply_idle_command(options);
     BenchmarkSpec spec;
     options.blame([&] { spec = read_benchmark_spec(options, is_paired ? 2 : 1, folder); });
     spec.label = label;
@@ -150,18 +172,29 @@ void OptionResolver::reject_unknown_benchmarks(const std::vector<std::string>& k
     }
 }
 
-BenchmarkSpec OptionResolver::from_flags() const {
+std::vector<BenchmarkSpec> OptionResolver::specs_from(const OptionSet& options, const fs::path& folder,
+                                                      const std::string& label) const {
+    std::vector<OptionSet> pairs{options};
+    if ((typed_.command == "compare" || typed_.command == "explain") && !options.has(option::baseline))
+        options.blame([&] { pairs = each_against_the_first(options); });
+    std::vector<BenchmarkSpec> specs =
+        transformed(pairs, [&](const OptionSet& each) { return spec_from(each, folder, label); });
+    for (std::size_t place = 0; place < specs.size(); ++place) specs[place].side_of_b = place + 1;
+    return specs;
+}
+
+std::vector<BenchmarkSpec> OptionResolver::from_flags() const {
     reject_unknown_benchmarks({});
     OptionSet options = options_;
     if (options.is_from_config(option::run) || options.is_from_config(option::variant) ||
         options.is_from_config(option::folder))
-        return spec_from(options, folder_, "");
-    if (!options.is_from_config(option::build)) return spec_from(options, fs::current_path(), "");
+        return specs_from(options, folder_, "");
+    if (!options.is_from_config(option::build)) return specs_from(options, fs::current_path(), "");
     // The config's build starts in its own folder, and the typed command where the user stands.
     if (folder_ != fs::current_path())
         options[option::folder] = {fs::current_path().lexically_relative(folder_) /
                                    options_.text(option::folder)};
-    return spec_from(options, folder_, "");
+    return specs_from(options, folder_, "");
 }
 
 // A parameter that is meant for all benchmarks need not be of use to each.
@@ -189,15 +222,15 @@ JobSpec OptionResolver::job() const {
     if (follows_config() && config_) {
         for (const ConfigTable& benchmark : config_->benchmarks) {
             if (is_chosen(benchmark.name))
-                benchmarks.push_back(spec_from(layered(&benchmark), folder_, benchmark.name));
+                append(benchmarks, specs_from(layered(&benchmark), folder_, benchmark.name));
         }
         reject_unknown_benchmarks(names_of(config_->benchmarks));
-        if (typed_.has(option::name) && benchmarks.size() > 1)
+        if (typed_.has(option::name) && std::ranges::count(benchmarks, 1, &BenchmarkSpec::side_of_b) > 1)
             throw OptionError(
                 option::name,
                 " cannot serve several benchmarks; choose one of the config's with --benchmark");
     } else {
-        benchmarks.push_back(from_flags());
+        benchmarks = from_flags();
     }
     drop_unused_params(benchmarks);
     return job_of(std::move(benchmarks));

@@ -63,7 +63,10 @@ private:
 
     void lay(OptionSet table, OptionSet& lower) const;
     [[nodiscard]] OptionSet layered(const ConfigTable* benchmark) const;
-    [[nodiscard]] BenchmarkSpec from_flags() const;
+    // One, or with more than two sides, one for each but the first.
+    [[nodiscard]] std::vector<BenchmarkSpec> specs_from(const OptionSet& options, const fs::path& folder,
+                                                        const std::string& label) const;
+    [[nodiscard]] std::vector<BenchmarkSpec> from_flags() const;
     void add_row_rules(RowSpec& rows) const;
     void drop_unused_params(std::vector<BenchmarkSpec>& benchmarks) const;
 

@@ -26,8 +26,10 @@ enum class ValueType : std::uint8_t {
     // These may be given several times.
     texts,
     plains,
-    variables,  // each is NAME=VALUE
-    matrix,     // the same, and a name may have several values
+    patterns,
+    thresholds,  // shares, times or sizes
+    variables,   // each is NAME=VALUE
+    matrix,      // the same, and a name may have several values
     // These hold other keys of a config.
     table,
     tables,
@@ -89,6 +91,8 @@ using Duration = TypedOption<ValueType::duration>;
 using Variables = TypedOption<ValueType::variables>;
 using Matrix = TypedOption<ValueType::matrix>;
 using Expression = TypedOption<ValueType::pattern>;
+using Expressions = TypedOption<ValueType::patterns>;
+using Thresholds = TypedOption<ValueType::thresholds>;
 
 // clang-format off
 inline constexpr Texts
@@ -103,10 +107,10 @@ inline constexpr Texts
     build_input{benchmark, "build-input", "PATH", "A file or folder outside the commit that the build reads",
                 {Recorded::runs}},
     artifact{benchmark, "artifact", "GLOB", "Build incrementally in one place, and keep only these", {Recorded::runs}},
-    metric{benchmark, "metric", "NAME",
-           "wall (default), cpu, rss, instructions or cycles; for a\nvariant also device, throughput or a counter; "
-           "for a\nharness, a column",
-           {Recorded::selects, "wall cpu rss instructions cycles device throughput", "metrics"}},
+    metric{benchmark, "metric", "NAME", "wall (default), cpu, rss, instructions, cycles, size:FILE,\nbuild or failures; for a variant also device, "
+           "throughput\nor a counter; for a harness, a column",
+           {Recorded::selects, "wall cpu rss instructions cycles build failures device throughput", "metrics"}},
+    unit{benchmark, "unit", "UNIT", "The unit of each such value, such as ms or img/s", {Recorded::selects}},
     prepare{benchmark, "prepare", "CMD", "An untimed command before each run", {Recorded::runs}},
     server{benchmark, "server", "CMD", "Serves one side's runs, on its own free {port}", {Recorded::runs}},
     report{job, "report", "FILE",
@@ -120,7 +124,7 @@ inline constexpr Texts
 
 inline constexpr Text
     name{benchmark, "name", "TEXT", "What to call the command in results", {Recorded::selects}},
-    unit{benchmark, "unit", "UNIT", "The unit of that value, such as ms or img/s", {Recorded::selects}},
+    
     ready{benchmark, "ready", "CMD", "Succeeds once the server is ready (default: when its\n{port} takes a connection)", {Recorded::runs}},
     input{benchmark, "input", "FILE", "Standard input for each run, from where it starts", {Recorded::runs}},
     folder{benchmark, "folder", "PATH", "Start runs in this folder of the checkout", {Recorded::runs}},
@@ -143,6 +147,7 @@ inline constexpr Flag
     require_devices{benchmark, "require-devices", "", "Do not pass over a config's devices that are absent"},
     fast{benchmark, "fast", "",
          "Fewer runs, by assuming that B is A times a constant.\nFor benchmarks that take minutes"},
+    sliced{benchmark, "sliced", "", "Keep A and B alive and let them take turns of milliseconds.\nFar less noise, for programs that compute"},
     explain{benchmark, "explain", "", "Profile what changed, and name the functions"},
     hunks{command, "hunks", "",
           "Go on inside the culprit to the hunks that cause it. With\n--good HEAD, inside the uncommitted work"},
@@ -192,9 +197,10 @@ inline constexpr Count
     jobs{job, "jobs", "N", "Builds at once; on Slurm also nodes that measure (default: 1)", {.least = 1}},
     seed{job, "seed", "N", "Decides the order of runs (default: random)"};
 
+inline constexpr Thresholds
+    threshold{benchmark, "threshold", "SHARE", "The smallest change that matters (default: 2%;\nagainst stored samples 5%). Give a time or a size,\nsuch as 10ns, and a change must reach that too"};
+
 inline constexpr Share
-    threshold{benchmark, "threshold", "SHARE",
-              "The smallest change that matters (default: 2%;\nagainst stored samples 5%)"},
     margin{benchmark, "margin", "SHARE", "A change's whole interval must clear this\n(default: 0)"},
     precision{benchmark, "precision", "SHARE", "Go on until each interval reaches no further than this\nfrom its middle, such as 1%"},
     alpha{job, "alpha", "CHANCE", "Chance of any false alarm in the report (default: 0.01)"};
@@ -223,8 +229,11 @@ inline constexpr Matrix
 inline constexpr Expression
     filter{benchmark, "filter", "REGEX", "Only the benchmarks whose names match", {Recorded::selects}},
     timing_loop{benchmark, "timing-loop", "REGEX",
-                "The function in which a benchmark times itself. A profile\nis cut down to it, and scaled to the reported value"},
-    extract{benchmark, "extract", "REGEX", "Take the first group's last match in the output", {Recorded::selects}};
+                "The function in which a benchmark times itself. A profile\nis cut down to it, and scaled to the reported value"};
+
+inline constexpr Expressions
+    extract{benchmark, "extract", "REGEX", "Take the first group's last match in the output. Of\nseveral, each is named by its (?P<name>…)", {Recorded::selects}},
+    pair{command, "pair", "REGEX", "Twice: set the suite's benchmarks that match the first\nagainst those that match the second"};
 
 inline constexpr TypedOption<ValueType::cpus>
     cpus{benchmark, "cpus", "LIST", "Such as 2, 4-7 or all (default: one, if that is enough)"};
@@ -239,7 +248,7 @@ inline constexpr auto configurable = std::to_array<const Option*>({
     &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
     &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &input, &accept_exit, &cpus,
     &timeout,
-    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &precision, &fast, &layouts,
+    &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &precision, &fast, &sliced, &layouts,
     &explain, &timing_loop, &env, &rev, &submodule, &baseline, &stored, &platform, &a, &b, &at_once,
     &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history, &no_history,
     &seed, &jobs, &slurm});

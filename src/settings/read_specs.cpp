@@ -94,24 +94,41 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
     return build;
 }
 
+// One is called "value". Several have the names of their groups, or else numbers.
+std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
+    const std::vector<std::string> patterns = options.all(option::extract);
+    std::vector<std::string> units = options.all(option::unit);
+    if (patterns.empty() && !units.empty())
+        throw OptionError(option::unit, "'{}' has no value to describe; give --extract too", units.front());
+    if (units.size() > 1 && units.size() != patterns.size())
+        throw OptionError(option::unit, "there are {} for {}; give one for all, or one for each --extract",
+                          units.size(), count_of(patterns.size(), "value"));
+    units.resize(patterns.size(), options.text(option::unit));
+
+    std::vector<ExtractSpec> extracts;
+    for (const std::string& text : patterns) {
+        const Regex pattern(text, option::extract);
+        if (!pattern.has_group())
+            throw OptionError(option::extract,
+                              "'{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'",
+                              text);
+        std::string metric = patterns.size() > 1 ? pattern.name_of_first_group() : "value";
+        if (metric.empty()) metric = fmt::format("value{}", extracts.size() + 1);
+        extracts.push_back({pattern, metric, units[extracts.size()]});
+    }
+    return extracts;
+}
+
 // What is the same on both sides.
 SideSpec read_shared_side(const OptionSet& options, const fs::path& folder) {
-    SideSpec side{.folder = folder,
-                  .run_folder = options.text(option::folder),
-                  .commands = options.all(option::run),
-                  .unit = options.text(option::unit)};
+    SideSpec side{
+        .folder = folder, .run_folder = options.text(option::folder), .commands = options.all(option::run)};
     side.environment = read_variables(options, option::env);
     side.run_environment = read_variables(options, option::run_env);
     side.build = read_build_spec(options, folder);
     side.server.ready = options.text(option::ready);
     side.server.ready_timeout = options.get(option::ready_timeout).value_or(defaults::ready_seconds);
-    side.extract = options.get(option::extract);
-    if (side.extract && !side.extract->has_group())
-        throw OptionError(option::extract,
-                          "'{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'",
-                          side.extract->text());
-    if (!side.extract && !side.unit.empty())
-        throw OptionError(option::unit, "'{}' has no value to describe; give --extract too", side.unit);
+    side.extracts = read_extracts(options);
     return side;
 }
 
@@ -172,6 +189,32 @@ void require_usable_server(const BenchmarkSpec& spec) {
                           options.text(option::server));
 }
 
+// An option that rules slices out, if there is one.
+std::optional<Option> obstacle_to_slices(const OptionSet& options) {
+    using namespace option;
+    for (const Option& each : std::array<Option, 6>{variant, prepare, server, fast, at_once, slurm}) {
+        if (options.has(each)) return each;
+    }
+    if (is_on_slurm(options)) return executor;
+    const std::vector<std::string> devices = options.all(device);
+    if (std::ranges::any_of(devices, [](const std::string& each) { return each != host_device; }))
+        return device;
+    const auto is_no_time = [](const std::string& each) {
+        return contains(std::array{"instructions", "cycles", "build", "failures"}, each);
+    };
+    return std::ranges::any_of(options.all(metric), is_no_time) ? std::optional<Option>(metric)
+                                                                : std::nullopt;
+}
+
+void read_slicing(const OptionSet& options, BenchmarkSpec& spec) {
+    const std::optional<Option> obstacle = obstacle_to_slices(options);
+    spec.is_sliced = options.has(option::sliced);
+    spec.could_be_sliced =
+        !spec.is_sliced && !obstacle && !spec.rows.harness && !options.has(option::extract);
+    if (spec.is_sliced && obstacle)
+        reject_mix(option::sliced, *obstacle, "slices are for timing plain commands on this machine's CPU");
+}
+
 void require_room_for_a_pair(const OptionSet& options, const std::optional<process::Cpus>& cpus) {
     if (options.has(option::prepare)) reject_mix(option::at_once, option::prepare);
     if (options.has(option::fast)) reject_mix(option::at_once, option::fast);
@@ -218,7 +261,15 @@ JobOptions read_job_options(const OptionSet& options) {
 RowSpec read_row_spec(const OptionSet& options) {
     RowSpec rows{.metrics = options.all(option::metric), .fast = options.has(option::fast)};
     rows.filter = options.get(option::filter);
-    rows.threshold = options.get(option::threshold);
+    rows.threshold = Threshold::parse(options.all(option::threshold), option::threshold);
+    if (const std::vector<std::string> patterns = options.all(option::pair); !patterns.empty()) {
+        if (patterns.size() != 2)
+            throw OptionError(option::pair, " is given {}; give it twice, for A and then for B",
+                              count_of(patterns.size(), "time"));
+        const Regex of_a(patterns[0], option::pair);
+        const Regex of_b(patterns[1], option::pair);
+        rows.pair = {of_a, of_b};
+    }
     rows.margin = options.get(option::margin);
     rows.precision = options.get(option::precision).value_or(0);
     rows.layouts = options.get(option::layouts);
@@ -268,6 +319,10 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
         spec.cpus = (is_on_slurm(options) ? process::parse_cpus_elsewhere : process::parse_cpus)(
             options.text(option::cpus), option::cpus);
     if (options.has(option::at_once)) require_room_for_a_pair(options, spec.cpus);
+    read_slicing(options, spec);
+    if (spec.rows.pair && (!spec.rows.harness || sides < 2))
+        throw OptionError(option::pair,
+                          " is for a suite's benchmarks; give --read auto or a result file, and no baseline");
     return spec;
 }
 

@@ -30,10 +30,13 @@ formats::Json kinds_of_value() {
     const formats::Json text{{"type", "string"}, {"minLength", 1}};
     formats::Json share = number_or_text(R"(^ *([0-9.]+ *%|0|0?\.[0-9]+|[0-9.]+e-[0-9]+) *$)");
     share["exclusiveMaximum"] = 1;
+    const formats::Json amount{{"type", "string"},
+                               {"pattern", R"(^ *[0-9.]+ *([pnuµm]?s|sec|min|h|([kKMGT]i?)?B) *$)"}};
     return {{"text", text},
             {"texts", one_or_a_list(text)},
             {"plain-values", one_or_a_list(plain)},
             {"share", share},
+            {"shares-and-amounts", one_or_a_list({{"anyOf", {reference_to("share"), amount}}})},
             {"duration", number_or_text(R"(^ *([0-9.]+ *[a-zµ]* *)+$)")},
             {"size", number_or_text(R"(^[0-9.]+ *([KMGTkmgt]([Ii]?[Bb])?|[Bb])?$)")},
             {"count", {{"type", "integer"}, {"minimum", 0}}},
@@ -49,7 +52,9 @@ formats::Json value_schema(const Key& key, const std::string& table) {
     switch (key.option.type) {
         case ValueType::text:
         case ValueType::pattern: return like("text");
+        case ValueType::patterns:
         case ValueType::texts: return like("texts");
+        case ValueType::thresholds: return like("shares-and-amounts");
         case ValueType::choice: return {{"enum", key.option.choices()}};
         case ValueType::share: return like("share");
         case ValueType::duration: return like("duration");

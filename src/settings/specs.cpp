@@ -32,11 +32,21 @@ bool BenchmarkSpec::uses(const std::string& placeholder) const {
            std::ranges::any_of(sides, [&](const SideSpec& side) { return side.uses(placeholder); });
 }
 
-double RowSpec::threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const {
-    for (const ThresholdRule& rule : thresholds | std::views::reverse) {
-        if (rule.rows.takes(id, metric.name)) return rule.threshold;
+double RowSpec::threshold_for(const BenchmarkId& id, const Metric& metric, double by_default,
+                              double level) const {
+    double share = threshold.share.value_or(by_default);
+    for (const ThresholdRule& rule : thresholds) {
+        if (rule.rows.takes(id, metric.name)) share = rule.threshold.share.value_or(share);
     }
-    return threshold.value_or(by_default);
+    return share_at(level, share, least_amount_for(id, metric));
+}
+
+double RowSpec::least_amount_for(const BenchmarkId& id, const Metric& metric) const {
+    double amount = threshold.amount_in(metric.unit).value_or(0);
+    for (const ThresholdRule& rule : thresholds) {
+        if (rule.rows.takes(id, metric.name)) amount = rule.threshold.amount_in(metric.unit).value_or(amount);
+    }
+    return amount;
 }
 
 double RowSpec::margin_for(double row_threshold) const {

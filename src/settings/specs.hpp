@@ -44,6 +44,7 @@ struct JobOptions {
     std::optional<double> max_time;
     std::uint64_t cache_limit = 0;
     bool is_gate = false;
+    std::vector<Waiver> waivers;  // of a gate
     process::Executor* executor = &process::plain_executor();
 };
 
@@ -63,10 +64,20 @@ inline constexpr const char* port_placeholder = "port";
 // With --explain, {profile} stands for a file to which the command writes a profile of its own.
 inline constexpr const char* profile_placeholder = "profile";
 
+// What is run where the metrics need no command.
+inline constexpr const char* idle_command = "true";
+
 struct ServerOptions {
     std::string command;  // empty where there is no server
     std::string ready;
     double ready_timeout = defaults::ready_seconds;
+};
+
+// A value that a command prints.
+struct ExtractSpec {
+    Regex pattern;
+    std::string metric;
+    std::string unit;
 };
 
 // How one side is made and run.
@@ -82,8 +93,7 @@ struct SideSpec {
     Params switches;                       // of a variant
     std::string prepare;
     ServerOptions server;
-    std::optional<Regex> extract;
-    std::string unit;
+    std::vector<ExtractSpec> extracts;
 
     // Whether the build command or an --env value holds the placeholder, and whether anything at all does.
     [[nodiscard]] bool affects_build(const std::string& placeholder) const;
@@ -106,9 +116,10 @@ struct SideDifferences {
 struct RowSpec {
     std::optional<std::string> harness;  // whose results to read, or "auto"
     std::optional<Regex> filter;
+    std::optional<std::array<Regex, 2>> pair;  // which of a suite's benchmarks are A, and which B
     std::vector<std::string> metrics;
     std::optional<Better> better;
-    std::optional<double> threshold;
+    Threshold threshold;
     std::vector<ThresholdRule> thresholds;  // the last that takes a row wins, also over `threshold`
     std::optional<double> margin;
     double default_margin = 0;  // as a share of the row's threshold
@@ -119,7 +130,11 @@ struct RowSpec {
     std::optional<Regex> timing_loop;
     bool same_output = false;  // a row fails if its sides print different answers
 
-    [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default) const;
+    // As a share. Where A's typical value is known, that takes in the threshold's amount.
+    [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default,
+                                       double level = 0) const;
+    // That amount, in the metric's unit, or 0.
+    [[nodiscard]] double least_amount_for(const BenchmarkId& id, const Metric& metric) const;
 
     // What the whole interval of a change has to clear.
     [[nodiscard]] double margin_for(double row_threshold) const;
@@ -144,6 +159,9 @@ struct BenchmarkSpec {
     fs::path input;
     std::set<int> accepted_exits;
     bool checks_isolation = true;
+    bool is_sliced = false;
+    bool could_be_sliced = false;
+    std::size_t side_of_b = 1;  // which of the job's sides its B is, where there are more than two
 
     [[nodiscard]] bool uses(const std::string& placeholder) const;
 };

@@ -36,6 +36,11 @@ void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds)
     result.interval = Interval{ratio_from(bounds->low), ratio_from(bounds->high)};
 }
 
+std::size_t rounded_runs(double runs) {
+    const double step = std::max(2.0, std::pow(10.0, std::floor(std::log10(runs)) - 1));
+    return static_cast<std::size_t>(std::ceil(runs / step) * step);
+}
+
 std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold) {
     const double limit = std::log1p(threshold);
     const double size = std::abs(shift);
@@ -43,9 +48,7 @@ std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, doub
     const double allowed = std::max({size, limit - size, 1e-4});
     const double too_wide = (bounds.high - bounds.low) / 2 / allowed;
     const double growth = std::clamp(too_wide * too_wide - 1, 0.25, 1e4);
-    const double more = growth * static_cast<double>(runs);
-    const double step = std::max(2.0, std::pow(10.0, std::floor(std::log10(more)) - 1));
-    return static_cast<std::size_t>(std::ceil(more / step) * step);
+    return rounded_runs(growth * static_cast<double>(runs));
 }
 
 }  // namespace regress::stats

@@ -23,6 +23,9 @@ Interval log_band(double fraction);
 // Sets the result's ratio and interval from their logs, leaving out whatever is unbounded.
 void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds);
 
+// Up to an even number with two digits that count.
+std::size_t rounded_runs(double runs);
+
 // About how many more runs would settle a verdict, if `runs` gave these bounds and they narrow as 1/√runs.
 std::size_t runs_to_settle(std::size_t runs, double shift, Interval bounds, double threshold);
 

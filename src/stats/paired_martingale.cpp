@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "stats/log_ratio.hpp"
+#include "stats/summary.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::stats {
@@ -101,6 +102,10 @@ double PairedMartingale::estimate() const {
         (sum > 0 ? range.low : range.high) = middle;
     }
     return range.low;
+}
+
+double PairedMartingale::overall_spread() const {
+    return median_distance(transformed(observations_, &Observation::log_ratio), estimate());
 }
 
 }  // namespace regress::stats

@@ -34,6 +34,8 @@ public:
 
     // The M-estimate of the shift, at which the influences cancel. There is at least one pair.
     [[nodiscard]] double estimate() const;
+    // The median absolute deviation of all pairs, about that estimate.
+    [[nodiscard]] double overall_spread() const;
 
 private:
     // All but the log ratio is predictable: it was known before the pair was run.

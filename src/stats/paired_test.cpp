@@ -132,12 +132,28 @@ void PairedTest::check_precision() {
 void PairedTest::check_size() {
     constexpr std::size_t most_observations = 3;
     constexpr double spreads_in_a_plain_change = 6;
+    constexpr double large_change = 0.25;
     const auto moved = std::ranges::find_if(directions_, typical_run_moved);
     if (moved == directions_.end()) return;
+    if (params_.narrows_large_changes &&
+        moved->sign * paired_.estimate() > std::max(large_change, 2 * moved->threshold)) {
+        // The pairs are doubled at most.
+        is_sized_ =
+            2 * observations_since_change_++ >= martingale().observations() || has_useful_interval(*moved);
+        return;
+    }
     const double edge = 1.5 * moved->threshold;
     is_sized_ = observations_since_change_++ == most_observations ||
                 moved->sign * paired_.estimate() < edge + spreads_in_a_plain_change * paired_.spread() ||
                 OneSidedTest(martingale(), setup(moved->sign), edge).would_reject(martingale());
+}
+
+// Whether both ends lie within a third of the estimate, on a log scale.
+bool PairedTest::has_useful_interval(const Direction& moved) const {
+    const double size = moved.sign * paired_.estimate();
+    return size > log_ratio_limit / 2 ||
+           (OneSidedTest(martingale(), setup(moved.sign), size * 2 / 3).would_reject(martingale()) &&
+            OneSidedTest(martingale(), setup(-moved.sign), -size * 4 / 3).would_reject(martingale()));
 }
 
 void PairedTest::observe(Observation observation) {
@@ -207,6 +223,29 @@ std::size_t PairedTest::pairs_to_settle(double alpha) {
     return static_cast<std::size_t>(std::ceil(std::log(alpha) / std::log(1 - stall_share)));
 }
 
+// A verdict needs a wealth of 1 / alpha. Its logarithm grows with each pair by about half the squared
+// distance between the truth and the null, in units of the noise, and by a bounded step at most. The
+// constants were fitted on recorded noise (bench/estimates).
+std::size_t PairedTest::runs_to_go() const {
+    constexpr double least_pairs_a_nat = 2.1;
+    constexpr double pairs_for_noise = 2;
+    constexpr double least_growth = 0.2;
+    const auto runs = static_cast<double>(runs_);
+    const auto floor = static_cast<double>(2 * pairs_to_settle(params_.alpha));
+    if (paired_.observations() < 2 || change() == Change::none)
+        return rounded_runs(std::max(floor - runs, 2.0));
+
+    const double noise = paired_.overall_spread();
+    const double size = std::abs(paired_.estimate());
+    const double threshold = std::log1p(params_.threshold);
+    const double distance = std::max({size - std::log1p(params_.margin), threshold - size, 1e-4});
+    const double nats = -std::log(larger_share * params_.alpha);
+    double needed = 2 * nats * (least_pairs_a_nat + pairs_for_noise * std::pow(noise / distance, 2));
+    if (size < threshold) needed = std::max(needed, floor);
+    // Noise comes in bursts, so that of a few runs is not trusted to last for very many.
+    return rounded_runs(std::clamp(needed - runs, least_growth * runs, floor + runs * (1 + runs / 200)));
+}
+
 // One end of the confidence sequence: how far all shifts are rejected, coming from below (1) or from above
 // (-1).
 std::optional<double> PairedTest::bound(double sign, double estimate) const {
@@ -235,20 +274,14 @@ TestResult PairedTest::result() const {
     TestResult result{.change = change(), .evidence = Evidence::paired};
     // Until then, it may not have met B's stalls.
     if (result.change == Change::none && !has_verdict()) result.change = Change::unknown;
-    std::size_t more_runs = std::max(2 * pairs_to_settle(params_.alpha), 2 * runs_) - runs_;
+
     if (paired_.observations() > 0) {
         const double shift = paired_.estimate();
         const auto low = bound(1, shift);
         const auto high = bound(-1, shift);
-        std::optional<Interval> bounds;
-        if (low && high) {
-            bounds = Interval{*low, *high};
-            more_runs = change() == Change::none ? 2 * pairs_to_settle(params_.alpha) - runs_
-                                                 : runs_to_settle(runs_, shift, *bounds, params_.threshold);
-        }
-        set_ratio(result, shift, bounds);
+        set_ratio(result, shift, low && high ? std::optional(Interval{*low, *high}) : std::nullopt);
     }
-    if (result.change == Change::unknown) result.more_runs = more_runs;
+    if (result.change == Change::unknown) result.more_runs = runs_to_go();
     const bool moved = result.change == Change::up || result.change == Change::down;
     result.some_runs_only = moved && std::ranges::none_of(directions_, typical_run_moved);
     return result;

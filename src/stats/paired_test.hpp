@@ -24,6 +24,7 @@ struct TestParams {
     Change worse = Change::up;   // this way is found a little sooner than the other
     bool fast = false;           // assume that B is A times a constant
     double precision = 0;        // if any, it goes on until the interval is this narrow on either side
+    bool narrows_large_changes = false;  // by a few more pairs, until the interval says something of the size
 };
 
 // The anytime-valid test for runs that a coin has ordered. It may be asked after every observation: its error
@@ -54,7 +55,10 @@ public:
     // The change with its ratio and interval. Takes time in proportion to the runs.
     [[nodiscard]] TestResult result() const;
 
+    [[nodiscard]] const TestParams& params() const { return params_; }
     [[nodiscard]] std::size_t runs() const { return runs_; }
+    // About how many more it takes to settle. As often too many as too few.
+    [[nodiscard]] std::size_t runs_to_go() const;
 
     // The pairs in which a quiet benchmark settles, whatever its verdict.
     static std::size_t pairs_to_settle(double alpha);
@@ -81,6 +85,7 @@ private:
     [[nodiscard]] OneSidedTest::Setup setup(double sign, double share_inside = 1) const;
     void start();
     void check_size();
+    [[nodiscard]] bool has_useful_interval(const Direction& moved) const;
     void check_precision();
     [[nodiscard]] bool has_verdict() const;
     void take(const Observation& observation);

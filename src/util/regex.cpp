@@ -27,6 +27,11 @@ bool Regex::has_group() const {
     return compiled_->NumberOfCapturingGroups() > 0;
 }
 
+std::string Regex::name_of_first_group() const {
+    const std::map<int, std::string>& names = compiled_->CapturingGroupNames();
+    return names.contains(1) ? names.at(1) : "";
+}
+
 Regex::Groups Regex::search(std::string_view text, std::size_t from, bool anchored) const {
     std::vector<re2::StringPiece> found(compiled_->NumberOfCapturingGroups() + 1);
     Groups groups;

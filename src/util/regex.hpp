@@ -27,6 +27,8 @@ public:
 
     [[nodiscard]] const std::string& text() const { return text_; }
     [[nodiscard]] bool has_group() const;
+    // From (?P<name>…). Empty if the first group has none.
+    [[nodiscard]] std::string name_of_first_group() const;
 
     // The first match that starts at or after `from`.
     [[nodiscard]] Groups find(std::string_view text, std::size_t from = 0) const;

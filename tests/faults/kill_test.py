@@ -71,6 +71,22 @@ class Kills(ProjectTest):
                 self.finish(job, [-signal.SIGKILL])
                 self.assert_nothing_left()
 
+    def test_nothing_stays_stopped_after_a_sliced_pair(self):
+        # The first two runs are the warm-ups. Then each side spins, in a session of its own.
+        (self.project / "spin").write_text("echo >> ~/runs; [ $(wc -l < ~/runs) -le 2 ] || setsid -w sh inner")
+        (self.project / "inner").write_text("echo >> ~/spinning; seq 3000000 > /dev/null; echo >> ~/spinning; "
+                                            "while :; do :; done")
+        spinning = self.home / "spinning"
+        for number in signal.SIGKILL, signal.SIGINT:
+            with self.subTest(number):
+                spinning.write_text("")
+                (self.home / "runs").write_text("")
+                job = self.start("regress", "compare", "--no-config", "--sliced", "--run", "sh spin")
+                wait_until(lambda: len(spinning.read_text()) == 4)
+                job.send_signal(number)
+                self.finish(job, [-signal.SIGKILL, 128 + signal.SIGINT])
+                self.assert_nothing_left()
+
 
 class Crowds(ProjectTest):
     def test_eight_jobs_at_once(self):

@@ -34,7 +34,7 @@ TEST_CASE("patterns match by line and empty matches do not count") {
     CHECK_THROWS_WITH(Regex("(", "--extract"), has("--extract: '('"));
 }
 
-TEST_CASE("a number is not cut at its comma unless the pattern says so") {
+TEST_CASE("a number is taken whole unless the pattern says so") {
     const auto found = [](const std::string& pattern, std::string_view output) {
         Extractor extractor(Regex(pattern, "--extract"));
         extractor.add(output);
@@ -45,4 +45,14 @@ TEST_CASE("a number is not cut at its comma unless the pattern says so") {
     CHECK(found("took ([0-9.]+)", "took 12, then") == "12");
     CHECK(found("^([0-9]+),", "12,75") == "12");
     CHECK(found(",([0-9]+)$", "12,75") == "75");
+    CHECK(found("([0-9.]+) s", "took 9.5e-05 s") == "9.5e-05");
+    CHECK(found("took ([0-9.]+)", "took 1.9E+06") == "1.9E+06");
+    CHECK(found("([0-9]+) ms", "took 12.5 ms") == "12.5");
+    CHECK(found("took ([0-9]+)", "took 12.5 ms") == "12.5");
+    CHECK(found("([0-9]+)", "gain=-5") == "-5");
+    CHECK(found("([0-9]+) s", "took .5 s") == ".5");
+    CHECK(found("([0-9]+)", "run-5") == "5");
+    CHECK(found("([0-9]+)", "done...5") == "5");
+    CHECK(found("took ([0-9]+)", "took 12. Next") == "12");
+    CHECK(found("([0-9]+)", "12elements") == "12");
 }

@@ -21,7 +21,7 @@ function page({report, words}) {
     html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome.split(',')[0]}, outcome)]), themeButton()),
     html('p', {}, words.tally),
     sides.map((side, i) => html('p', {class: 'faint'},
-      sides.length > 1 && html('b', {class: i === 0 ? 'a' : 'b'}, i === 0 ? 'A ' : 'B '), side.description)),
+      sides.length > 1 && html('b', {class: i === 0 ? 'a' : 'b'}, `${String.fromCharCode(65 + i)} `), side.description)),
     report.gate ? [results, findings] : [findings, results],
     circumstancesSection(report, words));
 }

@@ -199,7 +199,7 @@ private:
             compare::judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
                                   report_.alpha / static_cast<double>(judged));
         if (!ran_again_)
-            report_.threshold = request_->now.benchmarks.front().rows.threshold.value_or(
+            report_.threshold = request_->now.benchmarks.front().rows.threshold.share.value_or(
                 settings::defaults::unpaired_threshold);
     }
 

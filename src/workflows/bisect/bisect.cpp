@@ -63,8 +63,9 @@ public:
           progress_(&progress),
           plan_(part.plan),
           space_(space_for(request, *spec_)),
-          test_params_{.threshold = spec_->rows.threshold.value_or(settings::defaults::paired_threshold),
-                       .alpha = options.alpha},
+          test_params_{
+              .threshold = spec_->rows.threshold.share.value_or(settings::defaults::paired_threshold),
+              .alpha = options.alpha},
           report_(empty_report()),
           job_(options, {.warmups = spec_->warmups.value_or(1), .seed = options.seed}, budget(options),
                progress),

@@ -57,6 +57,7 @@ void add_measuring_options(const settings::OptionSet& given, const Row& row, Opt
         if (given.has(each))
             append(options.words, settings::words_of({{std::string(each.name), given.all(each)}}));
     }
+    if (given.has(sliced)) options.words.push_back(Place(sliced).name);
     if (const double own = row.threshold.value_or(settings::defaults::paired_threshold);
         own != settings::defaults::paired_threshold)
         options.add(threshold, fmt::format("{:g}%", 100 * own));

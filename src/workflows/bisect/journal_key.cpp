@@ -30,7 +30,8 @@ void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& exe
         .add(machine.cpu)
         .add(machine.architecture)
         .add(spec.options.all(option::prepare));
-    digest.add(side.extract ? side.extract->text() : "").add(side.unit);
+    if (side.extracts.empty()) digest.add("").add("");
+    for (const settings::ExtractSpec& each : side.extracts) digest.add(each.pattern.text()).add(each.unit);
     if (spec.rows.harness) digest.add(*spec.rows.harness).add(spec.rows.metrics);
     digest.add(fmt::format("{} {} {}", spec.timeout.value_or(0), spec.warmups.value_or(1),
                            fmt::join(spec.cpus.value_or(process::Cpus()), ",")));
@@ -38,6 +39,7 @@ void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& exe
     for (const auto& [name, value] : side.run_environment) digest.add("run").add(name).add(value);
     if (!executor.is_here()) digest.add("on a cluster");
     if (executor.runs_pairs_at_once()) digest.add("at once");
+    if (spec.is_sliced) digest.add("sliced");
     if (executor.minds_gpus()) digest.add(executor.keep_to_one_gpu());
     if (!side.run_folder.empty()) digest.add(side.run_folder.native());
     if (!spec.input.empty()) digest.add("input").add(spec.input.native());

@@ -48,7 +48,9 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned, cons
 }  // namespace
 
 JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
-    : shared_(&shared), planned_(&planned), title_(title_of(planned.id)) {}
+    : shared_(&shared),
+      planned_(&planned),
+      title_(title_of(planned.id) + (planned.times_build() ? " (build)" : "")) {}
 
 measure::Benchmark JournaledOracle::open() {
     const auto status_of = [&](search::Point point) { return status(point); };

@@ -56,8 +56,11 @@ bool is_same_setting(const BenchmarkId& a, const BenchmarkId& b) {
 bool give_comparable_values(const settings::BenchmarkSpec& a, const settings::BenchmarkSpec& b) {
     const auto kind_of = [](const settings::BenchmarkSpec& spec) {
         const settings::SideSpec& side = spec.sides.front();
-        return std::tuple(side.commands.size(), spec.rows.harness.has_value(), side.extract.has_value(),
-                          seconds_in(side.unit) ? "s" : side.unit);
+        const auto kind_of_value = [](const settings::ExtractSpec& each) {
+            return std::pair(each.metric, seconds_in(each.unit) ? "s" : each.unit);
+        };
+        return std::tuple(side.commands.size(), spec.rows.harness.has_value(),
+                          transformed(side.extracts, kind_of_value));
     };
     return a.variants.empty() && b.variants.empty() && kind_of(a) == kind_of(b);
 }
@@ -102,10 +105,14 @@ void BaseComparison::add(settings::BenchmarkSpec spec, Definition definition, co
 void BaseComparison::add_earlier_definitions(const settings::BenchmarkSpec& then,
                                              const settings::BenchmarkSpec& now) {
     constexpr double usual = settings::defaults::paired_threshold;
-    if (now.rows.threshold.value_or(usual) > then.rows.threshold.value_or(usual))
+    if (now.rows.threshold.share.value_or(usual) > then.rows.threshold.share.value_or(usual))
         report_.notes.push_back(fmt::format("This branch raises the threshold of {} from {} to {}.",
-                                            now.label, format_percent(then.rows.threshold.value_or(usual)),
-                                            format_percent(now.rows.threshold.value_or(usual))));
+                                            now.label,
+                                            format_percent(then.rows.threshold.share.value_or(usual)),
+                                            format_percent(now.rows.threshold.share.value_or(usual))));
+    if (now.rows.threshold.amounts != then.rows.threshold.amounts)
+        report_.notes.push_back(
+            fmt::format("This branch changes the time or size in the threshold of {}.", now.label));
     const bool redefined = is_redefined(then, now);
     if (!redefined && !is_reselected(then, now)) return;
 
@@ -229,9 +236,10 @@ Report BaseComparison::run(bool asks_for_all, bool will_bisect, Progress& progre
     report_.sides = {plan::label_of(named, 0), plan::label_of(named, 1)};
     // A new benchmark has only to show that it runs.
     constexpr std::size_t samples_of_added = 5;
-    job::run_job(job_.options, parts_,
-                 {samples_of_added, will_bisect ? 0.5 : 1, std::bind_front(&BaseComparison::inspect, this)},
-                 report_, progress);
+    job::run_job(
+        job_.options, parts_,
+        {samples_of_added, will_bisect ? 0.5 : 1, std::bind_front(&BaseComparison::inspect, this), true},
+        report_, progress);
     for (Row& row : report_.rows) {
         const Origin& origin = origins_.at(row.benchmark);
         if (origin.definition == Definition::base &&

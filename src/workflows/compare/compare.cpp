@@ -1,7 +1,10 @@
 #include "workflows/compare/compare.hpp"
 
+#include <map>
+#include <set>
 #include "measure/metrics.hpp"
 #include "process/shell.hpp"
+#include "util/ranges.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::compare {
@@ -12,15 +15,35 @@ std::vector<std::string> cautions(const settings::BenchmarkSpec& spec, const pla
     const plan::Planned& first = plan.front();
     const std::string& a = first.subjects.front();
     const std::string& b = first.subjects.back();
-    if (a == b && !spec.differences.in_set_up())
+    if (a == b && !spec.differences.in_set_up() && !spec.rows.pair)
         return {"Both sides are the same, so this measures only the machine's noise."};
     const bool from_outside =
-        !first.is_variant() && !spec.rows.harness && first.metrics.front().name != metrics::extracted;
+        !first.is_variant() && !spec.rows.harness &&
+        (contains(first.metrics, metrics::wall, &Metric::name) ||
+         contains(first.metrics, metrics::cpu, &Metric::name) || spec.sides.front().extracts.empty());
     if (from_outside && process::plain_words(a).has_value() != process::plain_words(b).has_value()) {
-        return {std::string("Only side ") + (process::plain_words(a) ? "B" : "A") +
+        return {std::string("Only side ") + letter_of(process::plain_words(a) ? spec.side_of_b : 0) +
                 " needs a shell, whose start counts against it."};
     }
     return {};
+}
+
+std::vector<SideLabel> labels_of(const std::vector<plan::JobPart>& parts) {
+    std::map<std::size_t, std::vector<plan::JobPart>> by_side;
+    for (const plan::JobPart& part : parts) by_side[part.spec->side_of_b].push_back(part);
+    std::vector<SideLabel> labels(by_side.rbegin()->first + 1);
+    labels.front() = plan::label_of(by_side.begin()->second, 0);
+    for (const auto& [side, own] : by_side) labels[side] = plan::label_of(own, 1);
+    return labels;
+}
+
+// Where several sides run one command, its name does not tell their rows apart.
+void name_sides_in(std::vector<Row>& rows) {
+    std::map<std::string, std::set<std::size_t>> sides_by_title;
+    for (const Row& row : rows) sides_by_title[title_of(row.id)].insert(row.side);
+    for (Row& row : rows) {
+        if (sides_by_title[title_of(row.id)].size() > 1) row.id.params["side"] = letter_of(row.side);
+    }
 }
 
 }  // namespace
@@ -30,10 +53,12 @@ Report compare(const settings::JobSpec& job, Progress& progress) {
     const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_pairs, report.notes);
     for (const plan::JobPart& part : parts) {
         for (const std::string& caution : cautions(*part.spec, part.plan))
-            report.notes.push_back(parts.size() > 1 ? part.spec->label + ": " + caution : caution);
+            report.add_note(parts.size() > 1 && !part.spec->label.empty() ? part.spec->label + ": " + caution
+                                                                          : caution);
     }
-    report.sides = {plan::label_of(parts, 0), plan::label_of(parts, 1)};
+    report.sides = labels_of(parts);
     job::run_job(job.options, parts, {}, report, progress);
+    name_sides_in(report.rows);
     return report;
 }
 

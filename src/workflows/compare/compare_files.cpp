@@ -9,6 +9,8 @@
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
 #include "results/matching.hpp"
+#include "results/name_pairing.hpp"
+#include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
@@ -85,7 +87,8 @@ std::set<fs::path> files_named_by(const std::string& name) {
 
 void judge_stored(Row& row, const settings::RowSpec& rules, double alpha) {
     if (!row.a || !row.b) return;
-    const double threshold = rules.threshold_for(row.id, row.metric, settings::defaults::unpaired_threshold);
+    const double threshold = rules.threshold_for(row.id, row.metric, settings::defaults::unpaired_threshold,
+                                                 stats::median(row.a->samples));
     row.threshold = threshold;
     row.result = stats::unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
                                       {.drift = row.allowance, .margin = rules.margin_for(threshold)});
@@ -98,11 +101,20 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
         throw UsageError("standard input can be read only once; give the other side as a file");
     const std::string harness = rules.harness.value_or("auto");
     std::future<StoredSide> reading_b = std::async(std::launch::async, read_side, b, harness, contents);
-    const StoredSide before = read_side(a, harness, contents);
-    const StoredSide after = reading_b.get();
+    StoredSide before = read_side(a, harness, contents);
+    StoredSide after = b.empty() ? before : reading_b.get();
+    if (rules.pair) {
+        const NamePairing pairing(*rules.pair, before.suite, after.suite);
+        pairing.apply(0, before.suite);
+        pairing.apply(1, after.suite);
+    }
 
-    Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
-                  .threshold = rules.threshold.value_or(settings::defaults::unpaired_threshold),
+    const auto label_of = [&](const std::vector<std::string>& files, std::size_t side) {
+        return SideLabel{join(files, ", ") +
+                         (rules.pair ? ", the benchmarks that match " + rules.pair->at(side).text() : "")};
+    };
+    Report report{.sides = {label_of(a, 0), label_of(b.empty() ? a : b, 1)},
+                  .threshold = rules.threshold.share.value_or(settings::defaults::unpaired_threshold),
                   .alpha = alpha,
                   .is_suite = true};
     const ColumnChoice choice{rules.metrics, rules.better};

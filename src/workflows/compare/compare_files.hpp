@@ -16,6 +16,7 @@ std::set<fs::path> files_named_by(const std::string& name);
 void judge_stored(Row& row, const settings::RowSpec& rules, double alpha);
 
 // Judges stored results. Each side is files, folders of files, or "-" for standard input.
+// Without any for B, A's files hold both sides, which the rules pair.
 // `contents` holds the bytes for any of those names that is not to be read.
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
                      const settings::RowSpec& rules, double alpha, const Params& contents = {});

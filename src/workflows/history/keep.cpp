@@ -45,7 +45,7 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
         const bool differ_otherwise =
             spec.differences.build || spec.differences.prepare || spec.differences.server ||
-            spec.options.has(option::submodule) ||
+            spec.options.has(option::submodule) || spec.rows.pair || spec.side_of_b > 1 ||
             (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
         return !differ_otherwise &&
                (spec.variants.empty() || spec.differences.revision || job.options.is_gate);

@@ -106,8 +106,8 @@ Trend trend_of(HistorySeries series, const settings::RowSpec& rules) {
     Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
     trend.metric.better = rules.better.value_or(trend.metric.better);
     for (const HistoryPoint& point : points) trend.values.push_back(point.value);
-    const double threshold =
-        rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold);
+    const double threshold = rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold,
+                                                 trend.values.empty() ? 0 : stats::median(trend.values));
     for (const stats::ChangePoint& change : stats::find_change_points(trend.values, threshold)) {
         const std::string& commit = points[change.index].commit;
         const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
@@ -135,7 +135,7 @@ std::vector<Trend> trends_of(std::vector<HistorySeries> series, const settings::
 
 HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
                           const settings::JobOptions& job, const std::string& tip) {
-    HistoryReport report{.threshold = rules.threshold.value_or(settings::defaults::paired_threshold)};
+    HistoryReport report{.threshold = rules.threshold.share.value_or(settings::defaults::paired_threshold)};
     const std::size_t all = series.size();
     std::erase_if(series, [&](const HistorySeries& each) {
         return each.points.empty() || (rules.filter && !rules.filter->is_in(title_of(each.id))) ||

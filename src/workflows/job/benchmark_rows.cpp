@@ -47,6 +47,7 @@ measure::Benchmark discover_suite(const plan::Planned& planned,
     }
     index.want(transformed(benchmark.specs, &measure::MetricSpec::key));
     benchmark.want = [&index](std::vector<std::string> wanted) { index.want(std::move(wanted)); };
+    benchmark.can_narrow = [&index] { return index.can_narrow(); };
     return benchmark;
 }
 
@@ -71,6 +72,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
         each.precision = rows.precision;
         each.threshold = rows.threshold_for(each.id, each.metric, settings::defaults::paired_threshold);
         each.margin = rows.margin_for(*each.threshold);
+        each.least_amount = rows.least_amount_for(each.id, each.metric);
     }
     return benchmark;
 }

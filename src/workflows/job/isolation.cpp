@@ -87,7 +87,8 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
                                     const plan::Planned& planned, const build::BuildTree& tree,
                                     const measure::SideRunner* other) {
     JobContext& job = factory.job();
-    const bool is_checked = side.is_private && !planned.is_variant() && factory.spec().checks_isolation;
+    const bool is_checked =
+        side.is_private && !planned.is_variant() && !planned.times_build() && factory.spec().checks_isolation;
     const bool is_of_a_revision = side.commit || factory.spec().differences.revision;
     const std::string name = plan::naming(fmt::format("'{}'", plan::subject_of(side, planned)), side);
     for (;;) {

@@ -10,7 +10,8 @@
 namespace regress::job {
 
 Report report_for(const settings::JobSpec& job) {
-    return {.threshold = job.benchmarks.front().rows.threshold.value_or(settings::defaults::paired_threshold),
+    return {.threshold =
+                job.benchmarks.front().rows.threshold.share.value_or(settings::defaults::paired_threshold),
             .alpha = job.options.alpha};
 }
 

@@ -18,6 +18,7 @@ struct JobPolicy {
     // Called before each benchmark, with a factory for trial runs. If it returns false, the last side is
     // measured alone. A Failure fails the benchmark.
     std::function<bool(RunnerFactory&, const plan::JobPart&, const plan::Planned&)> inspect;
+    bool is_decided_by_a_regression = false;  // so that rows which look unchanged need not be settled then
 };
 
 // Builds and measures the parts within one budget and one alpha, and adds their rows to the report, in order.

@@ -50,6 +50,11 @@ public:
         if (layout_check_ && recording_) {
             collect(layout_check_->rows(), recording_->rows(), report);
             append(report.notes, layout_check_->notes());
+            if (const std::size_t rows = comparison_ ? comparison_->rows_set_aside() : 0; rows > 0)
+                report.notes.push_back(
+                    fmt::format("The gate had to fail, so {} that looked unchanged got no more runs. regress "
+                                "compare judges them all.",
+                                count_of(rows, "row")));
             if (!report.interrupted) explain(report);
             collect_other_gpus(report);
         } else {
@@ -165,7 +170,8 @@ private:
         measure::Comparison& comparison = comparison_.emplace(
             paired_,
             stats::TestParams{.alpha = (options_->executor->minds_gpus() ? share_of_first_gpu : 1) *
-                                       options_->alpha * paired / (paired + rows_in(alone_))},
+                                       options_->alpha * paired / (paired + rows_in(alone_)),
+                              .narrows_large_changes = true},
             job_.sampler.next_seed());
         measure::LayoutCheck& layout_check = layout_check_.emplace(
             comparison, paired_, measure::LayoutCheck::runs_of(paired_, job_.sampler), job_.padding.next());
@@ -174,11 +180,13 @@ private:
         const bool holds_back =
             policy_->share_after_regression < 1 && (options_->max_runs || options_->max_time);
         for (bool is_open = true; is_open;) {
+            if (policy_->is_decided_by_a_regression)
+                comparison.set_quiet_rows_aside(layout_check.has_regression(options_->waivers));
             is_open = comparison.run_round(job_.sampler, *progress_);
             is_open = layout_check.run_round(*progress_) || is_open;
             is_open = recording.run_round(job_.sampler, *progress_) || is_open;
             if (holds_back && job_.sampler.budget().share_spent() >= policy_->share_after_regression &&
-                layout_check.has_regression())
+                layout_check.has_regression(options_->waivers))
                 return;
         }
     }
@@ -192,6 +200,7 @@ private:
                 Row& row =
                     report.rows.emplace_back(std::move(*(range.is_paired ? next_paired : next_alone)++));
                 row.benchmark = range.part->spec->label;
+                row.side = range.part->spec->side_of_b;
                 if (!row.verdict && row.a && row.a->samples.empty()) row.verdict = Verdict::inconclusive;
             }
             if (range.is_paired)
@@ -261,8 +270,11 @@ private:
 
     void collect_nothing(Report& report) const {
         for (const plan::JobPart& part : *parts_) {
-            for (const Row& row : plan::unmeasured_rows(part.plan, ""))
-                report.rows.emplace_back(row).benchmark = part.spec->label;
+            for (Row& row : plan::unmeasured_rows(part.plan, "")) {
+                row.benchmark = part.spec->label;
+                row.side = part.spec->side_of_b;
+                report.rows.push_back(std::move(row));
+            }
         }
     }
 

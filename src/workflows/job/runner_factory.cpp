@@ -17,6 +17,7 @@
 #include "settings/variant_params.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
+#include "workflows/job/build_runner.hpp"
 #include "workflows/job/side_layouts.hpp"
 
 namespace regress::job {
@@ -48,6 +49,18 @@ process::Counting counting_for(const plan::Planned& planned) {
                                                     : process::Counting::nothing;
 }
 
+std::map<std::string, fs::path> files_to_size(const plan::Side& side, const plan::Planned& planned,
+                                              const build::BuildTree& tree) {
+    process::Placeholders values = run_placeholders(side, planned);
+    values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
+    std::map<std::string, fs::path> files;
+    for (const Metric& metric : planned.metrics) {
+        if (metric.name.starts_with(metrics::size_prefix))
+            files[metric.name] = process::fill_text(metric.name.substr(metrics::size_prefix.size()), values);
+    }
+    return files;
+}
+
 std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned) {
     if (!side.is_private) return "; check its path, or PATH";
     if (planned.is_variant()) return "; variants are part of regress, so only its own revisions have them";
@@ -62,6 +75,7 @@ JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling&
                        const measure::Budget& budget, Progress& progress)
     : options(&job), sampler(sampling, budget), builder(job, progress), padding(~job.seed) {
     sampler.use(*job.executor);
+    sampler.advise_through(progress);
     sampler.lock_with([this] {
         return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : process::Descriptor();
     });
@@ -84,7 +98,8 @@ fs::path RunnerFactory::own_profile_of(const plan::Side& side) {
 }
 
 measure::SuiteIndex& RunnerFactory::index_of(const plan::Planned& planned) {
-    return indices_.try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better})
+    return indices_
+        .try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better}, spec_->rows.pair)
         .first->second;
 }
 
@@ -96,7 +111,7 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
     values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
     const auto words = process::plain_words(process::fill_command(line, values));
     if (words) line = measure::with_result_file(line, *words);
-    measure::SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto")};
+    measure::SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto"), .side = side.index};
     if (process::mentions(line, output_placeholder))
         suite.output = job_->builder.cache().scratch_folder() / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
@@ -132,7 +147,11 @@ process::Command command_of(const plan::Side& side, const plan::Planned& planned
 measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const plan::Planned& planned,
                                                const build::BuildTree& tree) {
     // A worker warms its GPU up by itself, and another worker would cost a second.
-    const measure::Sampling sampling{spec_->warmups.value_or(planned.is_gpu_variant() ? 0 : 1), spec_->cpus};
+    const bool needs_warm_up = !planned.is_gpu_variant() && !measures(planned, metrics::failures);
+    const measure::Sampling sampling{.warmups = spec_->warmups.value_or(needs_warm_up ? 1 : 0),
+                                     .cpus = spec_->cpus,
+                                     .is_sliced = spec_->is_sliced,
+                                     .could_be_sliced = spec_->could_be_sliced};
     const fs::path own_profile = own_profile_of(side);
     plan::Side as_run = side;
     if (!own_profile.empty()) as_run.values[settings::profile_placeholder] = {own_profile};
@@ -171,6 +190,7 @@ void RunnerFactory::add_helpers(measure::RunSetup& setup, const plan::Side& side
 
 std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
                                                        const build::BuildTree& tree) {
+    if (planned.times_build()) return build_runner(side, planned, job_->builder.cache().scratch_folder());
     const settings::SideSpec& own = *side.spec;
     const std::string subject = plan::subject_of(side, planned);
     measure::RunSetup setup{
@@ -205,9 +225,13 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
     constexpr std::size_t outputs_for_a_note = 3;
     if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
     if (spec_->rows.same_output) setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
-    std::optional<measure::Extraction> extraction;
-    if (const auto& pattern = own.extract) extraction = {*pattern, seconds_in(own.unit).value_or(1)};
-    return std::make_unique<measure::CommandRunner>(std::move(setup), std::move(extraction),
+    setup.failure_is_a_sample = measures(planned, metrics::failures);
+    setup.sizes = files_to_size(side, planned, tree);
+    const auto extraction_for = [](const settings::ExtractSpec& each) {
+        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1)};
+    };
+    return std::make_unique<measure::CommandRunner>(std::move(setup),
+                                                    transformed(own.extracts, extraction_for),
                                                     std::ranges::all_of(planned.metrics, metrics::is_count));
 }
 

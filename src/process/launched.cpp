@@ -1,0 +1,157 @@
+#include "process/launched.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "process/lean_parent.hpp"
+#include "process/signals.hpp"
+#include "results/units.hpp"
+#include "util/errors.hpp"
+
+namespace regress::process {
+namespace {
+
+// Not by a fault of its own, such as SIGSEGV.
+bool is_killed(int status) {
+    constexpr int shell_offset = 128;
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_offset;
+    return signal == SIGKILL || signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
+}
+
+bool is_signalled(int status) {
+    constexpr int shell_offset = 128;
+    return WIFSIGNALED(status) ||
+           (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
+}
+
+std::optional<std::string> result_in(const fs::path& file) {
+    std::error_code absent;
+    const std::uintmax_t size = file.empty() ? 0 : fs::file_size(file, absent);
+    if (file.empty() || absent) return std::nullopt;
+    std::string bytes(std::min<std::uintmax_t>(size, most_result_bytes + 1), 0);
+    std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+    return bytes;
+}
+
+double seconds_of(timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+}  // namespace
+
+Launched::Launched(const Command& command, const LaunchOptions& options, SharedWatchdog& watchdog)
+    : options_(&options), shared_watchdog_(&watchdog), streams_(options) {
+    catch_signals();
+    throw_if_interrupted();
+    try {
+        start(command);
+    } catch (const fs::filesystem_error&) {
+        throw;
+    } catch (const std::system_error& error) {
+        outcome_.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what());
+    }
+    if (!child_ || !options.own_watchdog) return;
+    const pid_t group = child_->group();
+    watchdog_.emplace(group);
+}
+
+void Launched::start(const Command& command) {
+    const auto lacks = [&](std::string problem) {
+        outcome_ = {.problem = std::move(problem), .found = false};
+    };
+    if (std::error_code ignored; !fs::is_directory(command.folder, ignored)) {
+        lacks(fmt::format("could not start: its folder '{}' was not found",
+                          command.folder.filename().string()));
+        return;
+    }
+    const fs::path program = find_program(command);
+    if (program.empty()) {
+        lacks(fmt::format("could not start: '{}' was not found", command.words.front()));
+        return;
+    }
+    if (!options_->result_file.empty()) fs::remove(options_->result_file);
+
+    std::map<int, int> outputs = streams_.for_child();
+    const fs::path& file = options_->input;
+    const Descriptor input(file.empty() ? -1 : open((command.folder / file).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.empty() && !input.is_open()) {
+        lacks(fmt::format("could not read its input '{}': {}", file.string(), std::strerror(errno)));
+        return;
+    }
+    if (input.is_open()) outputs[STDIN_FILENO] = input.number();
+
+    const ScopedAffinity confinement(options_->cpus);
+    if (options_->measure_memory) {
+        accounts_ = open_pipe();
+        outputs[exit_info_descriptor] = accounts_.writer.number();
+        child_.emplace(
+            own_program,
+            Command{lean_parent_words(program, command.words), command.folder, command.environment}, outputs,
+            shared_watchdog_);
+    } else {
+        child_.emplace(program, command, outputs, shared_watchdog_);
+    }
+}
+
+void Launched::end_group(Child& child) {
+    constexpr double seconds_to_obey = 1;
+    child.signal_group(SIGTERM);
+    const double deadline = child.age() + seconds_to_obey;
+    while (child.state() == Child::State::running && child.age() < deadline) wait(deadline - child.age());
+    child.signal_group(SIGKILL);
+}
+
+bool Launched::has_ended(double seconds) {
+    if (!child_) return true;
+    const Child::State state = child_->state();
+    if (state == Child::State::ended) return true;
+    const double timeout = options_->timeout.value_or(never);
+    if (state == Child::State::running && stop_signal() == 0 && seconds < timeout) return false;
+
+    end_group(*child_);
+    was_interrupted_ = stop_signal() != 0;
+    outcome_.timed_out = seconds >= timeout;
+    outcome_.problem = state == Child::State::wants_terminal
+                           ? "waited for input from the terminal, which it does not get"
+                           : fmt::format("was stopped at its time limit of {}", format_value(timeout, "s"));
+    return true;
+}
+
+void Launched::reap() {
+    if (!child_) return;
+    watchdog_.reset();
+    if (!options_->spare_leftovers || was_interrupted_) child_->signal_group(SIGKILL);
+    shared_watchdog_->watch(0);
+    exit_info_ = child_->collect();
+}
+
+Outcome Launched::outcome(std::optional<double> wall) {
+    if (!child_) return outcome_;
+    streams_.drain();
+    // A service manager may signal our children along with us; their deaths are then not failures.
+    if (was_interrupted_ || exit_info_.status != 0) throw_if_interrupted();
+
+    const bool accounted =
+        options_->measure_memory && read(accounts_.reader.number(), &exit_info_, sizeof exit_info_) > 0;
+    int status = exit_info_.status;
+    if (WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status))) status = 0;
+    if (outcome_.problem.empty()) {
+        outcome_.problem = problem_in(status);
+        outcome_.was_killed = is_killed(status);
+    }
+    outcome_.last_lines = streams_.last_lines();
+    outcome_.signalled = is_signalled(status);
+    outcome_.wall = wall.value_or(exit_info_.seconds);
+    outcome_.cpu = seconds_of(exit_info_.usage.ru_utime) + seconds_of(exit_info_.usage.ru_stime);
+    outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;
+    outcome_.several_cores = outcome_.cpu > 1.1 * outcome_.wall + 0.001;
+    outcome_.result = result_in(options_->result_file);
+    return std::move(outcome_);
+}
+
+}  // namespace regress::process
