@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(regress VERSION 0.1.0 DESCRIPTION "Finds performance regressions, and the commit behind them" LANGUAGES CXX)
 
+add_subdirectory(include)
+option(REGRESS_TOOL "Build the program, and not only provide the header for variants" ${PROJECT_IS_TOP_LEVEL})
+if(NOT REGRESS_TOOL)
+  return()
+endif()
+
 option(REGRESS_TESTS "Build the tests and benchmarks" ON)
 option(REGRESS_FUZZ "Link the fuzzer, for scripts/fuzz" OFF)
 option(REGRESS_WERROR "Treat compiler warnings as errors" OFF)

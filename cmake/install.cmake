@@ -34,7 +34,7 @@ file(CREATE_LINK regress ${PROJECT_BINARY_DIR}/git-regress SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/git-regress DESTINATION bin)
 
 install(FILES README.md DESTINATION share/doc/regress)
-install(DIRECTORY configs docs DESTINATION share/doc/regress PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY configs docs examples DESTINATION share/doc/regress PATTERN __pycache__ EXCLUDE)
 
 add_custom_target(installables ALL)
 foreach(name regress git-regress)

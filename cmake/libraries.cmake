@@ -7,7 +7,7 @@ function(regress_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_library(regress_${name} STATIC ${arg_SOURCES})
   target_include_directories(regress_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
-  target_link_libraries(regress_${name} PUBLIC fmt::fmt ${arg_USES})
+  target_link_libraries(regress_${name} PUBLIC fmt::fmt regress::variants ${arg_USES})
   if(REGRESS_QUICK_BUILD AND name MATCHES "^(util|variants)$")  # the variants' flags differ
     target_precompile_headers(regress_${name} PRIVATE ${common_headers})
   elseif(REGRESS_QUICK_BUILD)

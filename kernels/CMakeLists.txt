@@ -41,6 +41,6 @@ function(regress_module name source)
   install(FILES ${module} DESTINATION lib/regress COMPONENT gpu-check EXCLUDE_FROM_ALL)
 endfunction()
 
-set(regress_gpu_flags -std=c++20 -O3 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/src)
+set(regress_gpu_flags -std=c++20 -O3 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
 add_subdirectory(cuda)
 add_subdirectory(hip)

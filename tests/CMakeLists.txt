@@ -14,7 +14,7 @@ add_executable(regress-tests
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/file_trace_test.cpp process/launch_test.cpp process/shell_test.cpp
-  process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/large_suite_test.cpp
+  process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/catalog_reader_test.cpp measure/large_suite_test.cpp
   measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
   explain/attribution_test.cpp profile/function_names_test.cpp
@@ -38,6 +38,12 @@ target_compile_options(regress-tests PRIVATE -O0)
 add_dependencies(regress-tests regress regress-emulated)
 catch_discover_tests(regress-tests PROPERTIES SKIP_REGULAR_EXPRESSION "This test was skipped")
 
+# A user's program. Its GPU is the emulated one.
+add_executable(own-variants variants/own_variants.cpp kernels/emulated_runtime.cpp)
+target_include_directories(own-variants PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(own-variants PRIVATE regress::variants Threads::Threads)
+target_compile_options(own-variants PRIVATE -O1)
+
 # Compiled always, so that it keeps up. Only scripts/fuzz links it.
 add_library(fuzz_readers OBJECT fuzz/readers.cpp)
 target_link_libraries(fuzz_readers PUBLIC regress_formats)
@@ -48,13 +54,13 @@ endif()
 
 add_subdirectory(kernels)
 
-add_test(NAME "the PyTorch scripts give a value" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configs/run-pytorch-scripts $<TARGET_FILE:regress>)
-set_tests_properties("the PyTorch scripts give a value" PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME "the PyTorch families give a value" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configs/run-pytorch-scripts $<TARGET_FILE:regress>)
+set_tests_properties("the PyTorch families give a value" PROPERTIES SKIP_RETURN_CODE 77)
 
 # Each is skipped, whole or in part, where the programs that it needs are missing.
 foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
-                       install/completions_test install/install_test release/contract_test)
+                       variants/own_programs_test variants/examples_test install/completions_test install/install_test release/contract_test)
   string(REPLACE / . module tests/${check})
   add_test(NAME ${check} COMMAND /usr/bin/python3 -B -m ${module} $<TARGET_FILE:regress> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77 COST 100)

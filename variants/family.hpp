@@ -6,32 +6,12 @@
 #include <memory>
 
 #include "measure/catalog.hpp"
+#include "regress/variants/workload.hpp"
 #include "variants/tensor/context.hpp"
 
 namespace regress {
 
-// One variant on one case, with its inputs ready.
-class Workload : public Interface {
-public:
-    // Throws Failure unless the variant gives the right result.
-    virtual void check() = 0;
-
-    // The work that is timed. It passes its results to `do_not_optimize`, and may leave work in its context's
-    // stream.
-    virtual void run(std::size_t calls) = 0;
-
-    // Untimed, around each batch: starts and stops whatever goes on beside the work.
-    virtual void set_background(bool /*on*/) {}
-
-    // A value for each of the family's counters.
-    virtual Values counters() { return {}; }
-};
-
-// Makes the compiler believe that the value, and all that it points to, is read.
-template <typename Value>
-void do_not_optimize(const Value& value) {
-    asm volatile("" : : "r"(&value) : "memory");
-}
+using variants::Workload;
 
 // Makes the workloads of one case. They share its inputs, so that where those lie in memory favours none.
 using Workloads = std::function<std::unique_ptr<Workload>(const measure::Choice&)>;

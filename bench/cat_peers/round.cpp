@@ -13,15 +13,15 @@
 #include "bench/cat_peers/torch_cat.hpp"
 #include "bench/main.hpp"
 #include "kernels/back_ends.hpp"
+#include "regress/variants/worker.hpp"
 #include "util/errors.hpp"
 #include "variants/cat/cases.hpp"
 #include "variants/cat/concatenate.hpp"
-#include "variants/timing/allocator.hpp"
-#include "variants/timing/variant_timer.hpp"
+#include "variants/open_case.hpp"
 
 namespace regress {
 
-using namespace measure;
+using namespace variants;
 using namespace stats;
 
 namespace {
@@ -63,7 +63,7 @@ public:
         if (got != problem_->expected.values) throw Failure("a peer's output is wrong");
     }
 
-    void run(std::size_t calls) override { do_not_optimize(calls_(calls)); }
+    void run(std::size_t calls) override { keep(calls_(calls)); }
 
     // On the CPU, the last peer's idle threads still spin, and its output fills the cache. So before each
     // batch they get time to fall asleep, and this peer makes calls that are not timed.
@@ -144,7 +144,7 @@ void time_case(const cat::CatCase& chosen, const DeviceName& device, CacheState 
                 problem, calls_of(static_cast<Peer>(choice.variant), *problem, make, device.index));
         };
     };
-    VariantTimer timer(open_devices(device), prepare, cache, /*has_background=*/true);
+    Timer timer(open_on(open_devices(device), prepare), cache, /*has_background=*/true);
     std::array<std::size_t, peer_names.size()> order{0, 1, 2, 3};
     for (std::size_t i = 1; i < order.size(); ++i) std::swap(order.at(i), order.at(random.below(i + 1)));
     for (const std::size_t peer : order) timer.add({peer});
@@ -155,7 +155,7 @@ void time_case(const cat::CatCase& chosen, const DeviceName& device, CacheState 
     const std::vector<Seconds> wall = timer.time_end_to_end();
     for (std::size_t place = 0; place < order.size(); ++place) print("wall", place, wall[place].elapsed);
     if (timer.is_on_host()) return;
-    const std::vector<VariantTimer::DeviceTime> on_device = timer.time_on_device();
+    const std::vector<Timer::DeviceTime> on_device = timer.time_on_device();
     for (std::size_t place = 0; place < order.size(); ++place) {
         if (on_device[place].has_gaps)
             throw Failure("a peer's calls could not be queued ahead on " + chosen.name());

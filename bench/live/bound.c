@@ -1,5 +1,5 @@
 // Programs that are bound by one thing each. The cost is in proportion to the rounds.
-// usage: bound compute|cache|memory|disk|threads ROUNDS [KIB]
+// usage: bound compute|sort|cache|memory|disk|threads ROUNDS [KIB]
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -14,6 +14,17 @@ static void* compute(void* unused) {
     for (long step = 0; step < rounds * 100000; ++step) state = (state ^ state >> 7) * 6364136223846793005U + 1;
     sink = state;
     return unused;
+}
+
+static int by_value(const void* a, const void* b) { return *(const int*)a - *(const int*)b; }
+
+static void sort(void) {
+    enum { count = 10000 };
+    static int numbers[count];
+    for (long round = 0; round < rounds; ++round) {
+        for (int i = 0; i < count; ++i) numbers[i] = (int)(random() % count);
+        qsort(numbers, count, sizeof *numbers, by_value);
+    }
 }
 
 // Follows a chain through every cache line, in an order that no prefetcher guesses.
@@ -59,6 +70,7 @@ int main(int argc, char** argv) {
     rounds = atol(argv[2]);
     const size_t bytes = argc > 3 ? 1024 * (size_t)atol(argv[3]) : 0;
     if (strcmp(argv[1], "disk") == 0) return write_and_sync();
+        if (strcmp(argv[1], "sort") == 0) sort();
     if (strcmp(argv[1], "cache") == 0) chase(bytes);
     if (strcmp(argv[1], "memory") == 0) stream(bytes);
     if (strcmp(argv[1], "compute") == 0) compute(NULL);

@@ -44,10 +44,10 @@ class Bench:
 
 
 def speed(bench: Bench, trials: int) -> Iterator[list[str]]:
-    command = "/usr/bin/python3 -S -c 'for i in range({}000): str(i)'"
+    command = "./bound sort {}"
     rounds = bench.rounds_for(command)
     for percent in (0, 3):
-        sides = command.format(rounds), command.format(rounds * (100 + percent) // 100)
+        sides = command.format(rounds), command.format(round(rounds * (1 + percent / 100)))
         for options in (["--sliced"], []):
             results = [bench.compare(*sides, "--max-time", "90s", *options) for _ in range(trials)]
             verdicts = Counter(row.get("verdict", "refused") for row, _ in results)

@@ -1,10 +1,9 @@
-"""The time of torch.cat on one of the 19 cases of the cat family. Prints 'N us'."""
+"""The 19 cases of the compiled-in cat family, as PyTorch's tensors."""
 
-from typing import Callable, Iterator
+from collections.abc import Iterator
 
 import torch
-
-from timing import make_parser, seconds_a_call
+from regress_variants import Case
 
 # A case's name is its definition: sizes or ranges, the number of inputs, and the axis.
 CASES = """
@@ -15,6 +14,7 @@ CASES = """
     64x32x4x16x32-n2-axis2 16x32x4x16x32-n8-axis2 9x31x5x15x33-n17-axis4
     1to10000-n100-axis0 1to1000-n1000-axis0 1to500-n2000-axis0 1to300-n3000-axis0
 """.split()
+SHORT = ["1x1x1-n2-axis0", "512x512x2-n2-axis1", "128x1024x2-n2-axis1", "1to1000-n1000-axis0"]
 
 
 def split_mix(state: int) -> Iterator[int]:
@@ -27,33 +27,12 @@ def split_mix(state: int) -> Iterator[int]:
         yield bits ^ bits >> 31
 
 
-def make_inputs(case: str, device: torch.device) -> tuple[list[torch.Tensor], int]:
-    """The tensors, and the axis to join them on."""
-    sizes, count, axis = case.split("-")
-    ranges = [(int(size.split("to")[0]), int(size.split("to")[-1])) for size in sizes.split("x")]
-    random = split_mix(44833)
-    shapes = [[low + next(random) % (high - low + 1) for low, high in ranges] for _ in range(int(count[1:]))]
-    return [torch.rand(shape, device=device) for shape in shapes], int(axis.removeprefix("axis"))
-
-
-def make_call(inputs: list[torch.Tensor], axis: int, reuse_output: bool) -> Callable[[], torch.Tensor]:
-    if not reuse_output:
-        return lambda: torch.cat(inputs, axis)
-    output = torch.cat(inputs, axis)
-    return lambda: torch.cat(inputs, axis, out=output)
-
-
-def main() -> None:
-    parser = make_parser(__doc__)
-    parser.add_argument("case", choices=[*CASES, "list"], metavar="CASE", help="'list' prints all, for --param")
-    parser.add_argument("--out", action="store_true", help="write into an existing tensor")
-    options = parser.parse_args()
-    if options.case == "list":
-        print(",".join(CASES))
-        return
-    call = make_call(*make_inputs(options.case, options.device), options.out)
-    print(f"{1e6 * seconds_a_call(call, options.device):.4f} us")
-
-
-if __name__ == "__main__":
-    main()
+class Inputs:
+    def __init__(self, case: Case) -> None:
+        sizes, count, axis = case.name.split("-")
+        ranges = [(int(size.split("to")[0]), int(size.split("to")[-1])) for size in sizes.split("x")]
+        random = split_mix(44833)
+        shapes = [[low + next(random) % (high - low + 1) for low, high in ranges] for _ in range(int(count[1:]))]
+        self.tensors = [torch.rand(shape, device=case.device) for shape in shapes]
+        self.axis = int(axis.removeprefix("axis"))
+        self.output = torch.zeros_like(torch.cat(self.tensors, self.axis))

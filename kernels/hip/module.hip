@@ -10,8 +10,8 @@
 // that cat/spilled shows. A kernel's only argument lies at the start of this segment.
 #define REGRESS_IN_PLACE(kernel) (*(decltype(&kernel))__builtin_amdgcn_kernarg_segment_ptr())
 
-#include "kernels/gpu/amd_cache.hpp"
 #include "kernels/gpu/entries.cuh"
+#include "regress/variants/amd_cache.hpp"
 
 namespace regress::gpu {
 
@@ -19,7 +19,7 @@ DeviceFacts read_facts(int index) {
     hipDeviceProp_t properties{};
     check(hipGetDeviceProperties(&properties, index), "read the device's properties");
     DeviceFacts facts = facts_from(properties, index);
-    facts.cache_bytes = amd_last_level_cache_bytes(facts.cache_bytes, properties.totalGlobalMem);
+    facts.cache_bytes = variants::amd_last_level_cache_bytes(facts.cache_bytes, properties.totalGlobalMem);
     return facts;
 }
 

@@ -154,8 +154,8 @@ process::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId&
 }
 
 Build build_for(const plan::Side& side, const plan::Planned& planned) {
-    Build build{&side, side.spec->build.command, placeholders_of(side, planned.id), planned.is_variant()};
-    if (build.line.empty() && side.is_private && planned.is_variant())
+    Build build{&side, side.spec->build.command, placeholders_of(side, planned.id), planned.is_compiled_in()};
+    if (build.line.empty() && side.is_private && planned.is_compiled_in())
         build.line =
             "cmake --preset default -DREGRESS_TESTS=OFF && cmake --build --preset default --target regress";
     return build;

@@ -8,8 +8,7 @@ namespace {
 int execute_ci(const settings::CommandLine& arguments) {
     const settings::OptionResolver resolver = resolve(arguments);
     const settings::OptionSet& options = resolver.options();
-    if (!resolver.follows_config() && !options.has(option::run) && !options.has(option::variant) &&
-        !options.has(option::baseline)) {
+    if (!resolver.follows_config() && !options.has_a_subject() && !options.has(option::baseline)) {
         if (const std::optional<settings::Config>& config = resolver.config())
             throw UsageError("{} has nothing to measure; add a [[benchmark]] with run = \"COMMAND\"",
                              config->file.string());

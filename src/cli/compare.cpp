@@ -83,8 +83,7 @@ int execute_compare(const settings::CommandLine& arguments) {
     if (!arguments.operands.empty() || arguments.has(option::a) || arguments.has(option::b))
         return of_files(arguments);
     settings::OptionResolver resolver = resolve(arguments);
-    if (resolver.options().has(option::b) && !arguments.has(option::run) && !arguments.has(option::variant))
-        return of_files(arguments);
+    if (resolver.options().has(option::b) && !arguments.has_a_subject()) return of_files(arguments);
     const bool explains = arguments.command == "explain";
     if (explains) resolver.assume(option::explain, "true");
     ci::take_side_from_gate(resolver);
@@ -133,6 +132,7 @@ CliCommand compare_command() {
                 "  regress compare --rev main --build make --run ./bench\n"
                 "  regress compare --variant cat --device all\n"
                 "  regress compare --variant step --set cat=pinned\n"
+                "  regress compare --program ./bench --variant sum\n"
                 "  regress compare old.json new.json\n"
                 "  regress compare results.json --pair BM_memcpy --pair BM_copy\n"
                 "  regress compare --rev main --build make --run ./suite --read auto\n"

@@ -10,6 +10,7 @@
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
 #include "util/ranges.hpp"
+#include "util/spelling.hpp"
 #include "util/strings.hpp"
 
 namespace regress::cli {
@@ -41,7 +42,7 @@ int execute_env(const settings::CommandLine& arguments) {
     Facts facts = facts_in_order(machine, load);
     formats::Json gpus = formats::Json::array();
     plan::Devices devices;
-    for (const std::string& name : measure::own_catalog().back_ends) {
+    for (const std::string& name : names_of(measure::own_catalog().back_ends)) {
         if (name == host_device) continue;
         const auto& [models, reason, versions] = devices.status_of(name);
         gpus.push_back({{"name", name},

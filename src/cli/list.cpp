@@ -5,10 +5,14 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
+#include "git/repository.hpp"
 #include "measure/catalog.hpp"
+#include "measure/catalog_reader.hpp"
 #include "plan/devices.hpp"
+#include "settings/read_specs.hpp"
 #include "util/printable.hpp"
 #include "util/spelling.hpp"
+#include "workflows/job/program.hpp"
 
 namespace regress::cli {
 namespace {
@@ -21,11 +25,11 @@ std::vector<std::string> case_names(const measure::FamilyInfo& family, bool is_s
     return names;
 }
 
-std::string as_json() {
+std::string as_json(const measure::Catalog& catalog, plan::Devices& devices) {
     formats::Json json{{"schema", formats::json_schema},
                        {"families", formats::Json::array()},
                        {"devices", formats::Json::array()}};
-    for (const measure::FamilyInfo& family : measure::own_catalog().families) {
+    for (const measure::FamilyInfo& family : catalog.families) {
         formats::Json switches = formats::Json::object();
         for (const measure::Switch& each : family.switches) switches[each.name] = each.values;
         json["families"].push_back({{"name", family.name},
@@ -37,8 +41,7 @@ std::string as_json() {
                                     {"switches", switches},
                                     {"cpu_only", family.reach == measure::Reach::host}});
     }
-    plan::Devices devices;
-    for (const std::string& name : measure::own_catalog().back_ends) {
+    for (const std::string& name : devices.back_ends()) {
         const auto& [models, reason, versions] = devices.status_of(name);
         json["devices"].push_back({{"name", name},
                                    {"available", !models.empty()},
@@ -62,10 +65,10 @@ std::string wrapped(std::string_view heading, const std::vector<std::string>& wo
     return words.empty() ? "" : text + line + "\n";
 }
 
-std::string as_text() {
+std::string as_text(const measure::Catalog& catalog, plan::Devices& devices) {
     std::string text;
-    for (const measure::FamilyInfo& family : measure::own_catalog().families) {
-        text += fmt::format("{}: {}{}\n", family.name, family.summary,
+    for (const measure::FamilyInfo& family : catalog.families) {
+        text += fmt::format("{}:{}{}\n", family.name, family.summary.empty() ? "" : " " + family.summary,
                             family.reach == measure::Reach::host ? " (CPU only)" : "");
         for (std::size_t i = 0; i < family.variants.size(); ++i) {
             text += fmt::format("  {:<24} {}{}\n", family.full_name({i}), family.variants[i].summary,
@@ -77,8 +80,7 @@ std::string as_text() {
                 wrapped("switches:", names_of(family.switches)) + "\n";
     }
     text += "devices:\n";
-    plan::Devices devices;
-    for (const std::string& name : measure::own_catalog().back_ends) {
+    for (const std::string& name : devices.back_ends()) {
         const auto& [models, reason, versions] = devices.status_of(name);
         if (models.empty()) text += fmt::format("  {:<8} not available: {}\n", name, printable(reason));
         for (int index = 0; index < std::ssize(models); ++index)
@@ -87,8 +89,21 @@ std::string as_text() {
     return text;
 }
 
+measure::Catalog catalog_of(const std::string& program) {
+    const settings::SideSpec side{.folder = fs::current_path(), .program = program};
+    const build::BuildTree here{git::project_root(side.folder), side.folder};
+    return measure::ask_for_catalog(job::program_command(side, {}, here), fmt::format("'{}'", program),
+                                    process::own_slot());
+}
+
 int execute_list(const settings::CommandLine& arguments) {
-    print_result(arguments.choice(option::plain_format) == "json" ? as_json() : as_text());
+    settings::require_at_most(1, arguments.all(option::program), option::program);
+    const bool is_json = arguments.choice(option::plain_format) == "json";
+    const measure::Catalog catalog =
+        arguments.has(option::program) ? catalog_of(arguments.text(option::program)) : measure::own_catalog();
+    plan::Devices devices;
+    if (arguments.has(option::program)) devices.take_from(catalog);
+    print_result(is_json ? as_json(catalog, devices) : as_text(catalog, devices));
     return exit_code::fine;
 }
 
@@ -96,8 +111,10 @@ int execute_list(const settings::CommandLine& arguments) {
 
 CliCommand list_command() {
     return {.name = "list",
-            .summary = "Show the compiled-in variants, their cases, and the devices",
-            .groups = {{"Output", {option::plain_format}}},
+            .summary = "Show the variants, their cases, and the devices",
+            .groups = {{"Whose",
+                        {option::program.with_help("Those of your own program, not the compiled-in ones")}},
+                       {"Output", {option::plain_format}}},
             .execute = execute_list};
 }
 

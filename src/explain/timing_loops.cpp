@@ -13,8 +13,9 @@ bool is_timing_loop(const Frame& frame) {
         R"(\A(?:benchmark::internal::BenchmarkInstance::Run|benchmark::RunSpecifiedBenchmarks)"
         R"(|Catch::Benchmark::Chronometer::measure|Catch::Benchmark::Detail::BenchmarkFunction::model::call)"
         R"(|criterion::.*Bencher::iter\w*|criterion::routine::.*(?:bench|warm_up)|test::bench::(?:ns_iter_inner|iter))"
-        R"(|testing\.\(\*B\)\.runN|regress::VariantTimer::(?:host_batch|time_end_to_end))\z)");
-    static const Regex python(R"((?:pytest_benchmark/fixture\.py .*runner|timeit\.py (?:Timer\.)?timeit)\z)");
+        R"(|testing\.\(\*B\)\.runN|regress::(?:Variant|variants::)Timer::(?:host_batch|time_end_to_end))\z)");
+    static const Regex python(
+        R"((?:regress_variants\.py _call_on_each|pytest_benchmark/fixture\.py .*runner|timeit\.py (?:Timer\.)?timeit)\z)");
     return native.is_in(frame.name) || python.is_in(frame.file + ' ' + frame.name);
 }
 

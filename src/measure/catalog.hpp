@@ -1,59 +1,24 @@
-// What a worker can time, as `regress worker catalog` lists it. Planning knows the variants only from this.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "regress/variants/catalog.hpp"
 #include "results/row.hpp"
 #include "util/errors.hpp"
 
 namespace regress::measure {
 
-struct Case {
-    std::string name;
-    bool is_short = false;
-    std::size_t images = 0;       // in a call; with any, results are images a second
-    bool has_background = false;  // which needs a core of its own
-    bool uses_device = true;      // false where a call gives the device nothing to do
-};
+// What a worker can time, as `PROGRAM worker catalog` lists it. Planning knows the variants only from this.
 
-struct Variant {
-    std::string name;
-    std::string summary;
-};
+using variants::Choice;
+using variants::FamilyInfo;
+using variants::Reach;
+using Case = variants::CaseInfo;
+using Switch = variants::SwitchInfo;
 
-// What --set may choose.
-struct Switch {
-    std::string name;
-    std::vector<std::string> values;
-};
-
-struct Choice {
-    std::size_t variant = 0;  // its place in the family
-    Params switches;
-
-    bool operator==(const Choice&) const = default;
-};
-
-// Where a family can run.
-enum class Reach : std::uint8_t { host, one_device, many_devices };
-
-struct FamilyInfo {
-    std::string name;
-    std::string summary;
-    Reach reach = Reach::one_device;
-    std::vector<Variant> variants;  // the reference first
-    std::vector<Case> cases;
-    std::vector<Metric> counters;
-    std::vector<Switch> switches;
-
-    // "family/variant", then "+switch=value" for each switch that is set.
-    [[nodiscard]] std::string full_name(const Choice& choice) const;
-
-    // Throws OptionError unless the family has that switch, with that value.
-    void require_switch(const std::string& key, const std::string& value, const Place& place) const;
-};
+// As a variant's name, it stands for every family.
+inline constexpr const char* all_families = "*";
 
 struct Selection {
     const FamilyInfo* family;
@@ -63,15 +28,21 @@ struct Selection {
 
 struct Catalog {
     std::vector<FamilyInfo> families;
-    std::vector<std::string> back_ends;  // the CPU's first
-    Params modules;                      // the file of each back end that has one
+    std::vector<variants::BackEndInfo> back_ends;  // the CPU's first
+    bool lists_devices = false;  // as a user's program does; those of regress itself take a probe
+    bool is_slow_to_start = false;
 
     // By a family's name, or by a full name. An unknown one is an OptionError that gives the nearest ones.
     [[nodiscard]] Selection select(const std::string& name, const Place& place) const;
+    // The names, with those of all families in place of `all_families`.
+    [[nodiscard]] std::vector<std::string> expanded(const std::vector<std::string>& names) const;
+    // Empty if the back end has none.
+    [[nodiscard]] std::string module_of(const std::string& back_end) const;
 };
 
-// One line for each thing, with tabs between its fields. What follows a family's line belongs to that family.
-std::string write_catalog(const Catalog& catalog);
+// Throws OptionError unless the family has that switch, with that value.
+void require_switch(const FamilyInfo& family, const std::string& key, const std::string& value,
+                    const Place& place);
 
 // That of this program's own worker, which is asked once.
 const Catalog& own_catalog();

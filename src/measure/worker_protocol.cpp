@@ -13,14 +13,10 @@
 namespace regress::measure {
 namespace {
 
-constexpr std::string_view request_separator = "--";
-constexpr std::string_view note_line = "note ";
-constexpr std::string_view calls_word = "calls=";
+using variants::calls_word;
+using variants::request_separator;
 
-[[noreturn]] void refuse_words() {
-    throw UsageError(
-        "worker is started by regress itself, with protocol 1 or 2; use regress run --variant NAME");
-}
+constexpr std::string_view note_line = "note ";
 
 void append_request(const WorkerRequest& request, std::vector<std::string>& words) {
     words.insert(words.end(),
@@ -28,20 +24,6 @@ void append_request(const WorkerRequest& request, std::vector<std::string>& word
                   request.cold ? "cold" : "hot", request.device_time ? "device-time" : "host-time"});
     if (request.calls > 0) words.back() = fmt::format("{}{}", calls_word, request.calls);
     append(words, request.variants);
-}
-
-WorkerRequest read_request(std::span<const std::string> words) {
-    constexpr std::size_t first_variant = 5;
-    if (words.size() <= first_variant) refuse_words();
-    const std::size_t calls =
-        words[4].starts_with(calls_word) ? parse_count(words[4].substr(calls_word.size()), "worker", 1) : 0;
-    return {words[0],
-            words[1],
-            parse_count(words[2], "worker", 1),
-            words[3] == "cold",
-            words[4] == "device-time",
-            {words.begin() + first_variant, words.end()},
-            calls};
 }
 
 }  // namespace
@@ -55,29 +37,6 @@ std::vector<std::string> write_requests(const std::vector<WorkerRequest>& reques
     return words;
 }
 
-std::vector<WorkerRequest> read_requests(const std::vector<std::string>& words) {
-    if (words.empty() || (words.front() != "1" && words.front() != "2")) refuse_words();
-    std::vector<WorkerRequest> requests;
-    for (auto end = words.begin(); end != words.end();) {
-        const auto begin = end + 1;
-        end = std::find(begin, words.end(), request_separator);
-        requests.push_back(read_request({begin, end}));
-    }
-    return requests;
-}
-
-std::string write_samples(const std::vector<Sample>& samples) {
-    std::string text;
-    for (const Sample& sample : samples) {
-        text += "reading\n";
-        for (const auto& [name, value] : sample.values) text += fmt::format("value {} {}\n", name, value);
-        for (const auto& [name, value] : sample.counters) text += fmt::format("counter {} {}\n", name, value);
-        for (const std::string& note : sample.notes) text += fmt::format("{}{}\n", note_line, note);
-        if (sample.several_cores) text += "threads\n";
-    }
-    return text;
-}
-
 std::vector<Sample> read_samples(std::string_view output) {
     std::vector<Sample> samples;
     for (const std::string& line : split(output, '\n')) {
@@ -87,9 +46,12 @@ std::vector<Sample> read_samples(std::string_view output) {
         if (line.starts_with(note_line)) samples.back().notes.push_back(line.substr(note_line.size()));
         const std::vector<std::string> words = split(line, ' ');
         const auto number = parse_number(words.back());
-        if (words.size() != 3 || !number) continue;
-        if (words[0] == "value") samples.back().values[words[1]] = *number;
-        if (words[0] == "counter") samples.back().counters[words[1]] = *number;
+        if (words.size() != 3 || (words[0] != "value" && words[0] != "counter")) continue;
+        if (number && *number >= 0) {
+            (words[0] == "value" ? samples.back().values : samples.back().counters)[words[1]] = *number;
+        } else {
+            samples.back().gaps[words[1]] = words[2];
+        }
     }
     return samples;
 }

@@ -7,6 +7,7 @@
 
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
+#include "util/printable.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::measure {
@@ -23,6 +24,7 @@ std::function<void(std::string_view)> collect_some_into(std::string& output) {
 RunSetup with_requests(RunSetup setup, const std::vector<WorkerRequest>& requests) {
     std::vector<std::string>& words = setup.command.words;
     words.emplace_back(worker_word);
+    if (setup.timeout) setup.command.environment[variants::timeout_variable] = "1";
     for (std::string& word : write_requests(requests)) words.push_back(std::move(word));
     return setup;
 }
@@ -46,11 +48,12 @@ void drop_earlier_answers(std::string& last_lines) {
 
 }  // namespace
 
-WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics, bool is_on_gpu)
+WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics,
+                           bool takes_batches)
     : setup_(std::move(setup)),
       request_(std::move(request)),
       metrics_(std::move(metrics)),
-      is_on_gpu_(is_on_gpu) {}
+      takes_batches_(takes_batches) {}
 
 const WorkerRunner& WorkerRunner::first_of(const BatchItem& sides) {
     return dynamic_cast<const WorkerRunner&>(*sides.front());
@@ -84,7 +87,7 @@ std::optional<std::pair<Sample, Sample>> WorkerRunner::run_with(Runner& other, c
 
 bool WorkerRunner::batches_with(const Runner& other) const {
     const auto* worker = dynamic_cast<const WorkerRunner*>(&other);
-    return is_on_gpu_ && worker != nullptr && can_share_worker(*worker) &&
+    return takes_batches_ && worker != nullptr && can_share_worker(*worker) &&
            worker->request_.device == request_.device && worker->setup_.timeout == setup_.timeout;
 }
 
@@ -157,7 +160,7 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
         return outcome;
     };
     const std::size_t calls = std::bit_ceil(
-        static_cast<std::size_t>(std::min(seconds_of_calls / sample.values.at(metrics::wall), 1e6)));
+        static_cast<std::size_t>(std::min(seconds_of_calls / sample.values[metrics::wall], 1e6)));
     const process::Outcome once = count(calls);
     const process::Outcome twice = count(2 * calls);
     const auto each = [&](double fewer, double more) {
@@ -181,9 +184,14 @@ void WorkerRunner::complete(std::vector<Sample>& samples, const WorkerRequest& r
     for (Sample& sample : samples) {
         sample.several_cores = sample.several_cores || outcome.several_cores;
         sample.values[metrics::rss] = outcome.peak_memory;
+        sample.files = outcome.files;
         sample.values.insert(sample.counters.begin(), sample.counters.end());
         if (setup_.counting != process::Counting::nothing) add_counts(request, placement, sample);
         for (const Metric& metric : metrics_) {
+            if (sample.gaps.contains(metric.name))
+                throw Failure(fmt::format("{} gave '{}' as its {}, which is no number of zero or more",
+                                          setup_.name, shorten(printable(sample.gaps[metric.name]), 40),
+                                          metric.name));
             if (!sample.values.contains(metric.name))
                 process::fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
         }

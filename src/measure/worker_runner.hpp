@@ -10,12 +10,13 @@
 
 namespace regress::measure {
 
-// Measures a compiled-in variant. Every sample of a benchmark comes from a fresh worker, since the iterations
+// Measures a variant. Every sample of a benchmark comes from a fresh worker, since the iterations
 // within one process share its layout and its luck.
 class WorkerRunner : public Runner {
 public:
-    // The setup's command is the `regress` to use, without arguments. The request names one variant.
-    WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics, bool is_on_gpu = false);
+    // The setup's command is the program to use, without arguments. The request names one variant.
+    WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics,
+                 bool takes_batches = false);
 
     Sample run(const Placement& placement) override;
     std::optional<std::pair<Sample, Sample>> run_with(Runner& other, const Placement& placement) override;
@@ -41,7 +42,7 @@ private:
     RunSetup setup_;
     WorkerRequest request_;
     std::vector<Metric> metrics_;
-    bool is_on_gpu_;
+    bool takes_batches_;
 };
 
 }  // namespace regress::measure

@@ -91,8 +91,11 @@ std::vector<Metric> metrics_for_variant(const settings::RowSpec& rows, const pro
                                         bool on_host) {
     std::vector<Metric> offered = metrics::of_any_process();
     offered.push_back({metrics::device, "s"});
-    offered.push_back({metrics::throughput, chosen.images > 0 ? "img/s" : "calls/s", Better::higher});
-    append(offered, family.counters);
+    const std::string items = chosen.images > 0 ? "img" : "calls";
+    offered.push_back(
+        {metrics::throughput, (chosen.item_unit.empty() ? items : chosen.item_unit) + "/s", Better::higher});
+    for (const auto& [name, unit, is_higher_better] : family.counters)
+        offered.push_back({name, unit, is_higher_better ? Better::higher : Better::lower});
 
     std::vector<std::string> names = rows.metrics;
     if (names.empty()) {

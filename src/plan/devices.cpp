@@ -53,6 +53,23 @@ BackEndStatus probe(const std::string& back_end, const process::Environment& ext
 
 }  // namespace
 
+void Devices::take_from(const measure::Catalog& catalog) {
+    back_ends_.emplace();
+    // So that a config's GPUs count as absent, and not as unknown.
+    for (const char* name : {"cuda", "hip"}) known_[name] = {.reason = "the program was not built for it"};
+    for (const variants::BackEndInfo& each : catalog.back_ends) {
+        back_ends_->push_back(each.name);
+        if (each.name != host_device) known_[each.name] = {each.models, each.reason};
+    }
+    for (const auto& [name, status] : known_) {
+        if (!contains(*back_ends_, name)) back_ends_->push_back(name);
+    }
+}
+
+std::vector<std::string> Devices::back_ends() const {
+    return back_ends_ ? *back_ends_ : names_of(measure::own_catalog().back_ends);
+}
+
 const BackEndStatus& Devices::status_of(const std::string& back_end) {
     if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
     return known_[back_end] = back_end == host_device ? BackEndStatus{{measure::this_machine().cpu}}
@@ -69,7 +86,7 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
             add(resolve_one(text));
             continue;
         }
-        for (const std::string& back_end : measure::own_catalog().back_ends) {
+        for (const std::string& back_end : back_ends()) {
             for (int index = 0; index < std::ssize(status_of(back_end).models); ++index)
                 add(DeviceName{back_end, index}.text());
         }
@@ -81,7 +98,7 @@ std::vector<std::string> Devices::those_present(const std::vector<std::string>& 
     std::vector<std::string> present = asked;
     std::erase_if(present, [&](const std::string& text) {
         const auto name = DeviceName::parse(text);
-        return name && contains(measure::own_catalog().back_ends, name->back_end) &&
+        return name && contains(back_ends(), name->back_end) &&
                name->index >= std::ssize(status_of(name->back_end).models);
     });
     if (!present.empty() || asked.empty()) return present;
@@ -93,7 +110,7 @@ std::string Devices::resolve_one(const std::string& text) {
     const auto name = DeviceName::parse(text);
     if (!name)
         throw OptionError(option::device, "'{}' has no index after its colon; write it like cuda:1", text);
-    std::vector<std::string> known = measure::own_catalog().back_ends;
+    std::vector<std::string> known = back_ends();
     if (!contains(known, name->back_end)) {
         known.emplace_back("all");
         throw OptionError(option::device, "unknown device '{}'; {}", text, suggest(name->back_end, known));
@@ -112,7 +129,7 @@ std::string Devices::resolve_one(const std::string& text) {
 
 std::string Devices::gpu_models() {
     std::set<std::string> models;
-    for (const std::string& back_end : measure::own_catalog().back_ends) {
+    for (const std::string& back_end : back_ends()) {
         if (back_end != host_device)
             models.insert(status_of(back_end).models.begin(), status_of(back_end).models.end());
     }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "measure/catalog.hpp"
 #include "process/command.hpp"
 #include "process/executor.hpp"
 
@@ -27,6 +28,10 @@ public:
     explicit Devices(process::Environment environment = {},
                      process::Executor& executor = process::plain_executor())
         : environment_(std::move(environment)), executor_(&executor) {}
+
+    // From now on, the devices are those that a user's program has found.
+    void take_from(const measure::Catalog& catalog);
+    [[nodiscard]] std::vector<std::string> back_ends() const;
 
     // Each back end is asked once.
     const BackEndStatus& status_of(const std::string& back_end);
@@ -53,6 +58,7 @@ private:
     process::Environment environment_;
     process::Executor* executor_;
     std::map<std::string, BackEndStatus> known_;
+    std::optional<std::vector<std::string>> back_ends_;  // of that program
 };
 
 }  // namespace regress::plan

@@ -14,7 +14,7 @@ double default_seconds(const std::vector<JobPart>& parts) {
     std::set<std::pair<std::string, Params>> looks;
     for (const JobPart& part : parts) {
         for (const Planned& planned : part.plan) {
-            if (part.sides.size() < 2 || !planned.is_variant() || part.spec->tag != "short" ||
+            if (part.sides.size() < 2 || !planned.is_compiled_in() || part.spec->tag != "short" ||
                 !planned.device_model.empty())
                 return 60.0 * settings::defaults::minutes;
             looks.emplace(split(planned.id.subject, '/').front(), planned.id.params);
@@ -34,6 +34,7 @@ measure::Budget default_budget(const settings::JobOptions& job, const std::vecto
 
     measure::Budget budget{.runs = 0, .seconds = default_seconds(parts)};
     for (const JobPart& part : parts) {
+        budget.limits_first_runs = budget.limits_first_runs || part.spec->has_program();
         const std::size_t warmups = part.spec->warmups.value_or(1);
         const std::size_t alone = warmups + job.samples.value_or(least_samples);
         const std::size_t paired = part.sides.size() > 1 ? 2 * (warmups + least_pairs) : 0;
@@ -47,7 +48,7 @@ measure::Budget default_budget(const settings::JobOptions& job, const std::vecto
 measure::Budget budget_for(const settings::JobOptions& job, measure::Budget by_default) {
     if (!job.max_runs && !job.max_time) {
         by_default.runs = std::max(by_default.runs, by_default.least_runs);
-        by_default.limits_first_runs = job.is_gate;
+        by_default.limits_first_runs = by_default.limits_first_runs || job.is_gate;
         return by_default;
     }
     const measure::Budget unlimited;

@@ -29,7 +29,7 @@ std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_
     for (const settings::BenchmarkSpec& spec : job.benchmarks) {
         spec.options.blame([&] {
             try {
-                parts.push_back({&spec, plan_for(spec, *job.options.executor), sides_of(spec)});
+                parts.push_back({&spec, plan_for(spec), sides_of(spec)});
                 note_absent_devices(parts.back(), notes);
             } catch (const NothingToMeasure& nothing) {
                 if (!first_refusal) first_refusal = std::current_exception();

@@ -14,7 +14,7 @@ struct JobPart {
     std::vector<Side> sides;
 };
 
-using PlanFor = std::function<Plan(const settings::BenchmarkSpec&, process::Executor&)>;
+using PlanFor = std::function<Plan(const settings::BenchmarkSpec&)>;
 
 // A part for each spec, never none. One that has nothing to measure here is left out, with a note unless a
 // filter asked for that.

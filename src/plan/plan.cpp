@@ -8,15 +8,15 @@ namespace regress::plan {
 namespace {
 
 // With --set, a family's name means its reference.
-std::vector<measure::Selection> selections_of(const settings::BenchmarkSpec& spec) {
+std::vector<measure::Selection> selections_of(const settings::BenchmarkSpec& spec,
+                                              const measure::Catalog& catalog) {
     std::vector<measure::Selection> selections;
-    for (const std::string& name : spec.variants) {
-        measure::Selection& selection =
-            selections.emplace_back(measure::own_catalog().select(name, option::variant));
+    for (const std::string& name : catalog.expanded(spec.variants)) {
+        measure::Selection& selection = selections.emplace_back(catalog.select(name, option::variant));
         for (const settings::SideSpec& side : spec.sides) {
             for (const auto& [key, value] : side.switches) {
                 selection = {selection.family, {selection.choices.front()}, false};
-                selection.family->require_switch(key, value, option::set);
+                measure::require_switch(*selection.family, key, value, option::set);
             }
         }
     }
@@ -46,31 +46,39 @@ void add_against(Planner& planner, const measure::Choice& base, const measure::S
 
 }  // namespace
 
-Plan plan_each(const settings::BenchmarkSpec& spec, process::Executor& executor) {
-    Planner planner(spec, executor);
+Plan plan_each(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+               process::Executor& executor) {
+    Planner planner(spec, catalog, executor);
     const settings::SideSpec& side = spec.sides.front();
     if (side.commands.size() > 1 && !spec.name.empty())
         throw OptionError(option::name, " '{}' cannot serve {} commands; leave it out", spec.name,
                           side.commands.size());
     for (const std::string& command : side.commands) planner.add_commands({command});
-    for (const measure::Selection& selection : selections_of(spec)) {
+    for (const measure::Selection& selection : selections_of(spec, catalog)) {
         for (const measure::Choice& choice : selection.choices)
             planner.add_variants(*selection.family, {with_switches(choice, side)});
     }
     return planner.finish();
 }
 
-Plan plan_pairs(const settings::BenchmarkSpec& spec, process::Executor& executor) {
-    Planner planner(spec, executor);
+Plan plan_pairs(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+                process::Executor& executor) {
+    Planner planner(spec, catalog, executor);
     if (spec.variants.empty()) {
         std::vector<std::string> commands = spec.sides[0].commands;
         if (spec.differences.command) commands.push_back(spec.sides[1].commands.front());
         planner.add_commands(commands);
         return planner.finish();
     }
-    const std::vector<measure::Selection> selections = selections_of(spec);
+    const std::vector<measure::Selection> selections = selections_of(spec, catalog);
     if (std::ranges::all_of(selections, &measure::Selection::whole_family)) {
-        if (spec.differences.in_set_up()) return plan_each(spec, executor);
+        if (spec.differences.in_set_up()) return plan_each(spec, catalog, executor);
+        const auto is_alone = [](const measure::Selection& each) { return each.choices.size() == 1; };
+        if (std::ranges::all_of(selections, is_alone))
+            throw OptionError(option::variant,
+                              "{} has only one variant; add another, or give --rev or --baseline to set it "
+                              "against its past",
+                              selections.front().family->name);
         for (const measure::Selection& selection : selections)
             add_against(planner, selection.choices.front(), selection);
         return planner.finish();
@@ -100,10 +108,11 @@ std::vector<Row> unmeasured_rows(const Plan& plan, const std::string& error) {
     std::vector<Row> rows;
     for (const Planned& planned : plan) {
         for (const Metric& metric : planned.metrics)
-            rows.push_back({.id = planned.id,
-                            .metric = metric,
-                            .verdict = error.empty() ? Verdict::inconclusive : Verdict::failed,
-                            .error = error});
+            rows.push_back(
+                {.id = planned.id,
+                 .metric = metric,
+                 .verdict = planned.verdict.value_or(error.empty() ? Verdict::inconclusive : Verdict::failed),
+                 .error = error});
     }
     return rows;
 }

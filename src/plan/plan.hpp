@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/catalog.hpp"
 #include "measure/metrics.hpp"
 #include "results/row.hpp"
 #include "settings/specs.hpp"
@@ -20,23 +21,29 @@ struct Planned {
     std::vector<std::string> subjects;        // the command or variant of each side; one serves all
     std::string device_model;                 // empty for the CPU
     std::optional<Regex> measured_elsewhere;  // the rows of a suite that another benchmark of the job has
+    bool is_of_a_program = false;             // of the user's
+    bool is_slow_to_start = false;            // so that a worker should serve many benchmarks
+    std::optional<Verdict> verdict;           // added or removed, where only one side's program has it
+    std::string error;                        // that kept the program from listing its variants
 
     // Its runs are clean builds.
     [[nodiscard]] bool times_build() const {
         return metrics.size() == 1 && metrics.front().name == metrics::build;
     }
     [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
-    [[nodiscard]] bool is_gpu_variant() const { return is_variant() && !device_model.empty(); }
+    [[nodiscard]] bool is_compiled_in() const { return is_variant() && !is_of_a_program; }
 };
 
 using Plan = std::vector<Planned>;
 
 // Every command and every variant is a benchmark of its own. Never empty.
-Plan plan_each(const settings::BenchmarkSpec& spec, process::Executor& executor);
+Plan plan_each(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+               process::Executor& executor);
 
 // Two commands or two variants are A and B. A family is set against its reference, unless the sides differ
 // in something else. Never empty.
-Plan plan_pairs(const settings::BenchmarkSpec& spec, process::Executor& executor);
+Plan plan_pairs(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+                process::Executor& executor);
 
 std::size_t count_rows(const Plan& plan);
 

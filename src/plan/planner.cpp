@@ -55,9 +55,14 @@ void require_one_kind(const settings::OptionSet& options) {
 
 }  // namespace
 
-Planner::Planner(const settings::BenchmarkSpec& spec, process::Executor& executor)
-    : spec_(&spec), executor_(&executor), devices_(environment_of_runs(spec.sides.front()), executor) {
+Planner::Planner(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+                 process::Executor& executor)
+    : spec_(&spec),
+      catalog_(&catalog),
+      executor_(&executor),
+      devices_(environment_of_runs(spec.sides.front()), executor) {
     require_one_kind(spec.options);
+    if (catalog.lists_devices) devices_.take_from(catalog);
     combinations_ = combinations(spec);
     asked_devices_ =
         devices_.resolve(spec.skips_absent_devices ? devices_.those_present(spec.devices) : spec.devices);
@@ -101,9 +106,21 @@ void Planner::add_variants(const measure::FamilyInfo& family, const std::vector<
 }
 
 std::vector<std::string> Planner::devices_for(const measure::FamilyInfo& family) {
+    if (family.reach == measure::Reach::one_gpu) {
+        std::vector<std::string> gpus =
+            asked_devices_.empty() ? std::vector{devices_.best()} : asked_devices_;
+        std::erase(gpus, host_device);
+        if (!gpus.empty()) return gpus;
+        const std::string reason = catalog_->back_ends.back().reason;
+        throw OptionError(
+            option::device,
+            "{} runs on a GPU only{}; give --device a GPU, or choose other families with --variant",
+            family.name, reason.empty() ? "" : ", and there is none (" + reason + ")");
+    }
     if (family.reach != measure::Reach::host)
         return asked_devices_.empty() ? std::vector{devices_.best()} : asked_devices_;
-    if (!asked_devices_.empty() && !contains(asked_devices_, host_device)) {
+    if (!asked_devices_.empty() && !contains(asked_devices_, host_device) &&
+        !contains(spec_->variants, measure::all_families)) {
         throw OptionError(option::device, "{} runs on the CPU only, not on {}; add --device cpu", family.name,
                           join(asked_devices_, ", "));
     }
@@ -136,6 +153,10 @@ void Planner::add(Planned planned, bool tagged) {
     };
     if (!tagged || !matches || std::ranges::any_of(plan_, is_the_same)) return;
     if (planned.id.device != host_device) planned.device_model = devices_.model_of(planned.id.device);
+    planned.is_of_a_program = spec_->has_program();
+    planned.is_slow_to_start =
+        planned.is_variant() &&
+        (!planned.device_model.empty() || (planned.is_of_a_program && catalog_->is_slow_to_start));
     plan_.push_back(std::move(planned));
 }
 

@@ -13,7 +13,8 @@ namespace regress::plan {
 // --filter do not ask for.
 class Planner {
 public:
-    Planner(const settings::BenchmarkSpec& spec, process::Executor& executor);
+    Planner(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+            process::Executor& executor);
 
     // One for both sides, or A's and B's.
     void add_commands(const std::vector<std::string>& commands);
@@ -28,6 +29,7 @@ private:
     void add(Planned planned, bool tagged);
 
     const settings::BenchmarkSpec* spec_;
+    const measure::Catalog* catalog_;
     process::Executor* executor_;
     std::vector<Params> combinations_;
     Devices devices_;

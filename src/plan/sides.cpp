@@ -78,7 +78,9 @@ std::string subjects_of(const Side& side, const settings::BenchmarkSpec& spec, c
     if (std::ranges::all_of(plan, runs_first)) return first;
     if (spec.variants.empty()) return count_of(side.spec->commands.size(), "command");
     const bool references = plan.front().subjects.size() > 1 && side.index == 0;
-    return fmt::format("the {} of {}", references ? "references" : "variants", join(spec.variants, ", "));
+    return fmt::format(
+        "the {} of {}", references ? "references" : "variants",
+        contains(spec.variants, measure::all_families) ? "every family" : join(spec.variants, ", "));
 }
 
 std::string commit_of(const Side& side) {
@@ -98,6 +100,7 @@ std::string commit_in(const fs::path& folder) {
 
 SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::string subjects) {
     std::string text = std::move(subjects);
+    if (spec.has_program()) text += " in " + side.spec->program;
     if (side.commit) {
         const std::string id = version_of(side);
         text += side.commit->id.starts_with(side.revision) ? " at " + id

@@ -291,6 +291,7 @@ private:
     void add_benchmark(ConfigTable entry) {
         if (entry.name.empty())
             entry.name = entry.text(entry.has(option::run) ? option::run : option::variant);
+        if (entry.name.empty()) entry.name = entry.text(option::program);
         if (entry.name.empty())
             throw FileError(entry.line +
                             R"(: nothing says what to measure; add run = "COMMAND" or variant = "NAME")");

@@ -12,7 +12,8 @@ namespace {
 const std::vector<std::pair<Option, std::vector<Option>>>& displaced_options() {
     using namespace option;
     static const std::vector<std::pair<Option, std::vector<Option>>> displaced{
-        {run, {variant, set}},
+        {run, {variant, program, set}},
+        {program, {run, extract, option::read, unit, server, same_output, sliced}},
         {variant, {run, extract, option::read, unit, server, same_output, sliced}},
         {extract, {option::read}},
         {option::read, {extract, unit, same_output}},

@@ -9,7 +9,8 @@ namespace {
 
 // Whole families are benchmarks, and not sides.
 std::vector<Option> options_of_a_side(const OptionSet& options) {
-    std::vector<Option> all{option::run, option::rev, option::build, option::prepare, option::server};
+    std::vector<Option> all{option::run,   option::program, option::rev,
+                            option::build, option::prepare, option::server};
     const auto is_one_variant = [](const std::string& name) { return name.find('/') != std::string::npos; };
     if (std::ranges::all_of(options.all(option::variant), is_one_variant)) all.push_back(option::variant);
     return all;

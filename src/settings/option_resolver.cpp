@@ -84,8 +84,7 @@ OptionSet OptionResolver::layered(const ConfigTable* benchmark) const {
         lay(config_->top, all);
         if (config_->commands.contains(typed_.command)) lay(config_->commands.at(typed_.command), all);
     }
-    if (benchmark != nullptr || typed_.has(option::run) || typed_.has(option::variant))
-        all.erase(option::name);
+    if (benchmark != nullptr || typed_.has_a_subject()) all.erase(option::name);
     if (benchmark != nullptr) {
         lay(*benchmark, all);
         all.line = benchmark->line;
@@ -123,8 +122,11 @@ BenchmarkSpec OptionResolver::spec_from(OptionSet options, const fs::path& folde
                            !options.has(option::baseline);
     const bool has_revisions =
         options.has(option::rev) || options.has(option::good) || (is_gate() && is_paired);
+    if (options.has(option::program) && options.has(option::run)) reject_mix(option::program, option::run);
+    if (options.has(option::program) && !options.has(option::variant)) options[option::variant] = {"*"};
     // Without a revision, a variant is the one in this program, whatever the project builds.
-    if (options.has(option::variant) && !has_revisions && options.is_from_config(option::build))
+    if (options.has(option::variant) && !options.has(option::program) && !has_revisions &&
+        options.is_from_config(option::build))
         options.erase(option::build);
     for (const Option& each :
          std::array<Option, 3>{option::artifact, option::build_input, option::checkouts}) {
@@ -152,7 +154,7 @@ JobSpec OptionResolver::job_of(std::vector<BenchmarkSpec> benchmarks) const {
 }
 
 bool OptionResolver::names_a_subject() const {
-    return (typed_.has(option::run) || typed_.has(option::variant)) && !typed_.has(option::only_benchmark);
+    return typed_.has_a_subject() && !typed_.has(option::only_benchmark);
 }
 
 bool OptionResolver::follows_config() const {
@@ -187,7 +189,7 @@ std::vector<BenchmarkSpec> OptionResolver::from_flags() const {
     reject_unknown_benchmarks({});
     OptionSet options = options_;
     if (options.is_from_config(option::run) || options.is_from_config(option::variant) ||
-        options.is_from_config(option::folder))
+        options.is_from_config(option::program) || options.is_from_config(option::folder))
         return specs_from(options, folder_, "");
     if (!options.is_from_config(option::build)) return specs_from(options, fs::current_path(), "");
     // The config's build starts in its own folder, and the typed command where the user stands.

@@ -22,6 +22,10 @@ struct OptionSet {
     std::string line;  // of the config's benchmark, if it is one: `regress.toml:9: benchmark "parser"`
 
     [[nodiscard]] bool has(const Option& option) const { return values.contains(std::string(option.name)); }
+    // Whether it says what to measure.
+    [[nodiscard]] bool has_a_subject() const {
+        return has(option::run) || has(option::variant) || has(option::program);
+    }
     [[nodiscard]] bool is_from_config(const Option& option) const {
         return lines.contains(std::string(option.name));
     }

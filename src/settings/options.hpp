@@ -100,7 +100,8 @@ inline constexpr Texts
     a{job, "a", "FILE", "Stored results for side A: a file, a folder, or -", {.is_path = true}},
     b{job, "b", "FILE", "The same for side B", {.is_path = true}},
     run{benchmark, "run", "CMD", "A command to measure", {Recorded::selects}},
-    variant{benchmark, "variant", "NAME", "A compiled-in FAMILY or FAMILY/VARIANT to measure", {Recorded::selects}},
+    variant{benchmark, "variant", "NAME", "A FAMILY or FAMILY/VARIANT to measure: the program's,\nor else a compiled-in one", {Recorded::selects}},
+    program{benchmark, "program", "CMD", "A program with variants of your own. Without --variant,\nall of its families are measured", {Recorded::runs}},
     device{benchmark, "device", "NAME", "cpu, cuda[:N], hip[:N] or all (default: the best)",
            {Recorded::selects, "cpu cuda hip all", "devices"}},
     build{command, "build", "CMD", "Builds a side, in a private checkout. Builds are cached", {Recorded::runs}},
@@ -232,7 +233,7 @@ inline constexpr Expression
                 "The function in which a benchmark times itself. A profile\nis cut down to it, and scaled to the reported value"};
 
 inline constexpr Expressions
-    extract{benchmark, "extract", "REGEX", "Take the first group's last match in the output. Of\nseveral, each is named by its (?P<name>…)", {Recorded::selects}},
+    extract{benchmark, "extract", "REGEX", "Take the first group's last match in the output. Of\nseveral, each is named by its (?P<name>...)", {Recorded::selects}},
     pair{command, "pair", "REGEX", "Twice: set the suite's benchmarks that match the first\nagainst those that match the second"};
 
 inline constexpr TypedOption<ValueType::cpus>
@@ -245,7 +246,7 @@ inline constexpr TypedOption<ValueType::plains>
 
 // Those of a benchmark and of a job, in the order in which the schema lists them.
 inline constexpr auto configurable = std::to_array<const Option*>({
-    &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
+    &name, &run, &variant, &program, &set, &param, &tag, &filter, &device, &require_devices, &build, &build_input, &artifact,
     &checkouts, &build_timeout, &metric, &extract, &read, &unit, &better, &warmup, &prepare, &run_env, &folder, &input, &accept_exit, &cpus,
     &timeout,
     &server, &ready, &ready_timeout, &same_output, &no_isolation_check, &threshold, &margin, &precision, &fast, &sliced, &layouts,

@@ -148,6 +148,8 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
         spec.sides.back().revision.clear();
     differ.build = share_out(options.all(option::build), option::build,
                              [](SideSpec& side) -> std::string& { return side.build.command; });
+    differ.program =
+        share_out(options.all(option::program), option::program, std::mem_fn(&SideSpec::program));
     differ.prepare =
         share_out(options.all(option::prepare), option::prepare, std::mem_fn(&SideSpec::prepare));
     differ.server = share_out(options.all(option::server), option::server,

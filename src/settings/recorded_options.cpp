@@ -45,6 +45,7 @@ OptionValues with_recorded(OptionSet typed, const OptionValues& recorded) {
              std::array<Option, 4>{option::run, option::variant, option::set, option::name})
             inherited.erase(each);
     }
+    if (typed.has(option::run)) inherited.erase(option::program);
     // The user's variables come later, and so win one by one.
     for (const Option& each : {option::env, option::run_env}) {
         if (typed.has(each) && inherited.has(each))
@@ -65,7 +66,7 @@ bool overrides_selection(const OptionSet& options) {
 std::vector<Difference> workload_differences(const OptionValues& then, const OptionValues& now) {
     using namespace option;
     return differences_in(
-        {run, variant, set, extract, unit, option::read, prepare, env, run_env, folder, server},
+        {run, variant, set, extract, unit, option::read, prepare, env, run_env, folder, server, program},
         options_to_record(then), options_to_record(now));
 }
 

@@ -22,7 +22,7 @@ bool SideSpec::affects_build(const std::string& placeholder) const {
 
 bool SideSpec::uses(const std::string& placeholder) const {
     return affects_build(placeholder) || any_mentions(commands, placeholder) ||
-           any_mentions(std::array{prepare, server.command, server.ready}, placeholder) ||
+           any_mentions(std::array{program, prepare, server.command, server.ready}, placeholder) ||
            any_mentions(std::views::values(run_environment), placeholder) ||
            process::mentions(run_folder.native(), placeholder);
 }

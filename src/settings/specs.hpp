@@ -90,6 +90,7 @@ struct SideSpec {
     process::Environment run_environment;  // on top of that, and not for builds
     fs::path run_folder;                   // from where builds start
     std::vector<std::string> commands;     // where a side is measured alone, each is a benchmark of its own
+    std::string program;                   // that holds the variants; empty for the compiled-in ones
     Params switches;                       // of a variant
     std::string prepare;
     ServerOptions server;
@@ -106,10 +107,11 @@ struct SideDifferences {
     bool build = false;
     bool prepare = false;
     bool server = false;
+    bool program = false;
     bool command = false;
     bool switches = false;
 
-    [[nodiscard]] bool in_set_up() const { return revision || build || prepare || server; }
+    [[nodiscard]] bool in_set_up() const { return revision || build || prepare || server || program; }
 };
 
 // Which rows to make, and how to judge them.
@@ -163,6 +165,7 @@ struct BenchmarkSpec {
     bool could_be_sliced = false;
     std::size_t side_of_b = 1;  // which of the job's sides its B is, where there are more than two
 
+    [[nodiscard]] bool has_program() const { return !sides.front().program.empty(); }
     [[nodiscard]] bool uses(const std::string& placeholder) const;
 };
 

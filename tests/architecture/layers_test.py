@@ -29,7 +29,9 @@ def includes_of(folder):
     for file in sorted(folder.rglob("*")):
         if file.suffix in (".cpp", ".hpp", ".cu", ".cuh", ".hip") and file.name != "main.cpp":
             for path in re.findall(r'^#include "(.*/.*)"', file.read_text(), re.MULTILINE):
-                found.setdefault(layer_of(path), str(file.relative_to(SOURCE)))
+                # The public header stands below all layers.
+                if not path.startswith("regress/"):
+                    found.setdefault(layer_of(path), str(file.relative_to(SOURCE)))
     return found
 
 

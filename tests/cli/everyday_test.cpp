@@ -153,7 +153,7 @@ TEST_CASE("many inconclusive rows are folded") {
     CHECK_THAT(box.run("regress compare a.csv a.csv --format markdown").out, has("35 more inconclusive"));
 }
 
-TEST_CASE("--sliced judges a pair, and refuses what it would misjudge") {
+TEST_CASE("a sliced pair is judged, and what slices would misjudge is refused") {
     const Sandbox box;
     const Ran ran = box.run(
         "regress compare --sliced --run 'echo 10' --run 'echo 20' --extract '([0-9]+)' --format json");

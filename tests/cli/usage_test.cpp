@@ -21,7 +21,7 @@ TEST_CASE("bad usage is exit 2 with the next step before anything runs") {
         {"compare --run 'touch ran' --format jsno", "did you mean 'json'?"},
         {"compare --run 'touch ran' --output .", "cannot write"},
         {"compare --run 'touch ran' --rev mian", "did you mean 'main'?"},
-        {"compare --run 'touch ran' --run b --run c", "'c' is one too many"},
+        {"compare --run 'touch ran' --run b --run c --rev x --rev y", "--rev is given 2 times"},
         {"compare --run ''", "the value is empty"},
         {"compare --variant capture/two-memcopy", "did you mean 'capture/two-memcpy'"},
         {"compare --variant capture --filter rank8", "add --tag all"},

@@ -26,8 +26,8 @@ def anchors_in(page):
 
 
 def add_the_new_family(tree):
-    """Follows docs/extending.md."""
-    for block in blocks(SOURCE / "docs/extending.md", "cpp"):
+    """Follows docs/new-family.md."""
+    for block in blocks(SOURCE / "docs/new-family.md", "cpp"):
         file = tree / block.split("\n")[0].removeprefix("// ")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(block)
@@ -81,10 +81,18 @@ class Manual(SandboxTest):
                     (self.home / "example.toml").write_text(block)
                     self.run_in(self.home, REGRESS, "history", "-c", "example.toml")
 
+        def test_the_smallest_programs_with_variants(self):
+        page = SOURCE / "docs/extending.md"
+        (self.home / "bench.cpp").write_text(blocks(page, "cpp")[0])
+        (self.home / "bench.py").write_text(blocks(page, "python")[0])
+        self.run_in(self.home, os.environ.get("CXX", "c++"), "-std=c++17", f"-I{SOURCE}/include", "bench.cpp")
+        for program, row in ("./a.out", "sum/reduce"), ("python3 bench.py", "join/format"):
+            self.assertIn(row, self.run_in(self.home, REGRESS, "run", "--program", program, "--runs", "1"))
+
     def test_the_new_family_compiles(self):
         add_the_new_family(self.home)
         self.run_in(self.home, os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-I.", f"-I{SOURCE}",
-                    f"-I{SOURCE}/src", "variants/square/family.cpp")
+                    f"-I{SOURCE}/src", f"-I{SOURCE}/include", "variants/square/family.cpp")
 
     @unittest.skipUnless("REGRESS_BUILD_AGAIN" in os.environ, "scripts/check-builds extending runs this")
     def test_the_new_family_runs(self):

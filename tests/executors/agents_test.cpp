@@ -82,7 +82,7 @@ TEST_CASE("without Slurm, --jobs builds several commits at once") {
     const Sandbox box;
     std::string culprit;
     for (int number = 0; number <= 16; ++number) {
-        box.write("cost", number < 11 ? "100" : "120");
+        box.write("cost", number < 11 ? "100 " : "120 ");
         box.write("number", std::to_string(number));
         const std::string id = box.commit("work");
         if (number == 11) culprit = id;

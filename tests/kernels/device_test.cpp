@@ -1,7 +1,7 @@
 #include <set>
 
 #include "kernels/back_ends.hpp"
-#include "kernels/gpu/amd_cache.hpp"
+#include "regress/variants/amd_cache.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/support/catch.hpp"
 #include "variants/tensor/elementwise.hpp"
@@ -62,9 +62,10 @@ TEST_CASE("cached memory is used again and poisoned for a check", "[device]") {
 TEST_CASE("a flush on an AMD GPU covers the cache behind its L2") {
     constexpr std::size_t megabyte = 1 << 20;
     constexpr std::size_t gigabyte = 1 << 30;
-    CHECK(gpu::amd_last_level_cache_bytes(4 * megabyte, 192 * gigabyte) == 256 * megabyte);  // MI300X
-    CHECK(gpu::amd_last_level_cache_bytes(4 * megabyte, 16 * gigabyte) >= 128 * megabyte);   // RX 6900 XT
-    CHECK(gpu::amd_last_level_cache_bytes(2 * megabyte, 512 * megabyte) == 32 * megabyte);   // little memory
+    CHECK(variants::amd_last_level_cache_bytes(4 * megabyte, 192 * gigabyte) == 256 * megabyte);  // MI300X
+    CHECK(variants::amd_last_level_cache_bytes(4 * megabyte, 16 * gigabyte) >= 128 * megabyte);  // RX 6900 XT
+    CHECK(variants::amd_last_level_cache_bytes(2 * megabyte, 512 * megabyte) ==
+          32 * megabyte);  // little memory
 }
 
 TEST_CASE("a device's name has an optional index") {

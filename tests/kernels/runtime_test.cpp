@@ -3,7 +3,6 @@
 #include "tests/kernels/emulated_runtime.hpp"
 #include "tests/support/catch.hpp"
 #include "variants/cat/concatenate.hpp"
-#include "variants/timing/stream_blocker.hpp"
 
 using namespace regress;
 
@@ -14,7 +13,7 @@ void use_every_runtime_call() {
     const std::vector inputs{upload(context, {{1}, {1}})};
     const auto start = context.device().make_event(Timed::yes);
     const auto stop = context.device().make_event(Timed::yes);
-    StreamBlocker(context.stream(), std::chrono::milliseconds(0)).open();
+    context.stream().call([] {});
     context.stream().record(*start);
     for (int i = 0; i < 2; ++i) cat::concatenate(cat::Method::pinned, inputs, 0);
     context.stream().record(*stop);

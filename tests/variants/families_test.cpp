@@ -41,7 +41,7 @@ TEST_CASE("every variant passes its own check before and after it runs", "[devic
 }
 
 TEST_CASE("the step is right with every switch in both layouts", "[device]") {
-    const Family& step = family_of(catalog().select("step", "test"));
+    const Family& step = *std::ranges::find(families(), "step", &Family::name);
     on_each_device(Weight::heavy, [&](Context& context) {
         for (const std::size_t index : {0, 1}) {
             const Workloads workloads = step.prepare(index, context);
@@ -59,9 +59,10 @@ TEST_CASE("the step is right with every switch in both layouts", "[device]") {
 
 TEST_CASE("a switch changes what the step does") {
     Context context(emulation::back_end().open(0));
-    const Workloads workloads = family_of(catalog().select("step", "test")).prepare(0, context);
+    const Workloads workloads = std::ranges::find(families(), "step", &Family::name)->prepare(0, context);
     const auto work_of = [&](const std::string& name) {
-        const auto workload = workloads(catalog().select(name, "test").choices.front());
+        const auto workload = workloads(
+            measure::Catalog{{families().begin(), families().end()}}.select(name, "test").choices.front());
         const emulation::Totals before = emulation::totals();
         workload->run(1);
         return emulation::totals().launches - before.launches + emulation::totals().copies - before.copies;

@@ -1,14 +1,15 @@
 #include <cmath>
 
+#include "regress/variants/worker.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/emulated_runtime.hpp"
 #include "tests/support/catch.hpp"
+#include "variants/open_case.hpp"
 #include "variants/tensor/elementwise.hpp"
 #include "variants/tensor/host.hpp"
-#include "variants/timing/variant_timer.hpp"
 
 using namespace regress;
-using namespace regress::measure;
+using namespace regress::variants;
 
 namespace {
 
@@ -41,7 +42,7 @@ public:
     void check() override { expect_equal(call(), {{1}, {1}}, "the output"); }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(call());
+        for (std::size_t i = 0; i < calls; ++i) keep(call());
         *calls_ += calls;
     }
 
@@ -61,17 +62,16 @@ private:
 
 struct TestTimer {
     explicit TestTimer(CacheState cache, int devices = 1)
-        : timer(
-              emulated_devices(devices),
-              [this](Context& context) -> Workloads {
-                  return [&context, &own = calls[&context]](const Choice& choice) {
-                      return std::make_unique<Launching>(context, choice, own);
-                  };
-              },
-              cache) {}
+        : timer(open_on(emulated_devices(devices),
+                        [this](Context& context) -> Workloads {
+                            return [&context, &own = calls[&context]](const Choice& choice) {
+                                return std::make_unique<Launching>(context, choice, own);
+                            };
+                        }),
+                cache) {}
 
     std::map<Context*, std::size_t> calls;
-    VariantTimer timer;
+    Timer timer;
 };
 
 constexpr std::chrono::milliseconds short_timeout(1);
@@ -129,7 +129,7 @@ TEST_CASE("device time lies between events and leaves out the flush") {
         test.timer.add({1});
         test.timer.add({3});
         const std::size_t before = emulation::totals().launches;
-        const std::vector<VariantTimer::DeviceTime> times = test.timer.time_on_device();
+        const std::vector<Timer::DeviceTime> times = test.timer.time_on_device();
         CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));
         CHECK(times[1].seconds == Approx(3 * emulation::launch_seconds).epsilon(1e-4));
         CHECK(!times[1].has_gaps);
@@ -145,7 +145,7 @@ TEST_CASE("work that waits for a held device cannot deadlock") {
         TestTimer test(cache);
         test.timer.add({1, {{"waits", ""}}});
         test.timer.add({emulation::queue_depth + 1});
-        const std::vector<VariantTimer::DeviceTime> times = test.timer.time_on_device(short_timeout);
+        const std::vector<Timer::DeviceTime> times = test.timer.time_on_device(short_timeout);
         CHECK(times[0].has_gaps);
         CHECK(times[1].has_gaps);
         CHECK(times[0].seconds == Approx(emulation::launch_seconds).epsilon(1e-4));

@@ -81,7 +81,7 @@ public:
         for (std::size_t done = 0; done < calls; done += events_in_a_profile) {
             Recorder recorder;
             record(recorder, std::min(calls - done, events_in_a_profile));
-            do_not_optimize(recorder);
+            keep(recorder);
         }
     }
 

@@ -34,7 +34,7 @@ public:
     }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(pass());
+        for (std::size_t i = 0; i < calls; ++i) keep(pass());
     }
 
 private:

@@ -28,7 +28,7 @@ public:
     }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(dispatcher_.split(input_, parts_));
+        for (std::size_t i = 0; i < calls; ++i) keep(dispatcher_.split(input_, parts_));
     }
 
 private:
@@ -61,7 +61,7 @@ public:
     }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(function_(a_, b_));
+        for (std::size_t i = 0; i < calls; ++i) keep(function_(a_, b_));
     }
 
 private:

@@ -63,9 +63,8 @@ public:
         for (std::size_t done = 0; done < calls; done += steps_in_a_profile) {
             capture::Recorder recorder;
             const dispatch::Observer profiler = profiler_for(recorder);
-            for (std::size_t i = 0; i < std::min(calls - done, steps_in_a_profile); ++i)
-                do_not_optimize(step(profiler));
-            do_not_optimize(recorder);
+            for (std::size_t i = 0; i < std::min(calls - done, steps_in_a_profile); ++i) keep(step(profiler));
+            keep(recorder);
         }
     }
 

@@ -39,7 +39,7 @@ public:
     void check() override { expect_equal(call(), problem_->expected, "the output"); }
 
     void run(std::size_t calls) override {
-        for (std::size_t i = 0; i < calls; ++i) do_not_optimize(call());
+        for (std::size_t i = 0; i < calls; ++i) keep(call());
     }
 
 private:

@@ -20,6 +20,7 @@
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::baseline {
 namespace {
@@ -58,7 +59,8 @@ public:
     }
 
     Report run(Progress& progress) {
-        std::vector<plan::JobPart> parts = plan::plan_job(request_->now, plan::plan_each, report_.notes);
+        std::vector<plan::JobPart> parts =
+            job::JobPlanner(*job_, progress).plan_job(request_->now, plan::plan_each, report_);
         report_.sides = {{fmt::format("baseline {}, recorded {}", request_->baseline->name,
                                       snapshot_->report.provenance.date),
                           snapshot_->revision},

@@ -22,10 +22,10 @@ namespace {
 bool is_our_own_build(const fs::path& kept) {
     if (read_file(kept) != read_file(process::own_program)) return false;
     const measure::Catalog& own = measure::own_catalog();
-    return std::ranges::all_of(own.back_ends, [&](const std::string& name) {
-        const fs::path module = kept.parent_path() / fmt::format("regress-{}.so", name);
+    return std::ranges::all_of(own.back_ends, [&](const variants::BackEndInfo& back_end) {
+        const fs::path module = kept.parent_path() / fmt::format("regress-{}.so", back_end.name);
         return !fs::exists(module) ||
-               (own.modules.contains(name) && read_file(module) == read_file(own.modules.at(name)));
+               (!back_end.module.empty() && read_file(module) == read_file(back_end.module));
     });
 }
 
@@ -67,15 +67,16 @@ OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapsho
         return;
     }
     // Both variants can then share a worker.
-    if (!then.variants.empty() && !side.is_private && is_our_own_build(side.programs.begin()->second))
+    if (!then.variants.empty() && !then.has_program() && !side.is_private &&
+        is_our_own_build(side.programs.begin()->second))
         side.programs.clear();
     side_ = side;
 }
 
 void OldCode::find_revision(plan::Side side) {
     const std::string& revision = benchmark_->revision;
-    const bool is_compiled_in =
-        !then_->variants.empty() && snapshot_->report.sides.front().commit.empty() && !side.is_private;
+    const bool is_compiled_in = !then_->variants.empty() && !then_->has_program() &&
+                                snapshot_->report.sides.front().commit.empty() && !side.is_private;
     if (is_compiled_in) return;
     if (revision.empty()) {
         obstacle_ += " and no revision, which takes a git repository without uncommitted changes";
@@ -108,7 +109,7 @@ std::string OldCode::first_changed(const std::set<fs::path>& files) const {
 std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
                            const plan::Planned& planned) const {
     const build::BuildTree tree = factory.job().tree_of(side, planned);
-    if (planned.is_variant()) {
+    if (planned.is_compiled_in()) {
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         factory.job().sampler.try_out(runner);
         return "";
@@ -151,7 +152,7 @@ std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
 bool OldCode::passes_trial(job::RunnerFactory& factory, const plan::Planned& planned) {
     if (!side_) return false;
     // One case shows that the kept regress still runs there.
-    if (planned.is_variant() && cleared_devices_.contains(planned.id.device)) return true;
+    if (planned.is_compiled_in() && cleared_devices_.contains(planned.id.device)) return true;
     std::string problem;
     try {
         problem = trial(factory, *side_, planned);

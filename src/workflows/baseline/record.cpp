@@ -17,6 +17,7 @@
 #include "workflows/baseline/programs.hpp"
 #include "workflows/job/file_kinds.hpp"
 #include "workflows/job/job.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::baseline {
 namespace {
@@ -68,11 +69,11 @@ public:
         constexpr std::uintmax_t most_bytes = 500'000'000;
         if (fs::file_size(program) > most_bytes) return;
         const fs::path folder = digest_of(program);
-        benchmark.kept[planned.is_variant() ? variants_program : command.words.front()] =
-            keep(program, folder / (planned.is_variant() ? variants_program : program.filename()));
-        if (planned.is_variant() && !side.is_private && planned.id.device != host_device) {
+        benchmark.kept[planned.is_compiled_in() ? variants_program : command.words.front()] =
+            keep(program, folder / (planned.is_compiled_in() ? variants_program : program.filename()));
+        if (planned.is_compiled_in() && !side.is_private && planned.id.device != host_device) {
             const fs::path module =
-                measure::own_catalog().modules.at(DeviceName::from(planned.id.device).back_end);
+                measure::own_catalog().module_of(DeviceName::from(planned.id.device).back_end);
             keep(module, folder / module.filename());
         }
     }
@@ -122,7 +123,8 @@ NewBaseline record(const settings::JobSpec& job, Progress& progress) {
     const fs::path root = git::project_root(shared.folder);
     NewBaseline recorded;
     store::Snapshot& snapshot = recorded.snapshot;
-    const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_each, snapshot.report.notes);
+    const std::vector<plan::JobPart> parts =
+        job::JobPlanner(job.options, progress).plan_job(job, plan::plan_each, snapshot.report);
     const plan::Side& side = parts.front().sides.front();
     snapshot.revision = plan::commit_of(side);
     snapshot.started = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();

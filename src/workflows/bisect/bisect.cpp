@@ -21,6 +21,7 @@
 #include "workflows/bisect/journal_key.hpp"
 #include "workflows/bisect/row_search.hpp"
 #include "workflows/job/job.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::bisect {
 namespace {
@@ -35,12 +36,32 @@ std::unique_ptr<SearchSpace> space_for(const settings::BisectOptions& request,
 
 // With switches, as with --set, a family's name means its reference.
 plan::Plan plan_for(const settings::BisectOptions& request, settings::BenchmarkSpec spec,
-                    process::Executor& executor) {
+                    const measure::Catalog& catalog, process::Executor& executor) {
+    spec.variants = catalog.expanded(spec.variants);
     for (std::string& name : spec.variants) {
-        const measure::Selection selection = measure::own_catalog().select(name, option::variant);
+        const measure::Selection selection = catalog.select(name, option::variant);
+        require_switches_of(*selection.family, request.switches);
         if (!request.switches.empty()) name = selection.family->full_name(selection.choices.front());
     }
-    return plan::plan_each(spec, executor);
+    return plan::plan_each(spec, catalog, executor);
+}
+
+// A user's program is asked for its variants at both ends, and only those that both have can be searched.
+plan::Plan plan_between_ends(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec,
+                             job::JobPlanner& planner) {
+    const auto plan_by = std::bind_front(plan_for, request);
+    if (!spec.has_program()) return planner.plan_of(spec, {}, plan_by);
+    const std::unique_ptr<SearchSpace> space = space_for(request, spec);
+    const search::PointPair ends = search::ends_of(space->path());
+    settings::BenchmarkSpec differing = spec;
+    differing.differences.revision = request.switches.empty();
+    plan::Plan plan = planner.plan_of(differing, {space->side_of(ends.a), space->side_of(ends.b)}, plan_by);
+    std::erase_if(plan, [](const plan::Planned& planned) { return planned.verdict.has_value(); });
+    if (plan.empty())
+        throw OptionError(option::variant,
+                          "the two ends have no such variant and case in common; choose other ends, or see "
+                          "regress list --program");
+    return plan;
 }
 
 search::Effort effort_for(const settings::BisectOptions& request) {
@@ -319,7 +340,10 @@ private:
 BisectReport bisect(const settings::BisectOptions& request, const settings::JobSpec& job,
                     Progress& progress) {
     std::vector<std::string> notes;
-    const std::vector<plan::JobPart> parts = plan::plan_job(job, std::bind_front(plan_for, request), notes);
+    job::JobPlanner planner(job.options, progress);
+    const std::vector<plan::JobPart> parts = plan::plan_job(
+        job, [&](const settings::BenchmarkSpec& spec) { return plan_between_ends(request, spec, planner); },
+        notes);
     std::optional<BisectReport> whole;
     std::exception_ptr refusal;
     for (std::size_t done = 0; done < parts.size() && !(whole && whole->ends.interrupted); ++done) {
@@ -337,6 +361,7 @@ BisectReport bisect(const settings::BisectOptions& request, const settings::JobS
     }
     if (!whole) std::rethrow_exception(refusal);
     whole->ends.alpha = job.options.alpha;
+    whole->ends.builds += planner.builds();
     whole->ends.notes.insert(whole->ends.notes.begin(), notes.begin(), notes.end());
     return std::move(*whole);
 }

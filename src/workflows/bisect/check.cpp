@@ -100,7 +100,10 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
     options.add_for_each_side(planned.is_variant() ? option::variant : option::run,
                               filled(plan::subject_of(a, planned), a),
                               filled(plan::subject_of(b, planned), b));
-    if (planned.is_variant()) options.add(option::filter, fmt::format("/{}$", planned.id.case_name));
+    if (planned.is_of_a_program)
+        options.add_for_each_side(option::program, filled(own.program, a), filled(own.program, b));
+    if (planned.is_variant())
+        options.add(option::filter, fmt::format("/{}$", escape_in_pattern(planned.id.case_name)));
     for (const auto& [name, value] : for_a) {
         if (value == for_b.at(name))
             options.add(own.run_environment.contains(name) ? option::run_env : option::env,

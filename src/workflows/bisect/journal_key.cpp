@@ -39,6 +39,7 @@ void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& exe
     for (const auto& [name, value] : side.run_environment) digest.add("run").add(name).add(value);
     if (!executor.is_here()) digest.add("on a cluster");
     if (executor.runs_pairs_at_once()) digest.add("at once");
+    if (spec.has_program()) digest.add("program").add(side.program);
     if (spec.is_sliced) digest.add("sliced");
     if (executor.minds_gpus()) digest.add(executor.keep_to_one_gpu());
     if (!side.run_folder.empty()) digest.add(side.run_folder.native());
@@ -68,9 +69,10 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
         if (const build::Build build = build::build_for(side, planned); !build.line.empty())
             digest.add(build.inputs_digest());
         if (!planned.is_variant()) add_files_named(planned.subjects.front(), side, job.inputs);
-        if (planned.is_variant() && !side.is_private)
+        if (planned.is_compiled_in() && !side.is_private)
             job.inputs.insert(fs::weakly_canonical(process::own_program));
     }
+    add_files_named(side.spec->program, side, job.inputs);
     add_files_named(side.spec->prepare, side, job.inputs);
     add_files_named(side.spec->server.command, side, job.inputs);
     if (spec.input.is_absolute() || (!spec.input.empty() && !side.is_private))

@@ -37,6 +37,7 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned, cons
     digest.add(of_the_build);
     for (const std::string& line : {plan::subject_of(side, planned), side.spec->prepare})
         digest.add(process::fill_command(line, side.values));
+    if (planned.is_of_a_program) digest.add(process::fill_command(side.spec->program, side.values));
     if (!side.spec->server.command.empty())
         digest.add(process::fill_command(side.spec->server.command, side.values));
     for (const auto& [name, value] : build::variables_for(*side.spec, side.values)) digest.add(value);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "build/build_tree.hpp"
+#include "measure/catalog.hpp"
 #include "plan/sides.hpp"
 #include "results/report.hpp"
 #include "search/culprit_search.hpp"
@@ -73,5 +74,8 @@ std::unique_ptr<SearchSpace> uncommitted_space(const settings::BisectOptions& re
 // command.
 void require_placeholder(const std::string& name, const settings::Option& user,
                          const settings::BenchmarkSpec& spec);
+
+// Throws OptionError unless the family has all these KEY=VALUE, and each key comes once.
+void require_switches_of(const measure::FamilyInfo& family, const std::vector<std::string>& switches);
 
 }  // namespace regress::bisect

@@ -63,12 +63,14 @@ private:
     search::SwitchSets sets_;
 };
 
-void require_switches_of(const std::string& variant, const std::vector<std::string>& switches) {
-    const measure::FamilyInfo& family = *measure::own_catalog().select(variant, option::variant).family;
+}  // namespace
+
+void require_switches_of(const measure::FamilyInfo& family, const std::vector<std::string>& switches) {
     Params chosen;
     for (const std::string& each : switches) {
         const std::string name = split(each, '=').front();
-        family.require_switch(name, each.substr(std::min(name.size() + 1, each.size())), option::switches);
+        measure::require_switch(family, name, each.substr(std::min(name.size() + 1, each.size())),
+                                option::switches);
         if (const auto [earlier, is_first] = chosen.emplace(name, each); !is_first) {
             throw OptionError(option::switches, "'{}' and '{}' cannot both be on; give one of them",
                               earlier->second, each);
@@ -76,13 +78,11 @@ void require_switches_of(const std::string& variant, const std::vector<std::stri
     }
 }
 
-}  // namespace
-
 std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request,
                                           const settings::BenchmarkSpec& spec) {
     if (!request.skips.empty())
         throw OptionError(option::skip, " is for commits and values; leave the switch out instead");
-    for (const std::string& variant : spec.variants) require_switches_of(variant, request.switches);
+
     if (spec.variants.empty()) require_placeholder(switches_placeholder, option::switches, spec);
     return std::make_unique<SwitchSpace>(request, spec);
 }

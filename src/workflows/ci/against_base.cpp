@@ -13,6 +13,7 @@
 #include "workflows/baseline/programs.hpp"
 #include "workflows/ci/config_diff.hpp"
 #include "workflows/job/isolation.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::ci {
 
@@ -161,18 +162,20 @@ void BaseComparison::drop_what_today_covers(plan::JobPart& part) const {
     std::erase_if(part.plan, [](const plan::Planned& planned) { return planned.subjects.empty(); });
 }
 
-void BaseComparison::plan_all() {
-    const auto plan_for = [&](const settings::BenchmarkSpec& spec, process::Executor& executor) {
-        if (origins_.at(spec.label).definition == Definition::today) return plan::plan_pairs(spec, executor);
+void BaseComparison::plan_all(Progress& progress) {
+    const auto plan_for = [&](const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
+                              process::Executor& executor) {
+        if (origins_.at(spec.label).definition == Definition::today)
+            return plan::plan_pairs(spec, catalog, executor);
         try {
-            return plan::plan_pairs(spec, executor);
+            return plan::plan_pairs(spec, catalog, executor);
         } catch (const UsageError& error) {
             report_.add_note(fmt::format("The base's definition of {} cannot be measured: {}.",
                                          origins_.at(spec.label).label, error.what()));
             return plan::Plan();
         }
     };
-    parts_ = plan::plan_job(job_, plan_for, report_.notes);
+    parts_ = job::JobPlanner(job_.options, progress).plan_job(job_, plan_for, report_);
     for (plan::JobPart& part : parts_) {
         part.sides.front().revision = base_.description;
         if (origins_.at(part.spec->label).definition == Definition::base) drop_what_today_covers(part);
@@ -227,7 +230,7 @@ bool BaseComparison::inspect(job::RunnerFactory& factory, const plan::JobPart& p
 }
 
 Report BaseComparison::run(bool asks_for_all, bool will_bisect, Progress& progress) {
-    plan_all();
+    plan_all(progress);
     std::vector<plan::JobPart> named{parts_.front()};
     std::ranges::copy_if(std::span(parts_).subspan(1), std::back_inserter(named),
                          [&](const plan::JobPart& part) {

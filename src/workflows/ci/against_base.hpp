@@ -39,7 +39,7 @@ private:
     [[nodiscard]] const settings::BenchmarkSpec* earlier(const std::string& label) const;
     void add_earlier_definitions(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now);
     void add(settings::BenchmarkSpec spec, Definition definition, const std::string& label);
-    void plan_all();
+    void plan_all(Progress& progress);
     void drop_what_today_covers(plan::JobPart& part) const;
     bool inspect(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned);
     void inspect_base_definition(job::RunnerFactory& factory, const plan::JobPart& part,

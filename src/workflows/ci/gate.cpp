@@ -118,7 +118,8 @@ GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& prog
                 throw OptionError(option::run,
                                   "regress ci runs one command on two revisions; give each command a "
                                   "[[benchmark]] of its own");
-            for (const settings::Option& each : {option::build, option::prepare, option::server})
+            for (const settings::Option& each :
+                 {option::build, option::program, option::prepare, option::server})
                 settings::require_at_most(1, spec.options.all(each), each);
         });
     }
@@ -206,7 +207,7 @@ void take_side_from_gate(settings::OptionResolver& resolver) {
         return spec.differences.in_set_up() || spec.differences.command;
     };
     const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
-        return spec.options.has(option::run);
+        return spec.options.has(option::run) || spec.has_program();
     };
     if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
         std::ranges::none_of(job.benchmarks, is_of_commands))

@@ -6,6 +6,7 @@
 #include "process/shell.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/job.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::compare {
 namespace {
@@ -15,6 +16,7 @@ std::vector<std::string> cautions(const settings::BenchmarkSpec& spec, const pla
     const plan::Planned& first = plan.front();
     const std::string& a = first.subjects.front();
     const std::string& b = first.subjects.back();
+    if (!first.error.empty()) return {};
     if (a == b && !spec.differences.in_set_up() && !spec.rows.pair)
         return {"Both sides are the same, so this measures only the machine's noise."};
     const bool from_outside =
@@ -50,7 +52,8 @@ void name_sides_in(std::vector<Row>& rows) {
 
 Report compare(const settings::JobSpec& job, Progress& progress) {
     Report report = job::report_for(job);
-    const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_pairs, report.notes);
+    const std::vector<plan::JobPart> parts =
+        job::JobPlanner(job.options, progress).plan_job(job, plan::plan_pairs, report);
     for (const plan::JobPart& part : parts) {
         for (const std::string& caution : cautions(*part.spec, part.plan))
             report.add_note(parts.size() > 1 && !part.spec->label.empty() ? part.spec->label + ": " + caution

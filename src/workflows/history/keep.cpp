@@ -45,10 +45,11 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
         const bool differ_otherwise =
             spec.differences.build || spec.differences.prepare || spec.differences.server ||
-            spec.options.has(option::submodule) || spec.rows.pair || spec.side_of_b > 1 ||
+            spec.differences.program || spec.options.has(option::submodule) || spec.rows.pair ||
+            spec.side_of_b > 1 ||
             (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
-        return !differ_otherwise &&
-               (spec.variants.empty() || spec.differences.revision || job.options.is_gate);
+        return !differ_otherwise && (spec.variants.empty() || spec.has_program() ||
+                                     spec.differences.revision || job.options.is_gate);
     };
     const bool are_revisions = is_alone || job.options.is_gate || job.benchmarks.front().differences.revision;
     if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};

@@ -20,7 +20,7 @@ namespace {
 // Whether the benchmark gave the row's values itself, rather than being measured from outside.
 bool is_self_reported(const RowSource& source) {
     return source.planned->is_variant() || source.metric->key != source.metric->metric.name ||
-           source.metric->key == metrics::extracted;
+           contains(source.sides[1]->spec->extracts, source.metric->key, &settings::ExtractSpec::metric);
 }
 
 void require_a_time(const Row& row, const RowSource& source) {
@@ -139,7 +139,7 @@ private:
                 title, format_ratio(*ratio, std::nullopt), format_ratio(ratio_of_times(), std::nullopt)));
         }
         for (const auto& [object, has_lines] : has_lines_) {
-            if (!has_lines && !source_->planned->is_variant())
+            if (!has_lines && !source_->planned->is_compiled_in())
                 sampler.note(
                     fmt::format("{} has no debug information. For files, lines and inlined functions, "
                                 "build it with -g (in Cargo, debug = true) and do not strip it.",

@@ -19,8 +19,9 @@ namespace {
 // A folder is not shared by naming it: PYTHONPATH=$REGRESS_ROOT/src is the very mistake.
 std::set<fs::path> shared_files(const plan::Side& side, const plan::Planned& planned, const TracedRun& run) {
     const settings::SideSpec& own = *side.spec;
-    std::string text =
-        join({plan::subject_of(side, planned), own.prepare, own.server.command, own.server.ready}, "\n");
+    std::string text = join(
+        {plan::subject_of(side, planned), own.program, own.prepare, own.server.command, own.server.ready},
+        "\n");
     for (const process::Environment* variables : {&own.environment, &own.run_environment}) {
         for (const auto& [name, value] : *variables) text += fmt::format("\n{}={}", name, value);
     }
@@ -87,8 +88,8 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
                                     const plan::Planned& planned, const build::BuildTree& tree,
                                     const measure::SideRunner* other) {
     JobContext& job = factory.job();
-    const bool is_checked =
-        side.is_private && !planned.is_variant() && !planned.times_build() && factory.spec().checks_isolation;
+    const bool is_checked = side.is_private && !planned.is_compiled_in() && !planned.times_build() &&
+                            factory.spec().checks_isolation;
     const bool is_of_a_revision = side.commit || factory.spec().differences.revision;
     const std::string name = plan::naming(fmt::format("'{}'", plan::subject_of(side, planned)), side);
     for (;;) {

@@ -6,6 +6,7 @@
 #include "process/run.hpp"
 #include "process/secrets.hpp"
 #include "util/ranges.hpp"
+#include "workflows/job/job_planner.hpp"
 
 namespace regress::job {
 
@@ -17,7 +18,8 @@ Report report_for(const settings::JobSpec& job) {
 
 Report measure_alone(const settings::JobSpec& job, Progress& progress) {
     Report report;
-    const std::vector<plan::JobPart> parts = plan::plan_job(job, plan::plan_each, report.notes);
+    const std::vector<plan::JobPart> parts =
+        JobPlanner(job.options, progress).plan_job(job, plan::plan_each, report);
     report.sides = {plan::label_of(parts, 0)};
     run_job(job.options, parts, {}, report, progress);
     return report;
@@ -28,7 +30,7 @@ void close_report(Report& report, JobContext& job, bool will_go_on) {
     job.options->executor->release();
     if (build::BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();
-        report.builds = cache->builds();
+        report.builds += cache->builds();
         append(report.notes, cache->warnings());
     }
     report.runs = job.sampler.budget().runs();

@@ -127,13 +127,15 @@ private:
                                      const measure::SideRunner* other) {
         measure::SideRunner runner = isolated_runner(factory, side, planned, tree, other);
         // A suite's sides show their benchmarks in order.
-        const bool must_run = factory.spec().rows.harness || (options_->is_gate && !planned.is_gpu_variant());
+        const bool must_run = factory.spec().rows.harness || (options_->is_gate && !planned.is_slow_to_start);
         if (must_run && runner.runs == 0) job_.sampler.try_out(runner, other);
         return runner;
     }
 
     measure::Benchmark ready(RunnerFactory& factory, const plan::JobPart& part,
                              const plan::Planned& planned) {
+        if (planned.verdict || !planned.error.empty())
+            return {.unmeasured = plan::unmeasured_rows({planned}, planned.error)};
         try {
             RunnerFactory trials(*part.spec, job_);
             const bool is_b_alone = policy_->inspect && !policy_->inspect(trials, part, planned);

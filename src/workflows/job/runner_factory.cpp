@@ -18,6 +18,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/build_runner.hpp"
+#include "workflows/job/program.hpp"
 #include "workflows/job/side_layouts.hpp"
 
 namespace regress::job {
@@ -63,7 +64,8 @@ std::map<std::string, fs::path> files_to_size(const plan::Side& side, const plan
 
 std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned) {
     if (!side.is_private) return "; check its path, or PATH";
-    if (planned.is_variant()) return "; variants are part of regress, so only its own revisions have them";
+    if (planned.is_compiled_in())
+        return "; variants are part of regress, so only its own revisions have them";
     return fmt::format(
         "; a private checkout holds only what git sees and {}, and $REGRESS_ROOT names your own",
         side.spec->build.artifacts.empty() ? "--build makes" : "--artifact names");
@@ -129,6 +131,9 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
 
 process::Command command_of(const plan::Side& side, const plan::Planned& planned,
                             const build::BuildTree& tree) {
+    if (planned.is_of_a_program)
+        return with_program(program_command(*side.spec, run_placeholders(side, planned), tree),
+                            side.programs);
     process::Command command = build::run_command_at(tree, plan::subject_of(side, planned),
                                                      run_placeholders(side, planned), *side.spec);
     if (!planned.is_variant()) return with_program(std::move(command), side.programs);
@@ -146,8 +151,9 @@ process::Command command_of(const plan::Side& side, const plan::Planned& planned
 
 measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const plan::Planned& planned,
                                                const build::BuildTree& tree) {
-    // A worker warms its GPU up by itself, and another worker would cost a second.
-    const bool needs_warm_up = !planned.is_gpu_variant() && !measures(planned, metrics::failures);
+    if (!planned.error.empty()) throw Failure(planned.error);
+    // A worker warms up by itself, and another one may cost seconds.
+    const bool needs_warm_up = !planned.is_slow_to_start && !measures(planned, metrics::failures);
     const measure::Sampling sampling{.warmups = spec_->warmups.value_or(needs_warm_up ? 1 : 0),
                                      .cpus = spec_->cpus,
                                      .is_sliced = spec_->is_sliced,
@@ -215,7 +221,7 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
                                              measures(planned, metrics::device),
                                              {subject}};
         return std::make_unique<measure::WorkerRunner>(std::move(setup), request, planned.metrics,
-                                                       planned.is_gpu_variant());
+                                                       planned.is_slow_to_start);
     }
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_sample =

@@ -96,7 +96,7 @@ private:
 std::shared_ptr<measure::Layouts> layouts_of(const plan::Side& side, const plan::Planned& planned,
                                              const build::BuildTree& tree, JobContext& job) {
     return std::make_shared<SideLayouts>(
-        job, tree, planned.is_variant() ? command_of(side, planned, tree).words.front() : "");
+        job, tree, planned.is_compiled_in() ? command_of(side, planned, tree).words.front() : "");
 }
 
 }  // namespace regress::job

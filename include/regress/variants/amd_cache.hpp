@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-namespace regress::gpu {
+namespace regress::variants {
 
 // HIP reports the L2, but most recent AMD GPUs have an Infinity Cache behind it: 256 MB behind 4 MB on an
 // MI300X. Too large a figure only makes a flush longer, so this assumes that much, where memory allows.
@@ -12,4 +12,4 @@ constexpr std::size_t amd_last_level_cache_bytes(std::size_t l2_bytes, std::size
     return std::max(l2_bytes, std::min(largest_infinity_cache, memory_bytes / 16));
 }
 
-}  // namespace regress::gpu
+}  // namespace regress::variants

@@ -1,0 +1,413 @@
+"""Variants of your own in Python, for regress to compare. One file, with no dependency.
+
+    suite = Suite()
+    suite.family("sum", inputs=lambda case: list(range(1000))).variant("loop", sum_loop).variant("builtin", sum)
+    suite.main()
+
+Then: regress compare --program 'python3 bench.py'. regress puts this file on that command's PYTHONPATH.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import faulthandler
+import functools
+import inspect
+import itertools
+import math
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+__all__ = ["Case", "Family", "Suite"]
+
+PROTOCOL = 2
+
+
+@dataclass
+class Case:
+    """What a set-up may ask about its benchmark. A variant gets it too if it has a parameter called `case`."""
+
+    name: str
+    device: str  # as PyTorch spells it: "cpu" or "cuda:0"
+    settings: dict[str, Any]
+    counters: dict[str, float] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Any:
+        """The value of an axis or a switch."""
+        return self.settings[key]
+
+    def count(self, counter: str, value: float) -> None:
+        """Sets one of the family's counters. The last value counts."""
+        self.counters[counter] = value
+
+
+@dataclass
+class _Variant:
+    name: str
+    function: Callable[..., Any]
+    around: Callable[[], contextlib.AbstractContextManager[Any]]
+
+
+@dataclass
+class Family:
+    """Competing implementations of one thing, and the cases to time them on."""
+
+    name: str
+    summary: str = ""
+    cases: Sequence[str] = ()
+    long_cases: Sequence[str] = ()  # these run only with --tag long or --tag all
+    axes: Mapping[str, Iterable[Any]] = field(default_factory=dict)  # each case is timed at each value
+    switches: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for --set; the first value holds otherwise
+    inputs: Callable[[Case], Any] | None = None  # an untimed set-up, whose result the variants share
+    fresh_inputs: Callable[[Case], Any] | None = None  # the same, made anew for each call
+    tolerance: float = 0.0  # relative to the reference's result
+    absolute_tolerance: float = 0.0
+    check: Callable[[Any, Any], Any] | bool = True  # a test of (reference's result, result), or False for none
+    counters: Mapping[str, str] = field(default_factory=dict)  # with their units
+    throughput: tuple[str, Callable[[Case], float]] | None = None  # a unit, and how many of it one call processes
+    on_any_device: bool = False  # its set-up puts the work on case.device
+    variants: list[_Variant] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        self.axes = {axis: list(values) for axis, values in self.axes.items()}
+        if self.inputs and self.fresh_inputs:
+            raise ValueError(f"{self.name} has both inputs and fresh_inputs; give one of them")
+
+    def variant(self, name: str, function: Callable[..., Any],
+                around: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext) -> Family:
+        """The first is the reference. The function takes the inputs, if there are any.
+
+        `around` gives a context in which its calls are made, such as torch.no_grad. Entering it is not timed.
+        """
+        self.variants.append(_Variant(name, function, around))
+        return self
+
+    def _all_cases(self) -> dict[str, tuple[str, bool, dict[str, Any]]]:
+        """By the name in results: the case's own name, whether it is short, and its axes' values."""
+        named = [(name, True) for name in self.cases] + [(name, False) for name in self.long_cases]
+        found = {}
+        for (name, is_short), values in itertools.product(named or [("", True)], itertools.product(*self.axes.values())):
+            settings = dict(zip(self.axes, values))
+            title = ",".join(filter(None, [name, *(f"{axis}={value}" for axis, value in settings.items())]))
+            if title in found:
+                raise ValueError(f"{self.name} has the case '{title}' twice; give each its own name or value")
+            found[title or "default"] = name, is_short, settings
+        return found
+
+
+class Suite:
+    def __init__(self) -> None:
+        self._families: list[Family] = []
+
+    def family(self, name: str, summary: str = "", **settings: Any) -> Family:
+        """The settings are the fields of Family."""
+        self._families.append(Family(name, summary, **settings))
+        return self._families[-1]
+
+    def main(self) -> NoReturn:
+        """Serves regress, or if started by hand, lists what the suite holds."""
+        try:
+            if sys.argv[1:] == ["worker", "catalog"]:
+                _say(_catalog(self._families))
+            elif sys.argv[1:2] == ["worker"]:
+                _serve(sys.argv[2:], self._families)
+            else:
+                print(_listing(self._families))
+        except _Refusal as refusal:
+            sys.exit(str(refusal))
+        sys.exit()
+
+
+class _Refusal(Exception):
+    """A failure that needs no traceback."""
+
+
+def _listing(families: list[Family]) -> str:
+    lines = []
+    for family in families:
+        lines += [family.name + (family.summary and f": {family.summary}"),
+                  "  variants: " + " ".join(variant.name for variant in family.variants),
+                  "  cases:    " + " ".join(family._all_cases())]
+    return "\n".join([*lines, "", "To set each variant against its family's first:",
+                      f"  regress compare --program '{os.path.basename(sys.executable)} {sys.argv[0]}'"])
+
+
+# Results
+
+def _snapshot(value: Any) -> Any:
+    """A copy that a later call cannot change."""
+    if hasattr(value, "detach"):
+        return value.detach().clone()
+    if type(value) in (list, tuple):
+        return type(value)(map(_snapshot, value))
+    return copy.deepcopy(value)
+
+
+def _agrees(expected: Any, got: Any, family: Family) -> bool:
+    if isinstance(expected, (list, tuple)) and isinstance(got, (list, tuple)):
+        return len(expected) == len(got) and all(_agrees(one, other, family) for one, other in zip(expected, got))
+    if isinstance(expected, dict) and isinstance(got, dict):
+        return expected.keys() == got.keys() and all(_agrees(expected[key], got[key], family) for key in expected)
+    if getattr(expected, "shape", ()) != getattr(got, "shape", ()):
+        return False
+    # The same expressions serve numbers, NumPy's arrays and PyTorch's tensors.
+    same = (got == expected) | ((got != got) & (expected != expected))
+    if (family.tolerance or family.absolute_tolerance) and hasattr(expected, "__abs__") and hasattr(got, "__abs__"):
+        allowed = family.absolute_tolerance + family.tolerance * abs(expected)
+        same = same | ((abs(got - expected) <= allowed) & (allowed < math.inf))
+    return bool(same.all() if hasattr(same, "all") else same)
+
+
+# Devices
+
+def _torch_on_gpu() -> Any:
+    """PyTorch if the program has used a GPU through it, else None."""
+    torch = sys.modules.get("torch")
+    return torch if torch and torch.cuda.is_initialized() else None
+
+
+def _finish() -> None:
+    if torch := _torch_on_gpu():
+        torch.cuda.synchronize()
+
+
+@functools.lru_cache(maxsize=None)
+def _cache_flusher(device: str) -> Callable[[], Any]:
+    """Writes twice the largest last-level cache that CPUs and GPUs have."""
+    size = 512 << 20
+    if device != "cpu":
+        torch = sys.modules["torch"]
+        return functools.partial(torch.empty(size, dtype=torch.uint8, device=device).fill_, 1)
+    buffer, ones = bytearray(size), bytes([1]) * (size // 64)
+    return lambda: buffer.__setitem__(slice(None, None, 64), ones)
+
+
+# Timing
+
+class _Workload:
+    """One variant on one case."""
+
+    def __init__(self, shared: _SharedCase, variant: _Variant, switches: dict[str, str]) -> None:
+        self.shared = shared
+        self.variant = variant
+        self.switches = switches
+        self.inputs, made_in = shared.inputs_for(switches)
+        self.case = copy.copy(made_in)
+        self.case.counters = dict(made_in.counters)
+        self.function = variant.function
+        with contextlib.suppress(ValueError, TypeError):  # some built-in functions have no signature
+            if "case" in inspect.signature(variant.function).parameters:
+                self.function = functools.partial(variant.function, case=self.case)
+
+    def arguments_for(self, calls: int) -> Iterable[tuple[Any, ...]]:
+        make = self.shared.family.fresh_inputs
+        return [(make(self.case),) for _ in range(calls)] if make else itertools.repeat(self.inputs, calls)
+
+    def result(self) -> Any:
+        """What a variant that returns nothing leaves in fresh inputs is its result."""
+        arguments, = self.arguments_for(1)
+        with self.variant.around():
+            result = self.function(*arguments)
+        _finish()
+        return arguments[0] if result is None and self.shared.family.fresh_inputs else result
+
+    def time_batch(self, calls: int, on_device: bool = False) -> tuple[float, float]:
+        """The elapsed and the processor time."""
+        function, all_arguments = self.function, self.arguments_for(calls)
+        events = [sys.modules["torch"].cuda.Event(enable_timing=True) for _ in range(2)] if on_device else []
+        if self.shared.is_cold:
+            _cache_flusher(self.case.device)()
+        with self.variant.around():
+            _finish()
+            cpu_start, start = time.process_time(), time.perf_counter()
+            if events:
+                events[0].record()
+            _call_on_each(function, all_arguments)
+            if events:
+                events[1].record()
+            _finish()
+            elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+        return events[0].elapsed_time(events[1]) / 1e3 if events else elapsed, cpu
+
+    def calls_in_a_batch(self) -> int:
+        """Finding them also warms the work up."""
+        seconds, longest_with_set_up = 0.008 if "REGRESS_PROFILING" in os.environ else 0.0005, 0.01
+
+        def shortfall(calls: int) -> float:
+            start = time.perf_counter()
+            by_own_clock = seconds / max(self.time_batch(calls)[0], 1e-9)
+            if not self.shared.family.fresh_inputs:
+                return by_own_clock
+            return min(by_own_clock, longest_with_set_up / (time.perf_counter() - start))
+
+        calls = 1
+        while True:
+            factor = shortfall(calls)
+            # A second look, so that one interruption does not end the search early. None is that long.
+            if self.shared.is_cold or (calls == 1 and factor < 0.005):
+                return 1
+            if (factor := max(factor, shortfall(calls))) <= 4:
+                return math.ceil(calls * factor)
+            calls *= 4
+
+
+def _call_on_each(function: Callable[..., Any], all_arguments: Iterable[tuple[Any, ...]]) -> None:
+    for arguments in all_arguments:
+        function(*arguments)
+
+
+def _is_enough(rounds: int, seconds: float) -> bool:
+    """More rounds cost less than another start of Python, unless the calls are slow."""
+    return rounds % 2 == 0 and (rounds >= 64 or (rounds >= 16 and seconds > 0.05) or (rounds >= 2 and seconds > 1))
+
+
+def _typical_calls(batches: list[list[float]], calls: list[int]) -> list[float]:
+    """The machine's speed wanders, so each batch is first held against its own round."""
+    if min(map(min, batches)) <= 0:
+        return [statistics.median(own) / count for own, count in zip(batches, calls)]
+    levels = [statistics.geometric_mean(one_round) for one_round in zip(*batches)]
+    return [statistics.median(levels) * statistics.median(time / level for time, level in zip(own, levels)) / count
+            for own, count in zip(batches, calls)]
+
+
+def _time_in_turns(workloads: list[_Workload], calls: list[int], on_device: bool) -> tuple[list[float], list[float]]:
+    """The elapsed and the processor time of one call of each."""
+    taken: list[list[tuple[float, float]]] = [[] for _ in workloads]
+    order = list(range(len(workloads)))
+    start = time.perf_counter()
+    while not _is_enough(len(taken[0]), time.perf_counter() - start):
+        for place in order:
+            taken[place].append(workloads[place].time_batch(calls[place], on_device))
+        order.reverse()  # so that neither always runs in the other's wake
+    elapsed, cpu = (_typical_calls([[times[clock] for times in own] for own in taken], calls) for clock in (0, 1))
+    return elapsed, cpu
+
+
+class _SharedCase:
+    """One case with its inputs ready. Requests that differ only in their variants share it."""
+
+    def __init__(self, family: Family, title: str, device: str, is_cold: bool) -> None:
+        if title not in family._all_cases():
+            raise _Refusal(f"worker: {family.name} has no case '{title}' in this version")
+        self.family, self.title, self.is_cold = family, title, is_cold
+        self.device = device.replace("hip", "cuda")
+        if self.device != "cpu":
+            sys.modules["torch"].cuda.set_device(self.device)
+        self.inputs: dict[frozenset[tuple[str, str]], tuple[tuple[Any, ...], Case]] = {}
+        self.expected: Any = None
+        self.seconds_of_reference: float | None = None
+
+    def inputs_for(self, switches: dict[str, str]) -> tuple[tuple[Any, ...], Case]:
+        """The set-up may depend on the switches, so only variants with the same ones share its inputs."""
+        key = frozenset(switches.items())
+        if key not in self.inputs:
+            name, _, settings = self.family._all_cases()[self.title]
+            usual = {switch: values[0] for switch, values in self.family.switches.items()}
+            case = Case(name, self.device, {**usual, **switches, **settings})
+            self.inputs[key] = (self.family.inputs(case),) if self.family.inputs else (), case
+        return self.inputs[key]
+
+    def workload_for(self, name: str) -> _Workload:
+        """From "family/variant+switch=value"."""
+        own, *assignments = name.partition("/")[2].split("+")
+        switches = dict(assignment.partition("=")[::2] for assignment in assignments)
+        variant = next((variant for variant in self.family.variants if variant.name == own), None)
+        if variant is None or any(value not in self.family.switches.get(key, ()) for key, value in switches.items()):
+            raise _Refusal(f"worker: there is no {name} in this version")
+        workload = _Workload(self, variant, switches)
+        if self.family.check is not False:
+            self.check(workload, name)
+        return workload
+
+    def check(self, workload: _Workload, name: str) -> None:
+        reference = self.family.variants[0]
+        if self.seconds_of_reference is None:
+            start = time.perf_counter()
+            self.expected = _snapshot(_Workload(self, reference, {}).result())
+            self.seconds_of_reference = time.perf_counter() - start
+        if "REGRESS_HAS_TIMEOUT" not in os.environ:
+            faulthandler.dump_traceback_later(max(20, 1000 * self.seconds_of_reference), exit=True)
+        if workload.variant is reference and not workload.switches:
+            return
+        got, test = workload.result(), self.family.check
+        if not (test(self.expected, got) if callable(test) else _agrees(self.expected, got, self.family)):
+            raise _Refusal(f"{name} fails its check: its result is {got!r:.200}, and the reference's is "
+                           f"{self.expected!r:.200}; if that is rounding, give the family a tolerance")
+
+    def answer(self, names: list[str], mode: str) -> list[str]:
+        workloads = [self.workload_for(name) for name in names]
+        if mode.startswith("calls="):
+            workloads[0].time_batch(int(mode[6:]))
+            return ["reading", f"value calls {mode[6:]}"]
+        calls = [workload.calls_in_a_batch() for workload in workloads]
+        elapsed, cpu = _time_in_turns(workloads, calls, False)
+        is_on_gpu = mode == "device-time" and self.device != "cpu"
+        on_device = _time_in_turns(workloads, calls, True)[0] if is_on_gpu else elapsed
+        faulthandler.cancel_dump_traceback_later()
+
+        remarks = ["note From Python, device time includes any waits for the host."] if is_on_gpu else []
+        if self.family.check is True and self.expected is None and len(self.family.variants) > 1:
+            remarks.append(f"note The variants of {self.family.name} give no result, so nothing shows that they "
+                           "do the same work.")
+        if len(os.listdir("/proc/self/task")) > 1:
+            remarks.append("threads")
+        lines = []
+        for place, workload in enumerate(workloads):
+            items = self.family.throughput[1](workload.case) if self.family.throughput else 1
+            lines += ["reading", f"value wall {elapsed[place]}", f"value cpu {cpu[place]}",
+                      f"value device {on_device[place]}", f"value throughput {items / elapsed[place]}", *remarks,
+                      *(f"counter {name} {float(value)}" for name, value in workload.case.counters.items())]
+        return lines
+
+
+# The protocol, as docs/protocol.md describes it
+
+def _say(lines: Iterable[str]) -> None:
+    """On lines of their own, whatever the variants have printed."""
+    print("", *lines, sep="\n", flush=True)
+
+
+def _line(*fields: object) -> str:
+    return "\t".join(str(each).translate({9: " ", 10: " ", 13: " "}) for each in fields)
+
+
+def _catalog(families: list[Family]) -> list[str]:
+    lines = [_line("protocol", PROTOCOL), _line("back-end", "cpu")]
+    if (torch := sys.modules.get("torch")) and any(family.on_any_device for family in families):
+        back_end = "hip" if torch.version.hip else "cuda"
+        models = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+        lines += [_line("back-end", back_end), *(_line("device", back_end, model) for model in models)]
+        lines += [] if models else [_line("no-device", back_end, "PyTorch sees none")]
+    for family in families:
+        unit = family.throughput[0] if family.throughput else ""
+        lines += [_line("family", family.name, family.summary, int(family.on_any_device)),
+                  *(_line("variant", variant.name, "") for variant in family.variants),
+                  *(_line("case", title, str(is_short).lower(), 0, "false", "true", unit)
+                    for title, (_, is_short, _) in family._all_cases().items()),
+                  *(_line("counter", name, its_unit, "higher" if its_unit.endswith("/s") else "lower")
+                    for name, its_unit in family.counters.items()),
+                  *(_line("switch", name, *values) for name, values in family.switches.items())]
+    return lines
+
+
+def _serve(words: list[str], families: list[Family]) -> None:
+    requests = [list(group) for is_mark, group in itertools.groupby(words[1:], "--".__eq__) if not is_mark]
+    if words[:1] not in (["1"], ["2"]) or min(map(len, requests), default=0) < 6:
+        raise _Refusal("worker is started by regress itself, with protocol 1 or 2; use regress run --program")
+    is_batch = len(requests) > 1
+    if is_batch:
+        _say([f"protocol {PROTOCOL}"])
+    shared, opened_for = None, None
+    for title, device, _, cache, mode, *names in requests:
+        family = next((each for each in families if each.name == names[0].partition("/")[0]), None)
+        if family is None:
+            raise _Refusal(f"worker: there is no {names[0]} in this version")
+        if shared is None or opened_for != (family.name, title, device, cache):
+            shared, opened_for = _SharedCase(family, title, device, cache == "cold"), (family.name, title, device, cache)
+        _say(shared.answer(names, mode) + ["end of answer"] * is_batch)

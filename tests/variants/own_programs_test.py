@@ -1,0 +1,113 @@
+"""Users' own variants, in C++ and in Python, through every command that takes them."""
+import json
+import shlex
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.sandbox import REGRESS, SOURCE, SandboxTest
+
+NATIVE = shlex.quote(str(REGRESS.parent / "tests/own-variants"))
+PYTHON = "/usr/bin/python3 -B " + shlex.quote(str(SOURCE / "tests/variants/own_variants.py"))
+
+# Its costs come from a file, a line for each variant.
+COSTED = """
+from regress_variants import Suite
+suite = Suite()
+family = suite.family("work", counters={"cost": ""}, check=False)
+for name, cost in map(str.split, open("costs")):
+    family.variant(name, lambda case, cost=cost: case.count("cost", int(cost)))
+suite.main()
+"""
+
+
+class OwnPrograms(SandboxTest):
+    def shell(self, script):
+        return subprocess.run(["bash", "-ec", script], cwd=self.home, env=self.variables, capture_output=True,
+                              text=True, timeout=200)
+
+    def report(self, words, status):
+        done = self.shell(f"regress {words} --format json")
+        self.assertIn(done.returncode, status if isinstance(status, tuple) else [status], done.stderr)
+        return json.loads(done.stdout)
+
+    def errors(self, program, family):
+        rows = self.report(f'run --runs 2 --program "{program}" --variant {family}', (0, 3))["results"]
+        return {row["variant"].split("/")[1]: row.get("error", "") for row in rows}
+
+    def assert_errors(self, program, family, **expected):
+        errors = self.errors(program, family)
+        self.assertEqual({name for name, error in errors.items() if error}, set(expected), errors)
+        for name, part in expected.items():
+            self.assertIn(part, errors[name])
+
+    def test_a_variant_that_goes_wrong_fails_alone(self):
+        for program in NATIVE, PYTHON:
+            with self.subTest(program):
+                self.assert_errors(program, "faults", wrong="its result is 2", throws="out of luck", crashes="Abort")
+                self.assert_errors(program, "close", far="102", short="fails its check")
+                self.assert_errors(program, "own", even="fails its check")
+                self.assert_errors(program, "fresh", idle="fails its check")
+        self.assert_errors(NATIVE, "opaque", b="has no ==")
+        self.assert_errors(NATIVE, "moved")
+
+    def test_a_variant_that_hangs_is_ended(self):
+        with ThreadPoolExecutor() as pool:
+            native, python = pool.map(lambda program: self.errors(program, "hang"), [NATIVE, PYTHON])
+        self.assertIn("seems to hang", native["hangs"])
+        self.assertIn("Timeout", python["hangs"])
+        self.assertEqual([native["right"], python["right"]], ["", ""])
+
+    def test_cases_counters_and_switches(self):
+        for program in NATIVE, PYTHON:
+            with self.subTest(program):
+                subject = f'--program "{program}" --variant counted'
+                rows = self.report(f"compare {subject} --metric cost --tag long --filter n=20", 1)["results"]
+                self.assertEqual([(row["name"], row["a"]["median"], row["ratio"]) for row in rows],
+                                 [("counted/twice/large,n=20", 2000, 2)])
+                row = self.report(f"run {subject} --metric throughput --runs 1", 0)["results"][0]
+                self.assertEqual((row["unit"], row["better"]), ("B/s", "higher"))
+                found = self.report(f"bisect {subject} --metric cost --filter n=10 --switch idle=on --switch slow=on", 1)
+                self.assertEqual(found["culprits"][0]["candidates"], ["slow=on"])
+                self.assertEqual(self.shell(found["culprits"][0]["check"]).returncode, 1)
+
+    def test_device_time_on_a_gpu(self):
+        rows = self.report(f'compare --program "{NATIVE}" --variant copy --device emulated --metric device '
+                           "--param cache=hot,cold", 1)["results"]
+        self.assertEqual([row["device"] for row in rows], ["emulated:0"] * 2)
+        for row in rows:
+            self.assertAlmostEqual(row["a"]["median"] / 1e-6, 1, places=2)
+            self.assertAlmostEqual(row["ratio"], 3, places=2)
+        refused = self.shell(f'regress compare --program "{NATIVE}" --variant copy --device cpu')
+        self.assertIn("runs on a GPU only", refused.stderr)
+
+    def test_listing(self):
+        self.assertIn("regress compare --program", self.shell(NATIVE).stdout)
+        listed = self.report(f'list --program "cd . && {PYTHON}"', 0)
+        self.assertEqual(listed["families"][-1]["short_cases"], ["small,n=10", "small,n=20"])
+        self.assertIn("lists no variants", self.report("compare --program true", 3)["results"][0]["error"])
+
+    def test_baselines_the_gate_and_bisect(self):
+        (self.home / "bench.py").write_text(COSTED)
+        (self.home / "regress.toml").write_text('program = "/usr/bin/python3 -B -S bench.py"\nmetric = "cost"\n')
+        made = self.shell("""
+            git init -q -b main; printf '.*\\n' > .git/info/exclude
+            commit() { printf "$2" > costs; git add -A; git commit -qm "$1" --allow-empty; }
+            commit first 'kept 10\\ngone 10\\n'
+            regress record v1 --runs 3
+            git checkout -qb topic
+            commit harmless 'kept 10\\ngone 10\\n'
+            commit slower 'kept 15\\ngone 10\\n'
+            commit renamed 'kept 15\\nnew 10\\n'""")
+        self.assertEqual(made.returncode, 0, made.stderr)
+
+        expected = {"work/kept": "regressed", "work/new": "added", "work/gone": "removed"}
+        gate = self.report("ci --bisect", 1)
+        self.assertEqual({row["variant"]: row["verdict"] for row in gate["results"]}, expected)
+        self.assertEqual([culprit["subject"] for culprit in gate["culprits"]], ["slower"])
+        rows = self.report("compare --baseline v1", 1)["results"]
+        self.assertEqual({row["variant"]: row["verdict"] for row in rows}, expected)
+        self.assertEqual(rows[0]["evidence"], "paired")
+
+
+unittest.main(verbosity=2)
