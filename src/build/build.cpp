@@ -10,6 +10,7 @@
 #include "git/working_tree.hpp"
 #include "layout/stand_in.hpp"
 #include "process/launch.hpp"
+#include "process/secrets.hpp"
 #include "store/build_logs.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
@@ -138,7 +139,8 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
     if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
     constexpr std::size_t digits = 8;
     const std::string id = git::Digest().add(title()).add(text()).add(watch.log).text().substr(0, digits);
-    const bool has_log = !watch.log.empty() && store::keep_build_log(id, watch.log);
+    const bool has_log =
+        !watch.log.empty() && store::keep_build_log(id, process::with_secrets_masked(watch.log));
     std::string error =
         process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)

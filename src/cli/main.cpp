@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <exception>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,10 @@ int main(int argc, char** argv) {
         const bool is_full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
         const fs::path& place = error.path2().empty() ? error.path1() : error.path2();
         return complain(us + (is_full ? DiskFull(place).what() : error.what()), exit_code::failed);
+    } catch (const std::bad_alloc&) {
+        return complain(
+            us + "out of memory; give smaller files or fewer of them, or raise the limit (ulimit -v)",
+            exit_code::bad_usage);
     } catch (const std::exception& error) {
         return complain(us + error.what(), exit_code::failed);
     }

@@ -43,6 +43,10 @@ void read_xml_node(const pugi::xml_node& node, TestPlace place, std::string_view
     const auto mean = parse_written_number(node.child("mean").attribute("value").value());
     if (!mean) reject(fmt::format("'{}' has no number for its mean", name));
     benchmark.add("wall", mean.value_or(0), "ns");
+    const auto share = [&](const char* bound) {
+        return node.child("mean").attribute(bound).as_double() / mean.value_or(1);
+    };
+    benchmark.state_interval("wall", share("lowerBound"), share("upperBound"));
 }
 
 // A long name is wrapped in its column: at a space, after punctuation, or else with a hyphen.
@@ -110,8 +114,21 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
     // The time beside the name is that of the whole measuring. The mean is the next.
     static const std::string time = R"(\s+()" + number_pattern + R"() (ns|us|ms|s|m)\b)";
     static const std::string other_time = R"(\s+\S+ (?:ns|us|ms|s|m)\b)";
-    static const Regex result(R"(\s\d[\d,]*[ \t]+\d[\d,]*)" + time + "(?:" + time + "(?:" + other_time +
-                              R"(){5})?|Benchmark failed \(([^\n]*)\))");
+    // A long name may go on at the start of the two lines below.
+    static const std::string more_name = R"((?:[ \t]*\n(\S[^\n]*?))??)";
+    static const Regex result(R"(\s\d[\d,]*[ \t]+\d[\d,]*)" + time + "(?:" + more_name + time + "(?:" + time +
+                              time + more_name + "(?:" + other_time +
+                              R"(){3})?)?|Benchmark failed \(([^\n]*)\))");
+    // Its groups. A time has two: its number, and its unit.
+    enum : std::uint8_t {
+        first_time = 1,
+        second_line = 3,
+        mean,
+        low = 6,
+        high = 8,
+        third_line = 10,
+        failure
+    };
     const std::string_view text = source.text();
     if (!table.is_in(text)) return;
     TestPlace place;
@@ -120,15 +137,24 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
     for (Regex::Groups found = result.find(text); !found.empty(); found = result.find(text, from)) {
         const std::string_view name =
             after_headings(text.substr(from, start_of(found[0], text) - from), place, is_analysed, suite);
-        from = end_of(found[0], text);
-        Reported& benchmark = suite.another({unwrapped(name), place.scope});
+        // Without an analysis the mean stands beside the name, and the next line is another benchmark's.
+        from = end_of(found[is_analysed || found[first_time].empty() ? 0 : first_time + 1], text);
+        const std::string lines = is_analysed
+                                      ? fmt::format("{}\n{}\n{}", name, found[second_line], found[third_line])
+                                      : std::string(name);
+        Reported& benchmark = suite.another({unwrapped(lines), place.scope});
         benchmark.selector = place.test_case;
-        if (found[1].empty()) {
-            benchmark.error = fmt::format("it failed: {}", found[5]);
+        if (found[first_time].empty()) {
+            benchmark.error = fmt::format("it failed: {}", found[failure]);
             continue;
         }
-        if (is_analysed && found[3].empty()) source.reject_line(found[1]);
-        benchmark.add("wall", source.number(found[is_analysed ? 3 : 1]), found[is_analysed ? 4 : 2]);
+        if (is_analysed && found[mean].empty()) source.reject_line(found[first_time]);
+        const auto seconds = [&](std::size_t group) {
+            return source.number(found[group]) * seconds_in(found[group + 1]).value_or(1);
+        };
+        benchmark.add("wall", seconds(is_analysed ? mean : first_time), "s");
+        if (is_analysed && !found[high].empty())
+            benchmark.state_interval("wall", seconds(low) / seconds(mean), seconds(high) / seconds(mean));
     }
     const std::string_view rest = trim(text.substr(from));
     if (!rest.empty() && !text.ends_with('\n') && rest.find("====") == std::string_view::npos)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "results/units.hpp"
 #include "util/printable.hpp"
@@ -27,52 +28,81 @@ char decimal_mark_in(const std::string& text) {
 
 }  // namespace
 
-CsvTable::CsvTable(const SourceText& source, std::size_t from, char separator)
-    : source_(&source), separator_(separator) {
-    const std::string_view text = source.text();
-    for (std::size_t at = from; at < text.size(); ++at) {
-        CsvRow row;
-        row.reserve(rows_.empty() ? 1 : std::min<std::size_t>(rows_.back().size(), 16));
-        row.push_back(read_cell(at));
-        while (at < text.size() && text[at] == separator) row.push_back(read_cell(++at));
-        if (std::ranges::any_of(row, [](const CsvCell& cell) { return !cell.text.empty(); }))
-            rows_.push_back(std::move(row));
+bool CsvReader::next(CsvRow& row) {
+    const std::string_view text = source_->text();
+    while (at_ < text.size()) {
+        row.clear();
+        for (bool has_more = true; has_more; ++at_) {
+            row.push_back(read_cell());
+            has_more = at_ < text.size() && text[at_] == separator_;
+        }
+        if (std::ranges::any_of(row, [](const CsvCell& cell) { return !cell.text.empty(); })) return true;
     }
+    return false;
 }
 
-CsvCell CsvTable::read_cell(std::size_t& at) const {
+CsvCell CsvReader::read_cell() {
     const std::string_view text = source_->text();
-    while (at < text.size() && text[at] == ' ') ++at;
-    const std::size_t start = at;
+    while (at_ < text.size() && text[at_] == ' ') ++at_;
+    const std::size_t start = at_;
     std::string content;
     // A doubled quote closes one part and opens the next.
-    while (at < text.size() && text[at] == '"') {
-        const std::size_t end = text.find('"', at + 1);
+    while (at_ < text.size() && text[at_] == '"') {
+        const std::size_t end = text.find('"', at_ + 1);
         if (end == std::string_view::npos)
             source_->reject(text.substr(start), std::string("a quote is not closed; ") + advice_on_results);
-        content.append(at > start ? "\"" : "").append(text.substr(at + 1, end - at - 1));
-        at = end + 1;
+        content.append(at_ > start ? "\"" : "").append(text.substr(at_ + 1, end - at_ - 1));
+        at_ = end + 1;
     }
-    const std::size_t bare = at;
-    while (at < text.size() && text[at] != separator_ && text[at] != '\n') ++at;
-    const std::string_view written = text.substr(start, at - start);
-    return {std::string(trim(bare == start ? written : content.append(text.substr(bare, at - bare)))),
+    const std::size_t bare = at_;
+    while (at_ < text.size() && text[at_] != separator_ && text[at_] != '\n') ++at_;
+    const std::string_view written = text.substr(start, at_ - start);
+    return {std::string(trim(bare == start ? written : content.append(text.substr(bare, at_ - bare)))),
             written};
+}
+
+CsvTable::CsvTable(const SourceText& source, std::size_t from, char separator)
+    : source_(&source), separator_(separator) {
+    CsvReader reader(source, from, separator);
+    for (CsvRow row; reader.next(row);) rows_.push_back(row);
+}
+
+const std::string& text_in(const CsvRow& row, std::size_t column) {
+    static const std::string nothing;
+    return column < row.size() ? row[column].text : nothing;
+}
+
+bool is_no_data(const CsvRow& row, const CsvRow& titles) {
+    return row.front().written.starts_with('#') || row.front().text == "```" ||
+           std::ranges::equal(row, titles, {}, &CsvCell::text, &CsvCell::text);
+}
+
+std::string plain_title(std::string title) {
+    for (char& letter : title)
+        letter = letter == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return title;
+}
+
+bool is_amount(CsvCell cell) {
+    take_unit(cell);
+    return parse_written_number(cell.text).has_value();
 }
 
 std::size_t column_like(const CsvRow& row, const Regex& title) {
     const auto found = std::ranges::find_if(row, [&](const CsvCell& cell) { return title.is_in(cell.text); });
-    return found != row.end() ? found - row.begin() : std::string::npos;
+    return found != row.end() ? found - row.begin() : no_column;
 }
 
 std::string unit_in_title(const std::string& title) {
-    static const Regex unit(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z|_(ns|us|ms|s)\z)");
+    static const Regex unit(
+        R"([(\[]\s*([^)\]]+?)\s*[)\]]\z|[_ ]((?:per[_ ])?(?:ns|us|ms|s|sec|seconds|bytes))\z)");
     const Regex::Groups found = unit.find(title);
-    return found.empty() ? "" : std::string(found[1]) + std::string(found[2]);
+    return found.empty() || found[2].starts_with("per") ? "" : std::string(found[1]) + std::string(found[2]);
 }
 
 std::string take_unit(CsvCell& cell) {
     static const Regex with_unit(R"(\A(-?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+-][^\s\d]*)\z)");
+    if (cell.text.empty() || std::isdigit(static_cast<unsigned char>(cell.text.back())) != 0) return "";
     const Regex::Groups found = with_unit.find(cell.text);
     if (found.empty()) return "";
     std::string unit(found[2]);
@@ -82,21 +112,25 @@ std::string take_unit(CsvCell& cell) {
 
 CsvNumbers::CsvNumbers(const CsvTable& table, const std::vector<const CsvRow*>& rows,
                        const std::vector<std::size_t>& columns)
-    : source_(&table.source()) {
-    bool has_loose_commas = false;
+    : CsvNumbers(table.source(), table.separator()) {
     for (const CsvRow* row : rows) {
-        for (const std::size_t column : columns) {
-            if (column >= row->size()) continue;
-            if (decimal_mark_ == 0) decimal_mark_ = decimal_mark_in((*row)[column].text);
-            has_loose_commas = has_loose_commas || (*row)[column].text.find(',') != std::string::npos;
-        }
+        for (const std::size_t column : columns) learn_from(text_in(*row, column));
     }
-    // Only where commas do not part the cells is a lone point likely to be anything but a decimal one.
-    if (decimal_mark_ == 0 && table.separator() != ';' && !has_loose_commas) decimal_mark_ = '.';
+}
+
+void CsvNumbers::learn_from(const std::string& cell) {
+    if (decimal_mark_ != 0) return;
+    CsvCell number{cell};
+    take_unit(number);
+    if (!parse_written_number(number.text, decimal_mark_in(number.text))) return;
+    decimal_mark_ = decimal_mark_in(number.text);
+    has_commas_ = has_commas_ || number.text.find(',') != std::string::npos;
 }
 
 std::optional<double> CsvNumbers::find_value(const CsvCell& cell) const {
     if (decimal_mark_ != 0) return parse_written_number(cell.text, decimal_mark_);
+    // Only where commas do not part the cells is a lone point likely to be anything but a decimal one.
+    if (separator_ != ';' && !has_commas_) return parse_written_number(cell.text, '.');
     return could_be_either(cell.text) ? std::nullopt
                                       : parse_written_number(cell.text, decimal_mark_in(cell.text));
 }

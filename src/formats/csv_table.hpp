@@ -18,9 +18,32 @@ struct CsvCell {
 
 using CsvRow = std::vector<CsvCell>;
 
+inline constexpr std::size_t no_column = std::string::npos;
+
+// The titles of a column of benchmarks' names, for a regular expression.
+inline constexpr std::string_view name_title =
+    "(?:name|benchmark|bench|test|case|command|series)(?:[ _]?name)?";
+
+// Gives a table's rows one by one, from this place in the text on. Rows with nothing in them are left out.
+class CsvReader {
+public:
+    CsvReader(const SourceText& source, std::size_t from, char separator)
+        : source_(&source), at_(from), separator_(separator) {}
+
+    // False at the end.
+    bool next(CsvRow& row);
+
+private:
+    CsvCell read_cell();
+
+    const SourceText* source_;
+    std::size_t at_;
+    char separator_;
+};
+
+// All of those rows at once.
 class CsvTable {
 public:
-    // From this place in the text on. Rows with nothing in them are left out.
     CsvTable(const SourceText& source, std::size_t from, char separator);
 
     [[nodiscard]] const SourceText& source() const { return *source_; }
@@ -28,14 +51,24 @@ public:
     [[nodiscard]] const std::vector<CsvRow>& rows() const { return rows_; }
 
 private:
-    CsvCell read_cell(std::size_t& at) const;
-
     const SourceText* source_;
     char separator_;
     std::vector<CsvRow> rows_;
 };
 
-// The first cell that matches, or npos.
+// Nothing if the row has no such cell.
+const std::string& text_in(const CsvRow& row, std::size_t column);
+
+// Whether the row is a comment, a Markdown fence, or the titles again.
+bool is_no_data(const CsvRow& row, const CsvRow& titles);
+
+// In lower case, with underscores for spaces.
+std::string plain_title(std::string title);
+
+// Whether it holds a number, with or without a unit.
+bool is_amount(CsvCell cell);
+
+// The first cell that matches, or no_column.
 std::size_t column_like(const CsvRow& row, const Regex& title);
 
 // From "time (ms)", "size [KB]" or "time_ms".
@@ -47,8 +80,12 @@ std::string take_unit(CsvCell& cell);
 // A table's numbers, with a decimal point or a decimal comma, as the clear ones among them show.
 class CsvNumbers {
 public:
+    CsvNumbers(const SourceText& source, char separator) : source_(&source), separator_(separator) {}
     CsvNumbers(const CsvTable& table, const std::vector<const CsvRow*>& rows,
                const std::vector<std::size_t>& columns);
+
+    // Every cell must have been shown before any is read.
+    void learn_from(const std::string& cell);
 
     // Throws a FileError for what is no number, or could be either of two.
     [[nodiscard]] double value_of(const CsvCell& cell) const;
@@ -58,7 +95,9 @@ public:
 
 private:
     const SourceText* source_;
+    char separator_;
     char decimal_mark_ = 0;  // 0 while nothing shows it
+    bool has_commas_ = false;
 };
 
 }  // namespace regress::formats

@@ -36,8 +36,9 @@ public:
             source_->reject_line(waiting_);
         for (Reported& benchmark : suite_->benchmarks()) {
             for (Column& column : benchmark.columns) {
-                if (directions_.contains(column.metric.name))
-                    column.metric.better = directions_[column.metric.name];
+                if (!directions_.contains(column.metric.name)) continue;
+                column.metric.better = directions_[column.metric.name];
+                column.is_direction_assumed = false;
             }
         }
     }
@@ -70,8 +71,16 @@ private:
         const Regex::Groups count =
             iterations.match_start(text_.substr(at_ - (text_[at_ - 1] == '\n' ? 1 : 0)));
         if (count.empty()) return;
-        at_ = end_of(count[0], text_);
-        Regex::Groups pair = value.match_start(text_.substr(at_));
+        const std::size_t after_count = end_of(count[0], text_);
+        Regex::Groups pair = value.match_start(text_.substr(after_count));
+        // What a benchmark prints may start with a number too.
+        const std::size_t line_end = text_.find('\n', after_count);
+        const bool is_apart = pair.empty() || count[0].find('\n') != std::string_view::npos;
+        if (is_apart && line_end != std::string_view::npos &&
+            text_.substr(after_count, line_end - after_count).find("/op") == std::string_view::npos)
+            return;
+        at_ = after_count;
+
         // A sentence in a log, such as hyperfine's "Benchmark 1".
         if (pair.empty() && name == "Benchmark") return;
         if (pair.empty()) source_->reject_line(name);
@@ -103,6 +112,18 @@ private:
 
 void read_go(const SourceText& source, SuiteResults& suite) {
     if (source.text().find("Benchmark") != std::string_view::npos) GoReader(source, suite).read();
+}
+
+// `go test -json` cuts the usual text into events, and those of several packages may take turns.
+void read_go_events(const SourceText& source, SuiteResults& suite) {
+    if (source.text().find("\"Action\"") == std::string_view::npos) return;
+    std::map<std::string, std::string> outputs;
+    for (const JsonValue& event : JsonValue::find_all(source.text(), source.file(), advice_on_results)) {
+        if (event.has("Action")) outputs[event.text_at("Package")] += event.text_at("Output");
+    }
+    std::string text;
+    for (const auto& [package, output] : outputs) text += output;
+    read_go(SourceText(std::move(text), source.file() + ", its output"), suite);
 }
 
 }  // namespace regress::formats

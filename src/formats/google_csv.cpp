@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "formats/csv_table.hpp"
 #include "formats/google_rows.hpp"
@@ -14,12 +13,7 @@ namespace {
 // A spreadsheet may have changed their order and their spelling.
 struct GoogleColumns {
     explicit GoogleColumns(const CsvRow& row) : written(&row) {
-        for (const CsvCell& cell : row) {
-            std::string& title = titles.emplace_back(cell.text);
-            for (char& letter : title)
-                letter =
-                    letter == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        }
+        for (const CsvCell& cell : row) titles.push_back(plain_title(cell.text));
     }
 
     [[nodiscard]] std::size_t place_of(std::string_view title) const {
@@ -27,7 +21,7 @@ struct GoogleColumns {
     }
     [[nodiscard]] bool has(std::string_view title) const { return place_of(title) < titles.size(); }
     [[nodiscard]] std::string text(const CsvRow& row, std::string_view title) const {
-        return has(title) ? row[place_of(title)].text : "";
+        return has(title) ? text_in(row, place_of(title)) : "";
     }
 
     [[nodiscard]] GoogleRow read(const CsvRow& record, const CsvNumbers& numbers) const {
@@ -65,7 +59,10 @@ void read_google_csv(const SourceText& source, SuiteResults& suite) {
     if (!columns.has("name") || !columns.has("cpu_time")) return;
     std::vector<const CsvRow*> records;
     for (const CsvRow& row : table.rows()) {
-        const bool is_short = row.size() < columns.titles.size();
+        // A row that was skipped or that failed ends with its message, before the counters.
+        const bool has_message =
+            !columns.text(row, "error_message").empty() && columns.text(row, "real_time").empty();
+        const bool is_short = row.size() < columns.titles.size() && !has_message;
         if (is_short && row.front().written.starts_with('"')) source.reject_line(row.front().written);
         // Other short rows are lines of a log.
         if (!is_short && columns.text(row, "real_time") != columns.text(table.rows().front(), "real_time"))

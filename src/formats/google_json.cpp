@@ -25,7 +25,8 @@ GoogleRow google_row(const JsonValue& record) {
         row.error = record.has("error_message") ? record.text_at("error_message") : "no reason given";
         return row;
     }
-    const bool is_unused = !row.aggregate.empty() && row.aggregate != "mean" && row.aggregate != "median";
+    const bool is_unused = !row.aggregate.empty() && row.aggregate != "mean" && row.aggregate != "median" &&
+                           row.aggregate != "stddev";
     if (is_unused || record.text_at("skipped") == "true" || record.has("rms") || record.has("big_o"))
         return row;
 
@@ -55,6 +56,11 @@ void read_google_json(const JsonValue& json, SuiteResults& suite) {
                          {"cores", context->text_at("num_cpus")},
                          {"frequency scaling", context->text_at("cpu_scaling_enabled")},
                          {"library build", context->text_at("library_build_type")}};
+        if (context->text_at("aslr_enabled") == "false")
+            suite.notes.emplace(
+                "Google Benchmark ran without address randomisation, so all runs of a side had one memory "
+                "layout, and "
+                "a small change may be its luck. A main() without MaybeReenterWithoutASLR avoids that.");
     }
 }
 

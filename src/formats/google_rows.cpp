@@ -1,7 +1,9 @@
 #include "formats/google_rows.hpp"
 
+#include <numbers>
 #include <set>
 
+#include "results/units.hpp"
 #include "util/regex.hpp"
 
 namespace regress::formats {
@@ -47,8 +49,20 @@ GoogleRows::GoogleRows(SuiteResults& suite) : suite_(&suite) {
     suite.scopes_may_vary = true;
 }
 
+// It counts where the repetitions are not in the file. There were at least two of them.
+void GoogleRows::state_deviations(const GoogleRow& row) {
+    Reported& benchmark = suite_->again(current_);
+    for (const GoogleRow::Cell& cell : row.cells) {
+        const Column* column = benchmark.find(cell.metric);
+        if (column == nullptr || column->samples.size() != 1) continue;
+        const double deviation = cell.value * conversion(cell.unit, column->metric.unit).value_or(0);
+        benchmark.state_error(cell.metric, deviation / std::numbers::sqrt2 / column->samples.front());
+    }
+}
+
 void GoogleRows::add(const GoogleRow& row) {
     const bool is_aggregate = !row.aggregate.empty();
+    if (row.aggregate == "stddev" && row.name == current_.name) state_deviations(row);
     if (is_aggregate && row.aggregate != "mean" && row.aggregate != "median") return;
     // A benchmark's aggregates follow its repetitions, the mean first.
     const bool is_current = row.name == current_.name && row.instance == instance_;

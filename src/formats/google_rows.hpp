@@ -41,6 +41,8 @@ public:
     void add(const GoogleRow& row);
 
 private:
+    void state_deviations(const GoogleRow& row);
+
     SuiteResults* suite_;
     Identity current_;
     std::string instance_;

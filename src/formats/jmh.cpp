@@ -8,7 +8,11 @@ void add_scores(Reported& benchmark, std::string_view name, const JsonValue& met
     for (const JsonValue& fork : metric.items_at("rawData")) {
         for (const JsonValue& score : fork.items()) benchmark.add(name, score.measurement(), unit);
     }
-    if (benchmark.find(name) == nullptr) benchmark.add(name, metric.at("score").measurement(), unit);
+    if (benchmark.find(name) != nullptr) return;
+    const double score = metric.at("score").measurement();
+    benchmark.add(name, score, unit);
+    if (const auto error = metric.find("scoreError"))
+        benchmark.state_error(name, error->measurement() / standard_errors_in_jmh_error / score);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Since layout 1.0, states and summaries are lists. Before, they were objects, keyed by their names.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "formats/readers.hpp"
 
@@ -65,6 +66,10 @@ void add_summaries(const std::vector<JsonValue>& summaries, Reported& benchmark)
         if (const auto value = value_of_summary(summary))
             benchmark.add(name_of_summary(summary), *value, unit_for_hint(summary));
     }
+    const Column* noise = benchmark.find("nv/cold/time/gpu/stdev/relative");
+    const Column* count = benchmark.find("nv/cold/sample_size");
+    if (noise != nullptr && count != nullptr && !noise->samples.empty() && !count->samples.empty())
+        benchmark.state_error("device", noise->samples.back() / std::sqrt(count->samples.back()));
 }
 
 }  // namespace
@@ -78,6 +83,10 @@ void read_nvbench(const JsonValue& json, SuiteResults& suite) {
             Reported& benchmark = suite.another(identity);
             if (state.text_at("is_skipped") != "true")
                 add_summaries(parts_of_either_layout(state, "summaries"), benchmark);
+            // It calls a state that threw skipped too.
+            if (const std::string reason = state.text_at("skip_reason");
+                reason.starts_with("Unexpected error"))
+                benchmark.error = "it failed: " + reason;
         }
     }
     for (const JsonValue& device : records_with(json, "devices", "name"))

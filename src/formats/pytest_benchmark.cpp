@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "formats/readers.hpp"
 
@@ -22,6 +23,9 @@ void add_pytest_stats(const JsonValue& stats, Reported& benchmark) {
         for (const JsonValue& round : rounds) benchmark.add("wall", round.measurement(), "s");
     } else {
         benchmark.add("wall", stats.at(stats.has("median") ? "median" : "mean").measurement(), "s");
+        if (stats.has("stddev") && stats.has("mean") && stats.has("rounds"))
+            benchmark.state_error("wall", stats.at("stddev").measurement() / stats.at("mean").measurement() /
+                                              std::sqrt(stats.at("rounds").measurement()));
     }
     for (const char* statistic : {"min", "mean", "max"}) {
         if (const auto value = stats.find(statistic)) benchmark.add(statistic, value->measurement(), "s");

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/readers.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::formats {
 namespace {
@@ -15,7 +16,7 @@ struct Reader {
 };
 
 // In each list, the readers that ask least of a file come last.
-constexpr std::array<Reader<JsonValue>, 9> json_readers{{
+constexpr std::array<Reader<JsonValue>, 14> json_readers{{
     {"regress", read_own_results},
     {"pytest", read_pytest},
     {"nvbench", read_nvbench},
@@ -24,16 +25,27 @@ constexpr std::array<Reader<JsonValue>, 9> json_readers{{
     {"hyperfine", read_hyperfine},
     {"jmh", read_jmh},
     {"pytorch", read_operator_json},
+    {"nanobench", read_nanobench_json},
+    {"asv", read_asv},
+    {"benchmarkdotnet", read_benchmark_dotnet},
+    {"vitest", read_vitest},
     {"custom", read_custom_json},
+    {"bencher", read_bencher},
+
 }};
 
-constexpr std::array<Reader<SourceText>, 9> text_readers{{
+constexpr std::array<Reader<SourceText>, 13> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
     {"gbench", read_google_csv},
     {"gbench", read_google_console},
+    {"go", read_go_events},
+    {"nanobench", read_nanobench_table},
+    {"llama", read_llama_bench},
+    {"divan", read_divan},
     {"go", read_go},
+
     {"cargo", read_cargo},
     {"criterion", read_criterion},
     {"csv", read_plain_csv},
@@ -45,7 +57,10 @@ SuiteResults first_to_read(const Source& source, const std::array<Reader<Source>
     for (const auto& [name, read] : readers) {
         SuiteResults suite;
         suite.harness = name;
-        if (harness == "auto" || harness == name) read(source, suite);
+        // The table reader knows the CSV of these harnesses too.
+        const bool has_table = contains(std::array{"hyperfine", "jmh", "nanobench", "pytorch"}, harness);
+        if (harness == "auto" || harness == name || (has_table && suite.harness == "csv"))
+            read(source, suite);
         if (!suite.benchmarks().empty()) return suite;
     }
     return {};
@@ -73,7 +88,9 @@ std::vector<std::string> harness_names() {
 }
 
 SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness) {
-    const SourceText source(std::move(bytes), file);
+    SourceText source(std::move(bytes), file);
+    if (!starts_with_titles(source)) source.strip_log_prefixes();
+
     SuiteResults suite;
     for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results))
         suite.merge(first_to_read(json, json_readers, harness));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,5 +15,8 @@ std::vector<std::string> harness_names();
 // The results in a file's bytes; no benchmarks if it holds none of that harness. A damaged file is a
 // FileError.
 SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness = "auto");
+
+// The last run of each benchmark that criterion keeps among these files; none if they are not its.
+SuiteResults read_criterion_folder(const std::set<std::filesystem::path>& files);
 
 }  // namespace regress::formats

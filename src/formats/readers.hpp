@@ -10,28 +10,44 @@
 
 namespace regress::formats {
 
+void read_asv(const JsonValue& json, SuiteResults& suite);
+void read_bencher(const JsonValue& json, SuiteResults& suite);
+void read_benchmark_dotnet(const JsonValue& json, SuiteResults& suite);
 void read_custom_json(const JsonValue& json, SuiteResults& suite);
 void read_google_json(const JsonValue& json, SuiteResults& suite);
 void read_hyperfine(const JsonValue& json, SuiteResults& suite);
 void read_jmh(const JsonValue& json, SuiteResults& suite);
+void read_nanobench_json(const JsonValue& json, SuiteResults& suite);
 void read_nvbench(const JsonValue& json, SuiteResults& suite);
 void read_operator_json(const JsonValue& json, SuiteResults& suite);
 void read_own_results(const JsonValue& json, SuiteResults& suite);
 void read_pyperf(const JsonValue& json, SuiteResults& suite);
 void read_pytest(const JsonValue& json, SuiteResults& suite);
 
+void read_vitest(const JsonValue& json, SuiteResults& suite);
+
 void read_cargo(const SourceText& source, SuiteResults& suite);
 void read_catch2_console(const SourceText& source, SuiteResults& suite);
 void read_catch2_xml(const SourceText& source, SuiteResults& suite);
 void read_criterion(const SourceText& source, SuiteResults& suite);
+void read_divan(const SourceText& source, SuiteResults& suite);
 void read_go(const SourceText& source, SuiteResults& suite);
+void read_go_events(const SourceText& source, SuiteResults& suite);
 void read_google_console(const SourceText& source, SuiteResults& suite);
 void read_google_csv(const SourceText& source, SuiteResults& suite);
+void read_llama_bench(const SourceText& source, SuiteResults& suite);
+void read_nanobench_table(const SourceText& source, SuiteResults& suite);
 void read_operator_text(const SourceText& source, SuiteResults& suite);
 void read_plain_csv(const SourceText& source, SuiteResults& suite);
 
+// Whether it is a table with a row of titles, and so no log.
+bool starts_with_titles(const SourceText& source);
+
 // The items of a list, or of an object's list, if the first is an object with this member. Otherwise none.
 std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list, std::string_view member);
+
+// JMH's error is half of a 99.9% interval.
+inline constexpr double standard_errors_in_jmh_error = 3.29;
 
 // A number as harnesses and people write it, for a regular expression.
 inline const std::string number_pattern = R"((?:-?\d[\d,.]*(?:[eE][+-]?\d+)?|-?(?i:nan|inf)))";

@@ -1,4 +1,7 @@
 // What `cargo bench` prints: the lines of its own harness, and those of criterion.
+#include <cmath>
+#include <span>
+
 #include "formats/readers.hpp"
 #include "results/units.hpp"
 #include "util/regex.hpp"
@@ -22,12 +25,23 @@ void note_program(std::string_view text, std::string& program, SuiteResults& sui
     }
 }
 
+// The parts are three numbers, each before its unit: an estimate between the ends of its 95% interval.
+void add_estimate(std::string_view metric, std::span<const std::string_view> parts, const SourceText& source,
+                  Reported& benchmark) {
+    const double estimate = source.number(parts[2]);
+    const auto share = [&](std::size_t at) {
+        return source.number(parts[at]) * conversion(parts[at + 1], parts[3]).value_or(NAN) / estimate;
+    };
+    benchmark.add(metric, estimate, parts[3]);
+    benchmark.state_interval(metric, share(0), share(4));
+}
+
 }  // namespace
 
 void read_cargo(const SourceText& source, SuiteResults& suite) {
     static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.\s+(bench:|FAILED|ignored|ok))");
     static const Regex result(R"(\s*()" + number_pattern +
-                              R"()\s+(\S+)\s+\(\+/-\s+[\d,.]+\)(?:\s+=\s+([\d,.]+)\s+(\S+))?)");
+                              R"()\s+(\S+)\s+\(\+/-\s+([\d,.]+)\)(?:\s+=\s+([\d,.]+)\s+(\S+))?)");
     const std::string_view text = source.text();
     if (text.find("bench:") == std::string_view::npos) return;
     std::string program;
@@ -46,14 +60,17 @@ void read_cargo(const SourceText& source, SuiteResults& suite) {
         }
         const Regex::Groups values = result.match_start(text.substr(from));
         if (values.empty()) source.reject_line(found[2]);
-        benchmark.add(conversion(values[2], "s") ? "wall" : "value", source.number(values[1]), values[2]);
-        if (!values[3].empty()) benchmark.add("throughput", source.number(values[3]), values[4]);
+        const char* metric = conversion(values[2], "s") ? "wall" : "value";
+        benchmark.add(metric, source.number(values[1]), values[2]);
+        // What follows +/- is the whole range of its samples, without the outliers.
+        benchmark.state_interval(metric, 0, source.number(values[3]) / source.number(values[1]));
+        if (!values[4].empty()) benchmark.add("throughput", source.number(values[4]), values[5]);
     }
 }
 
 void read_criterion(const SourceText& source, SuiteResults& suite) {
-    static const std::string range =
-        R"(\[\s*\S+\s+[^\s%]+\s+()" + number_pattern + R"()\s+([^\s%]+)\s+\S+\s+[^\s\]%]+\s*\])";
+    static const std::string amount = R"(\s*()" + number_pattern + R"()\s+([^\s\]%]+)\s*)";
+    static const std::string range = R"(\[)" + amount + amount + amount + R"(\])";
     // A change against criterion's own baseline has signs and no units.
     static const Regex head(R"((?:^|\s)(time:)\s+\[\d)");
     static const Regex result(R"(time:\s+)" + range + R"((?:\s+thrpt:\s+)" + range + ")?");
@@ -71,8 +88,9 @@ void read_criterion(const SourceText& source, SuiteResults& suite) {
         if (from > 0 && before.find('\n') == std::string_view::npos) name = name.substr(name.rfind(' ') + 1);
         if (name.empty()) source.reject(found[1], std::string("this time has no name; ") + advice_on_results);
         Reported& benchmark = suite.again({std::string(name), program});
-        benchmark.add(conversion(values[2], "s") ? "wall" : "value", source.number(values[1]), values[2]);
-        if (!values[3].empty()) benchmark.add("throughput", source.number(values[3]), values[4]);
+        add_estimate(conversion(values[4], "s") ? "wall" : "value", std::span(values).subspan(1), source,
+                     benchmark);
+        if (!values[7].empty()) add_estimate("throughput", std::span(values).subspan(7), source, benchmark);
         from = end_of(values[0], text);
     }
 }

@@ -1,43 +1,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <map>
 #include <span>
 
 #include "formats/csv_table.hpp"
+#include "formats/dates.hpp"
 #include "formats/series.hpp"
+#include "formats/table_model.hpp"
+#include "results/direction.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::formats {
 namespace {
 
-constexpr std::size_t absent = std::string::npos;
-
 struct SeriesLayout {
     std::size_t commit = 0;
-    std::size_t date = absent;
-    std::size_t name = absent;
-    std::size_t unit = absent;
-    std::size_t platform = absent;
-    std::size_t metric = absent;
+    std::size_t date = no_column;
+    std::size_t name = no_column;
+    std::size_t unit = no_column;
+    std::size_t platform = no_column;
+    std::size_t metric = no_column;
     std::vector<std::size_t> values{1};
     CsvRow titles;
+    std::vector<std::size_t> params;
 };
 
 const Regex& commit_title() {
     static const Regex title(
         R"((?i)\A(?:git[ _]?)?(?:commit|sha|hash|rev|revision|changeset|version|build)(?:[ _]?(?:id|sha|hash))?\z)");
     return title;
-}
-
-bool is_amount(CsvCell cell) {
-    take_unit(cell);
-    return parse_written_number(cell.text).has_value();
 }
 
 // The separator is the first that parts a row into two cells or more; a comma may also be a decimal mark.
@@ -56,55 +53,69 @@ char separator_of(std::string_view text) {
     return text.find(',') == std::string_view::npos ? ' ' : ',';
 }
 
-SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
+// A column called "time" may hold either dates or results.
+std::size_t date_column(const CsvRow& titles, std::span<const CsvRow> rows) {
     static const Regex date(R"((?i)\A(?:\w+[ _])?(?:date|datetime|timestamp)\z)");
-    static const Regex name(R"((?i)\A(?:name|benchmark|bench|test|case|series)(?:[ _]?name)?\z)");
-    static const Regex main_value(R"((?i)\A(?:value|result|score|median)\b)");
-    SeriesLayout layout{column_like(titles, commit_title()),
-                        column_like(titles, date),
-                        column_like(titles, name),
-                        column_like(titles, Regex(R"((?i)\Aunits?\z)")),
-                        column_like(titles, Regex(R"((?i)\A(?:platform|machine)\z)")),
-                        column_like(titles, Regex(R"((?i)\Ametric\z)")),
-                        {column_like(titles, main_value)},
-                        titles};
-    if (layout.commit == absent) layout.commit = layout.date != absent ? layout.date : 0;
-    if (layout.values.front() != absent) return layout;
-    layout.values.clear();
+    if (const std::size_t titled = column_like(titles, date); titled != no_column || rows.empty())
+        return titled;
     for (std::size_t at = 0; at < titles.size(); ++at) {
-        // Not by its first cell alone, which may be the one that is wrong, or an id of digits only.
-        constexpr std::size_t enough_cells = 20;
-        std::size_t filled = 0;
-        std::size_t amounts = 0;
-        for (auto row = rows.begin(); row != rows.end() && filled < enough_cells; ++row) {
-            if (at >= row->size() || (*row)[at].text.empty()) continue;
-            ++filled;
-            amounts += is_amount((*row)[at]) ? 1 : 0;
-        }
-        const bool has_a_role =
-            at == layout.commit || at == layout.date || at == layout.name || titles[at].text.empty();
-        if (!has_a_role && amounts > 0 && 2 * amounts >= filled) layout.values.push_back(at);
+        const std::string& text = text_in(rows.front(), at);
+        const bool is_date = moment_in(text, DateOrder::month_first) || moment_in(text, DateOrder::day_first);
+        if (is_date && !parse_written_number(text) && !commit_title().is_in(titles[at].text)) return at;
     }
-    return layout;
+    return no_column;
 }
 
-// A year-first date with an optional time, or seconds since 1970. Other spellings are ambiguous.
-std::optional<std::int64_t> moment_in(const std::string& text) {
-    static const Regex iso(
-        R"(\A(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)[.\d]*)? ?(?:Z|([+-]\d\d):?(\d\d)?)?)?\z)");
-    const Regex::Groups found = iso.find(text);
-    if (found.empty()) {
-        const auto seconds = parse_number(text);
-        return seconds && std::abs(*seconds) < 1e18 ? std::optional(static_cast<std::int64_t>(*seconds))
-                                                    : std::nullopt;
+// A column parts the series if it differs between the rows of one commit. The branch does if it differs at
+// all.
+std::vector<std::size_t> params_of(const SeriesLayout& layout, const std::vector<std::size_t>& candidates,
+                                   std::span<const CsvRow> rows) {
+    static const Regex branch_title(R"((?i)\A(?:git[ _]?)?(?:branch|ref)(?:[ _]?name)?\z)");
+    VaryingColumns within_commits({layout.commit, layout.name, layout.platform, layout.metric}, candidates);
+    const std::size_t branch = column_like(layout.titles, branch_title);
+    VaryingColumns anywhere({}, branch != no_column ? std::vector{branch} : std::vector<std::size_t>());
+    for (const CsvRow& row : rows) {
+        if (is_no_data(row, layout.titles)) continue;
+        within_commits.add(row);
+        anywhere.add(row);
     }
-    const auto part = [&](std::size_t group) {
-        return static_cast<int>(parse_number(found[group]).value_or(0));
+    std::vector<std::size_t> params = within_commits.found();
+    if (!anywhere.found().empty() && !contains(params, branch)) params.push_back(branch);
+    return params;
+}
+
+SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
+    const std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
+    const auto first_with = [&](ColumnRole role) {
+        return contains(roles, role)
+                   ? static_cast<std::size_t>(std::ranges::find(roles, role) - roles.begin())
+                   : no_column;
     };
-    const std::chrono::sys_days day = std::chrono::year(part(1)) / part(2) / part(3);
-    const int offset = 60 * part(7) + (found[7].starts_with('-') ? -part(8) : part(8));
-    return std::chrono::seconds(day.time_since_epoch()).count() +
-           std::int64_t{60} * (60 * part(4) + part(5) - offset) + part(6);
+    SeriesLayout layout{column_like(titles, commit_title()),
+                        date_column(titles, rows),
+                        first_with(ColumnRole::name),
+                        first_with(ColumnRole::unit),
+                        column_like(titles, Regex(R"((?i)\A(?:platform|machine)\z)")),
+                        column_like(titles, Regex(R"((?i)\Ametric\z)")),
+                        {},
+                        titles};
+    if (layout.commit == no_column) layout.commit = layout.date != no_column ? layout.date : 0;
+    const std::array taken{layout.commit, layout.date, layout.name, layout.platform, layout.metric};
+    std::vector<std::size_t> candidates;
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+        if (roles[at] == ColumnRole::parameter && !contains(taken, at)) candidates.push_back(at);
+    }
+    layout.params = params_of(layout, candidates, rows);
+    if (contains(roles, ColumnRole::value)) {
+        layout.values = {first_with(ColumnRole::value)};
+        return layout;
+    }
+    // Every other column of numbers is a series, as a size by commit is.
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+        const bool is_series = is_value(roles[at]) || (contains(candidates, at) && holds_numbers(rows, at));
+        if (is_series && !contains(taken, at) && !contains(layout.params, at)) layout.values.push_back(at);
+    }
+    return layout;
 }
 
 class SeriesTable {
@@ -115,30 +126,66 @@ public:
     std::vector<HistorySeries> read(std::span<const CsvRow> rows) {
         std::vector<const CsvRow*> data;
         for (const CsvRow& row : rows) {
-            if (!is_passed_over(row)) data.push_back(&row);
+            if (!is_no_data(row, layout_.titles) && row.front().text != "Total") data.push_back(&row);
         }
         const CsvNumbers numbers(*table_, data, layout_.values);
-        for (const CsvRow* row : data) add_row(*row, numbers);
-        if (!has_dates_) {
-            for (HistorySeries& series : all_)
-                std::ranges::for_each(series.points, [](HistoryPoint& point) { point.time = 0; });
+        const std::vector<std::int64_t> times = times_of(data);
+        // The newest may come first, and then it does among the rows of one day too.
+        const bool is_reversed =
+            !times.empty() && times.front() > times.back() && std::ranges::is_sorted(times, std::greater());
+        for (std::size_t at = 0; at < data.size(); ++at)
+            add_row(*data[at], numbers, times.empty() ? 0 : times[at]);
+        for (HistorySeries& series : all_) {
+            if (is_reversed) std::ranges::reverse(series.points);
         }
         return std::move(all_);
     }
 
 private:
-    [[nodiscard]] bool is_passed_over(const CsvRow& row) const {
-        const std::string& first = row.front().text;
-        return row.front().written.starts_with('#') || first == "```" || first == "Total" ||
-               std::ranges::equal(row, layout_.titles, {}, &CsvCell::text, &CsvCell::text);
+    // None unless every row has a date that can be read that way.
+    [[nodiscard]] std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows,
+                                                     DateOrder order) const {
+        std::vector<std::int64_t> times;
+        std::unordered_map<std::string_view, std::int64_t> known;  // the rows of a commit share one
+        for (const CsvRow* row : rows) {
+            const std::string& text = text_in(*row, layout_.date);
+            const auto time = known.contains(text) ? known[text] : moment_in(text, order);
+            if (!time) return {};
+            times.push_back(known[text] = *time);
+        }
+        return times;
     }
 
-    static const std::string& text_in(const CsvRow& row, std::size_t column) {
-        static const std::string nothing;
-        return column < row.size() ? row[column].text : nothing;
+    // None if the table has no dates.
+    [[nodiscard]] std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows) const {
+        const auto has_date = [&](const CsvRow* row) { return !text_in(*row, layout_.date).empty(); };
+        if (rows.empty() || !std::ranges::all_of(rows, has_date)) return {};
+        const std::vector<std::int64_t> month_first = times_of(rows, DateOrder::month_first);
+        const std::vector<std::int64_t> day_first = times_of(rows, DateOrder::day_first);
+        const auto is_in_order = [](const std::vector<std::int64_t>& times) {
+            return !times.empty() &&
+                   (std::ranges::is_sorted(times) || std::ranges::is_sorted(times, std::greater()));
+        };
+        if (month_first == day_first && !day_first.empty()) return day_first;
+        if (month_first.empty() != day_first.empty()) return month_first.empty() ? day_first : month_first;
+        // Where either way could be meant, the rows' own order settles it.
+        const bool are_opposed = is_in_order(month_first) && is_in_order(day_first) &&
+                                 std::ranges::is_sorted(month_first) != std::ranges::is_sorted(day_first);
+        if (!are_opposed && is_in_order(month_first)) return month_first;
+        if (!are_opposed && is_in_order(day_first)) return day_first;
+
+        const auto unread = std::ranges::find_if(
+            rows, [&](const CsvRow* row) { return times_of({row}, DateOrder::month_first).empty(); });
+        const CsvCell& cell = (*(unread != rows.end() ? *unread : rows.front()))[layout_.date];
+        table_->source().reject(
+            cell.written,
+            fmt::format(
+                "'{}' {}, so the rows' order is unknown; write the dates like 2025-01-31",
+                shorten(printable(cell.text), 40),
+                day_first.empty() ? "is no date like the others" : "could start with its day or its month"));
     }
 
-    void add_row(const CsvRow& row, const CsvNumbers& numbers) {
+    void add_row(const CsvRow& row, const CsvNumbers& numbers, std::int64_t time) {
         const SourceText& source = table_->source();
         const std::size_t width = layout_.titles.empty() ? 2 : layout_.titles.size();
         if (!text_in(row, width).empty()) {
@@ -151,13 +198,10 @@ private:
         if (text_in(row, layout_.commit).empty() || row.size() <= layout_.values.front())
             source.reject(row.front().written,
                           "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
-        const auto time = has_dates_ ? moment_in(text_in(row, layout_.date)) : std::nullopt;
-        has_dates_ = time.has_value();
         for (const std::size_t column : layout_.values) {
             if (text_in(row, column).empty()) continue;
             CsvCell cell = row[column];
-            const std::string attached =
-                std::isdigit(static_cast<unsigned char>(cell.text.back())) != 0 ? "" : take_unit(cell);
+            const std::string attached = take_unit(cell);
             const double value = numbers.value_of(cell);
             if (!std::isfinite(value)) continue;
             std::string unit = attached.empty() ? text_in(row, layout_.unit) : attached;
@@ -167,7 +211,7 @@ private:
                 source.reject(cell.written,
                               fmt::format("'{}' is not the unit of the rows before it; use one throughout",
                                           shorten(printable(unit), 20)));
-            series.points.push_back({row[layout_.commit].text, value * *factor, time.value_or(0)});
+            series.points.push_back({row[layout_.commit].text, value * *factor, time});
         }
     }
 
@@ -177,29 +221,31 @@ private:
         const auto [known, is_new] = title_units_.try_emplace(column);
         if (is_new) known->second = unit_in_title(title);
         if (unit.empty()) unit = known->second;
+        Params params;
+        for (const std::size_t at : layout_.params) params[layout_.titles[at].text] = text_in(row, at);
         const auto [place, is_first] =
             places_.try_emplace({column, text_in(row, layout_.name), text_in(row, layout_.platform),
-                                 text_in(row, layout_.metric)},
+                                 text_in(row, layout_.metric), params},
                                 all_.size());
         if (!is_first) return all_[place->second];
         const bool is_wide = layout_.values.size() > 1;
         std::string name = text_in(row, layout_.name);
-        std::string metric = layout_.metric != absent ? text_in(row, layout_.metric) : "value";
+        std::string metric = layout_.metric != no_column ? text_in(row, layout_.metric) : "value";
         if (is_wide) (name.empty() ? name : metric) = title;
-        return all_.emplace_back(
-            HistorySeries{{name.empty() ? name_ : name},
-                          {metric, seconds_in(unit) ? "s" : unit, better_for(unit.empty() ? title : unit)},
-                          text_in(row, layout_.platform)});
+        return all_.emplace_back(HistorySeries{
+            {.subject = name.empty() ? name_ : name, .params = params},
+            {metric, seconds_in(unit) ? "s" : unit, direction_of({unit, title, metric, name}).better},
+            text_in(row, layout_.platform)});
     }
 
     const CsvTable* table_;
     SeriesLayout layout_;
     std::string name_;
     std::vector<HistorySeries> all_;
-    std::map<std::tuple<std::size_t, std::string_view, std::string_view, std::string_view>, std::size_t>
+    std::map<std::tuple<std::size_t, std::string_view, std::string_view, std::string_view, Params>,
+             std::size_t>
         places_;
     std::map<std::size_t, std::string> title_units_;
-    bool has_dates_ = layout_.date != absent;
 };
 
 }  // namespace
@@ -210,8 +256,9 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
     // The titles are the row that names the commits' column, or else the last row before the numbers.
     constexpr std::size_t most_rows_above = 10;
     const auto top = rows.first(std::min(rows.size(), most_rows_above));
-    auto titles = std::ranges::find_if(
-        top, [](const CsvRow& row) { return row.size() > 1 && column_like(row, commit_title()) != absent; });
+    auto titles = std::ranges::find_if(top, [](const CsvRow& row) {
+        return row.size() > 1 && column_like(row, commit_title()) != no_column;
+    });
     if (titles == top.end()) {
         const auto is_comment = [](const CsvRow& row) { return row.front().written.starts_with('#'); };
         const auto first = std::ranges::find_if(rows, [&](const CsvRow& row) {

@@ -37,6 +37,12 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     return output;
 }
 
+bool is_trusted_by_git(const fs::path& folder) {
+    const process::Command command{
+        {"git", "rev-parse", "--git-dir"}, folder, without_git_location(process::inherited_environment())};
+    return process::launch(command, {.own_watchdog = true}).problem.empty();
+}
+
 std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,
                                   std::string_view what) {
     std::vector<std::string> items = split(run_git(place, arguments, what), end);

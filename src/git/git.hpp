@@ -24,6 +24,9 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
 std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,
                                   std::string_view what);
 
+// Whether git works in this repository, which may belong to another user.
+bool is_trusted_by_git(const fs::path& folder);
+
 // Without the variables by which a git hook or alias would point git at the user's repository.
 process::Environment without_git_location(process::Environment environment);
 

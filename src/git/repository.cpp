@@ -2,13 +2,19 @@
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <span>
 
 #include "git/libgit2.hpp"
+#include "process/shell.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/spelling.hpp"
+#include "util/strings.hpp"
 
 namespace regress::git {
 namespace {
@@ -35,7 +41,25 @@ std::string_view advice_on(const std::string& reason) {
     if (says("objectformat") || says("object format"))
         return "SHA-256 repositories cannot be read, so work in a SHA-1 copy";
     if (says("refstorage")) return "clone it with --ref-format=files";
-    return says("not owned") ? "add it to git's safe.directory" : "try a fresh, ordinary clone";
+    return "try a fresh, ordinary clone";
+}
+
+bool is_another_users(const fs::path& root) {
+    return std::ranges::any_of(std::array{root, root / ".git"}, [](const fs::path& path) {
+        struct stat status{};
+        return stat(path.c_str(), &status) == 0 && status.st_uid != geteuid();
+    });
+}
+
+// For spellings that libgit2 lacks, such as @~1 and @{push}. Empty if git does not know it either.
+std::string id_by_git(const GitPlace& place, const std::string& revision) {
+    if (revision.find_first_of("@:{") == std::string::npos || revision.starts_with('-')) return "";
+    try {
+        return std::string(
+            trim(run_git(place, {"rev-parse", "--verify", "--quiet", revision}, "find a revision")));
+    } catch (const TransientFailure&) {
+        return "";
+    }
 }
 
 Handle<git_tree> tree_in(git_repository* repository, const std::string& commit) {
@@ -79,7 +103,19 @@ Repository Repository::bare(const fs::path& git_folder) {
 Repository::Repository(const fs::path& root, unsigned flags) : root_(root) {
     libgit2::start();
     git_repository* opened = nullptr;
-    if (git_repository_open_ext(&opened, root.c_str(), flags, nullptr) != 0) {
+    int status = git_repository_open_ext(&opened, root.c_str(), flags, nullptr);
+    // libgit2 knows only some of the ways in which git is told to trust another user's repository.
+    if (status != 0 && is_another_users(root) && is_trusted_by_git(root)) {
+        git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+        status = git_repository_open_ext(&opened, root.c_str(), flags, nullptr);
+        git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
+    } else if (status != 0 && is_another_users(root)) {
+        throw UsageError(
+            "{}: this repository belongs to another user; if you trust it, run git config --global --add "
+            "safe.directory {}",
+            root.string(), process::quote(root.string()));
+    }
+    if (status != 0) {
         const std::string reason = last_error();
         throw UsageError("{}: cannot open the git repository: {}; {}", root.string(), reason,
                          advice_on(reason));
@@ -97,7 +133,10 @@ fs::path Repository::common_folder() const {
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
     git_object* named = nullptr;
-    if (git_revparse_single(&named, repository_.get(), revision.c_str()) != 0) return std::nullopt;
+    if (git_revparse_single(&named, repository_.get(), revision.c_str()) != 0) {
+        const std::string id = id_by_git(place(), revision);
+        return id.empty() ? std::nullopt : find(id);
+    }
     const Handle<git_object> named_handle(named, git_object_free);
     git_object* peeled = nullptr;
     if (git_object_peel(&peeled, named, GIT_OBJECT_COMMIT) != 0) return std::nullopt;

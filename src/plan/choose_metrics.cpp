@@ -6,6 +6,7 @@
 
 #include "measure/metrics.hpp"
 #include "process/counted_launch.hpp"
+#include "results/direction.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
@@ -79,8 +80,8 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
         if (contains(offered, name, &Metric::name))
             throw OptionError(option::extract,
                               "another metric is called '{}' too; give the group another name", name);
-        offered.push_back({name, seconds_in(unit) ? "s" : unit,
-                           rows.better.value_or(better_for(unit.empty() ? name : unit))});
+        offered.push_back(
+            {name, seconds_in(unit) ? "s" : unit, rows.better.value_or(direction_of({unit, name}).better)});
         names.push_back(name);
     }
     return pick_metrics(names, offered, executor);

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "process/descriptor.hpp"
 
@@ -17,14 +19,24 @@ public:
     explicit EventCounter(Event event);
 
     // False in most virtual machines, and where perf_event_paranoid is above 2.
-    [[nodiscard]] bool is_open() const { return counter_.is_open(); }
+    [[nodiscard]] bool is_open() const { return !counters_.empty(); }
 
     // Absent if the event was never counted.
     [[nodiscard]] std::optional<double> total() const;
 
 private:
-    Descriptor counter_;
+    std::vector<Descriptor> counters_;  // one for each kind of core
 };
+
+// As the kernel gives it.
+struct CounterReading {
+    std::uint64_t count = 0;
+    std::uint64_t time_enabled = 0;
+    std::uint64_t time_running = 0;
+};
+
+// Of the counters of several kinds of core, each of which runs only while the program is on its kind.
+std::optional<double> total_of(std::span<const CounterReading> readings);
 
 bool has_hardware_counters();
 

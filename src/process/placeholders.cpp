@@ -53,6 +53,12 @@ public:
         return contains(open_, Context::backticks) ? escape(text, "\\$`") : text;
     }
 
+    // How the variable's value is taken at this point, as one word.
+    [[nodiscard]] std::string reference_to(const std::string& name) const {
+        if (open_.back() == Context::double_quotes) return "${" + name + "}";
+        return open_.back() == Context::single_quotes ? "'\"$" + name + "\"'" : "\"$" + name + "\"";
+    }
+
 private:
     enum class Context : std::uint8_t { top, parentheses, backticks, single_quotes, double_quotes, comment };
 
@@ -128,6 +134,12 @@ std::string fill_text(std::string_view text, const Placeholders& values) {
         }
     }
     return filled;
+}
+
+std::string reference_after(std::string_view start, const std::string& variable) {
+    Quoting quoting;
+    for (const char letter : start) quoting.read(letter);
+    return quoting.reference_to(variable);
 }
 
 bool mentions(std::string_view text, const std::string& name) {

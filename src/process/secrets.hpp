@@ -1,15 +1,34 @@
-// Reports get pasted and baselines committed, so a token that was passed with --env must reach neither.
+// Reports get pasted and baselines committed, so a secret must reach neither.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace regress::process {
 
-// Whether it is NAME=VALUE, with a name such as API_TOKEN.
+// A secret that was written into a command is moved to a variable of ours, whose name starts with this.
+inline constexpr std::string_view hidden_prefix = "REGRESS_HIDDEN_";
+
+// Whether the name leaves no doubt, as API_TOKEN does.
+bool is_surely_secret(const std::string& name);
+
+// Whether it is NAME=VALUE, with a name such as DB_PASS, or with a password in a URL.
 bool assigns_a_secret(const std::string& assignment);
 
-// As `command_line`, but a secret's value is left for the shell to fill in: NAME="$NAME".
+// Makes the secret known, if NAME=VALUE holds one. Those of our own environment are known anyway.
+void note_secret_in(const std::string& assignment);
+
+// The text with $NAME in place of each known secret.
+std::string with_secrets_masked(std::string text);
+
+// A shell command that does the same, but takes its secrets from variables. It sets those.
+std::string with_secrets_hidden(const std::string& command);
+
+// The variables with `hidden_prefix` that the command takes.
+std::vector<std::string> hidden_variables_in(std::string_view command);
+
+// As `command_line`, but each secret is left for a shell to fill in: --env NAME="$NAME".
 std::string command_line_without_secrets(const std::vector<std::string>& words);
 
 }  // namespace regress::process

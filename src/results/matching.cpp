@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "results/direction.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
@@ -21,6 +22,9 @@ const Column* column_named(const Reported& benchmark, const std::string& metric)
         {"ns/op", "wall"},     {"sec/op", "wall"},      {"cpu_time", "cpu"},
         {"bytes", "B/op"},     {"allocs", "allocs/op"}, {"allocations", "allocs/op"}};
     if (const Column* column = benchmark.find(metric)) return column;
+    if (const auto titled = std::ranges::find(benchmark.columns, metric, &Column::title);
+        titled != benchmark.columns.end())
+        return &*titled;
     if (aliases.contains(metric)) return column_named(benchmark, aliases.at(metric));
     const bool main_is_a_time = !benchmark.columns.empty() && benchmark.columns.front().metric.unit == "s";
     return metric == "wall" && main_is_a_time ? &benchmark.columns.front() : nullptr;
@@ -127,6 +131,12 @@ private:
     }
 
     void add_metric(const BenchmarkId& id, const std::string& metric, const Reported* a, const Reported* b) {
+        for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
+            if (side == nullptr || !side->withheld.contains(metric)) continue;
+            pairings.push_back(failure(id, {metric}, name, side->withheld.at(metric)));
+            pairings.back().a = a;
+            return;
+        }
         const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
         const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
         // Formats differ in what they call their main column.
@@ -163,8 +173,23 @@ private:
                 return failure(id, row.metric, name, fmt::format("its {} {}", row.metric.name, problem));
             }
             for (double& sample : series->emplace(Series{column->samples}).samples) sample *= *factor;
+            (*series)->stated_error = column->stated_error;
         }
-        return {std::move(row)};
+        std::vector<std::string> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
+        return {.row = std::move(row), .notes = std::move(notes)};
+    }
+
+    [[nodiscard]] std::vector<std::string> notes_on(const Metric& metric, const Column& a,
+                                                    const Column& b) const {
+        std::vector<std::string> notes;
+        if (!a.title.empty() && !b.title.empty() && a.title != b.title) {
+            notes.push_back(fmt::format("A's column '{}' was judged against B's '{}'.", a.title, b.title));
+        } else if (const std::string& title = a.title.empty() ? b.title : a.title;
+                   !title.empty() && title != metric.name) {
+            notes.push_back(fmt::format("The column '{}' was judged.", title));
+        }
+        if (a.is_direction_assumed && !choice_->better) notes.push_back(note_on_assumed_direction(metric));
+        return notes;
     }
 
     const ColumnChoice* choice_;
@@ -180,6 +205,9 @@ std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const
 }
 
 void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteResults*>& suites) {
+    for (const SuiteResults* suite : suites) {
+        if (choice.metrics.empty() && !suite->ambiguity.empty()) throw FileError("{}", suite->ambiguity);
+    }
     for (const std::string& metric : choice.metrics) {
         std::set<std::string> known;
         bool is_known = false;

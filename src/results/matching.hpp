@@ -18,13 +18,14 @@ struct Pairing {
     // With the samples of each side that has any, in A's unit. Only one that cannot be judged has a verdict.
     Row row;
     const Reported* a = nullptr;
-    std::string problem;  // why it failed, without the side
+    std::string problem;             // why it failed, without the side
+    std::vector<std::string> notes;  // on what was judged, and what was assumed
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.
 std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice);
 
-// Throws UsageError for a chosen metric that no benchmark has.
+// Throws UsageError for a chosen metric that no benchmark has, and if none is chosen where one must be.
 void require_metrics(const ColumnChoice& choice, const std::vector<const SuiteResults*>& suites);
 
 }  // namespace regress::inline results

@@ -103,6 +103,8 @@ struct Series {
     };
     std::optional<Stated> stated;
 
+    double stated_error = 0;  // of a lone sample: its standard error by its harness, as a share of it
+
     [[nodiscard]] std::size_t size() const { return stated ? stated->count : samples.size(); }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/direction.hpp"
 #include "results/units.hpp"
 
 namespace regress::inline results {
@@ -27,8 +28,13 @@ std::string without_addresses(std::string name) {
 
 void take_in(Reported& known, const Reported& more) {
     if (known.error.empty()) known.error = more.error;
+    known.withheld.insert(more.withheld.begin(), more.withheld.end());
+
     for (const Column& column : more.columns) {
-        if (known.find(column.metric.name) == nullptr) known.columns.push_back({column.metric});
+        if (known.find(column.metric.name) == nullptr) {
+            known.columns.push_back(column);
+            continue;
+        }
         for (const double sample : column.samples) known.add(column.metric.name, sample, column.metric.unit);
     }
 }
@@ -47,15 +53,18 @@ const Column* Reported::find(std::string_view metric) const {
     return found != columns.end() ? &*found : nullptr;
 }
 
-void Reported::add(std::string_view metric, double value, std::string_view unit) {
+void Reported::add(std::string_view metric, double value, std::string_view unit, std::string_view title) {
     constexpr std::size_t most_columns = 1000;
     auto column =
         std::ranges::find_if(columns, [&](const Column& each) { return each.metric.name == metric; });
     if (column == columns.end()) {
         if (columns.size() == most_columns) return;
+        // In a list of names and values, the benchmark's name is all that says what was measured.
+        const Direction direction =
+            direction_of({unit, title, metric, metric == "value" ? identity.name : ""});
         const Metric added{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit),
-                           better_for(unit)};
-        column = columns.insert(column, Column{added});
+                           direction.better};
+        column = columns.insert(column, {added, {}, std::string(title), direction.is_assumed});
     }
     const std::optional<double> factor = conversion(unit, column->metric.unit);
     if (!factor) {
@@ -63,6 +72,18 @@ void Reported::add(std::string_view metric, double value, std::string_view unit)
     } else if (std::isfinite(value * *factor)) {
         column->samples.push_back(value * *factor);
     }
+}
+
+void Reported::state_error(std::string_view metric, double standard_error) {
+    for (Column& column : columns) {
+        if (column.metric.name == metric && std::isfinite(standard_error))
+            column.stated_error = std::abs(standard_error);
+    }
+}
+
+void Reported::state_interval(std::string_view metric, double low, double high) {
+    constexpr double width_of_95_percent = 2 * 1.96;
+    state_error(metric, (high - low) / width_of_95_percent);
 }
 
 std::size_t SuiteResults::place_of(const Identity& identity) {
@@ -98,6 +119,9 @@ void SuiteResults::merge(SuiteResults other) {
         return;
     }
     machine.merge(other.machine);
+    notes.merge(other.notes);
+    if (ambiguity.empty()) ambiguity = other.ambiguity;
+
     std::unordered_map<std::string, std::vector<std::string>> scopes;
     std::unordered_map<std::string, std::size_t> incoming;
     if (other.scopes_may_vary) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
+
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -14,6 +16,9 @@ namespace regress::inline results {
 struct Column {
     Metric metric;
     std::vector<double> samples;  // finite; none if all were NaN or infinite
+    std::string title;            // in the table that it came from
+    bool is_direction_assumed = false;
+    double stated_error = 0;  // of a lone sample: the standard error that the harness gave, as a share of it
 };
 
 struct Identity {
@@ -31,9 +36,14 @@ struct Reported {
     std::string selector;         // what the harness's own filter knows it by
     std::vector<Column> columns;  // the main one first; none if it was skipped or failed
     std::string error;
+    Params withheld;  // metrics that the harness gave but that cannot be trusted, each with the reason
 
     // Times become seconds, and a later unit is converted to the first.
-    void add(std::string_view metric, double value, std::string_view unit);
+    void add(std::string_view metric, double value, std::string_view unit, std::string_view title = {});
+
+    // How uncertain the value just added is, as shares of it: its standard error, or its 95% interval.
+    void state_error(std::string_view metric, double standard_error);
+    void state_interval(std::string_view metric, double low, double high);
 
     [[nodiscard]] const Column* find(std::string_view metric) const;
 };
@@ -58,6 +68,9 @@ public:
 
     std::string harness;
     Params machine;
+    std::set<std::string> notes;
+    std::string ambiguity;  // why it has no main metric, as an error for a job that chooses none
+
     bool scopes_may_vary = false;    // as labels do, which can hold a measured value
     bool all_columns_count = false;  // not just the main one, unless the user chooses
 

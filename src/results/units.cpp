@@ -47,15 +47,23 @@ constexpr std::array<Multiple, 9> other_sizes{{{"byte", 1},
                                                {"TB", 1e12},
                                                {"TiB", 0x1p40},
                                                {"Megabytes", 1e6}}};
-constexpr std::array<Multiple, 4> element_counts{
-    {{"elem", 1}, {"Kelem", 1e3}, {"Melem", 1e6}, {"Gelem", 1e9}}};
+constexpr std::array<Multiple, 8> element_counts{{{"elem", 1},
+                                                  {"Kelem", 1e3},
+                                                  {"Melem", 1e6},
+                                                  {"Gelem", 1e9},
+                                                  {"item", 1},
+                                                  {"Kitem", 1e3},
+                                                  {"Mitem", 1e6},
+                                                  {"Gitem", 1e9}}};
+constexpr std::array<Multiple, 4> bit_counts{{{"b", 1}, {"Kb", 1e3}, {"Mb", 1e6}, {"Gb", 1e9}}};
 
 // The unit as a multiple of the base unit of its kind, or of itself.
 Multiple in_base_unit(std::string_view unit) {
     if (const auto seconds = seconds_in(unit)) return {"s", *seconds};
     for (const auto& [base, multiples] : {std::pair("B", std::span<const Multiple>(shown_sizes)),
                                           {"B", other_sizes},
-                                          {"elem", element_counts}}) {
+                                          {"elem", element_counts},
+                                          {"b", bit_counts}}) {
         if (const auto found = std::ranges::find(multiples, unit, &Multiple::name); found != multiples.end())
             return {base, found->size};
     }
@@ -207,18 +215,6 @@ std::optional<double> conversion(std::string_view from, std::string_view to) {
     const auto [to_above, to_below] = as_quotient(to);
     if (from_above.name != to_above.name || from_below.name != to_below.name) return std::nullopt;
     return from_above.size / to_above.size * to_below.size / from_below.size;
-}
-
-Better better_for(std::string_view unit) {
-    const std::size_t slash = unit.rfind('/');
-    const bool per_time = slash != std::string_view::npos && seconds_in(unit.substr(slash + 1));
-    constexpr std::array<std::string_view, 11> rates{"fps", "FPS",  "qps",   "QPS",     "rps",        "tps",
-                                                     "ops", "IOPS", "score", "speedup", "utilization"};
-    const auto ends_with = [&](std::string_view end) { return unit.ends_with(end); };
-    const bool is_rate =
-        contains(rates, unit) ||
-        std::ranges::any_of(std::array{"Hz", "bps", "FLOPS", "flops", "per second", "per_second"}, ends_with);
-    return per_time || is_rate ? Better::higher : Better::lower;
 }
 
 std::string format_value(double value, std::string_view unit) {

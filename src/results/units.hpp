@@ -37,9 +37,6 @@ std::optional<double> seconds_in(std::string_view unit);
 // A time for each operation, such as ns/op, is a time.
 std::optional<double> conversion(std::string_view from, std::string_view to);
 
-// Rates are better high, and everything else low.
-Better better_for(std::string_view unit);
-
 // Three significant digits, in the multiple of the unit that suits: "10.1 ms", "3.20 MiB".
 std::string format_value(double value, std::string_view unit);
 

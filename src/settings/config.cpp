@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "process/secrets.hpp"
 #include "process/shell.hpp"
 #include "results/units.hpp"
 #include "settings/keys.hpp"
@@ -290,8 +291,9 @@ private:
 
     void add_benchmark(ConfigTable entry) {
         if (entry.name.empty())
-            entry.name = entry.text(entry.has(option::run) ? option::run : option::variant);
-        if (entry.name.empty()) entry.name = entry.text(option::program);
+            entry.name = entry.has(option::run) ? process::with_secrets_hidden(entry.text(option::run))
+                                                : entry.text(option::variant);
+        if (entry.name.empty()) entry.name = process::with_secrets_hidden(entry.text(option::program));
         if (entry.name.empty())
             throw FileError(entry.line +
                             R"(: nothing says what to measure; add run = "COMMAND" or variant = "NAME")");

@@ -7,6 +7,7 @@
 #include "settings/layers.hpp"
 #include "settings/many_sides.hpp"
 #include "settings/read_specs.hpp"
+#include "settings/recorded_options.hpp"
 #include "settings/variant_params.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -37,6 +38,7 @@ void supply_idle_command(OptionSet& options) {
 // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
 OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
     : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(std::random_device()()) {
+    hide_secrets(typed_);
     const fs::path root = git::project_root(folder_);
     const bool is_named = typed_.has(option::config);
     if (is_named && typed_.has(option::no_config)) reject_mix(option::config, option::no_config);
@@ -75,6 +77,7 @@ void OptionResolver::lay(OptionSet table, OptionSet& lower) const {
         if (!is_path || !table.has(*each) || folder_ == fs::current_path()) continue;
         for (std::string& text : table[*each]) text = text == "-" ? text : (folder_ / text).string();
     }
+    hide_secrets(table);
     lay_over(table, lower);
 }
 

@@ -24,22 +24,40 @@ std::vector<Difference> differences_in(const std::vector<Option>& options, const
     return differences;
 }
 
-}  // namespace
-
-OptionValues options_to_record(const OptionValues& options) {
+OptionValues recordable(const OptionValues& options) {
     const OptionSet given{options};
     OptionSet recorded;
     for (const Option* each : option::configurable) {
         std::vector<std::string> values = given.all(*each);
-        if (each->type == ValueType::variables) std::erase_if(values, process::assigns_a_secret);
+
         if (each->traits.recorded != Recorded::no && !values.empty()) recorded[*each] = std::move(values);
     }
     return recorded.values;
 }
 
+}  // namespace
+
+OptionValues options_to_record(const OptionValues& options) {
+    OptionSet stored{options};
+    for (const Option& each : {option::env, option::run_env}) {
+        if (stored.has(each)) std::erase_if(stored[each], process::assigns_a_secret);
+    }
+    return recordable(stored.values);
+}
+
+void hide_secrets(OptionSet& options) {
+    using namespace option;
+    for (const Option& each : {env, run_env})
+        std::ranges::for_each(options.all(each), process::note_secret_in);
+    for (const Option& each : std::array<Option, 6>{run, program, option::build, prepare, server, ready}) {
+        if (!options.has(each)) continue;
+        for (std::string& command : options[each]) command = process::with_secrets_hidden(command);
+    }
+}
+
 OptionValues with_recorded(OptionSet typed, const OptionValues& recorded) {
     // Filtered again, so that a file cannot bring in other options, such as --output.
-    OptionSet inherited{options_to_record(recorded)};
+    OptionSet inherited{recordable(recorded)};
     if (typed.has(option::run) || typed.has(option::variant)) {
         for (const Option& each :
              std::array<Option, 4>{option::run, option::variant, option::set, option::name})

@@ -115,7 +115,8 @@ std::vector<std::string> srun_words(const SlurmOptions& options, Work work, cons
     if (allocation.job.empty()) {
         add("partition", wanted.partition);
         add("account", wanted.account);
-        if (work == Work::run) words.emplace_back("--exclusive");
+        // For srun, --exclusive also means --exact, which would confine the run to one core of its node.
+        if (work == Work::run) words.insert(words.end(), {"--exclusive", "--whole"});
     } else {
         // A step has its nodes to itself, unless it asks for some CPUs only, or overlaps.
         if (work == Work::build && wanted.cpus > 0) words.emplace_back("--exact");

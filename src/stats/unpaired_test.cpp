@@ -83,9 +83,21 @@ Interval welch(const std::vector<double>& a, const std::vector<double>& b, doubl
     return {shift - reach, shift + reach};
 }
 
+std::optional<Interval> stated_bounds(const std::vector<double>& a, const std::vector<double>& b,
+                                      double alpha, const std::array<double, 2>& errors) {
+    if ((a.size() > 1 || errors[0] == 0) && (b.size() > 1 || errors[1] == 0)) return std::nullopt;
+    const auto variance = [](const std::vector<double>& logs, double error) {
+        return logs.size() > 1 ? variance_of_mean(logs) : error * error;
+    };
+    const double shift = median(b) - median(a);
+    const double reach = -boost::math::quantile(boost::math::normal(), alpha / 2) *
+                         std::sqrt(variance(a, errors[0]) + variance(b, errors[1]));
+    return Interval{shift - reach, shift + reach};
+}
+
 std::optional<Interval> bounds_of_shift(const std::vector<double>& a, const std::vector<double>& b,
-                                        double alpha) {
-    if (a.size() == 1 || b.size() == 1) return std::nullopt;
+                                        double alpha, const std::array<double, 2>& stated_errors) {
+    if (a.size() == 1 || b.size() == 1) return stated_bounds(a, b, alpha, stated_errors);
     const std::size_t rare = rare_values_of_u(a.size(), b.size(), alpha / 2);
     if (rare == 0) return welch(a, b, alpha);
     return Interval{ranked_difference(a, b, rare), ranked_difference(a, b, a.size() * b.size() + 1 - rare)};
@@ -158,14 +170,15 @@ TestResult unpaired_test(std::span<const double> a, std::span<const double> b, d
     // With fewer values the tails can show nothing, so they get no share of alpha.
     constexpr std::size_t least_for_tails = 20;
     const double tail_alpha = std::min(a.size(), b.size()) >= least_for_tails ? alpha / 10 : 0;
-    std::optional<Interval> bounds = bounds_of_shift(logs_a, logs_b, alpha - tail_alpha);
+    std::optional<Interval> bounds =
+        bounds_of_shift(logs_a, logs_b, alpha - tail_alpha, tolerances.stated_errors);
     if (bounds) bounds = Interval{std::min(bounds->low, shift), std::max(bounds->high, shift)};
     const double drift = std::log1p(tolerances.drift);
     const Interval narrow = bounds.value_or(Interval{shift, shift});
     const Interval wide{narrow.low - drift, narrow.high + drift};
     if (bounds) bounds = wide;
     TestResult result{.change = change_shown(shift, wide, log_band(threshold), log_band(tolerances.margin)),
-                      .evidence = bounds ? Evidence::unpaired : Evidence::single};
+                      .evidence = std::min(a.size(), b.size()) > 1 ? Evidence::unpaired : Evidence::single};
     set_ratio(result, shift, bounds);
     const double in_means = log_ratio(mean(a), mean(b));
     const double allowed = std::log1p(threshold) + drift;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "formats/own_json.hpp"
+#include "formats/source_text.hpp"
 #include "process/lock.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
@@ -212,9 +213,9 @@ Baseline Baselines::load(const std::string& name) const {
         throw UsageError("unknown baseline '{}' in {}; {}", name, folder_.string(),
                          suggest(name, names(), "there are none yet, so make one with regress record NAME"));
     }
-    const formats::JsonValue json =
-        formats::JsonValue::parse(read_file(baseline.file), fs::proximate(baseline.file),
-                                  "restore the file, or delete it and record the baseline again");
+    const formats::JsonValue json = formats::JsonValue::parse(
+        read_file(baseline.file, formats::most_input_bytes), fs::proximate(baseline.file),
+        "restore the file, or delete it and record the baseline again");
     const formats::JsonValue version = json.at("baseline_version");
     if (version.count() > format_version) {
         throw NewerBaseline(fmt::format(

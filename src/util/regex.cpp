@@ -63,7 +63,8 @@ void Regex::replace_all(std::string& text, const char* by) const {
 }
 
 std::string escape_in_pattern(std::string_view text) {
-    return escape(text, R"(\^$.|?*+()[]{})");
+    // Not the closing brackets: they need none, and Google Benchmark's POSIX expressions refuse it.
+    return escape(text, R"(\^$.|?*+()[{)");
 }
 
 bool Regex::is_in(std::string_view text) const {

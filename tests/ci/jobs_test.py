@@ -1,5 +1,7 @@
 """Runs the steps of the jobs in configs/ci on clones like those that the services make."""
+import json
 import os
+
 import shutil
 import subprocess
 import unittest
@@ -36,10 +38,14 @@ class Examples(SandboxTest):
             self.skipTest("actionlint is not installed")
         subprocess.run([actionlint, SOURCE / "configs/ci/github.yml"], check=True)
 
-    def test_github_pull_request(self):
+        @staticmethod
+    def github_steps():
         workflow = yaml.safe_load((SOURCE / "configs/ci/github.yml").read_text())
-        steps = {step.get("name"): step.get("run") for step in workflow["jobs"]["regress"]["steps"]}
-        self.shell("git clone -q origin clone; cd clone; git checkout -q @^0; git merge -qm merge origin/work", ".")
+        return {step.get("name"): step.get("run") for step in workflow["jobs"]["regress"]["steps"]}
+
+    def test_github_pull_request(self):
+        steps = self.github_steps()
+self.shell("git clone -q origin clone; cd clone; git checkout -q @^0; git merge -qm merge origin/work", ".")
         variables = {"RUNNER_TEMP": str(self.home), "GITHUB_BASE_REF": "main",
                      "GITHUB_STEP_SUMMARY": str(self.home / "summary")}
         self.assertEqual(self.shell(steps["Gate"], **variables).returncode, 1)
@@ -47,7 +53,45 @@ class Examples(SandboxTest):
         summary = (self.home / "summary").read_text()
         for part in "Performance gate: failed", "the slow one", "Benchmark history":
             self.assertIn(part, summary)
-        self.assertEqual(len(list((self.home / "reports").iterdir())), 3)
+        self.assertEqual(len(list((self.home / "reports").iterdir())), 4)
+
+        # A stand-in for gh, which lists a comment once one has been posted.
+        (self.home / "gh").write_text('#!/bin/sh\necho "$*" >> ~/calls\ncase $* in *--jq*) grep -q POST ~/calls && echo 7;; esac; true')
+        (self.home / "gh").chmod(0o755)
+        variables |= {"PATH": f"{self.home}:{self.variables['PATH']}", "GITHUB_REPOSITORY": "a/b", "NUMBER": "3"}
+        for _ in range(2):
+            self.assertEqual(self.shell(steps["Comment"], **variables).returncode, 0)
+        writes = [line.split()[3:5] for line in (self.home / "calls").read_text().splitlines() if "--method" in line]
+        self.assertEqual(writes, [["POST", "repos/a/b/issues/3/comments"], ["PATCH", "repos/a/b/issues/comments/7"]])
+        self.assertIn("the slow one", (self.home / "comment.md").read_text())
+
+    def test_github_keeps_the_history_from_job_to_job(self):
+        steps = self.github_steps()
+        for job in "first", "second":
+            self.shell(f"git -C origin commit -qm {job} --allow-empty; git clone -q origin {job}; mkdir {job}-temp", ".")
+            variables = {"RUNNER_TEMP": f"{self.home}/{job}-temp", "HISTORY_BRANCH": "regress-history"}
+            ran = self.shell(steps["Gate"] + steps["Keep the history"], job, **variables)
+            self.assertEqual(ran.returncode, 0, ran.stderr)
+        shown = self.shell("git show regress-history:history.json | regress history - --format json", "origin")
+        self.assertEqual(len(json.loads(shown.stdout)["series"][0]["commits"]), 3)
+
+    def gate_for_event(self, name, event):
+        (self.home / "event").write_text(json.dumps(event))
+        return self.shell("regress ci", "origin", GITHUB_EVENT_NAME=name, GITHUB_EVENT_PATH=str(self.home / "event"))
+
+    def test_a_merge_queue_is_judged_against_the_entry_before(self):
+        base = self.shell("git checkout -q --detach work; git rev-parse @~1", "origin").stdout.strip()
+        self.assertEqual(self.gate_for_event("merge_group", {"merge_group": {"base_sha": base}}).returncode, 0)
+        self.assertEqual(self.gate_for_event("push", {}).returncode, 1)
+
+    def test_pull_request_target_cannot_pass_without_the_request(self):
+        event = {"pull_request": {"head": {"sha": self.shell("git rev-parse work", "origin").stdout.strip()}}}
+        refused = self.gate_for_event("pull_request_target", event)
+        self.assertEqual(refused.returncode, 2)
+        self.assertIn("does not hold the pull request", refused.stderr)
+        self.shell("git checkout -q work", "origin")
+        self.assertEqual(self.gate_for_event("pull_request_target", event).returncode, 1)
+
 
     def gitlab_job(self, branch, **variables):
         job = yaml.safe_load((SOURCE / "configs/ci/gitlab.yml").read_text())["performance"]

@@ -86,8 +86,8 @@ TEST_CASE("layouts work for a program and its library as CMake installs them") {
 TEST_CASE("a server is started again for each layout") {
     const LaidOutProject box;
     check_both_kinds_of_change(box, plain_link,
-                               "--server './prog > answer.new; mv answer.new answer; exec sleep 99' "
-                               "--ready 'test -e answer' --run 'echo $(($(cat answer) + $$ % 7))'");
+                               "--server './prog > answer; echo $$ > pid; exec sleep 99' "
+                               "--ready 'kill -0 $(cat pid)' --run 'echo $(($(cat answer) + $$ % 7))'");
 }
 
 TEST_CASE("a cached build gives its layouts, and is as it was afterwards") {

@@ -81,7 +81,7 @@ class Manual(SandboxTest):
                     (self.home / "example.toml").write_text(block)
                     self.run_in(self.home, REGRESS, "history", "-c", "example.toml")
 
-        def test_the_smallest_programs_with_variants(self):
+    def test_the_smallest_programs_with_variants(self):
         page = SOURCE / "docs/extending.md"
         (self.home / "bench.cpp").write_text(blocks(page, "cpp")[0])
         (self.home / "bench.py").write_text(blocks(page, "python")[0])

@@ -50,7 +50,7 @@ inline BackEndInfo find_gpus() {
         int count = 0;
         check_gpu(REGRESS_GPU(GetDeviceCount)(&count), "count the devices");
         for (int index = 0; index < count; ++index)
-            found.models.emplace_back(std::data(properties_of_gpu(index).name));
+            found.models.emplace_back(static_cast<const char*>(properties_of_gpu(index).name));
         if (count == 0) found.reason = "the runtime sees no device";
     } catch (const std::runtime_error& error) {
         found.reason = error.what();

@@ -14,6 +14,7 @@
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
 #include "workflows/job/file_kinds.hpp"
 #include "workflows/job/job.hpp"
@@ -107,10 +108,17 @@ store::RecordedBenchmark benchmark_for(const settings::BenchmarkSpec& spec, cons
     benchmark.code = code.text();
     for (const process::Environment* variables : {&side.environment, &side.run_environment}) {
         for (const auto& [name, value] : *variables) {
-            if (!process::assigns_a_secret(name + "=")) continue;
+            if (!process::assigns_a_secret(fmt::format("{}={}", name, value))) continue;
             benchmark.secrets.push_back(name);
             notes.push_back(fmt::format(
                 "{} looks like a secret and was not stored; set it again when you compare.", name));
+        }
+    }
+    for (const auto& [option, values] : benchmark.options) {
+        for (const std::string& name : process::hidden_variables_in(join(values, " "))) {
+            benchmark.secrets.push_back(name);
+            notes.push_back(fmt::format("A secret in --{} was not stored; export it as {} when you compare.",
+                                        option, name));
         }
     }
     return benchmark;

@@ -80,7 +80,7 @@ void supply_secrets(const store::RecordedBenchmark& recorded, settings::Benchmar
     settings::SideSpec& old = then.sides.front();
     for (const auto member : {&settings::SideSpec::environment, &settings::SideSpec::run_environment}) {
         for (const auto& [name, value] : today.*member) {
-            if (process::assigns_a_secret(name + "=")) (old.*member)[name] = value;
+            if (process::assigns_a_secret(fmt::format("{}={}", name, value))) (old.*member)[name] = value;
         }
     }
     for (const std::string& name : recorded.secrets) {

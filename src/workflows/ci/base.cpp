@@ -28,14 +28,35 @@ std::optional<std::string> merge_base(const git::Repository& repository, const s
     return base ? std::optional(ancestry.id_of(*base)) : std::nullopt;
 }
 
-std::string pushed_from() {
-    const std::string event = process::variable("GITHUB_EVENT_PATH");
-    if (event.empty()) return process::variable("CI_COMMIT_BEFORE_SHA");
+// A field of the event for which GitHub started the job. Empty if there is none.
+std::string event_field(std::initializer_list<const char*> objects, const char* field) {
+    const std::string file = process::variable("GITHUB_EVENT_PATH");
+    if (file.empty()) return "";
     try {
-        return formats::JsonValue::parse(read_file(event), event, "").text_at("before");
+        formats::JsonValue json = formats::JsonValue::parse(read_file(file), file, "");
+        for (const char* key : objects) json = json.at(key);
+        return json.text_at(field);
     } catch (const UsageError&) {
         return "";
     }
+}
+
+std::string pushed_from() {
+    const std::string before = event_field({}, "before");
+    return before.empty() ? process::variable("CI_COMMIT_BEFORE_SHA") : before;
+}
+
+// For this event GitHub checks out the target branch, and the gate would pass whatever the request holds.
+void require_the_pull_request(const git::Repository& repository, const Commit& head) {
+    if (process::variable("GITHUB_EVENT_NAME") != "pull_request_target") return;
+    const std::string wanted = event_field({"pull_request", "head"}, "sha");
+    const auto commit = wanted.empty() ? std::nullopt : repository.find(wanted);
+    if (!commit || merge_base(repository, commit->id, head.id) != commit->id)
+        throw UsageError(
+            "under pull_request_target the checkout does not hold the pull request, so there is nothing to "
+            "judge; "
+            "run the gate on pull_request, which also keeps the repository's secrets from the code that it "
+            "runs");
 }
 
 // A push may bring several commits, and each of them must be on one side.
@@ -69,6 +90,8 @@ Commit target_of(const git::Repository& repository, const std::string& against) 
 }  // namespace
 
 std::string usual_target(const git::Repository& repository) {
+    // In a merge queue, the commit that this entry was put on.
+    if (std::string base = event_field({"merge_group"}, "base_sha"); !base.empty()) return base;
     for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"}) {
         if (const std::string branch = process::variable(name); !branch.empty()) return "origin/" + branch;
     }
@@ -83,7 +106,9 @@ std::string usual_target(const git::Repository& repository) {
 
 Base find_base(const git::Repository& repository, std::string against, const fs::path& config) {
     Base base{.head = repository.resolve("HEAD", "ci")};
+    require_the_pull_request(repository, base.head);
     if (against.empty()) against = usual_target(repository);
+
     if (against.empty())
         throw UsageError(
             "there is no main branch to compare with; name one with --against, or with against = \"…\" in "

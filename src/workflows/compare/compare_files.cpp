@@ -33,8 +33,13 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
                      const Params& contents) {
     StoredSide side;
     for (const std::string& name : names) {
+        const std::set<fs::path> files = files_named_by(name);
+        if (SuiteResults folder = formats::read_criterion_folder(files); !folder.benchmarks().empty()) {
+            side.suite.merge(std::move(folder));
+            continue;
+        }
         bool has_results = false;
-        for (const fs::path& file : files_named_by(name)) {
+        for (const fs::path& file : files) {
             SuiteResults suite =
                 formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness);
             if (suite.benchmarks().empty()) side.passed_over.push_back(file);
@@ -91,7 +96,9 @@ void judge_stored(Row& row, const settings::RowSpec& rules, double alpha) {
                                                  stats::median(row.a->samples));
     row.threshold = threshold;
     row.result = stats::unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
-                                      {.drift = row.allowance, .margin = rules.margin_for(threshold)});
+                                      {.drift = row.allowance,
+                                       .margin = rules.margin_for(threshold),
+                                       .stated_errors = {row.a->stated_error, row.b->stated_error}});
     row.verdict = verdict_for(row.result.change, row.metric.better);
 }
 
@@ -119,10 +126,14 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
                   .is_suite = true};
     const ColumnChoice choice{rules.metrics, rules.better};
     require_metrics(choice, {&before.suite, &after.suite});
+    std::set<std::string> notes = std::move(before.suite.notes);
+    notes.merge(after.suite.notes);
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
-        if (!rules.filter || rules.filter->is_in(title_of(pairing.row.id)))
-            report.rows.push_back(std::move(pairing.row));
+        if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id))) continue;
+        report.rows.push_back(std::move(pairing.row));
+        notes.insert(pairing.notes.begin(), pairing.notes.end());
     }
+    report.notes.assign(notes.begin(), notes.end());
     const auto matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
     if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
         reject_unmatched(report.rows, report, rules);

@@ -43,7 +43,9 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
                                                   const std::string& platform) {
     const std::string bytes = read_input(file, formats::most_input_bytes);
     const SuiteResults suite = formats::read_results(bytes, name_of_input(file));
+    require_metrics({}, {&suite});
     HistoryPoint point = at;
+
     point.job = git::Digest().add(bytes).text();
     std::vector<HistorySeries> all;
     for (const Pairing& pairing : pair_up(suite, suite, {})) {

@@ -1,0 +1,117 @@
+// The CSV layouts of harnesses. Each names its benchmarks and metrics as that harness's JSON does.
+#include <algorithm>
+#include <array>
+
+#include "formats/readers.hpp"
+#include "formats/table_model.hpp"
+
+namespace regress::formats {
+namespace {
+
+// A spreadsheet may have changed their order and their spelling.
+class Titles {
+public:
+    explicit Titles(const CsvRow& row) : written_(&row) {
+        for (const CsvCell& cell : row) plain_.push_back(plain_title(cell.text));
+    }
+
+    std::size_t operator[](std::string_view title) const {
+        const auto found = std::ranges::find(plain_, title);
+        return found != plain_.end() ? found - plain_.begin() : no_column;
+    }
+
+    [[nodiscard]] bool has(std::initializer_list<std::string_view> titles) const {
+        return std::ranges::all_of(titles,
+                                   [&](std::string_view title) { return (*this)[title] != no_column; });
+    }
+
+    // The columns that start with this, each with the rest of its title.
+    [[nodiscard]] std::map<std::size_t, std::string> after(std::string_view prefix) const {
+        std::map<std::size_t, std::string> found;
+        for (std::size_t at = 0; at < plain_.size(); ++at) {
+            if (plain_[at].starts_with(prefix)) found[at] = (*written_)[at].text.substr(prefix.size());
+        }
+        return found;
+    }
+
+private:
+    const CsvRow* written_;
+    std::vector<std::string> plain_;
+};
+
+std::optional<TableModel> jmh_model(const Titles& titles) {
+    if (!titles.has({"benchmark", "mode", "score", "unit"})) return std::nullopt;
+
+    TableModel model{.name = titles["benchmark"],
+                     .scope = titles["mode"],
+                     .params = titles.after("param:_"),
+                     .values = {{titles["score"], "value", ""}},
+                     .unit = titles["unit"],
+                     .error = {titles["score_error_(99.9%)"], standard_errors_in_jmh_error}};
+    model.params[titles["threads"]] = "threads";
+    return model;
+}
+
+std::optional<TableModel> operator_benchmark_model(const Titles& titles) {
+    if (!titles.has({"case_name", "execution_time"})) return std::nullopt;
+    return TableModel{.name = titles["case_name"],
+                      .scope = titles["run_backward"],
+                      .values = {{titles["execution_time"], "wall", "us"},
+                                 {titles["peak_memory_(kb)"], "peak memory", "KB"},
+                                 {titles["memory_bandwidth_(gb/s)"], "memory bandwidth", "GB/s"}}};
+}
+
+// The speed-up is over eager mode in the same run, so it would hide a slowdown of both.
+std::optional<TableModel> dynamo_model(const Titles& titles) {
+    if (!titles.has({"dev", "name", "batch_size", "speedup"})) return std::nullopt;
+    return TableModel{.name = titles["name"],
+                      .device = titles["dev"],
+                      .params = {{titles["batch_size"], "batch_size"}},
+                      .values = {{titles["abs_latency"], "abs_latency", "ms"},
+                                 {titles["speedup"], "speedup", ""},
+                                 {titles["compilation_latency"], "compilation_latency", "s"},
+                                 {titles["eager_peak_mem"], "eager_peak_mem", "GB"},
+                                 {titles["dynamo_peak_mem"], "dynamo_peak_mem", "GB"}}};
+}
+
+// Its "error %" holds a fraction.
+std::optional<TableModel> nanobench_model(const Titles& titles) {
+    if (!titles.has({"title", "name", "batch", "elapsed"})) return std::nullopt;
+    return TableModel{.name = titles["name"],
+                      .scope = titles["title"],
+                      .values = {{titles["elapsed"], "wall", "s"},
+                                 {titles["instructions"], "instructions", ""},
+                                 {titles["branch_misses"], "branch misses", ""}},
+                      .divisor = titles["batch"],
+                      .error = {.place = titles["error_%"], .is_relative = true}};
+}
+
+// It makes ten runs or more, unless it is told otherwise.
+std::optional<TableModel> hyperfine_model(const Titles& titles) {
+    if (!titles.has({"command", "mean", "stddev", "median", "user", "system"})) return std::nullopt;
+    constexpr double root_of_ten = 3.16;
+    TableModel model{.name = titles["command"],
+                     .params = titles.after("parameter_"),
+                     .values = {{titles["median"], "value", "s"}},
+                     .error = {titles["stddev"], root_of_ten}};
+    for (const char* title : {"mean", "user", "system", "min", "max"})
+        model.values.push_back({titles[title], title, "s"});
+    return model;
+}
+
+}  // namespace
+
+std::optional<TableModel> known_model(const CsvRow& titles) {
+    const Titles known(titles);
+    for (const auto model_of :
+         {jmh_model, operator_benchmark_model, dynamo_model, nanobench_model, hyperfine_model}) {
+        std::optional<TableModel> model = model_of(known);
+        if (!model) continue;
+        model->params.erase(no_column);
+        std::erase_if(model->values, [](const ValueColumn& value) { return value.place == no_column; });
+        return model;
+    }
+    return std::nullopt;
+}
+
+}  // namespace regress::formats

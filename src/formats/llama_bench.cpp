@@ -1,0 +1,126 @@
+// llama.cpp's llama-bench: JSON, JSON lines, CSV and Markdown. Its results are tokens a second.
+#include <algorithm>
+#include <set>
+
+#include "formats/csv_table.hpp"
+#include "formats/readers.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
+
+namespace regress::formats {
+namespace {
+
+struct LlamaTest {
+    Params fields;
+    std::vector<double> rates;
+    double deviation = 0;  // where there is only their mean
+};
+
+// As its Markdown has it: "pp512", "tg128", "pp512+tg128", and with a depth "tg128 @ d512".
+std::string name_of_test(Params& fields) {
+    static const Regex old_space(R"(\b(pp|tg) )");
+    if (fields.contains("test")) {
+        std::string test = fields["test"];
+        old_space.replace_all(test, R"(\1)");
+        return fields["model"] + " " + test;
+    }
+    const auto part = [&](const char* mark, const char* field) {
+        return fields[field].empty() || fields[field] == "0" ? "" : mark + fields[field];
+    };
+    const std::string prompt = part("pp", "n_prompt");
+    return fields["model_type"] + " " + prompt + part(prompt.empty() ? "tg" : "+tg", "n_gen") +
+           part(" @ d", "n_depth");
+}
+
+// A setting is a parameter only where the name alone does not tell the tests apart.
+void add_llama_tests(std::vector<LlamaTest> tests, SuiteResults& suite) {
+    static const Regex no_setting(R"(\A(?:test_time|t/s|build_.*|(?:avg|stddev|samples)_.s)\z)");
+    std::map<std::string, const Params*> first_of_name;
+    std::set<std::string> varying;
+    for (LlamaTest& test : tests) {
+        std::erase_if(test.fields, [](const auto& field) { return no_setting.is_in(field.first); });
+        const Params& first =
+            *first_of_name.try_emplace(name_of_test(test.fields), &test.fields).first->second;
+        for (const auto& [name, value] : test.fields) {
+            if (!first.contains(name) || first.at(name) != value) varying.insert(name);
+        }
+    }
+    for (LlamaTest& test : tests) {
+        Identity identity{name_of_test(test.fields)};
+        for (const std::string& name : varying) identity.params[name] = test.fields[name];
+        Reported& benchmark = suite.again(identity);
+        for (const double rate : test.rates) benchmark.add("throughput", rate, "tokens/s");
+        benchmark.state_error("throughput", test.deviation / test.rates.front());
+        for (const char* fact :
+             {"cpu_info", "gpu_info", "backends", "backend", "n_threads", "threads", "n_gpu_layers", "ngl"}) {
+            if (test.fields.contains(fact) && !varying.contains(fact))
+                suite.machine[fact] = test.fields[fact];
+        }
+    }
+}
+
+std::vector<LlamaTest> llama_tests_in_json(const SourceText& source) {
+    std::vector<LlamaTest> tests;
+    for (const JsonValue& json : JsonValue::find_all(source.text(), source.file(), advice_on_results)) {
+        for (const JsonValue& record : json.is_list() ? json.items() : std::vector{json}) {
+            if (!record.has("avg_ts")) continue;
+            LlamaTest& test = tests.emplace_back();
+            for (const JsonValue& member : record.members()) {
+                if (!member.is_list() && !member.is_object())
+                    test.fields[std::string(member.key())] = record.text_at(member.key());
+            }
+            for (const JsonValue& rate : record.items_at("samples_ts"))
+                test.rates.push_back(rate.measurement());
+            if (test.rates.empty()) test.rates = {record.at("avg_ts").measurement()};
+        }
+    }
+    return tests;
+}
+
+LlamaTest llama_test_in_row(const CsvRow& row, const CsvRow& titles, const SourceText& source) {
+    static const Regex digits(R"(\d[\d.,]*(?:[eE][+-]?\d+)?)");
+    LlamaTest test;
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+        const std::string title = plain_title(titles[at].text);
+        test.fields[title] = row[at].text;
+        if (title != "t/s" && !title.ends_with("_ts")) continue;
+        // Markdown has the mean and the deviation in one cell.
+        const std::vector<Regex::Groups> numbers = digits.find_all(row[at].written);
+        if (numbers.empty()) source.reject_line(row[at].written);
+        if (title != "stddev_ts") test.rates = {source.number(numbers.front()[0])};
+        if (title == "stddev_ts" || numbers.size() > 1) test.deviation = source.number(numbers.back()[0]);
+    }
+    if (test.rates.empty()) source.reject_line(row.front().written);
+    return test;
+}
+
+std::vector<LlamaTest> llama_tests_in_table(const SourceText& source) {
+    static const Regex header(R"((?i)^[^\n]*(?:([,;\t]) *"?avg_ts\b|(\|) *test *\| *t/s *\|))");
+    const Regex::Groups found = header.find(source.text());
+    if (found.empty()) return {};
+    const bool is_markdown = found[1].empty();
+    const CsvTable table(source, start_of(found[0], source.text()), is_markdown ? '|' : found[1].front());
+    const CsvRow* titles = &table.rows().front();
+    std::vector<LlamaTest> tests;
+    for (const CsvRow& row : table.rows()) {
+        const bool is_titles = std::ranges::any_of(row, [](const CsvCell& cell) {
+            return cell.text == "t/s" || plain_title(cell.text) == "avg_ts";
+        });
+        if (is_titles) titles = &row;
+        // Its log may stand between the rows.
+        const bool is_log = is_markdown ? !row.front().text.empty() : 2 * row.size() < titles->size();
+        if (is_titles || is_log || text_in(row, 1).find("---") != std::string::npos) continue;
+        if (row.size() < titles->size()) source.reject_line(row.front().written);
+        tests.push_back(llama_test_in_row(row, *titles, source));
+    }
+    return tests;
+}
+
+}  // namespace
+
+void read_llama_bench(const SourceText& source, SuiteResults& suite) {
+    const bool may_be_json = source.text().find("\"avg_ts\":") != std::string_view::npos;
+    add_llama_tests(may_be_json ? llama_tests_in_json(source) : llama_tests_in_table(source), suite);
+}
+
+}  // namespace regress::formats

@@ -1,0 +1,111 @@
+#include "formats/table_model.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "results/direction.hpp"
+#include "results/units.hpp"
+
+namespace regress::formats {
+namespace {
+
+// Absent where the title alone does not tell.
+std::optional<ColumnRole> role_by_title(const std::string& title) {
+    static const std::array<std::pair<Regex, ColumnRole>, 7> roles{{
+        {Regex(R"((?i)\A)" + std::string(name_title) + R"(\z)"), ColumnRole::name},
+        {Regex(R"((?i)\Aunits?\z)"), ColumnRole::unit},
+        {Regex(
+             R"((?i)\A(?:|#|id|index|seed|status|notes?|comments?|author|subject|message|host(?:name)?|url)"
+             R"(|(?:run|rep|repeat|repetition|trial|round|sample|iter|iteration|attempt)s?(?:[ _]?(?:id|no|number))?)"
+             R"(|(?:\w+[ _])?(?:date|datetime|timestamp|commit|sha|hash|revision)(?:[ _]?id)?)\z)"),
+         ColumnRole::context},
+        {Regex(
+             R"((?i)(?:\A|[^a-z])(?:min|max|std|stdd?ev|sd|sem|err|error|variance|ci|p\d\d+)(?:\z|[^a-z]))"),
+         ColumnRole::statistic},
+        {Regex(R"((?i)\A(?:value|result|score|median)\b)"), ColumnRole::value},
+        {Regex(R"((?i)\A(?:time|mean|duration|latency|seconds)(?:\b|_))"), ColumnRole::time},
+        {Regex(
+             R"((?i)\A(?:param.*|[mnk]|(?:(?:n|num|input|batch|block|problem|array|data)[ _]?)?)"
+             R"((?:size|len|length|threads?|workers|procs|cores|cpus|gpus|nodes|batch|elements|items|rows|cols|dims?|depth|level|concurrency))\z)"),
+         ColumnRole::parameter},
+    }};
+    for (const auto& [pattern, role] : roles) {
+        if (pattern.is_in(title)) return role;
+    }
+    const bool is_measured = !unit_in_title(title).empty() || !direction_of({title}).is_assumed;
+    return is_measured ? std::optional(ColumnRole::measure) : std::nullopt;
+}
+
+enum class Content : std::uint8_t { nothing, text, whole_numbers, numbers };
+
+// Not by its first cell alone, which may be the one that is wrong.
+Content content_of(std::span<const CsvRow> rows, std::size_t column) {
+    constexpr std::size_t enough_cells = 50;
+    std::size_t filled = 0;
+    std::size_t amounts = 0;
+    bool are_whole = true;
+    for (auto row = rows.begin(); row != rows.end() && filled < enough_cells; ++row) {
+        if (text_in(*row, column).empty()) continue;
+        ++filled;
+        amounts += is_amount((*row)[column]) ? 1 : 0;
+        are_whole = are_whole && text_in(*row, column).find_first_not_of("-0123456789") == std::string::npos;
+    }
+    if (filled == 0) return Content::nothing;
+    if (2 * amounts < filled) return Content::text;
+    return are_whole ? Content::whole_numbers : Content::numbers;
+}
+
+}  // namespace
+
+std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const CsvRow> rows) {
+    std::vector<ColumnRole> roles;
+    std::vector<Content> contents;
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+        ColumnRole role = role_by_title(titles[at].text).value_or(ColumnRole::unknown);
+        const Content content = contents.emplace_back(content_of(rows, at));
+        // A column that is called the value stays one, so that a wrong cell in it is an error.
+        if (is_value(role) && role != ColumnRole::value && content <= Content::text)
+            role = role == ColumnRole::time || content == Content::nothing ? ColumnRole::context
+                                                                           : ColumnRole::parameter;
+        roles.push_back(role);
+    }
+    // Tables put what identifies a row before its values. So whole numbers there are parameters.
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        if (!is_value(roles[at])) continue;
+        const bool is_last = std::none_of(roles.begin() + static_cast<std::ptrdiff_t>(at) + 1, roles.end(),
+                                          [](ColumnRole role) { return role <= ColumnRole::unknown; });
+        if (is_last || roles[at] != ColumnRole::unknown || contents[at] != Content::whole_numbers) break;
+        roles[at] = ColumnRole::parameter;
+    }
+    // With nothing else to judge, a title such as "size" or "p99" is the value.
+    for (std::size_t at = roles.size(); at-- > 0 && std::ranges::none_of(roles, is_value);) {
+        if (roles[at] == ColumnRole::parameter && contents[at] > Content::text)
+            roles[at] = ColumnRole::unknown;
+    }
+    return roles;
+}
+
+bool holds_numbers(std::span<const CsvRow> rows, std::size_t column) {
+    return content_of(rows, column) > Content::text;
+}
+
+void VaryingColumns::add(const CsvRow& row) {
+    if (watched_.empty()) return;
+    std::string key;
+    for (const std::size_t column : key_) key.append(text_in(row, column)).push_back('\n');
+    const auto [first, is_new] = first_cells_.try_emplace(std::move(key));
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+        if (is_new) first->second.push_back(text_in(row, watched_[i]));
+        if (first->second[i] != text_in(row, watched_[i])) varies_[i] = true;
+    }
+}
+
+std::vector<std::size_t> VaryingColumns::found() const {
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+        if (varies_[i]) columns.push_back(watched_[i]);
+    }
+    return columns;
+}
+
+}  // namespace regress::formats

@@ -1,0 +1,83 @@
+// What the columns of a table mean: which identify a row, and which are its values.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/csv_table.hpp"
+
+namespace regress::formats {
+
+// The kinds of value come first, the likeliest to be the main one before the others.
+enum class ColumnRole : std::uint8_t {
+    value,      // it is called that, or result, score or median
+    time,       // its title starts with time, mean, duration or latency
+    measure,    // its title has a unit, or names something that is measured
+    unknown,    // numbers under any other title
+    statistic,  // such as a maximum or a deviation
+    parameter,  // may tell apart benchmarks of one name
+    name,
+    unit,
+    context,  // such as a date or the number of a repetition; it identifies nothing
+};
+
+inline bool is_value(ColumnRole role) {
+    return role <= ColumnRole::statistic;
+}
+
+// By the titles, and by the cells of some rows.
+std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const CsvRow> rows);
+
+bool holds_numbers(std::span<const CsvRow> rows, std::size_t column);
+
+// Finds the columns that differ between rows with the same key.
+class VaryingColumns {
+public:
+    VaryingColumns(std::vector<std::size_t> key, std::vector<std::size_t> watched)
+        : key_(std::move(key)), watched_(std::move(watched)), varies_(watched_.size()) {}
+
+    void add(const CsvRow& row);
+    [[nodiscard]] std::vector<std::size_t> found() const;
+
+private:
+    std::vector<std::size_t> key_;
+    std::vector<std::size_t> watched_;
+    std::vector<bool> varies_;
+    std::unordered_map<std::string, std::vector<std::string>> first_cells_;
+};
+
+struct ValueColumn {
+    std::size_t place = 0;
+    std::string metric;
+    std::string unit;  // unless the row has its own
+};
+
+// Where a table states how uncertain its main value is.
+struct ErrorColumn {
+    std::size_t place = no_column;
+    double standard_errors = 1;  // how many of them its cells hold
+    bool is_relative = false;
+};
+
+struct TableModel {
+    std::size_t name = 0;
+    std::size_t scope = no_column;
+    std::size_t device = no_column;
+    std::map<std::size_t, std::string> params;  // with their names
+
+    std::vector<ValueColumn> values;  // the main one first
+    std::size_t unit = no_column;     // of the main one
+    std::size_t divisor = no_column;  // likewise
+    ErrorColumn error;
+};
+
+// Of a table that a known harness wrote, or else absent.
+std::optional<TableModel> known_model(const CsvRow& titles);
+
+}  // namespace regress::formats

@@ -1,0 +1,24 @@
+// Which way a metric is better, as far as its words say.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "results/row.hpp"
+
+namespace regress::inline results {
+
+struct Direction {
+    Better better = Better::lower;
+    bool is_assumed = true;
+};
+
+// From a unit, and then from names. The first that says anything decides: a rate is better high, and a time,
+// a size or a count of work low.
+Direction direction_of(std::initializer_list<std::string_view> unit_and_names);
+
+std::string note_on_assumed_direction(const Metric& metric);
+
+}  // namespace regress::inline results
