@@ -116,9 +116,8 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
     static const std::string other_time = R"(\s+\S+ (?:ns|us|ms|s|m)\b)";
     // A long name may go on at the start of the two lines below.
     static const std::string more_name = R"((?:[ \t]*\n(\S[^\n]*?))??)";
-    static const Regex result(R"(\s\d[\d,]*[ \t]+\d[\d,]*)" + time + "(?:" + more_name + time + "(?:" + time +
-                              time + more_name + "(?:" + other_time +
-                              R"(){3})?)?|Benchmark failed \(([^\n]*)\))");
+    static const Regex result(R"(\s\d[\d,]*[ \t]+\d[\d,]*)" + time + "(?:" + more_name + time + time + time +
+                              more_name + "(?:" + other_time + R"(){3})?|Benchmark failed \(([^\n]*)\))");
     // Its groups. A time has two: its number, and its unit.
     enum : std::uint8_t {
         first_time = 1,
@@ -153,7 +152,7 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
             return source.number(found[group]) * seconds_in(found[group + 1]).value_or(1);
         };
         benchmark.add("wall", seconds(is_analysed ? mean : first_time), "s");
-        if (is_analysed && !found[high].empty())
+        if (is_analysed)
             benchmark.state_interval("wall", seconds(low) / seconds(mean), seconds(high) / seconds(mean));
     }
     const std::string_view rest = trim(text.substr(from));

@@ -71,7 +71,8 @@ std::optional<TableModel> dynamo_model(const Titles& titles) {
                                  {titles["speedup"], "speedup", ""},
                                  {titles["compilation_latency"], "compilation_latency", "s"},
                                  {titles["eager_peak_mem"], "eager_peak_mem", "GB"},
-                                 {titles["dynamo_peak_mem"], "dynamo_peak_mem", "GB"}}};
+                                 {titles["dynamo_peak_mem"], "dynamo_peak_mem", "GB"}},
+                      .fails_with_zero = true};
 }
 
 // Its "error %" holds a fraction.
@@ -103,10 +104,14 @@ std::optional<TableModel> hyperfine_model(const Titles& titles) {
 
 std::optional<TableModel> known_model(const CsvRow& titles) {
     const Titles known(titles);
-    for (const auto model_of :
-         {jmh_model, operator_benchmark_model, dynamo_model, nanobench_model, hyperfine_model}) {
+    for (const auto& [harness, model_of] : {std::pair("jmh", &jmh_model),
+                                            {"pytorch", &operator_benchmark_model},
+                                            {"pytorch", &dynamo_model},
+                                            {"nanobench", &nanobench_model},
+                                            {"hyperfine", &hyperfine_model}}) {
         std::optional<TableModel> model = model_of(known);
         if (!model) continue;
+        model->harness = harness;
         model->params.erase(no_column);
         std::erase_if(model->values, [](const ValueColumn& value) { return value.place == no_column; });
         return model;

@@ -58,9 +58,11 @@ public:
     }
 
     void read() {
+        std::optional<TableModel> known = known_model(titles_);
+        if (suite_->harness != "csv" && (!known || known->harness != suite_->harness)) return;
         if (titles_.empty()) {
             model_ = {.values = {{1, "value", ""}}, .unit = 2};
-        } else if (std::optional<TableModel> known = known_model(titles_)) {
+        } else if (known) {
             model_ = std::move(*known);
         } else if (!infer_model()) {
             return;
@@ -186,6 +188,11 @@ private:
     }
 
     void add_row(CsvRow& row) {
+        if (model_.fails_with_zero && row.size() > model_.name + 2 &&
+            number_in(row, std::min(model_.values.front().place, row.size() - 1)) == 0) {
+            suite_->again(identity_of(row)).error = "its result is zero, which means that it failed";
+            return;
+        }
         require_shape(row);
         Reported& benchmark = suite_->again(identity_of(row));
         const ValueColumn& main = model_.values.front();

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "formats/readers.hpp"
-#include "util/ranges.hpp"
 
 namespace regress::formats {
 namespace {
@@ -34,7 +33,7 @@ constexpr std::array<Reader<JsonValue>, 14> json_readers{{
 
 }};
 
-constexpr std::array<Reader<SourceText>, 13> text_readers{{
+constexpr std::array<Reader<SourceText>, 17> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
@@ -48,6 +47,10 @@ constexpr std::array<Reader<SourceText>, 13> text_readers{{
 
     {"cargo", read_cargo},
     {"criterion", read_criterion},
+    {"hyperfine", read_plain_csv},
+    {"jmh", read_plain_csv},
+    {"nanobench", read_plain_csv},
+    {"pytorch", read_plain_csv},
     {"csv", read_plain_csv},
 }};
 
@@ -57,10 +60,7 @@ SuiteResults first_to_read(const Source& source, const std::array<Reader<Source>
     for (const auto& [name, read] : readers) {
         SuiteResults suite;
         suite.harness = name;
-        // The table reader knows the CSV of these harnesses too.
-        const bool has_table = contains(std::array{"hyperfine", "jmh", "nanobench", "pytorch"}, harness);
-        if (harness == "auto" || harness == name || (has_table && suite.harness == "csv"))
-            read(source, suite);
+        if (harness == "auto" || harness == name) read(source, suite);
         if (!suite.benchmarks().empty()) return suite;
     }
     return {};

@@ -38,6 +38,7 @@ void read_google_csv(const SourceText& source, SuiteResults& suite);
 void read_llama_bench(const SourceText& source, SuiteResults& suite);
 void read_nanobench_table(const SourceText& source, SuiteResults& suite);
 void read_operator_text(const SourceText& source, SuiteResults& suite);
+// Any table if the suite's harness is "csv", and otherwise only that harness's own.
 void read_plain_csv(const SourceText& source, SuiteResults& suite);
 
 // Whether it is a table with a row of titles, and so no log.

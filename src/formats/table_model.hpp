@@ -66,6 +66,8 @@ struct ErrorColumn {
 };
 
 struct TableModel {
+    std::string harness;  // if it is a known one's
+
     std::size_t name = 0;
     std::size_t scope = no_column;
     std::size_t device = no_column;
@@ -75,6 +77,7 @@ struct TableModel {
     std::size_t unit = no_column;     // of the main one
     std::size_t divisor = no_column;  // likewise
     ErrorColumn error;
+    bool fails_with_zero = false;  // a row of zeros, which may end early, is a benchmark that failed
 };
 
 // Of a table that a known harness wrote, or else absent.

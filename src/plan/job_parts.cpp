@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/direction.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -20,6 +21,19 @@ void note_absent_devices(const JobPart& part, std::vector<std::string>& notes) {
     }
 }
 
+void note_assumed_directions(const settings::BenchmarkSpec& spec, std::vector<std::string>& notes) {
+    if (spec.rows.better || spec.sides.size() < 2) return;
+    for (const auto& [pattern, name, unit] : spec.sides.front().extracts) {
+        const Direction direction = direction_of({unit, name});
+        // A pattern such as '([0-9]+) ms' says enough.
+        const Direction by_pattern = direction_of({pattern.text()});
+        const bool is_plain =
+            !direction.is_assumed || (!by_pattern.is_assumed && by_pattern.better == direction.better);
+        const std::string note = note_on_assumed_direction({name, unit, direction.better});
+        if (!is_plain && !contains(notes, note)) notes.push_back(note);
+    }
+}
+
 }  // namespace
 
 std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_for,
@@ -31,6 +45,8 @@ std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_
             try {
                 parts.push_back({&spec, plan_for(spec), sides_of(spec)});
                 note_absent_devices(parts.back(), notes);
+                note_assumed_directions(spec, notes);
+
             } catch (const NothingToMeasure& nothing) {
                 if (!first_refusal) first_refusal = std::current_exception();
                 if (!nothing.note.empty())

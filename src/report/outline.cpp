@@ -155,7 +155,8 @@ std::vector<std::string> remarks_on(const Report& report) {
             "The sides ran at different times (unpaired), so a drift of the machine can look like a change.");
     if (has(Evidence::single))
         remarks.emplace_back(
-            "Where a side has a single number there is no interval, and the threshold alone decides.");
+            "Where a side has a single number, the interval is from the uncertainty that its harness states. "
+            "Without that, the threshold alone decides.");
     for (const auto& [device, model] : report.device_models)
         remarks.push_back(fmt::format("{} is {}.", device, model));
     append(remarks, report.notes);

@@ -46,6 +46,18 @@ void set_resource(const std::string& key, const std::string& value, Resources& r
     }
 }
 
+// For srun, --exclusive also means --exact: the job holds its nodes, but its task gets one core of each. It
+// cannot be told otherwise, so that task starts a second step, which gets them all. A container may lack
+// srun.
+std::vector<std::string> step_on_all_cores(std::size_t nodes) {
+    return {"/bin/sh", "-c",
+            fmt::format(R"(command -v srun >/dev/null || exec "$@"; [ "$SLURM_PROCID" = 0 ] || exit 0; )"
+                        R"(exec srun --overlap --nodes={0} --ntasks={0} --ntasks-per-node=1 --export=ALL )"
+                        R"(--cpu-bind=none --mpi=none --input=0 --wait=0 "$@")",
+                        nodes),
+            "sh"};
+}
+
 }  // namespace
 
 SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
@@ -115,8 +127,7 @@ std::vector<std::string> srun_words(const SlurmOptions& options, Work work, cons
     if (allocation.job.empty()) {
         add("partition", wanted.partition);
         add("account", wanted.account);
-        // For srun, --exclusive also means --exact, which would confine the run to one core of its node.
-        if (work == Work::run) words.insert(words.end(), {"--exclusive", "--whole"});
+        if (work == Work::run) words.emplace_back("--exclusive");
     } else {
         // A step has its nodes to itself, unless it asks for some CPUs only, or overlaps.
         if (work == Work::build && wanted.cpus > 0) words.emplace_back("--exact");
@@ -124,6 +135,8 @@ std::vector<std::string> srun_words(const SlurmOptions& options, Work work, cons
         if (work == Work::build && wanted.gpus.empty()) words.emplace_back("--gres=none");
     }
     append(words, wanted.arguments);
+    if (work == Work::run && allocation.job.empty() && wanted.cpus == 0)
+        append(words, step_on_all_cores(wanted.nodes));
     return words;
 }
 

@@ -38,14 +38,14 @@ class Examples(SandboxTest):
             self.skipTest("actionlint is not installed")
         subprocess.run([actionlint, SOURCE / "configs/ci/github.yml"], check=True)
 
-        @staticmethod
+    @staticmethod
     def github_steps():
         workflow = yaml.safe_load((SOURCE / "configs/ci/github.yml").read_text())
         return {step.get("name"): step.get("run") for step in workflow["jobs"]["regress"]["steps"]}
 
     def test_github_pull_request(self):
         steps = self.github_steps()
-self.shell("git clone -q origin clone; cd clone; git checkout -q @^0; git merge -qm merge origin/work", ".")
+        self.shell("git clone -q origin clone; cd clone; git checkout -q @^0; git merge -qm merge origin/work", ".")
         variables = {"RUNNER_TEMP": str(self.home), "GITHUB_BASE_REF": "main",
                      "GITHUB_STEP_SUMMARY": str(self.home / "summary")}
         self.assertEqual(self.shell(steps["Gate"], **variables).returncode, 1)

@@ -171,6 +171,11 @@ class Slurm(SandboxTest):
         ratios = {model[-2:]: round(row["ratio"], 2) for model, row in by_model.items()}
         self.assertEqual(ratios, {"n1": 1.1, "n2": 1.2})
 
+    def test_a_run_has_all_cores_of_its_node(self):
+        report = self.shell("regress run --executor slurm --run nproc --cpus all --extract '([0-9]+)' --runs 1 "
+                            "--format json")
+        self.assertGreaterEqual(report["results"][0]["a"]["median"], min(2, len(os.sched_getaffinity(0))))
+
     def test_a_run_may_span_nodes(self):
         report = self.shell("regress run --slurm nodes=2 --run 'srun hostname | wc -l' --extract '([0-9]+)' --runs 2 "
                             "--format json")

@@ -35,8 +35,8 @@ TEST_CASE("a CSV may hold several series, units and dates") {
         "date,commit,benchmark,value,unit\n2024-01-02,1234567,a,2,ms\n2024-01-02,1234567,b,5,img/"
         "s\n2024-01-01T01:00:00+01:00,89,a,3,us\n");
     REQUIRE(tall.size() == 2);
-    CHECK(tall[0].points.at(1).value == Approx(3e-6));
-    CHECK(tall[0].points.at(1).time == 1704067200);
+    CHECK(tall[0].points.at(0).value == Approx(3e-6));
+    CHECK(tall[0].points.at(0).time == 1704067200);
     CHECK(tall[1].metric.better == Better::higher);
 
     const auto wide = series_in("commit,parse (ms),print (ms)\nabc,1,2\ndef,3,\n");
@@ -53,4 +53,37 @@ TEST_CASE("a bad row of a history's CSV is an error at its line") {
     CHECK_THROWS_WITH(series_in("commit,value\na,1\nb,1,234\n"),
                       has("h.csv:3: this row has a cell too many"));
     CHECK_THROWS_WITH(series_in("a,1 ms\nb,1 MB\n"), has("h.csv:2: 'MB' is not the unit"));
+}
+
+TEST_CASE("a history's dates give its order, however they are spelled") {
+    const auto [newer, older] = GENERATE(table<std::string, std::string>({
+        {"2025-01-13 10:00:00", "2025-01-02 10:00:00"},
+        {"1/13/2025 10:00 AM", "1/2/2025 10:00 AM"},
+        {"13/01/25 10:00", "02/01/25 10:00"},
+        {"13.01.2025 10:00", "02.01.2025 10:00"},
+        {"\"Jan 13, 2025 11:00 +0100\"", "2 January 2025 10:00"},
+        {"Mon Jan 13 05:00:00 2025 -0500", "Thu Jan 2 10:00:00 2025 +0000"},
+    }));
+    const auto series = series_in("date,value\n" + newer + ",150\n" + older + ",100.5\n");
+    REQUIRE(series.at(0).points.size() == 2);
+    CHECK(series[0].points[0].value == 100.5);
+    CHECK(series[0].points[0].time == 1735812000);
+    CHECK(series[0].points[1].time == 1736762400);
+}
+
+TEST_CASE("dates that leave the order open are refused") {
+    CHECK_THROWS_WITH(series_in("commit,date,value\na,1/2/2025,1\nb,2/1/2025,1\n"),
+                      has("h.csv:2: '1/2/2025' could start with"));
+    CHECK_THROWS_WITH(series_in("commit,date,value\na,2025-01-01,1\nb,soon,1\n"),
+                      has("h.csv:3: 'soon' is no date"));
+}
+
+TEST_CASE("branches and parameters part a history's series, and a size by commit is a value") {
+    const auto branches = series_in("commit,branch,latency\na,main,1\nb,topic,5\nc,main,1\n");
+    REQUIRE(branches.size() == 2);
+    CHECK(branches[1].id.params == Params{{"branch", "topic"}});
+    const auto threads = series_in("commit,threads,time\na,1,8\na,4,2\nb,1,8\nb,4,3\n");
+    REQUIRE(threads.size() == 2);
+    CHECK(threads[1].points.at(1).value == 3);
+    CHECK(series_in("commit,size,time\na,100,8\nb,120,8\n").at(0).points.at(1).value == 120);
 }

@@ -73,3 +73,11 @@ TEST_CASE("cycles are counted, or refused with the next step") {
         CHECK_THAT(ran.err, has("--metric: 'cycles'") && has("use --metric instructions"));
     }
 }
+
+TEST_CASE("the counts of a hybrid CPU's two kinds of core add up") {
+    using regress::process::CounterReading;
+    using regress::process::total_of;
+    CHECK(total_of(std::vector<CounterReading>{{300, 100, 25}, {500, 100, 75}}) == 800);
+    CHECK(total_of(std::vector<CounterReading>{{0, 100, 0}, {500, 100, 50}}) == 1000);
+    CHECK(!total_of(std::vector<CounterReading>{{0, 100, 0}}));
+}

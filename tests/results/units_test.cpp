@@ -34,8 +34,6 @@ TEST_CASE("values are shown to three digits in a fitting unit") {
 }
 
 TEST_CASE("the direction comes from the unit") {
-    CHECK(better_for("img/s") == Better::higher);
-    CHECK(better_for("ns/op") == Better::lower);
     CHECK(verdict_for(Change::up, Better::higher) == Verdict::improved);
     CHECK(verdict_for(Change::up, Better::lower) == Verdict::regressed);
 }

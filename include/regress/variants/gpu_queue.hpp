@@ -49,8 +49,10 @@ inline BackEndInfo find_gpus() {
     try {
         int count = 0;
         check_gpu(REGRESS_GPU(GetDeviceCount)(&count), "count the devices");
-        for (int index = 0; index < count; ++index)
-            found.models.emplace_back(static_cast<const char*>(properties_of_gpu(index).name));
+        for (int index = 0; index < count; ++index) {
+            const auto properties = properties_of_gpu(index);
+            found.models.emplace_back(std::data(properties.name));
+        }
         if (count == 0) found.reason = "the runtime sees no device";
     } catch (const std::runtime_error& error) {
         found.reason = error.what();

@@ -1,0 +1,113 @@
+// What other tools write and accept, and the secrets that pass through.
+#include <unistd.h>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace regress {
+
+TEST_CASE("criterion's folder gives its newest run, with its uncertainty") {
+    const Sandbox box;
+    const auto write_run = [&](const std::string& folder, const std::string& time, const std::string& error) {
+        box.write(folder + "/benchmark.json", R"({"full_id": "parse/big"})");
+        box.write(folder + "/estimates.json",
+                  R"({"mean": {"point_estimate": 1}, "slope": {"point_estimate": )" + time +
+                      R"(, "standard_error": )" + error + "}}");
+    };
+    write_run("old/parse/big/new", "100", "1");
+    write_run("old/parse/big/base", "500", "1");
+    write_run("clear/parse/big/new", "120", "1");
+    write_run("noisy/parse/big/new", "120", "20");
+    const Ran clear = box.run("regress compare old clear --format json");
+    CHECK(clear.text("/results/0/name") == "parse/big");
+    CHECK(clear.text("/verdict") == "regressed");
+    CHECK(clear.number("/results/0/ratio") == Approx(1.2));
+    CHECK(box.run("regress compare old noisy --format json").text("/verdict") == "inconclusive");
+    CHECK(box.run("regress compare old/parse/big/base clear --format json").text("/verdict") == "improved");
+}
+
+TEST_CASE("packed results are read, and a cut archive is refused") {
+    const Sandbox box;
+    box.shell(
+        "echo a,1,ms | gzip > a.gz; (echo a,3,ms | gzip; echo a,3,ms | gzip) > b.gz; head -c 15 a.gz > "
+        "cut.gz");
+    CHECK(box.run("regress compare a.gz b.gz --format json").number("/results/0/b/n") == 2);
+    CHECK_THAT(box.run("regress compare a.gz cut.gz").err, has("cut.gz:1: not valid gzip"));
+}
+
+TEST_CASE("a direction that was assumed is noted, unless it is given") {
+    const Sandbox box;
+    const std::string live = "regress compare --run 'echo 5' --extract '([0-9]+)'";
+    box.write("a.csv", "name,hits\na,1\n");
+    for (const std::string& job : {live, std::string("regress compare a.csv a.csv")}) {
+        CHECK_THAT(box.run(job).out, has("It is assumed that a lower 'value' is better"));
+        CHECK_THAT(box.run(job + " --better lower").out, !has("It is assumed"));
+    }
+    CHECK_THAT(box.run(live + " --unit ms").out, !has("It is assumed"));
+}
+
+TEST_CASE("a revision may be spelled as git spells it") {
+    const Sandbox box;
+    for (const char* value : {"1", "2"}) {
+        box.write("v", value);
+        box.commit(value);
+    }
+    CHECK(box.run("regress compare --rev @~1 --rev @ --run 'cat v' --extract '(.)' --format json")
+              .number("/results/0/ratio") == 2);
+    CHECK_THAT(box.run("regress compare --rev @~5 --run true").err, has("unknown revision '@~5'"));
+}
+
+TEST_CASE("another user's repository is opened exactly when git trusts it") {
+    if (is_skipped(geteuid() == 0 ? "" : "it takes root to give files away")) return;
+    const Sandbox box;
+    box.write("v", "1");
+    box.commit("first");
+    box.shell("chown -R 12345 .; printf '[safe]\\ndirectory = *\\n' > ~/trusting");
+    const std::string job = "regress compare --rev HEAD --run 'cat v' --extract '(1)'";
+    CHECK_THAT(box.run(job).err, has("belongs to another user") && has("safe.directory"));
+    CHECK(box.run("GIT_CONFIG_GLOBAL=~/trusting " + job).status == 0);
+}
+
+TEST_CASE("no secret reaches a report, a log, a baseline or the history") {
+    const Sandbox box;
+    box.write("fail", "echo \"refused $API_TOKEN, $DB_PASS and $DATABASE_URL\"; exit 1");
+    box.write("bench", "echo took 100");
+    box.commit("first");
+    const std::string job =
+        " --extract 'took ([0-9]+)' --env DB_PASS='<TOPSECRET&1>' --env "
+        "DATABASE_URL=db://u:TOPSECRET2@x.invalid/"
+        " --report a.html --report a.md --report a.xml --report a.csv --report a.json --report a.txt";
+    for (const char* start :
+         {"run --run 'API_TOKEN=TOPSECRET3 sh fail'",
+          "run --build 'API_TOKEN=\"TOPSECRET4\" sh fail' --run true",
+          "record v1 --runs 2 --run \"GITHUB_PAT=TOPSECRET5 sh bench 'db://u:TOPSECRET6@x' $OPENAI_KEY\""}) {
+        CAPTURE(start);
+        const Ran ran = box.run("export OPENAI_KEY=TOPSECRET7; regress " + (start + job));
+        CHECK(ran.status == (start[1] == 'u' ? 3 : 0));
+        CHECK_THAT(ran.out + ran.err, !has("TOPSECRET"));
+        CHECK(box.run("grep -rla TOPSECRET . ~").out.empty());
+    }
+}
+
+TEST_CASE("a command whose secret was hidden still gets it, and the other side does not") {
+    const Sandbox box;
+    box.write("bench", "echo took $((${#API_TOKEN} + ${#1} + 10))");
+    box.commit("first");
+    const Ran ran = box.run(
+        "regress compare --run 'sh bench' --run \"API_TOKEN=abcde sh bench 'a://u:vwxyz@h'\" --extract 'took "
+        "([0-9]+)' --format json");
+    CHECK(ran.number("/results/0/a/median") == 10);
+    CHECK(ran.number("/results/0/b/median") == 28);
+    const Ran again = box.run("export REGRESS_HIDDEN_API_TOKEN=abcde REGRESS_HIDDEN_URL_PASSWORD=vwxyz; " +
+                              ran.text("/command"));
+    CHECK(again.number("/results/0/b/median") == 28);
+
+    box.shell("regress record v1 --run 'API_TOKEN=abcde sh bench' --extract 'took ([0-9]+)' --runs 2");
+    CHECK_THAT(box.run("regress compare --baseline v1").err, has("REGRESS_HIDDEN_API_TOKEN"));
+    CHECK(box.run("REGRESS_HIDDEN_API_TOKEN=abcde regress compare --baseline v1 --format json")
+              .number("/results/0/b/median") == 15);
+    CHECK_THAT(box.run("regress run --runs 1 --run 'MAX_TOKEN=512 SORT_KEY=name true'").out,
+               has("MAX_TOKEN=512 SORT_KEY=name"));
+}
+
+}  // namespace regress

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "formats/read_results.hpp"
+#include "results/direction.hpp"
+#include "results/matching.hpp"
+#include "stats/random.hpp"
+#include "stats/summary.hpp"
+#include "tests/support/catch.hpp"
+#include "util/strings.hpp"
+
+using namespace regress;
+
+namespace {
+
+// "title=median unit×samples; …" of what would be judged.
+std::string rows_in(const std::string& text, const std::vector<std::string>& metrics = {}) {
+    const SuiteResults suite = formats::read_results(text, "file");
+    require_metrics({metrics}, {&suite});
+    std::vector<std::string> rows;
+    for (const Pairing& pairing : pair_up(suite, suite, {metrics})) {
+        const Row& row = pairing.row;
+        rows.push_back(row.a ? fmt::format("{}={:.6g}{}×{}", title_of(row.id), stats::median(row.a->samples),
+                                           row.metric.unit, row.a->size())
+                             : title_of(row.id) + " failed");
+    }
+    return join(rows, "; ");
+}
+
+double stated_error_in(const std::string& text) {
+    return formats::read_results(text, "file").benchmarks().at(0).columns.at(0).stated_error;
+}
+
+}  // namespace
+
+TEST_CASE("a table's columns get their roles") {
+    const auto [text, rows] = GENERATE(table<std::string, std::string>({
+        {"benchmark,threads,elapsed_ms\nsort,4,100\nsort,4,102\n", "sort=0.101s×2"},
+        {"name,width,cost\na,1,5\na,2,7\n", "a [width=1]=5×1; a [width=2]=7×1"},
+        {"name,run,time (s),size,dtype\na,1,5,10,f16\na,2,7,10,f16\na,1,9,10,f32\n",
+         "a [dtype=f16]=6s×2; a [dtype=f32]=9s×1"},
+        {"name,min,mean,max,date\na,1,2,3,2025-01-01\na,1,4,5,2025-01-02\n", "a=3×2"},
+        {"name,size\napp,4096\n", "app=4096×1"},
+        {"date\tname\tvalue\n2025-01-01T10:00:00Z\ta\t1\n2025-01-02T10:00:00Z\ta\t3\n", "a=2×2"},
+        {"Benchmark;Mode;Threads;Samples;Score;Score Error (99.9%);Unit;Param: size\n"
+         "S.run;avgt;1;5;1,5;0,01;us/op;10\nS.run;avgt;4;5;2,5;NaN;us/op;\n",
+         "S.run [size=10]=1.5e-06s×1; S.run [threads=4]=2.5e-06s×1"},
+        {"Benchmarking Framework,Case Name,tag,run_backward,Execution "
+         "Time\nPyTorch,mul,short,False,3\nPyTorch,mul,short,True,5\n",
+         "mul (False)=3e-06s×1; mul (True)=5e-06s×1"},
+        {"dev,name,batch_size,speedup,abs_latency\ncpu,net,2,2.0,50\ncpu,crash,2,0,0\ncpu,oom,0,0.0\n",
+         "net [batch_size=2]=0.05s×1; crash [batch_size=2] failed; oom [batch_size=0] failed"},
+        {"\"title\";\"name\";\"unit\";\"batch\";\"elapsed\";\"error "
+         "%\"\n\"t\";\"walk\";\"B\";10;2.5e-08;0.01\n",
+         "walk=2.5e-09s×1"},
+        {"command,mean,stddev,median,user,system,min,max,parameter_n\nsleep,3,1,2,0,0,1,9,5\n",
+         "sleep [n=5]=2s×1"},
+        {"model_type,n_threads,n_prompt,n_gen,test_time,avg_ts,stddev_ts\ntoy,1,8,4,x,40,1\ntoy,2,8,4,y,70,"
+         "1\n",
+         "toy pp8+tg4 [n_threads=1]=40tokens/s×1; toy pp8+tg4 [n_threads=2]=70tokens/s×1"},
+    }));
+    CHECK(rows_in(text) == rows);
+}
+
+TEST_CASE("the order of a table's columns does not change what is judged") {
+    std::vector<std::array<std::string, 3>> columns{{"Name", "a", "a"},
+                                                    {"Threads", "1", "2"},
+                                                    {"elapsed_ms", "5", "7"},
+                                                    {"stddev", "1", "2"},
+                                                    {"Run", "1", "2"}};
+    stats::Random random(1);
+    for (int trial = 0; trial < 50; ++trial) {
+        std::swap(columns[random.below(columns.size())], columns[random.below(columns.size())]);
+        std::string text;
+        for (std::size_t line = 0; line < 3; ++line) {
+            for (const auto& column : columns)
+                text += column.at(line) + (&column == &columns.back() ? "\n" : ",");
+        }
+        CAPTURE(text);
+        CHECK(rows_in(text) == "a [Threads=1]=0.005s×1; a [Threads=2]=0.007s×1");
+    }
+}
+
+TEST_CASE("a table with several likely results needs --metric, and says what it judged") {
+    const std::string text = "name,cpu_ms,wall_ms\na,1,2\n";
+    CHECK_THROWS_WITH(rows_in(text),
+                      has("file:1: any of the columns 'cpu_ms', 'wall_ms'") && has("--metric"));
+    CHECK(rows_in(text, {"wall_ms"}) == "a=0.002s×1");
+
+    const SuiteResults suite = formats::read_results("name,time,width\na,1,10\na,5,20\n", "file");
+    CHECK(pair_up(suite, suite, {}).at(0).notes == std::vector<std::string>{"The column 'time' was judged."});
+    CHECK_THAT(*suite.notes.begin(), has("Rows that differ in 'width' were taken as samples"));
+}
+
+TEST_CASE("a rate is better high, and an unknown direction is marked as assumed") {
+    for (const char* rate : {"GFLOPS", "TFLOPs", "ops/s", "qps", "speedup", "bytes_per_second", "tokens/sec",
+                             "Mb/s", "ItemsPerSecond", "memory bandwidth", "ops"}) {
+        CAPTURE(rate);
+        CHECK((direction_of({rate}).better == Better::higher && !direction_of({rate}).is_assumed));
+    }
+    for (const char* cost :
+         {"ns/op", "B/op", "allocs/op", "MiB", "elapsed_ms", "ms/token", "cache misses", "ns/flop"}) {
+        CAPTURE(cost);
+        CHECK((direction_of({cost}).better == Better::lower && !direction_of({cost}).is_assumed));
+    }
+    for (const char* unknown : {"", "hits", "helpers", "props", "score"})
+        CHECK(direction_of({unknown}).is_assumed);
+    CHECK(direction_of({"ms", "throughput"}).better == Better::lower);
+}
+
+TEST_CASE("the uncertainty that a harness states is kept") {
+    CHECK(stated_error_in("a time: [980.4 us 1.0 ms 1.0196 ms]\n") == Approx(0.01));
+    CHECK(stated_error_in("test a ... bench: 1,000 ns/iter (+/- 392)\n") == Approx(0.1));
+    CHECK(stated_error_in(R"([{"name": "a", "unit": "ms", "value": 50, "range": "± 5"}])") == Approx(0.1));
+    CHECK(stated_error_in(R"([{"name": "a", "unit": "ms", "value": 50, "range": "+/- 2%"}])") ==
+          Approx(0.02));
+    CHECK(stated_error_in("Benchmark,Mode,Score,Score Error (99.9%),Unit\na,avgt,100,3.29,ns/op\n") ==
+          Approx(0.01));
+    CHECK(
+        stated_error_in("Benchmark Time CPU Iterations\nB_mean 100 ns 9 ns 2\nB_stddev 14.142 ns 1 ns 2\n") ==
+        Approx(0.1).epsilon(1e-4));
+}
+
+TEST_CASE("hyperfine's running peak of memory is given only to the command that raised it") {
+    const auto file = [](const char* second) {
+        return fmt::format(R"({{"results": [{{"command": "a", "mean": 1, "memory_usage_byte": [90, 100]}},)"
+                           R"({{"command": "b", "mean": 1, "memory_usage_byte": [{}]}}]}})",
+                           second);
+    };
+    CHECK(rows_in(file("100, 100"), {"rss"}) == "a=100B×1; b failed");
+    CHECK(rows_in(file("100, 300"), {"rss"}) == "a=100B×1; b=300B×1");
+    CHECK(rows_in(file("10, 30"), {"rss"}) == "a=95B×2; b=20B×2");
+}
