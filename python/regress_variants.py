@@ -262,9 +262,9 @@ def _call_on_each(function: Callable[..., Any], all_arguments: Iterable[tuple[An
         function(*arguments)
 
 
-def _is_enough(rounds: int, seconds: float) -> bool:
-    """More rounds cost less than another start of Python, unless the calls are slow."""
-    return rounds % 2 == 0 and (rounds >= 64 or (rounds >= 16 and seconds > 0.05) or (rounds >= 2 and seconds > 1))
+def _is_enough(rounds: int, seconds: float, preparation: float) -> bool:
+    """More rounds cost less than another start of Python, until they have taken as long as that did."""
+    return rounds % 2 == 0 and (rounds >= 64 or (rounds >= 16 and seconds > 0.05) or seconds > max(1, preparation))
 
 
 def _typical_calls(batches: list[list[float]], calls: list[int]) -> list[float]:
@@ -276,12 +276,13 @@ def _typical_calls(batches: list[list[float]], calls: list[int]) -> list[float]:
             for own, count in zip(batches, calls)]
 
 
-def _time_in_turns(workloads: list[_Workload], calls: list[int], on_device: bool) -> tuple[list[float], list[float]]:
+def _time_in_turns(workloads: list[_Workload], calls: list[int], on_device: bool,
+                   preparation: float) -> tuple[list[float], list[float]]:
     """The elapsed and the processor time of one call of each."""
     taken: list[list[tuple[float, float]]] = [[] for _ in workloads]
     order = list(range(len(workloads)))
     start = time.perf_counter()
-    while not _is_enough(len(taken[0]), time.perf_counter() - start):
+    while not _is_enough(len(taken[0]), time.perf_counter() - start, preparation):
         for place in order:
             taken[place].append(workloads[place].time_batch(calls[place], on_device))
         order.reverse()  # so that neither always runs in the other's wake
@@ -340,15 +341,17 @@ class _SharedCase:
             raise _Refusal(f"{name} fails its check: its result is {got!r:.200}, and the reference's is "
                            f"{self.expected!r:.200}; if that is rounding, give the family a tolerance")
 
-    def answer(self, names: list[str], mode: str) -> list[str]:
+    def answer(self, names: list[str], mode: str, started: float) -> list[str]:
+        """`started` is the processor time at which the work on this request began."""
         workloads = [self.workload_for(name) for name in names]
         if mode.startswith("calls="):
             workloads[0].time_batch(int(mode[6:]))
             return ["reading", f"value calls {mode[6:]}"]
         calls = [workload.calls_in_a_batch() for workload in workloads]
-        elapsed, cpu = _time_in_turns(workloads, calls, False)
+        preparation = time.process_time() - started
+        elapsed, cpu = _time_in_turns(workloads, calls, False, preparation)
         is_on_gpu = mode == "device-time" and self.device != "cpu"
-        on_device = _time_in_turns(workloads, calls, True)[0] if is_on_gpu else elapsed
+        on_device = _time_in_turns(workloads, calls, True, preparation)[0] if is_on_gpu else elapsed
         faulthandler.cancel_dump_traceback_later()
 
         remarks = ["note From Python, device time includes any waits for the host."] if is_on_gpu else []
@@ -403,11 +406,12 @@ def _serve(words: list[str], families: list[Family]) -> None:
     is_batch = len(requests) > 1
     if is_batch:
         _say([f"protocol {PROTOCOL}"])
-    shared, opened_for = None, None
+    shared, opened_for, started = None, None, 0.0
     for title, device, _, cache, mode, *names in requests:
         family = next((each for each in families if each.name == names[0].partition("/")[0]), None)
         if family is None:
             raise _Refusal(f"worker: there is no {names[0]} in this version")
         if shared is None or opened_for != (family.name, title, device, cache):
             shared, opened_for = _SharedCase(family, title, device, cache == "cold"), (family.name, title, device, cache)
-        _say(shared.answer(names, mode) + ["end of answer"] * is_batch)
+        _say(shared.answer(names, mode, started) + ["end of answer"] * is_batch)
+        started = time.process_time()

@@ -4,6 +4,7 @@ usage: compare_peers.py REGRESS [TRIALS]
 """
 
 import json
+import os
 import random
 import re
 import statistics
@@ -21,7 +22,7 @@ from subject import SOURCE, output, print_table, rounds
 
 SECONDS = 2
 CHANGES = (0, 1, 2, 5, 10)
-COMPARE_PY = "/usr/share/benchmark/compare.py"
+COMPARE_PY = os.environ.get("COMPARE_PY", "/usr/share/benchmark/compare.py")
 HARNESS = """#include <benchmark/benchmark.h>
 extern "C" unsigned work();
 static void Work(benchmark::State& state) { for (auto _ : state) benchmark::DoNotOptimize(work()); }

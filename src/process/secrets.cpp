@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 #include <map>
@@ -24,7 +25,7 @@ const Regex& password_in_url() {
 
 bool may_be_secret(const std::string& name) {
     static const Regex likely(
-        R"((?i)(?:(?:\A|_)(?:pat|pass|passphrase|auth)|_(?:key|pwd)|token|api_?key)(?:_?\d+)?\z)");
+        R"((?:\APASS|\APAT|(?i:_(?:pat|pass|auth|key|pwd)|passphrase|token|api_?key))(?:_?\d+)?\z)");
     static const Regex harmless(
         R"((?i)(?:\A|_)(?:(?:sort|cache|primary|foreign|partition|hash|public|lookup|index|shard)_key|)"
         R"((?:first|second|single|multi|one|two|opt|llvm|render|forward|backward)_pass)\z)");
@@ -88,7 +89,7 @@ std::size_t hide(std::string& command, std::string_view part, const std::string&
 void hide_assignments(std::string& command) {
     // Only a value that the shell takes as it stands. A number or a word such as "on" is a setting.
     static const Regex assignment(
-        R"re((?:\A|[\s;&|('"])(\w+)=(?:([^\s'"$`\\;&|<>(){}]+)(?:\z|[\s;&|)'"])|'([^'{}]+)'|"([^"$`\\{}]+)"))re");
+        R"re((?:\A|[\s;&|('"?-])(\w+)=(?:([^\s'"$`\\;&|<>(){}]+)(?:\z|[\s;&|)'"])|'([^'"{}][^'{}]*)'|"([^"$`\\{}]+)"))re");
     static const Regex setting(R"((?i)\A(?:\d{1,5}|true|false|yes|no|on|off|none)\z)");
     std::size_t from = 0;
     for (Regex::Groups found; !(found = assignment.find(command, from)).empty();) {
@@ -163,11 +164,13 @@ std::string command_line_without_secrets(const std::vector<std::string>& words) 
         const std::size_t start = word.starts_with("--") ? word.find('=') + 1 : 0;
         if (start > 0) option = word.substr(0, start - 1);
         const std::string value = word.substr(start);
-        const bool sets_a_secret = (option == "--env" || option == "--run-env") && assigns_a_secret(value);
-        written.push_back(
-            sets_a_secret ? fmt::format("{0}{1}=\"${1}\"", word.substr(0, start), split(value, '=').front())
-                          : quote_in_one_line(word.substr(0, start) + with_secrets_hidden(value)));
-        option = word;
+                const bool is_command = contains(std::array{"--run", "--program", "--build", "--prepare", "--server", "--ready"}, option);
+        if ((option == "--env" || option == "--run-env") && assigns_a_secret(value)) {
+            written.push_back(fmt::format("{0}{1}=\"${1}\"", word.substr(0, start), split(value, '=').front()));
+        } else {
+            written.push_back(quote_in_one_line(is_command ? word.substr(0, start) + with_secrets_hidden(value) : word));
+        }
+option = word;
     }
     return join(written, " ");
 }
