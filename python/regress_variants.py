@@ -92,7 +92,8 @@ class Family:
         """By the name in results: the case's own name, whether it is short, and its axes' values."""
         named = [(name, True) for name in self.cases] + [(name, False) for name in self.long_cases]
         found = {}
-        for (name, is_short), values in itertools.product(named or [("", True)], itertools.product(*self.axes.values())):
+        combinations = itertools.product(*self.axes.values())
+        for (name, is_short), values in itertools.product(named or [("", True)], combinations):
             settings = dict(zip(self.axes, values))
             title = ",".join(filter(None, [name, *(f"{axis}={value}" for axis, value in settings.items())]))
             if title in found:
@@ -269,7 +270,7 @@ def _is_enough(rounds: int, seconds: float, preparation: float) -> bool:
 
 def _typical_calls(batches: list[list[float]], calls: list[int]) -> list[float]:
     """The machine's speed wanders, so each batch is first held against its own round."""
-    if min(map(min, batches)) <= 0:
+    if min(itertools.chain(*batches)) <= 0:
         return [statistics.median(own) / count for own, count in zip(batches, calls)]
     levels = [statistics.geometric_mean(one_round) for one_round in zip(*batches)]
     return [statistics.median(levels) * statistics.median(time / level for time, level in zip(own, levels)) / count
@@ -412,6 +413,7 @@ def _serve(words: list[str], families: list[Family]) -> None:
         if family is None:
             raise _Refusal(f"worker: there is no {names[0]} in this version")
         if shared is None or opened_for != (family.name, title, device, cache):
-            shared, opened_for = _SharedCase(family, title, device, cache == "cold"), (family.name, title, device, cache)
+            shared = _SharedCase(family, title, device, cache == "cold")
+            opened_for = family.name, title, device, cache
         _say(shared.answer(names, mode, started) + ["end of answer"] * is_batch)
         started = time.process_time()

@@ -11,12 +11,15 @@ static volatile uint64_t sink;
 
 static void* compute(void* unused) {
     uint64_t state = 1;
-    for (long step = 0; step < rounds * 100000; ++step) state = (state ^ state >> 7) * 6364136223846793005U + 1;
+    for (long step = 0; step < rounds * 100000; ++step)
+        state = (state ^ state >> 7) * 6364136223846793005U + 1;
     sink = state;
     return unused;
 }
 
-static int by_value(const void* a, const void* b) { return *(const int*)a - *(const int*)b; }
+static int by_value(const void* a, const void* b) {
+    return *(const int*)a - *(const int*)b;
+}
 
 static void sort(void) {
     enum { count = 10000 };
@@ -70,7 +73,7 @@ int main(int argc, char** argv) {
     rounds = atol(argv[2]);
     const size_t bytes = argc > 3 ? 1024 * (size_t)atol(argv[3]) : 0;
     if (strcmp(argv[1], "disk") == 0) return write_and_sync();
-        if (strcmp(argv[1], "sort") == 0) sort();
+    if (strcmp(argv[1], "sort") == 0) sort();
     if (strcmp(argv[1], "cache") == 0) chase(bytes);
     if (strcmp(argv[1], "memory") == 0) stream(bytes);
     if (strcmp(argv[1], "compute") == 0) compute(NULL);

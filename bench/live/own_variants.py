@@ -37,8 +37,8 @@ def trials_of(regress: Path, variant: str, trials: int, folder: Path) -> list[st
     seconds = []
     for _ in range(trials):
         start = time.monotonic()
-        words = [regress, "compare", "--program", "./bench", "--variant", "mix/reference", "--variant", f"mix/{variant}",
-                 "--threshold", "0.5%", "--max-time", "1s", "--format", "json"]
+        words = [str(regress), "compare", "--program", "./bench", "--variant", "mix/reference",
+                 "--variant", f"mix/{variant}", "--threshold", "0.5%", "--max-time", "1s", "--format", "json"]
         verdicts[json.loads(output(words, folder, allowed=(0, 1)))["verdict"]] += 1
         seconds.append(time.monotonic() - start)
     return [variant, ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()),

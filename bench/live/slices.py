@@ -29,7 +29,7 @@ class Bench:
     def compare(self, a: str, b: str, *options: str) -> tuple[dict[str, Any], float]:
         """The row, or an empty one if the job was refused, and the seconds that it took."""
         start = time.monotonic()
-        words = [self.regress, "compare", "--run", a, "--run", b, "--format", "json", *options]
+        words = [str(self.regress), "compare", "--run", a, "--run", b, "--format", "json", *options]
         printed = output(words, self.folder, allowed=(0, 1, 2))
         return json.loads(printed)["results"][0] if printed else {}, time.monotonic() - start
 
@@ -48,7 +48,7 @@ def speed(bench: Bench, trials: int) -> Iterator[list[str]]:
     rounds = bench.rounds_for(command)
     for percent in (0, 3):
         sides = command.format(rounds), command.format(round(rounds * (1 + percent / 100)))
-        for options in (["--sliced"], []):
+        for options in (["--sliced"], list[str]()):
             results = [bench.compare(*sides, "--max-time", "90s", *options) for _ in range(trials)]
             verdicts = Counter(row.get("verdict", "refused") for row, _ in results)
             yield [f"+{percent}%", "sliced" if options else "plain",

@@ -122,11 +122,11 @@ void read_catch2_console(const SourceText& source, SuiteResults& suite) {
     enum : std::uint8_t {
         first_time = 1,
         second_line = 3,
-        mean,
+        mean = 4,
         low = 6,
         high = 8,
         third_line = 10,
-        failure
+        failure = 11
     };
     const std::string_view text = source.text();
     if (!table.is_in(text)) return;

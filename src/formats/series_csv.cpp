@@ -160,8 +160,8 @@ private:
     [[nodiscard]] std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows) const {
         const auto has_date = [&](const CsvRow* row) { return !text_in(*row, layout_.date).empty(); };
         if (rows.empty() || !std::ranges::all_of(rows, has_date)) return {};
-        const std::vector<std::int64_t> month_first = times_of(rows, DateOrder::month_first);
-        const std::vector<std::int64_t> day_first = times_of(rows, DateOrder::day_first);
+        std::vector<std::int64_t> month_first = times_of(rows, DateOrder::month_first);
+        std::vector<std::int64_t> day_first = times_of(rows, DateOrder::day_first);
         const auto is_in_order = [](const std::vector<std::int64_t>& times) {
             return !times.empty() &&
                    (std::ranges::is_sorted(times) || std::ranges::is_sorted(times, std::greater()));

@@ -164,13 +164,16 @@ std::string command_line_without_secrets(const std::vector<std::string>& words) 
         const std::size_t start = word.starts_with("--") ? word.find('=') + 1 : 0;
         if (start > 0) option = word.substr(0, start - 1);
         const std::string value = word.substr(start);
-                const bool is_command = contains(std::array{"--run", "--program", "--build", "--prepare", "--server", "--ready"}, option);
+        const bool is_command =
+            contains(std::array{"--run", "--program", "--build", "--prepare", "--server", "--ready"}, option);
         if ((option == "--env" || option == "--run-env") && assigns_a_secret(value)) {
-            written.push_back(fmt::format("{0}{1}=\"${1}\"", word.substr(0, start), split(value, '=').front()));
+            written.push_back(
+                fmt::format("{0}{1}=\"${1}\"", word.substr(0, start), split(value, '=').front()));
         } else {
-            written.push_back(quote_in_one_line(is_command ? word.substr(0, start) + with_secrets_hidden(value) : word));
+            written.push_back(
+                quote_in_one_line(is_command ? word.substr(0, start) + with_secrets_hidden(value) : word));
         }
-option = word;
+        option = word;
     }
     return join(written, " ");
 }

@@ -39,7 +39,7 @@ void Streams::drain() {
 }
 
 bool Streams::read_from(const Pipe& pipe) {
-    thread_local std::array<char, 65536> buffer;
+    static thread_local std::array<char, 65536> buffer;
     const ssize_t size = read(pipe.reader.number(), buffer.data(), buffer.size());
     if (size <= 0) return false;
     const std::string_view bytes(buffer.data(), size);

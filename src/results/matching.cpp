@@ -172,8 +172,9 @@ private:
                            : fmt::format("is in '{}', not '{}'", column->metric.unit, row.metric.unit);
                 return failure(id, row.metric, name, fmt::format("its {} {}", row.metric.name, problem));
             }
-            for (double& sample : series->emplace(Series{column->samples}).samples) sample *= *factor;
-            (*series)->stated_error = column->stated_error;
+            Series& own =
+                series->emplace(Series{.samples = column->samples, .stated_error = column->stated_error});
+            for (double& sample : own.samples) sample *= *factor;
         }
         std::vector<std::string> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
         return {.row = std::move(row), .notes = std::move(notes)};

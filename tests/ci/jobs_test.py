@@ -56,7 +56,8 @@ class Examples(SandboxTest):
         self.assertEqual(len(list((self.home / "reports").iterdir())), 4)
 
         # A stand-in for gh, which lists a comment once one has been posted.
-        (self.home / "gh").write_text('#!/bin/sh\necho "$*" >> ~/calls\ncase $* in *--jq*) grep -q POST ~/calls && echo 7;; esac; true')
+        (self.home / "gh").write_text('#!/bin/sh\necho "$*" >> ~/calls\n'
+                                      'case $* in *--jq*) grep -q POST ~/calls && echo 7;; esac; true')
         (self.home / "gh").chmod(0o755)
         variables |= {"PATH": f"{self.home}:{self.variables['PATH']}", "GITHUB_REPOSITORY": "a/b", "NUMBER": "3"}
         for _ in range(2):
@@ -68,7 +69,8 @@ class Examples(SandboxTest):
     def test_github_keeps_the_history_from_job_to_job(self):
         steps = self.github_steps()
         for job in "first", "second":
-            self.shell(f"git -C origin commit -qm {job} --allow-empty; git clone -q origin {job}; mkdir {job}-temp", ".")
+            self.shell(f"git -C origin commit -qm {job} --allow-empty; git clone -q origin {job}", ".")
+            (self.home / f"{job}-temp").mkdir()
             variables = {"RUNNER_TEMP": f"{self.home}/{job}-temp", "HISTORY_BRANCH": "regress-history"}
             ran = self.shell(steps["Gate"] + steps["Keep the history"], job, **variables)
             self.assertEqual(ran.returncode, 0, ran.stderr)
@@ -91,7 +93,6 @@ class Examples(SandboxTest):
         self.assertIn("does not hold the pull request", refused.stderr)
         self.shell("git checkout -q work", "origin")
         self.assertEqual(self.gate_for_event("pull_request_target", event).returncode, 1)
-
 
     def gitlab_job(self, branch, **variables):
         job = yaml.safe_load((SOURCE / "configs/ci/gitlab.yml").read_text())["performance"]

@@ -102,8 +102,9 @@ TEST_CASE("a command whose secret was hidden still gets it, and the other side d
                               ran.text("/command"));
     CHECK(again.number("/results/0/b/median") == 28);
 
-        const Ran nested = box.run(R"(regress run --runs 1 --run "sh -c 'API_TOKEN=abcdef sh bench {pass}'" --param pass=xy)"
-                               " --extract 'took ([0-9]+)' --format json");
+    const Ran nested =
+        box.run(R"(regress run --runs 1 --run "sh -c 'API_TOKEN=abcdef sh bench {pass}'" --param pass=xy)"
+                " --extract 'took ([0-9]+)' --format json");
     CHECK(nested.number("/results/0/a/median") == 18);
     CHECK_THAT(nested.text("/command"), has("--param pass=xy") && !has("abcdef"));
 

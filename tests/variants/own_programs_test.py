@@ -67,7 +67,8 @@ class OwnPrograms(SandboxTest):
                                  [("counted/twice/large,n=20", 2000, 2)])
                 row = self.report(f"run {subject} --metric throughput --runs 1", 0)["results"][0]
                 self.assertEqual((row["unit"], row["better"]), ("B/s", "higher"))
-                found = self.report(f"bisect {subject} --metric cost --filter n=10 --switch idle=on --switch slow=on", 1)
+                switches = "--switch idle=on --switch slow=on"
+                found = self.report(f"bisect {subject} --metric cost --filter n=10 {switches}", 1)
                 self.assertEqual(found["culprits"][0]["candidates"], ["slow=on"])
                 self.assertEqual(self.shell(found["culprits"][0]["check"]).returncode, 1)
 

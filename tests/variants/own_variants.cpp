@@ -18,6 +18,8 @@ struct DeviceProperties {
     std::size_t totalGlobalMem = 1024;
 };
 
+namespace {
+
 // A user's stream is the only one, and is known once they have launched on it.
 Stream_t last_stream = nullptr;
 
@@ -35,6 +37,7 @@ Error_t DeviceSynchronize() {
     return last_stream != nullptr ? StreamSynchronize(last_stream) : Success;
 }
 
+}  // namespace
 }  // namespace regress::emulation
 // NOLINTEND(readability-identifier-naming)
 

@@ -32,7 +32,7 @@ inline constexpr double lasting_batch_seconds = 0.0005;
 namespace detail {
 
 inline double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
+    std::sort(values.begin(), values.end());  // NOLINT(modernize-use-ranges): C++17
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
