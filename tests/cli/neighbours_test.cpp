@@ -106,7 +106,7 @@ TEST_CASE("a command whose secret was hidden still gets it, and the other side d
         box.run(R"(regress run --runs 1 --run "sh -c 'API_TOKEN=abcdef sh bench {pass}'" --param pass=xy)"
                 " --extract 'took ([0-9]+)' --format json");
     CHECK(nested.number("/results/0/a/median") == 18);
-    CHECK_THAT(nested.text("/command"), has("--param pass=xy") && !has("abcdef"));
+    CHECK_THAT(nested.text("/command"), has("--param 'pass=xy'") && !has("abcdef"));
 
     box.shell("regress record v1 --run 'API_TOKEN=abcde sh bench' --extract 'took ([0-9]+)' --runs 2");
     CHECK_THAT(box.run("regress compare --baseline v1").err, has("REGRESS_HIDDEN_API_TOKEN"));
