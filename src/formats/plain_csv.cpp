@@ -20,8 +20,8 @@ struct TableStart {
 };
 
 std::optional<TableStart> find_table(std::string_view text) {
-    static const Regex titles(R"((?i)^(?:[^\n]*?([,;\t]))?? *"?)" + std::string(name_title) +
-                              R"("? *(?:([,;\t])|$))");
+    static const Regex titles(R"((?i)^(?:[^\n]*?([,;\t]))?? *"? *)" + std::string(name_title) +
+                              R"( *"? *(?:([,;\t])|$))");
     static const Regex first_row(
         R"(^(?:"[^"\n]+"|[^,;\t\n"]+|[^;\t\n"]+) *([,;\t]) *"?(?:-?\d[\d.,' ]*(?:[eE][+-]?\d+)?|(?i:nan|inf))(?: ?[^\s\d,;]{0,2}[sB])?"? *(?:[,;\t][^\n]*)?$)");
     // Only a few lines may stand above the table, or any log would pass for one.
@@ -78,7 +78,9 @@ private:
     void for_each_row(const Visit& visit) const {
         CsvReader rows = rows_;
         for (CsvRow row; rows.next(row);) {
-            if (!is_no_data(row, titles_)) visit(row);
+            // No harness writes one, but a spreadsheet's user may have added it.
+            const bool is_total = !model_.harness.empty() && row.front().text == "Total";
+            if (!is_total && !is_no_data(row, titles_)) visit(row);
         }
     }
 
