@@ -92,8 +92,11 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
         show(chances);
         const std::size_t likeliest = place_of_largest(chances);
         const Segment segment = cells_[likeliest].segment;
-        // What is only inferred from its neighbours is measured once, so that all points stay linked.
-        if (chances[likeliest] >= sure_enough_to_try && !observations_->values(ends_of(segment)).empty()) {
+        // What is only inferred from its neighbours is measured once, so that all points stay linked. Between
+        // values that never vary, the inference is exact.
+        const bool is_known =
+            !observations_->values(ends_of(segment)).empty() || observations_->are_values_exact();
+        if (chances[likeliest] >= sure_enough_to_try && is_known) {
             const auto at = choose_split(segment, oracle, observations_->pairs_to_tell(expected_effect_));
             if (!at) {
                 ++suspects_;
