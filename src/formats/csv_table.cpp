@@ -83,6 +83,27 @@ std::string plain_title(std::string title) {
     return title;
 }
 
+CsvTitles::CsvTitles(const CsvRow& row) : written_(&row) {
+    for (const CsvCell& cell : row) plain_.push_back(plain_title(cell.text));
+}
+
+std::size_t CsvTitles::operator[](std::string_view title) const {
+    const auto found = std::ranges::find(plain_, title);
+    return found != plain_.end() ? found - plain_.begin() : no_column;
+}
+
+bool CsvTitles::has(std::initializer_list<std::string_view> titles) const {
+    return std::ranges::all_of(titles, [&](std::string_view title) { return (*this)[title] != no_column; });
+}
+
+std::map<std::size_t, std::string> CsvTitles::after(std::string_view prefix) const {
+    std::map<std::size_t, std::string> found;
+    for (std::size_t at = 0; at < plain_.size(); ++at) {
+        if (plain_[at].starts_with(prefix)) found[at] = (*written_)[at].text.substr(prefix.size());
+    }
+    return found;
+}
+
 bool is_amount(CsvCell cell) {
     take_unit(cell);
     return parse_written_number(cell.text).has_value();

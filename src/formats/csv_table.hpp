@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,6 +66,26 @@ bool is_no_data(const CsvRow& row, const CsvRow& titles);
 
 // In lower case, with underscores for spaces.
 std::string plain_title(std::string title);
+
+// Finds columns by their plain titles, since a spreadsheet may have changed their order and their spelling.
+class CsvTitles {
+public:
+    explicit CsvTitles(const CsvRow& row);
+
+    // The first with this title, or no_column.
+    std::size_t operator[](std::string_view title) const;
+    [[nodiscard]] bool has(std::initializer_list<std::string_view> titles) const;
+
+    // The columns that start with this, each with the rest of its title.
+    [[nodiscard]] std::map<std::size_t, std::string> after(std::string_view prefix) const;
+
+    [[nodiscard]] const CsvRow& written() const { return *written_; }
+    [[nodiscard]] const std::vector<std::string>& plain() const { return plain_; }
+
+private:
+    const CsvRow* written_;
+    std::vector<std::string> plain_;
+};
 
 // Whether it holds a number, with or without a unit.
 bool is_amount(CsvCell cell);

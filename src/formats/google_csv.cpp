@@ -10,18 +10,11 @@
 namespace regress::formats {
 namespace {
 
-// A spreadsheet may have changed their order and their spelling.
 struct GoogleColumns {
-    explicit GoogleColumns(const CsvRow& row) : written(&row) {
-        for (const CsvCell& cell : row) titles.push_back(plain_title(cell.text));
-    }
+    CsvTitles titles;
 
-    [[nodiscard]] std::size_t place_of(std::string_view title) const {
-        return std::ranges::find(titles, title) - titles.begin();
-    }
-    [[nodiscard]] bool has(std::string_view title) const { return place_of(title) < titles.size(); }
-    [[nodiscard]] std::string text(const CsvRow& row, std::string_view title) const {
-        return has(title) ? text_in(row, place_of(title)) : "";
+    [[nodiscard]] const std::string& text(const CsvRow& row, std::string_view title) const {
+        return text_in(row, titles[title]);
     }
 
     [[nodiscard]] GoogleRow read(const CsvRow& record, const CsvNumbers& numbers) const {
@@ -31,20 +24,16 @@ struct GoogleColumns {
                 text(record, "error_message").empty() ? "no reason given" : text(record, "error_message");
         if (!row.error.empty() || text(record, "real_time").empty()) return row;
         for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
-            row.cells.push_back(
-                {metric, numbers.value_of(record[place_of(title)]), text(record, "time_unit")});
+            row.cells.push_back({metric, numbers.value_of(record[titles[title]]), text(record, "time_unit")});
         constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
                                                               "label"};
-        for (std::size_t at = 0; at < titles.size(); ++at) {
+        for (std::size_t at = 0; at < titles.plain().size(); ++at) {
             const auto value =
-                !contains(no_counters, titles[at]) ? numbers.find_value(record[at]) : std::nullopt;
-            if (value) row.add_counter((*written)[at].text, *value);
+                !contains(no_counters, titles.plain()[at]) ? numbers.find_value(record[at]) : std::nullopt;
+            if (value) row.add_counter(titles.written()[at].text, *value);
         }
         return row;
     }
-
-    const CsvRow* written;
-    std::vector<std::string> titles;
 };
 
 }  // namespace
@@ -55,20 +44,20 @@ void read_google_csv(const SourceText& source, SuiteResults& suite) {
     const Regex::Groups found = header.find(source.text());
     if (found.empty()) return;
     const CsvTable table(source, start_of(found[0], source.text()), found[found[1].empty() ? 2 : 1].front());
-    const GoogleColumns columns(table.rows().front());
-    if (!columns.has("name") || !columns.has("cpu_time")) return;
+    const GoogleColumns columns{CsvTitles(table.rows().front())};
+    if (!columns.titles.has({"name", "cpu_time"})) return;
     std::vector<const CsvRow*> records;
     for (const CsvRow& row : table.rows()) {
         // A row that was skipped or that failed ends with its message, before the counters.
         const bool has_message =
             !columns.text(row, "error_message").empty() && columns.text(row, "real_time").empty();
-        const bool is_short = row.size() < columns.titles.size() && !has_message;
+        const bool is_short = row.size() < columns.titles.plain().size() && !has_message;
         if (is_short && row.front().written.starts_with('"')) source.reject_line(row.front().written);
         // Other short rows are lines of a log.
         if (!is_short && columns.text(row, "real_time") != columns.text(table.rows().front(), "real_time"))
             records.push_back(&row);
     }
-    const CsvNumbers numbers(table, records, {columns.place_of("real_time"), columns.place_of("cpu_time")});
+    const CsvNumbers numbers(table, records, {columns.titles["real_time"], columns.titles["cpu_time"]});
     add_named_rows(transformed(records, [&](const CsvRow* record) { return columns.read(*record, numbers); }),
                    suite);
     read_google_context(source.text(), suite);

@@ -1,45 +1,11 @@
-// The CSV layouts of harnesses. Each names its benchmarks and metrics as that harness's JSON does.
-#include <algorithm>
-#include <array>
-
+// The CSV layouts of harnesses.
 #include "formats/readers.hpp"
 #include "formats/table_model.hpp"
 
 namespace regress::formats {
 namespace {
 
-// A spreadsheet may have changed their order and their spelling.
-class Titles {
-public:
-    explicit Titles(const CsvRow& row) : written_(&row) {
-        for (const CsvCell& cell : row) plain_.push_back(plain_title(cell.text));
-    }
-
-    std::size_t operator[](std::string_view title) const {
-        const auto found = std::ranges::find(plain_, title);
-        return found != plain_.end() ? found - plain_.begin() : no_column;
-    }
-
-    [[nodiscard]] bool has(std::initializer_list<std::string_view> titles) const {
-        return std::ranges::all_of(titles,
-                                   [&](std::string_view title) { return (*this)[title] != no_column; });
-    }
-
-    // The columns that start with this, each with the rest of its title.
-    [[nodiscard]] std::map<std::size_t, std::string> after(std::string_view prefix) const {
-        std::map<std::size_t, std::string> found;
-        for (std::size_t at = 0; at < plain_.size(); ++at) {
-            if (plain_[at].starts_with(prefix)) found[at] = (*written_)[at].text.substr(prefix.size());
-        }
-        return found;
-    }
-
-private:
-    const CsvRow* written_;
-    std::vector<std::string> plain_;
-};
-
-std::optional<TableModel> jmh_model(const Titles& titles) {
+std::optional<TableModel> jmh_model(const CsvTitles& titles) {
     if (!titles.has({"benchmark", "mode", "score", "unit"})) return std::nullopt;
 
     TableModel model{.name = titles["benchmark"],
@@ -52,7 +18,7 @@ std::optional<TableModel> jmh_model(const Titles& titles) {
     return model;
 }
 
-std::optional<TableModel> operator_benchmark_model(const Titles& titles) {
+std::optional<TableModel> operator_benchmark_model(const CsvTitles& titles) {
     if (!titles.has({"case_name", "execution_time"})) return std::nullopt;
     return TableModel{.name = titles["case_name"],
                       .scope = titles["run_backward"],
@@ -62,7 +28,7 @@ std::optional<TableModel> operator_benchmark_model(const Titles& titles) {
 }
 
 // The speed-up is over eager mode in the same run, so it would hide a slowdown of both.
-std::optional<TableModel> dynamo_model(const Titles& titles) {
+std::optional<TableModel> dynamo_model(const CsvTitles& titles) {
     if (!titles.has({"dev", "name", "batch_size", "speedup"})) return std::nullopt;
     return TableModel{.name = titles["name"],
                       .device = titles["dev"],
@@ -76,7 +42,7 @@ std::optional<TableModel> dynamo_model(const Titles& titles) {
 }
 
 // Its "error %" holds a fraction.
-std::optional<TableModel> nanobench_model(const Titles& titles) {
+std::optional<TableModel> nanobench_model(const CsvTitles& titles) {
     if (!titles.has({"title", "name", "batch", "elapsed"})) return std::nullopt;
     return TableModel{.name = titles["name"],
                       .scope = titles["title"],
@@ -88,7 +54,7 @@ std::optional<TableModel> nanobench_model(const Titles& titles) {
 }
 
 // It makes ten runs or more, unless it is told otherwise.
-std::optional<TableModel> hyperfine_model(const Titles& titles) {
+std::optional<TableModel> hyperfine_model(const CsvTitles& titles) {
     if (!titles.has({"command", "mean", "stddev", "median", "user", "system"})) return std::nullopt;
     constexpr double root_of_ten = 3.16;
     TableModel model{.name = titles["command"],
@@ -103,7 +69,7 @@ std::optional<TableModel> hyperfine_model(const Titles& titles) {
 }  // namespace
 
 std::optional<TableModel> known_model(const CsvRow& titles) {
-    const Titles known(titles);
+    const CsvTitles known(titles);
     for (const auto& [harness, model_of] : {std::pair("jmh", &jmh_model),
                                             {"pytorch", &operator_benchmark_model},
                                             {"pytorch", &dynamo_model},

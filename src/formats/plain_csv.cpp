@@ -179,7 +179,7 @@ private:
         if (!text_in(row, model_.device).empty()) identity.device = row[model_.device].text;
         for (const auto& [at, name] : model_.params) {
             // JMH's JSON leaves a single thread out too.
-            const bool is_usual = model_.scope != no_column && name == "threads" && text_in(row, at) == "1";
+            const bool is_usual = model_.harness == "jmh" && name == "threads" && text_in(row, at) == "1";
             if (!text_in(row, at).empty() && !is_usual) identity.params[name] = row[at].text;
         }
         return identity;

@@ -104,16 +104,16 @@ Repository::Repository(const fs::path& root, unsigned flags) : root_(root) {
     libgit2::start();
     git_repository* opened = nullptr;
     int status = git_repository_open_ext(&opened, root.c_str(), flags, nullptr);
-    // libgit2 knows only some of the ways in which git is told to trust another user's repository.
-    if (status != 0 && is_another_users(root) && is_trusted_by_git(root)) {
+    if (status != 0 && is_another_users(root)) {
+        // libgit2 knows only some of the ways in which git is told to trust another user's repository.
+        if (!is_trusted_by_git(root))
+            throw UsageError(
+                "{}: this repository belongs to another user; if you trust it, run git config --global --add "
+                "safe.directory {}",
+                root.string(), process::quote(root.string()));
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
         status = git_repository_open_ext(&opened, root.c_str(), flags, nullptr);
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
-    } else if (status != 0 && is_another_users(root)) {
-        throw UsageError(
-            "{}: this repository belongs to another user; if you trust it, run git config --global --add "
-            "safe.directory {}",
-            root.string(), process::quote(root.string()));
     }
     if (status != 0) {
         const std::string reason = last_error();

@@ -71,8 +71,7 @@ std::string variable_holding(const std::string& value, const std::string& name) 
     std::string hidden = stem;
     for (int count = 2; !variable(hidden.c_str()).empty() && variable(hidden.c_str()) != value; ++count)
         hidden = fmt::format("{}_{}", stem, count);
-    setenv(hidden.c_str(), value.c_str(),
-           1);  // NOLINT(concurrency-mt-unsafe): options are read before any thread starts
+    setenv(hidden.c_str(), value.c_str(), 1);
     add_secret(hidden, value, known_secrets());
     return hidden;
 }
