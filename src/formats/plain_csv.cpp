@@ -165,9 +165,9 @@ private:
         if (row.size() <= std::max(model_.name, model_.values.front().place) || row[model_.name].text.empty())
             source_->reject_line(row.front().written);
         const std::size_t width = titles_.empty() ? 3 : titles_.size();
-        const bool has_number_for_unit =
-            !text_in(row, model_.unit).empty() &&
-            text_in(row, model_.unit).find_first_not_of("-+.,eE0123456789") == std::string::npos;
+        static const Regex numeric(R"(\A-?\d[\d.,]*(?:[eE][+-]?\d+)?\z)");
+        const std::string& unit = text_in(row, model_.unit);
+        const bool has_number_for_unit = !unit.empty() && numeric.is_in(unit);
         if (!text_in(row, width).empty() || has_number_for_unit)
             source_->reject(
                 row.front().written,

@@ -42,6 +42,7 @@ TEST_CASE("a table's columns get their roles") {
          "a [dtype=f16]=6s×2; a [dtype=f32]=9s×1"},
         {"name,min,mean,max,date\na,1,2,3,2025-01-01\na,1,4,5,2025-01-02\n", "a=3×2"},
         {"\" Benchmark \",\" Mode \",Score,Unit\na,avgt,2,s/op\nTotal,,2,\n", "a=2s×1"},
+        {"name,value,unit\na,2,-\n", "a=2-×1"},
         {"name,size\napp,4096\n", "app=4096×1"},
         {"date\tname\tvalue\n2025-01-01T10:00:00Z\ta\t1\n2025-01-02T10:00:00Z\ta\t3\n", "a=2×2"},
         {"Benchmark;Mode;Threads;Samples;Score;Score Error (99.9%);Unit;Param: size\n"
