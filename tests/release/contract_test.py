@@ -18,6 +18,7 @@ def is_within(old, new):
 
 class FirstRelease(SandboxTest):
     FOLDER = SOURCE / "tests/fixtures/releases/93b896a"
+    outcomes = {}  # of the jobs, which run once for all releases
 
     def setUp(self):
         super().setUp()
@@ -43,10 +44,10 @@ class FirstRelease(SandboxTest):
                 self.assertIn(new, [old, json.loads(widened)], f"{key} in {table}")
 
     def test_exit_codes_and_json_fields(self):
-        outcomes = jobs.outcomes(self.project)
+        self.outcomes.update(self.outcomes or jobs.outcomes(self.project))
         for name, promised in self.contract["jobs"].items():
             with self.subTest(name):
-                now = outcomes[name]
+                now = self.outcomes[name]
                 self.assertEqual((now["exit"], now["verdict"]), (promised["exit"], promised["verdict"]))
                 self.assertEqual(set(promised["fields"]) - set(now["fields"]), set())
 
@@ -92,6 +93,45 @@ class FirstRelease(SandboxTest):
         shutil.copy(self.FOLDER / "cache-record.json", record)
         self.assertEqual(self.project.json(job)["builds"], 0)
         self.assertIn(self.stored("cache-record.json")["title"], self.project.shell("regress cache show"))
+
+
+class SecondRelease(FirstRelease):
+    FOLDER = SOURCE / "tests/fixtures/releases/30ecefa"
+
+    def with_baseline_in_parts(self):
+        baselines = self.project.folder / ".regress/baselines"
+        baselines.mkdir(parents=True)
+        shutil.copy(self.FOLDER / "baseline-in-parts.json", baselines / "parts.json")
+
+    def assert_all_regressed(self, line, evidence):
+        rows = self.project.json(line)["results"]
+        self.assertEqual([(row["verdict"], row["evidence"]) for row in rows], 3 * [("regressed", evidence)], rows)
+
+    def test_baseline_whose_secrets_are_in_the_config(self):
+        self.with_baseline_in_parts()
+        (self.project.folder / "regress.toml").write_text(jobs.SECRETS_CONFIG)
+        self.assert_all_regressed("regress ci --baseline parts --platform test", "paired")
+        self.assert_all_regressed("regress ci --baseline parts --platform test --stored", "unpaired")
+
+    def test_baseline_whose_secrets_are_exported(self):
+        self.with_baseline_in_parts()
+        job = "regress compare --baseline parts --platform test"
+        self.assertEqual(self.project.run(job).returncode, 2)
+        secrets = "REGRESS_HIDDEN_API_TOKEN=FAKE1234 DB_PASS=FAKE5678 REGRESS_HIDDEN_URL_PASSWORD=FAKE9012"
+        self.assert_all_regressed(f"{secrets} {job}", "paired")
+
+    def test_report_of_a_gate(self):
+        again = self.project.json(f"regress report '{self.FOLDER}/gate.json'")
+        self.assertTrue(is_within(self.stored("gate.json"), again), again)
+
+    def test_unfinished_journal_is_found_where_it_was_left(self):
+        entry = self.home / f".cache/regress/journals/{jobs.journal_key_of_release(self.project)}-000"
+        entry.mkdir(parents=True)
+        shutil.copy(self.FOLDER / "unbuilt-journal.sqlite", entry / "journal.sqlite")
+        shutil.copy(self.FOLDER / "journal-record.json", entry / "record.json")
+        result = self.project.json(jobs.UNBUILT_BISECT)
+        self.assertEqual(result["resumed_runs"], 18)
+        self.assertEqual(result["culprits"][0]["subject"], f"Change {jobs.CULPRIT}")
 
 
 unittest.main()

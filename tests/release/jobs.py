@@ -1,4 +1,5 @@
 """A small project, and the jobs whose exit codes and JSON fields a release has promised."""
+import hashlib
 import json
 import re
 import subprocess
@@ -8,6 +9,7 @@ CULPRIT = 5
 
 # Each run prints its commit's cost, so no verdict depends on timing.
 MEASURE = "--run 'cat cost' --extract '(\\d+)'"
+UNBUILT_BISECT = f"regress bisect --seed 1 --good HEAD~{COMMITS} {MEASURE}"
 BISECT = f"regress bisect --seed 1 --good HEAD~{COMMITS} --build true {MEASURE}"
 RESULT_FILES = '"$SOURCE"/tests/fixtures/results'
 
@@ -17,6 +19,34 @@ name = "cost"
 run = "cat cost"
 extract = '(\\d+)'
 """
+
+# Each of its benchmarks holds a secret in another way.
+SECRETS_CONFIG = """
+[[benchmark]]
+name = "command"
+run = "API_TOKEN=FAKE1234 cat cost"
+extract = '(\\d+)'
+
+[[benchmark]]
+name = "variable"
+run = 'test "$DB_PASS" = "$(echo FAKE)5678" && cat cost'
+env = { DB_PASS = "FAKE5678" }
+extract = '(\\d+)'
+cpus = "all"
+
+[[benchmark]]
+name = "parameter"
+run = "echo {url} | grep -q :FAKE && cat cost"
+params = { url = "db://user:FAKE9012@db.invalid" }
+extract = '(\\d+)'
+"""
+
+# Its time is a number that depends on where its code lies, by less than the threshold.
+LINKED_BUILD = "sed 's/.*/int main(){__builtin_printf(\"%ld\",500000+&000+(long)main%997);}/' cost | cc -xc -"
+
+PROGRAMS = '"$SOURCE"/tests/release/programs'
+BUILD_VARIANTS = f'c++ -std=c++17 -I"$SOURCE"/include {PROGRAMS}/variants.cpp -o ../variants'
+ALL_METRICS = "--metric wall --metric throughput --metric made"
 
 WAIVER = '[[waive]]\\nname = "cost"\\nreason = "known"\\n'
 
@@ -49,6 +79,23 @@ JOBS = {
     "gate with a bisect": f"regress ci -c gate.toml --against HEAD~{COMMITS} --bisect",
     "gate waived": f"(cat gate.toml; printf '{WAIVER}') > waived.toml; "
                    f"regress ci -c waived.toml --against HEAD~{COMMITS}",
+    "three sides": f"regress compare --rev HEAD~{COMMITS} --rev HEAD~ --rev HEAD --no-history {MEASURE}",
+    "over layouts": f"regress compare --rev HEAD~{COMMITS} --no-history --build \"$BUILD\" --run ./a.out "
+                    "--extract '(\\d+)'",
+    "a live suite": f"regress compare --run 'echo BenchmarkA 1 $(cat cost) ns/op' --read go --rev HEAD~{COMMITS} "
+                    "--no-history",
+    "size": f"regress compare --rev HEAD~{COMMITS} --metric size:cost --no-history",
+    "failures": f"regress compare --rev HEAD~{COMMITS} --run 'grep -q 100 cost' --metric failures --no-history",
+    "other output": "regress compare --run 'echo a' --run 'echo b' --same-output --max-runs 6",
+    "hunks": f"{BISECT} --hunks",
+    "the header": f"{BUILD_VARIANTS} && regress list --program ../variants",
+    "the header's variants": f"regress run --runs 1 --program ../variants --variant sum --set sign=minus {ALL_METRICS}",
+    "the header's check": "regress run --runs 1 --program ../variants --variant fill --variant idle",
+    "the module": f"regress list --program 'python3 {PROGRAMS}/variants.py'",
+    "the module's variants": f"regress run --runs 1 --program 'python3 {PROGRAMS}/variants.py' --variant sum "
+                             f"--set sign=minus {ALL_METRICS}",
+    "the module's check": f"regress run --runs 1 --program 'python3 {PROGRAMS}/variants.py' --variant fill "
+                          "--variant idle",
     "history": "regress history",
     "history with a change": "seq 20 | awk '{ print \"c\" $1 \",\" ($1 > 10 ? 200 : 100) + $1 % 3 }' > times.csv; "
                              "regress history times.csv",
@@ -79,8 +126,8 @@ class Project:
     def run(self, line):
         # With fixed dates, the commits have the same ids every time.
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T00:00:00Z")
-        return subprocess.run(line, shell=True, cwd=self.folder, env=self.variables | dates, capture_output=True,
-                              text=True)
+        return subprocess.run(line, shell=True, cwd=self.folder, env=self.variables | dates | {"BUILD": LINKED_BUILD},
+                              capture_output=True, text=True)
 
     def shell(self, line):
         ran = self.run(line)
@@ -91,6 +138,16 @@ class Project:
         ran = self.run(line + " --format json")
         assert ran.stdout, ran.stderr
         return json.loads(ran.stdout)
+
+
+def journal_key_of_release(project):
+    """The name under which 93b896a and 30ecefa keep the journal of UNBUILT_BISECT in the cache."""
+    machine = project.json("regress env")["machine"]
+    ends = project.shell(f"git rev-parse HEAD~{COMMITS} HEAD").split()
+    parts = ["0", "0", str(project.folder), machine["cpu"], machine["architecture"], "0", r"(\d+)", "", "0 1 ", *ends,
+             "cat cost", "1", "cat cost", "", "value", "lower"]
+    text = b"".join(b"%d:%b" % (len(part.encode()), part.encode()) for part in parts)
+    return hashlib.sha1(b"blob %d\0%b" % (len(text), text)).hexdigest()[:20]
 
 
 def fields_of(value, path=""):

@@ -13,8 +13,10 @@ from tests.release import jobs
 from tests.support.sandbox import SOURCE, SandboxTest
 
 
-def without_place(text, home):
-    return text.replace(str(home), "/home/user")
+def write_texts(home, folder, files):
+    for name, file in files.items():
+        text = file.read_text().replace(str(home), "/home/user")
+        (folder / name).write_text(text.replace(f'"host": "{socket.gethostname()}"', '"host": "test"'))
 
 
 def write_stored_files(project, home, folder):
@@ -27,13 +29,26 @@ def write_stored_files(project, home, folder):
         journal.execute("VACUUM INTO ?", [str(folder / "journal.sqlite")])
     project.run(f"{jobs.BISECT} --report report.json")
     shutil.copy(project.folder / "kept.sqlite", folder / "history.sqlite")
-    texts = {"baseline.json": project.folder / ".regress/baselines/old.json",
-             "history.json": project.folder / "export.json",
-             "report.json": project.folder / "report.json",
-             "cache-record.json": next(home.glob(".cache/regress/builds/*/record.json"))}
-    for name, file in texts.items():
-        text = without_place(file.read_text(), home)
-        (folder / name).write_text(text.replace(f'"host": "{socket.gethostname()}"', '"host": "test"'))
+    write_texts(home, folder, {"baseline.json": project.folder / ".regress/baselines/old.json",
+                               "history.json": project.folder / "export.json",
+                               "report.json": project.folder / "report.json",
+                               "cache-record.json": next(home.glob(".cache/regress/builds/*/record.json"))})
+
+
+def write_files_of_config(project, home, folder):
+    """A baseline that was recorded in parts and holds secrets, a gate's report, and a journal in its own place."""
+    (project.folder / ".git/info/exclude").write_text("regress.toml\n")
+    (project.folder / "regress.toml").write_text(jobs.SECRETS_CONFIG)
+    for choice in ("", "--benchmark command"):
+        project.shell(f"regress record parts --runs 5 --platform test --rev HEAD~{jobs.COMMITS} {choice}")
+    project.run("regress ci -c gate.toml --against HEAD~1 --max-runs 6 --report gate.json")
+    project.run(f"{jobs.UNBUILT_BISECT} --no-config --max-runs 20")
+    (entry,) = home.glob(f".cache/regress/journals/{jobs.journal_key_of_release(project)}*")
+    with closing(sqlite3.connect(entry / "journal.sqlite")) as journal:
+        journal.execute("VACUUM INTO ?", [str(folder / "unbuilt-journal.sqlite")])
+    write_texts(home, folder, {"baseline-in-parts.json": project.folder / ".regress/baselines/parts.json",
+                               "gate.json": project.folder / "gate.json",
+                               "journal-record.json": entry / "record.json"})
 
 
 def in_new_project(work):
@@ -51,7 +66,8 @@ def main():
     contract = in_new_project(lambda project, _: {"flags": jobs.flags(project), "config": jobs.config_keys(project),
                                                   "jobs": jobs.outcomes(project)})
     (folder / "contract.json").write_text(json.dumps(contract, indent=1) + "\n")
-    in_new_project(lambda project, home: write_stored_files(project, home, folder))
+    for write in (write_stored_files, write_files_of_config):
+        in_new_project(lambda project, home: write(project, home, folder))
 
 
 main()
