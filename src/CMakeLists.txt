@@ -36,6 +36,9 @@ foreach(name layout profile explain git store settings executors plan build job 
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# Unoptimised, g++ 12 cannot compile Eigen's intrinsics after a precompiled header.
+set_target_properties(regress_search PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
 # From its headers alone, so that the program has one library fewer to load.
 target_include_directories(regress_settings SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)

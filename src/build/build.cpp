@@ -117,7 +117,8 @@ std::string Build::subject() const {
 
 std::string Build::title() const {
     if (!side->commit)
-        return plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side);
+        return process::with_secrets_masked(
+            plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side));
     return side->edits ? side->name : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
@@ -140,7 +141,7 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
     constexpr std::size_t digits = 8;
     const std::string id = git::Digest().add(title()).add(text()).add(watch.log).text().substr(0, digits);
     const bool has_log =
-        !watch.log.empty() && store::keep_build_log(id, process::with_secrets_masked(watch.log));
+        !watch.log.empty() && store::keep_build_log(id, process::output_with_secrets_masked(watch.log));
     std::string error =
         process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
     if (outcome.signalled || outcome.timed_out || watch.killed)

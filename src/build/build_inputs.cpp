@@ -150,9 +150,7 @@ std::string digest_of_environment(const process::Environment& environment) {
         R"(BUILDKITE|BUILD_(?:ID|NUMBER|TAG|URL|DISPLAY_NAME|BUILD.*|SOURCE.*)|RUN_.*_URL|BRANCH_NAME|EXECUTOR_NUMBER)\z)");
     git::Digest digest;
     for (const auto& [name, value] : environment) {
-        // What was hidden was part of a command, and may have been a setting.
-        const bool counts = name.starts_with(process::hidden_prefix) || !passing.is_in(name);
-        if (counts && !process::is_surely_secret(name)) digest.add(name).add(value);
+        if (!passing.is_in(name) && !process::is_secret(name, value)) digest.add(name).add(value);
     }
     return digest.text();
 }

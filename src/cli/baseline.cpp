@@ -7,7 +7,6 @@
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
 #include "git/repository.hpp"
-#include "process/shell.hpp"
 #include "results/units.hpp"
 #include "stats/unpaired_test.hpp"
 #include "store/baselines.hpp"
@@ -70,8 +69,9 @@ std::string snapshot_text(const store::Baseline& baseline, const store::Snapshot
                           const report::TextStyle& style) {
     std::string text = style.line(baseline.name + " on " + summary_of(baseline, snapshot));
     for (const store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        text += style.line(fmt::format("  {}{}", process::command_line(settings::words_of(benchmark.options)),
-                                       benchmark.folder == "." ? "" : ", in " + benchmark.folder));
+        text += style.line(fmt::format(
+            "  {}{}", settings::printed_command(settings::Definition(benchmark.options).as_flags()),
+            benchmark.folder == "." ? "" : ", in " + benchmark.folder));
         for (std::size_t place = 0; place < snapshot.report.rows.size(); ++place) {
             const Row& row = snapshot.report.rows[place];
             if (row.benchmark != benchmark.name) continue;

@@ -13,7 +13,7 @@ int execute_bisect(const settings::CommandLine& arguments) {
     const settings::OptionResolver resolver = resolve(arguments);
     Output output(resolver);
     BisectReport report;
-    resolver.options().blame([&] {
+    resolver.options().lines.blame([&] {
         const settings::BisectOptions request = settings::read_bisect_options(resolver.options());
         const settings::JobSpec job = resolver.job();
         report = bisect::bisect(request, job, output.progress());

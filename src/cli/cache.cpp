@@ -6,7 +6,6 @@
 
 #include "build/workspace.hpp"
 #include "cli/commands.hpp"
-#include "cli/last_job.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
 #include "results/units.hpp"

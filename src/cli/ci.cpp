@@ -14,10 +14,6 @@ int execute_ci(const settings::CommandLine& arguments) {
                              config->file.string());
         throw UsageError("there is no regress.toml here; regress init writes one, and -c FILE names another");
     }
-    options.blame([&] {
-        if (options.has(option::against) && options.has(option::baseline))
-            throw OptionError(option::against, " and a baseline do not mix; keep one of the two");
-    });
     Output output(resolver);
     return output.deliver(ci::run_gate(resolver, output.progress()));
 }
@@ -26,7 +22,8 @@ int execute_ci(const settings::CommandLine& arguments) {
 
 CliCommand ci_command() {
     using namespace option;
-    const OptionGroup gate{"The gate", {against, option::bisect, no_bisect, option::baseline, stored}};
+    const OptionGroup gate{
+        "The gate", {against, rule_out, workload, option::bisect, no_bisect, option::baseline, stored}};
     const std::vector<settings::Option> limits{
         max_runs,
         max_time,

@@ -91,8 +91,6 @@ int execute_compare(const settings::CommandLine& arguments) {
     if (arguments.has(option::runs) && !has_baseline)
         throw UsageError(
             "--runs is for --baseline: pairs go on until there is a verdict; limit them with --max-runs");
-    if (arguments.has(option::stored) && !has_baseline)
-        throw UsageError("--stored is for --baseline; name one, or leave it out");
     Output output(resolver);
     baseline::Judged judged;
     if (has_baseline) {

@@ -63,12 +63,15 @@ int execute_history(const settings::CommandLine& arguments) {
         throw UsageError(
             "unexpected '{}' beside --import; give --import before each file, or --history to add to it",
             arguments.operands.front());
-    Output output(resolver.options());
+    Output output(resolver);
     const settings::RowSpec rules = resolver.row_spec();
     process::obey_signals();
     if (imports) import_files(resolver.options());
     if (const std::string target = arguments.text(option::export_to); !target.empty()) {
         const std::string text = formats::write_export(series_asked_for(resolver));
+        for (const std::string& input : arguments.operands) require_apart(target, input);
+        for (const std::string& input : arguments.all(option::import_from)) require_apart(target, input);
+        require_apart(target, history::history_file(resolver.options()));
         target == "-" ? print_result(text) : write_file(target, text);
     }
     if (imports || arguments.has(option::export_to)) return exit_code::fine;

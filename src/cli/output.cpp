@@ -11,16 +11,24 @@
 #include <exception>
 #include <fstream>
 
-#include "cli/last_job.hpp"
+#include "build/build_inputs.hpp"
+#include "git/digest.hpp"
+#include "git/repository.hpp"
 #include "process/command.hpp"
+#include "process/secrets.hpp"
 #include "process/signals.hpp"
 #include "report/outline.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "store/baselines.hpp"
+#include "store/cache.hpp"
 #include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
+#include "util/folders.hpp"
 #include "util/printable.hpp"
+#include "util/strings.hpp"
+#include "workflows/compare/compare_files.hpp"
 
 namespace regress::cli {
 namespace {
@@ -73,13 +81,54 @@ void add_to_job_summary(const Document& document) {
         print_message(fmt::format("regress: the job summary, {}, could not be written\n", printable(file)));
 }
 
+// Where the file cannot be written, the job has its result all the same.
+void keep_as_last_job(const Document& document) {
+    const Report* report = report::comparison_in(document);
+    if (report == nullptr || report->is_from_files()) return;
+    try {
+        write_file(last_job_file(), report::write_as("json", document));
+    } catch (const std::runtime_error&) {
+        return;
+    }
+}
+
+// The files and folders that the options name, also within commands.
+std::set<fs::path> paths_named_in(settings::OptionSet options, const fs::path& folder) {
+    for (const settings::Option& each :
+         std::array<settings::Option, 3>{option::output, option::report, option::export_to})
+        options.erase(each);
+    std::set<fs::path> paths;
+    for (const auto& [name, texts] : options.values) {
+        for (const std::string& text : texts) {
+            paths.merge(build::paths_named(text, git::project_root(folder)));
+            std::set<std::string> words = build::words_named(text);
+            words.insert(text);
+            for (const std::string& word : words)
+                paths.insert({word, folder / word, folder / options.text(option::folder) / word});
+        }
+    }
+    return paths;
+}
+
 }  // namespace
 
 int exit_code::interrupted() {
     return 128 + process::stop_signal();
 }
 
-void print_result(std::string_view text) {
+fs::path last_job_file() {
+    return store::cache_folder() / "reports" /
+           (git::Digest().add(git::project_root(fs::current_path()).native()).text() + ".json");
+}
+
+void require_apart(const fs::path& output, const fs::path& input) {
+    if (std::error_code none; fs::is_regular_file(input, none) && fs::equivalent(output, input, none))
+        throw UsageError("the result would overwrite {}, which this job reads; write it to another file",
+                         output.string());
+}
+
+void print_result(std::string text) {
+    text = process::with_secrets_masked(std::move(text));
     const bool printed =
         std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
     // A reader such as `head` may leave early, and the exit code should still tell the verdict.
@@ -88,7 +137,8 @@ void print_result(std::string_view text) {
     }
 }
 
-void print_message(std::string_view text) {
+void print_message(std::string text) {
+    text = process::with_secrets_masked(std::move(text));
     std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
@@ -96,16 +146,17 @@ report::TextStyle style_for_results() {
     return style_for(STDOUT_FILENO);
 }
 
-Output::Output(const settings::OptionSet& options, Novelty novelty)
+Output::Output(const settings::OptionSet& options, const std::vector<std::string>& operands, Novelty novelty)
     : format_(options.choice(option::format)),
       is_strict_(options.has(option::strict)),
       folds_(!options.has(option::all)),
       novelty_(novelty),
-      progress_({print_message, [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
+      progress_({[](std::string_view text) { print_message(std::string(text)); },
+                 [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
     if (const std::string file = options.text(option::output); !file.empty() && file != "-")
         files_.emplace_back(file, format_);
     is_redirected_ = !files_.empty();
-    options.blame([&] {
+    options.lines.blame([&] {
         for (const std::string& file : options.all(option::report)) {
             if (files_.emplace_back(file, report::format_for_file(file)).second.empty())
                 throw OptionError(
@@ -115,9 +166,33 @@ Output::Output(const settings::OptionSet& options, Novelty novelty)
         }
     });
     for (const auto& [file, format] : files_) require_writable(file);
+    for (const fs::path& path : paths_named_in(options, fs::current_path())) spare(path);
+    for (const std::string& operand : operands) spare_all(operand);
 }
 
-Output::Output(const settings::OptionResolver& resolver) : Output(resolver.options()) {
+void Output::spare(const fs::path& input) const {
+    for (const auto& [file, format] : files_) require_apart(file, input);
+}
+
+void Output::spare_all(const fs::path& input) const {
+    for (const fs::path& file : compare::files_named_by(input)) spare(file);
+}
+
+Output::Output(const settings::OptionResolver& resolver)
+    : Output(resolver.options(), resolver.typed().operands, Novelty::new_result) {
+    const settings::OptionSet& options = resolver.options();
+    for (const settings::Option& side : {option::a, option::b}) {
+        for (const std::string& name : options.all(side)) spare_all(name);
+    }
+    if (const std::string name = options.text(option::baseline);
+        !name.empty() && name.find('/') == std::string::npos)
+        spare(store::Baselines(git::project_root(fs::current_path())).path_of(name));
+    if (const std::optional<settings::Config>& config = resolver.config()) {
+        spare(config->file);
+        for (const settings::ConfigTable& benchmark : config->benchmarks) {
+            for (const fs::path& path : paths_named_in(benchmark, resolver.folder())) spare(path);
+        }
+    }
     executor_ = &resolver.executor();
     executor_->tell(&progress_);
 }
@@ -131,6 +206,8 @@ int Output::deliver(Document document) {
     progress_.clear();
     if (auto* report = std::get_if<Report>(&document); report != nullptr && is_strict_)
         report->is_strict = true;
+    const int code = exit_code_for(document, is_strict_);
+    document = report::with_secrets_masked(std::move(document));
     const auto style = [&](report::TextStyle chosen) {
         chosen.folds = folds_;
         return chosen;
@@ -138,7 +215,7 @@ int Output::deliver(Document document) {
     std::exception_ptr failure;
     for (const auto& [file, format] : files_) {
         try {
-            write_file(file, report::write_as(format, document, style({})));
+            write_file(file, process::with_secrets_masked(report::write_as(format, document, style({}))));
         } catch (const UsageError&) {
             failure = std::current_exception();
         }
@@ -158,7 +235,7 @@ int Output::deliver(Document document) {
     if (!is_redirected_ || failure)
         print_result(report::write_as(format_, document, style(style_for_results())));
     if (failure) std::rethrow_exception(failure);
-    return exit_code_for(document, is_strict_);
+    return code;
 }
 
 }  // namespace regress::cli

@@ -26,9 +26,15 @@ int interrupted();
 
 }  // namespace exit_code
 
-// Throws UsageError if standard output does not take it.
-void print_result(std::string_view text);
-void print_message(std::string_view text);
+// Holds the JSON report of the last job in this project that built or ran something.
+fs::path last_job_file();
+
+// Refuses to write over an input.
+void require_apart(const fs::path& output, const fs::path& input);
+
+// Both mask secrets. The first throws UsageError if standard output does not take it.
+void print_result(std::string text);
+void print_message(std::string text);
 
 // For standard output: its colour and its width.
 report::TextStyle style_for_results();
@@ -40,7 +46,7 @@ enum class Novelty : std::uint8_t { new_result, shown_again };
 class Output {
 public:
     // Checks the formats and the files at once, so that a long job does not end in a usage error.
-    explicit Output(const settings::OptionSet& options, Novelty novelty = Novelty::new_result);
+    Output(const settings::OptionSet& options, const std::vector<std::string>& operands, Novelty novelty);
 
     // The executor also says here what it waits for.
     explicit Output(const settings::OptionResolver& resolver);
@@ -55,6 +61,9 @@ public:
     int deliver(Document document);
 
 private:
+    void spare(const fs::path& input) const;
+    void spare_all(const fs::path& input) const;
+
     std::string format_;
     bool is_strict_;
     bool folds_;

@@ -1,5 +1,4 @@
 #include "cli/commands.hpp"
-#include "cli/last_job.hpp"
 #include "cli/output.hpp"
 #include "formats/own_json.hpp"
 #include "formats/source_text.hpp"
@@ -17,7 +16,7 @@ int execute_report(const settings::CommandLine& arguments) {
         throw UsageError(
             "no job has run in this project yet; run one, or give a result that was saved with --format "
             "json");
-    Output output(arguments, Novelty::shown_again);
+    Output output(arguments, arguments.operands, Novelty::shown_again);
     process::obey_signals();
     const std::string name = name_of_input(file);
     const formats::SourceText source(read_input(file, formats::most_input_bytes), name);

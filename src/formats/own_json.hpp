@@ -14,6 +14,9 @@ Json to_json(const HistoryReport& report);
 Json to_json(const Machine& machine);
 Json to_json(const BenchmarkId& id, const Metric& metric);
 
+// Puts what `change` makes of each text in its place. True if any is now different.
+bool change_texts(Json& json, const std::function<std::string(const std::string&)>& change);
+
 // Any of the three. What the command line's contract does not promise may be missing.
 Document read_document(const JsonValue& json);
 

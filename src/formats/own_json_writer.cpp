@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <span>
+#include <utility>
 
 #include "formats/explanation_json.hpp"
 #include "stats/summary.hpp"
@@ -253,6 +254,17 @@ Json to_json(const HistoryReport& report) {
     Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes}};
     json["series"] = json_of(report.series);
     return json;
+}
+
+bool change_texts(Json& json, const std::function<std::string(const std::string&)>& change) {
+    if (std::string* text = json.get_ptr<std::string*>()) {
+        const std::string before = std::exchange(*text, change(*text));
+        return *text != before;
+    }
+    if (!json.is_structured()) return false;
+    bool has_changed = false;
+    for (Json& inner : json) has_changed = change_texts(inner, change) || has_changed;
+    return has_changed;
 }
 
 Json to_json(const Machine& machine) {

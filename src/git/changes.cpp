@@ -154,7 +154,7 @@ Changes Changes::in_working_tree(const Repository& repository, const std::string
     for (const std::string& path :
          git_list(repository.place(), {"ls-files", "-z", "--others", "--exclude-standard"}, '\0',
                   "list the new files")) {
-        if (!lies_in(path, own_folder)) entries[path] = {path, path};
+        if (!lies_in(path, own_folder)) entries[*changes.untracked_.insert(path).first] = {path, path};
     }
     for (RawEntry& entry : list_changes(repository, since, ""))
         entries[std::string(entry.path)] = std::move(entry);
@@ -178,7 +178,7 @@ Hunk Changes::describe(std::size_t hunk) const {
     if (piece.kind != Kind::lines && file.before.mode != file.after.mode)
         text += fmt::format("old mode {:o}\nnew mode {:o}\n", static_cast<unsigned>(file.before.mode),
                             static_cast<unsigned>(file.after.mode));
-    if (piece.removed.count + piece.added.count == 0) return described;
+    if (piece.removed.count + piece.added.count == 0 || !is_tracked(file.path)) return described;
     const auto range = [](Lines lines) {
         return fmt::format("{},{}", lines.start + (lines.count > 0 ? 1 : 0), lines.count);
     };

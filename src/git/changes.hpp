@@ -25,6 +25,9 @@ public:
     [[nodiscard]] Hunk describe(std::size_t hunk) const;
     [[nodiscard]] const std::string& file_of(std::size_t hunk) const;
 
+    // A file that git does not track may be one such as .env, so no report quotes it.
+    [[nodiscard]] bool is_tracked(const std::string& file) const { return !untracked_.contains(file); }
+
     // Those within the function that starts at this line of the newer file.
     [[nodiscard]] Selection within_function(const std::string& file, std::size_t line) const;
 
@@ -60,6 +63,7 @@ private:
 
     std::vector<File> files_;
     std::vector<Piece> hunks_;
+    std::set<std::string> untracked_;
 };
 
 }  // namespace regress::git

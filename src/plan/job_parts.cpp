@@ -41,7 +41,7 @@ std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_
     std::vector<JobPart> parts;
     std::exception_ptr first_refusal;
     for (const settings::BenchmarkSpec& spec : job.benchmarks) {
-        spec.options.blame([&] {
+        spec.lines.blame([&] {
             try {
                 parts.push_back({&spec, plan_for(spec), sides_of(spec)});
                 note_absent_devices(parts.back(), notes);

@@ -90,7 +90,7 @@ Plan plan_pairs(const settings::BenchmarkSpec& spec, const measure::Catalog& cat
                           spec.variants.front(), spec.variants.back(),
                           selections.size() > 2 ? " and more" : "");
     }
-    if (!spec.options.has(option::set)) {
+    if (spec.sides.front().switches.empty()) {
         add_against(planner, a.choices.front(), selections.back());
     } else {
         add_switched(planner, a, selections.back(), spec);

@@ -38,21 +38,6 @@ process::Environment environment_of_runs(const settings::SideSpec& side) {
     return environment;
 }
 
-void require_one_kind(const settings::OptionSet& options) {
-    if (!options.has(option::variant)) {
-        if (!options.has(option::run))
-            throw UsageError("nothing to measure; give --run COMMAND or --variant NAME");
-        if (options.has(option::set))
-            throw OptionError(option::set,
-                              " is for variants; give a command its values with --param or --env");
-        return;
-    }
-    if (options.has(option::run)) settings::reject_mix(option::run, option::variant);
-    for (const settings::Option& each : std::array<settings::Option, 2>{option::extract, option::name}) {
-        if (options.has(each)) throw OptionError(each, " is for commands; leave it out with --variant");
-    }
-}
-
 }  // namespace
 
 Planner::Planner(const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
@@ -61,7 +46,6 @@ Planner::Planner(const settings::BenchmarkSpec& spec, const measure::Catalog& ca
       catalog_(&catalog),
       executor_(&executor),
       devices_(environment_of_runs(spec.sides.front()), executor) {
-    require_one_kind(spec.options);
     if (catalog.lists_devices) devices_.take_from(catalog);
     combinations_ = combinations(spec);
     asked_devices_ =

@@ -68,7 +68,8 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
 std::string with_output(std::string_view summary, const Outcome& outcome) {
     if (outcome.last_lines.empty()) return std::string(summary);
     // An exception's message would end at a NUL.
-    std::string quoted = indent(join(split(with_secrets_masked(outcome.last_lines), '\0'), "\\x00"), "  | ");
+    std::string quoted =
+        indent(join(split(output_with_secrets_masked(outcome.last_lines), '\0'), "\\x00"), "  | ");
     quoted.pop_back();
     return fmt::format("{}\n{}", summary, quoted);
 }

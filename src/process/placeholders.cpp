@@ -5,21 +5,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "process/command.hpp"
-#include "process/secrets.hpp"
 #include "process/shell.hpp"
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::process {
 namespace {
-
-// What stands for a secret in a value.
-const Regex& hidden_reference() {
-    static const Regex reference(R"(\$\{()" + std::string(hidden_prefix) + R"(\w+)\})");
-    return reference;
-}
 
 // Follows a shell's quoting through a command line, one character at a time.
 class Quoting {
@@ -62,12 +53,6 @@ public:
         return contains(open_, Context::backticks) ? escape(text, "\\$`") : text;
     }
 
-    // How the variable's value is taken at this point, as one word.
-    [[nodiscard]] std::string reference_to(const std::string& name) const {
-        if (open_.back() == Context::double_quotes) return "${" + name + "}";
-        return open_.back() == Context::single_quotes ? "'\"$" + name + "\"'" : "\"$" + name + "\"";
-    }
-
 private:
     enum class Context : std::uint8_t { top, parentheses, backticks, single_quotes, double_quotes, comment };
 
@@ -104,24 +89,6 @@ private:
     bool follows_variable_ = false;  // the letter last read does
 };
 
-// The shell fills in a secret, so that the command does not hold it.
-std::string in_command(const std::vector<std::string>& words, const Quoting& quoting) {
-    const Regex::Groups found = words.size() == 1 ? hidden_reference().find(words.front()) : Regex::Groups();
-    if (found.empty()) return quoting.protect(words);
-    const std::string& value = words.front();
-    return quoting.protect({value.substr(0, start_of(found[0], value))}) +
-           quoting.reference_to(std::string(found[1])) +
-           in_command({value.substr(end_of(found[0], value))}, quoting);
-}
-
-std::string in_text(const std::vector<std::string>& words) {
-    std::string value = join(words, " ");
-    const Regex::Groups found = hidden_reference().find(value);
-    if (found.empty()) return value;
-    return value.substr(0, start_of(found[0], value)) + variable(std::string(found[1]).c_str()) +
-           in_text({value.substr(end_of(found[0], value))});
-}
-
 // The placeholder that starts at this position, if one does.
 const Placeholders::value_type* placeholder_at(std::string_view text, std::size_t at,
                                                const Placeholders& values) {
@@ -143,7 +110,7 @@ std::string fill_command(std::string_view line, const Placeholders& values) {
         if (placeholder == nullptr) {
             filled += line[at];
         } else {
-            filled += in_command(placeholder->second, quoting);
+            filled += quoting.protect(placeholder->second);
             at += placeholder->first.size() + 1;
         }
     }
@@ -154,19 +121,13 @@ std::string fill_text(std::string_view text, const Placeholders& values) {
     std::string filled;
     for (std::size_t at = 0; at < text.size(); ++at) {
         if (const auto* placeholder = placeholder_at(text, at, values)) {
-            filled += in_text(placeholder->second);
+            filled += join(placeholder->second, " ");
             at += placeholder->first.size() + 1;
         } else {
             filled += text[at];
         }
     }
     return filled;
-}
-
-std::string reference_after(std::string_view start, const std::string& variable) {
-    Quoting quoting;
-    for (const char letter : start) quoting.read(letter);
-    return quoting.reference_to(variable);
 }
 
 bool mentions(std::string_view text, const std::string& name) {

@@ -17,9 +17,6 @@ std::string fill_command(std::string_view line, const Placeholders& values);
 // For text that no shell will read.
 std::string fill_text(std::string_view text, const Placeholders& values);
 
-// What gives a variable's value in a shell command that starts like this.
-std::string reference_after(std::string_view start, const std::string& variable);
-
 bool mentions(std::string_view text, const std::string& name);
 
 }  // namespace regress::process

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <cstdlib>
 #include <map>
 
 #include "process/command.hpp"
-#include "process/placeholders.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -16,166 +13,223 @@
 namespace regress::process {
 namespace {
 
-const Regex& password_in_url() {
-    static const Regex password(R"(\w://[^\s/:@'"]*:([^\s/@'"$`\\{}]+)@)");
-    return password;
-}
+constexpr std::string_view hidden_prefix = "REGRESS_HIDDEN_";
 
-bool may_be_secret(const std::string& name) {
-    static const Regex likely(
-        R"((?:\APASS|\APAT|(?i:_(?:pat|pass|auth|key|pwd)|passphrase|token|api_?key))(?:_?\d+)?\z)");
+// How much a name says: "password" leaves no doubt, and "key" or "token" has harmless meanings too.
+enum class Credential : std::uint8_t { no, perhaps, surely };
+
+Credential credential_named(std::string name) {
+    static const Regex word_start("([a-z])([A-Z])");
     static const Regex harmless(
-        R"((?i)(?:\A|_)(?:(?:sort|cache|primary|foreign|partition|hash|public|lookup|index|shard)_key|)"
-        R"((?:first|second|single|multi|one|two|opt|llvm|render|forward|backward)_pass)\z)");
-    return is_surely_secret(name) || (likely.is_in(name) && !harmless.is_in(name));
+        R"((?i)[_.-](?:file|path|dir|stdin|env|name|size|length|rounds|type)\z|(?:\A|[_.-])(?:)"
+        R"((?:sort|cache|primary|foreign|partition|hash|public|lookup|index|shard)[_.-]key|)"
+        R"((?:first|second|single|multi|one|two|opt|llvm|render|forward|backward)[_.-]pass)\z)");
+    static const Regex sure(
+        R"((?i:secret|passw(?:or)?d|pass_?phrase|authorization|credential|(?:api|access|private|auth)[_.-]?key))"
+        R"(|\A(?:[A-Z\d_]*(?:TOKEN|_(?:PAT|PASS|AUTH|KEY|PW))|PAT|(?:SSH)?PASS)(?:_?\d+)?\z|(?i:(?:\A|[_.-])pwd\z))");
+    static const Regex possible(
+        R"((?i)(?:token|(?:\A|[_.-])(?:pat|pass|pw|auth|key|creds?|cookie|session|sessionid|sig|signature|jwt)))"
+        R"((?:_?\d+)?\z)");
+    word_start.replace_all(name, R"(\1_\2)");
+    if (harmless.is_in(name)) return Credential::no;
+    if (sure.is_in(name) || name.starts_with(hidden_prefix)) return Credential::surely;
+    return possible.is_in(name) ? Credential::perhaps : Credential::no;
 }
 
-// Masking a value such as 1 or true would garble everything.
-bool is_worth_masking(const std::string& value) {
-    constexpr std::size_t shortest = 5;
-    return value.size() >= shortest && value != "false";
+// Unlike a word or a number, it is unlikely to mean anything else.
+bool is_distinctive(std::string_view value) {
+    static const Regex ordinary(R"(\A(?:.{0,4}|[A-Za-z]{0,15}|[a-z_-]{0,23}|[\d.]{0,9})\z)");
+    return !ordinary.is_in(value);
 }
 
-// The longest first, since one may hold another.
-struct LongerFirst {
-    bool operator()(const std::string& a, const std::string& b) const {
-        return a.size() != b.size() ? a.size() > b.size() : a < b;
+bool may_be_secret(std::string_view value, Credential credential) {
+    // A setting, a reference to something else, or a part of a regular expression.
+    static const Regex harmless(
+        R"((?is)\A(?:\d{0,5}|true|false|yes|no|on|off|none|null|\{\w+\}|(?:\$[A-Z_{(]|[`(]|--).*)\z)");
+    std::error_code none;
+    return credential != Credential::no && !harmless.is_in(value) &&
+           (credential == Credential::surely || is_distinctive(value)) &&
+           !(value.find('/') != std::string_view::npos && fs::exists(value, none));
+}
+
+class Secrets {
+public:
+    static Secrets& known() {
+        static Secrets all = [] {
+            Secrets inherited;
+            for (const auto& [name, value] : inherited_environment()) inherited.add_variable(name, value);
+            return inherited;
+        }();
+        return all;
     }
-};
-using Secrets = std::map<std::string, std::string, LongerFirst>;  // the variable of each value
 
-void add_secret(const std::string& name, const std::string& value, Secrets& secrets) {
-    if (may_be_secret(name) || name.starts_with(hidden_prefix)) {
-        if (is_worth_masking(value)) secrets.emplace(value, name);
-    } else if (const Regex::Groups found = password_in_url().find(value); !found.empty()) {
-        secrets.emplace(value, name);
-        if (is_worth_masking(std::string(found[1]))) secrets.emplace(found[1], name + "_PASSWORD");
+    void add_variable(const std::string& name, const std::string& value) {
+        if (is_secret(name, value)) add(name, name + "=", value);
+        add_from(value);
     }
-}
 
-Secrets& known_secrets() {
-    static Secrets secrets = [] {
-        Secrets inherited;
-        for (const auto& [name, value] : inherited_environment()) add_secret(name, value, inherited);
-        return inherited;
-    }();
-    return secrets;
-}
-
-// Not the name itself, which would hand the secret to the other side too.
-std::string variable_holding(const std::string& value, const std::string& name) {
-    if (variable(name.c_str()) == value) return name;
-    const std::string stem = std::string(hidden_prefix) + name;
-    std::string hidden = stem;
-    for (int count = 2; !variable(hidden.c_str()).empty() && variable(hidden.c_str()) != value; ++count)
-        hidden = fmt::format("{}_{}", stem, count);
-    setenv(hidden.c_str(), value.c_str(), 1);
-    add_secret(hidden, value, known_secrets());
-    return hidden;
-}
-
-// `part` lies within the command. Gives the place after what now stands there.
-std::size_t hide(std::string& command, std::string_view part, const std::string& name) {
-    const std::size_t start = start_of(part, command);
-    const std::string reference =
-        reference_after(command.substr(0, start), variable_holding(std::string(part), name));
-    command.replace(start, part.size(), reference);
-    return start + reference.size();
-}
-
-void hide_assignments(std::string& command) {
-    // Only a value that the shell takes as it stands. A number or a word such as "on" is a setting.
-    static const Regex assignment(
-        R"re((?:\A|[\s;&|('"?-])(\w+)=(?:([^\s'"$`\\;&|<>(){}]+)(?:\z|[\s;&|)'"])|'([^'"{}][^'{}]*)'|"([^"$`\\{}]+)"))re");
-    static const Regex setting(R"((?i)\A(?:\d{1,5}|true|false|yes|no|on|off|none)\z)");
-    std::size_t from = 0;
-    for (Regex::Groups found; !(found = assignment.find(command, from)).empty();) {
-        const std::string_view value =
-            *std::ranges::max_element(found.begin() + 2, found.end(), {}, &std::string_view::size);
-        const std::string name(found[1]);
-        from = may_be_secret(name) && !setting.is_in(value) ? hide(command, value, name)
-                                                            : end_of(found[1], command);
+    void add_from(std::string_view text) {
+        add_named(text);
+        // Where the syntax or the shape alone gives a secret away.
+        static const std::vector<std::pair<std::string, Regex>> unnamed{
+            {"URL_PASSWORD", Regex(R"(\w://[^\s/:@'"]*:([^\s/'"]+)@|\w:([^\s/:@'"]+)@(?:tcp|unix)\()")},
+            {"URL_USER", Regex(R"(\w://([\w.~%-]*\d[\w.~%-]{7,}|[\w.~%-]{16,})(?::[^\s/@'"]*)?@)")},
+            {"PASSWORD",
+             Regex(R"(\s(?:-[uUA]|--(?:[\w-]+-)?(?:user|auth))[ =]?['"]?[A-Za-z][\w.@-]*:([^\s'"]+))")},
+            {"PASSWORD",
+             Regex(
+                 R"(\b(?:(?:mysql|mariadb)\w*(?: [^;&|]*)? -p|(?:sshpass|mongo\w*|login)(?: [^;&|]*?)? -p ?|)"
+                 R"((?:redis|valkey)-\w+(?: [^;&|]*)? -a |(?i:identified by) ))"
+                 R"re((?:'([^']+)'|"([^"]+)"|([^\s'";]+)))re")},
+            {"TOKEN",
+             Regex(R"(\b((?:gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|[sr]k[-_]|AKIA|AIza|eyJ))"
+                   R"([\w.-]{4,}\d[\w.-]{11,})|(?i:\bbearer )([\w.+/=~-]{8,}))")}};
+        for (const auto& [name, pattern] : unnamed) {
+            for (const Regex::Groups& found : pattern.find_all(text))
+                add_match(name, found, Credential::surely);
+        }
     }
-}
 
-// As in "--api-key x" and "Authorization: Bearer x". A short word there is more likely no secret.
-void hide_arguments(std::string& command) {
-    static const Regex argument(
-        R"re((?:\s--?([\w-]+) +['"]?|(?i:authorization: *(?:bearer|basic|token) +))(\w[\w.+/=~-]{7,})(?:\z|[\s;&|)'"]))re");
-    std::size_t from = 0;
-    for (Regex::Groups found; !(found = argument.find(command, from)).empty();) {
-        std::string name = found[1].empty() ? "AUTHORIZATION" : std::string(found[1]);
+    [[nodiscard]] std::string masked(std::string text, std::size_t shortest_word) const {
+        static const Regex any_password(R"((\w://[^\s/:@]*:)[^\s/@$]+@)");
+        for (const auto& [value, secret] : by_value_) {
+            for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
+                const std::string_view before = std::string_view(text).substr(0, at);
+                const bool ends_word = !is_identifier("_" + text.substr(at + value.size(), 1)) ||
+                                       at + value.size() == text.size();
+                const bool is_word = at == 0 || !is_identifier("_" + text.substr(at - 1, 1));
+                const auto leads_to_it = [&](const std::string& lead) { return before.ends_with(lead); };
+                if (is_distinctive(value) ||
+                    (ends_word && ((is_word && value.size() >= shortest_word) ||
+                                   std::ranges::any_of(secret.leads, leads_to_it)))) {
+                    const std::string mask = fmt::format("${{{}{}}}", hidden_prefix, secret.name);
+                    text.replace(at, value.size(), mask);
+                    at += mask.size();
+                } else {
+                    ++at;
+                }
+            }
+        }
+        if (text.find("://") != std::string::npos) any_password.replace_all(text, R"(\1***@)");
+        return text;
+    }
+
+    // Empty if it is unknown.
+    [[nodiscard]] std::string value_of(const std::string& name) const {
+        std::string exported = variable((std::string(hidden_prefix) + name).c_str());
+        for (const auto& [value, secret] : by_value_) {
+            if (exported.empty() && secret.name == name) return value;
+        }
+        return exported.empty() ? variable(name.c_str()) : exported;
+    }
+
+private:
+    struct Secret {
+        std::string name;
+        std::vector<std::string> leads;  // what stood before it, such as "--password "
+    };
+
+    // The longest first, since one may hold another.
+    struct LongerFirst {
+        bool operator()(const std::string& a, const std::string& b) const {
+            return a.size() != b.size() ? a.size() > b.size() : a < b;
+        }
+    };
+
+    void add(std::string name, std::string lead, const std::string& value) {
+        if (name.starts_with(hidden_prefix)) name.erase(0, hidden_prefix.size());
+        name.erase(0, name.rfind('.') + 1);
         std::ranges::replace(name, '-', '_');
-        // --password-file names no secret, and --token may be followed by a plain word.
-        static const Regex password(R"((?i)(?:secret|password|passwd|authorization)\z)");
-        static const Regex key(R"((?i)(?:token|(?:api|access|secret|private|auth)_?key)\z)");
-        const bool has_digits = found[2].find_first_of("0123456789") != std::string_view::npos;
-        const bool is_secret = password.is_in(name) || (key.is_in(name) && has_digits);
-        from = is_secret ? hide(command, found[2], name) : start_of(found[2], command);
+        std::string free = name;
+        for (int count = 2; !value_of(free).empty() && value_of(free) != value; ++count)
+            free = fmt::format("{}_{}", name, count);
+        by_value_.try_emplace(value, Secret{free}).first->second.leads.push_back(std::move(lead));
     }
+
+    // The value is the longest group, and `lead` stands just before the match.
+    void add_match(std::string_view name, const Regex::Groups& found, Credential credential,
+                   std::string_view lead = "") {
+        const std::string_view value =
+            *std::ranges::max_element(found.begin() + 1, found.end(), {}, &std::string_view::size);
+        if (may_be_secret(value, credential))
+            add(std::string(name), std::string(lead) += found[0].substr(0, start_of(value, found[0])),
+                std::string(value));
+    }
+
+    void add_named(std::string_view text) {
+        static const Regex names(R"([A-Za-z_][\w.-]*)");
+        static const Regex value(
+            R"re((?:\\?['"]?\]?\s*(?:=>|[:=>])\s*|\s+)(?i:['"]?(?:bearer|basic|token) +)?)re"
+            R"re((?:'([^']+)'|\\?"((?:[^"\\]|\\[^"])+)\\?"|([^\s;&|<>'"\\]*[^\s;&|<>'"\\)},])|(\{\w+\})))re");
+        for (const Regex::Groups& name : names.find_all(text)) {
+            Credential credential = credential_named(std::string(name[0]));
+            if (credential == Credential::no) continue;
+            const std::string_view before = text.substr(0, start_of(name[0], text));
+            const Regex::Groups found = value.match_start(text.substr(end_of(name[0], text)));
+            if (found.empty()) continue;
+            // A word that follows another is more often a command's argument, as in "./hash_password
+            // sha256".
+            if (found[0].starts_with(' ') && !before.ends_with('-')) {
+                if (before.empty() || before.ends_with('/') || found[0].size() < 10) continue;
+                credential = Credential::perhaps;
+            }
+            add_match(name[0], found, credential, name[0]);
+        }
+    }
+
+    std::map<std::string, Secret, LongerFirst> by_value_;
+};
+
+// Releases up to 30ecefa wrote a mask in a command with the quotes that a shell needed there.
+const Regex& mask_pattern() {
+    static const Regex mask(
+        R"re(\$\{REGRESS_HIDDEN_(\w+)\}|'"\$REGRESS_HIDDEN_(\w+)"'|"\$REGRESS_HIDDEN_(\w+)")re");
+    return mask;
 }
 
-// An ordinary word may be a password too, but in a command it more likely means something else.
-void hide_known_values(std::string& command) {
-    static const Regex ordinary(R"(\A(?:[A-Za-z]{0,11}|\d*|[./~].*)\z|[\s'"$`\\{}])");
-    for (const auto& [value, name] : Secrets(known_secrets())) {
-        if (ordinary.is_in(value)) continue;
-        const std::string plain_name =
-            name.substr(name.starts_with(hidden_prefix) ? hidden_prefix.size() : 0);
-        for (std::size_t at = command.find(value); at != std::string::npos; at = command.find(value, at))
-            at = hide(command, std::string_view(command).substr(at, value.size()), plain_name);
-    }
+std::string name_in_mask(const Regex::Groups& mask) {
+    return fmt::format("{}{}{}", mask[1], mask[2], mask[3]);
 }
 
 }  // namespace
 
-bool is_surely_secret(const std::string& name) {
-    static const Regex secret(
-        R"((?i)\A(?:\w*(?:secret|password|passwd)\w*|\w*(?:token|credentials?|(?:api|access|private|auth)_?key))\z)");
-    return secret.is_in(name);
+bool is_secret(const std::string& name, const std::string& value) {
+    return may_be_secret(value, credential_named(name));
 }
 
-bool assigns_a_secret(const std::string& assignment) {
-    const std::size_t equals = assignment.find('=');
-    return equals != std::string::npos && is_identifier(assignment.substr(0, equals)) &&
-           (may_be_secret(assignment.substr(0, equals)) || password_in_url().is_in(assignment));
+void note_secrets_in(const std::string& name, const std::string& value) {
+    Secrets::known().add_variable(name, value);
 }
 
-void note_secret_in(const std::string& assignment) {
-    const std::size_t equals = assignment.find('=');
-    if (assigns_a_secret(assignment))
-        add_secret(assignment.substr(0, equals), assignment.substr(equals + 1), known_secrets());
+void note_secrets_in(std::string_view text) {
+    Secrets::known().add_from(text);
 }
 
 std::string with_secrets_masked(std::string text) {
-    static const Regex any_password(R"((\w://[^\s/:@]*:)[^\s/@$]+@)");
-    for (const auto& [value, name] : known_secrets()) boost::replace_all(text, value, "$" + name);
-    any_password.replace_all(text, R"(\1***@)");
+    return Secrets::known().masked(std::move(text), 8);
+}
+
+std::string output_with_secrets_masked(std::string text) {
+    return Secrets::known().masked(std::move(text), 5);
+}
+
+std::string with_secrets_restored(std::string text) {
+    std::size_t from = 0;
+    for (Regex::Groups mask; !(mask = mask_pattern().find(text, from)).empty();) {
+        const std::string value = Secrets::known().value_of(name_in_mask(mask));
+        const std::size_t at = start_of(mask[0], text);
+        from = at + (value.empty() ? mask[0].size() : value.size());
+        if (value.empty()) continue;
+        Secrets::known().add_variable(std::string(hidden_prefix) + name_in_mask(mask), value);
+        text.replace(at, mask[0].size(), value);
+    }
     return text;
 }
 
-std::string with_secrets_hidden(const std::string& command) {
-    std::string hidden = command;
-    hide_assignments(hidden);
-    hide_arguments(hidden);
-    std::size_t from = 0;
-    for (Regex::Groups found; !(found = password_in_url().find(hidden, from)).empty();)
-        from = hide(hidden, found[1], "URL_PASSWORD");
-    hide_known_values(hidden);
-    return hidden;
-}
-
-std::string with_password_hidden(std::string value) {
-    for (Regex::Groups found; !(found = password_in_url().find(value)).empty();)
-        value.replace(start_of(found[1], value), found[1].size(),
-                      "${" + variable_holding(std::string(found[1]), "URL_PASSWORD") + "}");
-    return value;
-}
-
-std::vector<std::string> hidden_variables_in(std::string_view command) {
-    static const Regex name(std::string(hidden_prefix) + R"(\w+)");
-    return transformed(name.find_all(command),
-                       [](const Regex::Groups& found) { return std::string(found[0]); });
+std::vector<std::string> masks_in(std::string_view text) {
+    return transformed(mask_pattern().find_all(text), [](const Regex::Groups& mask) {
+        return std::string(hidden_prefix) + name_in_mask(mask);
+    });
 }
 
 }  // namespace regress::process

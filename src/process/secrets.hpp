@@ -1,4 +1,5 @@
-// Reports get pasted and baselines committed, so a secret must reach neither.
+// Reports get pasted and baselines committed, so a secret must reach neither. A job runs what was typed, and
+// each text is masked where it leaves the program: ${REGRESS_HIDDEN_NAME} then stands for a secret.
 #pragma once
 
 #include <string>
@@ -7,28 +8,22 @@
 
 namespace regress::process {
 
-// A secret that was written into a command is moved to a variable of ours, whose name starts with this.
-inline constexpr std::string_view hidden_prefix = "REGRESS_HIDDEN_";
+// Whether a variable of this name and value holds one. A count or a word such as "on" is a setting.
+bool is_secret(const std::string& name, const std::string& value);
 
-// Whether the name leaves no doubt, as API_TOKEN does.
-bool is_surely_secret(const std::string& name);
+// Make known the secrets in a variable, and in a text of the user's in any syntax: a flag, a header, a
+// property, JSON, a connection string or a URL. Those in our own environment are known anyway.
+void note_secrets_in(const std::string& name, const std::string& value);
+void note_secrets_in(std::string_view text);
 
-// Whether it is NAME=VALUE, with a name such as DB_PASS, or with a password in a URL.
-bool assigns_a_secret(const std::string& assignment);
-
-// Makes the secret known, if NAME=VALUE holds one. Those of our own environment are known anyway.
-void note_secret_in(const std::string& assignment);
-
-// The text with $NAME in place of each known secret.
 std::string with_secrets_masked(std::string text);
 
-// A shell command that does the same, but takes its secrets from variables. It sets those.
-std::string with_secrets_hidden(const std::string& command);
+// For what a run or a build printed, where a short word is masked too.
+std::string output_with_secrets_masked(std::string text);
 
-// The same for a placeholder's value: a URL's password becomes ${VARIABLE}, which is filled in with it.
-std::string with_password_hidden(std::string value);
-
-// The variables with `hidden_prefix` that the command takes.
-std::vector<std::string> hidden_variables_in(std::string_view command);
+// Undoes the masks, from the variables REGRESS_HIDDEN_NAME or NAME, or from the secrets that are known.
+// Those that it cannot undo stay, and `masks_in` names their variables.
+std::string with_secrets_restored(std::string text);
+std::vector<std::string> masks_in(std::string_view text);
 
 }  // namespace regress::process

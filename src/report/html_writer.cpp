@@ -25,12 +25,6 @@ std::string row_sentence(const Row& row) {
     return std::string(trim(TextStyle().row(row)));
 }
 
-void make_printable(formats::Json& json) {
-    if (json.is_string()) json = printable_lines(json.get_ref<const std::string&>());
-    if (!json.is_structured()) return;
-    for (formats::Json& inner : json) make_printable(inner);
-}
-
 formats::Json explanation_words(const Row& row) {
     if (!row.explanation) return nullptr;
     formats::Json table = formats::Json::array();
@@ -105,7 +99,7 @@ std::string write_html(const Document& document) {
     formats::Json data;
     data["words"] = words_for_page(document);
     data["report"] = std::visit([](const auto& report) { return formats::to_json(report); }, document);
-    make_printable(data);
+    formats::change_texts(data, printable_lines);
     // Without a < nothing can end the element.
     const std::string json =
         join(split(data.dump(-1, ' ', false, formats::Json::error_handler_t::replace), '<'), "\\u003c");

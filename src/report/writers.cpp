@@ -4,9 +4,20 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"
+#include "process/secrets.hpp"
+#include "report/outline.hpp"
 #include "util/fs.hpp"
 
 namespace regress::report {
+
+Document with_secrets_masked(Document document) {
+    // Stored results are the user's own text, and may be millions of numbers.
+    if (const Report* report = comparison_in(document); report == nullptr || report->is_from_files())
+        return document;
+    formats::Json json = std::visit([](const auto& report) { return formats::to_json(report); }, document);
+    if (!formats::change_texts(json, process::with_secrets_masked)) return document;
+    return formats::read_document(formats::JsonValue::parse(formats::to_text(json), "the report", ""));
+}
 
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style) {
     if (format == "json")

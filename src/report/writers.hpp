@@ -9,6 +9,9 @@
 
 namespace regress::report {
 
+// All that a writer shows is in the JSON, so that is where the secrets are masked.
+Document with_secrets_masked(Document document);
+
 // `format` is a value of --format.
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style = {});
 

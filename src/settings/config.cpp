@@ -179,7 +179,7 @@ Texts assignments_to(const Key& key, Texts values, const std::string& place) {
     for (std::string& value : values)
         value = fmt::format("{}={}", key.assigns,
                             key.name == "args" && values.size() > 1 ? process::quote(value) : value);
-    OptionSet{.lines = {{std::string(key.option.name), place}}}.blame([&] { read_slurm_options(values); });
+    ConfigLines{{{std::string(key.option.name), place}}}.blame([&] { read_slurm_options(values); });
     return values;
 }
 
@@ -189,6 +189,8 @@ public:
 
     Config read(const toml::table& top) {
         read_table(top, "", "", config_.top);
+        config_.top.lines.blame([&] { config_.top.take_in_secrets(); });
+        for (ConfigTable& each : config_.benchmarks) each.lines.blame([&] { each.take_in_secrets(); });
         return std::move(config_);
     }
 
@@ -237,7 +239,7 @@ private:
         const KeyReader reader(key, file_);
         Texts values = reader.read(node);
         if (!key.assigns.empty()) values = assignments_to(key, values, reader.place_of(node));
-        const auto [earlier, is_new] = into.lines.emplace(key.option.name, reader.place_of(node));
+        const auto [earlier, is_new] = into.lines.of_options.emplace(key.option.name, reader.place_of(node));
         if (!is_new && key.option.type != ValueType::variables && key.assigns.empty()) {
             throw FileError("{}: {} already sets this; keep one of the two", reader.place_of(node),
                             earlier->second);
@@ -267,19 +269,21 @@ private:
                 .reject(node, "each one under a heading with two brackets, " + table_title(key.name));
         for (const toml::node& item : *node.as_array()) {
             const toml::table& source = *item.as_table();
-            const std::string command = process::with_secrets_hidden(source["run"].value_or(std::string()));
+            const std::string command = source["run"].value_or(std::string());
             const std::string name = source["name"].value_or(
                 command.empty() ? source["variant"].value_or(std::string()) : command);
             const std::string title = key.name == "benchmark" && !name.empty()
                                           ? fmt::format("benchmark \"{}\"", name)
                                           : table_title(key.name);
-            ConfigTable entry{{.line = fmt::format("{}: {}", line_of(item.source()), title)}, name};
+            ConfigTable entry{.name = name};
+            entry.lines.of_benchmark = fmt::format("{}: {}", line_of(item.source()), title);
+            process::note_secrets_in(command);
             read_table(source, key.name, " in " + title, entry);
             if (key.name == "benchmark") {
                 add_benchmark(std::move(entry));
             } else if (key.name == "thresholds") {
                 require(entry, row_key::threshold, R"("5%")");
-                entry.blame([&] {
+                entry.lines.blame([&] {
                     const Threshold threshold =
                         Threshold::parse(entry.all(row_key::threshold), row_key::threshold);
                     config_.thresholds.push_back({rows_of(entry), threshold});
@@ -291,16 +295,16 @@ private:
     }
 
     void add_benchmark(ConfigTable entry) {
+        for (const Option& each : {option::run, option::variant, option::program}) {
+            if (entry.name.empty()) entry.name = entry.text(each);
+        }
         if (entry.name.empty())
-            entry.name = entry.has(option::run) ? process::with_secrets_hidden(entry.text(option::run))
-                                                : entry.text(option::variant);
-        if (entry.name.empty()) entry.name = process::with_secrets_hidden(entry.text(option::program));
-        if (entry.name.empty())
-            throw FileError(entry.line +
+            throw FileError(entry.lines.of_benchmark +
                             R"(: nothing says what to measure; add run = "COMMAND" or variant = "NAME")");
         const auto twin = std::ranges::find(config_.benchmarks, entry.name, &ConfigTable::name);
         if (twin != config_.benchmarks.end()) {
-            throw FileError("{}: {} is called that too; give each its own name", entry.line, twin->line);
+            throw FileError("{}: {} is called that too; give each its own name", entry.lines.of_benchmark,
+                            twin->lines.of_benchmark);
         }
         config_.benchmarks.push_back(std::move(entry));
     }
@@ -309,19 +313,21 @@ private:
         const RowChoice rows = rows_of(entry);
         require(entry, row_key::reason, R"("why it is accepted")");
         if (!rows.name) require(entry, row_key::name, R"("the benchmark")");
-        config_.waivers.push_back({rows,
-                                   verdict_named(entry.text(row_key::verdict)).value_or(Verdict::regressed),
-                                   entry.get(row_key::up_to), entry.text(row_key::reason), entry.line});
+        config_.waivers.push_back(
+            {rows, verdict_named(entry.text(row_key::verdict)).value_or(Verdict::regressed),
+             entry.get(row_key::up_to), entry.text(row_key::reason), entry.lines.of_benchmark});
     }
 
     static void require(const ConfigTable& entry, const Option& key, std::string_view example) {
         if (!entry.has(key))
-            throw FileError("{0}: '{1}' is missing; add {1} = {2}", entry.line, key.name, example);
+            throw FileError("{0}: '{1}' is missing; add {1} = {2}", entry.lines.of_benchmark, key.name,
+                            example);
     }
 
     static RowChoice rows_of(const ConfigTable& entry) {
         if (entry.has(row_key::name) && entry.has(row_key::filter))
-            throw FileError(entry.line + ": 'name' and 'filter' do not mix; keep one of the two");
+            throw FileError(entry.lines.of_benchmark +
+                            ": 'name' and 'filter' do not mix; keep one of the two");
         return {entry.has(row_key::name) ? pattern_for_name(entry.text(row_key::name))
                                          : entry.get(row_key::filter),
                 entry.text(row_key::device), entry.text(row_key::metric)};

@@ -22,14 +22,14 @@ Keys keys_for(const std::vector<Option>& options) {
 
 Keys keys_for(Scope scope) {
     std::vector<Option> options;
-    for (const Option* each : option::configurable) {
+    for (const Option* each : option::of_a_job) {
         if (each->scope == scope) options.push_back(*each);
     }
     return keys_for(options);
 }
 
 Key table_key(std::string_view name, std::string_view help, ValueType type = ValueType::table) {
-    return {std::string(name), {type, Scope::command, name, "", help}};
+    return {std::string(name), {type, Scope::command, Role::judgement, name, "", help}};
 }
 
 Keys operator+(Keys keys, const Keys& more) {
@@ -41,7 +41,7 @@ Keys operator+(Keys keys, const Keys& more) {
 Keys keys_for_slurm(const std::string& work) {
     using enum ValueType;
     const auto resource = [&](const std::string& name, ValueType type, std::string_view help) {
-        return Key{name, {type, Scope::job, option::slurm.name, "", help}, work + name};
+        return Key{name, {type, Scope::job, option::slurm.role, option::slurm.name, "", help}, work + name};
     };
     Keys keys{resource("partition", text, "Slurm's partition"),
               resource("account", text, "The account to charge"),
@@ -74,8 +74,8 @@ std::map<std::string, Keys> all_keys() {
                            {"artifacts", artifact},
                            {"timeout", build_timeout}} +
                           keys_for({checkouts, env})},
-            {"ci", keys_for({against, option::baseline, stored, option::bisect, margin, max_runs, max_time,
-                             strict, option::report, inconclusive})},
+            {"ci", keys_for({against, option::baseline, stored, option::bisect, margin, rule_out, max_runs,
+                             max_time, strict, option::report, inconclusive})},
             {"bisect", keys_for({good, bad, first_parent, over, switches, skip, fresh, hunks, first_only,
                                  thorough, max_runs, max_time, paths})},
             {"executor", keys_for_slurm("") + Keys{{"kind", executor},

@@ -27,16 +27,21 @@ const std::vector<std::string>& table_names();
 namespace row_key {
 
 using namespace option;
-inline constexpr Text name{command, "name", "",
+inline constexpr Text name{command, Role::judgement, "name", "",
                            "A name, with * for any text. It covers the names below it too"};
-inline constexpr Expression filter{command, "filter", "", "Instead of a name, a regular expression"};
-inline constexpr Text device{command, "device", "", "Such as cuda or cuda:1"};
-inline constexpr Text metric{command, "metric", "", "Such as wall"};
-inline constexpr Thresholds threshold{command, "threshold", "", "For these rows"};
-inline constexpr Text reason{command, "reason", "", "Why it is accepted. Reports show it"};
-inline constexpr Share up_to{command, "up_to", "", "The largest change that is accepted"};
-inline constexpr OneOf verdict{
-    command, "verdict", "", "What is accepted (default: regressed)", {.choices = "regressed removed failed"}};
+inline constexpr Expression filter{command, Role::judgement, "filter", "",
+                                   "Instead of a name, a regular expression"};
+inline constexpr Text device{command, Role::judgement, "device", "", "Such as cuda or cuda:1"};
+inline constexpr Text metric{command, Role::judgement, "metric", "", "Such as wall"};
+inline constexpr Thresholds threshold{command, Role::judgement, "threshold", "", "For these rows"};
+inline constexpr Text reason{command, Role::judgement, "reason", "", "Why it is accepted. Reports show it"};
+inline constexpr Share up_to{command, Role::judgement, "up_to", "", "The largest change that is accepted"};
+inline constexpr OneOf verdict{command,
+                               Role::judgement,
+                               "verdict",
+                               "",
+                               "What is accepted (default: regressed)",
+                               {.choices = "regressed removed failed"}};
 
 }  // namespace row_key
 }  // namespace regress::settings

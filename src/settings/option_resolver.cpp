@@ -4,11 +4,8 @@
 #include <random>
 
 #include "git/repository.hpp"
-#include "settings/layers.hpp"
-#include "settings/many_sides.hpp"
+#include "settings/combinations.hpp"
 #include "settings/read_specs.hpp"
-#include "settings/recorded_options.hpp"
-#include "settings/secret_options.hpp"
 #include "settings/variant_params.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -25,9 +22,7 @@ void supply_idle_command(OptionSet& options) {
     const auto needs_no_run = [](const std::string& metric) {
         return metric == "build" || metric.starts_with("size:");
     };
-    if (options.has(option::run) || options.has(option::variant) || metrics.empty() ||
-        !std::ranges::all_of(metrics, needs_no_run))
-        return;
+    if (options.has_a_subject() || metrics.empty() || !std::ranges::all_of(metrics, needs_no_run)) return;
     options[option::run] = {idle_command};
     options[option::no_isolation_check] = {"true"};
     if (!options.has(option::name))
@@ -39,10 +34,10 @@ void supply_idle_command(OptionSet& options) {
 // A drawn seed has 32 bits, which every reader of JSON keeps exactly.
 OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
     : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(std::random_device()()) {
-    hide_secrets(typed_);
+    typed_.take_in_secrets();
     const fs::path root = git::project_root(folder_);
     const bool is_named = typed_.has(option::config);
-    if (is_named && typed_.has(option::no_config)) reject_mix(option::config, option::no_config);
+
     const auto file =
         is_named ? std::optional<fs::path>(typed_.text(option::config)) : find_config(folder_, root);
     if (file && !typed_.has(option::no_config)) {
@@ -59,7 +54,7 @@ OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_execu
             path = fs::absolute(path).lexically_proximate(folder_);
     }
     options_ = layered(nullptr);
-    options_.blame([&] { executor_ = make_executor(options_); });
+    options_.lines.blame([&] { executor_ = make_executor(options_); });
 }
 
 void OptionResolver::assume(const Option& option, const std::string& value) {
@@ -71,14 +66,14 @@ void OptionResolver::lay(OptionSet table, OptionSet& lower) const {
     if (table.has(option::inconclusive))
         table[option::strict].assign(table.text(option::inconclusive) == "fail" ? 1 : 0, "true");
     std::erase_if(table.values, [&](const auto& each) { return !typed_.known.contains(each.first); });
-    for (const Option* each : option::configurable) {
+    for (const Option* each : option::of_a_job) {
         // A baseline is a name, unless it has a slash.
         const bool is_path = each->traits.is_path ||
                              (each == &option::baseline && table.text(*each).find('/') != std::string::npos);
         if (!is_path || !table.has(*each) || folder_ == fs::current_path()) continue;
         for (std::string& text : table[*each]) text = text == "-" ? text : (folder_ / text).string();
     }
-    hide_secrets(table);
+
     lay_over(table, lower);
 }
 
@@ -91,7 +86,7 @@ OptionSet OptionResolver::layered(const ConfigTable* benchmark) const {
     if (benchmark != nullptr || typed_.has_a_subject()) all.erase(option::name);
     if (benchmark != nullptr) {
         lay(*benchmark, all);
-        all.line = benchmark->line;
+        all.lines.of_benchmark = benchmark->lines.of_benchmark;
     }
     lay_over(typed_, all);
     return all;
@@ -99,7 +94,7 @@ OptionSet OptionResolver::layered(const ConfigTable* benchmark) const {
 
 JobOptions OptionResolver::job_options() const {
     JobOptions job;
-    options_.blame([&] { job = read_job_options(options_); });
+    options_.lines.blame([&] { job = read_job_options(options_); });
     job.executor = &executor();
     job.is_gate = is_gate();
     if (job.is_gate && config_) job.waivers = config_->waivers;
@@ -107,16 +102,20 @@ JobOptions OptionResolver::job_options() const {
     return job;
 }
 
-void OptionResolver::add_row_rules(RowSpec& rows) const {
+void OptionResolver::add_row_rules(RowSpec& rows, double usual_threshold) const {
     // A gate runs on every change, so it also asks that the interval clear what code layout alone can do.
     rows.default_margin = is_gate() ? defaults::gate_margin : 0;
     if (config_ && !typed_.has(option::threshold)) rows.thresholds = config_->thresholds;
+    const double threshold = rows.threshold.share.value_or(usual_threshold);
+    if (rows.margin > threshold && rows.thresholds.empty())
+        throw OptionError(option::margin, "{} is above the threshold of {}; lower it, or raise the threshold",
+                          format_percent(rows.margin.value_or(0)), format_percent(threshold));
 }
 
 RowSpec OptionResolver::row_spec() const {
     RowSpec rows;
-    options_.blame([&] { rows = read_row_spec(options_); });
-    add_row_rules(rows);
+    options_.lines.blame(
+        [&] { add_row_rules(rows = read_row_spec(options_), defaults::unpaired_threshold); });
     return rows;
 }
 
@@ -126,32 +125,34 @@ BenchmarkSpec OptionResolver::spec_from(OptionSet options, const fs::path& folde
                            !options.has(option::baseline);
     const bool has_revisions =
         options.has(option::rev) || options.has(option::good) || (is_gate() && is_paired);
-    if (options.has(option::program) && options.has(option::run)) reject_mix(option::program, option::run);
-    if (options.has(option::program) && !options.has(option::variant)) options[option::variant] = {"*"};
     // Without a revision, a variant is the one in this program, whatever the project builds.
     if (options.has(option::variant) && !options.has(option::program) && !has_revisions &&
-        options.is_from_config(option::build))
+        options.lines.has(option::build))
         options.erase(option::build);
     for (const Option& each :
          std::array<Option, 3>{option::artifact, option::build_input, option::checkouts}) {
-        if (options.is_from_config(each) && !options.has(option::build) &&
+        if (options.lines.has(each) && !options.has(option::build) &&
             (!config_ || config_->top.has(option::build)))
             options.erase(each);
     }
     const bool measures_alone = typed_.command == "run" || typed_.command == "record";
-    if (options.is_from_config(option::name) &&
-        (options.has(option::variant) || (measures_alone && options.all(option::run).size() > 1)))
+    if (options.lines.has(option::name) && (options.has(option::variant) || options.has(option::program) ||
+                                            (measures_alone && options.all(option::run).size() > 1)))
         options.erase(option::name);
 
     supply_idle_command(options);
     BenchmarkSpec spec;
-    options.blame([&] { spec = read_benchmark_spec(options, is_paired ? 2 : 1, folder); });
+    options.lines.blame([&] {
+        spec = read_benchmark_spec(options, is_paired ? 2 : 1, folder);
+        add_row_rules(spec.rows, options.has(option::baseline) ? defaults::unpaired_threshold
+                                                               : defaults::paired_threshold);
+    });
     spec.label = label;
-    add_row_rules(spec.rows);
     return spec;
 }
 
 JobSpec OptionResolver::job_of(std::vector<BenchmarkSpec> benchmarks) const {
+    require_use_of(typed_, transformed(benchmarks, &BenchmarkSpec::definition));
     JobOptions options = job_options();
     options.folder = benchmarks.front().sides.front().folder;
     return {std::move(options), std::move(benchmarks)};
@@ -182,7 +183,7 @@ std::vector<BenchmarkSpec> OptionResolver::specs_from(const OptionSet& options, 
                                                       const std::string& label) const {
     std::vector<OptionSet> pairs{options};
     if ((typed_.command == "compare" || typed_.command == "explain") && !options.has(option::baseline))
-        options.blame([&] { pairs = each_against_the_first(options); });
+        options.lines.blame([&] { pairs = each_against_the_first(options); });
     std::vector<BenchmarkSpec> specs =
         transformed(pairs, [&](const OptionSet& each) { return spec_from(each, folder, label); });
     for (std::size_t place = 0; place < specs.size(); ++place) specs[place].side_of_b = place + 1;
@@ -192,10 +193,10 @@ std::vector<BenchmarkSpec> OptionResolver::specs_from(const OptionSet& options, 
 std::vector<BenchmarkSpec> OptionResolver::from_flags() const {
     reject_unknown_benchmarks({});
     OptionSet options = options_;
-    if (options.is_from_config(option::run) || options.is_from_config(option::variant) ||
-        options.is_from_config(option::program) || options.is_from_config(option::folder))
+    if (options.lines.has(option::run) || options.lines.has(option::variant) ||
+        options.lines.has(option::program) || options.lines.has(option::folder))
         return specs_from(options, folder_, "");
-    if (!options.is_from_config(option::build)) return specs_from(options, fs::current_path(), "");
+    if (!options.lines.has(option::build)) return specs_from(options, fs::current_path(), "");
     // The config's build starts in its own folder, and the typed command where the user stands.
     if (folder_ != fs::current_path())
         options[option::folder] = {fs::current_path().lexically_relative(folder_) /
@@ -206,7 +207,7 @@ std::vector<BenchmarkSpec> OptionResolver::from_flags() const {
 // A parameter that is meant for all benchmarks need not be of use to each.
 void OptionResolver::drop_unused_params(std::vector<BenchmarkSpec>& benchmarks) const {
     const auto is_used_by = [](const BenchmarkSpec& spec, const std::string& name) {
-        return spec.uses(name) || (!spec.options.has(option::run) && VariantParams::has(name));
+        return spec.uses(name) || (!spec.variants.empty() && VariantParams::has(name));
     };
     const auto is_shared = [&](const std::string& name) {
         const auto sets_it = [&](const std::string& text) { return text.starts_with(name + "="); };
@@ -218,7 +219,9 @@ void OptionResolver::drop_unused_params(std::vector<BenchmarkSpec>& benchmarks) 
         for (const auto& [name, values] : std::map(spec.params)) {
             if (is_used_by(spec, name) || !is_shared(name)) continue;
             spec.params.erase(name);
-            drop_assignments({name}, spec.options[option::param]);
+            std::vector<std::string> kept = spec.definition.all(option::param);
+            drop_assignments({name}, kept);
+            spec.definition.set(option::param, kept);
         }
     }
 }
@@ -255,7 +258,7 @@ std::vector<BenchmarkSpec> OptionResolver::benchmarks_under(const Config& other)
         if (!is_chosen(benchmark.name)) continue;
         OptionSet options = resolver.layered(&benchmark);
         // Their digests only name a cached build, and they may be gone.
-        if (options.is_from_config(option::build_input)) options.erase(option::build_input);
+        if (options.lines.has(option::build_input)) options.erase(option::build_input);
         benchmarks.push_back(resolver.spec_from(options, folder_, benchmark.name));
     }
     resolver.drop_unused_params(benchmarks);

@@ -67,7 +67,7 @@ private:
     [[nodiscard]] std::vector<BenchmarkSpec> specs_from(const OptionSet& options, const fs::path& folder,
                                                         const std::string& label) const;
     [[nodiscard]] std::vector<BenchmarkSpec> from_flags() const;
-    void add_row_rules(RowSpec& rows) const;
+    void add_row_rules(RowSpec& rows, double usual_threshold) const;
     void drop_unused_params(std::vector<BenchmarkSpec>& benchmarks) const;
 
     CommandLine typed_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "formats/read_results.hpp"
+#include "process/secrets.hpp"
+#include "process/shell.hpp"
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -20,7 +22,7 @@ std::vector<std::string> OptionSet::all(const Option& option) const {
 
 void OptionSet::erase(const Option& option) {
     values.erase(std::string(option.name));
-    lines.erase(std::string(option.name));
+    lines.of_options.erase(std::string(option.name));
 }
 
 std::string OptionSet::text(const Option& option) const {
@@ -36,7 +38,7 @@ std::string OptionSet::choice(const option::OneOf& option) const {
     return value;
 }
 
-void OptionSet::blame(const std::function<void()>& work) const {
+void ConfigLines::blame(const std::function<void()>& work) const {
     try {
         work();
     } catch (const FileError&) {
@@ -44,24 +46,47 @@ void OptionSet::blame(const std::function<void()>& work) const {
     } catch (const UsageError& error) {
         const std::string_view message = error.what();
         if (const auto* bad = dynamic_cast<const OptionError*>(&error);
-            bad != nullptr && lines.contains(bad->option))
-            throw FileError("{}{}", lines.at(bad->option),
+            bad != nullptr && of_options.contains(bad->option))
+            throw FileError("{}{}", of_options.at(bad->option),
                             message.substr(Place::of_option(bad->option).name.size()));
-        if (line.empty()) throw;
-        throw FileError("{}: {}", line, message);
+        if (of_benchmark.empty()) throw;
+        throw FileError("{}: {}", of_benchmark, message);
     }
 }
 
-std::vector<std::string> words_of(const OptionValues& values) {
-    std::vector<std::string> words;
-    for (const auto& [name, texts] : values) {
-        for (const std::string& text : texts) words.insert(words.end(), {"--" + name, text});
+void OptionSet::take_in_secrets() {
+    for (const Option* each : option::of_a_job) {
+        if (!has(*each) || each->type == ValueType::pattern || each->type == ValueType::patterns) continue;
+        for (std::string& text : (*this)[*each]) {
+            text = process::with_secrets_restored(text);
+            if (const std::vector<std::string> masks = process::masks_in(text); !masks.empty())
+                throw OptionError(*each, "a secret in '{}' is masked; export its value as {}", text,
+                                  masks.front());
+            const std::size_t start = text.find('=') + 1;
+            if (each->type == ValueType::variables || each->type == ValueType::matrix) {
+                const std::string given = text.substr(start);
+                for (const std::string& value :
+                     each->type == ValueType::matrix ? split(given, ',') : std::vector{given})
+                    process::note_secrets_in(text.substr(0, start - 1), value);
+            } else {
+                process::note_secrets_in(text);
+            }
+        }
     }
-    return words;
 }
 
-void reject_mix(const Option& one, const Option& other, std::string_view advice) {
-    throw OptionError(one, " and --{} do not mix; {}", other.name, advice);
+std::string printed_filter(const BenchmarkId& id) {
+    static const Regex mask(R"(\\\$\\\{REGRESS_HIDDEN_\w+\})");
+    std::string pattern = escape_in_pattern(process::with_secrets_masked(title_of(id)));
+    mask.replace_all(pattern, ".*");
+    return "^" + pattern + "$";
+}
+
+std::string printed_command(const std::vector<std::string>& words) {
+    const auto printed = [](const std::string& word) {
+        return process::quote_in_one_line(process::with_secrets_masked(word));
+    };
+    return join(transformed(words, printed), " ");
 }
 
 }  // namespace regress::settings

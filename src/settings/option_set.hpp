@@ -14,20 +14,29 @@
 
 namespace regress::settings {
 
+// Where a config set some options.
+struct ConfigLines {
+    Params of_options;         // `regress.toml:14: devices`, by the option's name
+    std::string of_benchmark;  // `regress.toml:9: benchmark "parser"`; empty unless they are those of one
+
+    [[nodiscard]] bool has(const Option& option) const {
+        return of_options.contains(std::string(option.name));
+    }
+
+    // Runs the work. A UsageError in it is thrown again with the config's line, where a config is to blame.
+    void blame(const std::function<void()>& work) const;
+};
+
 // The values that a command line, a config's table or a baseline gives to options. They stay text until they
 // are asked for, since that is how a baseline stores them and how a report repeats them.
 struct OptionSet {
     OptionValues values;
-    Params lines;      // for each option that a config set: `regress.toml:14: devices`
-    std::string line;  // of the config's benchmark, if it is one: `regress.toml:9: benchmark "parser"`
+    ConfigLines lines;
 
     [[nodiscard]] bool has(const Option& option) const { return values.contains(std::string(option.name)); }
     // Whether it says what to measure.
     [[nodiscard]] bool has_a_subject() const {
         return has(option::run) || has(option::variant) || has(option::program);
-    }
-    [[nodiscard]] bool is_from_config(const Option& option) const {
-        return lines.contains(std::string(option.name));
     }
     [[nodiscard]] std::vector<std::string> all(const Option& option) const;
     std::vector<std::string>& operator[](const Option& option) { return values[std::string(option.name)]; }
@@ -56,8 +65,8 @@ struct OptionSet {
             });
     }
 
-    // Runs the work. A UsageError in it is thrown again with the config's line, where a config is to blame.
-    void blame(const std::function<void()>& work) const;
+    // Undoes the masks of a printed command, and makes the secrets known so that they can be masked in turn.
+    void take_in_secrets();
 };
 
 struct CommandLine : OptionSet {
@@ -67,10 +76,10 @@ struct CommandLine : OptionSet {
     std::set<std::string> known;  // the command's options
 };
 
-// As they would be typed.
-std::vector<std::string> words_of(const OptionValues& values);
+// As a command line, with its secrets masked.
+std::string printed_command(const std::vector<std::string>& words);
 
-[[noreturn]] void reject_mix(const Option& one, const Option& other,
-                             std::string_view advice = "give one or the other");
+// A --filter for just this benchmark. Any text matches where its name holds a secret.
+std::string printed_filter(const BenchmarkId& id);
 
 }  // namespace regress::settings

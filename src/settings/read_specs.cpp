@@ -1,5 +1,6 @@
 #include "settings/read_specs.hpp"
 
+#include "settings/combinations.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -66,11 +67,6 @@ ValuesByName read_submodules(const OptionSet& options) {
 
 // All but the command, which may differ by side.
 BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
-    for (const Option& option :
-         std::array<Option, 3>{option::artifact, option::build_input, option::checkouts}) {
-        if (options.has(option) && !options.has(option::build) && !options.has(option::variant))
-            throw OptionError(option, "there is no build for it; give --build too");
-    }
     BuildSpec build{.artifacts = options.all(option::artifact)};
     build.checkouts = options.get(option::checkouts).value_or(0);
     build.timeout = options.get(option::build_timeout);
@@ -85,8 +81,6 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
             throw OptionError(option::build_input,
                               "'{}' does not exist; name a file or folder that the build reads", path);
     }
-    if (build.checkouts > 0 && !build.artifacts.empty())
-        reject_mix(option::checkouts, option::artifact, "give --artifact if the build's files can be moved");
     constexpr std::size_t most_checkouts = 64;
     if (build.checkouts > most_checkouts)
         throw OptionError(option::checkouts, "{} is over {}; three or four are enough", build.checkouts,
@@ -98,8 +92,6 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
 std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
     const std::vector<std::string> patterns = options.all(option::extract);
     std::vector<std::string> units = options.all(option::unit);
-    if (patterns.empty() && !units.empty())
-        throw OptionError(option::unit, "'{}' has no value to describe; give --extract too", units.front());
     if (units.size() > 1 && units.size() != patterns.size())
         throw OptionError(option::unit, "there are {} for {}; give one for all, or one for each --extract",
                           units.size(), count_of(patterns.size(), "value"));
@@ -173,18 +165,8 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
     });
 }
 
-void require_usable_server(const BenchmarkSpec& spec) {
-    const OptionSet& options = spec.options;
-    if (!options.has(option::server)) {
-        for (const Option& each : std::array<Option, 2>{option::ready, option::ready_timeout}) {
-            if (options.has(each) && !options.is_from_config(each))
-                throw OptionError(each, "there is no server for it; give --server too");
-        }
-        return;
-    }
-    if (options.has(option::variant)) reject_mix(option::server, option::variant);
-    if (options.has(option::at_once)) reject_mix(option::at_once, option::server);
-    if (!options.has(option::ready) &&
+void require_usable_server(const OptionSet& options, const BenchmarkSpec& spec) {
+    if (options.has(option::server) && !options.has(option::ready) &&
         (!spec.uses(port_placeholder) || spec.params.contains(port_placeholder)))
         throw OptionError(option::server,
                           "nothing tells when '{}' is ready; let it listen on {{port}}, or give --ready",
@@ -194,9 +176,7 @@ void require_usable_server(const BenchmarkSpec& spec) {
 // An option that rules slices out, if there is one.
 std::optional<Option> obstacle_to_slices(const OptionSet& options) {
     using namespace option;
-    for (const Option& each : std::array<Option, 6>{variant, prepare, server, fast, at_once, slurm}) {
-        if (options.has(each)) return each;
-    }
+    if (const auto rival = rival_of(sliced, options)) return rival;
     if (is_on_slurm(options)) return executor;
     const std::vector<std::string> devices = options.all(device);
     if (std::ranges::any_of(devices, [](const std::string& each) { return each != host_device; }))
@@ -214,15 +194,9 @@ void read_slicing(const OptionSet& options, BenchmarkSpec& spec) {
     spec.could_be_sliced =
         !spec.is_sliced && !obstacle && !spec.rows.harness && !options.has(option::extract);
     if (spec.is_sliced && obstacle)
-        reject_mix(option::sliced, *obstacle, "slices are for timing plain commands on this machine's CPU");
-}
-
-void require_room_for_a_pair(const OptionSet& options, const std::optional<process::Cpus>& cpus) {
-    if (options.has(option::prepare)) reject_mix(option::at_once, option::prepare);
-    if (options.has(option::fast)) reject_mix(option::at_once, option::fast);
-    if (cpus.value_or(process::allowed_cpus()).size() < 2)
-        throw OptionError(option::at_once,
-                          "there is only one CPU to run on; leave it out, or give --cpus two");
+        throw OptionError(option::sliced,
+                          " and --{} do not mix; slices are for timing plain commands on this machine's CPU",
+                          obstacle->name);
 }
 
 }  // namespace
@@ -277,33 +251,33 @@ RowSpec read_row_spec(const OptionSet& options) {
     rows.layouts = options.get(option::layouts);
     if (rows.layouts == std::size_t{1})
         throw OptionError(option::layouts, "1 is too few to judge by; give {} or so, or 0 for none", 24);
+    if (rows.layouts > 0U && rows.precision > 0)
+        throw OptionError(option::precision,
+                          " cannot be reached with a fixed number of layouts; leave --layouts out");
     if (options.has(option::better)) rows.better = better_named(options.choice(option::better));
     if (options.has(option::read)) rows.harness = options.choice(option::read);
     rows.explain = options.has(option::explain) || options.has(option::hunks);
     rows.timing_loop = options.get(option::timing_loop);
     rows.same_output = options.has(option::same_output);
-    if (rows.same_output && rows.harness)
-        reject_mix(option::same_output, option::read, "a harness prints timings, and no answer");
-    if (rows.same_output && options.has(option::variant))
-        reject_mix(option::same_output, option::variant, "variants check their answers by themselves");
-    if (rows.harness && options.has(option::extract)) reject_mix(option::read, option::extract);
-    if (rows.harness && options.has(option::variant)) reject_mix(option::read, option::variant);
     return rows;
 }
 
 BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, const fs::path& folder) {
-    BenchmarkSpec spec;
-    spec.options = options;
+    if (!options.has_a_subject())
+        throw UsageError("nothing to measure; give --run COMMAND or --variant NAME");
+    require_compatible(options);
+    BenchmarkSpec spec{.definition = Definition(options.values), .lines = options.lines};
     spec.name = options.text(option::name);
     spec.variants = options.all(option::variant);
+    if (options.has(option::program) && spec.variants.empty())
+        spec.definition.set(option::variant, spec.variants = {"*"});
     spec.tag = options.choice(option::tag);
     spec.params = read_params(options);
     spec.devices = options.all(option::device);
-    spec.skips_absent_devices =
-        options.is_from_config(option::device) && !options.has(option::require_devices);
+    spec.skips_absent_devices = options.lines.has(option::device) && !options.has(option::require_devices);
     spec.rows = read_row_spec(options);
     read_sides(options, sides, folder, spec);
-    require_usable_server(spec);
+    require_usable_server(options, spec);
     spec.checks_isolation = !options.has(option::no_isolation_check);
     spec.timeout = options.get(option::timeout);
     spec.warmups = options.get(option::warmup);
@@ -320,7 +294,9 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
     if (options.has(option::cpus))
         spec.cpus = (is_on_slurm(options) ? process::parse_cpus_elsewhere : process::parse_cpus)(
             options.text(option::cpus), option::cpus);
-    if (options.has(option::at_once)) require_room_for_a_pair(options, spec.cpus);
+    if (options.has(option::at_once) && spec.cpus.value_or(process::allowed_cpus()).size() < 2)
+        throw OptionError(option::at_once,
+                          "there is only one CPU to run on; leave it out, or give --cpus two");
     read_slicing(options, spec);
     if (spec.rows.pair && (!spec.rows.harness || sides < 2))
         throw OptionError(option::pair,
@@ -329,17 +305,8 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
 }
 
 BisectOptions read_bisect_options(const OptionSet& options) {
-    const bool of_commits = options.has(option::good) || options.has(option::bad) ||
-                            options.has(option::first_parent) || options.has(option::paths);
-    const auto kinds = std::ranges::count(
-        std::array{of_commits, options.has(option::over), options.has(option::switches)}, true);
-    if (kinds > 1)
-        throw UsageError("commits, --over and --switch do not mix; search one kind of thing at a time");
-    if (options.has(option::first_only) && options.has(option::thorough))
-        reject_mix(option::first_only, option::thorough);
-    if (options.has(option::hunks) && kinds > 0 && !of_commits)
-        throw OptionError(option::hunks, " is for commits; leave it out with --over and --switch");
-    if (!options.has(option::good) && (of_commits || kinds == 0))
+    require_compatible(options);
+    if (!options.has(option::good) && !options.has(option::over) && !options.has(option::switches))
         throw OptionError(option::good,
                           " is missing; name a revision from before the change, like --good v1.4, or give "
                           "--over or --switch");

@@ -11,7 +11,7 @@
 
 #include "process/executor.hpp"
 #include "results/row_choice.hpp"
-#include "settings/option_set.hpp"
+#include "settings/definition.hpp"
 
 namespace regress::settings {
 
@@ -144,8 +144,9 @@ struct RowSpec {
 
 // One [[benchmark]] of a config, or the command line's: commands, a harness's suite, or variants.
 struct BenchmarkSpec {
-    std::string label;            // the name of the config's entry
-    OptionSet options;            // that it was read from
+    std::string label;  // the name of the config's entry
+    Definition definition;
+    ConfigLines lines;
     std::vector<SideSpec> sides;  // A and B, or one that is measured alone or at each point of a search
     SideDifferences differences;
     std::string name;

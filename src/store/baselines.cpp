@@ -10,6 +10,7 @@
 #include "formats/own_json.hpp"
 #include "formats/source_text.hpp"
 #include "process/lock.hpp"
+#include "process/secrets.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
@@ -48,7 +49,8 @@ RecordedBenchmark read_benchmark(const formats::JsonValue& json, const Snapshot&
                                 .code = json.text_at("code"),
                                 .kept = json.texts_at("kept"),
                                 .revision = snapshot.revision,
-                                .started = snapshot.started};
+                                .started = snapshot.started,
+                                .is_whole = json.has("whole_recipe")};
     if (json.has("started")) {
         benchmark.revision = json.text_at("revision");
         benchmark.started = static_cast<std::int64_t>(json.at("started").count());
@@ -57,24 +59,19 @@ RecordedBenchmark read_benchmark(const formats::JsonValue& json, const Snapshot&
     for (const formats::JsonValue& name : json.items_at("secrets")) benchmark.secrets.push_back(name.text());
     for (const formats::JsonValue& option : json.at("recipe").members()) {
         for (const formats::JsonValue& value : option.items())
-            benchmark.options[std::string(option.key())].push_back(value.text());
+            process::note_secrets_in(benchmark.options[std::string(option.key())].emplace_back(value.text()));
     }
     return benchmark;
 }
 
-Snapshot read_snapshot(const formats::JsonValue& json, std::uint64_t version) {
+Snapshot read_snapshot(const formats::JsonValue& json) {
     Snapshot snapshot{.report = formats::read_recording(json)};
-    if (version == 1) {
-        snapshot.platform = platform_of(snapshot.report.provenance.machine, snapshot.report.device_models);
-        snapshot.benchmarks = {read_benchmark(json, snapshot)};
-    } else {
-        snapshot.platform = json.at("platform").text();
-        snapshot.revision = json.text_at("revision");
-        snapshot.started = static_cast<std::int64_t>(json.at("started").count());
-        for (const formats::JsonValue& each : json.at("benchmarks").items())
-            snapshot.benchmarks.push_back(read_benchmark(each, snapshot));
-        if (snapshot.benchmarks.empty()) json.at("benchmarks").reject("a list of one benchmark or more");
-    }
+    snapshot.platform = json.at("platform").text();
+    snapshot.revision = json.text_at("revision");
+    snapshot.started = static_cast<std::int64_t>(json.at("started").count());
+    for (const formats::JsonValue& each : json.at("benchmarks").items())
+        snapshot.benchmarks.push_back(read_benchmark(each, snapshot));
+    if (snapshot.benchmarks.empty()) json.at("benchmarks").reject("a list of one benchmark or more");
     for (const formats::JsonValue& row : json.at("results").items()) {
         std::vector<double>& drifts = snapshot.drifts.emplace_back();
         for (const formats::JsonValue& drift : row.items_at("drifts")) drifts.push_back(drift.number());
@@ -95,6 +92,7 @@ formats::Json snapshot_json(const Snapshot& snapshot) {
                                       {"code", each.code},
                                       {"kept", each.kept},
                                       {"secrets", each.secrets}});
+        if (each.is_whole) json["benchmarks"].back()["whole_recipe"] = true;
         if (each.started > snapshot.started)
             json["benchmarks"].back().update({{"revision", each.revision}, {"started", each.started}});
     }
@@ -146,11 +144,6 @@ void keep_other_benchmarks(Snapshot& snapshot, const Snapshot& earlier) {
         snapshot.revision = benchmark.revision;
         snapshot.started = benchmark.started;
     }
-}
-
-bool was_recorded_in_parts(const Snapshot& snapshot) {
-    return std::ranges::any_of(
-        snapshot.benchmarks, [&](const RecordedBenchmark& each) { return each.started > snapshot.started; });
 }
 
 void remove_unused_copies(const Baseline& baseline) {
@@ -222,10 +215,10 @@ Baseline Baselines::load(const std::string& name) const {
             "{}: this baseline has format version {}, and this regress knows only {}; upgrade regress",
             version.place(), version.count(), format_version));
     }
-    if (version.count() == 0) version.reject("a format version");
-    baseline.snapshots = {read_snapshot(json, version.count())};
+    if (version.count() < 2) version.reject("a format version from 2 on");
+    baseline.snapshots = {read_snapshot(json)};
     for (const formats::JsonValue& other : json.items_at("other_platforms"))
-        baseline.snapshots.push_back(read_snapshot(other, version.count()));
+        baseline.snapshots.push_back(read_snapshot(other));
     return baseline;
 }
 
@@ -239,6 +232,9 @@ bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& p
     require_writable(path_of(name));
     const process::Descriptor lock = lock_to_write(folder_);
     Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
+    formats::Json masked = snapshot_json(snapshot);
+    if (formats::change_texts(masked, process::with_secrets_masked))
+        snapshot = read_snapshot(formats::JsonValue::parse(formats::to_text(masked), name, ""));
     snapshot.drifts.resize(snapshot.report.rows.size());
     const auto earlier = std::ranges::find(baseline.snapshots, snapshot.platform, &Snapshot::platform);
     const bool replaces = earlier != baseline.snapshots.end();
@@ -283,9 +279,7 @@ void Baselines::write(const Baseline& baseline) const {
     if (baseline.snapshots.empty()) {
         fs::remove(path_of(baseline.name));
     } else {
-        formats::Json json{{"baseline_version", std::ranges::any_of(baseline.snapshots, was_recorded_in_parts)
-                                                    ? format_version
-                                                    : 2}};
+        formats::Json json{{"baseline_version", format_version}};
         json.update(snapshot_json(baseline.snapshots.front()));
         json["other_platforms"] = formats::Json::array();
         for (const Snapshot& other : std::span(baseline.snapshots).subspan(1))

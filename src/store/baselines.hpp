@@ -14,12 +14,13 @@ namespace regress::store {
 struct RecordedBenchmark {
     std::string name;  // which its rows hold too
     OptionValues options;
-    std::string folder = ".";          // where its commands started, from the project's top
-    std::string code;                  // equal for recordings of the same code
-    Params kept;                       // the copy of each program, by the word that started it
-    std::vector<std::string> secrets;  // the variables that were set, but whose values were not stored
+    std::string folder = ".";  // where its commands started, from the project's top
+    std::string code;          // equal for recordings of the same code
+    Params kept;               // the copy of each program, by the word that started it
     std::string revision;  // these two are the snapshot's, unless the benchmark was recorded again by itself
     std::int64_t started = 0;
+    bool is_whole = true;  // its recipe, which before version 4 lacked some options and all secret variables
+    std::vector<std::string> secrets;  // those variables
 };
 
 // A baseline's recording on one platform.
@@ -46,9 +47,7 @@ struct Baseline {
 // The baselines of one project: a JSON file each, under .regress/baselines.
 class Baselines {
 public:
-    // Version 3 is written only where benchmarks were recorded at different times, which version 2 cannot
-    // say.
-    static constexpr int format_version = 3;
+    static constexpr int format_version = 4;
 
     enum class Replace : std::uint8_t { all, only_its_benchmarks };
 

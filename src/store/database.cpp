@@ -3,6 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
+#include "process/secrets.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 
@@ -46,8 +47,11 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
         if (!statement) statement = std::make_shared<Row>(*connection_, sql);
         const std::unique_ptr<Row, void (*)(Row*)> reset_at_last(statement.get(),
                                                                  [](Row* it) { it->tryReset(); });
-        for (int place = 0; place < std::ssize(values); ++place)
-            std::visit([&](const auto& value) { statement->bind(place + 1, value); }, values[place]);
+        for (int place = 0; place < std::ssize(values); ++place) {
+            Value value = values[place];
+            if (auto* text = std::get_if<std::string>(&value)) *text = process::with_secrets_masked(*text);
+            std::visit([&](const auto& each) { statement->bind(place + 1, each); }, value);
+        }
         while (statement->executeStep()) take(*statement);
     });
 }

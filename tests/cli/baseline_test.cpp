@@ -183,7 +183,7 @@ TEST_CASE("one name holds a recording for each platform, to list, show and delet
     CHECK(box.run("N=600 regress ci --baseline v1").status == 3);
 
     box.shell(
-        "sed 's/\"baseline_version\": 2/\"baseline_version\": 4/' .regress/baselines/v1.json > "
+        "sed 's/\"baseline_version\": 4/\"baseline_version\": 5/' .regress/baselines/v1.json > "
         ".regress/baselines/new.json");
     CHECK(box.run("regress baseline delete new").status == 2);
     CHECK_THAT(box.shell("regress baseline list"), has("upgrade regress") && has("p6"));

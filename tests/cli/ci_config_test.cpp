@@ -84,13 +84,13 @@ TEST_CASE("recording one benchmark keeps the baseline's others, each at its own 
     CHECK_THAT(box.shell("regress record v1 --runs 5"), has("no longer holds other"));
 }
 
-TEST_CASE("a baseline asks for the variable that it did not store") {
+TEST_CASE("a baseline asks for the secret that it did not store, and stores a setting") {
     const Sandbox box;
     box.shell(
-        "regress record v1 --runs 8 --run 'echo ${PASSWORD_ROUNDS:-4}' --env PASSWORD_ROUNDS=12 --extract "
-        "'([0-9]+)'");
+        "regress record v1 --runs 8 --run 'echo $((${#DB_PASS} * MAX_TOKEN))' --env DB_PASS=abc "
+        "--env MAX_TOKEN=12 --extract '([0-9]+)'");
     const Ran ran = box.run("regress compare --baseline v1 --stored");
     CHECK(ran.status == 2);
-    CHECK_THAT(ran.err, has("--env PASSWORD_ROUNDS="));
-    CHECK(box.run("PASSWORD_ROUNDS=12 regress compare --baseline v1 --stored --strict").status == 0);
+    CHECK_THAT(ran.err, has("REGRESS_HIDDEN_DB_PASS"));
+    CHECK(box.run("DB_PASS=abc regress compare --baseline v1 --stored --strict").status == 0);
 }

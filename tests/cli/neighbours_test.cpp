@@ -113,6 +113,44 @@ TEST_CASE("no secret reaches a report, a log, a baseline or the history") {
     }
 }
 
+TEST_CASE("a credential is recognised in any syntax") {
+    const std::string passed = GENERATE(
+        "--api-key=FAKE1234", "--password 'FAKEp@ss!1'", "--passwd FAKE", "-H 'X-API-Key: FAKE1234'",
+        "-H 'PRIVATE-TOKEN: FAKE1234'", "-H 'Cookie: session=FAKE1234'", "-H \"Authorization: Basic FAKE==\"",
+        "--user admin:FAKE", "-u admin:FAKE1234", "-Dspring.datasource.password=FAKE",
+        "-Dauth.clientSecret=FAKE", R"(-d '{"apiKey": "FAKE"}')", R"(-d "{\"access_token\":\"FAKE1234\"}")",
+        "'Server=db;Pwd=FAKE;Port=1'", "'host=db password=FAKE user=me'",
+        "https://ghp_FAKE1234567890@x.invalid/", "redis://:FAKE@x.invalid/", "db://u:FAKE@1@x.invalid/",
+        "'https://x.invalid/?a=1&token=FAKE1234&b=2'", "'u:FAKE@tcp(db)/x'", "'<password>FAKE</password>'",
+        "mysql -u root -pFAKE", "sshpass -p FAKE", "redis-cli -a FAKE",
+        "set aws_secret_access_key FAKE1234567", "hf_FAKEabcdefghij1234567890abcd", "PGPASSWORD=FAKE",
+        "--hf-token FAKE1234", "--key=FAKE1234", "\"connect(password='FAKE')\"");
+    CAPTURE(passed);
+    const Sandbox box;
+    box.write("bench", "echo \"$*\" | grep -c FAKE");
+    box.write("../regress.toml", "[[benchmark]]\nextract = '([0-9]+)'\nrun = '''sh bench " + passed + " '''");
+    box.commit("first");
+    for (const char* job : {"record v1 --runs 2", "compare --baseline v1 --stored"}) {
+        const Ran ran =
+            box.run("regress " + std::string(job) + " -c ../regress.toml --format json --report a.html");
+        CHECK(ran.number("/results/0/a/median") == 1);
+        CHECK(ran.status == 0);
+        CHECK_THAT(ran.out + ran.err, !has("FAKE"));
+    }
+    CHECK(box.run("grep -rla FAKE . ~ --exclude=regress.toml --exclude=bench").out.empty());
+}
+
+TEST_CASE("no report quotes a file that git does not track") {
+    const Sandbox box;
+    box.write("bench", "if [ -e .env ]; then echo 200; else echo 100; fi");
+    box.commit("first");
+    box.write(".env", "ANYTHING=FAKE\n");
+    const Ran ran =
+        box.run("regress bisect --good HEAD --hunks --run 'sh bench' --extract '([0-9]+)' --format json");
+    CHECK(ran.text("/culprits/0/hunks/0/file") == ".env");
+    CHECK_THAT(ran.out, !has("FAKE"));
+}
+
 TEST_CASE("no secret of a config reaches what any job shows or stores") {
     const Sandbox box;
     box.write("../regress.toml", R"(
@@ -158,7 +196,7 @@ TEST_CASE("a password in a placeholder's value reaches the run, and no report") 
     CHECK(box.run("grep -rla vwxyz . ~").out.empty());
 }
 
-TEST_CASE("a command whose secret was hidden still gets it, and the other side does not") {
+TEST_CASE("a command runs as it was typed, and its printed form repeats it") {
     const Sandbox box;
     box.write("bench", "echo took $((${#API_TOKEN} + ${#1} + 10))");
     box.commit("first");

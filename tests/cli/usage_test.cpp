@@ -33,7 +33,7 @@ TEST_CASE("bad usage is exit 2 with the next step before anything runs") {
         {"bisect --switch a --run 'touch ran'", "write {switches}"},
         {"bisect --variant step --switch cat=pined", "did you mean 'pinned'"},
         {"bisect --variant step --switch cat=pinned --switch cat=spilled", "cannot both be on"},
-        {"run --run 'touch ran' --artifact bench", "give --build too"},
+        {"run --run 'touch ran' --artifact bench", "does nothing without --build"},
         {"run --run 'touch ran' --build true --build-input nowhere", "'nowhere' does not exist"},
         {"run --run 'touch ran' --cache-limit lots", "'lots' is not a size"},
         {"cache claer", "did you mean 'clear'"},

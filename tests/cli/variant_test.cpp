@@ -160,7 +160,7 @@ TEST_CASE("mistakes about devices and switches are exit 2 with the next step") {
         {"run --variant step --set cat", "like cat=pinned"},
         {"run --variant step --set cat=pinned --set cat=tuned", "one too many"},
         {"run --variant cat --set cat=pinned", "cat has no switch"},
-        {"run --run true --set cat=pinned", "--set is for variants"},
+        {"run --run true --set cat=pinned", "does nothing without --variant"},
     };
     for (const auto& [arguments, advice] : mistakes) {
         CAPTURE(arguments);

@@ -58,5 +58,5 @@ TEST_CASE("env changes nothing, shows the runtimes, and no result holds a secret
         "--format html; "
         "cat .regress/baselines/v1.json; regress compare --baseline v1 --env=API_TOKEN=hunter2 --threshold "
         "10000% --runs 2");
-    CHECK_THAT(all, has("API_TOKEN=\"$API_TOKEN\"") && !has("hunter2"));
+    CHECK_THAT(all, has("API_TOKEN=${REGRESS_HIDDEN_API_TOKEN}") && !has("hunter2"));
 }

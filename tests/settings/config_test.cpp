@@ -46,7 +46,7 @@ bisect = false
     CHECK(train.at("run-env") == Texts{"THREADS=4"});
     CHECK(train.at("cpus") == Texts{"0,1"});
     CHECK(config.benchmarks[1].name == "cat");
-    CHECK(config.benchmarks[1].lines.at("device") == "regress.toml:16: devices");
+    CHECK(config.benchmarks[1].lines.of_options.at("device") == "regress.toml:16: devices");
     CHECK(config.commands.at("ci").values.at("bisect").empty());
 }
 

@@ -15,7 +15,7 @@ using namespace regress::store;
 namespace {
 
 std::string fixture() {
-    return read_file(REGRESS_SOURCE "/tests/fixtures/baseline-v1.json");
+    return read_file(REGRESS_SOURCE "/tests/fixtures/releases/93b896a/baseline.json");
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -23,20 +23,6 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 }
 
 }  // namespace
-
-TEST_CASE("a baseline of format version 1 opens whole") {
-    const Sandbox box;
-    const Baselines baselines(box.project());
-    write_file(baselines.path_of("old"), fixture());
-    const Snapshot baseline = baselines.load("old").snapshots.at(0);
-    CHECK(baseline.benchmarks.at(0).options.at("run") == std::vector<std::string>{"echo {n}"});
-    CHECK(baseline.report.provenance.seed == 1);
-    REQUIRE(baseline.report.rows.size() == 2);
-    const Row& row = baseline.report.rows[1];
-    CHECK(title_of(row.id) == "echo {n} [n=20]");
-    CHECK(row.metric == Metric{"value", "img/s", Better::higher});
-    CHECK(row.a.value_or(Series()).samples == std::vector<double>(10, 20));
-}
 
 TEST_CASE("a baseline keeps every bit of its samples") {
     const Sandbox box;
@@ -63,9 +49,9 @@ TEST_CASE("a newer or damaged baseline is refused and left untouched") {
         CHECK_THROWS_AS(baselines.save("x", {}), FileError);
         CHECK(read_file(baselines.path_of("x")) == content);
     };
-    refuses(replaced(fixture(), "\"baseline_version\": 1", "\"baseline_version\": 99"),
+    refuses(replaced(fixture(), "\"baseline_version\": 2", "\"baseline_version\": 99"),
             "x.json:2: this baseline has format version 99");
-    refuses(replaced(fixture(), "[10.0,", "[-1,"), ".results[0].a.samples[0] is -1");
+    refuses(replaced(fixture(), "\"samples\": [", "\"samples\": [-1,"), ".results[0].a.samples[0] is -1");
     refuses("{\n\n<<<<<<< HEAD", "x.json:3: not valid JSON");
     refuses("", "x.json:1:");
     refuses(std::string(100'000, '['), "nested too deeply");
@@ -98,7 +84,7 @@ TEST_CASE("a baseline of format version 2 opens whole") {
     CHECK(snapshot.drifts.at(0).at(0) == Approx(std::log(1.1)));
 }
 
-TEST_CASE("recording on another platform keeps a baseline of format version 1") {
+TEST_CASE("recording on another platform keeps a baseline of an earlier release") {
     const Sandbox box;
     const Baselines baselines(box.project());
     write_file(baselines.path_of("old"), fixture());
@@ -106,7 +92,8 @@ TEST_CASE("recording on another platform keeps a baseline of format version 1") 
     other.platform = "other";
     CHECK(!baselines.save("old", other));
     const Snapshot kept = baselines.load("old").snapshots.at(1);
-    CHECK(kept.platform == "x86_64 Intel(R) Xeon(R) Processor @ 2.00GHz");
+    CHECK(kept.platform == "test");
     CHECK(kept.benchmarks.at(0).options == other.benchmarks.at(0).options);
-    CHECK(kept.report.rows.at(1).a.value_or(Series()).samples == std::vector<double>(10, 20));
+    CHECK(kept.report.rows.at(0).a.value_or(Series()).samples == std::vector<double>(5, 100));
+    CHECK_FALSE(kept.benchmarks.at(0).is_whole);
 }

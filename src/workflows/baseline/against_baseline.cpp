@@ -8,7 +8,6 @@
 #include <set>
 
 #include "plan/devices.hpp"
-#include "settings/recorded_options.hpp"
 #include "workflows/baseline/counterpart.hpp"
 #include "workflows/baseline/recorded_job.hpp"
 #include "workflows/compare/compare_files.hpp"
@@ -42,7 +41,7 @@ std::string title_with(const BenchmarkId& id, const Metric& metric) {
 struct BaselineRequest {
     const store::Baseline* baseline;
     const store::Snapshot* snapshot;
-    std::vector<settings::BenchmarkSpec> then;  // one for each of the snapshot's benchmarks
+    const settings::OptionResolver* resolver;
     settings::JobSpec now;
     bool asks_for_all = true;  // that was recorded; if not, what it leaves out does not count as removed
     bool stored_only = false;
@@ -81,15 +80,14 @@ public:
 
 private:
     [[nodiscard]] std::optional<std::size_t> place_in_recording(const settings::BenchmarkSpec& now) const {
-        const std::vector<settings::BenchmarkSpec>& then = request_->then;
+        const std::vector<store::RecordedBenchmark>& then = snapshot_->benchmarks;
         for (std::size_t place = 0; place < then.size(); ++place) {
-            const bool runs_the_same = settings::have_same_subject(then[place].options, now.options);
-            if (now.label.empty() || then[place].label.empty() ? runs_the_same
-                                                               : then[place].label == now.label)
+            const bool runs_the_same = have_same_subject(then[place], now.definition);
+            if (now.label.empty() || then[place].name.empty() ? runs_the_same : then[place].name == now.label)
                 return place;
         }
         if (then.size() == 1 &&
-            (now.label.empty() || (then.front().label.empty() && request_->now.benchmarks.size() == 1)))
+            (now.label.empty() || (then.front().name.empty() && request_->now.benchmarks.size() == 1)))
             return 0;
         return std::nullopt;
     }
@@ -100,12 +98,21 @@ private:
         const auto place = place_in_recording(now);
         if (!place) return;
         const store::RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
-        supply_secrets(recorded, request_->then[*place], now);
-        counterpart.then = &request_->then[*place];
+        const settings::OptionResolver& resolver = *request_->resolver;
+        counterpart.then =
+            std::make_unique<settings::BenchmarkSpec>(recorded_spec(recorded, {}, now.definition, resolver));
+        // A flag that changes the benchmark is what the user asks about. A config that does, they may not
+        // know of.
+        counterpart.changes = recorded_spec(recorded, resolver.typed(), now.definition, resolver)
+                                  .definition.only({settings::Role::workload})
+                                  .diff(now.definition.only({settings::Role::workload}));
         for (const Row& row : snapshot_->report.rows) {
             if (row.benchmark == recorded.name) counterpart.rows.push_back(&row);
         }
-        for (Difference& difference : settings::option_differences(recorded.options, now.options.values)) {
+        const auto code_of = [](const settings::BenchmarkSpec& spec) {
+            return spec.definition.only({settings::Role::workload, settings::Role::build});
+        };
+        for (Difference& difference : code_of(*counterpart.then).diff(code_of(now))) {
             if (request_->now.benchmarks.size() > 1) difference.what = now.label + ": " + difference.what;
             report_.differences.push_back(std::move(difference));
         }
@@ -125,25 +132,14 @@ private:
         }
     }
 
-    // A flag that changes the benchmark is what the user asks about. A config that does, they may not know
-    // of.
-    void require_same_workload(const Counterpart& counterpart) const {
-        const settings::BenchmarkSpec& now = *counterpart.now;
-        if (now.options.line.empty()) return;
-        for (const Difference& change :
-             settings::workload_differences(counterpart.then->options.values, now.options.values)) {
-            if (now.options.values.contains(change.what) && !now.options.lines.contains(change.what))
-                continue;
+    bool can_run_again(Counterpart& counterpart, job::RunnerFactory& factory, const plan::Planned& planned) {
+        if (!counterpart.changes.empty()) {
+            const auto& [what, before, after] = counterpart.changes.front();
             throw Failure(
                 fmt::format("its definition has changed since baseline {0} ({1}: {2} → {3}), so the two "
-                            "cannot be compared; "
-                            "run regress record {0} again",
-                            request_->baseline->name, change.what, change.a, change.b));
+                            "cannot be compared; run regress record {0} again",
+                            request_->baseline->name, what, before, after));
         }
-    }
-
-    bool can_run_again(Counterpart& counterpart, job::RunnerFactory& factory, const plan::Planned& planned) {
-        require_same_workload(counterpart);
         if (!counterpart.may_hold(planned)) return false;
         auto& old_code = counterpart.old_code;
         if (old_code && old_code->passes_trial(factory, planned)) return true;
@@ -306,24 +302,29 @@ const store::Snapshot& snapshot_for(const store::Baseline& baseline, const std::
 Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress& progress) {
     const settings::OptionSet& options = resolver.options();
     store::Baseline baseline;
-    const settings::OptionSet of_the_name{.line = options.is_from_config(option::baseline)
-                                                      ? options.lines.at(std::string(option::baseline.name))
-                                                      : ""};
+    const settings::ConfigLines of_the_name{
+        .of_benchmark = options.lines.has(option::baseline)
+                            ? options.lines.of_options.at(std::string(option::baseline.name))
+                            : ""};
     of_the_name.blame([&] {
         baseline =
             store::Baselines(git::project_root(fs::current_path())).load(options.text(option::baseline));
     });
-    std::ranges::for_each(baseline.snapshots, hide_stored_secrets);
+    std::ranges::for_each(baseline.snapshots, restore_secrets);
     const store::Snapshot* snapshot = nullptr;
-    options.blame([&] {
+    options.lines.blame([&] {
         snapshot = &snapshot_for(baseline, options.text(option::platform), options.all(option::device),
                                  resolver.executor());
     });
     const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
     const bool follows_config = resolver.follows_config() && (is_of_a_config || resolver.is_gate());
-    BaselineRequest request{&baseline, snapshot, recorded_specs(*snapshot, resolver)};
+    BaselineRequest request{&baseline, snapshot, &resolver};
     request.now = follows_config ? resolver.job() : recorded_job_with_flags(*snapshot, resolver);
-    request.asks_for_all = !settings::overrides_selection(resolver.typed());
+    const settings::OptionSet& typed = resolver.typed();
+    request.asks_for_all =
+        !typed.has_a_subject() && !typed.has(option::only_benchmark) && !typed.has(option::set) &&
+        !typed.has(option::extract) && !typed.has(option::unit) && !typed.has(option::read) &&
+        settings::Definition(typed.values).recipe().only({settings::Role::selection}).values().empty();
     request.stored_only = options.has(option::stored);
     return {BaselineJob(request).run(progress), request.now, snapshot->revision};
 }

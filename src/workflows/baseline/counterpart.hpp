@@ -11,7 +11,8 @@ namespace regress::baseline {
 // One of today's benchmark specs, and what the baseline holds for it.
 struct Counterpart {
     const settings::BenchmarkSpec* now;
-    const settings::BenchmarkSpec* then = nullptr;
+    std::unique_ptr<const settings::BenchmarkSpec> then;
+    std::vector<Difference> changes;  // that the config has made to the workload since
     std::vector<const Row*> rows;
     std::optional<OldCode> old_code;
 

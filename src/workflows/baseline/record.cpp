@@ -10,7 +10,6 @@
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
 #include "process/secrets.hpp"
-#include "settings/recorded_options.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -99,29 +98,12 @@ private:
 
 store::RecordedBenchmark benchmark_for(const settings::BenchmarkSpec& spec, const fs::path& root,
                                        std::vector<std::string>& notes) {
-    const settings::SideSpec& side = spec.sides.front();
-    store::RecordedBenchmark benchmark{spec.label, settings::options_to_record(spec.options.values),
-                                       side.folder.lexically_relative(root)};
-    git::Digest code;
-    for (const Difference& option : settings::option_differences({}, benchmark.options))
-        code.add(option.what).add(option.b);
-    benchmark.code = code.text();
-    for (const process::Environment* variables : {&side.environment, &side.run_environment}) {
-        for (const auto& [name, value] : *variables) {
-            if (!process::assigns_a_secret(fmt::format("{}={}", name, value))) continue;
-            benchmark.secrets.push_back(name);
-            notes.push_back(fmt::format(
-                "{} looks like a secret and was not stored; set it again when you compare.", name));
-        }
-    }
-    for (const auto& [option, values] : benchmark.options) {
-        for (const std::string& name : process::hidden_variables_in(join(values, " "))) {
-            benchmark.secrets.push_back(name);
-            notes.push_back(fmt::format("A secret in --{} was not stored; export it as {} when you compare.",
-                                        option, name));
-        }
-    }
-    return benchmark;
+    const settings::Definition recipe = spec.definition.recipe().masked();
+    for (const std::string& name : process::masks_in(join(recipe.as_flags(), " ")))
+        notes.push_back(fmt::format(
+            "A secret was not stored. Give it again when you compare, or export it as {}.", name));
+    return {spec.label, recipe.values(), spec.sides.front().folder.lexically_relative(root),
+            recipe.only({settings::Role::workload, settings::Role::build}).digest()};
 }
 
 }  // namespace

@@ -2,74 +2,88 @@
 
 #include "git/repository.hpp"
 #include "process/secrets.hpp"
-#include "settings/recorded_options.hpp"
-#include "settings/secret_options.hpp"
+#include "settings/combinations.hpp"
 #include "util/strings.hpp"
 
 namespace regress::baseline {
 namespace {
 
-// The recording's own options stand where the config's would.
-settings::BenchmarkSpec spec_for(const store::RecordedBenchmark& benchmark, const settings::OptionSet& flags,
-                                 const settings::OptionResolver& resolver) {
-    settings::OptionSet options = resolver.options();
-    for (const auto& [name, values] : settings::options_to_record(options.values)) {
-        options.values.erase(name);
-        options.lines.erase(name);
+// The migration of a recipe from before version 4.
+void complete(settings::OptionSet& recipe, const std::vector<std::string>& secrets,
+              const settings::Definition& today) {
+    recipe[option::cpus] = today.all(option::cpus);
+    if (!recipe.has(option::artifact) && recipe.has(option::build))
+        recipe[option::checkouts] = today.all(option::checkouts);
+    for (const std::string& name : secrets) {
+        bool is_known =
+            name.starts_with("REGRESS_HIDDEN_") || process::inherited_environment().contains(name);
+        for (const settings::Option& each : {option::env, option::run_env}) {
+            for (const std::string& text : today.all(each)) {
+                if (!text.starts_with(name + "=")) continue;
+                recipe[each].push_back(text);
+                is_known = true;
+            }
+        }
+        if (!is_known)
+            throw OptionError(option::baseline,
+                              "it was recorded with {0}, whose value looks like a secret and was not stored; "
+                              "export it, or give --env {0}=VALUE",
+                              name);
     }
-    options.values.merge(settings::with_recorded(flags, benchmark.options));
-    const fs::path recorded_folder =
-        fs::weakly_canonical(git::project_root(resolver.folder()) / benchmark.folder);
-    return resolver.spec_from(options, flags.has(option::run) ? fs::current_path() : recorded_folder,
-                              benchmark.name);
 }
 
 }  // namespace
 
-void hide_stored_secrets(store::Snapshot& snapshot) {
-    Params hidden_commands;
-    // A benchmark without a name of its own is called by its command.
-    const auto rename = [&](std::string& name) {
-        if (hidden_commands.contains(name)) name = hidden_commands.at(name);
-    };
+void restore_secrets(store::Snapshot& snapshot) {
+    const auto restore = [](std::string& text) { text = process::with_secrets_restored(text); };
     for (store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        settings::OptionSet options{benchmark.options};
-        for (const std::string& command : options.all(option::run))
-            hidden_commands[command] = process::with_secrets_hidden(command);
-        settings::hide_secrets(options);
-        benchmark.options = options.values;
-        rename(benchmark.name);
+        restore(benchmark.name);
+        for (auto& [name, values] : benchmark.options) std::ranges::for_each(values, restore);
     }
     for (Row& row : snapshot.report.rows) {
-        rename(row.benchmark);
-        rename(row.id.subject);
-        for (auto& [name, value] : row.id.params) value = process::with_password_hidden(value);
+        restore(row.benchmark);
+        restore(row.id.subject);
+        for (auto& [name, value] : row.id.params) restore(value);
     }
 }
 
-std::vector<settings::BenchmarkSpec> recorded_specs(const store::Snapshot& snapshot,
-                                                    const settings::OptionResolver& resolver) {
-    // Secrets are never recorded, so the old code gets today's.
-    settings::OptionSet secrets;
-    for (const settings::Option& each : {option::env, option::run_env}) {
-        for (const std::string& text : resolver.options().all(each)) {
-            if (process::assigns_a_secret(text)) secrets[each].push_back(text);
-        }
+bool have_same_subject(const store::RecordedBenchmark& recorded, const settings::Definition& today) {
+    const settings::Definition then(recorded.options);
+    return then.all(option::run) == today.all(option::run) &&
+           then.all(option::variant) == today.all(option::variant);
+}
+
+// The recipe stands where the config's would.
+settings::BenchmarkSpec recorded_spec(const store::RecordedBenchmark& benchmark,
+                                      const settings::OptionSet& flags, const settings::Definition& today,
+                                      const settings::OptionResolver& resolver) {
+    const fs::path folder = fs::weakly_canonical(git::project_root(resolver.folder()) / benchmark.folder);
+    // Filtered again, so that a file cannot bring in other options, such as --output.
+    settings::OptionSet recipe{settings::Definition(benchmark.options).recipe().values()};
+    if (!benchmark.is_whole) complete(recipe, benchmark.secrets, today);
+    // Their digests only name a cached build, and they may be gone.
+    std::erase_if(recipe[option::build_input],
+                  [&](const std::string& path) { return !fs::exists(folder / path); });
+    if (flags.has(option::run) || flags.has(option::variant)) {
+        recipe.erase(option::set);
+        recipe.erase(option::name);
     }
-    std::vector<settings::BenchmarkSpec> specs;
-    for (store::RecordedBenchmark benchmark : snapshot.benchmarks) {
-        // Their digests only name a cached build, and they may be gone.
-        std::erase_if(benchmark.options[std::string(option::build_input.name)], [&](const std::string& path) {
-            return !fs::exists(git::project_root(resolver.folder()) / benchmark.folder / path);
-        });
-        specs.push_back(spec_for(benchmark, secrets, resolver));
+    settings::lay_over({settings::Definition(flags.values).recipe().values()}, recipe);
+    recipe.take_in_secrets();
+
+    settings::OptionSet options = resolver.options();
+    const settings::Definition replaced = settings::Definition(options.values).recipe();
+    for (const settings::Option* each : option::of_a_job) {
+        if (replaced.has(*each)) options.erase(*each);
     }
-    return specs;
+    options.values.merge(recipe.values);
+    return resolver.spec_from(options, flags.has(option::run) ? fs::current_path() : folder, benchmark.name);
 }
 
 settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
                                           const settings::OptionResolver& resolver) {
     const settings::OptionSet& typed = resolver.typed();
+    const settings::Definition today(resolver.options().values);
     const bool is_by_subject = resolver.names_a_subject() && snapshot.benchmarks.size() > 1;
     std::vector<std::string> names;
     for (const store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
@@ -78,10 +92,9 @@ settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
     resolver.reject_unknown_benchmarks(names);
     std::vector<settings::BenchmarkSpec> specs;
     for (const store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
-        if (!(is_by_subject ? settings::have_same_subject({benchmark.options}, typed)
-                            : resolver.is_chosen(benchmark.name)))
+        if (!(is_by_subject ? have_same_subject(benchmark, today) : resolver.is_chosen(benchmark.name)))
             continue;
-        settings::BenchmarkSpec& spec = specs.emplace_back(spec_for(benchmark, typed, resolver));
+        settings::BenchmarkSpec& spec = specs.emplace_back(recorded_spec(benchmark, typed, today, resolver));
         // The same devices again, even where a better one has appeared. A harness picks its own.
         if (spec.rows.harness || typed.has(option::device)) continue;
         spec.devices.clear();
@@ -94,26 +107,6 @@ settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
                           "it holds several benchmarks; say with --benchmark which this one replaces: {}",
                           join(names, ", "));
     return resolver.job_of(std::move(specs));
-}
-
-void supply_secrets(const store::RecordedBenchmark& recorded, settings::BenchmarkSpec& then,
-                    const settings::BenchmarkSpec& now) {
-    const settings::SideSpec& today = now.sides.front();
-    settings::SideSpec& old = then.sides.front();
-    for (const auto member : {&settings::SideSpec::environment, &settings::SideSpec::run_environment}) {
-        for (const auto& [name, value] : today.*member) {
-            if (process::assigns_a_secret(fmt::format("{}={}", name, value))) (old.*member)[name] = value;
-        }
-    }
-    for (const std::string& name : recorded.secrets) {
-        if (today.environment.contains(name) || today.run_environment.contains(name) ||
-            process::inherited_environment().contains(name))
-            continue;
-        throw OptionError(option::baseline,
-                          "it was recorded with {0}, whose value looks like a secret and was not stored; "
-                          "export it, or give --env {0}=VALUE",
-                          name);
-    }
 }
 
 }  // namespace regress::baseline

@@ -1,4 +1,4 @@
-// The specs of a baseline's benchmarks: as they were recorded, and as the flags now change them.
+// The specs of a baseline's benchmarks: as they were recorded, and as flags now change them.
 #pragma once
 
 #include "settings/option_resolver.hpp"
@@ -6,19 +6,17 @@
 
 namespace regress::baseline {
 
-// An earlier release stored commands with their secrets. This rewrites them as today's commands are, so that
-// the two still match.
-void hide_stored_secrets(store::Snapshot& snapshot);
+// Undoes the masks in its recipes and names, as far as the secrets are known, so that they match today's.
+void restore_secrets(store::Snapshot& snapshot);
 
-// One for each of the snapshot's benchmarks.
-std::vector<settings::BenchmarkSpec> recorded_specs(const store::Snapshot& snapshot,
-                                                    const settings::OptionResolver& resolver);
-
-// Secrets are never recorded. This gives the old code those of today's job, and refuses a job that lacks one.
-void supply_secrets(const store::RecordedBenchmark& recorded, settings::BenchmarkSpec& then,
-                    const settings::BenchmarkSpec& now);
+// `today` supplies what an earlier release left out of the recipe. Refuses one whose secret is not known.
+settings::BenchmarkSpec recorded_spec(const store::RecordedBenchmark& benchmark,
+                                      const settings::OptionSet& flags, const settings::Definition& today,
+                                      const settings::OptionResolver& resolver);
 
 settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
                                           const settings::OptionResolver& resolver);
+
+bool have_same_subject(const store::RecordedBenchmark& recorded, const settings::Definition& today);
 
 }  // namespace regress::baseline

@@ -1,66 +1,43 @@
 #include "workflows/bisect/check.hpp"
 
-#include <fmt/core.h>
-
 #include "build/build_tree.hpp"
 #include "process/shell.hpp"
-#include "settings/secret_options.hpp"
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::bisect {
 namespace {
 
-class OptionList {
-public:
-    void add(const settings::Option& option, const std::string& value) {
-        words.insert(words.end(), {Place(option).name, value});
-    }
-
-    void add_for_each_side(const settings::Option& option, const std::string& a, const std::string& b) {
-        add(option, a);
-        if (b != a) add(option, b);
-    }
-
-    std::vector<std::string> words;
-};
-
-void add_revisions(const plan::Side& a, const plan::Side& b, OptionList& options) {
-    if (a.commit && !b.commit) options.add(option::rev, short_id(a.commit->id));
-    if (!a.commit || !b.commit) return;
-    for (const std::string& id : {a.commit->id, b.commit->id}) options.add(option::rev, short_id(id));
-    for (const auto& [path, commit] : b.pins) {
-        const auto pin = [&, &at = path](const std::string& id) {
-            return fmt::format("{}={}", at, short_id(id));
-        };
-        options.add_for_each_side(option::submodule, pin(a.pins.at(path)), pin(commit));
-    }
+// Once, if it serves both sides.
+void set_for_each_side(settings::Definition& options, const settings::Option& option, const std::string& a,
+                       const std::string& b) {
+    options.set(option, a == b ? std::vector{a} : std::vector{a, b});
 }
 
-void add_choice_of_row(const settings::BenchmarkSpec& spec, const plan::Planned& planned, const Row& row,
-                       OptionList& options) {
-    for (const auto& [name, value] : planned.id.params)
-        options.add(option::param, fmt::format("{}={}", name, escape(value, ",")));
-    if (!spec.devices.empty()) options.add(option::device, planned.id.device);
-    if (!spec.name.empty()) options.add(option::name, spec.name);
-    if (spec.rows.harness)
-        options.add(option::filter, fmt::format("^{}$", escape_in_pattern(title_of(row.id))));
+std::vector<std::string> revision_flags(const plan::Side& a, const plan::Side& b) {
+    settings::Definition options;
+    std::vector<std::string> revisions;
+    std::vector<std::string> pins;
+    for (const plan::Side* side : {&a, &b}) {
+        if (side->commit) revisions.push_back(short_id(side->commit->id));
+        for (const auto& [path, commit] : side->pins)
+            pins.push_back(fmt::format("{}={}", path, short_id(commit)));
+    }
+    options.set(option::rev, revisions);
+    options.set(option::submodule, pins);
+    return options.as_flags();
 }
 
-void add_measuring_options(const settings::OptionSet& given, const Row& row, OptionList& options) {
-    using namespace option;
-    for (const settings::Option& each :
-         std::vector<settings::Option>{accept_exit, artifact, better, build_input, build_timeout, checkouts,
-                                       cpus, extract, input, layouts, metric, option::read, ready,
-                                       ready_timeout, no_isolation_check, tag, timeout, unit, warmup}) {
-        if (given.has(each))
-            append(options.words, settings::words_of({{std::string(each.name), given.all(each)}}));
-    }
-    if (given.has(sliced)) options.words.push_back(Place(sliced).name);
+void choose_row(const plan::Planned& planned, const Row& row, settings::Definition& options) {
+    const auto assignment = [](const auto& param) { return param.first + "=" + escape(param.second, ","); };
+    options.set(option::param, transformed(planned.id.params, assignment));
+    if (options.has(option::device)) options.set(option::device, {planned.id.device});
+    if (options.has(option::read)) options.set(option::filter, {settings::printed_filter(row.id)});
+    if (planned.is_variant())
+        options.set(option::filter, {fmt::format("/{}$", escape_in_pattern(planned.id.case_name))});
     if (const double own = row.threshold.value_or(settings::defaults::paired_threshold);
         own != settings::defaults::paired_threshold)
-        options.add(threshold, fmt::format("{:g}%", 100 * own));
+        options.set(option::threshold, {fmt::format("{:g}%", 100 * own)});
 }
 
 }  // namespace
@@ -68,52 +45,60 @@ void add_measuring_options(const settings::OptionSet& given, const Row& row, Opt
 std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Side& b,
                                             const plan::Planned& planned, const Row& row,
                                             const settings::BenchmarkSpec& spec) {
-    const settings::SideSpec& own = *b.spec;
-    OptionList options;
-    add_revisions(a, b, options);
+    // What a run does, and how a pair of them is taken.
+    settings::Definition options = spec.definition.recipe();
+    for (const settings::Option& each :
+         std::array<settings::Option, 6>{option::layouts, option::sliced, option::at_once,
+                                         option::no_isolation_check, option::timeout, option::build_timeout})
+        options.set(each, spec.definition.all(each));
+
+    choose_row(planned, row, options);
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
     const auto variables_of = [&](const plan::Side& side) {
-        process::Environment variables = build::run_variables_for(own, side.values);
-        variables.merge(build::variables_for(own, side.values));
+        process::Environment variables = build::run_variables_for(*b.spec, side.values);
+        variables.merge(build::variables_for(*b.spec, side.values));
         return variables;
     };
     const process::Environment for_a = variables_of(a);
     const process::Environment for_b = variables_of(b);
-    if (planned.is_variant() && for_a != for_b) return {};
-    const auto filled = [&](const std::string& line, const plan::Side& side) {
-        std::string exports;
-        for (const auto& [name, value] : &side == &a ? for_a : for_b) {
-            if (for_a.at(name) != for_b.at(name))
-                exports += fmt::format("export {}={}; ", name, process::quote(value));
-        }
-        return exports + process::fill_command(line, side.values);
-    };
-    if (!own.build.command.empty())
-        options.add_for_each_side(option::build, filled(a.spec->build.command, a),
-                                  filled(own.build.command, b));
-    if (!own.prepare.empty())
-        options.add_for_each_side(option::prepare, filled(own.prepare, a), filled(own.prepare, b));
-    if (!own.server.command.empty())
-        options.add_for_each_side(option::server, filled(own.server.command, a),
-                                  filled(own.server.command, b));
-    options.add_for_each_side(planned.is_variant() ? option::variant : option::run,
-                              filled(plan::subject_of(a, planned), a),
-                              filled(plan::subject_of(b, planned), b));
-    if (planned.is_of_a_program)
-        options.add_for_each_side(option::program, filled(own.program, a), filled(own.program, b));
-    if (planned.is_variant())
-        options.add(option::filter, fmt::format("/{}$", escape_in_pattern(planned.id.case_name)));
+    std::array<std::string, 2> exports;
+    std::array<std::vector<std::string>, 2> shared;  // for builds and runs, and for runs alone
     for (const auto& [name, value] : for_a) {
-        if (value == for_b.at(name))
-            options.add(own.run_environment.contains(name) ? option::run_env : option::env,
-                        fmt::format("{}={}", name, value));
+        if (value == for_b.at(name)) {
+            shared.at(b.spec->run_environment.count(name)).push_back(fmt::format("{}={}", name, value));
+            continue;
+        }
+        if (planned.is_variant()) return {};
+        exports[0] += fmt::format("export {}={}; ", name, process::quote(value));
+        exports[1] += fmt::format("export {}={}; ", name, process::quote(for_b.at(name)));
     }
-    if (!own.run_folder.empty())
-        options.add(option::folder, process::fill_text(own.run_folder.native(), b.values));
-    add_choice_of_row(spec, planned, row, options);
-    add_measuring_options(spec.options, row, options);
-    return options.words;
+    options.set(option::env, shared[0]);
+    options.set(option::run_env, shared[1]);
+
+    const auto set_commands = [&](const settings::Option& option, const std::string& of_a,
+                                  const std::string& of_b) {
+        if (!of_b.empty())
+            set_for_each_side(options, option, exports[0] + process::fill_command(of_a, a.values),
+                              exports[1] + process::fill_command(of_b, b.values));
+    };
+    set_commands(option::build, a.spec->build.command, b.spec->build.command);
+    set_commands(option::prepare, a.spec->prepare, b.spec->prepare);
+    set_commands(option::server, a.spec->server.command, b.spec->server.command);
+    set_commands(option::program, a.spec->program, b.spec->program);
+    set_commands(planned.is_variant() ? option::variant : option::run, plan::subject_of(a, planned),
+                 plan::subject_of(b, planned));
+    options.set(option::set, {});  // the variants' names hold their switches
+    // No flag gives each side its own.
+    for (const settings::Option& each : {option::input, option::folder, option::ready}) {
+        for (const std::string& text : options.all(each)) {
+            if (process::fill_text(text, a.values) != process::fill_text(text, b.values)) return {};
+            options.set(each, {process::fill_text(text, b.values)});
+        }
+    }
+    std::vector<std::string> words = revision_flags(a, b);
+    append(words, options.as_flags());
+    return words;
 }
 
 void add_checks(BisectReport& report, const settings::JobOptions& job, bool has_config) {
@@ -124,7 +109,7 @@ void add_checks(BisectReport& report, const settings::JobOptions& job, bool has_
     for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
         for (Culprit& culprit : *list) {
             if (!culprit.check_options.empty())
-                culprit.check = start + settings::command_line_without_secrets(culprit.check_options);
+                culprit.check = start + settings::printed_command(culprit.check_options);
         }
     }
 }

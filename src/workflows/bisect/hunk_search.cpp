@@ -123,6 +123,10 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     revert.file =
         shared_.journal->folder() / fmt::format("revert-{}.patch", short_id(git::digest_of(undone)));
     write_file(revert.file, revert.patch);
+    const auto is_undone_untracked = [&](const auto& file) {
+        return !space_.changes().is_tracked(file.first) && file.second != of_culprit.at(file.first);
+    };
+    if (std::ranges::any_of(undone, is_undone_untracked)) revert.patch.clear();  // it stays in its file
     try {
         if (revert.applies && oracle_.build(points.a) && oracle_.build(points.b))
             revert.comparison = compare(points, row);

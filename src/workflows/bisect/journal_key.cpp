@@ -7,6 +7,7 @@
 #include "build/sources.hpp"
 #include "git/digest.hpp"
 #include "measure/machine.hpp"
+#include "process/secrets.hpp"
 
 namespace regress::bisect {
 namespace {
@@ -22,14 +23,15 @@ void add_files_named(const std::string& line, const plan::Side& side, std::set<f
     }
 }
 
-// Journals of earlier releases are found by this digest, so what goes into it must not change.
-void add_how_it_runs(const settings::BenchmarkSpec& spec, process::Executor& executor, git::Digest& digest) {
+// What releases up to 30ecefa digested in place of the definition. It finds the journals that they left.
+void add_as_in_earlier_releases(const settings::BenchmarkSpec& spec, process::Executor& executor,
+                                git::Digest& digest) {
     const settings::SideSpec& side = spec.sides.front();
     const Machine machine = measure::this_machine();
     digest.add(side.folder.native())
         .add(machine.cpu)
         .add(machine.architecture)
-        .add(spec.options.all(option::prepare));
+        .add(spec.definition.all(option::prepare));
     if (side.extracts.empty()) digest.add("").add("");
     for (const settings::ExtractSpec& each : side.extracts) digest.add(each.pattern.text()).add(each.unit);
     if (spec.rows.harness) digest.add(*spec.rows.harness).add(spec.rows.metrics);
@@ -54,12 +56,13 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
                                   const plan::Plan& plan, const std::vector<plan::Side>& ends,
                                   process::Executor& executor) {
     const fs::path root = git::project_root(spec.sides.front().folder);
-    ResumableJournal::Job job{
-        .record = {.project = root, .title = fmt::format("{} to {}", ends[0].name, ends[1].name)},
-        .fresh = request.fresh};
+    ResumableJournal::Job job{.record = {.project = root,
+                                         .title = process::with_secrets_masked(
+                                             fmt::format("{} to {}", ends[0].name, ends[1].name))},
+                              .fresh = request.fresh};
     git::Digest digest;
     digest.add(request.values).add(request.switches);
-    add_how_it_runs(spec, executor, digest);
+    add_as_in_earlier_releases(spec, executor, digest);
     for (const plan::Side& end : ends) digest.add(end.commit ? end.commit->id : "");
     const plan::Side& side = ends.back();
     if (side.is_private && !side.commit) digest.add(build::Sources(side, root).content());
@@ -77,7 +80,10 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
     add_files_named(side.spec->server.command, side, job.inputs);
     if (spec.input.is_absolute() || (!spec.input.empty() && !side.is_private))
         job.inputs.insert(side.spec->folder / side.spec->run_folder / spec.input);
-    job.key = digest.text();
+    job.earlier_key = digest.text();
+    job.key = digest.add(spec.definition.only({settings::Role::workload, settings::Role::build}).digest())
+                  .add(build::digest_of_environment(process::inherited_environment()))
+                  .text();
     return job;
 }
 

@@ -7,6 +7,7 @@
 
 #include <utility>
 #include "git/digest.hpp"
+#include "process/secrets.hpp"
 #include "search/split.hpp"
 #include "workflows/bisect/run_pairs.hpp"
 #include "workflows/job/benchmark_rows.hpp"
@@ -20,7 +21,8 @@ constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
 std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
-    return side.commit ? plan::full_version_of(side) : space.candidate(point).id;
+    return side.commit ? plan::full_version_of(side)
+                       : process::with_secrets_masked(space.candidate(point).id);
 }
 
 // Pairs of different designs must not stand in for each other.
@@ -31,18 +33,13 @@ std::string ending_in_journal(std::optional<stats::LayoutDesign> layouts) {
 }
 
 // Equal where the same command runs on the same build. Empty if that is unknown.
-std::string digest_of(const plan::Side& side, const plan::Planned& planned, const std::string& of_the_build) {
+std::string digest_of(const plan::Side& side, const plan::Planned& planned,
+                      const settings::Definition& definition, const std::string& of_the_build) {
     if (of_the_build.empty()) return "";
     git::Digest digest;
-    digest.add(of_the_build);
-    for (const std::string& line : {plan::subject_of(side, planned), side.spec->prepare})
-        digest.add(process::fill_command(line, side.values));
-    if (planned.is_of_a_program) digest.add(process::fill_command(side.spec->program, side.values));
-    if (!side.spec->server.command.empty())
-        digest.add(process::fill_command(side.spec->server.command, side.values));
-    for (const auto& [name, value] : build::variables_for(*side.spec, side.values)) digest.add(value);
-    for (const auto& [name, value] : build::run_variables_for(*side.spec, side.values)) digest.add(value);
-    digest.add(process::fill_text(side.spec->run_folder.native(), side.values));
+    digest.add(of_the_build).add(plan::subject_of(side, planned));
+    for (const std::string& word : definition.only({settings::Role::workload}).as_flags())
+        digest.add(process::fill_text(word, side.values));
     return digest.text();
 }
 
@@ -51,7 +48,8 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned, cons
 JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
     : shared_(&shared),
       planned_(&planned),
-      title_(title_of(planned.id) + (planned.times_build() ? " (build)" : "")) {}
+      title_(process::with_secrets_masked(title_of(planned.id)) + (planned.times_build() ? " (build)" : "")) {
+}
 
 measure::Benchmark JournaledOracle::open() {
     const auto status_of = [&](search::Point point) { return status(point); };
@@ -164,7 +162,8 @@ std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point
     if (!is_end(point) && !job().sampler.affords_new_side()) throw OutOfBudget();
     try {
         const build::BuildTree tree = job().tree_of(tried.side, *planned_);
-        store::LoggedBuild build{digest_of(tried.side, *planned_, shared_->space->digest_of(point, tree)),
+        store::LoggedBuild build{digest_of(tried.side, *planned_, shared_->space->spec().definition,
+                                           shared_->space->digest_of(point, tree)),
                                  tree.seconds};
         shared_->journal->journal().add_build(title_, tried.name, build);
         return build;

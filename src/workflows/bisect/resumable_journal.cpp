@@ -26,6 +26,27 @@ std::optional<std::string> changed_input(const store::Journal& journal) {
     return std::nullopt;
 }
 
+store::CacheEntry claim_journal(const store::Cache& cache, const ResumableJournal::Job& job,
+                                Progress& progress) {
+    std::string key = job.key;
+    bool has_own = false;
+    bool has_other = false;
+    for (const store::CacheListing& each : cache.list()) {
+        if (each.kind != store::CacheKind::journals || !each.record || !each.record->unfinished) continue;
+        if (each.folder.filename().native().starts_with(job.earlier_key)) key = job.earlier_key;
+        has_own = has_own || each.folder.filename().native().starts_with(key);
+        has_other = has_other ||
+                    (each.record->project == job.record.project && each.record->title == job.record.title);
+    }
+    if (has_other && !has_own && !job.fresh)
+        progress.step(
+            "Starting anew, since the unfinished search of this range had other options or variables.");
+    // One that starts over gets today's key.
+    if (job.fresh && key != job.key)
+        cache.claim_free(store::CacheKind::journals, std::exchange(key, job.key)).empty();
+    return cache.claim_free(store::CacheKind::journals, key);
+}
+
 }  // namespace
 
 store::Journal ResumableJournal::open(store::CacheEntry& entry, const Job& job, Progress& progress) {
@@ -43,7 +64,7 @@ store::Journal ResumableJournal::open(store::CacheEntry& entry, const Job& job, 
 
 ResumableJournal::ResumableJournal(const store::Cache& cache, Job job, Progress& progress)
     : job_(std::move(job)),
-      entry_(cache.claim_free(store::CacheKind::journals, job_.key)),
+      entry_(claim_journal(cache, job_, progress)),
       journal_(open(entry_, job_, progress)) {
     job_.record.unfinished = true;
     entry_.keep(job_.record);

@@ -15,7 +15,8 @@ namespace regress::bisect {
 class ResumableJournal {
 public:
     struct Job {
-        std::string key;  // equal for jobs whose measurements mean the same
+        std::string key;          // equal for jobs whose measurements mean the same
+        std::string earlier_key;  // under which an earlier release would have left it
         store::CacheRecord record;
         std::set<fs::path> inputs;  // files that the runs seem to read
         bool fresh = false;

@@ -28,9 +28,6 @@ void require_placeholder(const std::string& name, const settings::Option& user,
                           user.name);
     if (!spec.uses(name))
         throw OptionError(user, "nothing uses it; write {{{}}} in --build, --run or an --env value", name);
-    if (spec.options.has(option::checkouts))
-        throw OptionError(option::checkouts, " is for commits, whose files differ; leave it out with --{}",
-                          user.name);
 }
 
 }  // namespace regress::bisect

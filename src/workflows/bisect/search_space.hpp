@@ -70,8 +70,7 @@ std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request
 std::unique_ptr<SearchSpace> uncommitted_space(const settings::BisectOptions& request,
                                                const settings::BenchmarkSpec& spec);
 
-// Refuses a placeholder that nothing uses or that --param also names, and options that need one build
-// command.
+// Refuses a placeholder that nothing uses, or that --param also names.
 void require_placeholder(const std::string& name, const settings::Option& user,
                          const settings::BenchmarkSpec& spec);
 

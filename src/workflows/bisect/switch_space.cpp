@@ -80,9 +80,6 @@ void require_switches_of(const measure::FamilyInfo& family, const std::vector<st
 
 std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request,
                                           const settings::BenchmarkSpec& spec) {
-    if (!request.skips.empty())
-        throw OptionError(option::skip, " is for commits and values; leave the switch out instead");
-
     if (spec.variants.empty()) require_placeholder(switches_placeholder, option::switches, spec);
     return std::make_unique<SwitchSpace>(request, spec);
 }

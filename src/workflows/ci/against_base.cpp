@@ -147,7 +147,7 @@ void BaseComparison::drop_what_today_covers(plan::JobPart& part) const {
     const std::optional<Regex>& filter = today->spec->rows.filter;
     const bool is_suite_narrowed =
         part.spec->rows.harness && filter &&
-        part.spec->options.all(option::filter) != today->spec->options.all(option::filter);
+        part.spec->definition.all(option::filter) != today->spec->definition.all(option::filter);
     for (plan::Planned& planned : part.plan) {
         const auto same = std::ranges::find(today->plan, planned.id, &plan::Planned::id);
         if (same == today->plan.end()) continue;

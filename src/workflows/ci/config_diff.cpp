@@ -1,7 +1,6 @@
 #include "workflows/ci/config_diff.hpp"
 
 #include <algorithm>
-#include "settings/recorded_options.hpp"
 #include "util/folders.hpp"
 
 namespace regress::ci {
@@ -24,15 +23,16 @@ std::optional<std::vector<settings::BenchmarkSpec>> benchmarks_at(const git::Rep
 
 bool is_redefined(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now) {
     const bool reads_other_columns = then.rows.harness && then.rows.metrics != now.rows.metrics;
-    return !settings::workload_differences(then.options.values, now.options.values).empty() ||
-           then.rows.better != now.rows.better || reads_other_columns;
+    return !then.definition.only({settings::Role::workload})
+                .diff(now.definition.only({settings::Role::workload}))
+                .empty() ||
+           reads_other_columns;
 }
 
 bool is_reselected(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now) {
-    using namespace option;
-    return std::ranges::any_of(
-        std::array<settings::Option, 5>{param, filter, tag, device, metric},
-        [&](const settings::Option& each) { return then.options.all(each) != now.options.all(each); });
+    return !then.definition.only({settings::Role::selection})
+                .diff(now.definition.only({settings::Role::selection}))
+                .empty();
 }
 
 void build_like(const settings::SideSpec& model, settings::SideSpec& side) {

@@ -113,21 +113,21 @@ struct GateResult {
 GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& progress) {
     const settings::JobSpec job = resolver.job();
     for (const settings::BenchmarkSpec& spec : job.benchmarks) {
-        spec.options.blame([&] {
+        spec.lines.blame([&] {
             if (spec.differences.command)
                 throw OptionError(option::run,
                                   "regress ci runs one command on two revisions; give each command a "
                                   "[[benchmark]] of its own");
             for (const settings::Option& each :
                  {option::build, option::program, option::prepare, option::server})
-                settings::require_at_most(1, spec.options.all(each), each);
+                settings::require_at_most(1, spec.definition.all(each), each);
         });
     }
     const git::Repository repository = git::Repository::holding(job.options.folder, "ci");
     const std::optional<settings::Config>& config = resolver.config();
     const fs::path file = config ? fs::weakly_canonical(fs::absolute(config->file)) : "";
     Base base;
-    resolver.options().blame(
+    resolver.options().lines.blame(
         [&] { base = find_base(repository, resolver.options().text(option::against), file); });
 
     auto comparison = std::make_unique<BaseComparison>(base, job, benchmarks_at(repository, base, resolver));
@@ -207,7 +207,7 @@ void take_side_from_gate(settings::OptionResolver& resolver) {
         return spec.differences.in_set_up() || spec.differences.command;
     };
     const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
-        return spec.options.has(option::run) || spec.has_program();
+        return spec.definition.has(option::run) || spec.has_program();
     };
     if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
         std::ranges::none_of(job.benchmarks, is_of_commands))
@@ -216,7 +216,7 @@ void take_side_from_gate(settings::OptionResolver& resolver) {
     if (gate.has(option::baseline)) {
         resolver.assume(option::baseline, gate.text(option::baseline));
     } else if (gate.has(option::against)) {
-        gate.blame([&] {
+        gate.lines.blame([&] {
             const Base base =
                 find_base(git::Repository::holding(job.options.folder, option::against),
                           gate.text(option::against), fs::absolute(config->file).lexically_normal());

@@ -7,35 +7,22 @@
 
 #include "git/digest.hpp"
 #include "plan/sides.hpp"
-#include "process/shell.hpp"
-#include "settings/recorded_options.hpp"
-#include "settings/secret_options.hpp"
 #include "stats/summary.hpp"
 #include "store/history.hpp"
-#include "util/regex.hpp"
 
 namespace regress::history {
 namespace {
 
-std::string options_to_bisect(const settings::BenchmarkSpec& spec, const Row& row) {
-    settings::OptionSet options;
-    if (spec.label.empty() || spec.options.line.empty()) {
-        options.values = settings::options_to_record(spec.options.values);
-    } else {
-        options[option::only_benchmark] = {spec.label};
-        options[option::config] = spec.options.all(option::config);
+std::string options_to_bisect(const settings::BenchmarkSpec& spec, const BenchmarkId& id) {
+    settings::Definition options = spec.definition.recipe();
+    if (!spec.label.empty() && !spec.lines.of_benchmark.empty()) {
+        options = {};
+        options.set(option::only_benchmark, {spec.label});
+        options.set(option::config, spec.definition.all(option::config));
     }
-    if (title_of(row.id) != spec.label &&
-        (spec.rows.harness || !row.id.case_name.empty() || !row.id.params.empty()))
-        options[option::filter] = {fmt::format("^{}$", escape_in_pattern(title_of(row.id)))};
-    return settings::command_line_without_secrets(settings::words_of(options.values));
-}
-
-std::string definition_of(const settings::BenchmarkSpec& spec) {
-    git::Digest digest;
-    for (const Difference& each : settings::workload_differences({}, spec.options.values))
-        digest.add(each.what).add(each.b);
-    return digest.text();
+    if (title_of(id) != spec.label && (spec.rows.harness || !id.case_name.empty() || !id.params.empty()))
+        options.set(option::filter, {settings::printed_filter(id)});
+    return settings::printed_command(options.as_flags());
 }
 
 // For each side, the commit whose result it is, or nothing.
@@ -43,11 +30,10 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
                                           bool is_against_baseline) {
     const bool is_alone = report.sides.size() == 1;
     const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
-        const bool differ_otherwise =
-            spec.differences.build || spec.differences.prepare || spec.differences.server ||
-            spec.differences.program || spec.options.has(option::submodule) || spec.rows.pair ||
-            spec.side_of_b > 1 ||
-            (!is_alone && (spec.options.all(option::run).size() > 1 || spec.variants.size() > 1));
+        const bool differ_otherwise = spec.differences.build || spec.differences.prepare ||
+                                      spec.differences.server || spec.differences.program ||
+                                      !spec.sides.front().submodules.empty() || spec.rows.pair ||
+                                      (!is_alone && (spec.differences.command || spec.variants.size() > 1));
         return !differ_otherwise && (spec.variants.empty() || spec.has_program() ||
                                      spec.differences.revision || job.options.is_gate);
     };
@@ -76,12 +62,15 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
         HistorySeries series{
             row.id, row.metric,
             shared.platform.empty() ? platform_of(report.provenance.machine, models) : shared.platform};
-        for (std::size_t side = 0; side < commits.size(); ++side) {
+        if (commits.size() > 2 && !spec->params.contains("side")) series.id.params.erase("side");
+        for (const std::size_t side : {std::size_t{0}, row.side}) {
             const std::optional<Series>& measured = side == 0 ? row.a : row.b;
-            if (commits[side].empty() || !measured || measured->samples.empty()) continue;
+            if (side >= commits.size() || commits[side].empty() || !measured || measured->samples.empty())
+                continue;
             series.points.push_back({commits[side], stats::median(measured->samples),
-                                     repository.time_of(commits[side]), job_id, definition_of(*spec),
-                                     options_to_bisect(*spec, row)});
+                                     repository.time_of(commits[side]), job_id,
+                                     spec->definition.only({settings::Role::workload}).masked().digest(),
+                                     options_to_bisect(*spec, series.id)});
         }
         if (!series.points.empty()) all.push_back(std::move(series));
     }

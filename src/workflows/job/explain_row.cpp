@@ -165,7 +165,7 @@ void add_diff(Explanation& explanation, const git::Changes& changes) {
         function.is_edited = !changes.within_function(function.file, function.line).empty();
     const git::Changes::Selection blamed = blamed_hunks(explanation, changes);
     for (std::size_t hunk = 0; hunk < changes.size(); ++hunk) {
-        if (hunk < most_hunks || blamed.contains(hunk))
+        if ((hunk < most_hunks && changes.is_tracked(changes.file_of(hunk))) || blamed.contains(hunk))
             explanation.diff.emplace_back(changes.describe(hunk)).is_blamed = blamed.contains(hunk);
     }
 }

@@ -4,7 +4,6 @@
 
 #include "measure/machine.hpp"
 #include "process/run.hpp"
-#include "settings/secret_options.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/job_planner.hpp"
 
@@ -46,7 +45,7 @@ Provenance provenance_of(const settings::OptionResolver& resolver, std::uint64_t
         words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
     return {.version = REGRESS_VERSION,
             .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-            .command = "regress " + settings::command_line_without_secrets(words),
+            .command = "regress " + settings::printed_command(words),
             .seed = seed,
             .machine = resolver.executor().machine().value_or(measure::this_machine())};
 }

@@ -40,7 +40,7 @@ public:
             report.commit_at_start = plan::commit_in(options_->folder);
         try {
             build_all();
-            for (const plan::JobPart& part : *parts_) part.spec->options.blame([&] { prepare(part); });
+            for (const plan::JobPart& part : *parts_) part.spec->lines.blame([&] { prepare(part); });
             if (refusal_ && ranges_.empty()) std::rethrow_exception(refusal_);
             measure();
             measure_on_other_gpus();
