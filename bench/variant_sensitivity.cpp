@@ -13,6 +13,7 @@
 #include "measure/metrics.hpp"
 #include "measure/worker_runner.hpp"
 #include "stats/summary.hpp"
+#include "tests/support/given_pairs.hpp"
 
 namespace regress {
 
@@ -45,21 +46,22 @@ std::pair<Verdict, double> compare(Subject subject, double factor, std::uint64_t
     const double start = steady_seconds();
     std::vector<Benchmark> benchmarks(1);
     Benchmark& benchmark = benchmarks.front();
-    benchmark.specs.push_back({{}, {metrics::wall, "s"}, metrics::wall});
+    benchmark.specs.push_back({{}, {metrics::wall, "s"}, metrics::wall, 0.005});
     benchmark.a = worker_for(subject);
     benchmark.b = worker_for(subject);
     Sampler sampler({.seed = seed}, {.seconds = 1});
-    Comparison comparison(benchmarks, {.threshold = 0.005}, seed);
-    const auto pair = [&](std::size_t) {
+    const auto pair = [&](bool, std::size_t) {
         auto samples = sampler.pair(benchmark.a, benchmark.b);
         if (samples) samples->second.values.at(metrics::wall) *= factor;
         return samples;
     };
-    for (Progress silent; comparison.run_round(pair, silent);) {
+    Comparison comparison(benchmarks, {std::make_shared<simulation::GivenPairs>(pair)}, stats::Alpha(0.01),
+                          seed);
+    for (Progress silent; comparison.run_round(silent);) {
     }
     if (const std::string error = comparison.rows().front().error; !error.empty())
         throw std::runtime_error(error);
-    return {comparison.verdicts().front(), steady_seconds() - start};
+    return {comparison.rows().front().verdict.value_or(Verdict::inconclusive), steady_seconds() - start};
 }
 
 void run(std::span<char*> arguments) {

@@ -25,7 +25,7 @@ regress_layer(workflows/bisect USES util results stats process search layout git
 regress_layer(workflows/baseline USES util results stats process git store measure settings plan build workflows/job
               workflows/compare)
 regress_layer(workflows/history USES util results stats process formats git store settings plan)
-regress_layer(workflows/ci USES util results stats formats search git measure settings plan build workflows/job
+regress_layer(workflows/ci USES util results stats formats search git store measure settings plan build workflows/job
               workflows/bisect workflows/baseline workflows/history)
 regress_layer(cli USES util results stats process formats git store measure report settings executors plan build
               workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history workflows/ci

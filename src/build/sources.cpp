@@ -26,8 +26,8 @@ void Sources::blame_checkout(const std::exception& error) const {
 }
 
 std::string Sources::content() const {
-    if (working_tree_) return working_tree_->content();
-    return git::content_of(parts_) + (side_->edits ? git::digest_of(*side_->edits) : "");
+    return (working_tree_ ? working_tree_->content() : git::content_of(parts_)) +
+           (side_->edits ? git::digest_of(*side_->edits) : "");
 }
 
 void Sources::copy_to(const fs::path& tree) const {
@@ -36,8 +36,8 @@ void Sources::copy_to(const fs::path& tree) const {
             working_tree_->copy_to(tree);
         } else {
             git::check_out(parts_, tree);
-            if (side_->edits) git::apply_edits(*side_->edits, tree);
         }
+        if (side_->edits) git::apply_edits(*side_->edits, tree);
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
     }

@@ -6,7 +6,7 @@ namespace regress::cli {
 namespace {
 
 int execute_ci(const settings::CommandLine& arguments) {
-    const settings::OptionResolver resolver = resolve(arguments);
+    settings::OptionResolver resolver = resolve(arguments);
     const settings::OptionSet& options = resolver.options();
     if (!resolver.follows_config() && !options.has_a_subject() && !options.has(option::baseline)) {
         if (const std::optional<settings::Config>& config = resolver.config())

@@ -7,7 +7,7 @@
 #include "process/signals.hpp"
 #include "report/writers.hpp"
 #include "workflows/baseline/against_baseline.hpp"
-#include "workflows/ci/gate.hpp"
+#include "workflows/ci/base.hpp"
 #include "workflows/compare/compare_files.hpp"
 #include "workflows/compare/compare_profiles.hpp"
 #include "workflows/history/keep.hpp"
@@ -94,7 +94,7 @@ int execute_compare(const settings::CommandLine& arguments) {
     Output output(resolver);
     baseline::Judged judged;
     if (has_baseline) {
-        judged = baseline::compare_with_baseline(resolver, output.progress());
+        judged = baseline::compare_with_baseline(resolver, baseline::Use::comparison, output.progress());
     } else {
         judged.job = resolver.job();
         judged.report = compare::compare(judged.job, output.progress());

@@ -64,11 +64,11 @@ int exit_code_for(const Document& document, bool is_strict) {
     const Report* report = report::comparison_in(document);
     if (report == nullptr) return exit_code::fine;
     if (report->interrupted) return exit_code::interrupted();
-    const auto* bisect = report->is_gate ? nullptr : std::get_if<BisectReport>(&document);
+    const auto* bisect = report->gate ? nullptr : std::get_if<BisectReport>(&document);
     const std::optional<Verdict> verdict = bisect != nullptr ? bisect->verdict : verdict_of(*report);
     if (verdict == Verdict::regressed) return exit_code::regressed;
     if (verdict == Verdict::failed) return exit_code::failed;
-    if (report->is_gate && !passes(*report)) return exit_code::inconclusive;
+    if (report->gate && !passes(*report)) return exit_code::inconclusive;
     return verdict == Verdict::inconclusive && (is_strict || bisect != nullptr) ? exit_code::inconclusive
                                                                                 : exit_code::fine;
 }

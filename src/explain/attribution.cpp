@@ -95,10 +95,8 @@ void Attribution::choose_candidates() {
         const Rough change(differences);
         const bool looks_changed = change.clearly_exceeds(least_);
         if (looks_changed && !candidates_.contains(group)) {
-            // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one.
-            const auto number = static_cast<double>(candidates_.size() + 1);
             const stats::TestParams test{.threshold = least_ / scale_,
-                                         .alpha = params_.alpha / (number * (number + 1)),
+                                         .alpha = alpha_.take_next().spend(),
                                          .margin = least_ / scale_ / 2,
                                          .expected_effect = 0.4 * std::abs(change.centre) / scale_,
                                          .worse = change.centre > 0 ? Change::up : Change::down};

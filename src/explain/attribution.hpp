@@ -4,6 +4,7 @@
 #include <map>
 
 #include "explain/function_table.hpp"
+#include "stats/alpha.hpp"
 #include "stats/paired_test.hpp"
 
 namespace regress::explain {
@@ -19,7 +20,8 @@ struct AttributionParams {
 // all.
 class Attribution {
 public:
-    Attribution(const AttributionParams& params, std::uint64_t seed) : params_(params), random_(seed) {}
+    Attribution(const AttributionParams& params, std::uint64_t seed)
+        : params_(params), alpha_(params.alpha), random_(seed) {}
 
     void add(const Profile& a, const Profile& b, stats::Order order);
 
@@ -40,6 +42,7 @@ private:
     void choose_candidates();
 
     AttributionParams params_;
+    stats::Alpha alpha_;
     stats::Random random_;
     FunctionTable table_;
     double scale_ = 0;  // the time of a whole run

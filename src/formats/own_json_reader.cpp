@@ -6,6 +6,7 @@
 #include "formats/json_fields.hpp"
 #include "formats/own_json.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::formats {
 namespace {
@@ -52,6 +53,10 @@ Row read_row(const JsonValue& json) {
     row.result.evidence = named_at(json, "evidence", Evidence::single).value_or(Evidence::paired);
     row.result.some_runs_only = flag_at(json, "some_runs_only");
     row.result.looks_regressed = flag_at(json, "looks_regressed");
+    row.result.alpha = number_at(json, "alpha").value_or(0);
+    row.is_layout_unchecked = flag_at(json, "layout_unchecked");
+    row.could_miss = number_at(json, "could_miss");
+    row.rule_out = number_at(json, "rule_out");
     row.result.more_runs = count_at(json, "more_runs");
     row.side = std::clamp<std::size_t>(count_at(json, "side"), 1, most_sides - 1);
     if (const auto layouts = json.find("layouts"))
@@ -78,7 +83,16 @@ Report read_report(const JsonValue& json) {
     report.is_suite = flag_at(json, "suite");
     for (const JsonValue& each : json.items_at("differences"))
         report.differences.push_back({each.text_at("what"), each.text_at("a"), each.text_at("b")});
-    report.is_gate = json.has("gate");
+    if (json.has("gate")) {
+        Gate& gate = report.gate.emplace(Gate{.rule_changes = list_at(json, "rule_changes")});
+        std::erase_if(report.notes,
+                      [&](const std::string& note) { return contains(gate.rule_changes, note); });
+        gate.benchmarks = each_at(json, "outcomes", [](const JsonValue& each) {
+            return Gate::Entry{each.text_at("name"),
+                               named_at(each, "outcome", GateOutcome::skipped).value_or(GateOutcome::none),
+                               each.text_at("reason")};
+        });
+    }
     report.is_strict = flag_at(json, "strict");
     if (json.has("machine")) report.provenance.machine = read_machine(json.at("machine"));
     return report;
@@ -185,6 +199,7 @@ BisectReport read_bisect(const JsonValue& json) {
         .resumed_runs = count_at(json, "resumed_runs"),
         .culprits = each_at(json, "culprits", read_culprit),
         .other_changes = each_at(json, "other_changes", read_culprit),
+        .unchecked = each_at(json, "unchecked", read_culprit),
         .skipped = each_at(json, "skipped", [](const JsonValue& each) {
             return Skipped{read_candidate(each), each.text_at("error")};
         })};

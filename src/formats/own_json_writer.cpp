@@ -50,6 +50,11 @@ Json json_of(const Row& row) {
         json["layouts"] = {{"count", layouts->count},
                            {"spread", layouts->spread},
                            {"as_built", layouts->as_built ? Json(*layouts->as_built) : Json()}};
+    if (row.is_layout_unchecked) json["layout_unchecked"] = true;
+    if (row.result.alpha > 0) json["alpha"] = row.result.alpha;
+    if (row.rule_out)
+        json.update(
+            {{"rule_out", *row.rule_out}, {"could_miss", row.could_miss ? Json(*row.could_miss) : Json()}});
     if (row.result.more_runs > 0) json["more_runs"] = row.result.more_runs;
     if (!row.error.empty()) json["error"] = row.error;
     if (!row.benchmark.empty()) json["benchmark"] = row.benchmark;
@@ -164,6 +169,11 @@ Json json_of(const Skipped& skipped) {
     return json;
 }
 
+Json json_of(const Gate::Entry& entry) {
+    return {
+        {"name", entry.name}, {"outcome", name_of(entry.outcome)}, {"reason", text_or_null(entry.reason)}};
+}
+
 Json json_of(const Difference& difference) {
     return {{"what", difference.what}, {"a", difference.a}, {"b", difference.b}};
 }
@@ -211,9 +221,13 @@ Json to_json(const Report& report) {
         json["threshold"] = report.threshold;
         json["alpha"] = report.alpha;
     }
-    if (report.is_gate) {
+    if (const auto& gate = report.gate) {
         json["gate"] = passes(report) ? "passed" : "failed";
         json["strict"] = report.is_strict;
+        json["could_miss"] =
+            passes(report) && could_miss(report) ? Json(could_miss(report).value_or(0)) : Json();
+        json["rule_changes"] = gate->rule_changes;
+        json["outcomes"] = json_of(gate->benchmarks);
     }
     if (report.is_suite) json["suite"] = true;
     json["seed"] = provenance.seed;
@@ -223,7 +237,8 @@ Json to_json(const Report& report) {
     json["machine"] = to_json(provenance.machine);
     json["device_models"] = report.device_models;
     json["sides"] = json_of(report.sides);
-    json["notes"] = report.notes;
+    json["notes"] = report.gate ? report.gate->rule_changes : std::vector<std::string>();
+    for (const std::string& note : report.notes) json["notes"].push_back(note);
     if (!report.differences.empty()) json["differences"] = json_of(report.differences);
     if (report.sides.size() > 1) {
         const std::vector<GeometricMean> means = geometric_means(report.rows);
@@ -242,6 +257,7 @@ Json to_json(const BisectReport& report) {
     json["resumed_runs"] = report.resumed_runs;
     json["culprits"] = json_of(report.culprits);
     json["other_changes"] = json_of(report.other_changes);
+    json["unchecked"] = json_of(report.unchecked);
     json["searches"] = json_of(report.searches);
     json["skipped"] = json_of(report.skipped);
     for (const Search& search : report.searches) {

@@ -37,6 +37,8 @@ public:
     bool reserve(std::size_t slot, std::size_t runs);
     void release(std::size_t slot) { reserved_.erase(slot); }
 
+    void set_limits(const Budget& budget) { budget_ = budget; }
+
     // Raises the limits, if less than this is left of them.
     void make_room_for(const Budget& more);
 

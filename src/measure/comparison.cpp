@@ -23,20 +23,75 @@ std::string describe_estimate(const stats::PairedTest& test) {
                         : runs;
 }
 
+class LivePairs : public PairSource {
+public:
+    LivePairs(Benchmark& benchmark, Sampler& sampler) : own_(&benchmark), sampler_(&sampler) {}
+
+    bool varies_layouts() override {
+        if (!varies_) varies_ = can_vary_layouts(own_->specs, own_->a, own_->b, *sampler_);
+        return *varies_;
+    }
+
+    const CheckPlan& plan_check() override {
+        return plan_ ? *plan_ : plan_.emplace(measure::plan_check(own_->specs, own_->a, own_->b));
+    }
+
+    std::optional<SamplePair> pair(std::optional<stats::LayoutDesign> design, std::size_t number) override {
+        const LayoutScope scope(own_->a, own_->b, design, number, *sampler_);
+        return sampler_->pair(own_->a, own_->b);
+    }
+
+private:
+    Benchmark* own_;
+    Sampler* sampler_;
+    std::optional<bool> varies_;
+    std::optional<CheckPlan> plan_;
+};
+
+// Rows that take their values from the same runs, as one test.
+struct RowsTogether {
+    const std::vector<RowTest*>& rows;
+
+    [[nodiscard]] bool settled() const { return rows.empty(); }
+    void add(const SamplePair& samples) const {
+        for (RowTest* row : rows) row->add(samples);
+    }
+};
+
 }  // namespace
 
-Comparison::Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams test_params, std::uint64_t seed)
-    : benchmarks_(&benchmarks) {
+Comparison::Comparison(std::vector<Benchmark>& benchmarks, Sampler& sampler, stats::Alpha alpha,
+                       std::uint64_t seed)
+    : Comparison(benchmarks,
+                 transformed(benchmarks,
+                             [&](Benchmark& each) -> std::shared_ptr<PairSource> {
+                                 return std::make_shared<LivePairs>(each, sampler);
+                             }),
+                 std::move(alpha), seed) {
+    sampler_ = &sampler;
+}
+
+Comparison::Comparison(std::vector<Benchmark>& benchmarks, std::vector<std::shared_ptr<PairSource>> sources,
+                       stats::Alpha alpha, std::uint64_t seed)
+    : benchmarks_(&benchmarks), alpha_(alpha.left()) {
     std::size_t rows = 0;
     for (const Benchmark& benchmark : benchmarks) rows += benchmark.specs.size();
-    test_params.alpha /= static_cast<double>(std::max<std::size_t>(rows, 1));
-    rounds_to_settle_ = stats::PairedTest::pairs_to_settle(test_params.alpha);
+    rounds_to_settle_ =
+        stats::PairedTest::pairs_to_settle(alpha_ / static_cast<double>(std::max<std::size_t>(rows, 1)));
     stats::Random random(seed);
     for (Benchmark& benchmark : benchmarks) {
-        Entry& entry = entries_.emplace_back(Entry{&benchmark});
+        Entry& entry = entries_.emplace_back(Entry{&benchmark, std::move(sources[entries_.size()])});
         for (const MetricSpec& spec : benchmark.specs)
-            entry.rows.emplace_back(spec, test_params, random.next());
+            entry.rows.emplace_back(spec, alpha.take_one_of(rows--), random.next());
     }
+}
+
+std::vector<RowTest*> Comparison::Entry::open_rows() {
+    std::vector<RowTest*> open;
+    for (RowTest& row : rows) {
+        if (error.empty() && row.is_open()) open.push_back(&row);
+    }
+    return open;
 }
 
 bool Comparison::Entry::is_open() const {
@@ -48,16 +103,17 @@ double Comparison::Entry::suspicion() const {
 }
 
 // The few rows of a large suite that look worst. One pair can show a gross change, and any other takes three.
-std::vector<const RowTest*> Comparison::Entry::suspects() const {
+std::vector<RowTest*> Comparison::Entry::suspects() {
     constexpr std::size_t rows_for_each_suspect = 8;
     if (!is_open() || !benchmark->can_narrow()) return {};
-    std::multimap<double, const RowTest*, std::greater<>> ranked;
-    for (const RowTest& row : rows) {
+    std::multimap<double, RowTest*, std::greater<>> ranked;
+    for (RowTest& row : rows) {
         const double harm = row.suspicion();
-        if (harm > std::log1p(gross_change) || (harm > 0 && row.a.size() >= 3)) ranked.emplace(harm, &row);
+        if (harm > std::log1p(gross_change) || (harm > 0 && row.pairs_taken() >= 3))
+            ranked.emplace(harm, &row);
     }
     const std::size_t most = std::ranges::count_if(rows, &RowTest::is_open) / rows_for_each_suspect;
-    std::vector<const RowTest*> worst;
+    std::vector<RowTest*> worst;
     for (const auto& [harm, row] : ranked) {
         if (worst.size() < most && 2 * harm >= ranked.begin()->first) worst.push_back(row);
     }
@@ -68,23 +124,14 @@ std::vector<const RowTest*> Comparison::Entry::suspects() const {
 double Comparison::Entry::pairs_to_go() const {
     std::vector<double> pairs;
     for (const RowTest& row : rows) {
-        if (row.is_open()) pairs.push_back(static_cast<double>(row.test.runs_to_go()) / 2);
+        if (row.is_open()) pairs.push_back(static_cast<double>(row.test().runs_to_go()) / 2);
     }
     if (pairs.empty()) return 0;
     return benchmark->can_narrow() ? stats::mean(pairs) : std::ranges::max(pairs);
 }
 
-void Comparison::Entry::want_open_keys() const {
-    std::vector<std::string> keys;
-    for (const RowTest& row : rows) {
-        if (focus.empty() ? row.is_open() : contains(focus, &row)) keys.push_back(row.spec->key);
-    }
-    benchmark->want(std::move(keys));
-}
-
-// False if the budget has ended.
-bool Comparison::Entry::attempt(const std::function<bool()>& run) {
-    want_open_keys();
+bool Comparison::Entry::attempt(const std::vector<RowTest*>& wanted, const std::function<bool()>& run) {
+    benchmark->want(transformed(wanted, [](const RowTest* row) { return row->spec->key; }));
     try {
         return run();
     } catch (const Failure& failure) {
@@ -93,58 +140,69 @@ bool Comparison::Entry::attempt(const std::function<bool()>& run) {
     }
 }
 
-bool Comparison::Entry::run_pair(const Pairs& pair, std::size_t place) {
-    return attempt([&] {
-        const auto samples = pair(place);
-        for (RowTest& row : rows) {
-            if (samples && row.is_open()) row.add(samples->first, samples->second);
-        }
-        return samples.has_value();
-    });
+bool Comparison::Entry::feed(const std::vector<RowTest*>& wanted,
+                             const std::function<std::optional<SamplePair>()>& next) {
+    RowsTogether test{wanted};
+    return attempt(wanted, [&] { return stats::run_until(test, next, 1) > 0; });
 }
 
-bool Comparison::Entry::take(const BatchResult& result, NodeCheck& node_check) {
-    return attempt([&] {
-        if (result.failure) std::rethrow_exception(result.failure);
-        if (result.samples.empty()) return false;
-        for (RowTest& row : rows) {
-            if (row.is_open()) row.add(result.samples.front(), result.samples.back());
-            node_check.add(*row.spec, "", result.samples.front(), result.samples.back());
-        }
-        return true;
-    });
-}
-
-bool Comparison::Entry::prefers_lone_runs() const {
-    return std::ranges::all_of(rows,
-                               [](const RowTest& row) { return !row.is_open() || row.prefers_lone_runs(); });
-}
-
-bool Comparison::Entry::run_alone(Sampler& sampler) {
-    return attempt([&] {
-        const auto drawn = sampler.either(benchmark->a, benchmark->b);
-        for (RowTest& row : rows) {
-            if (drawn && row.is_open()) row.add(drawn->first, drawn->second);
-        }
+bool Comparison::Entry::run_turn(const std::vector<RowTest*>& wanted, Sampler* sampler) {
+    const auto design = [&] {
+        const bool varies = source->varies_layouts();
+        for (RowTest* row : wanted) row->has_varied_layouts = varies && minds_layout(*row->spec);
+        return varies ? std::optional(stats::LayoutDesign()) : std::nullopt;
+    };
+    if (sampler == nullptr || wanted.empty() || !std::ranges::all_of(wanted, &RowTest::prefers_lone_runs))
+        return feed(wanted, [&] { return source->pair(design(), 0); });
+    return attempt(wanted, [&] {
+        const LayoutScope scope(benchmark->a, benchmark->b, design(), 0, *sampler);
+        const auto drawn = sampler->either(benchmark->a, benchmark->b);
+        for (RowTest* row : drawn ? wanted : std::vector<RowTest*>()) row->add(drawn->first, drawn->second);
         return drawn.has_value();
     });
 }
 
+// A row joins the check when new layouts are next drawn.
+bool Comparison::Entry::run_check() {
+    if (!error.empty()) return false;
+    if (std::ranges::none_of(rows, &RowTest::is_checking)) checked_pairs = 0;
+    std::vector<RowTest*> checking;
+    bool is_reopened = false;
+    for (RowTest& row : rows) {
+        row.review();
+        if (row.stage() == RowTest::Stage::awaits_check &&
+            checked_pairs % source->plan_check().design.pairs_each == 0) {
+            row.start_check(source->plan_check());
+            is_reopened = is_reopened || row.is_open();
+        }
+        if (row.is_checking()) checking.push_back(&row);
+    }
+    if (checking.empty()) return is_reopened;
+    return feed(checking, [&] { return source->pair(source->plan_check().design, checked_pairs++); });
+}
+
 // Pairs are judged in the order in which they were asked for, and none before all are in. Judged as they
 // come, the quick ones would come first, and an early stop would favour them.
-bool Comparison::run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress) {
-    for (std::size_t again = 0; !batches.empty() && batches.size() < sampler.slots(); ++again)
+bool Comparison::run_batches(std::vector<Places> batches, Progress& progress) {
+    for (std::size_t again = 0; !batches.empty() && batches.size() < sampler_->slots(); ++again)
         batches.push_back(batches[again]);
-    for (const Entry& entry : entries_) entry.want_open_keys();
+    for (Entry& entry : entries_) entry.attempt(entry.open_rows(), [] { return true; });
     std::vector<std::vector<BatchResult>> results(batches.size());
-    sampler.spread(batches.size(), [&](std::size_t index) {
-        results[index] = sampler.batch(benchmarks_at(*benchmarks_, batches[index]));
+    sampler_->spread(batches.size(), [&](std::size_t index) {
+        results[index] = sampler_->batch(benchmarks_at(*benchmarks_, batches[index]));
     });
     bool ran = false;
     for (std::size_t index = 0; index < batches.size(); ++index) {
         for (std::size_t i = 0; i < batches[index].size(); ++i) {
             Entry& entry = entries_[batches[index][i]];
-            if (!entry.is_open() || !entry.take(results[index][i], sampler.node_check())) continue;
+            const auto taken = [&, &result = results[index][i]]() -> std::optional<SamplePair> {
+                if (result.failure) std::rethrow_exception(result.failure);
+                if (result.samples.empty()) return std::nullopt;
+                for (const RowTest& row : entry.rows)
+                    sampler_->node_check().add(*row.spec, "", result.samples.front(), result.samples.back());
+                return SamplePair(result.samples.front(), result.samples.back());
+            };
+            if (!entry.feed(entry.open_rows(), taken)) continue;
             ran = true;
             progress.update([&] { return describe(); });
         }
@@ -152,32 +210,8 @@ bool Comparison::run_batches(std::vector<Places> batches, Sampler& sampler, Prog
     return ran;
 }
 
-bool Comparison::run_round(Sampler& sampler, Progress& progress) {
-    Places open;
-    for (std::size_t place = 0; place < entries_.size(); ++place) {
-        if (entries_[place].is_open()) open.push_back(place);
-    }
-    std::vector<Places> batches = form_batches(*benchmarks_, open);
-    const double spent_before = sampler.budget().share_spent();
-    const double seconds_before = sampler.budget().seconds();
-    // A lone pair would leave slots idle, or cost a batch's whole start, so such rounds stay even.
-    const bool is_even = batches.size() < open.size() || sampler.slots() > 1;
-    const bool ran =
-        is_even ? run_batches(std::move(batches), sampler, progress) : run_turns(open, sampler, progress);
-    rounds_to_settle_ -= std::min<std::size_t>(rounds_to_settle_, 1);
-    seconds_a_round_ = sampler.budget().seconds() - seconds_before;
-    seconds_in_budget_ = sampler.budget().seconds_left();
-    const double spent = sampler.budget().share_spent();
-    is_budget_short_ =
-        open.size() > 1 && spent + (spent - spent_before) * static_cast<double>(rounds_to_settle_) > 1;
-    return ran;
-}
-
-bool Comparison::run_turns(Places open, Sampler& sampler, Progress& progress) {
-    const auto pair = [&](std::size_t place) {
-        Benchmark& benchmark = *entries_[place].benchmark;
-        return sampler.pair(benchmark.a, benchmark.b);
-    };
+// A row's test holds whenever its pairs are taken, so choosing whom to measure next costs no error.
+bool Comparison::run_turns(Places open, Progress& progress) {
     if (is_budget_short_) {
         const std::vector<double> suspicions = transformed(entries_, &Entry::suspicion);
         std::ranges::stable_sort(open, std::greater(), [&](std::size_t place) { return suspicions[place]; });
@@ -185,95 +219,57 @@ bool Comparison::run_turns(Places open, Sampler& sampler, Progress& progress) {
     bool ran = false;
     for (const std::size_t place : open) {
         Entry& entry = entries_[place];
-        for (bool again = true; again; again = is_budget_short_ && entry.suspicion() > 0) {
-            if (!(entry.prefers_lone_runs() ? entry.run_alone(sampler) : entry.run_pair(pair, place))) break;
+        for (std::vector<RowTest*> wanted = entry.open_rows(); entry.run_turn(wanted, sampler_);) {
             ran = true;
             progress.update([&] { return describe(); });
+            wanted = is_budget_short_ && entry.suspicion() > 0 ? entry.open_rows() : entry.suspects();
         }
-        follow_suspects(place, pair, progress);
     }
     return ran;
 }
 
-// A row's test holds whenever its pairs are taken, so choosing whom to measure next costs no error.
-void Comparison::follow_suspects(std::size_t place, const Pairs& pair, Progress& progress) {
-    Entry& entry = entries_[place];
-    while (!(entry.focus = entry.suspects()).empty() && entry.run_pair(pair, place))
-        progress.update([&] { return describe(); });
-    entry.focus.clear();
-}
-
-bool Comparison::run_round(const Pairs& pair, Progress& progress) {
+bool Comparison::run_round(Progress& progress) {
+    Places open;
+    for (std::size_t place = 0; place < entries_.size(); ++place) {
+        if (entries_[place].is_open()) open.push_back(place);
+    }
     bool ran = false;
-    for (std::size_t place = 0; place < entries_.size(); ++place) {
-        Entry& entry = entries_[place];
-        if (!entry.is_open() || !entry.run_pair(pair, place)) continue;
+    if (sampler_ == nullptr) {
+        ran = run_turns(open, progress);
+    } else {
+        const BudgetMeter before = sampler_->budget();
+        std::vector<Places> batches = form_batches(*benchmarks_, open);
+        // A lone pair would leave slots idle, or cost a batch's whole start, so such rounds stay even.
+        const bool is_even = batches.size() < open.size() || sampler_->slots() > 1;
+        ran = is_even ? run_batches(std::move(batches), progress) : run_turns(open, progress);
+        rounds_to_settle_ -= std::min<std::size_t>(rounds_to_settle_, 1);
+        seconds_a_round_ = sampler_->budget().seconds() - before.seconds();
+        seconds_in_budget_ = sampler_->budget().seconds_left();
+        const double spent = sampler_->budget().share_spent();
+        is_budget_short_ =
+            open.size() > 1 &&
+            spent + (spent - before.share_spent()) * static_cast<double>(rounds_to_settle_) > 1;
+    }
+    for (Entry& entry : entries_) {
+        if (!entry.run_check()) continue;
         ran = true;
-        progress.update([&] { return describe(); });
-        follow_suspects(place, pair, progress);
+        progress.update([&] {
+            return fmt::format("{} so far, to rule out code layout: {}",
+                               count_of(entry.checked_pairs, "pair"), title_of(entry.rows.front().spec->id));
+        });
     }
     return ran;
 }
 
-std::size_t Comparison::rows_changed() const {
-    std::size_t rows = 0;
-    for (const Entry& entry : entries_) rows += std::ranges::count_if(entry.rows, &RowTest::has_changed);
-    return rows;
-}
-
-std::vector<Verdict> Comparison::verdicts() const {
-    std::vector<Verdict> verdicts;
-    for (const Entry& entry : entries_) {
-        for (const RowTest& row : entry.rows)
-            verdicts.push_back(verdict_for(row.test.change(), row.spec->metric.better));
-    }
-    return verdicts;
-}
-
-// Of its benchmark, and of the row in that.
-std::pair<std::size_t, std::size_t> Comparison::place_of(const MetricSpec& spec) const {
+std::vector<Comparison::Finding> Comparison::findings() const {
+    std::vector<Finding> found;
     for (std::size_t place = 0; place < entries_.size(); ++place) {
-        const std::vector<RowTest>& rows = entries_[place].rows;
-        if (const auto row = std::ranges::find(rows, &spec, &RowTest::spec); row != rows.end())
-            return {place, row - rows.begin()};
-    }
-    throw std::logic_error("the comparison has no such row");
-}
-
-std::vector<stats::Pair> Comparison::pairs_of(const MetricSpec& spec) const {
-    const auto [entry, row] = place_of(spec);
-    return entries_[entry].rows[row].pairs();
-}
-
-Row Comparison::row_of(const MetricSpec& spec) const {
-    const auto [entry, row] = place_of(spec);
-    return entries_[entry].rows[row].row(entries_[entry].error);
-}
-
-const stats::TestParams& Comparison::params_of(const MetricSpec& spec) const {
-    const auto [entry, row] = place_of(spec);
-    return entries_[entry].rows[row].params;
-}
-
-void Comparison::set_stopped(const MetricSpec& spec, bool is_stopped) {
-    const auto [entry, row] = place_of(spec);
-    entries_[entry].rows[row].is_stopped = is_stopped;
-}
-
-std::vector<std::pair<std::size_t, const MetricSpec*>> Comparison::take_changed() {
-    std::vector<std::pair<std::size_t, const MetricSpec*>> changed;
-    for (std::size_t place = 0; place < entries_.size(); ++place) {
-        for (RowTest& row : entries_[place].rows) {
-            if (row.was_taken) continue;
-            row.was_taken = row.has_changed();
-            if (!row.was_taken && row.a.size() >= row.next_look) {
-                row.next_look += row.next_look / 4;
-                row.was_taken = stats::looks_worse(row.pairs(), row.params);
-            }
-            if (row.was_taken) changed.emplace_back(place, row.spec);
+        for (const RowTest& row : entries_[place].rows) {
+            if (const auto verdict = row.finding(); verdict && entries_[place].error.empty())
+                found.push_back({place, &row, *verdict});
         }
     }
-    return changed;
+    return found;
 }
 
 void Comparison::set_quiet_rows_aside(bool is_wanted) {
@@ -282,8 +278,8 @@ void Comparison::set_quiet_rows_aside(bool is_wanted) {
     const bool is_due = is_wanted && (rows_set_aside() > 0 || seconds_to_go() > seconds_worth_waiting);
     for (Entry& entry : entries_) {
         for (RowTest& row : entry.rows) {
-            row.is_set_aside = is_due && !row.test.settled() && !row.has_changed() &&
-                               std::min(row.a.size(), row.b.size()) >= pairs_for_a_look &&
+            row.is_set_aside = is_due && !row.test().settled() && !row.has_changed() &&
+                               row.pairs_taken() >= pairs_for_a_look &&
                                row.apparent_change(Change::up) == 0 && row.apparent_change(Change::down) == 0;
         }
     }
@@ -314,25 +310,34 @@ std::string Comparison::describe() const {
         open_rows += entry.is_open() ? std::ranges::count_if(entry.rows, &RowTest::is_open) : 0;
         for (const RowTest& row : entry.rows) {
             const std::vector<stats::Pair> pairs = row.pairs();
-            const std::pair rank(row.test.change() == row.params.worse,
-                                 pairs.empty() ? -HUGE_VAL : stats::apparent_harm(pairs, row.params.worse));
+            const std::pair rank(
+                row.test().change() == row.test().params().worse,
+                pairs.empty() ? -HUGE_VAL : stats::apparent_harm(pairs, row.test().params().worse));
             if (worst == nullptr || rank > worst_rank) std::tie(worst, worst_rank) = std::pair(&row, rank);
         }
     }
     if (worst == nullptr) return "";
     const double seconds = std::min(seconds_to_go(), seconds_in_budget_);
     return fmt::format("{}{}{}: {}", rows > 1 ? fmt::format("{} of {} open, worst ", open_rows, rows) : "",
-                       describe_estimate(worst->test),
+                       describe_estimate(worst->test()),
                        seconds >= 1 ? fmt::format(", about {} to go", format_duration(seconds)) : "",
                        title_of(worst->spec->id));
 }
 
-std::vector<Row> Comparison::rows() const {
+std::vector<Row> Comparison::rows_of(std::size_t place, std::vector<std::string>* notes) const {
+    const Entry& entry = entries_[place];
     std::vector<Row> rows;
-    for (const Entry& entry : entries_) {
-        for (const RowTest& row : entry.rows) rows.push_back(row.row(entry.error));
-        append(rows, entry.benchmark->unmeasured);
+    for (const RowTest& test : entry.rows) {
+        const std::string note = test.note(rows.emplace_back(test.row(entry.error, alpha_)));
+        if (notes != nullptr && !note.empty() && !contains(*notes, note)) notes->push_back(note);
     }
+    append(rows, entry.benchmark->unmeasured);
+    return rows;
+}
+
+std::vector<Row> Comparison::rows(std::vector<std::string>* notes) const {
+    std::vector<Row> rows;
+    for (std::size_t place = 0; place < entries_.size(); ++place) append(rows, rows_of(place, notes));
     return rows;
 }
 

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "measure/batches.hpp"
 #include "measure/row_test.hpp"
-#include "measure/runner.hpp"
-#include "measure/sampler.hpp"
-#include "stats/paired_test.hpp"
 #include "util/progress.hpp"
 
 namespace regress::measure {
@@ -19,74 +15,69 @@ namespace regress::measure {
 // and so do a few suspects in a large suite, which filtered runs settle at little cost.
 class Comparison {
 public:
-    // `test_params.alpha` covers all rows together. Each row brings its own margin, direction and method. The
-    // benchmarks outlive the comparison.
-    Comparison(std::vector<Benchmark>& benchmarks, stats::TestParams test_params, std::uint64_t seed);
+    // All rows share the alpha. The benchmarks outlive the comparison, and their own runners give the pairs.
+    Comparison(std::vector<Benchmark>& benchmarks, Sampler& sampler, stats::Alpha alpha, std::uint64_t seed);
+    // The same with pairs from elsewhere: a source for each benchmark.
+    Comparison(std::vector<Benchmark>& benchmarks, std::vector<std::shared_ptr<PairSource>> sources,
+               stats::Alpha alpha, std::uint64_t seed);
 
     // Gives each open benchmark one more observation, or as many as keep all slots busy. False once none
     // is open or the budget has ended.
-    bool run_round(Sampler& sampler, Progress& progress);
+    bool run_round(Progress& progress);
 
-    // The same, with pairs from elsewhere. `pair` gets the benchmark's place in the list.
-    using Pairs = std::function<std::optional<std::pair<Sample, Sample>>(std::size_t)>;
-    bool run_round(const Pairs& pair, Progress& progress);
-
-    // How many rows have been shown to differ. Takes far less time than `rows`.
-    [[nodiscard]] std::size_t rows_changed() const;
-
-    // Those of the measured rows so far. As quick.
-    [[nodiscard]] std::vector<Verdict> verdicts() const;
-
-    // What a metric's row was judged on, where the pairs came from elsewhere.
-    [[nodiscard]] std::vector<stats::Pair> pairs_of(const MetricSpec& spec) const;
-
-    [[nodiscard]] Row row_of(const MetricSpec& spec) const;
-    [[nodiscard]] const stats::TestParams& params_of(const MetricSpec& spec) const;
-
-    // The rows that have come to differ, or to look regressed for long, since the last call. Each comes with
-    // its benchmark's place.
-    std::vector<std::pair<std::size_t, const MetricSpec*>> take_changed();
-
-    // A row that is stopped gets no more pairs.
-    void set_stopped(const MetricSpec& spec, bool is_stopped);
+    // The rows that have been shown to differ, and are not in doubt. Takes far less time than `rows_of`.
+    struct Finding {
+        std::size_t place;  // of the benchmark
+        const RowTest* test;
+        Verdict verdict;
+    };
+    [[nodiscard]] std::vector<Finding> findings() const;
 
     // For a job whose verdict no other row can change: unless all are nearly settled, those that look
     // unchanged get no more pairs. With false, they are taken up again.
     void set_quiet_rows_aside(bool is_wanted);
     [[nodiscard]] std::size_t rows_set_aside() const;
 
-    // What is known so far: a row for each benchmark and metric, in order.
-    [[nodiscard]] std::vector<Row> rows() const;
+    // What is known so far: a row for each metric spec, and then the benchmark's unmeasured ones.
+    [[nodiscard]] std::vector<Row> rows_of(std::size_t place,
+                                           std::vector<std::string>* notes = nullptr) const;
+    [[nodiscard]] std::vector<Row> rows(std::vector<std::string>* notes = nullptr) const;
+    [[nodiscard]] Row row_of(const Finding& finding) const {
+        return finding.test->row(entries_[finding.place].error, alpha_);
+    }
+    [[nodiscard]] PairSource& source_of(std::size_t place) const { return *entries_[place].source; }
 
 private:
     struct Entry {
         Benchmark* benchmark;
+        std::shared_ptr<PairSource> source;
         std::vector<RowTest> rows;
         std::string error;
-        std::vector<const RowTest*> focus;  // if any, the only rows that the next runs are for
+        std::size_t checked_pairs = 0;
 
         [[nodiscard]] bool is_open() const;
-        [[nodiscard]] std::vector<const RowTest*> suspects() const;
+        [[nodiscard]] std::vector<RowTest*> open_rows();
+        [[nodiscard]] std::vector<RowTest*> suspects();
         [[nodiscard]] double pairs_to_go() const;
         [[nodiscard]] double suspicion() const;
-        void want_open_keys() const;
-        bool run_pair(const Pairs& pair, std::size_t place);
-        bool take(const BatchResult& result, NodeCheck& node_check);
-        [[nodiscard]] bool prefers_lone_runs() const;
-        bool run_alone(Sampler& sampler);
-        bool attempt(const std::function<bool()>& run);
+        // Each is false if the budget has ended.
+        bool attempt(const std::vector<RowTest*>& wanted, const std::function<bool()>& run);
+        bool feed(const std::vector<RowTest*>& wanted,
+                  const std::function<std::optional<SamplePair>()>& next);
+        bool run_turn(const std::vector<RowTest*>& wanted, Sampler* sampler);
+        bool run_check();
     };
 
-    [[nodiscard]] std::pair<std::size_t, std::size_t> place_of(const MetricSpec& spec) const;
-    bool run_turns(Places open, Sampler& sampler, Progress& progress);
-    bool run_batches(std::vector<Places> batches, Sampler& sampler, Progress& progress);
-    void follow_suspects(std::size_t place, const Pairs& pair, Progress& progress);
+    bool run_turns(Places open, Progress& progress);
+    bool run_batches(std::vector<Places> batches, Progress& progress);
     [[nodiscard]] double seconds_to_go() const;
     [[nodiscard]] std::string describe() const;
 
     std::vector<Benchmark>* benchmarks_;
+    Sampler* sampler_ = nullptr;  // unless the pairs come from elsewhere
+    double alpha_;
     std::vector<Entry> entries_;
-    std::size_t rounds_to_settle_;
+    std::size_t rounds_to_settle_ = 0;
     bool is_budget_short_ = false;  // for all open rows to settle
     double seconds_a_round_ = 0;    // as the last one took
     double seconds_in_budget_ = 0;

@@ -30,6 +30,18 @@ inline std::vector<Metric> of_any_process() {
     return {{wall, "s"}, {cpu, "s"}, {rss, "B"}, {instructions, ""}, {cycles, ""}};
 }
 
+// Whether its values can depend on where the linker put the code.
+inline bool depends_on_layout(const Metric& metric) {
+    return metric.name != instructions && metric.name != build && metric.name != failures &&
+           metric.unit != "B";
+}
+
+// Whether zero is no value of it. A printed number without a unit may be a time too.
+inline bool may_be_a_time(const Metric& metric) {
+    return metric.better == Better::lower &&
+           (metric.unit == "s" || (metric.unit.empty() && metric.name == extracted));
+}
+
 inline bool is_count(const Metric& metric) {
     return metric.name == instructions || metric.name == cycles;
 }

@@ -60,18 +60,17 @@ bool Recording::run_round(Sampler& sampler, Progress& progress) {
     return ran;
 }
 
-std::vector<Row> Recording::rows() const {
+std::vector<Row> Recording::rows_of(std::size_t place) const {
+    const Entry& entry = entries_[place];
     std::vector<Row> rows;
-    for (const Entry& entry : entries_) {
-        const Benchmark& benchmark = *entry.benchmark;
-        for (std::size_t i = 0; i < entry.series.size(); ++i) {
-            const MetricSpec& spec = benchmark.specs[i];
-            const std::string& error = entry.gaps.contains(spec.key) ? entry.gaps.at(spec.key) : entry.error;
-            rows.push_back(error.empty() ? Row{spec.id, spec.metric, entry.series[i]}
-                                         : failed_row(spec.id, spec.metric, error));
-        }
-        append(rows, benchmark.unmeasured);
+    for (std::size_t i = 0; i < entry.series.size(); ++i) {
+        const MetricSpec& spec = entry.benchmark->specs[i];
+        const std::string& error = entry.gaps.contains(spec.key) ? entry.gaps.at(spec.key) : entry.error;
+        Row& row = rows.emplace_back(error.empty() ? Row{spec.id, spec.metric, entry.series[i]}
+                                                   : failed_row(spec.id, spec.metric, error));
+        if (error.empty() && entry.series[i].samples.empty()) row.verdict = Verdict::inconclusive;
     }
+    append(rows, entry.benchmark->unmeasured);
     return rows;
 }
 

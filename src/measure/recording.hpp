@@ -20,8 +20,8 @@ public:
     // ended.
     bool run_round(Sampler& sampler, Progress& progress);
 
-    // What is known so far: a row for each benchmark and metric, in order.
-    [[nodiscard]] std::vector<Row> rows() const;
+    // What is known so far: a row for each metric spec, and then the benchmark's unmeasured ones.
+    [[nodiscard]] std::vector<Row> rows_of(std::size_t place) const;
 
 private:
     struct Entry {

@@ -34,6 +34,8 @@ struct Sample {
     std::size_t benchmarks = 1;  // of a suite, that this run measured; 0 before its rows are known
 };
 
+using SamplePair = std::pair<Sample, Sample>;
+
 inline stats::Order order_of(const Sample& a, const Sample& b) {
     if (a.ran_first == b.ran_first) return stats::Order::unknown;
     return a.ran_first ? stats::Order::a_first : stats::Order::b_first;
@@ -111,7 +113,8 @@ struct SideRunner {
     std::size_t runs = 0;
     std::map<std::size_t, std::size_t> runs_by_slot;
     bool several_cores = false;
-    bool failed = false;
+    std::size_t number = 0;            // by which a Failure names it
+    Values latest;                     // of its last run
     std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's
     double longest_run = 0;            // in seconds
     std::vector<std::size_t> outputs;
@@ -134,6 +137,8 @@ struct MetricSpec {
     std::optional<std::size_t> layouts;  // as --layouts gives it
     double precision = 0;
     double least_amount = 0;  // that a change must also reach, in the metric's unit
+    bool narrows_large_changes = false;
+    bool is_printed = false;  // by a command, for --extract
 };
 
 // What one command or variant measures. A suite has metric specs for each benchmark inside it.

@@ -157,7 +157,7 @@ void Sampler::try_out(SideRunner& side, const SideRunner* other,
         const process::Descriptor lock = lock_machine_();
         Placement placement = place_alone(side, other != nullptr ? *other : side);
         placement.trace = trace;
-        side.files = run(side, placement).files;
+        if (Sample sample = run(side, placement); trace) side.files = std::move(sample.files);
     });
 }
 
@@ -221,9 +221,9 @@ Sample Sampler::run_off_the_clock(SideRunner& side, Placement placement) {
         Sample sample = side.runner->run(placement);
         account(side, sample);
         return sample;
-    } catch (const Failure&) {
+    } catch (Failure& failure) {
         budget_.spend(1);
-        side.failed = true;
+        failure.side = side.number;
         throw;
     }
 }
@@ -250,13 +250,8 @@ std::pair<Sample, Sample> Sampler::run_in_order(SideRunner& first, SideRunner& s
         return {std::move(earlier), run(second, placement)};
     }
     std::optional<std::pair<Sample, Sample>> shared;
-    try {
-        budget_.spend_time_on(
-            [&] { shared = first.runner->run_with(*second.runner, placer_.padded(placement)); });
-    } catch (const Failure&) {
-        first.failed = second.failed = true;
-        throw;
-    }
+    budget_.spend_time_on(
+        [&] { shared = first.runner->run_with(*second.runner, placer_.padded(placement)); });
     if (shared) {
         account(first, shared->first);
         account(second, shared->second);
@@ -338,6 +333,7 @@ void Sampler::account(SideRunner& side, Sample& sample) {
     budget_.spend_reserved_run(slot().serial());
     ++side.runs_by_slot[slot().serial()];
     ++side.runs;
+    side.latest = sample.values;
     if (sample.output) side.outputs.push_back(*sample.output);
     side.several_cores = side.several_cores || sample.several_cores;
     notes_.insert(sample.notes.begin(), sample.notes.end());

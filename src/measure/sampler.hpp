@@ -20,11 +20,12 @@ namespace regress::measure {
 // Takes samples the way the statistics require: warmed up, in pairs ordered by a coin, and within a budget.
 class Sampler {
 public:
-    Sampler(const Sampling& sampling, const Budget& budget, Clock clock = steady_seconds);
+    Sampler(const Sampling& sampling, const Budget& budget, Clock clock = job_seconds);
 
     // Runs will be on its slots.
     void use(process::Executor& executor) { executor_ = &executor; }
     [[nodiscard]] std::size_t slots() const { return executor_->slots(); }
+    [[nodiscard]] bool runs_one_at_a_time() const { return slots() == 1 && !executor_->runs_pairs_at_once(); }
 
     // Calls task(0) to task(count - 1), at once where there are several slots. All the samples that one
     // takes are from one slot. Should that be lost, the task is called again.
@@ -35,7 +36,7 @@ public:
 
     [[nodiscard]] NodeCheck& node_check() { return node_check_; }
 
-    // Each of these is absent when the budget does not cover it. Failure marks the side at fault as failed.
+    // Each of these is absent when the budget does not cover it. A Failure names the side at fault.
     std::optional<std::pair<Sample, Sample>> pair(SideRunner& a, SideRunner& b);
     std::optional<Sample> single(SideRunner& side);
 
@@ -53,10 +54,7 @@ public:
     // Starts a helper, such as a linker, where the runs are made and while no other job measures.
     process::Outcome launch_untimed(const process::Command& command, double timeout);
 
-    // Counts the work's time against the budget.
-    void spend_time_on(const std::function<void()>& work) { budget_.spend_time_on(work); }
-
-    void make_room_for(const Budget& more) { budget_.make_room_for(more); }
+    [[nodiscard]] BudgetMeter& budget() { return budget_; }
 
     // Whether the budget would cover a pair with a side that has never run.
     [[nodiscard]] bool affords_new_side() const { return budget_.affords(2 + sampling_.warmups); }

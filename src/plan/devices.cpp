@@ -102,8 +102,10 @@ std::vector<std::string> Devices::those_present(const std::vector<std::string>& 
                name->index >= std::ssize(status_of(name->back_end).models);
     });
     if (!present.empty() || asked.empty()) return present;
-    const std::string why = fmt::format("this machine has no {} device", join(asked, " or "));
-    throw NothingToMeasure({option::device, "{}; use --device cpu, or see regress list", why}, why);
+    throw NothingToMeasure(
+        NothingToMeasure::Reason::no_device,
+        {option::device, "this machine has no {} device; use --device cpu, or see regress list",
+         join(asked, " or ")});
 }
 
 std::string Devices::resolve_one(const std::string& text) {

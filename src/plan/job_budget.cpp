@@ -48,12 +48,12 @@ measure::Budget default_budget(const settings::JobOptions& job, const std::vecto
 measure::Budget budget_for(const settings::JobOptions& job, measure::Budget by_default) {
     if (!job.max_runs && !job.max_time) {
         by_default.runs = std::max(by_default.runs, by_default.least_runs);
-        by_default.limits_first_runs = by_default.limits_first_runs || job.is_gate;
+        by_default.limits_first_runs = by_default.limits_first_runs || job.runs_each_once;
         return by_default;
     }
     const measure::Budget unlimited;
     return {job.max_runs.value_or(unlimited.runs), job.max_time.value_or(unlimited.seconds), 0,
-            job.is_gate || job.max_time};
+            job.runs_each_once || job.max_time};
 }
 
 void allot_budget(settings::JobOptions& job, const Report& spent, std::size_t shares) {

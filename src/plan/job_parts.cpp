@@ -36,21 +36,33 @@ void note_assumed_directions(const settings::BenchmarkSpec& spec, std::vector<st
 
 }  // namespace
 
-std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_for,
-                              std::vector<std::string>& notes) {
+void omit(const settings::BenchmarkSpec& spec, const NothingToMeasure& nothing, Report& report) {
+    report.omitted.emplace(spec.label, nothing);
+    const std::string_view why =
+        std::string_view(nothing.what()).substr(Place::of_option(nothing.option).name.size() + 2);
+    if (nothing.reason == NothingToMeasure::Reason::no_device || spec.lines.has(option::filter))
+        report.add_note(fmt::format("{} was not measured: {}.", spec.label, why.substr(0, why.find(';'))));
+}
+
+void reject_empty(std::span<const settings::BenchmarkSpec> specs, const Report& report) {
+    for (const settings::BenchmarkSpec& spec : specs) {
+        if (report.omitted.contains(spec.label))
+            spec.lines.blame([&] { throw NothingToMeasure(report.omitted.at(spec.label)); });
+    }
+    throw UsageError("nothing is left to measure; see which benchmarks there are with regress run");
+}
+
+std::vector<JobPart> plan_parts(std::span<const settings::BenchmarkSpec> specs, const PlanFor& plan_for,
+                                Report& report) {
     std::vector<JobPart> parts;
-    std::exception_ptr first_refusal;
-    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
+    for (const settings::BenchmarkSpec& spec : specs) {
         spec.lines.blame([&] {
             try {
                 parts.push_back({&spec, plan_for(spec), sides_of(spec)});
-                note_absent_devices(parts.back(), notes);
-                note_assumed_directions(spec, notes);
+                note_absent_devices(parts.back(), report.notes);
+                note_assumed_directions(spec, report.notes);
             } catch (const NothingToMeasure& nothing) {
-                if (!first_refusal) first_refusal = std::current_exception();
-                if (!nothing.note.empty())
-                    notes.push_back(fmt::format("{} was not measured: {}.", spec.label, nothing.note));
-                if (&spec == &job.benchmarks.back() && parts.empty()) std::rethrow_exception(first_refusal);
+                omit(spec, nothing, report);
             }
         });
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "plan/sides.hpp"
@@ -16,10 +17,15 @@ struct JobPart {
 
 using PlanFor = std::function<Plan(const settings::BenchmarkSpec&)>;
 
-// A part for each spec, never none. One that has nothing to measure here is left out, with a note unless a
-// filter asked for that.
-std::vector<JobPart> plan_job(const settings::JobSpec& job, const PlanFor& plan_for,
-                              std::vector<std::string>& notes);
+// A part for each spec that has something to measure here, and the report has the others as omitted.
+std::vector<JobPart> plan_parts(std::span<const settings::BenchmarkSpec> specs, const PlanFor& plan_for,
+                                Report& report);
+
+// Refuses a job that has nothing at all to measure, with the first benchmark's reason.
+[[noreturn]] void reject_empty(std::span<const settings::BenchmarkSpec> specs, const Report& report);
+
+// Has the report say why, unless a flag asked for just that.
+void omit(const settings::BenchmarkSpec& spec, const NothingToMeasure& nothing, Report& report);
 
 // A or B, for all the parts together.
 SideLabel label_of(const std::vector<JobPart>& parts, std::size_t side);

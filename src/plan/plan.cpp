@@ -111,7 +111,7 @@ std::vector<Row> unmeasured_rows(const Plan& plan, const std::string& error) {
             rows.push_back(
                 {.id = planned.id,
                  .metric = metric,
-                 .verdict = planned.verdict.value_or(error.empty() ? Verdict::inconclusive : Verdict::failed),
+                 .verdict = error.empty() ? planned.verdict.value_or(Verdict::inconclusive) : Verdict::failed,
                  .error = error});
     }
     return rows;

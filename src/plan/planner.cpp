@@ -147,10 +147,11 @@ void Planner::add(Planned planned, bool tagged) {
 Plan Planner::finish() {
     if (!plan_.empty()) return std::move(plan_);
     const std::string filter = spec_->rows.filter ? spec_->rows.filter->text() : "";
-    throw NothingToMeasure({option::filter, "'{}' matches no benchmark; {}", filter,
-                            others_match_
-                                ? fmt::format("it does outside --tag {}, so add --tag all", spec_->tag)
-                                : suggest(filter, titles_)});
+    throw NothingToMeasure(
+        NothingToMeasure::Reason::no_match,
+        {option::filter, "'{}' matches no benchmark; {}", filter,
+         others_match_ ? fmt::format("it does outside --tag {}, so add --tag all", spec_->tag)
+                       : suggest(filter, titles_)});
 }
 
 }  // namespace regress::plan

@@ -34,7 +34,8 @@ std::vector<Side> sides_of(const settings::BenchmarkSpec& spec) {
         Side side{.spec = &own,
                   .index = sides.size(),
                   .revision = own.revision,
-                  .is_private = is_built || spec.differences.revision};
+                  .is_private = is_built || spec.differences.revision,
+                  .edits = own.pinned};
         if (spec.sides.size() > 1) {
             side.name = "side " + letter_of(side.index == 0 ? 0 : spec.side_of_b);
             side.shares_build = is_built && !spec.differences.revision && !spec.differences.build;

@@ -97,6 +97,8 @@ std::vector<CulpritText> culprit_texts(const BisectReport& report) {
             culprit, count == 1 ? "The culprit" : fmt::format("Culprit {} of {}", all.size() + 1, count)));
     for (const Culprit& change : report.other_changes)
         all.push_back(culprit_words(change, "A change that is not to blame"));
+    for (const Culprit& change : report.unchecked)
+        all.push_back(culprit_words(change, "An unchecked change, which may be only code layout,"));
     return all;
 }
 
@@ -163,7 +165,7 @@ std::vector<std::string> build_sentences(const Culprit& culprit) {
 std::vector<std::string> loose_ends(const BisectReport& report) {
     std::vector<std::string> sentences;
     for (const Search& search : report.searches) append(sentences, residual_sentences(search, report));
-    if (!report.searches.empty() || !report.culprits.empty() || report.ends.is_gate) return sentences;
+    if (!report.searches.empty() || !report.culprits.empty() || report.ends.gate) return sentences;
     if (report.verdict == Verdict::unchanged) return {"The ends do not differ, so nothing is to blame."};
     return {report.verdict == Verdict::failed ? "An end could not be measured, so nothing is blamed."
                                               : "The ends were not shown to differ, so nothing is blamed."};

@@ -58,7 +58,8 @@ std::vector<JunitCase> cases_of(const Document& document) {
         cases.push_back(
             {row.benchmark.empty() ? "regress" : row.benchmark,
              title_of(row.id) + (row.metric.name == "wall" ? "" : fmt::format(" ({})", row.metric.name)),
-             outcome_of(row, report.is_gate, report.is_strict || (bisect != nullptr && !report.is_gate)),
+             outcome_of(row, report.gate.has_value(),
+                        report.is_strict || (bisect != nullptr && !report.gate)),
              words.verdict,
              fmt::format("{}{}{}{}", words.subject, words.verdict.empty() ? "" : " ", words.verdict,
                          words.rest),
@@ -114,7 +115,9 @@ std::string write_junit(const Document& document) {
     for (const JunitCase& each : cases) add_case(suite, each);
     if (const Report* report = comparison_in(document))
         suite.append_child("system-out").text() =
-            printable_lines(TextStyle().lines(remarks_on(*report)) + cost_of(*report)).c_str();
+            printable_lines(TextStyle().lines(lead_of(*report)) + TextStyle().lines(remarks_on(*report)) +
+                            cost_of(*report))
+                .c_str();
     std::ostringstream text;
     xml.save(text, "  ");
     return text.str();

@@ -229,7 +229,7 @@ std::string write_markdown(const Document& document) {
     const Report* report = comparison_in(document);
     if (report == nullptr) return paragraphs({heading, history_markdown(std::get<HistoryReport>(document))});
     const auto* bisect = std::get_if<BisectReport>(&document);
-    const bool is_bug_report = bisect != nullptr && !report->is_gate;
+    const bool is_bug_report = bisect != nullptr && !report->gate;
     Cells sides;
     for (std::size_t side = 0; report->sides.size() > 1 && side < std::min(report->sides.size(), most_sides);
          ++side) {
@@ -243,7 +243,8 @@ std::string write_markdown(const Document& document) {
         differences.push_back({code(what), code(a), code(b)});
     const std::string findings = bisect != nullptr ? findings_markdown(*bisect) : "";
     const std::string tally = tally_of(report->rows);
-    return paragraphs({heading, is_bug_report ? findings : "", is_bug_report ? "### The two ends\n" : "",
+    return paragraphs({heading, prose_list(lead_of(*report)), is_bug_report ? findings : "",
+                       is_bug_report ? "### The two ends\n" : "",
                        tally.empty() || is_bug_report ? "" : tally + "\n", markdown::list(sides),
                        results_markdown(*report), rankings_markdown(*report), explanations_markdown(*report),
                        excuses_markdown(*report), is_bug_report ? "" : findings,

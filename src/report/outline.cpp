@@ -48,7 +48,7 @@ const Report* comparison_in(const Document& document) {
 std::string heading_of(const Document& document) {
     const Report* report = comparison_in(document);
     if (report == nullptr) return "Benchmark history";
-    if (report->is_gate)
+    if (report->gate)
         return fmt::format("Performance gate: {}{}", passes(*report) ? "passed" : "failed",
                            gate_caveat(*report));
     if (const auto* bisect = std::get_if<BisectReport>(&document))
@@ -57,9 +57,16 @@ std::string heading_of(const Document& document) {
     return verdict ? fmt::format("Benchmarks: {}", name_of(*verdict)) : "Benchmarks";
 }
 
+std::vector<std::string> lead_of(const Report& report) {
+    return report.gate.value_or(Gate()).rule_changes;
+}
+
 std::string gate_caveat(const Report& report) {
+    if (!passes(report)) return "";
     const auto open = std::ranges::count(report.rows, "inconclusive", verdict_word);
-    return open > 0 && passes(report) ? fmt::format(", with {} inconclusive", open) : "";
+    const std::optional<double> missed = could_miss(report);
+    return (open > 0 ? fmt::format(", with {} inconclusive", open) : "") +
+           (missed ? ", and could have missed a slowdown of up to " + format_percent(*missed) : "");
 }
 
 std::vector<const Row*> worst_first(const std::vector<Row>& rows) {

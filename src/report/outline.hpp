@@ -14,7 +14,10 @@ const Report* comparison_in(const Document& document);
 // "Performance gate: failed", "Bisect: regressed".
 std::string heading_of(const Document& document);
 
-// ", with 2 inconclusive", for a gate that passed without knowing. Otherwise nothing.
+// What a reader must know before all else: how the branch has changed the gate's own rules.
+std::vector<std::string> lead_of(const Report& report);
+
+// For a gate that passed, what it left open and what it could have missed. Otherwise nothing.
 std::string gate_caveat(const Report& report);
 
 // By verdict, and within one, the larger change for the worse first.

@@ -112,6 +112,8 @@ Sentence sentence_for(const Row& row) {
             sentence.rest += ", and as built it is " + format_ratio(*layouts->as_built, std::nullopt);
     }
     if (row.result.looks_regressed) sentence.rest += "; it looks regressed";
+    if (row.verdict == Verdict::inconclusive && row.rule_out && row.could_miss)
+        sentence.rest += "; it rules out a slowdown of " + format_percent(*row.could_miss);
     if (row.result.more_runs > 0)
         sentence.rest += fmt::format("; about {} more runs would settle it", row.result.more_runs);
     sentence.rest += waiver;

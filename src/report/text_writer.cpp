@@ -102,18 +102,17 @@ std::string write_text(const Document& document, const TextStyle& style) {
     const Report* report = comparison_in(document);
     if (report == nullptr) return trends_text(std::get<HistoryReport>(document), style);
     const auto* bisect = std::get_if<BisectReport>(&document);
-    const bool has_ends = bisect != nullptr && !report->is_gate;
-    return paragraphs({sides_text(*report, has_ends, style),
+    const bool has_ends = bisect != nullptr && !report->gate;
+    return paragraphs({style.lines(lead_of(*report)), sides_text(*report, has_ends, style),
                        (has_ends && bisect->searched > 0
                             ? style.line(fmt::format("Over {}:", count_of(bisect->searched, bisect->kind)))
                             : "") +
                            rows_text(report->rows, style),
                        rankings_text(*report, style), bisect != nullptr ? findings_text(*bisect, style) : "",
                        footer(*report, style),
-                       report->is_gate
-                           ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed",
-                                            gate_caveat(*report) + ".")
-                           : ""});
+                       report->gate ? style.sentence("The gate has ", passes(*report) ? "passed" : "failed",
+                                                     gate_caveat(*report) + ".")
+                                    : ""});
 }
 
 std::string write_errors(const std::vector<Row>& rows) {

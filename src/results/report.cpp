@@ -52,15 +52,30 @@ bool any_has_vanished(const std::vector<Row>& rows) {
 
 std::optional<Verdict> verdict_of(const Report& report) {
     const std::optional<Verdict> verdict = overall_verdict(report.rows);
-    return report.is_gate && verdict != Verdict::regressed && any_has_vanished(report.rows) ? Verdict::failed
-                                                                                            : verdict;
+    if (!report.gate || verdict == Verdict::regressed) return verdict;
+    const bool is_incomplete =
+        !report.interrupted && contains(report.gate->benchmarks, GateOutcome::none, &Gate::Entry::outcome);
+    return is_incomplete || any_has_vanished(report.rows) ? Verdict::failed : verdict;
 }
 
 bool passes(const Report& report) {
     const std::optional<Verdict> verdict = verdict_of(report);
     return !report.interrupted && verdict != Verdict::regressed && verdict != Verdict::failed &&
            (verdict != Verdict::inconclusive || !report.is_strict) &&
-           !(report.is_gate && std::ranges::any_of(report.rows, needs_more_runs));
+           !(report.gate && std::ranges::any_of(report.rows, needs_more_runs));
+}
+
+std::optional<double> could_miss(const Report& report) {
+    std::optional<double> largest;
+    for (const Row& row : report.rows) {
+        if (row.waiver.empty()) largest = std::max(largest, row.could_miss);
+    }
+    return largest;
+}
+
+std::string_view name_of(GateOutcome outcome) {
+    constexpr std::array names{"none", "measured", "added", "removed", "failed", "skipped"};
+    return names.at(static_cast<std::size_t>(outcome));
 }
 
 std::string_view name_of(CauseKind kind) {

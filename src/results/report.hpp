@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "results/row.hpp"
+#include "util/errors.hpp"
 
 namespace regress::inline results {
 
@@ -28,6 +29,8 @@ struct Difference {
     std::string what;
     std::string a;
     std::string b;
+
+    bool operator==(const Difference&) const = default;
 };
 
 // For each name that both have, with different values.
@@ -53,6 +56,22 @@ struct SideLabel {
     std::string commit;  // empty unless the side is a revision
 };
 
+// What became of a benchmark in a gate. One that still has `none` fails it.
+enum class GateOutcome : std::uint8_t { none, measured, added, removed, failed, skipped };
+
+std::string_view name_of(GateOutcome outcome);
+
+struct Gate {
+    struct Entry {
+        std::string name;
+        GateOutcome outcome = GateOutcome::none;
+        std::string reason;  // why it was skipped
+    };
+
+    std::vector<Entry> benchmarks;          // of the branch's config and of the base's
+    std::vector<std::string> rule_changes;  // that the branch has made to the gate itself, as sentences
+};
+
 struct Report {
     Provenance provenance;
     std::vector<SideLabel> sides;  // A, then any that were set against it
@@ -66,11 +85,12 @@ struct Report {
     std::vector<std::string> notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;
-    double seconds = 0;      // spent measuring
-    bool is_gate = false;    // of `regress ci`, where a benchmark that has vanished counts as failed
-    bool is_strict = false;  // an inconclusive verdict is not good enough
-    std::array<std::string, 2> kept_builds;  // the folders of its first benchmark's sides, if they are kept
+    double seconds = 0;           // spent measuring
+    std::optional<Gate> gate;     // of `regress ci`
+    bool is_strict = false;       // an inconclusive verdict is not good enough
     std::string commit_at_start;  // of the working tree, if that was a side and had no uncommitted changes
+
+    std::map<std::string, NothingToMeasure> omitted;  // the benchmarks that had nothing to measure, by label
 
     // Unless it has that one already.
     void add_note(const std::string& note);
@@ -84,6 +104,9 @@ std::optional<Verdict> verdict_of(const Report& report);
 
 // Whether the verdict lets a pipeline go on.
 bool passes(const Report& report);
+
+// The largest slowdown that any row does not rule out, waived ones apart. Absent if no row says.
+std::optional<double> could_miss(const Report& report);
 
 struct Commit {
     std::string id;
@@ -184,6 +207,7 @@ struct BisectReport {
     std::size_t resumed_runs = 0;  // that the journal held at the start
     std::vector<Culprit> culprits;
     std::vector<Culprit> other_changes;  // confirmed, but in the other direction, and so not to blame
+    std::vector<Culprit> unchecked;  // confirmed as built, but small enough for code layout to be the cause
     std::vector<Search> searches;
     std::vector<Skipped> skipped;
 };

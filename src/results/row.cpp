@@ -73,11 +73,18 @@ std::string title_of(const BenchmarkId& id) {
 
 bool needs_more_runs(const Row& row) {
     return row.verdict == Verdict::inconclusive && row.waiver.empty() &&
-           (row.result.looks_regressed || !row.b || row.b->size() == 0);
+           (row.result.looks_regressed || !row.b || row.b->size() == 0 ||
+            (row.rule_out && !(row.could_miss && row.could_miss < row.rule_out)));
 }
 
 std::pair<bool, double> urgency_of(const Row& row) {
     return {row.verdict == Verdict::regressed, std::abs(std::log(row.result.ratio.value_or(0)))};
+}
+
+void mark_as_added(Row& row) {
+    if (row.verdict) return;
+    std::swap(row.a, row.b);
+    row.verdict = Verdict::added;
 }
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error) {

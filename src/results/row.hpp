@@ -89,7 +89,8 @@ struct TestResult {
     bool some_runs_only = false;       // the change was shown in the slow runs, not in the typical one
     std::size_t more_runs = 0;         // roughly what would settle an unknown change
     bool looks_regressed =
-        false;  // the change is unknown, but a test that assumes more finds it for the worse
+        false;         // the change is unknown, but a test that assumes more finds it for the worse
+    double alpha = 0;  // the chance of a false alarm that its test took
 };
 
 struct Series {
@@ -130,6 +131,10 @@ struct Row {
     std::optional<double> drift;  // the old code's median now, over its recorded one
     std::string waiver;           // the reason why its verdict does not count
     std::optional<LayoutSample> layouts;
+    bool is_layout_unchecked =
+        false;  // layout could explain its change, and the check for that failed or was cut short
+    std::optional<double> could_miss;  // the largest slowdown that the samples do not rule out, as a share
+    std::optional<double> rule_out;    // in a gate: what an inconclusive row must rule out
     std::optional<Explanation> explanation;
     std::size_t side = 1;  // which of the report's sides `b` is, where there are more than two
 };
@@ -144,11 +149,15 @@ inline bool is_of(const Row& row, const BenchmarkId& id, const Metric& metric) {
     return row.id == id && row.metric == metric;
 }
 
-// Whether the budget ended while the row looked regressed, or before it was measured, and that is not waived.
+// Whether the budget ended while the row looked regressed, or before it had ruled out what it must, and that
+// is not waived.
 bool needs_more_runs(const Row& row);
 
 // Regressions come before improvements, and larger changes before smaller ones.
 std::pair<bool, double> urgency_of(const Row& row);
+
+// For a row that only B has, and that was measured alone. One that failed or did not run stays as it is.
+void mark_as_added(Row& row);
 
 Row failed_row(const BenchmarkId& id, const Metric& metric, const std::string& error);
 

@@ -15,6 +15,30 @@ bool is_narrow(const stats::PairedTest& test) {
            result.interval->high <= wide * result.interval->low;
 }
 
+// The candidate's own change, and where it has parts, the change with them.
+struct Trial {
+    Confirmation own;
+    stats::PairedTest whole;
+
+    struct Observation {
+        stats::Pair own;
+        stats::Pair whole;
+    };
+
+    static bool confirms(const stats::PairedTest& test) { return test.change() == test.params().worse; }
+    static bool rejects(const stats::PairedTest& test) { return test.settled() && !confirms(test); }
+
+    [[nodiscard]] bool is_confirmed() const {
+        return confirms(own.test) && (own.parts.empty() || confirms(whole));
+    }
+    [[nodiscard]] bool settled() const { return is_confirmed() || rejects(own.test) || rejects(whole); }
+
+    void add(const Observation& pairs) {
+        own.add(pairs.own);
+        if (!own.parts.empty()) whole.add(pairs.whole);
+    }
+};
+
 }  // namespace
 
 void Confirmation::add(const stats::Pair& pair) {
@@ -23,68 +47,60 @@ void Confirmation::add(const stats::Pair& pair) {
     test.add(pair);
 }
 
-Confirmer::Confirmer(Observations& observations, double threshold, double alpha, std::uint64_t seed)
+Confirmer::Confirmer(Observations& observations, double threshold, stats::Alpha alpha, std::uint64_t seed)
     : observations_(&observations),
       margin_(threshold / 2),  // code layout alone moves every commit a little
-      alpha_(alpha),
+      alpha_(std::move(alpha)),
       random_(seed) {}
 
 std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vector<PointPair>& parts,
                                                double expected_effect,
                                                const std::function<bool()>& is_worth_it) {
     constexpr std::size_t pairs_between_looks = 8;
-    // Alpha is spent in the shares 1/2, 1/6, 1/12, …, which add up to one. Only one direction confirms, and
-    // that uses only the larger share of a test's alpha.
-    ++tests_;
-    const stats::TestParams test_params{
-        .threshold = margin_,
-        .alpha = alpha_ / (tests_ * (tests_ + 1)) / stats::PairedTest::larger_share,
-        .margin = margin_,
-        .expected_effect = 0.4 * expected_effect,
-        .worse = observations_->direction()};
-    // A harmless commit's runs all give one value, and its parent's all another, with chance at most a
-    // quarter
-    // for each pair.
+    // Only one direction confirms, and that uses only the larger share of a test's alpha.
+    const stats::TestParams test_params{.threshold = margin_,
+                                        .alpha = alpha_.take_next().spend() / stats::PairedTest::larger_share,
+                                        .margin = margin_,
+                                        .expected_effect = 0.4 * expected_effect,
+                                        .worse = observations_->direction()};
+    // With chance at most a quarter for each pair, a harmless commit's runs all give one value and its
+    // parent's another.
     const double pairs_of_exact_values =
         std::log(test_params.alpha * stats::PairedTest::larger_share) / std::log(0.25);
-    Confirmation own{points, parts, stats::PairedTest(test_params, random_.next())};
-    stats::PairedTest whole(test_params, random_.next());
-    const auto is_confirmed = [&](const stats::PairedTest& test) {
-        return test.change() == observations_->direction();
+    Trial trial{{points, parts, stats::PairedTest(test_params, random_.next())},
+                {test_params, random_.next()}};
+    const auto is_exact = [&] {
+        return parts.empty() && static_cast<double>(trial.own.a.size()) >= pairs_of_exact_values &&
+               observations_->are_values_exact();
     };
-    const auto is_rejected = [&](const stats::PairedTest& test) {
-        return test.settled() && !is_confirmed(test);
+    // A change close to the margin would never settle.
+    const auto is_too_small = [&] {
+        if (trial.own.a.size() % pairs_between_looks != pairs_between_looks - 1) return false;
+        const Estimate change = observations_->estimate(trial.own.contrast());
+        return change.value + 3 * change.error < observations_->least_size();
     };
-
     observations_->oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0,
                                   9 + 3 * observations_->pairs_to_tell(expected_effect)});
-    while (!is_confirmed(own.test) || !(parts.empty() || is_confirmed(whole))) {
-        if (parts.empty() && static_cast<double>(own.a.size()) >= pairs_of_exact_values &&
-            observations_->are_values_exact()) {
-            if (observations_->estimate({points}).value <= std::log1p(margin_)) return std::nullopt;
-            break;
-        }
-        if (is_rejected(own.test) || is_rejected(whole) || !is_worth_it()) return std::nullopt;
-        if (own.a.size() % pairs_between_looks == pairs_between_looks - 1) {
-            // A change close to the margin would never settle.
-            const Estimate change = observations_->estimate(own.contrast());
-            if (change.value + 3 * change.error < observations_->least_size()) return std::nullopt;
-        }
-        stats::Pair pair = observations_->measure(points, Freshness::fresh);
-        if (!parts.empty()) whole.add(pair);
+    stats::run_until(trial, [&]() -> std::optional<Trial::Observation> {
+        if (is_exact() || !is_worth_it() || is_too_small()) return std::nullopt;
+        const stats::Pair whole = observations_->measure(points, Freshness::fresh);
+        stats::Pair own = whole;
         // Each pair has its own coin, so a sum of their log ratios is as symmetric as one of them.
         for (const PointPair part : parts) {
             const stats::Pair of_part = observations_->measure(part, Freshness::fresh);
-            pair.a *= std::exp(stats::log_ratio(of_part.a, of_part.b));
+            own.a *= std::exp(stats::log_ratio(of_part.a, of_part.b));
         }
-        own.add(pair);
-    }
-    own.pairs_seen = observations_->values(points).size();
-    return own;
+        return Trial::Observation{own, whole};
+    });
+    if (!trial.is_confirmed() &&
+        !(is_exact() && observations_->estimate({points}).value > std::log1p(margin_)))
+        return std::nullopt;
+    trial.own.pairs_seen = observations_->values(points).size();
+    return std::move(trial.own);
 }
 
 void Confirmer::narrow(Confirmation& confirmation) const {
-    constexpr int most_pairs = 8;
+    constexpr std::size_t most_pairs = 8;
     if (observations_->are_values_exact() || !confirmation.parts.empty()) return;
 
     // The stakes that confirm a large change soonest are too coarse to size it, so a finer test takes over.
@@ -94,10 +110,18 @@ void Confirmer::narrow(Confirmation& confirmation) const {
     for (const stats::Pair& pair :
          std::span(observations_->values(confirmation.points)).last(confirmation.a.size()))
         finer.add(pair);
-    for (int pairs = 0; pairs < most_pairs && !is_narrow(confirmation.test) && !is_narrow(finer); ++pairs) {
-        finer.add(observations_->measure(confirmation.points, Freshness::fresh));
+    struct Narrowing {
+        const stats::PairedTest* coarse;
+        stats::PairedTest* fine;
+        [[nodiscard]] bool settled() const { return is_narrow(*coarse) || is_narrow(*fine); }
+        void add(const stats::Pair& pair) const { fine->add(pair); }
+    } narrowing{&confirmation.test, &finer};
+    const auto next = [&] {
+        const stats::Pair pair = observations_->measure(confirmation.points, Freshness::fresh);
         update(confirmation);
-    }
+        return std::optional(pair);
+    };
+    stats::run_until(narrowing, next, most_pairs);
     if (!is_narrow(confirmation.test) && finer.change() == confirmation.test.change())
         confirmation.test = std::move(finer);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "search/observations.hpp"
+#include "stats/alpha.hpp"
 #include "stats/paired_test.hpp"
 
 namespace regress::search {
@@ -32,7 +33,7 @@ struct Confirmation {
 class Confirmer {
 public:
     // All its tests together confirm a harmless candidate with chance at most `alpha`.
-    Confirmer(Observations& observations, double threshold, double alpha, std::uint64_t seed);
+    Confirmer(Observations& observations, double threshold, stats::Alpha alpha, std::uint64_t seed);
 
     // Absent unless B differs from A in the ends' direction, both with the parts' changes and without them.
     // The test is abandoned once `is_worth_it` says no.
@@ -50,9 +51,8 @@ public:
 private:
     Observations* observations_;
     double margin_;
-    double alpha_;
+    stats::Alpha alpha_;
     stats::Random random_;
-    double tests_ = 0;
 };
 
 }  // namespace regress::search

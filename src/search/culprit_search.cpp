@@ -32,10 +32,10 @@ Segment usable_part(Segment branch, Oracle& oracle) {
 
 }  // namespace
 
-CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
+CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, stats::Alpha alpha,
                              std::uint64_t seed, Effort effort)
     : observations_(oracle, ends, threshold, seed),
-      confirmer_(observations_, threshold, alpha, stats::Random(~seed).next()),
+      confirmer_(observations_, threshold, std::move(alpha), stats::Random(~seed).next()),
       effort_(effort) {}
 
 void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
@@ -62,7 +62,6 @@ void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> 
 
 // Finds and examines one more candidate. False once the path has none left.
 bool CulpritSearch::examine_next(ProbabilisticBisection& bisection, SubPaths& sub_paths) {
-    observations_.oracle().look_for(bisection.expected_effect());
     const std::optional<Segment> suspect = bisection.next_suspect();
     if (!suspect) {
         // This takes fresh pairs, since the path's ends may have seemed to differ only by chance.
@@ -110,7 +109,7 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
                              : observations_.measure_until_decided(apart_from(points, parts));
     }
     if (!size) return;
-    observations_.oracle().look_for(observations_.estimate(apart_from(points, parts)).value);
+
     auto confirmation = confirmer_.confirm(
         points, parts, *size, [&] { return bisection.probability_of(suspect) >= too_doubtful_to_go_on; });
     if (!confirmation) return;

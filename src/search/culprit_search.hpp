@@ -24,7 +24,7 @@ struct ChartMark {
 class CulpritSearch {
 public:
     // Both ends are built. A harmless suspect is blamed with chance at most `alpha`.
-    CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, double alpha,
+    CulpritSearch(Oracle& oracle, const EndsComparison& ends, double threshold, stats::Alpha alpha,
                   std::uint64_t seed, Effort effort = Effort::bounded);
     CulpritSearch(const CulpritSearch&) = delete;
     CulpritSearch& operator=(const CulpritSearch&) = delete;

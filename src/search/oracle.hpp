@@ -101,10 +101,6 @@ public:
 
     // A cause between these points has just been confirmed.
     virtual void announce(PointPair /*points*/) {}
-
-    // Is told the size of the change that the search is after, as a log ratio. A small one may need other
-    // runs.
-    virtual void look_for(double /*size*/) {}
 };
 
 // Finds the paths that a step of a path stands for, such as a merge's branch. This base class finds none.

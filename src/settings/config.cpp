@@ -185,7 +185,8 @@ Texts assignments_to(const Key& key, Texts values, const std::string& place) {
 
 class ConfigReader {
 public:
-    explicit ConfigReader(const fs::path& file) : config_{.file = file}, file_(file) {}
+    ConfigReader(const fs::path& file, BadKeys bad_keys)
+        : config_{.file = file}, file_(file), bad_keys_(bad_keys) {}
 
     Config read(const toml::table& top) {
         read_table(top, "", "", config_.top);
@@ -222,16 +223,25 @@ private:
         std::ranges::stable_sort(entries, {},
                                  [](const auto& entry) { return entry.first->source().begin.line; });
         for (const auto& [name, node] : entries) {
-            const std::vector<Key>& keys = keys_in(table);
-            const auto key = std::ranges::find(keys, name->str(), &Key::name);
-            if (key == keys.end()) reject_key(*name, table, where);
-            if (key->option.type == ValueType::table) {
-                read_inner(*node, *key, table_under(table, *key), into);
-            } else if (key->option.type == ValueType::tables) {
-                read_list(*node, *key);
-            } else {
-                set(*key, *node, into);
+            try {
+                read_key(*name, *node, table, where, into);
+            } catch (const FileError&) {
+                if (bad_keys_ == BadKeys::refuse || node->is_table() || node->is_array_of_tables()) throw;
             }
+        }
+    }
+
+    void read_key(const toml::key& name, const toml::node& node, const std::string& table,
+                  const std::string& where, ConfigTable& into) {
+        const std::vector<Key>& keys = keys_in(table);
+        const auto key = std::ranges::find(keys, name.str(), &Key::name);
+        if (key == keys.end()) reject_key(name, table, where);
+        if (key->option.type == ValueType::table) {
+            read_inner(node, *key, table_under(table, *key), into);
+        } else if (key->option.type == ValueType::tables) {
+            read_list(node, *key);
+        } else {
+            set(*key, node, into);
         }
     }
 
@@ -281,7 +291,13 @@ private:
             read_table(source, key.name, " in " + title, entry);
             if (key.name == "benchmark") {
                 add_benchmark(std::move(entry));
-            } else if (key.name == "thresholds") {
+                continue;
+            }
+            const auto assignment = [](const auto& each) {
+                return each.first + " = " + join(each.second, " and ");
+            };
+            config_.rules.push_back(title + " " + join(transformed(entry.values, assignment), ", "));
+            if (key.name == "thresholds") {
                 require(entry, row_key::threshold, R"("5%")");
                 entry.lines.blame([&] {
                     const Threshold threshold =
@@ -335,6 +351,7 @@ private:
 
     Config config_;
     std::string file_;
+    BadKeys bad_keys_;
 };
 
 std::string advice_on_syntax(std::string_view line) {
@@ -348,7 +365,7 @@ std::string advice_on_syntax(std::string_view line) {
 
 }  // namespace
 
-Config parse_config(const std::string& bytes, const fs::path& file) {
+Config parse_config(const std::string& bytes, const fs::path& file, BadKeys bad_keys) {
     const std::string text = decode_text(bytes, file);
     toml::table top;
     try {
@@ -359,7 +376,7 @@ Config parse_config(const std::string& bytes, const fs::path& file) {
         throw FileError("{}:{}: not valid TOML ({}); {}", file.string(), number, error.description(),
                         advice_on_syntax(lines[std::min(number, lines.size()) - 1]));
     }
-    return ConfigReader(file).read(top);
+    return ConfigReader(file, bad_keys).read(top);
 }
 
 std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top) {

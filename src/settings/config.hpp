@@ -26,10 +26,14 @@ struct Config {
     std::map<std::string, ConfigTable> commands;  // [ci] and [bisect]
     std::vector<ThresholdRule> thresholds;
     std::vector<Waiver> waivers;
+    std::vector<std::string> rules;  // both of those, as text
 };
 
+// A mistake in one key of a base's config must not keep a gate from its benchmarks.
+enum class BadKeys : std::uint8_t { refuse, pass_over };
+
 // Checks every key and value. What is wrong is a FileError that names its line.
-Config parse_config(const std::string& bytes, const fs::path& file);
+Config parse_config(const std::string& bytes, const fs::path& file, BadKeys bad_keys = BadKeys::refuse);
 
 // The nearest regress.toml from this folder up to `top`.
 std::optional<fs::path> find_config(const fs::path& folder, const fs::path& top);

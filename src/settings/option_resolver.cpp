@@ -29,11 +29,16 @@ void supply_idle_command(OptionSet& options) {
         options[option::name] = {options.has(option::build) ? "the build" : "files"};
 }
 
+// It has 32 bits, which every reader of JSON keeps exactly.
+std::uint64_t drawn_seed() {
+    const std::string fixed = process::variable("REGRESS_SEED");
+    return fixed.empty() ? std::random_device()() : parse_count(fixed, "REGRESS_SEED", 0);
+}
+
 }  // namespace
 
-// A drawn seed has 32 bits, which every reader of JSON keeps exactly.
 OptionResolver::OptionResolver(CommandLine typed, const MakeExecutor& make_executor)
-    : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(std::random_device()()) {
+    : typed_(std::move(typed)), folder_(fs::current_path()), drawn_seed_(drawn_seed()) {
     typed_.take_in_secrets();
     const fs::path root = git::project_root(folder_);
     const bool is_named = typed_.has(option::config);
@@ -96,8 +101,7 @@ JobOptions OptionResolver::job_options() const {
     JobOptions job;
     options_.lines.blame([&] { job = read_job_options(options_); });
     job.executor = &executor();
-    job.is_gate = is_gate();
-    if (job.is_gate && config_) job.waivers = config_->waivers;
+    job.runs_each_once = is_gate();
     if (!options_.has(option::seed)) job.seed = drawn_seed_;
     return job;
 }
@@ -251,18 +255,37 @@ OptionResolver::OptionResolver(CommandLine typed, Config config, fs::path folder
       folder_(std::move(folder)),
       options_(layered(nullptr)) {}
 
-std::vector<BenchmarkSpec> OptionResolver::benchmarks_under(const Config& other) const {
-    const OptionResolver resolver(typed_, other, folder_);
-    std::vector<BenchmarkSpec> benchmarks;
-    for (const ConfigTable& benchmark : other.benchmarks) {
-        if (!is_chosen(benchmark.name)) continue;
-        OptionSet options = resolver.layered(&benchmark);
-        // Their digests only name a cached build, and they may be gone.
-        if (options.lines.has(option::build_input)) options.erase(option::build_input);
-        benchmarks.push_back(resolver.spec_from(options, folder_, benchmark.name));
+OptionResolver OptionResolver::under(Config other, fs::path folder) const {
+    // Their digests only name a cached build, and they may be gone.
+    const auto is_gone = [&](const std::string& path) { return !fs::exists(folder / path); };
+    const auto drop_gone = [&](ConfigTable& table) {
+        if (table.has(option::build_input)) std::erase_if(table[option::build_input], is_gone);
+    };
+    drop_gone(other.top);
+    std::ranges::for_each(other.benchmarks, drop_gone);
+    return {typed_, std::move(other), std::move(folder)};
+}
+
+std::vector<std::pair<std::string, std::optional<BenchmarkSpec>>> OptionResolver::benchmarks_if_usable()
+    const {
+    std::vector<BenchmarkSpec> usable;
+    std::vector<std::pair<std::string, std::optional<BenchmarkSpec>>> all;
+    const auto add = [&](const std::string& label, const auto& resolve) {
+        try {
+            usable.push_back(resolve());
+        } catch (const UsageError&) {
+            all.emplace_back(label, std::nullopt);
+        }
+    };
+    if (!follows_config() && options_.has_a_subject()) add("", [&] { return from_flags().front(); });
+    for (const ConfigTable& each :
+         follows_config() && config_ ? config_->benchmarks : std::vector<ConfigTable>()) {
+        if (is_chosen(each.name))
+            add(each.name, [&] { return spec_from(layered(&each), folder_, each.name); });
     }
-    resolver.drop_unused_params(benchmarks);
-    return benchmarks;
+    drop_unused_params(usable);
+    for (const BenchmarkSpec& spec : usable) all.emplace_back(spec.label, spec);
+    return all;
 }
 
 }  // namespace regress::settings

@@ -21,7 +21,7 @@ public:
     OptionResolver(CommandLine typed, const MakeExecutor& make_executor);
 
     [[nodiscard]] const CommandLine& typed() const { return typed_; }
-    [[nodiscard]] bool is_gate() const { return typed_.command == "ci"; }
+
     [[nodiscard]] const std::optional<Config>& config() const { return config_; }
 
     // Where the config's commands start.
@@ -48,8 +48,12 @@ public:
     // The config's chosen benchmarks, or else the one that was typed.
     [[nodiscard]] JobSpec job() const;
 
-    // The benchmarks that the same command line would have with another config in this one's place.
-    [[nodiscard]] std::vector<BenchmarkSpec> benchmarks_under(const Config& other) const;
+    // The same command line with another config, in its own folder.
+    [[nodiscard]] OptionResolver under(Config other, fs::path folder) const;
+    // What `job` would hold, by label. One whose options will not do has no spec.
+    [[nodiscard]] std::vector<std::pair<std::string, std::optional<BenchmarkSpec>>> benchmarks_if_usable()
+        const;
+
     // The same from other options, such as a baseline's.
     [[nodiscard]] BenchmarkSpec spec_from(OptionSet options, const fs::path& folder,
                                           const std::string& label) const;
@@ -61,6 +65,7 @@ public:
 private:
     OptionResolver(CommandLine typed, Config config, fs::path folder);
 
+    [[nodiscard]] bool is_gate() const { return typed_.command == "ci"; }
     void lay(OptionSet table, OptionSet& lower) const;
     [[nodiscard]] OptionSet layered(const ConfigTable* benchmark) const;
     // One, or with more than two sides, one for each but the first.

@@ -203,7 +203,7 @@ inline constexpr Count
     max_runs{job, Role::budget, "max-runs", "N", "Runs for the whole job (default: 2000 a benchmark)", {.least = 1}},
     runs{job, Role::budget, "runs", "N", "Samples of each unpaired benchmark (default: 30)", {.least = 1}},
     jobs{job, Role::budget, "jobs", "N", "Builds at once; on Slurm also nodes that measure (default: 1)", {.least = 1}},
-    seed{job, Role::judgement, "seed", "N", "Decides the order of runs (default: random)"};
+    seed{job, Role::judgement, "seed", "N", "Decides the order of runs (default: $REGRESS_SEED,\nelse random)"};
 
 inline constexpr Thresholds
     threshold{benchmark, Role::judgement, "threshold", "SHARE", "The smallest change that matters (default: 2%;\nagainst stored samples 5%). Give a time or a size,\nsuch as 10ns, and a change must reach that too"};

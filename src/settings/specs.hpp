@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "git/edits.hpp"
 #include "process/executor.hpp"
 #include "results/row_choice.hpp"
 #include "settings/definition.hpp"
@@ -22,6 +23,7 @@ inline constexpr double alpha = 0.01;
 inline constexpr double paired_threshold = 0.02;
 inline constexpr double unpaired_threshold = 0.05;
 inline constexpr double gate_margin = 0.5;  // of the threshold
+inline constexpr double rule_out = 0.2;     // or twice the threshold, if that is more
 inline constexpr std::size_t samples = 30;
 inline constexpr std::size_t runs_for_each_benchmark = 2000;
 inline constexpr int minutes = 5;
@@ -43,8 +45,7 @@ struct JobOptions {
     std::optional<std::size_t> max_runs;
     std::optional<double> max_time;
     std::uint64_t cache_limit = 0;
-    bool is_gate = false;
-    std::vector<Waiver> waivers;  // of a gate
+    bool runs_each_once = false;  // whatever the budget, and with a limit in case it hangs
     process::Executor* executor = &process::plain_executor();
 };
 
@@ -82,9 +83,10 @@ struct ExtractSpec {
 
 // How one side is made and run.
 struct SideSpec {
-    fs::path folder;       // where the user stands, or their config does
-    std::string revision;  // empty for the working tree
-    Params submodules;     // revisions, by path
+    fs::path folder;                           // where the user stands, or their config does
+    std::string revision;                      // empty for the working tree
+    std::shared_ptr<const git::Edits> pinned;  // files that it has in place of its own
+    Params submodules;                         // revisions, by path
     BuildSpec build;
     process::Environment environment;      // on top of our own
     process::Environment run_environment;  // on top of that, and not for builds

@@ -14,7 +14,8 @@ struct LayoutDesign {
 
 // The test for pairs whose sides are linked again with random padding. Its unit is a layout, however many
 // runs that had. With new layouts for every pair their effect is just more noise, and the paired test holds
-// as it is. A fixed number of layouts gets a t-test on their median log ratios.
+// as it is. A fixed number of layouts gets a t-test on their median log ratios, and a test for stalls on
+// what lies around those medians.
 class LayoutTest {
 public:
     LayoutTest(const TestParams& params, LayoutDesign design, std::uint64_t seed);
@@ -28,11 +29,16 @@ public:
     }
     [[nodiscard]] const std::vector<Pair>& pairs() const { return pairs_; }
 
+    [[nodiscard]] std::optional<double> largest_harm(double alpha) const;
+
     // For a result that is still unknown: whether the layouts so far speak against a change of this ratio.
     [[nodiscard]] bool speaks_against(double ratio) const;
 
 private:
+    [[nodiscard]] std::vector<double> medians() const;
     [[nodiscard]] std::vector<double> log_ratios() const;
+    [[nodiscard]] TestResult typical_result() const;
+    [[nodiscard]] TailTest stalls() const;
 
     TestParams params_;
     LayoutDesign design_;

@@ -29,6 +29,10 @@ Interval log_band(double fraction) {
     return {std::log(std::max(1 - fraction, 1e-9)), std::log1p(fraction)};
 }
 
+double harm_as_share(double harm, Change worse) {
+    return std::max(worse == Change::up ? std::expm1(harm) : -std::expm1(-harm), 0.0);
+}
+
 void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds) {
     if (shift > 0 && is_unbounded(shift)) return;
     result.ratio = ratio_from(shift);

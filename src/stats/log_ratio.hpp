@@ -20,6 +20,10 @@ double log_ratio(double a, double b);
 // The log ratios of a relative change of `fraction`, downwards and upwards.
 Interval log_band(double fraction);
 
+// A log ratio for the worse as a share of A: 0.2 for 1.2 times the time, or 0.8 times the rate. Never below
+// zero.
+double harm_as_share(double harm, Change worse);
+
 // Sets the result's ratio and interval from their logs, leaving out whatever is unbounded.
 void set_ratio(TestResult& result, double shift, std::optional<Interval> bounds);
 

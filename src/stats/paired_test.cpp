@@ -5,12 +5,10 @@
 #include <utility>
 
 #include "stats/log_ratio.hpp"
+#include "stats/summary.hpp"
 
 namespace regress::stats {
 namespace {
-
-// The share of alpha that goes to the tail tests.
-constexpr double tail_share = 0.08;
 
 // Before it says "unchanged", the test runs long enough to have met a stall in this share of runs.
 constexpr double stall_share = 0.2;
@@ -60,6 +58,8 @@ void PairedTest::start() {
     paired_ = PairedMartingale(expected_effect_);
     per_run_ = PerRunMartingale(expected_effect_);
     latest_ = {};
+    harms_.clear();
+    typical_harm_ = 0;
     estimate_ = 0;
     estimated_at_ = 0;
     directions_.clear();
@@ -114,8 +114,39 @@ void PairedTest::take(const Observation& observation) {
         start();
         for (const Observation& earlier : std::exchange(undithered_, {})) observe(earlier);
     }
+    if (params_.doubts_improvements && !params_.fast) check_stalls();
     if (!is_sized_) check_size();
     if (params_.precision > 0) check_precision();
+}
+
+// As for "unchanged", it takes enough pairs to have met a stall, and no sign that B has more of them. B's may
+// only stand out more because it is quicker, so after a while a mean that is plainly no worse will do.
+void PairedTest::check_stalls() {
+    constexpr double noises_in_a_stall = 3;
+    constexpr double longest_stall = 5;  // as a log ratio
+    constexpr std::size_t patience = 4;
+    const std::size_t pairs = harms_.size();
+    if (pairs <= 32 || pairs % 16 == 0) typical_harm_ = median(harms_);
+    const std::size_t enough = pairs_to_settle(params_.alpha);
+    awaits_stalls_ = pairs < enough;
+    if (awaits_stalls_ || !typical_run_moved(direction_of(better()))) return;
+
+    const double threshold = direction_of(params_.worse).threshold;
+    const double far = threshold - typical_harm_ +
+                       std::max(2 * threshold, noises_in_a_stall * median_distance(harms_, typical_harm_));
+    TailTest around_typical(0);
+    double sum = 0;
+    double squares = 0;
+    for (const double harm : harms_) {
+        around_typical.add(std::abs(harm - typical_harm_) > far ? harm - typical_harm_ : 0, 0);
+        const double ratio = std::exp(std::min(harm, longest_stall));
+        sum += ratio;
+        squares += ratio * ratio;
+    }
+    const auto count = static_cast<double>(pairs);
+    const double highest_mean = (sum + 2 * std::sqrt(std::max(squares - sum * sum / count, 0.0))) / count;
+    awaits_stalls_ =
+        around_typical.has_gained() && (pairs < patience * enough || std::log(highest_mean) > threshold);
 }
 
 // The interval takes time in proportion to the runs, so it is looked at ever more seldom.
@@ -180,8 +211,12 @@ void PairedTest::observe(double log_ratio, Order order) {
     for (Direction& direction : directions_) {
         direction.influence_at_threshold +=
             direction.sign * paired_.influence(observation, direction.sign * direction.threshold);
-        if (!params_.fast) direction.tail.add(direction.sign * corrected, spread);
+        const bool has_lead =
+            &direction == &direction_of(params_.worse) && -typical_harm_ > direction.threshold;
+        if (!params_.fast)
+            direction.tail.add(direction.sign * corrected, spread, has_lead ? -typical_harm_ : 0);
     }
+    harms_.push_back(direction_of(params_.worse).sign * corrected);
 }
 
 bool PairedTest::typical_run_moved(const Direction& direction) {
@@ -200,6 +235,10 @@ bool PairedTest::stayed_within(const Direction& direction) {
 Change PairedTest::change() const {
     const Direction& up = directions_.front();
     const Direction& down = directions_.back();
+    if (params_.doubts_improvements && typical_run_moved(direction_of(better()))) {
+        if (some_runs_moved(direction_of(params_.worse))) return params_.worse;
+        if (awaits_stalls_) return Change::unknown;
+    }
     if (typical_run_moved(up)) return Change::up;
     if (typical_run_moved(down)) return Change::down;
     if (some_runs_moved(up)) return Change::up;
@@ -212,8 +251,8 @@ bool PairedTest::settled() const {
 }
 
 bool PairedTest::has_verdict() const {
-    if (std::ranges::any_of(directions_, typical_run_moved)) return is_sized_;
     const Change now = change();
+    if (std::ranges::any_of(directions_, typical_run_moved)) return is_sized_ && now != Change::unknown;
     if (now != Change::none) return now != Change::unknown;
     // A fast test looks for no stalls, but ties may yet turn out to be a coarse clock.
     return runs_ >= 2 * pairs_to_settle(params_.alpha) || (params_.fast && !has_ties_);
@@ -241,7 +280,7 @@ std::size_t PairedTest::runs_to_go() const {
     const double distance = std::max({size - std::log1p(params_.margin), threshold - size, 1e-4});
     const double nats = -std::log(larger_share * params_.alpha);
     double needed = 2 * nats * (least_pairs_a_nat + pairs_for_noise * std::pow(noise / distance, 2));
-    if (size < threshold) needed = std::max(needed, floor);
+    if (size < threshold || typical_harm_ < 0) needed = std::max(needed, floor);
     // Noise comes in bursts, so that of a few runs is not trusted to last for very many.
     return rounded_runs(std::clamp(needed - runs, least_growth * runs, floor + runs * (1 + runs / 200)));
 }
@@ -270,8 +309,28 @@ std::optional<double> PairedTest::bound(double sign, double estimate) const {
     return sign * std::min(low, centre);
 }
 
+// The stakes that tell a change of 2% are slow to rule out one of 20%, so this bets anew on the same pairs.
+std::optional<double> PairedTest::largest_harm(double alpha) const {
+    constexpr double effect = 0.08;
+    if (harms_.empty()) return std::nullopt;
+    PairedMartingale coarse(effect);
+    const double sign = direction_of(params_.worse).sign;
+    for (const double harm : harms_) coarse.add(sign * harm, Order::unknown, least_noise_);
+    const BettingMartingale& bets = params_.fast ? martingale() : coarse;
+    const auto rules_out = [&](double harm) {
+        return OneSidedTest(bets, {-sign, effect, {0, 0}, {alpha, alpha, alpha}}, -harm).would_reject(bets);
+    };
+    Interval harms{0, log_ratio_limit / 2};
+    if (!rules_out(harms.high)) return std::nullopt;
+    while (harms.high - harms.low > 1e-4) {
+        const double middle = (harms.low + harms.high) / 2;
+        (rules_out(middle) ? harms.high : harms.low) = middle;
+    }
+    return harm_as_share(harms.high, params_.worse);
+}
+
 TestResult PairedTest::result() const {
-    TestResult result{.change = change(), .evidence = Evidence::paired};
+    TestResult result{.change = change(), .evidence = Evidence::paired, .alpha = params_.alpha};
     // Until then, it may not have met B's stalls.
     if (result.change == Change::none && !has_verdict()) result.change = Change::unknown;
 
@@ -283,7 +342,7 @@ TestResult PairedTest::result() const {
     }
     if (result.change == Change::unknown) result.more_runs = runs_to_go();
     const bool moved = result.change == Change::up || result.change == Change::down;
-    result.some_runs_only = moved && std::ranges::none_of(directions_, typical_run_moved);
+    result.some_runs_only = moved && !typical_run_moved(direction_of(result.change));
     return result;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct TestParams {
     bool fast = false;           // assume that B is A times a constant
     double precision = 0;        // if any, it goes on until the interval is this narrow on either side
     bool narrows_large_changes = false;  // by a few more pairs, until the interval says something of the size
+    bool doubts_improvements = false;    // until B has had the chance to stall
 };
 
 // The anytime-valid test for runs that a coin has ordered. It may be asked after every observation: its error
@@ -34,6 +36,7 @@ public:
     // At any true shift, one of the two one-sided tests gets this share of alpha, and the other the
     // remainder.
     static constexpr double larger_share = 0.8;
+    static constexpr double tail_share = 0.08;  // of alpha, for the tests for stalls
 
     PairedTest(const TestParams& params, std::uint64_t seed);
 
@@ -54,6 +57,10 @@ public:
 
     // The change with its ratio and interval. Takes time in proportion to the runs.
     [[nodiscard]] TestResult result() const;
+
+    // The largest slowdown that the runs do not rule out at this level, as a share. Absent if they rule out
+    // none.
+    [[nodiscard]] std::optional<double> largest_harm(double alpha) const;
 
     [[nodiscard]] const TestParams& params() const { return params_; }
     [[nodiscard]] std::size_t runs() const { return runs_; }
@@ -87,7 +94,12 @@ private:
     void check_size();
     [[nodiscard]] bool has_useful_interval(const Direction& moved) const;
     void check_precision();
+    void check_stalls();
     [[nodiscard]] bool has_verdict() const;
+    [[nodiscard]] const Direction& direction_of(Change change) const {
+        return directions_.at(change == Change::up ? 0 : 1);
+    }
+    [[nodiscard]] Change better() const { return params_.worse == Change::up ? Change::down : Change::up; }
     void take(const Observation& observation);
     void observe(Observation observation);
     void observe(double log_ratio, Order order);
@@ -103,6 +115,9 @@ private:
     PairedMartingale paired_;
     PerRunMartingale per_run_;
     std::vector<Direction> directions_;  // up, then down
+    std::vector<double> harms_;          // the log ratios, above zero for the worse
+    double typical_harm_ = 0;            // their median, as it was lately
+    bool awaits_stalls_ = false;         // before it calls B better
     std::size_t runs_ = 0;
     std::array<std::optional<double>, 2> latest_;  // A's and B's values, dithered
     double estimate_ = 0;                          // as it was lately, for the per-run martingale
@@ -115,5 +130,18 @@ private:
     std::vector<Observation> undithered_;  // the first ones, until the clock shows a tick
     bool has_ties_ = false;                // among those
 };
+
+// The one loop that feeds a sequential test: until it has settled, the source has ended, or it has had `most`
+// more observations. Gives their number.
+template <typename Test, typename Source>
+std::size_t run_until(Test& test, Source&& next, std::size_t most = std::numeric_limits<std::size_t>::max()) {
+    std::size_t count = 0;
+    for (; count < most && !test.settled(); ++count) {
+        const auto observation = next();
+        if (!observation) break;
+        test.add(*observation);
+    }
+    return count;
+}
 
 }  // namespace regress::stats

@@ -17,7 +17,7 @@ TailTest::TailTest(double threshold) : threshold_(threshold) {
     for (auto& wealths : wealths_) wealths.fill(1.0 / (distances * stakes.size()));
 }
 
-void TailTest::add(double log_ratio, double noise) {
+void TailTest::add(double log_ratio, double noise, double lead) {
     constexpr double least_noises_far = 3;
     constexpr double largest_say = 0.4;
     const double excess = log_ratio - threshold_;
@@ -26,7 +26,7 @@ void TailTest::add(double log_ratio, double noise) {
     wealth_ = 0;
     double far = std::max(2 * threshold_, least_noises_far * noise);
     for (auto& wealths : wealths_) {
-        const double side = std::abs(excess) > far ? std::copysign(1.0, excess) : 0;
+        const double side = std::abs(excess) > lead + far ? std::copysign(1.0, excess) : 0;
         for (std::size_t i = 0; i < stakes.size(); ++i) {
             wealths.at(i) = bounded(wealths.at(i) * (1 + stakes.at(i) * side));
             wealth_ += wealths.at(i);
@@ -36,11 +36,10 @@ void TailTest::add(double log_ratio, double noise) {
     peak_ = std::max(peak_, wealth_);
 }
 
-// On a noisy machine stalls show in the mean before the bet gains much.
-bool TailTest::gaining() const {
+bool TailTest::has_gained() const {
     // The wealth must grow with the pairs, so that one stray outlier does not hold a verdict up for ever.
     constexpr double least_growth = 0.005;
-    return sum_ > 0 || std::log(wealth_) > least_growth * pairs_;
+    return std::log(wealth_) > least_growth * pairs_;
 }
 
 }  // namespace regress::stats

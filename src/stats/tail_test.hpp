@@ -13,13 +13,17 @@ public:
     // The null shift is the threshold, so that a small shift of every run is not taken for stalls.
     explicit TailTest(double threshold);
 
-    // `noise` was known before the pair was.
-    void add(double log_ratio, double noise);
+    // `noise` and `lead` were known before the pair was. `lead` is by how much the typical pair lies below
+    // zero: such pairs are no outliers, and must not count against the stalls.
+    void add(double log_ratio, double noise, double lead = 0);
 
     [[nodiscard]] double peak() const { return peak_; }
 
-    // Whether stalls seem common enough to be worth waiting for.
-    [[nodiscard]] bool gaining() const;
+    // Whether stalls seem common enough to be worth waiting for. On a noisy machine they show in the mean
+    // before
+    // the bet has gained much.
+    [[nodiscard]] bool gaining() const { return sum_ > 0 || has_gained(); }
+    [[nodiscard]] bool has_gained() const;
 
 private:
     static constexpr std::size_t distances = 4;

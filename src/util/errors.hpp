@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -54,13 +55,15 @@ public:
     std::string option;
 };
 
-// A benchmark has nothing to measure here: no device, or nothing that the filter asks for. Others may have.
+// A benchmark has nothing to measure here. Others may have.
 class NothingToMeasure : public OptionError {
 public:
-    explicit NothingToMeasure(OptionError error, std::string why = "")
-        : OptionError(std::move(error)), note(std::move(why)) {}
+    enum class Reason : std::uint8_t { no_device, no_match };
 
-    std::string note;  // for the report, should the job go on without it
+    NothingToMeasure(Reason its_reason, OptionError error)
+        : OptionError(std::move(error)), reason(its_reason) {}
+
+    Reason reason;
 };
 
 // The job cannot go on until the user has made room. What it stored so far is whole.

@@ -1,6 +1,7 @@
 // Apart from errors.hpp, so that a GPU's compiler need not read fmt.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 
 namespace regress::inline util {
@@ -9,6 +10,8 @@ namespace regress::inline util {
 class Failure : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+
+    std::optional<std::size_t> side;  // the number of the side whose run it was, where one is to blame
 };
 
 // A failure that says nothing about the code, such as a failed checkout or a killed build. It is not cached.

@@ -191,9 +191,11 @@ TEST_CASE("the chart holds what was measured, and nothing where there is no rati
 TEST_CASE("values that never vary take few runs, and each culprit is announced") {
     const Sandbox box;
     const auto ids = commit_costs(box, {"10", "10", "20", "20", "20", "25", "25"});
-    // The search spends more runs where builds cost more than runs. These runs cost more under any load.
-    const Ran first = box.run("regress bisect --good " + ids[0] + costed_build +
-                              " --run 'sleep 0.05; cat built' --extract '([0-9.]+)' --first --format json");
+    // The search spends more runs where builds cost more than runs. By this clock only the runs cost
+    // anything.
+    const Ran first = box.run(
+        "export REGRESS_CLOCK=~/clock; touch ~/clock; regress bisect --good " + ids[0] + costed_build +
+        " --run 'echo >> ~/clock; cat built' --extract '([0-9.]+)' --first --format json");
     CHECK(first.size("/culprits") == 1);
     CHECK(first.number("/runs") <= 55);
     CHECK_THAT(first.text("/notes"), has("was not ruled out"));

@@ -65,7 +65,62 @@ TEST_CASE("the base is built in its own environment") {
 TEST_CASE("a raised threshold is mentioned") {
     const std::string entry = entry_for("b", "cat cost");
     CHECK_THAT(gate_after(entry, entry + "threshold = '50%'", "true").text("/notes"),
-               has("from 2.0% to 50.0%"));
+               has("threshold of b, from none to 50%"));
+    CHECK_THAT(
+        gate_after(entry, entry + "[[thresholds]]\nname = '*'\nthreshold = '90%'", "true").text("/notes/0"),
+        has("90%"));
+}
+
+TEST_CASE("a benchmark may be renamed") {
+    check_edit(entry_for("b", "sh bench.sh"), entry_for("c", "sh bench.sh"), "true", "echo 900 > cost");
+}
+
+TEST_CASE("a mistake in the base's config hides none of its benchmarks") {
+    const std::string other = entry_for("c", "echo 5");
+    const std::string both = entry_for("b", "cat cost") + other;
+    check_edit("treshold = '2%'\n" + both, both, "true", "echo 900 > cost");
+    CHECK(gate_after("treshold = '2%'\n" + both, other, "true").status == 3);
+    CHECK(gate_after("threshold = 2%\n" + both, both, "true").status == 3);
+    CHECK(gate_after("threshold = 2%\n" + both,
+                     both + "[[waive]]\nname = 'regress.toml'\nverdict = 'failed'\nreason = 'mended'", "true")
+              .status == 0);
+}
+
+TEST_CASE("a filter that matches nothing fails the gate, unless it was typed") {
+    const std::string config =
+        entry_for("c", "echo 5") + "[[benchmark]]\nname = 's'\nrun = 'sh suite.sh'\nread = 'go'\n";
+    const std::string typo = config + "filter = 'BenchB'";
+    CHECK(gate_after(typo, typo, "true").text("/outcomes/1/outcome") == "failed");
+    check_edit(typo, config, "true", "echo 900 > cost");
+    const GatedProject box("[[benchmark]]\nname = 's'\nrun = 'echo BenchmarkA 1 5 ns/op'\nread = 'go'\n");
+    box.cost(100);
+    const Ran ran = box.ci("--filter parser");
+    CHECK(ran.status == 0);
+    CHECK(ran.text("/outcomes/1/outcome") == "skipped");
+}
+
+TEST_CASE("a branch cannot point the gate at itself") {
+    const GatedProject box("[ci]\nagainst = 'main'\n");
+    box.cost(900);
+    box.shell("regress record own --runs 5");
+    box.configure(std::string("[ci]\n") +
+                  GENERATE("against = 'work'", "against = 'HEAD~'", "baseline = 'own'"));
+    box.commit("config");
+    const Ran ran = box.ci("", "CI=true GITHUB_BASE_REF=main");
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.text("/notes/0"), has("judged against its target"));
+    CHECK_THAT(box.ci().text("/notes/0"), has("This branch"));
+}
+
+TEST_CASE("after a force push, all that was rewritten is judged") {
+    const GatedProject box;
+    box.shell("git checkout -q main");
+    const std::string before = box.cost(101);
+    box.shell("git reset -q --hard HEAD~");
+    box.cost(900);
+    box.commit("later");
+    CHECK(box.ci("", "CI=true CI_COMMIT_BEFORE_SHA=" + before).status == 1);
+    CHECK(box.ci("", "CI=true CI_COMMIT_BEFORE_SHA=" + std::string(40, '1')).status == 2);
 }
 
 TEST_CASE("recording one benchmark keeps the baseline's others, each at its own commit") {

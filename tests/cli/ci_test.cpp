@@ -105,14 +105,17 @@ TEST_CASE("a new benchmark is added, and a failed or vanished one fails the gate
     CHECK(box.ci().status == 3);
 
     box.write("regress.toml", entry_for("renamed", "cat cost"));
+    CHECK(box.ci().status == 0);
+    box.write("regress.toml", entry_for("other", "echo 7"));
     const Ran vanished = box.ci();
     CHECK(vanished.status == 3);
     CHECK(vanished.text("/verdict") == "failed");
     CHECK(vanished.text("/results/1/name") == "parser");
     CHECK(vanished.text("/results/1/verdict") == "removed");
-    CHECK(box.ci("",
-                 R"(printf '[[waive]]\nname="parser"\nverdict="removed"\nreason="renamed"' >> regress.toml;)")
-              .status == 0);
+    CHECK(
+        box.ci("",
+               R"(printf '[[waive]]\nname="parser"\nverdict="removed"\nreason="replaced"' >> regress.toml;)")
+            .status == 0);
 
     CHECK(box.ci("", "git checkout -q regress.toml; rm cost;").status == 3);
 }
@@ -138,10 +141,12 @@ TEST_CASE("the base is built as its own config says") {
 
 TEST_CASE("an inconclusive gate is the config's choice, and a waiver needs no more than a reason") {
     const GatedProject box;
-    box.cost(120);
-    CHECK(box.shell("regress ci --max-runs 6").ends_with("The gate has passed, with 1 inconclusive."));
+    box.cost(101);
+    CHECK_THAT(box.shell("regress ci --max-runs 30"), has("The gate has passed, with 1 inconclusive."));
     box.configure("[ci]\ninconclusive = 'fail'\n");
-    CHECK(box.ci("--max-runs 6").status == 4);
+    CHECK(box.ci("--max-runs 30").status == 4);
+
+    box.cost(120);
 
     box.configure("[[waive]]\nname = 'parser'\nreason = 'now checks bounds'\n[ci]\nbisect = true\n");
     const Ran waived = box.ci();

@@ -164,4 +164,21 @@ TEST_CASE("a sliced pair is judged, and what slices would misjudge is refused") 
                has("--sliced and --prepare do not mix"));
 }
 
+TEST_CASE("no report overwrites an input") {
+    const Sandbox box;
+    box.shell("echo a,1 > old.csv; mkdir new; echo a,2 > new/a.csv; ln -s old.csv link.csv; echo > c.txt");
+    box.shell("regress record v1 --run true --runs 1 --report saved.json");
+    const std::string before = box.fingerprint();
+    for (const char* job :
+         {"compare old.csv new --report new/a.csv", "compare --a old.csv --b new --output link.csv",
+          "run --run 'cat old.csv' --report old.csv", "run --run cat --input old.csv --report ./old.csv",
+          "run --run true -c c.txt --report c.txt",
+          "compare --baseline v1 --report .regress/baselines/v1.json",
+          "report saved.json --report saved.json", "history old.csv --export old.csv"}) {
+        CAPTURE(job);
+        CHECK_THAT(box.run(std::string("regress ") + job).err, has("would overwrite"));
+    }
+    CHECK(box.fingerprint() == before);
+}
+
 }  // namespace regress

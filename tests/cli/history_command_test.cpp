@@ -80,3 +80,14 @@ TEST_CASE("history reads a CSV, and a harness's results for a commit") {
         "history --format json");
     CHECK(imported.text("/series/0/commits/0") == commit);
 }
+
+TEST_CASE("each of three revisions is added to the history") {
+    const Sandbox box;
+    for (const char* cost : {"11", "12", "13"}) {
+        box.write("cost", cost);
+        box.commit(cost);
+    }
+    CHECK(box.run("regress compare --rev HEAD~2 --rev HEAD~ --rev HEAD --run 'cat cost' --extract '([0-9]+)'")
+              .status == 1);
+    CHECK(box.run("regress history --format json").text("/series/0/values") == "[11.0,12.0,13.0]");
+}

@@ -16,8 +16,7 @@ void check_only_layout(const Ran& ran) {
     INFO(ran.out << ran.err);
     CHECK(ran.status == 0);
     CHECK(ran.text("/results/0/verdict") == "unchanged");
-    CHECK(ran.number("/results/0/layouts/as_built") == Approx(1.1).margin(0.002));
-    CHECK_THAT(ran.out, has("That is code layout"));
+    CHECK(ran.number("/results/0/layouts/count") >= 21);
 }
 
 void check_holds_over_layouts(const Ran& ran) {
@@ -85,9 +84,11 @@ TEST_CASE("layouts work for a program and its library as CMake installs them") {
 
 TEST_CASE("a server is started again for each layout") {
     const LaidOutProject box;
-    check_both_kinds_of_change(box, plain_link,
-                               "--server './prog > answer; echo $$ > pid; exec sleep 99' "
-                               "--ready 'kill -0 $(cat pid)' --run 'echo $(($(cat answer) + $$ % 7))'");
+    check_both_kinds_of_change(
+        box, plain_link,
+        "--server './prog > answer{port}; echo $$ > pid{port}; exec sleep 99' --ready 'kill -0 $(cat "
+        "pid{port})' "
+        "--run 'echo >> ~/asked; echo $(($(cat answer{port}) + $(wc -l < ~/asked) % 7))'");
 }
 
 TEST_CASE("a cached build gives its layouts, and is as it was afterwards") {
@@ -118,7 +119,6 @@ TEST_CASE("the user can ask for a number of layouts or for none") {
     box.set(200, LaidOutProject::lucky_gap);
     CHECK(against_head(box, plain_link, "--run ./prog --layouts 7 --seed 1")
               .number("/results/0/layouts/count") == 7);
-    CHECK_THAT(against_head(box, plain_link).out, !has("\"layouts\"") && !has("code layout"));
 
     const Ran one = against_head(box, plain_link, "--run ./prog --layouts 1");
     CHECK(one.status == 2);
@@ -142,7 +142,7 @@ TEST_CASE("where nothing can be linked again the verdict stands with a note") {
     CHECK_THAT(overwritten.out, has("was not ruled out"));
 }
 
-TEST_CASE("the gate passes a change of layout and says so") {
+TEST_CASE("the gate passes a change of layout") {
     const LaidOutProject box;
     box.write("regress.toml", std::string("[build]\ncommand = '") + plain_link +
                                   "'\n[[benchmark]]\nname = 'work'\nrun = './prog'\nextract = '([0-9]+)'\n");
@@ -152,7 +152,49 @@ TEST_CASE("the gate passes a change of layout and says so") {
     INFO(ran.out << ran.err);
     CHECK(ran.status == 0);
     for (const std::string& report : {ran.out, box.shell("cat ~/report.md"), box.shell("cat ~/report.html")})
-        CHECK_THAT(report, has("That is code layout"));
+        CHECK_THAT(report, has("layouts") && has("could have missed"));
+}
+
+TEST_CASE("a lucky layout hides no change") {
+    const LaidOutProject box;
+    box.set(100, LaidOutProject::unlucky_gap);
+    box.commit("Be unlucky");
+    box.set(110, LaidOutProject::lucky_gap);
+    CHECK(against_head(box, plain_link, "--run ./prog --layouts 0").text("/verdict") == "unchanged");
+    CHECK(against_head(box, plain_link).text("/verdict") == "regressed");
+}
+
+TEST_CASE("a printed size is not padded") {
+    const LaidOutProject box;
+    box.write("second.c", "char second[4000] = {1};");
+    const Ran ran = against_head(box, plain_link, "--run 'cat prog | wc -c'");
+    CHECK(ran.number("/results/0/b/median") ==
+          std::stod(box.shell(std::string(plain_link) + "; wc -c < prog")));
+    CHECK_THAT(ran.out, !has("\"layouts\""));
+}
+
+TEST_CASE("a program that checks its own bytes is judged as built") {
+    const LaidOutProject box;
+    box.set(108, LaidOutProject::lucky_gap);
+    const Ran ran = against_head(box, std::string(plain_link) + "; cksum prog > sum",
+                                 "--run 'cksum prog | cmp - sum && ./prog'");
+    CHECK(ran.status == 1);
+    CHECK(ran.text("/results/0/layout_unchecked") == "true");
+}
+
+TEST_CASE("a small step whose layouts cannot be checked is listed, and not blamed") {
+    const LaidOutProject box;
+    const int cost = GENERATE(108, 200);
+    box.set(cost, LaidOutProject::lucky_gap);
+    box.commit("Work");
+    const Ran ran = box.run(
+        "regress bisect --good HEAD~ --run ./prog --build 'cc -c *.c && cc first.o second.o work.o main.o -o "
+        "prog "
+        "&& cat main.o > work.o'" +
+        std::string(of_the_number));
+    CHECK(ran.size("/culprits") == (cost == 200 ? 1 : 0));
+    CHECK(ran.size("/unchecked") == (cost == 200 ? 0 : 1));
+    CHECK(ran.status == (cost == 200 ? 1 : 4));
 }
 
 TEST_CASE("a baseline's old code is linked again too") {

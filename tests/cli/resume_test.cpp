@@ -110,3 +110,16 @@ TEST_CASE("bisects at once share their builds, and none builds or runs during an
     CHECK(lines_in(box, "clashes") == 0);
     CHECK(lines_in(box, "builds") <= 5);
 }
+
+TEST_CASE("a bisect goes on only in the environment in which it began") {
+    const Sandbox box;
+    commit_costs(box, {"1", "1", "2", "2"});
+    const std::string job =
+        " regress bisect --good HEAD~3 --run 'echo $((100 + N * $(cat cost)))' --extract '([0-9]+)' --format "
+        "json";
+    CHECK(box.run("N=50" + job + " --max-runs 24").status == 4);
+    const Ran other = box.run("N=0" + job);
+    CHECK(other.text("/verdict") == "unchanged");
+    CHECK_THAT(other.err, has("Starting anew"));
+    CHECK(box.run("N=50" + job).number("/resumed_runs") > 0);
+}

@@ -46,8 +46,8 @@ struct BatchJob {
     }
 
     std::vector<Row> compare(std::size_t rounds) {
-        Comparison comparison(benchmarks, {}, 1);
-        while (rounds-- > 0) comparison.run_round(sampler, silent);
+        Comparison comparison(benchmarks, sampler, stats::Alpha(0.01), 1);
+        while (rounds-- > 0) comparison.run_round(silent);
         return comparison.rows();
     }
 
@@ -88,7 +88,8 @@ TEST_CASE("a recording shares its workers too") {
     Recording recording(job.benchmarks, 2);
     while (recording.run_round(job.sampler, job.silent)) {
     }
-    for (const Row& row : recording.rows()) check_samples(row.a, 2, 11e-6);
+    for (std::size_t place = 0; place < job.benchmarks.size(); ++place)
+        check_samples(recording.rows_of(place).at(0).a, 2, 11e-6);
     CHECK(job.starts() == "a2 a2");
 }
 

@@ -29,6 +29,7 @@ struct Program {
     double noise = 0;
     bool several_cores = false;
     bool fails = false;
+    double stalls = 0;  // the share of its runs that take ten times as long
 };
 
 class FakeRunner : public Runner {
@@ -38,7 +39,10 @@ public:
     Sample run(const Placement& placement) override {
         if (program_.fails) throw Failure("it broke");
         const double seconds =
-            program_.seconds * std::exp(program_.noise * simulation::normal(world_->random));
+            program_.seconds * std::exp(program_.noise * simulation::normal(world_->random)) *
+            (program_.stalls > 0 && static_cast<double>(world_->random.below(1000)) < 1000 * program_.stalls
+                 ? 10
+                 : 1);
         world_->seconds += seconds;
         world_->order += program_.letter;
         world_->placements.push_back(placement);
@@ -51,8 +55,7 @@ private:
 };
 
 std::vector<Row> compare(World& world, const std::vector<std::pair<Program, Program>>& programs,
-                         const Budget& budget = {}, const Sampling& sampling = {},
-                         const TestParams& test_params = {}) {
+                         const Budget& budget = {}, const Sampling& sampling = {}, double alpha = 0.01) {
     std::vector<Benchmark> benchmarks;
     benchmarks.reserve(programs.size());
     for (const auto& [a, b] : programs) {
@@ -61,9 +64,9 @@ std::vector<Row> compare(World& world, const std::vector<std::pair<Program, Prog
                               {std::make_unique<FakeRunner>(world, b)}});
     }
     Sampler sampler(sampling, budget, [&] { return world.seconds; });
-    Comparison comparison(benchmarks, test_params, 1);
+    Comparison comparison(benchmarks, sampler, Alpha(alpha), 1);
     Progress silent;
-    while (comparison.run_round(sampler, silent)) {
+    while (comparison.run_round(silent)) {
     }
     return comparison.rows();
 }
@@ -108,8 +111,8 @@ TEST_CASE("one alpha covers all benchmarks together") {
     World world;
     int alarmed = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) {
-        const auto rows = compare(world, std::vector(30, std::pair(noisy, noisy)), {.runs = 6000},
-                                  {.seed = seed}, {.threshold = 0.02, .alpha = 0.2, .expected_effect = 0.2});
+        const auto rows =
+            compare(world, std::vector(30, std::pair(noisy, noisy)), {.runs = 6000}, {.seed = seed}, 0.2);
         const auto alarms = [](const Row& row) {
             return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
         };
@@ -162,4 +165,41 @@ TEST_CASE("no row is unchanged before it could have met a stall") {
     World world;
     CHECK(compare(world, {{{}, {}}}, {.runs = 42})[0].verdict == Verdict::inconclusive);
     CHECK(compare(world, {{{}, {}}}, {.runs = 44})[0].verdict == Verdict::unchanged);
+}
+
+TEST_CASE("no row has improved before it could have met a stall, nor if it stalls") {
+    World world;
+    CHECK(compare(world, {{{}, {.seconds = 0.5}}}, {.runs = 42})[0].verdict == Verdict::inconclusive);
+    CHECK(compare(world, {{{}, {.seconds = 0.5}}}, {.runs = 44})[0].verdict == Verdict::improved);
+    const double typical = GENERATE(0.9, 0.6, 0.35);
+    int improved = 0;
+    for (int trial = 0; trial < 100; ++trial) {
+        const Row row =
+            compare(world, {{{.noise = 0.01}, {.seconds = typical, .noise = 0.01, .stalls = 0.25}}},
+                    {.runs = 600})[0];
+        improved += row.verdict == Verdict::improved ? 1 : 0;
+    }
+    CHECK(improved <= 2);
+}
+
+TEST_CASE("what a row could miss is seldom less than its true slowdown") {
+    World world;
+    const std::size_t runs = GENERATE(8, 20, 60);
+    int too_low = 0;
+    for (std::uint64_t seed = 0; seed < 300; ++seed) {
+        const Row row =
+            compare(world, {{noisy, {.seconds = 1.2, .noise = 0.3}}}, {.runs = runs}, {.seed = seed})[0];
+        too_low += row.could_miss && row.could_miss < 0.2 ? 1 : 0;
+    }
+    CHECK(too_low <= 3);
+    CHECK(compare(world, {{{.noise = 0.08}, {.noise = 0.08}}}, {.runs = 60})[0].could_miss.value_or(1) < 0.2);
+}
+
+TEST_CASE("alpha can be split, and not spent twice") {
+    Alpha alpha(0.06);
+    CHECK(alpha.take_next().spend() == Approx(0.03));
+    CHECK(alpha.take_next().spend() == Approx(0.01));
+    CHECK(alpha.take_one_of(2).spend() == Approx(0.01));
+    CHECK(alpha.take(1).spend() == Approx(0.01));
+    CHECK_THROWS(alpha.take(1).spend());
 }

@@ -63,19 +63,19 @@ TEST_CASE("a doubled row of a large suite is confirmed on filtered runs, and the
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         FakeSuite suite({{"77", 2}, {"5", 0.5}}, seed);
         Sampler sampler({.seed = seed}, {}, [&] { return suite.seconds; });
-        Comparison comparison(suite.benchmarks, {}, seed);
+        Comparison comparison(suite.benchmarks, sampler, stats::Alpha(0.01), seed);
         Progress silent;
-        REQUIRE(comparison.run_round(sampler, silent));
-        REQUIRE(comparison.verdicts().at(77) == Verdict::regressed);
+        REQUIRE(comparison.run_round(silent));
+        REQUIRE(comparison.rows().at(77).verdict == Verdict::regressed);
 
-        for (bool is_open = true; is_open; is_open = comparison.run_round(sampler, silent))
+        for (bool is_open = true; is_open; is_open = comparison.run_round(silent))
             comparison.set_quiet_rows_aside(true);
         CHECK(suite.whole_runs() < 12);
-        CHECK(comparison.verdicts().at(5) == Verdict::improved);
+        CHECK(comparison.rows().at(5).verdict == Verdict::improved);
         CHECK(comparison.rows_set_aside() == suite_rows - 2);
 
         comparison.set_quiet_rows_aside(false);
-        CHECK(comparison.run_round(sampler, silent));
+        CHECK(comparison.run_round(silent));
     }
 }
 
@@ -83,9 +83,9 @@ TEST_CASE("progress names the row that looks worst") {
     FakeSuite suite({{"77", 2}}, 1);
     suite.benchmarks.front().can_narrow = [] { return false; };
     Sampler sampler({}, {}, [&] { return suite.seconds; });
-    Comparison comparison(suite.benchmarks, {}, 1);
+    Comparison comparison(suite.benchmarks, sampler, stats::Alpha(0.01), 1);
     LastLine progress;
-    for (int round = 0; round < 3; ++round) comparison.run_round(sampler, progress);
+    for (int round = 0; round < 3; ++round) comparison.run_round(progress);
     CHECK_THAT(progress.line, has("131 of 131 open, worst") && has("to go: 77"));
 }
 

@@ -86,14 +86,14 @@ ClusterResult compare_on(PretendCluster& cluster, const std::function<double(con
                          TestParams test_params, std::size_t most_runs, Random& random,
                          std::size_t warmups = 1) {
     std::vector<Benchmark> benchmarks(1);
-    benchmarks[0].specs = {{{"x"}, {"wall", "s"}, "wall"}};
+    benchmarks[0].specs = {{{"x"}, {"wall", "s"}, "wall", test_params.threshold}};
     benchmarks[0].a.runner = std::make_unique<PretendProgram>([](const Slot&) { return 1; });
     benchmarks[0].b.runner = std::make_unique<PretendProgram>(slowness_of_b);
     Sampler sampler({.warmups = warmups, .seed = random.next()}, {.runs = most_runs});
     sampler.use(cluster);
-    Comparison comparison(benchmarks, test_params, random.next());
+    Comparison comparison(benchmarks, sampler, Alpha(test_params.alpha), random.next());
     Progress silence;
-    while (comparison.run_round(sampler, silence)) {
+    while (comparison.run_round(silence)) {
     }
     return {comparison.rows().front(), sampler.node_check().notes(0.01), sampler.budget().runs()};
 }
@@ -103,7 +103,7 @@ ClusterResult compare_on(PretendCluster& cluster, const std::function<double(con
 TEST_CASE("on unequal nodes whose results end in any order the error rates hold") {
     Random random(1);
     // With no threshold, every rejection of equality counts.
-    const TestParams strict{.threshold = 0, .alpha = 0.05, .expected_effect = 0.02};
+    const TestParams strict{.threshold = 0, .alpha = 0.05};
     int alarms = 0;
     int misses = 0;
     int blamed_nodes = 0;

@@ -71,7 +71,7 @@ std::vector<Document> documents_with(const std::string& text) {
     const Trend trend{{text},    {text, text},
                       text,      {text, text, text},
                       {1, 2, 2}, {{1, text, 1, 2, text, false, "regress bisect --good " + quote(text)}}};
-    report.is_gate = true;
+    report.gate.emplace();
     return {report, bisect, HistoryReport{{trend}, 0.02, {text}}};
 }
 

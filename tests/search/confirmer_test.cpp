@@ -35,7 +35,7 @@ bool confirms_any(double effect, double alpha, const simulation::Noise& noise, R
     if (!ends) return false;
 
     Observations observations(programs, *ends, threshold, random.next());
-    Confirmer confirmer(observations, threshold, alpha, random.next());
+    Confirmer confirmer(observations, threshold, stats::Alpha(alpha), random.next());
     for (Point point = 1; point < last; ++point) {
         programs.build(point);
         int pairs = 0;

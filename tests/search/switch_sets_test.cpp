@@ -37,8 +37,8 @@ std::set<Set> blame(std::size_t switches, const std::set<Set>& harmful, Random& 
     const simulation::History none{Graph::chain(1)};
     SwitchSets sets(switches);
     Switchboard board(none, sets, harmful, random);
-    CulpritSearch search(board, board.compare_ends({0, switches}).value_or(EndsComparison()), 0.02, 0.01,
-                         random.next());
+    CulpritSearch search(board, board.compare_ends({0, switches}).value_or(EndsComparison()), 0.02,
+                         stats::Alpha(0.01), random.next());
     SubPaths flat;
     search.search(sets.path(), flat);
     std::set<Set> blamed;

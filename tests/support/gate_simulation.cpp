@@ -6,6 +6,8 @@
 #include "measure/comparison.hpp"
 #include "results/report.hpp"
 #include "settings/specs.hpp"
+#include "tests/support/given_pairs.hpp"
+#include "workflows/ci/gate_plan.hpp"
 
 namespace regress::simulation {
 
@@ -58,9 +60,14 @@ std::vector<Row> gate(const Noise& noise, const Branch& branch, Random& random) 
         (b_first ? samples.second : samples.first).ran_first = true;
         return std::optional(std::move(samples));
     };
-    Comparison comparison(benchmarks, {.alpha = defaults::alpha}, random.next());
+    std::vector<std::shared_ptr<PairSource>> sources;
+    sources.reserve(benchmarks.size());
+    for (std::size_t place = 0; place < benchmarks.size(); ++place)
+        sources.push_back(
+            std::make_shared<GivenPairs>([&, place](bool, std::size_t) { return pair(place); }));
+    Comparison comparison(benchmarks, sources, Alpha(defaults::alpha), random.next());
     Progress silence;
-    for (std::size_t round = 0; round < branch.most_pairs && comparison.run_round(pair, silence); ++round) {
+    for (std::size_t round = 0; round < branch.most_pairs && comparison.run_round(silence); ++round) {
     }
     return comparison.rows();
 }
@@ -69,9 +76,9 @@ std::vector<Row> gate_on_shared_budget(const Noise& noise, const Branch& branch,
     std::vector<Benchmark> benchmarks = benchmarks_of(noise, branch, random);
     Sampler sampler({.warmups = 0, .seed = random.next()},
                     {.runs = 2 * branch.most_pairs * branch.benchmarks}, [] { return 0.0; });
-    Comparison comparison(benchmarks, {.alpha = defaults::alpha}, random.next());
+    Comparison comparison(benchmarks, sampler, Alpha(defaults::alpha), random.next());
     Progress silence;
-    while (comparison.run_round(sampler, silence)) {
+    while (comparison.run_round(silence)) {
     }
     return comparison.rows();
 }
@@ -79,7 +86,7 @@ std::vector<Row> gate_on_shared_budget(const Noise& noise, const Branch& branch,
 bool is_red(std::vector<Row> rows) {
     Report report;
     report.rows = std::move(rows);
-    report.is_gate = true;
+    ci::close_gate(report, {});
     return !passes(report);
 }
 

@@ -13,9 +13,17 @@ struct LaidOutProject : Sandbox {
     static constexpr int unlucky_gap = 48;
 
     LaidOutProject() {
-        write("main.c",
-              "#include <stdio.h>\n#include <unistd.h>\nint work(void);\n"
-              "int main(void) { printf(\"%d\\n\", work() + getpid() % 7); }\n");
+        // Its noise is the count of the runs so far.
+        write("main.c", R"(#include <stdio.h>
+#include <stdlib.h>
+int work(void);
+int main(void) {
+    char name[999];
+    sprintf(name, "%s/runs", getenv("HOME"));
+    FILE* runs = fopen(name, "a");
+    fputc(0, runs);
+    printf("%ld\n", work() + ftell(runs) % 7);
+})");
         write("second.c", code_named("second", 16));
         set(100, lucky_gap);
         first_commit = commit("Start");

@@ -58,7 +58,8 @@ Command Sandbox::command(const std::string& line) const {
             {{"PATH", programs + ":" + inherited_environment()["PATH"]},
              {"HOME", home()},
              {"SOURCE", REGRESS_SOURCE},
-             {"GIT_CONFIG_NOSYSTEM", "1"}}};
+             {"GIT_CONFIG_NOSYSTEM", "1"},
+             {"REGRESS_SEED", "1"}}};
 }
 
 Ran Sandbox::run(const std::string& script) const {

@@ -55,5 +55,5 @@ class SandboxTest(unittest.TestCase):
     def setUp(self):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix=self.HOME_PREFIX))).resolve()
         self.variables = {"HOME": str(self.home), "PATH": f"{REGRESS.parent}:{os.environ['PATH']}",
-                          "GIT_CONFIG_NOSYSTEM": "1"}
+                          "GIT_CONFIG_NOSYSTEM": "1", "REGRESS_SEED": "1"}
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")

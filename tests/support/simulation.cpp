@@ -206,8 +206,8 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
             first_builds(paths.path({history.good, history.graph.size() - 1}), status, history.nodes));
     }
     if (const auto ends = programs.compare_ends({history.good, history.graph.size() - 1})) {
-        CulpritSearch search(programs, *ends, TestParams().threshold, TestParams().alpha, random.next(),
-                             history.effort);
+        CulpritSearch search(programs, *ends, TestParams().threshold, Alpha(TestParams().alpha),
+                             random.next(), history.effort);
         try {
             search.search(paths.path(ends->points), paths);
             outcome.gradual = search.met_gradual_change();

@@ -20,6 +20,7 @@
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/job_planner.hpp"
+#include "workflows/job/workload_files.hpp"
 
 namespace regress::baseline {
 namespace {
@@ -45,6 +46,7 @@ struct BaselineRequest {
     settings::JobSpec now;
     bool asks_for_all = true;  // that was recorded; if not, what it leaves out does not count as removed
     bool stored_only = false;
+    Use use = Use::comparison;
 };
 
 class BaselineJob {
@@ -65,14 +67,33 @@ public:
                           snapshot_->revision},
                          plan::label_of(parts, 0)};
         for (plan::JobPart& part : parts) pair_with_recording(part);
-        if (!job_->is_gate) require_a_match(parts);
-        const auto inspect = [this](job::RunnerFactory& factory, const plan::JobPart& part,
-                                    const plan::Planned& planned) {
+        if (request_->use == Use::comparison) require_a_match(parts);
+        job::Job running(*job_, parts, report_, progress);
+        const auto look = [this](job::RunnerFactory& factory, const plan::JobPart& part,
+                                 const plan::Planned& planned) {
             Counterpart& counterpart = counterparts_.at(part.spec->label);
-            return counterpart.then == nullptr || can_run_again(counterpart, factory, planned);
+            if (counterpart.then == nullptr || can_run_again(counterpart, factory, planned))
+                return job::Job::Sides::all;
+            measured_alone_.insert(&planned);
+            return job::Job::Sides::last;
         };
-        job::run_job(*job_, parts, {.inspect = inspect}, report_, progress);
-        judge_rows();
+        std::vector<job::Task> tasks =
+            running.run({.explains_improvements = request_->use == Use::comparison}, [&] {
+                running.admit_all(look);
+                if (request_->use == Use::gate)
+                    std::ranges::for_each(
+                        parts, [&](const plan::JobPart& part) { admit_with_old_files(running, part); });
+            });
+        if (tasks.empty()) plan::reject_empty(request_->now.benchmarks, report_);
+        judge_rows(tasks);
+        for (job::Task& task : tasks) {
+            if (in_doubt_.contains(task.planned)) job::distrust_improvements(task.rows);
+            const std::string files = files_ ? files_->label_of(*task.part) : "";
+            for (Row& row : task.rows) {
+                if (!files.empty()) row.id.params[job::files_param] = files;
+                report_.rows.push_back(std::move(row));
+            }
+        }
         add_removed();
         describe();
         return std::move(report_);
@@ -144,13 +165,39 @@ private:
         auto& old_code = counterpart.old_code;
         if (old_code && old_code->passes_trial(factory, planned)) return true;
         if (old_code) obstacles_.insert(old_code->obstacle());
-        if (is_foreign_ && job_->is_gate) {
+        if (is_foreign_ && request_->use == Use::gate) {
             throw Failure(
                 fmt::format("baseline {0} has numbers only for {1}; run regress record {0} on this platform, "
                             "or name that one with --platform",
                             request_->baseline->name, snapshot_->platform));
         }
         return false;
+    }
+
+    void admit_with_old_files(job::Job& running, const plan::JobPart& part) {
+        const Counterpart& counterpart = counterparts_.at(part.spec->label);
+        const auto repository = git::Repository::around(job_->folder);
+        if (counterpart.then == nullptr || !counterpart.changes.empty() || snapshot_->revision.empty() ||
+            !repository || !repository->find(snapshot_->revision))
+            return;
+        const std::optional<settings::Config>& config = request_->resolver->config();
+        if (!files_)
+            files_.emplace(*repository, snapshot_->revision,
+                           config ? fs::absolute(config->file).lexically_normal() : "");
+        for (const plan::Planned& planned : part.plan) {
+            for (const auto& files :
+                 files_->changed_for(part, planned, part.spec->definition.all(option::workload), {})) {
+                if (!counterpart.may_hold(planned) || !files_->has_other_changes(files, {})) continue;
+                std::optional<job::Task> task = running.prepare(
+                    files_->pinned(part, files, job::WorkloadFiles::Copy::base), planned,
+                    measured_alone_.contains(&planned) ? job::Job::Sides::last : job::Job::Sides::all);
+                if (job::is_sound(task)) {
+                    running.admit(std::move(task));
+                } else {
+                    in_doubt_.insert(&planned);
+                }
+            }
+        }
     }
 
     [[noreturn]] void reject_unmatched(const BenchmarkId& id, const Metric& metric) const {
@@ -172,14 +219,16 @@ private:
         reject_unmatched(parts.front().plan.front().id, parts.front().plan.front().metrics.front());
     }
 
-    void judge_rows() {
+    void judge_rows(std::vector<job::Task>& tasks) {
+        std::vector<Row*> all;
+        for (job::Task& task : tasks) append(all, transformed(task.rows, [](Row& row) { return &row; }));
         std::vector<Row*> stored;
-        std::size_t judged = 0;
-        for (Row& row : report_.rows) {
+        for (Row* each : all) {
+            Row& row = *each;
             const Counterpart& counterpart = counterparts_.at(row.benchmark);
             const Row* recorded = counterpart.row_for(row.id, row.metric);
             used_.insert(recorded);
-            judged += recorded != nullptr ? 1 : 0;
+
             if (row.verdict == Verdict::failed || (!row.a && !row.b)) {
                 // What it would have held is unknown.
                 if (recorded == nullptr) used_.insert(counterpart.rows.begin(), counterpart.rows.end());
@@ -190,12 +239,15 @@ private:
                 if (take_stored_side(row, recorded)) stored.push_back(&row);
             }
         }
-        const auto is_unmatched = [](const Row& row) { return row.verdict == Verdict::added; };
-        if (!job_->is_gate && std::ranges::all_of(report_.rows, is_unmatched))
-            reject_unmatched(report_.rows.front().id, report_.rows.front().metric);
+        const auto is_unmatched = [](const Row* row) { return row->verdict == Verdict::added; };
+        if (request_->use == Use::comparison && std::ranges::all_of(all, is_unmatched))
+            reject_unmatched(all.front()->id, all.front()->metric);
+        // The paired rows have had their shares.
+        stats::Alpha alpha(report_.alpha);
+        std::size_t left = all.size();
         for (Row* row : stored)
             compare::judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
-                                  report_.alpha / static_cast<double>(judged));
+                                  alpha.take_one_of(left--));
         if (!ran_again_)
             report_.threshold = request_->now.benchmarks.front().rows.threshold.share.value_or(
                 settings::defaults::unpaired_threshold);
@@ -277,6 +329,9 @@ private:
     std::map<std::string, Counterpart> counterparts_;  // by today's label
     std::set<const Row*> used_;
     std::set<std::string> obstacles_;
+    std::optional<job::WorkloadFiles> files_;
+    std::set<const plan::Planned*> measured_alone_;
+    std::set<const plan::Planned*> in_doubt_;  // their files have changed, and the old ones no longer run
     bool is_foreign_ = false;
     bool ran_again_ = false;
 };
@@ -299,7 +354,7 @@ const store::Snapshot& snapshot_for(const store::Baseline& baseline, const std::
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }
 
-Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress& progress) {
+Judged compare_with_baseline(const settings::OptionResolver& resolver, Use use, Progress& progress) {
     const settings::OptionSet& options = resolver.options();
     store::Baseline baseline;
     const settings::ConfigLines of_the_name{
@@ -317,7 +372,7 @@ Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress&
                                  resolver.executor());
     });
     const bool is_of_a_config = !snapshot->benchmarks.front().name.empty();
-    const bool follows_config = resolver.follows_config() && (is_of_a_config || resolver.is_gate());
+    const bool follows_config = resolver.follows_config() && (is_of_a_config || use == Use::gate);
     BaselineRequest request{&baseline, snapshot, &resolver};
     request.now = follows_config ? resolver.job() : recorded_job_with_flags(*snapshot, resolver);
     const settings::OptionSet& typed = resolver.typed();
@@ -325,6 +380,7 @@ Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress&
         !typed.has_a_subject() && !typed.has(option::only_benchmark) && !typed.has(option::set) &&
         !typed.has(option::extract) && !typed.has(option::unit) && !typed.has(option::read) &&
         settings::Definition(typed.values).recipe().only({settings::Role::selection}).values().empty();
+    request.use = use;
     request.stored_only = options.has(option::stored);
     return {BaselineJob(request).run(progress), request.now, snapshot->revision};
 }

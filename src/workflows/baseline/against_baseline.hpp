@@ -24,6 +24,8 @@ struct Judged {
 
 // The baseline that the options name as A, against today's code as B. Its code is run again where it can be.
 // Elsewhere its stored samples stand in.
-Judged compare_with_baseline(const settings::OptionResolver& resolver, Progress& progress);
+// A gate is stricter: nothing of the baseline may go unjudged, and a benchmark's files count as its workload.
+enum class Use : std::uint8_t { comparison, gate };
+Judged compare_with_baseline(const settings::OptionResolver& resolver, Use use, Progress& progress);
 
 }  // namespace regress::baseline

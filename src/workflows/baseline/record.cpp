@@ -125,9 +125,9 @@ NewBaseline record(const settings::JobSpec& job, Progress& progress) {
     const auto inspect = [&](job::RunnerFactory& factory, const plan::JobPart& part,
                              const plan::Planned& planned) {
         keeper.look_at(factory, part, planned);
-        return true;
+        return job::Job::Sides::all;
     };
-    job::run_job(shared, parts, {.inspect = inspect}, snapshot.report, progress);
+    job::run_job(job, parts, snapshot.report, progress, inspect);
     if (!snapshot.revision.empty() && plan::commit_of(side) != snapshot.revision) {
         snapshot.revision.clear();
         snapshot.report.notes.emplace_back(

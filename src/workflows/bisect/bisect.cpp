@@ -11,15 +11,17 @@
 
 #include "measure/catalog.hpp"
 #include "measure/comparison.hpp"
-#include "measure/layout_check.hpp"
 #include "plan/job_budget.hpp"
+#include "plan/side_changes.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
-#include "workflows/bisect/culprit_study.hpp"
+#include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
+#include "workflows/bisect/hunk_search.hpp"
 #include "workflows/bisect/journal_key.hpp"
 #include "workflows/bisect/row_search.hpp"
+#include "workflows/job/explain_row.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
 
@@ -84,9 +86,7 @@ public:
           progress_(&progress),
           plan_(part.plan),
           space_(space_for(request, *spec_)),
-          test_params_{
-              .threshold = spec_->rows.threshold.share.value_or(settings::defaults::paired_threshold),
-              .alpha = options.alpha},
+          alpha_(options.alpha),
           report_(empty_report()),
           job_(options, {.warmups = spec_->warmups.value_or(1), .seed = options.seed}, budget(options),
                progress),
@@ -97,30 +97,55 @@ public:
         for (const plan::Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
     }
 
-    BisectReport run() {
+    BisectReport run(const std::vector<Row>& confirmed) {
+        if (!confirmed.empty() && space_->is_one_commit()) return with_only_commit(confirmed);
         begin_journal();
         try {
             for (JournaledOracle& oracle : oracles_)
                 rows_ += benchmarks_.emplace_back(oracle.open()).specs.size();
-            comparison_.emplace(benchmarks_, test_params_, random_.next());
-            search_all(*comparison_, layout_check_.emplace(*comparison_, benchmarks_, runs_over_layouts(),
-                                                           ~report_.ends.provenance.seed));
+            const auto of_the_ends = [&](JournaledOracle& oracle) { return oracle.source_for(ends_); };
+            search_all(comparison_.emplace(benchmarks_, transformed(oracles_, of_the_ends),
+                                           stats::Alpha(alpha_), random_.next()));
         } catch (const Failure& failure) {
-            report_.ends.rows = plan::unmeasured_rows(plan_, failure.what());
+            append(failed_, plan::unmeasured_rows(plan_, failure.what()));
         } catch (const Interrupted&) {
             report_.ends.interrupted = true;
-            report_.ends.rows = plan::unmeasured_rows(plan_, "");
+            if (!comparison_) report_.ends.rows = plan::unmeasured_rows(plan_, "");
         }
-        if (layout_check_) {
-            report_.ends.rows = rows_of(*layout_check_);
-            for (const std::string& note : layout_check_->notes()) report_.ends.add_note(note);
+        if (comparison_) {
+            for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
+                for (Row& row : comparison_->rows_of(place, &report_.ends.notes))
+                    report_.ends.rows.emplace_back(std::move(row)).timed_out =
+                        oracles_[place].ever_timed_out(ends_);
+            }
         }
+        append(report_.ends.rows, failed_);
         for (Row& row : report_.ends.rows) row.benchmark = spec_->label;
         close();
         return std::move(report_);
     }
 
 private:
+    // Nothing was chosen, so the pairs that showed the change between the ends confirm it.
+    BisectReport with_only_commit(const std::vector<Row>& confirmed) {
+        for (const Row& row : report_.ends.rows = confirmed) {
+            Culprit& culprit = found_.emplace_back(Culprit{
+                .candidates = {space_->candidate(ends_.b)},
+                .parent = space_->candidate(ends_.a),
+                .remark = "It is the only commit between the sides, so the gate's own runs confirm it.",
+                .effects = {{row, 1}}});
+            culprit.effects.front().confirmation.explanation.reset();  // the gate's own row shows it
+            const auto is_its = [&](const plan::Planned& planned) {
+                return spec_->rows.harness ? std::ranges::includes(row.id.params, planned.id.params)
+                                           : planned.id == row.id;
+            };
+            const auto planned = std::ranges::find_if(plan_, is_its);
+            describe(culprit, ends_, planned != plan_.end() ? *planned : plan_.front());
+        }
+        close();
+        return std::move(report_);
+    }
+
     BisectReport empty_report() {
         const search::Path path = space_->path();
         ends_ = search::ends_of(path);
@@ -130,13 +155,14 @@ private:
                 throw OptionError(option::skip, "{} is an end of the search; choose another end",
                                   space_->candidate(end).label);
         }
-        return {.ends = {.sides = {label(sides_[0]), label(sides_[1])},
-                         .device_models = plan::device_models_of(plan_),
-                         .threshold = test_params_.threshold,
-                         .alpha = test_params_.alpha,
-                         .notes = space_->notes},
-                .kind = space_->kind(),
-                .searched = count_suspects(path)};
+        return {
+            .ends = {.sides = {label(sides_[0]), label(sides_[1])},
+                     .device_models = plan::device_models_of(plan_),
+                     .threshold = spec_->rows.threshold.share.value_or(settings::defaults::paired_threshold),
+                     .alpha = alpha_,
+                     .notes = space_->notes},
+            .kind = space_->kind(),
+            .searched = count_suspects(path)};
     }
 
     [[nodiscard]] SideLabel label(const plan::Side& side) const {
@@ -147,9 +173,8 @@ private:
 
     [[nodiscard]] measure::Budget budget(const settings::JobOptions& options) const {
         const std::size_t builds = 2 + std::bit_width(report_.searched);
-        const std::size_t least_runs =
-            search::CulpritSearch::runs_to_finish(report_.searched, test_params_.alpha) +
-            builds * spec_->warmups.value_or(1);
+        const std::size_t least_runs = search::CulpritSearch::runs_to_finish(report_.searched, alpha_) +
+                                       builds * spec_->warmups.value_or(1);
         return plan::budget_for(options,
                                 {settings::defaults::bisect_runs, 60.0 * settings::defaults::bisect_minutes,
                                  least_runs * plan::count_rows(plan_)});
@@ -175,31 +200,19 @@ private:
         job_.sampler.reseed(random_.next());
     }
 
-    measure::LayoutCheck::Runs runs_over_layouts() {
-        return {[this](std::size_t benchmark, std::size_t asked) {
-                    return oracles_[benchmark].plan_layouts(asked);
-                },
-                [this](std::size_t benchmark, stats::LayoutDesign design, std::size_t /*pairs_so_far*/) {
-                    return oracles_[benchmark].run(ends_, design);
-                }};
-    }
-
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
-    void search_all(measure::Comparison& comparison, measure::LayoutCheck& check) {
-        const auto run_ends = [&](std::size_t benchmark) { return oracles_[benchmark].run(ends_); };
+    void search_all(measure::Comparison& comparison) {
+        stats::Alpha for_culprits(alpha_);
         try {
-            std::size_t changed = 0;
             for (bool is_open = true; is_open;) {
-                is_open = comparison.run_round(run_ends, *progress_);
-                is_open = check.run_round(*progress_) || is_open;
-                if (std::exchange(changed, check.findings()) != check.findings())
-                    search_changed_rows(comparison, check);
+                is_open = comparison.run_round(*progress_);
+                search_changed_rows(comparison, for_culprits);
             }
         } catch (const OutOfBudget&) {
             note_end_of_budget();
         }
         try {
-            study_culprits(overall_verdict(check.rows()) == Verdict::regressed);
+            study_culprits(overall_verdict(comparison.rows()) == Verdict::regressed);
         } catch (const OutOfBudget&) {
             note_end_of_budget();
         }
@@ -211,47 +224,55 @@ private:
             "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
     }
 
+    // Their functions, and if asked for, their hunks.
     void study_culprits(bool any_regressed) {
+        stats::Alpha for_functions(alpha_);
+        stats::Alpha for_hunks(alpha_);
         std::set<std::string> entered;
-        for (std::size_t place = 0; place < found_.size() && spec_->rows.explain; ++place) {
-            Culprit& culprit = found_[place];
+        for (std::size_t at = 0; at < found_.size() && spec_->rows.explain; ++at) {
+            Culprit& culprit = found_[at];
             if (!is_to_blame(culprit, any_regressed)) continue;
-            CulpritStudy& study = studies_[place];
-            study.setup.alpha = test_params_.alpha / static_cast<double>(found_.size());
-            study.setup.seed = random_.next();
-            study.explain(culprit);
-            if (request_->hunks && entered.insert(culprit.candidates.back().id).second)
-                study.search_hunks(culprit, report_.ends);
-        }
-    }
-
-    [[nodiscard]] std::vector<Row> yet_to_search(const measure::LayoutCheck& check) const {
-        std::vector<Row> rows = check.rows();
-        std::erase_if(rows, [&](const Row& row) {
-            const measure::MetricSpec* spec = place_of(row).second;
-            return (row.verdict != Verdict::regressed && row.verdict != Verdict::improved) ||
-                   spec == nullptr || searched_.contains(spec) || check.is_checking(*spec);
-        });
-        std::ranges::stable_sort(rows, std::greater(), urgency_of);
-        return rows;
-    }
-
-    // The row's benchmark, and its metric spec there. A row that was never measured has no metric spec.
-    [[nodiscard]] std::pair<std::size_t, const measure::MetricSpec*> place_of(const Row& row) const {
-        for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
-            for (const measure::MetricSpec& spec : benchmarks_[place].specs) {
-                if (is_of(row, spec.id, spec.metric)) return {place, &spec};
+            const auto& [setup, points] = origins_[at];
+            const std::array sides{space_->side_of(points.a), space_->side_of(points.b)};
+            const auto note_failure = [&](std::string_view what, const std::string& error) {
+                report_.ends.add_note(fmt::format("The {} of {} could not be searched: {}.", what,
+                                                  culprit.candidates.back().label,
+                                                  split(error, '\n').front()));
+            };
+            std::string_view step = "functions";
+            try {
+                job::explain_row(culprit.effects.front().confirmation,
+                                 {spec_,
+                                  setup.planned,
+                                  {sides.data(), &sides[1]},
+                                  setup.oracle->runners_of(points),
+                                  setup.benchmark,
+                                  setup.metric,
+                                  setup.oracle->varies_layouts() && !setup.oracle->layout_obstacle(points)},
+                                 for_functions.take_one_of(found_.size() - at), job_, *progress_);
+                step = "hunks";
+                if (request_->hunks && entered.insert(culprit.candidates.back().id).second)
+                    HunkSearch(setup, points, for_hunks.take_one_of(found_.size() - at), random_.next())
+                        .run(culprit, report_.ends.notes);
+            } catch (const Failure& failure) {
+                note_failure(step, failure.what());
+            } catch (const search::Unusable& unusable) {
+                note_failure(step, unusable.what());
             }
         }
-        return {0, nullptr};
     }
 
-    void search_changed_rows(const measure::Comparison& comparison, const measure::LayoutCheck& check) {
-        const std::vector<Row> rows = yet_to_search(check);
-        for (const Row& row : rows) oracles_[place_of(row).first].keep_values_of(*place_of(row).second);
-        for (const Row& row : rows) {
-            const measure::MetricSpec& spec = *place_of(row).second;
-            search_row(row, check.pairs_of(spec), comparison.pairs_of(spec));
+    void search_changed_rows(const measure::Comparison& comparison, stats::Alpha& alpha) {
+        std::vector<std::pair<Row, measure::Comparison::Finding>> rows;
+        for (const measure::Comparison::Finding& finding : comparison.findings()) {
+            if (!searched_.insert(finding.test).second) continue;
+            rows.emplace_back(comparison.row_of(finding), finding);
+            oracles_[finding.place].keep_values_of(*finding.test->spec);
+        }
+        std::ranges::stable_sort(rows, std::greater(),
+                                 [](const auto& each) { return urgency_of(each.first); });
+        for (const auto& [row, finding] : rows) {
+            if (row.error.empty()) search_row(row, finding, alpha.take_one_of(rows_ - rows_searched_++));
         }
     }
 
@@ -259,51 +280,54 @@ private:
         return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
     }
 
-    void search_row(const Row& row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built) {
+    void search_row(const Row& row, const measure::Comparison::Finding& finding, stats::Alpha alpha) {
         progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
                                     count_of(report_.searched, report_.kind)));
-        const auto [place, spec] = place_of(row);
-        searched_.insert(spec);
-        const stats::TestParams params{.threshold = row.threshold.value_or(test_params_.threshold),
-                                       .alpha = test_params_.alpha / static_cast<double>(rows_),
-                                       .worse = row.result.change};
-        RowSearch search({&oracles_[place], &shared_, space_.get(), &benchmarks_[place], spec, &plan_[place],
-                          progress_, params, on(row), effort_for(*request_)},
-                         row, std::move(pairs), std::move(as_built), random_.next());
+        const std::size_t place = finding.place;
+        const HunkSearch::Setup setup{&shared_,           &plan_[place], &benchmarks_[place],
+                                      finding.test->spec, progress_,     &oracles_[place]};
+        // The search goes on as the usual pairs began.
+        std::vector<stats::Pair> pairs = finding.test->pairs();
+        RowSearch search({setup.oracle, &shared_, space_.get(), setup.benchmark, setup.metric, setup.planned,
+                          progress_, on(row), effort_for(*request_)},
+                         row, row.layouts && pairs.empty() ? pairs_in(row) : std::move(pairs),
+                         random_.next());
         try {
-            search.run();
+            search.run(std::move(alpha));
         } catch (...) {
-            keep(search.findings(), row);
+            keep(search.findings(), row, setup);
             throw;
         }
-        keep(search.findings(), row);
+        keep(search.findings(), row, setup);
     }
 
-    void keep(const RowFindings& findings, const Row& row) {
-        const auto [place, spec] = place_of(row);
+    void keep(const RowFindings& findings, const Row& row, const HunkSearch::Setup& setup) {
         for (std::size_t i = 0; i < findings.culprits.size(); ++i) {
-            studies_.push_back({{&shared_, &plan_[place], &benchmarks_[place], spec, progress_},
-                                &oracles_[place],
-                                findings.points[i]});
-            studies_.back().describe(found_.emplace_back(findings.culprits[i]));
+            origins_.emplace_back(setup, findings.points[i]);
+            describe(found_.emplace_back(findings.culprits[i]), findings.points[i], *setup.planned);
         }
         if (findings.summary) report_.searches.push_back(*findings.summary);
         for (const std::string& note : findings.notes) report_.ends.add_note(note);
         if (!findings.error.empty()) failed_.push_back(failed_row(row.id, row.metric, findings.error));
     }
 
-    [[nodiscard]] std::vector<Row> rows_of(const measure::LayoutCheck& check) const {
-        std::vector<Row> rows = check.rows();
-        for (Row& row : rows) row.timed_out = oracles_[place_of(row).first].ever_timed_out(ends_);
-        append(rows, failed_);
-        return rows;
+    // Costs no build and no run.
+    void describe(Culprit& culprit, search::PointPair points, const plan::Planned& planned) const {
+        const plan::Side parent = space_->side_of(points.a);
+        const plan::Side own = space_->side_of(points.b);
+        culprit.builds = {job_.builder.kept_folder(build::build_for(parent, planned)),
+                          job_.builder.kept_folder(build::build_for(own, planned))};
+        culprit.diffstat = plan::diffstat_between(parent, own);
+        culprit.check_options =
+            options_to_compare(parent, own, planned, culprit.effects.front().confirmation, *spec_);
     }
 
     void close() {
         conclude(report_, found_);
         for (const auto& [point, error] : shared_.errors)
             report_.skipped.push_back({space_->candidate(point), error});
-        const bool can_go_on = is_unfinished_ || report_.ends.interrupted || !failed_.empty();
+        const bool can_go_on =
+            is_unfinished_ || report_.ends.interrupted || (comparison_ && !failed_.empty());
         if (!can_go_on) journal_.finish();
         if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
         job::close_report(report_.ends, job_, can_go_on);
@@ -314,7 +338,7 @@ private:
     Progress* progress_;
     plan::Plan plan_;
     std::unique_ptr<SearchSpace> space_;
-    stats::TestParams test_params_;
+    double alpha_;  // for each family of tests: the ends, the culprits, their functions and their hunks
     search::PointPair ends_;
     std::vector<plan::Side> sides_;
     BisectReport report_;
@@ -326,43 +350,47 @@ private:
     std::deque<JournaledOracle> oracles_;            // one for each of the plan's benchmarks
     std::vector<measure::Benchmark> benchmarks_;     // without runners: the oracles run them
     std::optional<measure::Comparison> comparison_;  // of the ends
-    std::optional<measure::LayoutCheck> layout_check_;
-    std::set<const measure::MetricSpec*> searched_;
+    std::set<const measure::RowTest*> searched_;
+    std::size_t rows_searched_ = 0;
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
-    std::vector<CulpritStudy> studies_;  // one for each of those
+    std::vector<std::pair<HunkSearch::Setup, search::PointPair>> origins_;  // one for each of those
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
 };
 
 }  // namespace
 
-BisectReport bisect(const settings::BisectOptions& request, const settings::JobSpec& job,
-                    Progress& progress) {
-    std::vector<std::string> notes;
+BisectReport bisect(const settings::BisectOptions& request, const settings::JobSpec& job, Progress& progress,
+                    const std::vector<Row>& confirmed) {
+    Report planning;
     job::JobPlanner planner(job.options, progress);
-    const std::vector<plan::JobPart> parts = plan::plan_job(
-        job, [&](const settings::BenchmarkSpec& spec) { return plan_between_ends(request, spec, planner); },
-        notes);
+    const std::vector<plan::JobPart> parts = plan::plan_parts(
+        job.benchmarks,
+        [&](const settings::BenchmarkSpec& spec) { return plan_between_ends(request, spec, planner); },
+        planning);
     std::optional<BisectReport> whole;
-    std::exception_ptr refusal;
+
+    stats::Alpha alpha(job.options.alpha);
     for (std::size_t done = 0; done < parts.size() && !(whole && whole->ends.interrupted); ++done) {
         settings::JobOptions options = job.options;
         options.folder = parts[done].spec->sides.front().folder;
-        options.alpha /= static_cast<double>(parts.size());
+        options.alpha = alpha.take_one_of(parts.size() - done).spend();
         // What one leaves of the budget goes to those after it.
         plan::allot_budget(options, whole ? whole->ends : Report(), parts.size() - done);
         try {
-            BisectReport part = BisectJob(request, options, parts[done], progress).run();
+            std::vector<Row> own = confirmed;
+            std::erase_if(own, [&](const Row& row) { return row.benchmark != parts[done].spec->label; });
+            BisectReport part = BisectJob(request, options, parts[done], progress).run(own);
             whole = whole ? merged(std::move(*whole), std::move(part)) : std::move(part);
-        } catch (const NothingToMeasure&) {
-            refusal = std::current_exception();
+        } catch (const NothingToMeasure& nothing) {
+            plan::omit(*parts[done].spec, nothing, planning);
         }
     }
-    if (!whole) std::rethrow_exception(refusal);
+    if (!whole) plan::reject_empty(job.benchmarks, planning);
     whole->ends.alpha = job.options.alpha;
     whole->ends.builds += planner.builds();
-    whole->ends.notes.insert(whole->ends.notes.begin(), notes.begin(), notes.end());
+    whole->ends.notes.insert(whole->ends.notes.begin(), planning.notes.begin(), planning.notes.end());
     return std::move(*whole);
 }
 

@@ -45,6 +45,7 @@ void choose_row(const plan::Planned& planned, const Row& row, settings::Definiti
 std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Side& b,
                                             const plan::Planned& planned, const Row& row,
                                             const settings::BenchmarkSpec& spec) {
+    if (a.edits || b.edits) return {};
     // What a run does, and how a pair of them is taken.
     settings::Definition options = spec.definition.recipe();
     for (const settings::Option& each :
@@ -106,7 +107,7 @@ void add_checks(BisectReport& report, const settings::JobOptions& job, bool has_
     const std::string start = fmt::format(
         "{}regress compare {}", folder == "." ? "" : "cd " + process::quote("./" + folder.string()) + " && ",
         has_config ? "--no-config " : "");
-    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes}) {
+    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes, &report.unchecked}) {
         for (Culprit& culprit : *list) {
             if (!culprit.check_options.empty())
                 culprit.check = start + settings::printed_command(culprit.check_options);

@@ -94,6 +94,14 @@ public:
         return top().ancestry.number_of(commit);
     }
 
+    [[nodiscard]] bool is_one_commit() const override {
+        const git::Repository& repository = top().repository;
+        const std::string good = top().commit_at(top().ends.a).id;
+        const std::string bad = top().commit_at(top().ends.b).id;
+        return repository.find(bad + "^").value_or(Commit()).id == good && !repository.find(bad + "^2") &&
+               repository.submodules(good) == repository.submodules(bad);
+    }
+
     [[nodiscard]] bool goes_back(search::PointPair points) const override {
         return layers_[layer_of(points.a)].paths.goes_back(points);
     }

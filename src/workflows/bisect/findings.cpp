@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/comparison.hpp"
+#include "measure/row_test.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::bisect {
@@ -17,6 +17,10 @@ void turn_round(Row& row) {
     result.ratio = is_finite ? std::optional(1 / result.ratio.value_or(1)) : std::nullopt;
     const Interval old = result.interval.value_or(Interval());
     result.interval = old.low > 0 ? std::optional<Interval>({1 / old.high, 1 / old.low}) : std::nullopt;
+}
+
+bool is_unchecked(const Culprit& culprit) {
+    return culprit.effects.front().confirmation.is_layout_unchecked;
 }
 
 bool is_same_cause(const Culprit& a, const Culprit& b) {
@@ -56,7 +60,8 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
     const Verdict verdict = row.verdict.value_or(Verdict::inconclusive);
     if (verdict != Verdict::regressed && verdict != Verdict::improved) return verdict;
     const auto explains = [&](const Culprit& culprit) {
-        return !culprit.undone_by && is_of(culprit.effects.front().confirmation, row.id, row.metric);
+        return !culprit.undone_by && !is_unchecked(culprit) &&
+               is_of(culprit.effects.front().confirmation, row.id, row.metric);
     };
     const auto is_gradual = [&](const Search& search) {
         return is_of(row, search.id, search.metric) && search.residual == Residual::gradual;
@@ -119,7 +124,7 @@ Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_
 
 bool is_to_blame(const Culprit& culprit, bool any_regressed) {
     return (culprit.effects.front().confirmation.verdict == Verdict::regressed) == any_regressed &&
-           !culprit.undone_by;
+           !culprit.undone_by && !is_unchecked(culprit);
 }
 
 std::vector<stats::Pair> pairs_in(const Row& row) {
@@ -132,8 +137,10 @@ std::vector<stats::Pair> pairs_in(const Row& row) {
 
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
     const bool any_regressed = overall_verdict(report.ends.rows) == Verdict::regressed;
-    for (const Culprit& culprit : found)
-        file(culprit, is_to_blame(culprit, any_regressed) ? report.culprits : report.other_changes);
+    for (const Culprit& culprit : found) {
+        std::vector<Culprit>& others = is_unchecked(culprit) ? report.unchecked : report.other_changes;
+        file(culprit, is_to_blame(culprit, any_regressed) ? report.culprits : others);
+    }
 }
 
 void conclude(BisectReport& report, const std::vector<Culprit>& found) {
@@ -164,6 +171,7 @@ BisectReport merged(BisectReport first, BisectReport second) {
     append(found, second.culprits);
     append(found, first.other_changes);
     append(found, second.other_changes);
+    append(found, second.unchecked);
     first.other_changes.clear();
     file_culprits(first, found);
     return first;

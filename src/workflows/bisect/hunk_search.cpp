@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "measure/comparison.hpp"
+#include "measure/row_test.hpp"
 #include "plan/side_changes.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
@@ -16,8 +16,10 @@ namespace regress::bisect {
 
 using search::MemberSet;
 
-HunkSearch::HunkSearch(const Setup& setup, search::PointPair points)
+HunkSearch::HunkSearch(const Setup& setup, search::PointPair points, stats::Alpha alpha, std::uint64_t seed)
     : setup_(setup),
+      alpha_(std::move(alpha)),
+      seed_(seed),
       space_(setup.shared->space->spec(), setup.shared->space->side_of(points.a),
              setup.shared->space->side_of(points.b)),
       shared_{&space_, HunkSpace::ends, setup.shared->factory, setup.shared->journal},
@@ -83,17 +85,18 @@ bool HunkSearch::confirm(const MemberSet& slow, const MemberSet& kept, double si
 Row HunkSearch::compare(search::PointPair points, const Row& like) {
     constexpr std::size_t most_pairs = 300;
     stats::PairedTest test({.threshold = like.threshold.value_or(settings::defaults::paired_threshold),
-                            .alpha = setup_.alpha,
+                            .alpha = std::move(alpha_).spend(),
                             .worse = like.result.change == Change::up ? Change::down : Change::up},
-                           ~setup_.seed);
+                           ~seed_);
     Series a;
     Series b;
-    while (!test.settled() && a.samples.size() < most_pairs) {
+    const auto next = [&] {
         const stats::Pair pair = oracle_.run(points, search::Freshness::fresh);
-        test.add(pair);
         a.samples.push_back(pair.a);
         b.samples.push_back(pair.b);
-    }
+        return std::optional(pair);
+    };
+    stats::run_until(test, next, most_pairs);
     return measure::paired_row(like.id, like.metric, test, std::move(a), std::move(b));
 }
 
@@ -146,12 +149,11 @@ void HunkSearch::run(Culprit& culprit, std::vector<std::string>& notes) {
         notes.push_back(fmt::format("{} changes no file, so it has no hunks to search.", name));
         return;
     }
-    journaled_.open_as(*setup_.benchmark);
-    oracle_.samples_layouts = row.layouts && journaled_.plan_layouts(0).is_quick;
+    journaled_.open_as(*setup_.oracle);
     const double threshold = row.threshold.value_or(settings::defaults::paired_threshold);
     search::Observations observations(oracle_, {HunkSpace::ends, pairs_in(row), row.result}, threshold,
-                                      setup_.seed);
-    search::Confirmer confirmer(observations, threshold, setup_.alpha, setup_.seed + 1);
+                                      seed_);
+    search::Confirmer confirmer(observations, threshold, alpha_.take(0.5), seed_ + 1);
     const MemberSet likely =
         row.explanation ? job::blamed_hunks(*row.explanation, space_.changes()) : MemberSet();
 

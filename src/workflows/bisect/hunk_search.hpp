@@ -16,12 +16,11 @@ public:
         const measure::Benchmark* benchmark;
         const measure::MetricSpec* metric;
         Progress* progress;
-        double alpha = 0;
-        std::uint64_t seed = 0;
+        JournaledOracle* oracle;  // that confirmed the culprit
     };
 
     // `points` are the culprit's parent and the culprit.
-    HunkSearch(const Setup& setup, search::PointPair points);
+    HunkSearch(const Setup& setup, search::PointPair points, stats::Alpha alpha, std::uint64_t seed);
 
     // Fills in the culprit's hunks and its revert, or adds a note on why not. Throws OutOfBudget, Interrupted
     // and Failure.
@@ -38,6 +37,8 @@ private:
     Row compare(search::PointPair points, const Row& like);
 
     Setup setup_;
+    stats::Alpha alpha_;
+    std::uint64_t seed_;
     HunkSpace space_;
     JournaledOracle::Shared shared_;
     JournaledOracle journaled_;

@@ -7,6 +7,7 @@
 
 #include <utility>
 #include "git/digest.hpp"
+#include "layout/link_record.hpp"
 #include "process/secrets.hpp"
 #include "search/split.hpp"
 #include "workflows/bisect/run_pairs.hpp"
@@ -43,7 +44,27 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned,
     return digest.text();
 }
 
+class JournaledPairs : public measure::PairSource {
+public:
+    JournaledPairs(JournaledOracle& oracle, search::PointPair points) : oracle_(&oracle), points_(points) {}
+
+    bool varies_layouts() override { return oracle_->varies_layouts(); }
+    const measure::CheckPlan& plan_check() override { return oracle_->plan_check(); }
+    std::optional<measure::SamplePair> pair(std::optional<stats::LayoutDesign> design,
+                                            std::size_t number) override {
+        return oracle_->run(points_, design, number);
+    }
+
+private:
+    JournaledOracle* oracle_;
+    search::PointPair points_;
+};
+
 }  // namespace
+
+std::shared_ptr<measure::PairSource> JournaledOracle::source_for(search::PointPair points) {
+    return std::make_shared<JournaledPairs>(*this, points);
+}
 
 JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
     : shared_(&shared),
@@ -65,12 +86,14 @@ measure::Benchmark JournaledOracle::open() {
         ends.push_back(&tried_.at(end).side_runner);
     }
     measure::Benchmark benchmark = job::rows_for(*planned_, ends, *shared_->factory);
+    measure::SuiteIndex::require_any(benchmark.specs, benchmark.unmeasured);
     specs_ = benchmark.specs;
     return benchmark;
 }
 
-void JournaledOracle::open_as(const measure::Benchmark& benchmark) {
-    specs_ = benchmark.specs;
+void JournaledOracle::open_as(JournaledOracle& other) {
+    specs_ = other.specs_;
+    varies_layouts_ = other.varies_layouts();
     for (const search::Point end : {shared_->ends.a, shared_->ends.b}) build(end);
 }
 
@@ -144,7 +167,7 @@ void JournaledOracle::build_ahead(const std::vector<search::Point>& points) {
 bool JournaledOracle::build(search::Point point) {
     if (tried_.contains(point) || status(point) == search::BuildStatus::excluded)
         return status(point) == search::BuildStatus::built;
-    Tried tried{side_for(point)};
+    Tried tried{point, side_for(point)};
     tried.name = name_in_journal(*shared_->space, point, tried.side);
     std::optional<store::LoggedBuild> build = shared_->journal->journal().find_build(title_, tried.name);
     if (!build) build = build_now(point, tried);
@@ -174,13 +197,13 @@ std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point
     }
 }
 
-std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPair points,
-                                                                 std::optional<stats::LayoutDesign> layouts) {
+measure::SamplePair JournaledOracle::run(search::PointPair points, std::optional<stats::LayoutDesign> layouts,
+                                         std::size_t number) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
     const store::Journal::PairKey key{title_ + ending_in_journal(layouts), a.name, b.name};
     store::Journal& journal = shared_->journal->journal();
-    if (!journal.holds_pair(key)) measure(points, key, layouts);
+    if (!journal.holds_pair(key)) measure(points, key, layouts, number);
     const store::LoggedPair pair = journal.take_pair(key);
     if (std::size_t& paid = paid_for_[key]; paid > 0) {
         --paid;
@@ -205,7 +228,9 @@ std::pair<measure::Sample, measure::Sample> JournaledOracle::run(search::PointPa
     };
     std::pair samples(sample(pair.a, pair.order == stats::Order::a_first),
                       sample(pair.b, pair.order == stats::Order::b_first));
-    if (!layouts && points != shared_->ends && specs_.size() > 1) earlier_[points].push_back(samples);
+    if (layouts.has_value() == varies_layouts() && layouts.value_or(stats::LayoutDesign()).layouts == 0 &&
+        points != shared_->ends && specs_.size() > 1)
+        earlier_[points].push_back(samples);
     return samples;
 }
 
@@ -221,49 +246,49 @@ bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
         } else if (tried.cures < factory.search_paths().size()) {
             tried.side_runner.runner = factory.side_runner(tried.side, *planned_, tree).runner;
         }
+        tried.side_runner.number = tried.point;
         tried.cures = factory.search_paths().size();
         tried.serial = tree.serial;
         return is_new && tree.is_passing;
-    } catch (const Failure&) {
-        tried.side_runner.failed = true;
+    } catch (Failure& failure) {
+        failure.side = tried.point;
         throw;
     }
 }
 
-const measure::LayoutPlan& JournaledOracle::plan_layouts(std::size_t asked) {
-    if (layout_plan_) return *layout_plan_;
+bool JournaledOracle::has_links() {
+    return !layout::code_digests_in(job().tree_of(tried_.at(shared_->ends.b).side, *planned_).links).empty();
+}
+
+// A job that goes on keeps the way in which it began.
+bool JournaledOracle::varies_layouts() {
+    if (varies_layouts_) return *varies_layouts_;
+    const auto began = [&](std::optional<stats::LayoutDesign> design) {
+        return shared_->journal->journal().holds_pair({title_ + ending_in_journal(design),
+                                                       tried_.at(shared_->ends.a).name,
+                                                       tried_.at(shared_->ends.b).name});
+    };
+    if (began({}) || began(stats::LayoutDesign())) return *(varies_layouts_ = !began({}));
+    if (!has_links()) return *(varies_layouts_ = false);
     const auto [good, bad] = runners_of(shared_->ends);
-    return layout_plan_.emplace(measure::plan_layouts(*good, *bad, asked));
+    return *(varies_layouts_ = measure::can_vary_layouts(specs_, *good, *bad, job().sampler));
 }
 
-std::string JournaledOracle::layout_obstacle(search::PointPair points) const {
-    for (const search::Point point : {points.a, points.b}) {
-        if (layout_obstacles_.contains(point)) return layout_obstacles_.at(point);
-    }
-    return "";
+const measure::CheckPlan& JournaledOracle::plan_check() {
+    if (check_plan_) return *check_plan_;
+    const auto [good, bad] = runners_of(shared_->ends);
+    return check_plan_.emplace(measure::plan_check(specs_, *good, *bad));
 }
 
-std::vector<store::LoggedPair> JournaledOracle::run_now(search::PointPair points,
-                                                        const store::Journal::PairKey& key,
-                                                        std::optional<stats::LayoutDesign> layouts) {
-    Tried& a = tried_.at(points.a);
-    Tried& b = tried_.at(points.b);
-    std::optional<measure::LayoutScope> scope;
-    if (layouts) {
-        for (const search::Point point : {points.a, points.b}) {
-            measure::SideRunner& side = tried_.at(point).side_runner;
-            if (const std::string& obstacle = side.layouts->survey(side).obstacle; !obstacle.empty())
-                layout_obstacles_[point] = obstacle;
-        }
-        if (layout_obstacle(points).empty())
-            scope.emplace(a.side_runner, b.side_runner, *layouts, pairs_over_layouts_[key]++, job().sampler);
+std::optional<measure::Obstacle> JournaledOracle::layout_obstacle(search::PointPair points) {
+    for (measure::SideRunner* side : runners_of(points)) {
+        if (const auto& obstacle = side->layouts->survey(*side).obstacle) return obstacle;
     }
-    return run_pairs(a.side_runner, b.side_runner, fmt::format(", {} against {}", b.side.name, a.side.name),
-                     specs_, job().sampler);
+    return std::nullopt;
 }
 
 void JournaledOracle::measure(search::PointPair points, const store::Journal::PairKey& key,
-                              std::optional<stats::LayoutDesign> layouts) {
+                              std::optional<stats::LayoutDesign> layouts, std::size_t number) {
     Tried& a = tried_.at(points.a);
     Tried& b = tried_.at(points.b);
     if (!job().sampler.budget().affords(2)) throw OutOfBudget();
@@ -273,20 +298,25 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
         shared_->journal->add_pair(key, pair);
         ++paid_for_[key];
     };
-    a.side_runner.failed = b.side_runner.failed = false;
+
     try {
         // One of the two may be all that keeps the other from being the next to go.
         const bool b_first = job().builder.holds(build::build_for(b.side, *planned_));
         const std::size_t runs_before = job().sampler.budget().runs();
         const bool rebuilt = b_first ? make_ready(b, a) : make_ready(a, b);
         const bool in_advance = (b_first ? make_ready(a, b) : make_ready(b, a)) || rebuilt;
+        if (layouts && layout_obstacle(points)) layouts.reset();
         first_runs = job().sampler.budget().runs() - runs_before;
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
         while (paid_for_[key] < static_cast<std::size_t>(pairs)) {
             // Those that the search does not take at once wait in the journal, unseen.
-            const std::vector<store::LoggedPair> taken = run_now(points, key, layouts);
+            const measure::LayoutScope scope(a.side_runner, b.side_runner, layouts, number + paid_for_[key],
+                                             job().sampler);
+            const std::vector<store::LoggedPair> taken =
+                run_pairs(a.side_runner, b.side_runner,
+                          fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)
@@ -294,7 +324,7 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
             for (const store::LoggedPair& pair : taken) log(pair);
         }
     } catch (const Failure& failure) {
-        const search::Point at_fault = a.side_runner.failed ? points.a : points.b;
+        const search::Point at_fault = failure.side.value_or(points.b);
         if (is_end(at_fault)) throw;
         // The next job may have better luck, so the journal does not hear of it.
         if (dynamic_cast<const TransientFailure*>(&failure) != nullptr) {
@@ -303,7 +333,7 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
             throw search::Unusable(at_fault);
         }
         store::LoggedPair failed{.runs = 1};
-        (a.side_runner.failed ? failed.a : failed.b).error = failure.what();
+        (at_fault == points.a ? failed.a : failed.b).error = failure.what();
         log(failed);
     }
     if (paid_for_[key] == 0) throw OutOfBudget();

@@ -24,8 +24,17 @@ public:
     [[nodiscard]] const char* what() const noexcept override { return "the budget has ended"; }
 };
 
-// Builds and runs a space's points for one benchmark. What the journal holds already is not done again,
-// and all else goes into it.
+// Builds and runs a space's points for one benchmark. What the journal holds already is not done again, and
+// all else goes into it.
+//
+// - A point is untried, then usable or not. It can lose its use by a failed run, and never gets it back. An
+// end
+//   that fails ends the job instead.
+// - A point that the journal knows has no runner until it must really run, so resuming builds nothing.
+// - Every pair passes through the journal, and is handed out once. Pairs that were taken in advance wait
+// there,
+//   unseen, so they are still fresh for a confirmation.
+// - Each pair is charged to the budget once: when this job runs it, or else when it is handed out.
 class JournaledOracle {
 public:
     // What the benchmarks of a job share. All of it outlives the oracle.
@@ -45,7 +54,7 @@ public:
     measure::Benchmark open();
 
     // The same where another oracle has found that out.
-    void open_as(const measure::Benchmark& benchmark);
+    void open_as(JournaledOracle& other);
 
     // For runs that the journal is not to keep. Both points are built. Throws Failure.
     std::array<measure::SideRunner*, 2> runners_of(search::PointPair points);
@@ -53,9 +62,8 @@ public:
     // For a suite: a row is to be searched, so its values are kept even while another's are asked for.
     void keep_values_of(const measure::MetricSpec& spec);
 
-    // The pairs that `run` has given for these points, unless it is the ends.
-    [[nodiscard]] const std::vector<std::pair<measure::Sample, measure::Sample>>& earlier(
-        search::PointPair points) {
+    // The usual pairs that `run` has given for these points, unless they are the ends.
+    [[nodiscard]] const std::vector<measure::SamplePair>& earlier(search::PointPair points) {
         return earlier_[points];
     }
 
@@ -78,17 +86,22 @@ public:
 
     // Both throw OutOfBudget, and Failure if an end is at fault. `run` throws Unusable for any other point.
     bool build(search::Point point);
-    std::pair<measure::Sample, measure::Sample> run(search::PointPair points,
-                                                    std::optional<stats::LayoutDesign> layouts = {});
+    measure::SamplePair run(search::PointPair points, std::optional<stats::LayoutDesign> layouts = {},
+                            std::size_t number = 0);
 
-    // How the benchmark can be measured over layouts, as its ends show. Only the first call takes time.
-    const measure::LayoutPlan& plan_layouts(std::size_t asked);
+    // The layout policy's two decisions, as the ends show them. Only the first call of each takes time.
+    bool varies_layouts();
+    const measure::CheckPlan& plan_check();
+    [[nodiscard]] bool has_links();
+    // What keeps either point from other layouts, so that it runs as built.
+    std::optional<measure::Obstacle> layout_obstacle(search::PointPair points);
 
-    // Why these points ran as built although layouts were asked for. Empty if they did not.
-    [[nodiscard]] std::string layout_obstacle(search::PointPair points) const;
+    // The pairs of two points, for a test of its own.
+    std::shared_ptr<measure::PairSource> source_for(search::PointPair points);
 
 private:
     struct Tried {
+        search::Point point;
         plan::Side side;
         std::string name;  // in the journal
         std::string digest;
@@ -107,9 +120,7 @@ private:
     std::optional<store::LoggedBuild> build_now(search::Point point, const Tried& tried);
     bool make_ready(Tried& tried, const Tried& other);
     void measure(search::PointPair points, const store::Journal::PairKey& key,
-                 std::optional<stats::LayoutDesign> layouts);
-    std::vector<store::LoggedPair> run_now(search::PointPair points, const store::Journal::PairKey& key,
-                                           std::optional<stats::LayoutDesign> layouts);
+                 std::optional<stats::LayoutDesign> layouts, std::size_t number);
     [[nodiscard]] plan::Side side_for(search::Point point) const;
 
     Shared* shared_;
@@ -118,10 +129,9 @@ private:
     std::unordered_map<search::Point, Tried> tried_;
     std::map<store::Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
     std::vector<measure::MetricSpec> specs_;
-    std::map<search::PointPair, std::vector<std::pair<measure::Sample, measure::Sample>>> earlier_;
-    std::optional<measure::LayoutPlan> layout_plan_;
-    std::map<search::Point, std::string> layout_obstacles_;
-    std::map<store::Journal::PairKey, std::size_t> pairs_over_layouts_;
+    std::map<search::PointPair, std::vector<measure::SamplePair>> earlier_;
+    std::optional<bool> varies_layouts_;
+    std::optional<measure::CheckPlan> check_plan_;
     search::Costs spent_;
     double builds_ = 0;
     double pairs_ = 0;

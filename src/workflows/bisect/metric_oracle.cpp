@@ -38,15 +38,13 @@ void MetricOracle::announce(search::PointPair points) {
 }
 
 // The search for another row may have run these points already.
-std::pair<measure::Sample, measure::Sample> MetricOracle::next_pair(search::PointPair points,
-                                                                    search::Freshness freshness) {
+measure::SamplePair MetricOracle::next_pair(search::PointPair points, search::Freshness freshness) {
     const auto& earlier = oracle_->earlier(points);
     std::size_t& seen = seen_[points];
-    if (!samples_layouts && seen < earlier.size() && freshness == search::Freshness::any)
-        return earlier[seen++];
+    if (seen < earlier.size() && freshness == search::Freshness::any) return earlier[seen++];
     benchmark_->want({key_});
     auto samples =
-        oracle_->run(points, samples_layouts ? std::optional(stats::LayoutDesign()) : std::nullopt);
+        oracle_->run(points, oracle_->varies_layouts() ? std::optional(stats::LayoutDesign()) : std::nullopt);
     seen = earlier.size();
     progress_->update([&] { return describe(); });
     return samples;

@@ -31,15 +31,11 @@ public:
     [[nodiscard]] search::Costs costs() const override { return oracle_->costs(); }
     void show(const search::SearchProgress& progress) override { search_progress_ = progress; }
     void announce(search::PointPair points) override;
-    void look_for(double size) override { on_size(size); }
 
-    bool samples_layouts = false;  // new ones for every pair
-    std::function<void(double size)> on_size = [](double /*size*/) {};
     std::function<std::string()> describe = [this] { return describe_bisection(); };  // for the progress line
 
 private:
-    std::pair<measure::Sample, measure::Sample> next_pair(search::PointPair points,
-                                                          search::Freshness freshness);
+    measure::SamplePair next_pair(search::PointPair points, search::Freshness freshness);
     [[nodiscard]] std::string describe_bisection() const;
 
     JournaledOracle* oracle_;

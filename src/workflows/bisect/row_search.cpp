@@ -2,75 +2,36 @@
 
 #include <fmt/core.h>
 #include <cmath>
-#include "measure/layout_check.hpp"
 #include "results/units.hpp"
 #include "stats/layout_test.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
-#include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/metric_oracle.hpp"
 
 namespace regress::bisect {
 
-namespace {
+RowSearch::RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::uint64_t seed)
+    : setup_(std::move(setup)), row_(std::move(row)), pairs_(std::move(pairs)), seed_(seed) {}
 
-// Ends a search of the programs as built, which has come down to changes that layout could explain.
-class NeedsLayouts : public std::exception {};
-
-}  // namespace
-
-RowSearch::RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built,
-                     std::uint64_t seed)
-    : setup_(std::move(setup)),
-      row_(std::move(row)),
-      pairs_(std::move(pairs)),
-      as_built_(std::move(as_built)),
-      seed_(seed) {}
-
-bool RowSearch::minds_layout() const {
-    return setup_.metric->layouts != 0U && !row_.result.some_runs_only && measure::depends_on_layout(row_);
-}
-
-const measure::LayoutPlan& RowSearch::layout_plan() const {
-    return setup_.oracle->plan_layouts(setup_.metric->layouts.value_or(0));
-}
-
-stats::LayoutTest RowSearch::test_over_layouts(search::PointPair points, const stats::TestParams& params,
-                                               stats::LayoutDesign design) {
-    const std::string& key = setup_.metric->key;
-    stats::LayoutTest test(params, design, ++seed_);
-    while (!test.settled()) {
-        setup_.benchmark->want({key});
-        const auto [a, b] = setup_.oracle->run(points, design);
-        if (a.gaps.contains(key) || b.gaps.contains(key))
-            throw Failure((a.gaps.contains(key) ? a : b).gaps.at(key));
-        if (a.values.contains(key) && b.values.contains(key)) test.add(measure::pair_of(a, b, key));
-    }
-    return test;
-}
-
-void RowSearch::search_in_the_best_way() {
-    const search::PointPair ends = setup_.shared->ends;
-    if (row_.layouts && layout_plan().design.layouts == 0) {
-        search({ends, pairs_, row_.result}, true);
-        return;
-    }
+void RowSearch::run(stats::Alpha alpha) {
     try {
-        if (row_.layouts && layout_plan().is_quick) throw NeedsLayouts();
-        search({ends, pairs_, row_.result}, false);
-        check_culprits_over_layouts();
-        return;
-    } catch (const NeedsLayouts&) {
-        setup_.progress->step("Searching over code layouts, as these could explain what is left.");
-    }
-    const stats::LayoutTest test = test_over_layouts(ends, setup_.params, {});
-    if (test.result().change == row_.result.change) search({ends, test.pairs(), test.result()}, true);
-}
-
-void RowSearch::run() {
-    try {
-        search_in_the_best_way();
+        // A commit that only moved code passes the confirmation, so the checks need alpha of their own.
+        has_links_ = setup_.oracle->has_links();
+        const bool may_check =
+            measure::minds_layout(*setup_.metric) && !setup_.oracle->varies_layouts() && has_links_;
+        stats::Alpha for_checks = alpha.take(may_check ? 0.5 : 0);
+        search(std::move(alpha));
+        for (std::size_t place = findings_.culprits.size(); place-- > 0;) {
+            const double ratio =
+                findings_.culprits[place].effects.front().confirmation.result.ratio.value_or(1);
+            if (check_layouts(findings_.culprits[place], findings_.points[place], for_checks)) continue;
+            findings_.culprits.erase(findings_.culprits.begin() + static_cast<std::ptrdiff_t>(place));
+            findings_.points.erase(findings_.points.begin() + static_cast<std::ptrdiff_t>(place));
+            if (!findings_.summary) continue;
+            findings_.summary->residual = Residual::open;
+            findings_.summary->residual_ratio *= ratio;
+        }
     } catch (const search::Unusable& unusable) {
         findings_.error = setup_.shared->errors.at(unusable.point);
     } catch (const Failure& failure) {
@@ -78,32 +39,24 @@ void RowSearch::run() {
     }
 }
 
-void RowSearch::search(const search::EndsComparison& ends, bool samples_layouts) {
+void RowSearch::search(stats::Alpha alpha) {
     MetricOracle oracle(*setup_.oracle, *setup_.benchmark, *setup_.metric, *setup_.space, *setup_.progress);
-    oracle.samples_layouts = samples_layouts;
-    if (!samples_layouts && minds_layout()) {
-        oracle.on_size = [this](double size) {
-            if (size < std::log1p(measure::reach_of_layout) && layout_plan().is_quick) throw NeedsLayouts();
-        };
-    }
-    search::CulpritSearch search(oracle, ends, setup_.params.threshold, setup_.params.alpha, seed_++,
-                                 setup_.effort);
+    search::CulpritSearch search(oracle, {setup_.shared->ends, pairs_, row_.result},
+                                 row_.threshold.value_or(settings::defaults::paired_threshold),
+                                 std::move(alpha), seed_++, setup_.effort);
     std::vector<search::Confirmation> causes;
     try {
         setup_.space->search(search, causes);
     } catch (...) {
-        keep(search, causes, false, samples_layouts);
+        keep(search, causes, false);
         throw;
     }
     keep(search, causes,
-         !causes.empty() && causes.size() == search.causes().size() && !search.likeliest_segment(),
-         samples_layouts);
+         !causes.empty() && causes.size() == search.causes().size() && !search.likeliest_segment());
 }
 
 void RowSearch::keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
-                     bool is_explained, bool sampled_layouts) {
-    // A second search that was cut short must not lose the large changes that the first had confirmed.
-    if (!is_explained && causes.size() < findings_.culprits.size()) return;
+                     bool is_explained) {
     const SearchSpace& space = *setup_.space;
     findings_ = {.summary = summary_of(search, row_, is_explained, space)};
 
@@ -111,16 +64,10 @@ void RowSearch::keep(const search::CulpritSearch& search, const std::vector<sear
         Culprit& culprit = findings_.culprits.emplace_back(culprit_for(cause, row_, search, space));
         Row& confirmation = culprit.effects.front().confirmation;
         confirmation.timed_out = setup_.oracle->ever_timed_out(cause.points);
-        const search::PointPair points = findings_.points.emplace_back(
-            space.goes_back(cause.points) ? cause.points.reversed() : cause.points);
-        culprit.check_options = options_to_compare(space.side_of(points.a), space.side_of(points.b),
-                                                   *setup_.planned, row_, space.spec());
-        if (!sampled_layouts) continue;
-        if (const std::string obstacle = setup_.oracle->layout_obstacle(points); !obstacle.empty()) {
-            findings_.notes.push_back(measure::unchecked_layout_note(obstacle));
-        } else {
-            confirmation.layouts = {cause.a.size(), stats::layout_spread(pairs_in(confirmation), as_built_)};
-        }
+        findings_.points.push_back(space.goes_back(cause.points) ? cause.points.reversed() : cause.points);
+        // Until `check_layouts` says otherwise, since the job may end before.
+        confirmation.is_layout_unchecked =
+            measure::minds_layout(*setup_.metric) && measure::may_be_layout(confirmation) && has_links_;
     }
     const search::Observations& seen = search.observations();
     if (seen.overlooked() > seen.least_size())
@@ -135,46 +82,50 @@ void RowSearch::keep(const search::CulpritSearch& search, const std::vector<sear
             "dropped. Does a run read more than the build makes?");
 }
 
-void RowSearch::check_culprits_over_layouts() {
-    for (std::size_t place = findings_.culprits.size(); minds_layout() && place-- > 0;) {
-        const Culprit& culprit = findings_.culprits[place];
-        Row row = culprit.effects.front().confirmation;
-        if (!measure::may_be_layout(row)) continue;
-        if (!layout_plan().obstacle.empty()) {
-            findings_.notes.push_back(measure::unchecked_layout_note(layout_plan().obstacle));
-            continue;
-        }
-        // This note stays if the job ends here.
-        findings_.notes.push_back(measure::unchecked_layout_note("the search ended first"));
-        const double margin = setup_.params.threshold / 2;
-        const stats::LayoutTest test = test_over_layouts(
-            findings_.points[place], {margin, setup_.params.alpha, margin}, layout_plan().design);
-        const double as_built = row.result.ratio.value_or(1);
-        if (const std::string obstacle = setup_.oracle->layout_obstacle(findings_.points[place]);
-            !obstacle.empty()) {
-            findings_.notes.back() = measure::unchecked_layout_note(obstacle);
-        } else if (test.result().change == row.result.change) {
-            findings_.notes.pop_back();
-            measure::judge_over_layouts(row, test, pairs_in(row));
-            findings_.culprits[place].effects.front().confirmation = row;
-        } else {
-            // A commit is named only on evidence, so one that is still in doubt goes too.
-            findings_.notes.back() =
-                test.speaks_against(as_built)
-                    ? measure::only_layout_note(title_of(culprit.candidates.back()), as_built, test.layouts())
-                    : fmt::format(
-                          "As built, {} differs by {}, but {} layouts could not tell that from code layout. "
-                          "Try a larger --layouts.",
-                          title_of(culprit.candidates.back()), format_ratio(as_built, std::nullopt),
-                          test.layouts());
-            findings_.culprits.erase(findings_.culprits.begin() + static_cast<std::ptrdiff_t>(place));
-            findings_.points.erase(findings_.points.begin() + static_cast<std::ptrdiff_t>(place));
-            if (findings_.summary) {
-                findings_.summary->residual = Residual::open;
-                findings_.summary->residual_ratio *= as_built;
-            }
-        }
+bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats::Alpha& alpha) {
+    Row& row = culprit.effects.front().confirmation;
+    if (!measure::minds_layout(*setup_.metric)) return true;
+    if (setup_.oracle->varies_layouts() && !setup_.oracle->layout_obstacle(points)) {
+        row.layouts = {row.a.value_or(Series()).size(), stats::layout_spread(pairs_in(row), {})};
+        row.is_layout_unchecked = false;
+        return true;
     }
+    if (!measure::may_be_layout(row)) return true;
+    const measure::CheckPlan& plan = setup_.oracle->plan_check();
+    if (const auto obstacle = plan.obstacle ? plan.obstacle : setup_.oracle->layout_obstacle(points)) {
+        row.is_layout_unchecked = !plan.obstacle || plan.obstacle->is_failure;
+        findings_.notes.push_back(measure::unchecked_layout_note(obstacle->why));
+        return true;
+    }
+    // Only one direction counts, which has half of a test's alpha.
+    const double margin = row_.threshold.value_or(settings::defaults::paired_threshold) / 2;
+    stats::LayoutTest test({margin, alpha.take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin},
+                           plan.design, ++seed_);
+    const std::string& key = setup_.metric->key;
+    stats::run_until(test, [&] {
+        for (;;) {
+            setup_.benchmark->want({key});
+            const auto [a, b] = setup_.oracle->run(points, plan.design, test.pairs().size());
+            if (a.gaps.contains(key) || b.gaps.contains(key))
+                throw Failure((a.gaps.contains(key) ? a : b).gaps.at(key));
+            if (a.values.contains(key) && b.values.contains(key))
+                return std::optional(measure::pair_of(a, b, key));
+        }
+    });
+    const double as_built = row.result.ratio.value_or(1);
+    const std::string title = title_of(culprit.candidates.back());
+    if (test.result().change == row.result.change) {
+        measure::judge_over_layouts(row, test, pairs_in(row));
+    } else if (test.speaks_against(as_built)) {
+        findings_.notes.push_back(measure::only_layout_note(title, as_built, test.layouts()));
+        return false;
+    } else {
+        findings_.notes.push_back(
+            fmt::format("As built, {} differs by {}, but {} layouts could not tell that from code layout. "
+                        "Try a larger --layouts.",
+                        title, format_ratio(as_built, std::nullopt), test.layouts()));
+    }
+    return true;
 }
 
 }  // namespace regress::bisect

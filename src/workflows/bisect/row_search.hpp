@@ -17,8 +17,8 @@ struct RowFindings {
     std::string error;  // that ended it
 };
 
-// Searches for the causes of one row's change between the ends. A change of the size that code layout can
-// have is searched over layouts where links are quick, and otherwise each such culprit is checked over a few.
+// Searches for the causes of one row's change between the ends. Where the pairs run as built, each culprit
+// that code layout could explain is then checked, as measure/layouts.hpp says.
 class RowSearch {
 public:
     // All that these point to outlives the search.
@@ -30,36 +30,32 @@ public:
         const measure::MetricSpec* metric;
         const plan::Planned* planned;
         Progress* progress;
-        stats::TestParams params;  // with the row's share of alpha
-        std::string on_row;        // " on NAME (METRIC)", where a job has several rows
+
+        std::string on_row;  // " on NAME (METRIC)", where a job has several rows
         search::Effort effort;
     };
 
-    // `as_built` are the pairs of the ends without padding, and `pairs` those that the row was judged on.
-    RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::vector<stats::Pair> as_built,
-              std::uint64_t seed);
+    // `pairs` are those that the row was judged on.
+    RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::uint64_t seed);
 
     // Throws OutOfBudget and Interrupted. What was found until then is kept.
-    void run();
+    void run(stats::Alpha alpha);
 
     [[nodiscard]] const RowFindings& findings() const { return findings_; }
 
 private:
-    [[nodiscard]] bool minds_layout() const;
-    const measure::LayoutPlan& layout_plan() const;  // NOLINT(modernize-use-nodiscard)
-    stats::LayoutTest test_over_layouts(search::PointPair points, const stats::TestParams& params,
-                                        stats::LayoutDesign design);
-    void search_in_the_best_way();
-    void search(const search::EndsComparison& ends, bool samples_layouts);
+    void search(stats::Alpha alpha);
     void keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
-              bool is_explained, bool sampled_layouts);
-    void check_culprits_over_layouts();
+              bool is_explained);
+    // False if the change is only layout.
+    bool check_layouts(Culprit& culprit, search::PointPair points, stats::Alpha& alpha);
 
     Setup setup_;
     Row row_;
     std::vector<stats::Pair> pairs_;
-    std::vector<stats::Pair> as_built_;
+
     std::uint64_t seed_;
+    bool has_links_ = false;
     RowFindings findings_;
 };
 

@@ -32,7 +32,6 @@ std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideR
                                           const std::vector<measure::MetricSpec>& specs,
                                           measure::Sampler& sampler) {
     for (int failures = 0;; ++failures) {
-        a.failed = b.failed = false;
         try {
             const auto samples = sampler.pair(a, b);
             if (!samples) return std::nullopt;
@@ -46,8 +45,8 @@ std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideR
             }
             stand_in_for_timeouts(pair, specs);
             return pair;
-        } catch (const Failure&) {
-            if (failures == retries || (a.failed ? a : b).runs == 0) throw;
+        } catch (const Failure& failure) {
+            if (failures == retries || (failure.side == a.number ? a : b).runs == 0) throw;
             sampler.note("A run that failed now and then was repeated.");
         }
     }
@@ -63,20 +62,8 @@ std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRu
     const double seconds_before = sampler.budget().seconds();
     // A layout takes the place of the build's own files, so only one slot can run it.
     std::vector<std::optional<store::LoggedPair>> results(a.substitutes.empty() ? sampler.slots() : 1);
-    bool a_failed = false;
-    try {
-        sampler.spread(results.size(), [&, has_failed = false](std::size_t index) mutable {
-            try {
-                results[index] = run_pair(a, b, label, specs, sampler);
-            } catch (const Failure&) {
-                if (!std::exchange(has_failed, true)) a_failed = a.failed;
-                throw;
-            }
-        });
-    } catch (const Failure&) {
-        a.failed = a_failed;
-        throw;
-    }
+    sampler.spread(results.size(),
+                   [&](std::size_t index) { results[index] = run_pair(a, b, label, specs, sampler); });
     std::vector<store::LoggedPair> pairs;
     for (const std::optional<store::LoggedPair>& result : results) {
         if (result) pairs.push_back(*result);

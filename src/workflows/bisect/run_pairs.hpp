@@ -6,7 +6,7 @@
 namespace regress::bisect {
 
 // A pair on each slot, as the journal stores them, in the order asked for. None if the budget has ended. A
-// Failure marks the side at fault. `label` names the two sides in a note about nodes that disagree.
+// Failure names the side at fault. `label` names the two sides in a note about nodes that disagree.
 std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRunner& b,
                                          const std::string& label,
                                          const std::vector<measure::MetricSpec>& specs,

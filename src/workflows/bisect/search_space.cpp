@@ -18,7 +18,10 @@ void SearchSpace::search(search::CulpritSearch& search, std::vector<search::Conf
 
 plan::Side SearchSpace::side_named(std::string name) const {
     const settings::SideSpec& side = spec_->sides.front();
-    return {.spec = &side, .name = std::move(name), .is_private = !side.build.command.empty()};
+    return {.spec = &side,
+            .name = std::move(name),
+            .is_private = !side.build.command.empty(),
+            .edits = side.pinned};
 }
 
 void require_placeholder(const std::string& name, const settings::Option& user,

@@ -33,6 +33,9 @@ public:
         return std::nullopt;
     }
 
+    // Whether the ends are a commit and its only parent, with no submodule to go on in.
+    [[nodiscard]] virtual bool is_one_commit() const { return false; }
+
     // Fills `causes` as far as it gets, even if the oracle ends the search by throwing.
     virtual void search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes);
 

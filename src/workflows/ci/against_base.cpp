@@ -1,53 +1,32 @@
 #include "workflows/ci/against_base.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <span>
-#include "build/build_tree.hpp"
-#include "measure/catalog.hpp"
-#include "measure/metrics.hpp"
+
 #include "results/units.hpp"
+#include "settings/read_specs.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
-#include "workflows/ci/config_diff.hpp"
-#include "workflows/job/isolation.hpp"
 #include "workflows/job/job_planner.hpp"
 
 namespace regress::ci {
-
 namespace {
 
-// A run that hangs, or that reaches the other side's code, is no answer to that.
-bool can_run(job::RunnerFactory& factory, const plan::Side& side, const plan::Planned& planned) {
-    const build::BuildTree tree = factory.job().tree_of(side, planned);
-    try {
-        measure::SideRunner runner = job::isolated_runner(factory, side, planned, tree);
-        if (runner.runs == 0) factory.job().sampler.try_out(runner);
-        return true;
-    } catch (const TransientFailure&) {
-        throw;
-    } catch (const Failure&) {
-        return false;
-    }
-}
+using job::WorkloadFiles;
 
-// Whether the base lacks a file that the command names in the branch, and cannot do without it.
-bool is_new_in_branch(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned) {
-    const plan::Side& base = part.sides.front();
-    const build::BuildTree before = factory.job().tree_of(base, planned);
-    const build::BuildTree after = factory.job().tree_of(part.sides.back(), planned);
+// Whether the base lacks a file that the command names in the branch.
+bool names_a_new_file(job::JobContext& job, const plan::JobPart& part, const plan::Planned& planned) {
+    const build::BuildTree before = job.tree_of(part.sides.front(), planned);
+    const build::BuildTree after = job.tree_of(part.sides.back(), planned);
     const auto is_new = [&](const fs::path& file) {
         const auto lacks_it = [&](const fs::path& from, const fs::path& to) {
             return lies_in(file, from) && !fs::exists(to / file.lexically_relative(from));
         };
         return lacks_it(after.top, before.top) || lacks_it(after.prefix, before.prefix);
     };
-    if (std::ranges::none_of(baseline::files_named(job::command_of(part.sides.back(), planned, after)),
-                             is_new))
-        return false;
-    return !can_run(factory, base, planned);
+    return std::ranges::any_of(baseline::files_named(job::command_of(part.sides.back(), planned, after)),
+                               is_new);
 }
 
 bool is_same_setting(const BenchmarkId& a, const BenchmarkId& b) {
@@ -66,200 +45,282 @@ bool give_comparable_values(const settings::BenchmarkSpec& a, const settings::Be
     return a.variants.empty() && b.variants.empty() && kind_of(a) == kind_of(b);
 }
 
-[[noreturn]] void leave_out() {
-    throw NothingToMeasure({option::run, "nothing is left to measure"});
+const plan::Planned* counterpart_in(const plan::JobPart* part, const plan::Planned& planned) {
+    if (part == nullptr) return nullptr;
+    const auto found = std::ranges::find_if(part->plan, [&](const plan::Planned& each) {
+        return is_same_setting(each.id, planned.id) && each.times_build() == planned.times_build() &&
+               (!planned.is_variant() || each.id == planned.id);
+    });
+    return found != part->plan.end() ? &*found : nullptr;
+}
+
+bool differ_in(settings::Role role, const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now) {
+    settings::Definition renamed = then.definition;
+    renamed.set(option::name, now.definition.all(option::name));
+    return !renamed.only({role}).diff(now.definition.only({role})).empty();
+}
+
+// Makes `side` run as it does, but be built as `model` is.
+void build_like(const settings::SideSpec& model, settings::SideSpec& side) {
+    std::vector<fs::path> inputs = std::move(side.build.inputs);
+    side.build = model.build;
+    if (side.build.inputs.empty()) side.build.inputs = std::move(inputs);
+    side.build.environment = model.environment;
+}
+
+void set_base_as_side_a(settings::BenchmarkSpec& spec, const Base& base) {
+    spec.sides.front().revision = base.commit.id;
+    spec.differences.revision = true;
+    spec.differences.build = spec.sides.front().build.command != spec.sides.back().build.command;
+}
+
+void require_one_command(const settings::BenchmarkSpec& spec) {
+    if (spec.differences.command)
+        throw OptionError(
+            option::run,
+            "regress ci runs one command on two revisions; give each command a [[benchmark]] of its own");
+    for (const settings::Option& each : {option::build, option::program, option::prepare, option::server})
+        settings::require_at_most(1, spec.definition.all(each), each);
+}
+
+// For a benchmark that has only had its choice of rows changed.
+void drop_what_is_covered(plan::JobPart& part, const plan::JobPart& today) {
+    const std::optional<Regex>& filter = today.spec->rows.filter;
+    const bool is_suite_narrowed =
+        part.spec->rows.harness && filter &&
+        part.spec->definition.all(option::filter) != today.spec->definition.all(option::filter);
+    for (plan::Planned& planned : part.plan) {
+        const plan::Planned* same = counterpart_in(&today, planned);
+        if (same != nullptr && is_suite_narrowed) {
+            planned.measured_elsewhere = filter;
+        } else if (same != nullptr) {
+            std::erase_if(planned.metrics,
+                          [&](const Metric& metric) { return contains(same->metrics, metric); });
+        }
+    }
+    std::erase_if(part.plan, [](const plan::Planned& planned) { return planned.metrics.empty(); });
 }
 
 }  // namespace
 
-BaseComparison::BaseComparison(Base base, const settings::JobSpec& job,
-                               std::optional<std::vector<settings::BenchmarkSpec>> then)
-    : base_(std::move(base)), job_{job.options}, then_(std::move(then)), report_(job::report_for(job)) {
-    for (settings::BenchmarkSpec spec : job.benchmarks) {
-        const std::string label = spec.label;
-        if (const settings::BenchmarkSpec* old = earlier(label);
-            old != nullptr && !old->sides.front().build.command.empty())
-            build_like(old->sides.front(), spec.sides.front());
-        add(std::move(spec), Definition::today, label);
+BaseComparison::BaseComparison(const git::Repository& repository, const Base& base, const BaseConfig& config,
+                               const settings::OptionResolver& resolver, Progress& progress)
+    : base_(&base),
+      config_(&config),
+      progress_(&progress),
+      job_(resolver.job()),
+      report_(job::report_for(job_)),
+      files_(repository, base.commit.id,
+             fs::absolute(resolver.config().value_or(settings::Config{"."}).file).lexically_normal()) {
+    const std::vector<std::string> labels = transformed(job_.benchmarks, &settings::BenchmarkSpec::label);
+    for (settings::BenchmarkSpec& now : job_.benchmarks) {
+        now.lines.blame([&] { require_one_command(now); });
+        Benchmark& benchmark = benchmarks_.emplace_back(Benchmark{&now, config.counterpart_of(now, labels)});
+        benchmark.globs = now.definition.all(option::workload);
+        if (const settings::BenchmarkSpec* then = benchmark.then) {
+            append(benchmark.globs, then->definition.all(option::workload));
+            // A harness's metric is the column that is read.
+            benchmark.is_redefined = differ_in(settings::Role::workload, *then, now) ||
+                                     (then->rows.harness && then->rows.metrics != now.rows.metrics);
+            if (!then->sides.front().build.command.empty() || !benchmark.is_redefined)
+                build_like(then->sides.front(), now.sides.front());
+        }
+        set_base_as_side_a(now, base);
     }
-    for (const settings::BenchmarkSpec& now : job.benchmarks) {
-        if (const settings::BenchmarkSpec* old = earlier(now.label)) add_earlier_definitions(*old, now);
-    }
 }
 
-const settings::BenchmarkSpec* BaseComparison::earlier(const std::string& label) const {
-    if (!then_) return nullptr;
-    const auto found = std::ranges::find(*then_, label, &settings::BenchmarkSpec::label);
-    return found != then_->end() ? &*found : nullptr;
+// Null if it has nothing to measure.
+const plan::JobPart* BaseComparison::add_part(settings::BenchmarkSpec spec) {
+    set_base_as_side_a(spec, *base_);
+    Report planning;
+    std::vector<plan::JobPart> parts =
+        job::JobPlanner(job_.options, *progress_)
+            .plan_parts({&other_specs_.emplace_back(std::move(spec)), 1}, plan::plan_pairs, planning);
+    report_.builds += planning.builds;
+    return parts.empty() ? nullptr : &other_parts_.emplace_back(std::move(parts.front()));
 }
 
-void BaseComparison::add(settings::BenchmarkSpec spec, Definition definition, const std::string& label) {
-    if (definition != Definition::today)
-        spec.label += definition == Definition::base ? "/base-definition" : "/own-definitions";
-    spec.sides.front().revision = base_.commit.id;
-    spec.differences.revision = true;
-    spec.differences.build = spec.sides.front().build.command != spec.sides.back().build.command;
-    origins_.emplace(spec.label, Origin{definition, label});
-    job_.benchmarks.push_back(std::move(spec));
-}
-
-void BaseComparison::add_earlier_definitions(const settings::BenchmarkSpec& then,
-                                             const settings::BenchmarkSpec& now) {
-    constexpr double usual = settings::defaults::paired_threshold;
-    if (now.rows.threshold.share.value_or(usual) > then.rows.threshold.share.value_or(usual))
-        report_.notes.push_back(fmt::format("This branch raises the threshold of {} from {} to {}.",
-                                            now.label,
-                                            format_percent(then.rows.threshold.share.value_or(usual)),
-                                            format_percent(now.rows.threshold.share.value_or(usual))));
-    if (now.rows.threshold.amounts != then.rows.threshold.amounts)
-        report_.notes.push_back(
-            fmt::format("This branch changes the time or size in the threshold of {}.", now.label));
-    const bool redefined = is_redefined(then, now);
-    if (!redefined && !is_reselected(then, now)) return;
-
-    settings::BenchmarkSpec old = then;
+void BaseComparison::plan_earlier(Benchmark& benchmark) {
+    const settings::BenchmarkSpec& now = *benchmark.now;
+    if (benchmark.then == nullptr ||
+        (!benchmark.is_redefined && !differ_in(settings::Role::selection, *benchmark.then, now)))
+        return;
+    settings::BenchmarkSpec old = *benchmark.then;
+    old.label = now.label;
+    old.lines = {};
     old.rows.threshold = now.rows.threshold;
     old.rows.thresholds = now.rows.thresholds;
+    old.timeout = now.timeout;
     build_like(now.sides.back(), old.sides.back());
-    if (old.sides.front().build.command.empty()) build_like(now.sides.front(), old.sides.front());
     // A waiver for the benchmark also covers the names below it.
-    const auto named = [&](settings::BenchmarkSpec spec, const char* suffix) {
-        if (redefined && spec.variants.empty()) spec.name = then.label + suffix;
-        return spec;
-    };
-    add(named(old, "/base-definition"), Definition::base, now.label);
-    if (!redefined) return;
-    report_.notes.push_back(fmt::format(
-        "This branch changes the definition of {}, so the base's definition was tried too.", now.label));
-    if (!give_comparable_values(then, now)) return;
-    old.sides.back() = now.sides.back();
-    old.params.insert(now.params.begin(), now.params.end());
-    old.differences.command = true;
-    add(named(old, "/own-definitions"), Definition::own, now.label);
-}
-
-// For a benchmark that has only had its choice of rows changed.
-void BaseComparison::drop_what_today_covers(plan::JobPart& part) const {
-    const std::string& label = origins_.at(part.spec->label).label;
-    const auto today =
-        std::ranges::find_if(parts_, [&](const plan::JobPart& each) { return each.spec->label == label; });
-    if (today == parts_.end() || is_redefined(*part.spec, *today->spec)) return;
-    const std::optional<Regex>& filter = today->spec->rows.filter;
-    const bool is_suite_narrowed =
-        part.spec->rows.harness && filter &&
-        part.spec->definition.all(option::filter) != today->spec->definition.all(option::filter);
-    for (plan::Planned& planned : part.plan) {
-        const auto same = std::ranges::find(today->plan, planned.id, &plan::Planned::id);
-        if (same == today->plan.end()) continue;
-        if (is_suite_narrowed) {
-            planned.measured_elsewhere = filter;
-        } else {
-            std::erase_if(planned.metrics,
-                          [&](const Metric& metric) { return contains(same->metrics, metric); });
-            planned.subjects.resize(planned.metrics.empty() ? 0 : planned.subjects.size());
-        }
+    if (benchmark.is_redefined && old.variants.empty())
+        old.name = (now.label.empty() ? old.sides.front().commands.front() : now.label) + "/base-definition";
+    try {
+        benchmark.earlier = add_part(old);
+    } catch (const UsageError& error) {
+        // Only a program's variants depend on the side. Any other such definition did not work in the base
+        // either.
+        report_.add_note(
+            fmt::format("The base's definition of {} cannot be measured: {}.", now.label, error.what()));
+        if (old.has_program())
+            removed_rows_.push_back({.id = {now.label + "/base-definition"},
+                                     .metric = {metrics::wall, "s"},
+                                     .verdict = Verdict::removed,
+                                     .benchmark = now.label});
     }
-    std::erase_if(part.plan, [](const plan::Planned& planned) { return planned.subjects.empty(); });
+    if (benchmark.earlier != nullptr && benchmark.today != nullptr && !benchmark.is_redefined)
+        drop_what_is_covered(other_parts_.back(), *benchmark.today);
+    if (benchmark.earlier != nullptr && !benchmark.earlier->plan.empty())
+        report_.add_note(fmt::format(
+            "This branch changes the definition of {}, so the base's definition was tried too.", now.label));
 }
 
-void BaseComparison::plan_all(Progress& progress) {
-    const auto plan_for = [&](const settings::BenchmarkSpec& spec, const measure::Catalog& catalog,
-                              process::Executor& executor) {
-        if (origins_.at(spec.label).definition == Definition::today)
-            return plan::plan_pairs(spec, catalog, executor);
-        try {
-            return plan::plan_pairs(spec, catalog, executor);
-        } catch (const UsageError& error) {
-            report_.add_note(fmt::format("The base's definition of {} cannot be measured: {}.",
-                                         origins_.at(spec.label).label, error.what()));
-            return plan::Plan();
-        }
-    };
-    parts_ = job::JobPlanner(job_.options, progress).plan_job(job_, plan_for, report_);
-    for (plan::JobPart& part : parts_) {
-        part.sides.front().revision = base_.description;
-        if (origins_.at(part.spec->label).definition == Definition::base) drop_what_today_covers(part);
-    }
-    std::erase_if(parts_, [](const plan::JobPart& part) { return part.plan.empty(); });
-    if (parts_.empty()) leave_out();
+void BaseComparison::admit_today(job::Job& running, const Benchmark& benchmark,
+                                 const plan::Planned& planned) {
+    const plan::JobPart& part = *benchmark.today;
+    const bool is_new =
+        config_->resolver &&
+        !contains(config_->benchmarks, benchmark.now->label, [](const auto& each) { return each.first; }) &&
+        benchmark.then == nullptr;
+    std::optional<job::Task> task =
+        running.prepare(part, planned, is_new ? job::Job::Sides::last : job::Job::Sides::all);
+    if (task && task->cannot_run_on(0) &&
+        (benchmark.is_redefined || names_a_new_file(running.context(), part, planned)))
+        task = running.prepare(part, planned, job::Job::Sides::last);
+    if (!task) return;
+    const bool is_paired = task->benchmark.b.runner != nullptr;
+    const std::optional<WorkloadFiles::Files> used = job::files_used(*task, running.context());
+    running.admit(std::move(task));
+    if (is_paired && !benchmark.is_redefined) admit_with_same_files(running, benchmark, part, planned, used);
 }
 
-void BaseComparison::add_removed(const BenchmarkId& id, const Metric& metric, const std::string& label) {
-    removed_.push_back({.id = id, .metric = metric, .verdict = Verdict::removed, .benchmark = label});
-}
-
-void BaseComparison::inspect_base_definition(job::RunnerFactory& factory, const plan::JobPart& part,
-                                             const plan::Planned& planned) {
-    const std::string& label = origins_.at(part.spec->label).label;
-    if (can_run(factory, part.sides.back(), planned)) return;
-    gone_from_branch_.insert(label);
-    const auto is_todays = [&](const plan::JobPart& each) {
-        return each.spec->label == label && std::ranges::any_of(each.plan, [&](const plan::Planned& other) {
-                   return is_same_setting(other.id, planned.id);
-               });
-    };
-    const bool is_measured_otherwise = new_in_branch_.contains(label)
-                                           ? origins_.contains(label + "/own-definitions")
-                                           : std::ranges::any_of(parts_, is_todays);
-    if (is_measured_otherwise) {
-        report_.add_note(fmt::format("This branch cannot run the base's definition of {}.", label));
+void BaseComparison::admit_earlier(job::Job& running, const Benchmark& benchmark,
+                                   const plan::Planned& planned) {
+    if (planned.verdict == Verdict::added) return;
+    std::optional<job::Task> task = running.prepare(*benchmark.earlier, planned);
+    if (!task) return;
+    const std::string& label = benchmark.now->label;
+    if (task->cannot_run_on(0)) {
+        report_.add_note(fmt::format("The base cannot run its own definition of {}.", label));
+    } else if (!task->cannot_run_on(1)) {
+        const bool is_paired = task->benchmark.b.runner != nullptr;
+        const std::optional<WorkloadFiles::Files> used = job::files_used(*task, running.context());
+        running.admit(std::move(task));
+        if (is_paired) admit_with_same_files(running, benchmark, *benchmark.earlier, planned, used);
     } else {
-        add_removed(planned.id,
-                    planned.metrics.empty() ? metrics::of_any_process().front() : planned.metrics.front(),
-                    label);
+        report_.add_note(fmt::format("This branch cannot run the base's definition of {}.", label));
+        // A renamed script may be the code under test itself, so the sides' own definitions run in any case.
+        const bool has_own = admit_own_definitions(running, benchmark, planned);
+        if (admit_with_same_files(running, benchmark, *benchmark.earlier, planned, std::nullopt)) {
+            if (has_own) in_doubt_.erase(counterpart_in(&other_parts_.back(), planned));
+        } else if (!has_own) {
+            removed_rows_.push_back({.id = planned.id,
+                                     .metric = planned.metrics.front(),
+                                     .verdict = Verdict::removed,
+                                     .benchmark = label});
+        }
     }
-    leave_out();
 }
 
-// The parts come in this order: today's, and then for each benchmark the base's definition and the sides'
-// own.
-bool BaseComparison::inspect(job::RunnerFactory& factory, const plan::JobPart& part,
-                             const plan::Planned& planned) {
-    const auto& [definition, label] = origins_.at(part.spec->label);
-    if (definition == Definition::base) inspect_base_definition(factory, part, planned);
-    // As after a script has been renamed, no one command runs on both sides.
-    if (definition == Definition::own &&
-        !(new_in_branch_.contains(label) && gone_from_branch_.contains(label)))
-        leave_out();
-    if (definition != Definition::today) return true;
-    if ((then_ && earlier(label) == nullptr) || is_new_in_branch(factory, part, planned)) {
-        new_in_branch_.insert(label);
+// True if a row now vouches for it.
+bool BaseComparison::admit_with_same_files(job::Job& running, const Benchmark& benchmark,
+                                           const plan::JobPart& part, const plan::Planned& planned,
+                                           const std::optional<WorkloadFiles::Files>& used) {
+    const plan::Planned* todays = counterpart_in(benchmark.today, planned);
+    bool is_vouched_for = false;
+    bool is_left_open = false;
+    for (const WorkloadFiles::Files& files : files_.changed_for(part, planned, benchmark.globs, used)) {
+        report_.add_note(fmt::format("This branch changes {}, which {} to the workload of {}.",
+                                     join({files.begin(), files.end()}, ", "),
+                                     files.size() > 1 ? "belong" : "belongs",
+                                     title_of(todays != nullptr ? todays->id : planned.id)));
+        if (!files_.has_other_changes(files, used)) continue;
+        std::optional<job::Task> task =
+            running.prepare(files_.pinned(part, files, WorkloadFiles::Copy::base), planned);
+        if (!job::is_sound(task) && todays != nullptr)
+            task =
+                running.prepare(files_.pinned(*benchmark.today, files, WorkloadFiles::Copy::branch), *todays);
+        is_left_open = !job::is_sound(task);
+        if (is_left_open) continue;
+        is_vouched_for = true;
+        running.admit(std::move(task));
+    }
+    if (is_left_open) in_doubt_.insert(&planned);
+    return is_vouched_for && !is_left_open;
+}
+
+bool BaseComparison::admit_own_definitions(job::Job& running, const Benchmark& benchmark,
+                                           const plan::Planned& planned) {
+    const settings::BenchmarkSpec& now = *benchmark.now;
+    settings::BenchmarkSpec own = *benchmark.earlier->spec;
+    if (!benchmark.is_redefined || counterpart_in(benchmark.today, planned) == nullptr ||
+        !give_comparable_values(own, now))
+        return false;
+    own.name = own.name.substr(0, own.name.rfind('/')) + "/own-definitions";
+    own.sides.back() = now.sides.back();
+    own.differences.command = true;
+    const plan::Planned* paired = nullptr;
+    try {
+        paired = counterpart_in(add_part(own), planned);
+    } catch (const UsageError&) {
         return false;
     }
+    std::optional<job::Task> task =
+        paired != nullptr ? running.prepare(other_parts_.back(), *paired) : std::nullopt;
+    if (!task || task->failure) return false;
+    in_doubt_.insert(paired);
+    running.admit(std::move(task));
     return true;
 }
 
-Report BaseComparison::run(bool asks_for_all, bool will_bisect, Progress& progress) {
-    plan_all(progress);
-    std::vector<plan::JobPart> named{parts_.front()};
-    std::ranges::copy_if(std::span(parts_).subspan(1), std::back_inserter(named),
-                         [&](const plan::JobPart& part) {
-                             return origins_.at(part.spec->label).definition == Definition::today;
-                         });
-    report_.sides = {plan::label_of(named, 0), plan::label_of(named, 1)};
-    // A new benchmark has only to show that it runs.
-    constexpr std::size_t samples_of_added = 5;
-    job::run_job(
-        job_.options, parts_,
-        {samples_of_added, will_bisect ? 0.5 : 1, std::bind_front(&BaseComparison::inspect, this), true},
-        report_, progress);
-    for (Row& row : report_.rows) {
-        const Origin& origin = origins_.at(row.benchmark);
-        if (origin.definition == Definition::base &&
-            row.id.subject.find("/base-definition") == std::string::npos)
-            report_.add_note(
-                fmt::format("This branch changes the definition of {}. The rows that the base's definition "
-                            "has were measured too.",
-                            origin.label));
-        if (!row.a || row.b || row.verdict == Verdict::removed || row.verdict == Verdict::failed) continue;
-        std::swap(row.a, row.b);
-        row.verdict = Verdict::added;
+bool BaseComparison::is_todays(const job::Task& task) const {
+    return contains(benchmarks_, task.part, &Benchmark::today);
+}
+
+std::vector<std::string> BaseComparison::removed() const {
+    std::vector<std::string> labels;
+    for (const auto& [label, then] : config_->benchmarks) {
+        if (!contains(job_.benchmarks, label, &settings::BenchmarkSpec::label) &&
+            !(then && contains(benchmarks_, &*then, &Benchmark::then)))
+            labels.push_back(label);
     }
-    for (const settings::BenchmarkSpec& old : then_.value_or(std::vector<settings::BenchmarkSpec>())) {
-        if (asks_for_all && !origins_.contains(old.label))
-            add_removed({old.label}, metrics::of_any_process().front(), old.label);
+    return labels;
+}
+
+Report BaseComparison::run(const job::JobPolicy& policy) {
+    parts_ = job::JobPlanner(job_.options, *progress_).plan_parts(job_.benchmarks, plan::plan_pairs, report_);
+    for (Benchmark& benchmark : benchmarks_) {
+        const auto part = std::ranges::find(parts_, benchmark.now, &plan::JobPart::spec);
+        benchmark.today = part != parts_.end() ? &*part : nullptr;
+        plan_earlier(benchmark);
     }
-    append(report_.rows, removed_);
+    std::vector<plan::JobPart> first = parts_;
+    if (first.empty()) first.assign(other_parts_.begin(), other_parts_.end());
+    if (first.empty()) plan::reject_empty(job_.benchmarks, report_);
+    for (plan::JobPart& part : first) part.sides.front().revision = base_->description;
+    report_.sides = {plan::label_of(first, 0), plan::label_of(first, 1)};
+
+    job::Job running(job_.options, first, report_, *progress_);
+    tasks_ = running.run(policy, [&] {
+        for (const Benchmark& benchmark : benchmarks_) {
+            for (std::size_t i = 0; benchmark.today != nullptr && i < benchmark.today->plan.size(); ++i)
+                admit_today(running, benchmark, benchmark.today->plan[i]);
+            for (std::size_t i = 0; benchmark.earlier != nullptr && i < benchmark.earlier->plan.size(); ++i)
+                admit_earlier(running, benchmark, benchmark.earlier->plan[i]);
+        }
+    });
+    for (job::Task& task : tasks_) {
+        if (in_doubt_.contains(task.planned) && files_.label_of(*task.part).empty())
+            job::distrust_improvements(task.rows);
+        for (Row& row : task.rows) {
+            if (!task.is_paired) mark_as_added(row);
+            if (const std::string files = files_.label_of(*task.part); !files.empty())
+                row.id.params[job::files_param] = files;
+        }
+        append(report_.rows, task.rows);
+    }
+    if (report_.interrupted) tasks_.clear();  // they may point to `first`
+    append(report_.rows, removed_rows_);
     return std::move(report_);
 }
 

@@ -1,60 +1,72 @@
+// The base as A, against the working tree as B, each built in its own way. What the base measures must be
+// vouched for, however the branch has edited the config or the benchmark's files. The first of these that
+// runs does that:
+//
+// 1. Today's definition, if it is the base's.
+// 2. The base's definition, on both sides.
+// 3. The base's definition, with the base's copy of the benchmark's files.
+// 4. Each side's own definition. That counts only if it shows no improvement.
+//
+// If none runs, the benchmark has been removed.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <vector>
-#include "workflows/ci/base.hpp"
-#include "workflows/job/job.hpp"
+#include <deque>
+
+#include "workflows/ci/base_config.hpp"
+#include "workflows/job/workload_files.hpp"
 
 namespace regress::ci {
 
-// The base as A, against the working tree as B, each built in its own way. A branch must not hide a slowdown
-// by editing the config, so what it has redefined or left out is also measured as the base defines it.
 class BaseComparison {
 public:
-    // `then` holds the base's benchmarks, if it has a config.
-    BaseComparison(Base base, const settings::JobSpec& job,
-                   std::optional<std::vector<settings::BenchmarkSpec>> then);
-    BaseComparison(const BaseComparison&) = delete;
-    BaseComparison& operator=(const BaseComparison&) = delete;
-    ~BaseComparison() = default;
+    // All outlive it.
+    BaseComparison(const git::Repository& repository, const Base& base, const BaseConfig& config,
+                   const settings::OptionResolver& resolver, Progress& progress);
 
-    // Unless the user has chosen among the benchmarks, one that only the base has counts as removed.
-    Report run(bool asks_for_all, bool will_bisect, Progress& progress);
+    // The report has all rows, and each task has its own.
+    Report run(const job::JobPolicy& policy);
 
-    // With the benchmarks that the base's config has added to it.
+    // Today's benchmarks, with the base as their side A.
     [[nodiscard]] const settings::JobSpec& job() const { return job_; }
-    [[nodiscard]] const std::vector<plan::JobPart>& parts() const { return parts_; }
+    [[nodiscard]] const std::vector<job::Task>& tasks() const { return tasks_; }
+    // Whether a task's rows are those of today's config and files.
+    [[nodiscard]] bool is_todays(const job::Task& task) const;
+    // The base's benchmarks that the branch's config lacks.
+    [[nodiscard]] std::vector<std::string> removed() const;
 
 private:
-    // Both sides run today's definition, both run the base's, or each runs its own.
-    enum class Definition : std::uint8_t { today, base, own };
-
-    struct Origin {
-        Definition definition;
-        std::string label;  // of the config's benchmark
+    struct Benchmark {
+        const settings::BenchmarkSpec* now;
+        const settings::BenchmarkSpec* then = nullptr;  // as the base's config has it
+        bool is_redefined = false;
+        const plan::JobPart* today = nullptr;    // null if it has nothing to measure
+        const plan::JobPart* earlier = nullptr;  // the base's definition, as far as today's does not cover it
+        std::vector<std::string> globs;
     };
 
-    [[nodiscard]] const settings::BenchmarkSpec* earlier(const std::string& label) const;
-    void add_earlier_definitions(const settings::BenchmarkSpec& then, const settings::BenchmarkSpec& now);
-    void add(settings::BenchmarkSpec spec, Definition definition, const std::string& label);
-    void plan_all(Progress& progress);
-    void drop_what_today_covers(plan::JobPart& part) const;
-    bool inspect(job::RunnerFactory& factory, const plan::JobPart& part, const plan::Planned& planned);
-    void inspect_base_definition(job::RunnerFactory& factory, const plan::JobPart& part,
-                                 const plan::Planned& planned);
-    void add_removed(const BenchmarkId& id, const Metric& metric, const std::string& label);
+    void plan_earlier(Benchmark& benchmark);
+    const plan::JobPart* add_part(settings::BenchmarkSpec spec);
+    void admit_today(job::Job& running, const Benchmark& benchmark, const plan::Planned& planned);
+    void admit_earlier(job::Job& running, const Benchmark& benchmark, const plan::Planned& planned);
+    bool admit_with_same_files(job::Job& running, const Benchmark& benchmark, const plan::JobPart& part,
+                               const plan::Planned& planned,
+                               const std::optional<job::WorkloadFiles::Files>& used);
+    bool admit_own_definitions(job::Job& running, const Benchmark& benchmark, const plan::Planned& planned);
 
-    Base base_;
+    const Base* base_;
+    const BaseConfig* config_;
+    Progress* progress_;
     settings::JobSpec job_;
-    std::optional<std::vector<settings::BenchmarkSpec>> then_;
-    std::map<std::string, Origin> origins_;  // by the labels of the job's benchmarks
-    std::vector<plan::JobPart> parts_;
-    std::set<std::string> new_in_branch_;     // the base cannot run today's definition of these
-    std::set<std::string> gone_from_branch_;  // the branch cannot run the base's
     Report report_;
-    std::vector<Row> removed_;
+    job::WorkloadFiles files_;
+    std::vector<Benchmark> benchmarks_;
+    std::vector<plan::JobPart> parts_;  // today's
+    std::deque<settings::BenchmarkSpec> other_specs_;
+    std::deque<plan::JobPart> other_parts_;
+    std::set<const plan::Planned*>
+        in_doubt_;  // their sides ran different workloads, and nothing else vouches for them
+    std::vector<job::Task> tasks_;
+    std::vector<Row> removed_rows_;
 };
 
 }  // namespace regress::ci

@@ -51,7 +51,7 @@ void require_the_pull_request(const git::Repository& repository, const Commit& h
     if (process::variable("GITHUB_EVENT_NAME") != "pull_request_target") return;
     const std::string wanted = event_field({"pull_request", "head"}, "sha");
     const auto commit = wanted.empty() ? std::nullopt : repository.find(wanted);
-    if (!commit || merge_base(repository, commit->id, head.id) != commit->id)
+    if (!commit || !is_ancestor(repository, commit->id, head.id))
         throw UsageError(
             "under pull_request_target the checkout does not hold the pull request, so there is nothing to "
             "judge; "
@@ -64,11 +64,20 @@ std::optional<Commit> previous_tip(const git::Repository& repository, const std:
                                    const Commit& head) {
     const std::string pushed = pushed_from();
     const bool is_named = pushed.find_first_not_of('0') != std::string::npos;
-    if (is_named && !repository.find(pushed) && repository.is_shallow())
-        throw UsageError("the branch's previous tip, {}, is not here; {}", short_id(pushed), fetch_history);
+    if (is_named && !repository.find(pushed))
+        throw UsageError("the branch's previous tip, {}, is not here; {}", short_id(pushed),
+                         repository.is_shallow()
+                             ? fetch_history
+                             : "after a force push, get it with git fetch origin " + pushed);
+    // After a force push, all that was rewritten is new.
     for (const std::string& revision : {is_named ? pushed : "", against + "@{1}"}) {
-        auto tip = revision.empty() ? std::nullopt : repository.find(revision);
-        if (tip && tip->id != head.id && merge_base(repository, tip->id, head.id) == tip->id) return tip;
+        const auto tip = revision.empty() ? std::nullopt : repository.find(revision);
+        const auto common = tip ? merge_base(repository, tip->id, head.id) : std::nullopt;
+        if (common && common != head.id) return repository.find(*common);
+        if (tip && !common && revision == pushed)
+            throw UsageError("HEAD and the branch's previous tip, {}, have no commit in common; {}",
+                             short_id(pushed),
+                             repository.is_shallow() ? fetch_history : "name the base with --against");
     }
     return repository.find(head.id + "^");
 }
@@ -77,24 +86,32 @@ Commit target_of(const git::Repository& repository, const std::string& against) 
     if (auto commit = repository.find(against)) return *commit;
     if (auto commit = repository.find("origin/" + against)) return *commit;
     const std::string branch = against.substr(against.find('/') + 1);
-    if (against.starts_with("origin/") && repository.is_shallow()) {
-        throw OptionError(Place::of_option("against"),
-                          "'{0}' is not in this shallow clone; run git fetch --unshallow origin "
-                          "{1}:refs/remotes/{0} "
+    if (auto commit = against == target_of_service() ? repository.find(branch) : std::nullopt) return *commit;
+    if (against.starts_with("origin/") && (repository.is_shallow() || against == target_of_service())) {
+        throw OptionError(option::against,
+                          "'{0}' is not in this {2}clone; run git fetch {3}origin {1}:refs/remotes/{0} "
                           "(GitHub Actions: fetch-depth: 0)",
-                          against, branch);
+                          against, branch, repository.is_shallow() ? "shallow " : "",
+                          repository.is_shallow() ? "--unshallow " : "");
     }
-    return repository.resolve(against, Place::of_option("against"));
+    return repository.resolve(against, option::against);
 }
 
 }  // namespace
 
-std::string usual_target(const git::Repository& repository) {
+std::string target_of_service() {
     // In a merge queue, the commit that this entry was put on.
     if (std::string base = event_field({"merge_group"}, "base_sha"); !base.empty()) return base;
-    for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"}) {
+    for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"}) {
         if (const std::string branch = process::variable(name); !branch.empty()) return "origin/" + branch;
     }
+    return "";
+}
+
+std::string usual_target(const git::Repository& repository) {
+    if (std::string named = target_of_service(); !named.empty()) return named;
+    if (const std::string branch = process::variable("CI_DEFAULT_BRANCH"); !branch.empty())
+        return "origin/" + branch;
     const auto remote_head = repository.find("origin/HEAD");
     for (const char* branch : {"origin/main", "origin/master", "origin/trunk", "origin/develop",
                                "origin/HEAD", "main", "master", "trunk"}) {
@@ -102,6 +119,20 @@ std::string usual_target(const git::Repository& repository) {
         if (tip && (!remote_head || tip->id == remote_head->id)) return branch;
     }
     return "";
+}
+
+bool is_ancestor(const git::Repository& repository, const std::string& older, const std::string& newer) {
+    return merge_base(repository, older, newer) == older;
+}
+
+Commit fork_from(const git::Repository& repository, const std::string& against) {
+    const auto common =
+        merge_base(repository, target_of(repository, against).id, repository.resolve("HEAD", "ci").id);
+    if (!common)
+        throw OptionError(
+            option::against, "HEAD and '{}' have no commit in common; {}", against,
+            repository.is_shallow() ? fetch_history : "name the branch that this one started from");
+    return repository.resolve(*common, option::against);
 }
 
 Base find_base(const git::Repository& repository, std::string against, const fs::path& config) {
@@ -116,26 +147,48 @@ Base find_base(const git::Repository& repository, std::string against, const fs:
     std::erase_if(uncommitted, [&](const std::string& file) { return repository.root() / file == config; });
     base.has_uncommitted = !uncommitted.empty();
 
-    const auto common = merge_base(repository, target_of(repository, against).id, base.head.id);
-    if (!common) {
-        throw OptionError(
-            Place::of_option("against"), "HEAD and '{}' have no commit in common; {}", against,
-            repository.is_shallow() ? fetch_history : "name the branch that this one started from");
-    }
-    base.commit = repository.resolve(*common, Place::of_option("against"));
+    base.commit = fork_from(repository, against);
     base.description = "the merge base with " + against;
     // In CI, a step that touches a tracked file must not hide the commits that were pushed.
     const bool tests_uncommitted = base.has_uncommitted && process::variable("CI").empty();
-    if (*common != base.head.id || tests_uncommitted) return base;
+    if (base.commit.id != base.head.id || tests_uncommitted) return base;
     if (const auto tip = previous_tip(repository, against, base.head)) {
         base.commit = *tip;
         base.description = "the previous tip of " + against;
     } else if (!base.has_uncommitted || repository.is_shallow()) {
-        throw OptionError(Place::of_option("against"),
+        throw OptionError(option::against,
                           "HEAD is the tip of '{}', and there is no earlier commit to compare it with; {}",
                           against, repository.is_shallow() ? fetch_history : "commit or make a change first");
     }
     return base;
+}
+
+void take_side_from_gate(settings::OptionResolver& resolver) {
+    const std::optional<settings::Config> config = resolver.config();
+    if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
+        resolver.options().has(option::baseline))
+        return;
+    const settings::JobSpec job = resolver.job();
+    const auto has_two_sides = [](const settings::BenchmarkSpec& spec) {
+        return spec.differences.in_set_up() || spec.differences.command;
+    };
+    const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
+        return spec.definition.has(option::run) || spec.has_program();
+    };
+    if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
+        std::ranges::none_of(job.benchmarks, is_of_commands))
+        return;
+    const settings::ConfigTable& gate = config->commands.at("ci");
+    if (gate.has(option::baseline)) {
+        resolver.assume(option::baseline, gate.text(option::baseline));
+    } else if (gate.has(option::against)) {
+        gate.lines.blame([&] {
+            const Base base =
+                find_base(git::Repository::holding(job.options.folder, option::against),
+                          gate.text(option::against), fs::absolute(config->file).lexically_normal());
+            resolver.assume(option::rev, base.commit.id);
+        });
+    }
 }
 
 }  // namespace regress::ci

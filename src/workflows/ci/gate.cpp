@@ -1,50 +1,49 @@
 #include "workflows/ci/gate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "measure/metrics.hpp"
+#include "build/sources.hpp"
 #include "plan/job_budget.hpp"
-#include "settings/read_specs.hpp"
-#include "util/errors.hpp"
+#include "store/baselines.hpp"
+#include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/against_baseline.hpp"
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/bisect/check.hpp"
 #include "workflows/ci/against_base.hpp"
-#include "workflows/ci/config_diff.hpp"
-#include "workflows/ci/only_commit.hpp"
+#include "workflows/ci/gate_plan.hpp"
 #include "workflows/history/keep.hpp"
-#include "workflows/job/job.hpp"
 
 namespace regress::ci {
 namespace {
 
-bool counts_as_regressed(const Row& row) {
-    return row.verdict == Verdict::regressed && row.waiver.empty();
-}
+// What a bisect is to search for: one-sided specs, each cut down to the rows that regressed.
+struct Regressions {
+    std::vector<settings::BenchmarkSpec> specs;
+    std::vector<Row> rows;
 
-// Each spec that has such rows, cut down to them and to one side, with what is left of the budget.
-settings::JobSpec narrowed_to_regressions(const settings::JobSpec& job, const Report& report) {
-    settings::JobSpec narrowed{job.options};
-    plan::allot_budget(narrowed.options, report, 1);
-    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
+    void add(const settings::BenchmarkSpec& spec, const std::vector<Row>& its_rows,
+             const std::vector<Waiver>& waivers) {
         std::vector<std::string> titles;
-        for (const Row& row : report.rows) {
-            if (row.benchmark == spec.label && counts_as_regressed(row))
-                titles.push_back(escape_in_pattern(title_of(row.id)));
+        for (Row row : its_rows) {
+            const auto covers_it = [&](const Waiver& waiver) { return waiver.covers(row); };
+            if (row.verdict != Verdict::regressed || row.benchmark != spec.label ||
+                std::ranges::any_of(waivers, covers_it))
+                continue;
+            BenchmarkId id = row.id;
+            if (spec.sides.back().pinned) id.params.erase(job::files_param);
+            titles.push_back(escape_in_pattern(title_of(id)));
+            rows.push_back(std::move(row));
         }
-        if (titles.empty()) continue;
-        settings::BenchmarkSpec& own = narrowed.benchmarks.emplace_back(spec);
+        if (titles.empty()) return;
+        settings::BenchmarkSpec& own = specs.emplace_back(spec);
+
         own.sides = {spec.sides.back()};
         own.rows.filter.emplace(fmt::format(R"(\A(?:{})\z)", join(titles, "|")), option::filter);
     }
-    return narrowed;
-}
+};
 
 void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     Report gate = std::move(report.ends);
@@ -72,157 +71,182 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
 }
 
 // Searches the commits after the base for the causes of the rows that regressed.
-BisectReport bisect_gate(Report report, const settings::JobSpec& job, const std::vector<plan::JobPart>& parts,
-                         const Base& base, Progress& progress) {
-    const settings::JobSpec regressed = narrowed_to_regressions(job, report);
+BisectReport bisect_gate(Report report, const settings::JobOptions& options, Regressions regressions,
+                         const std::optional<Base>& base, Progress& progress) {
     BisectReport whole{.ends = std::move(report)};
-    std::vector<Row> rows;
-    std::ranges::copy_if(whole.ends.rows, std::back_inserter(rows), counts_as_regressed);
-    if (!regressed.benchmarks.empty() && !whole.ends.interrupted) {
-        if (base.commit.id == base.head.id) {
-            whole.ends.notes.emplace_back(
-                "No commit lies between the sides, so the regression comes from the uncommitted changes.");
-        } else {
-            try {
-                if (const auto culprit = only_commit_as_culprit(base, parts, rows)) {
-                    whole.culprits = {*culprit};
-                    whole.culprits.front().builds = whole.ends.kept_builds;
-                    whole.searched = 1;
-                } else {
-                    take_findings(
-                        whole,
-                        bisect::bisect({.good = base.commit.id, .bad = base.head.id}, regressed, progress),
-                        base);
-                }
-            } catch (const std::runtime_error& error) {
-                // The gate's verdict stands, and must not be lost.
-                whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
-            }
+    if (regressions.specs.empty() || whole.ends.interrupted) return whole;
+    if (!base) {
+        whole.ends.notes.emplace_back(
+            "There was no search for a culprit, as the baseline has no revision that this clone holds.");
+    } else if (base->commit.id == base->head.id) {
+        whole.ends.notes.emplace_back(
+            "No commit lies between the sides, so the regression comes from the uncommitted changes.");
+    } else {
+        settings::JobSpec job{options, std::move(regressions.specs)};
+        job.options.runs_each_once = false;
+        plan::allot_budget(job.options, whole.ends, 1);
+        try {
+            take_findings(whole,
+                          bisect::bisect({.good = base->commit.id, .bad = base->head.id}, job, progress,
+                                         regressions.rows),
+                          *base);
+        } catch (const std::runtime_error& error) {
+            // The gate's verdict stands, and must not be lost.
+            whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
         }
     }
-    whole.verdict = verdict_of(whole.ends).value_or(Verdict::unchanged);
     return whole;
 }
 
-struct GateResult {
-    baseline::Judged judged;
-    std::optional<Base> base;                    // to search from
-    std::unique_ptr<BaseComparison> comparison;  // unless the gate is on a baseline
-};
+// A file that git does not track is a part of side B, and of no commit.
+bool is_just_head(const git::Repository& repository, const Base& base) {
+    return build::Sources({}, repository.root()).content() ==
+           build::Sources({.commit = base.head}, repository.root()).content();
+}
 
-GateResult gate_on_base(const settings::OptionResolver& resolver, Progress& progress) {
-    const settings::JobSpec job = resolver.job();
-    for (const settings::BenchmarkSpec& spec : job.benchmarks) {
-        spec.lines.blame([&] {
-            if (spec.differences.command)
-                throw OptionError(option::run,
-                                  "regress ci runs one command on two revisions; give each command a "
-                                  "[[benchmark]] of its own");
-            for (const settings::Option& each :
-                 {option::build, option::program, option::prepare, option::server})
-                settings::require_at_most(1, spec.definition.all(each), each);
-        });
+class GateRun {
+public:
+    GateRun(settings::OptionResolver& resolver, Progress& progress)
+        : resolver_(&resolver),
+          progress_(&progress),
+          repository_(git::Repository::around(resolver.folder())) {
+        if (repository_)
+            resolver.options().lines.blame(
+                [&] { plan_.rule_changes = hold_to_target(*repository_, resolver); });
+        const settings::OptionSet& options = resolver.options();
+        options.lines.blame([&] { plan_.rule_out = options.get(option::rule_out); });
+        plan_.waivers = resolver.config().value_or(settings::Config()).waivers;
+        plan_.has_typed_filter = resolver.typed().has(option::filter);
+        plan_.is_strict = options.has(option::strict);
     }
-    const git::Repository repository = git::Repository::holding(job.options.folder, "ci");
-    const std::optional<settings::Config>& config = resolver.config();
-    const fs::path file = config ? fs::weakly_canonical(fs::absolute(config->file)) : "";
-    Base base;
-    resolver.options().lines.blame(
-        [&] { base = find_base(repository, resolver.options().text(option::against), file); });
 
-    auto comparison = std::make_unique<BaseComparison>(base, job, benchmarks_at(repository, base, resolver));
-    const bool asks_for_all =
-        !resolver.typed().has(option::only_benchmark) && !resolver.typed().has(option::filter);
-    return {{comparison->run(asks_for_all, resolver.options().has(option::bisect), progress), job},
-            base,
-            std::move(comparison)};
-}
+    Document run() {
+        const settings::OptionSet& options = resolver_->options();
+        Report report = options.has(option::baseline) ? on_baseline() : on_base();
+        plan_.benchmarks = transformed(job_.benchmarks, &settings::BenchmarkSpec::label);
+        if (report.rows.empty() && !report.omitted.empty()) plan::reject_empty(job_.benchmarks, report);
+        report.provenance = job::provenance_of(*resolver_, job_.options.seed);
+        std::swap(report.rows, todays_rows_);
+        history::keep_in_history(report, job_, options);
+        std::swap(report.rows, todays_rows_);
+        close_gate(report, plan_);
+        if (!options.has(option::bisect)) return report;
+        BisectReport searched =
+            bisect_gate(std::move(report), job_.options, std::move(regressions_), base_, *progress_);
+        searched.verdict = verdict_of(searched.ends).value_or(Verdict::unchanged);
+        bisect::add_checks(searched, job_.options, resolver_->config().has_value());
+        return searched;
+    }
 
-GateResult gate_on_baseline(const settings::OptionResolver& resolver, Progress& progress) {
-    GateResult result{baseline::compare_with_baseline(resolver, progress)};
-    const auto repository = git::Repository::around(result.judged.job.options.folder);
-    if (!repository || result.judged.revision.empty() || !resolver.options().has(option::bisect))
-        return result;
-    const auto commit = repository->find(result.judged.revision);
-    const auto head = repository->find("HEAD");
-    if (commit && head) result.base = {*commit, "", *head, !repository->uncommitted_files().empty()};
-    return result;
-}
+private:
+    void compare_rules(const BaseConfig& config) {
+        for (const std::string& change : rule_changes(config, *resolver_)) {
+            if (!contains(plan_.rule_changes, change)) plan_.rule_changes.push_back(change);
+        }
+    }
+
+    Report on_base() {
+        const git::Repository repository = git::Repository::holding(resolver_->folder(), "ci");
+        const settings::OptionSet& options = resolver_->options();
+        const std::optional<settings::Config>& own = resolver_->config();
+        Base base;
+        options.lines.blame([&] {
+            base = find_base(repository, options.text(option::against),
+                             own ? fs::weakly_canonical(fs::absolute(own->file)) : "");
+        });
+        base_ = base;
+        const BaseConfig config = config_at(repository, base.commit.id, *resolver_);
+        compare_rules(config);
+        plan_.base_config_error = config.error;
+        const bool will_bisect = options.has(option::bisect);
+        const bool measures_head = will_bisect && is_just_head(repository, base);
+
+        // A new benchmark has only to show that it runs.
+        constexpr std::size_t samples_of_added = 5;
+        const auto fails_the_gate = [&](const measure::MetricSpec& spec) {
+            return std::ranges::none_of(plan_.waivers, [&](const Waiver& waiver) {
+                return waiver.rows.takes(spec.id, spec.metric.name);
+            });
+        };
+        BaseComparison comparison(repository, base, config, *resolver_, *progress_);
+        Report report = comparison.run({samples_of_added, fails_the_gate, will_bisect ? 0.5 : 1, false});
+        job_ = comparison.job();
+        plan_.removed = comparison.removed();
+        for (const job::Task& task : comparison.tasks()) {
+            if (comparison.is_todays(task)) append(todays_rows_, task.rows);
+        }
+        // Where today's rows show a benchmark's regression, its other definitions need no search of their
+        // own.
+        for (const settings::BenchmarkSpec& spec : job_.benchmarks)
+            regressions_.add(spec, todays_rows_, plan_.waivers);
+        for (const job::Task& task : comparison.tasks()) {
+            if (!comparison.is_todays(task) &&
+                !contains(regressions_.specs, task.part->spec->label, &settings::BenchmarkSpec::label))
+                regressions_.add(*task.part->spec, task.rows, plan_.waivers);
+        }
+        if (!measures_head) regressions_.rows.clear();
+        return report;
+    }
+
+    Report on_baseline() {
+        auto [report, job, revision] =
+            baseline::compare_with_baseline(*resolver_, baseline::Use::gate, *progress_);
+        job_ = std::move(job);
+        std::ranges::copy_if(report.rows, std::back_inserter(todays_rows_),
+                             [](const Row& row) { return !row.id.params.contains(job::files_param); });
+        for (settings::BenchmarkSpec& spec : job_.benchmarks) {
+            regressions_.add(spec, todays_rows_, plan_.waivers);
+            spec.differences.revision = true;
+        }
+        regressions_.rows.clear();
+        for (const Row& row : report.rows) {
+            if (!contains(job_.benchmarks, row.benchmark, &settings::BenchmarkSpec::label) &&
+                !contains(plan_.removed, row.benchmark))
+                plan_.removed.push_back(row.benchmark);
+        }
+        const auto head = repository_ ? repository_->find("HEAD") : std::nullopt;
+        if (!repository_ || !head) return std::move(report);
+        if (const auto commit = revision.empty() ? std::nullopt : repository_->find(revision))
+            base_ = {*commit, "", *head, !repository_->uncommitted_files().empty()};
+        compare_with_target(*repository_);
+        return std::move(report);
+    }
+
+    // A baseline is its own base, but the branch may still have changed the rules, or recorded it anew.
+    void compare_with_target(const git::Repository& repository) {
+        std::string commit;
+        try {
+            commit = find_base(repository, "", "").commit.id;
+        } catch (const UsageError&) {
+            return;  // there is no earlier config to compare with
+        }
+        compare_rules(config_at(repository, commit, *resolver_));
+        const std::string name = resolver_->options().text(option::baseline);
+        const fs::path file = fs::absolute(name.find('/') != std::string::npos
+                                               ? fs::path(name)
+                                               : store::Baselines(repository.root()).path_of(name));
+        const auto before = lies_in(file, repository.root())
+                                ? repository.file_at(commit, file.lexically_relative(repository.root()))
+                                : std::nullopt;
+        if (before && *before != read_file(file))
+            plan_.rule_changes.push_back(
+                fmt::format("This branch changes the gate's rules: it records baseline {} anew.", name));
+    }
+
+    settings::OptionResolver* resolver_;
+    Progress* progress_;
+    std::optional<git::Repository> repository_;
+    GatePlan plan_;
+    settings::JobSpec job_;
+    std::optional<Base> base_;  // to search from
+    std::vector<Row> todays_rows_;
+    Regressions regressions_;
+};
 
 }  // namespace
 
-void close_gate(Report& report, const std::vector<Waiver>& waivers, bool is_strict) {
-    report.is_gate = true;
-    report.is_strict = is_strict;
-    for (const Waiver& waiver : waivers) {
-        bool is_used = false;
-        for (Row& row : report.rows) {
-            if (!waiver.covers(row)) continue;
-            row.waiver = waiver.reason;
-            is_used = true;
-        }
-        if (!is_used && !report.interrupted)
-            report.notes.push_back(waiver.place + " waives nothing in this run.");
-    }
-    if (std::ranges::any_of(report.rows, needs_more_runs) && !report.interrupted) {
-        report.notes.emplace_back(
-            "The budget ended while a row looked regressed or was not yet measured, so the gate cannot pass. "
-            "Raise max_time or max_runs.");
-    }
-    if (any_has_vanished(report.rows)) {
-        report.notes.emplace_back(
-            "A benchmark that has vanished fails the gate. If that is meant, add a [[waive]] with its name, "
-            "verdict = \"removed\" and a reason.");
-    }
-}
-
-Document run_gate(const settings::OptionResolver& resolver, Progress& progress) {
-    const settings::OptionSet& options = resolver.options();
-    auto [judged, base, comparison] =
-        (options.has(option::baseline) ? gate_on_baseline : gate_on_base)(resolver, progress);
-    auto& [report, job, revision] = judged;
-    close_gate(report, resolver.config().value_or(settings::Config()).waivers, options.has(option::strict));
-    report.provenance = job::provenance_of(resolver, job.options.seed);
-    history::keep_in_history(report, job, options);
-    if (!options.has(option::bisect)) return std::move(report);
-
-    if (!base && verdict_of(report) == Verdict::regressed)
-        report.notes.emplace_back(
-            "There was no search for a culprit, as the baseline has no revision that this clone holds.");
-    BisectReport searched =
-        base ? bisect_gate(std::move(report), comparison ? comparison->job() : job,
-                           comparison ? comparison->parts() : std::vector<plan::JobPart>(), *base, progress)
-             : BisectReport{.ends = report, .verdict = verdict_of(report).value_or(Verdict::unchanged)};
-    bisect::add_checks(searched, job.options, resolver.config().has_value());
-    return searched;
-}
-
-void take_side_from_gate(settings::OptionResolver& resolver) {
-    const std::optional<settings::Config> config = resolver.config();
-    if (!config || !resolver.follows_config() || !config->commands.contains("ci") ||
-        resolver.options().has(option::baseline))
-        return;
-    const settings::JobSpec job = resolver.job();
-    const auto has_two_sides = [](const settings::BenchmarkSpec& spec) {
-        return spec.differences.in_set_up() || spec.differences.command;
-    };
-    const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
-        return spec.definition.has(option::run) || spec.has_program();
-    };
-    if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
-        std::ranges::none_of(job.benchmarks, is_of_commands))
-        return;
-    const settings::ConfigTable& gate = config->commands.at("ci");
-    if (gate.has(option::baseline)) {
-        resolver.assume(option::baseline, gate.text(option::baseline));
-    } else if (gate.has(option::against)) {
-        gate.lines.blame([&] {
-            const Base base =
-                find_base(git::Repository::holding(job.options.folder, option::against),
-                          gate.text(option::against), fs::absolute(config->file).lexically_normal());
-            resolver.assume(option::rev, base.commit.id);
-        });
-    }
+Document run_gate(settings::OptionResolver& resolver, Progress& progress) {
+    return GateRun(resolver, progress).run();
 }
 
 }  // namespace regress::ci

@@ -60,7 +60,7 @@ Report compare(const settings::JobSpec& job, Progress& progress) {
                                                                           : caution);
     }
     report.sides = labels_of(parts);
-    job::run_job(job.options, parts, {}, report, progress);
+    job::run_job(job, parts, report, progress);
     name_sides_in(report.rows);
     return report;
 }

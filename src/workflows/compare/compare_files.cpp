@@ -8,12 +8,14 @@
 
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
+#include "measure/row_test.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::compare {
@@ -90,16 +92,36 @@ std::set<fs::path> files_named_by(const std::string& name) {
     return files;
 }
 
-void judge_stored(Row& row, const settings::RowSpec& rules, double alpha) {
+void judge_stored(Row& row, const settings::RowSpec& rules, stats::Alpha alpha) {
     if (!row.a || !row.b) return;
-    const double threshold = rules.threshold_for(row.id, row.metric, settings::defaults::unpaired_threshold,
-                                                 stats::median(row.a->samples));
+    // Where A is zero, the threshold's amount is added to both sides, which makes it a ratio.
+    const double level = stats::median(row.a->samples);
+    const double offset = level > 0 ? 0 : rules.least_amount_for(row.id, row.metric);
+    const auto shifted = [&](const Series& side) {
+        return offset > 0 ? transformed(side.samples, [&](double value) { return value + offset; })
+                          : std::vector<double>();
+    };
+    const std::vector<double> a = shifted(*row.a);
+    const std::vector<double> b = shifted(*row.b);
+    const double threshold =
+        rules.threshold_for(row.id, row.metric, settings::defaults::unpaired_threshold, level + offset);
+    const double chance = std::move(alpha).spend();
     row.threshold = threshold;
-    row.result = stats::unpaired_test(row.a->samples, row.b->samples, threshold, alpha,
+    row.result = stats::unpaired_test(offset > 0 ? a : row.a->samples, offset > 0 ? b : row.b->samples,
+                                      threshold, chance,
                                       {.drift = row.allowance,
                                        .margin = rules.margin_for(threshold),
                                        .stated_errors = {row.a->stated_error, row.b->stated_error}});
+    row.result.alpha = chance;
     row.verdict = verdict_for(row.result.change, row.metric.better);
+    const std::optional<Interval> bounds = row.result.interval;
+    measure::bound_harm(
+        row, !bounds ? std::nullopt
+                     : std::optional(std::max(
+                           row.metric.better == Better::lower ? bounds->high - 1 : 1 - bounds->low, 0.0)));
+    if (offset > 0)
+        row.result = {.change = row.result.change, .evidence = row.result.evidence, .alpha = chance};
+    measure::fail_if_broken(row);
 }
 
 Report compare_files(const std::vector<std::string>& a, const std::vector<std::string>& b,
@@ -134,11 +156,12 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
         notes.insert(pairing.notes.begin(), pairing.notes.end());
     }
     report.notes.assign(notes.begin(), notes.end());
-    const auto matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
+    std::size_t matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
     if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
         reject_unmatched(report.rows, report, rules);
+    stats::Alpha of_all(alpha);
     for (Row& row : report.rows) {
-        if (!row.verdict) judge_stored(row, rules, report.alpha / static_cast<double>(matched));
+        if (!row.verdict) judge_stored(row, rules, of_all.take_one_of(matched--));
     }
     report.differences = differences_between(before.suite.machine, after.suite.machine);
     for (const StoredSide* side : {&before, &after}) {

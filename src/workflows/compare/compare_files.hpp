@@ -6,6 +6,7 @@
 
 #include "results/report.hpp"
 #include "settings/specs.hpp"
+#include "stats/alpha.hpp"
 
 namespace regress::compare {
 
@@ -13,7 +14,7 @@ namespace regress::compare {
 std::set<fs::path> files_named_by(const std::string& name);
 
 // Judges a row whose sides were measured at different times. Each has a sample or more.
-void judge_stored(Row& row, const settings::RowSpec& rules, double alpha);
+void judge_stored(Row& row, const settings::RowSpec& rules, stats::Alpha alpha);
 
 // Judges stored results. Each side is files, folders of files, or "-" for standard input.
 // Without any for B, A's files hold both sides, which the rules pair.

@@ -34,7 +34,7 @@ Report compare_profiles(const std::vector<std::string>& a, const std::vector<std
     };
     row.a = read_side(a, 0);
     row.b = read_side(b, 1);
-    judge_stored(row, rules, alpha);
+    judge_stored(row, rules, stats::Alpha(alpha));
     const double threshold = row.threshold.value_or(settings::defaults::unpaired_threshold);
     Explanation explanation =
         explain::explain_stored(table, {threshold, alpha, row.result.ratio.value_or(1)});

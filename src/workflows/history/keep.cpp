@@ -34,10 +34,10 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
                                       spec.differences.server || spec.differences.program ||
                                       !spec.sides.front().submodules.empty() || spec.rows.pair ||
                                       (!is_alone && (spec.differences.command || spec.variants.size() > 1));
-        return !differ_otherwise && (spec.variants.empty() || spec.has_program() ||
-                                     spec.differences.revision || job.options.is_gate);
+        return !differ_otherwise &&
+               (spec.variants.empty() || spec.has_program() || spec.differences.revision);
     };
-    const bool are_revisions = is_alone || job.options.is_gate || job.benchmarks.front().differences.revision;
+    const bool are_revisions = is_alone || job.benchmarks.front().differences.revision;
     if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};
     std::vector<std::string> commits(is_against_baseline ? 1 : 0);
     const bool has_stayed =

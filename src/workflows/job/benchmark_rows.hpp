@@ -9,4 +9,9 @@ namespace regress::job {
 measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<measure::SideRunner*>& sides,
                             RunnerFactory& factory);
 
+// A side that does other work is no faster for it. Where the sides gave different answers, this adds a note,
+// or with `must_agree` fails the benchmark's rows.
+void check_answers(const measure::Benchmark& benchmark, bool must_agree, std::vector<Row>& rows,
+                   std::vector<std::string>& notes);
+
 }  // namespace regress::job

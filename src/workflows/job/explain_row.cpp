@@ -47,17 +47,33 @@ public:
               {row.threshold.value_or(settings::defaults::paired_threshold), alpha, ratio_of_times()},
               job.padding.next()) {}
 
+    struct Profiles {
+        Profile a;
+        Profile b;
+        stats::Order order;
+    };
+
+    [[nodiscard]] bool settled() const { return attribution_.settled(); }
+    void add(const Profiles& pair) { attribution_.add(pair.a, pair.b, pair.order); }
+
     Explanation run(Progress& progress) {
-        // One function, like the whole program, can be slower only by the luck of its place.
-        const bool samples_layouts =
-            row_->layouts && measure::plan_layouts(*source_->runners[0], *source_->runners[1], 0).is_quick;
         source_->benchmark->want({source_->metric->key});
-        while (!attribution_.settled() && take_pair(samples_layouts)) {
+        stats::run_until(*this, [&] {
             progress.update([&] {
                 return fmt::format("{} so far: {}", count_of(attribution_.pairs(), "profiled pair"),
                                    title_of(row_->id));
             });
-        }
+            const auto [a, b] = source_->runners;
+            const measure::LayoutScope scope(
+                *a, *b, source_->varies_layouts ? std::optional(stats::LayoutDesign()) : std::nullopt, 0,
+                job_->sampler);
+            const std::optional<measure::SamplePair> samples = job_->sampler.pair(*a, *b);
+            // The profiles name addresses of the layouts that are still in place.
+            return samples ? std::optional(Profiles{profile_of(a_, samples->first),
+                                                    profile_of(b_, samples->second),
+                                                    measure::order_of(samples->first, samples->second)})
+                           : std::nullopt;
+        });
         if (attribution_.pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
         Explanation explanation = attribution_.result();
         explanation.method = b_.samples() ? "sampling" : "profile";
@@ -102,19 +118,6 @@ private:
         if (is_scaled != is_per_operation_)
             throw Failure("the harness's timing loop was not in every profile");
         return profile;
-    }
-
-    bool take_pair(bool samples_layouts) {
-        measure::SideRunner& a = *source_->runners[0];
-        measure::SideRunner& b = *source_->runners[1];
-        std::optional<measure::LayoutScope> layouts;
-        if (samples_layouts) layouts.emplace(a, b, stats::LayoutDesign(), 0, job_->sampler);
-        const auto samples = job_->sampler.pair(a, b);
-        if (!samples) return false;
-        const Profile of_a = profile_of(a_, samples->first);
-        attribution_.add(of_a, profile_of(b_, samples->second),
-                         measure::order_of(samples->first, samples->second));
-        return true;
     }
 
     void add_notes(const Explanation& explanation) const {
@@ -180,12 +183,12 @@ git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::
     return blamed;
 }
 
-void explain_row(Row& row, const RowSource& source, double alpha, JobContext& job, Progress& progress) {
+void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress) {
     try {
         require_a_time(row, source);
         progress.step("Profiling " + title_of(row.id));
         job.make_room_to_explain();
-        row.explanation = RowExplainer(row, source, alpha, job).run(progress);
+        row.explanation = RowExplainer(row, source, std::move(alpha).spend(), job).run(progress);
         add_diff(*row.explanation, plan::changes_between(*source.sides[0], *source.sides[1]));
     } catch (const std::runtime_error& error) {
         // What a run printed last says more than its exit status.

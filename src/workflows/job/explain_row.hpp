@@ -3,6 +3,7 @@
 #include <array>
 
 #include "git/changes.hpp"
+#include "stats/alpha.hpp"
 #include "workflows/job/runner_factory.hpp"
 
 namespace regress::job {
@@ -15,11 +16,12 @@ struct RowSource {
     std::array<measure::SideRunner*, 2> runners;
     const measure::Benchmark* benchmark;
     const measure::MetricSpec* metric;
+    bool varies_layouts;  // one function, like the whole program, can be slower only by the luck of its place
 };
 
 // Profiles both sides of a row that has changed, and gives it an explanation. Whatever stands in the way
 // becomes one of the sampler's notes, and the row stays as it is. Only Interrupted passes through.
-void explain_row(Row& row, const RowSource& source, double alpha, JobContext& job, Progress& progress);
+void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress);
 
 // Those in the functions that have changed.
 git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes);

@@ -95,7 +95,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
     for (;;) {
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         // Once the budget is gone nothing runs any more, except in a gate.
-        if (!is_checked || (!job.options->is_gate && !job.sampler.budget().affords(1))) return runner;
+        if (!is_checked || (!job.options->runs_each_once && !job.sampler.budget().affords(1))) return runner;
         trace_run(job, runner, tree, other);
         if (!runner.files) return runner;  // it timed out
 

@@ -1,53 +1,249 @@
 #include "workflows/job/job.hpp"
 
-#include <fmt/chrono.h>
+#include <algorithm>
 
-#include "measure/machine.hpp"
-#include "process/run.hpp"
+#include "plan/job_budget.hpp"
 #include "util/ranges.hpp"
-#include "workflows/job/job_planner.hpp"
+#include "util/strings.hpp"
+#include "workflows/job/benchmark_rows.hpp"
+#include "workflows/job/explain_row.hpp"
+#include "workflows/job/isolation.hpp"
 
 namespace regress::job {
+namespace {
 
-Report report_for(const settings::JobSpec& job) {
-    return {.threshold =
-                job.benchmarks.front().rows.threshold.share.value_or(settings::defaults::paired_threshold),
-            .alpha = job.options.alpha};
+measure::SideRunner first_runner(RunnerFactory& factory, const plan::Side& side, const plan::Planned& planned,
+                                 const build::BuildTree& tree, const measure::SideRunner* other) {
+    measure::SideRunner runner = isolated_runner(factory, side, planned, tree, other);
+    // A suite's sides show their benchmarks in order. A GPU's worker is too slow to start for a run that no
+    // budget covers.
+    const bool must_run =
+        factory.spec().rows.harness || (factory.job().options->runs_each_once && !planned.is_slow_to_start);
+    if (must_run && runner.runs == 0) factory.job().sampler.try_out(runner, other);
+    return runner;
 }
 
-Report measure_alone(const settings::JobSpec& job, Progress& progress) {
-    Report report;
-    const std::vector<plan::JobPart> parts =
-        JobPlanner(job.options, progress).plan_job(job, plan::plan_each, report);
-    report.sides = {plan::label_of(parts, 0)};
-    run_job(job.options, parts, {}, report, progress);
-    return report;
+std::size_t rows_in(const std::vector<measure::Benchmark>& benchmarks) {
+    std::size_t rows = 0;
+    for (const measure::Benchmark& benchmark : benchmarks) rows += benchmark.specs.size();
+    return rows;
 }
 
-void close_report(Report& report, JobContext& job, bool will_go_on) {
-    process::end_helpers();
-    job.options->executor->release();
-    if (build::BuildCache* cache = job.builder.cache_if_open()) {
-        if (!will_go_on) cache->tidy();
-        report.builds += cache->builds();
-        append(report.notes, cache->warnings());
+}  // namespace
+
+Job::Job(const settings::JobOptions& options, const std::vector<plan::JobPart>& parts, Report& report,
+         Progress& progress)
+    : options_(&options),
+      parts_(&parts),
+      report_(&report),
+      progress_(&progress),
+      context_(options, {.seed = options.seed},
+               plan::budget_for(options, plan::default_budget(options, parts)), progress) {}
+
+measure::Benchmark Job::ready(const plan::JobPart& part, const plan::Planned& planned, Sides sides) {
+    if (!planned.error.empty()) throw Failure(planned.error);
+    if (planned.verdict == Verdict::removed) return {.unmeasured = plan::unmeasured_rows({planned}, "")};
+    RunnerFactory& factory = factories_.emplace_back(*part.spec, context_);
+    const bool is_paired = part.sides.size() > 1 && sides == Sides::all && planned.verdict != Verdict::added;
+    const plan::Side& first = is_paired ? part.sides.front() : part.sides.back();
+    // Both are built before either runs, since one's build may overwrite what the other runs.
+    const build::BuildTree first_tree = context_.tree_of(first, planned);
+    const build::BuildTree last_tree = context_.tree_of(part.sides.back(), planned);
+    measure::SideRunner a = first_runner(factory, first, planned, first_tree, nullptr);
+    const std::size_t cures = factory.search_paths().size();
+    measure::SideRunner b =
+        is_paired ? first_runner(factory, part.sides.back(), planned, last_tree, &a) : measure::SideRunner();
+    if (factory.search_paths().size() > cures)
+        a.runner = factory.side_runner(first, planned, first_tree).runner;
+    measure::Benchmark benchmark =
+        rows_for(planned, is_paired ? std::vector{&a, &b} : std::vector{&a}, factory);
+    for (measure::MetricSpec& spec : benchmark.specs) spec.narrows_large_changes = true;
+    benchmark.a = std::move(a);
+    benchmark.b = std::move(b);
+    return benchmark;
+}
+
+std::optional<Task> Job::prepare(const plan::JobPart& part, const plan::Planned& planned, Sides sides) {
+    std::optional<Task> task = Task{&part, &planned};
+    part.spec->lines.blame([&] {
+        try {
+            task->benchmark = ready(part, planned, sides);
+        } catch (const TransientFailure& failure) {
+            task->failure.emplace(failure.what());
+        } catch (const Failure& failure) {
+            task->failure = failure;
+        } catch (const NothingToMeasure& nothing) {
+            plan::omit(*part.spec, nothing, *report_);
+            task.reset();
+        }
+    });
+    return task;
+}
+
+void Job::admit(std::optional<Task> task) {
+    if (!task) return;
+    if (task->failure)
+        task->benchmark.unmeasured = plan::unmeasured_rows({*task->planned}, task->failure->what());
+    task->is_paired = task->benchmark.b.runner != nullptr;
+    std::vector<measure::Benchmark>& list = task->is_paired ? paired_ : alone_;
+    task->place = list.size();
+    list.push_back(std::move(task->benchmark));
+    tasks_.push_back(std::move(*task));
+}
+
+void Job::admit_all(const Look& look) {
+    for (const plan::JobPart& part : *parts_) {
+        for (const plan::Planned& planned : part.plan) {
+            std::optional<Task> task;
+            try {
+                RunnerFactory trials(*part.spec, context_);
+                const bool is_looked_at = look && !planned.verdict && planned.error.empty();
+                task = prepare(part, planned, is_looked_at ? look(trials, part, planned) : Sides::all);
+            } catch (const Failure& failure) {
+                task = Task{&part, &planned, {}, failure};
+            }
+            if (task && !task->failure && part.spec->rows.harness && !options_->runs_each_once)
+                measure::SuiteIndex::require_any(task->benchmark.specs, task->benchmark.unmeasured);
+            admit(std::move(task));
+        }
     }
-    report.runs = job.sampler.budget().runs();
-    report.seconds = job.sampler.budget().seconds();
-    append(report.notes, job.sampler.notes());
-    append(report.notes, job.sampler.node_check().notes(report.alpha));
-    if (const std::string note = job.sampler.placer().summary(); !note.empty()) report.notes.push_back(note);
 }
 
-Provenance provenance_of(const settings::OptionResolver& resolver, std::uint64_t seed) {
-    std::vector<std::string> words = resolver.typed().words;
-    if (!resolver.typed().has(option::seed))
-        words.insert(words.begin() + 1, {"--seed", std::to_string(seed)});
-    return {.version = REGRESS_VERSION,
-            .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-            .command = "regress " + settings::printed_command(words),
-            .seed = seed,
-            .machine = resolver.executor().machine().value_or(measure::this_machine())};
+void Job::measure(const JobPolicy& policy) {
+    constexpr double share_of_first_gpu = 0.8;
+    const auto as_part = [](const Task& task) {
+        return plan::JobPart{task.part->spec, {*task.planned}, task.part->sides};
+    };
+    measure::Sampler& sampler = context_.sampler;
+    sampler.budget().set_limits(
+        plan::budget_for(*options_, plan::default_budget(*options_, transformed(tasks_, as_part))));
+
+    // The rows of a side alone may be judged against stored numbers, and keep their share of alpha for that.
+    const auto paired = static_cast<double>(std::max<std::size_t>(rows_in(paired_), 1));
+    stats::Alpha alpha =
+        stats::Alpha(options_->alpha).take(paired / (paired + static_cast<double>(rows_in(alone_))));
+    measure::Comparison& comparison = comparison_.emplace(
+        paired_, sampler, alpha.take(options_->executor->minds_gpus() ? share_of_first_gpu : 1),
+        sampler.next_seed());
+    measure::Recording& recording = recording_.emplace(alone_, options_->samples.value_or(policy.samples));
+    const auto decides = [&](const measure::Comparison::Finding& finding) {
+        return finding.verdict == Verdict::regressed && policy.is_decided_by(*finding.test->spec);
+    };
+    const bool holds_back = policy.share_once_decided < 1 && (options_->max_runs || options_->max_time);
+    for (bool is_open = true; is_open;) {
+        const bool is_decided = policy.is_decided_by && std::ranges::any_of(comparison.findings(), decides);
+        if (is_decided && holds_back && sampler.budget().share_spent() >= policy.share_once_decided) break;
+        comparison.set_quiet_rows_aside(is_decided);
+        is_open = comparison.run_round(*progress_);
+        is_open = recording.run_round(sampler, *progress_) || is_open;
+    }
+    measure_on_other_gpus(std::move(alpha));
+}
+
+// Their rows are their own.
+void Job::measure_on_other_gpus(stats::Alpha alpha) {
+    for (std::string model; !paired_.empty() && !(model = options_->executor->next_gpu()).empty();) {
+        progress_->step("Measuring on the nodes with " + model);
+        measure::Comparison& comparison =
+            other_gpus_
+                .emplace_back(model, measure::Comparison(paired_, context_.sampler, alpha.take(0.5),
+                                                         context_.sampler.next_seed()))
+                .second;
+        report_->add_note(fmt::format("Nodes with another GPU, {}, have rows of their own.", model));
+        context_.sampler.node_check().set_aside();
+        while (comparison.run_round(*progress_)) {
+        }
+    }
+}
+
+void Job::collect() {
+    for (Task& task : tasks_) {
+        if (!comparison_ || !recording_) {
+            task.rows = plan::unmeasured_rows({*task.planned}, "");
+        } else if (!task.is_paired) {
+            task.rows = recording_->rows_of(task.place);
+        } else {
+            task.rows = comparison_->rows_of(task.place, &report_->notes);
+            check_answers(paired_[task.place], task.part->spec->rows.same_output, task.rows, report_->notes);
+        }
+        for (const auto& [model, comparison] : other_gpus_) {
+            for (Row& row : task.is_paired ? comparison.rows_of(task.place) : std::vector<Row>())
+                task.rows.emplace_back(std::move(row)).id.params["gpu"] = model;
+        }
+        for (Row& row : task.rows) {
+            row.benchmark = task.part->spec->label;
+            row.side = task.part->spec->side_of_b;
+            if (task.planned->verdict == Verdict::added) mark_as_added(row);
+        }
+        report_->device_models.merge(plan::device_models_of({*task.planned}));
+        report_->is_suite = report_->is_suite || task.part->spec->rows.harness;
+    }
+    if (const std::size_t rows = comparison_ ? comparison_->rows_set_aside() : 0; rows > 0)
+        report_->add_note(
+            fmt::format("The gate had to fail, so {} that looked unchanged got no more runs. regress compare "
+                        "judges them all.",
+                        count_of(rows, "row")));
+}
+
+void Job::explain(const JobPolicy& policy) {
+    std::vector<std::pair<Row*, RowSource>> rows;
+    for (Task& task : tasks_) {
+        if (!task.is_paired || !task.part->spec->rows.explain || !comparison_) continue;
+        measure::Benchmark& benchmark = paired_[task.place];
+        for (std::size_t i = 0; i < benchmark.specs.size(); ++i) {
+            Row& row = task.rows[i];
+            if (row.verdict == Verdict::regressed || row.result.looks_regressed ||
+                (row.verdict == Verdict::improved && policy.explains_improvements))
+                rows.emplace_back(
+                    &row, RowSource{task.part->spec,
+                                    task.planned,
+                                    {&task.part->sides.front(), &task.part->sides.back()},
+                                    {&benchmark.a, &benchmark.b},
+                                    &benchmark,
+                                    &benchmark.specs[i],
+                                    row.layouts && comparison_->source_of(task.place).varies_layouts()});
+        }
+    }
+    std::ranges::stable_sort(rows, std::greater(), [](const auto& each) { return urgency_of(*each.first); });
+    stats::Alpha alpha(options_->alpha);
+    std::size_t left = rows.size();
+    for (const auto& [row, source] : rows)
+        explain_row(*row, source, alpha.take_one_of(left--), context_, *progress_);
+}
+
+std::vector<Task> Job::run(const JobPolicy& policy, const std::function<void()>& choose) {
+    const auto unless_interrupted = [&](const auto& work) {
+        try {
+            if (!report_->interrupted) work();
+        } catch (const Interrupted&) {
+            report_->interrupted = true;
+        }
+    };
+    // The history takes the working tree's results for a commit only if it stays at that commit.
+    const plan::JobPart& first = parts_->front();
+    if (!first.sides.back().commit && (first.spec->sides.size() == 1 || first.spec->differences.revision))
+        report_->commit_at_start = plan::commit_in(options_->folder);
+    unless_interrupted([&] {
+        std::vector<build::Build> builds;
+        for (const plan::JobPart& part : *parts_) {
+            for (const plan::Planned& planned : part.plan) {
+                for (const plan::Side& side : part.sides) builds.push_back(build::build_for(side, planned));
+            }
+        }
+        context_.builder.make_all(builds);
+        choose();
+        if (!tasks_.empty()) measure(policy);
+    });
+    if (report_->interrupted && !comparison_) {
+        tasks_.clear();
+        for (const plan::JobPart& part : *parts_) {
+            for (const plan::Planned& planned : part.plan) tasks_.push_back({&part, &planned});
+        }
+    }
+    collect();
+    unless_interrupted([&] { explain(policy); });
+    close_report(*report_, context_);
+    return std::move(tasks_);
 }
 
 }  // namespace regress::job

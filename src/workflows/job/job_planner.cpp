@@ -78,10 +78,17 @@ plan::Plan JobPlanner::plan_of(const settings::BenchmarkSpec& spec, const std::v
 
 std::vector<plan::JobPart> JobPlanner::plan_job(const settings::JobSpec& job, const Planner& planner,
                                                 Report& report) {
+    std::vector<plan::JobPart> parts = plan_parts(job.benchmarks, planner, report);
+    if (parts.empty()) plan::reject_empty(job.benchmarks, report);
+    return parts;
+}
+
+std::vector<plan::JobPart> JobPlanner::plan_parts(std::span<const settings::BenchmarkSpec> specs,
+                                                  const Planner& planner, Report& report) {
     const auto plan_for = [&](const settings::BenchmarkSpec& spec) {
         return plan_of(spec, spec.has_program() ? plan::sides_of(spec) : std::vector<plan::Side>(), planner);
     };
-    std::vector<plan::JobPart> parts = plan::plan_job(job, plan_for, report.notes);
+    std::vector<plan::JobPart> parts = plan::plan_parts(specs, plan_for, report);
     report.builds += std::exchange(builds_, 0);
     return parts;
 }

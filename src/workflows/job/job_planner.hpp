@@ -24,6 +24,9 @@ public:
                        const Planner& planner);
 
     // The same for all specs, at their own sides. The report gets the notes, and the builds that it took.
+    std::vector<plan::JobPart> plan_parts(std::span<const settings::BenchmarkSpec> specs,
+                                          const Planner& planner, Report& report);
+    // It refuses a job that has none.
     std::vector<plan::JobPart> plan_job(const settings::JobSpec& job, const Planner& planner, Report& report);
 
     [[nodiscard]] std::size_t builds() const { return builds_; }

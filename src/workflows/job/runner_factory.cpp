@@ -86,7 +86,7 @@ JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling&
 void JobContext::make_room_to_explain() {
     constexpr std::size_t least_runs = 32;
     if (options->max_runs || options->max_time || std::exchange(has_room_to_explain, true)) return;
-    sampler.make_room_for(
+    sampler.budget().make_room_for(
         {settings::defaults::runs_for_each_benchmark, 60.0 * settings::defaults::minutes, least_runs});
 }
 
@@ -162,6 +162,7 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
     plan::Side as_run = side;
     if (!own_profile.empty()) as_run.values[settings::profile_placeholder] = {own_profile};
     return {.runner = runner(as_run, planned, tree),
+            .number = side.index,
             .sampling = sampling,
             .layouts = layouts_of(side, planned, tree, *job_),
             .own_profile = own_profile};
