@@ -21,44 +21,31 @@ constexpr std::array tables{
     "builds (benchmark TEXT, point TEXT, digest TEXT, seconds REAL, PRIMARY KEY (benchmark, "
     "point))",
     "pairs (pair INTEGER PRIMARY KEY, benchmark TEXT, a TEXT, b TEXT, runs INTEGER, seconds REAL, "
-    "a_timed_out INTEGER, b_timed_out INTEGER, a_error TEXT, b_error TEXT)",
+    "a_timed_out INTEGER, b_timed_out INTEGER, a_error TEXT, b_error TEXT, "
+    "run_order INTEGER NOT NULL DEFAULT 0)",
     "gaps (pair INTEGER, side TEXT, name TEXT, error TEXT)",
     "readings (pair INTEGER, side TEXT, is_counter INTEGER, name TEXT, value REAL)"};
-
-std::int64_t as_integer(bool flag) {
-    return flag ? 1 : 0;
-}
 
 }  // namespace
 
 Journal::Journal(const fs::path& file) : database_(file, journal_advice) {
     const std::int64_t version = database_.run("PRAGMA user_version");
-    if (version > format_version) {
-        throw UsageError(
-            "{}: this journal has format version {}, and this regress knows only {}; upgrade regress, or {}",
-            file.string(), version, format_version, journal_advice);
+    if (version != 0 && version != format_version) {
+        throw UsageError("{}: this journal has format version {}, and this regress knows only {}; {}{}",
+                         file.string(), version, format_version,
+                         version > format_version ? "upgrade regress, or " : "", journal_advice);
     }
     database_.require_whole();
     // A killed process loses nothing this way, and a power cut only the last pairs.
     database_.run("PRAGMA synchronous = NORMAL");
     database_.run("PRAGMA journal_mode = WAL");
-    if (version == 0) create_tables();
-    if (version < 2) add_order();
+    if (version == 0) {
+        database_.transaction([&] {
+            for (const char* table : tables) database_.run(fmt::format("CREATE TABLE {}", table));
+            database_.run(fmt::format("PRAGMA user_version = {}", format_version));
+        });
+    }
     load();
-}
-
-void Journal::create_tables() {
-    database_.transaction([&] {
-        for (const char* table : tables) database_.run(fmt::format("CREATE TABLE {}", table));
-        database_.run("PRAGMA user_version = 1");
-    });
-}
-
-void Journal::add_order() {
-    database_.transaction([&] {
-        database_.run("ALTER TABLE pairs ADD COLUMN run_order INTEGER NOT NULL DEFAULT 0");
-        database_.run("PRAGMA user_version = 2");
-    });
 }
 
 void Journal::load() {
@@ -150,15 +137,16 @@ void Journal::add_pair(const PairKey& key, const LoggedPair& pair) {
         for (const bool is_counter : {false, true}) {
             for (const auto& [name, value] : is_counter ? run.counters : run.values)
                 database_.run("INSERT INTO readings VALUES (?, ?, ?, ?, ?)",
-                              {number, side, as_integer(is_counter), name, value});
+                              {number, side, static_cast<std::int64_t>(is_counter), name, value});
         }
     };
     database_.transaction([&] {
-        database_.run("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                      {number, std::get<0>(key), std::get<1>(key), std::get<2>(key),
-                       static_cast<std::int64_t>(pair.runs), pair.seconds, as_integer(pair.a.timed_out),
-                       as_integer(pair.b.timed_out), pair.a.error, pair.b.error,
-                       static_cast<std::int64_t>(pair.order)});
+        database_.run(
+            "INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            {number, std::get<0>(key), std::get<1>(key), std::get<2>(key),
+             static_cast<std::int64_t>(pair.runs), pair.seconds, static_cast<std::int64_t>(pair.a.timed_out),
+             static_cast<std::int64_t>(pair.b.timed_out), pair.a.error, pair.b.error,
+             static_cast<std::int64_t>(pair.order)});
         add_samples("a", pair.a);
         add_samples("b", pair.b);
     });

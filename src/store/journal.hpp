@@ -52,7 +52,7 @@ public:
         std::vector<std::string> cached;  // the points whose builds were at hand
     };
 
-    // Reads the file, or makes it. One of a newer format is refused untouched.
+    // Reads the file, or makes it. One of another format is refused untouched.
     explicit Journal(const fs::path& file);
 
     // Absent until the job has begun.
@@ -76,8 +76,6 @@ public:
     [[nodiscard]] std::size_t earlier_runs() const { return earlier_runs_; }
 
 private:
-    void create_tables();
-    void add_order();
     void load();
     void load_pairs();
 

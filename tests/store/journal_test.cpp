@@ -32,25 +32,6 @@ TEST_CASE("a journal gives back each pair exactly, once and in order") {
     }
 }
 
-TEST_CASE("a journal of format 1 opens whole") {
-    const Sandbox box;
-    const std::filesystem::path file = box.project() / "journal.sqlite";
-    box.shell(R"(cp "$SOURCE/tests/fixtures/journal-v1.sqlite" journal.sqlite)");
-    {
-        Journal journal(file);
-        CHECK(journal.start().value_or(Journal::Start()).seed == 7);
-        CHECK(journal.earlier_runs() == 20);
-        CHECK(journal.find_build("echo {value}", "12").has_value());
-        CHECK(journal.take_pair({"echo {value}", "10", "12"}).b.values.at("value") == 12);
-        CHECK(journal.take_pair({"echo {value}", "10", "12"}).order == Order::unknown);
-
-        journal.add_pair({"more", "a", "b"}, {.runs = 2, .order = Order::b_first});
-    }
-    Journal migrated(file);
-    CHECK(migrated.earlier_runs() == 22);
-    CHECK(migrated.take_pair({"more", "a", "b"}).order == Order::b_first);
-}
-
 TEST_CASE("a journal of format 2 opens whole") {
     const Sandbox box;
     box.shell(R"(cp "$SOURCE/tests/fixtures/journal-v2.sqlite" journal.sqlite)");
@@ -61,11 +42,13 @@ TEST_CASE("a journal of format 2 opens whole") {
     CHECK(pair.order != Order::unknown);
 }
 
-TEST_CASE("a journal of a newer format is refused untouched") {
+TEST_CASE("a journal of another format is refused untouched") {
     const Sandbox box;
     const std::filesystem::path file = box.project() / "journal.sqlite";
-    Database(file, "").run("PRAGMA user_version = 3");
+    const std::string version = GENERATE("1", "3");
+    Database(file, "").run("PRAGMA user_version = " + version);
     const std::string before = read_file(file);
-    CHECK_THROWS_WITH(Journal(file), has("format version 3") && has("upgrade regress"));
+    CHECK_THROWS_WITH(Journal(file), has("format version " + version) &&
+                                         has(version == "3" ? "upgrade regress" : "--fresh"));
     CHECK(read_file(file) == before);
 }
