@@ -9,7 +9,7 @@ add_executable(regress-tests
   support/sandbox.cpp
   util/text_test.cpp
   results/units_test.cpp
-  layout/padding_test.cpp
+  layout/padding_test.cpp layout/relinker_test.cpp
   stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   search/smallest_set_test.cpp

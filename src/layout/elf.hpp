@@ -1,7 +1,7 @@
 #pragma once
 
-#include <elf.h>
-#include <functional>
+#include <gelf.h>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,35 +9,47 @@
 
 namespace regress::layout {
 
-// As much of the ELF format as padding needs: 64 bits, in this machine's byte order.
-
 struct Section {
     std::string_view name;
     Elf64_Shdr header;
-    std::size_t header_at;  // in the file
+    std::string_view content;  // as much of it as the file holds
+    Elf_Scn* handle;
 };
 
-// ET_REL, ET_EXEC or ET_DYN, and ET_NONE for anything that is no such file.
-Elf64_Half elf_type(std::string_view bytes);
-Elf64_Half elf_type_of(const fs::path& file);
+// A file as libelf reads it. Unless it is ELF of 64 bits in this machine's byte order, its type is ET_NONE
+// and it has no sections.
+class ElfFile {
+public:
+    // One that cannot be read has no bytes.
+    explicit ElfFile(const fs::path& file);
+    // Takes the handle over.
+    explicit ElfFile(Elf* handle);
 
-// None if the bytes are no such file, or are damaged.
-std::vector<Section> sections_of(std::string_view elf);
+    [[nodiscard]] Elf* handle() const { return handle_.get(); }
+    [[nodiscard]] std::string_view bytes() const { return bytes_; }
+    [[nodiscard]] const Elf64_Ehdr& header() const { return header_; }
+    [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
 
-// Names a program's or library's code and data. Stripping it, or installing it with another run path, does
-// not change that. Empty if it has no sections.
-std::string code_digest(std::string_view elf);
+    // Whether it is a program or a shared library.
+    [[nodiscard]] bool is_linked() const { return header_.e_type == ET_EXEC || header_.e_type == ET_DYN; }
 
-// The folders in which it looks for libraries.
-std::string run_path_of(std::string_view elf);
+    // Names its code and data. Stripping it, or installing it with another run path, does not change that.
+    [[nodiscard]] std::string code_digest() const;
 
-// A static library with each member replaced by what `change` makes of it, and its index adjusted.
-std::string with_changed_members(std::string_view archive,
-                                 const std::function<std::string(std::string_view)>& change);
+    [[nodiscard]] const std::vector<Elf64_Dyn>& dynamic_entries() const { return dynamic_entries_; }
+    // What the entries with a tag such as DT_NEEDED name.
+    [[nodiscard]] std::vector<std::string> names(Elf64_Sxword tag) const;
 
-bool is_archive(std::string_view bytes);
+    // The folders in which it looks for libraries.
+    [[nodiscard]] std::string run_path() const;
 
-// The files that a thin archive stands for. None for any other file.
-std::vector<fs::path> thin_members(const fs::path& archive);
+private:
+    std::unique_ptr<Elf, int (*)(Elf*)> handle_;
+    std::string_view bytes_;
+    Elf64_Ehdr header_{};
+    std::vector<Section> sections_;
+    std::vector<Elf64_Dyn> dynamic_entries_;
+    std::size_t table_of_names_ = 0;
+};
 
 }  // namespace regress::layout

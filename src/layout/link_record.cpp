@@ -4,6 +4,7 @@
 #include "layout/elf.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::layout {
@@ -32,6 +33,15 @@ std::optional<LinkRecord> read_link(const fs::path& folder) {
     return link;
 }
 
+std::vector<LinkRecord> links_in(const fs::path& links) {
+    std::vector<LinkRecord> found;
+    std::error_code none;
+    for (const fs::path& folder : fs::directory_iterator(links, none)) {
+        if (auto link = read_link(folder)) found.push_back(std::move(*link));
+    }
+    return found;
+}
+
 }  // namespace
 
 void LinkRecord::save() const {
@@ -43,22 +53,18 @@ void LinkRecord::save() const {
 }
 
 std::optional<LinkRecord> find_link(const fs::path& links, const fs::path& file) {
-    if (const Elf64_Half type = elf_type_of(file);
-        (type != ET_EXEC && type != ET_DYN) || !fs::is_directory(links))
-        return std::nullopt;
-    const std::string digest = code_digest(read_file(file));
-    for (const fs::path& folder : fs::directory_iterator(links)) {
-        if (auto link = read_link(folder); link && link->digest == digest) return link;
+    const ElfFile elf(file);
+    if (!elf.is_linked()) return std::nullopt;
+    const std::string digest = elf.code_digest();
+    std::optional<LinkRecord> found;
+    for (const LinkRecord& link : links_in(links)) {
+        if (link.digest == digest && (!found || link.output_name == file.filename())) found = link;
     }
-    return std::nullopt;
+    return found;
 }
 
 std::vector<std::string> code_digests_in(const fs::path& links) {
-    std::vector<std::string> digests;
-    std::error_code none;
-    for (const fs::path& folder : fs::directory_iterator(links, none)) {
-        if (const auto link = read_link(folder)) digests.push_back(link->digest);
-    }
+    std::vector<std::string> digests = transformed(links_in(links), &LinkRecord::digest);
     std::ranges::sort(digests);
     return digests;
 }

@@ -16,11 +16,14 @@ struct LinkRecord {
 
     // The inputs that the build made, each below this folder at its whole path.
     [[nodiscard]] fs::path inputs() const { return folder / "inputs"; }
+    // The build's libraries that those among the inputs need, by name.
+    [[nodiscard]] fs::path needed() const { return folder / "needed"; }
 
     void save() const;
 };
 
-// The link that made a program or library with this content, wherever that has been copied since.
+// The link that made a program or library with this content, wherever that has been copied since. Of several,
+// one that gave it this name.
 std::optional<LinkRecord> find_link(const fs::path& links, const fs::path& file);
 
 // Of all that was linked, in order.

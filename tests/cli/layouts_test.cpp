@@ -62,6 +62,21 @@ TEST_CASE("layouts reach into the libraries that a build makes") {
                                                      " && cc main.o -L. -lw -Wl,-rpath,\"$PWD\" -o prog");
 }
 
+TEST_CASE("layouts work for a program whose library needs another") {
+    const LaidOutProject box;
+    box.write("outer.c", "int inner(void);\nint outer(void) { return inner(); }\n");
+    box.write("inner.c", "int work(void);\nint inner(void) { return work(); }\n");
+    box.write("Makefile",
+              "prog: first.o second.o work.o main.o\n\tcc -shared -fPIC inner.c -o libinner.so\n"
+              "\tcc -shared -fPIC outer.c -L. -linner -Wl,-rpath,'$(CURDIR)' -o libouter.so\n"
+              "\tcc $^ -L. -Wl,--no-as-needed -louter -Wl,-rpath,'$(CURDIR)' -o $@\n");
+    box.commit("Use make");
+    const std::string how = GENERATE("", " --artifact prog --artifact '*.so'");
+    const Ran ran = against_head(box, "make", "--run ./prog --layouts 3 --seed 1" + how);
+    CHECK(ran.number("/results/0/layouts/count") == 3);
+    CHECK_THAT(ran.out, !has("was not ruled out"));
+}
+
 TEST_CASE("layouts work with every way of keeping a build") {
     const LaidOutProject box;
     box.write("Makefile", "prog: first.o second.o work.o main.o\n\tcc $^ -o $@\n");
