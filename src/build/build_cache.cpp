@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "build/artifacts.hpp"
 #include "build/build_inputs.hpp"
 #include "build/manifest.hpp"
 #include "git/digest.hpp"
@@ -10,7 +9,7 @@
 #include "util/clock.hpp"
 #include "util/file_times.hpp"
 #include "util/folders.hpp"
-#include "util/ranges.hpp"
+#include "util/regex.hpp"
 
 namespace regress::build {
 namespace {
@@ -25,6 +24,58 @@ std::string digest_of(const store::CacheRecord& record, const Sources& sources) 
     return git::Digest().add(record.inputs_digest).add(sources.content()).text();
 }
 
+// Runs write into their tree and their {prefix}, and other layouts are put there. Artifacts are only copied.
+bool is_shared_by_jobs(const Build& build) {
+    return !build.spec().artifacts.empty() && !process::mentions(build.text(), prefix_placeholder);
+}
+
+// So that no link leads back into the build.
+void copy_following_links(const fs::path& from, const fs::path& to) {
+    std::error_code dangling;
+    if (fs::is_regular_file(from, dangling)) {
+        fs::create_directories(to.parent_path());
+        fs::copy_file(from, to, fs::copy_options::skip_existing);
+        return;
+    }
+    if (!fs::is_directory(from, dangling) || from.filename() == ".git") return;
+    // A link to a folder above itself would never end.
+    if (fs::is_symlink(from) && lies_in(fs::canonical(from.parent_path()), fs::canonical(from))) return;
+    fs::create_directories(to);
+    for (const fs::path& inside : fs::directory_iterator(from))
+        copy_following_links(inside, to / inside.filename());
+}
+
+// Copies the build's artifacts to the same places under `to`. Gives how that failed, if it did.
+std::string keep_artifacts(const Build& build, const BuildTree& tree, const fs::path& to) {
+    for (const std::string& pattern : build.spec().artifacts) {
+        std::set<fs::path> matches = paths_matching(tree.folder, pattern);
+        std::erase_if(matches, [&](const fs::path& match) { return !lies_in(match, tree.top); });
+        if (matches.empty())
+            return fmt::format("made nothing in its checkout that matches --artifact '{}'", pattern);
+        for (const fs::path& match : matches)
+            copy_following_links(match, to / match.lexically_relative(tree.top));
+    }
+    return "";
+}
+
+// Lays kept files over a checkout. Gives the folders there that hold shared libraries.
+std::vector<fs::path> place_artifacts(const fs::path& kept, const fs::path& tree) {
+    static const Regex library(R"(\Alib.*\.so(?:\.|\z))");
+    std::set<fs::path> libraries;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(kept)) {
+        const fs::path place = tree / entry.path().lexically_relative(kept);
+        // What the commit has there may be a link, which must not be written through.
+        if (!entry.is_directory() || !fs::is_directory(fs::symlink_status(place))) remove_tree(place);
+        if (entry.is_directory()) {
+            fs::create_directories(place);
+            continue;
+        }
+        fs::copy_file(entry, place);
+        if (library.is_in(place.filename().native())) libraries.insert(place.parent_path());
+    }
+    return {libraries.begin(), libraries.end()};
+}
+
 }  // namespace
 
 BuildCache::BuildCache(const settings::JobOptions& job, Progress& progress,
@@ -35,8 +86,7 @@ BuildCache::BuildCache(const settings::JobOptions& job, Progress& progress,
       root_(git::project_root(job.folder)),
       workspace_(store::cache_folder()),
       cache_(store::cache_folder()),
-      machine_lock_(store::cache_folder() / "turns", progress),
-      pool_(cache_, root_) {}
+      machine_lock_(store::cache_folder() / "turns", progress) {}
 
 process::Descriptor BuildCache::lock_to_measure() const {
     return job_->executor->is_here() ? machine_lock_.to_measure() : process::Descriptor();
@@ -59,8 +109,12 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         .title = build.title(),
         .commit = side.commit && side.pins.empty() && !side.edits ? side.commit->id : "",
         .inputs_digest = build.cache_key()};
-    record.digest = digest_of(record, sources);
-    store::CacheEntry entry = claim(build, record.digest);
+    const std::string key = record.digest = digest_of(record, sources);
+    // Two sides with the same files share a build, even if they are made at once.
+    process::Backoff backoff;
+    const process::Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
+    std::optional<store::CacheEntry> claimed;
+    store::CacheEntry& entry = held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key));
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
         warnings_.insert(
@@ -70,7 +124,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     }
 
     const process::Descriptor lock = lock_to_build();
-    if (entry.record() && !holds(entry.folder())) remove_unlisted(entry.folder());
+    if (claimed && entry.record() && !is_shared_by_jobs(build)) remove_unlisted(entry.folder());
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
         tree = built_in_a_checkout(build, sources, record);
@@ -85,32 +139,51 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         entry.keep(record);
         throw BuildFailed(build, record.error);
     }
-    if (entry.record()) {
-        entry.share();
-        held_.push_back(std::move(entry));
-    }
+    if (is_shared_by_jobs(build)) entry.share();
+    if (claimed && entry.record()) held_.emplace(key, std::move(*claimed));
     cache_.trim(job_->cache_limit);
     if (!record.unfinished) tree.digest = record.digest;
-    tree.kept = build.spec().artifacts.empty() ? tree.top : tree.prefix.parent_path() / "artifacts";
+    if (build.spec().artifacts.empty()) tree.kept = tree.top;
     tree.built = record.built;
     tree.seconds = record.seconds;
     return tree;
 }
 
-bool BuildCache::holds(const fs::path& entry) const {
-    return contains(held_, entry, &store::CacheEntry::folder);
-}
-
 store::CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
     // The user has had the chance to mend whatever made a side that they named fail.
-    const auto will_do = [&](const store::CacheEntry& entry, const store::CacheRecord& kept) {
-        if (holds(entry.folder())) return true;
-        return !kept.unfinished && (kept.error.empty() || !build.side->is_named) &&
+    const auto will_do = [&](const store::CacheEntry& entry) {
+        const std::optional<store::CacheRecord>& kept = entry.record();
+        return kept && !kept->unfinished && (kept->error.empty() || !build.side->is_named) &&
                matches_manifest(entry.folder());
     };
-    return cache_.claim_build(key, will_do, process::Backoff([&] {
-                                  progress_->step("Waiting for another regress to build " + build.title());
-                              }));
+    const auto explain = [&] { progress_->step("Waiting for another regress to build " + build.title()); };
+    return cache_.claim_build(key, is_shared_by_jobs(build) ? process::Hold::shared : process::Hold::alone,
+                              will_do, process::Backoff(explain));
+}
+
+std::pair<std::deque<BuildCache::Member>&, BuildCache::Member&> BuildCache::pool_for(const Build& build) {
+    const bool may_take_over = build.spec().checkouts > 0 && !keeps_every_tree_;
+    const auto is_taken = [&](const Member& member) {
+        return member.is_busy || (member.last_use > 0 && !may_take_over);
+    };
+    std::deque<Member>& pool = pools_[build.text()];
+    while (pool.size() < build.spec().checkouts || std::ranges::all_of(pool, is_taken)) {
+        const std::string key = git::Digest().add(root_.native()).add(build.cache_key()).text();
+        pool.push_back(
+            {IncrementalCheckout(cache_.claim_free(store::CacheKind::checkouts, key, pool.size()))});
+    }
+    const auto worth = [&](const Member& member) {
+        return std::tuple(is_taken(member), member.last_use, member.checkout.is_used());
+    };
+    return {pool, *std::ranges::min_element(pool, {}, worth)};
+}
+
+void BuildCache::note_use(const BuildTree& tree) {
+    for (auto& [text, pool] : pools_) {
+        for (Member& member : pool) {
+            if (member.checkout.tree() == tree.top) member.last_use = ++uses_;
+        }
+    }
 }
 
 BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
@@ -159,56 +232,48 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
 
 BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
                                          store::CacheRecord& record) {
-    const fs::path kept = entry.folder() / "artifacts";
     BuildTree tree = copy_of(build, sources);
-    tree.prefix = entry.folder() / "prefix";
+    if (!is_shared_by_jobs(build)) tree.prefix = entry.folder() / "prefix";
     tree.links = entry.folder() / links_folder;
-    std::optional<CheckoutPool::Member> throwaway;
+    tree.kept = entry.folder() / "artifacts";
+    std::optional<Member> throwaway;
     if (varies_by_side(build))
-        throwaway.emplace(
-            CheckoutPool::Member{IncrementalCheckout(store::CacheEntry(workspace_.new_folder(), {}))});
-    CheckoutPool::Member& member = throwaway ? *throwaway : pool_.idle_for(build);
-    IncrementalCheckout& checkout = member.checkout;
+        throwaway = {IncrementalCheckout(store::CacheEntry(workspace_.new_folder(), {}))};
+    Member& member = throwaway ? *throwaway : pool_for(build).second;
     member.is_busy = true;
     // Also after a failure, and after a job that was killed before it could.
-    const std::unique_ptr<CheckoutPool::Member, void (*)(CheckoutPool::Member*)> hide_at_last(
-        &member, [](CheckoutPool::Member* it) {
-            it->checkout.hide();
-            it->is_busy = false;
-        });
+    const std::unique_ptr<Member, void (*)(Member*)> hide_at_last(&member, [](Member* it) {
+        it->checkout.hide();
+        it->is_busy = false;
+    });
     if (!entry.record()) {
-        const BuildTree place = build_incrementally(build, tree.top, checkout, tree.prefix, record);
+        const BuildTree place = build_incrementally(build, tree.top, member.checkout, tree.prefix, record);
+        if (record.error.empty()) record.error = keep_artifacts(build, place, tree.kept);
         if (!record.error.empty()) return tree;
-        if (const auto missing = keep_artifacts(build.spec().artifacts, place.top, place.folder, kept)) {
-            record.error = fmt::format("made nothing in its checkout that matches --artifact '{}'", *missing);
-            return tree;
-        }
-        layout::copy_links_of({kept, tree.prefix}, place.links, tree.links);
-        record.digest = git::Digest().add_content(kept).add_content(tree.prefix).text();
+        layout::copy_links_of({tree.kept, tree.prefix}, place.links, tree.links);
+        record.digest = git::Digest().add_content(tree.kept).add_content(tree.prefix).text();
         write_manifest(entry.folder());
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
-    tree.libraries = place_artifacts(kept, tree.top);
+    tree.libraries = place_artifacts(tree.kept, tree.top);
     return tree;
 }
 
 BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sources,
                                           store::CacheRecord& record) {
-    std::deque<CheckoutPool::Member>& members = pool_.all_for(build);
-    for (const CheckoutPool::Member& member : members) {
-        const auto& held = member.checkout.record();
-        if (!held || held->digest != record.digest || !held->error.empty() || held->unfinished ||
-            !matches_manifest(member.checkout.home()))
-            continue;
-        remove_unlisted(member.checkout.home());
+    const auto [pool, member] = pool_for(build);
+    for (const Member& each : pool) {
+        const auto& held = each.checkout.record();
+        if (!held || held->digest != record.digest || !held->error.empty() || held->unfinished) continue;
+        // What this job's runs have written there, they may still need.
+        if (each.last_use == 0) {
+            if (!matches_manifest(each.checkout.home())) continue;
+            remove_unlisted(each.checkout.home());
+        }
         record = *held;
-        return build.tree_at(member.checkout.tree(), member.checkout.home() / "prefix");
+        return build.tree_at(each.checkout.tree(), each.checkout.home() / "prefix");
     }
-    const auto worth = [](const CheckoutPool::Member& member) {
-        return std::pair(member.last_use, member.checkout.is_used());
-    };
-    CheckoutPool::Member& member = *std::ranges::min_element(members, {}, worth);
     member.last_use = 0;
     on_rebuild_(member.checkout.tree());
     const BuildTree fresh = copy_of(build, sources);

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "build/checkout_pool.hpp"
+#include "build/build.hpp"
+#include "build/incremental_checkout.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
 #include "process/machine_lock.hpp"
@@ -23,7 +26,7 @@ public:
 
 // Makes private build trees, and builds only what the cache lacks. A build is kept in one of three ways:
 // whole, where it was made; as its --artifact files; or in one of a few --checkouts, until that is needed
-// again.
+// again. No other job gets a tree or a {prefix} that this one has been given.
 class BuildCache {
 public:
     // `on_rebuild` is told of each incremental checkout that is about to hold another build.
@@ -31,7 +34,10 @@ public:
                std::function<void(const fs::path&)> on_rebuild);
 
     BuildTree make(const Build& build, const Sources& sources);
-    void note_use(const BuildTree& tree) { pool_.note_use(tree.top); }
+    void note_use(const BuildTree& tree);
+
+    // A checkout whose tree has been used is then never built in again.
+    void keep_every_tree() { keeps_every_tree_ = true; }
 
     // The commits that the cache holds such a build of.
     std::vector<std::string> cached_commits(const Build& build);
@@ -53,10 +59,17 @@ public:
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
 private:
+    struct Member {
+        IncrementalCheckout checkout;
+        std::size_t last_use = 0;  // of its tree by this job, if any
+        bool is_busy = false;
+    };
+
+    // The incremental checkouts for this build's command, and the one that it should be made in.
+    std::pair<std::deque<Member>&, Member&> pool_for(const Build& build);
     [[nodiscard]] process::Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
-    [[nodiscard]] bool holds(const fs::path& entry) const;
     store::CacheEntry claim(const Build& build, const std::string& key);
     BuildTree built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
                           store::CacheRecord& record);
@@ -72,10 +85,13 @@ private:
     std::function<void(const fs::path&)> on_rebuild_;
     fs::path root_;
     Workspace workspace_;
+    fs::path keys_ = workspace_.new_folder();  // with a folder to lock for each
     store::Cache cache_;
     process::MachineLock machine_lock_;
-    CheckoutPool pool_;
-    std::vector<store::CacheEntry> held_;
+    std::map<std::string, std::deque<Member>> pools_;  // by the build's text
+    std::size_t uses_ = 0;
+    bool keeps_every_tree_ = false;
+    std::map<std::string, store::CacheEntry> held_;  // by key
     std::vector<store::TimeSpan> own_builds_;
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <span>
 
 #include "git/digest.hpp"
@@ -84,14 +83,10 @@ void add_program(const std::string& name, const process::Environment& environmen
     }
 }
 
-std::set<std::string> variables_named(std::string_view line) {
-    std::set<std::string> names;
-    for (std::size_t at = line.find('$'); at != std::string_view::npos; at = line.find('$', at + 1)) {
-        const std::string_view rest = line.substr(at + (line.substr(at).starts_with("${") ? 2 : 1));
-        const auto in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-        names.emplace(rest.begin(), std::ranges::find_if_not(rest, in_name));
-    }
-    return names;
+std::set<std::string> found_in(std::string_view line, const Regex& pattern) {
+    std::set<std::string> texts;
+    for (const Regex::Groups& found : pattern.find_all(line)) texts.emplace(found.back());
+    return texts;
 }
 
 }  // namespace
@@ -116,19 +111,15 @@ std::set<fs::path> paths_named(std::string_view line, const fs::path& root) {
 }
 
 std::set<std::string> words_named(std::string_view line) {
-    std::set<std::string> words;
-    for (std::size_t start = 0; start < line.size();) {
-        const std::size_t end = std::min(line.find_first_of(word_ends, start), line.size());
-        if (end > start) words.emplace(line.substr(start, end - start));
-        start = end + 1;
-    }
-    return words;
+    static const Regex word(fmt::format("[^{}]+", word_ends));
+    return found_in(line, word);
 }
 
 std::string tools_of(std::string_view line, const process::Environment& environment) {
     std::set<std::string> programs = words_named(line);
     programs.insert(compilers.begin(), compilers.end());
-    std::set<std::string> variables = variables_named(line);
+    static const Regex variable(R"(\$\{?(\w*))");
+    std::set<std::string> variables = found_in(line, variable);
     variables.insert(flag_variables.begin(), flag_variables.end());
     for (const char* name : compiler_variables) {
         variables.insert(name);

@@ -50,11 +50,17 @@ void Builder::make_all(const std::vector<Build>& builds) {
     });
 }
 
-// A lost build may have left its tree half-written, so it starts over from the checkout.
-BuildTree Builder::make_tree_despite_losses(const Build& build) {
+BuildTree Builder::make_tree(const Build& build) {
+    const settings::SideSpec& side = *build.side->spec;
+    const fs::path root = git::project_root(job_->folder);
+    if (!build.side->is_private)
+        return {root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""};
+    // A lost build may have left its tree half-written, so it starts over from the checkout.
     for (int losses = 1;; ++losses) {
         try {
-            return make_tree(build);
+            const Sources sources(*build.side, root);
+            if (keeps_every_tree_) cache().keep_every_tree();
+            return cache().make(build, sources);
         } catch (const BuildFailed& failure) {
             failures_.emplace(name_in_job(build), failure.error);
             throw;
@@ -75,7 +81,7 @@ BuildTree Builder::tree_for(const Build& build) {
     if (failures_.contains(name)) throw BuildFailed(build, failures_[name]);
     if (transient_failures_.contains(name)) throw TransientFailure(transient_failures_[name]);
     if (!trees_.contains(name)) {
-        BuildTree tree = make_tree_despite_losses(build);
+        BuildTree tree = make_tree(build);
         tree.serial = ++serial_;
         trees_[name] = std::move(tree);
     }
@@ -89,15 +95,6 @@ bool Builder::holds(const Build& build) const {
 
 std::string Builder::kept_folder(const Build& build) const {
     return holds(build) ? trees_.at(name_in_job(build)).kept.string() : "";
-}
-
-BuildTree Builder::make_tree(const Build& build) {
-    const settings::SideSpec& side = *build.side->spec;
-    const fs::path root = git::project_root(job_->folder);
-    if (!build.side->is_private)
-        return {root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""};
-    const Sources sources(*build.side, root);
-    return cache().make(build, sources);
 }
 
 }  // namespace regress::build

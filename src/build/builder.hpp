@@ -20,6 +20,9 @@ public:
     // `tree_for` then has each, or its failure, at hand.
     void make_all(const std::vector<Build>& builds);
 
+    // From now on, no tree that has been handed out is built over: there are more --checkouts instead.
+    void keep_every_tree() { keeps_every_tree_ = true; }
+
     // Whether it has such a tree ready.
     [[nodiscard]] bool holds(const Build& build) const;
 
@@ -37,7 +40,6 @@ public:
 
 private:
     BuildTree make_tree(const Build& build);
-    BuildTree make_tree_despite_losses(const Build& build);
 
     const settings::JobOptions* job_;
     Progress* progress_;
@@ -46,6 +48,7 @@ private:
     Params failures_;
     Params transient_failures_;  // which only this job remembers
     std::size_t serial_ = 0;
+    bool keeps_every_tree_ = false;
 };
 
 }  // namespace regress::build

@@ -1,12 +1,14 @@
 #include "build/incremental_checkout.hpp"
 
-#include <set>
+#include <algorithm>
+#include <array>
 
-#include "build/build_definition.hpp"
 #include "build/manifest.hpp"
 #include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::build {
@@ -25,18 +27,67 @@ bool is_same_entry(const fs::directory_entry& source, const fs::path& copy) {
            read_file(source) == read_file(copy);
 }
 
-std::vector<ChangedFile> changed_definitions(const fs::path& sources, const fs::path& tree,
-                                             const std::set<std::string>& build_words) {
-    std::vector<ChangedFile> changes;
+bool is_header(const fs::path& name) {
+    static const Regex header(R"(\.(?:h|hh|hpp|hxx|cuh|inc|inl|ipp|def)\z)");
+    return header.is_in(name.native());
+}
+
+bool is_cmake_list(const fs::path& name) {
+    return name.filename() == "CMakeLists.txt" || name.extension() == ".cmake";
+}
+
+// Build tools notice a changed source, but not every change to how it is built. `words` are those of the
+// build command.
+bool may_define_build(const fs::path& name, const std::set<std::string>& words) {
+    static const Regex definition(
+        R"(\A(?:(?:GNU)?[Mm]akefile(?:\..*)?|.*\.(?:mk|mak)|configure(?:\.ac)?|CMake(?:User)?Presets\.json)\z)");
+    static const Regex script(R"(\.(?:sh|bash|py|pl)\z)");
+    const auto names_it = [&](const fs::path& word) { return word.filename() == name.filename(); };
+    return definition.is_in(name.filename().native()) || is_header(name) || is_cmake_list(name) ||
+           (script.is_in(name.native()) && std::ranges::any_of(words, names_it));
+}
+
+// CMake keeps an option's first value, whatever its default has become.
+bool changes_cmake_cache(const fs::path& before, const fs::path& after) {
+    if (!is_cmake_list(after)) return !is_header(after);
+    static const Regex cached(R"((?i)\b\w*option\s*\([^)]*\)|\bset\s*\([^)]*(?:\bCACHE\b|_INIT\b)[^)]*\))");
+    const auto settings_in = [](const fs::path& file) {
+        const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
+        return transformed(cached.find_all(text),
+                           [](const Regex::Groups& found) { return std::string(found[0]); });
+    };
+    return settings_in(before) != settings_in(after);
+}
+
+// What must be removed from a tree that has been built in, so that the next build follows these sources. That
+// is the tree itself if only a clean build will do.
+std::vector<fs::path> outdated_by(const fs::path& sources, const fs::path& tree,
+                                  const std::set<std::string>& build_words) {
+    std::vector<fs::path> changed;
     for (const fs::directory_entry& source : fs::recursive_directory_iterator(sources)) {
         const fs::path name = source.path().lexically_relative(sources);
-        if (!may_define_build(name, build_words) || !source.is_regular_file() ||
-            is_same_entry(source, tree / name))
-            continue;
-        changes.push_back(
-            {name, fs::is_regular_file(tree / name) ? read_file(tree / name) : "", read_file(source)});
+        if (may_define_build(name, build_words) && source.is_regular_file() &&
+            !is_same_entry(source, tree / name))
+            changed.push_back(name);
     }
-    return changes;
+    if (changed.empty()) return {};
+    std::vector<fs::path> cmake_caches;
+    bool tracks_commands = false;
+    bool tracks_headers = false;
+    std::error_code none;
+    for (const fs::path& file :
+         fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied, none)) {
+        if (file.filename() == "CMakeCache.txt") cmake_caches.push_back(file);
+        tracks_commands |= contains(std::array{"CMakeCache.txt", ".ninja_log", ".fingerprint", "bazel-out"},
+                                    file.filename());
+        tracks_headers |= contains(std::array{".d", ".Po", ".Plo"}, file.extension());
+    }
+    const auto goes_unnoticed = [&](const fs::path& name) {
+        return tracks_commands ? changes_cmake_cache(tree / name, sources / name)
+                               : !is_header(name) || !tracks_headers;
+    };
+    if (std::ranges::none_of(changed, goes_unnoticed)) return {};
+    return tracks_commands ? cmake_caches : std::vector{tree};
 }
 
 bool passes_through_link(const fs::path& tree, const fs::path& name) {
@@ -57,8 +108,7 @@ bool IncrementalCheckout::remove_outdated(const fs::path& sources, const std::se
     entry_.drop_record();
     remove_unlisted(home());
     if (fs::exists(hidden_tree())) fs::rename(hidden_tree(), tree());
-    for (const fs::path& outdated : outdated_by(changed_definitions(sources, tree(), build_words), tree()))
-        remove_tree(outdated);
+    for (const fs::path& outdated : outdated_by(sources, tree(), build_words)) remove_tree(outdated);
     return fs::exists(tree());
 }
 
@@ -96,10 +146,6 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
     }
     write_file(home() / source_list, listed);
     return was_used;
-}
-
-void IncrementalCheckout::finish(const store::CacheRecord& record) {
-    entry_.keep(record);
 }
 
 void IncrementalCheckout::hide() noexcept {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <set>
 #include <string>
 
-#include <set>
 #include "store/cache.hpp"
 
 namespace regress::build {
@@ -23,7 +23,7 @@ public:
     // The checkout counts as half-written until `finish`. False if there was nothing to build on.
     // `build_words` are those of the build command, which may name its scripts.
     bool start(const fs::path& sources, const std::set<std::string>& build_words);
-    void finish(const store::CacheRecord& record);
+    void finish(const store::CacheRecord& record) { entry_.keep(record); }
 
     // Moves the tree aside until the next start, so that no run can load anything from it.
     void hide() noexcept;

@@ -18,6 +18,9 @@ namespace {
 constexpr int record_version = 1;
 constexpr const char* record_name = "record.json";
 
+// A job that was killed a moment ago, or that only looks at an entry, has let go of it by then.
+constexpr std::chrono::milliseconds time_to_let_go(300);
+
 // A record that is damaged, or of another version, is as good as none: the build can be repeated.
 std::optional<CacheRecord> read_record(const fs::path& folder) {
     try {
@@ -103,37 +106,38 @@ void CacheEntry::keep(CacheRecord record) {
     record_ = std::move(record);
 }
 
-CacheEntry Cache::claim_build(const std::string& key,
-                              const std::function<bool(const CacheEntry&, const CacheRecord&)>& will_do,
+CacheEntry Cache::claim_build(const std::string& key, process::Hold hold,
+                              const std::function<bool(const CacheEntry&)>& will_do,
                               process::Backoff backoff) const {
-    const fs::path folder = folder_ / name_of(CacheKind::builds) / key;
-    const auto is_done = [&](const CacheEntry& entry) {
-        return entry.record() && will_do(entry, *entry.record());
-    };
-    for (;; backoff.pause()) {
-        if (CacheEntry entry(folder, process::wait_for_lock(folder, process::Hold::shared, backoff));
-            is_done(entry))
+    for (std::size_t copy = 0;; ++copy) {
+        // All have names of one length, since that length can move a program's stack and data.
+        const std::string number = copy == 0 ? "" : fmt::format("-{:03}", copy);
+        const fs::path folder =
+            folder_ / name_of(CacheKind::builds) / (key.substr(0, key.size() - number.size()) + number);
+        for (process::Backoff grace; grace.waited() < time_to_let_go; grace.pause()) {
+            if (hold == process::Hold::shared) {
+                CacheEntry entry(folder, process::wait_for_lock(folder, hold, backoff));
+                if (will_do(entry)) return entry;
+            }
+            fs::create_directories(folder);
+            process::Descriptor lock = process::try_lock(folder, process::Hold::alone);
+            if (!lock.is_open()) continue;
+            CacheEntry entry(folder, std::move(lock));
+            if (!will_do(entry)) entry.empty();
             return entry;
-        process::Descriptor lock = process::try_lock(folder, process::Hold::alone);
-        if (!lock.is_open()) continue;
-        CacheEntry entry(folder, std::move(lock));
-        if (is_done(entry)) continue;
-        entry.empty();
-        return entry;
+        }
     }
 }
 
 CacheEntry Cache::claim_free(CacheKind kind, const std::string& key, std::size_t first) const {
-    // A job that was killed a moment ago may not have let go yet.
-    constexpr std::chrono::milliseconds grace(300);
-    process::Backoff backoff;
+    process::Backoff grace;
     for (std::size_t number = first;;) {
         const fs::path folder = folder_ / name_of(kind) / fmt::format("{}-{:03}", key, number);
         fs::create_directories(folder);
         if (process::Descriptor lock = process::try_lock(folder, process::Hold::alone); lock.is_open())
             return {folder, std::move(lock)};
-        if (backoff.waited() < grace) {
-            backoff.pause();
+        if (grace.waited() < time_to_let_go) {
+            grace.pause();
         } else {
             ++number;
         }

@@ -82,10 +82,12 @@ class Cache {
 public:
     explicit Cache(fs::path folder) : folder_(std::move(folder)) {}
 
-    // A build whose record `will_do`, shared; or else an empty entry, held alone, to build it in.
-    [[nodiscard]] CacheEntry claim_build(
-        const std::string& key, const std::function<bool(const CacheEntry&, const CacheRecord&)>& will_do,
-        process::Backoff backoff) const;
+    // An entry for this build that no other job has for itself: one that `will_do`, or else an empty one,
+    // held alone, to build it in. Only with `Hold::shared` does it wait for another job's build, so whoever
+    // asks that way must share the entry or let it go once that is built.
+    [[nodiscard]] CacheEntry claim_build(const std::string& key, process::Hold hold,
+                                         const std::function<bool(const CacheEntry&)>& will_do,
+                                         process::Backoff backoff) const;
 
     // The first entry for this key that nobody holds, from number `first` on. It is held alone.
     [[nodiscard]] CacheEntry claim_free(CacheKind kind, const std::string& key, std::size_t first = 0) const;

@@ -161,3 +161,63 @@ TEST_CASE("two installs of one Python package stay apart") {
         how);
     CHECK(ran.number("/results/0/ratio") == Approx(1.2));
 }
+
+TEST_CASE("a job neither sees nor removes what the runs of a living job have written") {
+    const Sandbox box;
+    commit_costs(box, {"10"});
+    const auto [build, folder, builds] = GENERATE(table<std::string, std::string, int>({
+        {"'cp cost built'", ".", 1},
+        {"'cp cost built' --checkouts 2", ".", 1},
+        {"'cp cost built; cp cost {prefix}' --artifact built", "{prefix}", 1},
+        {"'cp cost built' --artifact built", "{prefix}", 0},
+    }));
+    CAPTURE(build);
+    // The second job runs within the first one's run, and so takes no turn of its own.
+    const std::string job =
+        "regress run --runs 1 --warmup 0 --no-isolation-check --rev HEAD --format json --extract '^([0-9]+)' "
+        "--build " +
+        build;
+    box.write("../home/second", "cd ~/../project; unset CCACHE_BASEDIR CCACHE_NOHASHDIR\n" + job +
+                                    " --run 'ls " + folder + " | grep -c mine; true' > ~/report");
+    const Ran first =
+        box.run(job + " --run 'cd " + folder + "; touch mine; sh ~/second; ls | grep -c mine; true'");
+    CHECK(first.number("/results/0/a/median") == 1);
+    const Ran second = box.run("cat ~/report");
+    CHECK(second.number("/results/0/a/median") == 0);
+    CHECK(second.number("/builds") == builds);
+    CHECK(box.run("sh ~/second; cat ~/report").number("/builds") == 0);
+}
+
+TEST_CASE("sides with the same files share a build, even if they are made at once") {
+    const Sandbox box;
+    commit_costs(box, {"10"});
+    box.shell("git commit -q --allow-empty -m same");
+    const std::string how = GENERATE("", " --jobs 2", " --jobs 2 --artifact built", " --checkouts 2");
+    CHECK(compare_last_two(box, costed_build + how).number("/builds") == 1);
+}
+
+TEST_CASE("a comparison with more sides than checkouts keeps each side's build") {
+    const Sandbox box;
+    commit_costs(box, {"10", "20", "40", "30"});
+    for (const int builds : {4, 0}) {
+        const Ran ran = box.run(std::string("regress compare --format json --checkouts 2 --rev HEAD~3 --rev "
+                                            "HEAD~2 --rev HEAD~ --rev HEAD") +
+                                costed_build + costed_run);
+        CHECK(ran.number("/results/0/ratio") == Approx(2));
+        CHECK(ran.number("/results/1/ratio") == Approx(4));
+        CHECK(ran.number("/results/2/ratio") == Approx(3));
+        CHECK(ran.number("/builds") == builds);
+    }
+}
+
+TEST_CASE("one benchmark's artifacts are not built in another's checkout") {
+    const Sandbox box;
+    const std::string rest = "run = 'cat built'\nextract = '([0-9]+)'\nbuild = 'cp cost built'\n";
+    box.write("regress.toml", "[[benchmark]]\nname = 'a'\ncheckouts = 2\n" + rest +
+                                  "[[benchmark]]\nname = 'b'\nartifact = 'built'\n" + rest);
+    commit_costs(box, {"10", "12"});
+    const Ran ran = box.run("regress compare --format json --rev HEAD~ --rev HEAD");
+    INFO(ran.err);
+    CHECK(ran.number("/results/0/ratio") == Approx(1.2));
+    CHECK(ran.number("/results/1/ratio") == Approx(1.2));
+}

@@ -97,13 +97,13 @@ TEST_CASE("a damaged journal is refused untouched") {
     CHECK(job.box.run(job.command() + "--fresh").status == 1);
 }
 
-TEST_CASE("bisects at once share their builds, and none builds or runs during another's run") {
+TEST_CASE("bisects at once share their artifacts, and none builds or runs during another's run") {
     const Sandbox box;
     const auto ids = commit_costs(box, {"10", "10", "10", "12", "12", "12", "12"});
     const std::string command =
         "regress bisect --format json --good " + ids[0] +
         R"( --build 'echo >> ~/builds; [ ! -e ~/running ] || echo >> ~/clashes; cp cost built' --extract '(\d+)')"
-        " --run 'mkdir ~/running || echo >> ~/clashes; cat built; rmdir ~/running' ";
+        " --artifact built --run 'mkdir ~/running || echo >> ~/clashes; cat built; rmdir ~/running' ";
     std::ignore = box.run("for job in 1 2 3; do " + command + "> ~/job$job & done; wait");
     for (const char* job : {"1", "2", "3"})
         CHECK(box.run(std::string("cat ~/job") + job).text("/culprits/0/commit") == ids[3]);

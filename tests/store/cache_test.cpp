@@ -16,9 +16,10 @@ void shelve_record_of_version_1(const Sandbox& box) {
     box.write("cache/builds/key/tree/program", "built");
 }
 
-CacheEntry claim_any_build(const Sandbox& box) {
+CacheEntry claim_any_build(const Sandbox& box, const std::string& key = "key", Hold hold = Hold::alone) {
     return Cache(box.project() / "cache")
-        .claim_build("key", [](const CacheEntry&, const CacheRecord&) { return true; }, Backoff());
+        .claim_build(
+            key, hold, [](const CacheEntry& entry) { return entry.record().has_value(); }, Backoff());
 }
 
 }  // namespace
@@ -46,4 +47,20 @@ TEST_CASE("a cached build whose record is of another version is built again") {
     const CacheEntry entry = claim_any_build(box);
     CHECK_FALSE(entry.record());
     CHECK(std::filesystem::is_empty(entry.folder()));
+}
+
+TEST_CASE("a build that a job has for itself is not given to another, which gets a copy") {
+    const Sandbox box;
+    const std::string key = "0123456789";
+    CacheEntry first = claim_any_build(box, key);
+    first.keep({.title = "first"});
+    {
+        CacheEntry second = claim_any_build(box, key);
+        CHECK_FALSE(second.record());
+        CHECK(second.folder().native().size() == first.folder().native().size());
+        second.keep({.title = "second"});
+    }
+    CHECK(claim_any_build(box, key).record().value_or(CacheRecord{}).title == "second");
+    first.share();
+    CHECK(claim_any_build(box, key, Hold::shared).folder() == first.folder());
 }

@@ -31,7 +31,9 @@ public:
           parts_(&parts),
           policy_(&policy),
           progress_(&progress),
-          job_(job, {.seed = job.seed}, plan::budget_for(job, plan::default_budget(job, parts)), progress) {}
+          job_(job, {.seed = job.seed}, plan::budget_for(job, plan::default_budget(job, parts)), progress) {
+        job_.builder.keep_every_tree();
+    }
 
     void run(Report& report) {
         // The history takes the working tree's results for a commit only if it stays at that commit.
