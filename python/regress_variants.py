@@ -9,8 +9,13 @@ Then: regress compare --program 'python3 bench.py'. regress puts this file on th
 
 from __future__ import annotations
 
+import array
+import binascii
+import cmath
 import contextlib
 import copy
+import dataclasses
+import enum
 import faulthandler
 import functools
 import inspect
@@ -20,7 +25,7 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -165,6 +170,163 @@ def _agrees(expected: Any, got: Any, family: Family) -> bool:
     return bool(same.all() if hasattr(same, "all") else same)
 
 
+# Fingerprints, for comparing results across processes: digests of all that must be equal, and a few of the numbers
+# and sums of them, each with how far rounding may have moved it. Whoever changes what they give for some result must
+# also change the name of the method.
+
+_METHOD = "python1"
+_SAMPLES = 16
+_SUMS = 17  # each of every 17th number, so that their order shows
+_EXACT = 1e-11  # sums of integers are rounded too
+_HUGE = 1e270  # no float holds a sum of larger ones
+
+
+@dataclass
+class _Numbers:
+    """Some of a result's numbers, all of one type."""
+
+    values: Any  # a list, or a flat array of the library's
+    rounding: float  # by what share each may be off; a number that is no integer may have lost half of its digits
+    library: Any = None
+
+    def in_columns(self) -> Iterator[tuple[list[Any], list[float], list[int], int]]:
+        """For each piece: the finite numbers, their sizes, the integers, and how many are not finite.
+
+        An array is folded into rows that are added up where it lies, a few megabytes at a time.
+        """
+        library, values, is_exact = self.library, self.values, self.rounding == _EXACT
+        if library is None:
+            lost = len(values) - sum(map(cmath.isfinite, values))
+            finite = [value if cmath.isfinite(value) else 0 for value in values] if lost else values
+            yield finite, list(map(abs, finite)), list(map(int, values)) if is_exact else [], lost
+            return
+        width, height = 241 * _SUMS, 128
+        whole = len(values) - len(values) % width
+        table = values[:whole].reshape(whole // width, width)
+        wide = library.complex128 if "complex" in str(values.dtype) else library.float64
+        for piece in [*(table[row:row + height] for row in range(0, len(table), height)), values[whole:][None]]:
+            rows, lost = library.asarray(piece, dtype=wide), 0
+            sizes = abs(rows).sum(0)
+            if not sizes.sum() < math.inf:
+                is_finite = library.isfinite(rows)
+                rows, lost = library.where(is_finite, rows, library.zeros_like(rows)), int((~is_finite).sum())
+                sizes = abs(rows).sum(0)
+            integers = piece.sum(0, dtype=library.int64).tolist() if is_exact else []
+            yield rows.sum(0).tolist(), sizes.tolist(), integers, lost
+
+
+def _digest(data: str | bytes | bytearray, so_far: int = 0) -> int:
+    return binascii.crc32(data.encode(errors="surrogatepass") if isinstance(data, str) else data, so_far)
+
+
+def _add_plain(values: Sequence[Any], numbers: list[_Numbers]) -> None:
+    """They are all of one type."""
+    first, rounding = values[:_SAMPLES], _EXACT
+    if not isinstance(first[0], int):
+        # The item() of a tensor has few digits, though it is a float.
+        is_single = (isinstance(first[0], float) and any(value % 1 > 0 for value in first)
+                     and array.array("f", first).tolist() == list(first))
+        rounding = math.sqrt(2.0 ** -23 if is_single else sys.float_info.epsilon)
+    if not numbers or numbers[-1].library or numbers[-1].rounding != rounding:
+        numbers.append(_Numbers([], rounding))
+    numbers[-1].values += values
+
+
+def _shape_of(value: Any, numbers: list[_Numbers]) -> str:
+    """All of it but its numbers, which go to the list. A TypeError if it may differ between processes."""
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    if isinstance(value, enum.Enum) and not isinstance(value, (int, str)):
+        return repr(value.name)
+    if numpy and (type(value) is numpy.ndarray or isinstance(value, numpy.generic)):
+        if value.dtype.kind not in "biufc":
+            return _shape_of(value.tolist(), numbers)
+        rounding = math.sqrt(max(numpy.finfo(value.dtype).eps, 2.0 ** -52)) if value.dtype.kind in "fc" else _EXACT
+        numbers.append(_Numbers(value.reshape(-1), rounding, numpy))
+    elif torch and isinstance(value, torch.Tensor):
+        is_rounded = value.is_floating_point() or value.is_complex()
+        rounding = math.sqrt(torch.finfo(value.dtype).eps) if is_rounded else _EXACT
+        numbers.append(_Numbers(value.detach().reshape(-1), rounding, torch))
+    else:
+        return _shape_of_plain(value, numbers)
+    # As that of nested lists with the same numbers.
+    return functools.reduce(lambda inner, length: f"[{length}*{inner}]" if length else "[]", value.shape[::-1], "n")
+
+
+def _shape_of_plain(value: Any, numbers: list[_Numbers]) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, (str, bytes, bytearray)):
+        return f"{'s' if isinstance(value, str) else 'b'}{_digest(value)}"
+    if isinstance(value, int) and abs(value) > _HUGE:
+        return f"i{_digest(hex(value))}"
+    if isinstance(value, (int, float, complex)):
+        _add_plain([value], numbers)
+        return "n"
+    if isinstance(value, Mapping):
+        keyed = sorted(((repr(_order_of(key)), item) for key, item in value.items()), key=lambda pair: pair[0])
+        return "{" + ",".join(key + _shape_of(item, numbers) for key, item in keyed) + "}"
+    if isinstance(value, (set, frozenset)):
+        value = sorted(value, key=_order_of)
+    elif dataclasses.is_dataclass(value):
+        value = [getattr(value, each.name) for each in dataclasses.fields(value) if each.compare]
+    elif not isinstance(value, (list, tuple)):
+        raise TypeError
+    kinds = set(map(type, value))
+    if kinds == {float} or (kinds == {int} and -_HUGE <= min(value) <= max(value) <= _HUGE):
+        _add_plain(value, numbers)
+        return f"[{len(value)}*n]"
+    shapes = itertools.groupby(_shape_of(item, numbers) for item in value)
+    return "[" + ",".join(f"{sum(1 for _ in run)}*{shape}" for shape, run in shapes) + "]"
+
+
+def _order_of(key: Any) -> tuple[str, list[Any]]:
+    """The same for equal keys. Numbers come by size, so that rounding does not shuffle them."""
+    numbers: list[_Numbers] = []
+    shape = _shape_of(key, numbers)
+    values = [value for each in numbers for value in (each.values.tolist() if each.library else each.values)]
+    return shape, [int(value) if value % 1 == 0 else value if value == value else math.inf for value in values]
+
+
+def _fingerprint(result: Any, family: Family) -> list[str]:
+    """The line `answer`, unless the result holds anything that may differ between processes."""
+    numbers: list[_Numbers] = []
+    sums, sizes, errors = [0j] * _SUMS, [0.0] * _SUMS, [0.0] * _SUMS
+    samples: list[tuple[Any, float, float, int]] = []
+    types = integers = not_finite = start = 0
+    try:
+        shape = _shape_of(result, numbers)
+        count = sum(len(each.values) for each in numbers)
+        places = sorted({place * (count - 1) // (_SAMPLES - 1) for place in range(_SAMPLES)}) if count else []
+        for each in numbers:
+            for values, their_sizes, exact, lost in each.in_columns():
+                for column in range(min(_SUMS, len(values))):
+                    place, size = (start + column) % _SUMS, sum(their_sizes[column::_SUMS])
+                    sums[place] += sum(values[column::_SUMS])
+                    sizes[place] += size
+                    errors[place] += each.rounding * size
+                integers = _digest(repr(exact), integers) if exact else integers
+                not_finite += lost
+            if each.rounding == _EXACT:
+                types = _digest(f"{start} {len(each.values)} {each.library and each.values.dtype}", types)
+            while places and places[0] < start + len(each.values):
+                value = each.values[places.pop(0) - start]
+                value = value.item() if each.library else value
+                size = abs(value) if abs(value) < math.inf else 0
+                samples.append((value, size, each.rounding * size, 1))
+            start += len(each.values)
+    except Exception:  # also a tensor that is sparse, or a list that holds itself
+        return []
+    # A number near zero may be what is left of large ones, and has their errors.
+    cancelled = math.sqrt(max(each.rounding for each in numbers)) * sum(errors) / count if count else 0
+    words = ["answer", _METHOD, _digest(f"{shape} {not_finite}")]
+    words += ["-", "-"] if family.tolerance or family.absolute_tolerance else [types, integers]
+    totals = zip(sums, sizes, errors, itertools.repeat(count // _SUMS + 1)) if count > _SAMPLES else ()
+    for value, size, error, terms in itertools.chain(samples, totals):
+        slack = terms * (family.absolute_tolerance + cancelled) + family.tolerance * size + error
+        words += [float(value.real + 0.7 * value.imag), float(slack)]
+    return [" ".join(map(str, words))]
+
+
 # Devices
 
 def _torch_on_gpu() -> Any:
@@ -304,6 +466,7 @@ class _SharedCase:
         self.inputs: dict[frozenset[tuple[str, str]], tuple[tuple[Any, ...], Case]] = {}
         self.expected: Any = None
         self.seconds_of_reference: float | None = None
+        self.fingerprints: dict[str, list[str]] = {}  # by the variant's full name
 
     def inputs_for(self, switches: dict[str, str]) -> tuple[tuple[Any, ...], Case]:
         """The set-up may depend on the switches, so only variants with the same ones share its inputs."""
@@ -335,9 +498,13 @@ class _SharedCase:
             self.seconds_of_reference = time.perf_counter() - start
         if "REGRESS_HAS_TIMEOUT" not in os.environ:
             faulthandler.dump_traceback_later(max(20, 1000 * self.seconds_of_reference), exit=True)
-        if workload.variant is reference and not workload.switches:
+        is_reference = workload.variant is reference and not workload.switches
+        got, test = self.expected if is_reference else workload.result(), self.family.check
+        # Only the family's own test knows which results are as good as each other.
+        if not callable(test) and name not in self.fingerprints:
+            self.fingerprints[name] = _fingerprint(got, self.family)
+        if is_reference:
             return
-        got, test = workload.result(), self.family.check
         if not (test(self.expected, got) if callable(test) else _agrees(self.expected, got, self.family)):
             raise _Refusal(f"{name} fails its check: its result is {got!r:.200}, and the reference's is "
                            f"{self.expected!r:.200}; if that is rounding, give the family a tolerance")
@@ -366,7 +533,8 @@ class _SharedCase:
             items = self.family.throughput[1](workload.case) if self.family.throughput else 1
             lines += ["reading", f"value wall {elapsed[place]}", f"value cpu {cpu[place]}",
                       f"value device {on_device[place]}", f"value throughput {items / elapsed[place]}", *remarks,
-                      *(f"counter {name} {float(value)}" for name, value in workload.case.counters.items())]
+                      *(f"counter {name} {float(value)}" for name, value in workload.case.counters.items()),
+                      *self.fingerprints.get(names[place], [])]
         return lines
 
 
@@ -402,11 +570,10 @@ def _catalog(families: list[Family]) -> list[str]:
 
 def _serve(words: list[str], families: list[Family]) -> None:
     requests = [list(group) for is_mark, group in itertools.groupby(words[1:], "--".__eq__) if not is_mark]
-    if words[:1] not in (["1"], ["2"]) or min(map(len, requests), default=0) < 6:
-        raise _Refusal("worker is started by regress itself, with protocol 1 or 2; use regress run --program")
-    is_batch = len(requests) > 1
-    if is_batch:
-        _say([f"protocol {PROTOCOL}"])
+    if words[:1] != [str(PROTOCOL)] or min(map(len, requests), default=0) < 6:
+        raise _Refusal("worker is started by regress itself, with protocol 2; use regress run --program, or "
+                       "upgrade regress")
+    _say([f"protocol {PROTOCOL}"])
     shared, opened_for, started = None, None, 0.0
     for title, device, _, cache, mode, *names in requests:
         family = next((each for each in families if each.name == names[0].partition("/")[0]), None)
@@ -415,5 +582,5 @@ def _serve(words: list[str], families: list[Family]) -> None:
         if shared is None or opened_for != (family.name, title, device, cache):
             shared = _SharedCase(family, title, device, cache == "cold")
             opened_for = family.name, title, device, cache
-        _say(shared.answer(names, mode, started) + ["end of answer"] * is_batch)
+        _say(shared.answer(names, mode, started) + ["end of answer"])
         started = time.process_time()

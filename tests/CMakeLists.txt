@@ -15,7 +15,7 @@ add_executable(regress-tests
   search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp process/file_trace_test.cpp process/launch_test.cpp process/shell_test.cpp
   process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/catalog_reader_test.cpp measure/large_suite_test.cpp
-  measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
+  measure/answer_test.cpp measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
   explain/attribution_test.cpp profile/function_names_test.cpp
   ci/gate_test.cpp

@@ -105,9 +105,11 @@ Catalog read_catalog(std::string_view output) {
     bool has_version = false;
     for (const std::string& text : split(output, '\n')) {
         const CatalogLine line(text);
-        if (line.is("protocol") && line.count(1, 1e9) > variants::protocol_version)
-            line.reject(
-                fmt::format("this regress knows only protocol {}; upgrade it", variants::protocol_version));
+        if (line.is("protocol") && line.count(1, 1e9) != variants::protocol_version)
+            line.reject(fmt::format("this regress knows only protocol {}; {}", variants::protocol_version,
+                                    line.count(1, 1e9) > variants::protocol_version
+                                        ? "upgrade it"
+                                        : "build the program again with its header or module"));
         has_version = has_version || line.is("protocol");
         if (!has_version) continue;
         add_to_back_ends(line, catalog.back_ends);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "measure/answer.hpp"
 #include "measure/slice_check.hpp"
 #include "process/cpus.hpp"
 #include "process/executor.hpp"
@@ -31,7 +32,8 @@ struct Sample {
     bool ran_first = false;                   // of a pair
     std::optional<std::size_t> output;        // a digest of what it printed, if that was looked at
     std::optional<process::FileTrace> files;  // if it was traced
-    std::size_t benchmarks = 1;  // of a suite, that this run measured; 0 before its rows are known
+    std::size_t benchmarks = 1;    // of a suite, that this run measured; 0 before its rows are known
+    std::optional<Answer> answer;  // of a variant, if its worker gave one
 };
 
 inline stats::Order order_of(const Sample& a, const Sample& b) {

@@ -2,42 +2,31 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <span>
+#include <charconv>
 
 #include "results/units.hpp"
-#include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::measure {
 namespace {
 
-using variants::calls_word;
-using variants::request_separator;
-
-constexpr std::string_view note_line = "note ";
-
-void append_request(const WorkerRequest& request, std::vector<std::string>& words) {
-    words.insert(words.end(),
-                 {request.case_name, request.device, std::to_string(request.devices),
-                  request.cold ? "cold" : "hot", request.device_time ? "device-time" : "host-time"});
-    if (request.calls > 0) words.back() = fmt::format("{}{}", calls_word, request.calls);
-    append(words, request.variants);
-}
-
-}  // namespace
-
-std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests) {
-    std::vector<std::string> words{requests.size() == 1 ? "1" : "2"};
-    for (const WorkerRequest& request : requests) {
-        if (words.size() > 1) words.emplace_back(request_separator);
-        append_request(request, words);
+std::optional<Answer> read_answer(const std::vector<std::string>& words) {
+    constexpr std::size_t first_number = 5;
+    if (words.size() < first_number || (words.size() - first_number) % 2 != 0) return std::nullopt;
+    const auto read = [](std::string_view word, double& number) {
+        return std::from_chars(word.begin(), word.end(), number).ptr == word.end();
+    };
+    Answer answer{words[1], words[2], words[3], words[4]};
+    for (std::size_t place = first_number; place < words.size(); place += 2) {
+        Answer::Number& number = answer.numbers.emplace_back();
+        if (!read(words[place], number.value) || !read(words[place + 1], number.slack)) return std::nullopt;
     }
-    return words;
+    return answer;
 }
 
 std::vector<Sample> read_samples(std::string_view output) {
+    constexpr std::string_view note_line = "note ";
     std::vector<Sample> samples;
     for (const std::string& line : split(output, '\n')) {
         if (line == "reading") samples.emplace_back();
@@ -45,9 +34,9 @@ std::vector<Sample> read_samples(std::string_view output) {
         if (line == "threads") samples.back().several_cores = true;
         if (line.starts_with(note_line)) samples.back().notes.push_back(line.substr(note_line.size()));
         const std::vector<std::string> words = split(line, ' ');
-        const auto number = parse_number(words.back());
+        if (words[0] == "answer" && !samples.back().answer) samples.back().answer = read_answer(words);
         if (words.size() != 3 || (words[0] != "value" && words[0] != "counter")) continue;
-        if (number && *number >= 0) {
+        if (const auto number = parse_number(words[2]); number && *number >= 0) {
             (words[0] == "value" ? samples.back().values : samples.back().counters)[words[1]] = *number;
         } else {
             samples.back().gaps[words[1]] = words[2];
@@ -56,14 +45,33 @@ std::vector<Sample> read_samples(std::string_view output) {
     return samples;
 }
 
-std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view output) {
-    if (output.find(worker_greeting) == std::string_view::npos) return std::nullopt;
-    std::vector<std::vector<Sample>> answers;
-    for (std::size_t end = 0; (end = output.find(end_of_answer)) != std::string_view::npos;) {
-        answers.push_back(read_samples(output.substr(0, end)));
-        output.remove_prefix(end + end_of_answer.size());
+}  // namespace
+
+std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests) {
+    std::vector<std::string> words{std::to_string(variants::protocol_version)};
+    for (const WorkerRequest& request : requests) {
+        if (words.size() > 1) words.emplace_back(variants::request_separator);
+        words.insert(words.end(),
+                     {request.case_name, request.device, std::to_string(request.devices),
+                      request.cold ? "cold" : "hot", request.device_time ? "device-time" : "host-time"});
+        if (request.calls > 0) words.back() = fmt::format("{}{}", variants::calls_word, request.calls);
+        append(words, request.variants);
     }
-    return answers;
+    return words;
+}
+
+std::optional<std::vector<std::vector<Sample>>> read_replies(std::string_view output, std::size_t requests) {
+    std::vector<std::vector<Sample>> replies;
+    if (output.find(variants::worker_greeting) == std::string_view::npos) {
+        // The first header and module of protocol 2 answer a lone request with its readings alone.
+        if (requests > 1 || replies.emplace_back(read_samples(output)).empty()) return std::nullopt;
+        return replies;
+    }
+    for (std::size_t end = 0; (end = output.find(variants::end_of_answer)) != std::string_view::npos;) {
+        replies.push_back(read_samples(output.substr(0, end)));
+        output.remove_prefix(end + variants::end_of_answer.size());
+    }
+    return replies;
 }
 
 }  // namespace regress::measure

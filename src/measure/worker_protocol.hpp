@@ -11,11 +11,8 @@
 namespace regress::measure {
 
 // Our end of the protocol that docs/protocol.md describes. A worker may be a user's program, or a regress of
-// another revision. A lone request always goes as protocol 1, which every revision understands.
+// another revision.
 
-using variants::calls_made;
-using variants::end_of_answer;
-using variants::worker_greeting;
 using variants::worker_word;
 using WorkerRequest = variants::Request;
 
@@ -28,11 +25,9 @@ inline constexpr std::string_view reason_line = "reason ";
 // The words that follow `worker_word`. There is at least one request.
 std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests);
 
-// Lines that are not the protocol's, such as a library's warnings, are passed over. A value that is no number
-// of zero or more becomes a gap.
-std::vector<Sample> read_samples(std::string_view output);
-
-// The samples for each request that was answered to its end. Absent without the greeting.
-std::optional<std::vector<std::vector<Sample>>> read_answers(std::string_view output);
+// The samples for each of that many requests, as far as they were answered to their end. Absent without the
+// greeting. Lines that are not the protocol's, such as a library's warnings, are passed over. A value that is
+// no number of zero or more becomes a gap.
+std::optional<std::vector<std::vector<Sample>>> read_replies(std::string_view output, std::size_t requests);
 
 }  // namespace regress::measure

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
@@ -13,47 +14,72 @@
 namespace regress::measure {
 namespace {
 
-// Keeps what a worker prints, within reason.
-std::function<void(std::string_view)> collect_some_into(std::string& output) {
-    constexpr std::size_t most_bytes = 16U << 20U;
-    return [&output](std::string_view bytes) {
-        if (output.size() < most_bytes) output += bytes;
-    };
-}
-
-RunSetup with_requests(RunSetup setup, const std::vector<WorkerRequest>& requests) {
-    std::vector<std::string>& words = setup.command.words;
-    words.emplace_back(worker_word);
-    if (setup.timeout) setup.command.environment[variants::timeout_variable] = "1";
-    for (std::string& word : write_requests(requests)) words.push_back(std::move(word));
-    return setup;
-}
-
-BatchResult result_of(const std::function<std::vector<Sample>()>& run) {
-    try {
-        return {run()};
-    } catch (const Failure&) {
-        return {.failure = std::current_exception()};
+// One worker's life. It ends at its first failure, since a GPU's errors persist.
+class Worker {
+public:
+    Worker(RunSetup setup, std::vector<WorkerRequest> requests, const Placement& placement)
+        : requests_(std::move(requests)) {
+        constexpr std::size_t most_bytes = 16U << 20U;
+        setup.command.words.emplace_back(worker_word);
+        append(setup.command.words, write_requests(requests_));
+        if (setup.timeout) {
+            setup.command.environment[variants::timeout_variable] = "1";
+            *setup.timeout *= static_cast<double>(requests_.size());
+        }
+        if (requests_.front().calls > 0) {
+            setup.measure_memory = false;
+        } else {
+            setup.counting = process::Counting::nothing;
+        }
+        std::string output;
+        outcome_ = launch_run(setup, placement, [&](std::string_view bytes) {
+            if (output.size() < most_bytes) output += bytes;
+        });
+        replies_ = read_replies(output, requests_.size());
+        // A crash after the last reply must not go unreported.
+        if (replies_)
+            answered_ = std::min(replies_->size(), requests_.size() - (outcome_.problem.empty() ? 0 : 1));
+        // An error quotes what the worker printed for the request that failed, and not its replies to the
+        // others.
+        for (const std::string_view line : {variants::worker_greeting, variants::end_of_answer}) {
+            if (const std::size_t at = outcome_.last_lines.rfind(line.substr(0, line.size() - 1));
+                at != std::string::npos)
+                outcome_.last_lines.erase(0, at + line.size());
+        }
     }
-}
 
-// An error quotes what the worker printed for the request that failed, and not its answers to the others.
-void drop_earlier_answers(std::string& last_lines) {
-    for (const std::string_view line : {worker_greeting, end_of_answer}) {
-        const std::string_view text = line.substr(0, line.size() - 1);
-        if (const std::size_t at = last_lines.rfind(text); at != std::string::npos)
-            last_lines.erase(0, at + line.size());
+    [[nodiscard]] const process::Outcome& outcome() const { return outcome_; }
+
+    // The number of requests that it came to, the one that it failed at included.
+    [[nodiscard]] std::size_t reached() const { return std::min(answered_ + 1, requests_.size()); }
+
+    // One for each variant of that request. Throws Failure otherwise, in the words of `setup`.
+    [[nodiscard]] std::vector<Sample> samples(std::size_t request, const RunSetup& setup) const {
+        if (replies_ && request < answered_ &&
+            (*replies_)[request].size() == requests_[request].variants.size())
+            return (*replies_)[request];
+        std::string problem =
+            request < answered_ || outcome_.problem.empty() ? "gave no reading" : outcome_.problem;
+        if (!outcome_.found || outcome_.last_lines.find("cannot open shared object") != std::string::npos) {
+            problem += setup.hint_if_missing;
+        } else if (outcome_.was_killed || outcome_.timed_out || problem.starts_with("could not start")) {
+            throw TransientFailure(process::with_output(setup.name + " " + problem, outcome_));
+        } else if (!replies_) {
+            problem +=
+                ", and did not greet with 'protocol 2'; if it was made for an older regress, build it again "
+                "with this one's header or module";
+        }
+        process::fail(setup.name + " " + problem, outcome_);
     }
-}
+
+private:
+    std::vector<WorkerRequest> requests_;
+    process::Outcome outcome_;
+    std::optional<std::vector<std::vector<Sample>>> replies_;
+    std::size_t answered_ = 0;
+};
 
 }  // namespace
-
-WorkerRunner::WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics,
-                           bool takes_batches)
-    : setup_(std::move(setup)),
-      request_(std::move(request)),
-      metrics_(std::move(metrics)),
-      takes_batches_(takes_batches) {}
 
 const WorkerRunner& WorkerRunner::first_of(const BatchItem& sides) {
     return dynamic_cast<const WorkerRunner&>(*sides.front());
@@ -74,14 +100,20 @@ bool WorkerRunner::can_share_worker(const WorkerRunner& other) const {
     return !needs_own(setup_) && !needs_own(other.setup_) && other.setup_.command == setup_.command;
 }
 
+std::vector<Sample> WorkerRunner::run_together(const BatchItem& sides, const Placement& placement) {
+    BatchResult result = run_batch({sides}, placement).front();
+    if (result.failure) std::rethrow_exception(result.failure);
+    return std::move(result.samples);
+}
+
 Sample WorkerRunner::run(const Placement& placement) {
-    return run_worker(request_, placement).front();
+    return run_together({this}, placement).front();
 }
 
 std::optional<std::pair<Sample, Sample>> WorkerRunner::run_with(Runner& other, const Placement& placement) {
     const auto* worker = dynamic_cast<const WorkerRunner*>(&other);
     if (worker == nullptr || !can_share_worker(*worker)) return std::nullopt;
-    const std::vector<Sample> samples = run_worker(request_for({this, &other}), placement);
+    const std::vector<Sample> samples = run_together({this, &other}, placement);
     return std::pair(samples[0], samples[1]);
 }
 
@@ -95,69 +127,33 @@ std::vector<BatchResult> WorkerRunner::run_batch(const std::vector<BatchItem>& i
                                                  const Placement& placement) {
     std::vector<BatchResult> results;
     while (results.size() < items.size()) {
-        const std::size_t done = results.size();
-        if (items.size() - done > 1) run_batch_worker(std::span(items).subspan(done), placement, results);
-        // It is the last one, or the worker is of a revision that takes one request at a time.
-        if (results.size() == done) {
-            const BatchItem& sides = items[done];
-            results.push_back(
-                result_of([&] { return first_of(sides).run_worker(request_for(sides), placement); }));
+        const std::span rest = std::span(items).subspan(results.size());
+        const Worker worker(setup_, transformed(rest, request_for), placement);
+        for (std::size_t place = 0; place < worker.reached(); ++place) {
+            const WorkerRunner& runner = first_of(rest[place]);
+            try {
+                std::vector<Sample> samples = worker.samples(place, runner.setup_);
+                for (Sample& sample : samples) runner.complete(sample, worker.outcome(), placement);
+                results.push_back({std::move(samples)});
+            } catch (const Failure&) {
+                results.push_back({.failure = std::current_exception()});
+            }
         }
     }
     return results;
 }
 
-// A worker ends at its first failure, since a GPU's errors persist. So this adds the results up to and
-// including that one, and none if the worker did not take the requests at all.
-void WorkerRunner::run_batch_worker(std::span<const BatchItem> items, const Placement& placement,
-                                    std::vector<BatchResult>& results) const {
-    std::vector<WorkerRequest> requests = transformed(items, request_for);
-    RunSetup setup = with_requests(setup_, requests);
-    if (setup.timeout) *setup.timeout *= static_cast<double>(requests.size());
-
-    std::string output;
-    process::Outcome outcome = launch_run(setup, placement, collect_some_into(output));
-    auto answers = read_answers(output);
-    if (!answers) return;
-    drop_earlier_answers(outcome.last_lines);
-    // A crash after the last answer must not go unreported.
-    const std::size_t answered =
-        std::min(answers->size(), requests.size() - (outcome.problem.empty() ? 0 : 1));
-    for (std::size_t i = 0; i <= answered && i < requests.size(); ++i) {
-        const WorkerRunner& runner = first_of(items[i]);
-        results.push_back(result_of([&] {
-            if (i == answered && !outcome.problem.empty())
-                process::fail(fmt::format("{} {}", runner.setup_.name, outcome.problem), outcome);
-            std::vector<Sample> samples = i < answered ? std::move((*answers)[i]) : std::vector<Sample>();
-            runner.complete(samples, requests[i], outcome, placement);
-            return samples;
-        }));
-    }
-}
-
-std::pair<process::Outcome, std::vector<Sample>> WorkerRunner::start_worker(
-    const WorkerRequest& request, const Placement& placement) const {
-    RunSetup setup = with_requests(setup_, {request});
-    if (request.calls > 0) {
-        setup.measure_memory = false;
-    } else {
-        setup.counting = process::Counting::nothing;
-    }
-    std::string output;
-    process::Outcome outcome = run_once(setup, placement, collect_some_into(output));
-    return {std::move(outcome), read_samples(output)};
-}
-
 // Whole workers are counted. One with twice the calls of another differs from it by those calls alone.
-void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement, Sample& sample) const {
+void WorkerRunner::add_counts(const Placement& placement, Sample& sample) const {
     constexpr double seconds_of_calls = 0.002;
     const auto count = [&](std::size_t calls) {
+        WorkerRequest request = request_;
         request.calls = calls;
-        const auto [outcome, samples] = start_worker(request, placement);
-        if (samples.empty()) process::fail(setup_.name + " gave no reading", outcome);
-        if (!samples.front().values.contains(calls_made))
-            throw Failure(setup_.name + " is too old to have its calls counted; use --metric cpu");
-        return outcome;
+        const Worker worker(setup_, {request}, placement);
+        if (!worker.samples(0, setup_).front().values.contains(variants::calls_made))
+            process::fail(fmt::format("{} did not report '{}'", setup_.name, variants::calls_made),
+                          worker.outcome());
+        return worker.outcome();
     };
     const std::size_t calls = std::bit_ceil(
         static_cast<std::size_t>(std::min(seconds_of_calls / sample.values[metrics::wall], 1e6)));
@@ -171,30 +167,21 @@ void WorkerRunner::add_counts(WorkerRequest request, const Placement& placement,
     note_circumstances(once, sample);
 }
 
-std::vector<Sample> WorkerRunner::run_worker(const WorkerRequest& request, const Placement& placement) const {
-    auto [outcome, samples] = start_worker(request, placement);
-    complete(samples, request, outcome, placement);
-    return std::move(samples);
-}
-
 // Adds what only the parent can measure, and throws Failure if anything is missing.
-void WorkerRunner::complete(std::vector<Sample>& samples, const WorkerRequest& request,
-                            const process::Outcome& outcome, const Placement& placement) const {
-    if (samples.size() != request.variants.size()) process::fail(setup_.name + " gave no reading", outcome);
-    for (Sample& sample : samples) {
-        sample.several_cores = sample.several_cores || outcome.several_cores;
-        sample.values[metrics::rss] = outcome.peak_memory;
-        sample.files = outcome.files;
-        sample.values.insert(sample.counters.begin(), sample.counters.end());
-        if (setup_.counting != process::Counting::nothing) add_counts(request, placement, sample);
-        for (const Metric& metric : metrics_) {
-            if (sample.gaps.contains(metric.name))
-                throw Failure(fmt::format("{} gave '{}' as its {}, which is no number of zero or more",
-                                          setup_.name, shorten(printable(sample.gaps[metric.name]), 40),
-                                          metric.name));
-            if (!sample.values.contains(metric.name))
-                process::fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
-        }
+void WorkerRunner::complete(Sample& sample, const process::Outcome& outcome,
+                            const Placement& placement) const {
+    sample.several_cores = sample.several_cores || outcome.several_cores;
+    sample.values[metrics::rss] = outcome.peak_memory;
+    sample.files = outcome.files;
+    sample.values.insert(sample.counters.begin(), sample.counters.end());
+    if (setup_.counting != process::Counting::nothing) add_counts(placement, sample);
+    for (const Metric& metric : metrics_) {
+        if (sample.gaps.contains(metric.name))
+            throw Failure(fmt::format("{} gave '{}' as its {}, which is no number of zero or more",
+                                      setup_.name, shorten(printable(sample.gaps[metric.name]), 40),
+                                      metric.name));
+        if (!sample.values.contains(metric.name))
+            process::fail(fmt::format("{} did not report '{}'", setup_.name, metric.name), outcome);
     }
 }
 

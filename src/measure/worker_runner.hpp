@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +15,11 @@ class WorkerRunner : public Runner {
 public:
     // The setup's command is the program to use, without arguments. The request names one variant.
     WorkerRunner(RunSetup setup, WorkerRequest request, std::vector<Metric> metrics,
-                 bool takes_batches = false);
+                 bool takes_batches = false)
+        : setup_(std::move(setup)),
+          request_(std::move(request)),
+          metrics_(std::move(metrics)),
+          takes_batches_(takes_batches) {}
 
     Sample run(const Placement& placement) override;
     std::optional<std::pair<Sample, Sample>> run_with(Runner& other, const Placement& placement) override;
@@ -29,15 +32,9 @@ private:
     static WorkerRequest request_for(const BatchItem& sides);
 
     [[nodiscard]] bool can_share_worker(const WorkerRunner& other) const;
-    [[nodiscard]] std::vector<Sample> run_worker(const WorkerRequest& request,
-                                                 const Placement& placement) const;
-    [[nodiscard]] std::pair<process::Outcome, std::vector<Sample>> start_worker(
-        const WorkerRequest& request, const Placement& placement) const;
-    void run_batch_worker(std::span<const BatchItem> items, const Placement& placement,
-                          std::vector<BatchResult>& results) const;
-    void complete(std::vector<Sample>& samples, const WorkerRequest& request, const process::Outcome& outcome,
-                  const Placement& placement) const;
-    void add_counts(WorkerRequest request, const Placement& placement, Sample& sample) const;
+    std::vector<Sample> run_together(const BatchItem& sides, const Placement& placement);
+    void complete(Sample& sample, const process::Outcome& outcome, const Placement& placement) const;
+    void add_counts(const Placement& placement, Sample& sample) const;
 
     RunSetup setup_;
     WorkerRequest request_;

@@ -133,6 +133,19 @@ TEST_CASE("a baseline is judged on its own device and with other switches") {
     CHECK_THAT(run_emulated(box, "compare --baseline old --device cpu").err, has("holds nothing to compare"));
 }
 
+TEST_CASE("a baseline whose kept worker speaks only protocol 1 is judged by its stored numbers") {
+    const Sandbox box;
+    const std::string job =
+        " --variant cat/tuned --filter 1x1x1-n2-axis0 --param cache=hot --metric device --device emulated "
+        "--runs 3";
+    REQUIRE(run_emulated(box, "record old" + job).status == 0);
+    box.shell(
+        R"(kept=$(find .regress -type f -name regress); rm "$kept"; printf '#!/bin/sh\nexit 2\n' > "$kept"; chmod +x "$kept")");
+    const Ran ran = run_emulated(box, "compare --baseline old --format json");
+    CHECK(ran.text("/results/0/evidence") == "unpaired");
+    CHECK_THAT(ran.text("/notes"), has("protocol 2"));
+}
+
 TEST_CASE("a command learns its device from a placeholder") {
     const Sandbox box;
     const Ran ran =

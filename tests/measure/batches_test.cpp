@@ -17,13 +17,12 @@ namespace {
 
 const std::string real_worker = "REGRESS_MODULES='" REGRESS_TEST_MODULES "' regress \"$@\"";
 
-// As the workers of 93b896a do.
-const std::string old_worker = "[ \"$2\" = 1 ] || exit 2\n" + real_worker;
-
 struct BatchJob {
-    // `script` is the program of a side. Its runs log the side's name and the protocol.
+    // `script` is the program of a side. Its runs log the side's name and the number of requests.
     void set_program(const std::string& name, const std::string& script) const {
-        box.write(name, fmt::format("#!/bin/sh\necho {}$2 >> starts\n{}\n", name, script));
+        box.write(name,
+                  fmt::format("#!/bin/sh\necho {}$(printf '%s\\n' \"$@\" | grep -c -- -time) >> starts\n{}\n",
+                              name, script));
         box.shell("chmod +x " + name);
     }
 
@@ -75,7 +74,7 @@ TEST_CASE("one worker a round serves every benchmark on a GPU") {
         check_samples(row.a, 6, 11e-6);
         check_samples(row.b, 6, 10e-6);
     }
-    CHECK(job.starts() == "a2 a2 a2 a2 a2 a2");
+    CHECK(job.starts() == "a3 a3 a3 a3 a3 a3");
     CHECK(job.sampler.budget().runs() == 36);
     // Each pair has a coin of its own, so one worker has pairs in both orders.
     CHECK(job.box.shell("grep 'time cat/pinned' requests | grep -cE 'cat/pinned( --|$)'") != "0");
@@ -92,16 +91,20 @@ TEST_CASE("a recording shares its workers too") {
     CHECK(job.starts() == "a2 a2");
 }
 
-TEST_CASE("the worker of an older revision gets one request at a time") {
+TEST_CASE("a worker that does not greet fails its rows, and names the next step") {
     BatchJob job;
     job.set_program("a", real_worker);
-    job.set_program("b", old_worker);
+    job.set_program("b", GENERATE(as<std::string>(), "echo I speak protocol 1; exit 2", "true"));
     for (const char* variant : {"cat/by-value", "cat/tuned"}) job.add("b", variant);
-    for (const Row& row : job.compare(4)) {
-        check_samples(row.a, 4, 11e-6);
-        check_samples(row.b, 4, 10e-6);
-    }
-    CHECK_THAT(job.starts(), has("a2 b2 b1 b1") && has("b2 b1 b1 a2") && !has("a1"));
+    for (const Row& row : job.compare(1))
+        CHECK_THAT(row.error, has("did not greet") && has("build it again"));
+}
+
+TEST_CASE("the workers of the second release, which greet only several requests, still serve one") {
+    BatchJob job;
+    job.set_program("a", real_worker + " | grep -v -e ^protocol -e ^end");
+    job.add("a", "cat/tuned");
+    check_samples(job.compare(2)[0].b, 2, 10e-6);
 }
 
 TEST_CASE("a request that fails in a shared worker fails its own row alone") {
@@ -114,7 +117,7 @@ TEST_CASE("a request that fails in a shared worker fails its own row alone") {
     CHECK(rows[1].verdict == Verdict::failed);
     CHECK_THAT(rows[1].error, has("no case 'no-such-case'") && !has("value wall"));
     for (const std::size_t row : {0, 2}) check_samples(rows[row].b, 2, 10e-6);
-    CHECK(job.starts() == "a2 a1 a2");
+    CHECK(job.starts() == "a3 a1 a2");
 }
 
 TEST_CASE("a worker that crashes after its last answer is not passed over") {

@@ -12,6 +12,11 @@ const std::string small_catalog =
     "GPU\nfamily\tsum\t\t0\nvariant\tloop\n"
     "case\tn=1\ncounter\tbytes\tB\tlower\nswitch\tmode\ta\tb\n";
 
+Sample sample_of(const variants::Reading& reading) {
+    const std::string output = "protocol 2\n" + variants::write_reading(reading) + "end of answer\n";
+    return read_replies(output, 1).value_or(std::vector<std::vector<Sample>>()).at(0).at(0);
+}
+
 }  // namespace
 
 TEST_CASE("a catalog may leave out what has a default") {
@@ -23,6 +28,7 @@ TEST_CASE("a catalog may leave out what has a default") {
 
 TEST_CASE("a catalog that will not do is refused with its line") {
     const std::map<std::string, std::string> problems{{"protocol\t3", "upgrade"},
+                                                      {"protocol\t1", "build the program again"},
                                                       {"variant\tloop", "given before"},
                                                       {"variant\ta/b", "without any of '/+'"},
                                                       {"case\t--", "no name"},
@@ -59,13 +65,18 @@ TEST_CASE("both ends of the protocol agree") {
                                               {"x", "cpu", 1, false, false, {"f/a"}, 64}};
     CHECK(write_requests(variants::read_requests(write_requests(requests))) == write_requests(requests));
 
+    CHECK(write_requests({requests.back()}).front() == "2");
+    CHECK_THROWS_WITH(variants::read_requests({"1", "x", "cpu", "1", "hot", "host-time", "f/a"}),
+                      has("protocol 2"));
+
     const variants::Reading reading{{{"wall", 0.1 + 0.2}, {"cpu", -1}}, {{"bytes", 7}}, {"two\nlines"}, true};
-    const Sample sample = read_samples(variants::write_reading(reading)).at(0);
+    const Sample sample = sample_of(reading);
     CHECK(sample.values == Values{{"wall", 0.1 + 0.2}});
     CHECK(sample.gaps.at("cpu") == "-1");
     CHECK(sample.counters == reading.counters);
     CHECK(sample.notes == std::vector<std::string>{"two lines"});
     CHECK(sample.several_cores);
+    CHECK_FALSE(sample.answer);
 }
 
 }  // namespace regress::measure

@@ -51,6 +51,22 @@ class OwnPrograms(SandboxTest):
         self.assert_errors(NATIVE, "opaque", b="has no ==")
         self.assert_errors(NATIVE, "moved")
 
+    def test_each_checked_variant_gives_its_own_answer(self):
+        def answers(program, *variants):
+            done = self.shell(f"PYTHONPATH='{SOURCE}/python' {program} worker 2 default cpu 1 hot host-time "
+                              + " ".join(variants))
+            self.assertEqual(done.returncode, 0, done.stderr)
+            return [line for line in done.stdout.splitlines() if line.startswith("answer ")]
+
+        for program in NATIVE, PYTHON:
+            with self.subTest(program):
+                exact, near = answers(program, "close/exact", "close/near")
+                self.assertNotEqual(exact, near)
+                self.assertEqual(answers(program, "close/near"), [near])
+                self.assertEqual(len(answers(program, "fresh/a")), 1)
+                self.assertEqual(answers(program, "own/one", "own/odd"), [])
+        self.assertEqual(answers(NATIVE, "opaque/a") + answers(NATIVE, "moved/a"), [])
+
     def test_a_variant_that_hangs_is_ended(self):
         with ThreadPoolExecutor() as pool:
             native, python = pool.map(lambda program: self.errors(program, "hang"), [NATIVE, PYTHON])

@@ -101,6 +101,7 @@ public:
                                          ", threw: " + error.what());
             }
             seconds_of_reference_ = wall_clock() - start;
+            note_answer({}, *expected_);
         }
         set_alarm_against_a_hang(seconds_of_reference_);
     }
@@ -108,6 +109,7 @@ public:
     void check(const Choice& choice) {
         if (!expected_ || choice == Choice()) return;
         const Result got = result_of(choice);
+        note_answer(choice, got);
         if (got.is_empty() && expected_->is_empty()) return;
         if (!functions_->test) {
             expected_->expect_the_same(got, functions_->tolerance);
@@ -116,7 +118,18 @@ public:
         }
     }
 
+    [[nodiscard]] std::string answer(const Choice& choice) const {
+        const auto found = answers_.find(functions_->info.full_name(choice));
+        return found != answers_.end() ? found->second : "";
+    }
+
 private:
+    // Only the family's own test knows which results are as good as each other.
+    void note_answer(const Choice& choice, const Result& result) {
+        if (!functions_->test)
+            answers_[functions_->info.full_name(choice)] = result.fingerprint().text(functions_->tolerance);
+    }
+
     // A result that is left in the inputs needs new ones, or another variant's would pass for it.
     Result result_of(const Choice& choice) {
         Case own = case_for(choice);
@@ -135,6 +148,7 @@ private:
     Queue* queue_;
     std::map<std::map<std::string, std::string>, std::pair<Inputs, Case>> inputs_;
     std::optional<Result> expected_;
+    std::map<std::string, std::string> answers_;  // by full name
     double seconds_of_reference_ = 0;
 };
 
@@ -167,6 +181,7 @@ public:
     }
 
     std::map<std::string, double> counters() override { return case_.counters(); }
+    std::string answer() override { return shared_->answer(choice_); }
 
 private:
     SharedCase* shared_;

@@ -21,7 +21,7 @@ inline constexpr std::string_view worker_word = "worker";
 inline constexpr std::string_view catalog_word = "catalog";
 inline constexpr std::string_view request_separator = "--";
 inline constexpr std::string_view calls_word = "calls=";
-// With several requests, a worker prints the first before all answers, and the second after each.
+// A worker prints the first before all answers, and the second after each.
 inline constexpr std::string_view worker_greeting = "protocol 2\n";
 inline constexpr std::string_view end_of_answer = "end of answer\n";
 // The value in the reading of a worker that only made calls.
@@ -47,6 +47,7 @@ struct Reading {
     std::map<std::string, double> counters;
     std::vector<std::string> notes;
     bool uses_several_cores = false;
+    std::string answer = {};  // a fingerprint of its result, if one can be made
 };
 
 // The words are not those of a request that this program can serve.
@@ -79,7 +80,8 @@ std::string line_of(const char* kind, const Fields&... fields) {
 
 [[noreturn]] inline void refuse_words() {
     throw BadRequest(
-        "worker is started by regress itself, with protocol 1 or 2; use regress run --variant NAME");
+        "worker is started by regress itself, with protocol 2; use regress run --variant NAME, or upgrade "
+        "regress");
 }
 
 inline std::size_t count_in(const std::string& word) {
@@ -107,7 +109,7 @@ inline Request read_request(const std::vector<std::string>& words) {
 
 // From the words that follow `worker_word`. Throws BadRequest.
 inline std::vector<Request> read_requests(const std::vector<std::string>& words) {
-    if (words.empty() || (words.front() != "1" && words.front() != "2")) detail::refuse_words();
+    if (words.empty() || words.front() != text_of(protocol_version)) detail::refuse_words();
     std::vector<Request> requests;
     for (auto end = words.begin(); end != words.end();) {
         const auto begin = end + 1;
@@ -150,6 +152,7 @@ inline std::string write_reading(const Reading& reading) {
     for (const auto& [name, value] : reading.counters)
         text += "counter " + name + " " + text_of(value, all_digits) + "\n";
     for (const std::string& note : reading.notes) text += "note " + detail::in_one_field(note) + "\n";
+    if (!reading.answer.empty()) text += "answer " + reading.answer + "\n";
     return reading.uses_several_cores ? text + "threads\n" : text;
 }
 

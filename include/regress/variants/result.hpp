@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <functional>
-#include <iterator>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -10,25 +9,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "protocol.hpp"
+#include "fingerprint.hpp"
 
 namespace regress::variants {
 
-// Two numbers agree if they differ by no more than `absolute` plus `relative` times the reference's.
-struct Tolerance {
-    double relative = 0;
-    double absolute = 0;
-};
-
 namespace detail {
-
-template <typename Value, typename = void>
-struct IsRange : std::false_type {};
-template <typename Value>
-struct IsRange<Value, std::void_t<decltype(std::begin(std::declval<const Value&>()))>> : std::true_type {};
-
-template <typename Value>
-using ItemOf = std::decay_t<decltype(*std::begin(std::declval<const Value&>()))>;
 
 template <typename Value, typename = void>
 struct HasEquals : std::false_type {};
@@ -84,6 +69,7 @@ public:
         const auto value = std::make_shared<Value>(std::forward<Given>(given));
         result.value_ = value;
         result.type_ = &detail::type_tag<Value>;
+        result.fingerprint_.add(*value);  // at once, as it may be a view of inputs that do not last
         if constexpr (detail::holds_numbers<Value>()) {
             detail::add_numbers(*value, result.numbers_.emplace());
         } else if constexpr (detail::is_comparable<Value>()) {
@@ -95,6 +81,7 @@ public:
     }
 
     [[nodiscard]] bool is_empty() const { return !value_; }
+    [[nodiscard]] const Fingerprint& fingerprint() const { return fingerprint_; }
 
     template <typename Value>
     [[nodiscard]] const Value& as() const {
@@ -140,6 +127,7 @@ private:
     const void* type_ = nullptr;
     std::optional<std::vector<long double>> numbers_;
     std::function<bool(const Result&)> equals_;
+    Fingerprint fingerprint_;
 };
 
 }  // namespace regress::variants

@@ -90,6 +90,8 @@ public:
         return variants_.at(variant).workloads.front()->counters();
     }
 
+    std::string answer(std::size_t variant) { return variants_.at(variant).workloads.front()->answer(); }
+
 private:
     struct TimedVariant {
         std::vector<std::unique_ptr<Workload>> workloads;  // one for each device

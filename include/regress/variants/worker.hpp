@@ -118,6 +118,7 @@ private:
             reading.values = {
                 {"wall", times[i].elapsed}, {"cpu", times[i].cpu}, {"throughput", items / times[i].elapsed}};
             reading.counters.merge(timer_.counters(i));
+            reading.answer = timer_.answer(i);
             if (device_times.empty()) continue;
             reading.values["device"] = device_times[i].seconds;
             if (device_times[i].has_gaps && !timer_.is_on_host())
@@ -157,9 +158,8 @@ inline void serve(const std::vector<std::string>& words, const std::deque<Defini
     }
 
     const std::vector<Request> requests = read_requests(words);
-    const bool is_batch = requests.size() > 1;
     keep_freed_memory();
-    if (is_batch) detail::say(worker_greeting);
+    detail::say(worker_greeting);
     std::optional<detail::CaseServer> server;
     for (const Request& request : requests) {
         const Definition& family = detail::family_for(request, families);
@@ -167,7 +167,7 @@ inline void serve(const std::vector<std::string>& words, const std::deque<Defini
         std::string answer;
         for (const Reading& reading : server->answer(request)) answer += write_reading(reading);
         alarm(0);  // a family may have set one against a hang
-        detail::say(answer.append(is_batch ? end_of_answer : ""));
+        detail::say(answer.append(end_of_answer));
     }
 }
 

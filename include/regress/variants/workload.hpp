@@ -43,6 +43,8 @@ public:
     virtual void set_background(bool /*on*/) {}
     // A value for each of the family's counters.
     virtual std::map<std::string, double> counters() { return {}; }
+    // A fingerprint of the result that was checked, or nothing.
+    virtual std::string answer() { return {}; }
 };
 
 // A device's stream of work, as far as timing needs it.
