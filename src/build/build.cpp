@@ -143,7 +143,7 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
         !watch.log.empty() && store::keep_build_log(id, process::with_secrets_masked(watch.log));
     std::string error =
         process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
-    if (outcome.signalled || outcome.timed_out || watch.killed)
+    if (outcome.was_cut_short() || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), error));
     return error;
 }

@@ -61,7 +61,8 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
     has_watchdog = options.own_watchdog;
     const process::Outcome outcome = process::launch_run(command, options);
     has_watchdog = false;
-    if (!outcome.problem.empty() && outcome.found && !outcome.timed_out) wait_for_notice();
+    if (!outcome.problem.empty() && outcome.ending != process::Ending::not_found && !outcome.timed_out())
+        wait_for_notice();
     process::throw_if_interrupted();
     if (!held.empty()) say({{"kind", "output"}, {"bytes", held}});
     say(done_message(outcome));

@@ -37,9 +37,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ServerSpec, id, command, ready, ready_timeout
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOptions, timeout, cpus, measure_memory, watch_cores, watch_addresses,
                                    spare_leftovers, own_watchdog, errors_apart, result_file, input,
                                    accepted_exits, counting, prepare, server, trace, substitutes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, problem, last_lines, found, timed_out, signalled, wall, cpu,
-                                   peak_memory, several_cores, result, instructions, cycles, simulated, step,
-                                   was_killed, left_running, had_fixed_addresses, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, ending, status, problem, last_lines, wall, cpu, peak_memory,
+                                   several_cores, result, instructions, cycles, simulated, step, left_running,
+                                   had_fixed_addresses, files)
 
 }  // namespace regress::process
 

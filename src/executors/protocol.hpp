@@ -19,7 +19,7 @@ namespace regress::executors {
 inline constexpr std::string_view agent_word = "agent";
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr int protocol_version = 3;
+inline constexpr int protocol_version = 4;
 
 inline constexpr int seconds_between_signs_of_life = 3;
 

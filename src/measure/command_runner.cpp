@@ -58,8 +58,8 @@ std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Place
 // Load, a lack of memory or a port that was taken may be to blame for some failures, so no journal keeps
 // those.
 [[noreturn]] void fail_run(std::string_view summary, const process::Outcome& outcome) {
-    if (outcome.was_killed || outcome.timed_out || outcome.step == process::Step::server ||
-        (outcome.found && outcome.problem.starts_with("could not start")))
+    if (outcome.was_killed() || outcome.timed_out() || outcome.step == process::Step::server ||
+        outcome.ending == process::Ending::not_started)
         throw TransientFailure(process::with_output(summary, outcome));
     process::fail(summary, outcome);
 }
@@ -67,8 +67,9 @@ std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Place
 // As for git bisect, exit status 125 means that the side cannot be tested.
 Sample pass_or_fail(const RunSetup& setup, const Placement& placement) {
     const process::Outcome outcome = launch_run(setup, placement, nullptr);
-    if (!outcome.found || outcome.problem.starts_with("could not start") ||
-        outcome.problem == "exited with status 125")
+    using enum process::Ending;
+    if (outcome.ending == not_found || outcome.ending == not_started ||
+        (outcome.ending == exited && outcome.status == 125))
         fail_run(fmt::format("{} {}", setup.name, outcome.problem), outcome);
     Sample sample = sample_of(outcome);
     sample.values[metrics::failures] = outcome.problem.empty() ? 0 : 1;
@@ -114,7 +115,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .server = server_for(setup, placement),
                                          .trace = placement.trace,
                                          .substitutes = placement.substitutes});
-    if (outcome.timed_out && !setup.timeout)
+    if (outcome.timed_out() && !setup.timeout)
         outcome.problem += ", as it seemed to hang; if it needs longer, set --timeout";
     if (outcome.left_running && !outcome.problem.empty())
         outcome.problem += "; what --prepare starts does not last, so start a server with --server";
@@ -128,9 +129,10 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
 process::Outcome run_once(const RunSetup& setup, const Placement& placement,
                           std::function<void(std::string_view)> on_output) {
     process::Outcome outcome = launch_run(setup, placement, std::move(on_output));
-    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout && setup.timeout_is_a_sample)) {
-        const bool lacks_a_file =
-            !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
+    if (!outcome.problem.empty() && !(outcome.timed_out() && setup.timeout && setup.timeout_is_a_sample)) {
+        // Only the loader's own words tell of a missing library, since a program may load one at any time.
+        const bool lacks_a_file = outcome.ending == process::Ending::not_found ||
+                                  outcome.last_lines.find("cannot open shared object") != std::string::npos;
         fail_run(
             fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
             outcome);
@@ -190,7 +192,7 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
         };
     }
     const process::Outcome outcome = run_once(setup, placement, listen);
-    if (outcome.timed_out) return sample_of_timeout(setup, outcome);
+    if (outcome.timed_out()) return sample_of_timeout(setup, outcome);
 
     Sample sample = sample_of(outcome);
     if (output) sample.output = output->finish(patterns, setup.checkout, setup.project);

@@ -86,7 +86,7 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     process::Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
         if (suite_.output.empty() && printed.size() <= formats::most_input_bytes) printed += bytes;
     });
-    if (outcome.timed_out) return sample_of_timeout(setup, outcome);
+    if (outcome.timed_out()) return sample_of_timeout(setup, outcome);
 
     SuiteResults suite;
     try {

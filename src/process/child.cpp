@@ -5,11 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <fstream>
 #include <string>
 #include <system_error>
@@ -73,13 +71,6 @@ struct Start {
 }
 
 }  // namespace
-
-std::string problem_in(int status) {
-    if (WIFSIGNALED(status)) {
-        return fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-    }
-    return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
-}
 
 Child::Child(const fs::path& program, const Command& command, const std::map<int, int>& outputs,
              SharedWatchdog* shared_watchdog) {

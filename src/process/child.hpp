@@ -22,9 +22,6 @@ struct ExitInfo {
 // A descriptor that this thread's children close before they open anything, or -1.
 inline thread_local int withheld_descriptor = -1;
 
-// For a status from wait: nothing on success, otherwise the end of a sentence.
-std::string problem_in(int status);
-
 // A running program that leads its own process group, with no input unless it is given one. It never outlives
 // the object.
 class Child {

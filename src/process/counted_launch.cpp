@@ -88,7 +88,7 @@ Outcome launch_counted(const Command& command, const LaunchOptions& options) {
     const Counting counting = options.counting;
     if (counting == Counting::nothing) return launch(command, options);
     if (const std::string obstacle = obstacle_to(counting); !obstacle.empty())
-        return {.problem = "cannot be counted: " + obstacle};
+        return {.ending = Ending::not_countable, .problem = "cannot be counted: " + obstacle};
     Outcome outcome = has_hardware_counters() ? launch_with_counters(command, options)
                                               : launch_under_cachegrind(command, options);
     if (outcome.problem.empty() &&

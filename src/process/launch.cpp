@@ -1,8 +1,12 @@
 #include "process/launch.hpp"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
 
 #include "process/descendants.hpp"
 #include "process/launched.hpp"
@@ -10,6 +14,7 @@
 #include "process/signals.hpp"
 #include "process/subreaper.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::process {
@@ -44,6 +49,30 @@ private:
 };
 
 }  // namespace
+
+void Outcome::end_with(int wait_status) {
+    ending = WIFSIGNALED(wait_status) ? Ending::signalled : Ending::exited;
+    status = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    if (ending == Ending::signalled) {
+        problem = fmt::format("was killed by signal {} ({})", status, strsignal(status));
+    } else if (status != 0) {
+        problem = fmt::format("exited with status {}", status);
+    }
+}
+
+int Outcome::signal() const {
+    constexpr int shell_offset = 128;
+    if (ending == Ending::signalled) return status;
+    return status > shell_offset && status <= shell_offset + SIGSYS ? status - shell_offset : 0;
+}
+
+bool Outcome::was_killed() const {
+    return contains(std::array{SIGKILL, SIGTERM, SIGHUP, SIGINT}, signal());
+}
+
+bool Outcome::was_cut_short() const {
+    return signal() != 0 || timed_out() || ending == Ending::wanted_terminal;
+}
 
 Outcome launch(const Command& command, const LaunchOptions& options) {
     catch_signals();

@@ -53,12 +53,22 @@ struct LaunchOptions {
 
 enum class Step : std::uint8_t { command, prepare, server };
 
+enum class Ending : std::uint8_t {
+    exited,
+    signalled,
+    timed_out,
+    wanted_terminal,  // so we ended it
+    // The others never ran.
+    not_found,    // its program, its folder or its input
+    not_started,  // the system refused, or a server never got ready
+    not_countable,
+};
+
 struct Outcome {
+    Ending ending = Ending::exited;
+    int status = 0;          // the signal, or the exit status; 0 for one that is accepted
     std::string problem;     // empty on success; otherwise it ends a sentence: "exited with status 1"
     std::string last_lines;  // of standard output and error together
-    bool found = true;       // whether there was such a program
-    bool timed_out = false;
-    bool signalled = false;  // it, or what its shell was waiting for, was ended by a signal
     double wall = 0;
     double cpu = 0;
     double peak_memory = 0;  // bytes, if asked for
@@ -68,10 +78,20 @@ struct Outcome {
     double cycles = 0;
     bool simulated = false;            // it ran under cachegrind, so only its count means anything
     Step step = Step::command;         // that the problem is about
-    bool was_killed = false;           // from outside, as when memory runs out
     bool left_running = false;         // the preparation started something that lasted through the run
     bool had_fixed_addresses = false;  // if asked for
     std::optional<FileTrace> files;    // if asked for
+
+    // Takes the ending from a status that wait gave.
+    void end_with(int wait_status);
+
+    [[nodiscard]] bool timed_out() const { return ending == Ending::timed_out; }
+    // The signal that ended it, or what its shell was waiting for. Else 0.
+    [[nodiscard]] int signal() const;
+    // From outside, as when memory runs out, and not by a fault of its own, such as SIGSEGV.
+    [[nodiscard]] bool was_killed() const;
+    // By any signal, or by us.
+    [[nodiscard]] bool was_cut_short() const;
 };
 
 // For `on_output`: gathers the bytes there.

@@ -16,19 +16,6 @@
 namespace regress::process {
 namespace {
 
-// Not by a fault of its own, such as SIGSEGV.
-bool is_killed(int status) {
-    constexpr int shell_offset = 128;
-    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_offset;
-    return signal == SIGKILL || signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
-}
-
-bool is_signalled(int status) {
-    constexpr int shell_offset = 128;
-    return WIFSIGNALED(status) ||
-           (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
-}
-
 std::optional<std::string> result_in(const fs::path& file) {
     std::error_code absent;
     const std::uintmax_t size = file.empty() ? 0 : fs::file_size(file, absent);
@@ -44,6 +31,11 @@ double seconds_of(timeval time) {
 
 }  // namespace
 
+Outcome refusal_of(const Command& command, const std::system_error& error) {
+    return {.ending = Ending::not_started,
+            .problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
+}
+
 Launched::Launched(const Command& command, const LaunchOptions& options, SharedWatchdog& watchdog)
     : options_(&options), shared_watchdog_(&watchdog), streams_(options) {
     catch_signals();
@@ -53,7 +45,7 @@ Launched::Launched(const Command& command, const LaunchOptions& options, SharedW
     } catch (const fs::filesystem_error&) {
         throw;
     } catch (const std::system_error& error) {
-        outcome_.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what());
+        outcome_ = refusal_of(command, error);
     }
     if (!child_ || !options.own_watchdog) return;
     const pid_t group = child_->group();
@@ -62,7 +54,7 @@ Launched::Launched(const Command& command, const LaunchOptions& options, SharedW
 
 void Launched::start(const Command& command) {
     const auto lacks = [&](std::string problem) {
-        outcome_ = {.problem = std::move(problem), .found = false};
+        outcome_ = {.ending = Ending::not_found, .problem = std::move(problem)};
     };
     if (std::error_code ignored; !fs::is_directory(command.folder, ignored)) {
         lacks(fmt::format("could not start: its folder '{}' was not found",
@@ -118,7 +110,7 @@ bool Launched::has_ended(double seconds) {
 
     end_group(*child_);
     was_interrupted_ = stop_signal() != 0;
-    outcome_.timed_out = seconds >= timeout;
+    outcome_.ending = seconds >= timeout ? Ending::timed_out : Ending::wanted_terminal;
     outcome_.problem = state == Child::State::wants_terminal
                            ? "waited for input from the terminal, which it does not get"
                            : fmt::format("was stopped at its time limit of {}", format_value(timeout, "s"));
@@ -141,14 +133,10 @@ Outcome Launched::outcome(std::optional<double> wall) {
 
     const bool accounted =
         options_->measure_memory && read(accounts_.reader.number(), &exit_info_, sizeof exit_info_) > 0;
-    int status = exit_info_.status;
-    if (WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status))) status = 0;
-    if (outcome_.problem.empty()) {
-        outcome_.problem = problem_in(status);
-        outcome_.was_killed = is_killed(status);
-    }
+    const int status = exit_info_.status;
+    const bool is_accepted = WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status));
+    if (outcome_.ending == Ending::exited && !is_accepted) outcome_.end_with(status);
     outcome_.last_lines = streams_.last_lines();
-    outcome_.signalled = is_signalled(status);
     outcome_.wall = wall.value_or(exit_info_.seconds);
     outcome_.cpu = seconds_of(exit_info_.usage.ru_utime) + seconds_of(exit_info_.usage.ru_stime);
     outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;

@@ -10,6 +10,7 @@
 #include <list>
 
 #include "process/descendants.hpp"
+#include "process/launched.hpp"
 #include "process/lock.hpp"
 #include "process/output_tail.hpp"
 #include "results/units.hpp"
@@ -83,7 +84,7 @@ Server::Server(ServerSpec spec)
         group_ = child_->group();
         watchdog_.emplace(group_, open_descriptors());
     } catch (const std::system_error& error) {
-        problem_ = fmt::format("could not start '{}': {}", command.words.front(), error.what());
+        failure_ = refusal_of(command, error);
     }
 }
 
@@ -127,8 +128,9 @@ bool Server::is_running() {
     if (child_ && child_->state() == Child::State::ended) {
         child_->signal_group(SIGKILL);
         watchdog_.reset();
-        problem_ = problem_in(child_->collect().status);
-        if (problem_.empty()) problem_ = "ended by itself, and must stay in the foreground";
+        failure_ = {};
+        failure_.end_with(child_->collect().status);
+        if (failure_.problem.empty()) failure_.problem = "ended by itself, and must stay in the foreground";
         child_.reset();
     }
     return child_.has_value();
@@ -146,15 +148,17 @@ void Server::await_ready() {
     // A check that hangs is cut short, so that the server's death is noticed.
     for (Backoff backoff; is_running() && !is_ready(1 + steady_seconds() - start); backoff.pause()) {
         if (steady_seconds() - start < spec_.ready_timeout) continue;
-        problem_ = fmt::format("was not ready after {} ({}); mend it, or raise --ready-timeout",
-                               format_value(spec_.ready_timeout, "s"),
-                               spec_.ready ? "--ready " + last_answer_ : "nothing listens on its {port}");
+        failure_.ending = Ending::not_started;
+        failure_.problem =
+            fmt::format("was not ready after {} ({}); mend it, or raise --ready-timeout",
+                        format_value(spec_.ready_timeout, "s"),
+                        spec_.ready ? "--ready " + last_answer_ : "nothing listens on its {port}");
         return;
     }
 }
 
 std::optional<Outcome> Server::failure() {
-    if (is_running() && problem_.empty()) return std::nullopt;
+    if (is_running() && failure_.problem.empty()) return std::nullopt;
     constexpr off_t last_bytes = 4096;
     std::string text(last_bytes, 0);
     const int log = fileno(log_.get());
@@ -162,7 +166,9 @@ std::optional<Outcome> Server::failure() {
     text.resize(std::max<ssize_t>(pread(log, text.data(), text.size(), from), 0));
     OutputTail tail;
     tail.add(text);
-    return Outcome{.problem = problem_, .last_lines = tail.lines(), .step = Step::server};
+    failure_.last_lines = tail.lines();
+    failure_.step = Step::server;
+    return failure_;
 }
 
 std::set<fs::path> Server::mapped_files() const {

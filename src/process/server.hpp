@@ -46,7 +46,7 @@ private:
     std::optional<Child> child_;
     pid_t group_ = 0;
     std::optional<Watchdog> watchdog_;
-    std::string problem_;
+    Outcome failure_;          // without a problem while it serves
     std::string last_answer_;  // of the readiness check
 };
 

@@ -19,6 +19,24 @@ TEST_CASE("each way of failing is named") {
     CHECK(problem("./plain").empty());
 }
 
+TEST_CASE("each way of ending has its type") {
+    const Sandbox box;
+    const auto run = [&](const std::string& line) { return launch(box.command(line), {}); };
+    const Outcome exited = run("exit 125");
+    CHECK((exited.ending == Ending::exited && exited.status == 125 && !exited.was_cut_short()));
+    const Outcome killed = run("kill -9 $$");
+    CHECK((killed.ending == Ending::signalled && killed.status == 9 && killed.was_killed()));
+    // This is how a shell tells that its child crashed.
+    const Outcome crashed = run("exit 139");
+    CHECK((crashed.signal() == 11 && crashed.was_cut_short() && !crashed.was_killed()));
+    CHECK_FALSE(launch(box.command("exit 137"), {.accepted_exits = {137}}).was_cut_short());
+    const Outcome late = launch(box.command("sleep 600"), {.timeout = 0.05});
+    CHECK((late.timed_out() && late.was_cut_short() && !late.was_killed()));
+    CHECK(run("./absent").ending == Ending::not_found);
+    box.shell("echo true > plain");
+    CHECK(run("./plain").ending == Ending::not_started);
+}
+
 TEST_CASE("only the end of a flood of output is kept") {
     const Sandbox box;
     const Outcome outcome = launch(box.command("seq 500000; echo last >&2"), {});

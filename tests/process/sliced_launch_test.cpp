@@ -61,7 +61,7 @@ TEST_CASE("a sliced command that waits for the other gives way in the end") {
 TEST_CASE("in slices, one command may time out or be missing while the other ends") {
     const Sandbox box;
     const auto [endless, quick] = slice(box, "while :; do :; done", "echo done", {.timeout = 1});
-    CHECK(endless.timed_out);
+    CHECK(endless.timed_out());
     CHECK(quick.last_lines == "done");
 
     Command missing = box.command("true");
@@ -69,7 +69,7 @@ TEST_CASE("in slices, one command may time out or be missing while the other end
     const Command present = box.command("true");
     const LaunchOptions options;
     const auto [a, b] = launch_sliced({&missing, &present}, {&options, &options}, alternating);
-    CHECK_FALSE(a.found);
+    CHECK(a.ending == Ending::not_found);
     CHECK(b.problem.empty());
 }
 

@@ -73,7 +73,7 @@ private:
 
     void launch(const process::Command& command) const {
         const process::Outcome outcome = job_->sampler.launch_untimed(command, timeout_);
-        if (outcome.timed_out) throw TransientFailure("one link takes over " + format_duration(timeout_));
+        if (outcome.timed_out()) throw TransientFailure("one link takes over " + format_duration(timeout_));
         if (!outcome.problem.empty())
             throw TransientFailure(fmt::format(
                 "linking again failed: {}",
