@@ -8,7 +8,7 @@
 #include "build/checkout_pool.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
-#include "process/machine_lock.hpp"
+#include "process/lock.hpp"
 
 namespace regress::build {
 

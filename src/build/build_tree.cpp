@@ -3,7 +3,7 @@
 #include "build/build_inputs.hpp"
 #include "build/cargo.hpp"
 #include "git/repository.hpp"
-#include "process/machine_lock.hpp"
+#include "process/lock.hpp"
 #include "process/shell.hpp"
 
 namespace regress::build {

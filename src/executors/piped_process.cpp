@@ -61,7 +61,8 @@ void PipedProcess::take_in(double seconds) {
     for (process::Descriptor* source : {&errors_, &output_}) {
         const ssize_t size = source->is_open() ? read(source->number(), buffer.data(), buffer.size()) : -1;
         if (size == 0) source->close();
-        if (size > 0 && source == &errors_) tail_.add({buffer.data(), static_cast<std::size_t>(size)});
+        if (size > 0 && source == &errors_)
+            process::add_to_tail(tail_, {buffer.data(), static_cast<std::size_t>(size)});
         if (size > 0 && source == &output_) unread_.append(buffer.data(), size);
     }
 }

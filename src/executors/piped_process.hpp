@@ -8,7 +8,7 @@
 
 #include "process/child.hpp"
 #include "process/descriptor.hpp"
-#include "process/output_tail.hpp"
+#include "process/launch.hpp"
 
 namespace regress::executors {
 
@@ -35,7 +35,7 @@ public:
     bool wait_for_end(double seconds);
 
     // The end of its standard error.
-    [[nodiscard]] std::string complaints() const { return tail_.lines(); }
+    [[nodiscard]] std::string complaints() const { return process::last_lines_of(tail_); }
 
 private:
     void take_in(double seconds);
@@ -45,7 +45,7 @@ private:
     process::Descriptor errors_;
     std::unique_ptr<process::Child> child_;
     std::string unread_;
-    process::OutputTail tail_;
+    std::string tail_;
 };
 
 // The lines that a short command prints. None if it hangs.

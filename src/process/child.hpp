@@ -3,12 +3,13 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include <boost/core/noncopyable.hpp>
 #include <chrono>
 #include <cstdint>
 #include <map>
 
 #include "process/command.hpp"
-#include "process/watchdog.hpp"
+#include "process/strays.hpp"
 
 namespace regress::process {
 
@@ -24,15 +25,13 @@ inline thread_local int withheld_descriptor = -1;
 
 // A running program that leads its own process group, with no input unless it is given one. It never outlives
 // the object.
-class Child {
+class Child : boost::noncopyable {
 public:
     enum class State : std::uint8_t { running, ended, wants_terminal };
 
     // `outputs` maps the child's descriptors to ours. Throws std::system_error if it cannot start.
     Child(const fs::path& program, const Command& command, const std::map<int, int>& outputs,
           SharedWatchdog* shared_watchdog = nullptr);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
     ~Child();
 
     [[nodiscard]] pid_t group() const { return id_; }

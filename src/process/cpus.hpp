@@ -1,9 +1,10 @@
 #pragma once
 
-#include "util/errors.hpp"
-
+#include <boost/core/noncopyable.hpp>
 #include <set>
 #include <string_view>
+
+#include "util/errors.hpp"
 
 namespace regress::process {
 
@@ -22,11 +23,9 @@ Cpus parse_cpus(std::string_view list, const Place& place);
 Cpus parse_cpus_elsewhere(std::string_view list, const Place& place);
 
 // Confines this thread, and so the children that it starts, while the object lives. No CPUs, no change.
-class ScopedAffinity {
+class ScopedAffinity : boost::noncopyable {
 public:
     explicit ScopedAffinity(const Cpus& cpus);
-    ScopedAffinity(const ScopedAffinity&) = delete;
-    ScopedAffinity& operator=(const ScopedAffinity&) = delete;
     ~ScopedAffinity();
 
 private:

@@ -20,8 +20,6 @@ public:
         std::swap(number_, other.number_);
         return *this;
     }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor() { close(); }
 
     [[nodiscard]] int number() const { return number_; }

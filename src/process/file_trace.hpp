@@ -9,8 +9,8 @@
 namespace regress::process {
 
 struct FileTrace {
-    std::set<fs::path>
-        read;  // files and folders that were opened or run, and not written to; links are resolved
+    // Files and folders that were opened or run, and not written to. Links are resolved.
+    std::set<fs::path> read;
     std::set<fs::path> executed;  // those of them that were run as programs
     bool is_complete = true;      // false if some may have been missed even in the watched folders
     std::set<fs::path> written;   // opened to be changed, not merely added to; they may be gone again

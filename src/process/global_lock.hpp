@@ -2,6 +2,7 @@
 // a thread releases only while it waits. So they can share state as freely as one thread can.
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <functional>
 
@@ -12,11 +13,9 @@ namespace regress::process {
 void run_concurrently(std::size_t count, const std::function<void(std::size_t)>& work);
 
 // Releases the global lock while it lives. Outside `run_concurrently` it does nothing.
-class GlobalLockRelease {
+class GlobalLockRelease : boost::noncopyable {
 public:
     GlobalLockRelease();
-    GlobalLockRelease(const GlobalLockRelease&) = delete;
-    GlobalLockRelease& operator=(const GlobalLockRelease&) = delete;
     ~GlobalLockRelease();
 };
 

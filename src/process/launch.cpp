@@ -8,11 +8,11 @@
 #include <csignal>
 #include <cstring>
 
-#include "process/descendants.hpp"
 #include "process/launched.hpp"
+#include "process/proc_files.hpp"
 #include "process/secrets.hpp"
 #include "process/signals.hpp"
-#include "process/subreaper.hpp"
+#include "process/strays.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -92,6 +92,22 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     Outcome outcome = launched.outcome();
     outcome.several_cores = outcome.several_cores || watch.saw_several();
     return outcome;
+}
+
+void add_to_tail(std::string& tail, std::string_view bytes) {
+    if (tail.size() > 2 * tail_bytes) tail.erase(0, tail.size() - tail_bytes);
+    tail += bytes.substr(bytes.size() - std::min(bytes.size(), tail_bytes));
+}
+
+std::string last_lines_of(std::string_view tail) {
+    constexpr std::size_t most_lines = 20;
+    tail.remove_prefix(tail.size() - std::min(tail.size(), tail_bytes));
+    tail = tail.substr(0, tail.find_last_not_of(" \t\r\n") + 1);
+    std::size_t lines = 0;
+    for (std::size_t at = tail.size(); at > 0; --at) {
+        if (tail[at - 1] == '\n' && ++lines == most_lines) return std::string(tail.substr(at));
+    }
+    return std::string(tail);
 }
 
 std::string with_output(std::string_view summary, const Outcome& outcome) {

@@ -99,6 +99,11 @@ inline auto collect_into(std::string& output) {
     return [&output](std::string_view bytes) { output += bytes; };
 }
 
+// The end of a stream of any length, in bounded memory, and its last few lines without the final newline.
+inline constexpr std::size_t tail_bytes = 4096;
+void add_to_tail(std::string& tail, std::string_view bytes);
+std::string last_lines_of(std::string_view tail);
+
 // Runs the command to its end. A timeout or an interruption ends its whole process group; the latter then
 // throws Interrupted.
 Outcome launch(const Command& command, const LaunchOptions& options);

@@ -1,9 +1,12 @@
 #include "process/launched.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -37,7 +40,8 @@ Outcome refusal_of(const Command& command, const std::system_error& error) {
 }
 
 Launched::Launched(const Command& command, const LaunchOptions& options, SharedWatchdog& watchdog)
-    : options_(&options), shared_watchdog_(&watchdog), streams_(options) {
+    : options_(&options), shared_watchdog_(&watchdog) {
+    if (options.errors_apart) errors_ = open_pipe();
     catch_signals();
     throw_if_interrupted();
     try {
@@ -47,9 +51,7 @@ Launched::Launched(const Command& command, const LaunchOptions& options, SharedW
     } catch (const std::system_error& error) {
         outcome_ = refusal_of(command, error);
     }
-    if (!child_ || !options.own_watchdog) return;
-    const pid_t group = child_->group();
-    watchdog_.emplace(group);
+    if (child_ && options.own_watchdog) watchdog_.emplace(child_->group());
 }
 
 void Launched::start(const Command& command) {
@@ -68,7 +70,8 @@ void Launched::start(const Command& command) {
     }
     if (!options_->result_file.empty()) fs::remove(options_->result_file);
 
-    std::map<int, int> outputs = streams_.for_child();
+    std::map<int, int> outputs{{STDOUT_FILENO, output_.writer.number()},
+                               {STDERR_FILENO, (options_->errors_apart ? errors_ : output_).writer.number()}};
     const fs::path& file = options_->input;
     const Descriptor input(file.empty() ? -1 : open((command.folder / file).c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.empty() && !input.is_open()) {
@@ -88,6 +91,27 @@ void Launched::start(const Command& command) {
     } else {
         child_.emplace(program, command, outputs, shared_watchdog_);
     }
+}
+
+void Launched::wait(double seconds) {
+    std::array<pollfd, 3> sources{{{output_.reader.number(), POLLIN, 0},
+                                   {errors_.reader.number(), POLLIN, 0},
+                                   {signal_descriptor(), POLLIN, 0}}};
+    poll(sources.data(), sources.size(),
+         static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000)));
+    if (sources[0].revents != 0) read_from(output_);
+    if (sources[1].revents != 0) read_from(errors_);
+    if (sources[2].revents != 0) acknowledge_signals();
+}
+
+bool Launched::read_from(const Pipe& pipe) {
+    static thread_local std::array<char, 65536> buffer;
+    const ssize_t size = read(pipe.reader.number(), buffer.data(), buffer.size());
+    if (size <= 0) return false;
+    const std::string_view bytes(buffer.data(), size);
+    add_to_tail(tail_, bytes);
+    if (&pipe == &output_ && options_->on_output) options_->on_output(bytes);
+    return true;
 }
 
 void Launched::end_group(Child& child) {
@@ -127,7 +151,12 @@ void Launched::reap() {
 
 Outcome Launched::outcome(std::optional<double> wall) {
     if (!child_) return outcome_;
-    streams_.drain();
+    // What it left in the pipes. Bounded, since its own children may write for ever.
+    constexpr int most_reads = 32;
+    for (const Pipe* pipe : {&output_, &errors_}) {
+        for (int reads = 0; reads < most_reads && pipe->reader.is_open() && read_from(*pipe); ++reads) {
+        }
+    }
     // A service manager may signal our children along with us; their deaths are then not failures.
     if (was_interrupted_ || exit_info_.status != 0) throw_if_interrupted();
 
@@ -136,7 +165,7 @@ Outcome Launched::outcome(std::optional<double> wall) {
     const int status = exit_info_.status;
     const bool is_accepted = WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status));
     if (outcome_.ending == Ending::exited && !is_accepted) outcome_.end_with(status);
-    outcome_.last_lines = streams_.last_lines();
+    outcome_.last_lines = last_lines_of(tail_);
     outcome_.wall = wall.value_or(exit_info_.seconds);
     outcome_.cpu = seconds_of(exit_info_.usage.ru_utime) + seconds_of(exit_info_.usage.ru_stime);
     outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;

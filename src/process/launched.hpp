@@ -6,8 +6,7 @@
 
 #include "process/child.hpp"
 #include "process/launch.hpp"
-#include "process/streams.hpp"
-#include "process/watchdog.hpp"
+#include "process/strays.hpp"
 
 namespace regress::process {
 
@@ -23,8 +22,9 @@ public:
 
     // Null if it could not start.
     [[nodiscard]] Child* child() { return child_ ? &*child_ : nullptr; }
-    // Waits for output or a signal, for that long at most.
-    void wait(double seconds) { streams_.pump(seconds); }
+    // Waits for output or a signal, for that long at most. We hold the writing ends open, so only the child's
+    // end ends a run.
+    void wait(double seconds);
     // Whether it has ended, after running for so long. It is ended here if it is past its limit, if it wants
     // the terminal, or if the user asks us to stop.
     bool has_ended(double seconds);
@@ -36,10 +36,13 @@ public:
 private:
     void start(const Command& command);
     void end_group(Child& child);
+    bool read_from(const Pipe& pipe);
 
     const LaunchOptions* options_;
     SharedWatchdog* shared_watchdog_;
-    Streams streams_;
+    Pipe output_ = open_pipe();
+    Pipe errors_;  // if they are kept apart
+    std::string tail_;
     Pipe accounts_;
     std::optional<Child> child_;
     std::optional<Watchdog> watchdog_;

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "process/command.hpp"
 #include "process/global_lock.hpp"
 #include "process/signals.hpp"
 
@@ -44,6 +45,22 @@ Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff) {
         fs::create_directories(folder);
         if (Descriptor lock = try_lock(folder, hold); lock.is_open()) return lock;
     }
+}
+
+MachineLock::MachineLock(fs::path folder, Progress& progress)
+    : folder_(std::move(folder)),
+      progress_(&progress),
+      is_held_by_parent_(!variable(lock_variable).empty()) {}
+
+Descriptor MachineLock::take(Hold hold) const {
+    if (is_held_by_parent_) return {};
+    Backoff backoff([&] {
+        if (!std::exchange(has_explained_, true))
+            progress_->step("Waiting for another regress, so that no build disturbs a run");
+    });
+    // Whoever waits holds the queue, so that a job that locks often and briefly cannot starve it.
+    const Descriptor queue = wait_for_lock(folder_ / "queue", Hold::alone, backoff);
+    return wait_for_lock(folder_ / "machine", hold, backoff);
 }
 
 }  // namespace regress::process

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <map>
+
 #include "util/fs.hpp"
 
 namespace regress::process {
@@ -10,11 +12,9 @@ using Substitutes = std::map<fs::path, fs::path>;
 
 // While it lives, the substitutes are in place. A run thus finds them however it reaches its files: through a
 // script, a run path or a build tool. Each path names a whole file at every moment.
-class Substitution {
+class Substitution : boost::noncopyable {
 public:
     explicit Substitution(Substitutes files);
-    Substitution(const Substitution&) = delete;
-    Substitution& operator=(const Substitution&) = delete;
     ~Substitution();
 
 private:

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "process/thread_state.hpp"
+#include "process/proc_files.hpp"
 #include "profile/recording.hpp"
 #include "profile/unwinder.hpp"
 

@@ -1,6 +1,5 @@
 #include "process/counted_launch.hpp"
 
-#include "process/event_counter.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
 

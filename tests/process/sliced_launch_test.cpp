@@ -1,5 +1,3 @@
-#include "process/sliced_launch.hpp"
-
 #include "process/sliced_slots.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"

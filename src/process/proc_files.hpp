@@ -1,9 +1,14 @@
-// What /proc tells of a thread without stopping it.
+// What /proc tells of threads and processes without stopping them.
 #pragma once
 
 #include <sys/types.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <set>
+#include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress::process {
 
@@ -22,5 +27,18 @@ bool is_runnable(pid_t thread);
 bool waits_for_another(pid_t thread);
 
 pid_t process_of(pid_t thread);
+
+// A snapshot of a running process and all below it.
+struct Descendants {
+    explicit Descendants(pid_t top);
+
+    void signal(int number) const;
+    // Their programs and shared libraries.
+    [[nodiscard]] std::set<fs::path> mapped_files() const;
+
+    std::vector<pid_t> processes;  // parents first
+    std::size_t threads = 0;
+    std::size_t runnable_threads = 0;  // running, or waiting for a CPU
+};
 
 }  // namespace regress::process

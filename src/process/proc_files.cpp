@@ -1,11 +1,13 @@
-#include "process/thread_state.hpp"
+#include "process/proc_files.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/syscall.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 #include "process/descriptor.hpp"
@@ -20,6 +22,10 @@ std::string proc_text(pid_t thread, const char* name) {
     std::array<char, 256> text{};
     return {text.data(),
             static_cast<std::size_t>(std::max<ssize_t>(read(file.number(), text.data(), text.size()), 0))};
+}
+
+fs::path folder_of(pid_t id) {
+    return fs::path("/proc") / std::to_string(id);
 }
 
 }  // namespace
@@ -48,6 +54,36 @@ pid_t process_of(pid_t thread) {
     const std::string text = proc_text(thread, "status");
     const std::size_t at = text.find(label);
     return at == std::string::npos ? thread : std::stoi(text.substr(at + label.size()));
+}
+
+Descendants::Descendants(pid_t top) : processes{top} {
+    for (std::size_t next = 0; next < processes.size(); ++next) {
+        // Processes come and go, so an error only ends the listing.
+        std::error_code gone;
+        for (fs::directory_iterator thread(folder_of(processes[next]) / "task", gone), end;
+             !gone && thread != end; thread.increment(gone)) {
+            ++threads;
+            runnable_threads += is_runnable(std::stoi(thread->path().filename())) ? 1 : 0;
+            std::ifstream children(thread->path() / "children");
+            for (pid_t child = 0; children >> child;) processes.push_back(child);
+        }
+    }
+}
+
+void Descendants::signal(int number) const {
+    for (const pid_t id : processes) kill(id, number);
+}
+
+std::set<fs::path> Descendants::mapped_files() const {
+    std::set<fs::path> files;
+    for (const pid_t id : processes) {
+        std::ifstream maps(folder_of(id) / "maps");
+        for (std::string line; std::getline(maps, line);) {
+            if (const std::size_t path = line.find('/'); path != std::string::npos)
+                files.emplace(line.substr(path));
+        }
+    }
+    return files;
 }
 
 }  // namespace regress::process
