@@ -11,7 +11,6 @@
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "executors/agent.hpp"
-#include "executors/protocol.hpp"
 #include "layout/recorder.hpp"
 #include "layout/stand_in.hpp"
 #include "measure/worker_protocol.hpp"

@@ -1,5 +1,6 @@
 #include "executors/agent.hpp"
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -16,7 +17,9 @@
 #include "measure/machine.hpp"
 #include "process/run.hpp"
 #include "process/signals.hpp"
+#include "util/clock.hpp"
 #include "util/errors.hpp"
+#include "util/strings.hpp"
 
 namespace regress::executors {
 namespace {
@@ -48,7 +51,7 @@ void wait_for_notice() {
 }
 
 void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
-    auto [command, options] = read_launch(message);
+    process::LaunchOptions options = message.at("options");
     // Held back, so that nothing is sent while the command is being timed.
     constexpr std::size_t most_held = 1U << 22U;
     std::string held;
@@ -59,13 +62,14 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
         };
     }
     has_watchdog = options.own_watchdog;
-    const process::Outcome outcome = process::launch_run(command, options);
+    const process::Outcome outcome =
+        process::launch_run(message.at("command").get<process::Command>(), options);
     has_watchdog = false;
     if (!outcome.problem.empty() && outcome.ending != process::Ending::not_found && !outcome.timed_out())
         wait_for_notice();
     process::throw_if_interrupted();
     if (!held.empty()) say({{"kind", "output"}, {"bytes", held}});
-    say(done_message(outcome));
+    say({{"kind", "done"}, {"outcome", outcome}, {"cpu", process::current_cpu()}});
 }
 
 // Gives signs of life until the input is closed, and then ends the process.
@@ -81,6 +85,9 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
     _exit(0);
 }
 
+// Slurm itself may take minutes to find that a node is dead.
+constexpr double seconds_of_silence = 10 * seconds_between_signs_of_life;
+
 }  // namespace
 
 int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus) {
@@ -94,14 +101,14 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     try {
         const bool is_remote = !marker.empty();
         if (is_remote) setenv("SLURM_OVERLAP", "1", 1);
+        Hello hello{.sees_marker = true};
+        if (is_remote)
+            hello = {can_see(marker), process::variable("SLURMD_NODENAME"), gpus(),
+                     formats::to_text(formats::to_json(measure::this_machine_with_tools()))};
         say({{"kind", "hello"},
              {"version", protocol_version},
-             {"sees_marker", !is_remote || can_see(marker)},
-             {"node", is_remote ? process::variable("SLURMD_NODENAME") : ""},
-             {"cpu", process::current_cpu()},
-             {"gpus", is_remote ? gpus() : ""},
-             {"machine",
-              is_remote ? formats::to_text(formats::to_json(measure::this_machine_with_tools())) : ""}});
+             {"hello", hello},
+             {"cpu", process::current_cpu()}});
         for (std::string line; std::getline(std::cin, line);) {
             if (const auto message = decode(line)) launch_as_asked(*message, has_watchdog);
         }
@@ -110,6 +117,60 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
     }
     process::end_helpers();
     _exit(0);
+}
+
+AgentConnection::AgentConnection(const std::vector<std::string>& words) : process_(words) {
+    static std::size_t connections = 0;
+    serial_ = ++connections;
+}
+
+void AgentConnection::give_up(std::string_view why) {
+    process_.wait_for_end(1);
+    process::throw_if_interrupted();
+    const std::string complaints(trim(process_.complaints()));
+    throw process::NodeLost(complaints.empty() ? std::string(why) : complaints);
+}
+
+std::optional<Message> AgentConnection::receive() {
+    constexpr double moment = 0.1;
+    process::throw_if_interrupted();
+    const auto line = process_.next_line(moment);
+    if (!line && process_.is_over()) give_up("it ended without a word");
+    return line ? decode(*line) : std::nullopt;
+}
+
+Message AgentConnection::await_done(const std::function<void(std::string_view)>& on_output) {
+    // Counted in waits, so that being stopped ourselves, as by Ctrl-Z, is not taken for its silence.
+    for (double silence = 0; silence < seconds_of_silence;) {
+        const double start = steady_seconds();
+        auto message = receive();
+        silence = message ? 0 : silence + std::min(steady_seconds() - start, 1.0);
+        if (message && message->at("kind") == "done") return std::move(*message);
+        if (message && message->at("kind") == "output" && on_output)
+            on_output(message->at("bytes").get_ref<const std::string&>());
+    }
+    give_up(fmt::format("it gave no sign of life for {} s", seconds_of_silence));
+}
+
+const Hello* AgentConnection::await_hello() {
+    if (hello_) return &*hello_;
+    const auto message = receive();
+    if (!message || message->at("kind") != "hello") return nullptr;
+    if (message->at("version") != protocol_version)
+        throw UsageError("regress was replaced by another version while it ran; run the same command again");
+    cpu_ = message->at("cpu");
+    return &hello_.emplace(message->at("hello").get<Hello>());
+}
+
+process::Outcome AgentConnection::launch(const process::Command& command,
+                                         const process::LaunchOptions& options) {
+    if (!process_.send(encode({{"kind", "launch"}, {"command", command}, {"options", options}})))
+        give_up("it stopped listening");
+    const Message done = await_done(options.on_output);
+    cpu_ = done.at("cpu");
+    process::Outcome outcome = done.at("outcome");
+    if (!outcome.problem.empty() && !node().empty()) outcome.problem += " on " + node();
+    return outcome;
 }
 
 }  // namespace regress::executors

@@ -1,6 +1,6 @@
 #include "executors/executors.hpp"
 
-#include "executors/agent_connection.hpp"
+#include "executors/agent.hpp"
 #include "settings/read_specs.hpp"
 
 namespace regress::executors {
@@ -14,7 +14,8 @@ std::unique_ptr<AgentConnection> start_agent() {
     return connection;
 }
 
-// Through agents, since one process can supervise only one command at a time.
+// On this machine, `jobs` builds at once, and one run or else the two of a pair. Through agents, since one
+// process can supervise only one command at a time.
 class LocalAgents : public process::Executor {
 public:
     LocalAgents(std::size_t jobs, bool runs_pairs_at_once)
@@ -39,16 +40,13 @@ private:
 
 }  // namespace
 
-std::unique_ptr<process::Executor> local_agents(std::size_t jobs, bool runs_pairs_at_once) {
-    return std::make_unique<LocalAgents>(jobs, runs_pairs_at_once);
-}
-
 std::unique_ptr<process::Executor> make_executor(const settings::OptionSet& options) {
     constexpr std::size_t most_jobs = 200;
     const std::size_t jobs = options.get(option::jobs).value_or(1);
     if (jobs > most_jobs) throw OptionError(option::jobs, "{} is too many; give at most {}", jobs, most_jobs);
     const bool at_once = options.has(option::at_once);
-    if (!settings::is_on_slurm(options)) return jobs > 1 || at_once ? local_agents(jobs, at_once) : nullptr;
+    if (!settings::is_on_slurm(options))
+        return jobs > 1 || at_once ? std::make_unique<LocalAgents>(jobs, at_once) : nullptr;
     if (at_once)
         throw OptionError(option::at_once,
                           " is for this machine; on Slurm, --jobs measures on several nodes");

@@ -12,9 +12,6 @@ namespace regress::executors {
 // As --executor, --slurm, --jobs and --at-once say. Null for this machine, one thing at a time.
 std::unique_ptr<process::Executor> make_executor(const settings::OptionSet& options);
 
-// Everything happens on this machine: `jobs` builds at once, and one run or else the two of a pair.
-std::unique_ptr<process::Executor> local_agents(std::size_t jobs, bool runs_pairs_at_once);
-
 // Each build is an srun of its own, and each slot an exclusive one that lasts for many runs. Nothing is
 // submitted until something is asked for. A refusal is a UsageError.
 std::unique_ptr<process::Executor> slurm_executor(settings::SlurmOptions options, std::size_t jobs);

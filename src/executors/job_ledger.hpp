@@ -2,6 +2,7 @@
 // in the cache. A folder that nobody holds therefore stands for the jobs of a regress that was killed.
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,10 @@ struct QueuedJob {
     std::string reason;
 };
 
-class JobLedger {
+class JobLedger : boost::noncopyable {
 public:
     // First cancels what killed processes left behind, and waits until it is gone.
     JobLedger(const fs::path& cache, settings::SlurmAllocation allocation, Progress* progress);
-    JobLedger(const JobLedger&) = delete;
-    JobLedger& operator=(const JobLedger&) = delete;
     ~JobLedger();
 
     // A file that a node must be able to see.

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "executors/agent_connection.hpp"
+#include "executors/agent.hpp"
 #include "executors/executors.hpp"
 #include "executors/job_ledger.hpp"
 #include "formats/own_json.hpp"
@@ -30,8 +30,6 @@ class SlurmJob : public AgentConnection {
 public:
     SlurmJob(const std::vector<std::string>& words, std::string job_name, const JobLedger& ledger)
         : AgentConnection(words), name(std::move(job_name)), ledger_(&ledger) {}
-    SlurmJob(const SlurmJob&) = delete;
-    SlurmJob& operator=(const SlurmJob&) = delete;
 
     ~SlurmJob() override {
         constexpr double moment = 3;
@@ -64,16 +62,14 @@ std::string on_one_line(const std::string& complaints) {
     return lines.empty() ? "it ended without a word" : join(lines, "; ");
 }
 
-class Slurm : public process::Executor {
+class Slurm final : public process::Executor {
 public:
     Slurm(settings::SlurmOptions options, std::size_t jobs)
         : options_(std::move(options)),
           allocation_(settings::allocation_in(process::inherited_environment())),
           jobs_(jobs),
           minds_gpus_(!options_.run.gpus.empty()) {}
-    Slurm(const Slurm&) = delete;
-    Slurm& operator=(const Slurm&) = delete;
-    ~Slurm() override { give_back(); }
+    ~Slurm() override { release(); }
 
     [[nodiscard]] bool is_here() const override { return false; }
     [[nodiscard]] std::size_t builds_at_once() const override { return jobs_; }
@@ -120,7 +116,12 @@ public:
         }
     }
 
-    void release() override { give_back(); }
+    void release() override {
+        const std::vector<std::unique_ptr<SlurmJob>> going = std::exchange(slots_, {});
+        for (const auto& slot : going) {
+            if (slot) slot->process().close_input();
+        }
+    }
 
     [[nodiscard]] std::optional<Machine> machine() const override { return machine_; }
 
@@ -153,13 +154,6 @@ private:
         std::vector<int> losses;  // of each
         int failed_starts = 0;    // in a row
     };
-
-    void give_back() noexcept {
-        const std::vector<std::unique_ptr<SlurmJob>> going = std::exchange(slots_, {});
-        for (const auto& slot : going) {
-            if (slot) slot->process().close_input();
-        }
-    }
 
     void say(const std::string& line) const {
         if (progress_ != nullptr) progress_->step(line);
@@ -211,7 +205,7 @@ private:
     }
 
     // Ever more seldom, to spare the controller.
-    void explain_wait(const SlurmJob& job) {
+    void explain_wait(SlurmJob& job) {
         constexpr double first_look = 3;
         const double now = steady_seconds();
         const double waited = now - job.asked_at;
@@ -222,7 +216,7 @@ private:
         if (!jobs.empty() && jobs.front().state != "PENDING") return;
         const std::string line =
             jobs.empty() ? "Waiting for Slurm: " + (allocation_.job.empty()
-                                                        ? on_one_line(job.complaints())
+                                                        ? on_one_line(job.process().complaints())
                                                         : "other steps hold the allocation's nodes")
                          : fmt::format("Waiting in Slurm's queue: job {}, reason {}", jobs.front().id,
                                        jobs.front().reason);

@@ -36,18 +36,24 @@ TEST_CASE("any bytes reach the agent and come back") {
         Command command{{any_text(), any_text()}, any_text(), inherited_environment()};
         command.environment.erase("PATH");
         command.environment["NEW"] = any_text();
-        std::string line =
-            encode(launch_message(command, {.timeout = 0.1 + trial, .cpus = {1, 3}, .own_watchdog = true}));
+        const LaunchOptions sent{.timeout = 0.1 + trial, .cpus = {1, 3}, .own_watchdog = true};
+        std::string line = encode({{"command", command}, {"options", sent}});
         REQUIRE(line.find('\n') == line.size() - 1);
         line.pop_back();
-        const auto [read, options] = read_launch(decode("a prolog's words" + line).value_or(Message()));
-        REQUIRE(read == command);
+        const Message launch = decode("a prolog's words" + line).value_or(Message());
+        const LaunchOptions options = launch.at("options");
+        REQUIRE(launch.at("command").get<Command>() == command);
         REQUIRE((options.timeout == 0.1 + trial && options.cpus == Cpus{1, 3} && options.own_watchdog &&
                  !options.on_output));
         REQUIRE(!decode(line.substr(0, random.below(line.size()))));
 
-        const Outcome outcome{.problem = any_text(), .wall = random.uniform(), .result = any_text()};
-        const Outcome back = read_done(decode(trim(encode(done_message(outcome)))).value_or(Message()));
+        const Outcome outcome{.ending = Ending::signalled,
+                              .status = 9,
+                              .problem = any_text(),
+                              .wall = random.uniform(),
+                              .result = any_text()};
+        const Outcome back = decode(trim(encode(outcome))).value_or(Message());
+        REQUIRE(back.was_killed());
         REQUIRE(
             (back.problem == outcome.problem && back.wall == outcome.wall && back.result == outcome.result));
     }
