@@ -28,43 +28,47 @@ char decimal_mark_in(const std::string& text) {
 
 }  // namespace
 
-bool CsvReader::next(CsvRow& row) {
-    const std::string_view text = source_->text();
-    while (at_ < text.size()) {
-        row.clear();
-        for (bool has_more = true; has_more; ++at_) {
-            row.push_back(read_cell());
-            has_more = at_ < text.size() && text[at_] == separator_;
+bool take_row(std::string_view& text, char separator, CsvRow& row, bool has_quotes) {
+    row.clear();
+    std::size_t at = 0;
+    bool is_closed = true;
+    for (bool has_more = true; has_more; ++at) {
+        while (at < text.size() && text[at] == ' ') ++at;
+        const std::size_t start = at;
+        std::string content;
+        // A doubled quote closes one part and opens the next.
+        while (has_quotes && at < text.size() && text[at] == '"') {
+            const std::size_t end = text.find('"', at + 1);
+            is_closed = end != std::string_view::npos;
+            content.append(at > start ? "\"" : "").append(text.substr(at + 1, end - at - 1));
+            at = is_closed ? end + 1 : text.size();
         }
-        if (std::ranges::any_of(row, [](const CsvCell& cell) { return !cell.text.empty(); })) return true;
+        const std::size_t bare = at;
+        while (at < text.size() && text[at] != separator && text[at] != '\n') ++at;
+        const std::string_view written = text.substr(start, at - start);
+        row.push_back(
+            {std::string(trim(bare == start ? written : content.append(text.substr(bare, at - bare)))),
+             written});
+        has_more = at < text.size() && text[at] == separator;
+    }
+    text.remove_prefix(std::min(at, text.size()));
+    return is_closed;
+}
+
+bool CsvReader::next(CsvRow& row) {
+    while (!rest_.empty()) {
+        if (!take_row(rest_, separator_, row))
+            source_->reject(row.back().written, std::string("a quote is not closed; ") + advice_on_results);
+        if (std::ranges::any_of(row, &CsvCell::is_filled)) return true;
     }
     return false;
 }
 
-CsvCell CsvReader::read_cell() {
-    const std::string_view text = source_->text();
-    while (at_ < text.size() && text[at_] == ' ') ++at_;
-    const std::size_t start = at_;
-    std::string content;
-    // A doubled quote closes one part and opens the next.
-    while (at_ < text.size() && text[at_] == '"') {
-        const std::size_t end = text.find('"', at_ + 1);
-        if (end == std::string_view::npos)
-            source_->reject(text.substr(start), std::string("a quote is not closed; ") + advice_on_results);
-        content.append(at_ > start ? "\"" : "").append(text.substr(at_ + 1, end - at_ - 1));
-        at_ = end + 1;
-    }
-    const std::size_t bare = at_;
-    while (at_ < text.size() && text[at_] != separator_ && text[at_] != '\n') ++at_;
-    const std::string_view written = text.substr(start, at_ - start);
-    return {std::string(trim(bare == start ? written : content.append(text.substr(bare, at_ - bare)))),
-            written};
-}
-
-CsvTable::CsvTable(const SourceText& source, std::size_t from, char separator)
-    : source_(&source), separator_(separator) {
+std::vector<CsvRow> read_rows(const SourceText& source, std::size_t from, char separator) {
+    std::vector<CsvRow> rows;
     CsvReader reader(source, from, separator);
-    for (CsvRow row; reader.next(row);) rows_.push_back(row);
+    for (CsvRow row; reader.next(row);) rows.push_back(row);
+    return rows;
 }
 
 const std::string& text_in(const CsvRow& row, std::size_t column) {
@@ -143,9 +147,9 @@ std::string take_unit(CsvCell& cell) {
     return unit;
 }
 
-CsvNumbers::CsvNumbers(const CsvTable& table, const std::vector<const CsvRow*>& rows,
+CsvNumbers::CsvNumbers(const SourceText& source, char separator, const std::vector<const CsvRow*>& rows,
                        const std::vector<std::size_t>& columns)
-    : CsvNumbers(table.source(), table.separator()) {
+    : source_(&source), separator_(separator) {
     for (const CsvRow* row : rows) {
         for (const std::size_t column : columns) learn_from(text_in(*row, column));
     }

@@ -16,6 +16,8 @@ namespace regress::formats {
 struct CsvCell {
     std::string text;          // without quotes, or space at either end
     std::string_view written;  // in the source
+
+    [[nodiscard]] bool is_filled() const { return !text.empty(); }
 };
 
 using CsvRow = std::vector<CsvCell>;
@@ -26,37 +28,27 @@ inline constexpr std::size_t no_column = std::string::npos;
 inline constexpr std::string_view name_title =
     "(?:name|benchmark|bench|test|case|command|series)(?:[ _]?name)?";
 
+// Takes the first row off the text. False if a quote is not closed: the last cell then holds all the rest.
+// Markdown's tables have no quotes.
+bool take_row(std::string_view& text, char separator, CsvRow& row, bool has_quotes = true);
+
 // Gives a table's rows one by one, from this place in the text on. Rows with nothing in them are left out.
 class CsvReader {
 public:
     CsvReader(const SourceText& source, std::size_t from, char separator)
-        : source_(&source), at_(from), separator_(separator) {}
+        : source_(&source), rest_(source.text().substr(from)), separator_(separator) {}
 
     // False at the end.
     bool next(CsvRow& row);
 
 private:
-    CsvCell read_cell();
-
     const SourceText* source_;
-    std::size_t at_;
+    std::string_view rest_;
     char separator_;
 };
 
 // All of those rows at once.
-class CsvTable {
-public:
-    CsvTable(const SourceText& source, std::size_t from, char separator);
-
-    [[nodiscard]] const SourceText& source() const { return *source_; }
-    [[nodiscard]] char separator() const { return separator_; }
-    [[nodiscard]] const std::vector<CsvRow>& rows() const { return rows_; }
-
-private:
-    const SourceText* source_;
-    char separator_;
-    std::vector<CsvRow> rows_;
-};
+std::vector<CsvRow> read_rows(const SourceText& source, std::size_t from, char separator);
 
 // Nothing if the row has no such cell.
 const std::string& text_in(const CsvRow& row, std::size_t column);
@@ -108,9 +100,9 @@ std::string take_unit(CsvCell& cell);
 // A table's numbers, with a decimal point or a decimal comma, as the clear ones among them show.
 class CsvNumbers {
 public:
-    CsvNumbers(const SourceText& source, char separator) : source_(&source), separator_(separator) {}
-    CsvNumbers(const CsvTable& table, const std::vector<const CsvRow*>& rows,
-               const std::vector<std::size_t>& columns);
+    // Learns from these columns of these rows.
+    CsvNumbers(const SourceText& source, char separator, const std::vector<const CsvRow*>& rows = {},
+               const std::vector<std::size_t>& columns = {});
 
     // Every cell must have been shown before any is read.
     void learn_from(const std::string& cell);

@@ -10,31 +10,23 @@
 namespace regress::formats {
 namespace {
 
-struct GoogleColumns {
-    CsvTitles titles;
-
-    [[nodiscard]] const std::string& text(const CsvRow& row, std::string_view title) const {
-        return text_in(row, titles[title]);
+GoogleRow google_csv_row(const CsvRow& record, const CsvTitles& titles, const CsvNumbers& numbers) {
+    const auto text = [&](std::string_view title) { return text_in(record, titles[title]); };
+    GoogleRow row{.name = text("name"), .label = text("label")};
+    if (text("error_occurred") == "true" || text("error_occurred") == "TRUE")
+        row.error = text("error_message").empty() ? "no reason given" : text("error_message");
+    if (!row.error.empty() || text("real_time").empty()) return row;
+    for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
+        row.cells.push_back({metric, numbers.value_of(record[titles[title]]), text("time_unit")});
+    constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
+                                                          "label"};
+    for (std::size_t at = 0; at < titles.plain().size(); ++at) {
+        const auto value =
+            !contains(no_counters, titles.plain()[at]) ? numbers.find_value(record[at]) : std::nullopt;
+        if (value) row.add_counter(titles.written()[at].text, *value);
     }
-
-    [[nodiscard]] GoogleRow read(const CsvRow& record, const CsvNumbers& numbers) const {
-        GoogleRow row{.name = text(record, "name"), .label = text(record, "label")};
-        if (text(record, "error_occurred") == "true" || text(record, "error_occurred") == "TRUE")
-            row.error =
-                text(record, "error_message").empty() ? "no reason given" : text(record, "error_message");
-        if (!row.error.empty() || text(record, "real_time").empty()) return row;
-        for (const auto& [metric, title] : {std::pair("wall", "real_time"), {"cpu", "cpu_time"}})
-            row.cells.push_back({metric, numbers.value_of(record[titles[title]]), text(record, "time_unit")});
-        constexpr std::array<std::string_view, 5> no_counters{"name", "iterations", "real_time", "cpu_time",
-                                                              "label"};
-        for (std::size_t at = 0; at < titles.plain().size(); ++at) {
-            const auto value =
-                !contains(no_counters, titles.plain()[at]) ? numbers.find_value(record[at]) : std::nullopt;
-            if (value) row.add_counter(titles.written()[at].text, *value);
-        }
-        return row;
-    }
-};
+    return row;
+}
 
 }  // namespace
 
@@ -43,23 +35,24 @@ void read_google_csv(const SourceText& source, SuiteResults& suite) {
         R"((?i)^[^\n{]*?(?:([,;\t])[ "]*real[_ ]time[ "]*(?:[,;\t]|$)|\breal[_ ]time[ "]*([,;\t])))");
     const Regex::Groups found = header.find(source.text());
     if (found.empty()) return;
-    const CsvTable table(source, start_of(found[0], source.text()), found[found[1].empty() ? 2 : 1].front());
-    const GoogleColumns columns{CsvTitles(table.rows().front())};
-    if (!columns.titles.has({"name", "cpu_time"})) return;
+    const char separator = found[found[1].empty() ? 2 : 1].front();
+    const std::vector<CsvRow> table = read_rows(source, start_of(found[0], source.text()), separator);
+    const CsvTitles titles(table.front());
+    const std::size_t time = titles["real_time"];
+    if (!titles.has({"name", "cpu_time"})) return;
     std::vector<const CsvRow*> records;
-    for (const CsvRow& row : table.rows()) {
+    for (const CsvRow& row : table) {
         // A row that was skipped or that failed ends with its message, before the counters.
-        const bool has_message =
-            !columns.text(row, "error_message").empty() && columns.text(row, "real_time").empty();
-        const bool is_short = row.size() < columns.titles.plain().size() && !has_message;
+        const bool has_message = !text_in(row, titles["error_message"]).empty() && text_in(row, time).empty();
+        const bool is_short = row.size() < titles.plain().size() && !has_message;
         if (is_short && row.front().written.starts_with('"')) source.reject_line(row.front().written);
         // Other short rows are lines of a log.
-        if (!is_short && columns.text(row, "real_time") != columns.text(table.rows().front(), "real_time"))
-            records.push_back(&row);
+        if (!is_short && text_in(row, time) != text_in(table.front(), time)) records.push_back(&row);
     }
-    const CsvNumbers numbers(table, records, {columns.titles["real_time"], columns.titles["cpu_time"]});
-    add_named_rows(transformed(records, [&](const CsvRow* record) { return columns.read(*record, numbers); }),
-                   suite);
+    const CsvNumbers numbers(source, separator, records, {time, titles["cpu_time"]});
+    add_named_rows(
+        transformed(records, [&](const CsvRow* record) { return google_csv_row(*record, titles, numbers); }),
+        suite);
     read_google_context(source.text(), suite);
 }
 

@@ -116,10 +116,10 @@ std::vector<LlamaTest> llama_tests_in_markdown(const SourceText& source) {
     static const Regex mean_and_deviation(R"(\A *(\d[\d.,]*(?:[eE][+-]?\d+)?)(?:[^\d]+(\d[\d.,]*))?)");
     const Regex::Groups found = header.find(source.text());
     if (found.empty()) return {};
-    const CsvTable table(source, start_of(found[0], source.text()), '|');
-    const CsvRow* titles = &table.rows().front();
+    const std::vector<CsvRow> table = read_rows(source, start_of(found[0], source.text()), '|');
+    const CsvRow* titles = &table.front();
     std::vector<LlamaTest> tests;
-    for (const CsvRow& row : table.rows()) {
+    for (const CsvRow& row : table) {
         if (CsvTitles(row).has({"t/s"})) titles = &row;
         if (titles == &row || !row.front().text.empty() || text_in(row, 1).find("---") != std::string::npos)
             continue;
@@ -139,19 +139,19 @@ std::vector<LlamaTest> llama_tests_in_csv(const SourceText& source) {
     static const Regex header(R"((?i)^[^\n]*([,;\t]) *"? *avg[_ ]ts\b)");
     const Regex::Groups found = header.find(source.text());
     if (found.empty()) return {};
-    const CsvTable table(source, start_of(found[0], source.text()), found[1].front());
-    CsvRow titles = table.rows().front();
-    const CsvTitles columns(table.rows().front());
+    const std::vector<CsvRow> table = read_rows(source, start_of(found[0], source.text()), found[1].front());
+    CsvRow titles = table.front();
+    const CsvTitles columns(table.front());
     if (!columns.has({"avg_ts"})) return {};
     std::vector<const CsvRow*> rows;
-    for (const CsvRow& row : table.rows()) {
+    for (const CsvRow& row : table) {
         const bool is_log = 2 * row.size() < titles.size();
         if (is_log || is_total(row) || is_no_data(row, columns.written()) || take_units_from(row, titles))
             continue;
         if (row.size() < titles.size()) source.reject_line(row.front().written);
         rows.push_back(&row);
     }
-    const CsvNumbers numbers(table, rows, {columns["avg_ts"], columns["stddev_ts"]});
+    const CsvNumbers numbers(source, found[1].front(), rows, {columns["avg_ts"], columns["stddev_ts"]});
     return transformed(rows, [&](const CsvRow* row) {
         const double deviation =
             columns.has({"stddev_ts"}) ? numbers.find_value((*row)[columns["stddev_ts"]]).value_or(0) : 0;

@@ -1,8 +1,10 @@
 // nanobench's JSON, and the Markdown tables that it prints. Times are for one unit of a batch.
 #include <algorithm>
 
+#include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -10,15 +12,13 @@ namespace regress::formats {
 namespace {
 
 std::vector<std::string_view> cells_between_bars(std::string_view line, std::size_t most) {
-    std::vector<std::string_view> cells;
-    line.remove_prefix(line.find('|') + 1);
+    std::string_view rest = line.substr(line.find('|') + 1);
+    CsvRow row;
+    take_row(rest, '|', row, false);
     // The last is the name, which may hold bars itself.
-    for (std::size_t bar = 0; cells.size() + 1 < most && (bar = line.find('|')) != std::string_view::npos;) {
-        cells.push_back(trim(line.substr(0, bar)));
-        line.remove_prefix(bar + 1);
-    }
-    cells.push_back(trim(line));
-    return cells;
+    row.resize(std::min(row.size(), most));
+    row.back().written = line.substr(start_of(row.back().written, line));
+    return transformed(row, [](const CsvCell& cell) { return trim(cell.written); });
 }
 
 class NanobenchTable {

@@ -124,15 +124,15 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
 
 class SeriesTable {
 public:
-    SeriesTable(const CsvTable& table, SeriesLayout layout, std::string name)
-        : table_(&table), layout_(std::move(layout)), name_(std::move(name)) {}
+    SeriesTable(const SourceText& source, char separator, SeriesLayout layout, std::string name)
+        : source_(&source), separator_(separator), layout_(std::move(layout)), name_(std::move(name)) {}
 
     std::vector<HistorySeries> read(std::span<const CsvRow> rows) {
         std::vector<const CsvRow*> data;
         for (const CsvRow& row : rows) {
             if (!is_no_data(row, layout_.titles) && !is_total(row)) data.push_back(&row);
         }
-        const CsvNumbers numbers(*table_, data, layout_.values);
+        const CsvNumbers numbers(*source_, separator_, data, layout_.values);
         const std::vector<std::int64_t> times = times_of(data);
         // The newest may come first, and then it does among the rows of one day too.
         const bool is_reversed =
@@ -179,10 +179,9 @@ private:
         const std::string problem =
             fmt::format("'{}' is no date", shorten(printable(text_in(*undated, layout_.date)), 40));
         if (!std::ranges::is_sorted(times))
-            table_->source().reject(place,
-                                    problem + ", so the rows' order is unknown; write it like 2025-01-31");
+            source_->reject(place, problem + ", so the rows' order is unknown; write it like 2025-01-31");
         notes_.push_back(fmt::format("{}: {}, so the dates were not used. The oldest row must come first.",
-                                     table_->source().place_of(place), problem));
+                                     source_->place_of(place), problem));
         return {};
     }
 
@@ -205,27 +204,25 @@ private:
         const auto unread = std::ranges::find_if(
             rows, [&](const CsvRow* row) { return times_of({row}, DateOrder::month_first).empty(); });
         const CsvCell& cell = (*(unread != rows.end() ? *unread : rows.front()))[layout_.date];
-        table_->source().reject(
-            cell.written,
-            fmt::format(
-                "'{}' {}, so the rows' order is unknown; write the dates like 2025-01-31",
-                shorten(printable(cell.text), 40),
-                day_first.empty() ? "is no date like the others" : "could start with its day or its month"));
+        source_->reject(cell.written,
+                        fmt::format("'{}' {}, so the rows' order is unknown; write the dates like 2025-01-31",
+                                    shorten(printable(cell.text), 40),
+                                    day_first.empty() ? "is no date like the others"
+                                                      : "could start with its day or its month"));
     }
 
     void add_row(const CsvRow& row, const CsvNumbers& numbers, std::int64_t time) {
-        const SourceText& source = table_->source();
         const std::size_t width = layout_.titles.empty() ? 2 : layout_.titles.size();
         if (!text_in(row, width).empty()) {
-            source.reject(row.front().written, layout_.titles.empty()
-                                                   ? "this row has more than a commit and a value; add a "
-                                                     "line of titles, like commit,name,value"
-                                                   : "this row has a cell too many; put a name or a number "
-                                                     "that holds the separator in quotes");
+            source_->reject(row.front().written, layout_.titles.empty()
+                                                     ? "this row has more than a commit and a value; add a "
+                                                       "line of titles, like commit,name,value"
+                                                     : "this row has a cell too many; put a name or a number "
+                                                       "that holds the separator in quotes");
         }
         if (text_in(row, layout_.commit).empty() || row.size() <= layout_.values.front())
-            source.reject(row.front().written,
-                          "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
+            source_->reject(row.front().written,
+                            "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
         for (const std::size_t column : layout_.values) {
             if (text_in(row, column).empty()) continue;
             CsvCell cell = row[column];
@@ -236,9 +233,9 @@ private:
             HistorySeries& series = series_for(row, column, unit);
             const auto factor = conversion(unit, series.metric.unit);
             if (!factor)
-                source.reject(cell.written,
-                              fmt::format("'{}' is not the unit of the rows before it; use one throughout",
-                                          shorten(printable(unit), 20)));
+                source_->reject(cell.written,
+                                fmt::format("'{}' is not the unit of the rows before it; use one throughout",
+                                            shorten(printable(unit), 20)));
             series.points.push_back({row[layout_.commit].text, value * *factor, time});
         }
     }
@@ -271,7 +268,8 @@ private:
         return all_.emplace_back(std::move(series));
     }
 
-    const CsvTable* table_;
+    const SourceText* source_;
+    char separator_;
     SeriesLayout layout_;
     std::string name_;
     std::vector<std::string> notes_;  // on the whole table
@@ -285,8 +283,9 @@ private:
 }  // namespace
 
 std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::string& name) {
-    const CsvTable table(source, 0, separator_of(source.text()));
-    std::span<const CsvRow> rows = table.rows();
+    const char separator = separator_of(source.text());
+    const std::vector<CsvRow> table = read_rows(source, 0, separator);
+    std::span<const CsvRow> rows = table;
     // The titles are the row that names the commits' column, or else the last row before the numbers.
     constexpr std::size_t most_rows_above = 10;
     const auto top = rows.first(std::min(rows.size(), most_rows_above));
@@ -299,10 +298,9 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
             return !is_comment(row) && std::any_of(row.begin() + 1, row.end(), is_amount);
         });
         if (first == rows.end()) return {};
-        const auto is_filled = [](const CsvCell& cell) { return !cell.text.empty(); };
         if (first == rows.begin() || is_comment(*(first - 1)) ||
-            std::ranges::count_if(*(first - 1), is_filled) < 2)
-            return SeriesTable(table, {}, name).read({first, rows.end()});
+            std::ranges::count_if(*(first - 1), &CsvCell::is_filled) < 2)
+            return SeriesTable(source, separator, {}, name).read({first, rows.end()});
         titles = first - 1;
     }
     rows = {titles + 1, rows.end()};
@@ -310,7 +308,7 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
     if (!rows.empty() && take_units_from(rows.front(), with_units)) rows = rows.subspan(1);
     SeriesLayout layout = layout_from(with_units, rows);
     return layout.values.empty() ? std::vector<HistorySeries>()
-                                 : SeriesTable(table, std::move(layout), name).read(rows);
+                                 : SeriesTable(source, separator, std::move(layout), name).read(rows);
 }
 
 }  // namespace regress::formats

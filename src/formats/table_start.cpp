@@ -12,29 +12,6 @@
 namespace regress::formats {
 namespace {
 
-std::string_view first_line_of(std::string_view text) {
-    return text.substr(0, text.find('\n'));
-}
-
-// Takes the first row off the text. Unlike CsvReader it refuses nothing, since the text may be no table.
-CsvRow take_rough_row(std::string_view& text, char separator) {
-    CsvRow cells(1);
-    for (bool is_quoted = false; !text.empty();) {
-        const char letter = text.front();
-        text.remove_prefix(1);
-        if (letter == '\n' && !is_quoted) break;
-        if (letter == '"') {
-            is_quoted = !is_quoted;
-        } else if (letter == separator && !is_quoted) {
-            cells.emplace_back();
-        } else {
-            cells.back().text += letter;
-        }
-    }
-    for (CsvCell& cell : cells) cell.text = std::string(trim(cell.text));
-    return cells;
-}
-
 // Not "4 warnings", as a sentence in a log may have it.
 bool is_measurement(CsvCell cell) {
     const std::string unit = take_unit(cell);
@@ -47,14 +24,15 @@ std::optional<char> separator_of_titles(std::string_view line, std::string_view 
     if (line.starts_with('#')) return std::nullopt;
     for (const char separator : {'\t', ';', ','}) {
         std::string_view above = line;
-        CsvRow titles = take_rough_row(above, separator);
-        const auto is_filled = [](const CsvCell& cell) { return !cell.text.empty(); };
+        CsvRow titles;
+        take_row(above, separator, titles);
         if (titles.size() < 2 || std::ranges::any_of(titles, is_amount) ||
-            std::none_of(titles.begin() + 1, titles.end(), is_filled))
+            std::none_of(titles.begin() + 1, titles.end(), std::mem_fn(&CsvCell::is_filled)))
             continue;
         std::string_view rows = below;
-        CsvRow row = take_rough_row(rows, separator);
-        if (take_units_from(row, titles)) row = take_rough_row(rows, separator);
+        CsvRow row;
+        take_row(rows, separator, row);
+        if (take_units_from(row, titles)) take_row(rows, separator, row);
         if (row.size() == titles.size() && std::any_of(row.begin() + 1, row.end(), is_measurement))
             return separator;
     }
@@ -73,7 +51,7 @@ std::optional<TableStart> find_table(std::string_view text) {
     constexpr std::size_t longest_titles = 100'000;
     std::size_t from = 0;
     for (int lines = 0; lines < most_lines_above && from < text.size(); ++lines) {
-        const std::string_view line = first_line_of(text.substr(from));
+        const std::string_view line = text.substr(from, text.find('\n', from) - from);
         const std::string_view rest = text.substr(from + line.size());
         const Regex::Groups named = titles.match_start(line);
         const bool is_row = first_row.is_in(line);

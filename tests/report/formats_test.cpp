@@ -176,10 +176,10 @@ TEST_CASE("markup, formulas and control characters stay text in every format") {
                   .starts_with(printable(markup)));
 
         const SourceText csv(write_csv(document), "");
-        const CsvTable table(csv, 0, ',');
-        CHECK(table.rows().at(1).at(0).text == "'" + printable(markup));
-        for (const CsvRow& row : table.rows()) {
-            CHECK(row.size() == table.rows().front().size());
+        const std::vector<CsvRow> table = read_rows(csv, 0, ',');
+        CHECK(table.at(1).at(0).text == "'" + printable(markup));
+        for (const CsvRow& row : table) {
+            CHECK(row.size() == table.front().size());
             CHECK(std::ranges::none_of(row, [](const CsvCell& cell) { return cell.text.starts_with('='); }));
         }
 
