@@ -5,6 +5,7 @@
 
 #include "formats/json_document.hpp"
 #include "results/row.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::formats {
 
@@ -23,16 +24,12 @@ inline bool flag_at(const JsonValue& json, std::string_view key) {
 }
 
 inline std::vector<std::string> list_at(const JsonValue& json, std::string_view key) {
-    std::vector<std::string> texts;
-    for (const JsonValue& item : json.items_at(key)) texts.push_back(item.text());
-    return texts;
+    return transformed(json.items_at(key), &JsonValue::text);
 }
 
 template <typename Read>
 auto each_at(const JsonValue& json, std::string_view key, Read read) {
-    std::vector<decltype(read(json))> items;
-    for (const JsonValue& item : json.items_at(key)) items.push_back(read(item));
-    return items;
+    return transformed(json.items_at(key), read);
 }
 
 // The value of the enumeration, up to `last`, that has this name.

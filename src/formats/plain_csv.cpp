@@ -6,7 +6,6 @@
 
 #include "formats/readers.hpp"
 #include "formats/table_model.hpp"
-#include "formats/table_start.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"

@@ -1,9 +1,9 @@
 #include "formats/read_results.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "formats/readers.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::formats {
 namespace {
@@ -76,13 +76,11 @@ std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list
 }
 
 std::vector<std::string> harness_names() {
-    std::vector<std::string> names;
-    names.reserve(json_readers.size() + text_readers.size());
-    for (const auto& reader : json_readers) names.emplace_back(reader.harness);
-    for (const auto& reader : text_readers) names.emplace_back(reader.harness);
-    std::ranges::sort(names);
-    names.erase(std::ranges::unique(names).begin(), names.end());
-    names.insert(names.begin(), "auto");
+    std::set<std::string> sorted;
+    for (const auto& reader : json_readers) sorted.emplace(reader.harness);
+    for (const auto& reader : text_readers) sorted.emplace(reader.harness);
+    std::vector<std::string> names{"auto"};
+    append(names, sorted);
     return names;
 }
 

@@ -55,10 +55,6 @@ std::string hyperfine_metric(std::string_view name);
 // The name of one of JMH's secondary metrics, without the middle dot that older versions start it with.
 std::string_view jmh_metric(std::string_view name);
 
-// If the text shows that a Rust benchmark program died: the benchmark that it had begun, or else the program,
-// has failed.
-void note_rust_crash(std::string_view text, SuiteResults& suite);
-
 // JMH's error is half of a 99.9% interval.
 inline constexpr double standard_errors_in_jmh_error = 3.29;
 

@@ -1,10 +1,14 @@
-// What `cargo bench` prints: the lines of its own harness, and those of criterion.
+// What `cargo bench` gives: the lines of its own harness, of criterion and of divan, and criterion's folder.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <span>
 
+#include "formats/read_results.hpp"
 #include "formats/readers.hpp"
 #include "results/units.hpp"
+#include "util/errors.hpp"
+#include "util/files.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -37,8 +41,8 @@ void add_estimate(std::string_view metric, std::span<const std::string_view> par
     benchmark.state_interval(metric, share(0), share(4));
 }
 
-}  // namespace
-
+// If the text shows that a Rust benchmark program died: the benchmark that it had begun, or else the program,
+// has failed.
 void note_rust_crash(std::string_view text, SuiteResults& suite) {
     static const Regex crash(R"(thread 'main'(?: \(\d+\))? panicked|error: bench failed)");
     static const Regex begun(R"(Benchmarking ([^\n]+): (?:Warming up|Collecting)[^\n]*\s*\z)");
@@ -49,6 +53,22 @@ void note_rust_crash(std::string_view text, SuiteResults& suite) {
     const Regex::Groups last = begun.find(text.substr(0, start_of(found[0], text)));
     suite.again({last.empty() ? "cargo bench" : std::string(last[1])}).error = "its program crashed";
 }
+
+// In characters, not bytes.
+std::size_t width_of_tree(std::string_view text) {
+    return std::ranges::count_if(
+        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; });
+}
+
+SourceText text_of_file(const fs::path& file) {
+    return {read_file(file, most_input_bytes), file};
+}
+
+JsonValue json_in(const SourceText& source) {
+    return JsonValue::parse(std::string(source.text()), source.file(), advice_on_results);
+}
+
+}  // namespace
 
 void read_cargo(const SourceText& source, SuiteResults& suite) {
     static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.\s+(bench:|FAILED|ignored|ok))");
@@ -107,6 +127,82 @@ void read_criterion(const SourceText& source, SuiteResults& suite) {
         from = end_of(values[0], text);
     }
     note_rust_crash(text, suite);
+}
+
+// It prints a tree, and a benchmark's name is its path in that.
+void read_divan(const SourceText& source, SuiteResults& suite) {
+    static const Regex any_line(R"(^[^\n]+)");
+    static const Regex titles(R"((\S+) +fastest +│ slowest +│ median)");
+    static const Regex branch(R"(\A(.*?)(?:├|╰)─ (.*?)(?: +([\d.]+ \S*s|\(ignored\)))? *(?:│|\z))");
+    static const Regex statistics(R"( *([\d.]+) (\S+) *│ +([\d.]+) (\S+) *│ +([\d.]+) (\S+) *│)");
+    // Under a benchmark stand its rates, and then what it allocated.
+    static const Regex rate(R"(\A(?:│|\s)*[\d.]+ \S+(?:/s|Hz) *│[^/H]*\S+ *│ +([\d.]+) (\S+) *│)");
+    if (source.text().find("│ slowest") == std::string_view::npos) return;
+    std::string program;
+    std::vector<std::pair<std::size_t, std::string>> path;  // with the depth of each part
+    Reported* last = nullptr;
+    for (const Regex::Groups& found : any_line.find_all(source.text())) {
+        const std::string_view line = found[0];
+        if (const Regex::Groups head = titles.find(line); !head.empty()) {
+            program = head[1];
+            path.clear();
+            suite.start_run();
+        }
+        if (const Regex::Groups more = rate.find(line); !more.empty() && last != nullptr)
+            std::exchange(last, nullptr)->add("throughput", source.number(more[1]), more[2]);
+        const Regex::Groups node = program.empty() ? Regex::Groups() : branch.find(line);
+        if (node.empty()) continue;
+        last = nullptr;
+        const std::size_t depth = width_of_tree(node[1]);
+        std::erase_if(path, [&](const auto& part) { return part.first >= depth; });
+        path.emplace_back(depth, (path.empty() ? "" : path.back().second + "/") + std::string(node[2]));
+        if (node[3] == "(ignored)") continue;
+        const Regex::Groups times = statistics.match_start(line.substr(end_of(node[0], line)));
+        // A group has no times. A benchmark that panics has none either, and its line is not finished.
+        const bool is_group = node[3].empty() && node[0].ends_with("│");
+        if (is_group) continue;
+        if (times.empty()) {
+            if (source.text().find(" panicked at", start_of(line, source.text())) == std::string_view::npos)
+                source.reject_line(line);
+            suite.another({path.back().second, program}).error = "it panicked";
+            continue;
+        }
+        last = &suite.another({path.back().second, program});
+        last->add("wall", source.number(times[3]), times[4]);
+        last->add("mean", source.number(times[5]), times[6]);
+    }
+    note_rust_crash(source.text(), suite);
+}
+
+void read_criterion_run(const SourceText& description, const SourceText& estimates, SuiteResults& suite) {
+    const JsonValue all = json_in(estimates);
+    // The one that criterion prints. Slow benchmarks have no slope.
+    const JsonValue estimate = all.at(all.has("slope") ? "slope" : "mean");
+    const double time = estimate.at("point_estimate").measurement();
+    Reported& benchmark = suite.another({json_in(description).at("full_id").text()});
+    benchmark.add("wall", time, "ns");
+    if (estimate.has("standard_error"))
+        benchmark.state_error("wall", estimate.at("standard_error").measurement() / time);
+}
+
+// target/criterion has a folder for each benchmark. In it, "new" is the last run, beside earlier ones.
+SuiteResults read_criterion_folder(const std::set<fs::path>& files) {
+    std::map<fs::path, std::set<fs::path>> runs;  // of each benchmark
+    for (const fs::path& file : files) {
+        const fs::path run = file.parent_path();
+        if (file.filename() == "estimates.json" && fs::exists(run / "benchmark.json"))
+            runs[run.parent_path()].insert(run);
+    }
+    SuiteResults suite;
+    suite.harness = "criterion";
+    for (const auto& [benchmark, its_runs] : runs) {
+        if (its_runs.size() > 1 && !its_runs.contains(benchmark / "new"))
+            throw UsageError("{}: it holds several of criterion's runs, and none is 'new'; give one of them",
+                             benchmark.string());
+        const fs::path run = its_runs.size() > 1 ? benchmark / "new" : *its_runs.begin();
+        read_criterion_run(text_of_file(run / "benchmark.json"), text_of_file(run / "estimates.json"), suite);
+    }
+    return suite;
 }
 
 }  // namespace regress::formats

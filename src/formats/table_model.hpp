@@ -1,4 +1,4 @@
-// What the columns of a table mean: which identify a row, and which are its values.
+// Where a table starts, and what its columns mean: which identify a row, and which are its values.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -90,5 +91,14 @@ bool take_units_from(const CsvRow& row, CsvRow& titles);
 
 // Of a table that a known harness wrote, or else absent.
 std::optional<TableModel> known_model(const CsvRow& titles);
+
+struct TableStart {
+    std::size_t from = 0;
+    char separator = ',';
+    bool has_titles = false;
+};
+
+// Where a table of results starts, if the text is one. A few lines may stand above it.
+std::optional<TableStart> find_table(std::string_view text);
 
 }  // namespace regress::formats

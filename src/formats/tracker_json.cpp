@@ -1,12 +1,20 @@
-// Bencher's metric format. In version 0 each benchmark is an object of measures. In version 1 it is a list of
-// such objects, each beside its parameters.
+// The JSON that services for tracking benchmarks take from any harness.
 #include <algorithm>
 
 #include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
+#include "results/units.hpp"
+#include "util/regex.hpp"
 
 namespace regress::formats {
 namespace {
+
+// Such as "± 3", "+/- 2%" or "stddev: 0.1". It does not say of what, so it is taken as a standard error.
+double share_in_range(const std::string& range, double value) {
+    static const Regex amount(R"(\A(?:±|\+/-|stddev:)? *([\d.,]+(?:[eE][+-]?\d+)?) *(%?)\z)");
+    const Regex::Groups found = amount.find(range);
+    return found.empty() ? 0 : parse_written_number(found[1]).value_or(0) / (found[2].empty() ? value : 100);
+}
 
 // Bencher's built-in measures go by a slug or a name.
 std::string_view unit_of_measure(std::string_view measure) {
@@ -51,6 +59,23 @@ void add_measure(const JsonValue& measure, Reported& benchmark) {
 
 }  // namespace
 
+// The list of name, unit and value that github-action-benchmark takes.
+void read_custom_json(const JsonValue& json, SuiteResults& suite) {
+    for (const JsonValue& record : records_with(json, "", "name")) {
+        if (suite.benchmarks().empty() && !record.has("value") && !record.has("unit")) return;
+        const auto value = record.find("value");
+        Reported& benchmark = suite.again({record.at("name").text()});
+        if (value) {
+            benchmark.add("value", value->measurement(), record.text_at("unit"));
+            benchmark.state_error("value", share_in_range(record.text_at("range"), value->measurement()));
+        } else {
+            benchmark.error = "it has no value";
+        }
+    }
+}
+
+// Bencher's metric format. In version 0 each benchmark is an object of measures. In version 1 it is a list of
+// such objects, each beside its parameters.
 void read_bencher(const JsonValue& json, SuiteResults& suite) {
     if (!json.is_object() || !std::ranges::all_of(json.members(), is_bencher_benchmark)) return;
     suite.all_columns_count = true;

@@ -1,4 +1,5 @@
-// airspeed velocity's results for one commit. In version 2 each is a list, whose columns the file names.
+// The JSON of Python's harnesses: pyperf, pytest-benchmark and asv.
+#include <algorithm>
 #include <cmath>
 
 #include "formats/readers.hpp"
@@ -7,6 +8,42 @@
 
 namespace regress::formats {
 namespace {
+
+void add_pyperf_run(const JsonValue& run, const std::string& unit, Reported& benchmark) {
+    const bool is_time = unit.empty() || unit == "second";
+    for (const JsonValue& value : run.at("values").items())
+        benchmark.add(is_time ? "wall" : "value", value.measurement(), is_time ? "s" : unit);
+    if (benchmark.columns.empty() || !run.has("metadata")) return;
+    if (const auto memory = run.at("metadata").find("mem_max_rss"))
+        benchmark.add("rss", memory->measurement(), "B");
+}
+
+Params pytest_machine(const JsonValue& info) {
+    const JsonValue cpu = info.has("cpu") ? info.at("cpu") : info;
+    return {{"cpu", cpu.text_at(cpu.has("brand_raw") ? "brand_raw" : "brand")},
+            {"cores", cpu.text_at("count")},
+            {"host", info.text_at("node")},
+            {"system", info.text_at("system") + " " + info.text_at("release")},
+            {"python", info.text_at("python_version")}};
+}
+
+void add_pytest_stats(const JsonValue& stats, Reported& benchmark) {
+    const std::vector<JsonValue> rounds = stats.items_at("data");
+    // People cut these long lists by hand, and what is left of one is no fair sample.
+    if (std::to_string(rounds.size()) == stats.text_at("rounds") &&
+        std::ranges::all_of(rounds, &JsonValue::is_number)) {
+        for (const JsonValue& round : rounds) benchmark.add("wall", round.measurement(), "s");
+    } else {
+        benchmark.add("wall", stats.at(stats.has("median") ? "median" : "mean").measurement(), "s");
+        if (stats.has("stddev") && stats.has("mean") && stats.has("rounds"))
+            benchmark.state_error("wall", stats.at("stddev").measurement() / stats.at("mean").measurement() /
+                                              std::sqrt(stats.at("rounds").measurement()));
+    }
+    for (const char* statistic : {"min", "mean", "max"}) {
+        if (const auto value = stats.find(statistic)) benchmark.add(statistic, value->measurement(), "s");
+    }
+    if (const auto rate = stats.find("ops")) benchmark.add("ops", rate->measurement(), "ops/s");
+}
 
 using AsvColumns = std::map<std::string, std::vector<JsonValue>>;
 
@@ -71,6 +108,41 @@ void add_asv_result(AsvColumns& columns, std::size_t index, std::string_view nam
 
 }  // namespace
 
+void read_pyperf(const JsonValue& json, SuiteResults& suite) {
+    for (const JsonValue& record : records_with(json, "benchmarks", "runs")) {
+        // What all benchmarks share is moved up to the file's own metadata.
+        Params metadata = record.texts_at("metadata");
+        metadata.merge(json.texts_at("metadata"));
+        if (metadata["name"].empty()) record.reject("a benchmark with a name in its metadata");
+        Reported& benchmark = suite.again({metadata["name"]});
+        // Calibration runs have warm-ups only.
+        for (const JsonValue& run : record.at("runs").items()) {
+            if (run.has("values")) add_pyperf_run(run, metadata["unit"], benchmark);
+        }
+        suite.machine = {{"cpu", metadata["cpu_model_name"]},
+                         {"cores", metadata["cpu_count"]},
+                         {"host", metadata["hostname"]},
+                         {"system", metadata["platform"]},
+                         {"python", metadata["python_version"]}};
+    }
+}
+
+void read_pytest(const JsonValue& json, SuiteResults& suite) {
+    for (const JsonValue& record : records_with(json, "benchmarks", "stats")) {
+        const std::string name = record.at("name").text();
+        const std::string full_name = record.text_at("fullname");
+        const bool has_path = full_name.ends_with("::" + name);
+        Reported& benchmark = suite.again(
+            {name, has_path ? full_name.substr(0, full_name.size() - name.size() - 2) : full_name});
+        add_pytest_stats(record.at("stats"), benchmark);
+        for (const JsonValue& extra : record.members_at("extra_info")) {
+            if (extra.is_number()) benchmark.add(extra.key(), extra.measurement(), "");
+        }
+    }
+    if (json.has("machine_info")) suite.machine = pytest_machine(json.at("machine_info"));
+}
+
+// airspeed velocity's results for one commit. In version 2 each is a list, whose columns the file names.
 void read_asv(const JsonValue& json, SuiteResults& suite) {
     if (!json.has("commit_hash") || !json.has("results")) return;
     const std::vector<JsonValue> names = json.items_at("result_columns");
