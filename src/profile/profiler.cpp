@@ -5,16 +5,22 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/types.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <span>
+#include <tuple>
+#include <vector>
 
 #include "process/descriptor.hpp"
-#include "profile/stack_sampler.hpp"
+#include "process/proc_files.hpp"
+#include "profile/recording.hpp"
+#include "profile/unwinder.hpp"
 #include "stats/random.hpp"
 #include "util/clock.hpp"
 #include "util/errors.hpp"
@@ -22,6 +28,120 @@
 
 namespace regress::profile {
 namespace {
+
+// Shares out a run's time among the stacks of its traced threads. A thread that runs is charged its own
+// time, without what it spent queued for a CPU. Waiting counts only while no thread runs, and is charged to
+// the one that ran last: otherwise every idle thread and every parent would grow with the run.
+class StackSampler {
+public:
+    // Asks the threads that are to be charged to stop.
+    void tick() {
+        struct Blocked {
+            pid_t id;
+            double last_active;
+            double seconds;
+        };
+        std::vector<Blocked> blocked;
+        const double now = last_tick_ = steady_seconds();
+        for (auto& [id, thread] : threads_) {
+            if (process::is_runnable(id) || (thread.request && !thread.request->is_waiting)) {
+                thread.last_active = now;
+                thread.wait.reset();
+                if (!thread.request) charge(id, thread, {now - thread.since});
+                continue;
+            }
+            const process::SchedulerTimes times = process::scheduler_times_of(id);
+            if (times.turns > thread.times.turns) {
+                thread.last_active = now;
+                thread.wait.reset();
+            }
+            const double seconds = now - thread.since - (times.queued - thread.times.queued);
+            blocked.push_back({id, thread.last_active, std::max(seconds, 0.0)});
+            thread.since = now;
+            thread.times = {times.on_cpu, times.queued, std::max(times.turns, thread.times.turns)};
+        }
+        if (blocked.empty() || blocked.size() < threads_.size()) return;
+        const Blocked last = std::ranges::max(blocked, {}, [](const Blocked& each) {
+            return std::tuple(each.last_active, !process::waits_for_another(each.id), each.id);
+        });
+        charge(last.id, threads_.at(last.id), {last.seconds, true});
+    }
+
+    // The thread has stopped, for whatever reason, and will go on after this call.
+    void on_stop(pid_t id) {
+        const auto [entry, is_new] = threads_.try_emplace(id);
+        Thread& thread = entry->second;
+        // With a whole interval on its account, a thread that seldom lives to see a tick gets its due on
+        // average.
+        if (is_new)
+            thread = {.process = process::process_of(id),
+                      .since = last_tick_ > 0 ? last_tick_ : steady_seconds()};
+        const std::optional<Request> request = std::exchange(thread.request, std::nullopt);
+        if (!request) return;
+
+        process::SchedulerTimes times = process::scheduler_times_of(id);
+        Unwinder& unwinder = unwinders_[thread.process];
+        if (!unwinder) unwinder = unwinder_of(thread.process);
+        const std::size_t sample = recording_.add(unwinder(id), request->is_waiting);
+        double& seconds = recording_.samples[sample].seconds = request->seconds;
+        if (request->is_waiting) {
+            thread.wait = sample;
+            ++times.turns;  // to go back to its wait
+        } else {
+            // Where it has also waited since the last tick, the whole interval counts, since only so is each
+            // state charged as often as it is met. A long system call ends after the tick, so CPU time can be
+            // more.
+            seconds =
+                std::max(seconds - (times.queued - thread.times.queued), times.on_cpu - thread.times.on_cpu);
+        }
+        thread.times = times;
+        thread.since = steady_seconds();
+    }
+
+    void on_exec(pid_t process, pid_t former_id) {
+        unwinders_.erase(process);
+        if (former_id != process) threads_.erase(former_id);
+    }
+
+    void on_exit(pid_t id) {
+        threads_.erase(id);
+        unwinders_.erase(id);
+    }
+
+    [[nodiscard]] const Recording& recording() const { return recording_; }
+
+private:
+    // What a thread is to be charged once it has stopped.
+    struct Request {
+        double seconds = 0;
+        bool is_waiting = false;
+    };
+
+    struct Thread {
+        pid_t process = 0;
+        double since = 0;               // up to then its time has been shared out
+        process::SchedulerTimes times;  // as they were then
+        double last_active = 0;
+        std::optional<Request> request;
+        std::optional<std::size_t> wait;  // the sample of the wait that it is still in
+    };
+
+    void charge(pid_t id, Thread& thread, Request request) {
+        if (thread.request) {
+            thread.request->seconds += request.seconds;
+        } else if (thread.wait) {
+            // Stopping it again could cut its wait short.
+            recording_.samples[*thread.wait].seconds += request.seconds;
+        } else if (ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr) == 0) {
+            thread.request = request;
+        }
+    }
+
+    std::map<pid_t, Thread> threads_;
+    std::map<pid_t, Unwinder> unwinders_;
+    Recording recording_;
+    double last_tick_ = 0;
+};
 
 // The child waits for the pipe to close, so nothing of the command runs before it is traced.
 pid_t start_traced(std::vector<std::string> words) {

@@ -16,10 +16,7 @@ class Symbolizer {
 public:
     // Debug information is read only for the programs and libraries that `is_own` accepts. The others get
     // symbols, or else their file's name in brackets.
-    explicit Symbolizer(std::function<bool(const fs::path&)> is_own);
-    Symbolizer(const Symbolizer&) = delete;
-    Symbolizer& operator=(const Symbolizer&) = delete;
-    ~Symbolizer();
+    explicit Symbolizer(std::function<bool(const fs::path&)> is_own) : is_own_(std::move(is_own)) {}
 
     // The substitutes were in place while it was recorded.
     Profile name(const Recording& recording, const process::Substitutes& substitutes);
@@ -28,7 +25,7 @@ private:
     class Object;
 
     std::function<bool(const fs::path&)> is_own_;
-    std::map<fs::path, std::unique_ptr<Object>> objects_;
+    std::map<fs::path, std::shared_ptr<Object>> objects_;
 };
 
 }  // namespace regress::profile
