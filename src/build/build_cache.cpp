@@ -8,7 +8,7 @@
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
 #include "util/clock.hpp"
-#include "util/file_times.hpp"
+#include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "build/build_definition.hpp"
 #include "build/manifest.hpp"
-#include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"

@@ -1,8 +1,7 @@
-#include "formats/explanation_json.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "formats/json_fields.hpp"
+#include "formats/own_json.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::formats {

@@ -24,4 +24,11 @@ Machine read_machine(const JsonValue& json);
 BenchmarkId read_id(const JsonValue& json);
 Metric read_metric(const JsonValue& json);
 
+// The parts that say why something is slower.
+Json to_json(const Explanation& explanation);
+Json to_json(const std::vector<Hunk>& hunks);
+
+Explanation read_explanation(const JsonValue& json);
+std::vector<Hunk> read_hunks(const JsonValue& json, std::string_view key);
+
 }  // namespace regress::formats

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/explanation_json.hpp"
 #include "formats/json_fields.hpp"
 #include "formats/own_json.hpp"
 #include "util/errors.hpp"

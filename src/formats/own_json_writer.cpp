@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "formats/explanation_json.hpp"
 #include "stats/summary.hpp"
 
 namespace regress::formats {

@@ -39,18 +39,10 @@ bool is_text(const FileVersion& version) {
     return version.content.find('\0') == std::string::npos;
 }
 
-// One file in the output of git's --raw -z.
-struct RawEntry {
-    std::string old_path;
-    std::string path;
-    FileVersion before;
-    FileVersion after;
-};
-
 // Without a newer commit, it lists the working tree's changes, but not their content. Submodules are left
 // out.
-std::vector<RawEntry> list_changes(const Repository& repository, const std::string& older,
-                                   const std::string& newer) {
+std::vector<ChangedFile> list_changes(const Repository& repository, const std::string& older,
+                                      const std::string& newer) {
     std::vector<std::string> words{
         newer.empty() ? "diff-index" : "diff-tree", "-r", "-z", "-M", "--ignore-submodules=all", older};
     if (!newer.empty()) words.push_back(newer);
@@ -65,7 +57,7 @@ std::vector<RawEntry> list_changes(const Repository& repository, const std::stri
         found.content = std::move(*content);
         return found;
     };
-    std::vector<RawEntry> entries;
+    std::vector<ChangedFile> entries;
     for (auto field = fields.begin(); field != fields.end(); ++field) {
         const std::vector<std::string> facts = split(field->substr(1), ' ');  // modes, ids and status
         const std::string& old_path = *++field;
@@ -97,7 +89,7 @@ std::size_t end_of_function(const std::vector<std::string_view>& lines, std::siz
 
 }  // namespace
 
-void Changes::add(File file) {
+void Changes::add(ChangedFile file) {
     const std::size_t place = files_.size();
     const FileVersion& before = files_.emplace_back(std::move(file)).before;
     const FileVersion& after = files_.back().after;
@@ -141,7 +133,7 @@ Changes Changes::between(const std::vector<Part>& before, const std::vector<Part
     for (const Part& part : after) {
         const auto old = std::ranges::find(before, part.path, &Part::path);
         if (old == before.end() || !part.repository || old->commit == part.commit) continue;
-        for (RawEntry& entry : list_changes(*part.repository, old->commit, part.commit))
+        for (ChangedFile& entry : list_changes(*part.repository, old->commit, part.commit))
             changes.add({fs::path(part.path) / entry.old_path, fs::path(part.path) / entry.path,
                          std::move(entry.before), std::move(entry.after)});
     }
@@ -150,13 +142,13 @@ Changes Changes::between(const std::vector<Part>& before, const std::vector<Part
 
 Changes Changes::in_working_tree(const Repository& repository, const std::string& since) {
     Changes changes;
-    std::map<std::string, RawEntry> entries;
+    std::map<std::string, ChangedFile> entries;
     for (const std::string& path :
          git_list(repository.place(), {"ls-files", "-z", "--others", "--exclude-standard"}, '\0',
                   "list the new files")) {
         if (!lies_in(path, own_folder)) entries[path] = {path, path};
     }
-    for (RawEntry& entry : list_changes(repository, since, ""))
+    for (ChangedFile& entry : list_changes(repository, since, ""))
         entries[std::string(entry.path)] = std::move(entry);
     for (auto& [path, entry] : entries)
         changes.add({entry.old_path, path, std::move(entry.before), version_at(repository.root() / path)});
@@ -170,7 +162,7 @@ const std::string& Changes::file_of(std::size_t hunk) const {
 Hunk Changes::describe(std::size_t hunk) const {
     constexpr std::size_t most_lines = 200;
     const Piece& piece = hunks_.at(hunk);
-    const File& file = files_[piece.file];
+    const ChangedFile& file = files_[piece.file];
     Hunk described{file.path, piece.added.start + 1};
     std::string& text = described.patch;
     if (piece.kind != Kind::lines && file.old_path != file.path)
@@ -198,7 +190,7 @@ Hunk Changes::describe(std::size_t hunk) const {
 
 Changes::Selection Changes::within_function(const std::string& file, std::size_t line) const {
     Selection selection;
-    const auto found = std::ranges::find(files_, file, &File::path);
+    const auto found = std::ranges::find(files_, file, &ChangedFile::path);
     if (found == files_.end() || line == 0) return selection;
     const std::size_t end = end_of_function(whole_lines(found->after.content), line - 1);
     for (std::size_t hunk = 0; hunk < hunks_.size(); ++hunk) {
@@ -211,12 +203,12 @@ Changes::Selection Changes::within_function(const std::string& file, std::size_t
 }
 
 Edits Changes::with(const Selection& selection) const {
-    std::vector<FileVersion> versions = transformed(files_, &File::before);
-    std::vector<std::string> paths = transformed(files_, &File::old_path);
+    std::vector<FileVersion> versions = transformed(files_, &ChangedFile::before);
+    std::vector<std::string> paths = transformed(files_, &ChangedFile::old_path);
     // From the last to the first, so that a hunk does not move the lines of those still to come.
     for (const std::size_t hunk : std::vector(selection.rbegin(), selection.rend())) {
         const Piece& piece = hunks_.at(hunk);
-        const File& file = files_[piece.file];
+        const ChangedFile& file = files_[piece.file];
         FileVersion& version = versions[piece.file];
         if (piece.kind == Kind::lines) {
             const std::string_view removed =
@@ -230,7 +222,7 @@ Edits Changes::with(const Selection& selection) const {
         if (piece.kind == Kind::whole_file) version = file.after;
     }
     Edits edits;
-    for (const File& file : files_) edits[file.old_path] = edits[file.path] = {};
+    for (const ChangedFile& file : files_) edits[file.old_path] = edits[file.path] = {};
     for (std::size_t file = 0; file < files_.size(); ++file) {
         if (versions[file].mode != FileMode::absent) edits[paths[file]] = std::move(versions[file]);
     }
@@ -238,7 +230,8 @@ Edits Changes::with(const Selection& selection) const {
 }
 
 std::vector<FileStat> Changes::diffstat() const {
-    std::vector<FileStat> stats = transformed(files_, [](const File& file) { return FileStat{file.path}; });
+    std::vector<FileStat> stats =
+        transformed(files_, [](const ChangedFile& file) { return FileStat{file.path}; });
     for (const Piece& piece : hunks_) {
         stats[piece.file].added += piece.added.count;
         stats[piece.file].removed += piece.removed.count;

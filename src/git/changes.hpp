@@ -11,6 +11,13 @@
 
 namespace regress::git {
 
+struct ChangedFile {
+    std::string old_path;
+    std::string path;
+    FileVersion before;
+    FileVersion after;
+};
+
 class Changes {
 public:
     using Selection = std::set<std::size_t>;  // of hunks, by their numbers
@@ -34,13 +41,6 @@ public:
     [[nodiscard]] std::vector<FileStat> diffstat() const;
 
 private:
-    struct File {
-        std::string old_path;
-        std::string path;
-        FileVersion before;
-        FileVersion after;
-    };
-
     // Lines count from 0.
     struct Lines {
         std::size_t start = 0;
@@ -56,9 +56,9 @@ private:
         Lines added;
     };
 
-    void add(File file);
+    void add(ChangedFile file);
 
-    std::vector<File> files_;
+    std::vector<ChangedFile> files_;
     std::vector<Piece> hunks_;
 };
 

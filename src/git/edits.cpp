@@ -26,15 +26,14 @@ std::string patch_for(const std::string& path, const FileVersion& before, const 
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags = GIT_DIFF_SHOW_BINARY;
     options.id_abbrev = GIT_OID_HEXSZ;
-    git_patch* patch = nullptr;
     git_buf printed = GIT_BUF_INIT;
-    if (git_patch_from_buffers(&patch, bytes_of(before), before.content.size(), path.c_str(), bytes_of(after),
-                               after.content.size(), path.c_str(), &options) == 0)
-        git_patch_to_buf(&printed, patch);
+    if (const auto patch =
+            libgit2::owned(git_patch_free, git_patch_from_buffers, bytes_of(before), before.content.size(),
+                           path.c_str(), bytes_of(after), after.content.size(), path.c_str(), &options))
+        git_patch_to_buf(&printed, patch.get());
     std::string text = printed.size > 0 ? std::string(printed.ptr, printed.size)
                                         : fmt::format("diff --git a/{0} b/{0}\n", path);
     git_buf_dispose(&printed);
-    git_patch_free(patch);
 
     static const Regex mode_line(R"((?:new file|deleted file) mode \d+\n|( 100644)$)");
     const std::size_t end_of_title = text.find('\n') + 1;

@@ -35,9 +35,7 @@ git_oid oid_of(const std::string& id) {
 }
 
 Handle<git_commit> look_up(git_repository* repository, const git_oid& oid) {
-    git_commit* commit = nullptr;
-    git_commit_lookup(&commit, repository, &oid);
-    return {commit, git_commit_free};
+    return owned(git_commit_free, git_commit_lookup, repository, &oid);
 }
 
 }  // namespace regress::git::libgit2

@@ -11,6 +11,13 @@ namespace regress::git::libgit2 {
 template <typename Object>
 using Handle = std::unique_ptr<Object, void (*)(Object*)>;
 
+// Owns what `get` gives through its first parameter. Null if that fails.
+template <typename Object, typename... Arguments>
+Handle<Object> owned(void (*free)(Object*), auto get, Arguments... arguments) {
+    Object* object = nullptr;
+    return {get(&object, arguments...) == 0 ? object : nullptr, free};
+}
+
 // Calling it again does nothing.
 void start();
 

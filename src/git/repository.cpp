@@ -19,11 +19,7 @@
 namespace regress::git {
 namespace {
 
-using libgit2::Handle;
-using libgit2::last_error;
-using libgit2::look_up;
-using libgit2::oid_of;
-using libgit2::text_or_empty;
+using namespace libgit2;
 
 Commit describe(git_commit* commit) {
     const git_signature* author = git_commit_author(commit);
@@ -64,9 +60,8 @@ std::string id_by_git(const GitPlace& place, const std::string& revision) {
 
 Handle<git_tree> tree_in(git_repository* repository, const std::string& commit) {
     const Handle<git_commit> found = look_up(repository, oid_of(commit));
-    git_tree* tree = nullptr;
-    if (found) git_commit_tree(&tree, found.get());
-    return {tree, git_tree_free};
+    return found ? owned(git_tree_free, git_commit_tree, found.get())
+                 : Handle<git_tree>(nullptr, git_tree_free);
 }
 
 }  // namespace
@@ -132,16 +127,14 @@ fs::path Repository::common_folder() const {
 }
 
 std::optional<Commit> Repository::find(const std::string& revision) const {
-    git_object* named = nullptr;
-    if (git_revparse_single(&named, repository_.get(), revision.c_str()) != 0) {
+    const auto named = owned(git_object_free, git_revparse_single, repository_.get(), revision.c_str());
+    if (!named) {
         const std::string id = id_by_git(place(), revision);
         return id.empty() ? std::nullopt : find(id);
     }
-    const Handle<git_object> named_handle(named, git_object_free);
-    git_object* peeled = nullptr;
-    if (git_object_peel(&peeled, named, GIT_OBJECT_COMMIT) != 0) return std::nullopt;
-    const Handle<git_object> peeled_handle(peeled, git_object_free);
-    return describe(look_up(repository_.get(), *git_object_id(peeled)).get());
+    const auto peeled = owned(git_object_free, git_object_peel, named.get(), GIT_OBJECT_COMMIT);
+    if (!peeled) return std::nullopt;
+    return describe(look_up(repository_.get(), *git_object_id(peeled.get())).get());
 }
 
 Commit Repository::resolve(const std::string& revision, const Place& place) const {
@@ -189,15 +182,12 @@ bool Repository::has_tree(const std::string& commit) const {
 
 std::optional<std::string> Repository::file_at(const std::string& commit, const fs::path& path) const {
     if (const Handle<git_tree> tree = tree_in(repository_.get(), commit)) {
-        git_tree_entry* entry = nullptr;
-        const bool is_listed = git_tree_entry_bypath(&entry, tree.get(), path.c_str()) == 0;
-        const Handle<git_tree_entry> entry_handle(entry, git_tree_entry_free);
-        git_blob* blob = nullptr;
-        if (!is_listed || git_tree_entry_type(entry) != GIT_OBJECT_BLOB) return std::nullopt;
-        if (git_blob_lookup(&blob, repository_.get(), git_tree_entry_id(entry)) == 0) {
-            const Handle<git_blob> blob_handle(blob, git_blob_free);
-            return std::string(static_cast<const char*>(git_blob_rawcontent(blob)), git_blob_rawsize(blob));
-        }
+        const auto entry = owned(git_tree_entry_free, git_tree_entry_bypath, tree.get(), path.c_str());
+        if (!entry || git_tree_entry_type(entry.get()) != GIT_OBJECT_BLOB) return std::nullopt;
+        if (const auto blob =
+                owned(git_blob_free, git_blob_lookup, repository_.get(), git_tree_entry_id(entry.get())))
+            return std::string(static_cast<const char*>(git_blob_rawcontent(blob.get())),
+                               git_blob_rawsize(blob.get()));
     }
     // A partial clone has yet to fetch it.
     try {

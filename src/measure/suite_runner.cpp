@@ -1,14 +1,17 @@
 #include "measure/suite_runner.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
-#include "measure/harness_arguments.hpp"
 #include "measure/metrics.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress::measure {
 namespace {
@@ -19,12 +22,8 @@ std::string own_output(process::Command& command, const std::string& output, std
     // Its folder may be quoted in the command, but the end of its name is plain.
     const std::string name = "/" + fs::path(output).filename().string();
     const std::string suffix = fmt::format("-{}", slot);
-    const auto rename_in = [&](std::string& text) {
-        for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1))
-            text.insert(at + name.size(), suffix);
-    };
-    for (std::string& word : command.words) rename_in(word);
-    for (auto& [variable, value] : command.environment) rename_in(value);
+    for (std::string& word : command.words) boost::replace_all(word, name, name + suffix);
+    for (auto& [variable, value] : command.environment) boost::replace_all(value, name, name + suffix);
     return output + suffix;
 }
 
@@ -40,6 +39,33 @@ void rename_checkout(SuiteResults& suite, const RunSetup& setup) {
     }
 }
 
+// Linux allows one argument 128 KiB, and a harness's regular expressions may give up sooner.
+constexpr std::size_t longest_filter = 30'000;
+
+// Go matches each part between slashes on its own, and adds the number of threads to the last.
+std::string go_pattern(const std::string& name) {
+    static const Regex threads(R"(-\d+\z)");
+    const Regex::Groups suffix = threads.find(name);
+    std::vector<std::string> parts =
+        split(name.substr(0, suffix.empty() ? name.size() : start_of(suffix[0], name)), '/');
+    for (std::string& part : parts)
+        part = "^" + escape_in_pattern(part) + (&part == &parts.back() ? "(-[0-9]+)?$" : "$");
+    return join(parts, "/");
+}
+
+// What pytest's -k takes as one word. Without its parameters, a name selects them all.
+std::string pytest_keyword(const std::string& name) {
+    static const Regex word(R"(\A[\w:+.\[\]/-]+\z)");
+    return word.is_in(name) ? name : name.substr(0, name.find('['));
+}
+
+template <typename Write>
+std::string joined(const std::set<std::string>& selectors, std::string_view separator, Write write) {
+    std::vector<std::string> parts = transformed(selectors, write);
+    const std::string text = join(parts, separator);
+    return text.size() <= longest_filter ? text : "";
+}
+
 }  // namespace
 
 process::Command SuiteRunner::narrowed_command() const {
@@ -47,9 +73,7 @@ process::Command SuiteRunner::narrowed_command() const {
     if (selection.empty()) return setup_.command;
     if (suite_.with_filter) return suite_.with_filter(filter_pattern(index_->harness(), selection));
     process::Command command = setup_.command;
-    if (!suite_.takes_arguments) return command;
-    for (std::string& word : filter_arguments(index_->harness(), selection))
-        command.words.push_back(std::move(word));
+    if (suite_.takes_arguments) append(command.words, filter_arguments(index_->harness(), selection));
     return command;
 }
 
@@ -120,6 +144,34 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     sample.several_cores = outcome.several_cores;
     note_circumstances(outcome, sample);
     return sample;
+}
+
+std::string filter_pattern(const std::string& harness, const std::set<std::string>& selectors) {
+    const auto whole_name = [](const std::string& name) { return "^" + escape_in_pattern(name) + "$"; };
+    const std::string pattern =
+        harness == "go" ? joined(selectors, "|", go_pattern) : joined(selectors, "|", whole_name);
+    return pattern.empty() ? ".*" : pattern;
+}
+
+std::vector<std::string> filter_arguments(const std::string& harness,
+                                          const std::set<std::string>& selectors) {
+    const std::string pattern = filter_pattern(harness, selectors);
+    if (pattern == ".*") return {};
+    if (harness == "gbench") return {"--benchmark_filter=" + pattern};
+    if (harness == "go") return {"-test.bench=" + pattern};
+    if (harness == "pytest") return {"-k", joined(selectors, " or ", pytest_keyword)};
+    if (harness != "catch2") return {};
+    return {joined(selectors, ",", [](const std::string& name) { return escape(name, R"(\,[]"~*)"); })};
+}
+
+// pytest-benchmark prints only a table, which lacks the samples.
+std::string with_result_file(std::string line, const std::vector<std::string>& words) {
+    const auto is_pytest = [](const std::string& word) {
+        return word.ends_with("pytest") || word.ends_with("pytest-3");
+    };
+    if (std::ranges::any_of(words, is_pytest) && line.find("--benchmark-json") == std::string::npos)
+        line += " --benchmark-json={output}";
+    return line;
 }
 
 }  // namespace regress::measure

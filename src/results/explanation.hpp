@@ -1,6 +1,7 @@
 // Which functions a row's change lies in.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,7 +16,10 @@ namespace regress::inline results {
 // Time that is `moved` went to or came from another function, as after a rename.
 enum class FunctionVerdict : std::uint8_t { regressed, improved, moved, unchanged, inconclusive };
 
-std::string_view name_of(FunctionVerdict verdict);
+inline std::string_view name_of(FunctionVerdict verdict) {
+    constexpr std::array names{"regressed", "improved", "moved", "unchanged", "inconclusive"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
 
 // The part of a function's change that lies in a library's function which it calls.
 struct Callee {

@@ -162,8 +162,7 @@ private:
         for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
             if (side == nullptr || side->error.empty()) continue;
             const Metric metric = first.columns.empty() ? Metric{"wall", "s"} : first.columns.front().metric;
-            pairings.push_back(failure(id, metric, name, side->error));
-            pairings.back().a = a;
+            pairings.emplace_back(failure(id, metric, name, side->error)).a = a;
             return;
         }
         for (const std::string& metric : metrics_for(first)) add_metric(id, metric, a, b);
@@ -172,8 +171,7 @@ private:
     void add_metric(const BenchmarkId& id, const std::string& metric, const Reported* a, const Reported* b) {
         for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
             if (side == nullptr || !side->withheld.contains(metric)) continue;
-            pairings.push_back(failure(id, {metric}, name, side->withheld.at(metric)));
-            pairings.back().a = a;
+            pairings.emplace_back(failure(id, {metric}, name, side->withheld.at(metric))).a = a;
             return;
         }
         const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;

@@ -30,7 +30,11 @@ struct Profile {
     std::vector<Frame> frames;
     std::vector<Stack> stacks;
 
-    [[nodiscard]] double total() const;
+    [[nodiscard]] double total() const {
+        double sum = 0;
+        for (const Stack& stack : stacks) sum += stack.amount;
+        return sum;
+    }
 };
 
 // Gives equal frames one place in a profile, which outlives it.
@@ -38,7 +42,11 @@ class FramePlaces {
 public:
     explicit FramePlaces(Profile& profile) : profile_(&profile) {}
 
-    std::size_t place_of(const Frame& frame);
+    std::size_t place_of(const Frame& frame) {
+        const auto [entry, is_new] = places_.try_emplace(frame, profile_->frames.size());
+        if (is_new) profile_->frames.push_back(frame);
+        return entry->second;
+    }
 
 private:
     Profile* profile_;

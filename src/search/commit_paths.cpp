@@ -110,7 +110,7 @@ std::vector<Path> CommitPaths::branches(Node before, Node merge) const {
     return paths;
 }
 
-std::vector<Path> CommitPaths::inside(std::span<const PathStep> segment, Oracle& /*oracle*/) {
+std::vector<Path> CommitPaths::inside(Segment segment, Oracle& /*oracle*/) {
     std::vector<Path> paths;
     for (std::size_t at = 1; branches_ == Branches::enter && at < segment.size(); ++at) {
         const Node from = node_of(segment[at - 1].point);

@@ -34,7 +34,7 @@ public:
     // What B holds and A lacks, oldest first, less the same for each of `apart`. Going back, A and B swap.
     [[nodiscard]] std::vector<Point> between(PointPair points, std::span<const PointPair> apart = {}) const;
 
-    std::vector<Path> inside(std::span<const PathStep> segment, Oracle& oracle) override;
+    std::vector<Path> inside(Segment segment, Oracle& oracle) override;
 
 private:
     [[nodiscard]] std::vector<Node> nodes_between(Node from, Node to) const;

@@ -2,8 +2,8 @@
 
 #include <optional>
 #include <vector>
+
 #include "search/observations.hpp"
-#include "search/probabilistic_bisection.hpp"
 
 namespace regress::search {
 

@@ -34,6 +34,13 @@ struct PathStep {
 // Points in order. The changes between neighbours add up to the change between the ends.
 using Path = std::vector<PathStep>;
 
+// The steps from one built point to the next, both included.
+using Segment = std::span<const PathStep>;
+
+inline PointPair ends_of(Segment segment) {
+    return {segment.front().point, segment.back().point};
+}
+
 // The points 0 to `last`.
 inline Path numbered_path(Point last) {
     Path path{{0, 0, 0}};
@@ -111,13 +118,11 @@ public:
 class SubPaths : public Interface {
 public:
     // The paths whose changes are part of the change along this segment.
-    virtual std::vector<Path> inside(std::span<const PathStep> /*segment*/, Oracle& /*oracle*/) { return {}; }
+    virtual std::vector<Path> inside(Segment /*segment*/, Oracle& /*oracle*/) { return {}; }
 
     // Pairs of points on `later` between which the cause may have been undone. A later slowdown of the same
     // size would hide that from the ends.
-    virtual std::vector<PointPair> may_undo(PointPair /*cause*/, std::span<const PathStep> /*later*/) {
-        return {};
-    }
+    virtual std::vector<PointPair> may_undo(PointPair /*cause*/, Segment /*later*/) { return {}; }
 };
 
 }  // namespace regress::search

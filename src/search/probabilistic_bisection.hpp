@@ -12,13 +12,6 @@
 
 namespace regress::search {
 
-// The steps from one built point to the next, both included.
-using Segment = std::span<const PathStep>;
-
-inline PointPair ends_of(Segment segment) {
-    return {segment.front().point, segment.back().point};
-}
-
 struct LikeliestSegment {
     PointPair steps;  // the first and the last suspect
     std::size_t suspects = 0;

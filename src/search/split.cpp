@@ -20,7 +20,7 @@ double entropy(double share) {
 // Broken commits come in runs, and a run that is long so far is likely to be longer still.
 class BuildFailures {
 public:
-    BuildFailures(std::span<const PathStep> segment, const Oracle& oracle) : last_(segment.size() - 1) {
+    BuildFailures(Segment segment, const Oracle& oracle) : last_(segment.size() - 1) {
         for (std::size_t at = 1; at < last_; ++at) {
             if (oracle.status(segment[at].point) == BuildStatus::unusable) broken_.push_back(at);
         }
@@ -51,8 +51,7 @@ private:
 
 }  // namespace
 
-std::optional<std::size_t> choose_split(std::span<const PathStep> segment, const Oracle& oracle,
-                                        double pairs) {
+std::optional<std::size_t> choose_split(Segment segment, const Oracle& oracle, double pairs) {
     const BuildFailures failures(segment, oracle);
     const Costs costs = oracle.costs();
     const double measuring = std::max(pairs * costs.pair, 1e-9);
@@ -78,8 +77,8 @@ std::optional<std::size_t> choose_split(std::span<const PathStep> segment, const
     return best;
 }
 
-std::vector<Point> even_splits(std::span<const PathStep> segment,
-                               const std::function<BuildStatus(Point)>& status, std::size_t count) {
+std::vector<Point> even_splits(Segment segment, const std::function<BuildStatus(Point)>& status,
+                               std::size_t count) {
     // Each free point, with the weight up to it.
     std::vector<std::pair<double, Point>> free;
     double whole = 0;
@@ -99,8 +98,8 @@ std::vector<Point> even_splits(std::span<const PathStep> segment,
     return points;
 }
 
-std::vector<Point> first_builds(std::span<const PathStep> path,
-                                const std::function<BuildStatus(Point)>& status, std::size_t at_once) {
+std::vector<Point> first_builds(Segment path, const std::function<BuildStatus(Point)>& status,
+                                std::size_t at_once) {
     std::vector<Point> points{path.front().point, path.back().point};
     const auto unbuilt = static_cast<std::size_t>(std::ranges::count(points, BuildStatus::unbuilt, status));
     if (unbuilt > 0 && at_once > unbuilt) append(points, even_splits(path, status, at_once - unbuilt));

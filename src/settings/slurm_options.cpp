@@ -42,7 +42,7 @@ void set_resource(const std::string& key, const std::string& value, Resources& r
         if (!words || !words->front().starts_with('-'))
             throw OptionError(option::slurm,
                               "args of '{}' will not do; give options of srun, like --qos=high", value);
-        resources.arguments.insert(resources.arguments.end(), words->begin(), words->end());
+        append(resources.arguments, *words);
     }
 }
 

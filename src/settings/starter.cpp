@@ -6,16 +6,62 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "formats/json_document.hpp"
 #include "process/shell.hpp"
-#include "settings/project_files.hpp"
+#include "util/files.hpp"
+#include "util/fs.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::settings {
 namespace {
+
+// The project's own files, not its dependencies' or builds'.
+class ProjectFiles {
+public:
+    explicit ProjectFiles(fs::path folder) : folder_(std::move(folder)) {
+        static const Regex foreign(
+            R"(\A(?:\..*|_deps|node_modules|target|vendor|third.?party|3rdparty|extern(?:al)?|site-packages)\z)");
+        constexpr std::size_t most_files = 100'000;
+        std::error_code error;
+        fs::recursive_directory_iterator entry(folder_, fs::directory_options::skip_permission_denied, error);
+        for (; entry != fs::recursive_directory_iterator() && files_.size() < most_files;
+             entry.increment(error)) {
+            const auto holds = [&](const char* name) { return fs::exists(entry->path() / name, error); };
+            if (!entry->is_directory(error)) {
+                files_.insert(entry->path().lexically_relative(folder_));
+            } else if (foreign.is_in(entry->path().filename().native()) || holds("CMakeCache.txt") ||
+                       holds("pyvenv.cfg") || holds(".git")) {
+                entry.disable_recursion_pending();
+            }
+        }
+    }
+
+    [[nodiscard]] bool has(const fs::path& file) const { return files_.contains(file); }
+
+    [[nodiscard]] std::string text_of(const fs::path& file) const {
+        constexpr std::uintmax_t most_bytes = 4'000'000;
+        std::error_code error;
+        return fs::file_size(folder_ / file, error) < most_bytes ? read_file(folder_ / file) : "";
+    }
+
+    // Those with such a name and such a text in them.
+    [[nodiscard]] std::vector<fs::path> matching(const Regex& name, const Regex& text) const {
+        std::vector<fs::path> found;
+        for (const fs::path& file : files_) {
+            if (name.is_in(file.filename().native()) && text.is_in(text_of(file))) found.push_back(file);
+        }
+        return found;
+    }
+
+private:
+    fs::path folder_;
+    std::set<fs::path> files_;
+};
 
 // A JSON string is a TOML one too.
 std::string toml_text(const std::string& text) {
@@ -33,9 +79,8 @@ constexpr const char* read_harness = "read = \"auto\"\n";
 
 // The first group of each match.
 std::vector<std::string> all_captured(const Regex& pattern, std::string_view text) {
-    std::vector<std::string> captured;
-    for (const Regex::Groups& found : pattern.find_all(text)) captured.emplace_back(found[1]);
-    return captured;
+    return transformed(pattern.find_all(text),
+                       [](const Regex::Groups& found) { return std::string(found[1]); });
 }
 
 std::string cmake_build(const std::string& lists, const std::vector<std::string>& targets) {
@@ -77,16 +122,12 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
         starter.advice.emplace_back("No benchmark program was found in the CMake files; put yours in 'run'.");
         return {{"bench", "build/bin/bench", build}};
     }
-    std::map<std::string, Suggestion> by_target;
-    for (const std::string& target : targets) {
-        Suggestion& each = by_target[target] = {target, process::quote("build/bin/" + target), build};
+    return transformed(std::set(targets.begin(), targets.end()), [&](const std::string& target) {
+        Suggestion each{target, process::quote("build/bin/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
         if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
-    }
-    std::vector<Suggestion> suggestions;
-    suggestions.reserve(by_target.size());
-    for (auto& [target, each] : by_target) suggestions.push_back(std::move(each));
-    return suggestions;
+        return each;
+    });
 }
 
 // Before 0.5, criterion takes whole seconds only.
@@ -136,15 +177,12 @@ std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
         return process::command_line(
             {"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
     });
-    std::vector<Suggestion> suggestions;
-    suggestions.reserve(packages.size());
-    for (const std::string& package : packages) {
-        suggestions.push_back(
-            {package.empty() ? "go" : package,
-             "./bench.test -test.run='^$' -test.bench=. -test.benchtime=100ms", join(builds, " && "),
-             read_harness + (package.empty() ? "" : fmt::format("folder = {}\n", toml_text(package)))});
-    }
-    return suggestions;
+    return transformed(packages, [&](const std::string& package) {
+        return Suggestion{
+            package.empty() ? "go" : package,
+            "./bench.test -test.run='^$' -test.bench=. -test.benchtime=100ms", join(builds, " && "),
+            read_harness + (package.empty() ? "" : fmt::format("folder = {}\n", toml_text(package)))};
+    });
 }
 
 // The project's own settings usually keep its benchmarks out of a plain pytest. Given as settings rather than

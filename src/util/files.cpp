@@ -1,7 +1,9 @@
 #include "util/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include <cstring>
 #include <memory>
 
+#include "util/clock.hpp"
 #include "util/errors.hpp"
 
 namespace regress::inline util {
@@ -139,6 +142,26 @@ void write_file(const fs::path& path, std::string_view content) {
     if (error == 0) return;
     fs::remove(draft, failed);
     cannot_write(path, error);
+}
+
+std::int64_t change_time(const fs::path& file) {
+    struct stat status{};
+    return stat(file.c_str(), &status) == 0 ? status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec
+                                            : 0;
+}
+
+std::int64_t touch(const fs::path& path) {
+    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+    return change_time(path);
+}
+
+std::int64_t touch_at_next_tick(const fs::path& path) {
+    constexpr double longest_tick = 3;
+    const std::int64_t first = touch(path);
+    for (const double deadline = steady_seconds() + longest_tick;
+         touch(path) == first && steady_seconds() < deadline;)
+        usleep(500);
+    return change_time(path);
 }
 
 }  // namespace regress::inline util

@@ -1,6 +1,7 @@
-// Whole files. What goes wrong is a UsageError that names the file and the system's reason.
+// Whole files, and their times. What goes wrong is a UsageError that names the file and the system's reason.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,17 @@ void require_writable(const fs::path& path);
 // Makes the folders above it too. Whatever happens, the file holds its old content or the new.
 // A link is followed, and a device or a pipe is simply written to.
 void write_file(const fs::path& path, std::string_view content);
+
+// Times in nanoseconds since 1970, by the clock that dates files. That clock is coarse, and may be a file
+// server's.
+
+// When the file was last written, moved or made, which no program can set. 0 if it is not there.
+std::int64_t change_time(const fs::path& file);
+
+// Touches the file or folder, and gives its new time.
+std::int64_t touch(const fs::path& path);
+
+// The same, once the clock has moved on, so that all that was written before is older.
+std::int64_t touch_at_next_tick(const fs::path& path);
 
 }  // namespace regress::inline util

@@ -1,4 +1,4 @@
-#include "measure/harness_arguments.hpp"
+#include "measure/suite_runner.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/costed.hpp"
 #include "util/files.hpp"

@@ -7,7 +7,6 @@
 #include "measure/catalog.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
-#include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"

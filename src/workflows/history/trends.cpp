@@ -97,8 +97,7 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const st
     std::vector<std::string> words{"regress",           "bisect", "--good",
                                    points[good].commit, "--bad",  points[index].commit};
     // Split and quoted again, since the history may have come from anywhere.
-    for (std::string& word : process::plain_words(points[index].options).value_or(std::vector<std::string>()))
-        words.push_back(std::move(word));
+    append(words, process::plain_words(points[index].options).value_or(std::vector<std::string>()));
     return process::command_line(words);
 }
 
@@ -156,9 +155,7 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
             return std::ranges::any_of(each.points, is_known);
         });
     std::size_t dropped = 0;
-    for (HistorySeries& each : series) {
-        dropped += put_in_order(each, order, is_our_history);
-    }
+    for (HistorySeries& each : series) dropped += put_in_order(each, order, is_our_history);
     std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
     std::set<std::string> notes;
     for (const HistorySeries& each : series) notes.insert(each.notes.begin(), each.notes.end());

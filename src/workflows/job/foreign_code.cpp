@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include "util/file_times.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"

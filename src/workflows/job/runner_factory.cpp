@@ -8,7 +8,6 @@
 #include <limits>
 #include "git/digest.hpp"
 #include "git/repository.hpp"
-#include "measure/harness_arguments.hpp"
 #include "measure/metrics.hpp"
 #include "measure/suite_runner.hpp"
 #include "measure/worker_runner.hpp"
