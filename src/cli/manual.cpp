@@ -137,9 +137,8 @@ std::string write_manual(Page page) {
     page.title();
     page.paragraph(
         "regress tells whether a change made a program slower, with a stated error rate, and finds the "
-        "commit that "
-        "did it. git regress is the same program. The commands of a config or a baseline, and the code of a "
-        "bisected commit, run with your rights.");
+        "commit that did it. git regress is the same program. The commands of a config or a baseline, and "
+        "the code of a bisected commit, run with your rights.");
     std::vector<std::pair<std::string, OptionGroup>> shown;
     for (const CliCommand& command : cli_commands()) {
         page.heading("regress " + command.name);

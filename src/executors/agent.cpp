@@ -12,7 +12,6 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "executors/protocol.hpp"
 #include "formats/own_json.hpp"
 #include "measure/machine.hpp"
 #include "process/run.hpp"

@@ -1,6 +1,5 @@
 #include "executors/piped_process.hpp"
 
-#include <fmt/core.h>
 #include <poll.h>
 
 #include <algorithm>

@@ -55,8 +55,7 @@ private:
 std::string on_one_line(const std::string& complaints) {
     static const Regex routine(
         "queued and waiting|has been allocated|Force Terminated|Job step aborted|First task exited|cpu "
-        "binding|: "
-        "(?:running|exited)$");
+        "binding|: (?:running|exited)$");
     std::vector<std::string> lines = split(complaints, '\n');
     std::erase_if(lines, [](const std::string& line) { return line.empty() || routine.is_in(line); });
     return lines.empty() ? "it ended without a word" : join(lines, "; ");

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 
 namespace regress::explain {
 namespace {

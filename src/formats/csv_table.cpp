@@ -7,7 +7,6 @@
 
 #include "results/units.hpp"
 #include "util/printable.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::formats {

@@ -1,7 +1,6 @@
 #include <map>
 
 #include "formats/readers.hpp"
-#include "results/units.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 

@@ -1,7 +1,6 @@
 // llama.cpp's llama-bench: JSON, JSON lines, CSV and Markdown. Its results are tokens a second.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "formats/readers.hpp"
@@ -9,7 +8,6 @@
 #include "results/units.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
-#include "util/strings.hpp"
 
 namespace regress::formats {
 namespace {

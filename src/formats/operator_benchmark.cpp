@@ -1,7 +1,6 @@
 // PyTorch's operator_benchmark: its text, its --output-json, and the JSON for its dashboard.
 #include "formats/readers.hpp"
 #include "util/regex.hpp"
-#include "util/strings.hpp"
 
 namespace regress::formats {
 namespace {

@@ -146,8 +146,7 @@ private:
         if (!pooled.found().empty())
             suite_->notes.insert(
                 fmt::format("Rows that differ in {} were taken as samples of one benchmark. If that is a "
-                            "parameter, start its "
-                            "title with 'param'.",
+                            "parameter, start its title with 'param'.",
                             quoted_titles(pooled.found())));
     }
 

@@ -40,9 +40,11 @@ Profile read_folded_stacks(const SourceText& source) {
         if (line.empty() || line.starts_with('#')) continue;
         const Regex::Groups parts = counted.match_start(line);
         if (parts.empty())
-            source.reject(line, fmt::format("'{}' is no stack with a count, like main;parse 12; give folded "
-                                            "stacks or a Chrome trace",
-                                            shorten(printable(line), 60)));
+            source.reject(
+                line,
+                fmt::format(
+                    "'{}' is no stack with a count, like main;parse 12; give folded stacks or a Chrome trace",
+                    shorten(printable(line), 60)));
         all_have_two_counts = all_have_two_counts && has_two_counts.is_in(parts[1]);
         Stack& stack = profile.stacks.emplace_back(Stack{.amount = source.number(parts[2])});
         for (const std::string& frame : split(parts[1], ';')) {

@@ -14,7 +14,6 @@
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
-#include "util/strings.hpp"
 
 namespace regress::formats {
 namespace {

@@ -1,6 +1,4 @@
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"

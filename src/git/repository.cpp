@@ -11,7 +11,6 @@
 
 #include "git/libgit2.hpp"
 #include "process/shell.hpp"
-#include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"

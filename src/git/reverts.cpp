@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 #include "git/git.hpp"
-#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::git {

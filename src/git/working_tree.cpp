@@ -1,7 +1,5 @@
 #include "git/working_tree.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "git/checkout.hpp"

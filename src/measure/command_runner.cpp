@@ -5,8 +5,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/container_hash/hash.hpp>
 #include <cstddef>
-#include <string>
-#include <string_view>
 
 #include "measure/extractor.hpp"
 #include "measure/metrics.hpp"
@@ -14,7 +12,6 @@
 #include "util/fs.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 
 namespace regress::measure {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "util/regex.hpp"
-
 namespace regress::measure {
 
 std::string_view whole_number(const Regex::Groups& match, std::string_view text) {

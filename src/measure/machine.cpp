@@ -10,7 +10,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 
 #include "process/command.hpp"
 #include "process/cpus.hpp"
@@ -186,14 +185,12 @@ std::vector<std::string> noise_advice(const Machine& machine, double load) {
     if (fact("boost") == "on") {
         advice.emplace_back(
             "Boost ties the clock to the temperature: write 0 to /sys/devices/system/cpu/cpufreq/boost, or 1 "
-            "to "
-            "/sys/devices/system/cpu/intel_pstate/no_turbo.");
+            "to /sys/devices/system/cpu/intel_pstate/no_turbo.");
     }
     if (fact("smt") == "on") {
         advice.emplace_back(
             "With SMT, whatever runs on a core's other thread slows a benchmark: keep that thread idle, or "
-            "write "
-            "off to /sys/devices/system/cpu/smt/control.");
+            "write off to /sys/devices/system/cpu/smt/control.");
     }
     if (!fact("cpu_limit").empty() && fact("cpu_limit") != "none")
         advice.push_back(fmt::format(

@@ -1,6 +1,5 @@
 #include "process/counted_launch.hpp"
 
-#include <fmt/core.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>

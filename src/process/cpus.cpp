@@ -9,7 +9,6 @@
 #include <string>
 #include <system_error>
 
-#include "util/errors.hpp"
 #include "util/strings.hpp"
 
 namespace regress::process {

@@ -18,14 +18,11 @@
 #include <future>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <thread>
-#include <vector>
 
 #include "process/child.hpp"
 #include "process/descriptor.hpp"
-#include "util/fs.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::process {

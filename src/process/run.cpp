@@ -19,7 +19,6 @@
 
 #include "process/child.hpp"
 #include "process/counted_launch.hpp"
-#include "process/launch.hpp"
 #include "process/launched.hpp"
 #include "process/lock.hpp"
 #include "process/proc_files.hpp"

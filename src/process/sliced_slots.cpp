@@ -4,7 +4,6 @@
 #include <boost/core/noncopyable.hpp>
 #include <csignal>
 #include <future>
-#include <memory>
 #include <set>
 #include <thread>
 

@@ -12,7 +12,6 @@
 #include <csignal>
 #include <string>
 
-#include "process/descriptor.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::process {

@@ -13,9 +13,7 @@
 #include <cstring>
 #include <map>
 #include <optional>
-#include <span>
 #include <tuple>
-#include <vector>
 
 #include "process/descriptor.hpp"
 #include "process/proc_files.hpp"

@@ -4,14 +4,10 @@
 #include <elfutils/libdw.h>
 #include <fmt/core.h>
 
-#include <map>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "profile/function_names.hpp"
 #include "profile/libdw.hpp"
-#include "results/profile.hpp"
 #include "util/fs.hpp"
 #include "util/ranges.hpp"
 

@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <string>
 
 #include "process/substitutes.hpp"
 #include "profile/recording.hpp"

@@ -1,6 +1,5 @@
 #include "profile/unwinder.hpp"
 
-#include <sys/types.h>
 #include <sys/uio.h>
 
 #include <algorithm>
@@ -8,15 +7,12 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdint>
 #include <cstring>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "profile/libdw.hpp"
-#include "profile/recording.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 

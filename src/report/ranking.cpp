@@ -1,6 +1,5 @@
 #include "report/ranking.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 

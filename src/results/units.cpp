@@ -9,8 +9,6 @@
 #include <cmath>
 #include <span>
 
-#include "util/errors.hpp"
-#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::inline results {

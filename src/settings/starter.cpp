@@ -3,16 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "formats/json_document.hpp"
 #include "process/shell.hpp"
 #include "util/files.hpp"
-#include "util/fs.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"

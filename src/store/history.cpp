@@ -20,13 +20,11 @@ constexpr std::int64_t history_mark = 0x72677273;
 
 constexpr std::array history_tables{
     "series (series INTEGER PRIMARY KEY, name TEXT NOT NULL, device TEXT NOT NULL, params TEXT NOT NULL, "
-    "metric TEXT NOT "
-    "NULL, unit TEXT NOT NULL, better TEXT NOT NULL, platform TEXT NOT NULL, UNIQUE (name, device, params, "
-    "metric, unit, better, platform))",
+    "metric TEXT NOT NULL, unit TEXT NOT NULL, better TEXT NOT NULL, platform TEXT NOT NULL, UNIQUE (name, "
+    "device, params, metric, unit, better, platform))",
     "results (series INTEGER NOT NULL REFERENCES series, commit_id TEXT NOT NULL, job TEXT NOT NULL, value "
-    "REAL NOT NULL, "
-    "commit_time INTEGER NOT NULL, definition TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (series, "
-    "commit_id, job))"};
+    "REAL NOT NULL, commit_time INTEGER NOT NULL, definition TEXT NOT NULL, options TEXT NOT NULL, UNIQUE "
+    "(series, commit_id, job))"};
 
 fs::path with_its_folder(fs::path file, Database::Access access) {
     if (access != Database::Access::existing) fs::create_directories(fs::absolute(file).parent_path());

@@ -1,7 +1,5 @@
 #include "workflows/history/series_file.hpp"
 
-#include <fmt/core.h>
-
 #include "formats/read_results.hpp"
 #include "formats/series.hpp"
 #include "git/digest.hpp"
@@ -31,9 +29,8 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
     }
     if (series.empty() || series.front().points.empty()) {
         throw FileError(
-            "{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an "
-            "exported history, "
-            "or add one commit's results with --import FILE --commit REV",
+            "{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an exported "
+            "history, or add one commit's results with --import FILE --commit REV",
             name_of_input(file));
     }
     return series;
