@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "results/direction.hpp"
 #include "results/units.hpp"

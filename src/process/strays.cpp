@@ -12,6 +12,7 @@
 #include <csignal>
 #include <string>
 
+#include "util/fs.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::process {
