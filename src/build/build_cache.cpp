@@ -7,7 +7,7 @@
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
 #include "util/clock.hpp"
-#include "util/file_times.hpp"
+#include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"
 
@@ -187,13 +187,13 @@ void BuildCache::note_use(const BuildTree& tree) {
 }
 
 BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
-    const double start = steady_seconds();
+    const double start = job_seconds();
     const fs::path home = workspace_.new_folder();
     sources.copy_to(home / "tree");
     for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
     BuildTree tree = build.tree_at(home / "tree", home / "prefix");
     if (build.side->commit) tree.digest = sources.content();
-    tree.seconds = steady_seconds() - start;
+    tree.seconds = job_seconds() - start;
     return tree;
 }
 
@@ -203,11 +203,11 @@ void BuildCache::build_at(const Build& build, const BuildTree& tree, store::Cach
     // The user may have gone on editing while the job waited for its turn.
     record.unfinished |=
         !build.side->commit && record.digest != digest_of(record, Sources(*build.side, root_));
-    const double start = steady_seconds();
+    const double start = job_seconds();
     record.built.start = touch_at_next_tick(tree.top.parent_path());
     record.error = build.run(tree, *job_->executor, scratch_folder());
     record.built.end = touch(tree.top.parent_path());
-    record.seconds += steady_seconds() - start;
+    record.seconds += job_seconds() - start;
     record.unfinished |= record.inputs_digest != build.cache_key();
     own_builds_.push_back(record.built);
 }
@@ -216,9 +216,9 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
                                   store::CacheRecord& record) {
     const fs::path top = entry.folder() / "tree";
     if (!entry.record()) {
-        const double start = steady_seconds();
+        const double start = job_seconds();
         sources.copy_to(top);
-        record.seconds = steady_seconds() - start;
+        record.seconds = job_seconds() - start;
     }
     for (const std::string& gap : sources.gaps_in(top)) warnings_.insert(gap);
     BuildTree tree = build.tree_at(top, entry.folder() / "prefix");

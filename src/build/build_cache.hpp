@@ -11,7 +11,7 @@
 #include "build/incremental_checkout.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
-#include "process/machine_lock.hpp"
+#include "process/lock.hpp"
 
 namespace regress::build {
 

@@ -4,7 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "formats/explanation_json.hpp"
 #include "stats/summary.hpp"
 
 namespace regress::formats {

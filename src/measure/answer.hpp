@@ -7,7 +7,8 @@
 
 namespace regress::measure {
 
-// A fingerprint of what a variant returned, as docs/protocol.md describes it.
+// A fingerprint of what a variant returned, as docs/protocol.md describes it. A command's output has only a
+// shape.
 struct Answer {
     struct Number {
         double value = 0;

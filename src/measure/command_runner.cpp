@@ -2,15 +2,56 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/container_hash/hash.hpp>
+#include <cstddef>
+
 #include "measure/extractor.hpp"
 #include "measure/metrics.hpp"
-#include "measure/output_digest.hpp"
 #include "results/units.hpp"
+#include "util/fs.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::measure {
 namespace {
+
+// Tells whether two runs printed the same, in bounded memory.
+class OutputDigest {
+public:
+    void add(std::string_view bytes) {
+        // In whole blocks, so that the digest does not depend on how the pipe cut the output.
+        constexpr std::size_t block = 1U << 20U;
+        for (last_ += bytes; last_.size() > 2 * block; last_.erase(0, block))
+            boost::hash_combine(earlier_,
+                                std::hash<std::string_view>()(std::string_view(last_).substr(0, block)));
+    }
+
+    // The measurements that `extractions` take do not count, and `checkout` counts as `project`.
+    [[nodiscard]] std::size_t finish(const std::vector<Regex>& extractions, const fs::path& checkout,
+                                     const fs::path& project) {
+        if (checkout != project) boost::replace_all(last_, checkout.native(), project.native());
+        std::vector<bool> is_measured(last_.size());
+        for (const Regex& extraction : extractions) {
+            for (Regex::Groups found = extraction.find(last_); !found.empty() && !found[1].empty();
+                 found = extraction.find(last_, end_of(found[1], last_))) {
+                const std::string_view number = whole_number(found, last_);
+                std::fill_n(is_measured.begin() + static_cast<std::ptrdiff_t>(start_of(number, last_)),
+                            number.size(), true);
+            }
+        }
+        std::string rest;
+        for (std::size_t at = 0; at < last_.size(); ++at) {
+            if (!is_measured[at]) rest += last_[at];
+        }
+        boost::hash_combine(earlier_, std::hash<std::string>()(rest));
+        return earlier_;
+    }
+
+private:
+    std::string last_;
+    std::size_t earlier_ = 0;
+};
 
 Sample sample_of(const process::Outcome& outcome) {
     Sample sample{.several_cores = outcome.several_cores};
@@ -55,21 +96,13 @@ std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Place
     return server;
 }
 
-// Load, a lack of memory or a port that was taken may be to blame for some failures, so no journal keeps
-// those.
-[[noreturn]] void fail_run(std::string_view summary, const process::Outcome& outcome) {
-    if (outcome.was_killed || outcome.timed_out || outcome.step == process::Step::server ||
-        (outcome.found && outcome.problem.starts_with("could not start")))
-        throw TransientFailure(process::with_output(summary, outcome));
-    process::fail(summary, outcome);
-}
-
 // As for git bisect, exit status 125 means that the side cannot be tested.
 Sample pass_or_fail(const RunSetup& setup, const Placement& placement) {
     const process::Outcome outcome = launch_run(setup, placement, nullptr);
-    if (!outcome.found || outcome.problem.starts_with("could not start") ||
-        outcome.problem == "exited with status 125")
-        fail_run(fmt::format("{} {}", setup.name, outcome.problem), outcome);
+    using enum process::Ending;
+    if (outcome.ending == not_found || outcome.ending == not_started ||
+        (outcome.ending == exited && outcome.status == 125))
+        fail_run(setup, outcome.problem, outcome);
     Sample sample = sample_of(outcome);
     sample.values[metrics::failures] = outcome.problem.empty() ? 0 : 1;
     return sample;
@@ -90,6 +123,27 @@ double size_after_run(const fs::path& name, const RunSetup& setup) {
 }
 
 }  // namespace
+
+// Load, a lack of memory or a port that was taken may be to blame for some failures, so no journal keeps
+// those.
+void fail_run(const RunSetup& setup, const std::string& problem, const process::Outcome& outcome) {
+    const bool is_own = outcome.step == process::Step::command;
+    const std::string_view step = is_own                                  ? ""
+                                  : outcome.step == process::Step::server ? "--server for "
+                                                                          : "--prepare for ";
+    const std::string summary = fmt::format("{}{} {}{}", step, setup.name, problem,
+                                            is_own && lacks_a_file(outcome) ? setup.hint_if_missing : "");
+    if (outcome.was_killed() || outcome.timed_out() || outcome.step == process::Step::server ||
+        outcome.ending == process::Ending::not_started)
+        throw TransientFailure(process::with_output(summary, outcome));
+    process::fail(summary, outcome);
+}
+
+// Only the loader's own words tell of a missing library, since a program may load one at any time.
+bool lacks_a_file(const process::Outcome& outcome) {
+    return outcome.ending == process::Ending::not_found ||
+           outcome.last_lines.find("cannot open shared object") != std::string::npos;
+}
 
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output) {
@@ -114,27 +168,20 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .server = server_for(setup, placement),
                                          .trace = placement.trace,
                                          .substitutes = placement.substitutes});
-    if (outcome.timed_out && !setup.timeout)
+    if (outcome.timed_out() && !setup.timeout)
         outcome.problem += ", as it seemed to hang; if it needs longer, set --timeout";
     if (outcome.left_running && !outcome.problem.empty())
         outcome.problem += "; what --prepare starts does not last, so start a server with --server";
     if (!outcome.problem.empty() && outcome.step != process::Step::command)
-        fail_run(fmt::format("{} for {} {}", outcome.step == process::Step::server ? "--server" : "--prepare",
-                             setup.name, outcome.problem),
-                 outcome);
+        fail_run(setup, outcome.problem, outcome);
     return outcome;
 }
 
 process::Outcome run_once(const RunSetup& setup, const Placement& placement,
                           std::function<void(std::string_view)> on_output) {
     process::Outcome outcome = launch_run(setup, placement, std::move(on_output));
-    if (!outcome.problem.empty() && !(outcome.timed_out && setup.timeout && setup.timeout_is_a_sample)) {
-        const bool lacks_a_file =
-            !outcome.found || outcome.last_lines.find("cannot open shared object") != std::string::npos;
-        fail_run(
-            fmt::format("{} {}{}", setup.name, outcome.problem, lacks_a_file ? setup.hint_if_missing : ""),
-            outcome);
-    }
+    if (!outcome.problem.empty() && !(outcome.timed_out() && setup.timeout && setup.timeout_is_a_sample))
+        fail_run(setup, outcome.problem, outcome);
     return outcome;
 }
 
@@ -190,10 +237,11 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
         };
     }
     const process::Outcome outcome = run_once(setup, placement, listen);
-    if (outcome.timed_out) return sample_of_timeout(setup, outcome);
+    if (outcome.timed_out()) return sample_of_timeout(setup, outcome);
 
     Sample sample = sample_of(outcome);
-    if (output) sample.output = output->finish(patterns, setup.checkout, setup.project);
+    if (output)
+        sample.answer = {.shape = std::to_string(output->finish(patterns, setup.checkout, setup.project))};
     for (std::size_t i = 0; i < extractors.size(); ++i) {
         const auto& [metric, pattern, scale] = extractions_[i];
         sample.values[metric] = scale * value_of(extractors[i].finish(), pattern, setup.name, outcome);

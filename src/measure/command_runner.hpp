@@ -37,6 +37,10 @@ struct RunSetup {
     std::map<std::string, fs::path> sizes;  // to take after each run, by metric
 };
 
+[[noreturn]] void fail_run(const RunSetup& setup, const std::string& problem,
+                           const process::Outcome& outcome);
+bool lacks_a_file(const process::Outcome& outcome);
+
 // Runs the setup's preparation, then its command. Throws Failure only if the preparation or the server fails.
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output);

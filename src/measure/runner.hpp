@@ -30,10 +30,9 @@ struct Sample {
     bool timed_out = false;                   // then it has only a wall time, the limit
     std::string node;                         // where it ran; empty for this machine
     bool ran_first = false;                   // of a pair
-    std::optional<std::size_t> output;        // a digest of what it printed, if that was looked at
     std::optional<process::FileTrace> files;  // if it was traced
     std::size_t benchmarks = 1;    // of a suite, that this run measured; 0 before its rows are known
-    std::optional<Answer> answer;  // of a variant, if its worker gave one
+    std::optional<Answer> answer;  // a variant's result, or what a command printed, if that was looked at
 };
 
 using SamplePair = std::pair<Sample, Sample>;
@@ -115,11 +114,11 @@ struct SideRunner {
     std::size_t runs = 0;
     std::map<std::size_t, std::size_t> runs_by_slot;
     bool several_cores = false;
-    std::size_t number = 0;            // by which a Failure names it
-    Values latest;                     // of its last run
-    std::optional<Sampling> sampling;  // its warm-ups and CPUs, if not the sampler's
-    double longest_run = 0;            // in seconds
-    std::vector<std::size_t> outputs;
+    std::size_t number = 0;                   // by which a Failure names it
+    Values latest;                            // of its last run
+    std::optional<Sampling> sampling;         // its warm-ups and CPUs, if not the sampler's
+    double longest_run = 0;                   // in seconds
+    std::vector<Answer> answers;              // the first, and the next one or any that differs
     std::optional<process::FileTrace> files;  // of the run that was traced
     std::shared_ptr<Layouts> layouts;
     process::Substitutes substitutes;  // while it runs in another layout

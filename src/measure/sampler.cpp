@@ -334,7 +334,8 @@ void Sampler::account(SideRunner& side, Sample& sample) {
     ++side.runs_by_slot[slot().serial()];
     ++side.runs;
     side.latest = sample.values;
-    if (sample.output) side.outputs.push_back(*sample.output);
+    if (sample.answer && side.answers.size() < 2) side.answers.push_back(*sample.answer);
+    if (sample.answer && !agree(side.answers.front(), *sample.answer)) side.answers.back() = *sample.answer;
     side.several_cores = side.several_cores || sample.several_cores;
     notes_.insert(sample.notes.begin(), sample.notes.end());
 }

@@ -60,16 +60,12 @@ public:
             return (*replies_)[request];
         std::string problem =
             request < answered_ || outcome_.problem.empty() ? "gave no reading" : outcome_.problem;
-        if (!outcome_.found || outcome_.last_lines.find("cannot open shared object") != std::string::npos) {
-            problem += setup.hint_if_missing;
-        } else if (outcome_.was_killed || outcome_.timed_out || problem.starts_with("could not start")) {
-            throw TransientFailure(process::with_output(setup.name + " " + problem, outcome_));
-        } else if (!replies_) {
+        if (!replies_ && outcome_.ending == process::Ending::exited && !lacks_a_file(outcome_)) {
             problem +=
                 ", and did not greet with 'protocol 2'; if it was made for an older regress, build it again "
                 "with this one's header or module";
         }
-        process::fail(setup.name + " " + problem, outcome_);
+        fail_run(setup, problem, outcome_);
     }
 
 private:

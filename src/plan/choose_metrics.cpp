@@ -44,6 +44,10 @@ void require_usable(const settings::BenchmarkSpec& spec) {
         throw OptionError(option::metric, "'size' needs a file or a folder; write it like size:build/app");
     if (contains(names, metrics::build) && spec.sides.front().build.command.empty())
         throw OptionError(option::metric, "'build' has no build to time; give --build too");
+    if (spec.rows.same_output &&
+        (contains(names, metrics::failures) || names == std::vector<std::string>{metrics::build}))
+        throw OptionError(option::same_output, " has no output to compare with --metric {}; leave it out",
+                          names.front());
     if (contains(names, metrics::failures) && (names.size() > 1 || !spec.sides.front().extracts.empty()))
         throw OptionError(
             option::metric,

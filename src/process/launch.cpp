@@ -1,15 +1,20 @@
 #include "process/launch.hpp"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
 
-#include "process/descendants.hpp"
 #include "process/launched.hpp"
+#include "process/proc_files.hpp"
 #include "process/secrets.hpp"
 #include "process/signals.hpp"
-#include "process/subreaper.hpp"
+#include "process/strays.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::process {
@@ -45,6 +50,30 @@ private:
 
 }  // namespace
 
+void Outcome::end_with(int wait_status) {
+    ending = WIFSIGNALED(wait_status) ? Ending::signalled : Ending::exited;
+    status = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    if (ending == Ending::signalled) {
+        problem = fmt::format("was killed by signal {} ({})", status, strsignal(status));
+    } else if (status != 0) {
+        problem = fmt::format("exited with status {}", status);
+    }
+}
+
+int Outcome::signal() const {
+    constexpr int shell_offset = 128;
+    if (ending == Ending::signalled) return status;
+    return status > shell_offset && status <= shell_offset + SIGSYS ? status - shell_offset : 0;
+}
+
+bool Outcome::was_killed() const {
+    return contains(std::array{SIGKILL, SIGTERM, SIGHUP, SIGINT}, signal());
+}
+
+bool Outcome::was_cut_short() const {
+    return signal() != 0 || timed_out() || ending == Ending::wanted_terminal;
+}
+
 Outcome launch(const Command& command, const LaunchOptions& options) {
     catch_signals();
     SharedWatchdog watchdog;
@@ -63,6 +92,22 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
     Outcome outcome = launched.outcome();
     outcome.several_cores = outcome.several_cores || watch.saw_several();
     return outcome;
+}
+
+void add_to_tail(std::string& tail, std::string_view bytes) {
+    if (tail.size() > 2 * tail_bytes) tail.erase(0, tail.size() - tail_bytes);
+    tail += bytes.substr(bytes.size() - std::min(bytes.size(), tail_bytes));
+}
+
+std::string last_lines_of(std::string_view tail) {
+    constexpr std::size_t most_lines = 20;
+    tail.remove_prefix(tail.size() - std::min(tail.size(), tail_bytes));
+    tail = tail.substr(0, tail.find_last_not_of(" \t\r\n") + 1);
+    std::size_t lines = 0;
+    for (std::size_t at = tail.size(); at > 0; --at) {
+        if (tail[at - 1] == '\n' && ++lines == most_lines) return std::string(tail.substr(at));
+    }
+    return std::string(tail);
 }
 
 std::string with_output(std::string_view summary, const Outcome& outcome) {

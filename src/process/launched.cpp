@@ -1,9 +1,12 @@
 #include "process/launched.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -15,19 +18,6 @@
 
 namespace regress::process {
 namespace {
-
-// Not by a fault of its own, such as SIGSEGV.
-bool is_killed(int status) {
-    constexpr int shell_offset = 128;
-    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - shell_offset;
-    return signal == SIGKILL || signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
-}
-
-bool is_signalled(int status) {
-    constexpr int shell_offset = 128;
-    return WIFSIGNALED(status) ||
-           (WEXITSTATUS(status) > shell_offset && WEXITSTATUS(status) <= shell_offset + SIGSYS);
-}
 
 std::optional<std::string> result_in(const fs::path& file) {
     std::error_code absent;
@@ -44,8 +34,14 @@ double seconds_of(timeval time) {
 
 }  // namespace
 
+Outcome refusal_of(const Command& command, const std::system_error& error) {
+    return {.ending = Ending::not_started,
+            .problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
+}
+
 Launched::Launched(const Command& command, const LaunchOptions& options, SharedWatchdog& watchdog)
-    : options_(&options), shared_watchdog_(&watchdog), streams_(options) {
+    : options_(&options), shared_watchdog_(&watchdog) {
+    if (options.errors_apart) errors_ = open_pipe();
     catch_signals();
     throw_if_interrupted();
     try {
@@ -53,16 +49,14 @@ Launched::Launched(const Command& command, const LaunchOptions& options, SharedW
     } catch (const fs::filesystem_error&) {
         throw;
     } catch (const std::system_error& error) {
-        outcome_.problem = fmt::format("could not start '{}': {}", command.words.front(), error.what());
+        outcome_ = refusal_of(command, error);
     }
-    if (!child_ || !options.own_watchdog) return;
-    const pid_t group = child_->group();
-    watchdog_.emplace(group);
+    if (child_ && options.own_watchdog) watchdog_.emplace(child_->group());
 }
 
 void Launched::start(const Command& command) {
     const auto lacks = [&](std::string problem) {
-        outcome_ = {.problem = std::move(problem), .found = false};
+        outcome_ = {.ending = Ending::not_found, .problem = std::move(problem)};
     };
     if (std::error_code ignored; !fs::is_directory(command.folder, ignored)) {
         lacks(fmt::format("could not start: its folder '{}' was not found",
@@ -76,7 +70,8 @@ void Launched::start(const Command& command) {
     }
     if (!options_->result_file.empty()) fs::remove(options_->result_file);
 
-    std::map<int, int> outputs = streams_.for_child();
+    std::map<int, int> outputs{{STDOUT_FILENO, output_.writer.number()},
+                               {STDERR_FILENO, (options_->errors_apart ? errors_ : output_).writer.number()}};
     const fs::path& file = options_->input;
     const Descriptor input(file.empty() ? -1 : open((command.folder / file).c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.empty() && !input.is_open()) {
@@ -96,6 +91,27 @@ void Launched::start(const Command& command) {
     } else {
         child_.emplace(program, command, outputs, shared_watchdog_);
     }
+}
+
+void Launched::wait(double seconds) {
+    std::array<pollfd, 3> sources{{{output_.reader.number(), POLLIN, 0},
+                                   {errors_.reader.number(), POLLIN, 0},
+                                   {signal_descriptor(), POLLIN, 0}}};
+    poll(sources.data(), sources.size(),
+         static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000)));
+    if (sources[0].revents != 0) read_from(output_);
+    if (sources[1].revents != 0) read_from(errors_);
+    if (sources[2].revents != 0) acknowledge_signals();
+}
+
+bool Launched::read_from(const Pipe& pipe) {
+    static thread_local std::array<char, 65536> buffer;
+    const ssize_t size = read(pipe.reader.number(), buffer.data(), buffer.size());
+    if (size <= 0) return false;
+    const std::string_view bytes(buffer.data(), size);
+    add_to_tail(tail_, bytes);
+    if (&pipe == &output_ && options_->on_output) options_->on_output(bytes);
+    return true;
 }
 
 void Launched::end_group(Child& child) {
@@ -118,7 +134,7 @@ bool Launched::has_ended(double seconds) {
 
     end_group(*child_);
     was_interrupted_ = stop_signal() != 0;
-    outcome_.timed_out = seconds >= timeout;
+    outcome_.ending = seconds >= timeout ? Ending::timed_out : Ending::wanted_terminal;
     outcome_.problem = state == Child::State::wants_terminal
                            ? "waited for input from the terminal, which it does not get"
                            : fmt::format("was stopped at its time limit of {}", format_value(timeout, "s"));
@@ -135,20 +151,21 @@ void Launched::reap() {
 
 Outcome Launched::outcome(std::optional<double> wall) {
     if (!child_) return outcome_;
-    streams_.drain();
+    // What it left in the pipes. Bounded, since its own children may write for ever.
+    constexpr int most_reads = 32;
+    for (const Pipe* pipe : {&output_, &errors_}) {
+        for (int reads = 0; reads < most_reads && pipe->reader.is_open() && read_from(*pipe); ++reads) {
+        }
+    }
     // A service manager may signal our children along with us; their deaths are then not failures.
     if (was_interrupted_ || exit_info_.status != 0) throw_if_interrupted();
 
     const bool accounted =
         options_->measure_memory && read(accounts_.reader.number(), &exit_info_, sizeof exit_info_) > 0;
-    int status = exit_info_.status;
-    if (WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status))) status = 0;
-    if (outcome_.problem.empty()) {
-        outcome_.problem = problem_in(status);
-        outcome_.was_killed = is_killed(status);
-    }
-    outcome_.last_lines = streams_.last_lines();
-    outcome_.signalled = is_signalled(status);
+    const int status = exit_info_.status;
+    const bool is_accepted = WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status));
+    if (outcome_.ending == Ending::exited && !is_accepted) outcome_.end_with(status);
+    outcome_.last_lines = last_lines_of(tail_);
     outcome_.wall = wall.value_or(exit_info_.seconds);
     outcome_.cpu = seconds_of(exit_info_.usage.ru_utime) + seconds_of(exit_info_.usage.ru_stime);
     outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;

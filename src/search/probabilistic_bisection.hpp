@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "search/observations.hpp"
@@ -11,13 +10,6 @@
 #include "search/posterior.hpp"
 
 namespace regress::search {
-
-// The steps from one built point to the next, both included.
-using Segment = std::span<const PathStep>;
-
-inline PointPair ends_of(Segment segment) {
-    return {segment.front().point, segment.back().point};
-}
 
 struct LikeliestSegment {
     PointPair steps;  // the first and the last suspect

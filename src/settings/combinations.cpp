@@ -27,8 +27,7 @@ const std::vector<Conflict>& conflicts() {
         {run, {set}, displaces},
         {program, {run, extract, option::read, unit, server, sliced}, both},
         {variant, {run, extract, option::read, unit, server, sliced}, both},
-        {program, {same_output}, displaces},
-        {variant, {same_output}, displaces},
+
         {name, {variant, program}, refuses, "a variant has a name already"},
         {extract, {option::read}, both},
         {option::read, {extract, unit}, both},

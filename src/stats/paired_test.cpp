@@ -129,7 +129,7 @@ void PairedTest::check_stalls() {
     if (pairs <= 32 || pairs % 16 == 0) typical_harm_ = median(harms_);
     const std::size_t enough = pairs_to_settle(params_.alpha);
     awaits_stalls_ = pairs < enough;
-    if (awaits_stalls_ || !typical_run_moved(direction_of(better()))) return;
+    if (awaits_stalls_ || !seems_better()) return;
 
     const double threshold = direction_of(params_.worse).threshold;
     const double far = threshold - typical_harm_ +
@@ -227,6 +227,11 @@ bool PairedTest::some_runs_moved(const Direction& direction) const {
     return direction.tail.peak() >= 1 / setup(direction.sign, tail_share).alphas.inside;
 }
 
+bool PairedTest::seems_better() const {
+    return !typical_run_moved(direction_of(params_.worse)) &&
+           (typical_run_moved(direction_of(better())) || some_runs_moved(direction_of(better())));
+}
+
 bool PairedTest::stayed_within(const Direction& direction) {
     return direction.short_of_threshold.has_rejected() && direction.influence_at_threshold < 0 &&
            !direction.tail.gaining();
@@ -235,7 +240,7 @@ bool PairedTest::stayed_within(const Direction& direction) {
 Change PairedTest::change() const {
     const Direction& up = directions_.front();
     const Direction& down = directions_.back();
-    if (params_.doubts_improvements && typical_run_moved(direction_of(better()))) {
+    if (params_.doubts_improvements && seems_better()) {
         if (some_runs_moved(direction_of(params_.worse))) return params_.worse;
         if (awaits_stalls_) return Change::unknown;
     }

@@ -105,6 +105,7 @@ private:
     void observe(double log_ratio, Order order);
     [[nodiscard]] static bool typical_run_moved(const Direction& direction);
     [[nodiscard]] bool some_runs_moved(const Direction& direction) const;
+    [[nodiscard]] bool seems_better() const;
     [[nodiscard]] static bool stayed_within(const Direction& direction);
     [[nodiscard]] std::optional<double> bound(double sign, double estimate) const;
 

@@ -97,3 +97,22 @@ TEST_CASE("a variant that the branch adds has to run") {
     CHECK(box.run("regress ci --format json --filter good --max-runs 20").text("/results/0/verdict") ==
           "added");
 }
+
+TEST_CASE("a variant that now returns another answer has not improved") {
+    const Sandbox box;
+    box.write("b.py",
+              "from regress_variants import Suite\nsuite = Suite()\n"
+              "def work(case):\n    case.count('n', 9)\n    return [1, 2]\n"
+              "suite.family('f', counters={'n': 'x'}, inputs=work).variant('a', sum)\nsuite.main()\n");
+    box.write("regress.toml", "[[benchmark]]\nname = 'v'\nprogram = 'python3 b.py'\nmetric = 'n'\n");
+    box.commit("base");
+    box.shell("sed -i 's/9)/3)/' b.py");
+    CHECK(box.run("regress ci --format json --same-output").text("/verdict") == "improved");
+    box.shell("sed -i 's/sum)/len)/' b.py");
+    const Ran ran = box.run("regress ci --format json");
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.text("/results/0/error"), has("result differs"));
+    box.shell("sed -i 's/3)/9)/' b.py");
+    CHECK(box.run("regress ci").status == 0);
+    CHECK(box.run("regress ci --same-output").status == 3);
+}

@@ -142,7 +142,9 @@ TEST_CASE("the base is built as its own config says") {
 TEST_CASE("an inconclusive gate is the config's choice, and a waiver needs no more than a reason") {
     const GatedProject box;
     box.cost(101);
-    CHECK_THAT(box.shell("regress ci --max-runs 30"), has("The gate has passed, with 1 inconclusive."));
+    CHECK_THAT(
+        box.shell("regress ci --max-runs 30"),
+        has("The gate has passed, with 1 inconclusive, and could have missed a slowdown of up to 1.0%."));
     box.configure("[ci]\ninconclusive = 'fail'\n");
     CHECK(box.ci("--max-runs 30").status == 4);
 

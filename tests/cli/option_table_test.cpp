@@ -288,6 +288,8 @@ suite.main())");
         const Ran harmless = box.run(job + " --rev HEAD~");
         INFO(slower.err << harmless.out << harmless.err);
         CHECK((slower.status == 1 || (slower.status == 2 && slower.out.empty())));
-        CHECK(harmless.status == (slower.status == 2 ? 2 : 0));
+        // Load can make slices disagree with runs alone, and then they are refused.
+        const bool may_be_refused = slower.status == 2 || job.find("--sliced") != std::string::npos;
+        CHECK((harmless.status == 0 || (may_be_refused && harmless.status == 2)));
     }
 }

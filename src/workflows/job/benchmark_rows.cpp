@@ -47,10 +47,6 @@ measure::Benchmark discover_suite(const plan::Planned& planned,
     return benchmark;
 }
 
-bool are_all_equal(const std::vector<std::size_t>& outputs) {
-    return std::ranges::adjacent_find(outputs, std::not_equal_to()) == outputs.end();
-}
-
 }  // namespace
 
 measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<measure::SideRunner*>& sides,
@@ -79,29 +75,42 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
     return benchmark;
 }
 
-void check_answers(const measure::Benchmark& benchmark, bool must_agree, std::vector<Row>& rows,
-                   std::vector<std::string>& notes) {
-    const std::vector<std::size_t>& a = benchmark.a.outputs;
-    const std::vector<std::size_t>& b = benchmark.b.outputs;
-    if (a.empty() || b.empty() || rows.empty()) return;
-    const bool differ = !are_all_equal(b) || a.front() != b.front();
-    const std::string title = title_of(rows.front().id);
-    if (!must_agree) {
-        if (differ && a.size() > 1 && b.size() > 1 && are_all_equal(a) && are_all_equal(b))
-            notes.push_back(
-                fmt::format("The output of '{}' differs between the sides, so they may not do the same work. "
-                            "With --same-output that fails.",
-                            title));
-        return;
-    }
-    if (are_all_equal(a) && !differ) return;
-    for (Row& row : rows) {
-        if (row.verdict == Verdict::failed) continue;
-        row.verdict = Verdict::failed;
-        row.error = are_all_equal(a)
-                        ? "side B printed another output than side A, which --same-output forbids"
-                        : "side A's output varies from run to run, so --same-output cannot check it; print "
-                          "only the answer, and what --extract takes";
+void check_answers(const measure::Benchmark& benchmark, const settings::BenchmarkSpec& spec,
+                   std::vector<Row>& rows, std::vector<std::string>& notes) {
+    const std::vector<measure::Answer>& a = benchmark.a.answers;
+    const std::vector<measure::Answer>& b = benchmark.b.answers;
+    const auto fail = [&](const char* why, std::optional<Verdict> only = std::nullopt) {
+        for (Row& row : rows) {
+            if (row.verdict == Verdict::failed || (only && row.verdict != only)) continue;
+            row.verdict = Verdict::failed;
+            row.error = why;
+        }
+    };
+    const auto is_steady = [](const auto& answers) { return agree(answers.front(), answers.back()); };
+    if (rows.empty() || benchmark.a.runs == 0 || benchmark.b.runs == 0) return;
+    if (a.empty() || b.empty() || a.front().method != b.front().method) {
+        if (spec.rows.same_output)
+            fail(
+                "the sides gave no answers that --same-output could compare; build both with the same "
+                "version of the header or module");
+    } else if (spec.rows.same_output && !is_steady(a)) {
+        fail(
+            "side A's output varies from run to run, so --same-output cannot check it; print only the "
+            "answer, and what --extract takes");
+    } else if (spec.rows.same_output && !(is_steady(b) && agree(a.front(), b.front()))) {
+        fail("side B gave another output than side A, which --same-output forbids");
+    } else if (a.size() > 1 && b.size() > 1 && is_steady(a) && is_steady(b) && !agree(a.front(), b.front())) {
+        notes.push_back(
+            fmt::format("The output of '{}' differs between the sides, so they may not do the same work. "
+                        "With --same-output that fails.",
+                        title_of(rows.front().id)));
+        // What a command prints may differ for many reasons, but a variant's result is its work.
+        const settings::SideDifferences& sides = spec.differences;
+        if (spec.has_program() && !sides.switches && (sides.revision || sides.build || sides.program))
+            fail(
+                "it is quicker, but its result differs from side A's; if that is meant, add a [[waive]] with "
+                "verdict = \"failed\"",
+                Verdict::improved);
     }
 }
 

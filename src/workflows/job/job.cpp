@@ -38,7 +38,9 @@ Job::Job(const settings::JobOptions& options, const std::vector<plan::JobPart>& 
       report_(&report),
       progress_(&progress),
       context_(options, {.seed = options.seed},
-               plan::budget_for(options, plan::default_budget(options, parts)), progress) {}
+               plan::budget_for(options, plan::default_budget(options, parts)), progress) {
+    context_.builder.keep_every_tree();
+}
 
 measure::Benchmark Job::ready(const plan::JobPart& part, const plan::Planned& planned, Sides sides) {
     if (!planned.error.empty()) throw Failure(planned.error);
@@ -164,7 +166,7 @@ void Job::collect() {
             task.rows = recording_->rows_of(task.place);
         } else {
             task.rows = comparison_->rows_of(task.place, &report_->notes);
-            check_answers(paired_[task.place], task.part->spec->rows.same_output, task.rows, report_->notes);
+            check_answers(paired_[task.place], *task.part->spec, task.rows, report_->notes);
         }
         for (const auto& [model, comparison] : other_gpus_) {
             for (Row& row : task.is_paired ? comparison.rows_of(task.place) : std::vector<Row>())

@@ -115,7 +115,7 @@ private:
 
     void launch(const process::Command& command) const {
         const process::Outcome outcome = job_->sampler.launch_untimed(command, timeout_);
-        if (outcome.timed_out && !survey_) throw TooSlow();
+        if (outcome.timed_out() && !survey_) throw TooSlow();
         if (!outcome.problem.empty())
             throw TransientFailure(fmt::format(
                 "linking again failed: {}",
