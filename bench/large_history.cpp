@@ -17,8 +17,8 @@
 #include "git/git.hpp"
 #include "process/launch.hpp"
 #include "process/lean_parent.hpp"
-#include "process/shell.hpp"
 #include "results/units.hpp"
+#include "shell/words.hpp"
 #include "store/cache.hpp"
 #include "tests/support/simulation.hpp"
 #include "util/files.hpp"
@@ -74,8 +74,8 @@ bool run(std::size_t commits) {
     Environment environment = without_git_location(inherited_environment());
     environment["XDG_CACHE_HOME"] = folder / "cache";
     const auto shell = [&](const std::string& line, bool measure_memory = false) {
-        return launch_or_fail({words_for(line), folder, environment}, {.measure_memory = measure_memory},
-                              line);
+        return launch_or_fail({shell::words_for(line), folder, environment},
+                              {.measure_memory = measure_memory}, line);
     };
     Random random(1);
     const Graph graph = simulation::merged_branches(commits / 8, random);
@@ -85,11 +85,12 @@ bool run(std::size_t commits) {
 
     const std::string stamp = R"(date +%s.%N >> "$REGRESS_ROOT/times")";
     const double start = seconds_since_1970();
-    const Outcome ours = shell(command_line({REGRESS_PROGRAM, "bisect", "--good", "good", "--build", stamp,
-                                             "--run", stamp + "; cat cost", "--extract", "cost ([0-9]+)",
-                                             "--format", "json", "--output", "result"}) +
-                                   "; [ $? = 1 ]",
-                               true);
+    const Outcome ours =
+        shell(shell::command_line({REGRESS_PROGRAM, "bisect", "--good", "good", "--build", stamp, "--run",
+                                   stamp + "; cat cost", "--extract", "cost ([0-9]+)", "--format", "json",
+                                   "--output", "result"}) +
+                  "; [ $? = 1 ]",
+              true);
     std::vector<double> gaps;
     double last = start;
     for (const std::string& line : split(trim(read_file(folder / "times")), '\n')) {

@@ -15,8 +15,8 @@
 #include "bench/main.hpp"
 #include "process/child.hpp"
 #include "process/cpus.hpp"
-#include "process/shell.hpp"
 #include "results/units.hpp"
+#include "shell/words.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/summary.hpp"
@@ -33,7 +33,7 @@ namespace {
 class Launcher {
 public:
     explicit Launcher(const std::string& line)
-        : command_{words_for(line), std::filesystem::current_path(), inherited_environment()},
+        : command_{shell::words_for(line), std::filesystem::current_path(), inherited_environment()},
           program_(find_program(command_)) {}
 
     // Starts a run on each set of CPUs, all at once, and gives their times.

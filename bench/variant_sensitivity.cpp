@@ -10,8 +10,8 @@
 
 #include "bench/main.hpp"
 #include "measure/comparison.hpp"
-#include "measure/metrics.hpp"
 #include "measure/worker_runner.hpp"
+#include "results/metrics.hpp"
 #include "stats/summary.hpp"
 #include "tests/support/given_pairs.hpp"
 

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view module_prefix = "regress-";
 
 fs::path extra_modules() {
-    return process::variable("REGRESS_MODULES");
+    return own_variable("REGRESS_MODULES");
 }
 
 // A module stays loaded: GPU runtimes do not survive being unloaded.

@@ -3,36 +3,39 @@
 regress_layer(util LIBRARIES PkgConfig::re2 PkgConfig::utf8proc)
 regress_layer(results USES util)
 regress_layer(stats USES util results LIBRARIES Boost::headers)
-regress_layer(process USES util results LIBRARIES Boost::headers Threads::Threads)
+regress_layer(shell USES util)
+regress_layer(trace USES util LIBRARIES Threads::Threads)
+regress_layer(process USES util results shell trace LIBRARIES Boost::headers Threads::Threads)
 regress_layer(formats USES util results stats LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 regress_layer(search USES util results stats LIBRARIES Eigen3::Eigen)
 regress_layer(layout USES util stats process LIBRARIES PkgConfig::libelf)
 regress_layer(profile USES util results stats process LIBRARIES PkgConfig::libdw)
 regress_layer(explain USES util results stats)
-regress_layer(git USES util results process LIBRARIES PkgConfig::libgit2)
-regress_layer(store USES util results stats process formats LIBRARIES SQLiteCpp)
-regress_layer(measure USES util results stats process formats)
-regress_layer(report USES util results stats process formats)
-regress_layer(settings USES util results process formats git)
+regress_layer(git USES util results shell process LIBRARIES PkgConfig::libgit2)
+regress_layer(store USES util results stats shell process formats LIBRARIES SQLiteCpp)
+regress_layer(measure USES util results stats shell trace process formats)
+regress_layer(report USES util results stats shell formats)
+regress_layer(settings USES util results shell process formats git)
 regress_layer(executors USES util process formats store measure settings)
-regress_layer(plan USES util results stats process git measure settings)
-regress_layer(build USES util process layout git store settings plan)
-regress_layer(workflows/job USES util results stats process formats layout profile explain git store measure settings
-              plan build)
-regress_layer(workflows/compare USES util results stats process formats explain measure settings workflows/job)
-regress_layer(workflows/bisect USES util results stats process search layout git store measure settings plan build
+regress_layer(plan USES util results stats shell process git measure settings)
+regress_layer(build USES util results shell process layout git store settings plan)
+regress_layer(isolation USES util results trace process store build)
+regress_layer(workflows/job USES util results stats shell process formats layout profile explain git store measure
+              settings plan build isolation)
+regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
+regress_layer(workflows/bisect USES util results stats shell search layout git store measure settings plan build
               workflows/job)
-regress_layer(workflows/baseline USES util results stats process git store measure settings plan build workflows/job
-              workflows/compare)
-regress_layer(workflows/history USES util results stats process formats git store settings plan)
-regress_layer(workflows/ci USES util results stats formats search git store measure settings plan build workflows/job
+regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan build isolation
+              workflows/job workflows/compare)
+regress_layer(workflows/history USES util results stats shell process formats git store settings plan)
+regress_layer(workflows/ci USES util results stats formats search git store settings plan build workflows/job
               workflows/bisect workflows/baseline workflows/history)
-regress_layer(cli USES util results stats process formats git store measure report settings executors plan build
+regress_layer(cli USES util results stats shell process formats git store measure report settings executors plan build
               workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history workflows/ci
               LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
-foreach(name layout profile explain git store settings executors plan build job compare bisect baseline ci cli)
+foreach(name layout profile explain git store settings executors plan build isolation job compare bisect baseline ci cli)
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -13,7 +13,7 @@ add_executable(regress-tests
   stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   search/smallest_set_test.cpp
-  process/global_lock_test.cpp process/counted_launch_test.cpp process/file_trace_test.cpp process/launch_test.cpp process/shell_test.cpp
+  process/global_lock_test.cpp process/counted_launch_test.cpp trace/file_trace_test.cpp process/launch_test.cpp shell/words_test.cpp
   process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/catalog_reader_test.cpp measure/large_suite_test.cpp
   measure/answer_test.cpp measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp

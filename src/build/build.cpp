@@ -10,7 +10,7 @@
 #include "git/working_tree.hpp"
 #include "layout/stand_in.hpp"
 #include "process/launch.hpp"
-#include "process/secrets.hpp"
+#include "shell/secrets.hpp"
 #include "store/build_logs.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
@@ -71,7 +71,7 @@ void add_named_paths(const std::string& text, const fs::path& root, git::Digest&
 }  // namespace
 
 std::string Build::text() const {
-    std::string text = process::fill_command(line, values);
+    std::string text = shell::fill_command(line, values);
     for (const auto& [name, value] : variables_for(as_built(*side->spec), values))
         text += fmt::format("\n{}={}", name, value);
     return text;
@@ -79,13 +79,13 @@ std::string Build::text() const {
 
 std::string Build::inputs_digest() const {
     const fs::path root = git::project_root(side->spec->folder);
-    process::Environment environment = variables_for(as_built(*side->spec), values);
-    environment.merge(process::inherited_environment());
+    Environment environment = variables_for(as_built(*side->spec), values);
+    environment.merge(inherited_environment());
     environment[root_variable] = root;
     environment.erase("PWD");  // the build has its own
 
     git::Digest digest;
-    digest.add(text()).add(tools_of(process::fill_command(line, values), environment)).add(spec().artifacts);
+    digest.add(text()).add(tools_of(shell::fill_command(line, values), environment)).add(spec().artifacts);
     digest.add(at_top ? "." : side->spec->folder.lexically_relative(root).native());
     add_named_paths(text(), root, digest);
     for (const fs::path& input : spec().inputs) digest.add_content(fs::canonical(input));
@@ -95,7 +95,7 @@ std::string Build::inputs_digest() const {
 std::string Build::cache_key() const {
     return git::Digest()
         .add(inputs_digest())
-        .add(digest_of_environment(process::inherited_environment()))
+        .add(digest_of_environment(inherited_environment()))
         .add(spec().records_links ? "with links" : "")
         .text();
 }
@@ -117,7 +117,7 @@ std::string Build::subject() const {
 
 std::string Build::title() const {
     if (!side->commit)
-        return process::with_secrets_masked(
+        return shell::with_secrets_masked(
             plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side));
     return side->edits ? side->name : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
@@ -141,7 +141,7 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
     constexpr std::size_t digits = 8;
     const std::string id = git::Digest().add(title()).add(text()).add(watch.log).text().substr(0, digits);
     const bool has_log =
-        !watch.log.empty() && store::keep_build_log(id, process::output_with_secrets_masked(watch.log));
+        !watch.log.empty() && store::keep_build_log(id, shell::output_with_secrets_masked(watch.log));
     std::string error =
         process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
     if (outcome.was_cut_short() || watch.killed)
@@ -149,8 +149,8 @@ std::string Build::run(const BuildTree& tree, process::Executor& executor, const
     return error;
 }
 
-process::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id) {
-    process::Placeholders values = side.values;
+shell::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id) {
+    shell::Placeholders values = side.values;
     for (const auto& [name, value] : id.params) values[name] = {value};
     values.try_emplace(plan::device_placeholder, std::vector{id.device});
     return values;

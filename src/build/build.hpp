@@ -11,7 +11,7 @@ namespace regress::build {
 struct Build {
     const plan::Side* side;
     std::string line;  // empty where there is nothing to build
-    process::Placeholders values;
+    shell::Placeholders values;
     bool at_top = false;  // of the tree, wherever the user stands
 
     // The command and variables as they will be, but for {prefix}.
@@ -46,7 +46,7 @@ inline constexpr const char* links_folder = "links";
 inline constexpr const char* own_product = "build/regress";
 
 // The values of the placeholders in the side's commands, for one benchmark.
-process::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id);
+shell::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id);
 
 // What the side needs built for that benchmark.
 Build build_for(const plan::Side& side, const plan::Planned& planned);

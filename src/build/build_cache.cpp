@@ -6,6 +6,7 @@
 #include "build/manifest.hpp"
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
+#include "results/note_kinds.hpp"
 #include "util/clock.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -26,7 +27,7 @@ std::string digest_of(const store::CacheRecord& record, const Sources& sources) 
 
 // Runs write into their tree and their {prefix}, and other layouts are put there. Artifacts are only copied.
 bool is_shared_by_jobs(const Build& build) {
-    return !build.spec().artifacts.empty() && !process::mentions(build.text(), prefix_placeholder);
+    return !build.spec().artifacts.empty() && !shell::mentions(build.text(), prefix_placeholder);
 }
 
 // So that no link leads back into the build.
@@ -88,17 +89,17 @@ BuildCache::BuildCache(const settings::JobOptions& job, Progress& progress,
       cache_(store::cache_folder()),
       machine_lock_(store::cache_folder() / "turns", progress) {}
 
-process::Descriptor BuildCache::lock_to_measure() const {
-    return job_->executor->is_here() ? machine_lock_.to_measure() : process::Descriptor();
+Descriptor BuildCache::lock_to_measure() const {
+    return job_->executor->is_here() ? machine_lock_.to_measure() : Descriptor();
 }
 
-process::Descriptor BuildCache::lock_to_build() const {
-    return job_->executor->is_here() ? machine_lock_.to_build() : process::Descriptor();
+Descriptor BuildCache::lock_to_build() const {
+    return job_->executor->is_here() ? machine_lock_.to_build() : Descriptor();
 }
 
 BuildTree BuildCache::make(const Build& build, const Sources& sources) {
     if (!build.line.empty()) return built(build, sources);
-    const process::Descriptor lock = lock_to_build();
+    const Descriptor lock = lock_to_build();
     return copy_of(build, sources);
 }
 
@@ -112,18 +113,16 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     const std::string key = record.digest = digest_of(record, sources);
     // Two sides with the same files share a build, even if they are made at once.
     process::Backoff backoff;
-    const process::Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
+    const Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
     std::optional<store::CacheEntry> claimed;
     store::CacheEntry& entry = held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key));
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
-        warnings_.insert(
-            "Some builds had failed before and were not tried again; regress cache clear --failures forgets "
-            "them.");
+        notes_.add(note::failed_before());
         throw BuildFailed(build, record.error);
     }
 
-    const process::Descriptor lock = lock_to_build();
+    const Descriptor lock = lock_to_build();
     if (claimed && entry.record() && !is_shared_by_jobs(build)) remove_unlisted(entry.folder());
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
@@ -190,7 +189,7 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
     const double start = job_seconds();
     const fs::path home = workspace_.new_folder();
     sources.copy_to(home / "tree");
-    for (const std::string& gap : sources.gaps_in(home / "tree")) warnings_.insert(gap);
+    notes_.add(sources.gaps_in(home / "tree"));
     BuildTree tree = build.tree_at(home / "tree", home / "prefix");
     if (build.side->commit) tree.digest = sources.content();
     tree.seconds = job_seconds() - start;
@@ -220,7 +219,7 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
         sources.copy_to(top);
         record.seconds = job_seconds() - start;
     }
-    for (const std::string& gap : sources.gaps_in(top)) warnings_.insert(gap);
+    notes_.add(sources.gaps_in(top));
     BuildTree tree = build.tree_at(top, entry.folder() / "prefix");
     if (entry.record()) return tree;
     build_at(build, tree, record);

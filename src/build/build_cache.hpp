@@ -49,14 +49,14 @@ public:
     fs::path scratch_folder() { return workspace_.new_folder(); }
 
     // While it is held, no other job builds or measures.
-    [[nodiscard]] process::Descriptor lock_to_measure() const;
+    [[nodiscard]] Descriptor lock_to_measure() const;
 
     // Brings the cache within its limit, at the cost of this job's builds if need be. No tree is used after.
     void tidy();
 
     [[nodiscard]] const store::Cache& entries() const { return cache_; }
     [[nodiscard]] std::size_t builds() const { return builds_; }
-    [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
+    [[nodiscard]] const Notes& notes() const { return notes_; }
 
 private:
     struct Member {
@@ -67,7 +67,7 @@ private:
 
     // The incremental checkouts for this build's command, and the one that it should be made in.
     std::pair<std::deque<Member>&, Member&> pool_for(const Build& build);
-    [[nodiscard]] process::Descriptor lock_to_build() const;
+    [[nodiscard]] Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
     store::CacheEntry claim(const Build& build, const std::string& key);
@@ -95,7 +95,7 @@ private:
     std::vector<store::TimeSpan> own_builds_;
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;
-    std::set<std::string> warnings_;
+    Notes notes_;
 };
 
 }  // namespace regress::build

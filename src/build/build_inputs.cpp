@@ -4,12 +4,11 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <span>
 
 #include "git/digest.hpp"
-#include "process/secrets.hpp"
+#include "shell/secrets.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -61,13 +60,13 @@ std::set<fs::path> longest_match(std::string_view text, const fs::path& root) {
     return {};
 }
 
-std::string value_in(const process::Environment& environment, const std::string& name) {
+std::string value_in(const Environment& environment, const std::string& name) {
     const auto found = environment.find(name);
     return found != environment.end() ? found->second : "";
 }
 
 // All along PATH, since the first may be a wrapper such as ccache.
-void add_program(const std::string& name, const process::Environment& environment, git::Digest& digest) {
+void add_program(const std::string& name, const Environment& environment, git::Digest& digest) {
     const bool is_path = name.find('/') != std::string::npos;
     std::set<fs::path> seen;
     for (const std::string& folder :
@@ -115,7 +114,7 @@ std::set<std::string> words_named(std::string_view line) {
     return found_in(line, word);
 }
 
-std::string tools_of(std::string_view line, const process::Environment& environment) {
+std::string tools_of(std::string_view line, const Environment& environment) {
     std::set<std::string> programs = words_named(line);
     programs.insert(compilers.begin(), compilers.end());
     static const Regex variable(R"(\$\{?(\w*))");
@@ -132,7 +131,7 @@ std::string tools_of(std::string_view line, const process::Environment& environm
     return digest.text();
 }
 
-std::string digest_of_environment(const process::Environment& environment) {
+std::string digest_of_environment(const Environment& environment) {
     static const Regex passing(
         R"(\A(?:_|(?:OLD)?PWD|SHLVL|PS\d|PROMPT.*|HIST.*|LINES|COLUMNS|(?:COLOR)?TERM.*|(?:NO|FORCE|LS)_COLORS?|TMUX.*|STY|WINDOW.*|)"
         R"(.*DISPLAY|XAUTHORITY|TMPDIR|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|GPG_TTY|.*_SESSION.*|.*_PID|)"
@@ -141,7 +140,7 @@ std::string digest_of_environment(const process::Environment& environment) {
         R"(BUILDKITE|BUILD_(?:ID|NUMBER|TAG|URL|DISPLAY_NAME|BUILD.*|SOURCE.*)|RUN_.*_URL|BRANCH_NAME|EXECUTOR_NUMBER)\z)");
     git::Digest digest;
     for (const auto& [name, value] : environment) {
-        if (!passing.is_in(name) && !process::is_secret(name, value)) digest.add(name).add(value);
+        if (!passing.is_in(name) && !shell::is_secret(name, value)) digest.add(name).add(value);
     }
     return digest.text();
 }

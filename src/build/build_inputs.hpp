@@ -20,11 +20,11 @@ std::set<std::string> words_named(std::string_view line);
 
 // The digest of the compilers on PATH, the programs that the line names, the usual variables for compilers,
 // and the variables that the line names. A program is known by its place, size and date.
-std::string tools_of(std::string_view line, const process::Environment& environment);
+std::string tools_of(std::string_view line, const Environment& environment);
 
 // The digest of the variables, but for those that differ from one shell or CI job to the next and that no
 // build should depend on. A Makefile or a build script can read any of the others.
-std::string digest_of_environment(const process::Environment& environment);
+std::string digest_of_environment(const Environment& environment);
 
 // The paths that match a shell's pattern, in which ** stands for any number of folders.
 std::set<fs::path> paths_matching(const fs::path& folder, const std::string& pattern);

@@ -4,28 +4,27 @@
 #include "build/cargo.hpp"
 #include "git/repository.hpp"
 #include "process/lock.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 
 namespace regress::build {
 
-process::Environment variables_for(const settings::SideSpec& side, const process::Placeholders& values) {
-    process::Environment variables;
-    for (const auto& [name, value] : side.environment) variables[name] = process::fill_text(value, values);
+Environment variables_for(const settings::SideSpec& side, const shell::Placeholders& values) {
+    Environment variables;
+    for (const auto& [name, value] : side.environment) variables[name] = shell::fill_text(value, values);
     return variables;
 }
 
-process::Environment run_variables_for(const settings::SideSpec& side, const process::Placeholders& values) {
-    process::Environment variables;
-    for (const auto& [name, value] : side.run_environment)
-        variables[name] = process::fill_text(value, values);
+Environment run_variables_for(const settings::SideSpec& side, const shell::Placeholders& values) {
+    Environment variables;
+    for (const auto& [name, value] : side.run_environment) variables[name] = shell::fill_text(value, values);
     return variables;
 }
 
-process::Command command_at(const BuildTree& tree, const std::string& line, process::Placeholders values,
+process::Command command_at(const BuildTree& tree, const std::string& line, shell::Placeholders values,
                             const settings::SideSpec& side) {
     const fs::path root = git::project_root(side.folder);
     values[prefix_placeholder] = {tree.prefix};
-    process::Environment environment = process::inherited_environment();
+    Environment environment = inherited_environment();
     if (tree.top != root) {
         environment = git::without_git_location(std::move(environment));
         // Paths are hashed relative to this, so that ccache hits across checkouts.
@@ -42,14 +41,14 @@ process::Command command_at(const BuildTree& tree, const std::string& line, proc
         std::string& path = environment["LD_LIBRARY_PATH"];
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));
     }
-    return {process::words_for(process::fill_command(line, values)), tree.folder, std::move(environment)};
+    return {shell::words_for(shell::fill_command(line, values)), tree.folder, std::move(environment)};
 }
 
-process::Command run_command_at(BuildTree tree, const std::string& line, process::Placeholders values,
+process::Command run_command_at(BuildTree tree, const std::string& line, shell::Placeholders values,
                                 const settings::SideSpec& side) {
     values[prefix_placeholder] = {tree.prefix};
     if (!side.run_folder.empty())
-        tree.folder = (tree.folder / process::fill_text(side.run_folder.native(), values)).lexically_normal();
+        tree.folder = (tree.folder / shell::fill_text(side.run_folder.native(), values)).lexically_normal();
     process::Command command = command_at(tree, line, values, side);
     for (const auto& [name, value] : run_variables_for(side, values)) command.environment[name] = value;
     return command;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "process/command.hpp"
-#include "process/placeholders.hpp"
 #include "settings/specs.hpp"
+#include "shell/placeholders.hpp"
 #include "store/cache.hpp"
 
 namespace regress::build {
@@ -29,15 +29,15 @@ struct BuildTree {
 };
 
 // The side's variables, with their placeholders filled.
-process::Environment variables_for(const settings::SideSpec& side, const process::Placeholders& values);
+Environment variables_for(const settings::SideSpec& side, const shell::Placeholders& values);
 
 // Those of runs alone.
-process::Environment run_variables_for(const settings::SideSpec& side, const process::Placeholders& values);
+Environment run_variables_for(const settings::SideSpec& side, const shell::Placeholders& values);
 
 // A build's command, and that of a run or its preparation.
-process::Command command_at(const BuildTree& tree, const std::string& line, process::Placeholders values,
+process::Command command_at(const BuildTree& tree, const std::string& line, shell::Placeholders values,
                             const settings::SideSpec& side);
-process::Command run_command_at(BuildTree tree, const std::string& line, process::Placeholders values,
+process::Command run_command_at(BuildTree tree, const std::string& line, shell::Placeholders values,
                                 const settings::SideSpec& side);
 
 }  // namespace regress::build

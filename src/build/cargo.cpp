@@ -7,8 +7,7 @@
 
 namespace regress::build {
 
-bool shares_cargo_target(const fs::path& top, const fs::path& folder,
-                         const process::Environment& environment) {
+bool shares_cargo_target(const fs::path& top, const fs::path& folder, const Environment& environment) {
     const auto value_of = [&](const char* name) {
         return environment.contains(name) ? fs::path(environment.at(name)) : fs::path();
     };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "results/note_kinds.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
@@ -43,20 +44,15 @@ void Sources::copy_to(const fs::path& tree) const {
     }
 }
 
-std::vector<std::string> Sources::gaps_in(const fs::path& tree) const {
-    std::vector<std::string> gaps;
+std::vector<Note> Sources::gaps_in(const fs::path& tree) const {
+    std::vector<Note> gaps;
     for (const git::Part& part : parts_) {
-        if (!part.repository) {
-            gaps.push_back(
-                fmt::format("Submodule {} was left empty, as yours is; git submodule update --init fills it.",
-                            part.path));
-        }
+        if (!part.repository) gaps.push_back(note::empty_submodule(part.path));
     }
     const fs::path attributes = tree / ".gitattributes";
     if (fs::is_regular_file(attributes) && read_file(attributes).find("filter=lfs") != std::string::npos &&
-        process::find_program({{"git-lfs"}, tree, process::inherited_environment()}).empty()) {
-        gaps.emplace_back(
-            "Files in Git LFS were left as pointers; install git-lfs, then run regress cache clear.");
+        process::find_program({{"git-lfs"}, tree, inherited_environment()}).empty()) {
+        gaps.push_back(note::lfs_pointers());
     }
     return gaps;
 }

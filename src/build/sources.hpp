@@ -7,6 +7,7 @@
 #include "git/checkout.hpp"
 #include "git/working_tree.hpp"
 #include "plan/sides.hpp"
+#include "results/note.hpp"
 
 namespace regress::build {
 
@@ -20,8 +21,8 @@ public:
 
     void copy_to(const fs::path& tree) const;
 
-    // What a copy of them lacks, as sentences.
-    [[nodiscard]] std::vector<std::string> gaps_in(const fs::path& tree) const;
+    // What a copy of them lacks.
+    [[nodiscard]] std::vector<Note> gaps_in(const fs::path& tree) const;
 
 private:
     [[noreturn]] void blame_checkout(const std::exception& error) const;

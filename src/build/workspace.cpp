@@ -20,7 +20,7 @@ constexpr std::string_view job_prefix = "job-";
 void remove_abandoned_jobs(const fs::path& cache) {
     if (!fs::exists(cache / "work")) return;
     process::Backoff backoff;
-    const process::Descriptor lock = process::wait_for_lock(cache / "work", process::Hold::alone, backoff);
+    const Descriptor lock = process::wait_for_lock(cache / "work", process::Hold::alone, backoff);
     for (const fs::path& job : fs::directory_iterator(cache / "work")) {
         if (job.filename().native().starts_with(job_prefix) &&
             process::try_lock(job, process::Hold::alone).is_open())
@@ -37,7 +37,7 @@ Workspace::Workspace(const fs::path& cache) {
 
     // Held so that nobody takes our new folder for abandoned before we have locked it.
     process::Backoff backoff;
-    const process::Descriptor lock = process::wait_for_lock(jobs, process::Hold::alone, backoff);
+    const Descriptor lock = process::wait_for_lock(jobs, process::Hold::alone, backoff);
     std::string name = jobs / fmt::format("{}XXXXXX", job_prefix);
     if (mkdtemp(name.data()) == nullptr) store::reject_cache(jobs, std::strerror(errno));
     folder_ = name;

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 #include "util/fs.hpp"
 
 namespace regress::build {
@@ -23,7 +23,7 @@ public:
 
 private:
     fs::path folder_;
-    process::Descriptor lock_;
+    Descriptor lock_;
     std::size_t folders_ = 0;
 };
 

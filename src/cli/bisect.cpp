@@ -30,7 +30,8 @@ CliCommand bisect_command() {
     const std::vector limits{
         max_runs.with_help("Runs for the whole job (default: 12000)"),
         max_time.with_help("Time for measuring, builds apart (default: 30m, or what\nthe earliest verdict "
-                           "needs). Giving either limit lifts\nthe other's default")};
+                           "needs). Giving either limit lifts\nthe other's default"),
+        same_output.with_help("Skip a commit whose answer is not the good one's")};
     return {.name = "bisect",
             .summary = "Find the commits, versions or switches that changed a benchmark",
             .groups = {{"Where to search",

@@ -1,16 +1,13 @@
 #include "workflows/compare/compare.hpp"
 
-#include <algorithm>
-
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "process/signals.hpp"
 #include "report/writers.hpp"
+#include "results/note_kinds.hpp"
 #include "workflows/baseline/against_baseline.hpp"
 #include "workflows/ci/base.hpp"
-#include "workflows/compare/compare_files.hpp"
-#include "workflows/compare/compare_profiles.hpp"
-#include "workflows/history/keep.hpp"
+#include "workflows/history/history.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::cli {
@@ -100,7 +97,7 @@ int execute_compare(const settings::CommandLine& arguments) {
         judged.report = compare::compare(judged.job, output.progress());
     }
     if (explains && verdict_of(judged.report) == Verdict::unchanged)
-        judged.report.notes.emplace_back("Nothing has changed, so nothing was profiled.");
+        judged.report.notes.add(note::nothing_to_profile());
     judged.report.provenance = job::provenance_of(resolver, judged.job.options.seed);
     history::keep_in_history(judged.report, judged.job, resolver.options());
     return output.deliver(judged.report);

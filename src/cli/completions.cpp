@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "measure/catalog.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -133,18 +133,18 @@ std::string for_zsh(const std::vector<CliCommand>& commands) {
     std::string names;
     std::string cases;
     for (const CliCommand& command : commands) {
-        names += fmt::format("        {}\n", process::quote(command.name + ":" + command.summary));
+        names += fmt::format("        {}\n", shell::quote(command.name + ":" + command.summary));
         cases += fmt::format("    {}) _arguments -S --help {}", command.name,
-                             process::quote("*: :" + offers.of(command)));
+                             shell::quote("*: :" + offers.of(command)));
         for (const settings::Option& option : command.options()) {
             const std::string help = escape(help_in_one_line(option), "\\[]:");
             const std::string value =
                 option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, offers.of(option));
             cases += " \\\n        " +
-                     process::quote(fmt::format("{}--{}{}[{}]{}", option.repeats() ? "*" : "", option.name,
-                                                value.empty() ? "" : "=", help, value));
+                     shell::quote(fmt::format("{}--{}{}[{}]{}", option.repeats() ? "*" : "", option.name,
+                                              value.empty() ? "" : "=", help, value));
             if (option.traits.letter != 0)
-                cases += " " + process::quote(fmt::format("-{}[{}]{}", option.traits.letter, help, value));
+                cases += " " + shell::quote(fmt::format("-{}[{}]{}", option.traits.letter, help, value));
         }
         cases += " ;;\n";
     }

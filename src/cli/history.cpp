@@ -8,13 +8,12 @@
 #include "git/repository.hpp"
 #include "measure/machine.hpp"
 #include "process/signals.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
-#include "workflows/history/keep.hpp"
-#include "workflows/history/series_file.hpp"
-#include "workflows/history/trends.hpp"
+#include "workflows/history/history.hpp"
 
 namespace regress::cli {
 namespace {
@@ -78,10 +77,7 @@ int execute_history(const settings::CommandLine& arguments) {
 
     HistoryReport report = history::find_trends(series_asked_for(resolver), rules, resolver.job_options(),
                                                 arguments.text(option::tip));
-    if (report.series.empty() && report.notes.empty())
-        report.notes.emplace_back(
-            "There are no results yet. regress ci, run and record add those of a commit without uncommitted "
-            "changes.");
+    if (report.series.empty() && report.notes.texts().empty()) report.notes.add(note::empty_history());
     return output.deliver(std::move(report));
 }
 

@@ -5,17 +5,17 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "process/descriptor.hpp"
 #include "results/units.hpp"
 #include "settings/config.hpp"
 #include "settings/schema.hpp"
 #include "settings/starter.hpp"
+#include "util/descriptor.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/ci/base.hpp"
-#include "workflows/ci/trial.hpp"
+#include "workflows/ci/gate.hpp"
 
 namespace regress::cli {
 namespace {
@@ -23,7 +23,7 @@ namespace {
 // The name is claimed first, so that a file which has just appeared is not replaced either.
 void write_new_config(const std::string& text) {
     constexpr mode_t for_all = 0666;
-    if (!process::Descriptor(open(settings::config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all))
+    if (!Descriptor(open(settings::config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all))
              .is_open()) {
         throw UsageError(errno == EEXIST ? fmt::format("{} exists, and was left as it is; regress init "
                                                        "--print shows what a new one would hold",

@@ -7,12 +7,11 @@
 #include "formats/own_json.hpp"
 #include "git/repository.hpp"
 #include "measure/catalog.hpp"
-#include "measure/catalog_reader.hpp"
 #include "plan/devices.hpp"
 #include "settings/read_specs.hpp"
 #include "util/printable.hpp"
 #include "util/spelling.hpp"
-#include "workflows/job/program.hpp"
+#include "workflows/job/runner_factory.hpp"
 
 namespace regress::cli {
 namespace {

@@ -14,13 +14,12 @@ namespace {
 using Entries = std::vector<std::pair<std::string, std::string>>;
 
 Entries exit_codes() {
-    return {{"0", "No regression"},
-            {"1", "A regression"},
-            {"2", "Bad usage or input"},
-            {"3", "A build or benchmark failed, and nothing regressed"},
-            {"4",
-             "Inconclusive: from bisect, with --strict, or from a gate whose budget ended on a row that "
-             "looks regressed"}};
+    return {
+        {"0", "No regression"},
+        {"1", "A regression"},
+        {"2", "Bad usage or input"},
+        {"3", "A build or benchmark failed, and nothing regressed"},
+        {"4", "Inconclusive: from bisect, with --strict, or from a gate that could not rule out a slowdown"}};
 }
 
 Entries environment_variables() {
@@ -28,6 +27,7 @@ Entries environment_variables() {
             {"XDG_DATA_HOME", "Holds regress/, with the histories (default: ~/.local/share)"},
             {"REGRESS_CACHE_LIMIT", "The default of --cache-limit"},
             {"REGRESS_MODULES", "A folder to look in first for the GPU modules"},
+            {"REGRESS_SEED", "The default of --seed"},
             {"NO_COLOR", "Turns colour off"},
             {"REGRESS_ROOT", "Set for builds and runs: your own checkout"},
             {"REGRESS_PADDING", "Set for runs, to a random length, unless you set it"}};

@@ -15,26 +15,24 @@
 #include "git/digest.hpp"
 #include "git/repository.hpp"
 #include "process/command.hpp"
-#include "process/secrets.hpp"
 #include "process/signals.hpp"
 #include "report/outline.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "shell/secrets.hpp"
 #include "store/baselines.hpp"
 #include "store/cache.hpp"
 #include "util/clock.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
-#include "util/folders.hpp"
 #include "util/printable.hpp"
-#include "util/strings.hpp"
-#include "workflows/compare/compare_files.hpp"
+#include "workflows/compare/compare.hpp"
 
 namespace regress::cli {
 namespace {
 
 bool is_terminal(int descriptor) {
-    return isatty(descriptor) == 1 && process::variable("TERM") != "dumb";
+    return isatty(descriptor) == 1 && own_variable("TERM") != "dumb";
 }
 
 // 0 if it is no terminal.
@@ -46,10 +44,10 @@ std::size_t terminal_columns(int descriptor) {
 
 report::TextStyle style_for(int descriptor) {
     constexpr double narrowest = 30;
-    const double columns = parse_number(process::variable("COLUMNS"))
-                               .value_or(static_cast<double>(terminal_columns(descriptor)));
-    return {is_terminal(descriptor) && process::variable("NO_COLOR").empty() ? report::Colour::on
-                                                                             : report::Colour::off,
+    const double columns =
+        parse_number(own_variable("COLUMNS")).value_or(static_cast<double>(terminal_columns(descriptor)));
+    return {is_terminal(descriptor) && own_variable("NO_COLOR").empty() ? report::Colour::on
+                                                                        : report::Colour::off,
             columns > 0 ? static_cast<std::size_t>(std::clamp(columns, narrowest, 1e4)) : 0};
 }
 
@@ -75,7 +73,7 @@ int exit_code_for(const Document& document, bool is_strict) {
 
 // A summary that cannot be written is no reason to fail the job.
 void add_to_job_summary(const Document& document) {
-    const std::string file = process::variable("GITHUB_STEP_SUMMARY");
+    const std::string file = own_variable("GITHUB_STEP_SUMMARY");
     if (!file.empty() && !(std::ofstream(file, std::ios::app) << report::write_markdown(document) << '\n'
                                                               << std::flush))
         print_message(fmt::format("regress: the job summary, {}, could not be written\n", printable(file)));
@@ -128,7 +126,7 @@ void require_apart(const fs::path& output, const fs::path& input) {
 }
 
 void print_result(std::string text) {
-    text = process::with_secrets_masked(std::move(text));
+    text = shell::with_secrets_masked(std::move(text));
     const bool printed =
         std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
     // A reader such as `head` may leave early, and the exit code should still tell the verdict.
@@ -138,7 +136,7 @@ void print_result(std::string text) {
 }
 
 void print_message(std::string text) {
-    text = process::with_secrets_masked(std::move(text));
+    text = shell::with_secrets_masked(std::move(text));
     std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
@@ -215,7 +213,7 @@ int Output::deliver(Document document) {
     std::exception_ptr failure;
     for (const auto& [file, format] : files_) {
         try {
-            write_file(file, process::with_secrets_masked(report::write_as(format, document, style({}))));
+            write_file(file, shell::with_secrets_masked(report::write_as(format, document, style({}))));
         } catch (const UsageError&) {
             failure = std::current_exception();
         }

@@ -1,22 +1,19 @@
 #include "workflows/baseline/record.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "results/note_kinds.hpp"
 #include "util/strings.hpp"
-#include "workflows/history/keep.hpp"
+#include "workflows/history/history.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::cli {
 namespace {
 
-std::string how_to_run_again(const baseline::NewBaseline& recorded) {
-    if (!recorded.programs.empty()) return "Its executable was kept, to be run again.";
-    if (!recorded.snapshot.revision.empty())
-        return fmt::format("Its code can be run again from {}.", short_id(recorded.snapshot.revision));
-    return "It holds numbers only. Recorded at a commit, without uncommitted changes, its code could be run "
-           "again.";
+Note how_to_run_again(const baseline::NewBaseline& recorded) {
+    if (!recorded.programs.empty()) return note::executable_kept();
+    return recorded.snapshot.revision.empty() ? note::numbers_only()
+                                              : note::revision_kept(short_id(recorded.snapshot.revision));
 }
 
 std::vector<Row> rows_on(const store::Baselines& baselines, const std::string& name,
@@ -33,9 +30,9 @@ void note_dropped_rows(std::vector<Row> before, const std::vector<Row>& after, R
         return std::ranges::any_of(after, [&](const Row& row) { return is_of(row, old.id, old.metric); });
     });
     if (before.empty()) return;
-    report.notes.push_back(fmt::format(
-        "The baseline no longer holds {} ({}){}.", title_of(before.front().id), before.front().metric.name,
-        before.size() > 1 ? " and " + count_of(before.size() - 1, "other row") : ""));
+    report.notes.add(
+        note::rows_dropped(title_of(before.front().id), before.front().metric.name,
+                           before.size() > 1 ? " and " + count_of(before.size() - 1, "other row") : ""));
 }
 
 int execute_record(const settings::CommandLine& arguments) {
@@ -56,8 +53,7 @@ int execute_record(const settings::CommandLine& arguments) {
     Report report = recorded.snapshot.report;
     // One side alone has a verdict only where it lacks samples.
     if (report.interrupted || overall_verdict(report.rows)) {
-        report.notes.push_back(
-            fmt::format("Baseline {} was not saved, as not everything was measured.", name));
+        report.notes.add(note::baseline_not_saved(name));
         const int code = output.deliver(report);
         return code == exit_code::fine ? exit_code::inconclusive : code;
     }
@@ -68,14 +64,14 @@ int execute_record(const settings::CommandLine& arguments) {
             name, recorded.snapshot, recorded.programs,
             is_partial ? store::Baselines::Replace::only_its_benchmarks : store::Baselines::Replace::all);
         note_dropped_rows(before, rows_on(baselines, name, recorded.snapshot.platform), report);
-        report.notes.push_back(fmt::format("{} baseline {} for {} in {}.", replaced ? "Replaced" : "Saved",
-                                           name, recorded.snapshot.platform,
-                                           fs::proximate(baselines.path_of(name)).string()));
+        report.notes.add(note::baseline_saved(replaced ? "Replaced" : "Saved", name,
+                                              recorded.snapshot.platform,
+                                              fs::proximate(baselines.path_of(name)).string()));
     } catch (...) {
         output.deliver(report);  // so that the measurements are not lost
         throw;
     }
-    report.notes.push_back(how_to_run_again(recorded));
+    report.notes.add(how_to_run_again(recorded));
     history::keep_in_history(report, job, resolver.options());
     return output.deliver(report);
 }

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "workflows/history/keep.hpp"
+#include "workflows/history/history.hpp"
 #include "workflows/job/job.hpp"
 
 namespace regress::cli {

@@ -43,7 +43,7 @@ bool can_see(const fs::path& marker) {
 
 // Slurm signals a job's processes one by one, so a child's death may come just before our own notice.
 void wait_for_notice() {
-    for (int tries = 0; tries < 15 && !process::variable("SLURM_JOB_ID").empty(); ++tries) {
+    for (int tries = 0; tries < 15 && !own_variable("SLURM_JOB_ID").empty(); ++tries) {
         std::this_thread::sleep_for(100ms);
         process::throw_if_interrupted();
     }
@@ -91,8 +91,7 @@ constexpr double seconds_of_silence = 10 * seconds_between_signs_of_life;
 
 int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus) {
     // The other nodes of a run are held for the command's own srun.
-    if (!marker.empty() && !process::variable("SLURM_PROCID").empty() &&
-        process::variable("SLURM_PROCID") != "0")
+    if (!marker.empty() && !own_variable("SLURM_PROCID").empty() && own_variable("SLURM_PROCID") != "0")
         return 0;
     process::catch_signals();
     static std::atomic<bool> has_watchdog = false;
@@ -102,7 +101,7 @@ int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpu
         if (is_remote) setenv("SLURM_OVERLAP", "1", 1);
         Hello hello{.sees_marker = true};
         if (is_remote)
-            hello = {can_see(marker), process::variable("SLURMD_NODENAME"), gpus(),
+            hello = {can_see(marker), own_variable("SLURMD_NODENAME"), gpus(),
                      formats::to_text(formats::to_json(measure::this_machine_with_tools()))};
         say({{"kind", "hello"},
              {"version", protocol_version},

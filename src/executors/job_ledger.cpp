@@ -55,9 +55,9 @@ JobLedger::JobLedger(const fs::path& cache, settings::SlurmAllocation allocation
     // By host, since a lock on a network folder holds only among the processes of one.
     const fs::path ledgers = cache / "slurm" / measure::this_machine().host;
     process::Backoff backoff;
-    const process::Descriptor lock = process::wait_for_lock(ledgers, process::Hold::alone, backoff);
+    const Descriptor lock = process::wait_for_lock(ledgers, process::Hold::alone, backoff);
     for (const fs::path& folder : fs::directory_iterator(ledgers)) {
-        const process::Descriptor abandoned = process::try_lock(folder, process::Hold::alone);
+        const Descriptor abandoned = process::try_lock(folder, process::Hold::alone);
         if (!abandoned.is_open()) continue;
         std::size_t left = cancel_all(folder.filename(), false);
         if (left == 0) left = cancel_all(folder.filename(), true);

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "process/descriptor.hpp"
 #include "settings/slurm_options.hpp"
+#include "util/descriptor.hpp"
 #include "util/fs.hpp"
 #include "util/progress.hpp"
 
@@ -40,7 +40,7 @@ public:
 private:
     settings::SlurmAllocation allocation_;
     fs::path folder_;
-    process::Descriptor lock_;
+    Descriptor lock_;
     std::size_t names_ = 0;
 };
 

@@ -14,7 +14,7 @@ namespace regress::executors {
 
 PipedProcess::PipedProcess(const std::vector<std::string>& words) {
     process::catch_signals();
-    process::Command command{words, "/", process::inherited_environment()};
+    process::Command command{words, "/", inherited_environment()};
     // A user's own defaults for Slurm's commands would narrow a list, or come between us and the agent.
     static const Regex meddling(
         R"(\A(?:SQUEUE_|SCANCEL_|SLURM_(?:LABELIO|UNBUFFEREDIO|OVERLAP|STD(?:IN|OUT|ERR)MODE)\z|SRUN_(?:INPUT|OUTPUT|ERROR)\z))");
@@ -24,9 +24,9 @@ PipedProcess::PipedProcess(const std::vector<std::string>& words) {
         throw OptionError(Place::of_option("executor"),
                           "'{}' was not found; run this where Slurm's commands are, or use --executor local",
                           words.front());
-    process::Pipe input = process::open_pipe();
-    process::Pipe output = process::open_pipe();
-    process::Pipe errors = process::open_pipe();
+    Pipe input = open_pipe();
+    Pipe output = open_pipe();
+    Pipe errors = open_pipe();
     fcntl(input.reader.number(), F_SETFL, 0);
     fcntl(input.writer.number(), F_SETFL, O_NONBLOCK);
     child_ = std::make_unique<process::Child>(program, command,
@@ -57,7 +57,7 @@ void PipedProcess::take_in(double seconds) {
         poll(sources.data(), sources.size(), static_cast<int>(1000 * std::max(seconds, 0.0)) + 1);
     }
     std::array<char, 65536> buffer{};
-    for (process::Descriptor* source : {&errors_, &output_}) {
+    for (Descriptor* source : {&errors_, &output_}) {
         const ssize_t size = source->is_open() ? read(source->number(), buffer.data(), buffer.size()) : -1;
         if (size == 0) source->close();
         if (size > 0 && source == &errors_)

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "process/child.hpp"
-#include "process/descriptor.hpp"
 #include "process/launch.hpp"
+#include "util/descriptor.hpp"
 
 namespace regress::executors {
 
@@ -40,9 +40,9 @@ public:
 private:
     void take_in(double seconds);
 
-    process::Descriptor input_;
-    process::Descriptor output_;
-    process::Descriptor errors_;
+    Descriptor input_;
+    Descriptor output_;
+    Descriptor errors_;
     std::unique_ptr<process::Child> child_;
     std::string unread_;
     std::string tail_;

@@ -27,11 +27,11 @@ struct nlohmann::adl_serializer<regress::process::Command> {
     static void to_json(json& to, const regress::process::Command& from) {
         to = {{"words", from.words},
               {"folder", from.folder},
-              {"environment", json::diff(regress::process::inherited_environment(), from.environment)}};
+              {"environment", json::diff(regress::inherited_environment(), from.environment)}};
     }
 
     static void from_json(const json& from, regress::process::Command& to) {
-        to = {from.at("words"), from.at("folder"), regress::process::inherited_environment()};
+        to = {from.at("words"), from.at("folder"), regress::inherited_environment()};
         for (const json& change : from.at("environment")) {
             const std::string name = json::json_pointer(change.at("path")).back();
             to.environment.erase(name);
@@ -56,10 +56,13 @@ struct nlohmann::adl_serializer<std::function<void(std::string_view)>> {
         [[maybe_unused]] const auto& [__VA_ARGS__] = value; \
     }
 
-namespace regress::process {
-
+namespace regress::trace {
 REGRESS_SEND_FIELDS(FileTrace, read, executed, is_complete, written)
 REGRESS_SEND_FIELDS(WatchedFolders, folders, except)
+}  // namespace regress::trace
+
+namespace regress::process {
+
 REGRESS_SEND_FIELDS(ServerSpec, id, command, ready, ready_timeout, is_temporary)
 REGRESS_SEND_FIELDS(LaunchOptions, timeout, cpus, measure_memory, watch_cores, watch_addresses,
                     spare_leftovers, own_watchdog, errors_apart, on_output, result_file, input,

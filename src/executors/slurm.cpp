@@ -61,11 +61,11 @@ std::string on_one_line(const std::string& complaints) {
     return lines.empty() ? "it ended without a word" : join(lines, "; ");
 }
 
-class Slurm final : public process::Executor {
+class Slurm final : public process::Executor, public process::GpuModels {
 public:
     Slurm(settings::SlurmOptions options, std::size_t jobs)
         : options_(std::move(options)),
-          allocation_(settings::allocation_in(process::inherited_environment())),
+          allocation_(settings::allocation_in(inherited_environment())),
           jobs_(jobs),
           minds_gpus_(!options_.run.gpus.empty()) {}
     ~Slurm() override { release(); }
@@ -124,16 +124,18 @@ public:
 
     [[nodiscard]] std::optional<Machine> machine() const override { return machine_; }
 
-    std::string keep_to_one_gpu() override {
+    process::GpuModels* gpu_models() override { return this; }
+
+    std::string keep_to_one() override {
         minds_gpus_ = true;
         if (!gpu_) release();
         if (!gpu_) spread(1, [](std::size_t, process::Slot&) {});
         return gpu_.value_or("");
     }
 
-    [[nodiscard]] bool minds_gpus() const override { return minds_gpus_; }
+    [[nodiscard]] bool are_kept_apart() const override { return minds_gpus_; }
 
-    std::string next_gpu() override {
+    std::string next_model() override {
         done_gpus_.insert(gpu_.value_or(""));
         const auto other = std::ranges::find_if(
             gpus_by_node_, [&](const auto& node) { return !done_gpus_.contains(node.second); });

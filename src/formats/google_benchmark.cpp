@@ -11,6 +11,7 @@
 #include "formats/csv_table.hpp"
 #include "formats/read_results.hpp"
 #include "formats/readers.hpp"
+#include "results/note_kinds.hpp"
 #include "results/suite.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
@@ -244,7 +245,7 @@ void read_google_json(const JsonValue& json, SuiteResults& suite) {
                          {"cores", context->text_at("num_cpus")},
                          {"frequency scaling", context->text_at("cpu_scaling_enabled")},
                          {"library build", context->text_at("library_build_type")}};
-        if (context->text_at("aslr_enabled") == "false") suite.notes.emplace(note_on_fixed_addresses);
+        if (context->text_at("aslr_enabled") == "false") suite.notes.add(note::fixed_addresses());
     }
 }
 

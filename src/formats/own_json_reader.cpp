@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -9,6 +8,16 @@
 
 namespace regress::formats {
 namespace {
+
+// A gate's list starts with its rule changes.
+Notes notes_in(const JsonValue& json) {
+    const std::vector<std::string> rule_changes = list_at(json, "rule_changes");
+    Notes notes;
+    for (const std::string& text : list_at(json, "notes")) {
+        if (!contains(rule_changes, text)) notes.add(Note::quoting(text));
+    }
+    return notes;
+}
 
 Series read_series(const JsonValue& json) {
     Series series;
@@ -78,14 +87,12 @@ Report read_report(const JsonValue& json) {
     report.threshold = number_at(json, "threshold").value_or(0);
     report.alpha = number_at(json, "alpha").value_or(0);
     report.interrupted = flag_at(json, "interrupted");
-    report.notes = list_at(json, "notes");
+    report.notes = notes_in(json);
     report.is_suite = flag_at(json, "suite");
     for (const JsonValue& each : json.items_at("differences"))
         report.differences.push_back({each.text_at("what"), each.text_at("a"), each.text_at("b")});
     if (json.has("gate")) {
         Gate& gate = report.gate.emplace(Gate{.rule_changes = list_at(json, "rule_changes")});
-        std::erase_if(report.notes,
-                      [&](const std::string& note) { return contains(gate.rule_changes, note); });
         gate.benchmarks = each_at(json, "outcomes", [](const JsonValue& each) {
             return Gate::Entry{each.text_at("name"),
                                named_at(each, "outcome", GateOutcome::skipped).value_or(GateOutcome::none),
@@ -250,7 +257,7 @@ Document read_document(const JsonValue& json) {
         json.at("schema").reject("a schema that this regress knows, so upgrade it");
     if (json.has("series") && !json.has("history_version"))
         return HistoryReport{each_at(json, "series", read_trend), number_at(json, "threshold").value_or(0),
-                             list_at(json, "notes")};
+                             notes_in(json)};
     if (json.has("culprits")) return read_bisect(json);
     if (json.has("schema") && json.has("results")) return read_report(json);
     throw FileError(

@@ -237,7 +237,7 @@ Json to_json(const Report& report) {
     json["device_models"] = report.device_models;
     json["sides"] = json_of(report.sides);
     json["notes"] = report.gate ? report.gate->rule_changes : std::vector<std::string>();
-    for (const std::string& note : report.notes) json["notes"].push_back(note);
+    for (const std::string& note : report.notes.texts()) json["notes"].push_back(note);
     if (!report.differences.empty()) json["differences"] = json_of(report.differences);
     if (report.sides.size() > 1) {
         const std::vector<GeometricMean> means = geometric_means(report.rows);
@@ -266,7 +266,7 @@ Json to_json(const BisectReport& report) {
 }
 
 Json to_json(const HistoryReport& report) {
-    Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes}};
+    Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes.texts()}};
     json["series"] = json_of(report.series);
     return json;
 }

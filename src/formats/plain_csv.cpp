@@ -6,6 +6,7 @@
 
 #include "formats/readers.hpp"
 #include "formats/table_model.hpp"
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
@@ -143,11 +144,7 @@ private:
         key.push_back(model_.name);
         VaryingColumns pooled(key, unknown);
         for_each_row([&](const CsvRow& row) { pooled.add(row); });
-        if (!pooled.found().empty())
-            suite_->notes.insert(
-                fmt::format("Rows that differ in {} were taken as samples of one benchmark. If that is a "
-                            "parameter, start its title with 'param'.",
-                            quoted_titles(pooled.found())));
+        if (!pooled.found().empty()) suite_->notes.add(note::pooled_rows(quoted_titles(pooled.found())));
     }
 
     void require_shape(const CsvRow& row) const {

@@ -9,11 +9,6 @@
 
 namespace regress::formats {
 
-inline constexpr const char* note_on_fixed_addresses =
-    "The benchmarks ran without address randomisation, so all runs of a side had one memory layout, and a "
-    "small change may be its luck. In Google Benchmark, a main() without MaybeReenterWithoutASLR avoids "
-    "that.";
-
 // What --read takes: "auto", then each harness.
 std::vector<std::string> harness_names();
 

@@ -10,6 +10,7 @@
 #include "formats/series.hpp"
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
@@ -179,8 +180,7 @@ private:
             fmt::format("'{}' is no date", shorten(printable(text_in(*undated, layout_.date)), 40));
         if (!std::ranges::is_sorted(times))
             source_->reject(place, problem + ", so the rows' order is unknown; write it like 2025-01-31");
-        notes_.push_back(fmt::format("{}: {}, so the dates were not used. The oldest row must come first.",
-                                     source_->place_of(place), problem));
+        notes_.push_back(note::dates_unused(source_->place_of(place), problem));
         return {};
     }
 
@@ -263,7 +263,7 @@ private:
                              .is_direction_assumed = direction.is_assumed,
                              .notes = notes_};
         if (!is_wide && !title.empty() && plain_title(title) != "value")
-            series.notes.push_back(fmt::format("The column '{}' was judged.", title));
+            series.notes.push_back(note::judged_column(title));
         return all_.emplace_back(std::move(series));
     }
 
@@ -271,7 +271,7 @@ private:
     char separator_;
     SeriesLayout layout_;
     std::string name_;
-    std::vector<std::string> notes_;  // on the whole table
+    std::vector<Note> notes_;  // on the whole table
     std::vector<HistorySeries> all_;
     std::map<std::tuple<std::size_t, std::string_view, std::string_view, std::string_view, Params>,
              std::size_t>

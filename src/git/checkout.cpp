@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "git/digest.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/errors.hpp"
 
 namespace regress::git {
@@ -41,7 +41,7 @@ std::optional<Repository> find_submodule(const Repository& parent, const std::st
     auto kept = find_among_modules(parent.common_folder() / "modules", commit);
     if (kept || !is_set_up) return kept;
     throw TransientFailure(fmt::format("submodule {} lacks commit {}; run git -C {} fetch origin {}", path,
-                                       short_id(commit), process::quote(folder.native()), commit));
+                                       short_id(commit), shell::quote(folder.native()), commit));
 }
 
 void add_parts(const Repository& repository, const Part& part, const Pins& pins, std::vector<Part>& parts) {

@@ -14,7 +14,7 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     process::Command command{{"git", "--git-dir", place.git_folder, "--work-tree", place.tree,
                               "--no-optional-locks", "--no-replace-objects"},
                              place.folder.empty() ? place.tree : place.folder,
-                             without_git_location(process::inherited_environment())};
+                             without_git_location(inherited_environment())};
     for (const char* setting :
          {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"})
         command.words.insert(command.words.end(), {"-c", setting});
@@ -39,7 +39,7 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
 
 bool is_trusted_by_git(const fs::path& folder) {
     const process::Command command{
-        {"git", "rev-parse", "--git-dir"}, folder, without_git_location(process::inherited_environment())};
+        {"git", "rev-parse", "--git-dir"}, folder, without_git_location(inherited_environment())};
     return process::launch(command, {.own_watchdog = true}).problem.empty();
 }
 
@@ -50,7 +50,7 @@ std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::
     return items;
 }
 
-process::Environment without_git_location(process::Environment environment) {
+Environment without_git_location(Environment environment) {
     for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
                              "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}) {
         environment.erase(name);

@@ -28,7 +28,7 @@ std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::
 bool is_trusted_by_git(const fs::path& folder);
 
 // Without the variables by which a git hook or alias would point git at the user's repository.
-process::Environment without_git_location(process::Environment environment);
+Environment without_git_location(Environment environment);
 
 // Whether a program's output tells of a full disk.
 bool tells_of_full_disk(std::string_view output);

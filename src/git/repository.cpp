@@ -10,7 +10,7 @@
 #include <span>
 
 #include "git/libgit2.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/folders.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -104,7 +104,7 @@ Repository::Repository(const fs::path& root, unsigned flags) : root_(root) {
             throw UsageError(
                 "{}: this repository belongs to another user; if you trust it, run git config --global --add "
                 "safe.directory {}",
-                root.string(), process::quote(root.string()));
+                root.string(), shell::quote(root.string()));
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
         status = git_repository_open_ext(&opened, root.c_str(), flags, nullptr);
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/container_hash/hash.hpp>
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 #include "util/strings.hpp"
 
 namespace regress::layout {
@@ -14,7 +14,7 @@ namespace {
 Elf* open_elf(const fs::path& path) {
     std::error_code none;
     if (elf_version(EV_CURRENT) == EV_NONE || !fs::is_regular_file(path, none)) return nullptr;
-    const process::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     Elf* handle = elf_begin(file.number(), ELF_C_READ_MMAP, nullptr);
     elf_cntl(handle, ELF_C_FDREAD);  // so that it needs the descriptor no longer
     return handle;

@@ -151,10 +151,10 @@ private:
 }  // namespace
 
 void run_as_recorder(const std::vector<std::string>& words) {
-    const fs::path links = process::variable(links_variable);
+    const fs::path links = own_variable(links_variable);
     if (links.empty() || words.empty()) return;
     process::Command command{plain_arguments(words, fs::current_path()), fs::current_path(),
-                             process::inherited_environment()};
+                             inherited_environment()};
     const fs::path output = (command.folder / take_output(command.words)).lexically_normal();
     const ElfFile linked(output);
     if (!linked.is_linked()) return;

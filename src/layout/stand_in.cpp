@@ -27,7 +27,7 @@ fs::path installed_stand_ins(const fs::path& cache, const fs::path& scratch) {
 
 }  // namespace
 
-void record_links(process::Environment& environment, const fs::path& links, const fs::path& cache,
+void record_links(Environment& environment, const fs::path& links, const fs::path& cache,
                   const fs::path& scratch) {
     if (cache.native().find(':') != std::string::npos) return;
     std::string& path = environment["COMPILER_PATH"];

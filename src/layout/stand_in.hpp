@@ -15,7 +15,7 @@ std::string_view stand_in_script();
 
 // Makes a build with this environment record its links in `links`. The script is kept in `cache`, since a
 // build may store its path. `scratch` is a folder on the same disk.
-void record_links(process::Environment& environment, const fs::path& links, const fs::path& cache,
+void record_links(Environment& environment, const fs::path& links, const fs::path& cache,
                   const fs::path& scratch);
 
 }  // namespace regress::layout

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "process/executor.hpp"
 #include "regress/variants/catalog.hpp"
 #include "results/row.hpp"
 #include "util/errors.hpp"
@@ -46,5 +47,13 @@ void require_switch(const FamilyInfo& family, const std::string& key, const std:
 
 // That of this program's own worker, which is asked once.
 const Catalog& own_catalog();
+
+// From what a worker printed. Lines of other kinds are passed over. Throws Failure for a line that will not
+// do.
+Catalog read_catalog(std::string_view output);
+
+// Starts the program with the words for that. `name` is the subject of a Failure's sentence.
+Catalog ask_for_catalog(process::Command program, const std::string& name, process::Slot& slot,
+                        std::optional<double> timeout = {});
 
 }  // namespace regress::measure

@@ -7,7 +7,8 @@
 #include <cstddef>
 
 #include "measure/extractor.hpp"
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/fs.hpp"
 #include "util/printable.hpp"
@@ -193,13 +194,8 @@ Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome)
 
 void note_circumstances(const process::Outcome& outcome, Sample& sample) {
     sample.files = outcome.files;
-    if (outcome.left_running)
-        sample.notes.emplace_back(
-            "What --prepare left running was ended with the job, and whenever another side or benchmark was "
-            "prepared. For a server, use --server.");
-    if (outcome.simulated)
-        sample.notes.emplace_back(
-            "Instructions were counted by cachegrind, as there are no hardware counters.");
+    if (outcome.left_running) sample.notes.add(note::left_running());
+    if (outcome.simulated) sample.notes.add(note::counted_by_cachegrind());
 }
 
 // Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.

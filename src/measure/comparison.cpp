@@ -324,18 +324,18 @@ std::string Comparison::describe() const {
                        title_of(worst->spec->id));
 }
 
-std::vector<Row> Comparison::rows_of(std::size_t place, std::vector<std::string>* notes) const {
+std::vector<Row> Comparison::rows_of(std::size_t place, Notes* notes) const {
     const Entry& entry = entries_[place];
     std::vector<Row> rows;
     for (const RowTest& test : entry.rows) {
-        const std::string note = test.note(rows.emplace_back(test.row(entry.error, alpha_)));
-        if (notes != nullptr && !note.empty() && !contains(*notes, note)) notes->push_back(note);
+        rows.push_back(test.row(entry.error, alpha_));
+        if (notes != nullptr) test.note_layouts(rows.back(), *notes);
     }
     append(rows, entry.benchmark->unmeasured);
     return rows;
 }
 
-std::vector<Row> Comparison::rows(std::vector<std::string>* notes) const {
+std::vector<Row> Comparison::rows(Notes* notes) const {
     std::vector<Row> rows;
     for (std::size_t place = 0; place < entries_.size(); ++place) append(rows, rows_of(place, notes));
     return rows;

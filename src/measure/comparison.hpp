@@ -39,9 +39,8 @@ public:
     [[nodiscard]] std::size_t rows_set_aside() const;
 
     // What is known so far: a row for each metric spec, and then the benchmark's unmeasured ones.
-    [[nodiscard]] std::vector<Row> rows_of(std::size_t place,
-                                           std::vector<std::string>* notes = nullptr) const;
-    [[nodiscard]] std::vector<Row> rows(std::vector<std::string>* notes = nullptr) const;
+    [[nodiscard]] std::vector<Row> rows_of(std::size_t place, Notes* notes = nullptr) const;
+    [[nodiscard]] std::vector<Row> rows(Notes* notes = nullptr) const;
     [[nodiscard]] Row row_of(const Finding& finding) const {
         return finding.test->row(entries_[finding.place].error, alpha_);
     }

@@ -1,13 +1,10 @@
 #include "measure/layouts.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
 #include "results/units.hpp"
-#include "util/errors.hpp"
 #include "util/ranges.hpp"
-#include "util/strings.hpp"
 
 namespace regress::measure {
 
@@ -108,7 +105,7 @@ bool may_be_layout(const Row& row) {
     const bool differs =
         row.result.change == Change::up || row.result.change == Change::down || row.result.looks_regressed;
     return differs && !row.result.some_runs_only && !(is_exact(row.a) && is_exact(row.b)) &&
-           std::abs(std::log(row.result.ratio.value_or(0))) < std::log1p(reach_of_layout);
+           std::abs(std::log(row.result.ratio.value_or(0))) < std::log1p(percent_within_layout / 100.0);
 }
 
 void judge_over_layouts(Row& row, const stats::LayoutTest& test, std::span<const stats::Pair> as_built) {
@@ -122,17 +119,6 @@ void judge_over_layouts(Row& row, const stats::LayoutTest& test, std::span<const
                                  !test.speaks_against(row.layouts->as_built.value_or(1));
     row.a = Series{transformed(test.pairs(), &stats::Pair::a), row.a.value_or(Series()).counters};
     row.b = Series{transformed(test.pairs(), &stats::Pair::b), row.b.value_or(Series()).counters};
-}
-
-std::string unchecked_layout_note(const std::string& obstacle) {
-    return fmt::format(
-        "A change under {:.0f}% can come from code layout alone. That was not ruled out, as {}.",
-        100 * reach_of_layout, obstacle);
-}
-
-std::string only_layout_note(const std::string& subject, double as_built, std::size_t layouts) {
-    return fmt::format("As built, {} differs by {}. That is code layout: it did not hold over {}.", subject,
-                       format_ratio(as_built, std::nullopt), count_of(layouts, "layout"));
 }
 
 }  // namespace regress::measure

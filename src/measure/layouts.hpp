@@ -8,7 +8,6 @@
 // unchecked.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
@@ -18,7 +17,7 @@
 namespace regress::measure {
 
 // Larger changes than this are taken to be more than layout.
-inline constexpr double reach_of_layout = 0.3;
+inline constexpr std::size_t percent_within_layout = 30;
 
 // Why there are no other layouts.
 struct Obstacle {
@@ -94,11 +93,5 @@ bool may_be_layout(const Row& row);
 
 // Puts the result over layouts in place of the row's own, which was measured on `as_built`.
 void judge_over_layouts(Row& row, const stats::LayoutTest& test, std::span<const stats::Pair> as_built);
-
-// For the report, where a change that may be layout could not be checked.
-std::string unchecked_layout_note(const std::string& obstacle);
-
-// For the report, where a change did not hold over layouts.
-std::string only_layout_note(const std::string& subject, double as_built, std::size_t layouts);
 
 }  // namespace regress::measure

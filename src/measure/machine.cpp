@@ -14,8 +14,8 @@
 #include "process/command.hpp"
 #include "process/cpus.hpp"
 #include "process/launch.hpp"
-#include "process/shell.hpp"
 #include "results/units.hpp"
+#include "shell/words.hpp"
 #include "util/strings.hpp"
 
 namespace regress::measure {
@@ -107,7 +107,7 @@ void add_limits(const fs::path& root, Params& facts) {
     std::error_code none;
     const bool is_contained = fs::exists(root / ".dockerenv", none) ||
                               fs::exists(root / "run/.containerenv", none) ||
-                              !process::variable("KUBERNETES_SERVICE_HOST").empty();
+                              !own_variable("KUBERNETES_SERVICE_HOST").empty();
     facts["container"] = is_contained ? "yes" : "no";
 }
 
@@ -117,7 +117,7 @@ std::string harmless_variables() {
                                "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"};
     std::vector<std::string> set;
     for (const char* name : names) {
-        if (const std::string value = process::variable(name); !value.empty())
+        if (const std::string value = own_variable(name); !value.empty())
             set.push_back(fmt::format("{}={}", name, value));
     }
     return set.empty() ? "none" : join(set, " ");
@@ -141,11 +141,11 @@ Machine this_machine_with_tools() {
     Machine machine = this_machine();
     constexpr double timeout_seconds = 10;
     std::vector<std::string> words =
-        process::plain_words(process::variable("CXX")).value_or(std::vector<std::string>{"c++"});
+        shell::plain_words(own_variable("CXX")).value_or(std::vector<std::string>{"c++"});
     words.emplace_back("--version");
     std::string output;
     const process::Outcome outcome = process::launch(
-        {words, fs::current_path(), process::inherited_environment()},
+        {words, fs::current_path(), inherited_environment()},
         {.timeout = timeout_seconds, .errors_apart = true, .on_output = process::collect_into(output)});
     if (outcome.problem.empty()) machine.facts["compiler"] = split(output, '\n').front();
     return machine;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "results/units.hpp"
+#include "results/note_kinds.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/summary.hpp"
@@ -22,9 +22,9 @@ void NodeCheck::add(const MetricSpec& spec, const std::string& what, const Sampl
         std::exp(stats::log_ratio(a.values.at(spec.key), b.values.at(spec.key))));
 }
 
-std::vector<std::string> NodeCheck::notes(double alpha) const {
+std::vector<Note> NodeCheck::notes(double alpha) const {
     constexpr std::size_t least_pairs = 3;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
     for (const auto& [title, subject] : subjects_) {
         for (const auto& [node, own] : subject.ratios) {
             std::vector<double> others;
@@ -37,9 +37,8 @@ std::vector<std::string> NodeCheck::notes(double alpha) const {
             // One odd node among the others is a tail of theirs, and says nothing about this one.
             if ((result.change != Change::up && result.change != Change::down) || result.some_runs_only)
                 continue;
-            notes.push_back(fmt::format("Node {} disagrees on {}: {} there, against {} elsewhere.", node,
-                                        title.second, format_ratio(stats::median(own), std::nullopt),
-                                        format_ratio(stats::median(others), std::nullopt)));
+            notes.push_back(
+                note::node_disagrees(node, title.second, {stats::median(own)}, {stats::median(others)}));
             // Of two, each disagrees with the other.
             if (subject.ratios.size() == 2) break;
         }

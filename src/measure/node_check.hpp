@@ -17,8 +17,8 @@ public:
     // Later pairs are not held against those so far.
     void set_aside() { ++group_; }
 
-    // A sentence for each node that disagrees with the others by more than the threshold.
-    [[nodiscard]] std::vector<std::string> notes(double alpha) const;
+    // One for each node that disagrees with the others by more than the threshold.
+    [[nodiscard]] std::vector<Note> notes(double alpha) const;
 
 private:
     struct Subject {

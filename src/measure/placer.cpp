@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "results/note_kinds.hpp"
+
 namespace regress::measure {
 
 // Cores differ in speed, so a pair shares one. A first run goes free, to show whether one core is enough.
@@ -28,20 +30,13 @@ void Placer::note(const Placement& placement, bool is_chosen, bool uses_several_
     some_on_several_cores_ = some_on_several_cores_ || uses_several_cores;
 }
 
-std::string Placer::summary() const {
-    if (some_at_once_)
-        return fmt::format("A and B ran at once{}, which assumes that neither slows the other.",
-                           some_on_several_cores_ ? " unless they use several cores" : " on two cores");
-    if (!chosen_cpus_.empty()) {
-        return chosen_cpus_.size() > 1 || some_pinned_ || some_on_several_cores_
-                   ? "Some benchmarks were kept to the CPUs that the config names."
-                   : fmt::format("Runs were kept to CPU {}.", fmt::join(*chosen_cpus_.begin(), ","));
-    }
-    if (some_pinned_ && some_on_several_cores_)
-        return "Benchmarks that use one core were pinned to one; the others were not.";
-    if (some_pinned_)
-        return "Runs were pinned to one core, as they used no more (--cpus all turns this off).";
-    return some_on_several_cores_ ? "Runs were not pinned, as they use several cores." : "";
+std::optional<Note> Placer::summary() const {
+    if (some_at_once_) return some_on_several_cores_ ? note::some_at_once() : note::at_once();
+    if (chosen_cpus_.size() == 1 && !some_pinned_ && !some_on_several_cores_)
+        return note::kept_to_cpus(fmt::format("{}", fmt::join(*chosen_cpus_.begin(), ",")));
+    if (!chosen_cpus_.empty()) return note::some_kept_to_cpus();
+    if (some_pinned_) return some_on_several_cores_ ? note::some_pinned() : note::pinned();
+    return some_on_several_cores_ ? std::optional(note::not_pinned()) : std::nullopt;
 }
 
 }  // namespace regress::measure

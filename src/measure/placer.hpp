@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <set>
-#include <string>
 
 #include "measure/runner.hpp"
 #include "stats/random.hpp"
@@ -28,8 +27,8 @@ public:
     // For the order of slices, apart from the coins that order pairs.
     bool coin() { return paddings_.coin(); }
 
-    // One sentence on where the samples ran. Empty if there is nothing to say.
-    [[nodiscard]] std::string summary() const;
+    // On where the samples ran.
+    [[nodiscard]] std::optional<Note> summary() const;
 
 private:
     stats::Random paddings_;

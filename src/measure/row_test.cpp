@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/metrics.hpp"
-#include "results/threshold.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
+#include "results/row_rules.hpp"
 #include "stats/early_look.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
+#include "util/strings.hpp"
 
 namespace regress::measure {
 namespace {
@@ -162,15 +164,16 @@ Row RowTest::row(const std::string& benchmarks_error, double job_alpha) const {
     return failed;
 }
 
-std::string RowTest::note(const Row& row) const {
-    if (!minds_layout(*spec) || has_varied_layouts || !row.error.empty()) return "";
+void RowTest::note_layouts(const Row& row, Notes& notes) const {
+    if (!minds_layout(*spec) || has_varied_layouts || !row.error.empty()) return;
     if (!row.layouts && (may_be_layout(row) || (spec->layouts && obstacle_)))
-        return unchecked_layout_note(obstacle_ ? obstacle_->why : "the budget ended first");
-    const Row as_built = row_of_usual_pairs();
-    if (!row.layouts || !may_be_layout(as_built) || may_be_layout(row) ||
-        row.result.change == as_built.result.change)
-        return "";
-    return only_layout_note(title_of(spec->id), as_built.result.ratio.value_or(1), row.layouts->count);
+        notes.add(note::layout_unchecked(percent_within_layout,
+                                         obstacle_ ? obstacle_->why : "the budget ended first"));
+    if (!row.layouts || may_be_layout(row)) return;
+    if (const Row as_built = row_of_usual_pairs();
+        may_be_layout(as_built) && row.result.change != as_built.result.change)
+        notes.add(note::only_layout(title_of(spec->id), {as_built.result.ratio.value_or(1)},
+                                    count_of(row.layouts->count, "layout")));
 }
 
 void fail_if_broken(Row& row) {

@@ -49,8 +49,7 @@ public:
 
     // With what it could miss at the level `job_alpha`.
     [[nodiscard]] Row row(const std::string& benchmarks_error, double job_alpha) const;
-    // On its layouts. Empty if there is nothing to say.
-    [[nodiscard]] std::string note(const Row& row) const;
+    void note_layouts(const Row& row, Notes& notes) const;
 
     const MetricSpec* spec;
     bool is_set_aside = false;        // as it looks unchanged, and the job's verdict is known

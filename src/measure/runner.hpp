@@ -14,6 +14,7 @@
 #include "measure/slice_check.hpp"
 #include "process/cpus.hpp"
 #include "process/executor.hpp"
+#include "results/note.hpp"
 #include "results/row.hpp"
 #include "stats/pair.hpp"
 #include "util/interface.hpp"
@@ -25,13 +26,13 @@ struct Sample {
     Values values;  // one for each metric spec that is needed, unless there is a gap
     Values counters;
     bool several_cores = false;
-    std::vector<std::string> notes;           // for the report
-    Params gaps;                              // why a suite gave no value for a key
-    bool timed_out = false;                   // then it has only a wall time, the limit
-    std::string node;                         // where it ran; empty for this machine
-    bool ran_first = false;                   // of a pair
-    std::optional<process::FileTrace> files;  // if it was traced
-    std::size_t benchmarks = 1;    // of a suite, that this run measured; 0 before its rows are known
+    Notes notes;                            // for the report
+    Params gaps;                            // why a suite gave no value for a key
+    bool timed_out = false;                 // then it has only a wall time, the limit
+    std::string node;                       // where it ran; empty for this machine
+    bool ran_first = false;                 // of a pair
+    std::optional<trace::FileTrace> files;  // if it was traced
+    std::size_t benchmarks = 1;             // of a suite, that this run measured; 0 before its rows are known
     std::optional<Answer> answer;  // a variant's result, or what a command printed, if that was looked at
 };
 
@@ -59,7 +60,7 @@ struct Placement {
     process::Slot* slot = &process::own_slot();
     std::size_t padding = 0;           // bytes to add to the environment, which moves the stack
     std::optional<double> time_limit;  // from the budget, for a run that has no timeout of its own
-    std::optional<process::WatchedFolders> trace;
+    std::optional<trace::WatchedFolders> trace;
     process::Substitutes substitutes;  // the files of another layout
     Profiling profiling;
 };
@@ -114,12 +115,12 @@ struct SideRunner {
     std::size_t runs = 0;
     std::map<std::size_t, std::size_t> runs_by_slot;
     bool several_cores = false;
-    std::size_t number = 0;                   // by which a Failure names it
-    Values latest;                            // of its last run
-    std::optional<Sampling> sampling;         // its warm-ups and CPUs, if not the sampler's
-    double longest_run = 0;                   // in seconds
-    std::vector<Answer> answers;              // the first, and the next one or any that differs
-    std::optional<process::FileTrace> files;  // of the run that was traced
+    std::size_t number = 0;                 // by which a Failure names it
+    Values latest;                          // of its last run
+    std::optional<Sampling> sampling;       // its warm-ups and CPUs, if not the sampler's
+    double longest_run = 0;                 // in seconds
+    std::vector<Answer> answers;            // the first, and the next one or any that differs
+    std::optional<trace::FileTrace> files;  // of the run that was traced
     std::shared_ptr<Layouts> layouts;
     process::Substitutes substitutes;  // while it runs in another layout
     Profiling profiling;               // while it is being profiled

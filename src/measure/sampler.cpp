@@ -4,9 +4,10 @@
 #include <array>
 
 #include "measure/batches.hpp"
-#include "measure/metrics.hpp"
 #include "process/global_lock.hpp"
 #include "process/sliced_slots.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
@@ -52,7 +53,7 @@ void Sampler::spread(std::size_t count, const std::function<void(std::size_t)>& 
 void Sampler::when_warm(SideRunner& a, SideRunner& b, std::size_t runs,
                         const std::function<void(const Placement&)>& take) {
     spread(1, [&](std::size_t) {
-        const process::Descriptor lock = lock_machine_();
+        const Descriptor lock = lock_machine_();
         const std::size_t warmups = warmups_due(a) + (&a != &b ? warmups_due(b) : 0);
         if (!reserve(runs + warmups) || !warm_up(a, b) || !warm_up(b, a)) return;
         const Placement placement = place(a, b);
@@ -128,7 +129,7 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
     if (benchmarks.size() == 1) return {sample_of(*benchmarks.front())};
     std::vector<BatchResult> results;
     spread(1, [&](std::size_t) {
-        const process::Descriptor lock = lock_machine_();
+        const Descriptor lock = lock_machine_();
         results.assign(benchmarks.size(), {});
         const std::vector<std::size_t> ready = ready_for_batch(benchmarks, results);
         if (ready.empty()) return;
@@ -152,9 +153,9 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
 }
 
 void Sampler::try_out(SideRunner& side, const SideRunner* other,
-                      const std::optional<process::WatchedFolders>& trace) {
+                      const std::optional<trace::WatchedFolders>& trace) {
     spread(1, [&](std::size_t) {
-        const process::Descriptor lock = lock_machine_();
+        const Descriptor lock = lock_machine_();
         Placement placement = place_alone(side, other != nullptr ? *other : side);
         placement.trace = trace;
         if (Sample sample = run(side, placement); trace) side.files = std::move(sample.files);
@@ -164,7 +165,7 @@ void Sampler::try_out(SideRunner& side, const SideRunner* other,
 process::Outcome Sampler::launch_untimed(const process::Command& command, double timeout) {
     process::Outcome outcome;
     spread(1, [&](std::size_t) {
-        const process::Descriptor lock = lock_machine_();
+        const Descriptor lock = lock_machine_();
         outcome = slot().launch(command, {.timeout = timeout});
     });
     return outcome;
@@ -234,7 +235,7 @@ Sample Sampler::run(SideRunner& side, const Placement& placement) {
     if (is_checked && side.slice_check.needs_trace() && !own.trace) own.trace.emplace();
     Sample sample;
     const double seconds = budget_.spend_time_on([&] { sample = run_off_the_clock(side, own); });
-    if (is_checked && own.trace) side.slice_check.add_trace(sample.files.value_or(process::FileTrace()));
+    if (is_checked && own.trace) side.slice_check.add_trace(sample.files.value_or(trace::FileTrace()));
     if (is_checked && sample.benchmarks > 0) side.slice_check.add_plain(sample.values);
     side.longest_run = std::max(side.longest_run, seconds);
     return sample;
@@ -300,15 +301,13 @@ std::pair<Sample, Sample> Sampler::run_sliced(SideRunner& first, SideRunner& sec
             });
         });
     } catch (const Failure&) {
-        note(
-            "A run failed in slices that had not failed alone. Do the sides share a port, a lock or too "
-            "little memory?");
+        notes.add(note::failed_in_slices());
         throw;
     }
     for (std::size_t side = 0; side < sides.size(); ++side) {
         if (!samples.at(side).timed_out) sides.at(side)->slice_check.add_sliced(samples.at(side).values);
     }
-    note("The sides were alive at once and took turns of a few milliseconds (--sliced).");
+    notes.add(note::sliced());
     return {std::move(samples[0]), std::move(samples[1])};
 }
 
@@ -322,10 +321,8 @@ void Sampler::suggest_slices(const SideRunner& side, const Sample& sample) {
     const double wall = sample.values.at(metrics::wall);
     const bool takes_minutes = budget_.seconds() > a_while || wall * runs_of_a_typical_job > 4 * a_while;
     if (wall < least_seconds_a_run || sample.values.at(metrics::cpu) < 0.8 * wall || !takes_minutes) return;
-    const std::string advice =
-        "For a program like this, --sliced takes out most of the noise and needs far fewer runs.";
-    std::exchange(advice_, nullptr)->step(advice);
-    note(advice);
+    std::exchange(advice_, nullptr)->step(note::could_be_sliced().text());
+    notes.add(note::could_be_sliced());
 }
 
 void Sampler::account(SideRunner& side, Sample& sample) {
@@ -337,7 +334,7 @@ void Sampler::account(SideRunner& side, Sample& sample) {
     if (sample.answer && side.answers.size() < 2) side.answers.push_back(*sample.answer);
     if (sample.answer && !agree(side.answers.front(), *sample.answer)) side.answers.back() = *sample.answer;
     side.several_cores = side.several_cores || sample.several_cores;
-    notes_.insert(sample.notes.begin(), sample.notes.end());
+    notes.add(sample.notes);
 }
 
 }  // namespace regress::measure

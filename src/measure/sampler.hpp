@@ -5,14 +5,13 @@
 #include <functional>
 #include <optional>
 #include <set>
-#include <string>
 #include <utility>
 
 #include "measure/budget.hpp"
 #include "measure/node_check.hpp"
 #include "measure/placer.hpp"
-#include "process/descriptor.hpp"
 #include "stats/random.hpp"
+#include "util/descriptor.hpp"
 #include "util/progress.hpp"
 
 namespace regress::measure {
@@ -49,7 +48,7 @@ public:
 
     // A first run, whatever the budget. It counts as a warm-up. The other side shows how long it may take.
     void try_out(SideRunner& side, const SideRunner* other = nullptr,
-                 const std::optional<process::WatchedFolders>& trace = {});
+                 const std::optional<trace::WatchedFolders>& trace = {});
 
     // Starts a helper, such as a linker, where the runs are made and while no other job measures.
     process::Outcome launch_untimed(const process::Command& command, double timeout);
@@ -66,7 +65,7 @@ public:
     bool charge(std::size_t runs, double seconds);
 
     // Every sample is taken while what `wait` gives is held.
-    void lock_with(std::function<process::Descriptor()> wait) { lock_machine_ = std::move(wait); }
+    void lock_with(std::function<Descriptor()> wait) { lock_machine_ = std::move(wait); }
 
     // Is told what the user could do to get an answer sooner, once.
     void advise_through(Progress& progress) { advice_ = &progress; }
@@ -76,10 +75,7 @@ public:
     // For whatever else in the job needs chance, so that one seed decides it all.
     std::uint64_t next_seed() { return random_.next(); }
 
-    // What the runs have remarked on, each once.
-    [[nodiscard]] const std::set<std::string>& notes() const { return notes_; }
-
-    void note(std::string sentence) { notes_.insert(std::move(sentence)); }
+    Notes notes;  // on the runs
 
 private:
     [[nodiscard]] std::size_t warmups_due(const SideRunner& side) const;
@@ -107,10 +103,10 @@ private:
     BudgetMeter budget_;
     process::Executor* executor_ = &process::plain_executor();
     NodeCheck node_check_;
-    std::function<process::Descriptor()> lock_machine_ = [] { return process::Descriptor(); };
+    std::function<Descriptor()> lock_machine_ = [] { return Descriptor(); };
     stats::Random random_;
     Placer placer_;
-    std::set<std::string> notes_;
+
     Progress* advice_ = nullptr;
 };
 

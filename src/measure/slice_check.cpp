@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
 #include "results/units.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"

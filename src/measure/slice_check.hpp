@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
-#include "process/file_trace.hpp"
 #include "results/row.hpp"
+#include "trace/file_trace.hpp"
 
 namespace regress::measure {
 
@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool needs_trace() const { return !written_; }
 
     void add_plain(const Values& values);
-    void add_trace(const process::FileTrace& files) { written_ = files.written; }
+    void add_trace(const trace::FileTrace& files) { written_ = files.written; }
     // Throws OptionError once the values have differed too often for noise to be the reason.
     void add_sliced(const Values& values);
     // Throws OptionError if both sides write to one file.

@@ -72,16 +72,14 @@ void SuiteIndex::note_benchmarks_given(std::size_t count) {
 Sample SuiteIndex::read(SuiteResults suite, const std::string& runner, std::size_t side) const {
     if (name_pairing_) name_pairing_->apply(side, suite);
     Values values;
-    std::set<std::string> notes = suite.notes;
+    Sample sample{.notes = suite.notes};
     std::map<const Reported*, std::string> problems;
     for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
         if (pairing.a == nullptr) continue;
         if (pairing.row.b) values[key_of(pairing)] = stats::median_with_stalls(pairing.row.b->samples);
         if (!pairing.problem.empty()) problems[pairing.a] = pairing.problem;
-        notes.insert(pairing.notes.begin(), pairing.notes.end());
+        sample.notes.add(pairing.notes);
     }
-    Sample sample;
-    sample.notes.assign(notes.begin(), notes.end());
 
     for (const std::string& key : wanted_) {
         const Reported* benchmark = members_.at(key);

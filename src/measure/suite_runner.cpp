@@ -7,7 +7,8 @@
 
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
@@ -92,9 +93,7 @@ Sample SuiteRunner::run(const Placement& placement) {
     Sample whole = run_command(setup_.command, placement);
     if (!gaps || whole.gaps.size() < *gaps) {
         index_->stop_selecting();
-        whole.notes.push_back(fmt::format(
-            "{} did not take a filter, so every run was of the whole suite; {{filter}} can pass one.",
-            setup_.name));
+        whole.notes.add(note::took_no_filter(setup_.name));
     }
     return whole;
 }
@@ -127,7 +126,7 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
                                   suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
                       outcome);
     }
-    if (outcome.had_fixed_addresses) suite.notes.emplace(formats::note_on_fixed_addresses);
+    if (outcome.had_fixed_addresses) suite.notes.add(note::fixed_addresses());
     if (setup.checkout != setup.project) rename_checkout(suite, setup);
     Sample sample;
     if (index_->is_settled()) {

@@ -32,7 +32,8 @@ std::vector<Sample> read_samples(std::string_view output) {
         if (line == "reading") samples.emplace_back();
         if (samples.empty()) continue;
         if (line == "threads") samples.back().several_cores = true;
-        if (line.starts_with(note_line)) samples.back().notes.push_back(line.substr(note_line.size()));
+        if (line.starts_with(note_line))
+            samples.back().notes.add(Note::quoting(line.substr(note_line.size())));
         const std::vector<std::string> words = split(line, ' ');
         if (words[0] == "answer" && !samples.back().answer) samples.back().answer = read_answer(words);
         if (words.size() != 3 || (words[0] != "value" && words[0] != "counter")) continue;

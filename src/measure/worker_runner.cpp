@@ -6,7 +6,7 @@
 #include <bit>
 #include <span>
 
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
 #include "util/errors.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"

@@ -1,12 +1,10 @@
 #include "plan/choose_metrics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "measure/metrics.hpp"
 #include "process/counted_launch.hpp"
 #include "results/direction.hpp"
+#include "results/metrics.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
@@ -14,6 +12,8 @@
 
 namespace regress::plan {
 namespace {
+
+using metrics::Source;
 
 // What a cluster's nodes can count, only they can tell.
 void require_counter(const Metric& metric, const process::Executor& executor) {
@@ -65,13 +65,14 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
                                         const process::Executor& executor) {
     const settings::RowSpec& rows = spec.rows;
     const settings::SideSpec& side = spec.sides.front();
-    std::vector<Metric> offered = metrics::of_any_process();
+    std::vector<Metric> offered =
+        metrics::given_by({Source::process, Source::counter, Source::clean_build, Source::exit_status});
     // A suite's own metrics are known only once it has run.
     if (rows.harness) return {offered.front()};
 
     require_usable(spec);
     std::vector<std::string> names = rows.metrics;
-    offered.insert(offered.end(), {{metrics::build, "s"}, {metrics::failures, ""}});
+
     for (const std::string& name : names) {
         if (name.starts_with(metrics::size_prefix) && name != metrics::size_prefix)
             offered.push_back({name, "B"});
@@ -94,7 +95,7 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
 std::vector<Metric> metrics_for_variant(const settings::RowSpec& rows, const process::Executor& executor,
                                         const measure::FamilyInfo& family, const measure::Case& chosen,
                                         bool on_host) {
-    std::vector<Metric> offered = metrics::of_any_process();
+    std::vector<Metric> offered = metrics::given_by({Source::process, Source::counter});
     offered.push_back({metrics::device, "s"});
     const std::string items = chosen.images > 0 ? "img" : "calls";
     offered.push_back(

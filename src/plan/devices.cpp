@@ -1,8 +1,5 @@
 #include "plan/devices.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <limits>
 #include <set>
 
@@ -19,11 +16,10 @@
 namespace regress::plan {
 namespace {
 
-BackEndStatus probe(const std::string& back_end, const process::Environment& extra,
-                    process::Executor& executor) {
+BackEndStatus probe(const std::string& back_end, const Environment& extra, process::Executor& executor) {
     process::Command command{{process::own_program, std::string(measure::probe_word), back_end},
                              fs::current_path(),
-                             process::inherited_environment()};
+                             inherited_environment()};
     for (const auto& [name, value] : extra) {
         if (value.find('{') == std::string::npos)
             command.environment[name] = value;  // else it varies by benchmark
@@ -31,7 +27,7 @@ BackEndStatus probe(const std::string& back_end, const process::Environment& ext
     constexpr double timeout_seconds = 60;
     std::string output;
     process::Outcome outcome;
-    executor.keep_to_one_gpu();
+    if (process::GpuModels* models = executor.gpu_models()) models->keep_to_one();
     executor.spread(1, [&](std::size_t, process::Slot& slot) {
         output.clear();
         outcome = slot.launch(

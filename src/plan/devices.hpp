@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "measure/catalog.hpp"
@@ -25,8 +24,7 @@ Machine machine_for_runs(process::Executor& executor);
 class Devices {
 public:
     // `environment` is on top of our own, since it may hide devices.
-    explicit Devices(process::Environment environment = {},
-                     process::Executor& executor = process::plain_executor())
+    explicit Devices(Environment environment = {}, process::Executor& executor = process::plain_executor())
         : environment_(std::move(environment)), executor_(&executor) {}
 
     // From now on, the devices are those that a user's program has found.
@@ -55,7 +53,7 @@ public:
 private:
     std::string resolve_one(const std::string& text);
 
-    process::Environment environment_;
+    Environment environment_;
     process::Executor* executor_;
     std::map<std::string, BackEndStatus> known_;
     std::optional<std::vector<std::string>> back_ends_;  // of that program

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "measure/budget.hpp"
 #include "plan/sides.hpp"
 
 namespace regress::plan {
@@ -29,5 +30,15 @@ void omit(const settings::BenchmarkSpec& spec, const NothingToMeasure& nothing, 
 
 // A or B, for all the parts together.
 SideLabel label_of(const std::vector<JobPart>& parts, std::size_t side);
+
+// For a job that compares or records.
+measure::Budget default_budget(const settings::JobOptions& job, const std::vector<JobPart>& parts);
+
+// A limit that the user gives is strict, and replaces the whole default budget.
+// The default is stretched to hold its `least_runs`.
+measure::Budget budget_for(const settings::JobOptions& job, measure::Budget by_default);
+
+// Cuts a budget that the user gave down to one of `shares` equal shares of what is left after `spent`.
+void allot_budget(settings::JobOptions& job, const Report& spent, std::size_t shares);
 
 }  // namespace regress::plan

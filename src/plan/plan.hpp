@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "measure/catalog.hpp"
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
 #include "results/row.hpp"
 #include "settings/specs.hpp"
 #include "util/regex.hpp"
@@ -15,23 +15,22 @@ namespace regress::plan {
 // In a command, {device} stands for the benchmark's device.
 inline constexpr const char* device_placeholder = "device";
 
+using settings::Subject;
+
 struct Planned {
     BenchmarkId id;
     std::vector<Metric> metrics;
-    std::vector<std::string> subjects;        // the command or variant of each side; one serves all
+    std::vector<std::string> subjects;  // the command or variant of each side; one serves all
+    Subject kind = Subject::command;
     std::string device_model;                 // empty for the CPU
     std::optional<Regex> measured_elsewhere;  // the rows of a suite that another benchmark of the job has
-    bool is_of_a_program = false;             // of the user's
-    bool is_slow_to_start = false;            // so that a worker should serve many benchmarks
-    std::optional<Verdict> verdict;           // added or removed, where only one side's program has it
-    std::string error;                        // that kept the program from listing its variants
 
-    // Its runs are clean builds.
-    [[nodiscard]] bool times_build() const {
-        return metrics.size() == 1 && metrics.front().name == metrics::build;
-    }
-    [[nodiscard]] bool is_variant() const { return !id.case_name.empty(); }
-    [[nodiscard]] bool is_compiled_in() const { return is_variant() && !is_of_a_program; }
+    bool is_slow_to_start = false;   // so that a worker should serve many benchmarks
+    std::optional<Verdict> verdict;  // added or removed, where only one side's program has it
+    std::string error;               // that kept the program from listing its variants
+
+    [[nodiscard]] bool is_variant() const { return kind == Subject::own_variants || is_compiled_in(); }
+    [[nodiscard]] bool is_compiled_in() const { return kind == Subject::compiled_in_variants; }
 };
 
 using Plan = std::vector<Planned>;

@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "git/changes.hpp"
 #include "git/edits.hpp"
 #include "git/repository.hpp"
 #include "plan/plan.hpp"
-#include "process/placeholders.hpp"
 #include "results/report.hpp"
 #include "settings/specs.hpp"
+#include "shell/placeholders.hpp"
 
 namespace regress::plan {
 
@@ -26,7 +27,7 @@ struct Side {
     bool shares_build = false;     // with the other side
     git::Pins pins;
     std::shared_ptr<const git::Edits> edits;  // on top of the commit
-    process::Placeholders values;             // that are its own, not the benchmark's
+    shell::Placeholders values;               // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
     bool is_named = true;       // by the user, rather than picked by a search
     bool may_time_out = false;  // and then counts as at least that slow
@@ -58,5 +59,14 @@ std::string commit_of(const Side& side);
 std::string commit_in(const fs::path& folder);
 
 SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::string subjects);
+
+// The side's commit and its submodules. None for the working tree.
+std::vector<git::Part> parts_of(const Side& side);
+
+// From A's files to B's. None unless A is a commit. Throws TransientFailure.
+git::Changes changes_between(const Side& a, const Side& b);
+
+// None if the files cannot be read, which is no reason to lose a result.
+std::vector<FileStat> diffstat_between(const Side& a, const Side& b);
 
 }  // namespace regress::plan

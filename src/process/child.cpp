@@ -13,6 +13,8 @@
 #include <system_error>
 #include <vector>
 
+#include "util/descriptor.hpp"
+
 namespace regress::process {
 namespace {
 

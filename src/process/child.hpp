@@ -20,9 +20,6 @@ struct ExitInfo {
     double seconds = 0;
 };
 
-// A descriptor that this thread's children close before they open anything, or -1.
-inline thread_local int withheld_descriptor = -1;
-
 // A running program that leads its own process group, with no input unless it is given one. It never outlives
 // the object.
 class Child : boost::noncopyable {

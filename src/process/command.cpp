@@ -2,29 +2,11 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-#include <string_view>
 #include <system_error>
 
 #include "util/strings.hpp"
 
 namespace regress::process {
-
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
-Environment inherited_environment() {
-    Environment environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        const std::size_t equals = text.find('=');
-        if (equals != std::string_view::npos)
-            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-    return environment;
-}
 
 fs::path own_libraries() {
     return fs::read_symlink(own_program).parent_path().parent_path() / "lib/regress";

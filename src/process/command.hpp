@@ -1,19 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "util/environment.hpp"
 #include "util/fs.hpp"
 
 namespace regress::process {
-
-using Environment = std::map<std::string, std::string>;
-
-Environment inherited_environment();
-
-// One of our own variables, or nothing.
-std::string variable(const char* name);
 
 struct Command {
     std::vector<std::string> words;  // the program, then its arguments

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "process/descriptor.hpp"
 #include "process/launch.hpp"
+#include "util/descriptor.hpp"
 
 namespace regress::process {
 

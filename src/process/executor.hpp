@@ -7,7 +7,6 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include "process/launch.hpp"
 #include "results/report.hpp"
@@ -41,6 +40,19 @@ public:
 // This machine.
 Slot& own_slot();
 
+// A cluster's nodes may have different GPUs, and pairs from those cannot be pooled.
+class GpuModels : public Interface {
+public:
+    // From now on, all slots have one model. Gives its name.
+    virtual std::string keep_to_one() = 0;
+
+    // Whether that has been asked for, or the slots are asked for with GPUs.
+    [[nodiscard]] virtual bool are_kept_apart() const = 0;
+
+    // Moves on to another model that was met meanwhile, and gives its name. Empty if there is none.
+    virtual std::string next_model() = 0;
+};
+
 // This one does everything here, one thing at a time.
 class Executor : public Interface {
 public:
@@ -69,14 +81,8 @@ public:
     // The machine that runs are on, once one is known, unless it is this one.
     [[nodiscard]] virtual std::optional<Machine> machine() const { return std::nullopt; }
 
-    // From now on, all slots have one model of GPU. Gives its name, where slots could differ in that.
-    virtual std::string keep_to_one_gpu() { return ""; }
-
-    // Whether that has been asked for, or the slots are asked for with GPUs.
-    [[nodiscard]] virtual bool minds_gpus() const { return false; }
-
-    // Moves on to another model that was met meanwhile, and gives its name. Empty if there is none.
-    virtual std::string next_gpu() { return ""; }
+    // Null where all slots have the same GPUs.
+    virtual GpuModels* gpu_models() { return nullptr; }
 
     // Where it says what it waits for. Null for nowhere.
     virtual void tell(Progress* /*progress*/) {}

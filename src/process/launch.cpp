@@ -10,9 +10,9 @@
 
 #include "process/launched.hpp"
 #include "process/proc_files.hpp"
-#include "process/secrets.hpp"
 #include "process/signals.hpp"
 #include "process/strays.hpp"
+#include "shell/secrets.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -114,7 +114,7 @@ std::string with_output(std::string_view summary, const Outcome& outcome) {
     if (outcome.last_lines.empty()) return std::string(summary);
     // An exception's message would end at a NUL.
     std::string quoted =
-        indent(join(split(output_with_secrets_masked(outcome.last_lines), '\0'), "\\x00"), "  | ");
+        indent(join(split(shell::output_with_secrets_masked(outcome.last_lines), '\0'), "\\x00"), "  | ");
     quoted.pop_back();
     return fmt::format("{}\n{}", summary, quoted);
 }

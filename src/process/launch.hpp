@@ -8,8 +8,8 @@
 
 #include "process/command.hpp"
 #include "process/cpus.hpp"
-#include "process/file_trace.hpp"
 #include "process/substitutes.hpp"
+#include "trace/file_trace.hpp"
 
 namespace regress::process {
 
@@ -47,7 +47,7 @@ struct LaunchOptions {
     Counting counting = Counting::nothing;
     std::optional<Command> prepare;
     std::optional<ServerSpec> server;
-    std::optional<WatchedFolders> trace;
+    std::optional<trace::WatchedFolders> trace;
     Substitutes substitutes;
 };
 
@@ -76,11 +76,11 @@ struct Outcome {
     std::optional<std::string> result;  // what it left in the result file, up to a byte over the limit
     double instructions = 0;            // if asked for
     double cycles = 0;
-    bool simulated = false;            // it ran under cachegrind, so only its count means anything
-    Step step = Step::command;         // that the problem is about
-    bool left_running = false;         // the preparation started something that lasted through the run
-    bool had_fixed_addresses = false;  // if asked for
-    std::optional<FileTrace> files;    // if asked for
+    bool simulated = false;                 // it ran under cachegrind, so only its count means anything
+    Step step = Step::command;              // that the problem is about
+    bool left_running = false;              // the preparation started something that lasted through the run
+    bool had_fixed_addresses = false;       // if asked for
+    std::optional<trace::FileTrace> files;  // if asked for
 
     // Takes the ending from a status that wait gave.
     void end_with(int wait_status);

@@ -14,7 +14,6 @@
 #include "process/lean_parent.hpp"
 #include "process/signals.hpp"
 #include "results/units.hpp"
-#include "util/errors.hpp"
 
 namespace regress::process {
 namespace {

@@ -50,7 +50,7 @@ Descriptor wait_for_lock(const fs::path& folder, Hold hold, Backoff& backoff) {
 MachineLock::MachineLock(fs::path folder, Progress& progress)
     : folder_(std::move(folder)),
       progress_(&progress),
-      is_held_by_parent_(!variable(lock_variable).empty()) {}
+      is_held_by_parent_(!own_variable(lock_variable).empty()) {}
 
 Descriptor MachineLock::take(Hold hold) const {
     if (is_held_by_parent_) return {};

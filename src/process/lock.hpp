@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 #include "util/fs.hpp"
 #include "util/progress.hpp"
 

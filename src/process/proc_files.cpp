@@ -10,7 +10,7 @@
 #include <fstream>
 #include <string>
 
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 
 namespace regress::process {
 namespace {

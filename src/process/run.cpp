@@ -277,8 +277,9 @@ Outcome launch_run(const Command& command, const LaunchOptions& options) {
         return outcome;
     }
     // A server outlives the run, so it cannot be traced.
-    FileTrace files = options.server ? watch_folders(run, *options.trace) : trace_files(run, *options.trace);
-    if (!options.server && failed_by_tracing(outcome)) files = watch_folders(run, *options.trace);
+    trace::FileTrace files =
+        options.server ? trace::watch_folders(run, *options.trace) : trace::trace_files(run, *options.trace);
+    if (!options.server && failed_by_tracing(outcome)) files = trace::watch_folders(run, *options.trace);
     if (options.server) files.read.merge(find_or_start(*options.server).mapped_files());
     outcome.files = std::move(files);
     return outcome;

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <tuple>
 
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 #include "util/errors.hpp"
 
 namespace regress::process {

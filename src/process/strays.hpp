@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "process/descriptor.hpp"
+#include "util/descriptor.hpp"
 
 namespace regress::process {
 

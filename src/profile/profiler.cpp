@@ -15,12 +15,12 @@
 #include <optional>
 #include <tuple>
 
-#include "process/descriptor.hpp"
 #include "process/proc_files.hpp"
 #include "profile/recording.hpp"
 #include "profile/unwinder.hpp"
 #include "stats/random.hpp"
 #include "util/clock.hpp"
+#include "util/descriptor.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 
@@ -145,7 +145,7 @@ private:
 pid_t start_traced(std::vector<std::string> words) {
     std::vector<char*> arguments = transformed(words, [](std::string& word) { return word.data(); });
     arguments.push_back(nullptr);
-    process::Pipe go = process::open_pipe();
+    Pipe go = open_pipe();
     const pid_t child = fork();
     if (child == 0) {
         go.writer.close();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/text_style.hpp"
 #include "results/report.hpp"
 
 namespace regress::report {
@@ -40,5 +41,11 @@ std::string chart_title(const Search& search, const BisectReport& report);
 
 // The ids of the search's points that are culprits.
 std::set<std::string> blamed_in(const Search& search, const BisectReport& report);
+
+// What a bisect found between its ends: the charts, the culprits, and what is left.
+std::string findings_text(const BisectReport& report, const TextStyle& style);
+
+// Its diffstat, hunks, revert and builds.
+std::string contents_text(const Culprit& culprit, const TextStyle& style);
 
 }  // namespace regress::report

@@ -65,7 +65,7 @@ formats::Json words_for_page(const Document& document) {
                         {"order", formats::Json::array()}};
     if (const auto* history = std::get_if<HistoryReport>(&document)) {
         words["tally"] = tally_of(*history);
-        words["remarks"] = history->notes;
+        words["remarks"] = history->notes.texts();
         for (const Trend* trend : worst_first(history->series))
             words["order"].push_back(trend - history->series.data());
         for (const Trend& trend : history->series) {

@@ -6,7 +6,6 @@
 
 #include "report/explanation_text.hpp"
 #include "report/findings.hpp"
-#include "report/findings_text.hpp"
 #include "report/outline.hpp"
 #include "report/sentence.hpp"
 #include "report/writers.hpp"

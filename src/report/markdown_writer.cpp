@@ -4,7 +4,6 @@
 #include <ranges>
 #include <set>
 #include <span>
-#include <utility>
 
 #include "report/chart.hpp"
 #include "report/explanation_text.hpp"
@@ -219,7 +218,7 @@ std::string history_markdown(const HistoryReport& report) {
                       changes),
          markdown::folded(fmt::format("{} with no change", steady.size()),
                           capped_table({"benchmark", "trend", "now", "points"}, steady)),
-         prose_list(report.notes)});
+         prose_list(report.notes.texts())});
 }
 
 }  // namespace

@@ -166,7 +166,7 @@ std::vector<std::string> remarks_on(const Report& report) {
             "Without that, the threshold alone decides.");
     for (const auto& [device, model] : report.device_models)
         remarks.push_back(fmt::format("{} is {}.", device, model));
-    append(remarks, report.notes);
+    append(remarks, report.notes.texts());
     return remarks;
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include <numeric>
 #include "results/units.hpp"
 #include "stats/summary.hpp"

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"
-#include "process/secrets.hpp"
 #include "report/outline.hpp"
+#include "shell/secrets.hpp"
 #include "util/fs.hpp"
 
 namespace regress::report {
@@ -15,7 +15,7 @@ Document with_secrets_masked(Document document) {
     if (const Report* report = comparison_in(document); report == nullptr || report->is_from_files())
         return document;
     formats::Json json = std::visit([](const auto& report) { return formats::to_json(report); }, document);
-    if (!formats::change_texts(json, process::with_secrets_masked)) return document;
+    if (!formats::change_texts(json, shell::with_secrets_masked)) return document;
     return formats::read_document(formats::JsonValue::parse(formats::to_text(json), "the report", ""));
 }
 

@@ -1,9 +1,8 @@
 #include "results/direction.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/regex.hpp"
 
@@ -54,10 +53,9 @@ Direction direction_of(std::initializer_list<std::string_view> unit_and_names) {
     return {};
 }
 
-std::string note_on_assumed_direction(const Metric& metric) {
-    return fmt::format("It is assumed that a {} '{}' is better. If it is not, give --better {}.",
-                       name_of(metric.better), metric.name,
-                       name_of(metric.better == Better::lower ? Better::higher : Better::lower));
+Note note_on_assumed_direction(const Metric& metric) {
+    return note::assumed_direction(name_of(metric.better), metric.name,
+                                   name_of(metric.better == Better::lower ? Better::higher : Better::lower));
 }
 
 }  // namespace regress::inline results

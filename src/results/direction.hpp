@@ -2,9 +2,9 @@
 #pragma once
 
 #include <initializer_list>
-#include <string>
 #include <string_view>
 
+#include "results/note.hpp"
 #include "results/row.hpp"
 
 namespace regress::inline results {
@@ -18,6 +18,6 @@ struct Direction {
 // a size or a count of work low.
 Direction direction_of(std::initializer_list<std::string_view> unit_and_names);
 
-std::string note_on_assumed_direction(const Metric& metric);
+Note note_on_assumed_direction(const Metric& metric);
 
 }  // namespace regress::inline results

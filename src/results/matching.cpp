@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "results/direction.hpp"
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
@@ -184,9 +185,7 @@ private:
         if (of_a == nullptr && of_b == nullptr) return;
         pairings.emplace_back(pairing_of(id, of_a, of_b)).a = a;
         if (a != nullptr && b != nullptr && a->identity.params != b->identity.params)
-            pairings.back().notes.emplace_back(
-                "The sides spell some parameters differently, as in 10 and 10.0. They were matched by "
-                "value.");
+            pairings.back().notes.push_back(note::matched_by_value());
     }
 
     [[nodiscard]] std::vector<std::string> metrics_for(const Reported& benchmark) const {
@@ -218,18 +217,17 @@ private:
                 series->emplace(Series{.samples = column->samples, .stated_error = column->stated_error});
             for (double& sample : own.samples) sample *= *factor;
         }
-        std::vector<std::string> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
+        std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
         return {.row = std::move(row), .notes = std::move(notes)};
     }
 
-    [[nodiscard]] std::vector<std::string> notes_on(const Metric& metric, const Column& a,
-                                                    const Column& b) const {
-        std::vector<std::string> notes;
+    [[nodiscard]] std::vector<Note> notes_on(const Metric& metric, const Column& a, const Column& b) const {
+        std::vector<Note> notes;
         if (!a.title.empty() && !b.title.empty() && a.title != b.title) {
-            notes.push_back(fmt::format("A's column '{}' was judged against B's '{}'.", a.title, b.title));
+            notes.push_back(note::judged_columns(a.title, b.title));
         } else if (const std::string& title = a.title.empty() ? b.title : a.title;
                    !title.empty() && title != metric.name) {
-            notes.push_back(fmt::format("The column '{}' was judged.", title));
+            notes.push_back(note::judged_column(title));
         }
         if (a.is_direction_assumed && !choice_->better) notes.push_back(note_on_assumed_direction(metric));
         return notes;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "results/note.hpp"
 #include "results/suite.hpp"
 
 namespace regress::inline results {
@@ -18,8 +19,8 @@ struct Pairing {
     // With the samples of each side that has any, in A's unit. Only one that cannot be judged has a verdict.
     Row row;
     const Reported* a = nullptr;
-    std::string problem;             // why it failed, without the side
-    std::vector<std::string> notes;  // on what was judged, and what was assumed
+    std::string problem;      // why it failed, without the side
+    std::vector<Note> notes;  // on what was judged, and what was assumed
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.

@@ -41,10 +41,6 @@ std::string platform_of(const Machine& machine, const Params& device_models) {
     return platform;
 }
 
-void Report::add_note(const std::string& note) {
-    if (!contains(notes, note)) notes.push_back(note);
-}
-
 bool any_has_vanished(const std::vector<Row>& rows) {
     return std::ranges::any_of(
         rows, [](const Row& row) { return row.verdict == Verdict::removed && row.waiver.empty(); });

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "results/note.hpp"
 #include "results/row.hpp"
 #include "util/errors.hpp"
 
@@ -82,7 +83,7 @@ struct Report {
     double threshold = 0;
     double alpha = 0;
     bool interrupted = false;
-    std::vector<std::string> notes;
+    Notes notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;
     double seconds = 0;           // spent measuring
@@ -92,8 +93,6 @@ struct Report {
 
     std::map<std::string, NothingToMeasure> omitted;  // the benchmarks that had nothing to measure, by label
 
-    // Unless it has that one already.
-    void add_note(const std::string& note);
     [[nodiscard]] bool is_from_files() const { return is_suite && runs == 0 && builds == 0; }
 };
 

@@ -119,7 +119,7 @@ void SuiteResults::merge(SuiteResults other) {
         return;
     }
     machine.merge(other.machine);
-    notes.merge(other.notes);
+    notes.add(other.notes);
     commits.merge(other.commits);
     if (ambiguity.empty()) ambiguity = other.ambiguity;
 

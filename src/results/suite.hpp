@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "results/note.hpp"
 #include "results/row.hpp"
 
 namespace regress::inline results {
@@ -67,7 +68,7 @@ public:
 
     std::string harness;
     Params machine;
-    std::set<std::string> notes;
+    Notes notes;
     std::set<std::string> commits;  // that were measured, where the files say
     std::string ambiguity;          // why it has no main metric, as an error for a job that chooses none
 

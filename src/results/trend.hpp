@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "results/note.hpp"
 #include "results/row.hpp"
 
 namespace regress::inline results {
@@ -29,7 +30,7 @@ struct HistorySeries {
 
     // Of a series from a table. Neither is stored.
     bool is_direction_assumed = false;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 };
 
 struct TrendChange {
@@ -62,7 +63,7 @@ struct Trend {
 struct HistoryReport {
     std::vector<Trend> series;
     double threshold = 0;
-    std::vector<std::string> notes;
+    Notes notes;
 };
 
 }  // namespace regress::inline results

@@ -12,11 +12,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "process/secrets.hpp"
-#include "process/shell.hpp"
 #include "results/units.hpp"
 #include "settings/keys.hpp"
 #include "settings/slurm_options.hpp"
+#include "shell/secrets.hpp"
+#include "shell/words.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/printable.hpp"
@@ -178,7 +178,7 @@ private:
 Texts assignments_to(const Key& key, Texts values, const std::string& place) {
     for (std::string& value : values)
         value = fmt::format("{}={}", key.assigns,
-                            key.name == "args" && values.size() > 1 ? process::quote(value) : value);
+                            key.name == "args" && values.size() > 1 ? shell::quote(value) : value);
     ConfigLines{{{std::string(key.option.name), place}}}.blame([&] { read_slurm_options(values); });
     return values;
 }
@@ -287,7 +287,7 @@ private:
                                           : table_title(key.name);
             ConfigTable entry{.name = name};
             entry.lines.of_benchmark = fmt::format("{}: {}", line_of(item.source()), title);
-            process::note_secrets_in(command);
+            shell::note_secrets_in(command);
             read_table(source, key.name, " in " + title, entry);
             if (key.name == "benchmark") {
                 add_benchmark(std::move(entry));

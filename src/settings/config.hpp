@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "results/row_choice.hpp"
+#include "results/row_rules.hpp"
 #include "settings/option_set.hpp"
 #include "util/fs.hpp"
 

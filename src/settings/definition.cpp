@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "git/digest.hpp"
-#include "process/secrets.hpp"
+#include "shell/secrets.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -43,7 +43,7 @@ Definition Definition::recipe() const {
 Definition Definition::masked() const {
     Definition copy;
     for (const Option* each : option::of_a_job)
-        copy.set(*each, transformed(all(*each), process::with_secrets_masked));
+        copy.set(*each, transformed(all(*each), shell::with_secrets_masked));
     return copy;
 }
 

@@ -4,9 +4,10 @@
 #include <random>
 
 #include "git/repository.hpp"
+#include "results/metrics.hpp"
 #include "settings/combinations.hpp"
 #include "settings/read_specs.hpp"
-#include "settings/variant_params.hpp"
+#include "settings/specs.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
@@ -18,11 +19,11 @@ namespace {
 
 // Sizes and the time of a build need no command of the user's.
 void supply_idle_command(OptionSet& options) {
-    const std::vector<std::string> metrics = options.all(option::metric);
+    const std::vector<std::string> names = options.all(option::metric);
     const auto needs_no_run = [](const std::string& metric) {
-        return metric == "build" || metric.starts_with("size:");
+        return metrics::is_from({metrics::Source::clean_build, metrics::Source::file}, metric);
     };
-    if (options.has_a_subject() || metrics.empty() || !std::ranges::all_of(metrics, needs_no_run)) return;
+    if (options.has_a_subject() || names.empty() || !std::ranges::all_of(names, needs_no_run)) return;
     options[option::run] = {idle_command};
     options[option::no_isolation_check] = {"true"};
     if (!options.has(option::name))
@@ -31,7 +32,7 @@ void supply_idle_command(OptionSet& options) {
 
 // It has 32 bits, which every reader of JSON keeps exactly.
 std::uint64_t drawn_seed() {
-    const std::string fixed = process::variable("REGRESS_SEED");
+    const std::string fixed = own_variable("REGRESS_SEED");
     return fixed.empty() ? std::random_device()() : parse_count(fixed, "REGRESS_SEED", 0);
 }
 

@@ -1,10 +1,8 @@
 #include "settings/option_set.hpp"
 
-#include <algorithm>
-
 #include "formats/read_results.hpp"
-#include "process/secrets.hpp"
-#include "process/shell.hpp"
+#include "shell/secrets.hpp"
+#include "shell/words.hpp"
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
@@ -58,8 +56,8 @@ void OptionSet::take_in_secrets() {
     for (const Option* each : option::of_a_job) {
         if (!has(*each) || each->type == ValueType::pattern || each->type == ValueType::patterns) continue;
         for (std::string& text : (*this)[*each]) {
-            text = process::with_secrets_restored(text);
-            if (const std::vector<std::string> masks = process::masks_in(text); !masks.empty())
+            text = shell::with_secrets_restored(text);
+            if (const std::vector<std::string> masks = shell::masks_in(text); !masks.empty())
                 throw OptionError(*each, "a secret in '{}' is masked; export its value as {}", text,
                                   masks.front());
             const std::size_t start = text.find('=') + 1;
@@ -67,9 +65,9 @@ void OptionSet::take_in_secrets() {
                 const std::string given = text.substr(start);
                 for (const std::string& value :
                      each->type == ValueType::matrix ? split(given, ',') : std::vector{given})
-                    process::note_secrets_in(text.substr(0, start - 1), value);
+                    shell::note_secrets_in(text.substr(0, start - 1), value);
             } else {
-                process::note_secrets_in(text);
+                shell::note_secrets_in(text);
             }
         }
     }
@@ -77,14 +75,14 @@ void OptionSet::take_in_secrets() {
 
 std::string printed_filter(const BenchmarkId& id) {
     static const Regex mask(R"(\\\$\\\{REGRESS_HIDDEN_\w+\})");
-    std::string pattern = escape_in_pattern(process::with_secrets_masked(title_of(id)));
+    std::string pattern = escape_in_pattern(shell::with_secrets_masked(title_of(id)));
     mask.replace_all(pattern, ".*");
     return "^" + pattern + "$";
 }
 
 std::string printed_command(const std::vector<std::string>& words) {
     const auto printed = [](const std::string& word) {
-        return process::quote_in_one_line(process::with_secrets_masked(word));
+        return shell::quote_in_one_line(shell::with_secrets_masked(word));
     };
     return join(transformed(words, printed), " ");
 }

@@ -1,5 +1,6 @@
 #include "settings/read_specs.hpp"
 
+#include "results/metrics.hpp"
 #include "settings/combinations.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -21,8 +22,8 @@ ValuesByName read_assignments(const OptionSet& options, const Option& option, st
     return assigned;
 }
 
-process::Environment read_variables(const OptionSet& options, const Option& option) {
-    process::Environment variables;
+Environment read_variables(const OptionSet& options, const Option& option) {
+    Environment variables;
     for (const auto& [name, values] : read_assignments(options, option, "OMP_NUM_THREADS=4"))
         variables[name] = values.back();
     return variables;
@@ -182,7 +183,8 @@ std::optional<Option> obstacle_to_slices(const OptionSet& options) {
     if (std::ranges::any_of(devices, [](const std::string& each) { return each != host_device; }))
         return device;
     const auto is_no_time = [](const std::string& each) {
-        return contains(std::array{"instructions", "cycles", "build", "failures"}, each);
+        return metrics::is_from(
+            {metrics::Source::counter, metrics::Source::clean_build, metrics::Source::exit_status}, each);
     };
     return std::ranges::any_of(options.all(metric), is_no_time) ? std::optional<Option>(metric)
                                                                 : std::nullopt;
@@ -214,7 +216,7 @@ bool is_on_slurm(const OptionSet& options) {
 
 std::uint64_t read_cache_limit(const OptionSet& options) {
     if (const auto limit = options.get(option::cache_limit)) return *limit;
-    const std::string limit = process::variable("REGRESS_CACHE_LIMIT");
+    const std::string limit = own_variable("REGRESS_CACHE_LIMIT");
     return limit.empty() ? defaults::cache_gibibytes << 30U : parse_size(limit, "REGRESS_CACHE_LIMIT");
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "process/shell.hpp"
 #include "results/units.hpp"
 #include "settings/options.hpp"
+#include "shell/words.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/spelling.hpp"
@@ -38,7 +38,7 @@ void set_resource(const std::string& key, const std::string& value, Resources& r
         resources.gpus = value == "0" ? "" : value;
     }
     if (key == "args") {
-        const auto words = process::plain_words(value);
+        const auto words = shell::plain_words(value);
         if (!words || !words->front().starts_with('-'))
             throw OptionError(option::slurm,
                               "args of '{}' will not do; give options of srun, like --qos=high", value);
@@ -89,7 +89,7 @@ SlurmOptions read_slurm_options(const std::vector<std::string>& assignments) {
     return options;
 }
 
-SlurmAllocation allocation_in(const process::Environment& environment) {
+SlurmAllocation allocation_in(const Environment& environment) {
     const auto value = [&](const char* name) {
         return environment.contains(name) ? environment.at(name) : "";
     };

@@ -39,7 +39,7 @@ struct SlurmAllocation {
     bool is_in_step = false;  // which then holds resources that ours must share
 };
 
-SlurmAllocation allocation_in(const process::Environment& environment);
+SlurmAllocation allocation_in(const Environment& environment);
 
 // srun and its options, for one task on each node. The program is left to be added.
 std::vector<std::string> srun_words(const SlurmOptions& options, Work work, const SlurmAllocation& allocation,

@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <ranges>
 
-#include "process/placeholders.hpp"
+#include "results/units.hpp"
+#include "settings/options.hpp"
+#include "shell/placeholders.hpp"
+#include "util/spelling.hpp"
 
 namespace regress::settings {
 namespace {
 
 bool any_mentions(const auto& texts, const std::string& placeholder) {
     return std::ranges::any_of(texts,
-                               [&](const std::string& text) { return process::mentions(text, placeholder); });
+                               [&](const std::string& text) { return shell::mentions(text, placeholder); });
 }
 
 }  // namespace
 
 bool SideSpec::affects_build(const std::string& placeholder) const {
-    return process::mentions(build.command, placeholder) ||
+    return shell::mentions(build.command, placeholder) ||
            any_mentions(std::views::values(environment), placeholder);
 }
 
@@ -24,11 +27,11 @@ bool SideSpec::uses(const std::string& placeholder) const {
     return affects_build(placeholder) || any_mentions(commands, placeholder) ||
            any_mentions(std::array{program, prepare, server.command, server.ready}, placeholder) ||
            any_mentions(std::views::values(run_environment), placeholder) ||
-           process::mentions(run_folder.native(), placeholder);
+           shell::mentions(run_folder.native(), placeholder);
 }
 
 bool BenchmarkSpec::uses(const std::string& placeholder) const {
-    return process::mentions(input.native(), placeholder) ||
+    return shell::mentions(input.native(), placeholder) ||
            std::ranges::any_of(sides, [&](const SideSpec& side) { return side.uses(placeholder); });
 }
 
@@ -51,6 +54,23 @@ double RowSpec::least_amount_for(const BenchmarkId& id, const Metric& metric) co
 
 double RowSpec::margin_for(double row_threshold) const {
     return std::min(margin.value_or(default_margin * row_threshold), row_threshold);
+}
+
+VariantParams::VariantParams(const Params& params) {
+    if (const auto cache = params.find(cache_name); cache != params.end()) {
+        cold = cache->second == "cold";
+        if (!cold && cache->second != "hot") {
+            throw OptionError(Place::of_option(option::param.name, "cache"), "unknown value '{}'; {}",
+                              cache->second, suggest(cache->second, {"hot", "cold"}));
+        }
+    }
+    if (const auto count = params.find(devices_name); count != params.end()) {
+        constexpr std::size_t most_devices = 256;
+        devices = parse_count(count->second, Place::of_option(option::param.name, devices_name), 1);
+        if (devices > most_devices)
+            throw OptionError(Place::of_option(option::param.name, "devices"),
+                              "{} is too many; give at most {}", devices, most_devices);
+    }
 }
 
 }  // namespace regress::settings

@@ -2,6 +2,7 @@
 // judge.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,7 +12,8 @@
 
 #include "git/edits.hpp"
 #include "process/executor.hpp"
-#include "results/row_choice.hpp"
+#include "results/row.hpp"
+#include "results/row_rules.hpp"
 #include "settings/definition.hpp"
 
 namespace regress::settings {
@@ -56,7 +58,7 @@ struct BuildSpec {
     std::size_t checkouts = 0;
     bool records_links = true;
     std::optional<double> timeout;
-    std::optional<process::Environment> environment;  // instead of the side's, where its runs need another
+    std::optional<Environment> environment;  // instead of the side's, where its runs need another
 };
 
 // In a command of a side that has a server, {port} stands for that server's port.
@@ -88,12 +90,12 @@ struct SideSpec {
     std::shared_ptr<const git::Edits> pinned;  // files that it has in place of its own
     Params submodules;                         // revisions, by path
     BuildSpec build;
-    process::Environment environment;      // on top of our own
-    process::Environment run_environment;  // on top of that, and not for builds
-    fs::path run_folder;                   // from where builds start
-    std::vector<std::string> commands;     // where a side is measured alone, each is a benchmark of its own
-    std::string program;                   // that holds the variants; empty for the compiled-in ones
-    Params switches;                       // of a variant
+    Environment environment;            // on top of our own
+    Environment run_environment;        // on top of that, and not for builds
+    fs::path run_folder;                // from where builds start
+    std::vector<std::string> commands;  // where a side is measured alone, each is a benchmark of its own
+    std::string program;                // that holds the variants; empty for the compiled-in ones
+    Params switches;                    // of a variant
     std::string prepare;
     ServerOptions server;
     std::vector<ExtractSpec> extracts;
@@ -144,6 +146,9 @@ struct RowSpec {
     [[nodiscard]] double margin_for(double row_threshold) const;
 };
 
+// What is measured. Each has its own kind of runner.
+enum class Subject : std::uint8_t { command, suite, compiled_in_variants, own_variants, build };
+
 // One [[benchmark]] of a config, or the command line's: commands, a harness's suite, or variants.
 struct BenchmarkSpec {
     std::string label;  // the name of the config's entry
@@ -168,6 +173,11 @@ struct BenchmarkSpec {
     bool could_be_sliced = false;
     std::size_t side_of_b = 1;  // which of the job's sides its B is, where there are more than two
 
+    // Of its runs. Its build may be timed as well.
+    [[nodiscard]] Subject subject() const {
+        if (variants.empty()) return rows.harness ? Subject::suite : Subject::command;
+        return has_program() ? Subject::own_variants : Subject::compiled_in_variants;
+    }
     [[nodiscard]] bool has_program() const { return !sides.front().program.empty(); }
     [[nodiscard]] bool uses(const std::string& placeholder) const;
 };
@@ -191,6 +201,20 @@ struct BisectOptions {
     bool is_thorough = false;
     bool fresh = false;
     bool seed_is_given = false;
+};
+
+// The two values of --param that variants understand.
+struct VariantParams {
+    static constexpr const char* cache_name = "cache";
+    static constexpr const char* devices_name = "devices";
+
+    // Throws UsageError for a value that will not do.
+    explicit VariantParams(const Params& params);
+
+    static bool has(const std::string& name) { return name == cache_name || name == devices_name; }
+
+    bool cold = false;
+    std::size_t devices = 1;
 };
 
 }  // namespace regress::settings

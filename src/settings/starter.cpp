@@ -7,7 +7,7 @@
 #include <set>
 
 #include "formats/json_document.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
@@ -87,7 +87,7 @@ std::string cmake_build(const std::string& lists, const std::vector<std::string>
         R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build/bin")";
     for (const std::string& name : all_captured(option, lists)) build += fmt::format(" -D{}=ON", name);
     build += R"x( && cmake --build build --parallel "$(nproc)")x";
-    return targets.empty() ? build : build + " --target " + process::command_line(targets);
+    return targets.empty() ? build : build + " --target " + shell::command_line(targets);
 }
 
 std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
@@ -119,7 +119,7 @@ std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
         return {{"bench", "build/bin/bench", build}};
     }
     return transformed(std::set(targets.begin(), targets.end()), [&](const std::string& target) {
-        Suggestion each{target, process::quote("build/bin/" + target), build};
+        Suggestion each{target, shell::quote("build/bin/" + target), build};
         if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
         if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
         return each;
@@ -147,7 +147,7 @@ std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
         static const Regex bench(R"x(^\[\[bench\]\][^\[]*?\bname\s*=\s*"([^"]+)")x");
         for (const fs::path& file : files.matching(manifest, bench)) {
             for (const std::string& name : all_captured(bench, files.text_of(file)))
-                choice += " --bench " + process::quote(name);
+                choice += " --bench " + shell::quote(name);
         }
         if (!choice.empty()) criterion = criterion_options(files);
     } else if (files.matching(Regex(R"(\.rs\z)"), Regex(R"(#\[bench\])")).empty()) {
@@ -170,7 +170,7 @@ std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
     }
     // Compiled beforehand, so that no run waits for the linker.
     std::vector<std::string> builds = transformed(packages, [](const std::string& package) {
-        return process::command_line(
+        return shell::command_line(
             {"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
     });
     return transformed(packages, [&](const std::string& package) {
@@ -193,11 +193,11 @@ std::string pytest_discovery(const std::vector<fs::path>& tests) {
             patterns.insert(name.starts_with("bench") ? "bench*.py" : name);
     }
     const auto setting = [](const char* name, const std::string& value) {
-        return fmt::format(" -o {}={}", name, process::quote(value));
+        return fmt::format(" -o {}={}", name, shell::quote(value));
     };
     std::string options;
     if (!folders.empty() && !folders.contains("."))
-        options += setting("testpaths", process::command_line({folders.begin(), folders.end()}));
+        options += setting("testpaths", shell::command_line({folders.begin(), folders.end()}));
     if (!patterns.empty())
         options +=
             setting("python_files", "test_*.py *_test.py " + join({patterns.begin(), patterns.end()}, " "));

@@ -10,7 +10,7 @@
 #include "formats/own_json.hpp"
 #include "formats/source_text.hpp"
 #include "process/lock.hpp"
-#include "process/secrets.hpp"
+#include "shell/secrets.hpp"
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
@@ -35,7 +35,7 @@ fs::path kept_folder_of(const fs::path& file) {
 // Earlier releases told of them only in a note.
 std::vector<std::string> secrets_noted(const Report& report) {
     std::vector<std::string> names;
-    for (const std::string& note : report.notes) {
+    for (const std::string& note : report.notes.texts()) {
         if (const std::size_t end = note.find(" looks like a secret and was not stored");
             end != std::string::npos)
             names.push_back(note.substr(0, end));
@@ -59,7 +59,7 @@ RecordedBenchmark read_benchmark(const formats::JsonValue& json, const Snapshot&
     for (const formats::JsonValue& name : json.items_at("secrets")) benchmark.secrets.push_back(name.text());
     for (const formats::JsonValue& option : json.at("recipe").members()) {
         for (const formats::JsonValue& value : option.items())
-            process::note_secrets_in(benchmark.options[std::string(option.key())].emplace_back(value.text()));
+            shell::note_secrets_in(benchmark.options[std::string(option.key())].emplace_back(value.text()));
     }
     return benchmark;
 }
@@ -162,7 +162,7 @@ void remove_unused_copies(const Baseline& baseline) {
     if (used.empty()) fs::remove(folder, none);
 }
 
-process::Descriptor lock_to_write(const fs::path& folder) {
+Descriptor lock_to_write(const fs::path& folder) {
     process::Backoff backoff;
     return process::wait_for_lock(folder, process::Hold::alone, backoff);
 }
@@ -230,10 +230,10 @@ void Baselines::require_savable(const std::string& name) const {
 bool Baselines::save(const std::string& name, Snapshot snapshot, const Params& programs,
                      Replace replace) const {
     require_writable(path_of(name));
-    const process::Descriptor lock = lock_to_write(folder_);
+    const Descriptor lock = lock_to_write(folder_);
     Baseline baseline = fs::exists(path_of(name)) ? load(name) : Baseline{name, path_of(name)};
     formats::Json masked = snapshot_json(snapshot);
-    if (formats::change_texts(masked, process::with_secrets_masked))
+    if (formats::change_texts(masked, shell::with_secrets_masked))
         snapshot = read_snapshot(formats::JsonValue::parse(formats::to_text(masked), name, ""));
     snapshot.drifts.resize(snapshot.report.rows.size());
     const auto earlier = std::ranges::find(baseline.snapshots, snapshot.platform, &Snapshot::platform);
@@ -261,7 +261,7 @@ void Baselines::remove(const std::string& name, const std::string& platform) con
     Baseline baseline{name, path_of(name)};
     if (!fs::exists(baseline.file)) std::ignore = load(name);
     require_writable(baseline.file);
-    const process::Descriptor lock = lock_to_write(folder_);
+    const Descriptor lock = lock_to_write(folder_);
     try {
         baseline = load(name);
     } catch (const NewerBaseline&) {

@@ -53,9 +53,9 @@ bool is_still_needed(const CacheListing& entry) {
 }  // namespace
 
 fs::path cache_folder() {
-    if (const std::string cache = process::variable("XDG_CACHE_HOME"); !cache.empty())
+    if (const std::string cache = own_variable("XDG_CACHE_HOME"); !cache.empty())
         return fs::weakly_canonical(fs::absolute(cache) / "regress");
-    if (const std::string home = process::variable("HOME"); !home.empty())
+    if (const std::string home = own_variable("HOME"); !home.empty())
         return fs::weakly_canonical(fs::absolute(home) / ".cache/regress");
     throw UsageError("neither XDG_CACHE_HOME nor HOME is set; set one to a writable folder");
 }
@@ -71,7 +71,7 @@ std::string_view name_of(CacheKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-CacheEntry::CacheEntry(fs::path folder, process::Descriptor lock)
+CacheEntry::CacheEntry(fs::path folder, Descriptor lock)
     : folder_(std::move(folder)), lock_(std::move(lock)), record_(read_record(folder_)) {
     std::error_code no_record;
     fs::last_write_time(folder_ / record_name, fs::file_time_type::clock::now(), no_record);
@@ -120,7 +120,7 @@ CacheEntry Cache::claim_build(const std::string& key, process::Hold hold,
                 if (will_do(entry)) return entry;
             }
             fs::create_directories(folder);
-            process::Descriptor lock = process::try_lock(folder, process::Hold::alone);
+            Descriptor lock = process::try_lock(folder, process::Hold::alone);
             if (!lock.is_open()) continue;
             CacheEntry entry(folder, std::move(lock));
             if (!will_do(entry)) entry.empty();
@@ -134,7 +134,7 @@ CacheEntry Cache::claim_free(CacheKind kind, const std::string& key, std::size_t
     for (std::size_t number = first;;) {
         const fs::path folder = folder_ / name_of(kind) / fmt::format("{}-{:03}", key, number);
         fs::create_directories(folder);
-        if (process::Descriptor lock = process::try_lock(folder, process::Hold::alone); lock.is_open())
+        if (Descriptor lock = process::try_lock(folder, process::Hold::alone); lock.is_open())
             return {folder, std::move(lock)};
         if (grace.waited() < time_to_let_go) {
             grace.pause();
@@ -162,7 +162,7 @@ Removal Cache::remove(const std::function<bool(const CacheListing&)>& is_unwante
     Removal removal;
     for (const CacheListing& entry : list()) {
         if (!is_unwanted(entry)) continue;
-        const process::Descriptor lock = process::try_lock(entry.folder, process::Hold::alone);
+        const Descriptor lock = process::try_lock(entry.folder, process::Hold::alone);
         // It may have been finished or used since it was listed.
         std::error_code gone;
         if (!lock.is_open() || fs::last_write_time(entry.folder / record_name, gone) != entry.used) {

@@ -47,7 +47,7 @@ struct CacheRecord {
 
 class CacheEntry {
 public:
-    CacheEntry(fs::path folder, process::Descriptor lock);
+    CacheEntry(fs::path folder, Descriptor lock);
 
     [[nodiscard]] const fs::path& folder() const { return folder_; }
     [[nodiscard]] const std::optional<CacheRecord>& record() const { return record_; }
@@ -61,7 +61,7 @@ public:
 
 private:
     fs::path folder_;
-    process::Descriptor lock_;
+    Descriptor lock_;
     std::optional<CacheRecord> record_;
 };
 

@@ -3,7 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
-#include "process/secrets.hpp"
+#include "shell/secrets.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 
@@ -49,7 +49,7 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
                                                                  [](Row* it) { it->tryReset(); });
         for (int place = 0; place < std::ssize(values); ++place) {
             Value value = values[place];
-            if (auto* text = std::get_if<std::string>(&value)) *text = process::with_secrets_masked(*text);
+            if (auto* text = std::get_if<std::string>(&value)) *text = shell::with_secrets_masked(*text);
             std::visit([&](const auto& each) { statement->bind(place + 1, each); }, value);
         }
         while (statement->executeStep()) take(*statement);

@@ -9,7 +9,8 @@ namespace regress::inline util {
 // A build or a run went wrong. The first line says how; the others quote the command's output.
 class Failure : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    explicit Failure(const std::string& what, std::optional<std::size_t> its_side = {})
+        : std::runtime_error(what), side(its_side) {}
 
     std::optional<std::size_t> side;  // the number of the side whose run it was, where one is to blame
 };

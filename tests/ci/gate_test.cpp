@@ -75,7 +75,7 @@ TEST_CASE("a waiver covers its own rows, verdict and size only") {
     CHECK(!passes(gate_with("name = 'parse'\ndevice = 'cuda'", Verdict::regressed, 1.3)));
     CHECK(!passes(gate_with("name = 'parse'", Verdict::failed, 1)));
     CHECK(verdict_of(gate_with("name = 'parse'", Verdict::removed, 1)) == Verdict::failed);
-    CHECK_THAT(gate_with("name = 'parse'", Verdict::unchanged, 1).notes.at(0),
+    CHECK_THAT(gate_with("name = 'parse'", Verdict::unchanged, 1).notes.texts().at(0),
                has("regress.toml:1") && has("waives nothing"));
 }
 

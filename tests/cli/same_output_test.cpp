@@ -37,3 +37,17 @@ TEST_CASE("output that varies by itself is not held against a side") {
     CHECK_THAT(compare_outputs("echo $$ took 9", "echo $$, took 9", "--same-output").text("/results/0/error"),
                has("varies from run to run"));
 }
+
+TEST_CASE("with a config's same_output, a bisect skips a commit that gives another answer") {
+    const Sandbox box;
+    box.write("regress.toml", "same_output = true\nrun = 'cat out'\nextract = 'took ([0-9]+)'\n");
+    std::vector<std::string> ids;
+    for (const char* out : {"sum=1 took 10", "sum=2 took 20", "sum=1 took 20"}) {
+        box.write("out", out);
+        ids.push_back(box.commit(out));
+    }
+    const Ran ran = box.run("regress bisect --format json --good " + ids[0]);
+    CHECK_THAT(ran.text("/skipped/0/error"), has("another output"));
+    CHECK(ran.size("/culprits/0/candidates") == 2);
+    CHECK(box.run("regress bisect --good " + ids[0] + " --bad " + ids[1]).status == 3);
+}

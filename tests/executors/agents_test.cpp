@@ -1,8 +1,8 @@
 // How agents are started and spoken to. slurm_test.py has them on a real cluster.
 #include "executors/protocol.hpp"
-#include "process/shell.hpp"
 #include "settings/config.hpp"
 #include "settings/slurm_options.hpp"
+#include "shell/words.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -18,7 +18,7 @@ namespace {
 
 std::string srun_for(const std::string& toml, Work work, const Environment& environment = {}) {
     const OptionValues values = parse_config(toml, "r.toml").top.values;
-    return command_line(
+    return shell::command_line(
         srun_words(read_slurm_options(values.at("slurm")), work, allocation_in(environment), "name", {}));
 }
 

@@ -82,8 +82,8 @@ TEST_CASE("with dates that cannot be read, a history keeps the file's order and 
     const auto series = series_in("commit,date,latency\n,,ms\na,week 1,1\nb,week 2,2\n");
     CHECK(series.at(0).points.at(1).value == Approx(0.002));
     REQUIRE(series[0].notes.size() == 2);
-    CHECK_THAT(series[0].notes[0], has("h.csv:3: 'week 1' is no date"));
-    CHECK(series[0].notes[1] == "The column 'latency (ms)' was judged.");
+    CHECK_THAT(series[0].notes[0].text(), has("h.csv:3: 'week 1' is no date"));
+    CHECK(series[0].notes[1].text() == "The column 'latency (ms)' was judged.");
 }
 
 TEST_CASE("branches and parameters part a history's series, and a size by commit is a value") {

@@ -134,8 +134,8 @@ TEST_CASE("a table with several likely results needs --metric, and says what it 
                       has("any of the columns 'quick', 'merge'"));
 
     const SuiteResults suite = formats::read_results("name,time,width\na,1,10\na,5,20\n", "file");
-    CHECK(pair_up(suite, suite, {}).at(0).notes == std::vector<std::string>{"The column 'time' was judged."});
-    CHECK_THAT(*suite.notes.begin(), has("Rows that differ in 'width' were taken as samples"));
+    CHECK(pair_up(suite, suite, {}).at(0).notes.at(0).text() == "The column 'time' was judged.");
+    CHECK_THAT(suite.notes.texts().at(0), has("Rows that differ in 'width' were taken as samples"));
 }
 
 TEST_CASE("a rate is better high, and an unknown direction is marked as assumed") {

@@ -1,4 +1,4 @@
-#include "measure/catalog_reader.hpp"
+#include "measure/catalog.hpp"
 
 #include "measure/worker_protocol.hpp"
 #include "stats/random.hpp"
@@ -74,7 +74,7 @@ TEST_CASE("both ends of the protocol agree") {
     CHECK(sample.values == Values{{"wall", 0.1 + 0.2}});
     CHECK(sample.gaps.at("cpu") == "-1");
     CHECK(sample.counters == reading.counters);
-    CHECK(sample.notes == std::vector<std::string>{"two lines"});
+    CHECK(sample.notes.texts() == std::vector<std::string>{"two lines"});
     CHECK(sample.several_cores);
     CHECK_FALSE(sample.answer);
 }

@@ -53,9 +53,9 @@ LayoutOutcome check_layouts(const LayoutScenario& scenario) {
     Comparison comparison(benchmarks, {source}, stats::Alpha(0.01), 1);
     for (Progress silent; comparison.run_round(silent);) {
     }
-    std::vector<std::string> notes;
+    Notes notes;
     const Row row = comparison.rows(&notes).front();
-    return {row, join(notes, "\n"), !comparison.findings().empty()};
+    return {row, join(notes.texts(), "\n"), !comparison.findings().empty()};
 }
 
 }  // namespace

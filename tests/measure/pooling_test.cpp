@@ -78,7 +78,7 @@ private:
 
 struct ClusterResult {
     Row row;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
     std::size_t runs;
 };
 
@@ -152,5 +152,5 @@ TEST_CASE("a node on which the change differs is named") {
     const auto only_on_n3 = [](const Slot& slot) { return slot.node() == "n3" ? 1.3 : 1; };
     const ClusterResult result = compare_on(cluster, only_on_n3, {.alpha = 1e-4}, 400, random);
     REQUIRE(result.notes.size() == 1);
-    CHECK_THAT(result.notes[0], has("Node n3 disagrees on x (wall)"));
+    CHECK_THAT(result.notes[0].text(), has("Node n3 disagrees on x (wall)"));
 }

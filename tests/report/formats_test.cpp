@@ -4,10 +4,10 @@
 
 #include "formats/csv_table.hpp"
 #include "formats/own_json.hpp"
-#include "process/shell.hpp"
 #include "report/markdown.hpp"
 #include "report/writers.hpp"
 #include "settings/options.hpp"
+#include "shell/words.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -37,7 +37,7 @@ Row row_of(const std::string& name, Verdict verdict, double ratio) {
 // One of each kind, with the text wherever a user's can stand.
 std::vector<Document> documents_with(const std::string& text) {
     Report report;
-    report.provenance.command = "regress compare --run " + quote(text);
+    report.provenance.command = "regress compare --run " + shell::quote(text);
     report.provenance.machine = {.cpu = text, .cores = 2, .facts = {{"compiler", text}}};
     report.sides = {{text}, {text}};
     report.rows = {row_of(text, Verdict::regressed, 1.1),
@@ -47,7 +47,7 @@ std::vector<Document> documents_with(const std::string& text) {
     report.rows[2].waiver = text;
     report.runs = 6;
     report.alpha = 0.01;
-    report.notes = {text};
+    report.notes.add(Note::quoting(text));
     report.differences = {{text, text, text}};
 
     const Candidate commit{"0123456789abcdef", "0123456789",
@@ -68,11 +68,12 @@ std::vector<Document> documents_with(const std::string& text) {
                         {{commit}, {commit, 1, 1.05}, {commit, 0, 1.1}}}};
     bisect.skipped = {{commit, text}};
 
-    const Trend trend{{text},    {text, text},
-                      text,      {text, text, text},
-                      {1, 2, 2}, {{1, text, 1, 2, text, false, "regress bisect --good " + quote(text)}}};
+    const Trend trend{
+        {text},    {text, text},
+        text,      {text, text, text},
+        {1, 2, 2}, {{1, text, 1, 2, text, false, "regress bisect --good " + shell::quote(text)}}};
     report.gate.emplace();
-    return {report, bisect, HistoryReport{{trend}, 0.02, {text}}};
+    return {report, bisect, HistoryReport{{trend}, 0.02, report.notes}};
 }
 
 std::string random_text(Random& random) {
@@ -226,8 +227,8 @@ TEST_CASE("text fits any width, and a command that was broken to fit is still th
             }
         }
         const std::string other = random_text(random);
-        REQUIRE(box.run(style.command("", command_line({"printf", "%s|", text,
-                                                        "plain-" + std::string(90, 'w'), other})))
+        REQUIRE(box.run(style.command("", shell::command_line({"printf", "%s|", text,
+                                                               "plain-" + std::string(90, 'w'), other})))
                     .out == join({text, "plain-" + std::string(90, 'w'), other, ""}, "|"));
     }
     CHECK(columns_of("漢字é") == 5);

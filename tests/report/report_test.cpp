@@ -52,10 +52,8 @@ TEST_CASE("no text of a user reaches the terminal as a command") {
     const std::string hostile = "\x1b]0;title\x07";
     const Commit commit{"0123456789abcdef", hostile, hostile, "2020-01-01"};
     const Row failed = failed_row({hostile}, {hostile}, hostile + "\n" + hostile);
-    const Report ends{.provenance = {.command = hostile},
-                      .sides = {{hostile}, {hostile}},
-                      .rows = {failed},
-                      .notes = {hostile}};
+    Report ends{.provenance = {.command = hostile}, .sides = {{hostile}, {hostile}}, .rows = {failed}};
+    ends.notes.add(Note::quoting(hostile));
     const Candidate candidate{hostile, hostile, commit};
     const Culprit culprit{.candidates = {candidate},
                           .parent = candidate,

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "process/launch.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/files.hpp"
 #include "util/strings.hpp"
 
@@ -53,7 +53,7 @@ Sandbox::~Sandbox() {
 
 Command Sandbox::command(const std::string& line) const {
     const std::string programs = fs::path(REGRESS_PROGRAM).parent_path();
-    return {words_for(line),
+    return {shell::words_for(line),
             project(),
             {{"PATH", programs + ":" + inherited_environment()["PATH"]},
              {"HOME", home()},
@@ -79,8 +79,8 @@ void Sandbox::write(const std::string& file, const std::string& content) const {
 }
 
 std::string Sandbox::commit(const std::string& subject) const {
-    return shell("[ -e .git ] || git init -q; git add -A; git commit -q --allow-empty -m " + quote(subject) +
-                 "; git rev-parse HEAD");
+    return shell("[ -e .git ] || git init -q; git add -A; git commit -q --allow-empty -m " +
+                 shell::quote(subject) + "; git rev-parse HEAD");
 }
 
 std::string Sandbox::fingerprint() const {

@@ -3,22 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <deque>
 #include <set>
 
 #include "plan/devices.hpp"
-#include "workflows/baseline/counterpart.hpp"
+#include "workflows/baseline/old_code.hpp"
 #include "workflows/baseline/recorded_job.hpp"
-#include "workflows/compare/compare_files.hpp"
+#include "workflows/compare/compare.hpp"
 
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
-#include "util/strings.hpp"
 #include "workflows/job/job_planner.hpp"
 #include "workflows/job/workload_files.hpp"
 
@@ -277,23 +275,13 @@ private:
     }
 
     void describe() {
-        std::vector<std::string>& notes = report_.notes;
-        if (ran_again_) {
-            report_.sides.front().description += ", run again";
-            notes.push_back(drift_note());
-            std::erase(notes, "");
-        }
-        for (const std::string& obstacle : obstacles_)
-            notes.push_back(fmt::format("Stored numbers stood in for the baseline's code, as {}.", obstacle));
+        Notes& notes = report_.notes;
+        if (ran_again_) report_.sides.front().description += ", run again";
+        note_drifts();
+        for (const std::string& obstacle : obstacles_) notes.add(note::stored_numbers(obstacle));
         const double allowance = std::ranges::max(report_.rows, {}, &Row::allowance).allowance;
-        if (allowance > 0)
-            notes.push_back(
-                fmt::format("Repeated recordings have taught an allowance for drift of up to {}, which the "
-                            "intervals include.",
-                            format_percent(allowance)));
-        if (is_foreign_)
-            notes.push_back(
-                fmt::format("The baseline comes from a different machine: {}.", snapshot_->platform));
+        if (allowance > 0) notes.add(note::drift_allowance({allowance}));
+        if (is_foreign_) notes.add(note::other_machine(snapshot_->platform));
 
         Params then = facts_of(snapshot_->report.provenance.machine);
         Params now = facts_of(plan::machine_for_runs(*job_->executor));
@@ -302,24 +290,18 @@ private:
         append(report_.differences, differences_between(then, now));
     }
 
-    [[nodiscard]] std::string drift_note() const {
+    void note_drifts() {
         std::vector<double> drifts;
         for (const Row& row : report_.rows) {
             if (row.drift) drifts.push_back(*row.drift);
         }
-        if (drifts.empty()) return "";
+        if (drifts.empty()) return;
         const auto text = [](double ratio) { return format_ratio(ratio, std::nullopt); };
         const auto [least, most] = std::ranges::minmax(drifts);
-        std::string note =
-            fmt::format("Drift of the machine: the baseline's code now measures {} against its recording{}.",
-                        text(stats::median(drifts)),
-                        drifts.size() > 1 ? fmt::format(" ({} to {})", text(least), text(most)) : "");
-        if (most > 1 + settings::defaults::unpaired_threshold ||
-            least < 1 - settings::defaults::unpaired_threshold)
-            note +=
-                " That is not counted. If something outside the project is what you are testing, add "
-                "--stored.";
-        return note;
+        const bool is_large = std::max(most - 1, 1 - least) > settings::defaults::unpaired_threshold;
+        report_.notes.add((is_large ? note::large_drift : note::drift)(
+            {stats::median(drifts)},
+            drifts.size() > 1 ? fmt::format(" ({} to {})", text(least), text(most)) : ""));
     }
 
     BaselineRequest* request_;

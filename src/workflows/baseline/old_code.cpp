@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isolation/file_kinds.hpp"
+#include "isolation/foreign_code.hpp"
 #include "measure/catalog.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
@@ -11,9 +13,7 @@
 #include "util/folders.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
-#include "workflows/job/file_kinds.hpp"
-#include "workflows/job/foreign_code.hpp"
-#include "workflows/job/isolation.hpp"
+#include "workflows/job/isolated_runner.hpp"
 
 namespace regress::baseline {
 namespace {
@@ -36,14 +36,14 @@ bool is_of_old_code(const fs::path& file, const plan::Side& side, const build::B
 
 // Whether a file that the old code opened has to be as it was then. On another machine all tools and packages
 // are new.
-bool is_input(const fs::path& file, const plan::Side& side, const job::TracedRun& run,
+bool is_input(const fs::path& file, const plan::Side& side, const isolation::TracedRun& run,
               const fs::path& project) {
     if (is_of_old_code(file, side, run.tree) || !fs::is_regular_file(file)) return false;
     if (lies_in(file, project))
         return !lies_in(file, project / ".git") && !lies_in(file, project / own_folder) &&
-               !job::is_of_a_dependency("/" / file.lexically_relative(project));
-    return run.files.executed.contains(file) && !job::is_tool(file) && !job::is_of_the_system(file) &&
-           !job::is_of_a_dependency(file);
+               !isolation::is_of_a_dependency("/" / file.lexically_relative(project));
+    return run.files.executed.contains(file) && !isolation::is_tool(file) &&
+           !isolation::is_of_the_system(file) && !isolation::is_of_a_dependency(file);
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapsho
         return;
     }
     // Both variants can then share a worker.
-    if (!then.variants.empty() && !then.has_program() && !side.is_private &&
+    if (then.subject() == plan::Subject::compiled_in_variants && !side.is_private &&
         is_our_own_build(side.programs.begin()->second))
         side.programs.clear();
     side_ = side;
@@ -75,7 +75,7 @@ OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapsho
 
 void OldCode::find_revision(plan::Side side) {
     const std::string& revision = benchmark_->revision;
-    const bool is_compiled_in = !then_->variants.empty() && !then_->has_program() &&
+    const bool is_compiled_in = then_->subject() == plan::Subject::compiled_in_variants &&
                                 snapshot_->report.sides.front().commit.empty() && !side.is_private;
     if (is_compiled_in) return;
     if (revision.empty()) {
@@ -131,8 +131,8 @@ std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
     if (runner.runs == 0) job::trace_run(factory.job(), runner, tree);
     if (!runner.files || !runner.files->is_complete)
         return "not every file that the old code opens could be seen";
-    const job::TracedRun run{.files = *runner.files, .tree = tree};
-    if (side.commit && !job::reads_own_files(run))
+    const isolation::TracedRun run{.files = *runner.files, .tree = tree};
+    if (side.commit && !isolation::reads_own_files(run))
         return "the command reads nothing of the recorded revision";
 
     std::set<fs::path> inputs;
@@ -142,7 +142,7 @@ std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
     // What the run itself writes, such as a log, is no code.
     for (const auto& [file, stamp] : stamps) {
         if (change_time(file) == stamp && !is_of_old_code(file, side, tree) &&
-            (!side.commit || (job::is_code(file) && !job::is_tool(file))))
+            (!side.commit || (isolation::is_code(file) && !isolation::is_tool(file))))
             inputs.insert(file);
     }
     const std::string changed = first_changed(inputs);
@@ -163,6 +163,40 @@ bool OldCode::passes_trial(job::RunnerFactory& factory, const plan::Planned& pla
     if (problem.empty()) cleared_devices_.insert(planned.id.device);
     if (!problem.empty()) obstacle_ = problem;
     return problem.empty();
+}
+
+std::string Counterpart::recorded_subject(const BenchmarkId& id) const {
+    const auto has_subject = [](const std::string& subject) {
+        return [&subject](const Row* row) { return row->id.subject == subject; };
+    };
+    if (rows.empty() || now->rows.harness) return id.subject;
+    if (std::ranges::all_of(rows, has_subject(rows.front()->id.subject))) return rows.front()->id.subject;
+    return id.case_name.empty() || std::ranges::any_of(rows, has_subject(id.subject))
+               ? id.subject
+               : split(id.subject, '+').front();
+}
+
+const Row* Counterpart::row_for(BenchmarkId id, const Metric& metric) const {
+    id.subject = recorded_subject(id);
+    const auto found = std::ranges::find_if(rows, [&](const Row* row) {
+        return row->id == id && row->metric.name == metric.name && row->metric.unit == metric.unit;
+    });
+    return found != rows.end() ? *found : nullptr;
+}
+
+bool Counterpart::may_hold(const plan::Planned& planned) const {
+    const auto holds = [&](const Metric& metric) { return row_for(planned.id, metric) != nullptr; };
+    const auto is_from_it = [&](const Row* row) {
+        return (planned.id.device == host_device || row->id.device == planned.id.device) &&
+               std::ranges::includes(row->id.params, planned.id.params);
+    };
+    return now->rows.harness ? std::ranges::any_of(rows, is_from_it)
+                             : std::ranges::any_of(planned.metrics, holds);
+}
+
+std::string Counterpart::old_subject(const plan::Planned& planned) const {
+    const std::vector<std::string>& commands = then->sides.front().commands;
+    return commands.size() == 1 ? commands.front() : recorded_subject(planned.id);
 }
 
 }  // namespace regress::baseline

@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <span>
-
 #include "build/build_inputs.hpp"
 #include "process/launch.hpp"
 #include "util/regex.hpp"

@@ -1,21 +1,20 @@
 #include "workflows/baseline/record.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 
 #include "git/digest.hpp"
+#include "isolation/file_kinds.hpp"
 #include "measure/catalog.hpp"
 #include "measure/machine.hpp"
 #include "plan/devices.hpp"
-#include "process/secrets.hpp"
+#include "results/note_kinds.hpp"
+#include "shell/secrets.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
 #include "workflows/baseline/programs.hpp"
-#include "workflows/job/file_kinds.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
 
@@ -64,7 +63,7 @@ public:
         const bool can_be_rebuilt = side.is_private && !recorded_->snapshot.revision.empty();
         // With a server, the code under test is not the command.
         if (can_be_rebuilt || !side.spec->server.command.empty() || program.empty() ||
-            job::is_tool(program) || !job::is_machine_code(program))
+            isolation::is_tool(program) || !isolation::is_machine_code(program))
             return;
         constexpr std::uintmax_t most_bytes = 500'000'000;
         if (fs::file_size(program) > most_bytes) return;
@@ -97,11 +96,10 @@ private:
 };
 
 store::RecordedBenchmark benchmark_for(const settings::BenchmarkSpec& spec, const fs::path& root,
-                                       std::vector<std::string>& notes) {
+                                       Notes& notes) {
     const settings::Definition recipe = spec.definition.recipe().masked();
-    for (const std::string& name : process::masks_in(join(recipe.as_flags(), " ")))
-        notes.push_back(fmt::format(
-            "A secret was not stored. Give it again when you compare, or export it as {}.", name));
+    for (const std::string& name : shell::masks_in(join(recipe.as_flags(), " ")))
+        notes.add(note::secret_not_stored(name));
     return {spec.label, recipe.values(), spec.sides.front().folder.lexically_relative(root),
             recipe.only({settings::Role::workload, settings::Role::build}).digest()};
 }
@@ -130,8 +128,7 @@ NewBaseline record(const settings::JobSpec& job, Progress& progress) {
     job::run_job(job, parts, snapshot.report, progress, inspect);
     if (!snapshot.revision.empty() && plan::commit_of(side) != snapshot.revision) {
         snapshot.revision.clear();
-        snapshot.report.notes.emplace_back(
-            "The working tree changed during the recording, so the baseline names no commit.");
+        snapshot.report.notes.add(note::changed_while_recording());
     }
     for (store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
         benchmark.revision = snapshot.revision;

@@ -1,8 +1,8 @@
 #include "workflows/baseline/recorded_job.hpp"
 
 #include "git/repository.hpp"
-#include "process/secrets.hpp"
 #include "settings/combinations.hpp"
+#include "shell/secrets.hpp"
 #include "util/strings.hpp"
 
 namespace regress::baseline {
@@ -15,8 +15,7 @@ void complete(settings::OptionSet& recipe, const std::vector<std::string>& secre
     if (!recipe.has(option::artifact) && recipe.has(option::build))
         recipe[option::checkouts] = today.all(option::checkouts);
     for (const std::string& name : secrets) {
-        bool is_known =
-            name.starts_with("REGRESS_HIDDEN_") || process::inherited_environment().contains(name);
+        bool is_known = name.starts_with("REGRESS_HIDDEN_") || inherited_environment().contains(name);
         for (const settings::Option& each : {option::env, option::run_env}) {
             for (const std::string& text : today.all(each)) {
                 if (!text.starts_with(name + "=")) continue;
@@ -35,7 +34,7 @@ void complete(settings::OptionSet& recipe, const std::vector<std::string>& secre
 }  // namespace
 
 void restore_secrets(store::Snapshot& snapshot) {
-    const auto restore = [](std::string& text) { text = process::with_secrets_restored(text); };
+    const auto restore = [](std::string& text) { text = shell::with_secrets_restored(text); };
     for (store::RecordedBenchmark& benchmark : snapshot.benchmarks) {
         restore(benchmark.name);
         for (auto& [name, values] : benchmark.options) std::ranges::for_each(values, restore);

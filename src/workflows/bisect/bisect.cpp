@@ -4,22 +4,22 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <deque>
 #include <exception>
 #include <utility>
 
 #include "measure/catalog.hpp"
 #include "measure/comparison.hpp"
-#include "plan/job_budget.hpp"
-#include "plan/side_changes.hpp"
+#include "plan/job_parts.hpp"
+#include "plan/sides.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/check.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/hunk_search.hpp"
-#include "workflows/bisect/journal_key.hpp"
+#include "workflows/bisect/resumable_journal.hpp"
 #include "workflows/bisect/row_search.hpp"
 #include "workflows/job/explain_row.hpp"
 #include "workflows/job/job.hpp"
@@ -220,8 +220,7 @@ private:
 
     void note_end_of_budget() {
         is_unfinished_ = true;
-        report_.ends.add_note(
-            "The budget ended the search. Raise --max-runs or --max-time, and it goes on from here.");
+        report_.ends.notes.add(note::search_out_of_budget());
     }
 
     // Their functions, and if asked for, their hunks.
@@ -235,9 +234,8 @@ private:
             const auto& [setup, points] = origins_[at];
             const std::array sides{space_->side_of(points.a), space_->side_of(points.b)};
             const auto note_failure = [&](std::string_view what, const std::string& error) {
-                report_.ends.add_note(fmt::format("The {} of {} could not be searched: {}.", what,
-                                                  culprit.candidates.back().label,
-                                                  split(error, '\n').front()));
+                report_.ends.notes.add(
+                    note::not_searched(what, culprit.candidates.back().label, split(error, '\n').front()));
             };
             std::string_view step = "functions";
             try {
@@ -307,7 +305,7 @@ private:
             describe(found_.emplace_back(findings.culprits[i]), findings.points[i], *setup.planned);
         }
         if (findings.summary) report_.searches.push_back(*findings.summary);
-        for (const std::string& note : findings.notes) report_.ends.add_note(note);
+        report_.ends.notes.add(findings.notes);
         if (!findings.error.empty()) failed_.push_back(failed_row(row.id, row.metric, findings.error));
     }
 
@@ -329,7 +327,7 @@ private:
         const bool can_go_on =
             is_unfinished_ || report_.ends.interrupted || (comparison_ && !failed_.empty());
         if (!can_go_on) journal_.finish();
-        if (report_.ends.interrupted) report_.ends.notes.emplace_back("The same command goes on from here.");
+        if (report_.ends.interrupted) report_.ends.notes.add(note::goes_on());
         job::close_report(report_.ends, job_, can_go_on);
     }
 
@@ -390,7 +388,8 @@ BisectReport bisect(const settings::BisectOptions& request, const settings::JobS
     if (!whole) plan::reject_empty(job.benchmarks, planning);
     whole->ends.alpha = job.options.alpha;
     whole->ends.builds += planner.builds();
-    whole->ends.notes.insert(whole->ends.notes.begin(), planning.notes.begin(), planning.notes.end());
+    planning.notes.add(std::exchange(whole->ends.notes, {}));
+    whole->ends.notes = std::move(planning.notes);
     return std::move(*whole);
 }
 

@@ -1,7 +1,7 @@
 #include "workflows/bisect/check.hpp"
 
 #include "build/build_tree.hpp"
-#include "process/shell.hpp"
+#include "shell/words.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -57,12 +57,12 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
     const auto variables_of = [&](const plan::Side& side) {
-        process::Environment variables = build::run_variables_for(*b.spec, side.values);
+        Environment variables = build::run_variables_for(*b.spec, side.values);
         variables.merge(build::variables_for(*b.spec, side.values));
         return variables;
     };
-    const process::Environment for_a = variables_of(a);
-    const process::Environment for_b = variables_of(b);
+    const Environment for_a = variables_of(a);
+    const Environment for_b = variables_of(b);
     std::array<std::string, 2> exports;
     std::array<std::vector<std::string>, 2> shared;  // for builds and runs, and for runs alone
     for (const auto& [name, value] : for_a) {
@@ -71,8 +71,8 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
             continue;
         }
         if (planned.is_variant()) return {};
-        exports[0] += fmt::format("export {}={}; ", name, process::quote(value));
-        exports[1] += fmt::format("export {}={}; ", name, process::quote(for_b.at(name)));
+        exports[0] += fmt::format("export {}={}; ", name, shell::quote(value));
+        exports[1] += fmt::format("export {}={}; ", name, shell::quote(for_b.at(name)));
     }
     options.set(option::env, shared[0]);
     options.set(option::run_env, shared[1]);
@@ -80,8 +80,8 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
     const auto set_commands = [&](const settings::Option& option, const std::string& of_a,
                                   const std::string& of_b) {
         if (!of_b.empty())
-            set_for_each_side(options, option, exports[0] + process::fill_command(of_a, a.values),
-                              exports[1] + process::fill_command(of_b, b.values));
+            set_for_each_side(options, option, exports[0] + shell::fill_command(of_a, a.values),
+                              exports[1] + shell::fill_command(of_b, b.values));
     };
     set_commands(option::build, a.spec->build.command, b.spec->build.command);
     set_commands(option::prepare, a.spec->prepare, b.spec->prepare);
@@ -93,8 +93,8 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
     // No flag gives each side its own.
     for (const settings::Option& each : {option::input, option::folder, option::ready}) {
         for (const std::string& text : options.all(each)) {
-            if (process::fill_text(text, a.values) != process::fill_text(text, b.values)) return {};
-            options.set(each, {process::fill_text(text, b.values)});
+            if (shell::fill_text(text, a.values) != shell::fill_text(text, b.values)) return {};
+            options.set(each, {shell::fill_text(text, b.values)});
         }
     }
     std::vector<std::string> words = revision_flags(a, b);
@@ -105,7 +105,7 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
 void add_checks(BisectReport& report, const settings::JobOptions& job, bool has_config) {
     const fs::path folder = job.folder.lexically_relative(fs::current_path());
     const std::string start = fmt::format(
-        "{}regress compare {}", folder == "." ? "" : "cd " + process::quote("./" + folder.string()) + " && ",
+        "{}regress compare {}", folder == "." ? "" : "cd " + shell::quote("./" + folder.string()) + " && ",
         has_config ? "--no-config " : "");
     for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes, &report.unchecked}) {
         for (Culprit& culprit : *list) {

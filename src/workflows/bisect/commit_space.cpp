@@ -5,6 +5,7 @@
 
 #include "git/ancestry.hpp"
 #include "git/reverts.hpp"
+#include "results/note_kinds.hpp"
 #include "search/commit_paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
@@ -185,12 +186,8 @@ private:
             reject(fmt::format("this clone lacks the commits between them, so run {}", deepen));
         if (!base) reject("they share no history");
         if (base == top().ends.b) reject("swap them: --good is the older commit, whichever is faster");
-        if (base != top().ends.a)
-            notes.emplace_back(
-                "The good commit is no ancestor of the bad one, so the commits on both sides were suspects.");
-        if (is_cut)
-            notes.push_back(fmt::format(
-                "This clone lacks the start of a merged branch; to search it too, run {}.", deepen));
+        if (base != top().ends.a) notes.add(note::no_ancestor());
+        if (is_cut) notes.add(note::branch_cut_short(deepen));
     }
 
     void add_skip(const std::string& skip) {
@@ -225,9 +222,7 @@ private:
             throw UsageError("the paths after --: give paths within the repository; {}", transient.what());
         }
         layers_.front().paths.favour(touching);
-        if (touching.empty())
-            notes.push_back(fmt::format("No commit in the range touches {}, so all were suspected alike.",
-                                        join(request_.paths, " or ")));
+        if (touching.empty()) notes.add(note::paths_untouched(join(request_.paths, " or ")));
     }
 
     [[nodiscard]] std::vector<git::Part> parts_at(search::Point point) const {

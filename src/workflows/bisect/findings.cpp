@@ -158,7 +158,7 @@ BisectReport merged(BisectReport first, BisectReport second) {
     ends.builds += second.ends.builds;
     ends.seconds += second.ends.seconds;
     ends.interrupted = ends.interrupted || second.ends.interrupted;
-    for (const std::string& note : second.ends.notes) ends.add_note(note);
+    ends.notes.add(second.ends.notes);
 
     first.verdict = std::min(first.verdict, second.verdict);
     first.resumed_runs += second.resumed_runs;

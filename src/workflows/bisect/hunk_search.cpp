@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "measure/row_test.hpp"
-#include "plan/side_changes.hpp"
+#include "plan/sides.hpp"
+#include "results/note_kinds.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -142,11 +143,11 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     return revert;
 }
 
-void HunkSearch::run(Culprit& culprit, std::vector<std::string>& notes) {
+void HunkSearch::run(Culprit& culprit, Notes& notes) {
     const Row& row = culprit.effects.front().confirmation;
     const std::string name = culprit.candidates.back().label;
     if (space_.changes().size() == 0) {
-        notes.push_back(fmt::format("{} changes no file, so it has no hunks to search.", name));
+        notes.add(note::no_hunks(name));
         return;
     }
     journaled_.open_as(*setup_.oracle);
@@ -168,12 +169,10 @@ void HunkSearch::run(Culprit& culprit, std::vector<std::string>& notes) {
         culprit.hunks_searched = space_.changes().size();
         culprit.revert = revert_keeping(kept, row);
         if (const std::size_t more = culprit.hunks_searched - hunks.size() - kept.size(); more > 0)
-            notes.push_back(
-                fmt::format("The revert of {} also undoes {} that cannot stay without the slow ones.", name,
-                            count_of(more, "other hunk")));
+            notes.add(note::wider_revert(name, count_of(more, "other hunk")));
         return;
     }
-    notes.push_back(fmt::format("No set of the hunks of {} was confirmed to make its change.", name));
+    notes.add(note::hunks_unconfirmed(name));
 }
 
 }  // namespace regress::bisect

@@ -24,7 +24,7 @@ public:
 
     // Fills in the culprit's hunks and its revert, or adds a note on why not. Throws OutOfBudget, Interrupted
     // and Failure.
-    void run(Culprit& culprit, std::vector<std::string>& notes);
+    void run(Culprit& culprit, Notes& notes);
 
 private:
     search::SetOutcome test(const search::MemberSet& hunks, search::Observations& observations);

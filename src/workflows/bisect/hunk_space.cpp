@@ -6,7 +6,7 @@
 
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
-#include "plan/side_changes.hpp"
+#include "plan/sides.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "git/changes.hpp"
 #include "search/smallest_set.hpp"
 #include "workflows/bisect/search_space.hpp"

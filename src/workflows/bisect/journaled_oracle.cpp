@@ -8,11 +8,11 @@
 #include <utility>
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
-#include "process/secrets.hpp"
 #include "search/split.hpp"
+#include "shell/secrets.hpp"
 #include "workflows/bisect/run_pairs.hpp"
 #include "workflows/job/benchmark_rows.hpp"
-#include "workflows/job/isolation.hpp"
+#include "workflows/job/isolated_runner.hpp"
 
 namespace regress::bisect {
 namespace {
@@ -22,8 +22,7 @@ constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
 std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
-    return side.commit ? plan::full_version_of(side)
-                       : process::with_secrets_masked(space.candidate(point).id);
+    return side.commit ? plan::full_version_of(side) : shell::with_secrets_masked(space.candidate(point).id);
 }
 
 // Pairs of different designs must not stand in for each other.
@@ -40,7 +39,7 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned,
     git::Digest digest;
     digest.add(of_the_build).add(plan::subject_of(side, planned));
     for (const std::string& word : definition.only({settings::Role::workload}).as_flags())
-        digest.add(process::fill_text(word, side.values));
+        digest.add(shell::fill_text(word, side.values));
     return digest.text();
 }
 
@@ -69,8 +68,8 @@ std::shared_ptr<measure::PairSource> JournaledOracle::source_for(search::PointPa
 JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
     : shared_(&shared),
       planned_(&planned),
-      title_(process::with_secrets_masked(title_of(planned.id)) + (planned.times_build() ? " (build)" : "")) {
-}
+      title_(shell::with_secrets_masked(title_of(planned.id)) +
+             (planned.kind == plan::Subject::build ? " (build)" : "")) {}
 
 measure::Benchmark JournaledOracle::open() {
     const auto status_of = [&](search::Point point) { return status(point); };
@@ -287,6 +286,20 @@ std::optional<measure::Obstacle> JournaledOracle::layout_obstacle(search::PointP
     return std::nullopt;
 }
 
+// A job that goes on may not have run the good end again. The pair's other side then stands for it.
+void JournaledOracle::require_same_answers(search::PointPair points) const {
+    const auto answers_of = [&](search::Point point) { return tried_.at(point).side_runner.answers; };
+    const std::vector<measure::Answer> good =
+        answers_of(answers_of(shared_->ends.a).empty() ? points.a : shared_->ends.a);
+    for (const search::Point point : {points.a, points.b}) {
+        const auto differs = [&](const measure::Answer& each) { return !agree(good.front(), each); };
+        if (good.empty() || std::ranges::none_of(answers_of(point), differs)) continue;
+        throw Failure(
+            tried_.at(point).side.name + " gave another output than the good end, which same_output forbids",
+            point);
+    }
+}
+
 void JournaledOracle::measure(search::PointPair points, const store::Journal::PairKey& key,
                               std::optional<stats::LayoutDesign> layouts, std::size_t number) {
     Tried& a = tried_.at(points.a);
@@ -318,6 +331,7 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
                 run_pairs(a.side_runner, b.side_runner,
                           fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
+            if (shared_->space->spec().rows.same_output) require_same_answers(points);
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)
                 throw Failure("both ends were stopped at their time limit; raise --timeout");

@@ -7,7 +7,6 @@
 #include <set>
 #include <string>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "measure/layouts.hpp"
@@ -27,13 +26,11 @@ public:
 // Builds and runs a space's points for one benchmark. What the journal holds already is not done again, and
 // all else goes into it.
 //
-// - A point is untried, then usable or not. It can lose its use by a failed run, and never gets it back. An
-// end
-//   that fails ends the job instead.
+// - A point is untried, then usable or not. It can lose its use by a failed run, and never gets it back.
+//   An end that fails ends the job instead.
 // - A point that the journal knows has no runner until it must really run, so resuming builds nothing.
-// - Every pair passes through the journal, and is handed out once. Pairs that were taken in advance wait
-// there,
-//   unseen, so they are still fresh for a confirmation.
+// - Every pair passes through the journal, and is handed out once. Pairs that were taken in advance
+//   wait there, unseen, so they are still fresh for a confirmation.
 // - Each pair is charged to the budget once: when this job runs it, or else when it is handed out.
 class JournaledOracle {
 public:
@@ -119,6 +116,7 @@ private:
     }
     std::optional<store::LoggedBuild> build_now(search::Point point, const Tried& tried);
     bool make_ready(Tried& tried, const Tried& other);
+    void require_same_answers(search::PointPair points) const;
     void measure(search::PointPair points, const store::Journal::PairKey& key,
                  std::optional<stats::LayoutDesign> layouts, std::size_t number);
     [[nodiscard]] plan::Side side_for(search::Point point) const;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
+#include "plan/sides.hpp"
 #include "store/cache.hpp"
 #include "store/journal.hpp"
 #include "util/progress.hpp"
@@ -42,5 +43,11 @@ private:
     store::Journal journal_;
     std::optional<Params> inputs_before_;  // until this job's first pair
 };
+
+// What makes two bisects the same job: all that decides what a run of a point gives. The budget, the
+// threshold and the way through the points may differ, since a pair means the same under any of them.
+ResumableJournal::Job journal_key(const settings::BisectOptions& request, const settings::BenchmarkSpec& spec,
+                                  const plan::Plan& plan, const std::vector<plan::Side>& ends,
+                                  process::Executor& executor);
 
 }  // namespace regress::bisect

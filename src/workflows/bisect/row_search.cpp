@@ -1,11 +1,11 @@
 #include "workflows/bisect/row_search.hpp"
 
-#include <fmt/core.h>
 #include <cmath>
-#include "results/units.hpp"
+#include "results/note_kinds.hpp"
 #include "stats/layout_test.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
+#include "util/strings.hpp"
 #include "workflows/bisect/findings.hpp"
 #include "workflows/bisect/metric_oracle.hpp"
 
@@ -71,15 +71,11 @@ void RowSearch::keep(const search::CulpritSearch& search, const std::vector<sear
     }
     const search::Observations& seen = search.observations();
     if (seen.overlooked() > seen.least_size())
-        findings_.notes.push_back(
-            fmt::format("A further change of up to {:.0f}%{} was not ruled out. To look for it, {}.",
-                        100 * std::expm1(seen.overlooked()), setup_.on_row,
-                        setup_.effort == search::Effort::thorough ? "bisect on either side of the culprit"
-                                                                  : "add --thorough"));
-    if (!seen.trusts_identical_builds())
-        findings_.notes.emplace_back(
-            "Identical builds were first taken as one suspect, but the runs disagreed, so that shortcut was "
-            "dropped. Does a run read more than the build makes?");
+        findings_.notes.add(note::further_change(
+            std::lround(100 * std::expm1(seen.overlooked())), setup_.on_row,
+            setup_.effort == search::Effort::thorough ? "bisect on either side of the culprit"
+                                                      : "add --thorough"));
+    if (!seen.trusts_identical_builds()) findings_.notes.add(note::builds_not_identical());
 }
 
 bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats::Alpha& alpha) {
@@ -94,7 +90,7 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats:
     const measure::CheckPlan& plan = setup_.oracle->plan_check();
     if (const auto obstacle = plan.obstacle ? plan.obstacle : setup_.oracle->layout_obstacle(points)) {
         row.is_layout_unchecked = !plan.obstacle || plan.obstacle->is_failure;
-        findings_.notes.push_back(measure::unchecked_layout_note(obstacle->why));
+        findings_.notes.add(note::layout_unchecked(measure::percent_within_layout, obstacle->why));
         return true;
     }
     // Only one direction counts, which has half of a test's alpha.
@@ -117,13 +113,10 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats:
     if (test.result().change == row.result.change) {
         measure::judge_over_layouts(row, test, pairs_in(row));
     } else if (test.speaks_against(as_built)) {
-        findings_.notes.push_back(measure::only_layout_note(title, as_built, test.layouts()));
+        findings_.notes.add(note::only_layout(title, {as_built}, count_of(test.layouts(), "layout")));
         return false;
     } else {
-        findings_.notes.push_back(
-            fmt::format("As built, {} differs by {}, but {} layouts could not tell that from code layout. "
-                        "Try a larger --layouts.",
-                        title, format_ratio(as_built, std::nullopt), test.layouts()));
+        findings_.notes.add(note::too_few_layouts(title, {as_built}, test.layouts()));
     }
     return true;
 }

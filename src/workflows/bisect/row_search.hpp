@@ -13,7 +13,7 @@ struct RowFindings {
     std::vector<Culprit> culprits;
     std::vector<search::PointPair> points;  // of each culprit: its parent, and itself
     std::optional<Search> summary;
-    std::vector<std::string> notes;
+    Notes notes;
     std::string error;  // that ended it
 };
 

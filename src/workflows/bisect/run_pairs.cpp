@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 
 namespace regress::bisect {
@@ -47,7 +48,7 @@ std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideR
             return pair;
         } catch (const Failure& failure) {
             if (failures == retries || (failure.side == a.number ? a : b).runs == 0) throw;
-            sampler.note("A run that failed now and then was repeated.");
+            sampler.notes.add(note::run_repeated());
         }
     }
 }

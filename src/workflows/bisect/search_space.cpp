@@ -1,7 +1,5 @@
 #include "workflows/bisect/search_space.hpp"
 
-#include <fmt/core.h>
-
 #include "util/errors.hpp"
 
 namespace regress::bisect {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <set>
@@ -51,7 +50,7 @@ public:
     [[nodiscard]] virtual Culprit culprit(const search::Confirmation& cause) const = 0;
 
     std::set<search::Point> skipped;  // by the user
-    std::vector<std::string> notes;
+    Notes notes;
 
 protected:
     // The spec's side under this name. It has a private checkout if it is built.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "settings/read_specs.hpp"
 #include "util/folders.hpp"
@@ -39,16 +40,16 @@ bool give_comparable_values(const settings::BenchmarkSpec& a, const settings::Be
         const auto kind_of_value = [](const settings::ExtractSpec& each) {
             return std::pair(each.metric, seconds_in(each.unit) ? "s" : each.unit);
         };
-        return std::tuple(side.commands.size(), spec.rows.harness.has_value(),
-                          transformed(side.extracts, kind_of_value));
+        return std::tuple(side.commands.size(), spec.subject(), transformed(side.extracts, kind_of_value));
     };
-    return a.variants.empty() && b.variants.empty() && kind_of(a) == kind_of(b);
+    return a.variants.empty() && kind_of(a) == kind_of(b);
 }
 
 const plan::Planned* counterpart_in(const plan::JobPart* part, const plan::Planned& planned) {
     if (part == nullptr) return nullptr;
     const auto found = std::ranges::find_if(part->plan, [&](const plan::Planned& each) {
-        return is_same_setting(each.id, planned.id) && each.times_build() == planned.times_build() &&
+        return is_same_setting(each.id, planned.id) &&
+               (each.kind == plan::Subject::build) == (planned.kind == plan::Subject::build) &&
                (!planned.is_variant() || each.id == planned.id);
     });
     return found != part->plan.end() ? &*found : nullptr;
@@ -160,8 +161,7 @@ void BaseComparison::plan_earlier(Benchmark& benchmark) {
     } catch (const UsageError& error) {
         // Only a program's variants depend on the side. Any other such definition did not work in the base
         // either.
-        report_.add_note(
-            fmt::format("The base's definition of {} cannot be measured: {}.", now.label, error.what()));
+        report_.notes.add(note::base_definition_unusable(now.label, error.what()));
         if (old.has_program())
             removed_rows_.push_back({.id = {now.label + "/base-definition"},
                                      .metric = {metrics::wall, "s"},
@@ -171,8 +171,7 @@ void BaseComparison::plan_earlier(Benchmark& benchmark) {
     if (benchmark.earlier != nullptr && benchmark.today != nullptr && !benchmark.is_redefined)
         drop_what_is_covered(other_parts_.back(), *benchmark.today);
     if (benchmark.earlier != nullptr && !benchmark.earlier->plan.empty())
-        report_.add_note(fmt::format(
-            "This branch changes the definition of {}, so the base's definition was tried too.", now.label));
+        report_.notes.add(note::definition_changed(now.label));
 }
 
 void BaseComparison::admit_today(job::Job& running, const Benchmark& benchmark,
@@ -201,14 +200,14 @@ void BaseComparison::admit_earlier(job::Job& running, const Benchmark& benchmark
     if (!task) return;
     const std::string& label = benchmark.now->label;
     if (task->cannot_run_on(0)) {
-        report_.add_note(fmt::format("The base cannot run its own definition of {}.", label));
+        report_.notes.add(note::base_cannot_run(label));
     } else if (!task->cannot_run_on(1)) {
         const bool is_paired = task->benchmark.b.runner != nullptr;
         const std::optional<WorkloadFiles::Files> used = job::files_used(*task, running.context());
         running.admit(std::move(task));
         if (is_paired) admit_with_same_files(running, benchmark, *benchmark.earlier, planned, used);
     } else {
-        report_.add_note(fmt::format("This branch cannot run the base's definition of {}.", label));
+        report_.notes.add(note::branch_cannot_run(label));
         // A renamed script may be the code under test itself, so the sides' own definitions run in any case.
         const bool has_own = admit_own_definitions(running, benchmark, planned);
         if (admit_with_same_files(running, benchmark, *benchmark.earlier, planned, std::nullopt)) {
@@ -230,10 +229,9 @@ bool BaseComparison::admit_with_same_files(job::Job& running, const Benchmark& b
     bool is_vouched_for = false;
     bool is_left_open = false;
     for (const WorkloadFiles::Files& files : files_.changed_for(part, planned, benchmark.globs, used)) {
-        report_.add_note(fmt::format("This branch changes {}, which {} to the workload of {}.",
-                                     join({files.begin(), files.end()}, ", "),
-                                     files.size() > 1 ? "belong" : "belongs",
-                                     title_of(todays != nullptr ? todays->id : planned.id)));
+        report_.notes.add(note::workload_changed(join({files.begin(), files.end()}, ", "),
+                                                 files.size() > 1 ? "belong" : "belongs",
+                                                 title_of(todays != nullptr ? todays->id : planned.id)));
         if (!files_.has_other_changes(files, used)) continue;
         std::optional<job::Task> task =
             running.prepare(files_.pinned(part, files, WorkloadFiles::Copy::base), planned);

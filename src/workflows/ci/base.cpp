@@ -1,7 +1,5 @@
 #include "workflows/ci/base.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/json_document.hpp"
@@ -30,7 +28,7 @@ std::optional<std::string> merge_base(const git::Repository& repository, const s
 
 // A field of the event for which GitHub started the job. Empty if there is none.
 std::string event_field(std::initializer_list<const char*> objects, const char* field) {
-    const std::string file = process::variable("GITHUB_EVENT_PATH");
+    const std::string file = own_variable("GITHUB_EVENT_PATH");
     if (file.empty()) return "";
     try {
         formats::JsonValue json = formats::JsonValue::parse(read_file(file), file, "");
@@ -43,12 +41,12 @@ std::string event_field(std::initializer_list<const char*> objects, const char* 
 
 std::string pushed_from() {
     const std::string before = event_field({}, "before");
-    return before.empty() ? process::variable("CI_COMMIT_BEFORE_SHA") : before;
+    return before.empty() ? own_variable("CI_COMMIT_BEFORE_SHA") : before;
 }
 
 // For this event GitHub checks out the target branch, and the gate would pass whatever the request holds.
 void require_the_pull_request(const git::Repository& repository, const Commit& head) {
-    if (process::variable("GITHUB_EVENT_NAME") != "pull_request_target") return;
+    if (own_variable("GITHUB_EVENT_NAME") != "pull_request_target") return;
     const std::string wanted = event_field({"pull_request", "head"}, "sha");
     const auto commit = wanted.empty() ? std::nullopt : repository.find(wanted);
     if (!commit || !is_ancestor(repository, commit->id, head.id))
@@ -103,14 +101,14 @@ std::string target_of_service() {
     // In a merge queue, the commit that this entry was put on.
     if (std::string base = event_field({"merge_group"}, "base_sha"); !base.empty()) return base;
     for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"}) {
-        if (const std::string branch = process::variable(name); !branch.empty()) return "origin/" + branch;
+        if (const std::string branch = own_variable(name); !branch.empty()) return "origin/" + branch;
     }
     return "";
 }
 
 std::string usual_target(const git::Repository& repository) {
     if (std::string named = target_of_service(); !named.empty()) return named;
-    if (const std::string branch = process::variable("CI_DEFAULT_BRANCH"); !branch.empty())
+    if (const std::string branch = own_variable("CI_DEFAULT_BRANCH"); !branch.empty())
         return "origin/" + branch;
     const auto remote_head = repository.find("origin/HEAD");
     for (const char* branch : {"origin/main", "origin/master", "origin/trunk", "origin/develop",
@@ -150,7 +148,7 @@ Base find_base(const git::Repository& repository, std::string against, const fs:
     base.commit = fork_from(repository, against);
     base.description = "the merge base with " + against;
     // In CI, a step that touches a tracked file must not hide the commits that were pushed.
-    const bool tests_uncommitted = base.has_uncommitted && process::variable("CI").empty();
+    const bool tests_uncommitted = base.has_uncommitted && own_variable("CI").empty();
     if (base.commit.id != base.head.id || tests_uncommitted) return base;
     if (const auto tip = previous_tip(repository, against, base.head)) {
         base.commit = *tip;

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "build/sources.hpp"
-#include "plan/job_budget.hpp"
+#include "plan/job_parts.hpp"
+#include "results/note_kinds.hpp"
 #include "store/baselines.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -14,7 +15,7 @@
 #include "workflows/bisect/check.hpp"
 #include "workflows/ci/against_base.hpp"
 #include "workflows/ci/gate_plan.hpp"
-#include "workflows/history/keep.hpp"
+#include "workflows/history/history.hpp"
 
 namespace regress::ci {
 namespace {
@@ -50,16 +51,13 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     gate.runs += found.ends.runs;
     gate.builds += found.ends.builds;
     gate.interrupted = found.ends.interrupted;
-    for (const std::string& note : found.ends.notes) gate.add_note(note);
+    gate.notes.add(found.ends.notes);
     if (found.verdict != Verdict::regressed && found.searches.empty()) {
         const bool ends_agree = found.verdict == Verdict::unchanged || found.verdict == Verdict::improved;
-        gate.notes.emplace_back(
-            ends_agree && base.has_uncommitted
-                ? "HEAD itself does not show the regression, so it comes from the uncommitted changes."
-                : "The search did not see the regression again between the commits, so none is blamed.");
+        gate.notes.add(ends_agree && base.has_uncommitted ? note::not_in_head() : note::not_seen_again());
     }
     for (const Row& row : found.ends.rows) {
-        if (!row.error.empty()) gate.notes.push_back("The search failed: " + split(row.error, '\n').front());
+        if (!row.error.empty()) gate.notes.add(note::search_failed(split(row.error, '\n').front()));
     }
     // While the gate is red, a speed-up is not to blame.
     if (overall_verdict(found.ends.rows) != Verdict::regressed) {
@@ -76,11 +74,9 @@ BisectReport bisect_gate(Report report, const settings::JobOptions& options, Reg
     BisectReport whole{.ends = std::move(report)};
     if (regressions.specs.empty() || whole.ends.interrupted) return whole;
     if (!base) {
-        whole.ends.notes.emplace_back(
-            "There was no search for a culprit, as the baseline has no revision that this clone holds.");
+        whole.ends.notes.add(note::no_revision_to_search());
     } else if (base->commit.id == base->head.id) {
-        whole.ends.notes.emplace_back(
-            "No commit lies between the sides, so the regression comes from the uncommitted changes.");
+        whole.ends.notes.add(note::no_commit_between());
     } else {
         settings::JobSpec job{options, std::move(regressions.specs)};
         job.options.runs_each_once = false;
@@ -92,7 +88,7 @@ BisectReport bisect_gate(Report report, const settings::JobOptions& options, Reg
                           *base);
         } catch (const std::runtime_error& error) {
             // The gate's verdict stands, and must not be lost.
-            whole.ends.notes.push_back(fmt::format("The search could not go on: {}.", error.what()));
+            whole.ends.notes.add(note::search_stopped(error.what()));
         }
     }
     return whole;

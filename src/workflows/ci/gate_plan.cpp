@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/metrics.hpp"
-#include "results/units.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
 #include "settings/config.hpp"
 #include "settings/specs.hpp"
 #include "stats/log_ratio.hpp"
 #include "util/ranges.hpp"
+#include "util/strings.hpp"
 
 namespace regress::ci {
 namespace {
@@ -69,12 +70,10 @@ void advise_on_budget(Report& report) {
                                  std::max(2.0, 2 * static_cast<double>(row.b.value_or(Series()).size())));
     }
     if (open == 0 || verdict_of(report) != Verdict::inconclusive) return;
-    report.add_note(
-        fmt::format("The budget ended before {} row{} had ruled out a slowdown, so the gate cannot pass. "
-                    "About max_runs = {} or max_time = \"{:.0f}s\" would do.",
-                    open, open > 1 ? "s" : "",
-                    stats::rounded_runs(factor * static_cast<double>(std::max<std::size_t>(report.runs, 2))),
-                    std::ceil(factor * std::max(report.seconds, 0.1))));
+    report.notes.add(note::budget_too_small(
+        count_of(open, "row"),
+        stats::rounded_runs(factor * static_cast<double>(std::max<std::size_t>(report.runs, 2))),
+        std::lround(std::ceil(factor * std::max(report.seconds, 0.1)))));
 }
 
 }  // namespace
@@ -120,14 +119,10 @@ void close_gate(Report& report, const GatePlan& plan) {
             row.waiver = waiver.reason;
             is_used = true;
         }
-        if (!is_used && !report.interrupted)
-            report.notes.push_back(waiver.place + " waives nothing in this run.");
+        if (!is_used && !report.interrupted) report.notes.add(note::unused_waiver(waiver.place));
     }
     if (!report.interrupted) advise_on_budget(report);
-    if (any_has_vanished(report.rows))
-        report.notes.emplace_back(
-            "A benchmark that has vanished fails the gate. If that is meant, add a [[waive]] with its name, "
-            "verdict = \"removed\" and a reason.");
+    if (any_has_vanished(report.rows)) report.notes.add(note::vanished());
 }
 
 }  // namespace regress::ci

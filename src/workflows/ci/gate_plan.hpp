@@ -7,7 +7,7 @@
 #pragma once
 
 #include "results/report.hpp"
-#include "results/row_choice.hpp"
+#include "results/row_rules.hpp"
 
 namespace regress::ci {
 

@@ -1,4 +1,4 @@
-#include "workflows/ci/trial.hpp"
+#include "workflows/ci/gate.hpp"
 
 #include <cmath>
 #include "stats/paired_test.hpp"

@@ -2,8 +2,9 @@
 
 #include <map>
 #include <set>
-#include "measure/metrics.hpp"
-#include "process/shell.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
+#include "shell/words.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
@@ -12,21 +13,19 @@ namespace regress::compare {
 namespace {
 
 // Things about the two sides that the user may not have meant.
-std::vector<std::string> cautions(const settings::BenchmarkSpec& spec, const plan::Plan& plan) {
+std::vector<Note> cautions(const settings::BenchmarkSpec& spec, const plan::Plan& plan,
+                           const std::string& label) {
     const plan::Planned& first = plan.front();
     const std::string& a = first.subjects.front();
     const std::string& b = first.subjects.back();
     if (!first.error.empty()) return {};
-    if (a == b && !spec.differences.in_set_up() && !spec.rows.pair)
-        return {"Both sides are the same, so this measures only the machine's noise."};
+    if (a == b && !spec.differences.in_set_up() && !spec.rows.pair) return {note::same_sides(label)};
     const bool from_outside =
-        !first.is_variant() && !spec.rows.harness &&
+        spec.subject() == plan::Subject::command &&
         (contains(first.metrics, metrics::wall, &Metric::name) ||
          contains(first.metrics, metrics::cpu, &Metric::name) || spec.sides.front().extracts.empty());
-    if (from_outside && process::plain_words(a).has_value() != process::plain_words(b).has_value()) {
-        return {std::string("Only side ") + letter_of(process::plain_words(a) ? spec.side_of_b : 0) +
-                " needs a shell, whose start counts against it."};
-    }
+    if (from_outside && shell::plain_words(a).has_value() != shell::plain_words(b).has_value())
+        return {note::one_shell(label, letter_of(shell::plain_words(a) ? spec.side_of_b : 0))};
     return {};
 }
 
@@ -55,9 +54,8 @@ Report compare(const settings::JobSpec& job, Progress& progress) {
     const std::vector<plan::JobPart> parts =
         job::JobPlanner(job.options, progress).plan_job(job, plan::plan_pairs, report);
     for (const plan::JobPart& part : parts) {
-        for (const std::string& caution : cautions(*part.spec, part.plan))
-            report.add_note(parts.size() > 1 && !part.spec->label.empty() ? part.spec->label + ": " + caution
-                                                                          : caution);
+        const bool is_named = parts.size() > 1 && !part.spec->label.empty();
+        report.notes.add(cautions(*part.spec, part.plan, is_named ? part.spec->label + ": " : ""));
     }
     report.sides = labels_of(parts);
     job::run_job(job, parts, report, progress);

@@ -1,4 +1,4 @@
-#include "workflows/compare/compare_files.hpp"
+#include "workflows/compare/compare.hpp"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,15 @@
 #include <future>
 #include <set>
 
+#include "explain/attribution.hpp"
+#include "formats/read_profile.hpp"
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
+#include "isolation/own_code.hpp"
 #include "measure/row_test.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
+#include "results/note_kinds.hpp"
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
@@ -148,14 +152,14 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
                   .is_suite = true};
     const ColumnChoice choice{rules.metrics, rules.better};
     require_metrics(choice, {&before.suite, &after.suite});
-    std::set<std::string> notes = std::move(before.suite.notes);
-    notes.merge(after.suite.notes);
+    report.notes = std::move(before.suite.notes);
+    report.notes.add(after.suite.notes);
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
         if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id))) continue;
         report.rows.push_back(std::move(pairing.row));
-        notes.insert(pairing.notes.begin(), pairing.notes.end());
+        report.notes.add(pairing.notes);
     }
-    report.notes.assign(notes.begin(), notes.end());
+
     std::size_t matched = std::ranges::count_if(report.rows, [](const Row& row) { return !row.verdict; });
     if (matched == 0 && overall_verdict(report.rows) != Verdict::failed)
         reject_unmatched(report.rows, report, rules);
@@ -167,13 +171,49 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     for (const StoredSide* side : {&before, &after}) {
         // asv keeps the results of all commits in one folder.
         if (side->suite.commits.size() > 1)
-            report.notes.push_back(fmt::format(
-                "Side {} pools the results of {} commits. To compare two commits, give the file of each.",
-                side == &before ? "A" : "B", side->suite.commits.size()));
-        if (!side->passed_over.empty())
-            report.notes.push_back(
-                fmt::format("No results were found in {}.", join(side->passed_over, ", ")));
+            report.notes.add(note::pooled_commits(side == &before ? "A" : "B", side->suite.commits.size()));
+        if (!side->passed_over.empty()) report.notes.add(note::no_results_in(join(side->passed_over, ", ")));
     }
+    return report;
+}
+
+Report compare_profiles(const std::vector<std::string>& a, const std::vector<std::string>& b,
+                        const settings::RowSpec& rules, double alpha) {
+    const isolation::OwnCode own_code({}, fs::current_path());
+    explain::FunctionTable table;
+    Row row{.id = {"the profile"}, .metric = {"time"}};
+    const auto read_side = [&](const std::vector<std::string>& names, std::size_t side) {
+        for (const std::string& name : names) {
+            for (const fs::path& file : files_named_by(name)) {
+                Profile profile =
+                    formats::read_profile(read_input(file, formats::most_input_bytes), name_of_input(file));
+                if (!row.metric.unit.empty() && row.metric.unit != profile.unit)
+                    throw UsageError(
+                        "{}: folded stacks and Chrome traces do not mix; give profiles of one kind",
+                        name_of_input(file));
+                row.metric.unit = profile.unit;
+                own_code.mark(profile);
+                table.add(profile, side);
+            }
+        }
+        if (table.totals(side).empty())
+            throw UsageError("{}: it holds no files; give folded stacks or Chrome traces", join(names, ", "));
+        return Series{table.totals(side)};
+    };
+    row.a = read_side(a, 0);
+    row.b = read_side(b, 1);
+    judge_stored(row, rules, stats::Alpha(alpha));
+    const double threshold = row.threshold.value_or(settings::defaults::unpaired_threshold);
+    Explanation explanation =
+        explain::explain_stored(table, {threshold, alpha, row.result.ratio.value_or(1)});
+    explanation.method = "profile";
+    Report report{.sides = {{join(a, ", ")}, {join(b, ", ")}},
+                  .threshold = threshold,
+                  .alpha = alpha,
+                  .is_suite = true};
+    if (explanation.profiles < 2) report.notes.add(note::one_profile());
+    row.explanation = std::move(explanation);
+    report.rows = {std::move(row)};
     return report;
 }
 

@@ -1,4 +1,4 @@
-#include "workflows/history/keep.hpp"
+#include "workflows/history/history.hpp"
 
 #include <fmt/core.h>
 
@@ -7,6 +7,7 @@
 
 #include "git/digest.hpp"
 #include "plan/sides.hpp"
+#include "results/note_kinds.hpp"
 #include "stats/summary.hpp"
 #include "store/history.hpp"
 
@@ -35,7 +36,7 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
                                       !spec.sides.front().submodules.empty() || spec.rows.pair ||
                                       (!is_alone && (spec.differences.command || spec.variants.size() > 1));
         return !differ_otherwise &&
-               (spec.variants.empty() || spec.has_program() || spec.differences.revision);
+               (spec.subject() != plan::Subject::compiled_in_variants || spec.differences.revision);
     };
     const bool are_revisions = is_alone || job.benchmarks.front().differences.revision;
     if (!are_revisions || !std::ranges::all_of(job.benchmarks, is_of_the_project)) return {};
@@ -81,10 +82,10 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
 
 fs::path history_file(const settings::OptionSet& options) {
     if (options.has(option::history)) return options.text(option::history);
-    fs::path data = process::variable("XDG_DATA_HOME");
-    if (data.empty() && process::variable("HOME").empty())
+    fs::path data = own_variable("XDG_DATA_HOME");
+    if (data.empty() && own_variable("HOME").empty())
         throw UsageError("neither XDG_DATA_HOME nor HOME is set; set one, or name a file with --history");
-    if (data.empty()) data = fs::path(process::variable("HOME")) / ".local/share";
+    if (data.empty()) data = fs::path(own_variable("HOME")) / ".local/share";
     fs::path project = git::project_root(fs::current_path());
     if (const auto repository = git::Repository::around(project))
         project = fs::canonical(repository->common_folder());
@@ -105,7 +106,7 @@ void keep_in_history(Report& report, const settings::JobSpec& job, const setting
         if (!series.empty())
             store::HistoryFile(history_file(options), store::Database::Access::shared).add(series);
     } catch (const std::runtime_error& error) {
-        report.notes.push_back(fmt::format("The results were not added to the history: {}.", error.what()));
+        report.notes.add(note::not_in_history(error.what()));
     }
 }
 

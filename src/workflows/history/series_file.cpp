@@ -1,4 +1,4 @@
-#include "workflows/history/series_file.hpp"
+#include "workflows/history/history.hpp"
 
 #include "formats/read_results.hpp"
 #include "formats/series.hpp"

@@ -1,6 +1,4 @@
-#include "workflows/history/trends.hpp"
-
-#include <fmt/core.h>
+#include "workflows/history/history.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -10,8 +8,9 @@
 
 #include "git/repository.hpp"
 #include "process/cpus.hpp"
-#include "process/shell.hpp"
 #include "results/direction.hpp"
+#include "results/note_kinds.hpp"
+#include "shell/words.hpp"
 #include "stats/change_points.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
@@ -97,8 +96,8 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const st
     std::vector<std::string> words{"regress",           "bisect", "--good",
                                    points[good].commit, "--bad",  points[index].commit};
     // Split and quoted again, since the history may have come from anywhere.
-    append(words, process::plain_words(points[index].options).value_or(std::vector<std::string>()));
-    return process::command_line(words);
+    append(words, shell::plain_words(points[index].options).value_or(std::vector<std::string>()));
+    return shell::command_line(words);
 }
 
 Trend trend_of(HistorySeries series, const settings::RowSpec& rules) {
@@ -157,22 +156,19 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
     std::size_t dropped = 0;
     for (HistorySeries& each : series) dropped += put_in_order(each, order, is_our_history);
     std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
-    std::set<std::string> notes;
-    for (const HistorySeries& each : series) notes.insert(each.notes.begin(), each.notes.end());
+
+    for (const HistorySeries& each : series) report.notes.add(each.notes);
     const std::vector<bool> are_assumed = transformed(series, &HistorySeries::is_direction_assumed);
     report.series = trends_of(std::move(series), rules);
     for (std::size_t at = 0; at < report.series.size(); ++at) {
         Trend& trend = report.series[at];
         for (TrendChange& change : trend.changes) change.subject = order.subject_of(change.commit);
         if (are_assumed[at] && !rules.better && !trend.changes.empty())
-            notes.insert(note_on_assumed_direction(trend.metric));
+            report.notes.add(note_on_assumed_direction(trend.metric));
     }
-    report.notes.assign(notes.begin(), notes.end());
-    if (dropped > 0) {
-        report.notes.push_back(
-            fmt::format("Left out: {} for commits that {} does not hold. --rev chooses another branch.",
-                        count_of(dropped, "result"), tip.empty() ? "HEAD" : tip));
-    }
+
+    if (dropped > 0)
+        report.notes.add(note::other_commits(count_of(dropped, "result"), tip.empty() ? "HEAD" : tip));
     return report;
 }
 

@@ -1,7 +1,6 @@
 #include "workflows/job/benchmark_rows.hpp"
 
-#include <algorithm>
-
+#include "results/note_kinds.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::job {
@@ -56,8 +55,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
     const bool fast = rows.fast && !planned.is_variant() && sides.size() > 1;
     if (fast) {
         factory.job().sampler.placer().keep_to_one_core();
-        factory.job().sampler.note(
-            "--fast assumed that B is A times a constant; a change of spread or a stall can mislead it.");
+        factory.job().sampler.notes.add(note::assumed_constant());
     }
     measure::Benchmark benchmark;
     for (const Metric& metric : planned.metrics) benchmark.specs.push_back({planned.id, metric, metric.name});
@@ -76,7 +74,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
 }
 
 void check_answers(const measure::Benchmark& benchmark, const settings::BenchmarkSpec& spec,
-                   std::vector<Row>& rows, std::vector<std::string>& notes) {
+                   std::vector<Row>& rows, Notes& notes) {
     const std::vector<measure::Answer>& a = benchmark.a.answers;
     const std::vector<measure::Answer>& b = benchmark.b.answers;
     const auto fail = [&](const char* why, std::optional<Verdict> only = std::nullopt) {
@@ -100,10 +98,7 @@ void check_answers(const measure::Benchmark& benchmark, const settings::Benchmar
     } else if (spec.rows.same_output && !(is_steady(b) && agree(a.front(), b.front()))) {
         fail("side B gave another output than side A, which --same-output forbids");
     } else if (a.size() > 1 && b.size() > 1 && is_steady(a) && is_steady(b) && !agree(a.front(), b.front())) {
-        notes.push_back(
-            fmt::format("The output of '{}' differs between the sides, so they may not do the same work. "
-                        "With --same-output that fails.",
-                        title_of(rows.front().id)));
+        notes.add(note::other_output(title_of(rows.front().id)));
         // What a command prints may differ for many reasons, but a variant's result is its work.
         const settings::SideDifferences& sides = spec.differences;
         if (spec.has_program() && !sides.switches && (sides.revision || sides.build || sides.program))

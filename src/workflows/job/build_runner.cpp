@@ -4,7 +4,7 @@
 #include "build/sources.hpp"
 #include "git/repository.hpp"
 #include "measure/command_runner.hpp"
-#include "measure/metrics.hpp"
+#include "results/metrics.hpp"
 #include "util/folders.hpp"
 
 namespace regress::job {

@@ -3,19 +3,72 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <string>
 
 #include "explain/attribution.hpp"
 #include "explain/timing_loops.hpp"
+#include "formats/read_profile.hpp"
+#include "isolation/own_code.hpp"
 #include "measure/layouts.hpp"
-#include "measure/metrics.hpp"
-#include "plan/side_changes.hpp"
-#include "results/units.hpp"
+#include "plan/sides.hpp"
+#include "profile/profiler.hpp"
+#include "profile/symbolizer.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
+#include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
-#include "workflows/job/side_profiler.hpp"
+#include "workflows/job/runner_factory.hpp"
 
 namespace regress::job {
 namespace {
+
+// While it lives, each run of the side leaves a profile.
+class SideProfiler {
+public:
+    // `seconds` is about how long a run takes.
+    SideProfiler(measure::SideRunner& side, const build::BuildTree& tree, JobContext& job, double seconds)
+        : side_(&side),
+          file_(samples() ? job.builder.cache().scratch_folder() / "samples" : side.own_profile),
+          own_code_(tree, git::project_root(job.options->folder)),
+          symbolizer_(std::bind_front(&isolation::OwnCode::holds, &own_code_)) {
+        fs::remove(file_);
+        constexpr double shortest_interval = 0.0004;
+        constexpr double most_ticks = 2000;
+        const double interval = std::max(shortest_interval, seconds / most_ticks);
+        side.profiling = [this, interval](process::Command command) {
+            command.environment[measure::profiling_variable] = "1";
+            return samples() ? profile::under_profiler(std::move(command), file_, interval) : command;
+        };
+    }
+
+    SideProfiler(const SideProfiler&) = delete;
+    SideProfiler& operator=(const SideProfiler&) = delete;
+
+    ~SideProfiler() { side_->profiling = nullptr; }
+
+    // Whether the profiles are ours, and not those that the command writes to {profile}.
+    [[nodiscard]] bool samples() const { return side_->own_profile.empty(); }
+
+    // That of the last run. Throws Failure or UsageError.
+    Profile take() {
+        if (!samples() && !fs::is_regular_file(file_))
+            throw Failure("the command wrote nothing to {profile}");
+        Profile taken = samples()
+                            ? symbolizer_.name(profile::Recording::load(file_), side_->substitutes)
+                            : formats::read_profile(read_file(file_, formats::most_input_bytes), "{profile}");
+        fs::remove(file_);
+        own_code_.mark(taken);
+        return taken;
+    }
+
+private:
+    measure::SideRunner* side_;
+    fs::path file_;
+    isolation::OwnCode own_code_;
+    profile::Symbolizer symbolizer_;
+};
 
 // Whether the benchmark gave the row's values itself, rather than being measured from outside.
 bool is_self_reported(const RowSource& source) {
@@ -121,32 +174,16 @@ private:
     }
 
     void add_notes(const Explanation& explanation) const {
-        measure::Sampler& sampler = job_->sampler;
+        Notes& notes = job_->sampler.notes;
         const std::string title = title_of(row_->id);
-        if (!attribution_.settled()) {
-            sampler.note(fmt::format("The budget ended while {} was being profiled.", title));
-        } else if (explanation.explained < 0.5) {
-            sampler.note(fmt::format(
-                "The functions explain little of the change of {}. It may be spread over many.", title));
-        }
-        if (is_self_reported(*source_) && !is_per_operation_)
-            sampler.note(
-                fmt::format("The profiles of {} cover whole runs. If it repeats its work for a fixed time, "
-                            "name the function that does so with --timing-loop.",
-                            title));
-        if (const auto ratio = attribution_.distorted_ratio()) {
-            sampler.note(fmt::format(
-                "The profiles of {} distort its change: they differ by {}, and plain runs by {}. They add up "
-                "all "
-                "threads, and hold whatever a benchmark leaves out of its own timing.",
-                title, format_ratio(*ratio, std::nullopt), format_ratio(ratio_of_times(), std::nullopt)));
-        }
+        if (!attribution_.settled()) notes.add(note::profiles_out_of_budget(title));
+        if (attribution_.settled() && explanation.explained < 0.5) notes.add(note::little_explained(title));
+        if (is_self_reported(*source_) && !is_per_operation_) notes.add(note::whole_runs(title));
+        if (const auto ratio = attribution_.distorted_ratio())
+            notes.add(note::distorted(title, {*ratio}, {ratio_of_times()}));
         for (const auto& [object, has_lines] : has_lines_) {
             if (!has_lines && !source_->planned->is_compiled_in())
-                sampler.note(
-                    fmt::format("{} has no debug information. For files, lines and inlined functions, "
-                                "build it with -g (in Cargo, debug = true) and do not strip it.",
-                                fs::path(object).filename().string()));
+                notes.add(note::no_debug_information(fs::path(object).filename().native()));
         }
     }
 
@@ -193,11 +230,9 @@ void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobConte
     } catch (const std::runtime_error& error) {
         // What a run printed last says more than its exit status.
         const std::vector<std::string> lines = split(error.what(), '\n');
-        job.sampler.note(fmt::format(
-            "{} {}: {}{}.", title_of(row.id), row.explanation ? "has no diff" : "could not be profiled",
-            lines.front(),
-            lines.size() > 1 ? fmt::format(" ({})", trim(lines.back().substr(lines.back().find('|') + 1)))
-                             : ""));
+        const std::string last(trim(lines.back().substr(lines.back().find('|') + 1)));
+        job.sampler.notes.add((row.explanation ? note::no_diff : note::not_profiled)(
+            title_of(row.id), lines.front() + (lines.size() > 1 ? " (" + last + ")" : "")));
     }
 }
 

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "plan/job_budget.hpp"
+#include "plan/job_parts.hpp"
+#include "results/note_kinds.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/benchmark_rows.hpp"
 #include "workflows/job/explain_row.hpp"
-#include "workflows/job/isolation.hpp"
+#include "workflows/job/isolated_runner.hpp"
 
 namespace regress::job {
 namespace {
@@ -124,9 +125,10 @@ void Job::measure(const JobPolicy& policy) {
     const auto paired = static_cast<double>(std::max<std::size_t>(rows_in(paired_), 1));
     stats::Alpha alpha =
         stats::Alpha(options_->alpha).take(paired / (paired + static_cast<double>(rows_in(alone_))));
+    process::GpuModels* gpus = options_->executor->gpu_models();
+    const bool has_gpus = gpus != nullptr && gpus->are_kept_apart();
     measure::Comparison& comparison = comparison_.emplace(
-        paired_, sampler, alpha.take(options_->executor->minds_gpus() ? share_of_first_gpu : 1),
-        sampler.next_seed());
+        paired_, sampler, alpha.take(has_gpus ? share_of_first_gpu : 1), sampler.next_seed());
     measure::Recording& recording = recording_.emplace(alone_, options_->samples.value_or(policy.samples));
     const auto decides = [&](const measure::Comparison::Finding& finding) {
         return finding.verdict == Verdict::regressed && policy.is_decided_by(*finding.test->spec);
@@ -139,19 +141,19 @@ void Job::measure(const JobPolicy& policy) {
         is_open = comparison.run_round(*progress_);
         is_open = recording.run_round(sampler, *progress_) || is_open;
     }
-    measure_on_other_gpus(std::move(alpha));
+    if (has_gpus) measure_on_other_gpus(*gpus, std::move(alpha));
 }
 
 // Their rows are their own.
-void Job::measure_on_other_gpus(stats::Alpha alpha) {
-    for (std::string model; !paired_.empty() && !(model = options_->executor->next_gpu()).empty();) {
+void Job::measure_on_other_gpus(process::GpuModels& gpus, stats::Alpha alpha) {
+    for (std::string model; !paired_.empty() && !(model = gpus.next_model()).empty();) {
         progress_->step("Measuring on the nodes with " + model);
         measure::Comparison& comparison =
             other_gpus_
                 .emplace_back(model, measure::Comparison(paired_, context_.sampler, alpha.take(0.5),
                                                          context_.sampler.next_seed()))
                 .second;
-        report_->add_note(fmt::format("Nodes with another GPU, {}, have rows of their own.", model));
+        report_->notes.add(note::other_gpu(model));
         context_.sampler.node_check().set_aside();
         while (comparison.run_round(*progress_)) {
         }
@@ -181,10 +183,7 @@ void Job::collect() {
         report_->is_suite = report_->is_suite || task.part->spec->rows.harness;
     }
     if (const std::size_t rows = comparison_ ? comparison_->rows_set_aside() : 0; rows > 0)
-        report_->add_note(
-            fmt::format("The gate had to fail, so {} that looked unchanged got no more runs. regress compare "
-                        "judges them all.",
-                        count_of(rows, "row")));
+        report_->notes.add(note::set_aside(count_of(rows, "row")));
 }
 
 void Job::explain(const JobPolicy& policy) {

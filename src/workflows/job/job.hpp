@@ -62,7 +62,7 @@ public:
 private:
     measure::Benchmark ready(const plan::JobPart& part, const plan::Planned& planned, Sides sides);
     void measure(const JobPolicy& policy);
-    void measure_on_other_gpus(stats::Alpha alpha);
+    void measure_on_other_gpus(process::GpuModels& gpus, stats::Alpha alpha);
     void collect();
     void explain(const JobPolicy& policy);
 

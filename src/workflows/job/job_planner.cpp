@@ -1,9 +1,9 @@
 #include "workflows/job/job_planner.hpp"
 
 #include "build/builder.hpp"
-#include "measure/catalog_reader.hpp"
+#include "measure/catalog.hpp"
 #include "util/ranges.hpp"
-#include "workflows/job/program.hpp"
+#include "workflows/job/runner_factory.hpp"
 
 namespace regress::job {
 
@@ -25,7 +25,8 @@ measure::Catalog JobPlanner::catalog_at(const plan::Side& side, const settings::
                                      plan::naming(fmt::format("'{}'", side.spec->program), side), slot,
                                      spec.timeout.value_or(usual_timeout));
     });
-    if (catalog.back_ends.size() > 1) executor.keep_to_one_gpu();
+    if (catalog.back_ends.size() > 1 && executor.gpu_models() != nullptr)
+        executor.gpu_models()->keep_to_one();
     catalog.lists_devices = true;
     return catalog;
 }
@@ -64,7 +65,7 @@ plan::Plan JobPlanner::plan_of(const settings::BenchmarkSpec& spec, const std::v
     } catch (const Failure& failure) {
         const std::string& program = sides.back().spec->program;
         return {{.id = {program},
-                 .metrics = {metrics::of_any_process().front()},
+                 .metrics = {{metrics::wall, "s"}},
                  .subjects = {"the variants"},
                  .error = failure.what()}};
     }

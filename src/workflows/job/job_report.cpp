@@ -37,13 +37,13 @@ void close_report(Report& report, JobContext& job, bool will_go_on) {
     if (build::BuildCache* cache = job.builder.cache_if_open()) {
         if (!will_go_on) cache->tidy();
         report.builds += cache->builds();
-        append(report.notes, cache->warnings());
+        report.notes.add(cache->notes());
     }
     report.runs = job.sampler.budget().runs();
     report.seconds = job.sampler.budget().seconds();
-    append(report.notes, job.sampler.notes());
-    append(report.notes, job.sampler.node_check().notes(report.alpha));
-    if (const std::string note = job.sampler.placer().summary(); !note.empty()) report.notes.push_back(note);
+    report.notes.add(job.sampler.notes);
+    report.notes.add(job.sampler.node_check().notes(report.alpha));
+    if (const auto summary = job.sampler.placer().summary()) report.notes.add(*summary);
 }
 
 Provenance provenance_of(const settings::OptionResolver& resolver, std::uint64_t seed) {

@@ -8,16 +8,16 @@
 #include <limits>
 #include "git/digest.hpp"
 #include "git/repository.hpp"
-#include "measure/metrics.hpp"
 #include "measure/suite_runner.hpp"
 #include "measure/worker_runner.hpp"
-#include "process/shell.hpp"
+#include "results/metrics.hpp"
 #include "results/units.hpp"
-#include "settings/variant_params.hpp"
+#include "settings/specs.hpp"
+#include "shell/placeholders.hpp"
+#include "shell/words.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/build_runner.hpp"
-#include "workflows/job/program.hpp"
 #include "workflows/job/side_layouts.hpp"
 
 namespace regress::job {
@@ -32,8 +32,8 @@ process::Command with_program(process::Command command, const Params& copies) {
     return command;
 }
 
-process::Placeholders run_placeholders(const plan::Side& side, const plan::Planned& planned) {
-    process::Placeholders values = build::placeholders_of(side, planned.id);
+shell::Placeholders run_placeholders(const plan::Side& side, const plan::Planned& planned) {
+    shell::Placeholders values = build::placeholders_of(side, planned.id);
     if (!side.spec->server.command.empty())
         values.try_emplace(settings::port_placeholder, std::vector<std::string>{process::port_token});
     return values;
@@ -51,12 +51,12 @@ process::Counting counting_for(const plan::Planned& planned) {
 
 std::map<std::string, fs::path> files_to_size(const plan::Side& side, const plan::Planned& planned,
                                               const build::BuildTree& tree) {
-    process::Placeholders values = run_placeholders(side, planned);
+    shell::Placeholders values = run_placeholders(side, planned);
     values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
     std::map<std::string, fs::path> files;
     for (const Metric& metric : planned.metrics) {
         if (metric.name.starts_with(metrics::size_prefix))
-            files[metric.name] = process::fill_text(metric.name.substr(metrics::size_prefix.size()), values);
+            files[metric.name] = shell::fill_text(metric.name.substr(metrics::size_prefix.size()), values);
     }
     return files;
 }
@@ -70,6 +70,43 @@ std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned
         side.spec->build.artifacts.empty() ? "--build makes" : "--artifact names");
 }
 
+std::unique_ptr<measure::Runner> worker_runner(measure::RunSetup setup, const plan::Side& side,
+                                               const plan::Planned& planned) {
+    const settings::VariantParams how(planned.id.params);
+    const measure::WorkerRequest request{.case_name = planned.id.case_name,
+                                         .device = planned.id.device,
+                                         .devices = how.devices,
+                                         .cold = how.cold,
+                                         .device_time = measures(planned, metrics::device),
+                                         .variants = {plan::subject_of(side, planned)}};
+    return std::make_unique<measure::WorkerRunner>(std::move(setup), request, planned.metrics,
+                                                   planned.is_slow_to_start);
+}
+
+std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const plan::Side& side,
+                                                const plan::Planned& planned, const build::BuildTree& tree,
+                                                bool checks_output) {
+    // A few runs show whether the output is the same each time.
+    constexpr std::size_t outputs_for_a_note = 3;
+    if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
+    if (checks_output) setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
+    setup.failure_is_a_sample = measures(planned, metrics::failures);
+    setup.sizes = files_to_size(side, planned, tree);
+    const auto extraction_for = [](const settings::ExtractSpec& each) {
+        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1)};
+    };
+    return std::make_unique<measure::CommandRunner>(std::move(setup),
+                                                    transformed(side.spec->extracts, extraction_for),
+                                                    std::ranges::all_of(planned.metrics, metrics::is_count));
+}
+
+// Installed, regress lies in bin/ beside share/. In its build folder, share/ lies within.
+fs::path own_python_folder() {
+    const fs::path folder = fs::read_symlink(process::own_program).parent_path();
+    constexpr const char* below = "share/regress/python";
+    return fs::exists(folder / below) ? folder / below : folder.parent_path() / below;
+}
+
 }  // namespace
 
 JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling& sampling,
@@ -78,7 +115,7 @@ JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling&
     sampler.use(*job.executor);
     sampler.advise_through(progress);
     sampler.lock_with([this] {
-        return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : process::Descriptor();
+        return builder.cache_if_open() != nullptr ? builder.cache().lock_to_measure() : Descriptor();
     });
 }
 
@@ -108,29 +145,29 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
                                                              const plan::Planned& planned,
                                                              const build::BuildTree& tree) {
     std::string line = plan::subject_of(side, planned);
-    process::Placeholders values = run_placeholders(side, planned);
+    shell::Placeholders values = run_placeholders(side, planned);
     values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
-    const auto words = process::plain_words(process::fill_command(line, values));
+    const auto words = shell::plain_words(shell::fill_command(line, values));
     if (words) line = measure::with_result_file(line, *words);
     measure::SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto"), .side = side.index};
-    if (process::mentions(line, output_placeholder))
+    if (shell::mentions(line, output_placeholder))
         suite.output = job_->builder.cache().scratch_folder() / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
     const auto with_filter = [=, this](const std::string& pattern) {
-        process::Placeholders all = values;
+        shell::Placeholders all = values;
         all.try_emplace(filter_placeholder, std::vector{pattern});
         return isolated(with_program(build::run_command_at(tree, line, all, *side.spec), side.programs), side,
                         tree);
     };
     setup.command = with_filter(".*");
     if (with_filter("other") != setup.command) suite.with_filter = with_filter;
-    suite.takes_arguments = process::plain_words(process::fill_command(line, values)).has_value();
+    suite.takes_arguments = shell::plain_words(shell::fill_command(line, values)).has_value();
     return std::make_unique<measure::SuiteRunner>(std::move(setup), std::move(suite), index_of(planned));
 }
 
 process::Command command_of(const plan::Side& side, const plan::Planned& planned,
                             const build::BuildTree& tree) {
-    if (planned.is_of_a_program)
+    if (planned.kind == plan::Subject::own_variants)
         return with_program(program_command(*side.spec, run_placeholders(side, planned), tree),
                             side.programs);
     process::Command command = build::run_command_at(tree, plan::subject_of(side, planned),
@@ -194,10 +231,8 @@ void RunnerFactory::add_helpers(measure::RunSetup& setup, const plan::Side& side
     setup.server = std::move(server);
 }
 
-std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
-                                                       const build::BuildTree& tree) {
-    if (planned.times_build()) return build_runner(side, planned, job_->builder.cache().scratch_folder());
-    const settings::SideSpec& own = *side.spec;
+measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::Planned& planned,
+                                           const build::BuildTree& tree) const {
     const std::string subject = plan::subject_of(side, planned);
     measure::RunSetup setup{
         .name = plan::naming(
@@ -208,37 +243,39 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
         .counting = counting_for(planned),
         .hint_if_missing = hint_if_missing(side, planned),
         .checkout = tree.top,
-        .project = git::project_root(own.folder),
-        .input = process::fill_text(spec_->input.native(), run_placeholders(side, planned)),
+        .project = git::project_root(side.spec->folder),
+        .input = shell::fill_text(spec_->input.native(), run_placeholders(side, planned)),
         .accepted_exits = spec_->accepted_exits};
-    add_helpers(setup, side, planned, tree);
-    if (planned.is_variant()) {
-        const settings::VariantParams how(planned.id.params);
-        const measure::WorkerRequest request{planned.id.case_name,
-                                             planned.id.device,
-                                             how.devices,
-                                             how.cold,
-                                             measures(planned, metrics::device),
-                                             {subject}};
-        return std::make_unique<measure::WorkerRunner>(std::move(setup), request, planned.metrics,
-                                                       planned.is_slow_to_start);
-    }
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
-    setup.timeout_is_a_sample =
-        side.may_time_out && !setup.measure_memory && setup.counting == process::Counting::nothing;
-    if (spec_->rows.harness) return suite_runner(std::move(setup), side, planned, tree);
-    // A few runs show whether the output is the same each time.
-    constexpr std::size_t outputs_for_a_note = 3;
-    if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
-    if (spec_->rows.same_output) setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
-    setup.failure_is_a_sample = measures(planned, metrics::failures);
-    setup.sizes = files_to_size(side, planned, tree);
-    const auto extraction_for = [](const settings::ExtractSpec& each) {
-        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1)};
-    };
-    return std::make_unique<measure::CommandRunner>(std::move(setup),
-                                                    transformed(own.extracts, extraction_for),
-                                                    std::ranges::all_of(planned.metrics, metrics::is_count));
+    setup.timeout_is_a_sample = side.may_time_out && !planned.is_variant() && !setup.measure_memory &&
+                                setup.counting == process::Counting::nothing;
+    add_helpers(setup, side, planned, tree);
+    return setup;
+}
+
+std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
+                                                       const build::BuildTree& tree) {
+    switch (planned.kind) {
+        case plan::Subject::build: return build_runner(side, planned, job_->builder.cache().scratch_folder());
+        case plan::Subject::suite: return suite_runner(setup_for(side, planned, tree), side, planned, tree);
+        case plan::Subject::own_variants:
+        case plan::Subject::compiled_in_variants:
+            return worker_runner(setup_for(side, planned, tree), side, planned);
+        case plan::Subject::command: break;
+    }
+    return command_runner(setup_for(side, planned, tree), side, planned, tree, spec_->rows.same_output);
+}
+
+process::Command program_command(const settings::SideSpec& side, const shell::Placeholders& values,
+                                 const build::BuildTree& tree) {
+    const bool needs_a_shell = !shell::plain_words(shell::fill_command(side.program, values));
+    process::Command command =
+        build::run_command_at(tree, needs_a_shell ? side.program + R"( "$@")" : side.program, values, side);
+    if (needs_a_shell) command.words.emplace_back("sh");
+
+    std::string& path = command.environment["PYTHONPATH"];
+    path += (path.empty() ? "" : ":") + own_python_folder().string();
+    return command;
 }
 
 }  // namespace regress::job

@@ -2,11 +2,13 @@
 
 #include <map>
 
+#include "build/build_tree.hpp"
 #include "build/builder.hpp"
+#include "isolation/search_paths.hpp"
 #include "measure/command_runner.hpp"
 #include "measure/sampler.hpp"
 #include "measure/suite_index.hpp"
-#include "workflows/job/search_paths.hpp"
+#include "process/command.hpp"
 
 namespace regress::job {
 
@@ -30,7 +32,7 @@ struct JobContext {
     const settings::JobOptions* options;
     measure::Sampler sampler;
     build::Builder builder;
-    std::map<const settings::BenchmarkSpec*, SearchPaths> search_paths;
+    std::map<const settings::BenchmarkSpec*, isolation::SearchPaths> search_paths;
     stats::Random padding;  // apart from the sampler's coins, so that a seed orders the runs alike with and
                             // without layouts
     bool has_room_to_explain = false;
@@ -53,12 +55,14 @@ public:
 
     [[nodiscard]] const settings::BenchmarkSpec& spec() const { return *spec_; }
     [[nodiscard]] JobContext& job() const { return *job_; }
-    [[nodiscard]] SearchPaths& search_paths() const { return job_->search_paths[spec_]; }
+    [[nodiscard]] isolation::SearchPaths& search_paths() const { return job_->search_paths[spec_]; }
 
 private:
     // A command of the side's runs, with the search paths that keep it to its own code.
     [[nodiscard]] process::Command isolated(process::Command command, const plan::Side& side,
                                             const build::BuildTree& tree) const;
+    [[nodiscard]] measure::RunSetup setup_for(const plan::Side& side, const plan::Planned& planned,
+                                              const build::BuildTree& tree) const;
     fs::path own_profile_of(const plan::Side& side);
     void add_helpers(measure::RunSetup& setup, const plan::Side& side, const plan::Planned& planned,
                      const build::BuildTree& tree) const;
@@ -72,5 +76,9 @@ private:
     std::map<const plan::Planned*, measure::SuiteIndex> indices_;
     std::map<std::string, fs::path> own_profiles_;  // by side
 };
+
+// A user's program with variants, ready for a worker's words to be added. Python finds our module in it.
+process::Command program_command(const settings::SideSpec& side, const shell::Placeholders& values,
+                                 const build::BuildTree& tree);
 
 }  // namespace regress::job

@@ -9,7 +9,7 @@
 #include "util/errors.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
-#include "workflows/job/isolation.hpp"
+#include "workflows/job/isolated_runner.hpp"
 
 namespace regress::job {
 
@@ -63,7 +63,7 @@ private:
         if (layout::code_digests_in(tree_.links).empty()) return links;
         if (program_.empty() && !side.files) trace_run(*job_, side, tree_);
         for (const fs::path& file :
-             program_.empty() ? side.files.value_or(process::FileTrace()).read : std::set{program_}) {
+             program_.empty() ? side.files.value_or(trace::FileTrace()).read : std::set{program_}) {
             if (!lies_in(file, tree_.top) && !lies_in(file, tree_.prefix)) continue;
             if (auto link = layout::find_link(tree_.links, file)) links.emplace(file, std::move(*link));
         }

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "build/build_inputs.hpp"
+#include "isolation/file_kinds.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
-#include "workflows/job/file_kinds.hpp"
 
 namespace regress::job {
 namespace {
@@ -24,14 +24,14 @@ bool matches(const fs::path& pattern, const fs::path& file) {
 // What the options of its workload name, whether or not it is still there.
 std::set<fs::path> paths_named_by(const settings::BenchmarkSpec& spec, const plan::Side& side,
                                   const plan::Planned& planned) {
-    const process::Placeholders values = build::placeholders_of(side, planned.id);
-    const fs::path start = side.spec->folder / process::fill_text(side.spec->run_folder.native(), values);
+    const shell::Placeholders values = build::placeholders_of(side, planned.id);
+    const fs::path start = side.spec->folder / shell::fill_text(side.spec->run_folder.native(), values);
     std::set<fs::path> paths;
     settings::Definition workload = spec.definition.only({settings::Role::workload});
     workload.set(option::folder, {});
     workload.set(option::extract, {});
     for (const std::string& text : workload.as_flags()) {
-        const std::string filled = process::fill_text(text, values);
+        const std::string filled = shell::fill_text(text, values);
         std::set<std::string> words = build::words_named(filled);
         words.insert(filled);
         fs::path folder = start;
@@ -88,12 +88,13 @@ std::vector<WorkloadFiles::Files> WorkloadFiles::changed_for(const plan::JobPart
     std::set<fs::path> around = named;
     for (const fs::path& path : named) {
         const bool is_there = fs::exists(path) || changed_.contains(path.lexically_relative(root_));
-        if (is_there && is_code(path) && is_inner(path.parent_path())) around.insert(path.parent_path());
+        if (is_there && isolation::is_code(path) && is_inner(path.parent_path()))
+            around.insert(path.parent_path());
     }
     // It is opened before a trace begins.
     const fs::path input =
-        side.spec->folder / process::fill_text((side.spec->run_folder / part.spec->input).native(),
-                                               build::placeholders_of(side, planned.id));
+        side.spec->folder / shell::fill_text((side.spec->run_folder / part.spec->input).native(),
+                                             build::placeholders_of(side, planned.id));
     std::vector<Files> sets(3);
     for (const std::string& file : changed_) {
         const fs::path path = root_ / file;
@@ -104,7 +105,7 @@ std::vector<WorkloadFiles::Files> WorkloadFiles::changed_for(const plan::JobPart
         if (fs::is_directory(path) ||
             (!is_declared && !(is_used(file, used) && std::ranges::any_of(around, takes_it))))
             continue;
-        if (is_declared || !is_code(path)) sets[0].insert(file);
+        if (is_declared || !isolation::is_code(path)) sets[0].insert(file);
         if (sets[0].contains(file) || named.contains(path)) sets[1].insert(file);
         sets[2].insert(file);
     }
@@ -151,7 +152,7 @@ std::optional<WorkloadFiles::Files> files_used(const Task& task, JobContext& job
         const fs::path top = job.tree_of(*side, *task.planned).top;
         for (const fs::path& file : runner->files->read) {
             if (lies_in(file, top) && !fs::is_directory(file))
-                used.insert(source_of(file).lexically_relative(top));
+                used.insert(isolation::source_of(file).lexically_relative(top));
         }
     }
     return used;

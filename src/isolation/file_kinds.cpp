@@ -1,0 +1,58 @@
+#include "isolation/file_kinds.hpp"
+
+#include <fstream>
+#include <string>
+#include "util/regex.hpp"
+
+namespace regress::isolation {
+
+namespace {
+
+bool starts_with_bytes(const fs::path& file, std::string_view bytes) {
+    std::string start(bytes.size(), 0);
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    return start == bytes;
+}
+
+}  // namespace
+
+bool is_machine_code(const fs::path& file) {
+    return starts_with_bytes(file, "\177ELF");
+}
+
+bool is_code(const fs::path& file) {
+    static const Regex ending(
+        R"(\.(?:py[cx]?|[cm]?[jt]sx?|rb|p[lm]|lua|php|jl|[Rr]|(?:ba|z)?sh|awk|tcl|exs?|beam|jar|class|dll|wasm|)"
+        R"(c|cc|cpp|cxx|cu|h|hpp|cuh|cl|ptx|cubin|rs|go|java|kt|scala|zig|a|o)\z)");
+    std::error_code none;
+    return ending.is_in(file.native()) || fs::exists(file.parent_path() / "__init__.py", none) ||
+           is_machine_code(file) || starts_with_bytes(file, "#!");
+}
+
+bool is_tool(const fs::path& program) {
+    static const Regex runner(
+        R"(\A(?:(?:ba|da|z)?sh|env|(?:python|pypy|pytest|perl|ruby|lua|php)[\d.-]*|uv|poetry|tox|node|npm|npx|deno|bun|java|mvn|gradle|dotnet|julia|Rscript|go|cargo|rustc|rustup|g?make|ninja|cmake|ctest|bazel|mpirun|mpiexec|torchrun)\z)");
+    return program.parent_path() == "/usr/bin" || program.parent_path() == "/bin" ||
+           runner.is_in(program.filename().native());
+}
+
+bool is_of_the_system(const fs::path& file) {
+    static const Regex place(
+        R"(\A/(?:etc|proc|sys|dev|run|var/(?:lib|cache)|nix|snap|s?bin|lib\w*|usr/(?:s?bin|lib\w*|share|include))/)");
+    return place.is_in(file.native());
+}
+
+bool is_of_a_dependency(const fs::path& file) {
+    static const Regex folder(
+        R"(/(?:(?:site|dist)-packages|node_modules|_deps|\.?venv|\.tox|\.pixi|lib/python3[.\d]*|go/pkg|)"
+        R"(\.cargo/(?:registry|git)|\.(?:cache|ccache|rustup|m2|gradle|npm|nvm|pyenv|conan2?|nuget|julia|nv))/)");
+    return folder.is_in(file.native());
+}
+
+fs::path source_of(const fs::path& file) {
+    if (file.parent_path().filename() != "__pycache__") return file;
+    const std::string name = file.filename();
+    return file.parent_path().parent_path() / (name.substr(0, name.find('.')) + ".py");
+}
+
+}  // namespace regress::isolation

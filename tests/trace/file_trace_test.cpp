@@ -1,0 +1,23 @@
+#include "trace/file_trace.hpp"
+
+#include "process/launch.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
+
+using namespace regress;
+using namespace regress::process;
+using namespace regress::trace;
+
+TEST_CASE("a trace holds what a command and its children read, and not what they wrote") {
+    const Sandbox box;
+    for (const char* name : {"data/input", "data/unread", "log"}) box.write(name, "x");
+    box.shell("ln -s data link");
+    const auto trace = GENERATE(&trace_files, &watch_folders);
+    const FileTrace files = trace(
+        [&] { launch_or_fail(box.command("cd link; cat input absent > ../log; true"), {}, "the command"); },
+        {.folders = {box.project()}});
+    CHECK(files.is_complete);
+    CHECK(files.read.contains(box.project() / "data/input"));
+    for (const char* name : {"data/unread", "data/absent", "log"})
+        CHECK_FALSE(files.read.contains(box.project() / name));
+}
