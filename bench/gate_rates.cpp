@@ -32,9 +32,13 @@ void print_ample_budget(int trials, stats::Random& random) {
     }
 }
 
+bool is_suspect(const Row& row) {
+    return row.verdict == Verdict::regressed || row.result.looks_regressed;
+}
+
 void print_four_pairs(const std::vector<Noise>& machines, int trials, stats::Random& random) {
     fmt::print(
-        "\nRed gates of {}, with four pairs for each benchmark:\n\n"
+        "\nGates of {} in which a row looks regressed, with four pairs for each benchmark:\n\n"
         "| noise | shared, harmless | shared, doubled | even, harmless | even, doubled "
         "|\n|---|---|---|---|---|\n",
         trials);
@@ -44,7 +48,10 @@ void print_four_pairs(const std::vector<Noise>& machines, int trials, stats::Ran
             for (const double effect : {0.0, 1.0}) {
                 int red = 0;
                 for (int trial = 0; trial < trials; ++trial)
-                    red += is_red(judge(noise, {.effect = effect, .most_pairs = 4}, random)) ? 1 : 0;
+                    red += std::ranges::any_of(judge(noise, {.effect = effect, .most_pairs = 4}, random),
+                                               is_suspect)
+                               ? 1
+                               : 0;
                 fmt::print(" {:.1f}% |", 100.0 * red / trials);
             }
         }

@@ -33,7 +33,7 @@ regress_bundle_libraries(regress_libraries tarball)
 file(CREATE_LINK regress ${PROJECT_BINARY_DIR}/git-regress SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/git-regress DESTINATION bin)
 
-install(FILES README.md DESTINATION share/doc/regress)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/regress)
 install(DIRECTORY configs docs examples DESTINATION share/doc/regress PATTERN __pycache__ EXCLUDE)
 
 add_custom_target(installables ALL)

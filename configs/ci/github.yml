@@ -34,7 +34,11 @@ jobs:
           echo "$PWD/build" >> "$GITHUB_PATH"
 
       - name: Gate
+        env:
+          BEFORE: ${{ github.event.forced && github.event.before || '' }}
         run: |
+          # After a force push, no branch leads to the previous tip.
+          if [ -n "${BEFORE:-}" ]; then git fetch origin "$BEFORE"; fi
           regress ci --history "$RUNNER_TEMP/history.sqlite" --report "$RUNNER_TEMP/reports/gate.md" \
             --report "$RUNNER_TEMP/reports/gate.html" --report "$RUNNER_TEMP/reports/gate.json"
 

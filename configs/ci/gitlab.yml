@@ -14,6 +14,8 @@ performance:
     - target="${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}"
     - if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --unshallow origin "$CI_COMMIT_SHA"; fi
     - git fetch origin "+refs/heads/$target:refs/remotes/origin/$target"
+    # After a force push, no branch leads to the previous tip.
+    - case "${CI_COMMIT_BEFORE_SHA:-}" in *[1-9a-f]*) git fetch origin "$CI_COMMIT_BEFORE_SHA" ;; esac
     - regress ci --against "origin/$target" --history .regress/history.sqlite --report reports/gate.html --report reports/gate.xml || status=$?
     - regress history --history .regress/history.sqlite --report reports/history.html
     - exit "${status:-0}"
