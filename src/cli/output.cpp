@@ -1,6 +1,7 @@
 #include "cli/output.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -99,7 +100,14 @@ std::set<fs::path> paths_named_in(settings::OptionSet options, const fs::path& f
     for (const auto& [name, texts] : options.values) {
         for (const std::string& text : texts) {
             paths.merge(build::paths_named(text, git::project_root(folder)));
+            // A placeholder may stand for any text.
+            static const Regex placeholder(R"(\{\w+\})");
             std::set<std::string> words = build::words_named(text);
+            for (std::string word : split(text, ' ')) {
+                if (!placeholder.is_in(word)) continue;
+                placeholder.replace_all(word, "*");
+                if (word != "*") words.insert(word);
+            }
             words.insert(text);
             for (const std::string& word : words)
                 paths.insert({word, folder / word, folder / options.text(option::folder) / word});
@@ -163,13 +171,21 @@ Output::Output(const settings::OptionSet& options, const std::vector<std::string
                     file);
         }
     });
-    for (const auto& [file, format] : files_) require_writable(file);
+    for (const auto& [file, format] : files_) {
+        if (fs::absolute(file).lexically_normal().parent_path().native().ends_with("/.regress/baselines"))
+            throw UsageError("{} lies among the baselines; write the result to another folder", file);
+        require_writable(file);
+    }
     for (const fs::path& path : paths_named_in(options, fs::current_path())) spare(path);
     for (const std::string& operand : operands) spare_all(operand);
 }
 
 void Output::spare(const fs::path& input) const {
-    for (const auto& [file, format] : files_) require_apart(file, input);
+    for (const auto& [file, format] : files_) {
+        const bool fits = fnmatch(fs::absolute(input).lexically_normal().c_str(),
+                                  fs::absolute(file).lexically_normal().c_str(), FNM_PATHNAME) == 0;
+        require_apart(file, fits ? fs::path(file) : input);
+    }
 }
 
 void Output::spare_all(const fs::path& input) const {

@@ -63,6 +63,7 @@ Row read_row(const JsonValue& json) {
     row.result.looks_regressed = flag_at(json, "looks_regressed");
     row.result.alpha = number_at(json, "alpha").value_or(0);
     row.is_layout_unchecked = flag_at(json, "layout_unchecked");
+    row.has_other_workloads = flag_at(json, "other_workloads");
     row.could_miss = number_at(json, "could_miss");
     row.rule_out = number_at(json, "rule_out");
     row.result.more_runs = count_at(json, "more_runs");

@@ -50,6 +50,7 @@ Json json_of(const Row& row) {
                            {"spread", layouts->spread},
                            {"as_built", layouts->as_built ? Json(*layouts->as_built) : Json()}};
     if (row.is_layout_unchecked) json["layout_unchecked"] = true;
+    if (row.has_other_workloads) json["other_workloads"] = true;
     if (row.result.alpha > 0) json["alpha"] = row.result.alpha;
     if (row.rule_out)
         json.update(

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "git/libgit2.hpp"
+#include "shell/secrets.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
@@ -185,6 +186,7 @@ Hunk Changes::describe(std::size_t hunk) const {
     };
     show('-', file.before, piece.removed);
     show('+', file.after, piece.added);
+    shell::note_secrets_in_source(text);
     return described;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,17 +19,14 @@ struct Answer {
     std::string types;     // one of which numbers are exact
     std::string integers;  // and one of those numbers
     std::vector<Number> numbers;
+    bool is_silence = false;  // of a command that printed nothing
+
+    // As a worker prints it. Absent for any other line.
+    static std::optional<Answer> from_line(const std::string& line);
+    [[nodiscard]] std::string line() const;
 };
 
 // False only if the results differ. Fingerprints that were made by different methods never show that.
-inline bool agree(const Answer& a, const Answer& b) {
-    const auto are_close = [](const Answer::Number& x, const Answer::Number& y) {
-        if (std::isfinite(x.value) && std::isfinite(y.value))
-            return !(std::abs(x.value - y.value) > x.slack + y.slack);
-        return x.value == y.value || (std::isnan(x.value) && std::isnan(y.value));
-    };
-    return a.method != b.method || (a.shape == b.shape && (a.types != b.types || a.integers == b.integers) &&
-                                    std::ranges::equal(a.numbers, b.numbers, are_close));
-}
+bool agree(const Answer& a, const Answer& b);
 
 }  // namespace regress::measure

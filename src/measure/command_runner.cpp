@@ -49,6 +49,8 @@ public:
         return earlier_;
     }
 
+    [[nodiscard]] bool is_empty() const { return last_.empty(); }
+
 private:
     std::string last_;
     std::size_t earlier_ = 0;
@@ -129,10 +131,9 @@ double size_after_run(const fs::path& name, const RunSetup& setup) {
 // those.
 void fail_run(const RunSetup& setup, const std::string& problem, const process::Outcome& outcome) {
     const bool is_own = outcome.step == process::Step::command;
-    const std::string_view step = is_own                                  ? ""
-                                  : outcome.step == process::Step::server ? "--server for "
-                                                                          : "--prepare for ";
-    const std::string summary = fmt::format("{}{} {}{}", step, setup.name, problem,
+    const std::string_view helper =
+        outcome.step == process::Step::server ? "--server for " : "--prepare for ";
+    const std::string summary = fmt::format("{}{} {}{}", is_own ? "" : helper, setup.name, problem,
                                             is_own && lacks_a_file(outcome) ? setup.hint_if_missing : "");
     if (outcome.was_killed() || outcome.timed_out() || outcome.step == process::Step::server ||
         outcome.ending == process::Ending::not_started)
@@ -237,7 +238,8 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
 
     Sample sample = sample_of(outcome);
     if (output)
-        sample.answer = {.shape = std::to_string(output->finish(patterns, setup.checkout, setup.project))};
+        sample.answer = {.shape = std::to_string(output->finish(patterns, setup.checkout, setup.project)),
+                         .is_silence = output->is_empty()};
     for (std::size_t i = 0; i < extractors.size(); ++i) {
         const auto& [metric, pattern, scale] = extractions_[i];
         sample.values[metric] = scale * value_of(extractors[i].finish(), pattern, setup.name, outcome);

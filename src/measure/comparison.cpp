@@ -195,7 +195,8 @@ bool Comparison::run_batches(std::vector<Places> batches, Progress& progress) {
     for (std::size_t index = 0; index < batches.size(); ++index) {
         for (std::size_t i = 0; i < batches[index].size(); ++i) {
             Entry& entry = entries_[batches[index][i]];
-            const auto taken = [&, &result = results[index][i]]() -> std::optional<SamplePair> {
+            const BatchResult& result = results[index][i];
+            const auto taken = [&]() -> std::optional<SamplePair> {
                 if (result.failure) std::rethrow_exception(result.failure);
                 if (result.samples.empty()) return std::nullopt;
                 for (const RowTest& row : entry.rows)

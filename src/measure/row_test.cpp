@@ -40,6 +40,7 @@ RowTest::RowTest(const MetricSpec& its_spec, stats::Alpha alpha, std::uint64_t s
 // With --fast, runs may have been made alone. They are then paired in their order.
 std::vector<stats::Pair> RowTest::pairs() const {
     std::vector<stats::Pair> all;
+    all.reserve(pairs_taken());
     for (std::size_t i = 0; i < pairs_taken(); ++i)
         all.push_back(
             {a_.samples[i], b_.samples[i], orders_.size() == a_.size() ? orders_[i] : stats::Order::unknown});
@@ -191,6 +192,8 @@ void fail_if_broken(Row& row) {
                                     ? "if the value is a count, name its unit with --unit"
                                     : "if it is just too quick for its clock, give it more to do");
     }
+    if (metrics::is_from({metrics::Source::file}, row.metric.name) && least_a > 0 && least_b == 0)
+        row.error = "side B's file is empty, so its build seems to be broken";
     if (!row.error.empty()) row.verdict = Verdict::failed;
 }
 

@@ -2,28 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "results/units.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::measure {
 namespace {
-
-std::optional<Answer> read_answer(const std::vector<std::string>& words) {
-    constexpr std::size_t first_number = 5;
-    if (words.size() < first_number || (words.size() - first_number) % 2 != 0) return std::nullopt;
-    const auto read = [](std::string_view word, double& number) {
-        return std::from_chars(word.begin(), word.end(), number).ptr == word.end();
-    };
-    Answer answer{words[1], words[2], words[3], words[4]};
-    for (std::size_t place = first_number; place < words.size(); place += 2) {
-        Answer::Number& number = answer.numbers.emplace_back();
-        if (!read(words[place], number.value) || !read(words[place + 1], number.slack)) return std::nullopt;
-    }
-    return answer;
-}
 
 std::vector<Sample> read_samples(std::string_view output) {
     constexpr std::string_view note_line = "note ";
@@ -35,7 +19,7 @@ std::vector<Sample> read_samples(std::string_view output) {
         if (line.starts_with(note_line))
             samples.back().notes.add(Note::quoting(line.substr(note_line.size())));
         const std::vector<std::string> words = split(line, ' ');
-        if (words[0] == "answer" && !samples.back().answer) samples.back().answer = read_answer(words);
+        if (words[0] == "answer" && !samples.back().answer) samples.back().answer = Answer::from_line(line);
         if (words.size() != 3 || (words[0] != "value" && words[0] != "counter")) continue;
         if (const auto number = parse_number(words[2]); number && *number >= 0) {
             (words[0] == "value" ? samples.back().values : samples.back().counters)[words[1]] = *number;

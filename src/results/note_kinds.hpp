@@ -139,6 +139,10 @@ inline constexpr Kind<Text>
     base_cannot_run{"The base cannot run its own definition of {}."},
     branch_cannot_run{"This branch cannot run the base's definition of {}."},
     set_aside{"The gate had to fail, so {} that looked unchanged got no more runs. regress compare judges them all."},
+    no_common_workload{"Neither copy of the workload of {} runs on both sides, so they may have done different work."},
+    too_few_layouts_to_pass{"{} had too few layouts to rule out a slowdown, so the gate cannot pass. Raise --layouts."},
+    too_few_samples{"{} had too few samples to rule out a slowdown, so the gate cannot pass. Raise --runs, here and for "
+        "regress record."},
     unused_waiver{"{} waives nothing in this run."},
     search_failed{"The search failed: {}"},
     search_stopped{"The search could not go on: {}."};
@@ -168,6 +172,7 @@ inline constexpr Kind<>
 inline constexpr Kind<Text>
     branch_cut_short{"This clone lacks the start of a merged branch; to search it too, run {}."},
     paths_untouched{"No commit in the range touches {}, so all were suspected alike."},
+    untracked_revert{"There is no patch to revert {}, since that would touch files that git does not track."},
     no_hunks{"{} changes no file, so it has no hunks to search."},
     hunks_unconfirmed{"No set of the hunks of {} was confirmed to make its change."};
 inline constexpr Kind<Number, Text, Text>

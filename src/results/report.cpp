@@ -64,7 +64,9 @@ bool passes(const Report& report) {
 std::optional<double> could_miss(const Report& report) {
     std::optional<double> largest;
     for (const Row& row : report.rows) {
-        if (row.waiver.empty()) largest = std::max(largest, row.could_miss);
+        if (!row.waiver.empty()) continue;
+        if (row.has_other_workloads) return std::nullopt;
+        largest = std::max(largest, row.could_miss);
     }
     return largest;
 }

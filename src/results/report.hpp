@@ -83,6 +83,7 @@ struct Report {
     double threshold = 0;
     double alpha = 0;
     bool interrupted = false;
+    bool has_budget_left = false;
     Notes notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;

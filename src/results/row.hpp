@@ -131,10 +131,11 @@ struct Row {
     std::optional<double> drift;  // the old code's median now, over its recorded one
     std::string waiver;           // the reason why its verdict does not count
     std::optional<LayoutSample> layouts;
-    bool is_layout_unchecked =
-        false;  // layout could explain its change, and the check for that failed or was cut short
+    bool is_layout_unchecked = false;  // layout could explain its change, and no check said
     std::optional<double> could_miss;  // the largest slowdown that the samples do not rule out, as a share
     std::optional<double> rule_out;    // in a gate: what an inconclusive row must rule out
+    bool has_other_workloads = false;  // on its two sides, so that its bound says nothing of the code
+    std::optional<BenchmarkId> stands_for;  // in a gate: the row that it repeats with the base's workload
     std::optional<Explanation> explanation;
     std::size_t side = 1;  // which of the report's sides `b` is, where there are more than two
 };

@@ -69,7 +69,9 @@ Regex pattern_for_name(const std::string& name) {
 
 bool Waiver::covers(const Row& row) const {
     const bool may_have_regressed = verdict == Verdict::regressed && row.verdict == Verdict::inconclusive;
-    if ((row.verdict != verdict && !may_have_regressed) || !rows.takes(row.id, row.metric.name)) return false;
+    const bool is_named = rows.takes(row.id, row.metric.name) ||
+                          (row.stands_for && rows.takes(*row.stands_for, row.metric.name));
+    if ((row.verdict != verdict && !may_have_regressed) || !is_named) return false;
     return !up_to || (row.result.ratio && std::abs(*row.result.ratio - 1) <= *up_to + 1e-9);
 }
 

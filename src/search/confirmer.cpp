@@ -93,7 +93,7 @@ std::optional<Confirmation> Confirmer::confirm(PointPair points, const std::vect
         return Trial::Observation{own, whole};
     });
     if (!trial.is_confirmed() &&
-        !(is_exact() && observations_->estimate({points}).value > std::log1p(margin_)))
+        (!is_exact() || observations_->estimate({points}).value <= std::log1p(margin_)))
         return std::nullopt;
     trial.own.pairs_seen = observations_->values(points).size();
     return std::move(trial.own);

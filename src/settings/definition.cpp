@@ -59,6 +59,13 @@ std::vector<Difference> Definition::diff(const Definition& newer) const {
     return differences;
 }
 
+bool Definition::is_same_but_for_name(const Definition& other) const {
+    Definition renamed = other;
+    renamed.set(option::name, all(option::name));
+    return recipe().only({Role::workload, Role::selection}).values() ==
+           renamed.recipe().only({Role::workload, Role::selection}).values();
+}
+
 std::string Definition::digest() const {
     git::Digest digest;
     for (const Difference& each : Definition().diff(*this)) digest.add(each.what).add(each.b);

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] Definition masked() const;
 
     [[nodiscard]] std::vector<Difference> diff(const Definition& newer) const;
+    [[nodiscard]] bool is_same_but_for_name(const Definition& other) const;
     [[nodiscard]] std::string digest() const;
     [[nodiscard]] std::vector<std::string> as_flags() const;
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -189,6 +190,8 @@ struct JobSpec {
 
 // What a bisect is to search: commits if there is a `good` one, otherwise values or switches.
 struct BisectOptions {
+    using SideAt = std::function<const SideSpec*(const BenchmarkSpec&, const std::string& commit)>;
+
     std::string good;
     std::string bad = "HEAD";
     std::vector<std::string> paths;
@@ -201,6 +204,7 @@ struct BisectOptions {
     bool is_thorough = false;
     bool fresh = false;
     bool seed_is_given = false;
+    SideAt side_at;  // where commits differ in how they are built
 };
 
 // The two values of --param that variants understand.

@@ -50,7 +50,7 @@ bool may_be_secret(std::string_view value, Credential credential) {
     std::error_code none;
     return credential != Credential::no && !harmless.is_in(value) &&
            (credential == Credential::surely || is_distinctive(value)) &&
-           !(value.find('/') != std::string_view::npos && fs::exists(value, none));
+           (value.find('/') == std::string_view::npos || !fs::exists(value, none));
 }
 
 class Secrets {
@@ -71,9 +71,21 @@ public:
 
     void add_from(std::string_view text) {
         add_named(text);
-        // Where the syntax or the shape alone gives a secret away.
+        add_unnamed(text);
+    }
+
+    void add_from_source(std::string_view text) {
+        static const Regex literal(
+            R"re((?m)[\w.-]+["']?\]? *[:=] *(?:"[^"\n]+"|'[^'\n]+'|[^\s"'()\[\];,]*\d[^\s"'()\[\];,]*\r?$)|\b[A-Z_]+=[^\s"'()$]+)re");
+        for (const Regex::Groups& found : literal.find_all(text)) add_named(found[0]);
+        add_unnamed(text);
+    }
+
+    // Where the syntax or the shape alone gives a secret away.
+    void add_unnamed(std::string_view text) {
         static const std::vector<std::pair<std::string, Regex>> unnamed{
             {"URL_PASSWORD", Regex(R"(\w://[^\s/:@'"]*:([^\s/'"]+)@|\w:([^\s/:@'"]+)@(?:tcp|unix)\()")},
+            {"URL_PASSWORD", Regex(R"(\w://[^\s/:@'"]*:(\d*[^\d\s/@'"{$][^\s@'"]*/[^\s@'"]*)@\w)")},
             {"URL_USER", Regex(R"(\w://([\w.~%-]*\d[\w.~%-]{7,}|[\w.~%-]{16,})(?::[^\s/@'"]*)?@)")},
             {"PASSWORD",
              Regex(R"(\s(?:-[uUA]|--(?:[\w-]+-)?(?:user|auth))[ =]?['"]?[A-Za-z][\w.@-]*:([^\s'"]+))")},
@@ -161,7 +173,7 @@ private:
         static const Regex names(R"([A-Za-z_][\w.-]*)");
         static const Regex value(
             R"re((?:\\?['"]?\]?\s*(?:=>|[:=>])\s*|\s+)(?i:['"]?(?:bearer|basic|token) +)?)re"
-            R"re((?:'([^']+)'|\\?"((?:[^"\\]|\\[^"])+)\\?"|([^\s;&|<>'"\\]*[^\s;&|<>'"\\)},])|(\{\w+\})))re");
+            R"re((?:'([^']+)'|\\?"((?:[^"\\]|\\[^"])+)\\?"|((?:[^\s;&|<>'"\\]|\\[^"'])*[^\s;&|<>'"\\)},])|(\{\w+\})))re");
         for (const Regex::Groups& name : names.find_all(text)) {
             Credential credential = credential_named(std::string(name[0]));
             if (credential == Credential::no) continue;
@@ -170,7 +182,8 @@ private:
             if (found.empty()) continue;
             // A word that follows another is more often a command's argument, as in "./hash_password
             // sha256".
-            if (found[0].starts_with(' ') && !before.ends_with('-')) {
+            if (found[0].starts_with(' ') && trim(found[0]).find_first_of("=:") != 0 &&
+                !before.ends_with('-')) {
                 if (before.empty() || before.ends_with('/') || found[0].size() < 10) continue;
                 credential = Credential::perhaps;
             }
@@ -204,6 +217,10 @@ void note_secrets_in(const std::string& name, const std::string& value) {
 
 void note_secrets_in(std::string_view text) {
     Secrets::known().add_from(text);
+}
+
+void note_secrets_in_source(std::string_view text) {
+    Secrets::known().add_from_source(text);
 }
 
 std::string with_secrets_masked(std::string text) {

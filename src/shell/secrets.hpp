@@ -16,6 +16,9 @@ bool is_secret(const std::string& name, const std::string& value);
 void note_secrets_in(const std::string& name, const std::string& value);
 void note_secrets_in(std::string_view text);
 
+// The same for lines of a file, where only a literal counts: token = next() is code.
+void note_secrets_in_source(std::string_view text);
+
 std::string with_secrets_masked(std::string text);
 
 // For what a run or a build printed, where a short word is masked too.

@@ -50,7 +50,8 @@ RecordedBenchmark read_benchmark(const formats::JsonValue& json, const Snapshot&
                                 .kept = json.texts_at("kept"),
                                 .revision = snapshot.revision,
                                 .started = snapshot.started,
-                                .is_whole = json.has("whole_recipe")};
+                                .is_whole = json.has("whole_recipe"),
+                                .answers = json.texts_at("answers")};
     if (json.has("started")) {
         benchmark.revision = json.text_at("revision");
         benchmark.started = static_cast<std::int64_t>(json.at("started").count());
@@ -92,6 +93,7 @@ formats::Json snapshot_json(const Snapshot& snapshot) {
                                       {"code", each.code},
                                       {"kept", each.kept},
                                       {"secrets", each.secrets}});
+        if (!each.answers.empty()) json["benchmarks"].back()["answers"] = each.answers;
         if (each.is_whole) json["benchmarks"].back()["whole_recipe"] = true;
         if (each.started > snapshot.started)
             json["benchmarks"].back().update({{"revision", each.revision}, {"started", each.started}});

@@ -21,14 +21,14 @@ struct RecordedBenchmark {
     std::int64_t started = 0;
     bool is_whole = true;  // its recipe, which before version 4 lacked some options and all secret variables
     std::vector<std::string> secrets;  // those variables
+    Params answers;                    // the fingerprint of each variant's result, by its title
 };
 
 // A baseline's recording on one platform.
 struct Snapshot {
     std::string platform;
-    std::string revision;  // the commit that was measured; empty if there were uncommitted changes
-    std::int64_t started =
-        0;  // nanoseconds since 1970: a file that has changed since then is not the old code
+    std::string revision;      // the commit that was measured; empty if there were uncommitted changes
+    std::int64_t started = 0;  // nanoseconds since 1970; a file that is newer is not the old code
     std::vector<RecordedBenchmark> benchmarks;
     Report report;
     // For each row, the log ratios between successive recordings of the same code.

@@ -77,7 +77,10 @@ TEST_CASE("where the base's copy no longer runs, the branch's serves both sides"
 
 TEST_CASE("where neither copy runs on both sides, only an unchanged row passes") {
     const std::string rename = "sed -i 's/cost/price/; 1s/^/set -u; /' lib.sh bench.sh; ";
-    CHECK(Library("sh bench.sh").gate_after(rename + "true").status == 0);
+    const Ran honest = Library("sh bench.sh").gate_after(rename + "true");
+    CHECK(honest.status == 0);
+    CHECK(honest.text("/could_miss") == "null");
+    CHECK_THAT(honest.text("/notes"), has("Neither copy"));
     CHECK(Library("sh bench.sh").gate_after(shrink + rename + "sed -i s/=1/=3/ lib.sh").status == 3);
 }
 

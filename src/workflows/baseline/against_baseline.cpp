@@ -12,11 +12,13 @@
 
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
+#include "shell/secrets.hpp"
 #include "stats/summary.hpp"
 #include "stats/unpaired_test.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/spelling.hpp"
+#include "workflows/job/benchmark_rows.hpp"
 #include "workflows/job/job_planner.hpp"
 #include "workflows/job/workload_files.hpp"
 
@@ -45,6 +47,8 @@ struct BaselineRequest {
     bool asks_for_all = true;  // that was recorded; if not, what it leaves out does not count as removed
     bool stored_only = false;
     Use use = Use::comparison;
+    std::string base;
+    std::vector<std::string> unrecorded;
 };
 
 class BaselineJob {
@@ -85,12 +89,9 @@ public:
         if (tasks.empty()) plan::reject_empty(request_->now.benchmarks, report_);
         judge_rows(tasks);
         for (job::Task& task : tasks) {
-            if (in_doubt_.contains(task.planned)) job::distrust_improvements(task.rows);
-            const std::string files = files_ ? files_->label_of(*task.part) : "";
-            for (Row& row : task.rows) {
-                if (!files.empty()) row.id.params[job::files_param] = files;
-                report_.rows.push_back(std::move(row));
-            }
+            if (!task.is_paired) check_stored_answer(task);
+            if (files_) files_->conclude(task, report_.notes);
+            append(report_.rows, task.rows);
         }
         add_removed();
         describe();
@@ -115,8 +116,12 @@ private:
         const settings::BenchmarkSpec& now = *part.spec;
         Counterpart& counterpart = counterparts_.emplace(now.label, Counterpart{&now}).first->second;
         const auto place = place_in_recording(now);
-        if (!place) return;
+        if (!place) {
+            request_->unrecorded.push_back(now.label);
+            return;
+        }
         const store::RecordedBenchmark& recorded = snapshot_->benchmarks[*place];
+        counterpart.answers = recorded.answers;
         const settings::OptionResolver& resolver = *request_->resolver;
         counterpart.then =
             std::make_unique<settings::BenchmarkSpec>(recorded_spec(recorded, {}, now.definition, resolver));
@@ -175,27 +180,37 @@ private:
     void admit_with_old_files(job::Job& running, const plan::JobPart& part) {
         const Counterpart& counterpart = counterparts_.at(part.spec->label);
         const auto repository = git::Repository::around(job_->folder);
-        if (counterpart.then == nullptr || !counterpart.changes.empty() || snapshot_->revision.empty() ||
-            !repository || !repository->find(snapshot_->revision))
-            return;
+        if (counterpart.then == nullptr || !counterpart.changes.empty() || !repository) return;
+        const std::string& commit = !snapshot_->revision.empty() && repository->find(snapshot_->revision)
+                                        ? snapshot_->revision
+                                        : request_->base;
+        if (commit.empty()) return;
         const std::optional<settings::Config>& config = request_->resolver->config();
         if (!files_)
-            files_.emplace(*repository, snapshot_->revision,
-                           config ? fs::absolute(config->file).lexically_normal() : "");
+            files_.emplace(*repository, commit, config ? fs::absolute(config->file).lexically_normal() : "");
+        part.spec->lines.blame([&] { files_->require_matches(*part.spec); });
         for (const plan::Planned& planned : part.plan) {
             for (const auto& files :
                  files_->changed_for(part, planned, part.spec->definition.all(option::workload), {})) {
-                if (!counterpart.may_hold(planned) || !files_->has_other_changes(files, {})) continue;
+                if (!counterpart.may_hold(planned) || !files_->has_other_changes(part, files, {})) continue;
                 std::optional<job::Task> task = running.prepare(
                     files_->pinned(part, files, job::WorkloadFiles::Copy::base), planned,
                     measured_alone_.contains(&planned) ? job::Job::Sides::last : job::Job::Sides::all);
                 if (job::is_sound(task)) {
                     running.admit(std::move(task));
                 } else {
-                    in_doubt_.insert(&planned);
+                    files_->doubt(planned);
                 }
             }
         }
+    }
+
+    void check_stored_answer(job::Task& task) {
+        Params& lines = counterparts_.at(task.part->spec->label).answers;
+        const auto stored =
+            measure::Answer::from_line(lines[shell::with_secrets_masked(title_of(task.planned->id))]);
+        job::check_answers(stored ? std::vector(2, *stored) : std::vector<measure::Answer>(), task.answers,
+                           *task.part->spec, task.rows, report_.notes);
     }
 
     [[noreturn]] void reject_unmatched(const BenchmarkId& id, const Metric& metric) const {
@@ -313,7 +328,6 @@ private:
     std::set<std::string> obstacles_;
     std::optional<job::WorkloadFiles> files_;
     std::set<const plan::Planned*> measured_alone_;
-    std::set<const plan::Planned*> in_doubt_;  // their files have changed, and the old ones no longer run
     bool is_foreign_ = false;
     bool ran_again_ = false;
 };
@@ -336,7 +350,8 @@ const store::Snapshot& snapshot_for(const store::Baseline& baseline, const std::
     return *std::ranges::max_element(baseline.snapshots, {}, fitness);
 }
 
-Judged compare_with_baseline(const settings::OptionResolver& resolver, Use use, Progress& progress) {
+Judged compare_with_baseline(const settings::OptionResolver& resolver, Use use, Progress& progress,
+                             const std::string& base) {
     const settings::OptionSet& options = resolver.options();
     store::Baseline baseline;
     const settings::ConfigLines of_the_name{
@@ -357,14 +372,18 @@ Judged compare_with_baseline(const settings::OptionResolver& resolver, Use use, 
     const bool follows_config = resolver.follows_config() && (is_of_a_config || use == Use::gate);
     BaselineRequest request{&baseline, snapshot, &resolver};
     request.now = follows_config ? resolver.job() : recorded_job_with_flags(*snapshot, resolver);
+    for (store::Snapshot& each : baseline.snapshots) {
+        if (follows_config) follow_renames(each, request.now, resolver.config().value_or(settings::Config()));
+    }
     const settings::OptionSet& typed = resolver.typed();
     request.asks_for_all =
         !typed.has_a_subject() && !typed.has(option::only_benchmark) && !typed.has(option::set) &&
         !typed.has(option::extract) && !typed.has(option::unit) && !typed.has(option::read) &&
         settings::Definition(typed.values).recipe().only({settings::Role::selection}).values().empty();
     request.use = use;
+    request.base = base;
     request.stored_only = options.has(option::stored);
-    return {BaselineJob(request).run(progress), request.now, snapshot->revision};
+    return {BaselineJob(request).run(progress), request.now, snapshot->revision, request.unrecorded};
 }
 
 }  // namespace regress::baseline

@@ -46,6 +46,7 @@ struct Counterpart {
     std::vector<Difference> changes;  // that the config has made to the workload since
     std::vector<const Row*> rows;
     std::optional<OldCode> old_code;
+    Params answers;
 
     // A recording of a single command or variant serves any other, and a recorded variant serves itself with
     // switches set.

@@ -125,7 +125,13 @@ NewBaseline record(const settings::JobSpec& job, Progress& progress) {
         keeper.look_at(factory, part, planned);
         return job::Job::Sides::all;
     };
-    job::run_job(job, parts, snapshot.report, progress, inspect);
+    for (const job::Task& task : job::run_job(job, parts, snapshot.report, progress, inspect)) {
+        if (task.part->spec->has_program() && !task.answers.empty() &&
+            agree(task.answers.front(), task.answers.back()))
+            snapshot.benchmarks.at(task.part - parts.data())
+                .answers[shell::with_secrets_masked(title_of(task.planned->id))] =
+                task.answers.front().line();
+    }
     if (!snapshot.revision.empty() && plan::commit_of(side) != snapshot.revision) {
         snapshot.revision.clear();
         snapshot.report.notes.add(note::changed_while_recording());

@@ -3,6 +3,7 @@
 #include "git/repository.hpp"
 #include "settings/combinations.hpp"
 #include "shell/secrets.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::baseline {
@@ -43,6 +44,28 @@ void restore_secrets(store::Snapshot& snapshot) {
         restore(row.benchmark);
         restore(row.id.subject);
         for (auto& [name, value] : row.id.params) restore(value);
+    }
+}
+
+void follow_renames(store::Snapshot& snapshot, const settings::JobSpec& today,
+                    const settings::Config& config) {
+    for (store::RecordedBenchmark& recorded : snapshot.benchmarks) {
+        const auto is_it = [&](const settings::BenchmarkSpec& now) {
+            return !contains(snapshot.benchmarks, now.label, &store::RecordedBenchmark::name) &&
+                   now.definition.is_same_but_for_name(settings::Definition(recorded.options));
+        };
+        const auto now = std::ranges::find_if(today.benchmarks, is_it);
+        if (recorded.name.empty() ||
+            contains(config.benchmarks, recorded.name, &settings::ConfigTable::name) ||
+            now == today.benchmarks.end())
+            continue;
+        for (Row& row : snapshot.report.rows) {
+            if (row.benchmark != recorded.name) continue;
+            if (!now->name.empty() && row.id.subject.starts_with(recorded.name))
+                row.id.subject.replace(0, recorded.name.size(), now->name);
+            row.benchmark = now->label;
+        }
+        recorded.name = now->label;
     }
 }
 

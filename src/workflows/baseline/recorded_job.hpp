@@ -17,6 +17,10 @@ settings::BenchmarkSpec recorded_spec(const store::RecordedBenchmark& benchmark,
 settings::JobSpec recorded_job_with_flags(const store::Snapshot& snapshot,
                                           const settings::OptionResolver& resolver);
 
+// Gives today's name to each benchmark that the config has only renamed.
+void follow_renames(store::Snapshot& snapshot, const settings::JobSpec& today,
+                    const settings::Config& config);
+
 bool have_same_subject(const store::RecordedBenchmark& recorded, const settings::Definition& today);
 
 }  // namespace regress::baseline

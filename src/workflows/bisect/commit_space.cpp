@@ -72,6 +72,7 @@ public:
             const Commit commit = layer.commit_at(point);
             plan::Side side = side_named("commit " + short_id(commit.id));
             side.commit = commit;
+            if (request_.side_at) side.spec = request_.side_at(spec(), commit.id);
             side.is_private = true;
             if (point == layer.ends.a || point == layer.ends.b)
                 side.revision = point == layer.ends.a ? request_.good : request_.bad;

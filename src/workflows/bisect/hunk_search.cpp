@@ -7,6 +7,7 @@
 #include "measure/row_test.hpp"
 #include "plan/sides.hpp"
 #include "results/note_kinds.hpp"
+#include "shell/secrets.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -127,10 +128,7 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     revert.file =
         shared_.journal->folder() / fmt::format("revert-{}.patch", short_id(git::digest_of(undone)));
     write_file(revert.file, revert.patch);
-    const auto is_undone_untracked = [&](const auto& file) {
-        return !space_.changes().is_tracked(file.first) && file.second != of_culprit.at(file.first);
-    };
-    if (std::ranges::any_of(undone, is_undone_untracked)) revert.patch.clear();  // it stays in its file
+    shell::note_secrets_in_source(revert.patch);
     try {
         if (revert.applies && oracle_.build(points.a) && oracle_.build(points.b))
             revert.comparison = compare(points, row);
@@ -151,6 +149,7 @@ void HunkSearch::run(Culprit& culprit, Notes& notes) {
         return;
     }
     journaled_.open_as(*setup_.oracle);
+    oracle_.expect_times_like(row);
     const double threshold = row.threshold.value_or(settings::defaults::paired_threshold);
     search::Observations observations(oracle_, {HunkSpace::ends, pairs_in(row), row.result}, threshold,
                                       seed_);
@@ -167,6 +166,14 @@ void HunkSearch::run(Culprit& culprit, Notes& notes) {
         for (const std::size_t hunk : hunks)
             culprit.hunks.emplace_back(space_.changes().describe(hunk)).is_blamed = likely.contains(hunk);
         culprit.hunks_searched = space_.changes().size();
+        const auto is_tracked = [&](std::size_t hunk) {
+            return space_.changes().is_tracked(space_.changes().file_of(hunk));
+        };
+        // Applying it would delete such a file for good.
+        if (!std::ranges::all_of(search::without(space_.all_hunks(), kept), is_tracked)) {
+            notes.add(note::untracked_revert(name));
+            return;
+        }
         culprit.revert = revert_keeping(kept, row);
         if (const std::size_t more = culprit.hunks_searched - hunks.size() - kept.size(); more > 0)
             notes.add(note::wider_revert(name, count_of(more, "other hunk")));

@@ -288,6 +288,7 @@ std::optional<measure::Obstacle> JournaledOracle::layout_obstacle(search::PointP
 
 // A job that goes on may not have run the good end again. The pair's other side then stands for it.
 void JournaledOracle::require_same_answers(search::PointPair points) const {
+    if (!shared_->space->spec().rows.same_output) return;
     const auto answers_of = [&](search::Point point) { return tried_.at(point).side_runner.answers; };
     const std::vector<measure::Answer> good =
         answers_of(answers_of(shared_->ends.a).empty() ? points.a : shared_->ends.a);
@@ -331,7 +332,7 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
                 run_pairs(a.side_runner, b.side_runner,
                           fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
-            if (shared_->space->spec().rows.same_output) require_same_answers(points);
+            require_same_answers(points);
             if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
                 taken.front().b.timed_out)
                 throw Failure("both ends were stopped at their time limit; raise --timeout");

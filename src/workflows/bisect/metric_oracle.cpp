@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "results/metrics.hpp"
 #include "results/units.hpp"
 #include "util/strings.hpp"
 
@@ -32,6 +33,13 @@ void MetricOracle::build_ahead(const std::vector<search::Point>& points) {
     oracle_->build_ahead(points);
 }
 
+void MetricOracle::expect_times_like(const Row& row) {
+    const auto has_zero = [](const std::optional<Series>& side) {
+        return !side || contains(side->samples, 0.0);
+    };
+    is_zero_broken_ = metrics::may_be_a_time(row.metric) && !has_zero(row.a) && !has_zero(row.b);
+}
+
 void MetricOracle::announce(search::PointPair points) {
     progress_->step("Confirmed a change at " +
                     title_of(space_->candidate(space_->goes_back(points) ? points.a : points.b)));
@@ -54,9 +62,13 @@ stats::Pair MetricOracle::run(search::PointPair points, search::Freshness freshn
     for (;;) {
         const auto [a, b] = next_pair(points, freshness);
         for (const auto& [point, sample] : {std::pair(points.a, &a), std::pair(points.b, &b)}) {
-            if (!sample->gaps.contains(key_)) continue;
+            const bool is_zero =
+                is_zero_broken_ && sample->values.contains(key_) && sample->values.at(key_) == 0;
+            if (!sample->gaps.contains(key_) && !is_zero) continue;
             lacking_.insert(point);
-            oracle_->note_error(point, sample->gaps.at(key_));
+            oracle_->note_error(point, is_zero ? space_->side_of(point).name +
+                                                     " gave a time of zero, so it seems to have done no work"
+                                               : sample->gaps.at(key_));
             throw search::Unusable(point);
         }
         if (a.values.contains(key_) && b.values.contains(key_)) return measure::pair_of(a, b, key_);

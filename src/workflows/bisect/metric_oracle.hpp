@@ -32,6 +32,9 @@ public:
     void show(const search::SearchProgress& progress) override { search_progress_ = progress; }
     void announce(search::PointPair points) override;
 
+    // Where neither end of this row gives a time of zero, a point that does is broken.
+    void expect_times_like(const Row& row);
+
     std::function<std::string()> describe = [this] { return describe_bisection(); };  // for the progress line
 
 private:
@@ -41,6 +44,7 @@ private:
     JournaledOracle* oracle_;
     const measure::Benchmark* benchmark_;
     std::string key_;
+    bool is_zero_broken_ = false;
     const SearchSpace* space_;
     Progress* progress_;
     search::SearchProgress search_progress_;

@@ -41,6 +41,7 @@ void RowSearch::run(stats::Alpha alpha) {
 
 void RowSearch::search(stats::Alpha alpha) {
     MetricOracle oracle(*setup_.oracle, *setup_.benchmark, *setup_.metric, *setup_.space, *setup_.progress);
+    oracle.expect_times_like(row_);
     search::CulpritSearch search(oracle, {setup_.shared->ends, pairs_, row_.result},
                                  row_.threshold.value_or(settings::defaults::paired_threshold),
                                  std::move(alpha), seed_++, setup_.effort);

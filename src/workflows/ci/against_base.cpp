@@ -30,8 +30,22 @@ bool names_a_new_file(job::JobContext& job, const plan::JobPart& part, const pla
                                is_new);
 }
 
+bool has_a_new_value(const plan::Planned& planned, const settings::BenchmarkSpec* then) {
+    return then != nullptr && std::ranges::any_of(planned.id.params, [&](const auto& param) {
+               return !then->params.contains(param.first) ||
+                      !contains(then->params.at(param.first), param.second);
+           });
+}
+
 bool is_same_setting(const BenchmarkId& a, const BenchmarkId& b) {
     return a.case_name == b.case_name && a.device == b.device && a.params == b.params;
+}
+
+// It goes behind the benchmark's name, and before that of a row in its suite.
+BenchmarkId with_ending(BenchmarkId id, const plan::Planned& planned, const std::string& ending) {
+    id.subject.insert(
+        id.subject.starts_with(planned.id.subject) ? planned.id.subject.size() : id.subject.size(), ending);
+    return id;
 }
 
 bool give_comparable_values(const settings::BenchmarkSpec& a, const settings::BenchmarkSpec& b) {
@@ -59,14 +73,6 @@ bool differ_in(settings::Role role, const settings::BenchmarkSpec& then, const s
     settings::Definition renamed = then.definition;
     renamed.set(option::name, now.definition.all(option::name));
     return !renamed.only({role}).diff(now.definition.only({role})).empty();
-}
-
-// Makes `side` run as it does, but be built as `model` is.
-void build_like(const settings::SideSpec& model, settings::SideSpec& side) {
-    std::vector<fs::path> inputs = std::move(side.build.inputs);
-    side.build = model.build;
-    if (side.build.inputs.empty()) side.build.inputs = std::move(inputs);
-    side.build.environment = model.environment;
 }
 
 void set_base_as_side_a(settings::BenchmarkSpec& spec, const Base& base) {
@@ -115,7 +121,10 @@ BaseComparison::BaseComparison(const git::Repository& repository, const Base& ba
              fs::absolute(resolver.config().value_or(settings::Config{"."}).file).lexically_normal()) {
     const std::vector<std::string> labels = transformed(job_.benchmarks, &settings::BenchmarkSpec::label);
     for (settings::BenchmarkSpec& now : job_.benchmarks) {
-        now.lines.blame([&] { require_one_command(now); });
+        now.lines.blame([&] {
+            require_one_command(now);
+            files_.require_matches(now);
+        });
         Benchmark& benchmark = benchmarks_.emplace_back(Benchmark{&now, config.counterpart_of(now, labels)});
         benchmark.globs = now.definition.all(option::workload);
         if (const settings::BenchmarkSpec* then = benchmark.then) {
@@ -153,9 +162,7 @@ void BaseComparison::plan_earlier(Benchmark& benchmark) {
     old.rows.thresholds = now.rows.thresholds;
     old.timeout = now.timeout;
     build_like(now.sides.back(), old.sides.back());
-    // A waiver for the benchmark also covers the names below it.
-    if (benchmark.is_redefined && old.variants.empty())
-        old.name = (now.label.empty() ? old.sides.front().commands.front() : now.label) + "/base-definition";
+    old.name = now.name;
     try {
         benchmark.earlier = add_part(old);
     } catch (const UsageError& error) {
@@ -168,10 +175,13 @@ void BaseComparison::plan_earlier(Benchmark& benchmark) {
                                      .verdict = Verdict::removed,
                                      .benchmark = now.label});
     }
-    if (benchmark.earlier != nullptr && benchmark.today != nullptr && !benchmark.is_redefined)
+    if (benchmark.earlier == nullptr) return;
+    for (const plan::Planned& planned : benchmark.earlier->plan) {
+        if (benchmark.is_redefined && !planned.is_variant()) endings_[&planned] = "/base-definition";
+    }
+    if (benchmark.today != nullptr && !benchmark.is_redefined)
         drop_what_is_covered(other_parts_.back(), *benchmark.today);
-    if (benchmark.earlier != nullptr && !benchmark.earlier->plan.empty())
-        report_.notes.add(note::definition_changed(now.label));
+    if (!benchmark.earlier->plan.empty()) report_.notes.add(note::definition_changed(now.label));
 }
 
 void BaseComparison::admit_today(job::Job& running, const Benchmark& benchmark,
@@ -184,7 +194,8 @@ void BaseComparison::admit_today(job::Job& running, const Benchmark& benchmark,
     std::optional<job::Task> task =
         running.prepare(part, planned, is_new ? job::Job::Sides::last : job::Job::Sides::all);
     if (task && task->cannot_run_on(0) &&
-        (benchmark.is_redefined || names_a_new_file(running.context(), part, planned)))
+        (benchmark.is_redefined || has_a_new_value(planned, benchmark.then) ||
+         names_a_new_file(running.context(), part, planned)))
         task = running.prepare(part, planned, job::Job::Sides::last);
     if (!task) return;
     const bool is_paired = task->benchmark.b.runner != nullptr;
@@ -211,9 +222,9 @@ void BaseComparison::admit_earlier(job::Job& running, const Benchmark& benchmark
         // A renamed script may be the code under test itself, so the sides' own definitions run in any case.
         const bool has_own = admit_own_definitions(running, benchmark, planned);
         if (admit_with_same_files(running, benchmark, *benchmark.earlier, planned, std::nullopt)) {
-            if (has_own) in_doubt_.erase(counterpart_in(&other_parts_.back(), planned));
+            if (has_own) files_.trust(counterpart_in(&other_parts_.back(), planned));
         } else if (!has_own) {
-            removed_rows_.push_back({.id = planned.id,
+            removed_rows_.push_back({.id = with_ending(planned.id, planned, endings_[&planned]),
                                      .metric = planned.metrics.front(),
                                      .verdict = Verdict::removed,
                                      .benchmark = label});
@@ -228,11 +239,13 @@ bool BaseComparison::admit_with_same_files(job::Job& running, const Benchmark& b
     const plan::Planned* todays = counterpart_in(benchmark.today, planned);
     bool is_vouched_for = false;
     bool is_left_open = false;
-    for (const WorkloadFiles::Files& files : files_.changed_for(part, planned, benchmark.globs, used)) {
-        report_.notes.add(note::workload_changed(join({files.begin(), files.end()}, ", "),
-                                                 files.size() > 1 ? "belong" : "belongs",
+    const std::vector<WorkloadFiles::Files> sets = files_.changed_for(part, planned, benchmark.globs, used);
+    if (!sets.empty())
+        report_.notes.add(note::workload_changed(join({sets.back().begin(), sets.back().end()}, ", "),
+                                                 sets.back().size() > 1 ? "belong" : "belongs",
                                                  title_of(todays != nullptr ? todays->id : planned.id)));
-        if (!files_.has_other_changes(files, used)) continue;
+    for (const WorkloadFiles::Files& files : sets) {
+        if (!files_.has_other_changes(part, files, used)) continue;
         std::optional<job::Task> task =
             running.prepare(files_.pinned(part, files, WorkloadFiles::Copy::base), planned);
         if (!job::is_sound(task) && todays != nullptr)
@@ -243,7 +256,7 @@ bool BaseComparison::admit_with_same_files(job::Job& running, const Benchmark& b
         is_vouched_for = true;
         running.admit(std::move(task));
     }
-    if (is_left_open) in_doubt_.insert(&planned);
+    if (is_left_open) files_.doubt(planned);
     return is_vouched_for && !is_left_open;
 }
 
@@ -254,7 +267,7 @@ bool BaseComparison::admit_own_definitions(job::Job& running, const Benchmark& b
     if (!benchmark.is_redefined || counterpart_in(benchmark.today, planned) == nullptr ||
         !give_comparable_values(own, now))
         return false;
-    own.name = own.name.substr(0, own.name.rfind('/')) + "/own-definitions";
+
     own.sides.back() = now.sides.back();
     own.differences.command = true;
     const plan::Planned* paired = nullptr;
@@ -266,7 +279,8 @@ bool BaseComparison::admit_own_definitions(job::Job& running, const Benchmark& b
     std::optional<job::Task> task =
         paired != nullptr ? running.prepare(other_parts_.back(), *paired) : std::nullopt;
     if (!task || task->failure) return false;
-    in_doubt_.insert(paired);
+    files_.doubt(*paired);
+    endings_[paired] = "/own-definitions";
     running.admit(std::move(task));
     return true;
 }
@@ -285,6 +299,37 @@ std::vector<std::string> BaseComparison::removed() const {
     return labels;
 }
 
+void BaseComparison::admit_all(job::Job& running) {
+    for (const Benchmark& benchmark : benchmarks_) {
+        for (std::size_t i = 0; benchmark.today != nullptr && i < benchmark.today->plan.size(); ++i)
+            admit_today(running, benchmark, benchmark.today->plan[i]);
+        for (std::size_t i = 0; benchmark.earlier != nullptr && i < benchmark.earlier->plan.size(); ++i)
+            admit_earlier(running, benchmark, benchmark.earlier->plan[i]);
+    }
+}
+
+// Rows get their longer names only now, so that filters and thresholds take them as they take today's.
+void BaseComparison::conclude(job::Task& task) {
+    for (Row& row : task.rows) {
+        if (!task.is_paired) mark_as_added(row);
+        if (const std::string& ending = endings_[task.planned]; !ending.empty())
+            row.stands_for = std::exchange(row.id, with_ending(row.id, *task.planned, ending));
+    }
+    files_.conclude(task, report_.notes);
+    append(report_.rows, task.rows);
+}
+
+std::vector<Row> BaseComparison::rows_for_history() const {
+    std::vector<Row> rows;
+    for (const job::Task& task : tasks_) {
+        const auto benchmark = std::ranges::find(benchmarks_, task.part, &Benchmark::today);
+        if (benchmark == benchmarks_.end()) continue;
+        for (const Row& row : task.rows)
+            rows.emplace_back(row).a = benchmark->is_redefined ? std::nullopt : row.a;
+    }
+    return rows;
+}
+
 Report BaseComparison::run(const job::JobPolicy& policy) {
     parts_ = job::JobPlanner(job_.options, *progress_).plan_parts(job_.benchmarks, plan::plan_pairs, report_);
     for (Benchmark& benchmark : benchmarks_) {
@@ -299,24 +344,8 @@ Report BaseComparison::run(const job::JobPolicy& policy) {
     report_.sides = {plan::label_of(first, 0), plan::label_of(first, 1)};
 
     job::Job running(job_.options, first, report_, *progress_);
-    tasks_ = running.run(policy, [&] {
-        for (const Benchmark& benchmark : benchmarks_) {
-            for (std::size_t i = 0; benchmark.today != nullptr && i < benchmark.today->plan.size(); ++i)
-                admit_today(running, benchmark, benchmark.today->plan[i]);
-            for (std::size_t i = 0; benchmark.earlier != nullptr && i < benchmark.earlier->plan.size(); ++i)
-                admit_earlier(running, benchmark, benchmark.earlier->plan[i]);
-        }
-    });
-    for (job::Task& task : tasks_) {
-        if (in_doubt_.contains(task.planned) && files_.label_of(*task.part).empty())
-            job::distrust_improvements(task.rows);
-        for (Row& row : task.rows) {
-            if (!task.is_paired) mark_as_added(row);
-            if (const std::string files = files_.label_of(*task.part); !files.empty())
-                row.id.params[job::files_param] = files;
-        }
-        append(report_.rows, task.rows);
-    }
+    tasks_ = running.run(policy, [&] { admit_all(running); });
+    for (job::Task& task : tasks_) conclude(task);
     if (report_.interrupted) tasks_.clear();  // they may point to `first`
     append(report_.rows, removed_rows_);
     return std::move(report_);

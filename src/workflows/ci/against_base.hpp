@@ -31,6 +31,8 @@ public:
     [[nodiscard]] const std::vector<job::Task>& tasks() const { return tasks_; }
     // Whether a task's rows are those of today's config and files.
     [[nodiscard]] bool is_todays(const job::Task& task) const;
+    // Today's rows, each with the sides that were measured as their own commit defines the benchmark.
+    [[nodiscard]] std::vector<Row> rows_for_history() const;
     // The base's benchmarks that the branch's config lacks.
     [[nodiscard]] std::vector<std::string> removed() const;
 
@@ -45,6 +47,8 @@ private:
     };
 
     void plan_earlier(Benchmark& benchmark);
+    void admit_all(job::Job& running);
+    void conclude(job::Task& task);
     const plan::JobPart* add_part(settings::BenchmarkSpec spec);
     void admit_today(job::Job& running, const Benchmark& benchmark, const plan::Planned& planned);
     void admit_earlier(job::Job& running, const Benchmark& benchmark, const plan::Planned& planned);
@@ -63,8 +67,7 @@ private:
     std::vector<plan::JobPart> parts_;  // today's
     std::deque<settings::BenchmarkSpec> other_specs_;
     std::deque<plan::JobPart> other_parts_;
-    std::set<const plan::Planned*>
-        in_doubt_;  // their sides ran different workloads, and nothing else vouches for them
+    std::map<const plan::Planned*, std::string> endings_;  // of the names of rows with another definition
     std::vector<job::Task> tasks_;
     std::vector<Row> removed_rows_;
 };

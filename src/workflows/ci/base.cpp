@@ -107,14 +107,25 @@ std::string target_of_service() {
 }
 
 std::string usual_target(const git::Repository& repository) {
-    if (std::string named = target_of_service(); !named.empty()) return named;
+    const std::string named = target_of_service();
+    return named.empty() ? main_branch(repository) : named;
+}
+
+std::string main_branch(const git::Repository& repository) {
     if (const std::string branch = own_variable("CI_DEFAULT_BRANCH"); !branch.empty())
         return "origin/" + branch;
     const auto remote_head = repository.find("origin/HEAD");
-    for (const char* branch : {"origin/main", "origin/master", "origin/trunk", "origin/develop",
-                               "origin/HEAD", "main", "master", "trunk"}) {
-        const auto tip = repository.find(branch);
-        if (tip && (!remote_head || tip->id == remote_head->id)) return branch;
+    const auto is_remote_head = [&](const char* branch) {
+        return remote_head && repository.find(branch).value_or(Commit()).id == remote_head->id;
+    };
+    const auto is_there = [&](const char* branch) { return repository.find(branch).has_value(); };
+    constexpr std::array usual{"origin/main", "origin/master", "origin/trunk", "origin/develop"};
+    if (const auto* found = std::ranges::find_if(usual, is_remote_head); found != usual.end()) return *found;
+    // In a clone of a checkout, origin/HEAD is whichever branch was checked out there.
+    if (remote_head && !is_remote_head("HEAD")) return "origin/HEAD";
+    if (const auto* found = std::ranges::find_if(usual, is_there); found != usual.end()) return *found;
+    for (const char* branch : {"origin/HEAD", "main", "master", "trunk"}) {
+        if (is_there(branch)) return branch;
     }
     return "";
 }

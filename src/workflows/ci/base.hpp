@@ -15,6 +15,9 @@ struct Base {
     bool has_uncommitted = false;
 };
 
+// Empty if neither CI's variables nor the clone tell.
+std::string main_branch(const git::Repository& repository);
+
 // The branch that changes are merged into, as far as CI's variables or the clone tell. Empty if neither does.
 std::string usual_target(const git::Repository& repository);
 

@@ -14,6 +14,16 @@ settings::Definition rules_of(const settings::Definition& all) {
     return all.only({settings::Role::judgement, settings::Role::budget});
 }
 
+// Empty unless the commit has a file of this name that is gone now.
+std::string move_of(const std::string& name, const git::Repository& repository, const std::string& commit) {
+    const std::vector<std::string> gone = git::git_list(
+        repository.place(), {"diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", commit, "--"},
+        '\0', "list what has changed");
+    const auto found = std::ranges::find(
+        gone, name, [](const std::string& file) { return fs::path(file).filename().string(); });
+    return found != gone.end() ? fmt::format("it was {}, which this branch has moved", *found) : "";
+}
+
 std::string sentence_for(const Difference& change, const std::string& benchmark) {
     return fmt::format("This branch changes the gate's rules: {}{}, from {} to {}.",
                        join(split(change.what, '-'), "_"), benchmark.empty() ? "" : " of " + benchmark,
@@ -21,6 +31,13 @@ std::string sentence_for(const Difference& change, const std::string& benchmark)
 }
 
 }  // namespace
+
+void build_like(const settings::SideSpec& model, settings::SideSpec& side) {
+    std::vector<fs::path> inputs = std::move(side.build.inputs);
+    side.build = model.build;
+    if (side.build.inputs.empty()) side.build.inputs = std::move(inputs);
+    side.build.environment = model.environment;
+}
 
 BaseConfig config_at(const git::Repository& repository, const std::string& commit,
                      const settings::OptionResolver& resolver) {
@@ -40,7 +57,7 @@ BaseConfig config_at(const git::Repository& repository, const std::string& commi
                        ? git::version_in(parts, target.lexically_relative(repository.root()))
                        : git::FileVersion();
         if (file.mode == git::FileMode::absent && !is_named && folder != repository.root()) continue;
-        if (file.mode == git::FileMode::absent) break;
+        if (file.mode == git::FileMode::absent || (config && !fs::exists(folder / start.filename()))) break;
         try {
             BaseConfig base{
                 resolver.under(settings::parse_config(file.content, name, settings::BadKeys::pass_over),
@@ -51,7 +68,9 @@ BaseConfig config_at(const git::Repository& repository, const std::string& commi
             return {.error = error.what()};
         }
     }
-    return {};
+    return {.error = config && lies_in(start, repository.root())
+                         ? move_of(start.filename(), repository, commit)
+                         : ""};
 }
 
 std::vector<std::string> hold_to_target(const git::Repository& repository,
@@ -78,7 +97,14 @@ std::vector<std::string> hold_to_target(const git::Repository& repository,
     const bool is_within_branch = !is_ancestor(repository, own, fork.id);
     const bool is_itself = own == repository.resolve("HEAD", "ci").id;
     const bool has_benchmarks = resolver.follows_config() || options.has_a_subject();
-    if (has_benchmarks && (is_named ? has_changed || is_within_branch : has_changed && is_itself)) {
+    // The main branch is only a default, where a request goes into another.
+    const auto main_tip = repository.find(main_branch(repository));
+    const std::string against = options.text(option::against);
+    const auto own_tip = repository.find("origin/" + against) ? repository.find("origin/" + against)
+                                                              : repository.find(against);
+    const bool is_main = main_tip && own_tip && own_tip->id == main_tip->id && own != fork.id;
+    if (has_benchmarks &&
+        (is_named ? has_changed || is_within_branch || is_main : has_changed && is_itself)) {
         resolver.assume(option::against, target);
         return {fmt::format(
             "This branch's config sets the gate against {}, but it was judged against its target, {}.",
@@ -90,11 +116,11 @@ std::vector<std::string> hold_to_target(const git::Repository& repository,
 
 std::vector<std::string> rule_changes(const BaseConfig& base, const settings::OptionResolver& resolver) {
     if (!base.resolver) return {};
-    std::vector<std::string> sentences;
     const std::vector<Difference> for_all =
         rules_of(settings::Definition(base.resolver->options().values))
             .diff(rules_of(settings::Definition(resolver.options().values)));
-    for (const Difference& change : for_all) sentences.push_back(sentence_for(change, ""));
+    std::vector<std::string> sentences =
+        transformed(for_all, [](const Difference& change) { return sentence_for(change, ""); });
     const auto todays = resolver.benchmarks_if_usable();
     const std::vector<std::string> labels = transformed(todays, [](const auto& each) { return each.first; });
     for (const auto& [label, now] : todays) {
@@ -122,16 +148,11 @@ std::vector<std::string> rule_changes(const BaseConfig& base, const settings::Op
 
 const settings::BenchmarkSpec* BaseConfig::counterpart_of(const settings::BenchmarkSpec& now,
                                                           const std::vector<std::string>& labels) const {
-    const auto recipe_of = [](const settings::BenchmarkSpec& spec) {
-        settings::Definition recipe =
-            spec.definition.only({settings::Role::workload, settings::Role::selection});
-        recipe.set(option::name, {});
-        return recipe.values();
-    };
     const settings::BenchmarkSpec* found = nullptr;
     for (const auto& [label, then] : benchmarks) {
         if (label == now.label) return then ? &*then : nullptr;
-        if (then && !contains(labels, label) && recipe_of(*then) == recipe_of(now)) found = &*then;
+        if (then && !contains(labels, label) && then->definition.is_same_but_for_name(now.definition))
+            found = &*then;
     }
     return found;
 }

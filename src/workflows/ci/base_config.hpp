@@ -8,7 +8,7 @@ namespace regress::ci {
 struct BaseConfig {
     std::optional<settings::OptionResolver>
         resolver;       // absent if the base has none, or one that cannot be read
-    std::string error;  // why it cannot
+    std::string error;  // why it cannot, or where it was before the branch moved it
     std::vector<std::pair<std::string, std::optional<settings::BenchmarkSpec>>> benchmarks;
 
     // The one of that name, or else the same one under a name that is not among today's `labels`. Null if
@@ -16,6 +16,9 @@ struct BaseConfig {
     [[nodiscard]] const settings::BenchmarkSpec* counterpart_of(const settings::BenchmarkSpec& now,
                                                                 const std::vector<std::string>& labels) const;
 };
+
+// Makes `side` run as it does, but be built as `model` is.
+void build_like(const settings::SideSpec& model, settings::SideSpec& side);
 
 // The one that the same command line would have found at that commit.
 BaseConfig config_at(const git::Repository& repository, const std::string& commit,

@@ -33,9 +33,7 @@ struct Regressions {
             if (row.verdict != Verdict::regressed || row.benchmark != spec.label ||
                 std::ranges::any_of(waivers, covers_it))
                 continue;
-            BenchmarkId id = row.id;
-            if (spec.sides.back().pinned) id.params.erase(job::files_param);
-            titles.push_back(escape_in_pattern(title_of(id)));
+            titles.push_back(escape_in_pattern(title_of(row.stands_for.value_or(row.id))));
             rows.push_back(std::move(row));
         }
         if (titles.empty()) return;
@@ -52,7 +50,7 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     gate.builds += found.ends.builds;
     gate.interrupted = found.ends.interrupted;
     gate.notes.add(found.ends.notes);
-    if (found.verdict != Verdict::regressed && found.searches.empty()) {
+    if (found.verdict != Verdict::regressed && found.verdict != Verdict::failed && found.searches.empty()) {
         const bool ends_agree = found.verdict == Verdict::unchanged || found.verdict == Verdict::improved;
         gate.notes.add(ends_agree && base.has_uncommitted ? note::not_in_head() : note::not_seen_again());
     }
@@ -70,7 +68,8 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
 
 // Searches the commits after the base for the causes of the rows that regressed.
 BisectReport bisect_gate(Report report, const settings::JobOptions& options, Regressions regressions,
-                         const std::optional<Base>& base, Progress& progress) {
+                         const std::optional<Base>& base, const settings::BisectOptions::SideAt& side_at,
+                         Progress& progress) {
     BisectReport whole{.ends = std::move(report)};
     if (regressions.specs.empty() || whole.ends.interrupted) return whole;
     if (!base) {
@@ -83,8 +82,8 @@ BisectReport bisect_gate(Report report, const settings::JobOptions& options, Reg
         plan::allot_budget(job.options, whole.ends, 1);
         try {
             take_findings(whole,
-                          bisect::bisect({.good = base->commit.id, .bad = base->head.id}, job, progress,
-                                         regressions.rows),
+                          bisect::bisect({.good = base->commit.id, .bad = base->head.id, .side_at = side_at},
+                                         job, progress, regressions.rows),
                           *base);
         } catch (const std::runtime_error& error) {
             // The gate's verdict stands, and must not be lost.
@@ -127,14 +126,26 @@ public:
         std::swap(report.rows, todays_rows_);
         close_gate(report, plan_);
         if (!options.has(option::bisect)) return report;
-        BisectReport searched =
-            bisect_gate(std::move(report), job_.options, std::move(regressions_), base_, *progress_);
+        BisectReport searched = bisect_gate(std::move(report), job_.options, std::move(regressions_), base_,
+                                            std::bind_front(&GateRun::side_at, this), *progress_);
         searched.verdict = verdict_of(searched.ends).value_or(Verdict::unchanged);
         bisect::add_checks(searched, job_.options, resolver_->config().has_value());
         return searched;
     }
 
 private:
+    // A commit is built as its own config says, where it has one.
+    const settings::SideSpec* side_at(const settings::BenchmarkSpec& spec, const std::string& commit) {
+        const auto [place, is_new] = sides_.try_emplace({&spec, commit}, spec.sides.front());
+        if (!is_new || !repository_ || !base_ || (commit == base_->head.id && !base_->has_uncommitted))
+            return &place->second;
+        const BaseConfig config = config_at(*repository_, commit, *resolver_);
+        const settings::BenchmarkSpec* then = config.counterpart_of(spec, plan_.benchmarks);
+        if (then != nullptr && !then->sides.front().build.command.empty())
+            build_like(then->sides.front(), place->second);
+        return &place->second;
+    }
+
     void compare_rules(const BaseConfig& config) {
         for (const std::string& change : rule_changes(config, *resolver_)) {
             if (!contains(plan_.rule_changes, change)) plan_.rule_changes.push_back(change);
@@ -168,13 +179,15 @@ private:
         Report report = comparison.run({samples_of_added, fails_the_gate, will_bisect ? 0.5 : 1, false});
         job_ = comparison.job();
         plan_.removed = comparison.removed();
+        todays_rows_ = comparison.rows_for_history();
+        std::vector<Row> rows;
         for (const job::Task& task : comparison.tasks()) {
-            if (comparison.is_todays(task)) append(todays_rows_, task.rows);
+            if (comparison.is_todays(task)) append(rows, task.rows);
         }
         // Where today's rows show a benchmark's regression, its other definitions need no search of their
         // own.
         for (const settings::BenchmarkSpec& spec : job_.benchmarks)
-            regressions_.add(spec, todays_rows_, plan_.waivers);
+            regressions_.add(spec, rows, plan_.waivers);
         for (const job::Task& task : comparison.tasks()) {
             if (!comparison.is_todays(task) &&
                 !contains(regressions_.specs, task.part->spec->label, &settings::BenchmarkSpec::label))
@@ -185,11 +198,12 @@ private:
     }
 
     Report on_baseline() {
-        auto [report, job, revision] =
-            baseline::compare_with_baseline(*resolver_, baseline::Use::gate, *progress_);
+        const std::string fork = commit_of_base();
+        auto [report, job, revision, unrecorded] =
+            baseline::compare_with_baseline(*resolver_, baseline::Use::gate, *progress_, fork);
         job_ = std::move(job);
         std::ranges::copy_if(report.rows, std::back_inserter(todays_rows_),
-                             [](const Row& row) { return !row.id.params.contains(job::files_param); });
+                             [](const Row& row) { return !row.stands_for; });
         for (settings::BenchmarkSpec& spec : job_.benchmarks) {
             regressions_.add(spec, todays_rows_, plan_.waivers);
             spec.differences.revision = true;
@@ -204,19 +218,27 @@ private:
         if (!repository_ || !head) return std::move(report);
         if (const auto commit = revision.empty() ? std::nullopt : repository_->find(revision))
             base_ = {*commit, "", *head, !repository_->uncommitted_files().empty()};
-        compare_with_target(*repository_);
+        if (!fork.empty()) compare_with_target(*repository_, fork, unrecorded);
         return std::move(report);
     }
 
-    // A baseline is its own base, but the branch may still have changed the rules, or recorded it anew.
-    void compare_with_target(const git::Repository& repository) {
-        std::string commit;
+    // Empty if there is none.
+    [[nodiscard]] std::string commit_of_base() const {
         try {
-            commit = find_base(repository, "", "").commit.id;
+            return repository_ ? find_base(*repository_, "", "").commit.id : "";
         } catch (const UsageError&) {
-            return;  // there is no earlier config to compare with
+            return "";
         }
-        compare_rules(config_at(repository, commit, *resolver_));
+    }
+
+    // A baseline is its own base, but the branch may still have changed the rules, or recorded it anew.
+    void compare_with_target(const git::Repository& repository, const std::string& commit,
+                             const std::vector<std::string>& unrecorded) {
+        const BaseConfig config = config_at(repository, commit, *resolver_);
+        compare_rules(config);
+        for (const auto& [label, spec] : config.benchmarks) {
+            if (contains(unrecorded, label)) plan_.unrecorded.push_back(label);
+        }
         const std::string name = resolver_->options().text(option::baseline);
         const fs::path file = fs::absolute(name.find('/') != std::string::npos
                                                ? fs::path(name)
@@ -237,6 +259,7 @@ private:
     std::optional<Base> base_;  // to search from
     std::vector<Row> todays_rows_;
     Regressions regressions_;
+    std::map<std::pair<const settings::BenchmarkSpec*, std::string>, settings::SideSpec> sides_;
 };
 
 }  // namespace

@@ -70,24 +70,19 @@ void advise_on_budget(Report& report) {
                                  std::max(2.0, 2 * static_cast<double>(row.b.value_or(Series()).size())));
     }
     if (open == 0 || verdict_of(report) != Verdict::inconclusive) return;
+    const Row& first = *std::ranges::find_if(report.rows, needs_more_runs);
+    if (report.has_budget_left && (first.layouts || first.result.evidence != Evidence::paired)) {
+        report.notes.add(
+            (first.layouts ? note::too_few_layouts_to_pass : note::too_few_samples)(title_of(first.id)));
+        return;
+    }
     report.notes.add(note::budget_too_small(
         count_of(open, "row"),
         stats::rounded_runs(factor * static_cast<double>(std::max<std::size_t>(report.runs, 2))),
         std::lround(std::ceil(factor * std::max(report.seconds, 0.1)))));
 }
 
-}  // namespace
-
-void close_gate(Report& report, const GatePlan& plan) {
-    Gate& gate = report.gate.emplace(Gate{.rule_changes = plan.rule_changes});
-    report.is_strict = plan.is_strict;
-    if (!plan.base_config_error.empty())
-        report.rows.push_back(
-            row_for(settings::config_name, Verdict::failed,
-                    fmt::format("the base's config cannot be read, so its benchmarks are unknown; if this "
-                                "branch only mends it, add a [[waive]] with "
-                                "name = \"{}\" and verdict = \"failed\"\n  | {}",
-                                settings::config_name, plan.base_config_error)));
+void add_outcomes(Report& report, Gate& gate, const GatePlan& plan) {
     for (const std::string& name : plan.removed) {
         if (!plan.has_typed_filter && !contains(report.rows, name, &Row::benchmark))
             report.rows.push_back(row_for(name, Verdict::removed));
@@ -107,11 +102,9 @@ void close_gate(Report& report, const GatePlan& plan) {
             entry.outcome = GateOutcome::failed;
         }
     }
-    for (Row& row : report.rows) {
-        if (row.a && row.b)
-            row.rule_out =
-                plan.rule_out.value_or(std::max(settings::defaults::rule_out, 2 * row.threshold.value_or(0)));
-    }
+}
+
+void apply_waivers(Report& report, const GatePlan& plan) {
     for (const Waiver& waiver : plan.waivers) {
         bool is_used = false;
         for (Row& row : report.rows) {
@@ -121,6 +114,35 @@ void close_gate(Report& report, const GatePlan& plan) {
         }
         if (!is_used && !report.interrupted) report.notes.add(note::unused_waiver(waiver.place));
     }
+}
+
+}  // namespace
+
+void close_gate(Report& report, const GatePlan& plan) {
+    Gate& gate = report.gate.emplace(Gate{.rule_changes = plan.rule_changes});
+    report.is_strict = plan.is_strict;
+    if (!plan.base_config_error.empty())
+        report.rows.push_back(
+            row_for(settings::config_name, Verdict::failed,
+                    fmt::format("the base's config cannot be read, so its benchmarks are unknown; if this "
+                                "branch only mends or moves it, add a [[waive]] with "
+                                "name = \"{}\" and verdict = \"failed\"\n  | {}",
+                                settings::config_name, plan.base_config_error)));
+    for (Row& row : report.rows) {
+        if (row.verdict != Verdict::added || !contains(plan.unrecorded, row.benchmark)) continue;
+        row.verdict = Verdict::failed;
+        row.error =
+            "it is not new in this branch, but the baseline lacks it; add it with regress record NAME "
+            "--benchmark " +
+            row.benchmark;
+    }
+    add_outcomes(report, gate, plan);
+    for (Row& row : report.rows) {
+        if (row.a && row.b)
+            row.rule_out =
+                plan.rule_out.value_or(std::max(settings::defaults::rule_out, 2 * row.threshold.value_or(0)));
+    }
+    apply_waivers(report, plan);
     if (!report.interrupted) advise_on_budget(report);
     if (any_has_vanished(report.rows)) report.notes.add(note::vanished());
 }

@@ -73,10 +73,8 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
     return benchmark;
 }
 
-void check_answers(const measure::Benchmark& benchmark, const settings::BenchmarkSpec& spec,
-                   std::vector<Row>& rows, Notes& notes) {
-    const std::vector<measure::Answer>& a = benchmark.a.answers;
-    const std::vector<measure::Answer>& b = benchmark.b.answers;
+void check_answers(const std::vector<measure::Answer>& a, const std::vector<measure::Answer>& b,
+                   const settings::BenchmarkSpec& spec, std::vector<Row>& rows, Notes& notes) {
     const auto fail = [&](const char* why, std::optional<Verdict> only = std::nullopt) {
         for (Row& row : rows) {
             if (row.verdict == Verdict::failed || (only && row.verdict != only)) continue;
@@ -85,12 +83,13 @@ void check_answers(const measure::Benchmark& benchmark, const settings::Benchmar
         }
     };
     const auto is_steady = [](const auto& answers) { return agree(answers.front(), answers.back()); };
-    if (rows.empty() || benchmark.a.runs == 0 || benchmark.b.runs == 0) return;
+    if (std::ranges::none_of(rows, [](const Row& row) { return row.a && row.b && row.b->size() > 0; }))
+        return;
     if (a.empty() || b.empty() || a.front().method != b.front().method) {
         if (spec.rows.same_output)
             fail(
-                "the sides gave no answers that --same-output could compare; build both with the same "
-                "version of the header or module");
+                "the sides gave no answers that --same-output could compare; run both now, and build "
+                "variants with the same version of the header or module");
     } else if (spec.rows.same_output && !is_steady(a)) {
         fail(
             "side A's output varies from run to run, so --same-output cannot check it; print only the "
@@ -101,7 +100,8 @@ void check_answers(const measure::Benchmark& benchmark, const settings::Benchmar
         notes.add(note::other_output(title_of(rows.front().id)));
         // What a command prints may differ for many reasons, but a variant's result is its work.
         const settings::SideDifferences& sides = spec.differences;
-        if (spec.has_program() && !sides.switches && (sides.revision || sides.build || sides.program))
+        const bool is_same_task = !sides.switches && !sides.command && !sides.prepare && !sides.server;
+        if (is_same_task && (spec.has_program() || b.front().is_silence))
             fail(
                 "it is quicker, but its result differs from side A's; if that is meant, add a [[waive]] with "
                 "verdict = \"failed\"",

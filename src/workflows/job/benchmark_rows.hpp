@@ -11,7 +11,7 @@ measure::Benchmark rows_for(const plan::Planned& planned, const std::vector<meas
 
 // A side that does other work is no faster for it. Where the sides gave different answers, this adds a note,
 // or fails the benchmark's rows.
-void check_answers(const measure::Benchmark& benchmark, const settings::BenchmarkSpec& spec,
-                   std::vector<Row>& rows, Notes& notes);
+void check_answers(const std::vector<measure::Answer>& a, const std::vector<measure::Answer>& b,
+                   const settings::BenchmarkSpec& spec, std::vector<Row>& rows, Notes& notes);
 
 }  // namespace regress::job

@@ -166,9 +166,11 @@ void Job::collect() {
             task.rows = plan::unmeasured_rows({*task.planned}, "");
         } else if (!task.is_paired) {
             task.rows = recording_->rows_of(task.place);
+            task.answers = alone_[task.place].a.answers;
         } else {
             task.rows = comparison_->rows_of(task.place, &report_->notes);
-            check_answers(paired_[task.place], *task.part->spec, task.rows, report_->notes);
+            check_answers(paired_[task.place].a.answers, paired_[task.place].b.answers, *task.part->spec,
+                          task.rows, report_->notes);
         }
         for (const auto& [model, comparison] : other_gpus_) {
             for (Row& row : task.is_paired ? comparison.rows_of(task.place) : std::vector<Row>())

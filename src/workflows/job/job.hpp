@@ -19,8 +19,9 @@ struct Task {
     measure::Benchmark benchmark;    // until it is admitted
     std::optional<Failure> failure;  // of a build or a first run
     bool is_paired = false;
-    std::size_t place = 0;  // among the paired benchmarks, or the others
-    std::vector<Row> rows;  // once it has been measured
+    std::size_t place = 0;                 // among the paired benchmarks, or the others
+    std::vector<Row> rows;                 // once it has been measured
+    std::vector<measure::Answer> answers;  // of a side that was measured alone
 
     // Whether that side's first run showed that it cannot run the command. A hang or a failed build does not.
     [[nodiscard]] bool cannot_run_on(std::size_t side) const { return failure && failure->side == side; }
@@ -81,8 +82,8 @@ private:
 };
 
 // Measures all the parts, and adds their rows to the report, in order.
-void run_job(const settings::JobSpec& job, const std::vector<plan::JobPart>& parts, Report& report,
-             Progress& progress, const Job::Look& look = nullptr);
+std::vector<Task> run_job(const settings::JobSpec& job, const std::vector<plan::JobPart>& parts,
+                          Report& report, Progress& progress, const Job::Look& look = nullptr);
 
 // A report without rows yet, that states the job's threshold and alpha.
 Report report_for(const settings::JobSpec& job);

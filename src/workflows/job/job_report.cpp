@@ -15,11 +15,13 @@ Report report_for(const settings::JobSpec& job) {
             .alpha = job.options.alpha};
 }
 
-void run_job(const settings::JobSpec& job, const std::vector<plan::JobPart>& parts, Report& report,
-             Progress& progress, const Job::Look& look) {
+std::vector<Task> run_job(const settings::JobSpec& job, const std::vector<plan::JobPart>& parts,
+                          Report& report, Progress& progress, const Job::Look& look) {
     Job running(job.options, parts, report, progress);
-    for (const Task& task : running.run({}, [&] { running.admit_all(look); })) append(report.rows, task.rows);
+    std::vector<Task> tasks = running.run({}, [&] { running.admit_all(look); });
+    for (const Task& task : tasks) append(report.rows, task.rows);
     if (report.rows.empty()) plan::reject_empty(job.benchmarks, report);
+    return tasks;
 }
 
 Report measure_alone(const settings::JobSpec& job, Progress& progress) {
@@ -39,6 +41,7 @@ void close_report(Report& report, JobContext& job, bool will_go_on) {
         report.builds += cache->builds();
         report.notes.add(cache->notes());
     }
+    report.has_budget_left = job.sampler.budget().affords(2);
     report.runs = job.sampler.budget().runs();
     report.seconds = job.sampler.budget().seconds();
     report.notes.add(job.sampler.notes);

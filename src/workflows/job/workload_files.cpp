@@ -2,10 +2,13 @@
 
 #include <fnmatch.h>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include <algorithm>
 
 #include "build/build_inputs.hpp"
 #include "isolation/file_kinds.hpp"
+#include "results/note_kinds.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -28,23 +31,41 @@ std::set<fs::path> paths_named_by(const settings::BenchmarkSpec& spec, const pla
     const fs::path start = side.spec->folder / shell::fill_text(side.spec->run_folder.native(), values);
     std::set<fs::path> paths;
     settings::Definition workload = spec.definition.only({settings::Role::workload});
-    workload.set(option::folder, {});
-    workload.set(option::extract, {});
+    for (const settings::Option& each :
+         std::array<settings::Option, 3>{option::folder, option::extract, option::variant})
+        workload.set(each, {});
     for (const std::string& text : workload.as_flags()) {
         const std::string filled = shell::fill_text(text, values);
         std::set<std::string> words = build::words_named(filled);
         words.insert(filled);
+        static const Regex quoted(R"re("([^"]+)"|'([^']+)'|((?:\\ |[^\s])+))re");
+        for (const Regex::Groups& found : quoted.find_all(filled))
+            words.insert(boost::erase_all_copy(fmt::format("{}{}{}", found[1], found[2], found[3]), "\\"));
         fs::path folder = start;
         static const Regex change_of_folder(R"(\bcd +([\w./-]+))");
         if (const Regex::Groups found = change_of_folder.find(filled); !found.empty()) folder /= found[1];
         for (const std::string& word : words) {
             // The last is for python -m.
             for (const fs::path& path :
-                 {start / word, folder / word, folder / (join(split(word, '.'), "/") + ".py")})
-                paths.insert(path.lexically_normal());
+                 {start / word, folder / word, folder / (join(split(word, '.'), "/") + ".py")}) {
+                std::error_code none;
+                paths.insert({path.lexically_normal(), fs::weakly_canonical(path, none)});
+            }
         }
     }
     return paths;
+}
+
+void distrust(Row& row) {
+    row.has_other_workloads = true;
+    const double gain = (row.metric.better == Better::lower ? -1 : 1) * (row.result.ratio.value_or(1) - 1);
+    if (row.verdict != Verdict::improved &&
+        (row.verdict != Verdict::inconclusive || gain < settings::defaults::rule_out))
+        return;
+    row.verdict = Verdict::failed;
+    row.error =
+        "it seems to have improved, but this branch changes its workload too, and neither version of that "
+        "runs on both sides; if it does no less work, add a [[waive]] with verdict = \"failed\"";
 }
 
 bool is_prose(const std::string& file) {
@@ -65,13 +86,33 @@ bool is_used(const std::string& file, const std::optional<WorkloadFiles::Files>&
 WorkloadFiles::WorkloadFiles(const git::Repository& repository, const std::string& commit,
                              const fs::path& config)
     : root_(repository.root()), base_(git::parts_of(repository, commit, {})) {
-    for (const std::vector<std::string>& listing :
-         {std::vector<std::string>{"diff", "--name-only", "--no-renames", "-z", commit, "--"},
-          {"ls-files", "--others", "--exclude-standard", "-z"}}) {
-        for (const std::string& file :
-             git::git_list(repository.place(), listing, '\0', "list what has changed")) {
+    for (const git::Part& part : base_) {
+        const auto there = fs::exists(root_ / part.path / ".git") ? git::Repository::around(root_ / part.path)
+                                                                  : std::nullopt;
+        if (!there || !there->find(part.commit)) continue;
+        const auto listed = [&](const std::vector<std::string>& words) {
+            const auto from_top = [&](const std::string& file) {
+                return (fs::path(part.path) / file).string();
+            };
+            return transformed(git::git_list(there->place(), words, '\0', "list what has changed"), from_top);
+        };
+        std::vector<std::string> files = listed({"ls-files", "--others", "--exclude-standard", "-z"});
+        append(all_, files);
+        append(all_, listed({"ls-files", "-z"}));
+        append(files, listed({"diff", "--name-only", "--no-renames", "-z", part.commit, "--"}));
+        for (const std::string& file : files) {
             if (!lies_in(file, own_folder) && root_ / file != config) changed_.insert(file);
         }
+    }
+}
+
+void WorkloadFiles::require_matches(const settings::BenchmarkSpec& spec) const {
+    for (const std::string& glob : spec.definition.all(option::workload)) {
+        const fs::path pattern = spec.sides.back().folder / glob;
+        if (std::ranges::none_of(all_,
+                                 [&](const std::string& file) { return matches(pattern, root_ / file); }))
+            throw OptionError(option::workload,
+                              "'{}' matches no file that git sees; give it from the config's folder", glob);
     }
 }
 
@@ -109,14 +150,29 @@ std::vector<WorkloadFiles::Files> WorkloadFiles::changed_for(const plan::JobPart
         if (sets[0].contains(file) || named.contains(path)) sets[1].insert(file);
         sets[2].insert(file);
     }
+    // Where all that has changed is named, one of those files may be the program. Unless `workload` says
+    // which, each is pinned by itself.
+    constexpr std::size_t most_by_themselves = 4;
+    if (const Files all = sets[1]; globs.empty() && all.size() > 1 && all.size() <= most_by_themselves &&
+                                   !has_other_changes(part, all, used)) {
+        for (const std::string& file : all) {
+            if (Files{file} != sets[0]) sets.insert(sets.begin() + 1, {file});
+        }
+    }
     sets.erase(std::ranges::unique(sets).begin(), sets.end());
     std::erase(sets, Files());
     return sets;
 }
 
-bool WorkloadFiles::has_other_changes(const Files& own, const std::optional<Files>& used) const {
-    return std::ranges::any_of(
-        changed_, [&](const std::string& file) { return !own.contains(file) && is_used(file, used); });
+bool WorkloadFiles::has_other_changes(const plan::JobPart& part, const Files& own,
+                                      const std::optional<Files>& used) const {
+    const auto build_of = [](const plan::Side& side) {
+        return std::pair(side.spec->build.command,
+                         side.spec->build.environment.value_or(side.spec->environment));
+    };
+    return build_of(part.sides.front()) != build_of(part.sides.back()) ||
+           std::ranges::any_of(
+               changed_, [&](const std::string& file) { return !own.contains(file) && is_used(file, used); });
 }
 
 const plan::JobPart& WorkloadFiles::pinned(const plan::JobPart& part, const Files& files, Copy copy) {
@@ -136,9 +192,17 @@ const plan::JobPart& WorkloadFiles::pinned(const plan::JobPart& part, const File
     return made.part;
 }
 
-std::string WorkloadFiles::label_of(const plan::JobPart& part) const {
-    const auto found = std::ranges::find(pinned_, &part, [](const Pinned& each) { return &each.part; });
-    return found != pinned_.end() ? found->label : "";
+void WorkloadFiles::conclude(Task& task, Notes& notes) const {
+    const auto pinned = std::ranges::find(pinned_, task.part, [](const Pinned& each) { return &each.part; });
+    for (Row& row : task.rows) {
+        if (pinned != pinned_.end()) {
+            if (!row.stands_for) row.stands_for = row.id;
+            row.id.params["files"] = pinned->label;
+        } else if (in_doubt_.contains(task.planned)) {
+            notes.add(note::no_common_workload(title_of(task.planned->id)));
+            distrust(row);
+        }
+    }
 }
 
 std::optional<WorkloadFiles::Files> files_used(const Task& task, JobContext& job) {
@@ -164,21 +228,6 @@ bool is_sound(const std::optional<Task>& task) {
     };
     return task && !task->failure && !task->benchmark.specs.empty() &&
            std::ranges::none_of(task->benchmark.unmeasured, is_lost);
-}
-
-void distrust_improvements(std::vector<Row>& rows) {
-    for (Row& row : rows) {
-        const double gain =
-            (row.metric.better == Better::lower ? -1 : 1) * (row.result.ratio.value_or(1) - 1);
-        if (row.verdict != Verdict::improved &&
-            (row.verdict != Verdict::inconclusive || gain < settings::defaults::rule_out))
-            continue;
-        row.verdict = Verdict::failed;
-        row.error =
-            "it seems to have improved, but this branch changes its workload too, and neither version of "
-            "that runs on both "
-            "sides; if it does no less work, add a [[waive]] with verdict = \"failed\"";
-    }
 }
 
 }  // namespace regress::job

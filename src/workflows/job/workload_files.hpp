@@ -8,9 +8,6 @@
 
 namespace regress::job {
 
-// Rows that were measured so have this parameter.
-inline constexpr const char* files_param = "files";
-
 class WorkloadFiles {
 public:
     using Files = std::set<std::string>;  // from the project's top
@@ -20,21 +17,29 @@ public:
     WorkloadFiles(const git::Repository& repository, const std::string& commit, const fs::path& config);
 
     // The changed files that are the benchmark's own. Any of them may hold the code under test instead, so
-    // this gives growing sets: its data, with the scripts that it names, and with those beside them. `globs`
-    // add to the first.
+    // this gives several sets: its data, with the scripts that it names, and with those beside them. `globs`
+    // add to the data.
     [[nodiscard]] std::vector<Files> changed_for(const plan::JobPart& part, const plan::Planned& planned,
                                                  const std::vector<std::string>& globs,
                                                  const std::optional<Files>& used) const;
 
-    // Whether a file outside the set has changed too that the runs use. If none has, a row would show
-    // nothing.
-    [[nodiscard]] bool has_other_changes(const Files& own, const std::optional<Files>& used) const;
+    // Whether the sides differ in their builds, or in another file that the runs use. If not, a row would
+    // show nothing.
+    [[nodiscard]] bool has_other_changes(const plan::JobPart& part, const Files& own,
+                                         const std::optional<Files>& used) const;
 
     // The part with one copy of these files on both sides. It lasts as long as this does.
     const plan::JobPart& pinned(const plan::JobPart& part, const Files& files, Copy copy);
 
-    // The value of `files_param` for such a part, and otherwise nothing.
-    [[nodiscard]] std::string label_of(const plan::JobPart& part) const;
+    // For a benchmark whose sides run different workloads, where no copy of them would run on both.
+    void doubt(const plan::Planned& planned) { in_doubt_.insert(&planned); }
+    void trust(const plan::Planned* planned) { in_doubt_.erase(planned); }
+
+    // Labels the rows of a pinned part. Of those in doubt, it fails the ones that seem to have improved.
+    void conclude(Task& task, Notes& notes) const;
+
+    // Refuses a `workload` that matches no file, since it would protect nothing.
+    void require_matches(const settings::BenchmarkSpec& spec) const;
 
 private:
     struct Pinned {
@@ -46,6 +51,8 @@ private:
     fs::path root_;
     std::vector<git::Part> base_;
     Files changed_;
+    std::vector<std::string> all_;
+    std::set<const plan::Planned*> in_doubt_;
     std::deque<Pinned> pinned_;
 };
 
@@ -55,9 +62,5 @@ std::optional<WorkloadFiles::Files> files_used(const Task& task, JobContext& job
 
 // Whether its first runs gave all that the sides should.
 bool is_sound(const std::optional<Task>& task);
-
-// For rows whose sides ran different workloads, where no copy of them would run on both: fails those that
-// seem to have improved.
-void distrust_improvements(std::vector<Row>& rows);
 
 }  // namespace regress::job
