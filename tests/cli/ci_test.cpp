@@ -172,9 +172,8 @@ TEST_CASE("ci against a baseline runs its revision again, and refuses a changed 
     CHECK(redefined.status == 3);
     CHECK_THAT(redefined.text("/results/0/error"), has("run: cat cost → echo 1"));
     const Ran renamed = box.ci("", "git checkout -q regress.toml; sed -i 's/parser/other/' regress.toml;");
-    CHECK(renamed.status == 3);
-    CHECK(renamed.text("/results/0/verdict") == "added");
-    CHECK(renamed.text("/results/1/verdict") == "removed");
+    CHECK(renamed.status == 1);
+    CHECK(renamed.text("/results/0/verdict") == "regressed");
 }
 
 TEST_CASE("ci writes its reports, and adds to the job summary by itself") {

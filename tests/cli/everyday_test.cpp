@@ -172,12 +172,13 @@ TEST_CASE("no report overwrites an input") {
     for (const char* job :
          {"compare old.csv new --report new/a.csv", "compare --a old.csv --b new --output link.csv",
           "run --run 'cat old.csv' --report old.csv", "run --run cat --input old.csv --report ./old.csv",
-          "run --run true -c c.txt --report c.txt",
-          "compare --baseline v1 --report .regress/baselines/v1.json",
-          "report saved.json --report saved.json", "history old.csv --export old.csv"}) {
+          "run --run true -c c.txt --report c.txt", "report saved.json --report saved.json",
+          "history old.csv --export old.csv"}) {
         CAPTURE(job);
         CHECK_THAT(box.run(std::string("regress ") + job).err, has("would overwrite"));
     }
+    CHECK_THAT(box.run("regress compare --baseline v1 --report .regress/baselines/v1.json").err,
+               has("lies among the baselines"));
     CHECK(box.fingerprint() == before);
 }
 

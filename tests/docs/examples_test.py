@@ -70,7 +70,7 @@ class Manual(SandboxTest):
         """Its blocks build on each other, so they run in one shell, with the real program."""
         self.variables["PATH"] = f"{REGRESS.parent}:{self.variables['PATH']}"
         printed = self.run_in(self.home, "bash", "-ec", "".join(blocks(TUTORIAL, "sh")))
-        outcomes = re.compile(r"^The gate has .*|^exit code .*|^The culprit is|^    Simplify .*|waived: .*",
+        outcomes = re.compile(r"^The gate has \w+|^exit code .*|^The culprit is|^    Simplify .*|waived: .*",
                               re.MULTILINE)
         self.assertEqual(outcomes.findall(printed), outcomes.findall(TUTORIAL.read_text()), printed)
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 #include <span>
 
 #include "git/digest.hpp"
@@ -52,7 +53,8 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
                                        const std::vector<std::string>& commits) {
     const settings::JobOptions& shared = job.options;
     const git::Repository repository = git::Repository::holding(shared.folder, option::history);
-    const std::string job_id = fmt::format("{} {}", report.provenance.date, report.provenance.seed);
+    // Not the seed: jobs that start in the same second may have been given the same one.
+    const std::string job_id = fmt::format("{} {}", report.provenance.date, std::random_device()());
     std::vector<HistorySeries> all;
     for (const Row& row : report.rows) {
         const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &settings::BenchmarkSpec::label);
