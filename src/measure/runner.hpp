@@ -125,7 +125,7 @@ struct SideRunner {
     process::Substitutes substitutes;  // while it runs in another layout
     Profiling profiling;               // while it is being profiled
     fs::path own_profile;              // what {profile} stands for, if its command has that
-    SliceCheck slice_check;
+    SliceCheck slice_check = SliceCheck();
 };
 
 // One row that a benchmark's runs fill.

@@ -8,6 +8,7 @@
 #include "stats/log_ratio.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::measure {
 namespace {
@@ -17,13 +18,15 @@ constexpr double tolerated_factor = 1.33;
 constexpr int most_disagreements = 5;
 
 // By metric. A suite's keys end in a tab and the metric, and its whole time depends on what was selected.
-std::map<std::string, std::vector<double>> changes_between(const Values& plain, const Values& sliced) {
+std::map<std::string, std::vector<double>> changes_between(const Values& plain, const Values& sliced,
+                                                           const std::vector<std::string>& judged) {
     const auto is_of_a_suite = [](const auto& each) { return each.first.find('\t') != std::string::npos; };
     const bool is_suite = std::ranges::any_of(sliced, is_of_a_suite);
     std::map<std::string, std::vector<double>> changes;
     for (const auto& each : sliced) {
         const auto& [key, value] = each;
-        if (plain.contains(key) && is_of_a_suite(each) == is_suite && key != metrics::rss)
+        const bool matters = is_suite ? is_of_a_suite(each) : judged.empty() || contains(judged, key);
+        if (plain.contains(key) && matters && key != metrics::rss)
             changes[key.substr(key.rfind('\t') + 1)].push_back(stats::log_ratio(plain.at(key), value));
     }
     return changes;
@@ -39,7 +42,7 @@ void SliceCheck::add_sliced(const Values& values) {
     const std::optional<Values> plain = std::exchange(latest_, std::nullopt);
     if (!plain) return;
     std::optional<std::pair<std::string, double>> doubt;
-    for (const auto& [metric, changes] : changes_between(*plain, values)) {
+    for (const auto& [metric, changes] : changes_between(*plain, values, judged_)) {
         const double change = stats::median(changes);
         if (std::abs(change) < std::log(tolerated_factor)) agreed_.insert(metric);
         if (!agreed_.contains(metric)) doubt.emplace(metric, std::exp(change));

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "results/row.hpp"
 #include "trace/file_trace.hpp"
@@ -13,6 +14,9 @@ namespace regress::measure {
 // by the wall clock, runs until a deadline, works on a GPU, or loses its caches with every turn.
 class SliceCheck {
 public:
+    // Only these metrics matter, unless none is given or the runs are a suite's.
+    explicit SliceCheck(std::vector<std::string> judged = {}) : judged_(std::move(judged)) {}
+
     [[nodiscard]] bool has_passed() const { return has_passed_; }
     [[nodiscard]] bool needs_plain_run() const { return !has_passed_ && !latest_; }
     [[nodiscard]] bool needs_trace() const { return !written_; }
@@ -25,6 +29,7 @@ public:
     void require_apart_from(const SliceCheck& other) const;
 
 private:
+    std::vector<std::string> judged_;
     std::optional<Values> latest_;  // of a plain run that no sliced one has been set against yet
     std::optional<std::set<fs::path>> written_;
     std::set<std::string> agreed_;  // metrics

@@ -24,6 +24,12 @@ TEST_CASE("slices are refused for values that they change, either way") {
     }
 }
 
+TEST_CASE("a metric that is not judged does not rule slices out") {
+    SliceCheck check({"value"});
+    try_until_passed(check, {{"wall", 1}, {"value", 1}}, {{"wall", 4}, {"value", 1}});
+    CHECK(check.has_passed());
+}
+
 TEST_CASE("one disturbed run does not rule slices out") {
     SliceCheck check;
     check.add_plain({{"wall", 2}});

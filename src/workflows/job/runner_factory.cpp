@@ -201,7 +201,8 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
             .number = side.index,
             .sampling = sampling,
             .layouts = layouts_of(side, planned, tree, *job_),
-            .own_profile = own_profile};
+            .own_profile = own_profile,
+            .slice_check = measure::SliceCheck(transformed(planned.metrics, &Metric::name))};
 }
 
 process::Command RunnerFactory::isolated(process::Command command, const plan::Side& side,
