@@ -18,14 +18,14 @@ regress_layer(report USES util results stats shell formats)
 regress_layer(settings USES util results shell process formats git)
 regress_layer(executors USES util process formats store measure settings)
 regress_layer(plan USES util results stats shell process git measure settings)
-regress_layer(build USES util results shell process layout git store settings plan)
-regress_layer(isolation USES util results trace process store build)
-regress_layer(workflows/job USES util results stats shell process formats layout profile explain git store measure
-              settings plan build isolation)
+regress_layer(isolation USES util results shell trace process git store)
+regress_layer(build USES util results shell process layout git store settings plan isolation)
+regress_layer(workflows/job USES util results stats shell process formats layout profile explain git measure settings
+              plan isolation build)
 regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
 regress_layer(workflows/bisect USES util results stats shell search layout git store measure settings plan build
               workflows/job)
-regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan build isolation
+regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan isolation
               workflows/job workflows/compare)
 regress_layer(workflows/history USES util results stats shell process formats git store settings plan)
 regress_layer(workflows/ci USES util results stats formats search git store settings plan build workflows/job
@@ -47,6 +47,7 @@ target_include_directories(regress_settings SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION}")
 regress_embed_script(regress_layout layout/stand_in.sh layout/stand_in_script.cpp.in)
+regress_embed_script(regress_build build/python_layer.py build/python_layer_script.cpp.in)
 regress_embed_page(regress_report report/page page.css dom.js charts.js table.js explanation.js sections.js main.js)
 
 add_executable(regress cli/main.cpp)

@@ -8,8 +8,8 @@
 #include "build/build_inputs.hpp"
 #include "git/digest.hpp"
 #include "git/working_tree.hpp"
-#include "layout/stand_in.hpp"
 #include "process/launch.hpp"
+#include "shell/paths.hpp"
 #include "shell/secrets.hpp"
 #include "store/build_logs.hpp"
 #include "store/cache.hpp"
@@ -57,7 +57,7 @@ settings::SideSpec as_built(settings::SideSpec side) {
 }
 
 void add_named_paths(const std::string& text, const fs::path& root, git::Digest& digest) {
-    for (const fs::path& path : paths_named(text, root)) {
+    for (const fs::path& path : shell::paths_named(text, root)) {
         digest.add(path.native());
         // A folder's ignored files, such as other builds, are not inputs.
         if (fs::is_directory(path) && git::find_working_tree(root)) {
@@ -81,7 +81,7 @@ std::string Build::inputs_digest() const {
     const fs::path root = git::project_root(side->spec->folder);
     Environment environment = variables_for(as_built(*side->spec), values);
     environment.merge(inherited_environment());
-    environment[root_variable] = root;
+    environment[shell::root_variable] = root;
     environment.erase("PWD");  // the build has its own
 
     git::Digest digest;
@@ -103,7 +103,7 @@ std::string Build::cache_key() const {
 BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
     const fs::path root = git::project_root(side->spec->folder);
     const bool starts_at_top = at_top || side->spec->folder == root;
-    BuildTree tree{top, starts_at_top ? top : top / side->spec->folder.lexically_relative(root), prefix};
+    BuildTree tree{{top, starts_at_top ? top : top / side->spec->folder.lexically_relative(root), prefix}};
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(tree.folder);
     fs::create_directories(prefix);
@@ -126,27 +126,26 @@ process::Command Build::command_in(const BuildTree& tree) const {
     return command_at(tree, line, values, as_built(*side->spec));
 }
 
-std::string Build::run(const BuildTree& tree, process::Executor& executor, const fs::path& scratch) const {
-    process::Command command = command_in(tree);
-    if (!tree.links.empty())
-        layout::record_links(command.environment, tree.links, store::cache_folder(), scratch);
+process::Outcome Build::run(const process::Command& command, const std::optional<trace::Tracing>& tracing,
+                            process::Executor& executor) const {
     OutputWatch watch;
-    const process::Outcome outcome =
+    process::Outcome outcome =
         executor.build(command, {.timeout = spec().timeout,
                                  .spare_leftovers = true,
                                  .own_watchdog = true,
-                                 .on_output = [&](std::string_view bytes) { watch.add(bytes); }});
-    if (outcome.problem.empty()) return "";
-    if (watch.disk_full || is_disk_full(tree.top)) throw DiskFull(subject());
+                                 .on_output = [&](std::string_view bytes) { watch.add(bytes); },
+                                 .trace = tracing});
+    if (outcome.problem.empty()) return outcome;
+    if (watch.disk_full || is_disk_full(command.folder)) throw DiskFull(subject());
     constexpr std::size_t digits = 8;
     const std::string id = git::Digest().add(title()).add(text()).add(watch.log).text().substr(0, digits);
     const bool has_log =
         !watch.log.empty() && store::keep_build_log(id, shell::output_with_secrets_masked(watch.log));
-    std::string error =
+    outcome.problem =
         process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
     if (outcome.was_cut_short() || watch.killed)
-        throw TransientFailure(fmt::format("{} {}", subject(), error));
-    return error;
+        throw TransientFailure(fmt::format("{} {}", subject(), outcome.problem));
+    return outcome;
 }
 
 shell::Placeholders placeholders_of(const plan::Side& side, const BenchmarkId& id) {

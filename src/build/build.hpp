@@ -31,10 +31,11 @@ struct Build {
 
     [[nodiscard]] process::Command command_in(const BuildTree& tree) const;
 
-    // Gives how it failed, as the end of that sentence, or nothing if it did not.
-    // Throws TransientFailure or DiskFull where the sources are not to blame.
-    [[nodiscard]] std::string run(const BuildTree& tree, process::Executor& executor,
-                                  const fs::path& scratch) const;
+    // The outcome's problem ends that sentence, and quotes the output. Throws TransientFailure or DiskFull
+    // where the sources are not to blame.
+    [[nodiscard]] process::Outcome run(const process::Command& command,
+                                       const std::optional<trace::Tracing>& tracing,
+                                       process::Executor& executor) const;
 
     [[nodiscard]] const settings::BuildSpec& spec() const { return side->spec->build; }
 };

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "build/build_inputs.hpp"
 #include "build/manifest.hpp"
+#include "build/python_layer.hpp"
 #include "git/digest.hpp"
 #include "layout/link_record.hpp"
 #include "results/note_kinds.hpp"
+#include "shell/paths.hpp"
 #include "util/clock.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
@@ -30,6 +31,10 @@ bool is_shared_by_jobs(const Build& build) {
     return !build.spec().artifacts.empty() && !shell::mentions(build.text(), prefix_placeholder);
 }
 
+bool was_checked(const Build& build, const fs::path& home) {
+    return !build.spec().checks_isolation || isolation::Footprint::read(home);
+}
+
 // So that no link leads back into the build.
 void copy_following_links(const fs::path& from, const fs::path& to) {
     std::error_code dangling;
@@ -49,7 +54,7 @@ void copy_following_links(const fs::path& from, const fs::path& to) {
 // Copies the build's artifacts to the same places under `to`. Gives how that failed, if it did.
 std::string keep_artifacts(const Build& build, const BuildTree& tree, const fs::path& to) {
     for (const std::string& pattern : build.spec().artifacts) {
-        std::set<fs::path> matches = paths_matching(tree.folder, pattern);
+        std::set<fs::path> matches = shell::paths_matching(tree.folder, pattern);
         std::erase_if(matches, [&](const fs::path& match) { return !lies_in(match, tree.top); });
         if (matches.empty())
             return fmt::format("made nothing in its checkout that matches --artifact '{}'", pattern);
@@ -111,6 +116,11 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         .commit = side.commit && side.pins.empty() && !side.edits ? side.commit->id : "",
         .inputs_digest = build.cache_key()};
     const std::string key = record.digest = digest_of(record, sources);
+    for (const store::CacheListing& kept :
+         recipes_.insert(record.inputs_digest).second ? cache_.list() : std::vector<store::CacheListing>()) {
+        if (kept.record && kept.record->inputs_digest == record.inputs_digest)
+            isolated_.inspector().ledger().add_kept(kept.record->built, kept.folder);
+    }
     // Two sides with the same files share a build, even if they are made at once.
     process::Backoff backoff;
     const Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
@@ -138,12 +148,14 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         entry.keep(record);
         throw BuildFailed(build, record.error);
     }
+    if (auto footprint =
+            isolation::Footprint::read(tree.is_passing ? tree.top.parent_path() : entry.folder()))
+        tree.build = std::make_shared<isolation::Footprint>(std::move(*footprint));
     if (is_shared_by_jobs(build)) entry.share();
     if (claimed && entry.record()) held_.emplace(key, std::move(*claimed));
     cache_.trim(job_->cache_limit);
     if (!record.unfinished) tree.digest = record.digest;
     if (build.spec().artifacts.empty()) tree.kept = tree.top;
-    tree.built = record.built;
     tree.seconds = record.seconds;
     return tree;
 }
@@ -153,7 +165,8 @@ store::CacheEntry BuildCache::claim(const Build& build, const std::string& key) 
     const auto will_do = [&](const store::CacheEntry& entry) {
         const std::optional<store::CacheRecord>& kept = entry.record();
         return kept && !kept->unfinished && (kept->error.empty() || !build.side->is_named) &&
-               matches_manifest(entry.folder());
+               matches_manifest(entry.folder()) &&
+               (!kept->error.empty() || was_checked(build, entry.folder()));
     };
     const auto explain = [&] { progress_->step("Waiting for another regress to build " + build.title()); };
     return cache_.claim_build(key, is_shared_by_jobs(build) ? process::Hold::shared : process::Hold::alone,
@@ -204,11 +217,10 @@ void BuildCache::build_at(const Build& build, const BuildTree& tree, store::Cach
         !build.side->commit && record.digest != digest_of(record, Sources(*build.side, root_));
     const double start = job_seconds();
     record.built.start = touch_at_next_tick(tree.top.parent_path());
-    record.error = build.run(tree, *job_->executor, scratch_folder());
+    record.error = isolated_.run(build, tree, record, *job_->executor, scratch_folder(), notes_);
     record.built.end = touch(tree.top.parent_path());
     record.seconds += job_seconds() - start;
     record.unfinished |= record.inputs_digest != build.cache_key();
-    own_builds_.push_back(record.built);
 }
 
 BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
@@ -232,7 +244,7 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
 BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
                                          store::CacheRecord& record) {
     BuildTree tree = copy_of(build, sources);
-    if (!is_shared_by_jobs(build)) tree.prefix = entry.folder() / "prefix";
+    const fs::path own_prefix = std::exchange(tree.prefix, entry.folder() / "prefix");
     tree.links = entry.folder() / links_folder;
     tree.kept = entry.folder() / "artifacts";
     std::optional<Member> throwaway;
@@ -249,12 +261,15 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
         const BuildTree place = build_incrementally(build, tree.top, member.checkout, tree.prefix, record);
         if (record.error.empty()) record.error = keep_artifacts(build, place, tree.kept);
         if (!record.error.empty()) return tree;
+        if (const auto footprint = isolation::Footprint::read(member.checkout.home()))
+            footprint->write(entry.folder());
         layout::copy_links_of({tree.kept, tree.prefix}, place.links, tree.links);
         record.digest = git::Digest().add_content(tree.kept).add_content(tree.prefix).text();
         write_manifest(entry.folder());
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
+    if (is_shared_by_jobs(build) && !has_python_layer(tree.prefix)) tree.prefix = own_prefix;
     tree.libraries = place_artifacts(tree.kept, tree.top);
     return tree;
 }
@@ -267,7 +282,8 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
         if (!held || held->digest != record.digest || !held->error.empty() || held->unfinished) continue;
         // What this job's runs have written there, they may still need.
         if (each.last_use == 0) {
-            if (!matches_manifest(each.checkout.home())) continue;
+            if (!matches_manifest(each.checkout.home()) || !was_checked(build, each.checkout.home()))
+                continue;
             remove_unlisted(each.checkout.home());
         }
         record = *held;
@@ -286,7 +302,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
 BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
                                           IncrementalCheckout& checkout, const fs::path& prefix,
                                           store::CacheRecord& record) {
-    const bool was_used = checkout.start(sources, words_named(build.line));
+    const bool was_used = checkout.start(sources, shell::words_named(build.line));
     remove_tree(prefix);
     BuildTree tree = build.tree_at(checkout.tree(), prefix);
     try {
@@ -318,15 +334,6 @@ std::vector<std::string> BuildCache::cached_commits(const Build& build) {
             commits.push_back(entry.record->commit);
     }
     return commits;
-}
-
-std::vector<store::TimeSpan> BuildCache::build_times() const {
-    std::vector<store::TimeSpan> times = own_builds_;
-    for (const store::CacheListing& entry : cache_.list()) {
-        if (entry.record && entry.record->project == root_ && entry.record->built.end > 0)
-            times.push_back(entry.record->built);
-    }
-    return times;
 }
 
 void BuildCache::tidy() {

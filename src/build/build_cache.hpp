@@ -9,6 +9,7 @@
 
 #include "build/build.hpp"
 #include "build/incremental_checkout.hpp"
+#include "build/isolated_builds.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
 #include "process/lock.hpp"
@@ -42,8 +43,7 @@ public:
     // The commits that the cache holds such a build of.
     std::vector<std::string> cached_commits(const Build& build);
 
-    // When the project was built, by this job and by those whose builds are still here.
-    [[nodiscard]] std::vector<store::TimeSpan> build_times() const;
+    [[nodiscard]] IsolatedBuilds& isolated() { return isolated_; }
 
     // A private folder that lasts as long as the job.
     fs::path scratch_folder() { return workspace_.new_folder(); }
@@ -92,7 +92,8 @@ private:
     std::size_t uses_ = 0;
     bool keeps_every_tree_ = false;
     std::map<std::string, store::CacheEntry> held_;  // by key
-    std::vector<store::TimeSpan> own_builds_;
+    IsolatedBuilds isolated_{root_};
+    std::set<std::string> recipes_;  // whose cached builds the ledger has
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;
     Notes notes_;

@@ -1,9 +1,10 @@
 #include "build/build_tree.hpp"
 
-#include "build/build_inputs.hpp"
 #include "build/cargo.hpp"
+#include "build/python_layer.hpp"
 #include "git/repository.hpp"
 #include "process/lock.hpp"
+#include "shell/paths.hpp"
 #include "shell/words.hpp"
 
 namespace regress::build {
@@ -32,11 +33,12 @@ process::Command command_at(const BuildTree& tree, const std::string& line, shel
         if (!environment.contains("CCACHE_HASHDIR")) environment["CCACHE_NOHASHDIR"] = "1";
     }
     environment["PWD"] = tree.folder;
-    environment[root_variable] = root;
+    environment[shell::root_variable] = root;
     environment[process::lock_variable] = "1";
     for (const auto& [name, value] : variables_for(side, values)) environment[name] = value;
     if (tree.top != root && shares_cargo_target(tree.top, tree.folder, environment))
         environment[cargo_target_variable] = tree.top / "target";
+    activate_python_layer(tree.prefix, environment);
     for (const fs::path& folder : tree.libraries) {
         std::string& path = environment["LD_LIBRARY_PATH"];
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));

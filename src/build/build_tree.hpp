@@ -4,26 +4,23 @@
 #include <string>
 #include <vector>
 
+#include "isolation/footprint.hpp"
 #include "process/command.hpp"
 #include "settings/specs.hpp"
 #include "shell/placeholders.hpp"
-#include "store/cache.hpp"
 
 namespace regress::build {
 
 inline constexpr const char* prefix_placeholder = "prefix";
 
 // Where a side is built or run.
-struct BuildTree {
-    fs::path top;
-    fs::path folder;  // where commands start
-    fs::path prefix;
+struct BuildTree : isolation::Checkout {
     fs::path links;                   // where its build's links are recorded, if they are
     fs::path kept;                    // where the cache keeps what was built, if it does
     std::vector<fs::path> libraries;  // folders for the loader to try first
     std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached
-    store::TimeSpan built;
+
     bool is_passing = false;  // another build may take its place
     std::size_t serial = 0;   // differs once the side has been made again
 };

@@ -54,13 +54,15 @@ BuildTree Builder::make_tree(const Build& build) {
     const settings::SideSpec& side = *build.side->spec;
     const fs::path root = git::project_root(job_->folder);
     if (!build.side->is_private)
-        return {root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""};
+        return {{root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""}};
     // A lost build may have left its tree half-written, so it starts over from the checkout.
     for (int losses = 1;; ++losses) {
         try {
             const Sources sources(*build.side, root);
             if (keeps_every_tree_) cache().keep_every_tree();
             return cache().make(build, sources);
+        } catch (const StartOver&) {
+            --losses;
         } catch (const BuildFailed& failure) {
             failures_.emplace(name_in_job(build), failure.error);
             throw;
@@ -85,6 +87,7 @@ BuildTree Builder::tree_for(const Build& build) {
         tree.serial = ++serial_;
         trees_[name] = std::move(tree);
     }
+    if (cache_) cache_->isolated().require_apart(trees_[name]);
     if (cache_) cache_->note_use(trees_[name]);
     return trees_[name];
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "build/manifest.hpp"
 #include "util/files.hpp"
@@ -113,10 +114,13 @@ bool IncrementalCheckout::remove_outdated(const fs::path& sources, const std::se
 
 bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::string>& build_words) {
     std::set<std::string, std::greater<>> outdated;
+    std::set<fs::path> rebuilt;
+    fs::file_time_type last_start;
     const bool was_used = remove_outdated(sources, build_words);
     if (was_used) {
         const std::vector<std::string> names = split(read_file(home() / source_list), '\0');
         outdated.insert(names.begin(), names.end() - 1);
+        last_start = fs::last_write_time(home() / source_list);
         // A source that changes within the same tick as the last build would look up to date.
         touch_at_next_tick(home() / source_list);
     } else {
@@ -126,11 +130,15 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
     fs::create_directories(tree());
 
     std::string listed;
+    std::multimap<fs::file_time_type, fs::path> copied;
     for (const fs::directory_entry& source : fs::recursive_directory_iterator(sources)) {
         const fs::path name = source.path().lexically_relative(sources);
         outdated.erase(name);
         listed += name.native() + '\0';
         if (is_same_entry(source, tree() / name)) continue;
+        if (fs::is_regular_file(source.symlink_status())) copied.emplace(source.last_write_time(), name);
+        std::error_code absent;
+        if (was_used && fs::last_write_time(tree() / name, absent) > last_start) rebuilt.insert(name);
         remove_tree(tree() / name);
         if (fs::is_directory(source.symlink_status())) {
             fs::create_directory(tree() / name);
@@ -138,12 +146,20 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
             fs::copy(source, tree() / name, fs::copy_options::copy_symlinks);
         }
     }
+    // All are new here, but in their old order. One that builds rewrite is a product, and stays as stale as
+    // it was.
+    touch(home());
+    fs::file_time_type now = fs::last_write_time(home());
+    for (const auto& [date, name] : copied)
+        fs::last_write_time(tree() / name,
+                            rebuilt.contains(name) ? date : now += fs::file_time_type::duration(1));
     // Files before their folders, which stay if a build has put something there.
     for (const std::string& name : outdated) {
         std::error_code stays;
         if (!passes_through_link(tree(), name)) fs::remove(tree() / name, stays);
     }
     write_file(home() / source_list, listed);
+    fs::last_write_time(home() / source_list, std::max(now, fs::last_write_time(home() / source_list)));
     return was_used;
 }
 

@@ -50,7 +50,7 @@ OptionGroup runs() {
 }
 
 OptionGroup servers() {
-    return {"Servers", {server, ready, ready_timeout}};
+    return {"Servers", {server, ready, ready_timeout, server_runs}};
 }
 
 OptionGroup verdict(std::vector<settings::Option> own) {

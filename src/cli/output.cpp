@@ -12,7 +12,6 @@
 #include <exception>
 #include <fstream>
 
-#include "build/build_inputs.hpp"
 #include "git/digest.hpp"
 #include "git/repository.hpp"
 #include "process/command.hpp"
@@ -20,6 +19,7 @@
 #include "report/outline.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "shell/paths.hpp"
 #include "shell/secrets.hpp"
 #include "store/baselines.hpp"
 #include "store/cache.hpp"
@@ -99,10 +99,10 @@ std::set<fs::path> paths_named_in(settings::OptionSet options, const fs::path& f
     std::set<fs::path> paths;
     for (const auto& [name, texts] : options.values) {
         for (const std::string& text : texts) {
-            paths.merge(build::paths_named(text, git::project_root(folder)));
+            paths.merge(shell::paths_named(text, git::project_root(folder)));
             // A placeholder may stand for any text.
             static const Regex placeholder(R"(\{\w+\})");
-            std::set<std::string> words = build::words_named(text);
+            std::set<std::string> words = shell::words_named(text);
             for (std::string word : split(text, ' ')) {
                 if (!placeholder.is_in(word)) continue;
                 placeholder.replace_all(word, "*");

@@ -57,25 +57,27 @@ struct nlohmann::adl_serializer<std::function<void(std::string_view)>> {
     }
 
 namespace regress::trace {
-REGRESS_SEND_FIELDS(FileTrace, read, executed, is_complete, written)
-REGRESS_SEND_FIELDS(WatchedFolders, folders, except)
+REGRESS_SEND_FIELDS(FileTrace, read, executed, written, made, reread, replaced, is_everywhere, is_complete,
+                    lost_privileges, lost_a_call, denied)
+REGRESS_SEND_FIELDS(Tracing, folders, except, only_watches, guard)
 }  // namespace regress::trace
 
 namespace regress::process {
 
-REGRESS_SEND_FIELDS(ServerSpec, id, command, ready, ready_timeout, is_temporary)
+REGRESS_SEND_FIELDS(ServerSpec, command, ready, ready_timeout)
 REGRESS_SEND_FIELDS(LaunchOptions, timeout, cpus, measure_memory, watch_cores, watch_addresses,
                     spare_leftovers, own_watchdog, errors_apart, on_output, result_file, input,
                     accepted_exits, counting, prepare, server, trace, substitutes)
 REGRESS_SEND_FIELDS(Outcome, ending, status, problem, last_lines, wall, cpu, peak_memory, several_cores,
-                    result, instructions, cycles, simulated, step, left_running, had_fixed_addresses, files)
+                    result, instructions, cycles, simulated, step, left_running, had_fixed_addresses, files,
+                    server_start)
 
 }  // namespace regress::process
 
 namespace regress::executors {
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr int protocol_version = 4;
+inline constexpr int protocol_version = 5;
 
 inline constexpr int seconds_between_signs_of_life = 3;
 

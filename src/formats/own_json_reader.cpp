@@ -9,12 +9,13 @@
 namespace regress::formats {
 namespace {
 
-// A gate's list starts with its rule changes.
+// The list starts with those that a report shows first.
 Notes notes_in(const JsonValue& json) {
-    const std::vector<std::string> rule_changes = list_at(json, "rule_changes");
+    std::vector<std::string> first = list_at(json, "rule_changes");
+    append(first, list_at(json, "cautions"));
     Notes notes;
     for (const std::string& text : list_at(json, "notes")) {
-        if (!contains(rule_changes, text)) notes.add(Note::quoting(text));
+        if (!contains(first, text)) notes.add(Note::quoting(text));
     }
     return notes;
 }
@@ -89,6 +90,7 @@ Report read_report(const JsonValue& json) {
     report.alpha = number_at(json, "alpha").value_or(0);
     report.interrupted = flag_at(json, "interrupted");
     report.notes = notes_in(json);
+    report.cautions = list_at(json, "cautions");
     report.is_suite = flag_at(json, "suite");
     for (const JsonValue& each : json.items_at("differences"))
         report.differences.push_back({each.text_at("what"), each.text_at("a"), each.text_at("b")});

@@ -238,7 +238,9 @@ Json to_json(const Report& report) {
     json["device_models"] = report.device_models;
     json["sides"] = json_of(report.sides);
     json["notes"] = report.gate ? report.gate->rule_changes : std::vector<std::string>();
+    for (const std::string& note : report.cautions) json["notes"].push_back(note);
     for (const std::string& note : report.notes.texts()) json["notes"].push_back(note);
+    if (!report.cautions.empty()) json["cautions"] = report.cautions;
     if (!report.differences.empty()) json["differences"] = json_of(report.differences);
     if (report.sides.size() > 1) {
         const std::vector<GeometricMean> means = geometric_means(report.rows);

@@ -103,6 +103,7 @@ void WorkingTree::copy_to(const fs::path& to) const {
         if (!fs::is_regular_file(status) && !fs::is_symlink(status)) continue;
         fs::create_directories(copy.parent_path());
         fs::copy(path, copy, fs::copy_options::copy_symlinks);
+        if (fs::is_regular_file(status)) fs::last_write_time(copy, fs::last_write_time(path));
     }
     for (const Repository& repository : repositories_) {
         const auto head = repository.find("HEAD");

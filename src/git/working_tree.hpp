@@ -20,6 +20,9 @@ public:
     // The same for the files in one folder.
     [[nodiscard]] std::string content_in(const fs::path& folder) const;
 
+    [[nodiscard]] const std::vector<fs::path>& paths() const { return paths_; }
+
+    // With their dates, by which a build tool tells what is stale among them.
     void copy_to(const fs::path& to) const;
 
 private:

@@ -16,6 +16,23 @@ bool starts_with_bytes(const fs::path& file, std::string_view bytes) {
 
 }  // namespace
 
+bool is_plain_file(const fs::path& file) {
+    std::error_code none;
+    return fs::is_regular_file(file, none);
+}
+
+bool have_same_bytes(const fs::path& a, const fs::path& b) {
+    if (!is_plain_file(a) || !is_plain_file(b) || fs::file_size(a) != fs::file_size(b)) return false;
+    std::ifstream first(a, std::ios::binary);
+    std::ifstream second(b, std::ios::binary);
+    return std::equal(std::istreambuf_iterator(first), {}, std::istreambuf_iterator(second), {});
+}
+
+bool is_named_by_digest(const fs::path& path) {
+    static const Regex digest("[0-9a-f]{16}|[0-9][0-9A-Za-z]{24}|[0-9A-Za-z]{24}[0-9]");
+    return digest.is_in(path.filename().native());
+}
+
 bool is_machine_code(const fs::path& file) {
     return starts_with_bytes(file, "\177ELF");
 }
@@ -42,11 +59,16 @@ bool is_of_the_system(const fs::path& file) {
     return place.is_in(file.native());
 }
 
-bool is_of_a_dependency(const fs::path& file) {
+bool is_of_a_package(const fs::path& file) {
     static const Regex folder(
         R"(/(?:(?:site|dist)-packages|node_modules|_deps|\.?venv|\.tox|\.pixi|lib/python3[.\d]*|go/pkg|)"
-        R"(\.cargo/(?:registry|git)|\.(?:cache|ccache|rustup|m2|gradle|npm|nvm|pyenv|conan2?|nuget|julia|nv))/)");
+        R"(\.cargo/(?:registry|git)|\.(?:rustup|m2|gradle|npm|nvm|pyenv|conan2?|nuget|julia|nv))/)");
     return folder.is_in(file.native());
+}
+
+bool is_of_a_dependency(const fs::path& file) {
+    static const Regex cache(R"(/\.c?cache/)");
+    return is_of_a_package(file) || cache.is_in(file.native());
 }
 
 fs::path source_of(const fs::path& file) {

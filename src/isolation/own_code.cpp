@@ -1,6 +1,7 @@
 #include "isolation/own_code.hpp"
 
 #include "isolation/file_kinds.hpp"
+#include "process/command.hpp"
 #include "store/cache.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"
@@ -25,7 +26,7 @@ bool is_of_a_standard_library(const std::string& name) {
 
 }  // namespace
 
-OwnCode::OwnCode(build::BuildTree tree, fs::path project)
+OwnCode::OwnCode(Checkout tree, fs::path project)
     : tree_(std::move(tree)), project_(std::move(project)), cache_(store::cache_folder()) {}
 
 // Any other path stays as it is.

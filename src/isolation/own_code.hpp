@@ -1,6 +1,6 @@
 #pragma once
 
-#include "build/build_tree.hpp"
+#include "isolation/footprint.hpp"
 #include "results/profile.hpp"
 
 namespace regress::isolation {
@@ -8,7 +8,7 @@ namespace regress::isolation {
 // Tells a side's own code from that of the system, the toolchain and the packages that it uses.
 class OwnCode {
 public:
-    OwnCode(build::BuildTree tree, fs::path project);
+    OwnCode(Checkout tree, fs::path project);
 
     [[nodiscard]] bool holds(const fs::path& file) const;
 
@@ -18,7 +18,7 @@ public:
 private:
     [[nodiscard]] fs::path from_top(const fs::path& file) const;
 
-    build::BuildTree tree_;
+    Checkout tree_;
     fs::path project_;
     fs::path cache_;
 };

@@ -1,73 +1,94 @@
 #include "isolation/search_paths.hpp"
 
-#include <array>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "shell/paths.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
-#include "util/strings.hpp"
+#include "util/regex.hpp"
 
 namespace regress::isolation {
-
 namespace {
 
 constexpr const char* python_path = "PYTHONPATH";
-constexpr std::array path_variables{"LD_LIBRARY_PATH", "PATH",    python_path, "NODE_PATH",
-                                    "PERL5LIB",        "RUBYLIB", "CLASSPATH"};
 
-// The innermost of these folders of the project that holds the file.
-fs::path folder_holding(const fs::path& file, const std::vector<std::string>& folders,
-                        const fs::path& project) {
-    fs::path innermost;
-    for (const std::string& each : folders) {
-        std::error_code none;
-        const fs::path folder = each.starts_with('/') ? fs::canonical(each, none) : "";
-        if (!folder.empty() && lies_in(folder, project) && lies_in(file, folder) && folder > innermost)
-            innermost = folder;
+// The innermost path in the text that lies in the project and holds the file, as it is written there.
+std::string path_holding(const fs::path& file, const std::string& text, const fs::path& project) {
+    static const Regex whole(R"(/[^:;\n"']*)");
+    static const Regex word(R"(/[^:;,\s"']*)");
+    std::string innermost;
+    for (const Regex* path : {&whole, &word}) {
+        for (const Regex::Groups& found : path->find_all(text)) {
+            std::error_code none;
+            const fs::path folder = fs::canonical(found[0], none);
+            if (!none && lies_in(folder, project) && lies_in(file, folder) &&
+                found[0].size() > innermost.size())
+                innermost = found[0];
+        }
     }
     return innermost;
 }
 
-// The folder from which Python imports the module. An editable install may name it in a .pth file.
-fs::path import_root(const fs::path& module, const TracedRun& run) {
-    for (const fs::path& file : run.files.read) {
-        if (file.extension() != ".pth") continue;
-        if (fs::path folder = folder_holding(module, split(read_file(file), '\n'), run.project);
-            !folder.empty())
-            return folder;
-    }
-    fs::path folder = module.parent_path();
-    while (fs::exists(folder / "__init__.py") && folder != run.project && folder != run.tree.top)
-        folder = folder.parent_path();
-    return folder;
-}
-
 }  // namespace
 
-std::string SearchPaths::add_cure(const ForeignFile& foreign, const TracedRun& run,
-                                  const Environment& environment) {
-    const auto add = [&](const std::string& variable, const fs::path& folder, const fs::path& top) {
-        return folders_.emplace(variable, folder.lexically_relative(top)).second;
-    };
-    const bool is_python =
-        foreign.path.extension() == ".py" || fs::exists(foreign.path.parent_path() / "__init__.py");
-    if (foreign.origin == ForeignFile::Origin::installed_copy)
-        return is_python && add(python_path, import_root(foreign.own, run), run.tree.top) ? python_path : "";
-    if (foreign.origin != ForeignFile::Origin::working_tree || run.shared.contains(foreign.path)) return "";
-    for (const char* variable : path_variables) {
-        if (!environment.contains(variable)) continue;
-        const fs::path folder =
-            folder_holding(foreign.path, split(environment.at(variable), ':'), run.project);
-        if (!folder.empty() && add(variable, folder, run.project)) return variable;
+std::string SearchPaths::redirect(const fs::path& file, const Environment& environment,
+                                  const fs::path& project, bool only_lists) {
+    static const Regex list(R"((?:PATH|LIB)\z)");
+    std::string changed;
+    for (const auto& [variable, value] : environment) {
+        if (list.is_in(variable) != only_lists || variable == shell::root_variable || variable == "HOME" ||
+            variable.ends_with("PWD"))
+            continue;
+        const std::string path = path_holding(file, value, project);
+        if (!path.empty() &&
+            changes_
+                .insert({variable, fs::canonical(path).lexically_relative(project), only_lists ? "" : path})
+                .second)
+            changed = variable;
     }
-    if (!is_python) return "";
-    const fs::path folder = import_root(foreign.path, run);
-    bool is_new = add(python_path, folder, run.project);
-    for (const fs::path& driver : run.shared) {
-        if (driver.parent_path() == folder) is_new |= script_folders_.insert(folder).second;
-    }
-    return is_new ? python_path : "";
+    return changed;
 }
 
-void SearchPaths::apply(const build::BuildTree& tree, Environment& environment) const {
+bool SearchPaths::add_python_path(const ForeignFile& foreign, const TracedCommand& command,
+                                  const fs::path& project) {
+    const bool is_installed = foreign.origin == ForeignFile::Origin::installed_copy;
+    const fs::path& top = is_installed ? command.tree.top : project;
+    const fs::path& module = is_installed ? foreign.own : foreign.path;
+    fs::path folder = module.parent_path();
+    if (module.empty() || (module.extension() != ".py" && !fs::exists(folder / "__init__.py"))) return false;
+    while (fs::exists(folder / "__init__.py") && folder != top) folder = folder.parent_path();
+    // An editable install names the folder, which a namespace package does not show.
+    for (const fs::path& file : command.files.read) {
+        const std::string named =
+            file.extension() == ".pth" ? path_holding(module, read_file(file), project) : "";
+        if (!named.empty()) folder = fs::canonical(named);
+    }
+    bool is_new = changes_.insert({python_path, folder.lexically_relative(top), ""}).second;
+    for (const fs::path& driver : shared_paths(command.text, project)) {
+        if (driver.parent_path() == folder && driver.extension() == ".py")
+            is_new |= script_folders_.insert(folder).second;
+    }
+    return is_new;
+}
+
+std::optional<SearchPaths::Cure> SearchPaths::add_cure(const std::vector<ForeignFile>& files,
+                                                       const TracedCommand& command,
+                                                       const Environment& environment,
+                                                       const fs::path& project) {
+    const std::set<fs::path> named = shared_paths(command.text, project);
+    for (const ForeignFile& foreign : files) {
+        if (foreign.origin == ForeignFile::Origin::other_side || named.contains(foreign.path)) continue;
+        const bool is_in_project = foreign.origin == ForeignFile::Origin::working_tree;
+        std::string variable = is_in_project ? redirect(foreign.path, environment, project, true) : "";
+        if (variable.empty() && add_python_path(foreign, command, project)) variable = python_path;
+        if (variable.empty() && is_in_project && !foreign.is_harmless)
+            variable = redirect(foreign.path, environment, project, false);
+        if (!variable.empty()) return Cure{variable, foreign};
+    }
+    return std::nullopt;
+}
+
+void SearchPaths::apply(const Checkout& tree, Environment& environment) const {
     const auto prepend = [&](const std::string& variable, const fs::path& folder) {
         std::string& path = environment[variable];
         path.insert(0, folder.string() + (path.empty() ? "" : ":"));
@@ -76,8 +97,15 @@ void SearchPaths::apply(const build::BuildTree& tree, Environment& environment) 
         environment["PYTHONSAFEPATH"] = "1";
         prepend(python_path, folder);
     }
-    for (const auto& [variable, folder] : folders_)
-        prepend(variable, folder == "." ? tree.top : tree.top / folder);
+    for (const auto& [variable, folder, replaces] : changes_) {
+        const fs::path own = folder == "." ? tree.top : tree.top / folder;
+        if (replaces.empty()) {
+            prepend(variable, own);
+        } else if (environment.contains(variable)) {
+            boost::replace_all(environment[variable], replaces,
+                               own.string() + (replaces.ends_with('/') ? "/" : ""));
+        }
+    }
 }
 
 }  // namespace regress::isolation

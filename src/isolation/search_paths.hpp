@@ -2,26 +2,43 @@
 
 #include <set>
 #include <string>
+
 #include "isolation/foreign_code.hpp"
-#include "process/command.hpp"
+#include "util/environment.hpp"
 
 namespace regress::isolation {
 
-// Folders that go in front of variables such as PYTHONPATH, so that each side finds its own copy first.
+// Changes to variables such as PYTHONPATH or CPATH, so that each side finds its own copy of a folder.
 class SearchPaths {
 public:
-    // Adds what would keep this run from the foreign file, and gives the variable's name. Empty if nothing
-    // would.
-    std::string add_cure(const ForeignFile& foreign, const TracedRun& run, const Environment& environment);
+    struct Cure {
+        std::string variable;
+        ForeignFile of;
+    };
 
-    void apply(const build::BuildTree& tree, Environment& environment) const;
+    // Adds what would keep the command from one of these files. Absent if nothing would.
+    std::optional<Cure> add_cure(const std::vector<ForeignFile>& files, const TracedCommand& command,
+                                 const Environment& environment, const fs::path& project);
+
+    void apply(const Checkout& tree, Environment& environment) const;
 
     // It grows with each cure.
-    [[nodiscard]] std::size_t size() const { return folders_.size(); }
+    [[nodiscard]] std::size_t size() const { return changes_.size() + script_folders_.size(); }
 
 private:
-    std::set<std::pair<std::string, fs::path>>
-        folders_;                        // each variable with a folder, from the top of the tree
+    struct Change {
+        std::string variable;
+        fs::path folder;       // from the top of the tree
+        std::string replaces;  // empty where it goes in front
+
+        auto operator<=>(const Change&) const = default;
+    };
+
+    std::string redirect(const fs::path& file, const Environment& environment, const fs::path& project,
+                         bool only_lists);
+    bool add_python_path(const ForeignFile& foreign, const TracedCommand& command, const fs::path& project);
+
+    std::set<Change> changes_;
     std::set<fs::path> script_folders_;  // that Python would search before PYTHONPATH
 };
 

@@ -90,15 +90,6 @@ double value_of(const std::optional<std::string>& found, const Regex& pattern, c
     return *value;
 }
 
-// A server that is running keeps its layout, so each other layout needs one of its own.
-std::optional<process::ServerSpec> server_for(const RunSetup& setup, const Placement& placement) {
-    std::optional<process::ServerSpec> server = setup.server;
-    if (!server || placement.substitutes.empty()) return server;
-    server->id += placement.substitutes.begin()->second;
-    server->is_temporary = true;
-    return server;
-}
-
 // As for git bisect, exit status 125 means that the side cannot be tested.
 Sample pass_or_fail(const RunSetup& setup, const Placement& placement) {
     const process::Outcome outcome = launch_run(setup, placement, nullptr);
@@ -112,16 +103,21 @@ Sample pass_or_fail(const RunSetup& setup, const Placement& placement) {
 }
 
 // Of a folder, that of the files in it.
-double size_after_run(const fs::path& name, const RunSetup& setup) {
+double size_after_run(const fs::path& name, const RunSetup& setup, std::optional<trace::FileTrace>& files) {
+    const auto size_of = [&](const fs::path& file) {
+        // The verdict rests on it as on a file that the run has read.
+        if (files && !files->made.contains(fs::canonical(file))) files->read.insert(fs::canonical(file));
+        return static_cast<double>(fs::file_size(file));
+    };
     const fs::path path = setup.command.folder / name;
-    if (fs::is_regular_file(path)) return static_cast<double>(fs::file_size(path));
+    if (fs::is_regular_file(path)) return size_of(path);
     if (!fs::is_directory(path))
         throw Failure(
             fmt::format("there is no '{}' to take the size of after {}; give its path from where runs start",
                         name.string(), setup.name));
     double bytes = 0;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
-        bytes += entry.is_regular_file() && !entry.is_symlink() ? static_cast<double>(entry.file_size()) : 0;
+        bytes += entry.is_regular_file() && !entry.is_symlink() ? size_of(entry) : 0;
     return bytes;
 }
 
@@ -134,7 +130,7 @@ void fail_run(const RunSetup& setup, const std::string& problem, const process::
     const std::string_view helper =
         outcome.step == process::Step::server ? "--server for " : "--prepare for ";
     const std::string summary = fmt::format("{}{} {}{}", is_own ? "" : helper, setup.name, problem,
-                                            is_own && lacks_a_file(outcome) ? setup.hint_if_missing : "");
+                                            setup.hint_for ? setup.hint_for(outcome) : "");
     if (outcome.was_killed() || outcome.timed_out() || outcome.step == process::Step::server ||
         outcome.ending == process::Ending::not_started)
         throw TransientFailure(process::with_output(summary, outcome));
@@ -167,7 +163,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .accepted_exits = setup.accepted_exits,
                                          .counting = is_plain ? setup.counting : process::Counting::nothing,
                                          .prepare = setup.prepare,
-                                         .server = server_for(setup, placement),
+                                         .server = setup.server,
                                          .trace = placement.trace,
                                          .substitutes = placement.substitutes});
     if (outcome.timed_out() && !setup.timeout)
@@ -195,6 +191,7 @@ Sample sample_of_timeout(const RunSetup& setup, const process::Outcome& outcome)
 
 void note_circumstances(const process::Outcome& outcome, Sample& sample) {
     sample.files = outcome.files;
+    sample.server_start = outcome.server_start;
     if (outcome.left_running) sample.notes.add(note::left_running());
     if (outcome.simulated) sample.notes.add(note::counted_by_cachegrind());
 }
@@ -202,7 +199,7 @@ void note_circumstances(const process::Outcome& outcome, Sample& sample) {
 // Cachegrind would spoil the other metrics, and the parent that measures memory would be counted too.
 // Then the counts get a run of their own.
 Sample CommandRunner::run(const Placement& placement) {
-    if (setup_.counting == process::Counting::nothing || placement.profiling)
+    if (setup_.counting == process::Counting::nothing || placement.profiling || setup_.server)
         return run_as(setup_, placement);
     RunSetup setup = setup_;
     setup.measure_memory = false;
@@ -244,7 +241,8 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
         const auto& [metric, pattern, scale] = extractions_[i];
         sample.values[metric] = scale * value_of(extractors[i].finish(), pattern, setup.name, outcome);
     }
-    for (const auto& [metric, path] : setup.sizes) sample.values[metric] = size_after_run(path, setup);
+    for (const auto& [metric, path] : setup.sizes)
+        sample.values[metric] = size_after_run(path, setup, sample.files);
     return sample;
 }
 

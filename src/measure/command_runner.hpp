@@ -24,7 +24,7 @@ struct RunSetup {
     bool measure_memory = false;
     process::Counting counting = process::Counting::nothing;
     fs::path result_file;
-    std::string hint_if_missing;  // what to try when there is no such program or library
+    std::function<std::string(const process::Outcome&)> hint_for;  // what to try after that failure
     std::optional<process::ServerSpec> server;
     // What the side prints of its own checkout's path is read as the user's, so that both sides print the
     // same.

@@ -33,6 +33,7 @@ struct Sample {
     bool ran_first = false;                 // of a pair
     std::optional<trace::FileTrace> files;  // if it was traced
     std::size_t benchmarks = 1;             // of a suite, that this run measured; 0 before its rows are known
+    double server_start = 0;                // in seconds
     std::optional<Answer> answer;  // a variant's result, or what a command printed, if that was looked at
 };
 
@@ -60,7 +61,7 @@ struct Placement {
     process::Slot* slot = &process::own_slot();
     std::size_t padding = 0;           // bytes to add to the environment, which moves the stack
     std::optional<double> time_limit;  // from the budget, for a run that has no timeout of its own
-    std::optional<trace::WatchedFolders> trace;
+    std::optional<trace::Tracing> trace;
     process::Substitutes substitutes;  // the files of another layout
     Profiling profiling;
 };
@@ -121,6 +122,8 @@ struct SideRunner {
     double longest_run = 0;                 // in seconds
     std::vector<Answer> answers;            // the first, and the next one or any that differs
     std::optional<trace::FileTrace> files;  // of the run that was traced
+    std::size_t cures = 0;                  // of the search paths, that its runner has
+    std::size_t footprints_seen = 0;        // of the ledger, when it was last found isolated
     std::shared_ptr<Layouts> layouts;
     process::Substitutes substitutes;  // while it runs in another layout
     Profiling profiling;               // while it is being profiled

@@ -152,8 +152,7 @@ std::vector<BatchResult> Sampler::batch(const std::vector<Benchmark*>& benchmark
     return results;
 }
 
-void Sampler::try_out(SideRunner& side, const SideRunner* other,
-                      const std::optional<trace::WatchedFolders>& trace) {
+void Sampler::try_out(SideRunner& side, const SideRunner* other, const std::optional<trace::Tracing>& trace) {
     spread(1, [&](std::size_t) {
         const Descriptor lock = lock_machine_();
         Placement placement = place_alone(side, other != nullptr ? *other : side);

@@ -48,7 +48,7 @@ public:
 
     // A first run, whatever the budget. It counts as a warm-up. The other side shows how long it may take.
     void try_out(SideRunner& side, const SideRunner* other = nullptr,
-                 const std::optional<trace::WatchedFolders>& trace = {});
+                 const std::optional<trace::Tracing>& trace = {});
 
     // Starts a helper, such as a linker, where the runs are made and while no other job measures.
     process::Outcome launch_untimed(const process::Command& command, double timeout);

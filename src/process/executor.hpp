@@ -62,7 +62,7 @@ public:
 
     // May be called from within `run_concurrently`, and may throw NodeLost.
     virtual Outcome build(const Command& command, const LaunchOptions& options) {
-        return launch(command, options);
+        return own_slot().launch(command, options);
     }
 
     // Calls task(0) to task(count - 1), as many at once as there are slots, and returns when all are

@@ -88,8 +88,14 @@ Outcome launch(const Command& command, const LaunchOptions& options) {
         if (launched.has_ended(child->age())) break;
     }
     launched.reap();
-    strays.reset();
+    const std::vector<rusage> orphans = strays ? strays->end_strays() : std::vector<rusage>();
     Outcome outcome = launched.outcome();
+    // A launcher may not wait for the process that did the work, as bubblewrap does not.
+    for (const rusage& orphan : orphans) {
+        outcome.cpu += cpu_seconds_of(orphan);
+        if (options.measure_memory)
+            outcome.peak_memory = std::max(outcome.peak_memory, 1024 * static_cast<double>(orphan.ru_maxrss));
+    }
     outcome.several_cores = outcome.several_cores || watch.saw_several();
     return outcome;
 }

@@ -21,11 +21,9 @@ enum class Counting : std::uint8_t { nothing, instructions, cycles_too };
 inline constexpr const char* port_token = "@regress-port@";
 
 struct ServerSpec {
-    std::string id;  // runs with the same id share a server
     Command command;
     std::optional<Command> ready;  // without one, it is ready when its port takes a connection
     double ready_timeout = 0;
-    bool is_temporary = false;  // it may be ended to make room for others, and started again
 };
 
 struct LaunchOptions {
@@ -47,7 +45,7 @@ struct LaunchOptions {
     Counting counting = Counting::nothing;
     std::optional<Command> prepare;
     std::optional<ServerSpec> server;
-    std::optional<trace::WatchedFolders> trace;
+    std::optional<trace::Tracing> trace;
     Substitutes substitutes;
 };
 
@@ -81,6 +79,7 @@ struct Outcome {
     bool left_running = false;              // the preparation started something that lasted through the run
     bool had_fixed_addresses = false;       // if asked for
     std::optional<trace::FileTrace> files;  // if asked for
+    double server_start = 0;                // the seconds that its server took to get ready
 
     // Takes the ending from a status that wait gave.
     void end_with(int wait_status);

@@ -33,6 +33,10 @@ double seconds_of(timeval time) {
 
 }  // namespace
 
+double cpu_seconds_of(const rusage& usage) {
+    return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+}
+
 Outcome refusal_of(const Command& command, const std::system_error& error) {
     return {.ending = Ending::not_started,
             .problem = fmt::format("could not start '{}': {}", command.words.front(), error.what())};
@@ -166,7 +170,7 @@ Outcome Launched::outcome(std::optional<double> wall) {
     if (outcome_.ending == Ending::exited && !is_accepted) outcome_.end_with(status);
     outcome_.last_lines = last_lines_of(tail_);
     outcome_.wall = wall.value_or(exit_info_.seconds);
-    outcome_.cpu = seconds_of(exit_info_.usage.ru_utime) + seconds_of(exit_info_.usage.ru_stime);
+    outcome_.cpu = cpu_seconds_of(exit_info_.usage);
     outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;
     outcome_.several_cores = outcome_.cpu > 1.1 * outcome_.wall + 0.001;
     outcome_.result = result_in(options_->result_file);

@@ -12,6 +12,8 @@ namespace regress::process {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
+double cpu_seconds_of(const rusage& usage);
+
 Outcome refusal_of(const Command& command, const std::system_error& error);
 
 // One command, from its start to its outcome. Whoever owns it decides when it gets to run.

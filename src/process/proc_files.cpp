@@ -7,10 +7,12 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <string>
 
 #include "util/descriptor.hpp"
+#include "util/strings.hpp"
 
 namespace regress::process {
 namespace {
@@ -74,16 +76,34 @@ void Descendants::signal(int number) const {
     for (const pid_t id : processes) kill(id, number);
 }
 
-std::set<fs::path> Descendants::mapped_files() const {
-    std::set<fs::path> files;
+double Descendants::cpu_seconds() const {
+    double seconds = 0;
     for (const pid_t id : processes) {
-        std::ifstream maps(folder_of(id) / "maps");
-        for (std::string line; std::getline(maps, line);) {
-            if (const std::size_t path = line.find('/'); path != std::string::npos)
-                files.emplace(line.substr(path));
+        clockid_t clock{};
+        timespec own{};
+        if (clock_getcpuclockid(id, &clock) == 0) clock_gettime(clock, &own);
+        seconds += static_cast<double>(own.tv_sec) + static_cast<double>(own.tv_nsec) / 1e9;
+        constexpr std::size_t user_time_of_children = 14;  // among the fields after the name
+        const std::string text = proc_text(id, "stat");
+        const std::vector<std::string> fields = split(text.substr(text.rfind(')') + 1), ' ');
+        if (fields.size() > user_time_of_children + 1)
+            seconds +=
+                (std::stod(fields[user_time_of_children]) + std::stod(fields[user_time_of_children + 1])) /
+                static_cast<double>(sysconf(_SC_CLK_TCK));
+    }
+    return seconds;
+}
+
+double Descendants::peak_memory() const {
+    constexpr std::string_view label = "VmHWM:";
+    double bytes = 0;
+    for (const pid_t id : processes) {
+        std::ifstream status(folder_of(id) / "status");
+        for (std::string line; std::getline(status, line);) {
+            if (line.starts_with(label)) bytes += 1024 * std::stod(line.substr(label.size()));
         }
     }
-    return files;
+    return bytes;
 }
 
 }  // namespace regress::process

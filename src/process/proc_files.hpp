@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <vector>
 
 #include "util/fs.hpp"
@@ -33,8 +32,10 @@ struct Descendants {
     explicit Descendants(pid_t top);
 
     void signal(int number) const;
-    // Their programs and shared libraries.
-    [[nodiscard]] std::set<fs::path> mapped_files() const;
+    // With that of the children that they have waited for, which the kernel gives only in ticks.
+    [[nodiscard]] double cpu_seconds() const;
+    // The sum of each one's peak, in bytes.
+    [[nodiscard]] double peak_memory() const;
 
     std::vector<pid_t> processes;  // parents first
     std::size_t threads = 0;

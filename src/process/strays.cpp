@@ -113,15 +113,21 @@ std::vector<pid_t> Subreaper::spare_strays() {
 }
 
 // Each death may leave us more orphans.
-Subreaper::~Subreaper() {
+std::vector<rusage> Subreaper::end_strays() {
+    std::vector<rusage> accounts;
     for (bool is_clear = false; !is_clear;) {
         is_clear = true;
         for (const pid_t id : children()) {
             if (contains(spared_, id) || kill(id, SIGKILL) != 0) continue;
-            waitpid(id, nullptr, 0);
+            wait4(id, nullptr, 0, &accounts.emplace_back());
             is_clear = false;
         }
     }
+    return accounts;
+}
+
+Subreaper::~Subreaper() {
+    end_strays();
     prctl(PR_SET_CHILD_SUBREAPER, was_subreaper_);
 }
 

@@ -1,6 +1,7 @@
 // Ends the processes that would outlive their run, or us.
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <boost/core/noncopyable.hpp>
@@ -56,6 +57,9 @@ public:
 
     // Lets those that are still running live on, and gives their ids.
     std::vector<pid_t> spare_strays();
+
+    // Kills the others, and gives what the kernel has accounted to each.
+    std::vector<rusage> end_strays();
 
 private:
     std::vector<pid_t> spared_;

@@ -58,7 +58,9 @@ std::string heading_of(const Document& document) {
 }
 
 std::vector<std::string> lead_of(const Report& report) {
-    return report.gate.value_or(Gate()).rule_changes;
+    std::vector<std::string> lead = report.gate.value_or(Gate()).rule_changes;
+    append(lead, report.cautions);
+    return lead;
 }
 
 std::string gate_caveat(const Report& report) {

@@ -85,6 +85,8 @@ inline constexpr Kind<>
     failed_before{"Some builds had failed before and were not tried again; regress cache clear --failures forgets them."},
     lfs_pointers{"Files in Git LFS were left as pointers; install git-lfs, then run regress cache clear."},
     own_cargo_target{"Each side had a CARGO_TARGET_DIR of its own, since in a shared one both would run the same build."},
+    own_python{"Each side's build installed into a Python environment of its own, on top of yours."},
+    no_change_opened{"B's builds and runs opened no file that differs from A's, so the change may not have been measured."},
     not_all_traced{"Not every file that the runs opened could be seen, so a side may have run other code than its own."};
 inline constexpr Kind<Text>
     empty_submodule{"Submodule {} was left empty, as yours is; git submodule update --init fills it."},

@@ -87,9 +87,10 @@ struct Report {
     Notes notes;
     bool is_suite = false;  // its rows come from a harness, and a mean of them says something
     std::vector<Difference> differences;
-    double seconds = 0;           // spent measuring
-    std::optional<Gate> gate;     // of `regress ci`
-    bool is_strict = false;       // an inconclusive verdict is not good enough
+    double seconds = 0;                 // spent measuring
+    std::optional<Gate> gate;           // of `regress ci`
+    bool is_strict = false;             // an inconclusive verdict is not good enough
+    std::vector<std::string> cautions;  // notes that come before the results
     std::string commit_at_start;  // of the working tree, if that was a side and had no uncommitted changes
 
     std::map<std::string, NothingToMeasure> omitted;  // the benchmarks that had nothing to measure, by label

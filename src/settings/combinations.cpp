@@ -81,6 +81,7 @@ const std::vector<Need>& needs() {
                                          {build_timeout, {option::build, variant}, false},
                                          {ready, {server}, false},
                                          {ready_timeout, {server}, false},
+                                         {server_runs, {server}, false},
                                          {tag, {variant, program}, false},
                                          {fast, {run}, false},
                                          {require_devices, {device}, false},

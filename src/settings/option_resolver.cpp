@@ -25,7 +25,7 @@ void supply_idle_command(OptionSet& options) {
     };
     if (options.has_a_subject() || names.empty() || !std::ranges::all_of(names, needs_no_run)) return;
     options[option::run] = {idle_command};
-    options[option::no_isolation_check] = {"true"};
+
     if (!options.has(option::name))
         options[option::name] = {options.has(option::build) ? "the build" : "files"};
 }

@@ -120,7 +120,7 @@ inline constexpr Texts
            {"wall cpu rss instructions cycles build failures device throughput", "metrics"}},
     unit{benchmark, Role::workload, "unit", "UNIT", "The unit of each such value, such as ms or img/s"},
     prepare{benchmark, Role::workload, "prepare", "CMD", "An untimed command before each run"},
-    server{benchmark, Role::workload, "server", "CMD", "Serves one side's runs, on its own free {port}"},
+    server{benchmark, Role::workload, "server", "CMD", "Started anew for each sample, on a free {port}"},
     workload{benchmark, Role::judgement, "workload", "GLOB",
              "Files of the benchmark itself, such as its source. A gate\nalso gives both sides the same copy of them"},
     report{job, Role::presentation, "report", "FILE",
@@ -198,6 +198,8 @@ inline constexpr Count
     checkouts{benchmark, Role::build, "checkouts", "N", "Build incrementally in N fixed places, and run there", {.least = 2}},
     warmup{benchmark, Role::workload, "warmup", "N",
            "Uncounted runs before a side's first sample (default: 1;\nfor a variant on a GPU, 0)"},
+    server_runs{benchmark, Role::workload, "server-runs", "N",
+                "Runs in one life of a server, which is one sample\n(default: as many as take as long as its start)", {.least = 1}},
     layouts{benchmark, Role::judgement, "layouts", "N",
             "Judge over N code layouts a side, or with 0 never\n(default: only to check a change under 30%)"},
     max_runs{job, Role::budget, "max-runs", "N", "Runs for the whole job (default: 2000 a benchmark)", {.least = 1}},
@@ -256,7 +258,8 @@ inline constexpr TypedOption<ValueType::plains>
 // All that a job takes. Baselines and histories hold digests of options in this order, so it must not change.
 inline constexpr auto of_a_job = std::to_array<const Option*>({
     &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &metric, &extract, &unit, &read, &better,
-    &warmup, &prepare, &env, &run_env, &folder, &input, &accept_exit, &cpus, &timeout, &server, &ready, &ready_timeout, &program,
+    &warmup, &prepare, &env, &run_env, &folder, &input, &accept_exit, &cpus, &timeout, &server, &ready, &ready_timeout,
+    &server_runs, &program,
     &workload, &build, &build_input, &artifact, &checkouts, &build_timeout, &same_output, &no_isolation_check, &threshold, &margin,
     &precision, &rule_out, &fast, &sliced, &layouts, &explain, &timing_loop, &rev, &submodule, &baseline, &stored, &platform, &a, &b,
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,

@@ -119,6 +119,8 @@ SideSpec read_shared_side(const OptionSet& options, const fs::path& folder) {
     side.environment = read_variables(options, option::env);
     side.run_environment = read_variables(options, option::run_env);
     side.build = read_build_spec(options, folder);
+    side.build.checks_isolation = !options.has(option::no_isolation_check);
+    side.server.runs = options.get(option::server_runs);
     side.server.ready = options.text(option::ready);
     side.server.ready_timeout = options.get(option::ready_timeout).value_or(defaults::ready_seconds);
     side.extracts = read_extracts(options);

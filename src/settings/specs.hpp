@@ -58,6 +58,7 @@ struct BuildSpec {
     std::vector<fs::path> inputs;  // absolute
     std::size_t checkouts = 0;
     bool records_links = true;
+    bool checks_isolation = true;
     std::optional<double> timeout;
     std::optional<Environment> environment;  // instead of the side's, where its runs need another
 };
@@ -75,6 +76,7 @@ struct ServerOptions {
     std::string command;  // empty where there is no server
     std::string ready;
     double ready_timeout = defaults::ready_seconds;
+    std::optional<std::size_t> runs;  // in one life
 };
 
 // A value that a command prints.

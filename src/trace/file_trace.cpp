@@ -4,118 +4,61 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
-#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <climits>
-#include <cstring>
 #include <future>
-#include <map>
 #include <optional>
 #include <span>
-#include <thread>
+#include <unordered_map>
 
 #include "util/descriptor.hpp"
-#include "util/ranges.hpp"
+#include "util/files.hpp"
+#include "util/folders.hpp"
 
 namespace regress::trace {
 namespace {
 
-// Sees which files in some folders get opened, by whichever process. Git's own folders are left out.
-class OpenWatch {
-public:
-    explicit OpenWatch(const WatchedFolders& watched) {
-        for (const fs::path& folder : watched.folders) {
-            if (!folder.empty()) watch_below(folder, watched.except);
-        }
-    }
+enum class Access : std::uint8_t { opens, executes, places, alters };
 
-    void listen_until_readable(const Descriptor& end) {
-        std::array<pollfd, 2> waiting{{{events_.number(), POLLIN, 0}, {end.number(), POLLIN, 0}}};
-        while (waiting[1].revents == 0) {
-            poll(waiting.data(), waiting.size(), -1);
-            take_events();
-        }
-        for (const fs::path& file : written_) seen_.read.erase(file);
-    }
-
-    [[nodiscard]] const FileTrace& trace() const { return seen_; }
-
-private:
-    void watch_below(const fs::path& top, const std::vector<fs::path>& except) {
-        watch(top);
-        std::error_code error;
-        fs::recursive_directory_iterator entry(top, fs::directory_options::skip_permission_denied, error);
-        for (; entry != fs::recursive_directory_iterator() && seen_.is_complete; entry.increment(error)) {
-            if (entry->is_symlink(error) || !entry->is_directory(error)) continue;
-            const fs::path& folder = entry->path();
-            if (folder.filename() == ".git" || contains(except, folder)) {
-                entry.disable_recursion_pending();
-            } else {
-                watch(folder);
-            }
-        }
-    }
-
-    void watch(const fs::path& folder) {
-        constexpr std::size_t most_folders = 100'000;
-        const int number = inotify_add_watch(events_.number(), folder.c_str(),
-                                             IN_OPEN | IN_MODIFY | IN_CREATE | IN_MOVED_TO);
-        if (number >= 0) folders_[number] = folder;
-        if ((number < 0 && errno != EACCES && errno != ENOENT) || folders_.size() > most_folders)
-            seen_.is_complete = false;
-    }
-
-    void take_events() {
-        std::vector<char> buffer(1U << 16U);
-        for (ssize_t size = 0; (size = read(events_.number(), buffer.data(), buffer.size())) > 0;) {
-            inotify_event event{};
-            for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
-                std::memcpy(&event, &buffer[at], sizeof event);
-                if ((event.mask & IN_Q_OVERFLOW) != 0) seen_.is_complete = false;
-                if (event.len == 0 || (event.mask & IN_ISDIR) != 0) continue;
-                ((event.mask & IN_OPEN) != 0 ? seen_.read : written_)
-                    .insert(folders_[event.wd] / &buffer[at + sizeof event]);
-            }
-        }
-    }
-
-    Descriptor events_{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
-    std::map<int, fs::path> folders_;
-    std::set<fs::path> written_;
-    FileTrace seen_;
-};
-
-// A system call that names a file, and the places of its arguments. -1 where it has no such argument.
+// A system call that names a file, and the places of its arguments: -1 where it has no such argument.
 struct FileCall {
-    unsigned number;
+    int number;
+    Access access;
     int folder;
     int path;
-    int flags;
-    bool executes = false;
+    int flags = -1;
 };
 
+using enum Access;
+// clang-format off
 constexpr auto file_calls = std::to_array<FileCall>({
+    {SYS_openat, opens, 0, 1, 2}, {SYS_openat2, opens, 0, 1}, {SYS_execve, executes, -1, 0}, {SYS_execveat, executes, 0, 1},
+    {SYS_renameat2, alters, 0, 1}, {SYS_renameat2, places, 2, 3}, {SYS_renameat, alters, 0, 1},
+    {SYS_renameat, places, 2, 3}, {SYS_linkat, places, 2, 3}, {SYS_symlinkat, alters, 1, 2},
+    {SYS_unlinkat, alters, 0, 1}, {SYS_mkdirat, alters, 0, 1},
 #ifdef SYS_open
-    {SYS_open, -1, 0, 1},
+    {SYS_open, opens, -1, 0, 1}, {SYS_creat, places, -1, 0}, {SYS_rename, alters, -1, 0}, {SYS_rename, places, -1, 1},
+    {SYS_link, places, -1, 1}, {SYS_symlink, alters, -1, 1}, {SYS_unlink, alters, -1, 0},
+    {SYS_mkdir, alters, -1, 0},
 #endif
-    {SYS_openat, 0, 1, 2},
-    {SYS_openat2, 0, 1, -1},
-    {SYS_execve, -1, 0, -1, true},
-    {SYS_execveat, 0, 1, -1, true},
 });
+// clang-format on
 
 // From now on, those calls wait for an answer on the descriptor, in this thread and all that it starts.
 Descriptor intercept_file_calls() {
     std::vector<sock_filter> filter{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
     for (const FileCall& call : file_calls) {
-        filter.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call.number, 0, 1));
+        filter.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<unsigned>(call.number), 0, 1));
         filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
     }
     filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
@@ -124,126 +67,220 @@ Descriptor intercept_file_calls() {
     constexpr auto flags =
         SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    return Descriptor(static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)));
+    Descriptor calls(static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)));
+    // SECCOMP_IOCTL_NOTIF_SET_FLAGS of Linux 6.6: we answer on the caller's CPU, which saves two wake-ups.
+    ioctl(calls.number(), SECCOMP_IOW(4, __u64), 1);
+    return calls;
 }
 
-class CallListener {
-public:
-    CallListener(Descriptor calls, pid_t own_thread) : calls_(std::move(calls)), own_thread_(own_thread) {}
+// Only system calls, since a forked copy of us makes them too.
+template <typename Decide>
+void answer_until_readable(int calls, int end, const Decide& error_for) {
+    std::array<pollfd, 2> sources{{{calls, POLLIN, 0}, {end, POLLIN, 0}}};
+    while (sources[1].revents == 0 && (sources[0].revents & POLLHUP) == 0) {
+        seccomp_notif call{};
+        if (poll(sources.data(), sources.size(), -1) <= 0 || (sources[0].revents & POLLIN) == 0 ||
+            ioctl(calls, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0)
+            continue;
+        seccomp_notif_resp answer{.id = call.id, .error = -error_for(call)};
+        if (answer.error == 0) answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+        ioctl(calls, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+    }
+}
 
-    void answer_until_readable(const Descriptor& end) {
-        std::array<pollfd, 2> sources{{{calls_.number(), POLLIN, 0}, {end.number(), POLLIN, 0}}};
-        while (sources[1].revents == 0) {
-            if (poll(sources.data(), sources.size(), -1) > 0 && (sources[0].revents & POLLIN) != 0) answer();
-        }
+// A build may leave a daemon, as Bazel and Gradle do. Without a listener, it could open no file.
+void serve_leftovers(const Descriptor& calls) {
+    constexpr int milliseconds_to_exit = 20;
+    pollfd users{calls.number(), 0, 0};
+    if (poll(&users, 1, milliseconds_to_exit) > 0) return;
+    if (const pid_t parent = fork(); parent != 0) {
+        if (parent > 0) waitpid(parent, nullptr, 0);
+        return;
+    }
+    if (fork() == 0 && setsid() > 0 && chdir("/") == 0 && dup2(calls.number(), 0) == 0) {
+        closefrom(1);
+        prctl(PR_SET_NAME, "trace-relay");
+        answer_until_readable(0, -1, [](const seccomp_notif&) { return 0; });
+    }
+    _exit(0);
+}
+
+bool gains_privileges(const std::string& program) {
+    struct stat status{};
+    return stat(program.c_str(), &status) == 0 &&
+           (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid()) ||
+            ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid()) ||
+            (geteuid() != 0 && getxattr(program.c_str(), "security.capability", nullptr, 0) > 0));
+}
+
+class CallLog {
+public:
+    explicit CallLog(const Tracing& tracing) : tracing_(&tracing) {
+        timespec now{};
+        clock_gettime(CLOCK_REALTIME_COARSE, &now);
+        start_ = now.tv_sec * 1'000'000'000 + now.tv_nsec;
     }
 
-    [[nodiscard]] FileTrace trace() const {
-        FileTrace found{resolved(opened_), resolved(executed_), is_complete_};
-        for (const fs::path& file : resolved(written_)) found.read.erase(file);
-        for (const fs::path& file : changed_) {
-            std::error_code unknown;
-            if (!file.native().starts_with("/dev/") && !file.native().starts_with("/proc/") &&
-                !fs::is_directory(file, unknown))
-                found.written.insert(fs::weakly_canonical(file, unknown));
+    // Gives the error that the call is to fail with, or 0.
+    int note(const seccomp_notif& call, pid_t own_thread) {
+        // Calls are numbered in order, and one that a signal interrupts is withdrawn.
+        seen_.lost_a_call |= std::exchange(last_id_, call.id).value_or(call.id - 1) != call.id - 1;
+        for (const FileCall& kind : file_calls) {
+            if (kind.number != call.data.nr || static_cast<pid_t>(call.pid) == own_thread ||
+                (kind.access == Access::alters && tracing_->guard == Guard::nothing))
+                continue;
+            const std::uint64_t flags = kind.flags < 0 ? O_RDONLY : std::span(call.data.args)[kind.flags];
+            const std::string file = name_in(call, kind);
+            if ((kind.access >= Access::places || (flags & O_ACCMODE) != O_RDONLY) && is_guarded(file)) {
+                if (seen_.denied.empty()) seen_.denied = file;
+                return EROFS;
+            }
+            if (kind.access != Access::alters) add(file, kind.access, flags);
         }
-        found.written.erase(fs::path());
-        return found;
+        return 0;
+    }
+
+    FileTrace trace() {
+        std::unordered_map<std::string, Use> by_file;
+        for (const auto& [name, use] : uses_) {
+            // These would lead to our own files, and not to the command's.
+            if (!name.starts_with('/') || name.starts_with("/proc/") ||
+                (name.starts_with("/dev/") && !name.starts_with("/dev/shm/")))
+                continue;
+            // A loader or a compiler looks in many places in vain.
+            if (use.written == 0 && access(name.c_str(), F_OK) != 0) continue;
+            std::error_code unknown;
+            Use& all = by_file[fs::weakly_canonical(name, unknown)];
+            for (const auto member : {&Use::read, &Use::executed, &Use::written, &Use::made, &Use::appended})
+                all.*member = std::max(all.*member, use.*member);
+        }
+        by_file.erase("");
+        for (const auto& [file, use] : by_file) {
+            if (use.read > 0 && use.made + use.appended == 0) seen_.read.emplace(file);
+            if (use.executed > 0) seen_.executed.emplace(file);
+            if (use.written > 0) seen_.written.emplace(file);
+            if (use.made > 0) seen_.made.emplace(file);
+            if (use.made > 0 && use.read > 0)
+                (use.read > use.made ? seen_.reread : seen_.replaced).emplace(file);
+        }
+        return std::move(seen_);
     }
 
 private:
-    void answer() {
-        seccomp_notif call{};
-        if (ioctl(calls_.number(), SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
-        if (static_cast<pid_t>(call.pid) != own_thread_) note(call);
-        seccomp_notif_resp go_on{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-        ioctl(calls_.number(), SECCOMP_IOCTL_NOTIF_SEND, &go_on);
-    }
+    // The number of the last call of each kind, or 0.
+    struct Use {
+        std::size_t read = 0;
+        std::size_t executed = 0;
+        std::size_t written = 0;
+        std::size_t made = 0;
+        std::size_t appended = 0;
+    };
 
-    void note(const seccomp_notif& call) {
-        const FileCall& kind =
-            *std::ranges::find(file_calls, static_cast<unsigned>(call.data.nr), &FileCall::number);
-        const auto argument = [&](int place) { return std::span(call.data.args)[place]; };
-        std::array<char, PATH_MAX + 1> name{};
-        const iovec ours{name.data(), PATH_MAX};
-        const iovec theirs{std::bit_cast<void*>(argument(kind.path)), PATH_MAX};
-        if (process_vm_readv(static_cast<pid_t>(call.pid), &ours, 1, &theirs, 1, 0) < 0 && errno == EPERM)
-            is_complete_ = false;
-
-        fs::path file = name.data();
-        if (file.is_relative()) {
-            const int folder = kind.folder < 0 ? AT_FDCWD : static_cast<int>(argument(kind.folder));
-            const std::string link = folder == AT_FDCWD ? "cwd" : "fd/" + std::to_string(folder);
-            std::error_code gone;
-            file = fs::read_symlink(fs::path("/proc") / std::to_string(call.pid) / link, gone) / file;
+    void add(const std::string& file, Access access, std::uint64_t flags) {
+        Use& use = uses_[file];
+        ++calls_;
+        if ((flags & O_APPEND) != 0) {
+            use.appended = calls_;
+        } else if (access == Access::places || (flags & (O_TRUNC | O_EXCL)) != 0 ||
+                   (flags & O_ACCMODE) == O_WRONLY) {
+            use.written = use.made = calls_;
+        } else {
+            use.read = calls_;
+            if ((flags & O_ACCMODE) == O_RDWR) use.written = calls_;
         }
-        const bool writes = kind.flags >= 0 && ((argument(kind.flags) & O_ACCMODE) == O_WRONLY ||
-                                                (argument(kind.flags) & O_TRUNC) != 0);
-        (writes ? written_ : opened_).insert(file);
-        if (kind.flags >= 0 && (argument(kind.flags) & O_ACCMODE) != O_RDONLY &&
-            (argument(kind.flags) & O_APPEND) == 0)
-            changed_.insert(file);
-        if (kind.executes) executed_.insert(file);
+        if (access == Access::executes && std::exchange(use.executed, calls_) == 0)
+            seen_.lost_privileges |= gains_privileges(file);
     }
 
-    // Without those that do not exist, such as the places where a loader looked in vain.
-    static std::set<fs::path> resolved(const std::set<fs::path>& names) {
-        std::set<fs::path> files;
-        for (const fs::path& name : names) {
-            // These would lead to our own files, and not to the command's.
-            if (name.is_relative() || name.native().starts_with("/proc/") ||
-                name.native().starts_with("/dev/std") || name.native().starts_with("/dev/fd/"))
+    std::string name_in(const seccomp_notif& call, const FileCall& kind) {
+        const std::string process = "/proc/" + std::to_string(call.pid);
+        const std::uint64_t address = std::span(call.data.args)[kind.path];
+        // Most names are short, and a longer read would touch a second page.
+        std::string name;
+        for (std::size_t size = 256; size <= PATH_MAX && name.find('\0') == std::string::npos; size *= 4) {
+            name.assign(size, 0);
+            const iovec ours{name.data(), size};
+            const iovec theirs{std::bit_cast<void*>(address), size};
+            if (process_vm_readv(static_cast<pid_t>(call.pid), &ours, 1, &theirs, 1, 0) >= 0 ||
+                (errno != EPERM && errno != ENOSYS))
                 continue;
-            std::error_code absent;
-            if (fs::path file = fs::canonical(name, absent); !absent) files.insert(std::move(file));
+            // A container's profile may forbid only that call.
+            const Descriptor memory(open((process + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
+            seen_.is_complete &= pread(memory.number(), name.data(), size, static_cast<off_t>(address)) >= 0;
         }
-        return files;
+        name.resize(std::min(name.find('\0'), name.size()));
+        if (name.starts_with('/')) return name;
+        const int folder =
+            kind.folder < 0 ? AT_FDCWD : static_cast<int>(std::span(call.data.args)[kind.folder]);
+        std::error_code gone;
+        return fs::read_symlink(process + (folder == AT_FDCWD ? "/cwd" : "/fd/" + std::to_string(folder)),
+                                gone) /
+               name;
     }
 
-    Descriptor calls_;
-    pid_t own_thread_;
-    std::set<fs::path> opened_;
-    std::set<fs::path> executed_;
-    std::set<fs::path> written_;
-    std::set<fs::path> changed_;
-    bool is_complete_ = true;
+    [[nodiscard]] bool is_guarded(const std::string& name) const {
+        if (tracing_->guard == Guard::nothing || name.find("/__pycache__") != std::string::npos ||
+            (name.find("/lib") == std::string::npos && name.find("/bin/") == std::string::npos))
+            return false;
+        std::error_code unknown;
+        const fs::path path = name;
+
+        const fs::path file = fs::weakly_canonical(path.parent_path(), unknown) / path.filename();
+        if (std::ranges::any_of(tracing_->except, [&](const fs::path& own) { return lies_in(file, own); }))
+            return false;
+        const fs::path environment = environment_holding(file / "");
+        const bool installs = !environment.native().ends_with("-packages") ||
+                              lies_in(environment, file.parent_path()) ||
+                              file.parent_path().extension() == ".dist-info";
+        return !environment.empty() && (installs || tracing_->guard == Guard::everything) &&
+               fs::exists(environment, unknown) && change_time(environment.parent_path()) < start_;
+    }
+
+    const Tracing* tracing_;
+    std::int64_t start_ = 0;
+    std::unordered_map<std::string, Use> uses_;
+    std::size_t calls_ = 0;
+    std::optional<std::uint64_t> last_id_;
+    FileTrace seen_{.is_everywhere = true};
 };
 
 }  // namespace
 
 // A filter cannot be taken off again, so the work is done on a thread that ends with it.
-FileTrace trace_files(const std::function<void()>& work, const WatchedFolders& fallback) {
+FileTrace trace_files(const std::function<void()>& work, const Tracing& tracing) {
+    if (tracing.only_watches) return watch_folders(work, tracing);
+    CallLog log(tracing);
     Pipe end = open_pipe();
-    std::promise<std::optional<CallListener>> started;
-    std::future<std::optional<CallListener>> listening = started.get_future();
+    std::promise<std::pair<Descriptor, pid_t>> started;
+    auto listening = started.get_future();
     std::future<void> done = std::async(std::launch::async, [&] {
         const Descriptor closed_at_last = std::move(end.writer);
         Descriptor calls = intercept_file_calls();
-        if (!calls.is_open()) {
-            started.set_value(std::nullopt);
-            return;
-        }
         // Should we be killed, a child that held it too would wait for our answer for ever.
         withheld_descriptor = calls.number();
-        started.set_value(CallListener(std::move(calls), gettid()));
-        work();
+        started.set_value({std::move(calls), gettid()});
+        if (withheld_descriptor >= 0) work();
     });
-    std::optional<CallListener> listener = listening.get();
-    if (listener) listener->answer_until_readable(end.reader);
+    const auto [calls, own_thread] = listening.get();
+    if (!calls.is_open()) return watch_folders(work, tracing);
+    answer_until_readable(calls.number(), end.reader.number(),
+                          [&, own = own_thread](const seccomp_notif& call) { return log.note(call, own); });
+    done.wait();
+    serve_leftovers(calls);
     done.get();
-    return listener ? listener->trace() : watch_folders(work, fallback);
+    return log.trace();
 }
 
-FileTrace watch_folders(const std::function<void()>& work, const WatchedFolders& watched) {
-    OpenWatch watch(watched);
-    Pipe end = open_pipe();
-    {
-        // The kernel's queue is too short for a whole run.
-        const std::jthread listener([&] { watch.listen_until_readable(end.reader); });
-        const Descriptor closed_at_last = std::move(end.writer);
-        work();
+fs::path environment_holding(const fs::path& file) {
+    std::error_code none;
+    for (fs::path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+        const fs::path name = folder.filename();
+        if (name == "site-packages" || name == "dist-packages" ||
+            ((name == "bin" || name == "lib" || name == "include") &&
+             (fs::exists(folder / "../pyvenv.cfg", none) || fs::exists(folder / "../conda-meta", none))))
+            return folder;
     }
-    return watch.trace();
+    return {};
 }
 
 }  // namespace regress::trace

@@ -150,6 +150,12 @@ std::int64_t change_time(const fs::path& file) {
                                             : 0;
 }
 
+std::int64_t write_time(const fs::path& file) {
+    struct stat status{};
+    stat(file.c_str(), &status);
+    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
 std::int64_t touch(const fs::path& path) {
     utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
     return change_time(path);

@@ -37,6 +37,10 @@ void write_file(const fs::path& path, std::string_view content);
 // When the file was last written, moved or made, which no program can set. 0 if it is not there.
 std::int64_t change_time(const fs::path& file);
 
+// When its content was last written, unless a program has set another time. A new hard link leaves this as it
+// is.
+std::int64_t write_time(const fs::path& file);
+
 // Touches the file or folder, and gives its new time.
 std::int64_t touch(const fs::path& path);
 

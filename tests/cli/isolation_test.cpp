@@ -86,6 +86,40 @@ TEST_CASE("an import that no search path can cure is refused, unless the check i
     CHECK(box.compare(run + " --no-isolation-check").status == 0);
 }
 
+TEST_CASE("a package's data is its own too, and an installed copy counts even if it is equal") {
+    const PythonProject box;
+    box.write("src/pkg/__init__.py", "COST = open(__path__[0] + '/cost.sql').read()\n");
+    box.write("src/pkg/cost.sql", "100");
+    box.commit("data");
+    box.write("src/pkg/cost.sql", "900");
+    SECTION("editable") {
+        box.write(box.packages / "pkg.pth", box.project() / "src");
+    }
+    SECTION("a copy") {
+        box.shell("to='" + box.packages.string() + R"('; mkdir -p "$to"; cp -r src/pkg "$to")");
+    }
+    check_ninefold(box.compare("--run '/usr/bin/python3 bench.py'"));
+}
+
+TEST_CASE("a gate does not pass where nothing shows whose code ran") {
+    const PythonProject box;
+    box.write("regress.toml",
+              "[[benchmark]]\nname = 'b'\nrun = '/usr/bin/python3 bench.py'\nextract = '([0-9]+)'\n");
+    box.shell("git add regress.toml; git commit -qm gate");
+    box.write(box.packages / "pkg/__init__.py", "COST = 900\n");
+    // Under one listener for system calls there can be no second, so the inner job only watches folders.
+    box.write(box.home() / "gate.sh",
+              R"(cd ~/../project; regress ci --against HEAD $1 > ~/gate; echo $? > ~/code)");
+    const auto status_with = [&](const std::string& option) {
+        box.shell("mkdir -p ~/outer; cd ~/outer; regress run --run true --runs 1 --build 'sh ~/gate.sh " +
+                  option + "'");
+        return box.shell("cat ~/code");
+    };
+    CHECK(status_with("") == "3");
+    CHECK_THAT(box.shell("cat ~/gate"), has("nothing shows that side B ran its own code"));
+    CHECK(status_with("--no-isolation-check") == "0");
+}
+
 TEST_CASE("a bisect gives each commit its own package") {
     const PythonProject box;
     const std::string slow = box.commit("slower");

@@ -34,22 +34,59 @@ constexpr const char* served = " --server '/usr/bin/python3 server.py {port}' ";
 
 }  // namespace
 
-TEST_CASE("each side has one server of its own, which ends with the job") {
+TEST_CASE("each sample has a server of its own") {
     const ServedProject box;
     const std::string ready = GENERATE("", "--ready 'bash ask {port}'");
     const Ran ran = box.compare(served + ready + " --run 'bash ask {port}'");
     INFO(ran.err);
     CHECK(ran.number("/results/0/ratio") == Approx(9));
-    CHECK(box.shell("wc -l < ~/servers") == "2");
+    CHECK(std::stod(box.shell("wc -l < ~/servers")) == ran.number("/runs"));
     CHECK(box.servers_alive().empty());
 }
 
-TEST_CASE("only the server of the side that is measured runs") {
+TEST_CASE("one server is alive at a time") {
     const ServedProject box;
-    box.write("count", "for id in $(cat ~/servers); do cut -d' ' -f3 /proc/$id/stat; done | grep -vc T\n");
+    box.write("count", "for id in $(cat ~/servers); do ls -d /proc/$id 2>/dev/null; done | wc -l\n");
     const Ran ran = box.compare(served + std::string("--run 'sh \"$REGRESS_ROOT/count\"'"));
     CHECK(ran.number("/results/0/a/median") == 1);
     CHECK(ran.number("/results/0/b/median") == 1);
+}
+
+TEST_CASE("every life is warmed up alike, and gives the median of as many runs") {
+    const ServedProject box;
+    // The server answers with the number of its request. Side B's is slow to start.
+    box.write("aging.py",
+              "import itertools, socket, sys, time\n"
+              "time.sleep(int(open('cost').read()) // 900 / 10)\n"
+              "server = socket.create_server(('127.0.0.1', int(sys.argv[1])))\n"
+              "for request in itertools.count():\n"
+              "    with server.accept()[0] as client:\n"
+              "        client.send(b'%d' % request)\n");
+    const std::string job =
+        R"(--server '/usr/bin/python3 "$REGRESS_ROOT/aging.py" {port}' --run 'bash ask {port}' --max-runs 8)";
+    const Ran given = box.compare(job + " --warmup 2 --server-runs 5");
+    CHECK(given.number("/results/0/a/median") == 5);
+    CHECK(given.number("/results/0/b/median") == 5);
+    const Ran by_default = box.compare(job);
+    CHECK(by_default.number("/results/0/a/median") == by_default.number("/results/0/b/median"));
+}
+
+TEST_CASE("memory and CPU time are the server's, with its children") {
+    const ServedProject box;
+    box.write(
+        "work.py",
+        "kept = b'x' * (int(open('cost').read()) // 900 * 200_000_000)\nexec(open('server.py').read())\n");
+    const Ran ran = box.run(
+        R"(regress compare --rev HEAD --server '/usr/bin/python3 "$REGRESS_ROOT/work.py" {port}; true' )"
+        "--run 'bash ask {port}' --metric rss --server-runs 1 --max-runs 4 --format json");
+    CHECK(ran.number("/results/0/b/median") - ran.number("/results/0/a/median") == Approx(2e8).epsilon(0.02));
+
+    // The client spins until it has used this much, and the server sleeps.
+    box.write("spin.py", "import time\nwhile time.process_time() < 0.05: pass\n");
+    const Ran idle = box.run(
+        "regress run --server 'exec sleep 99' --ready true --run '/usr/bin/python3 spin.py' "
+        "--metric cpu --runs 1 --format json");
+    CHECK(idle.number("/results/0/a/median") < 0.05);
 }
 
 TEST_CASE("a server that dies or never gets ready fails its side, with its log") {
@@ -67,6 +104,16 @@ TEST_CASE("a server that dies or never gets ready fails its side, with its log")
 
     CHECK_THAT(box.compare("--server 'sleep 60' --run true").err,
                has("nothing tells when") && has("--ready"));
+}
+
+TEST_CASE("a server that holds the fixed port already is not measured") {
+    const ServedProject box;
+    const Ran ran = box.run(
+        R"(port=$(/usr/bin/python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+        /usr/bin/python3 server.py $port &
+        until bash ask $port > /dev/null 2>&1; do sleep 0.01; done
+        regress compare --rev HEAD --server 'exec sleep 99' --ready "bash ask $port" --run "bash ask $port"; kill $!)");
+    CHECK_THAT(ran.out, has("another program answers on port"));
 }
 
 TEST_CASE("a gate and its bisect take the server from the config") {

@@ -1,5 +1,5 @@
-#include "build/build_inputs.hpp"
 #include "build/incremental_checkout.hpp"
+#include "shell/paths.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -22,7 +22,7 @@ TEST_CASE("the files that a command names under the root are found, however it i
         {"make -I $REGRESS_ROOT all", ".;"},
     }));
     std::string found;
-    for (const fs::path& path : paths_named(line, box.project()))
+    for (const fs::path& path : shell::paths_named(line, box.project()))
         found += path.lexically_relative(box.project()).string() + ";";
     CHECK(found == names);
 }

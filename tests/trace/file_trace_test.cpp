@@ -21,3 +21,19 @@ TEST_CASE("a trace holds what a command and its children read, and not what they
     for (const char* name : {"data/unread", "data/absent", "log"})
         CHECK_FALSE(files.read.contains(box.project() / name));
 }
+
+TEST_CASE("a trace tells what was made, what was read again, and what was only added to") {
+    const Sandbox box;
+    box.write("counter", "1");
+    const auto work = [&] {
+        launch_or_fail(
+            box.command(
+                "echo x > draft; mv draft product; cat product counter; echo 2 > counter; echo >> log"),
+            {}, "it");
+    };
+    const FileTrace files = trace_files(work, {});
+    REQUIRE(files.is_everywhere);
+    CHECK(files.made ==
+          std::set{box.project() / "counter", box.project() / "draft", box.project() / "product"});
+    CHECK(files.reread == std::set{box.project() / "product"});
+}

@@ -19,7 +19,7 @@ function page({report, words}) {
   const results = report.series ? trendsSection(report, words) : [resultsSection(report, words), explanationsSection(report, words)];
   return html('main', {},
     html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome.split(',')[0]}, outcome)]), themeButton()),
-    (report.rule_changes ?? []).map(change => html('p', {}, html('b', {}, change))),
+    [...report.rule_changes ?? [], ...report.cautions ?? []].map(change => html('p', {}, html('b', {}, change))),
     html('p', {}, words.tally),
     sides.map((side, i) => html('p', {class: 'faint'},
       sides.length > 1 && html('b', {class: i === 0 ? 'a' : 'b'}, `${String.fromCharCode(65 + i)} `), side.description)),

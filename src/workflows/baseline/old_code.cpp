@@ -28,7 +28,7 @@ bool is_our_own_build(const fs::path& kept) {
     });
 }
 
-bool is_of_old_code(const fs::path& file, const plan::Side& side, const build::BuildTree& tree) {
+bool is_of_old_code(const fs::path& file, const plan::Side& side, const isolation::Checkout& tree) {
     const auto is_it = [&](const auto& kept) { return kept.second == file; };
     return std::ranges::any_of(side.programs, is_it) || (side.is_private && lies_in(file, tree.top)) ||
            (!tree.prefix.empty() && lies_in(file, tree.prefix));
@@ -36,7 +36,7 @@ bool is_of_old_code(const fs::path& file, const plan::Side& side, const build::B
 
 // Whether a file that the old code opened has to be as it was then. On another machine all tools and packages
 // are new.
-bool is_input(const fs::path& file, const plan::Side& side, const isolation::TracedRun& run,
+bool is_input(const fs::path& file, const plan::Side& side, const isolation::TracedCommand& run,
               const fs::path& project) {
     if (is_of_old_code(file, side, run.tree) || !fs::is_regular_file(file)) return false;
     if (lies_in(file, project))
@@ -131,8 +131,8 @@ std::string OldCode::trial(job::RunnerFactory& factory, const plan::Side& side,
     if (runner.runs == 0) job::trace_run(factory.job(), runner, tree);
     if (!runner.files || !runner.files->is_complete)
         return "not every file that the old code opens could be seen";
-    const isolation::TracedRun run{.files = *runner.files, .tree = tree};
-    if (side.commit && !isolation::reads_own_files(run))
+    const isolation::TracedCommand run{.files = *runner.files, .tree = tree};
+    if (side.commit && !isolation::reads_own_files(run.files, tree))
         return "the command reads nothing of the recorded revision";
 
     std::set<fs::path> inputs;

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "build/build_inputs.hpp"
 #include "process/launch.hpp"
+#include "shell/paths.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -25,7 +25,7 @@ std::set<fs::path> libraries_of(const process::Command& command) {
 std::set<fs::path> files_named(const process::Command& command) {
     std::set<fs::path> files;
     for (const std::string& word : command.words) {
-        std::set<std::string> names = build::words_named(word);
+        std::set<std::string> names = shell::words_named(word);
         names.insert(word);
         for (const std::string& name : names) {
             const fs::path file = (command.folder / name).lexically_normal();

@@ -101,6 +101,7 @@ std::array<measure::SideRunner*, 2> JournaledOracle::runners_of(search::PointPai
     Tried& b = tried_.at(points.b);
     make_ready(a, b);
     make_ready(b, a);
+    make_ready(a, b);  // B's first run may have written what A uses
     return {&a.side_runner, &b.side_runner};
 }
 
@@ -242,11 +243,11 @@ bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
         if (is_new) {
             tried.side_runner =
                 job::isolated_runner(factory, tried.side, *planned_, tree, &other.side_runner);
-        } else if (tried.cures < factory.search_paths().size()) {
-            tried.side_runner.runner = factory.side_runner(tried.side, *planned_, tree).runner;
+        } else {
+            job::keep_isolated(tried.side_runner, factory, tried.side, *planned_, tree);
         }
         tried.side_runner.number = tried.point;
-        tried.cures = factory.search_paths().size();
+
         tried.serial = tree.serial;
         return is_new && tree.is_passing;
     } catch (Failure& failure) {

@@ -105,7 +105,7 @@ private:
         bool is_usable = true;
         measure::SideRunner side_runner;
         std::size_t serial = 0;  // of the runner's build tree
-        std::size_t cures = 0;   // of the search paths, that its runner has
+
         std::size_t runs = 0;
         std::size_t timeouts = 0;
     };

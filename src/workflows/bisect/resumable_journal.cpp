@@ -10,6 +10,7 @@
 #include "build/sources.hpp"
 #include "git/digest.hpp"
 #include "measure/machine.hpp"
+#include "shell/paths.hpp"
 #include "shell/secrets.hpp"
 #include "util/strings.hpp"
 
@@ -55,8 +56,8 @@ store::CacheEntry claim_journal(const store::Cache& cache, const ResumableJourna
 
 void add_files_named(const std::string& line, const plan::Side& side, std::set<fs::path>& files) {
     const std::string filled = shell::fill_command(line, side.values);
-    files.merge(build::paths_named(filled, git::project_root(side.spec->folder)));
-    for (const std::string& word : build::words_named(filled)) {
+    files.merge(shell::paths_named(filled, git::project_root(side.spec->folder)));
+    for (const std::string& word : shell::words_named(filled)) {
         // What the kernel makes up changes by itself.
         if (word.starts_with("/proc/") || word.starts_with("/sys/")) continue;
         if (word.starts_with('/') || !side.is_private)
@@ -89,7 +90,8 @@ void add_as_in_earlier_releases(const settings::BenchmarkSpec& spec, process::Ex
     if (!side.run_folder.empty()) digest.add(side.run_folder.native());
     if (!spec.input.empty()) digest.add("input").add(spec.input.native());
     for (const int code : spec.accepted_exits) digest.add("accept").add(std::to_string(code));
-    if (!side.server.command.empty()) digest.add("server").add(side.server.command);
+    if (!side.server.command.empty())
+        digest.add("server").add(side.server.command).add(std::to_string(side.server.runs.value_or(0)));
 }
 
 }  // namespace

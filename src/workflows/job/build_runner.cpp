@@ -12,24 +12,29 @@ namespace {
 
 class BuildRunner : public measure::Runner {
 public:
-    BuildRunner(plan::Side side, const plan::Planned& planned, const fs::path& scratch)
+    BuildRunner(plan::Side side, const plan::Planned& planned, build::BuildCache& cache)
         : side_(std::move(side)),
           build_(build::build_for(side_, planned)),
           sources_(side_, git::project_root(side_.spec->folder)),
-          home_(scratch / "timed") {}
+          home_(cache.scratch_folder() / "timed"),
+          builds_(&cache.isolated()) {}
 
     measure::Sample run(const measure::Placement& placement) override {
         remove_tree(home_);
         fs::create_directories(home_);
         sources_.copy_to(home_ / "tree");
-        const measure::RunSetup setup{
+        measure::RunSetup setup{
             .name = build_.subject(),
-            .command = build_.command_in(build_.tree_at(home_ / "tree", home_ / "prefix")),
+            .command = builds_->command_for(build_, build_.tree_at(home_ / "tree", home_ / "prefix")),
             .timeout = build_.spec().timeout};
+        setup.command.environment["CCACHE_DISABLE"] = setup.command.environment["SCCACHE_RECACHE"] = "1";
+        setup.command.environment.erase("CCACHE_NODISABLE");
+        setup.command.environment["GOCACHE"] = home_ / "go";
         const process::Outcome outcome = measure::run_once(setup, placement, nullptr);
         remove_tree(home_);
         return {.values = {{metrics::build, outcome.wall}, {metrics::wall, outcome.wall}},
-                .several_cores = outcome.several_cores};
+                .several_cores = outcome.several_cores,
+                .files = outcome.files};
     }
 
 private:
@@ -37,13 +42,14 @@ private:
     build::Build build_;
     build::Sources sources_;
     fs::path home_;
+    const build::IsolatedBuilds* builds_;
 };
 
 }  // namespace
 
 std::unique_ptr<measure::Runner> build_runner(const plan::Side& side, const plan::Planned& planned,
-                                              const fs::path& scratch) {
-    return std::make_unique<BuildRunner>(side, planned, scratch);
+                                              build::BuildCache& cache) {
+    return std::make_unique<BuildRunner>(side, planned, cache);
 }
 
 }  // namespace regress::job

@@ -2,14 +2,15 @@
 
 #include <memory>
 
+#include "build/build_cache.hpp"
 #include "measure/runner.hpp"
 #include "plan/plan.hpp"
 #include "plan/sides.hpp"
 
 namespace regress::job {
 
-// Times the side's build, each time in a fresh copy of its sources within `scratch`.
+// Times the side's build, each time in a fresh copy of its sources , and without a compiler's cache.
 std::unique_ptr<measure::Runner> build_runner(const plan::Side& side, const plan::Planned& planned,
-                                              const fs::path& scratch);
+                                              build::BuildCache& cache);
 
 }  // namespace regress::job

@@ -1,25 +1,23 @@
 #include "workflows/job/isolated_runner.hpp"
 
 #include <fmt/format.h>
-#include "build/build_inputs.hpp"
+
 #include "build/cargo.hpp"
 #include "git/repository.hpp"
-#include "isolation/foreign_code.hpp"
+#include "isolation/file_kinds.hpp"
 #include "results/note_kinds.hpp"
-#include "store/cache.hpp"
-#include "util/failure.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::job {
-
 namespace {
 
-// A folder is not shared by naming it: PYTHONPATH=$REGRESS_ROOT/src is the very mistake.
-std::set<fs::path> shared_files(const plan::Side& side, const plan::Planned& planned,
-                                const isolation::TracedRun& run) {
+isolation::Inspector& inspector_of(JobContext& job) {
+    return job.builder.cache().isolated().inspector();
+}
+
+std::string text_of(const plan::Side& side, const plan::Planned& planned) {
     const settings::SideSpec& own = *side.spec;
     std::string text = join(
         {plan::subject_of(side, planned), own.program, own.prepare, own.server.command, own.server.ready},
@@ -27,103 +25,161 @@ std::set<fs::path> shared_files(const plan::Side& side, const plan::Planned& pla
     for (const Environment* variables : {&own.environment, &own.run_environment}) {
         for (const auto& [name, value] : *variables) text += fmt::format("\n{}={}", name, value);
     }
-    text = shell::fill_text(text, build::placeholders_of(side, planned.id));
-    for (const fs::path& file : run.files.read) {
-        if (lies_in(file, run.tree.top) && (file.extension() == ".sh" || file.extension() == ".bash") &&
-            fs::is_regular_file(file))
-            text += "\n" + read_file(file);
-    }
-    static const Regex search_path(R"(\b(?:\w*PATH|LD_PRELOAD)=\S*)");
-    search_path.replace_all(text, "");
-    std::set<fs::path> files;
-    for (const fs::path& path : build::paths_named(text, run.project)) {
-        if (fs::is_regular_file(path)) files.insert(fs::canonical(path));
-    }
-    return files;
+    return shell::fill_text(text, build::placeholders_of(side, planned.id));
 }
 
-std::string refusal_for(const isolation::ForeignFile& foreign, const isolation::TracedRun& run) {
-    const std::string own = foreign.own.empty() ? "" : foreign.own.lexically_relative(run.tree.top).string();
-    const std::string file = foreign.path;
-    switch (foreign.origin) {
-        case isolation::ForeignFile::Origin::working_tree:
-            if (own.empty())
-                return fmt::format(
-                    "it used {} from your working tree, and its checkout has no such file; let --build make "
-                    "it there",
-                    file);
-            return fmt::format(
-                "it used {} from your working tree, which differs from its own copy; reach that by a "
-                "relative path",
-                file);
-        case isolation::ForeignFile::Origin::installed_copy:
-            return fmt::format(
-                "it used the installed {}, and not its own {}; run that one, or install into {{prefix}}",
-                file, own);
-        case isolation::ForeignFile::Origin::other_build: break;
+// The side's own build has been checked. A timed one must do the same work, and not take it from a cache.
+void require_whole_build(const trace::FileTrace& timed, const isolation::Footprint& first,
+                         const std::string& name) {
+    const auto is_left_out = [&](const fs::path& program) {
+        return !timed.executed.contains(program) && !lies_in(program, store::cache_folder()) &&
+               program != fs::read_symlink(process::own_program) && program != fs::canonical("/bin/sh");
+    };
+    for (const fs::path& file : timed.read) {
+        if (first.made.contains(file) &&
+            (isolation::is_named_by_digest(file) || isolation::is_named_by_digest(file.parent_path())) &&
+            std::ranges::any_of(first.programs, is_left_out))
+            throw TransientFailure(
+                fmt::format("the timed build of {} took {} from a cache that an earlier build had filled; "
+                            "turn that cache off with --env, or keep it within the checkout",
+                            name, file.string()));
     }
-    return fmt::format(
-        "it used {}, which another side's build wrote; build within the checkout, or install into {{prefix}}",
-        file);
 }
 
-void note_cargo_target(measure::Sampler& sampler, const Environment& environment,
-                       const build::BuildTree& tree) {
+void note_circumstances(JobContext& job, const isolation::TracedCommand& run,
+                        const Environment& environment) {
     const auto target = environment.find(build::cargo_target_variable);
-    if (target != environment.end() && target->second == tree.top / "target" && fs::exists(target->second))
-        sampler.notes.add(note::own_cargo_target());
+    if (target != environment.end() && target->second == run.tree.top / "target" &&
+        fs::exists(target->second))
+        job.sampler.notes.add(note::own_cargo_target());
+    if (!run.files.is_complete) job.sampler.notes.add(note::not_all_traced());
 }
 
 }  // namespace
 
-void trace_run(JobContext& job, measure::SideRunner& runner, const build::BuildTree& tree,
-               const measure::SideRunner* other) {
-    const fs::path project = git::project_root(job.options->folder);
-    job.sampler.try_out(runner, other,
-                        trace::WatchedFolders{{project, tree.top == project ? "" : tree.top, tree.prefix},
-                                              {project / own_folder, store::cache_folder()}});
+void trace_run(JobContext& job, measure::SideRunner& runner, const build::BuildTree& tree) {
+    job.sampler.try_out(runner, nullptr, build::tracing_of(tree, git::project_root(job.options->folder)));
 }
 
 measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& side,
                                     const plan::Planned& planned, const build::BuildTree& tree,
                                     const measure::SideRunner* other) {
     JobContext& job = factory.job();
-    const bool is_checked = side.is_private && !planned.is_compiled_in() &&
-                            planned.kind != plan::Subject::build && factory.spec().checks_isolation;
-    const bool is_of_a_revision = side.commit || factory.spec().differences.revision;
-    const std::string name = plan::naming(fmt::format("'{}'", plan::subject_of(side, planned)), side);
-    for (;;) {
+    const bool is_checked = side.is_private && !planned.is_compiled_in() && factory.spec().checks_isolation;
+    const std::string subject = plan::subject_of(side, planned);
+    const std::string name = plan::naming(fmt::format("'{}'", subject), side);
+    for (std::optional<isolation::SearchPaths::Cure> cure;;) {
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         // Once the budget is gone nothing runs any more, except in a gate.
         if (!is_checked || (!job.options->runs_each_once && !job.sampler.budget().affords(1))) return runner;
-        trace_run(job, runner, tree, other);
+        const fs::path clock = tree.top.parent_path();
+        const std::int64_t start = touch_at_next_tick(clock);
+        try {
+            trace::Tracing tracing = build::tracing_of(tree, inspector_of(job).project());
+            tracing.guard = trace::Guard::what_is_installed;
+            job.sampler.try_out(runner, other, tracing);
+        } catch (const Failure& failure) {
+            if (!cure) throw;
+            throw TransientFailure(fmt::format("{}\n  | With its own checkout first in {}, {}",
+                                               isolation::refusal_for(name, cure->of, tree), cure->variable,
+                                               failure.what()));
+        }
         if (!runner.files) return runner;  // it timed out
-
-        isolation::TracedRun run{.files = *runner.files,
-                                 .tree = tree,
-                                 .project = git::project_root(side.spec->folder),
-                                 .is_of_a_revision = is_of_a_revision};
-        run.shared = shared_files(side, planned, run);
-        if (tree.built.end > 0) run.builds = job.builder.cache().build_times();
-        Environment environment = command_of(side, planned, tree).environment;
-        const std::optional<isolation::ForeignFile> foreign = isolation::find_foreign_file(run);
-        if (!foreign) {
-            note_cargo_target(job.sampler, environment, tree);
-            if (!run.files.is_complete) {
-                job.sampler.notes.add(note::not_all_traced());
-            } else if (side.commit && !isolation::reads_own_files(run)) {
-                job.sampler.notes.add(note::opened_nothing(plan::subject_of(side, planned)));
-            }
+        if (planned.kind == plan::Subject::build) {
+            if (tree.build) require_whole_build(*runner.files, *tree.build, name);
+            runner.files.reset();
             return runner;
         }
-        const std::string variable = factory.search_paths().add_cure(*foreign, run, environment);
-        if (variable.empty())
-            throw TransientFailure(fmt::format(
-                "{} did not run its own code: {} (or, if that is meant, give --no-isolation-check)", name,
-                refusal_for(*foreign, run)));
-        job.sampler.notes.add(note::own_checkout_first(variable, foreign->path.native()));
-        if (factory.spec().rows.harness) factory.index_of(planned).forget_last_results();
+        const isolation::TracedCommand run{
+            *runner.files, tree, isolation::footprint_of(*runner.files, tree, {start, touch(clock)}, true),
+            text_of(side, planned), side.commit || factory.spec().differences.revision};
+        isolation::Inspector& inspector = inspector_of(job);
+        const std::vector<isolation::ForeignFile> foreign = inspector.foreign_files(run);
+        const Environment environment = command_of(side, planned, tree).environment;
+        cure = factory.search_paths().add_cure(foreign, run, environment, inspector.project());
+        if (cure) {
+            job.sampler.notes.add(note::own_checkout_first(cure->variable, cure->of.path.native()));
+            if (factory.spec().rows.harness) factory.index_of(planned).forget_last_results();
+            continue;
+        }
+        if (!foreign.empty() && !foreign.front().is_harmless)
+            throw TransientFailure(isolation::refusal_for(name, foreign.front(), tree));
+        note_circumstances(job, run, environment);
+        if (run.files.is_complete && side.commit && subject != settings::idle_command &&
+            !isolation::reads_own_files(run.files, tree))
+            job.sampler.notes.add(note::opened_nothing(subject));
+        runner.footprints_seen = inspector.ledger().known().size();
+        return runner;
     }
+}
+
+void keep_isolated(measure::SideRunner& runner, RunnerFactory& factory, const plan::Side& side,
+                   const plan::Planned& planned, const build::BuildTree& tree) {
+    if (runner.cures < factory.search_paths().size())
+        runner.runner = factory.side_runner(side, planned, tree).runner;
+    runner.cures = factory.search_paths().size();
+    if (!runner.files || runner.footprints_seen == 0) return;
+    const auto& footprints = inspector_of(factory.job()).ledger().known();
+    std::set<fs::path> rewritten;
+    for (; runner.footprints_seen < footprints.size(); ++runner.footprints_seen) {
+        const isolation::Footprint& other = footprints[runner.footprints_seen];
+        for (const auto& [file, digest] : other.made) {
+            if (other.owner != tree.owner() &&
+                (runner.files->read.contains(file) || runner.files->reread.contains(file)) &&
+                !factory.scratch_files.contains(file))
+                rewritten.insert(file);
+        }
+    }
+    if (rewritten.empty()) return;
+    if (factory.job().options->executor->runs_pairs_at_once() &&
+        runner.files->reread.contains(*rewritten.begin()))
+        throw TransientFailure(
+            fmt::format("both sides write {} and then read it, so they cannot run at once; keep it within "
+                        "the checkout, or leave --at-once out",
+                        rewritten.begin()->string()));
+    // A suite has already shown what it holds.
+    RunnerFactory again(factory.spec(), factory.job());
+    const measure::SideRunner checked = isolated_runner(again, side, planned, tree, &runner);
+    for (const fs::path& file : rewritten) {
+        if (checked.files && checked.files->made.contains(file)) factory.scratch_files.insert(file);
+    }
+}
+
+std::optional<bool> opens_a_change(RunnerFactory& factory, const measure::SideRunner& b,
+                                   const build::BuildTree& tree_of_a, const build::BuildTree& tree_of_b) {
+    if (!b.files || b.footprints_seen == 0) return std::nullopt;
+    const auto differs = [&](const fs::path& name) {
+        return !isolation::have_same_bytes(tree_of_a.top / name, tree_of_b.top / name) &&
+               fs::exists(tree_of_b.top / name);
+    };
+    const auto any_differs = [&](const isolation::Footprint& footprint) {
+        return std::ranges::any_of(footprint.opened, [&](const auto& each) { return differs(each.first); });
+    };
+    isolation::Inspector& inspector = inspector_of(factory.job());
+    const isolation::Footprint& run = inspector.ledger().known()[b.footprints_seen - 1];
+    if (any_differs(run)) return true;
+    const bool is_built_in = tree_of_b.build && any_differs(*tree_of_b.build);
+    if (run.is_complete)
+        return is_built_in || !tree_of_b.build || tree_of_b.build->is_complete ? std::optional(is_built_in)
+                                                                               : std::nullopt;
+
+    // A run that was only watched may have loaded an installed copy unseen.
+    const auto is_product = [&](const fs::path& file) {
+        return tree_of_b.holds(file) && isolation::is_plain_file(file) &&
+               !inspector.sources().contains(file.lexically_relative(tree_of_b.top));
+    };
+    if (is_built_in && std::ranges::any_of(b.files->read, is_product)) return true;
+    const auto is_changed_code = [&](const fs::path& name) {
+        return differs(name) && isolation::is_code(tree_of_b.top / name);
+    };
+    if (factory.job().options->runs_each_once &&
+        (!b.files->is_complete || std::ranges::any_of(inspector.sources(), is_changed_code)))
+        throw TransientFailure(
+            "nothing shows that side B ran its own code, since its system calls could not be traced here and "
+            "it was "
+            "not seen to open a changed file; if each side does run its own, give --no-isolation-check");
+    factory.job().sampler.notes.add(note::not_all_traced());
+    return std::nullopt;
 }
 
 }  // namespace regress::job

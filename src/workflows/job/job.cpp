@@ -47,17 +47,22 @@ measure::Benchmark Job::ready(const plan::JobPart& part, const plan::Planned& pl
     if (!planned.error.empty()) throw Failure(planned.error);
     if (planned.verdict == Verdict::removed) return {.unmeasured = plan::unmeasured_rows({planned}, "")};
     RunnerFactory& factory = factories_.emplace_back(*part.spec, context_);
+    if (part.spec->sides.size() == 1) factory.fix_server_lives();
     const bool is_paired = part.sides.size() > 1 && sides == Sides::all && planned.verdict != Verdict::added;
     const plan::Side& first = is_paired ? part.sides.front() : part.sides.back();
     // Both are built before either runs, since one's build may overwrite what the other runs.
     const build::BuildTree first_tree = context_.tree_of(first, planned);
     const build::BuildTree last_tree = context_.tree_of(part.sides.back(), planned);
     measure::SideRunner a = first_runner(factory, first, planned, first_tree, nullptr);
-    const std::size_t cures = factory.search_paths().size();
+
     measure::SideRunner b =
         is_paired ? first_runner(factory, part.sides.back(), planned, last_tree, &a) : measure::SideRunner();
-    if (factory.search_paths().size() > cures)
-        a.runner = factory.side_runner(first, planned, first_tree).runner;
+    keep_isolated(a, factory, first, planned, first_tree);
+    if (is_paired && part.spec->differences.revision && first_tree.owner() != last_tree.owner() &&
+        (plan::commit_of(first) != plan::commit_of(part.sides.back()) || part.sides.back().edits)) {
+        const bool is_unseen = opens_a_change(factory, b, first_tree, last_tree) == false;
+        opens_no_change_ = is_unseen && opens_no_change_.value_or(true);
+    }
     measure::Benchmark benchmark =
         rows_for(planned, is_paired ? std::vector{&a, &b} : std::vector{&a}, factory);
     for (measure::MetricSpec& spec : benchmark.specs) spec.narrows_large_changes = true;
@@ -245,6 +250,7 @@ std::vector<Task> Job::run(const JobPolicy& policy, const std::function<void()>&
     }
     collect();
     unless_interrupted([&] { explain(policy); });
+    if (opens_no_change_ == true) report_->cautions.push_back(note::no_change_opened().text());
     close_report(*report_, context_);
     return std::move(tasks_);
 }

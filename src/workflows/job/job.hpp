@@ -74,6 +74,7 @@ private:
     JobContext context_;
     std::deque<RunnerFactory> factories_;
     std::vector<Task> tasks_;
+    std::optional<bool> opens_no_change_;  // of all benchmarks whose sides differ in their sources
     std::vector<measure::Benchmark> paired_;
     std::vector<measure::Benchmark> alone_;
     std::optional<measure::Comparison> comparison_;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include <limits>
-#include "git/digest.hpp"
 #include "git/repository.hpp"
 #include "measure/suite_runner.hpp"
 #include "measure/worker_runner.hpp"
@@ -18,6 +17,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/build_runner.hpp"
+#include "workflows/job/missing_files.hpp"
 #include "workflows/job/side_layouts.hpp"
 
 namespace regress::job {
@@ -61,15 +61,6 @@ std::map<std::string, fs::path> files_to_size(const plan::Side& side, const plan
     return files;
 }
 
-std::string hint_if_missing(const plan::Side& side, const plan::Planned& planned) {
-    if (!side.is_private) return "; check its path, or PATH";
-    if (planned.is_compiled_in())
-        return "; variants are part of regress, so only its own revisions have them";
-    return fmt::format(
-        "; a private checkout holds only what git sees and {}, and $REGRESS_ROOT names your own",
-        side.spec->build.artifacts.empty() ? "--build makes" : "--artifact names");
-}
-
 std::unique_ptr<measure::Runner> worker_runner(measure::RunSetup setup, const plan::Side& side,
                                                const plan::Planned& planned) {
     const settings::VariantParams how(planned.id.params);
@@ -89,7 +80,8 @@ std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const p
     // A few runs show whether the output is the same each time.
     constexpr std::size_t outputs_for_a_note = 3;
     if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
-    if (checks_output) setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
+    if (checks_output || (setup.server && !side.name.empty()))
+        setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
     setup.failure_is_a_sample = measures(planned, metrics::failures);
     setup.sizes = files_to_size(side, planned, tree);
     const auto extraction_for = [](const settings::ExtractSpec& each) {
@@ -190,19 +182,33 @@ measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const pla
     if (!planned.error.empty()) throw Failure(planned.error);
     // A worker warms up by itself, and another one may cost seconds.
     const bool needs_warm_up = !planned.is_slow_to_start && !measures(planned, metrics::failures);
-    const measure::Sampling sampling{.warmups = spec_->warmups.value_or(needs_warm_up ? 1 : 0),
+    const std::size_t warmups = spec_->warmups.value_or(needs_warm_up ? 1 : 0);
+    const bool is_served = !side.spec->server.command.empty() && planned.kind != plan::Subject::build;
+    // Each life of a server warms up by itself.
+    const measure::Sampling sampling{.warmups = is_served ? std::min<std::size_t>(warmups, 1) : warmups,
                                      .cpus = spec_->cpus,
                                      .is_sliced = spec_->is_sliced,
                                      .could_be_sliced = spec_->could_be_sliced};
     const fs::path own_profile = own_profile_of(side);
     plan::Side as_run = side;
     if (!own_profile.empty()) as_run.values[settings::profile_placeholder] = {own_profile};
-    return {.runner = runner(as_run, planned, tree),
+    std::unique_ptr<measure::Runner> plain = runner(as_run, planned, tree);
+    return {.runner = is_served ? served(std::move(plain), side, planned, warmups) : std::move(plain),
             .number = side.index,
             .sampling = sampling,
+            .cures = search_paths().size(),
             .layouts = layouts_of(side, planned, tree, *job_),
             .own_profile = own_profile,
             .slice_check = measure::SliceCheck(transformed(planned.metrics, &Metric::name))};
+}
+
+std::unique_ptr<measure::Runner> RunnerFactory::served(std::unique_ptr<measure::Runner> client,
+                                                       const plan::Side& side, const plan::Planned& planned,
+                                                       std::size_t warmups) {
+    measure::ServerLife life{warmups, side.spec->server.runs};
+    if (!life.runs) life.runs = measures(planned, metrics::failures) ? 1 : runs_in_a_life_;
+    return std::make_unique<measure::ServedRunner>(std::move(client),
+                                                   lives_.try_emplace(&planned, life).first->second);
 }
 
 process::Command RunnerFactory::isolated(process::Command command, const plan::Side& side,
@@ -221,14 +227,8 @@ void RunnerFactory::add_helpers(measure::RunSetup& setup, const plan::Side& side
     if (!own.prepare.empty()) setup.prepare = command_for(own.prepare);
     if (own.server.command.empty()) return;
     process::ServerSpec server{.command = command_for(own.server.command),
-                               .ready_timeout = own.server.ready_timeout,
-                               .is_temporary = !side.is_named};
+                               .ready_timeout = own.server.ready_timeout};
     if (!own.server.ready.empty()) server.ready = command_for(own.server.ready);
-    // A side's benchmarks share a server where they would start the same one.
-    git::Digest id;
-    id.add(side.name).add(std::to_string(tree.serial)).add(server.command.words);
-    for (const auto& [name, value] : server.command.environment) id.add(name).add(value);
-    server.id = id.text();
     setup.server = std::move(server);
 }
 
@@ -242,7 +242,7 @@ measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::P
         .timeout = spec_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .counting = counting_for(planned),
-        .hint_if_missing = hint_if_missing(side, planned),
+        .hint_for = hints_for(side, planned, tree),
         .checkout = tree.top,
         .project = git::project_root(side.spec->folder),
         .input = shell::fill_text(spec_->input.native(), run_placeholders(side, planned)),
@@ -257,7 +257,7 @@ measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::P
 std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, const plan::Planned& planned,
                                                        const build::BuildTree& tree) {
     switch (planned.kind) {
-        case plan::Subject::build: return build_runner(side, planned, job_->builder.cache().scratch_folder());
+        case plan::Subject::build: return build_runner(side, planned, job_->builder.cache());
         case plan::Subject::suite: return suite_runner(setup_for(side, planned, tree), side, planned, tree);
         case plan::Subject::own_variants:
         case plan::Subject::compiled_in_variants:

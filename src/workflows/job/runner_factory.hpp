@@ -7,6 +7,7 @@
 #include "isolation/search_paths.hpp"
 #include "measure/command_runner.hpp"
 #include "measure/sampler.hpp"
+#include "measure/served_runner.hpp"
 #include "measure/suite_index.hpp"
 #include "process/command.hpp"
 
@@ -50,12 +51,17 @@ public:
     measure::SideRunner side_runner(const plan::Side& side, const plan::Planned& planned,
                                     const build::BuildTree& tree);
 
+    // Numbers that are stored must come from servers of the same age as those of any later job.
+    void fix_server_lives() { runs_in_a_life_ = 1; }
+
     // What all sides' runs of one suite share.
     measure::SuiteIndex& index_of(const plan::Planned& planned);
 
     [[nodiscard]] const settings::BenchmarkSpec& spec() const { return *spec_; }
     [[nodiscard]] JobContext& job() const { return *job_; }
     [[nodiscard]] isolation::SearchPaths& search_paths() const { return job_->search_paths[spec_]; }
+
+    std::set<fs::path> scratch_files;  // that every side's run has been seen to write before it reads them
 
 private:
     // A command of the side's runs, with the search paths that keep it to its own code.
@@ -66,6 +72,8 @@ private:
     fs::path own_profile_of(const plan::Side& side);
     void add_helpers(measure::RunSetup& setup, const plan::Side& side, const plan::Planned& planned,
                      const build::BuildTree& tree) const;
+    std::unique_ptr<measure::Runner> served(std::unique_ptr<measure::Runner> client, const plan::Side& side,
+                                            const plan::Planned& planned, std::size_t warmups);
     std::unique_ptr<measure::Runner> runner(const plan::Side& side, const plan::Planned& planned,
                                             const build::BuildTree& tree);
     std::unique_ptr<measure::Runner> suite_runner(measure::RunSetup setup, const plan::Side& side,
@@ -74,6 +82,8 @@ private:
     const settings::BenchmarkSpec* spec_;
     JobContext* job_;
     std::map<const plan::Planned*, measure::SuiteIndex> indices_;
+    std::map<const plan::Planned*, measure::ServerLife> lives_;
+    std::optional<std::size_t> runs_in_a_life_;     // unless the user says
     std::map<std::string, fs::path> own_profiles_;  // by side
 };
 

@@ -18,8 +18,8 @@ namespace {
 class SideLayouts : public measure::Layouts {
 public:
     // `program` is all that a run uses, or empty if a trace must show that.
-    SideLayouts(JobContext& job, build::BuildTree tree, fs::path program, bool is_served)
-        : job_(&job), tree_(std::move(tree)), program_(std::move(program)), is_served_(is_served) {}
+    SideLayouts(JobContext& job, build::BuildTree tree, fs::path program)
+        : job_(&job), tree_(std::move(tree)), program_(std::move(program)) {}
 
     const Survey& survey(measure::SideRunner& side) override {
         constexpr double least_seconds = 300;
@@ -37,16 +37,15 @@ public:
         return survey_ && !survey(side).obstacle && survey_->seconds <= seconds;
     }
 
-    // A server would be started anew for each pair.
     [[nodiscard]] bool is_apart_from(const Layouts& other) const override {
-        return !is_served_ && tree_.top != dynamic_cast<const SideLayouts&>(other).tree_.top;
+        return tree_.top != dynamic_cast<const SideLayouts&>(other).tree_.top;
     }
 
     process::Substitutes draw(bool is_new) override {
         if (!is_new && !current_.empty()) return current_;
         current_.clear();
         for (layout::Relinker& relinker : relinkers_) {
-            // A server is known by this name, so each layout has its own.
+            // A run puts the original aside under this name, so each layout has its own.
             fs::path file = relinker.link_with_padding(random_);
             fs::path& named = current_[relinker.original()] = file;
             fs::rename(file, named += std::to_string(++drawn_));
@@ -125,7 +124,7 @@ private:
     JobContext* job_;
     build::BuildTree tree_;
     fs::path program_;
-    bool is_served_;
+
     std::optional<Survey> survey_;
     double timeout_ = 0;
     std::vector<layout::Relinker> relinkers_;
@@ -139,8 +138,7 @@ private:
 std::shared_ptr<measure::Layouts> layouts_of(const plan::Side& side, const plan::Planned& planned,
                                              const build::BuildTree& tree, JobContext& job) {
     return std::make_shared<SideLayouts>(
-        job, tree, planned.is_compiled_in() ? command_of(side, planned, tree).words.front() : "",
-        !side.spec->server.command.empty());
+        job, tree, planned.is_compiled_in() ? command_of(side, planned, tree).words.front() : "");
 }
 
 }  // namespace regress::job

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "build/build_inputs.hpp"
 #include "isolation/file_kinds.hpp"
 #include "results/note_kinds.hpp"
+#include "shell/paths.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -36,7 +36,7 @@ std::set<fs::path> paths_named_by(const settings::BenchmarkSpec& spec, const pla
         workload.set(each, {});
     for (const std::string& text : workload.as_flags()) {
         const std::string filled = shell::fill_text(text, values);
-        std::set<std::string> words = build::words_named(filled);
+        std::set<std::string> words = shell::words_named(filled);
         words.insert(filled);
         static const Regex quoted(R"re("([^"]+)"|'([^']+)'|((?:\\ |[^\s])+))re");
         for (const Regex::Groups& found : quoted.find_all(filled))
@@ -210,8 +210,7 @@ std::optional<WorkloadFiles::Files> files_used(const Task& task, JobContext& job
     if (task.part->sides.size() < 2) return std::nullopt;
     for (const auto& [side, runner] : {std::pair(&task.part->sides.front(), &task.benchmark.a),
                                        std::pair(&task.part->sides.back(), &task.benchmark.b)}) {
-        if (!runner->files || !runner->files->is_complete || !side->spec->build.command.empty() ||
-            !side->spec->server.command.empty())
+        if (!runner->files || !runner->files->is_complete || !side->spec->build.command.empty())
             return std::nullopt;
         const fs::path top = job.tree_of(*side, *task.planned).top;
         for (const fs::path& file : runner->files->read) {
