@@ -28,7 +28,7 @@ add_executable(regress-tests
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
   cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/isolation_builds_test.cpp cli/isolation_test.cpp
   cli/layouts_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp cli/resume_test.cpp cli/same_output_test.cpp cli/server_test.cpp
-  cli/everyday_test.cpp cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/usage_test.cpp
+  cli/everyday_test.cpp cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/take_test.cpp cli/usage_test.cpp
   cli/option_table_test.cpp cli/ci_files_test.cpp cli/ci_branches_test.cpp cli/neighbours_test.cpp cli/variant_test.cpp)
 target_link_libraries(regress-tests PRIVATE regress_ci regress_executors regress_history regress_report regress_simulation Catch2::Catch2WithMain)
 target_compile_definitions(regress-tests PRIVATE

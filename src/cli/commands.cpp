@@ -41,7 +41,7 @@ OptionGroup builds() {
 }
 
 OptionGroup metrics() {
-    return {"Metrics", {metric, extract, option::read, unit, better}};
+    return {"Metrics", {metric, extract, take, stop_after, option::read, unit, better}};
 }
 
 OptionGroup runs() {

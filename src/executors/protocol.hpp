@@ -65,9 +65,10 @@ REGRESS_SEND_FIELDS(Tracing, folders, except, only_watches, guard)
 namespace regress::process {
 
 REGRESS_SEND_FIELDS(ServerSpec, command, ready, ready_timeout)
+REGRESS_SEND_FIELDS(Enough, patterns, matches)
 REGRESS_SEND_FIELDS(LaunchOptions, timeout, cpus, measure_memory, watch_cores, watch_addresses,
                     spare_leftovers, own_watchdog, errors_apart, on_output, result_file, input,
-                    accepted_exits, counting, prepare, server, trace, substitutes)
+                    accepted_exits, enough, counting, prepare, server, trace, substitutes)
 REGRESS_SEND_FIELDS(Outcome, ending, status, problem, last_lines, wall, cpu, peak_memory, several_cores,
                     result, instructions, cycles, simulated, step, left_running, had_fixed_addresses, files,
                     server_start)

@@ -25,15 +25,12 @@ std::vector<std::string_view> whole_lines(std::string_view text) {
     return lines;
 }
 
-// That many lines of it, from the line `start` on.
-std::string_view text_of(std::string_view text, std::size_t start, std::size_t count) {
-    const auto bytes_in_lines = [](std::string_view part, std::size_t lines) {
-        std::size_t bytes = 0;
-        for (; lines > 0; --lines) bytes = std::min(part.find('\n', bytes), part.size() - 1) + 1;
-        return bytes;
-    };
-    text.remove_prefix(bytes_in_lines(text, start));
-    return text.substr(0, bytes_in_lines(text, count));
+// Its first lines say so, as those of re2c, bison, protoc, Cython and Go's tools do.
+bool is_generated(const FileVersion& version) {
+    constexpr std::size_t head = 400;
+    static const Regex mark(
+        R"((?i)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto(?:matically)?[- ]?)?generated (?:by|from|with)\b|A Bison parser))");
+    return mark.is_in(std::string_view(version.content).substr(0, head));
 }
 
 bool is_text(const FileVersion& version) {
@@ -102,7 +99,7 @@ void Changes::add(ChangedFile file) {
         files_.pop_back();  // only its date had changed
         return;
     }
-    if (!has_lines(before) || !has_lines(after)) {
+    if (!has_lines(before) || !has_lines(after) || (is_generated(before) && is_generated(after))) {
         const auto all_of = [](const FileVersion& version) {
             return Lines{0, is_text(version) ? whole_lines(version.content).size() : 0};
         };
@@ -111,6 +108,7 @@ void Changes::add(ChangedFile file) {
     }
     if (is_renamed || before.mode != after.mode) hunks_.push_back({place, Kind::name_and_mode});
 
+    const std::size_t first_hunk = hunks_.size();
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.context_lines = 0;
     options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
@@ -127,6 +125,26 @@ void Changes::add(ChangedFile file) {
     };
     git_diff_buffers(before.content.data(), before.content.size(), nullptr, after.content.data(),
                      after.content.size(), nullptr, &options, nullptr, nullptr, on_hunk, nullptr, this);
+    find_bytes(first_hunk);
+}
+
+// In one pass over each version of the last file.
+void Changes::find_bytes(std::size_t first_hunk) {
+    for (const auto& [version, range] :
+         {std::pair(&files_.back().before, &Piece::removed), {&files_.back().after, &Piece::added}}) {
+        const std::string& text = version->content;
+        std::size_t line = 0;
+        std::size_t byte = 0;
+        const auto start_of_line = [&](std::size_t wanted) {
+            for (; line < wanted; ++line) byte = std::min(text.find('\n', byte), text.size() - 1) + 1;
+            return byte;
+        };
+        for (Piece& piece : std::span(hunks_).subspan(first_hunk)) {
+            Lines& lines = piece.*range;
+            lines.first_byte = start_of_line(lines.start);
+            lines.end_byte = start_of_line(lines.start + lines.count);
+        }
+    }
 }
 
 Changes Changes::between(const std::vector<Part>& before, const std::vector<Part>& after) {
@@ -205,24 +223,30 @@ Changes::Selection Changes::within_function(const std::string& file, std::size_t
 }
 
 Edits Changes::with(const Selection& selection) const {
-    std::vector<FileVersion> versions = transformed(files_, &ChangedFile::before);
+    std::vector<FileVersion> versions =
+        transformed(files_, [](const ChangedFile& file) { return FileVersion{file.before.mode}; });
     std::vector<std::string> paths = transformed(files_, &ChangedFile::old_path);
-    // From the last to the first, so that a hunk does not move the lines of those still to come.
-    for (const std::size_t hunk : std::vector(selection.rbegin(), selection.rend())) {
+    std::vector<std::size_t> bytes_done(files_.size());  // of the older version
+    for (const std::size_t hunk : selection) {
         const Piece& piece = hunks_.at(hunk);
         const ChangedFile& file = files_[piece.file];
         FileVersion& version = versions[piece.file];
+        std::size_t& done = bytes_done[piece.file];
         if (piece.kind == Kind::lines) {
-            const std::string_view removed =
-                text_of(file.before.content, piece.removed.start, piece.removed.count);
-            version.content.replace(start_of(removed, file.before.content), removed.size(),
-                                    text_of(file.after.content, piece.added.start, piece.added.count));
+            version.content.append(file.before.content, done, piece.removed.first_byte - done)
+                .append(file.after.content, piece.added.first_byte,
+                        piece.added.end_byte - piece.added.first_byte);
+            done = piece.removed.end_byte;
             continue;
         }
         paths[piece.file] = file.path;
         version.mode = file.after.mode;
-        if (piece.kind == Kind::whole_file) version = file.after;
+        if (piece.kind != Kind::whole_file) continue;
+        version = file.after;
+        done = file.before.content.size();
     }
+    for (std::size_t file = 0; file < files_.size(); ++file)
+        versions[file].content.append(files_[file].before.content, bytes_done[file]);
     Edits edits;
     for (const ChangedFile& file : files_) edits[file.old_path] = edits[file.path] = {};
     for (std::size_t file = 0; file < files_.size(); ++file) {

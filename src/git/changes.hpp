@@ -26,8 +26,8 @@ public:
     static Changes between(const std::vector<Part>& before, const std::vector<Part>& after);
     static Changes in_working_tree(const Repository& repository, const std::string& since);
 
-    // A hunk is a run of changed lines. A file that is new, deleted or binary is one hunk, and a new name or
-    // mode is another.
+    // A hunk is a run of changed lines. A file that is new, deleted, binary or generated is one hunk, and a
+    // new name or mode is another.
     [[nodiscard]] std::size_t size() const { return hunks_.size(); }
     [[nodiscard]] Hunk describe(std::size_t hunk) const;
     [[nodiscard]] const std::string& file_of(std::size_t hunk) const;
@@ -48,6 +48,8 @@ private:
     struct Lines {
         std::size_t start = 0;
         std::size_t count = 0;
+        std::size_t first_byte = 0;  // these two only for a hunk of lines
+        std::size_t end_byte = 0;
     };
 
     enum class Kind : std::uint8_t { lines, whole_file, name_and_mode };
@@ -60,6 +62,7 @@ private:
     };
 
     void add(ChangedFile file);
+    void find_bytes(std::size_t first_hunk);
 
     std::vector<ChangedFile> files_;
     std::vector<Piece> hunks_;

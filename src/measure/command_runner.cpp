@@ -68,26 +68,29 @@ Sample sample_of(const process::Outcome& outcome) {
     return sample;
 }
 
-double value_of(const std::optional<std::string>& found, const Regex& pattern, const std::string& name,
-                const process::Outcome& outcome) {
-    if (!found) {
+std::vector<double> values_of(const std::vector<std::string>& matches, const Regex& pattern,
+                              const std::string& name, const process::Outcome& outcome) {
+    if (matches.empty()) {
         process::fail(
             fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),
                         outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"),
             outcome);
     }
-    const auto value = parse_number(*found);
-    if (!value || *value < 0) {
-        process::fail(
-            fmt::format(
-                "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more{}",
-                name, shorten(printable(*found), 40), pattern.text(),
-                found->find(',') == std::string::npos ? ""
-                                                      : "; try --run-env LC_ALL=C, or if the comma parts two "
-                                                        "numbers, put it in the pattern beside the group"),
-            outcome);
-    }
-    return *value;
+    return transformed(matches, [&](const std::string& found) {
+        const double value = parse_number(found).value_or(-1);
+        if (value < 0) {
+            process::fail(
+                fmt::format(
+                    "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more{}",
+                    name, shorten(printable(found), 40), pattern.text(),
+                    found.find(',') == std::string::npos
+                        ? ""
+                        : "; try --run-env LC_ALL=C, or if the comma parts two "
+                          "numbers, put it in the pattern beside the group"),
+                outcome);
+        }
+        return value;
+    });
 }
 
 // As for git bisect, exit status 125 means that the side cannot be tested.
@@ -161,6 +164,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .result_file = setup.result_file,
                                          .input = setup.input,
                                          .accepted_exits = setup.accepted_exits,
+                                         .enough = setup.enough,
                                          .counting = is_plain ? setup.counting : process::Counting::nothing,
                                          .prepare = setup.prepare,
                                          .server = setup.server,
@@ -216,7 +220,12 @@ Sample CommandRunner::run(const Placement& placement) {
 Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
     if (setup.failure_is_a_sample) return pass_or_fail(setup, placement);
     const std::vector<Regex> patterns = transformed(extractions_, &Extraction::pattern);
-    std::vector<Extractor> extractors(patterns.begin(), patterns.end());
+    std::vector<Extractor> extractors = transformed(extractions_, [&](const Extraction& each) {
+        return Extractor(
+            each.pattern,
+            each.take.value_or(stats::Take()).is_last() ? Extractor::Keep::last : Extractor::Keep::all,
+            setup.enough ? std::optional(setup.enough->matches) : std::nullopt);
+    });
     std::optional<OutputDigest> output;
     if (setup_.outputs_to_digest > 0) {
         --setup_.outputs_to_digest;
@@ -238,8 +247,12 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
         sample.answer = {.shape = std::to_string(output->finish(patterns, setup.checkout, setup.project)),
                          .is_silence = output->is_empty()};
     for (std::size_t i = 0; i < extractors.size(); ++i) {
-        const auto& [metric, pattern, scale] = extractions_[i];
-        sample.values[metric] = scale * value_of(extractors[i].finish(), pattern, setup.name, outcome);
+        const auto& [metric, pattern, scale, take] = extractions_[i];
+        sample.values[metric] =
+            scale *
+            take.value_or(stats::Take()).of(values_of(extractors[i].finish(), pattern, setup.name, outcome));
+        // Two or three are more often a loose pattern than a series.
+        if (!take && extractors[i].matches() > 3) sample.notes.add(note::only_last_match(pattern.text()));
     }
     for (const auto& [metric, path] : setup.sizes)
         sample.values[metric] = size_after_run(path, setup, sample.files);

@@ -8,6 +8,7 @@
 #include "measure/runner.hpp"
 #include "process/command.hpp"
 #include "process/launch.hpp"
+#include "stats/take.hpp"
 #include "util/regex.hpp"
 
 namespace regress::measure {
@@ -33,6 +34,7 @@ struct RunSetup {
     std::size_t outputs_to_digest = 0;  // of its first runs
     fs::path input;
     std::set<int> accepted_exits;
+    std::optional<process::Enough> enough;
     bool failure_is_a_sample = false;
     std::map<std::string, fs::path> sizes;  // to take after each run, by metric
 };
@@ -58,6 +60,7 @@ struct Extraction {
     std::string metric;
     Regex pattern;
     double scale = 1;  // from the printed unit to the reported one
+    std::optional<stats::Take> take;
 };
 
 // Measures a user's command from outside, and takes values from its output if asked to.

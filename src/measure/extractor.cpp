@@ -40,16 +40,20 @@ void Extractor::add(std::string_view bytes) {
     next_ = 1;
 }
 
-std::optional<std::string> Extractor::finish() {
+const std::vector<std::string>& Extractor::finish() {
     take_matches_before(window_.size());
-    return last_;
+    return kept_;
 }
 
 void Extractor::take_matches_before(std::size_t limit) {
     for (auto match = pattern_.find(window_, next_); !match.empty() && start_of(match[0], window_) < limit;
          match = pattern_.find(window_, next_)) {
         // A pattern such as ([0-9]*) matches nothing almost everywhere, and that is no value.
-        if (!match[0].empty()) last_ = whole_number(match, window_);
+        if (!match[0].empty() && matches_ != most_) {
+            ++matches_;
+            if (keep_ == Keep::last) kept_.clear();
+            kept_.emplace_back(whole_number(match, window_));
+        }
         next_ = end_of(match[0], window_) + (match[0].empty() ? 1 : 0);
     }
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "util/regex.hpp"
 
@@ -14,26 +16,35 @@ namespace regress::measure {
 // part of 9.5e-05 or of 1,5 would pass for 5.
 std::string_view whole_number(const Regex::Groups& match, std::string_view text);
 
-// Finds a pattern's last match in output of any length, in bounded memory.
+// Finds a pattern's matches in output of any length. It holds no more of it than those that it keeps.
 class Extractor {
 public:
     // A longer match may be missed where the output is cut into windows.
     static constexpr std::size_t longest_match = 65536;
 
-    explicit Extractor(Regex pattern) : pattern_(std::move(pattern)) {}
+    enum class Keep : std::uint8_t { last, all };
+
+    // Matches beyond the first `most` do not count.
+    explicit Extractor(Regex pattern, Keep keep = Keep::last, std::optional<std::size_t> most = {})
+        : pattern_(std::move(pattern)), keep_(keep), most_(most) {}
 
     void add(std::string_view bytes);
 
-    // The whole number of the last match. The output has ended.
-    std::optional<std::string> finish();
+    // The whole number of each match that it keeps. The output has ended.
+    const std::vector<std::string>& finish();
+
+    [[nodiscard]] std::size_t matches() const { return matches_; }
 
 private:
     void take_matches_before(std::size_t limit);
 
     Regex pattern_;
+    Keep keep_;
+    std::optional<std::size_t> most_;
+    std::size_t matches_ = 0;
     std::string window_;
     std::size_t next_ = 0;  // where in the window the search goes on
-    std::optional<std::string> last_;
+    std::vector<std::string> kept_;
 };
 
 }  // namespace regress::measure

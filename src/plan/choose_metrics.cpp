@@ -81,7 +81,7 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
         if (names.empty()) names.emplace_back(metrics::wall);
         return pick_metrics(names, directed(offered, rows), executor);
     }
-    for (const auto& [pattern, name, unit] : side.extracts) {
+    for (const auto& [pattern, name, unit, take, stop_after] : side.extracts) {
         if (contains(offered, name, &Metric::name))
             throw OptionError(option::extract,
                               "another metric is called '{}' too; give the group another name", name);

@@ -25,7 +25,7 @@ void note_absent_devices(const JobPart& part, Notes& notes) {
 
 void note_assumed_directions(const settings::BenchmarkSpec& spec, Notes& notes) {
     if (spec.rows.better || spec.sides.size() < 2) return;
-    for (const auto& [pattern, name, unit] : spec.sides.front().extracts) {
+    for (const auto& [pattern, name, unit, take, stop_after] : spec.sides.front().extracts) {
         const Direction direction = direction_of({unit, name});
         // A pattern such as '([0-9]+) ms' says enough.
         const Direction by_pattern = direction_of({pattern.text()});

@@ -29,9 +29,10 @@ struct Side {
     std::shared_ptr<const git::Edits> edits;  // on top of the commit
     shell::Placeholders values;               // that are its own, not the benchmark's
     std::vector<std::string> variant_switches;
-    bool is_named = true;       // by the user, rather than picked by a search
-    bool may_time_out = false;  // and then counts as at least that slow
-    Params programs;            // kept copies, by the word that would start the original
+    bool is_named = true;              // by the user, rather than picked by a search
+    bool may_time_out = false;         // and then counts as at least that slow
+    std::optional<double> time_limit;  // without --timeout; a run that reaches it has failed
+    Params programs;                   // kept copies, by the word that would start the original
 };
 
 // "commit 1a2b3c4d5e (the build 'make')", or just `what` where there is only one side.

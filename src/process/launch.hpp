@@ -26,6 +26,12 @@ struct ServerSpec {
     double ready_timeout = 0;
 };
 
+// A command has done its work once whole lines of its output hold that many matches of each pattern.
+struct Enough {
+    std::vector<std::string> patterns;
+    std::size_t matches = 0;
+};
+
 struct LaunchOptions {
     std::optional<double> timeout;  // seconds
     Cpus cpus;                      // none: wherever we may run
@@ -40,6 +46,7 @@ struct LaunchOptions {
 
     fs::path input;                // from the command's folder
     std::set<int> accepted_exits;  // besides 0
+    std::optional<Enough> enough;
 
     // These are for `launch_run`.
     Counting counting = Counting::nothing;

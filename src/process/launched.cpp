@@ -45,6 +45,7 @@ Outcome refusal_of(const Command& command, const std::system_error& error) {
 Launched::Launched(const Command& command, const LaunchOptions& options, SharedWatchdog& watchdog)
     : options_(&options), shared_watchdog_(&watchdog) {
     if (options.errors_apart) errors_ = open_pipe();
+    if (options.enough) matches_.emplace(*options.enough);
     catch_signals();
     throw_if_interrupted();
     try {
@@ -113,6 +114,7 @@ bool Launched::read_from(const Pipe& pipe) {
     if (size <= 0) return false;
     const std::string_view bytes(buffer.data(), size);
     add_to_tail(tail_, bytes);
+    if (&pipe == &output_ && matches_) matches_->add(bytes);
     if (&pipe == &output_ && options_->on_output) options_->on_output(bytes);
     return true;
 }
@@ -131,6 +133,11 @@ bool Launched::has_ended(double seconds) {
     // Asked whenever it prints, since many kernels tell only root once it has ended.
     if (options_->watch_addresses && !outcome_.had_fixed_addresses)
         outcome_.had_fixed_addresses = child_->has_fixed_addresses();
+    if (matches_ && matches_->is_enough()) {
+        had_enough_at_ = seconds;
+        end_group(*child_);
+        return true;
+    }
     if (state == Child::State::ended) return true;
     const double timeout = options_->timeout.value_or(never);
     if (state == Child::State::running && stop_signal() == 0 && seconds < timeout) return false;
@@ -167,12 +174,13 @@ Outcome Launched::outcome(std::optional<double> wall) {
         options_->measure_memory && read(accounts_.reader.number(), &exit_info_, sizeof exit_info_) > 0;
     const int status = exit_info_.status;
     const bool is_accepted = WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status));
-    if (outcome_.ending == Ending::exited && !is_accepted) outcome_.end_with(status);
+    if (outcome_.ending == Ending::exited && !is_accepted && !(matches_ && matches_->is_enough()))
+        outcome_.end_with(status);
     outcome_.last_lines = last_lines_of(tail_);
-    outcome_.wall = wall.value_or(exit_info_.seconds);
+    outcome_.wall = wall.value_or(had_enough_at_.value_or(exit_info_.seconds));
     outcome_.cpu = cpu_seconds_of(exit_info_.usage);
     outcome_.peak_memory = accounted ? 1024 * static_cast<double>(exit_info_.usage.ru_maxrss) : 0;
-    outcome_.several_cores = outcome_.cpu > 1.1 * outcome_.wall + 0.001;
+    outcome_.several_cores = outcome_.cpu > 1.1 * wall.value_or(exit_info_.seconds) + 0.001;
     outcome_.result = result_in(options_->result_file);
     return std::move(outcome_);
 }

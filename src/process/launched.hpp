@@ -6,6 +6,7 @@
 
 #include "process/child.hpp"
 #include "process/launch.hpp"
+#include "process/match_count.hpp"
 #include "process/strays.hpp"
 
 namespace regress::process {
@@ -50,6 +51,8 @@ private:
     std::optional<Watchdog> watchdog_;
     Outcome outcome_;
     ExitInfo exit_info_;
+    std::optional<MatchCount> matches_;
+    std::optional<double> had_enough_at_;  // seconds
     bool was_interrupted_ = false;
 };
 

@@ -48,6 +48,7 @@ inline constexpr Kind<Text>
     other_output{"The output of '{}' differs between the sides, so they may not do the same work. With --same-output that "
         "fails."},
     took_no_filter{"{} did not take a filter, so every run was of the whole suite; {{filter}} can pass one."},
+    only_last_match{"'{}' matched many times in a run, and only the last was judged. --take median would judge them all."},
     kept_to_cpus{"Runs were kept to CPU {}."},
     other_gpu{"Nodes with another GPU, {}, have rows of their own."};
 inline constexpr Kind<Text, Text>
@@ -180,7 +181,8 @@ inline constexpr Kind<Text>
 inline constexpr Kind<Number, Text, Text>
     further_change{"A further change of up to {}%{} was not ruled out. To look for it, {}."};
 inline constexpr Kind<Text, Text, Text>
-    not_searched{"The {} of {} could not be searched: {}."};
+    not_searched{"The {} of {} could not be searched: {}."},
+    hunks_cut_short{"The search among the {} of {} was stopped. {}"};
 inline constexpr Kind<Text, Text>
     wider_revert{"The revert of {} also undoes {} that cannot stay without the slow ones."};
 

@@ -25,12 +25,12 @@ const std::vector<Conflict>& conflicts() {
     static const std::vector<Conflict> table{
         {run, {variant, program}, both},
         {run, {set}, displaces},
-        {program, {run, extract, option::read, unit, server, sliced}, both},
-        {variant, {run, extract, option::read, unit, server, sliced}, both},
+        {program, {run, extract, take, stop_after, option::read, unit, server, sliced}, both},
+        {variant, {run, extract, take, stop_after, option::read, unit, server, sliced}, both},
 
         {name, {variant, program}, refuses, "a variant has a name already"},
         {extract, {option::read}, both},
-        {option::read, {extract, unit}, both},
+        {option::read, {extract, take, stop_after, unit}, both},
         {option::read, {same_output}, both, "a harness prints timings, and no answer"},
         {artifact, {checkouts}, both, "give --artifact if the build's files can be moved"},
         {checkouts, {artifact}, displaces},
@@ -40,6 +40,7 @@ const std::vector<Conflict>& conflicts() {
          refuses,
          "slices are for timing plain commands on this machine's CPU"},
         {at_once, {server, prepare, fast}, refuses},
+        {stop_after, {sliced}, refuses},
         {option::history, {no_history}, displaces},
         {config, {no_config}, refuses},
         {against, {option::baseline}, both},
@@ -74,6 +75,8 @@ struct Need {
 const std::vector<Need>& needs() {
     using namespace option;
     static const std::vector<Need> table{{unit, {extract}, true},
+                                         {take, {extract}, true},
+                                         {stop_after, {extract}, true},
                                          {set, {variant, program}, true},
                                          {artifact, {option::build, variant}, true},
                                          {build_input, {option::build, variant}, true},

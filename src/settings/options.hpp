@@ -133,6 +133,8 @@ inline constexpr Texts
     import_from{command, Role::selection, "import", "FILE", "Add an export, another history or a CSV to it"};
 
 inline constexpr Text
+    take{benchmark, Role::workload, "take", "WHICH", "Of several matches in one run: last (default), first,\nmedian, mean, min, max, sum, or a percentile such as p99",
+         {"last first median mean min max sum p90 p99"}},
     name{benchmark, Role::selection, "name", "TEXT", "What to call the command in results"},
     ready{benchmark, Role::workload, "ready", "CMD", "Succeeds once the server is ready (default: when its\n{port} takes a connection)"},
     input{benchmark, Role::workload, "input", "FILE", "Standard input for each run, from where it starts"},
@@ -200,6 +202,7 @@ inline constexpr Count
            "Uncounted runs before a side's first sample (default: 1;\nfor a variant on a GPU, 0)"},
     server_runs{benchmark, Role::workload, "server-runs", "N",
                 "Runs in one life of a server, which is one sample\n(default: as many as take as long as its start)", {.least = 1}},
+    stop_after{benchmark, Role::workload, "stop-after", "N", "End a run, as a success, at its Nth match", {.least = 1}},
     layouts{benchmark, Role::judgement, "layouts", "N",
             "Judge over N code layouts a side, or with 0 never\n(default: only to check a change under 30%)"},
     max_runs{job, Role::budget, "max-runs", "N", "Runs for the whole job (default: 2000 a benchmark)", {.least = 1}},
@@ -244,7 +247,7 @@ inline constexpr Expression
                 "The function in which a benchmark times itself. A profile\nis cut down to it, and scaled to the reported value"};
 
 inline constexpr Expressions
-    extract{benchmark, Role::workload, "extract", "REGEX", "Take the first group's last match in the output. Of\nseveral, each is named by its (?P<name>...)"},
+    extract{benchmark, Role::workload, "extract", "REGEX", "Take the first group of a match in the output. Of\nseveral, each is named by its (?P<name>...)"},
     pair{command, Role::selection, "pair", "REGEX", "Twice: set the suite's benchmarks that match the first\nagainst those that match the second"};
 
 inline constexpr TypedOption<ValueType::cpus>
@@ -257,7 +260,8 @@ inline constexpr TypedOption<ValueType::plains>
 
 // All that a job takes. Baselines and histories hold digests of options in this order, so it must not change.
 inline constexpr auto of_a_job = std::to_array<const Option*>({
-    &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &metric, &extract, &unit, &read, &better,
+    &name, &run, &variant, &set, &param, &tag, &filter, &device, &require_devices, &metric, &extract,
+    &take, &stop_after, &unit, &read, &better,
     &warmup, &prepare, &env, &run_env, &folder, &input, &accept_exit, &cpus, &timeout, &server, &ready, &ready_timeout,
     &server_runs, &program,
     &workload, &build, &build_input, &artifact, &checkouts, &build_timeout, &same_output, &no_isolation_check, &threshold, &margin,

@@ -98,6 +98,20 @@ std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
                           units.size(), count_of(patterns.size(), "value"));
     units.resize(patterns.size(), options.text(option::unit));
 
+    const std::optional<stats::Take> take = stats::Take::named(options.text(option::take));
+    if (options.has(option::take) && !take)
+        throw OptionError(
+            option::take,
+            "'{}' is not known; give last, first, median, mean, min, max, sum, or a percentile such as p99",
+            options.text(option::take));
+    for (const std::string& metric :
+         options.has(option::stop_after) ? options.all(option::metric) : std::vector<std::string>()) {
+        if (metric != metrics::wall && !metrics::is_from({metrics::Source::output}, metric))
+            throw OptionError(option::stop_after,
+                              " ends a run before its '{}' is known; measure that in another benchmark",
+                              metric);
+    }
+
     std::vector<ExtractSpec> extracts;
     for (const std::string& text : patterns) {
         const Regex pattern(text, option::extract);
@@ -107,7 +121,7 @@ std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
                               text);
         std::string metric = patterns.size() > 1 ? pattern.name_of_first_group() : "value";
         if (metric.empty()) metric = fmt::format("value{}", extracts.size() + 1);
-        extracts.push_back({pattern, metric, units[extracts.size()]});
+        extracts.push_back({pattern, metric, units[extracts.size()], take, options.get(option::stop_after)});
     }
     return extracts;
 }
@@ -195,8 +209,11 @@ std::optional<Option> obstacle_to_slices(const OptionSet& options) {
 void read_slicing(const OptionSet& options, BenchmarkSpec& spec) {
     const std::optional<Option> obstacle = obstacle_to_slices(options);
     spec.is_sliced = options.has(option::sliced);
-    spec.could_be_sliced =
-        !spec.is_sliced && !obstacle && !spec.rows.harness && !options.has(option::extract);
+    const auto is_a_time = [](const std::string& metric) {
+        return metric == metrics::wall || metric == metrics::cpu;
+    };
+    spec.could_be_sliced = std::ranges::all_of(options.all(option::metric), is_a_time) && !spec.is_sliced &&
+                           !obstacle && !spec.rows.harness && !options.has(option::extract);
     if (spec.is_sliced && obstacle)
         throw OptionError(option::sliced,
                           " and --{} do not mix; slices are for timing plain commands on this machine's CPU",

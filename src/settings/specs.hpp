@@ -16,6 +16,7 @@
 #include "results/row.hpp"
 #include "results/row_rules.hpp"
 #include "settings/definition.hpp"
+#include "stats/take.hpp"
 
 namespace regress::settings {
 
@@ -84,6 +85,8 @@ struct ExtractSpec {
     Regex pattern;
     std::string metric;
     std::string unit;
+    std::optional<stats::Take> take;
+    std::optional<std::size_t> stop_after;  // matches
 };
 
 // How one side is made and run.

@@ -108,3 +108,33 @@ TEST_CASE("the hunk in the function that the profile blames is tried first") {
     CHECK(places_of_hunks(ran) == "stages.py:6 ");
     CHECK(ran.number("/builds") == 4);
 }
+
+TEST_CASE("a mix of hunks that never ends is given up") {
+    const Sandbox box;
+    const auto write = [&](const std::string& step, const std::string& limit) {
+        box.write("b.sh", "step=" + step + "\n#\nlimit=" + limit +
+                              "\n#\n[ $((limit % step)) = 0 ] || exec sleep 999; echo $limit\n");
+    };
+    write("2", "30");
+    box.commit("start");
+    write("3", "99");
+    box.commit("slower");
+    const Ran ran =
+        box.run("regress bisect --good HEAD~ --hunks --run 'sh b.sh' --extract '([0-9]+)' --format json");
+    CHECK(ran.size("/culprits/0/hunks") == 2);
+}
+
+TEST_CASE("a search among hunks that is stopped says how far it got") {
+    const Sandbox box;
+    box.shell("seq 40 > a; seq 40 > b; echo 10 > cost");
+    box.commit("start");
+    box.shell("sed -i 's/0$/0x/' a b; echo 90 > cost");
+    box.commit("slower");
+    // The build stops the job after a mix that had the slow hunk alone.
+    const Ran ran = box.run(
+        "regress bisect --good HEAD~ --hunks --run 'cat cost' --extract '([0-9]+)' --format json "
+        "--build 'if grep -q 90 cost && ! grep -q x a b; then touch ~/seen; "
+        "elif [ -e ~/seen ]; then kill -INT $PPID; sleep 9; fi'");
+    CHECK_THAT(ran.text("/notes"),
+               has("The search among the 9 hunks") && has("1 hunk in cost seemed to be enough"));
+}

@@ -20,17 +20,17 @@ TEST_CASE("the last match is found however the output is cut") {
             extractor.add(std::string_view(output).substr(at, size));
             at += size;
         }
-        REQUIRE(extractor.finish() == "12345");
+        REQUIRE(extractor.finish() == std::vector<std::string>{"12345"});
     }
 }
 
 TEST_CASE("patterns match by line and empty matches do not count") {
     Extractor anchored(Regex("^([0-9]+)$", ""));
     anchored.add("1\n22\nx 3\n");
-    CHECK(anchored.finish() == "22");
+    CHECK(anchored.finish() == std::vector<std::string>{"22"});
     Extractor optional(Regex("([0-9]*)", ""));
     optional.add("7 and more\n");
-    CHECK(optional.finish() == "7");
+    CHECK(optional.finish() == std::vector<std::string>{"7"});
     CHECK_THROWS_WITH(Regex("(", "--extract"), has("--extract: '('"));
 }
 
@@ -38,7 +38,7 @@ TEST_CASE("a number is taken whole unless the pattern says so") {
     const auto found = [](const std::string& pattern, std::string_view output) {
         Extractor extractor(Regex(pattern, "--extract"));
         extractor.add(output);
-        return extractor.finish().value_or("");
+        return extractor.finish().at(0);
     };
     CHECK(found("([0-9.]+) ms", "12,75 ms") == "12,75");
     CHECK(found("took ([0-9.]+)", "took 12,75 ms") == "12,75");

@@ -18,12 +18,22 @@ namespace regress::bisect {
 
 using search::MemberSet;
 
+namespace {
+
+// The journal's pairs may be of quicker commits.
+double seconds_a_pair(const HunkSearch::Setup& setup, search::PointPair points) {
+    const auto [parent, culprit] = setup.oracle->runners_of(points);
+    return std::max(setup.oracle->costs().pair, parent->longest_run + culprit->longest_run);
+}
+
+}  // namespace
+
 HunkSearch::HunkSearch(const Setup& setup, search::PointPair points, stats::Alpha alpha, std::uint64_t seed)
     : setup_(setup),
       alpha_(std::move(alpha)),
       seed_(seed),
       space_(setup.shared->space->spec(), setup.shared->space->side_of(points.a),
-             setup.shared->space->side_of(points.b)),
+             setup.shared->space->side_of(points.b), seconds_a_pair(setup, points)),
       shared_{&space_, HunkSpace::ends, setup.shared->factory, setup.shared->journal},
       journaled_(shared_, *setup.planned),
       oracle_(journaled_, *setup.benchmark, *setup.metric, space_, *setup.progress) {
@@ -41,6 +51,7 @@ search::SetOutcome HunkSearch::test(const MemberSet& hunks, search::Observations
         if (hunks.empty() || oracle_.are_identical(points)) return search::SetOutcome::has_none;
         const bool is_slow = oracle_.are_identical({points.b, HunkSpace::ends.b}) ||
                              observations.exceeds(points, 0.4 * observations.size());
+        if (is_slow && (!fewest_slow_ || hunks.size() < fewest_slow_->size())) fewest_slow_ = hunks;
         return is_slow ? search::SetOutcome::has_effect : search::SetOutcome::has_none;
     } catch (const search::Unusable&) {
         return search::SetOutcome::unknown;
@@ -141,7 +152,29 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     return revert;
 }
 
+std::string HunkSearch::progress_so_far() const {
+    constexpr std::size_t most_files = 3;
+    if (!fewest_slow_) return "No part of them had shown the change yet.";
+    std::set<std::string> files;
+    for (const std::size_t hunk : *fewest_slow_) files.insert(space_.changes().file_of(hunk));
+    return fmt::format("So far {} in {} seemed to be enough for the change.",
+                       count_of(fewest_slow_->size(), "hunk"),
+                       files.size() > most_files ? count_of(files.size(), "file")
+                                                 : join({files.begin(), files.end()}, ", "));
+}
+
 void HunkSearch::run(Culprit& culprit, Notes& notes) {
+    try {
+        find_and_confirm(culprit, notes);
+    } catch (...) {
+        if (culprit.hunks.empty())
+            notes.add(note::hunks_cut_short(count_of(space_.changes().size(), "hunk"),
+                                            culprit.candidates.back().label, progress_so_far()));
+        throw;
+    }
+}
+
+void HunkSearch::find_and_confirm(Culprit& culprit, Notes& notes) {
     const Row& row = culprit.effects.front().confirmation;
     const std::string name = culprit.candidates.back().label;
     if (space_.changes().size() == 0) {

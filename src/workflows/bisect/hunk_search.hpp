@@ -27,6 +27,8 @@ public:
     void run(Culprit& culprit, Notes& notes);
 
 private:
+    void find_and_confirm(Culprit& culprit, Notes& notes);
+    [[nodiscard]] std::string progress_so_far() const;
     search::SetOutcome test(const search::MemberSet& hunks, search::Observations& observations);
     search::MemberSet find_hunks(const search::MemberSet& likely, search::Observations& observations);
     search::MemberSet hunks_to_keep(const search::MemberSet& slow, const search::MemberSet& likely,
@@ -43,6 +45,7 @@ private:
     JournaledOracle::Shared shared_;
     JournaledOracle journaled_;
     MetricOracle oracle_;
+    std::optional<search::MemberSet> fewest_slow_;  // of the sets that were tried
 };
 
 }  // namespace regress::bisect

@@ -12,9 +12,11 @@
 
 namespace regress::bisect {
 
-HunkSpace::HunkSpace(const settings::BenchmarkSpec& spec, plan::Side parent, plan::Side culprit)
+HunkSpace::HunkSpace(const settings::BenchmarkSpec& spec, plan::Side parent, plan::Side culprit,
+                     double seconds_a_pair)
     : SearchSpace(spec),
       sides_{std::move(parent), std::move(culprit)},
+      time_limit_(5 + 10 * seconds_a_pair),
       changes_(plan::changes_between(sides_[ends.a], sides_[ends.b])),
       points_{{{}, ends.a}, {all_hunks(), ends.b}} {}
 
@@ -37,6 +39,8 @@ search::Point HunkSpace::point_of(const search::MemberSet& hunks) {
     if (points_.contains(hunks)) return points_.at(hunks);
     plan::Side side = sides_[ends.a];
     side.edits = std::make_shared<git::Edits>(changes_.with(hunks));
+    // Half of a change may loop for ever.
+    side.time_limit = time_limit_;
     side.name = fmt::format("{} with {} of {}", side.name, hunks.size(), count_of(changes_.size(), "hunk"));
     return points_[hunks] = point_of(std::move(side));
 }

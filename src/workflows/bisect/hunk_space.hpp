@@ -11,7 +11,8 @@ class HunkSpace : public SearchSpace {
 public:
     static constexpr search::PointPair ends{0, 1};  // the parent and the culprit
 
-    HunkSpace(const settings::BenchmarkSpec& spec, plan::Side parent, plan::Side culprit);
+    HunkSpace(const settings::BenchmarkSpec& spec, plan::Side parent, plan::Side culprit,
+              double seconds_a_pair);
 
     [[nodiscard]] const git::Changes& changes() const { return changes_; }
     [[nodiscard]] search::MemberSet all_hunks() const;
@@ -32,6 +33,7 @@ public:
 
 private:
     std::vector<plan::Side> sides_;
+    double time_limit_;
     git::Changes changes_;
     std::map<search::MemberSet, search::Point> points_;
 };

@@ -76,6 +76,9 @@ void add_as_in_earlier_releases(const settings::BenchmarkSpec& spec, process::Ex
         .add(spec.definition.all(option::prepare));
     if (side.extracts.empty()) digest.add("").add("");
     for (const settings::ExtractSpec& each : side.extracts) digest.add(each.pattern.text()).add(each.unit);
+    for (const settings::Option& each : std::array<settings::Option, 2>{option::take, option::stop_after}) {
+        for (const std::string& value : spec.definition.all(each)) digest.add(each.name).add(value);
+    }
     if (spec.rows.harness) digest.add(*spec.rows.harness).add(spec.rows.metrics);
     digest.add(fmt::format("{} {} {}", spec.timeout.value_or(0), spec.warmups.value_or(1),
                            fmt::join(spec.cpus.value_or(process::Cpus()), ",")));

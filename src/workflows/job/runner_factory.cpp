@@ -84,8 +84,15 @@ std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const p
         setup.outputs_to_digest = std::numeric_limits<std::size_t>::max();
     setup.failure_is_a_sample = measures(planned, metrics::failures);
     setup.sizes = files_to_size(side, planned, tree);
+    for (const settings::ExtractSpec& each : side.spec->extracts) {
+        if (!each.stop_after) continue;
+        if (!setup.enough) setup.enough = {{}, *each.stop_after};
+        setup.enough->patterns.push_back(each.pattern.text());
+        // Into a pipe, Python would print its lines only when thousands of bytes have gathered.
+        setup.command.environment.try_emplace("PYTHONUNBUFFERED", "1");
+    }
     const auto extraction_for = [](const settings::ExtractSpec& each) {
-        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1)};
+        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1), each.take};
     };
     return std::make_unique<measure::CommandRunner>(std::move(setup),
                                                     transformed(side.spec->extracts, extraction_for),
@@ -250,6 +257,10 @@ measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::P
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_sample = side.may_time_out && !planned.is_variant() && !setup.measure_memory &&
                                 setup.counting == process::Counting::nothing;
+    if (!setup.timeout && side.time_limit) {
+        setup.timeout = side.time_limit;
+        setup.timeout_is_a_sample = false;
+    }
     add_helpers(setup, side, planned, tree);
     return setup;
 }
