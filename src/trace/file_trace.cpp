@@ -67,10 +67,8 @@ Descriptor intercept_file_calls() {
     constexpr auto flags =
         SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    Descriptor calls(static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)));
-    // SECCOMP_IOCTL_NOTIF_SET_FLAGS of Linux 6.6: we answer on the caller's CPU, which saves two wake-ups.
-    ioctl(calls.number(), SECCOMP_IOW(4, __u64), 1);
-    return calls;
+    // Linux could answer on the caller's CPU, but that herds a parallel build onto one core.
+    return Descriptor(static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program)));
 }
 
 // Only system calls, since a forked copy of us makes them too.
