@@ -22,8 +22,8 @@ below = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsit
 
 # Programs such as pip and pytest name their interpreter, and would leave the layer.
 interpreter = os.fsencode(Path(sys.executable).with_name("python"))
-for folder in sysconfig.get_path("scripts"), Path(sys.executable).parent, Path(site.getuserbase(), "bin"):
-    for script in Path(folder).glob("*"):
+for folder in Path(sysconfig.get_path("scripts")), Path(sys.executable).parent, Path(site.getuserbase(), "bin"):
+    for script in folder.glob("*"):
         own = layer / "bin" / script.name
         if own.exists() or not script.is_file() or not os.access(script, os.R_OK):
             continue
