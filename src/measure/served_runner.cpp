@@ -12,14 +12,14 @@ namespace {
 
 Sample joined(std::vector<Sample> runs) {
     Sample life = runs.back();
+    const std::optional<Answer> first = runs.front().answer;
     std::map<std::string, std::vector<double>> values;
     for (Sample& run : runs) {
         for (const auto& [key, value] : run.values) values[key].push_back(value);
         life.gaps.merge(run.gaps);
         life.notes.add(run.notes);
         life.several_cores = life.several_cores || run.several_cores;
-        if (run.answer && (!life.answer || !agree(*runs.front().answer, *run.answer)))
-            life.answer = run.answer;
+        if (run.answer && (!life.answer || (first && !agree(*first, *run.answer)))) life.answer = run.answer;
     }
     for (const auto& [key, all] : values) {
         // The work of a garbage collector or of a worker that has ended shows in only some of the runs.

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -46,8 +47,8 @@ private:
 Leftovers leftovers;
 
 // At most one is alive: even a stopped one would keep its memory on a GPU.
-std::optional<Server>& server() {
-    static std::optional<Server> alive;
+std::unique_ptr<Server>& server() {
+    static std::unique_ptr<Server> alive;
     return alive;
 }
 
@@ -74,7 +75,7 @@ Outcome launch_served(const Command& command, LaunchOptions options, const Serve
     catch_signals();
     if (!server()) {
         leftovers.end();
-        server().emplace(spec, options.counting);
+        server() = std::make_unique<Server>(spec, options.counting);
     }
     if (auto failure = server()->failure()) return *failure;
     if (options.prepare) options.prepare = server()->with_port(*options.prepare);

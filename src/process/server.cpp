@@ -58,8 +58,9 @@ Server::Server(ServerSpec spec, Counting counting)
     const Command command = with_port(spec_.command);
     if (command == spec_.command && is_served_by_another()) return;
     try {
-        child_.emplace(find_program(command), command,
-                       std::map<int, int>{{STDOUT_FILENO, log}, {STDERR_FILENO, log}}, &watchdog_);
+        child_ = std::make_unique<Child>(find_program(command), command,
+                                         std::map<int, int>{{STDOUT_FILENO, log}, {STDERR_FILENO, log}},
+                                         &watchdog_);
     } catch (const std::system_error& error) {
         failure_ = refusal_of(command, error);
     }
@@ -114,7 +115,7 @@ bool Server::is_running() {
         if (failure_.problem.empty()) failure_.problem = "ended by itself, and must stay in the foreground";
         child_.reset();
     }
-    return child_.has_value();
+    return child_ != nullptr;
 }
 
 Command Server::with_port(Command command) const {

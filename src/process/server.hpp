@@ -44,7 +44,7 @@ private:
     Subreaper daemons_;
     std::optional<EventCounter> instructions_;
     std::optional<EventCounter> cycles_;
-    std::optional<Child> child_;
+    std::unique_ptr<Child> child_;
     double seconds_to_start_ = 0;
     Outcome failure_;          // without a problem while it serves
     std::string last_answer_;  // of the readiness check

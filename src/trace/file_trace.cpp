@@ -139,21 +139,7 @@ public:
     }
 
     FileTrace trace() {
-        std::unordered_map<std::string, Use> by_file;
-        for (const auto& [name, use] : uses_) {
-            // These would lead to our own files, and not to the command's.
-            if (!name.starts_with('/') || name.starts_with("/proc/") ||
-                (name.starts_with("/dev/") && !name.starts_with("/dev/shm/")))
-                continue;
-            // A loader or a compiler looks in many places in vain.
-            if (use.written == 0 && access(name.c_str(), F_OK) != 0) continue;
-            std::error_code unknown;
-            Use& all = by_file[fs::weakly_canonical(name, unknown)];
-            for (const auto member : {&Use::read, &Use::executed, &Use::written, &Use::made, &Use::appended})
-                all.*member = std::max(all.*member, use.*member);
-        }
-        by_file.erase("");
-        for (const auto& [file, use] : by_file) {
+        for (const auto& [file, use] : uses_by_file()) {
             if (use.read > 0 && use.made + use.appended == 0) seen_.read.emplace(file);
             if (use.executed > 0) seen_.executed.emplace(file);
             if (use.written > 0) seen_.written.emplace(file);
@@ -173,6 +159,25 @@ private:
         std::size_t made = 0;
         std::size_t appended = 0;
     };
+
+    // One file may have been reached by several names.
+    [[nodiscard]] std::unordered_map<std::string, Use> uses_by_file() const {
+        std::unordered_map<std::string, Use> by_file;
+        for (const auto& [name, use] : uses_) {
+            // These would lead to our own files, and not to the command's.
+            if (!name.starts_with('/') || name.starts_with("/proc/") ||
+                (name.starts_with("/dev/") && !name.starts_with("/dev/shm/")))
+                continue;
+            // A loader or a compiler looks in many places in vain.
+            if (use.written == 0 && access(name.c_str(), F_OK) != 0) continue;
+            std::error_code unknown;
+            Use& all = by_file[fs::weakly_canonical(name, unknown)];
+            for (const auto member : {&Use::read, &Use::executed, &Use::written, &Use::made, &Use::appended})
+                all.*member = std::max(all.*member, use.*member);
+        }
+        by_file.erase("");
+        return by_file;
+    }
 
     void add(const std::string& file, Access access, std::uint64_t flags) {
         Use& use = uses_[file];

@@ -1,5 +1,6 @@
 // What builds read and write, and what they and the runs leave outside their checkouts.
 #include "tests/support/catch.hpp"
+#include "tests/support/ninefold.hpp"
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
@@ -23,18 +24,6 @@ struct Project : Sandbox {
         return run(before + " regress compare --rev HEAD --extract '([0-9]+)' --format json " + options);
     }
 };
-
-void check_ninefold(const Ran& ran) {
-    INFO(ran.out + ran.err);
-    CHECK(ran.status == 1);
-    CHECK(ran.number("/results/0/ratio") == Approx(9));
-}
-
-void check_refused(const Ran& ran, const std::string& words) {
-    INFO(ran.out + ran.err);
-    CHECK(ran.status == 3);
-    CHECK_THAT(ran.text("/results/0/error"), has(words));
-}
 
 constexpr const char* in_a_venv = "/usr/bin/python3 -m venv --without-pip ~/venv; PATH=~/venv/bin:$PATH";
 

@@ -1,4 +1,5 @@
 #include "tests/support/catch.hpp"
+#include "tests/support/ninefold.hpp"
 #include "tests/support/sandbox.hpp"
 
 using namespace regress;
@@ -40,16 +41,9 @@ struct LibraryProject : Sandbox {
     }
 };
 
-void check_ninefold(const Ran& ran) {
-    INFO(ran.out + ran.err);
-    CHECK(ran.status == 1);
-    CHECK(ran.number("/results/0/ratio") == Approx(9));
-}
-
-void check_refused(const Ran& ran, const std::string& file) {
-    INFO(ran.out + ran.err);
-    CHECK(ran.status == 3);
-    CHECK_THAT(ran.text("/results/0/error"), has("did not run its own code") && has(file));
+void check_foreign(const Ran& ran, const std::string& file) {
+    check_refused(ran, "did not run its own code");
+    check_refused(ran, file);
 }
 
 }  // namespace
@@ -82,7 +76,7 @@ TEST_CASE("an import that no search path can cure is refused, unless the check i
     box.write("bench.py",
               "import os, sys\nsys.path.insert(0, os.environ['REGRESS_ROOT'] + '/src')\n"
               "import pkg\nprint(pkg.COST)\n");
-    check_refused(box.compare(run), "src/pkg/__init__.py");
+    check_foreign(box.compare(run), "src/pkg/__init__.py");
     CHECK(box.compare(run + " --no-isolation-check").status == 0);
 }
 
@@ -158,8 +152,8 @@ TEST_CASE("a folder that both builds install into is refused, and {prefix} works
         return box.run("regress compare --rev HEAD --build 'sh make.sh; cp build/whole " + folder +
                        "/whole' --run " + "'" + folder + "/whole'" + judged);
     };
-    check_refused(installed_in("~"), "home/whole");
-    check_refused(installed_in("~"), "home/whole");  // from the cache
+    check_foreign(installed_in("~"), "home/whole");
+    check_foreign(installed_in("~"), "home/whole");  // from the cache
     check_ninefold(installed_in("{prefix}"));
 }
 

@@ -28,7 +28,7 @@ TEST_CASE("several matches in a run are made one value as --take says") {
 
 TEST_CASE("a run is stopped at a whole match, and no later one is judged") {
     const Sandbox box;
-    box.write("train", "printf 'took 1\\ntook 2'; sleep 0.1; printf '0\\ntook 300\\n'; exec sleep 999");
+    box.write("train", R"(printf 'took 1\ntook 2'; sleep 0.1; printf '0\ntook 300\n'; exec sleep 999)");
     CHECK(measured(box, "--run 'sh train' --stop-after 2 --take sum").number("/results/0/a/median") == 21);
     CHECK(measured(box, "--run 'sh train' --stop-after 3").number("/results/0/a/median") == 300);
     CHECK(measured(box, "--run 'echo took 1; false' --stop-after 2").status == 3);

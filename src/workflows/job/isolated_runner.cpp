@@ -46,13 +46,37 @@ void require_whole_build(const trace::FileTrace& timed, const isolation::Footpri
     }
 }
 
-void note_circumstances(JobContext& job, const isolation::TracedCommand& run,
-                        const Environment& environment) {
+// Gives when it ran. If it fails after a cure, the file that called for that is the cause.
+store::TimeSpan first_run(JobContext& job, measure::SideRunner& runner, const build::BuildTree& tree,
+                          const measure::SideRunner* other, const std::string& name,
+                          const std::optional<isolation::SearchPaths::Cure>& cure) {
+    const fs::path clock = tree.top.parent_path();
+    const std::int64_t start = touch_at_next_tick(clock);
+    try {
+        trace::Tracing tracing = build::tracing_of(tree, inspector_of(job).project());
+        tracing.guard = trace::Guard::what_is_installed;
+        job.sampler.try_out(runner, other, tracing);
+    } catch (const Failure& failure) {
+        if (!cure) throw;
+        throw TransientFailure(fmt::format("{}\n  | With its own checkout first in {}, {}",
+                                           isolation::refusal_for(name, cure->of, tree), cure->variable,
+                                           failure.what()));
+    }
+    return {start, touch(clock)};
+}
+
+void note_circumstances(JobContext& job, const isolation::TracedCommand& run, const std::string& subject,
+                        const plan::Side& side, const Environment& environment) {
     const auto target = environment.find(build::cargo_target_variable);
     if (target != environment.end() && target->second == run.tree.top / "target" &&
         fs::exists(target->second))
         job.sampler.notes.add(note::own_cargo_target());
-    if (!run.files.is_complete) job.sampler.notes.add(note::not_all_traced());
+    if (!run.files.is_complete) {
+        job.sampler.notes.add(note::not_all_traced());
+    } else if (side.commit && subject != settings::idle_command &&
+               !isolation::reads_own_files(run.files, run.tree)) {
+        job.sampler.notes.add(note::opened_nothing(subject));
+    }
 }
 
 }  // namespace
@@ -72,18 +96,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         // Once the budget is gone nothing runs any more, except in a gate.
         if (!is_checked || (!job.options->runs_each_once && !job.sampler.budget().affords(1))) return runner;
-        const fs::path clock = tree.top.parent_path();
-        const std::int64_t start = touch_at_next_tick(clock);
-        try {
-            trace::Tracing tracing = build::tracing_of(tree, inspector_of(job).project());
-            tracing.guard = trace::Guard::what_is_installed;
-            job.sampler.try_out(runner, other, tracing);
-        } catch (const Failure& failure) {
-            if (!cure) throw;
-            throw TransientFailure(fmt::format("{}\n  | With its own checkout first in {}, {}",
-                                               isolation::refusal_for(name, cure->of, tree), cure->variable,
-                                               failure.what()));
-        }
+        const store::TimeSpan span = first_run(job, runner, tree, other, name, cure);
         if (!runner.files) return runner;  // it timed out
         if (planned.kind == plan::Subject::build) {
             if (tree.build) require_whole_build(*runner.files, *tree.build, name);
@@ -91,7 +104,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
             return runner;
         }
         const isolation::TracedCommand run{
-            *runner.files, tree, isolation::footprint_of(*runner.files, tree, {start, touch(clock)}, true),
+            *runner.files, tree, isolation::footprint_of(*runner.files, tree, span, true),
             text_of(side, planned), side.commit || factory.spec().differences.revision};
         isolation::Inspector& inspector = inspector_of(job);
         const std::vector<isolation::ForeignFile> foreign = inspector.foreign_files(run);
@@ -104,10 +117,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
         }
         if (!foreign.empty() && !foreign.front().is_harmless)
             throw TransientFailure(isolation::refusal_for(name, foreign.front(), tree));
-        note_circumstances(job, run, environment);
-        if (run.files.is_complete && side.commit && subject != settings::idle_command &&
-            !isolation::reads_own_files(run.files, tree))
-            job.sampler.notes.add(note::opened_nothing(subject));
+        note_circumstances(job, run, subject, side, environment);
         runner.footprints_seen = inspector.ledger().known().size();
         return runner;
     }

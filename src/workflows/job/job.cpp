@@ -189,6 +189,7 @@ void Job::collect() {
         report_->device_models.merge(plan::device_models_of({*task.planned}));
         report_->is_suite = report_->is_suite || task.part->spec->rows.harness;
     }
+    if (opens_no_change_ == true) report_->cautions.push_back(note::no_change_opened().text());
     if (const std::size_t rows = comparison_ ? comparison_->rows_set_aside() : 0; rows > 0)
         report_->notes.add(note::set_aside(count_of(rows, "row")));
 }
@@ -250,7 +251,7 @@ std::vector<Task> Job::run(const JobPolicy& policy, const std::function<void()>&
     }
     collect();
     unless_interrupted([&] { explain(policy); });
-    if (opens_no_change_ == true) report_->cautions.push_back(note::no_change_opened().text());
+
     close_report(*report_, context_);
     return std::move(tasks_);
 }
