@@ -4,6 +4,7 @@
 
 #include "git/digest.hpp"
 #include "isolation/file_kinds.hpp"
+#include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
@@ -39,7 +40,11 @@ void Footprint::write(const fs::path& home) const {
     for (const auto& [file, digest] : made) fields.insert(fields.end(), {"made", file, digest});
     for (const auto& [file, digest] : opened) fields.insert(fields.end(), {"opened", file, digest});
     fields.emplace_back("end");
-    write_file(home / file_name, join(fields, std::string(1, '\0')));
+    try {
+        write_file(home / file_name, join(fields, std::string(1, '\0')));
+    } catch (const UsageError& error) {
+        store::reject_cache(home, error.what());
+    }
 }
 
 void Footprint::remove(const fs::path& home) {

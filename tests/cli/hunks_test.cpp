@@ -126,15 +126,14 @@ TEST_CASE("a mix of hunks that never ends is given up") {
 
 TEST_CASE("a search among hunks that is stopped says how far it got") {
     const Sandbox box;
-    box.shell("seq 40 > a; seq 40 > b; echo 10 > cost");
+    box.shell("seq 40 > a; seq 40 > b; seq 40 > cost");
     box.commit("start");
-    box.shell("sed -i 's/0$/0x/' a b; echo 90 > cost");
+    box.shell("sed -i 's/0$/0x/' a b cost; sed -i 1s/1/9x/ cost");
     box.commit("slower");
-    // The build stops the job after a mix that had the slow hunk alone.
+    // The build stops the job at the first mix with only some of that file's hunks.
     const Ran ran = box.run(
-        "regress bisect --good HEAD~ --hunks --run 'cat cost' --extract '([0-9]+)' --format json "
-        "--build 'if grep -q 90 cost && ! grep -q x a b; then touch ~/seen; "
-        "elif [ -e ~/seen ]; then kill -INT $PPID; sleep 9; fi'");
+        "regress bisect --good HEAD~ --hunks --run 'head -1 cost' --extract '([0-9]+)' --format json "
+        "--build 'case $(grep -c x cost) in [1-4]) kill -INT $PPID; sleep 9; esac'");
     CHECK_THAT(ran.text("/notes"),
-               has("The search among the 9 hunks") && has("1 hunk in cost seemed to be enough"));
+               has("The search among the 13 hunks") && has("5 hunks in cost seemed to be enough"));
 }
