@@ -111,6 +111,10 @@ TEST_CASE("sides that are built or run at once cannot pass a file through a shar
         "another side wrote");
     CHECK(box.shell("find ~/.cache -name footprint").empty());
     check_refused(box.compare("--at-once --run 'cp include/cost.h ~/h; cat ~/h'"), "cannot run at once");
+    box.shell("echo > ~/a");
+    check_refused(box.compare("--at-once --run 'cat ~/a; grep -q 100 include/cost.h || echo > ~/a; "
+                              "cp include/cost.h ~/z; cat ~/z'"),
+                  "z and then read it");
 }
 
 TEST_CASE("a run that uses a file before it deploys its own is refused") {

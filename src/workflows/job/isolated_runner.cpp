@@ -141,12 +141,12 @@ void keep_isolated(measure::SideRunner& runner, RunnerFactory& factory, const pl
         }
     }
     if (rewritten.empty()) return;
-    if (factory.job().options->executor->runs_pairs_at_once() &&
-        runner.files->reread.contains(*rewritten.begin()))
+    const auto scratch = std::ranges::find_first_of(rewritten, runner.files->reread);
+    if (factory.job().options->executor->runs_pairs_at_once() && scratch != rewritten.end())
         throw TransientFailure(
             fmt::format("both sides write {} and then read it, so they cannot run at once; keep it within "
                         "the checkout, or leave --at-once out",
-                        rewritten.begin()->string()));
+                        scratch->string()));
     // A suite has already shown what it holds.
     RunnerFactory again(factory.spec(), factory.job());
     const measure::SideRunner checked = isolated_runner(again, side, planned, tree, &runner);
@@ -166,7 +166,11 @@ std::optional<bool> opens_a_change(RunnerFactory& factory, const measure::SideRu
         return std::ranges::any_of(footprint.opened, [&](const auto& each) { return differs(each.first); });
     };
     isolation::Inspector& inspector = inspector_of(factory.job());
-    const isolation::Footprint& run = inspector.ledger().known()[b.footprints_seen - 1];
+    // Its check may have entered the footprints of cached builds after it.
+    const auto& known = inspector.ledger().known();
+    const isolation::Footprint& run =
+        *std::find_if(known.rend() - static_cast<std::ptrdiff_t>(b.footprints_seen), known.rend(),
+                      std::mem_fn(&isolation::Footprint::is_of_a_run));
     if (any_differs(run)) return true;
     const bool is_built_in = tree_of_b.build && any_differs(*tree_of_b.build);
     if (run.is_complete)
