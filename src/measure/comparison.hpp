@@ -46,6 +46,10 @@ public:
     }
     [[nodiscard]] PairSource& source_of(std::size_t place) const { return *entries_[place].source; }
 
+    [[nodiscard]] const std::vector<RowTest>& tests_of(std::size_t place) const {
+        return entries_[place].rows;
+    }
+
 private:
     struct Entry {
         Benchmark* benchmark;

@@ -77,7 +77,7 @@ LayoutScope::LayoutScope(SideRunner& a, SideRunner& b, std::optional<stats::Layo
     const auto draw = [&] {
         const bool is_new = number % design->pairs_each == 0;
         of_a = a.layouts->draw(is_new);
-        b.substitutes = b.layouts->draw(is_new);
+        if (&a != &b) b.substitutes = b.layouts->draw(is_new);
     };
     // A fixed number of links has its own limit, as builds have. Any other must end with the budget.
     if (design->layouts > 0) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include "results/note_kinds.hpp"
 
 namespace regress::measure {
@@ -13,7 +14,16 @@ Placement Placer::place(const SideRunner& a, const SideRunner& b, const std::opt
     if (a.runs == 0 || b.runs == 0) return {.watch_cores = true, .slot = &slot};
     if (a.several_cores || b.several_cores) return {.slot = &slot};
     if (keeps_core_ && !kept_core_ && is_here) kept_core_ = slot.cpu();
-    return {.cpus = {kept_core_.value_or(slot.cpu())}, .slot = &slot};
+    return {.cpus = {keeps_core_ && kept_core_ ? *kept_core_ : slot.cpu()}, .slot = &slot};
+}
+
+Placement Placer::place_on_kept_core(const SideRunner& a, const SideRunner& b,
+                                     const std::optional<process::Cpus>& chosen, process::Slot& slot,
+                                     bool is_here) {
+    const bool kept_before = std::exchange(keeps_core_, true);
+    Placement placement = place(a, b, chosen, slot, is_here);
+    keeps_core_ = kept_before;
+    return placement;
 }
 
 // Without address randomisation, the length of a side's name alone would decide how its stack is aligned.

@@ -20,6 +20,10 @@ public:
     // `chosen` are the CPUs that the user named, if any.
     Placement place(const SideRunner& a, const SideRunner& b, const std::optional<process::Cpus>& chosen,
                     process::Slot& slot, bool is_here);
+    // The same for a single run, which is compared with others that are long past.
+    Placement place_on_kept_core(const SideRunner& a, const SideRunner& b,
+                                 const std::optional<process::Cpus>& chosen, process::Slot& slot,
+                                 bool is_here);
     Placement padded(Placement placement);
 
     void note(const Placement& placement, bool is_chosen, bool uses_several_cores);

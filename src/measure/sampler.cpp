@@ -89,6 +89,21 @@ std::optional<std::pair<Sample, bool>> Sampler::either(SideRunner& a, SideRunner
     return drawn;
 }
 
+std::optional<Sample> Sampler::lone(SideRunner& side, const SideRunner& other) {
+    std::optional<Sample> sample;
+    spread(1, [&](std::size_t) {
+        const Descriptor lock = lock_machine_();
+        if (!reserve(1)) return;
+        const SideRunner& beside = other.runs > 0 ? other : side;
+        Placement placement =
+            placer_.place_on_kept_core(beside, side, sampling_of(side).cpus, slot(), executor_->is_here());
+        placement.time_limit = budget_.time_limit(std::max(side.longest_run, other.longest_run));
+        sample = run(side, placement);
+        note_placement(placement, side, other);
+    });
+    return sample;
+}
+
 // The places of the benchmarks that are warm, as far as the budget covers a sample of each.
 std::vector<std::size_t> Sampler::ready_for_batch(const std::vector<Benchmark*>& benchmarks,
                                                   std::vector<BatchResult>& results) {

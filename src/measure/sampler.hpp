@@ -42,6 +42,13 @@ public:
     // One run of whichever side a coin chooses, and whether that is B.
     std::optional<std::pair<Sample, bool>> either(SideRunner& a, SideRunner& b);
 
+    // One run, even if the side is not yet warm. It is placed as it would be in a pair with the other.
+    std::optional<Sample> lone(SideRunner& side, const SideRunner& other);
+    [[nodiscard]] bool is_warm(const SideRunner& side) const {
+        return side.runs > 0 && warmups_due(side) == 0;
+    }
+    bool toss_coin() { return random_.coin(); }
+
     // One sample of each benchmark of a batch (see measure/batches.hpp): A's sample, then B's if there is a
     // B.
     std::vector<BatchResult> batch(const std::vector<Benchmark*>& benchmarks);

@@ -12,12 +12,6 @@ constexpr double odds_of_the_way_back = 0.25;
 // Each branch costs builds before it is even searched, and a broken segment may hold hundreds.
 constexpr std::size_t most_branches = 8;
 
-double weight_of(const Path& path) {
-    double weight = 0;
-    for (const PathStep& step : path) weight += step.weight;
-    return weight;
-}
-
 Path backward(const Path& path) {
     Path back{{path.back().point, 0, 0}};
     for (std::size_t at = path.size() - 1; at > 0; --at)
@@ -119,7 +113,7 @@ std::vector<Path> CommitPaths::inside(Segment segment, Oracle& /*oracle*/) {
             paths.push_back(from < to ? branch : backward(branch));
         if (paths.size() > most_branches) return {};
     }
-    std::ranges::stable_sort(paths, std::greater(), weight_of);
+    std::ranges::stable_sort(paths, std::greater(), [](const Path& path) { return weight_of(path); });
     return paths;
 }
 

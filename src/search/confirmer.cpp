@@ -15,6 +15,16 @@ bool is_narrow(const stats::PairedTest& test) {
            result.interval->high <= wide * result.interval->low;
 }
 
+stats::PairedTest& test_of(Confirmation& confirmation) {
+    return std::get<stats::PairedTest>(confirmation.test);
+}
+
+void add_pair(Confirmation& confirmation, const stats::Pair& pair) {
+    confirmation.a.push_back(pair.a);
+    confirmation.b.push_back(pair.b);
+    test_of(confirmation).add(pair);
+}
+
 // The candidate's own change, and where it has parts, the change with them.
 struct Trial {
     Confirmation own;
@@ -28,28 +38,23 @@ struct Trial {
     static bool confirms(const stats::PairedTest& test) { return test.change() == test.params().worse; }
     static bool rejects(const stats::PairedTest& test) { return test.settled() && !confirms(test); }
 
+    [[nodiscard]] const stats::PairedTest& own_test() const { return std::get<stats::PairedTest>(own.test); }
     [[nodiscard]] bool is_confirmed() const {
-        return confirms(own.test) && (own.parts.empty() || confirms(whole));
+        return confirms(own_test()) && (own.parts.empty() || confirms(whole));
     }
-    [[nodiscard]] bool settled() const { return is_confirmed() || rejects(own.test) || rejects(whole); }
+    [[nodiscard]] bool settled() const { return is_confirmed() || rejects(own_test()) || rejects(whole); }
 
     void add(const Observation& pairs) {
-        own.add(pairs.own);
+        add_pair(own, pairs.own);
         if (!own.parts.empty()) whole.add(pairs.whole);
     }
 };
 
 }  // namespace
 
-void Confirmation::add(const stats::Pair& pair) {
-    a.push_back(pair.a);
-    b.push_back(pair.b);
-    test.add(pair);
-}
-
 Confirmer::Confirmer(Observations& observations, double threshold, stats::Alpha alpha, std::uint64_t seed)
     : observations_(&observations),
-      margin_(threshold / 2),  // code layout alone moves every commit a little
+      margin_(threshold * margin_of_threshold),
       alpha_(std::move(alpha)),
       random_(seed) {}
 
@@ -104,7 +109,8 @@ void Confirmer::narrow(Confirmation& confirmation) const {
     if (observations_->are_values_exact() || !confirmation.parts.empty()) return;
 
     // The stakes that confirm a large change soonest are too coarse to size it, so a finer test takes over.
-    stats::TestParams params = confirmation.test.params();
+    stats::PairedTest& test = test_of(confirmation);
+    stats::TestParams params = test.params();
     params.expected_effect = 0;
     stats::PairedTest finer(params, confirmation.pairs_seen);
     for (const stats::Pair& pair :
@@ -115,21 +121,21 @@ void Confirmer::narrow(Confirmation& confirmation) const {
         stats::PairedTest* fine;
         [[nodiscard]] bool settled() const { return is_narrow(*coarse) || is_narrow(*fine); }
         void add(const stats::Pair& pair) const { fine->add(pair); }
-    } narrowing{&confirmation.test, &finer};
+    } narrowing{&test, &finer};
     const auto next = [&] {
         const stats::Pair pair = observations_->measure(confirmation.points, Freshness::fresh);
         update(confirmation);
         return std::optional(pair);
     };
     stats::run_until(narrowing, next, most_pairs);
-    if (!is_narrow(confirmation.test) && finer.change() == confirmation.test.change())
-        confirmation.test = std::move(finer);
+    if (!is_narrow(test) && finer.change() == test.change()) test = std::move(finer);
 }
 
 void Confirmer::update(Confirmation& confirmation) const {
-    if (!confirmation.parts.empty()) return;
+    if (!confirmation.parts.empty() || !std::holds_alternative<stats::PairedTest>(confirmation.test)) return;
     const auto& values = observations_->values(confirmation.points);
-    for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at) confirmation.add(values[at]);
+    for (std::size_t& at = confirmation.pairs_seen; at < values.size(); ++at)
+        add_pair(confirmation, values[at]);
 }
 
 }  // namespace regress::search

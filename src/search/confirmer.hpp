@@ -8,27 +8,11 @@
 #include <optional>
 #include <vector>
 
+#include "search/confirmation.hpp"
 #include "search/observations.hpp"
 #include "stats/alpha.hpp"
-#include "stats/paired_test.hpp"
 
 namespace regress::search {
-
-struct Confirmation {
-    PointPair points;
-    std::vector<PointPair> parts;  // changes between those points that are not the candidate's own
-    stats::PairedTest test;
-    std::vector<double> a;  // as if it had had the parts' changes
-    std::vector<double> b;
-    std::size_t pairs_seen = 0;     // of all the search's pairs for these points
-    std::optional<PointPair> drop;  // a later step that went the other way
-    bool is_undone = false;         // by that step, so that the bad end lacks this change
-
-    void add(const stats::Pair& pair);
-
-    // The candidate's own change.
-    [[nodiscard]] Contrast contrast() const { return apart_from(points, parts); }
-};
 
 class Confirmer {
 public:

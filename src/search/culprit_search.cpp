@@ -120,8 +120,25 @@ CulpritSearch::CulpritSearch(Oracle& oracle, const EndsComparison& ends, double 
       confirmer_(observations_, threshold, std::move(alpha), stats::Random(~seed).next()),
       effort_(effort) {}
 
+void CulpritSearch::take_over(const std::vector<std::pair<PointPair, stats::Pair>>& pairs,
+                              std::optional<Confirmation> cause) {
+    for (const auto& [points, pair] : pairs) {
+        if (observations_.oracle().status(points.a) == BuildStatus::built &&
+            observations_.oracle().status(points.b) == BuildStatus::built)
+            observations_.record(points, pair);
+    }
+    inherited_ = std::move(cause);
+}
+
 void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
     explain(path, observations_.size(), std::nullopt, sub_paths);
+    has_ended_ = true;
+    // A few pairs can feign a change the other way, so it must pass the test that one the same way would.
+    const Contrast surplus = transformed(unexplained(Drops::undoing), &PointPair::reversed);
+    const Estimate seen = observations_.estimate(surplus);
+    if (effort_ != Effort::first && !causes_.empty() &&
+        seen.value - 3 * seen.error > observations_.least_size())
+        is_offset_ = observations_.measure_until_decided(surplus).has_value();
 }
 
 void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> within, SubPaths& sub_paths) {
@@ -129,7 +146,7 @@ void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> 
     ProbabilisticBisection bisection(path, size, observations_);
     for (bool going = true; going;) {
         try {
-            going = examine_next(bisection, sub_paths);
+            going = adopt_inherited(path, bisection, sub_paths) && examine_next(bisection, sub_paths);
         } catch (const Unusable& unusable) {
             const auto needs_it = [&](PointPair points) {
                 return points.a == unusable.point || points.b == unusable.point;
@@ -140,6 +157,25 @@ void CulpritSearch::explain(Segment path, double size, std::optional<PointPair> 
             throw;
         }
     }
+}
+
+// Counts the inherited cause as found, if it lies on this path. False if nothing is then left to look for.
+bool CulpritSearch::adopt_inherited(Segment path, ProbabilisticBisection& bisection, SubPaths& sub_paths) {
+    if (!inherited_) return true;
+    const std::size_t first = place_on(path, inherited_->points.a);
+    const std::size_t last = place_on(path, inherited_->points.b);
+    if (first >= last || last >= path.size()) return true;
+    const Segment step = path.subspan(first, last - first + 1);
+    causes_.push_back(std::move(*inherited_));
+    inherited_.reset();
+    bisection.set_apart(step);
+    observations_.measure(ends_of(step));
+    explained_ = !observations_.measure_residual(unexplained(), effort_);
+    look_for_drop(causes_.back(), bisection.after(step), bisection, sub_paths);
+    const std::optional<double> residual =
+        explained_ ? std::nullopt : observations_.measure_until_decided(bisection.residual());
+    if (residual) bisection.expect_effect(*residual);
+    return residual.has_value();
 }
 
 // Finds and examines one more candidate. False once the path has none left.
@@ -200,9 +236,9 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
     observations_.oracle().announce(points);
     // Beyond a time limit all changes look alike, and each look costs the whole limit.
     explained_ = observations_.oracle().timed_out(points);
-    if (explained_) return;
-    confirmer_.narrow(causes_.back());
-    explained_ = !observations_.measure_residual(unexplained(), effort_);
+    if (!explained_) confirmer_.narrow(causes_.back());
+    on_cause(causes_.back());
+    explained_ = explained_ || !observations_.measure_residual(unexplained(), effort_);
 }
 
 // The drop then counts as explained, so that the search goes on for the slowdown that it was hiding.
@@ -256,6 +292,7 @@ Contrast CulpritSearch::unexplained(Drops drops) const {
 std::vector<Confirmation> CulpritSearch::causes() const {
     std::vector<Confirmation> updated = causes_;
     for (Confirmation& cause : updated) confirmer_.update(cause);
+    if (inherited_) updated.push_back(*inherited_);
     return updated;
 }
 
@@ -263,30 +300,30 @@ double CulpritSearch::as_measured(double size) const {
     return observations_.direction() == Change::up ? size : -size;
 }
 
-double CulpritSearch::share_of(const Contrast& contrast) const {
-    return observations_.estimate(contrast).value /
-           std::max(observations_.estimate({observations_.ends()}).value, 1e-12);
+Residual CulpritSearch::residual() const {
+    if (gradual_changes_ > 0 && !explained_) return Residual::gradual;
+    const auto [left, error] = observations_.reported(unexplained());
+    const bool is_clear = error && left - 3 * *error > observations_.least_size();
+    if (!has_ended_ || causes_.empty() || likeliest_segment_ || is_clear) return Residual::open;
+    return is_offset_ ? Residual::offset : Residual::none;
 }
 
-double CulpritSearch::residual() const {
-    return std::exp(as_measured(observations_.estimate(unexplained(Drops::undoing)).value));
-}
-
-bool CulpritSearch::is_offset() const {
-    const Estimate residual = observations_.estimate(unexplained(Drops::undoing));
-    return residual.value + 3 * residual.error < -observations_.least_size();
-}
-
-bool CulpritSearch::has_clear_residual() const {
-    const Estimate residual = observations_.estimate(unexplained());
-    return residual.value - 3 * residual.error > observations_.least_size();
+Outcome CulpritSearch::outcome() const {
+    const double overlooked = observations_.overlooked();
+    return {.causes = causes(),
+            .residual = residual(),
+            .overlooked = overlooked > observations_.least_size() ? overlooked : 0,
+            .likeliest = likeliest_segment_,
+            .marks = marks(),
+            .are_values_exact = observations_.are_values_exact(),
+            .trusts_identical_builds = observations_.trusts_identical_builds()};
 }
 
 std::vector<ChartMark> CulpritSearch::marks() const {
     const std::set<Point> measured = observations_.measured_points();
     std::vector<ChartMark> marks;
     for (const auto& [path, within] : searched_) {
-        ChartMark origin;
+        ChartMark origin{.error = 0};
         auto place = marks.end();
         if (within) {
             const auto before = std::ranges::find(marks, within->a, &ChartMark::point);
@@ -297,9 +334,10 @@ std::vector<ChartMark> CulpritSearch::marks() const {
         std::vector<ChartMark> own;
         for (const PathStep& step : std::span(path).subspan(within ? 1 : 0)) {
             if (!measured.contains(step.point)) continue;
-            const Estimate rise = observations_.estimate({{path.front().point, step.point}});
-            own.push_back({step.point, origin.depth, origin.log_ratio + as_measured(rise.value),
-                           std::hypot(origin.error, rise.error)});
+            const auto [rise, error] = observations_.reported({{path.front().point, step.point}});
+            own.push_back(
+                {step.point, origin.depth, origin.log_ratio + as_measured(rise),
+                 error && origin.error ? std::optional(std::hypot(*origin.error, *error)) : std::nullopt});
         }
         marks.insert(place, own.begin(), own.end());
     }

@@ -176,6 +176,15 @@ Estimate Observations::estimate(const Contrast& contrast) const {
     return fit_for(contrast).of(contrast);
 }
 
+std::pair<double, std::optional<double>> Observations::reported(const Contrast& contrast) const {
+    constexpr double most_sway = 0.45;
+    for (const RobustFit* each : {&fit_for(contrast), &whole_fit()}) {
+        const Estimate found = each->of(contrast);
+        if (each->largest_sway(contrast) <= most_sway) return {found.value, found.error};
+    }
+    return {whole_fit().of(contrast).value, std::nullopt};
+}
+
 // The Bayes factor of a change that matters against none, with a log-uniform prior on its size.
 double Observations::odds_of_change(Estimate estimate) const {
     constexpr int sizes = 32;

@@ -10,6 +10,7 @@
 #include <set>
 #include "results/row.hpp"
 #include "search/oracle.hpp"
+#include "search/outcome.hpp"
 #include "search/robust_fit.hpp"
 #include "stats/dither.hpp"
 #include "stats/noise_scale.hpp"
@@ -23,10 +24,6 @@ struct EndsComparison {
     std::vector<stats::Pair> pairs;
     TestResult result;
 };
-
-// How hard a search looks for further causes once it has confirmed one: not at all; for as long as the first
-// took, unless one is evidently there; or until one beyond the threshold is unlikely.
-enum class Effort : std::uint8_t { first, bounded, thorough };
 
 // Every pair of one search, and estimates from them. They steer the search, and carry no error rate. Log
 // ratios have their sign chosen so that the change between the ends is positive.
@@ -45,6 +42,9 @@ public:
     // Runs one pair, and gives its values as they are.
     stats::Pair measure(PointPair points, Freshness freshness = Freshness::any);
 
+    // Takes in a pair that was run without it.
+    void record(PointPair points, const stats::Pair& pair);
+
     [[nodiscard]] const std::vector<PairObservation>& all() const { return all_; }
     [[nodiscard]] std::set<Point> measured_points() const;
     [[nodiscard]] const std::vector<stats::Pair>& values(PointPair points) const;
@@ -53,6 +53,10 @@ public:
     [[nodiscard]] double pairs_to_tell(double size) const;
 
     [[nodiscard]] Estimate estimate(const Contrast& contrast) const;
+
+    // The same for a report, where one outlier must not show. Its error is absent if a single pair decides
+    // it.
+    [[nodiscard]] std::pair<double, std::optional<double>> reported(const Contrast& contrast) const;
 
     // Whether the change is so large that its size varies with the machine's state. Sums that include it
     // mislead.
@@ -90,7 +94,6 @@ private:
     };
 
     [[nodiscard]] double noise() const;
-    void record(PointPair points, const stats::Pair& pair);
     void measure_most_telling(const Contrast& contrast);
     [[nodiscard]] RobustFit fit(std::span<const PairObservation> observed) const;
     [[nodiscard]] const RobustFit& whole_fit() const;

@@ -41,6 +41,18 @@ inline PointPair ends_of(Segment segment) {
     return {segment.front().point, segment.back().point};
 }
 
+inline double weight_of(Segment segment) {
+    double weight = 0;
+    for (const PathStep& step : segment.subspan(1)) weight += step.weight;
+    return weight;
+}
+
+inline std::size_t suspects_in(Segment segment) {
+    std::size_t suspects = 0;
+    for (const PathStep& step : segment.subspan(1)) suspects += step.suspects;
+    return suspects;
+}
+
 // The points 0 to `last`.
 inline Path numbered_path(Point last) {
     Path path{{0, 0, 0}};
@@ -55,6 +67,13 @@ enum class BuildStatus : std::uint8_t { unbuilt, built, unusable, excluded };
 struct Costs {
     double build = 0;
     double pair = 0;
+};
+
+struct SingleRun {
+    Point point = 0;
+    double value = 0;
+    bool is_cold = false;  // it would have been a warm-up
+    bool timed_out = false;
 };
 
 // Where a search stands, for a progress line.
@@ -95,6 +114,15 @@ public:
 
     // A's and B's values, from runs in an order that a coin decided. Both are built. Throws Unusable.
     virtual stats::Pair run(PointPair points, Freshness freshness) = 0;
+
+    // One run of a built point, even its first. Throws Unusable.
+    virtual SingleRun run_alone(Point point) = 0;
+
+    // One fresh run of whichever a coin chooses, once both are warm. Throws Unusable.
+    virtual SingleRun run_either(PointPair points) = 0;
+
+    // False if a built point has lost its folder to another, and a run would build it again.
+    [[nodiscard]] virtual bool is_at_hand(Point /*point*/) const { return true; }
 
     // Whether the two builds came out identical.
     [[nodiscard]] virtual bool are_identical(PointPair points) const = 0;

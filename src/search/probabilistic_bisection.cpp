@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "search/split.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::search {
 namespace {
@@ -30,22 +31,12 @@ ProbabilisticBisection::ProbabilisticBisection(Segment path, double size, Observ
 void ProbabilisticBisection::rebuild_posterior() {
     std::vector<double> weights;
     for (Cell& cell : cells_) {
-        const Segment steps = cell.segment.subspan(1);
         cell.open = cell.state == State::suspected && !observations_->are_identical(ends_of(cell.segment));
         cell.known =
             cell.state == State::explained ? observations_->estimate({ends_of(cell.segment)}).value : 0;
         cell.is_large_step =
             cell.state == State::explained && observations_->is_large_step(ends_of(cell.segment));
-        cell.heaviest = steps[steps.size() / 2].point;
-        cell.suspects = 0;
-        double heaviest = steps[steps.size() / 2].weight;
-        double& weight = weights.emplace_back();
-        for (const PathStep& step : steps) {
-            weight += cell.open ? step.weight : 0;
-            cell.suspects += step.suspects;
-            if (step.weight > heaviest) cell.heaviest = step.point;
-            heaviest = std::max(heaviest, step.weight);
-        }
+        weights.push_back(cell.open ? weight_of(cell.segment) : 0);
     }
     posterior_.reset();
     if (std::ranges::any_of(cells_, &Cell::open)) posterior_.emplace(weights, expected_effect_);
@@ -104,7 +95,7 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
             }
             const Point point = segment[*at].point;
             if (chances[likeliest] >= sure_enough_to_build() || oracle.status(point) == BuildStatus::built) {
-                if (!build_several(segment, point) && oracle.build(point)) split(likeliest, *at);
+                if (!build_several(segment, point, oracle) && oracle.build(point)) split(likeliest, *at);
                 continue;
             }
         }
@@ -113,18 +104,6 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
         review_if_due();
     }
     return std::nullopt;
-}
-
-// Where several builds take no longer than one, they cut the segment evenly, and the next splits are among
-// them.
-bool ProbabilisticBisection::build_several(Segment segment, Point wanted) {
-    Oracle& oracle = observations_->oracle();
-    if (oracle.builds_at_once() < 2 || oracle.status(wanted) != BuildStatus::unbuilt) return false;
-    const std::vector<Point> points =
-        even_splits(segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
-    oracle.build_ahead(points);
-    for (const Point point : points) oracle.build(point);
-    return true;
 }
 
 void ProbabilisticBisection::split(std::size_t cell, std::size_t at) {
@@ -205,7 +184,7 @@ LikeliestSegment ProbabilisticBisection::likeliest() const {
     if (!posterior_) return {};
     const std::vector<double> chances = posterior_->probabilities();
     const std::size_t index = place_of_largest(chances);
-    return {ends_of(cells_[index].segment.subspan(1)), cells_[index].suspects, chances[index]};
+    return {ends_of(cells_[index].segment.subspan(1)), suspects_in(cells_[index].segment), chances[index]};
 }
 
 void ProbabilisticBisection::mark_explained(Segment suspect) {
@@ -291,17 +270,11 @@ bool ProbabilisticBisection::forget(Point point) {
     return true;
 }
 
-void ProbabilisticBisection::show(std::vector<double> chances) const {
+void ProbabilisticBisection::show(const std::vector<double>& chances) const {
     constexpr double halvings_worth_of_confirmation = 6;
-    SearchProgress progress{.likeliest = cells_[place_of_largest(chances)].heaviest};
-    for (double covered = 0; covered < sure_enough_to_try;) {
-        const std::size_t next = place_of_largest(chances);
-        covered += std::exchange(chances[next], 0);
-        progress.suspects += cells_[next].suspects;
-    }
+    SearchProgress progress =
+        progress_among(transformed(cells_, &Cell::segment), chances, observations_->oracle());
     const double halvings = std::log2(std::max<double>(1, static_cast<double>(progress.suspects)));
-    progress.builds_left =
-        std::ceil(halvings / std::log2(static_cast<double>(observations_->oracle().builds_at_once() + 1)));
     progress.pairs_left = (std::ceil(halvings) + halvings_worth_of_confirmation) *
                           observations_->pairs_to_tell(expected_effect_);
     observations_->oracle().show(progress);

@@ -11,12 +11,6 @@
 
 namespace regress::search {
 
-struct LikeliestSegment {
-    PointPair steps;  // the first and the last suspect
-    std::size_t suspects = 0;
-    double probability = 0;
-};
-
 // Picks candidates on a path, one after another. The built points cut the path into segments, and the
 // likeliest segment is measured and split. Each pair spans one segment only, so that a second culprit
 // elsewhere cannot mislead.
@@ -71,14 +65,12 @@ private:
         bool open = false;  // suspected, and not between identical builds
         double known = 0;   // its change, once explained
         bool is_large_step = false;
-        std::size_t suspects = 0;
-        Point heaviest = 0;
     };
 
     void rebuild_posterior();
     void change_state(State from, State to);
     void catch_up();
-    bool build_several(Segment segment, Point wanted);
+
     void split(std::size_t cell, std::size_t at);
     [[nodiscard]] std::size_t index_of(Segment segment) const;
     [[nodiscard]] double sure_enough_to_build() const;
@@ -86,7 +78,7 @@ private:
     void review();
     void review_if_due();
     [[nodiscard]] bool is_spent() const;
-    void show(std::vector<double> chances) const;
+    void show(const std::vector<double>& chances) const;
 
     Segment path_;
     Observations* observations_;

@@ -79,7 +79,8 @@ double spread_of(const std::vector<Edge>& edges, const Vector& levels) {
 // Declared here, so that no header includes Eigen.
 struct RobustFit::Solution {
     Vector levels;
-    Cholesky design;  // of the pairs' Laplacian
+    Cholesky design;           // of the pairs' Laplacian
+    Eigen::MatrixXd heaviest;  // the largest weight of a pair between two points
 
     // Empty if a point was never measured.
     static Vector coefficients(const Contrast& contrast, const Places& places) {
@@ -108,7 +109,11 @@ RobustFit::RobustFit(std::span<const PairObservation> observations, double least
         edges.push_back({place_of(seen.points.a), place_of(seen.points.b), seen.log_ratio,
                          std::max(seen.scatter, least_scatter)});
     const Eigen::Index size = std::ssize(places_);
-    solution_ = std::make_shared<Solution>(Solution{fit(edges, size), factored_laplacian(edges, size)});
+    Eigen::MatrixXd heaviest = Eigen::MatrixXd::Zero(size, size);
+    for (const Edge& edge : edges)
+        heaviest(edge.a, edge.b) = std::max(heaviest(edge.a, edge.b), edge.weight());
+    solution_ =
+        std::make_shared<Solution>(Solution{fit(edges, size), factored_laplacian(edges, size), heaviest});
     spread_ = spread_of(edges, solution_->levels);
 }
 
@@ -117,6 +122,19 @@ Estimate RobustFit::of(const Contrast& contrast) const {
     if (terms.size() == 0) return {0, unknown_error};
     return {terms.dot(solution_->levels),
             spread_ * std::sqrt(std::max(0.0, terms.dot(solution_->design.solve(terms))))};
+}
+
+double RobustFit::largest_sway(const Contrast& contrast) const {
+    const Vector terms = Solution::coefficients(contrast, places_);
+    if (terms.size() == 0) return 1;
+    const Vector covariances = solution_->design.solve(terms);
+    double largest = 0;
+    for (Eigen::Index a = 0; a < terms.size(); ++a) {
+        for (Eigen::Index b = 0; b < terms.size(); ++b)
+            largest =
+                std::max(largest, solution_->heaviest(a, b) * std::abs(covariances[b] - covariances[a]));
+    }
+    return largest;
 }
 
 double RobustFit::rise_of(PointPair points) const {

@@ -38,6 +38,9 @@ public:
 
     [[nodiscard]] Estimate of(const Contrast& contrast) const;
 
+    // How far the estimate follows the one pair that counts most: 1 where it rests on that alone.
+    [[nodiscard]] double largest_sway(const Contrast& contrast) const;
+
     // The same sum, with its points paired up so that each pair differs least.
     [[nodiscard]] Contrast flattest(const Contrast& contrast) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "util/ranges.hpp"
@@ -55,8 +56,7 @@ std::optional<std::size_t> choose_split(Segment segment, const Oracle& oracle, d
     const BuildFailures failures(segment, oracle);
     const Costs costs = oracle.costs();
     const double measuring = std::max(pairs * costs.pair, 1e-9);
-    double whole = 0;
-    for (const PathStep& step : segment.subspan(1)) whole += step.weight;
+    const double whole = weight_of(segment);
 
     std::optional<std::size_t> best;
     double best_worth = 0;
@@ -96,6 +96,33 @@ std::vector<Point> even_splits(Segment segment, const std::function<BuildStatus(
         free.erase(nearest);
     }
     return points;
+}
+
+bool build_several(Segment segment, Point wanted, Oracle& oracle) {
+    if (oracle.builds_at_once() < 2 || oracle.status(wanted) != BuildStatus::unbuilt) return false;
+    const std::vector<Point> points =
+        even_splits(segment, [&](Point point) { return oracle.status(point); }, oracle.builds_at_once());
+    oracle.build_ahead(points);
+    for (const Point point : points) oracle.build(point);
+    return true;
+}
+
+SearchProgress progress_among(const std::vector<Segment>& segments, std::vector<double> chances,
+                              const Oracle& oracle) {
+    constexpr double most_of_the_chance = 0.9;
+    const auto likeliest = [&] { return std::ranges::max_element(chances) - chances.begin(); };
+    const Segment steps = segments[likeliest()].subspan(1);
+    const PathStep& middle = steps[steps.size() / 2];
+    const PathStep& heaviest = *std::ranges::max_element(steps, {}, &PathStep::weight);
+    SearchProgress progress{.likeliest = heaviest.weight > middle.weight ? heaviest.point : middle.point};
+    for (double covered = 0; covered < most_of_the_chance;) {
+        const auto next = likeliest();
+        covered += std::exchange(chances[next], 0);
+        progress.suspects += suspects_in(segments[next]);
+    }
+    const double halvings = std::log2(std::max<double>(1, static_cast<double>(progress.suspects)));
+    progress.builds_left = std::ceil(halvings / std::log2(static_cast<double>(oracle.builds_at_once() + 1)));
+    return progress;
 }
 
 std::vector<Point> first_builds(Segment path, const std::function<BuildStatus(Point)>& status,

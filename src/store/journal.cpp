@@ -158,6 +158,10 @@ bool Journal::holds_pair(const PairKey& key) const {
     return pairs_.contains(key) && !pairs_.at(key).empty();
 }
 
+std::size_t Journal::keys_under(const std::string& title) const {
+    return std::ranges::count(pairs_, title, [](const auto& each) { return std::get<0>(each.first); });
+}
+
 LoggedPair Journal::take_pair(const PairKey& key) {
     std::deque<LoggedPair>& waiting = pairs_.at(key);
     LoggedPair pair = std::move(waiting.front());

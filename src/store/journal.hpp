@@ -32,6 +32,7 @@ struct LoggedRun {
     std::string error;
 };
 
+// A single run is stored as a pair with one side, which `order` gives as the first.
 struct LoggedPair {
     LoggedRun a;
     LoggedRun b;
@@ -71,6 +72,9 @@ public:
     void add_pair(const PairKey& key, const LoggedPair& pair);
     [[nodiscard]] bool holds_pair(const PairKey& key) const;
     LoggedPair take_pair(const PairKey& key);
+
+    // How many keys of this title have had a pair.
+    [[nodiscard]] std::size_t keys_under(const std::string& title) const;
 
     // The runs that the file held when it was opened.
     [[nodiscard]] std::size_t earlier_runs() const { return earlier_runs_; }

@@ -142,7 +142,10 @@ void Programs::build_ahead(const std::vector<Point>& points) {
 }
 
 bool Programs::build(Point point) {
-    if (!statuses_.contains(point)) seconds_ += history_->costs.build;
+    if (!statuses_.contains(point)) {
+        seconds_ += history_->costs.build;
+        for (std::size_t run = 0; run < history_->runs_a_build; ++run) machine_(1);
+    }
     const bool broken = std::ranges::count(history_->broken, point) > 0;
     return statuses_.try_emplace(point, broken ? BuildStatus::unusable : BuildStatus::built).first->second ==
            BuildStatus::built;
@@ -162,20 +165,42 @@ double Programs::factor(Point point) {
     return product;
 }
 
-Pair Programs::run(PointPair points, Freshness /*freshness*/) {
+void Programs::start_run(Point point) {
     if (runs_ >= most_runs_) throw std::out_of_range("the budget has ended");
-    runs_ += 2;
+    ++runs_;
+    if (status(point) != BuildStatus::built) throw std::logic_error("a point runs only once it is built");
+    if (std::ranges::count(history_->crashing, point) == 0) return;
+    statuses_[point] = BuildStatus::unusable;
+    throw Unusable(point);
+}
+
+void Programs::warm_up(PointPair points) {
+    for (const Point point : {points.a, points.b}) {
+        if (!warm_.contains(point)) run_alone(point);
+    }
+}
+
+SingleRun Programs::run_alone(Point point) {
+    start_run(point);
+    seconds_ += history_->costs.pair / 2;
+    const bool is_cold = warm_.insert(point).second;
+    return {point, machine_(factor(point) * (is_cold ? 1 + history_->cold_start : 1)), is_cold};
+}
+
+SingleRun Programs::run_either(PointPair points) {
+    warm_up(points);
+    return run_alone(random_->coin() ? points.b : points.a);
+}
+
+Pair Programs::run(PointPair points, Freshness /*freshness*/) {
+    warm_up(points);
+    start_run(points.a);
+    start_run(points.b);
     if (pairs_ahead_[points] == 0) {
         pairs_ahead_[points] = history_->nodes;
         seconds_ += history_->costs.pair;
     }
     --pairs_ahead_[points];
-    for (const Point point : {points.a, points.b}) {
-        if (status(point) != BuildStatus::built) throw std::logic_error("a point runs only once it is built");
-        if (std::ranges::count(history_->crashing, point) == 0) continue;
-        statuses_[point] = BuildStatus::unusable;
-        throw Unusable(point);
-    }
     const double a = factor(points.a);
     return run_pair(machine_, a, factor(points.b), *random_);
 }
@@ -184,13 +209,16 @@ bool Programs::are_identical(PointPair points) const {
     return history_->artifact && history_->artifact(points.a) == history_->artifact(points.b);
 }
 
-std::optional<EndsComparison> Programs::compare_ends(PointPair points) {
+std::optional<EndsComparison> Programs::compare_ends(
+    PointPair points, const std::function<bool(std::span<const Pair>)>& is_answered) {
     build(points.a);
     build(points.b);
     EndsComparison ends{points};
     PairedTest test({}, random_->next());
-    while (!test.settled() && runs_ < most_runs_)
+    while (!test.settled() && runs_ + 2 <= most_runs_) {
         test.add(ends.pairs.emplace_back(run(points, Freshness::fresh)));
+        if (is_answered(ends.pairs)) return std::nullopt;
+    }
     ends.result = test.result();
     return test.change() == Change::up || test.change() == Change::down ? std::optional(ends) : std::nullopt;
 }
@@ -199,33 +227,50 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
     Programs programs(history, machine, most_runs, random);
     CommitPaths paths(history.graph, Branches::enter);
     paths.favour(history.favoured);
-    Blame outcome;
+    const Path path = paths.path({history.good, history.graph.size() - 1});
     if (history.nodes > 1) {
         const auto status = [&](Point point) { return programs.status(point); };
-        programs.build_ahead(
-            first_builds(paths.path({history.good, history.graph.size() - 1}), status, history.nodes));
+        programs.build_ahead(first_builds(path, status, history.nodes));
     }
-    if (const auto ends = programs.compare_ends({history.good, history.graph.size() - 1})) {
-        CulpritSearch search(programs, *ends, TestParams().threshold, Alpha(TestParams().alpha),
-                             random.next(), history.effort);
-        try {
-            search.search(paths.path(ends->points), paths);
-            outcome.gradual = search.met_gradual_change();
-        } catch (const std::out_of_range&) {
-            outcome.gradual = false;
+    const PointPair points = ends_of(path);
+    const double threshold = TestParams().threshold;
+    const bool runs_singly = history.runs_singly && history.nodes == 1;
+    Alpha alpha(TestParams().alpha);
+    SingleRunSearch singles(programs, {points, Change::up, history.effort});
+    std::optional<CulpritSearch> paired;
+    Blame outcome;
+    try {
+        programs.build(points.a);
+        programs.build(points.b);
+        if (runs_singly) singles.warm_ends_up();
+        const auto ends = programs.compare_ends(points, [&](std::span<const Pair> pairs) {
+            if (runs_singly && singles.plain_change(pairs, threshold)) singles.search(path, paths, alpha);
+            return singles.is_complete();
+        });
+        if (ends) {
+            outcome.residual = ends->result.ratio.value_or(1);
+            paired.emplace(programs, *ends, threshold, std::move(alpha), random.next(), history.effort);
+            paired->take_over(singles.as_pairs(), singles.cause_towards(ends->result.change));
+            paired->search(path, paths);
         }
-        std::vector<Confirmation> causes = search.causes();
-        std::ranges::sort(causes, {}, [](const Confirmation& cause) { return cause.points.b; });
-        for (const Confirmation& cause : causes) {
-            outcome.blamed.push_back(paths.between(cause.points, cause.parts));
-            const TestResult result = cause.test.result();
-            outcome.ratios.push_back(result.ratio.value_or(0));
-            outcome.intervals.push_back(result.interval.value_or(Interval()));
-        }
-        outcome.residual = search.residual();
-        outcome.overlooked = search.observations().overlooked();
-        outcome.trusted_identical_builds = search.observations().trusts_identical_builds();
+    } catch (const std::out_of_range&) {
+        outcome.gradual = false;
     }
+    if (singles.is_complete()) outcome.residual = singles.ratio_of_ends();
+    Outcome found = paired ? paired->outcome() : singles.outcome();
+    if (!paired && !singles.is_complete()) found.causes.clear();
+    std::ranges::sort(found.causes, {}, [](const Confirmation& cause) { return cause.points.b; });
+    for (const Confirmation& cause : found.causes) {
+        outcome.blamed.push_back(paths.between(cause.points, cause.parts));
+        const TestResult result = cause.result();
+        outcome.ratios.push_back(result.ratio.value_or(0));
+        outcome.intervals.push_back(result.interval.value_or(Interval()));
+        if (!cause.is_undone) outcome.residual /= result.ratio.value_or(1);
+    }
+    outcome.gradual = found.residual == Residual::gradual;
+    outcome.took_pairs = paired.has_value();
+    outcome.overlooked = found.overlooked;
+    outcome.trusted_identical_builds = found.trusts_identical_builds;
     outcome.runs = programs.runs();
     outcome.builds = programs.builds();
     outcome.seconds = programs.seconds();

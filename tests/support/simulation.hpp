@@ -10,8 +10,10 @@
 #include <vector>
 
 #include <filesystem>
+#include <set>
 #include "search/culprit_search.hpp"
 #include "search/graph.hpp"
+#include "search/single_run_search.hpp"
 #include "stats/paired_test.hpp"
 #include "stats/random.hpp"
 
@@ -57,6 +59,9 @@ struct History {
     search::Costs costs{.build = 20, .pair = 1};
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
     search::Effort effort = search::Effort::bounded;
+    bool runs_singly = true;       // where the change is plain, and there is one node
+    double cold_start = 0;         // how much slower each commit's first run is
+    std::size_t runs_a_build = 0;  // that the machine moves on by meanwhile
 };
 
 // Branches of seven commits, each forked up to three merges back. Every eighth node is a merge.
@@ -71,6 +76,8 @@ public:
     [[nodiscard]] search::BuildStatus status(search::Point point) const override;
     bool build(search::Point point) override;
     stats::Pair run(search::PointPair points, search::Freshness freshness) override;
+    search::SingleRun run_alone(search::Point point) override;
+    search::SingleRun run_either(search::PointPair points) override;
     [[nodiscard]] bool are_identical(search::PointPair points) const override;
     [[nodiscard]] search::Costs costs() const override {
         return {history_->costs.build, history_->costs.pair / static_cast<double>(history_->nodes)};
@@ -78,8 +85,11 @@ public:
     [[nodiscard]] std::size_t builds_at_once() const override { return history_->nodes; }
     void build_ahead(const std::vector<search::Point>& points) override;
 
-    // Compares two points with the default threshold and alpha. Absent unless they differ.
-    std::optional<search::EndsComparison> compare_ends(search::PointPair points);
+    // Compares two points with the default threshold and alpha. Absent unless they differ, or if
+    // `is_answered` says so of the pairs so far.
+    std::optional<search::EndsComparison> compare_ends(
+        search::PointPair points,
+        const std::function<bool(std::span<const stats::Pair>)>& is_answered = [](auto) { return false; });
 
     [[nodiscard]] std::size_t runs() const { return runs_; }
     [[nodiscard]] std::size_t builds() const { return statuses_.size(); }
@@ -91,6 +101,9 @@ protected:
     virtual double factor(search::Point point);
 
 private:
+    void start_run(search::Point point);
+    void warm_up(search::PointPair points);
+
     const History* history_;
     Machine machine_;
     std::size_t most_runs_;
@@ -98,6 +111,7 @@ private:
     std::map<search::Point, search::BuildStatus> statuses_;
     std::map<search::Point, std::pair<double, std::vector<Planted>>>
         programs_;  // each one's layout and steps
+    std::set<search::Point> warm_;
     std::size_t runs_ = 0;
     double seconds_ = 0;
     std::map<search::PointPair, std::size_t> pairs_ahead_;  // that other nodes ran meanwhile
@@ -107,9 +121,10 @@ struct Blame {
     std::vector<std::vector<search::Node>> blamed;  // the candidates of each cause, oldest first
     std::vector<double> ratios;                     // of each cause
     std::vector<Interval> intervals;
-    double residual = 1;
+    double residual = 1;  // the ends' ratio over those of the causes
     double overlooked = 0;
     bool gradual = false;
+    bool took_pairs = false;  // after the ends
     bool trusted_identical_builds = true;
     std::size_t runs = 0;
     std::size_t builds = 0;

@@ -17,11 +17,10 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/check.hpp"
+#include "workflows/bisect/culprit_study.hpp"
 #include "workflows/bisect/findings.hpp"
-#include "workflows/bisect/hunk_search.hpp"
 #include "workflows/bisect/resumable_journal.hpp"
 #include "workflows/bisect/row_search.hpp"
-#include "workflows/job/explain_row.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
 
@@ -71,12 +70,6 @@ search::Effort effort_for(const settings::BisectOptions& request) {
     return request.is_thorough ? search::Effort::thorough : search::Effort::bounded;
 }
 
-std::size_t count_suspects(const search::Path& path) {
-    std::size_t suspects = 0;
-    for (const search::PathStep& step : path) suspects += step.suspects;
-    return suspects;
-}
-
 class BisectJob {
 public:
     BisectJob(const settings::BisectOptions& request, const settings::JobOptions& options,
@@ -112,7 +105,11 @@ public:
             report_.ends.interrupted = true;
             if (!comparison_) report_.ends.rows = plan::unmeasured_rows(plan_, "");
         }
-        if (comparison_) {
+        for (auto& [search, setup] : searches_) keep(search.findings(), setup);
+        if (const std::optional<Row> looked_at = row_without_a_test()) {
+            report_.ends.rows = {*looked_at};
+            append(report_.ends.rows, benchmarks_.front().unmeasured);
+        } else if (comparison_) {
             for (std::size_t place = 0; place < benchmarks_.size(); ++place) {
                 for (Row& row : comparison_->rows_of(place, &report_.ends.notes))
                     report_.ends.rows.emplace_back(std::move(row)).timed_out =
@@ -126,6 +123,15 @@ public:
     }
 
 private:
+    struct Searched {
+        Searched(RowSearch::Setup of_search, stats::Alpha alpha, std::uint64_t seed,
+                 const HunkSearch::Setup& its_setup)
+            : search(std::move(of_search), std::move(alpha), seed), setup(its_setup) {}
+
+        RowSearch search;
+        HunkSearch::Setup setup;
+    };
+
     // Nothing was chosen, so the pairs that showed the change between the ends confirm it.
     BisectReport with_only_commit(const std::vector<Row>& confirmed) {
         for (const Row& row : report_.ends.rows = confirmed) {
@@ -162,7 +168,7 @@ private:
                      .alpha = alpha_,
                      .notes = space_->notes},
             .kind = space_->kind(),
-            .searched = count_suspects(path)};
+            .searched = search::suspects_in(path)};
     }
 
     [[nodiscard]] SideLabel label(const plan::Side& side) const {
@@ -198,24 +204,39 @@ private:
         report_.resumed_runs = journal.earlier_runs();
         random_ = stats::Random(start.seed);
         job_.sampler.reseed(random_.next());
+        study_.emplace(request_->hunks, alpha_, random_.next(), report_.ends.notes);
     }
 
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
     void search_all(measure::Comparison& comparison) {
-        stats::Alpha for_culprits(alpha_);
         try {
-            for (bool is_open = true; is_open;) {
+            // The rows of a suite need their tests anyway, and among many, one would look plain by chance.
+            const std::vector<measure::RowTest>& tests = comparison.tests_of(0);
+            RowSearch* only = rows_ == 1 && tests.size() == 1 && tests.front().spec->least_amount == 0
+                                  ? &search_of(0, tests.front())
+                                  : nullptr;
+            if (only != nullptr && spec_->warmups != 0U) only->warm_ends_up();
+            for (bool is_open = only == nullptr || only->findings().error.empty(); is_open;) {
                 is_open = comparison.run_round(*progress_);
-                search_changed_rows(comparison, for_culprits);
+                if (only != nullptr && only->may_answer_early(tests.front().pairs_taken()) &&
+                    tests.front().is_open() &&
+                    only->answer_early(comparison.rows_of(0).front(), tests.front().pairs()))
+                    return;
+                search_changed_rows(comparison);
             }
         } catch (const OutOfBudget&) {
             note_end_of_budget();
         }
         try {
-            study_culprits(overall_verdict(comparison.rows()) == Verdict::regressed);
+            if (rows_ > 1 && overall_verdict(comparison.rows()) != Verdict::regressed) study_improvements();
         } catch (const OutOfBudget&) {
             note_end_of_budget();
         }
+    }
+
+    [[nodiscard]] std::optional<Row> row_without_a_test() const {
+        if (rows_ != 1 || !searched_.empty() || searches_.empty()) return std::nullopt;
+        return searches_.front().search.row_of_ends();
     }
 
     void note_end_of_budget() {
@@ -223,44 +244,18 @@ private:
         report_.ends.notes.add(note::search_out_of_budget());
     }
 
-    // Their functions, and if asked for, their hunks.
-    void study_culprits(bool any_regressed) {
-        stats::Alpha for_functions(alpha_);
-        stats::Alpha for_hunks(alpha_);
-        std::set<std::string> entered;
-        for (std::size_t at = 0; at < found_.size() && spec_->rows.explain; ++at) {
-            Culprit& culprit = found_[at];
-            if (!is_to_blame(culprit, any_regressed)) continue;
-            const auto& [setup, points] = origins_[at];
-            const std::array sides{space_->side_of(points.a), space_->side_of(points.b)};
-            const auto note_failure = [&](std::string_view what, const std::string& error) {
-                report_.ends.notes.add(
-                    note::not_searched(what, culprit.candidates.back().label, split(error, '\n').front()));
-            };
-            std::string_view step = "functions";
-            try {
-                job::explain_row(culprit.effects.front().confirmation,
-                                 {spec_,
-                                  setup.planned,
-                                  {sides.data(), &sides[1]},
-                                  setup.oracle->runners_of(points),
-                                  setup.benchmark,
-                                  setup.metric,
-                                  setup.oracle->varies_layouts() && !setup.oracle->layout_obstacle(points)},
-                                 for_functions.take_one_of(found_.size() - at), job_, *progress_);
-                step = "hunks";
-                if (request_->hunks && entered.insert(culprit.candidates.back().id).second)
-                    HunkSearch(setup, points, for_hunks.take_one_of(found_.size() - at), random_.next())
-                        .run(culprit, report_.ends.notes);
-            } catch (const Failure& failure) {
-                note_failure(step, failure.what());
-            } catch (const search::Unusable& unusable) {
-                note_failure(step, unusable.what());
+    // A speed-up is to blame only if no row regresses, which is known last.
+    void study_improvements() {
+        for (auto& [search, setup] : searches_) {
+            RowFindings& findings = search.findings();
+            for (std::size_t at = 0; at < findings.culprits.size(); ++at) {
+                if (is_to_blame(findings.culprits[at], false))
+                    study_->run(findings.culprits[at], findings.points[at], setup);
             }
         }
     }
 
-    void search_changed_rows(const measure::Comparison& comparison, stats::Alpha& alpha) {
+    void search_changed_rows(const measure::Comparison& comparison) {
         std::vector<std::pair<Row, measure::Comparison::Finding>> rows;
         for (const measure::Comparison::Finding& finding : comparison.findings()) {
             if (!searched_.insert(finding.test).second) continue;
@@ -270,43 +265,45 @@ private:
         std::ranges::stable_sort(rows, std::greater(),
                                  [](const auto& each) { return urgency_of(each.first); });
         for (const auto& [row, finding] : rows) {
-            if (row.error.empty()) search_row(row, finding, alpha.take_one_of(rows_ - rows_searched_++));
+            if (!row.error.empty()) continue;
+            // The search goes on as the usual pairs began.
+            const std::vector<stats::Pair> pairs = finding.test->pairs();
+            search_of(finding.place, *finding.test)
+                .run(row, row.layouts && pairs.empty() ? pairs_in(row) : pairs);
         }
     }
 
-    [[nodiscard]] std::string on(const Row& row) const {
-        return rows_ > 1 ? fmt::format(" on {} ({})", title_of(row.id), row.metric.name) : "";
+    RowSearch& search_of(std::size_t place, const measure::RowTest& test) {
+        const measure::MetricSpec& metric = *test.spec;
+        const auto known =
+            std::ranges::find(searches_, &metric, [](const Searched& each) { return each.setup.metric; });
+        if (known != searches_.end()) return known->search;
+        const HunkSearch::Setup setup{&shared_, &plan_[place], &benchmarks_[place],
+                                      &metric,  progress_,     &oracles_[place]};
+        const std::string on_row =
+            rows_ > 1 ? fmt::format(" on {} ({})", title_of(metric.id), metric.metric.name) : "";
+        const auto prepare = [this, on_row](const Row& /*row*/) {
+            progress_->step(fmt::format("The ends differ{}. Searching {}.", on_row,
+                                        count_of(report_.searched, report_.kind)));
+        };
+        const auto study = [this, setup](Culprit& culprit, search::PointPair points, bool has_regressed) {
+            if (is_to_blame(culprit, has_regressed || rows_ > 1)) study_->run(culprit, points, setup);
+        };
+        stats::Alpha alpha = for_culprits_.take_one_of(rows_ - searches_.size());
+        return searches_
+            .emplace_back(RowSearch::Setup{setup.oracle, &shared_, space_.get(), setup.benchmark, &metric,
+                                           progress_, on_row, effort_for(*request_), prepare, study},
+                          std::move(alpha), random_.next(), setup)
+            .search;
     }
 
-    void search_row(const Row& row, const measure::Comparison::Finding& finding, stats::Alpha alpha) {
-        progress_->step(fmt::format("The ends differ{}. Searching {}.", on(row),
-                                    count_of(report_.searched, report_.kind)));
-        const std::size_t place = finding.place;
-        const HunkSearch::Setup setup{&shared_,           &plan_[place], &benchmarks_[place],
-                                      finding.test->spec, progress_,     &oracles_[place]};
-        // The search goes on as the usual pairs began.
-        std::vector<stats::Pair> pairs = finding.test->pairs();
-        RowSearch search({setup.oracle, &shared_, space_.get(), setup.benchmark, setup.metric, setup.planned,
-                          progress_, on(row), effort_for(*request_)},
-                         row, row.layouts && pairs.empty() ? pairs_in(row) : std::move(pairs),
-                         random_.next());
-        try {
-            search.run(std::move(alpha));
-        } catch (...) {
-            keep(search.findings(), row, setup);
-            throw;
-        }
-        keep(search.findings(), row, setup);
-    }
-
-    void keep(const RowFindings& findings, const Row& row, const HunkSearch::Setup& setup) {
-        for (std::size_t i = 0; i < findings.culprits.size(); ++i) {
-            origins_.emplace_back(setup, findings.points[i]);
+    void keep(const RowFindings& findings, const HunkSearch::Setup& setup) {
+        for (std::size_t i = 0; i < findings.culprits.size(); ++i)
             describe(found_.emplace_back(findings.culprits[i]), findings.points[i], *setup.planned);
-        }
         if (findings.summary) report_.searches.push_back(*findings.summary);
         report_.ends.notes.add(findings.notes);
-        if (!findings.error.empty()) failed_.push_back(failed_row(row.id, row.metric, findings.error));
+        if (!findings.error.empty())
+            failed_.push_back(failed_row(setup.metric->id, setup.metric->metric, findings.error));
     }
 
     // Costs no build and no run.
@@ -349,10 +346,12 @@ private:
     std::vector<measure::Benchmark> benchmarks_;     // without runners: the oracles run them
     std::optional<measure::Comparison> comparison_;  // of the ends
     std::set<const measure::RowTest*> searched_;
-    std::size_t rows_searched_ = 0;
+    stats::Alpha for_culprits_{alpha_};
+    std::deque<Searched> searches_;
+    std::optional<CulpritStudy> study_;
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
-    std::vector<std::pair<HunkSearch::Setup, search::PointPair>> origins_;  // one for each of those
+
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
 };

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 
-#include "measure/row_test.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::bisect {
@@ -40,19 +41,64 @@ void file(const Culprit& culprit, std::vector<Culprit>& list) {
     }
 }
 
-// Without the points that could be on either side of the change, and those that no ratio describes, as from 0
-// to 1.
-std::vector<ChartPoint> chart_of(const search::CulpritSearch& search, const SearchSpace& space) {
+// A point that rests on one run or pair may be an outlier. It shows only if it agrees with sure ones around
+// it.
+bool agrees_with_neighbours(std::span<const search::ChartMark> marks, std::size_t at, double tolerance) {
+    const auto is_sure = [](const search::ChartMark& mark) { return mark.error.has_value(); };
+    const auto before = std::find_if(marks.rend() - static_cast<std::ptrdiff_t>(at), marks.rend(), is_sure);
+    const auto after = std::ranges::find_if(marks.subspan(at), is_sure);
+    const double from = before != marks.rend() ? before->log_ratio : 0;
+    const double to = after != marks.end() ? after->log_ratio : from;
+    return marks[at].log_ratio > std::min(from, to) - tolerance &&
+           marks[at].log_ratio < std::max(from, to) + tolerance;
+}
+
+// The ends and each cause's two points, and those others that the runs place. None where no ratio describes
+// the change, as from 0 to 1.
+std::vector<ChartPoint> chart_of(const search::Outcome& outcome, const SearchSpace& space) {
     constexpr double largest_log_ratio = 25;
+    if (outcome.marks.empty()) return {};
+    std::set<search::Point> needed{outcome.marks.front().point, outcome.marks.back().point};
+    for (const search::Confirmation& cause : outcome.causes) needed.insert({cause.points.a, cause.points.b});
+    const double size = std::abs(outcome.marks.back().log_ratio);
     std::vector<ChartPoint> chart;
-    for (const search::ChartMark& mark : search.marks()) {
+    for (std::size_t at = 0; at < outcome.marks.size(); ++at) {
+        const search::ChartMark& mark = outcome.marks[at];
         if (!(std::abs(mark.log_ratio) < largest_log_ratio)) return {};
-        const double spread = 2 * mark.error;
-        if (spread > std::max(search.observations().size(), std::abs(mark.log_ratio)) / 2) continue;
-        chart.push_back({space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio),
-                         Interval{std::exp(mark.log_ratio - spread), std::exp(mark.log_ratio + spread)}});
+        const double spread = 2 * mark.error.value_or(0);
+        const bool is_sure = mark.error && spread <= std::max(size, std::abs(mark.log_ratio)) / 2;
+        if (!is_sure && !needed.contains(mark.point) &&
+            (mark.error || !agrees_with_neighbours(outcome.marks, at, std::min(size / 4, 0.15))))
+            continue;
+        ChartPoint& point =
+            chart.emplace_back(ChartPoint{space.candidate(mark.point), mark.depth, std::exp(mark.log_ratio)});
+        if (is_sure) point.interval = {std::exp(mark.log_ratio - spread), std::exp(mark.log_ratio + spread)};
     }
     return chart;
+}
+
+// From the very ratios that the report gives, so that its numbers add up.
+void share_out(const Row& ends, Search& search, std::vector<Culprit>& found) {
+    const double whole = std::log(ends.result.ratio.value_or(0));
+    if (!std::isfinite(whole) || whole == 0) return;
+    std::vector<std::pair<Effect*, double>> parts;
+    double rest = whole;
+    for (Culprit& culprit : found) {
+        Effect& effect = culprit.effects.front();
+        const double own = std::log(effect.confirmation.result.ratio.value_or(0));
+        if (!is_of(effect.confirmation, ends.id, ends.metric) || culprit.undone_by || !std::isfinite(own))
+            continue;
+        // One that the bad end lacks is told from its own side.
+        rest -= parts.emplace_back(&effect, std::copysign(own, whole)).second;
+    }
+    search.residual_ratio = std::exp(rest);
+    if (search.residual == Residual::offset && rest / whole >= 0) search.residual = Residual::none;
+    // More than the whole is noise, unless something else went the other way.
+    const double explained =
+        search.residual == Residual::offset
+            ? whole
+            : std::max(whole, whole - rest, [](double a, double b) { return std::abs(a) < std::abs(b); });
+    for (const auto& [effect, own] : parts) effect->explained = own / explained;
 }
 
 // A change that was shown but not accounted for leaves the question open.
@@ -73,22 +119,20 @@ Verdict verdict_of(const Row& row, const std::vector<Search>& searches, const st
 
 }  // namespace
 
-Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const search::CulpritSearch& search,
+Culprit culprit_for(const search::Confirmation& cause, const Row& ends, bool are_values_exact,
                     const SearchSpace& space) {
-    Row row = measure::paired_row(ends.id, ends.metric, cause.test, {cause.a}, {cause.b});
+    Row row{ends.id, ends.metric, Series{cause.a}, Series{cause.b}, std::nullopt, cause.result()};
     row.threshold = ends.threshold;
     // Later pairs narrow the interval, but cannot take the confirmation back.
-    row.result.change = ends.result.change;
+    if (ends.result.change == Change::up || ends.result.change == Change::down)
+        row.result.change = ends.result.change;
     row.result.more_runs = 0;
-    if (const auto ratio = row.result.ratio;
-        ratio && !row.result.interval && search.observations().are_values_exact())
+    if (const auto ratio = row.result.ratio; ratio && are_values_exact)
         row.result.interval = {*ratio, *ratio};
     if (space.goes_back(cause.points)) turn_round(row);
     row.verdict = verdict_for(row.result.change, row.metric.better);
     Culprit culprit = space.culprit(cause);
-    // More than the whole is noise, unless something else went the other way.
-    const double share = search.share_of(cause.contrast());
-    culprit.effects = {{std::move(row), search.is_offset() ? share : std::min(share, 1.0)}};
+    culprit.effects = {{std::move(row), 1}};
     if (cause.drop) {
         const Candidate later = space.candidate(cause.drop->b);
         if (cause.is_undone) {
@@ -104,16 +148,12 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const se
     return culprit;
 }
 
-Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_explained,
-                  const SearchSpace& space) {
+Search summary_of(const search::Outcome& outcome, const Row& ends, const SearchSpace& space) {
     Search summary{.id = ends.id,
                    .metric = ends.metric,
-                   .residual = search.met_gradual_change() ? Residual::gradual : Residual::open,
-                   .residual_ratio = search.residual()};
-    if (is_explained && !search.met_gradual_change() && !search.has_clear_residual())
-        summary.residual = search.is_offset() ? Residual::offset : Residual::none;
-    summary.chart = chart_of(search, space);
-    if (const auto& likeliest_segment = search.likeliest_segment();
+                   .residual = outcome.residual,
+                   .chart = chart_of(outcome, space)};
+    if (const auto& likeliest_segment = outcome.likeliest;
         likeliest_segment && likeliest_segment->suspects > 0 && summary.residual == Residual::open) {
         summary.suspects = {space.candidate(likeliest_segment->steps.a),
                             space.candidate(likeliest_segment->steps.b), likeliest_segment->suspects,
@@ -143,7 +183,12 @@ void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
     }
 }
 
-void conclude(BisectReport& report, const std::vector<Culprit>& found) {
+void conclude(BisectReport& report, std::vector<Culprit> found) {
+    for (const Row& row : report.ends.rows) {
+        for (Search& search : report.searches) {
+            if (is_of(row, search.id, search.metric)) share_out(row, search, found);
+        }
+    }
     file_culprits(report, found);
     report.verdict = Verdict::unchanged;
     for (const Row& row : report.ends.rows)

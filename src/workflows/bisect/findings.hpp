@@ -8,12 +8,11 @@
 namespace regress::bisect {
 
 // A confirmed cause as a culprit with one effect. One that the bad end lacks is told from its own side.
-Culprit culprit_for(const search::Confirmation& cause, const Row& ends, const search::CulpritSearch& search,
+Culprit culprit_for(const search::Confirmation& cause, const Row& ends, bool are_values_exact,
                     const SearchSpace& space);
 
 // What a search has left, and what it measured.
-Search summary_of(const search::CulpritSearch& search, const Row& ends, bool is_explained,
-                  const SearchSpace& space);
+Search summary_of(const search::Outcome& outcome, const Row& ends, const SearchSpace& space);
 
 // A speed-up is a culprit only while no row of the ends has regressed.
 bool is_to_blame(const Culprit& culprit, bool any_regressed);
@@ -24,8 +23,9 @@ std::vector<stats::Pair> pairs_in(const Row& row);
 // Adds each cause once.
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
 
-// Files the culprits, each once, and sets the verdict. The report holds the ends' rows and the searches.
-void conclude(BisectReport& report, const std::vector<Culprit>& found);
+// Gives the culprits their shares, files each once, and sets the verdict. The report holds the ends' rows and
+// the searches.
+void conclude(BisectReport& report, std::vector<Culprit> found);
 
 // The report of two benchmarks' searches together.
 BisectReport merged(BisectReport first, BisectReport second);

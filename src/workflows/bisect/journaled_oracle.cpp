@@ -21,6 +21,9 @@ namespace {
 constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
+constexpr const char* alone_in_journal = " alone";
+constexpr const char* either_in_journal = " by coin";
+
 std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
     return side.commit ? plan::full_version_of(side) : shell::with_secrets_masked(space.candidate(point).id);
 }
@@ -41,6 +44,20 @@ std::string digest_of(const plan::Side& side, const plan::Planned& planned,
     for (const std::string& word : definition.only({settings::Role::workload}).as_flags())
         digest.add(shell::fill_text(word, side.values));
     return digest.text();
+}
+
+measure::Sample sample_of(const store::LoggedRun& run, bool ran_first) {
+    return {.values = run.values,
+            .counters = run.counters,
+            .gaps = run.gaps,
+            .timed_out = run.timed_out,
+            .ran_first = ran_first};
+}
+
+bool began_in_pairs(const store::Journal& journal, const std::string& title) {
+    return journal.keys_under(title + alone_in_journal) == 0 &&
+           journal.keys_under(title) + journal.keys_under(title + ending_in_journal(stats::LayoutDesign())) >
+               1;
 }
 
 class JournaledPairs : public measure::PairSource {
@@ -69,7 +86,8 @@ JournaledOracle::JournaledOracle(Shared& shared, const plan::Planned& planned)
     : shared_(&shared),
       planned_(&planned),
       title_(shell::with_secrets_masked(title_of(planned.id)) +
-             (planned.kind == plan::Subject::build ? " (build)" : "")) {}
+             (planned.kind == plan::Subject::build ? " (build)" : "")),
+      began_in_pairs_(began_in_pairs(shared.journal->journal(), title_)) {}
 
 measure::Benchmark JournaledOracle::open() {
     const auto status_of = [&](search::Point point) { return status(point); };
@@ -197,41 +215,69 @@ std::optional<store::LoggedBuild> JournaledOracle::build_now(search::Point point
     }
 }
 
-measure::SamplePair JournaledOracle::run(search::PointPair points, std::optional<stats::LayoutDesign> layouts,
-                                         std::size_t number) {
-    Tried& a = tried_.at(points.a);
-    Tried& b = tried_.at(points.b);
-    const store::Journal::PairKey key{title_ + ending_in_journal(layouts), a.name, b.name};
-    store::Journal& journal = shared_->journal->journal();
-    if (!journal.holds_pair(key)) measure(points, key, layouts, number);
-    const store::LoggedPair pair = journal.take_pair(key);
+store::LoggedPair JournaledOracle::hand_out(const store::Journal::PairKey& key, search::PointPair points) {
+    store::LoggedPair pair = shared_->journal->journal().take_pair(key);
     if (std::size_t& paid = paid_for_[key]; paid > 0) {
         --paid;
     } else if (!job().sampler.charge(pair.runs, pair.seconds)) {
         throw OutOfBudget();
     }
     for (const auto& [point, run] : {std::pair(points.a, &pair.a), std::pair(points.b, &pair.b)}) {
-        if (run->error.empty()) continue;
-        tried_.at(point).is_usable = false;
-        shared_->errors.emplace(point, run->error);
-        throw search::Unusable(point);
+        Tried& tried = tried_.at(point);
+        if (!run->error.empty()) {
+            tried.is_usable = false;
+            shared_->errors.emplace(point, run->error);
+            throw search::Unusable(point);
+        }
+        tried.runs += run->values.empty() ? 0 : 1;
+        tried.timeouts += run->timed_out ? 1 : 0;
     }
-    ++a.runs;
-    ++b.runs;
-    a.timeouts += pair.a.timed_out ? 1 : 0;
-    b.timeouts += pair.b.timed_out ? 1 : 0;
-    spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 2));
-    ++pairs_;
-    const auto sample = [](const store::LoggedRun& run, bool ran_first) {
-        return measure::Sample{
-            .values = run.values, .counters = run.counters, .gaps = run.gaps, .ran_first = ran_first};
-    };
-    std::pair samples(sample(pair.a, pair.order == stats::Order::a_first),
-                      sample(pair.b, pair.order == stats::Order::b_first));
+    if (pair.seconds > 0) {
+        spent_.pair += 2 * pair.seconds / static_cast<double>(std::max<std::size_t>(pair.runs, 1));
+        ++pairs_;
+    }
+    return pair;
+}
+
+measure::SamplePair JournaledOracle::run(search::PointPair points, std::optional<stats::LayoutDesign> layouts,
+                                         std::size_t number) {
+    const store::Journal::PairKey key{title_ + ending_in_journal(layouts), tried_.at(points.a).name,
+                                      tried_.at(points.b).name};
+    if (!shared_->journal->journal().holds_pair(key)) measure(points, key, layouts, number);
+    const store::LoggedPair pair = hand_out(key, points);
+    std::pair samples(sample_of(pair.a, pair.order == stats::Order::a_first),
+                      sample_of(pair.b, pair.order == stats::Order::b_first));
     if (layouts.has_value() == varies_layouts() && layouts.value_or(stats::LayoutDesign()).layouts == 0 &&
         points != shared_->ends && specs_.size() > 1)
         earlier_[points].push_back(samples);
     return samples;
+}
+
+bool JournaledOracle::can_run_singly() const {
+    return !began_in_pairs_ && job().sampler.runs_one_at_a_time() && !shared_->space->spec().is_sliced &&
+           !planned_->is_variant();
+}
+
+bool JournaledOracle::is_at_hand(search::Point point) const {
+    const Tried& tried = tried_.at(point);
+    return !tried.is_passing || job().builder.holds(build::build_for(tried.side, *planned_));
+}
+
+JournaledOracle::Single JournaledOracle::run_alone(search::Point point) {
+    const store::Journal::PairKey key{title_ + alone_in_journal, tried_.at(point).name, ""};
+    if (!shared_->journal->journal().holds_pair(key)) measure_single({point, point}, key);
+    const store::LoggedPair pair = hand_out(key, {point, point});
+    const bool is_cold = pair.order == stats::Order::a_first;
+    return {point, sample_of(is_cold ? pair.a : pair.b, false), is_cold};
+}
+
+JournaledOracle::Single JournaledOracle::run_either(search::PointPair points) {
+    const store::Journal::PairKey key{title_ + either_in_journal, tried_.at(points.a).name,
+                                      tried_.at(points.b).name};
+    if (!shared_->journal->journal().holds_pair(key)) measure_single(points, key);
+    const store::LoggedPair pair = hand_out(key, points);
+    const bool is_a = pair.order == stats::Order::a_first;
+    return {is_a ? points.a : points.b, sample_of(is_a ? pair.a : pair.b, false), false};
 }
 
 // True if an incremental checkout has been rebuilt for it since it last ran.
@@ -243,12 +289,15 @@ bool JournaledOracle::make_ready(Tried& tried, const Tried& other) {
         if (is_new) {
             tried.side_runner =
                 job::isolated_runner(factory, tried.side, *planned_, tree, &other.side_runner);
+            tried.first_run =
+                tried.side_runner.files ? std::optional(tried.side_runner.latest) : std::nullopt;
         } else {
             job::keep_isolated(tried.side_runner, factory, tried.side, *planned_, tree);
         }
         tried.side_runner.number = tried.point;
 
         tried.serial = tree.serial;
+        tried.is_passing = tree.is_passing;
         return is_new && tree.is_passing;
     } catch (Failure& failure) {
         failure.side = tried.point;
@@ -308,12 +357,6 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
     Tried& b = tried_.at(points.b);
     if (!job().sampler.budget().affords(2)) throw OutOfBudget();
     std::size_t first_runs = 0;  // of the isolation check, which the next pair accounts for
-    const auto log = [&](store::LoggedPair pair) {
-        pair.runs += std::exchange(first_runs, 0);
-        shared_->journal->add_pair(key, pair);
-        ++paid_for_[key];
-    };
-
     try {
         // One of the two may be all that keeps the other from being the next to go.
         const bool b_first = job().builder.holds(build::build_for(b.side, *planned_));
@@ -322,6 +365,8 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
         const bool in_advance = (b_first ? make_ready(a, b) : make_ready(b, a)) || rebuilt;
         if (layouts && layout_obstacle(points)) layouts.reset();
         first_runs = job().sampler.budget().runs() - runs_before;
+        a.first_run.reset();
+        b.first_run.reset();
         const double worth_a_build = pairs_ > 0 ? costs().build / std::max(costs().pair, 1e-9) : 0;
         const double pairs =
             in_advance ? std::clamp(worth_a_build, least_pairs_in_advance, most_pairs_in_advance) : 1;
@@ -329,30 +374,96 @@ void JournaledOracle::measure(search::PointPair points, const store::Journal::Pa
             // Those that the search does not take at once wait in the journal, unseen.
             const measure::LayoutScope scope(a.side_runner, b.side_runner, layouts, number + paid_for_[key],
                                              job().sampler);
-            const std::vector<store::LoggedPair> taken =
+            std::vector<store::LoggedPair> taken =
                 run_pairs(a.side_runner, b.side_runner,
                           fmt::format(", {} against {}", b.side.name, a.side.name), specs_, job().sampler);
             if (taken.empty()) break;
             require_same_answers(points);
-            if (points == shared_->ends && pairs_ == 0 && taken.front().a.timed_out &&
-                taken.front().b.timed_out)
+            if (points == shared_->ends && a.runs == a.timeouts && b.runs == b.timeouts &&
+                taken.front().a.timed_out && taken.front().b.timed_out)
                 throw Failure("both ends were stopped at their time limit; raise --timeout");
-            for (const store::LoggedPair& pair : taken) log(pair);
+            taken.front().runs += std::exchange(first_runs, 0);
+            for (const store::LoggedPair& pair : taken) log(key, pair);
         }
     } catch (const Failure& failure) {
-        const search::Point at_fault = failure.side.value_or(points.b);
-        if (is_end(at_fault)) throw;
-        // The next job may have better luck, so the journal does not hear of it.
-        if (dynamic_cast<const TransientFailure*>(&failure) != nullptr) {
-            tried_.at(at_fault).is_usable = false;
-            shared_->errors.emplace(at_fault, failure.what());
-            throw search::Unusable(at_fault);
-        }
-        store::LoggedPair failed{.runs = 1};
-        (at_fault == points.a ? failed.a : failed.b).error = failure.what();
-        log(failed);
+        store::LoggedPair failed = blame(failure, points);
+        failed.runs += first_runs;
+        log(key, failed);
     }
     if (paid_for_[key] == 0) throw OutOfBudget();
+}
+
+// A point alone is stored as A while it is cold, and then as B. Absent if the budget has ended.
+std::optional<store::LoggedPair> JournaledOracle::take_single(Tried& a, Tried& b) {
+    measure::Sampler& sampler = job().sampler;
+    const bool is_alone = &a == &b;
+    // All runs must have as many cores, so an end that uses several decides.
+    const Tried& good = tried_.at(shared_->ends.a);
+    const Tried& other = good.side_runner.several_cores || &b == &tried_.at(shared_->ends.b)
+                             ? good
+                             : tried_.at(shared_->ends.b);
+    if (!is_alone && job().builder.holds(build::build_for(b.side, *planned_))) make_ready(b, other);
+    make_ready(a, other);
+    make_ready(b, other);
+    if (const std::optional<Values> first = std::exchange(a.first_run, std::nullopt); first && is_alone)
+        return store::LoggedPair{.a = {*first}, .order = stats::Order::a_first};
+    b.first_run.reset();
+    for (Tried* each : {&a, &b}) {
+        while (!is_alone && !sampler.is_warm(each->side_runner)) {
+            if (!run_single(each->side_runner, other.side_runner, sampler)) return std::nullopt;
+        }
+    }
+    const bool is_warm = sampler.is_warm(a.side_runner);
+    const bool varies = is_warm && varies_layouts() && !layout_obstacle({a.point, b.point});
+    // The coin comes last, so that nothing before the run depends on it but the layout that is drawn for it.
+    const bool heads = sampler.toss_coin();
+    const bool is_b = is_alone ? is_warm : heads;
+    measure::SideRunner& chosen = (is_b ? b : a).side_runner;
+    const measure::LayoutScope scope(
+        chosen, chosen, varies ? std::optional(stats::LayoutDesign()) : std::nullopt, 0, sampler);
+    const measure::SideRunner& beside =
+        is_alone || other.side_runner.several_cores ? other.side_runner : (is_b ? a : b).side_runner;
+    std::optional<store::LoggedRun> run = run_single(chosen, beside, sampler);
+    if (!run) return std::nullopt;
+    store::LoggedPair pair{.order = is_b ? stats::Order::b_first : stats::Order::a_first};
+    (is_b ? pair.b : pair.a) = std::move(*run);
+    return pair;
+}
+
+void JournaledOracle::measure_single(search::PointPair points, const store::Journal::PairKey& key) {
+    const measure::BudgetMeter before = job().sampler.budget();
+    if (!before.affords(1)) throw OutOfBudget();
+    std::optional<store::LoggedPair> pair;
+    try {
+        pair = take_single(tried_.at(points.a), tried_.at(points.b));
+        require_same_answers(points);
+    } catch (const Failure& failure) {
+        pair = blame(failure, points);
+    }
+    if (!pair) throw OutOfBudget();
+    pair->runs = job().sampler.budget().runs() - before.runs();
+    pair->seconds = job().sampler.budget().seconds() - before.seconds();
+    log(key, *pair);
+}
+
+void JournaledOracle::log(const store::Journal::PairKey& key, const store::LoggedPair& pair) {
+    shared_->journal->add_pair(key, pair);
+    ++paid_for_[key];
+}
+
+// The failure that is being handled, for the journal. It is thrown on if an end is at fault.
+store::LoggedPair JournaledOracle::blame(const Failure& failure, search::PointPair points) {
+    const search::Point at_fault = failure.side.value_or(points.b);
+    if (is_end(at_fault)) throw;
+    // The next job may have better luck, so the journal does not hear of it.
+    if (dynamic_cast<const TransientFailure*>(&failure) != nullptr) {
+        tried_.at(at_fault).is_usable = false;
+        shared_->errors.emplace(at_fault, failure.what());
+        throw search::Unusable(at_fault);
+    }
+    store::LoggedPair failed{.runs = 1};
+    (at_fault == points.a ? failed.a : failed.b).error = failure.what();
+    return failed;
 }
 
 }  // namespace regress::bisect

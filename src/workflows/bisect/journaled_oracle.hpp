@@ -31,6 +31,7 @@ public:
 // - A point that the journal knows has no runner until it must really run, so resuming builds nothing.
 // - Every pair passes through the journal, and is handed out once. Pairs that were taken in advance
 //   wait there, unseen, so they are still fresh for a confirmation.
+// - So does every single run. Those whose side a coin chose wait apart from those that a search asked for.
 // - Each pair is charged to the budget once: when this job runs it, or else when it is handed out.
 class JournaledOracle {
 public:
@@ -86,6 +87,19 @@ public:
     measure::SamplePair run(search::PointPair points, std::optional<stats::LayoutDesign> layouts = {},
                             std::size_t number = 0);
 
+    // Whether runs that are not paired can be compared: one machine makes them, each in a process of its own.
+    [[nodiscard]] bool can_run_singly() const;
+    [[nodiscard]] bool is_at_hand(search::Point point) const;
+
+    // As those of search::Oracle. They throw as `run` does.
+    struct Single {
+        search::Point point;
+        measure::Sample sample;
+        bool is_cold;
+    };
+    Single run_alone(search::Point point);
+    Single run_either(search::PointPair points);
+
     // The layout policy's two decisions, as the ends show them. Only the first call of each takes time.
     bool varies_layouts();
     const measure::CheckPlan& plan_check();
@@ -104,7 +118,9 @@ private:
         std::string digest;
         bool is_usable = true;
         measure::SideRunner side_runner;
-        std::size_t serial = 0;  // of the runner's build tree
+        std::size_t serial = 0;           // of the runner's build tree
+        bool is_passing = false;          // that tree, in an incremental checkout
+        std::optional<Values> first_run;  // of the isolation check, until a search has it
 
         std::size_t runs = 0;
         std::size_t timeouts = 0;
@@ -119,11 +135,17 @@ private:
     void require_same_answers(search::PointPair points) const;
     void measure(search::PointPair points, const store::Journal::PairKey& key,
                  std::optional<stats::LayoutDesign> layouts, std::size_t number);
+    void measure_single(search::PointPair points, const store::Journal::PairKey& key);
+    std::optional<store::LoggedPair> take_single(Tried& a, Tried& b);
+    store::LoggedPair blame(const Failure& failure, search::PointPair points);
+    void log(const store::Journal::PairKey& key, const store::LoggedPair& pair);
+    store::LoggedPair hand_out(const store::Journal::PairKey& key, search::PointPair points);
     [[nodiscard]] plan::Side side_for(search::Point point) const;
 
     Shared* shared_;
     const plan::Planned* planned_;
     std::string title_;
+    bool began_in_pairs_;  // an earlier job, which this one goes on with
     std::unordered_map<search::Point, Tried> tried_;
     std::map<store::Journal::PairKey, std::size_t> paid_for_;  // pairs of this job that wait in the journal
     std::vector<measure::MetricSpec> specs_;

@@ -24,6 +24,7 @@ bool MetricOracle::build(search::Point point) {
     if (search_progress_.phase == search::SearchProgress::Phase::bisection && builds_at_once() == 1 &&
         oracle_->must_build(point))
         progress_->step(describe());
+    if (time_left_ && oracle_->must_build(point)) time_left_->spend(costs().build);
     return !lacking_.contains(point) && oracle_->build(point);
 }
 
@@ -40,7 +41,21 @@ void MetricOracle::expect_times_like(const Row& row) {
     is_zero_broken_ = metrics::may_be_a_time(row.metric) && !has_zero(row.a) && !has_zero(row.b);
 }
 
+void MetricOracle::show(const search::SearchProgress& progress) {
+    search_progress_ = progress;
+    const search::Costs each = costs();
+    const double seconds = progress.builds_left * each.build + progress.pairs_left * each.pair;
+    if (!time_left_ && progress.phase == search::SearchProgress::Phase::bisection) {
+        const auto builds = static_cast<std::size_t>(each.build > 0 ? progress.builds_left : 0);
+        progress_->step(fmt::format(
+            "That should take about {}{}, or {}.", builds > 0 ? count_of(builds, "build") + " and " : "",
+            count_of(static_cast<std::size_t>(2 * progress.pairs_left), "run"), format_duration(seconds)));
+    }
+    (time_left_ ? *time_left_ : time_left_.emplace()).expect(seconds);
+}
+
 void MetricOracle::announce(search::PointPair points) {
+    time_left_.emplace();
     progress_->step("Confirmed a change at " +
                     title_of(space_->candidate(space_->goes_back(points) ? points.a : points.b)));
 }
@@ -54,31 +69,54 @@ measure::SamplePair MetricOracle::next_pair(search::PointPair points, search::Fr
     auto samples =
         oracle_->run(points, oracle_->varies_layouts() ? std::optional(stats::LayoutDesign()) : std::nullopt);
     seen = earlier.size();
+    if (time_left_) time_left_->spend(costs().pair);
     progress_->update([&] { return describe(); });
     return samples;
+}
+
+void MetricOracle::require_value(search::Point point, const measure::Sample& sample) {
+    const bool is_zero = is_zero_broken_ && sample.values.contains(key_) && sample.values.at(key_) == 0;
+    if (!sample.gaps.contains(key_) && !is_zero) return;
+    lacking_.insert(point);
+    oracle_->note_error(point, is_zero ? space_->side_of(point).name +
+                                             " gave a time of zero, so it seems to have done no work"
+                                       : sample.gaps.at(key_));
+    throw search::Unusable(point);
 }
 
 stats::Pair MetricOracle::run(search::PointPair points, search::Freshness freshness) {
     for (;;) {
         const auto [a, b] = next_pair(points, freshness);
-        for (const auto& [point, sample] : {std::pair(points.a, &a), std::pair(points.b, &b)}) {
-            const bool is_zero =
-                is_zero_broken_ && sample->values.contains(key_) && sample->values.at(key_) == 0;
-            if (!sample->gaps.contains(key_) && !is_zero) continue;
-            lacking_.insert(point);
-            oracle_->note_error(point, is_zero ? space_->side_of(point).name +
-                                                     " gave a time of zero, so it seems to have done no work"
-                                               : sample->gaps.at(key_));
-            throw search::Unusable(point);
-        }
+        require_value(points.a, a);
+        require_value(points.b, b);
         if (a.values.contains(key_) && b.values.contains(key_)) return measure::pair_of(a, b, key_);
     }
 }
 
+search::SingleRun MetricOracle::next_single(const std::function<JournaledOracle::Single()>& take) {
+    for (;;) {
+        benchmark_->want({key_});
+        const auto [point, sample, is_cold] = take();
+        if (time_left_) {
+            time_left_->spend(costs().pair / 2);
+            progress_->update([&] { return describe(); });
+        }
+        if (sample.timed_out) return {.point = point, .timed_out = true};
+        require_value(point, sample);
+        if (sample.values.contains(key_)) return {point, sample.values.at(key_), is_cold};
+    }
+}
+
+search::SingleRun MetricOracle::run_alone(search::Point point) {
+    return next_single([&] { return oracle_->run_alone(point); });
+}
+
+search::SingleRun MetricOracle::run_either(search::PointPair points) {
+    return next_single([&] { return oracle_->run_either(points); });
+}
+
 std::string MetricOracle::describe_bisection() const {
-    const search::Costs each = costs();
-    const std::string time =
-        format_duration(search_progress_.builds_left * each.build + search_progress_.pairs_left * each.pair);
+    const std::string time = format_duration(time_left_.value_or(TimeLeft()).seconds());
     if (search_progress_.phase == search::SearchProgress::Phase::measuring_residual)
         return fmt::format("about {} to see what is left to explain", time);
     // The name comes last, where a narrow terminal cuts the line.

@@ -7,31 +7,44 @@
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/findings.hpp"
-#include "workflows/bisect/metric_oracle.hpp"
 
 namespace regress::bisect {
+namespace {
 
-RowSearch::RowSearch(Setup setup, Row row, std::vector<stats::Pair> pairs, std::uint64_t seed)
-    : setup_(std::move(setup)), row_(std::move(row)), pairs_(std::move(pairs)), seed_(seed) {}
+// `culprit` has all the search's runs, and `earlier` what was done with it when it was confirmed.
+void add_what_was_learnt(Culprit& culprit, Culprit earlier) {
+    Row& row = culprit.effects.front().confirmation;
+    Row& then = earlier.effects.front().confirmation;
+    if (then.layouts && then.layouts->as_built) {
+        row = then;
+    } else {
+        row.layouts = then.layouts;
+        row.is_layout_unchecked = then.is_layout_unchecked;
+        row.explanation = std::move(then.explanation);
+    }
+    culprit.hunks = std::move(earlier.hunks);
+    culprit.hunks_searched = earlier.hunks_searched;
+    culprit.revert = std::move(earlier.revert);
+}
 
-void RowSearch::run(stats::Alpha alpha) {
+}  // namespace
+
+RowSearch::RowSearch(Setup setup, stats::Alpha alpha, std::uint64_t seed)
+    : setup_(std::move(setup)),
+      alpha_(std::move(alpha)),
+      seed_(seed),
+      oracle_(*setup_.oracle, *setup_.benchmark, *setup_.metric, *setup_.space, *setup_.progress) {
+    const measure::MetricSpec& spec = *setup_.metric;
+    if (!setup_.oracle->can_run_singly() || !setup_.space->are_steps_causes() || spec.precision > 0) return;
+    singles_.emplace(oracle_,
+                     search::SingleRunSearch::Setup{
+                         setup_.shared->ends, spec.metric.better == Better::lower ? Change::up : Change::down,
+                         setup_.effort});
+}
+
+void RowSearch::guarded(const std::function<void()>& work) {
     try {
-        // A commit that only moved code passes the confirmation, so the checks need alpha of their own.
-        has_links_ = setup_.oracle->has_links();
-        const bool may_check =
-            measure::minds_layout(*setup_.metric) && !setup_.oracle->varies_layouts() && has_links_;
-        stats::Alpha for_checks = alpha.take(may_check ? 0.5 : 0);
-        search(std::move(alpha));
-        for (std::size_t place = findings_.culprits.size(); place-- > 0;) {
-            const double ratio =
-                findings_.culprits[place].effects.front().confirmation.result.ratio.value_or(1);
-            if (check_layouts(findings_.culprits[place], findings_.points[place], for_checks)) continue;
-            findings_.culprits.erase(findings_.culprits.begin() + static_cast<std::ptrdiff_t>(place));
-            findings_.points.erase(findings_.points.begin() + static_cast<std::ptrdiff_t>(place));
-            if (!findings_.summary) continue;
-            findings_.summary->residual = Residual::open;
-            findings_.summary->residual_ratio *= ratio;
-        }
+        work();
     } catch (const search::Unusable& unusable) {
         findings_.error = setup_.shared->errors.at(unusable.point);
     } catch (const Failure& failure) {
@@ -39,51 +52,153 @@ void RowSearch::run(stats::Alpha alpha) {
     }
 }
 
-void RowSearch::search(stats::Alpha alpha) {
-    MetricOracle oracle(*setup_.oracle, *setup_.benchmark, *setup_.metric, *setup_.space, *setup_.progress);
-    oracle.expect_times_like(row_);
-    search::CulpritSearch search(oracle, {setup_.shared->ends, pairs_, row_.result},
-                                 row_.threshold.value_or(settings::defaults::paired_threshold),
-                                 std::move(alpha), seed_++, setup_.effort);
-    std::vector<search::Confirmation> causes;
+void RowSearch::warm_ends_up() {
+    if (singles_) guarded([&] { singles_->warm_ends_up(); });
+}
+
+bool RowSearch::answer_early(const Row& so_far, const std::vector<stats::Pair>& pairs) {
+    if (!so_far.error.empty()) return false;
+    row_ = so_far;
+    guarded([&] { search_singly(pairs); });
+    return !findings_.error.empty() || row_of_ends().has_value();
+}
+
+void RowSearch::run(const Row& row, const std::vector<stats::Pair>& pairs) {
+    row_ = row;
+    guarded([&] {
+        if (singles_ && !row.result.some_runs_only) search_singly(pairs);
+        if (!singles_ || !singles_->is_complete()) search_in_pairs(pairs);
+    });
+}
+
+void RowSearch::begin() {
+    if (for_checks_) return;
+    // A commit that only moved code passes the confirmation, so the checks need alpha of their own.
+    has_links_ = setup_.oracle->has_links();
+    const bool may_check =
+        measure::minds_layout(*setup_.metric) && !setup_.oracle->varies_layouts() && has_links_;
+    for_checks_.emplace(alpha_.take(may_check ? 0.5 : 0));
+    oracle_.expect_times_like(row_);
+    setup_.prepare(row_);
+}
+
+void RowSearch::search_singly(const std::vector<stats::Pair>& pairs) {
+    if (!singles_) return;
+    const double threshold = row_.threshold.value_or(settings::defaults::paired_threshold);
+    const std::optional<Change> direction =
+        singles_->plain_change(pairs, std::max(threshold, setup_.metric->margin));
+    if (!direction || (row_.result.change != Change::unknown && row_.result.change != direction)) return;
+    row_.result.change = *direction;
+    begin();
     try {
-        setup_.space->search(search, causes);
+        singles_->search(setup_.space->path(), *setup_.space, alpha_);
+        if (const auto& cause = singles_->cause()) examine(*cause, singles_->log().are_values_exact());
     } catch (...) {
-        keep(search, causes, false);
+        keep(singles_->outcome());
         throw;
     }
-    keep(search, causes,
-         !causes.empty() && causes.size() == search.causes().size() && !search.likeliest_segment());
+    if (singles_->cause()) keep(singles_->outcome());
 }
 
-void RowSearch::keep(const search::CulpritSearch& search, const std::vector<search::Confirmation>& causes,
-                     bool is_explained) {
-    const SearchSpace& space = *setup_.space;
-    findings_ = {.summary = summary_of(search, row_, is_explained, space)};
-
-    for (const search::Confirmation& cause : causes) {
-        Culprit& culprit = findings_.culprits.emplace_back(culprit_for(cause, row_, search, space));
-        Row& confirmation = culprit.effects.front().confirmation;
-        confirmation.timed_out = setup_.oracle->ever_timed_out(cause.points);
-        findings_.points.push_back(space.goes_back(cause.points) ? cause.points.reversed() : cause.points);
-        // Until `check_layouts` says otherwise, since the job may end before.
-        confirmation.is_layout_unchecked =
-            measure::minds_layout(*setup_.metric) && measure::may_be_layout(confirmation) && has_links_;
+void RowSearch::search_in_pairs(const std::vector<stats::Pair>& pairs) {
+    begin();
+    SearchSpace& space = *setup_.space;
+    search::CulpritSearch search(oracle_, {setup_.shared->ends, pairs, row_.result},
+                                 row_.threshold.value_or(settings::defaults::paired_threshold),
+                                 std::move(alpha_), seed_++, setup_.effort);
+    if (singles_) search.take_over(singles_->as_pairs(), singles_->cause_towards(row_.result.change));
+    const auto examine_cause = [&](const search::Confirmation& cause) {
+        examine(cause, search.observations().are_values_exact());
+    };
+    if (space.are_steps_causes()) search.on_cause = examine_cause;
+    std::vector<search::Confirmation> behind;
+    const auto outcome = [&] {
+        search::Outcome found = search.outcome();
+        if (space.are_steps_causes()) return found;
+        if (behind.size() < found.causes.size() && found.residual != Residual::gradual)
+            found.residual = Residual::open;
+        found.causes = behind;
+        return found;
+    };
+    try {
+        search.search(space.path(), space);
+        space.add_causes_behind(search, behind);
+        std::ranges::for_each(behind, examine_cause);
+    } catch (...) {
+        keep(outcome());
+        throw;
     }
-    const search::Observations& seen = search.observations();
-    if (seen.overlooked() > seen.least_size())
+    keep(outcome());
+}
+
+search::PointPair RowSearch::points_of(const search::Confirmation& cause) const {
+    return setup_.space->goes_back(cause.points) ? cause.points.reversed() : cause.points;
+}
+
+Culprit RowSearch::culprit_of(const search::Confirmation& cause, bool are_values_exact) const {
+    Culprit culprit = culprit_for(cause, row_, are_values_exact, *setup_.space);
+    Row& confirmation = culprit.effects.front().confirmation;
+    confirmation.timed_out = setup_.oracle->ever_timed_out(cause.points);
+    // Until `check_layouts` says otherwise, since the job may end before.
+    confirmation.is_layout_unchecked =
+        measure::minds_layout(*setup_.metric) && measure::may_be_layout(confirmation) && has_links_;
+    return culprit;
+}
+
+void RowSearch::examine(const search::Confirmation& cause, bool are_values_exact) {
+    std::optional<Culprit>& examined = examined_[cause.points];
+    Culprit& culprit = examined.emplace(culprit_of(cause, are_values_exact));
+    if (check_layouts(culprit, points_of(cause))) {
+        setup_.study(culprit, points_of(cause),
+                     verdict_for(row_.result.change, row_.metric.better) == Verdict::regressed);
+    } else {
+        examined.reset();
+    }
+}
+
+void RowSearch::keep(const search::Outcome& outcome) {
+    findings_ = {.summary = summary_of(outcome, row_, *setup_.space), .notes = layout_notes_};
+    for (const search::Confirmation& cause : outcome.causes) {
+        const auto examined = examined_.find(cause.points);
+        if (examined != examined_.end() && !examined->second) {
+            findings_.summary->residual = Residual::open;
+            continue;
+        }
+        Culprit& culprit = findings_.culprits.emplace_back(culprit_of(cause, outcome.are_values_exact));
+        findings_.points.push_back(points_of(cause));
+        if (examined != examined_.end()) add_what_was_learnt(culprit, examined->second.value_or(culprit));
+    }
+    if (outcome.overlooked > 0)
         findings_.notes.add(note::further_change(
-            std::lround(100 * std::expm1(seen.overlooked())), setup_.on_row,
+            std::lround(100 * std::expm1(outcome.overlooked)), setup_.on_row,
             setup_.effort == search::Effort::thorough ? "bisect on either side of the culprit"
                                                       : "add --thorough"));
-    if (!seen.trusts_identical_builds()) findings_.notes.add(note::builds_not_identical());
+    if (!outcome.trusts_identical_builds) findings_.notes.add(note::builds_not_identical());
 }
 
-bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats::Alpha& alpha) {
+std::optional<Row> RowSearch::row_of_ends() const {
+    if (!singles_ || !singles_->is_complete() || findings_.culprits.empty() ||
+        findings_.culprits.front().effects.front().confirmation.is_layout_unchecked)
+        return std::nullopt;
+    Row row{row_.id,
+            row_.metric,
+            row_.a,
+            row_.b,
+            verdict_for(row_.result.change, row_.metric.better),
+            {.change = row_.result.change, .ratio = singles_->ratio_of_ends(), .alpha = row_.result.alpha}};
+    row.threshold = row_.threshold;
+    if (row.a) row.a->samples = singles_->log().values_of(setup_.shared->ends.a);
+    if (row.b) row.b->samples = singles_->log().values_of(setup_.shared->ends.b);
+    if (const auto& ratio = row.result.ratio; ratio && singles_->log().are_values_exact())
+        row.result.interval = {*ratio, *ratio};
+    return row;
+}
+
+bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points) {
     Row& row = culprit.effects.front().confirmation;
     if (!measure::minds_layout(*setup_.metric)) return true;
     if (setup_.oracle->varies_layouts() && !setup_.oracle->layout_obstacle(points)) {
-        row.layouts = {row.a.value_or(Series()).size(), stats::layout_spread(pairs_in(row), {})};
+        row.layouts = {pairs_in(row).size(), stats::layout_spread(pairs_in(row), {})};
         row.is_layout_unchecked = false;
         return true;
     }
@@ -91,13 +206,14 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats:
     const measure::CheckPlan& plan = setup_.oracle->plan_check();
     if (const auto obstacle = plan.obstacle ? plan.obstacle : setup_.oracle->layout_obstacle(points)) {
         row.is_layout_unchecked = !plan.obstacle || plan.obstacle->is_failure;
-        findings_.notes.add(note::layout_unchecked(measure::percent_within_layout, obstacle->why));
+        layout_notes_.add(note::layout_unchecked(measure::percent_within_layout, obstacle->why));
         return true;
     }
     // Only one direction counts, which has half of a test's alpha.
     const double margin = row_.threshold.value_or(settings::defaults::paired_threshold) / 2;
-    stats::LayoutTest test({margin, alpha.take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin},
-                           plan.design, ++seed_);
+    stats::LayoutTest test(
+        {margin, for_checks_.value().take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin},
+        plan.design, ++seed_);
     const std::string& key = setup_.metric->key;
     stats::run_until(test, [&] {
         for (;;) {
@@ -114,10 +230,10 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points, stats:
     if (test.result().change == row.result.change) {
         measure::judge_over_layouts(row, test, pairs_in(row));
     } else if (test.speaks_against(as_built)) {
-        findings_.notes.add(note::only_layout(title, {as_built}, count_of(test.layouts(), "layout")));
+        layout_notes_.add(note::only_layout(title, {as_built}, count_of(test.layouts(), "layout")));
         return false;
     } else {
-        findings_.notes.add(note::too_few_layouts(title, {as_built}, test.layouts()));
+        layout_notes_.add(note::too_few_layouts(title, {as_built}, test.layouts()));
     }
     return true;
 }

@@ -28,24 +28,16 @@ void stand_in_for_timeouts(store::LoggedPair& pair, const std::vector<measure::M
     }
 }
 
-std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideRunner& b,
-                                          const std::string& label,
-                                          const std::vector<measure::MetricSpec>& specs,
-                                          measure::Sampler& sampler) {
+store::LoggedRun logged(const measure::Sample& sample) {
+    return {sample.values, sample.counters, sample.timed_out, sample.gaps};
+}
+
+template <typename Take>
+auto with_retries(const measure::SideRunner& a, const measure::SideRunner& b, measure::Sampler& sampler,
+                  Take take) {
     for (int failures = 0;; ++failures) {
         try {
-            const auto samples = sampler.pair(a, b);
-            if (!samples) return std::nullopt;
-            const auto logged = [](const measure::Sample& sample) {
-                return store::LoggedRun{sample.values, sample.counters, sample.timed_out, sample.gaps};
-            };
-            store::LoggedPair pair{logged(samples->first), logged(samples->second)};
-            pair.order = measure::order_of(samples->first, samples->second);
-            for (const measure::MetricSpec& spec : specs) {
-                sampler.node_check().add(spec, label, samples->first, samples->second);
-            }
-            stand_in_for_timeouts(pair, specs);
-            return pair;
+            return take();
         } catch (const Failure& failure) {
             if (failures == retries || (failure.side == a.number ? a : b).runs == 0) throw;
             sampler.notes.add(note::run_repeated());
@@ -53,7 +45,27 @@ std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideR
     }
 }
 
+std::optional<store::LoggedPair> run_pair(measure::SideRunner& a, measure::SideRunner& b,
+                                          const std::string& label,
+                                          const std::vector<measure::MetricSpec>& specs,
+                                          measure::Sampler& sampler) {
+    const auto samples = with_retries(a, b, sampler, [&] { return sampler.pair(a, b); });
+    if (!samples) return std::nullopt;
+    store::LoggedPair pair{logged(samples->first), logged(samples->second)};
+    pair.order = measure::order_of(samples->first, samples->second);
+    for (const measure::MetricSpec& spec : specs)
+        sampler.node_check().add(spec, label, samples->first, samples->second);
+    stand_in_for_timeouts(pair, specs);
+    return pair;
+}
+
 }  // namespace
+
+std::optional<store::LoggedRun> run_single(measure::SideRunner& side, const measure::SideRunner& other,
+                                           measure::Sampler& sampler) {
+    const auto sample = with_retries(side, side, sampler, [&] { return sampler.lone(side, other); });
+    return sample ? std::optional(logged(*sample)) : std::nullopt;
+}
 
 std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRunner& b,
                                          const std::string& label,

@@ -12,4 +12,8 @@ std::vector<store::LoggedPair> run_pairs(measure::SideRunner& a, measure::SideRu
                                          const std::vector<measure::MetricSpec>& specs,
                                          measure::Sampler& sampler);
 
+// One run, as the journal stores it. Absent if the budget has ended.
+std::optional<store::LoggedRun> run_single(measure::SideRunner& side, const measure::SideRunner& other,
+                                           measure::Sampler& sampler);
+
 }  // namespace regress::bisect

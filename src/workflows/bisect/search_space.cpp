@@ -4,16 +4,6 @@
 
 namespace regress::bisect {
 
-void SearchSpace::search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes) {
-    try {
-        search.search(path(), *this);
-    } catch (...) {
-        causes = search.causes();
-        throw;
-    }
-    causes = search.causes();
-}
-
 plan::Side SearchSpace::side_named(std::string name) const {
     const settings::SideSpec& side = spec_->sides.front();
     return {.spec = &side,

@@ -35,8 +35,13 @@ public:
     // Whether the ends are a commit and its only parent, with no submodule to go on in.
     [[nodiscard]] virtual bool is_one_commit() const { return false; }
 
-    // Fills `causes` as far as it gets, even if the oracle ends the search by throwing.
-    virtual void search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes);
+    // Whether a step of a path is a cause as it stands. Otherwise `add_causes_behind` has more to do, by
+    // pairs.
+    [[nodiscard]] virtual bool are_steps_causes() const { return true; }
+
+    // Adds the causes of the steps that the search has confirmed, as far as it gets before the oracle throws.
+    virtual void add_causes_behind(search::CulpritSearch& /*search*/,
+                                   std::vector<search::Confirmation>& /*causes*/) {}
 
     // Whether the cause is something that A has and B lacks.
     [[nodiscard]] virtual bool goes_back(search::PointPair /*points*/) const { return false; }

@@ -31,8 +31,10 @@ public:
         return {join(words_of(point), " "), label_of(point)};
     }
 
-    void search(search::CulpritSearch& search, std::vector<search::Confirmation>& causes) override {
-        search.search(path(), *this);
+    [[nodiscard]] bool are_steps_causes() const override { return false; }
+
+    void add_causes_behind(search::CulpritSearch& search,
+                           std::vector<search::Confirmation>& causes) override {
         for (const search::Confirmation& cause : search.causes()) {
             if (auto set = sets_.smallest_set(cause, search)) causes.push_back(std::move(*set));
         }

@@ -1,0 +1,301 @@
+#include "search/single_run_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "stats/summary.hpp"
+#include "util/ranges.hpp"
+
+namespace regress::search {
+namespace {
+
+// The median difference between runs of the two points that lay close together.
+std::optional<double> difference_of_neighbours(const RunLog& log, PointPair points, std::size_t first = 0) {
+    constexpr std::size_t nearby = 3;
+    const std::vector<Reading>& all = log.all();
+    std::vector<double> differences;
+    for (std::size_t later = first; later < all.size(); ++later) {
+        for (std::size_t earlier = std::max(first, later - std::min(later, nearby)); earlier < later;
+             ++earlier) {
+            const PointPair these{all[earlier].point, all[later].point};
+            if (these == points) differences.push_back(all[later].log - all[earlier].log);
+            if (these == points.reversed()) differences.push_back(all[earlier].log - all[later].log);
+        }
+    }
+    return differences.empty() ? std::nullopt : std::optional(stats::median(differences));
+}
+
+// The branch between the two points of the step that brought it in. The first and the last step of the
+// result stand for a cause that lies outside the branch.
+Path padded(const Path& branch, PointPair around) {
+    const double weight = weight_of(branch);
+    Path path{{around.a, 0, 0}};
+    if (branch.front().point != around.a) path.push_back({branch.front().point, 0, weight / 100});
+    path.insert(path.end(), branch.begin() + 1, branch.end());
+    path.push_back({around.b, 1, weight / 20});
+    return path;
+}
+
+}  // namespace
+
+SingleRunSearch::SingleRunSearch(Oracle& oracle, const Setup& setup)
+    : setup_(setup), log_(oracle, setup.worse) {}
+
+void SingleRunSearch::warm_ends_up() {
+    try {
+        log_.run(setup_.ends.a);
+        log_.run(setup_.ends.b);
+    } catch (const Unreadable&) {
+        is_readable_ = false;
+    }
+}
+
+// What takes many pairs to show is not plain.
+bool SingleRunSearch::may_look(std::size_t pairs) const {
+    constexpr std::size_t most_pairs = 16;
+    return pairs > 0 && pairs <= most_pairs && is_readable_ && !first_of_search_;
+}
+
+std::optional<Change> SingleRunSearch::plain_change(std::span<const stats::Pair> pairs, double threshold) {
+    if (!may_look(pairs.size())) return std::nullopt;
+    threshold_ = threshold;
+    try {
+        for (; pairs_seen_ < pairs.size(); ++pairs_seen_) log_.add(setup_.ends, pairs[pairs_seen_]);
+    } catch (const Unreadable&) {
+        is_readable_ = false;
+    }
+    if (!is_readable_) return std::nullopt;
+    step_ = stats::median(
+        transformed(pairs, [&](const stats::Pair& pair) { return log_.sign() * std::log(pair.b / pair.a); }));
+    if (std::abs(step_) < std::max(2 * std::log1p(threshold_), TUNE(3, 0.03))) return std::nullopt;
+    SingleRunBisection look({{setup_.ends.a, 0, 0}, {setup_.ends.b}}, {}, step_, log_);
+    const StepPosterior& posterior = look.posterior();
+    step_ = posterior.step();
+    // A wrong look wastes a build or two.
+    const Costs costs = log_.oracle().costs();
+    const double doubt = std::clamp(costs.pair / std::max(costs.build, 1e-9), 0.002, TUNE(4, 0.02));
+    const bool is_plain =
+        posterior.chance_of_step(0.5) > 1 - doubt && posterior.information_of_a_split() > TUNE(5, 0.45);
+    return is_plain ? std::optional(direction()) : std::nullopt;
+}
+
+void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha& alpha) {
+    first_of_search_ = log_.all().size();
+    most_runs_ =
+        log_.all().size() + static_cast<std::size_t>(TUNE(6, 10)) * (std::bit_width(suspects_in(path)) + 5);
+    levels_ = {{path}};
+    try {
+        if (!find_cause(path, {}, sub_paths, alpha) || !cause_) return;
+        const PointPair points = cause_->points;
+        log_.oracle().announce(points);
+        is_complete_ = setup_.effort != Effort::thorough && accounts_for_ends(points) &&
+                       !may_be_undone(points, sub_paths);
+    } catch (const Unreadable&) {
+        return;
+    } catch (const Unusable& unusable) {
+        if (unusable.point == setup_.ends.a || unusable.point == setup_.ends.b) throw;
+    }
+}
+
+bool SingleRunSearch::find_cause(const Path& path, const Sides& known, SubPaths& sub_paths,
+                                 stats::Alpha& alpha) {
+    constexpr int most_candidates = 3;
+    constexpr double sure_enough_to_enter = 0.98;
+    const Path& own = levels_.back().path;
+    const std::set<Point> own_points = [&] {
+        const std::vector<Point> points = transformed(own, &PathStep::point);
+        return std::set(points.begin(), points.end());
+    }();
+    SingleRunBisection bisection(path, known, step_, log_);
+    const auto next_suspect = [&](double sure) {
+        try {
+            return bisection.next_suspect(sure, most_runs_);
+        } catch (...) {
+            likeliest_ = bisection.likeliest();
+            throw;
+        }
+    };
+    for (int candidates = 0; candidates < most_candidates;) {
+        const std::optional<Segment> suspect = next_suspect(TUNE(7, 0.9));
+        likeliest_ = bisection.likeliest();
+        if (!suspect) return false;
+        const PointPair points = ends_of(*suspect);
+        const std::vector<Path> branches = own_points.contains(points.a) && own_points.contains(points.b)
+                                               ? sub_paths.inside(*suspect, log_.oracle())
+                                               : std::vector<Path>();
+        const bool leaves_path =
+            !branches.empty() || !own_points.contains(points.a) || !own_points.contains(points.b);
+        if (leaves_path && bisection.probability_of(*suspect) < sure_enough_to_enter) {
+            if (!next_suspect(sure_enough_to_enter)) return false;
+            continue;
+        }
+        levels_.back().suspect = points;
+        if (leaves_path) return enter(branches, points, bisection.sides_around(*suspect), sub_paths, alpha);
+        if (log_.oracle().are_identical(points)) return false;
+        ++candidates;
+        if (confirm(*suspect, bisection, alpha.take_next().spend())) return true;
+    }
+    return false;
+}
+
+// A merge that is itself to blame needs its branch's change subtracted, which takes pairs.
+bool SingleRunSearch::enter(const std::vector<Path>& branches, PointPair around, const Sides& known,
+                            SubPaths& sub_paths, stats::Alpha& alpha) {
+    const std::size_t depth = levels_.size();
+    for (const Path& branch : branches) {
+        levels_.push_back({branch});
+        if (find_cause(padded(branch, around), known, sub_paths, alpha)) return true;
+        levels_.resize(depth);
+    }
+    return false;
+}
+
+double SingleRunSearch::fine_unit() const {
+    return std::clamp(std::abs(step_) / 20, 0.002, 0.012);
+}
+
+Heights SingleRunSearch::heights_of(const Sides& sides) const {
+    Heights heights;
+    for (const auto& [point, is_after] : sides) heights[point] = is_after ? step_ : 0;
+    return heights;
+}
+
+bool SingleRunSearch::confirm(Segment suspect, SingleRunBisection& bisection, double alpha) {
+    constexpr double too_doubtful_to_go_on = 0.05;
+    constexpr std::size_t most_runs = 80;
+    const PointPair points = ends_of(suspect);
+    const Sides sides = bisection.sides_around(suspect);
+    step_ = bisection.posterior().step();
+    OffsetPosterior::Setup model{.heights = heights_of(sides), .unit = fine_unit()};
+    for (const auto& [point, is_after] : sides) {
+        if (is_after) model.free.insert(point);
+    }
+    OffsetPosterior size = OffsetPosterior::centred(log_, model);
+    stats::CoinTest test(direction(), threshold_ * margin_of_threshold, alpha);
+    Confirmation cause{points, {}, TestResult()};
+    const std::size_t first = log_.all().size();
+    for (; !test.has_confirmed(); size.catch_up()) {
+        if (test.runs() == most_runs || bisection.probability_of(suspect) < too_doubtful_to_go_on ||
+            bisection.posterior().chance_of_step(0.3) < too_doubtful_to_go_on)
+            return false;
+        log_.oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0, test.runs_to_go() / 2});
+        const stats::Forecast of_a = size.forecast(points.a);
+        const stats::Forecast of_b = size.forecast(points.b);
+        const Reading& run = log_.run_either(points);
+        test.add({run.value, run.point == points.b}, of_a, of_b);
+        (run.point == points.b ? cause.b : cause.a).push_back(run.value);
+    }
+    step_ = difference_of_neighbours(log_, points, first).value_or(step_);
+    cause.test = test.result(log_.sign() * step_);
+    cause_ = std::move(cause);
+    sides_ = sides;
+    likeliest_.reset();
+    return true;
+}
+
+// Each end must be like the point on its side of the step. Cheaply made sure of, this is all that most
+// searches have to say of the rest.
+bool SingleRunSearch::accounts_for_ends(PointPair cause) {
+    constexpr double prior_odds = 0.1;
+    const auto [good, bad] = setup_.ends;
+    const Heights heights = heights_of({{good, false}, {cause.a, false}, {cause.b, true}, {bad, true}});
+    std::map<Point, OffsetPosterior> ends;
+    for (const Point end : {good, bad}) {
+        if (end != cause.a && end != cause.b)
+            ends.try_emplace(end, log_, OffsetPosterior::Setup{heights, {end}, fine_unit()});
+    }
+    const auto odds_beyond = [&](double least) {
+        double odds = 0;
+        for (const auto& [end, posterior] : ends) odds += prior_odds * posterior.odds_beyond(least);
+        return odds;
+    };
+    const double least = std::log1p(threshold_) + 2 * fine_unit();
+    const double minor = std::max(least, std::min(std::abs(step_) / 4, 0.15));
+    const std::size_t most_runs = setup_.effort == Effort::first ? 4 : log_.all().size() / 2;
+    const std::array turns{bad, good, cause.a, cause.b};
+    for (std::size_t runs = 0; runs < most_runs && !ends.empty() && odds_beyond(least) < TUNE(8, 20);
+         ++runs) {
+        if (runs >= static_cast<std::size_t>(TUNE(9, 2)) && odds_beyond(minor) < TUNE(10, 0.02) &&
+            odds_beyond(least) < TUNE(11, 0.15))
+            break;
+        log_.oracle().show({.phase = SearchProgress::Phase::measuring_residual, .pairs_left = 2});
+        log_.run(turns.at(runs % turns.size()));
+        for (auto& [end, posterior] : ends) posterior.catch_up();
+    }
+    for (const auto& [end, posterior] : ends)
+        rest_ += (end == bad ? 1 : -1) * posterior.quantile(0.5) / static_cast<double>(ends.size());
+    for (overlooked_ = least; overlooked_ < std::abs(step_) && odds_beyond(overlooked_) > 0.02;)
+        overlooked_ *= 1.1;
+    if (overlooked_ == least) overlooked_ = 0;
+    return odds_beyond(least) < 1;
+}
+
+bool SingleRunSearch::stays_after_the_step(Point point, Point culprit) {
+    constexpr std::size_t most_runs = 8;
+    if (log_.oracle().status(point) != BuildStatus::built) log_.pause();
+    if (!log_.oracle().build(point)) return false;
+    sides_[point] = true;
+    OffsetPosterior offset(log_, {heights_of(sides_), {point}, std::abs(step_) / 30, 0.3});
+    for (std::size_t runs = 0; offset.odds_beyond(std::abs(step_) / 2) > 0.05; ++runs) {
+        if (runs == most_runs) return false;
+        log_.run(runs % 2 == 0 ? point : culprit);
+        offset.catch_up();
+    }
+    return true;
+}
+
+bool SingleRunSearch::may_be_undone(PointPair cause, SubPaths& sub_paths) {
+    for (const auto& [path, suspect] : levels_) {
+        const Segment later(std::ranges::find(path, suspect.value_or(cause).b, &PathStep::point), path.end());
+        if (later.size() < 2) continue;
+        for (const PointPair hint : sub_paths.may_undo(cause, later)) {
+            for (const Point point : {hint.a, hint.b}) {
+                if (point != cause.b && point != setup_.ends.b && !stays_after_the_step(point, cause.b))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+double SingleRunSearch::ratio_of_ends() const {
+    return std::exp(log_.sign() * (step_ + rest_));
+}
+
+// Each point is placed against all the others, as they lie on their sides of the step.
+ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
+    if (point == setup_.ends.a) return {point, depth, 0, 0};
+    const OffsetPosterior offset =
+        OffsetPosterior::centred(log_, {heights_of(sides_), {point}, fine_unit(), 0.2});
+    const double height =
+        point == setup_.ends.b ? step_ + rest_ : offset.heights().at(point) + offset.quantile(0.5);
+    ChartMark mark{point, depth, log_.sign() * height};
+    if (log_.values_of(point).size() > 1) mark.error = (offset.quantile(0.975) - offset.quantile(0.025)) / 4;
+    return mark;
+}
+
+Outcome SingleRunSearch::outcome() const {
+    Outcome outcome{.residual = is_complete_ ? Residual::none : Residual::open,
+                    .overlooked = is_complete_ ? overlooked_ : 0,
+                    .likeliest = likeliest_,
+                    .are_values_exact = log_.are_values_exact()};
+    if (!cause_) return outcome;
+    outcome.causes = {*cause_};
+    auto place = outcome.marks.end();
+    for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
+        std::vector<ChartMark> own;
+        for (const PathStep& step : levels_[depth].path) {
+            if (sides_.contains(step.point) && log_.has_run(step.point) &&
+                !contains(outcome.marks, step.point, &ChartMark::point))
+                own.push_back(mark_of(step.point, depth));
+        }
+        outcome.marks.insert(place, own.begin(), own.end());
+        place = std::ranges::find(outcome.marks, levels_[depth].suspect.value_or(PointPair()).b,
+                                  &ChartMark::point);
+    }
+    return outcome;
+}
+
+}  // namespace regress::search

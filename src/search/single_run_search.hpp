@@ -1,0 +1,100 @@
+// The search for a plain change, with about as many runs as bisecting by hand takes. A model picks the
+// candidate, and a stats::CoinTest confirms it, whose error rate holds however wrong that model is. Whatever
+// is not one plain step is left to a CulpritSearch.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "search/offset_posterior.hpp"
+#include "search/outcome.hpp"
+#include "search/single_run_bisection.hpp"
+#include "stats/alpha.hpp"
+
+namespace regress::search {
+
+class SingleRunSearch {
+public:
+    struct Setup {
+        PointPair ends;
+        Change worse = Change::up;
+        Effort effort = Effort::bounded;
+    };
+
+    // Both ends are built.
+    SingleRunSearch(Oracle& oracle, const Setup& setup);
+
+    // Makes the ends' warm-ups itself, since they tell something too.
+    void warm_ends_up();
+
+    // Which way the ends differ, if so plainly that single runs will do. `pairs` are all of theirs so far.
+    std::optional<Change> plain_change(std::span<const stats::Pair> pairs, double threshold);
+
+    // Whether that can still give a change, with this many pairs.
+    [[nodiscard]] bool may_look(std::size_t pairs) const;
+
+    // For a plain change, once. Each candidate takes its part of `alpha`. Whatever the oracle throws passes
+    // through, but Unusable only for an end. What was found until then can still be read.
+    void search(const Path& path, SubPaths& sub_paths, stats::Alpha& alpha);
+
+    [[nodiscard]] const std::optional<Confirmation>& cause() const { return cause_; }
+
+    // The same, unless the ends have turned out to differ the other way.
+    [[nodiscard]] std::optional<Confirmation> cause_towards(Change change) const {
+        return change == direction() ? cause_ : std::nullopt;
+    }
+
+    // Whether that cause accounts for the ends, so that no pairs need follow.
+    [[nodiscard]] bool is_complete() const { return is_complete_; }
+
+    [[nodiscard]] Outcome outcome() const;
+
+    // The ratio of the bad end to the good one, once it is complete.
+    [[nodiscard]] double ratio_of_ends() const;
+
+    [[nodiscard]] const RunLog& log() const { return log_; }
+
+    // For CulpritSearch::take_over.
+    [[nodiscard]] std::vector<std::pair<PointPair, stats::Pair>> as_pairs() const {
+        return log_.neighbours(first_of_search_.value_or(log_.all().size()));
+    }
+
+private:
+    // A path that is searched, and the step of it that seems to hold the cause.
+    struct Level {
+        Path path;
+        std::optional<PointPair> suspect;
+    };
+
+    bool find_cause(const Path& path, const Sides& known, SubPaths& sub_paths, stats::Alpha& alpha);
+    bool enter(const std::vector<Path>& branches, PointPair around, const Sides& known, SubPaths& sub_paths,
+               stats::Alpha& alpha);
+    bool confirm(Segment suspect, SingleRunBisection& bisection, double alpha);
+    [[nodiscard]] bool may_be_undone(PointPair cause, SubPaths& sub_paths);
+    [[nodiscard]] bool stays_after_the_step(Point point, Point culprit);
+    [[nodiscard]] bool accounts_for_ends(PointPair cause);
+    [[nodiscard]] Heights heights_of(const Sides& sides) const;
+    [[nodiscard]] Change direction() const { return log_.sign() * step_ > 0 ? Change::up : Change::down; }
+    [[nodiscard]] double fine_unit() const;
+    [[nodiscard]] ChartMark mark_of(Point point, std::size_t depth) const;
+
+    Setup setup_;
+    RunLog log_;
+    double threshold_ = 0;
+    std::size_t pairs_seen_ = 0;
+    bool is_readable_ = true;
+    double step_ = 0;  // as the log signs it
+    double rest_ = 0;  // that the ends have beyond that
+    double overlooked_ = 0;
+    std::optional<std::size_t> first_of_search_;  // among the log's readings
+    std::size_t most_runs_ = 0;
+    std::vector<Level> levels_;
+    Sides sides_;
+    std::optional<LikeliestSegment> likeliest_;
+    std::optional<Confirmation> cause_;
+    bool is_complete_ = false;
+};
+
+}  // namespace regress::search
