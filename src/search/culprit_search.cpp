@@ -169,7 +169,14 @@ bool CulpritSearch::adopt_inherited(Segment path, ProbabilisticBisection& bisect
     causes_.push_back(std::move(*inherited_));
     inherited_.reset();
     bisection.set_apart(step);
-    observations_.measure(ends_of(step));
+    // The single runs have left a doubt, and their few pairs must not dismiss it.
+    constexpr int pairs_for_a_look = 3;
+    for (const PointPair points : {ends_of(step),
+                                   {observations_.ends().a, step.front().point},
+                                   {step.back().point, observations_.ends().b}}) {
+        for (int pair = 0; pair < pairs_for_a_look && points.a != points.b; ++pair)
+            observations_.measure(points);
+    }
     explained_ = !observations_.measure_residual(unexplained(), effort_);
     look_for_drop(causes_.back(), bisection.after(step), bisection, sub_paths);
     const std::optional<double> residual =

@@ -14,13 +14,15 @@ namespace {
 // The widths of the offsets on either side of zero, in cells. They grow, since far ones need only be noticed.
 constexpr std::array offset_widths{1, 1, 1, 1, 1, 1, 1, 3, 3, 3, 3, 5, 5, 5, 7, 9, 11, 15};
 
-double recent_level(const RunLog& log, const Heights& heights) {
-    constexpr std::size_t recent = 9;
+// Levels lie further above the undisturbed one than below it.
+double centre_for(const RunLog& log, const OffsetPosterior::Setup& setup) {
+    constexpr std::size_t recent = 24;
     std::vector<double> levels;
     for (const Reading& reading : log.all()) {
-        if (heights.contains(reading.point)) levels.push_back(reading.log - heights.at(reading.point));
+        if (setup.heights.contains(reading.point))
+            levels.push_back(reading.log - setup.heights.at(reading.point));
     }
-    return stats::median(std::span(levels).last(std::min(levels.size(), recent)));
+    return stats::quantile(std::span(levels).last(std::min(levels.size(), recent)), 0.25) + 25 * setup.unit;
 }
 
 }  // namespace
@@ -28,8 +30,8 @@ double recent_level(const RunLog& log, const Heights& heights) {
 OffsetPosterior::OffsetPosterior(const RunLog& log, Setup setup)
     : log_(&log),
       setup_(std::move(setup)),
-      grid_(std::make_shared<stats::LevelGrid>(recent_level(log, setup_.heights) + 10 * setup_.unit,
-                                               setup_.unit)) {
+      grid_(std::make_shared<stats::LevelGrid>(centre_for(log, setup_), setup_.unit)),
+      seen_(setup_.first) {
     const auto add = [&](int offset, int width) {
         hypotheses_.push_back(
             {offset, width, width / (15.0 + std::abs(offset)), 0, stats::MachineFilter(*grid_)});
@@ -59,15 +61,20 @@ void OffsetPosterior::catch_up() {
     for (; seen_ < log_->all().size(); ++seen_) {
         const Reading& reading = log_->all()[seen_];
         is_paused_ = is_paused_ || reading.follows_pause;
-        if (!setup_.heights.contains(reading.point) || (reading.is_cold && setup_.cold == 1)) continue;
+        if (!setup_.heights.contains(reading.point) || (reading.is_cold && setup_.cold == 1)) {
+            ++skipped_;
+            continue;
+        }
         const int cell = grid_->cell_of(reading.log - setup_.heights.at(reading.point));
         const bool is_free = setup_.free.contains(reading.point);
         for (Hypothesis& each : hypotheses_) {
             if (is_paused_) each.filter.pause();
+            for (std::size_t run = 0; run < skipped_ && !is_paused_; ++run) each.filter.skip();
             each.log_likelihood += std::log(
                 each.filter.observe(cell - (is_free ? each.offset : 0), reading.is_cold ? setup_.cold : 0));
         }
         is_paused_ = false;
+        skipped_ = 0;
     }
 }
 

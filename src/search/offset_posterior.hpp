@@ -19,10 +19,11 @@ using Heights = std::map<Point, double>;
 class OffsetPosterior {
 public:
     struct Setup {
-        Heights heights;       // runs of other points are left out
-        std::set<Point> free;  // these share one unknown offset
-        double unit = 0;       // the smallest offset that is told from none
-        double cold = 1;       // the share of first runs that are taken to be slowed
+        Heights heights;        // runs of other points are left out
+        std::set<Point> free;   // these share one unknown offset
+        double unit = 0;        // the smallest offset that is told from none
+        double cold = 1;        // the share of first runs that are taken to be slowed
+        std::size_t first = 0;  // of the readings
     };
 
     // The log outlives it, and has a run of one of the points.
@@ -60,7 +61,8 @@ private:
     Setup setup_;
     std::shared_ptr<const stats::LevelGrid> grid_;
     std::vector<Hypothesis> hypotheses_;  // by their offsets
-    std::size_t seen_ = 0;
+    std::size_t seen_;
+    std::size_t skipped_ = 0;  // runs, since the last that it took in
     bool is_paused_ = false;
 };
 

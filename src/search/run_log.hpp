@@ -7,13 +7,6 @@
 #include "results/row.hpp"
 #include "search/oracle.hpp"
 
-#include <cstdlib>
-#include <string>
-#define TUNE(n, v)                                                           \
-    ([] {                                                                    \
-        static const double x = getenv("T" #n) ? atof(getenv("T" #n)) : (v); \
-        return x;                                                            \
-    }())
 namespace regress::search {
 
 struct Reading {

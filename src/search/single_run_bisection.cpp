@@ -9,6 +9,12 @@
 #include "util/ranges.hpp"
 
 namespace regress::search {
+namespace {
+
+// Where that costs no build, or a cheap one.
+constexpr double sure_enough_to_split = 0.85;
+
+}  // namespace
 
 SingleRunBisection::SingleRunBisection(Path path, Sides known, double step, RunLog& log)
     : path_(std::move(path)),
@@ -117,7 +123,7 @@ std::size_t SingleRunBisection::most_telling(std::size_t likeliest) const {
 // Runs are made until one more would cost more than the wasted builds that it would save.
 double SingleRunBisection::sure_enough_to_build() const {
     const Costs costs = log_->oracle().costs();
-    return 1 - std::clamp(costs.pair / std::max(costs.build, 1e-9), 0.01, TUNE(1, 0.15));
+    return 1 - std::clamp(costs.pair / std::max(costs.build, 1e-9), 0.01, 1 - sure_enough_to_split);
 }
 
 std::optional<Segment> SingleRunBisection::next_suspect(double sure, std::size_t most_runs) {
@@ -132,7 +138,7 @@ std::optional<Segment> SingleRunBisection::next_suspect(double sure, std::size_t
         const auto at = choose_split(segment, oracle, 1);
         if (!at && chances[likeliest] >= sure) return segment;
         const bool is_free = at && oracle.status(segment[*at].point) == BuildStatus::built;
-        if (at && chances[likeliest] >= (is_free ? TUNE(2, 0.8) : sure_enough_to_build())) {
+        if (at && chances[likeliest] >= (is_free ? sure_enough_to_split : sure_enough_to_build())) {
             split(likeliest, *at);
         } else {
             run(most_telling(likeliest));

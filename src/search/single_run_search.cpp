@@ -11,6 +11,11 @@
 namespace regress::search {
 namespace {
 
+// Beyond these, pairs do as well.
+constexpr double least_plain_step = 0.075;
+constexpr double least_bits_a_run = 0.45;
+constexpr std::size_t most_runs_a_halving = 10;
+
 // The median difference between runs of the two points that lay close together.
 std::optional<double> difference_of_neighbours(const RunLog& log, PointPair points, std::size_t first = 0) {
     constexpr std::size_t nearby = 3;
@@ -69,29 +74,31 @@ std::optional<Change> SingleRunSearch::plain_change(std::span<const stats::Pair>
     if (!is_readable_) return std::nullopt;
     step_ = stats::median(
         transformed(pairs, [&](const stats::Pair& pair) { return log_.sign() * std::log(pair.b / pair.a); }));
-    if (std::abs(step_) < std::max(2 * std::log1p(threshold_), TUNE(3, 0.03))) return std::nullopt;
+    if (std::abs(step_) < std::max(2 * std::log1p(threshold_), least_plain_step)) return std::nullopt;
     SingleRunBisection look({{setup_.ends.a, 0, 0}, {setup_.ends.b}}, {}, step_, log_);
     const StepPosterior& posterior = look.posterior();
-    step_ = posterior.step();
+    step_of_ends_ = step_ = posterior.step();
     // A wrong look wastes a build or two.
     const Costs costs = log_.oracle().costs();
-    const double doubt = std::clamp(costs.pair / std::max(costs.build, 1e-9), 0.002, TUNE(4, 0.02));
+    const double doubt = std::clamp(costs.pair / std::max(costs.build, 1e-9), 0.002, 0.02);
     const bool is_plain =
-        posterior.chance_of_step(0.5) > 1 - doubt && posterior.information_of_a_split() > TUNE(5, 0.45);
+        posterior.chance_of_step(0.5) > 1 - doubt && posterior.information_of_a_split() > least_bits_a_run;
     return is_plain ? std::optional(direction()) : std::nullopt;
 }
 
 void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha& alpha) {
     first_of_search_ = log_.all().size();
-    most_runs_ =
-        log_.all().size() + static_cast<std::size_t>(TUNE(6, 10)) * (std::bit_width(suspects_in(path)) + 5);
+    most_runs_ = log_.all().size() + most_runs_a_halving * (std::bit_width(suspects_in(path)) + 5);
     levels_ = {{path}};
     try {
         if (!find_cause(path, {}, sub_paths, alpha) || !cause_) return;
         const PointPair points = cause_->points;
         log_.oracle().announce(points);
-        is_complete_ = setup_.effort != Effort::thorough && accounts_for_ends(points) &&
-                       !may_be_undone(points, sub_paths);
+        if (setup_.effort == Effort::thorough) return;
+        rest_ = check_rest({setup_.ends, points, step_, step_of_ends_, std::log1p(threshold_), fine_unit(),
+                            first_of_confirmation_, setup_.seed},
+                           log_);
+        is_complete_ = rest_.is_minor && !may_be_undone(points, sub_paths);
     } catch (const Unreadable&) {
         return;
     } catch (const Unusable& unusable) {
@@ -102,6 +109,7 @@ void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha
 bool SingleRunSearch::find_cause(const Path& path, const Sides& known, SubPaths& sub_paths,
                                  stats::Alpha& alpha) {
     constexpr int most_candidates = 3;
+    constexpr double sure_enough_to_try = 0.9;
     constexpr double sure_enough_to_enter = 0.98;
     const Path& own = levels_.back().path;
     const std::set<Point> own_points = [&] {
@@ -118,7 +126,7 @@ bool SingleRunSearch::find_cause(const Path& path, const Sides& known, SubPaths&
         }
     };
     for (int candidates = 0; candidates < most_candidates;) {
-        const std::optional<Segment> suspect = next_suspect(TUNE(7, 0.9));
+        const std::optional<Segment> suspect = next_suspect(sure_enough_to_try);
         likeliest_ = bisection.likeliest();
         if (!suspect) return false;
         const PointPair points = ends_of(*suspect);
@@ -175,7 +183,7 @@ bool SingleRunSearch::confirm(Segment suspect, SingleRunBisection& bisection, do
     OffsetPosterior size = OffsetPosterior::centred(log_, model);
     stats::CoinTest test(direction(), threshold_ * margin_of_threshold, alpha);
     Confirmation cause{points, {}, TestResult()};
-    const std::size_t first = log_.all().size();
+    first_of_confirmation_ = log_.all().size();
     for (; !test.has_confirmed(); size.catch_up()) {
         if (test.runs() == most_runs || bisection.probability_of(suspect) < too_doubtful_to_go_on ||
             bisection.posterior().chance_of_step(0.3) < too_doubtful_to_go_on)
@@ -187,49 +195,12 @@ bool SingleRunSearch::confirm(Segment suspect, SingleRunBisection& bisection, do
         test.add({run.value, run.point == points.b}, of_a, of_b);
         (run.point == points.b ? cause.b : cause.a).push_back(run.value);
     }
-    step_ = difference_of_neighbours(log_, points, first).value_or(step_);
+    step_ = difference_of_neighbours(log_, points, first_of_confirmation_).value_or(step_);
     cause.test = test.result(log_.sign() * step_);
     cause_ = std::move(cause);
     sides_ = sides;
     likeliest_.reset();
     return true;
-}
-
-// Each end must be like the point on its side of the step. Cheaply made sure of, this is all that most
-// searches have to say of the rest.
-bool SingleRunSearch::accounts_for_ends(PointPair cause) {
-    constexpr double prior_odds = 0.1;
-    const auto [good, bad] = setup_.ends;
-    const Heights heights = heights_of({{good, false}, {cause.a, false}, {cause.b, true}, {bad, true}});
-    std::map<Point, OffsetPosterior> ends;
-    for (const Point end : {good, bad}) {
-        if (end != cause.a && end != cause.b)
-            ends.try_emplace(end, log_, OffsetPosterior::Setup{heights, {end}, fine_unit()});
-    }
-    const auto odds_beyond = [&](double least) {
-        double odds = 0;
-        for (const auto& [end, posterior] : ends) odds += prior_odds * posterior.odds_beyond(least);
-        return odds;
-    };
-    const double least = std::log1p(threshold_) + 2 * fine_unit();
-    const double minor = std::max(least, std::min(std::abs(step_) / 4, 0.15));
-    const std::size_t most_runs = setup_.effort == Effort::first ? 4 : log_.all().size() / 2;
-    const std::array turns{bad, good, cause.a, cause.b};
-    for (std::size_t runs = 0; runs < most_runs && !ends.empty() && odds_beyond(least) < TUNE(8, 20);
-         ++runs) {
-        if (runs >= static_cast<std::size_t>(TUNE(9, 2)) && odds_beyond(minor) < TUNE(10, 0.02) &&
-            odds_beyond(least) < TUNE(11, 0.15))
-            break;
-        log_.oracle().show({.phase = SearchProgress::Phase::measuring_residual, .pairs_left = 2});
-        log_.run(turns.at(runs % turns.size()));
-        for (auto& [end, posterior] : ends) posterior.catch_up();
-    }
-    for (const auto& [end, posterior] : ends)
-        rest_ += (end == bad ? 1 : -1) * posterior.quantile(0.5) / static_cast<double>(ends.size());
-    for (overlooked_ = least; overlooked_ < std::abs(step_) && odds_beyond(overlooked_) > 0.02;)
-        overlooked_ *= 1.1;
-    if (overlooked_ == least) overlooked_ = 0;
-    return odds_beyond(least) < 1;
 }
 
 bool SingleRunSearch::stays_after_the_step(Point point, Point culprit) {
@@ -261,7 +232,7 @@ bool SingleRunSearch::may_be_undone(PointPair cause, SubPaths& sub_paths) {
 }
 
 double SingleRunSearch::ratio_of_ends() const {
-    return std::exp(log_.sign() * (step_ + rest_));
+    return std::exp(log_.sign() * (step_ + rest_.size));
 }
 
 // Each point is placed against all the others, as they lie on their sides of the step.
@@ -270,7 +241,7 @@ ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
     const OffsetPosterior offset =
         OffsetPosterior::centred(log_, {heights_of(sides_), {point}, fine_unit(), 0.2});
     const double height =
-        point == setup_.ends.b ? step_ + rest_ : offset.heights().at(point) + offset.quantile(0.5);
+        point == setup_.ends.b ? step_ + rest_.size : offset.heights().at(point) + offset.quantile(0.5);
     ChartMark mark{point, depth, log_.sign() * height};
     if (log_.values_of(point).size() > 1) mark.error = (offset.quantile(0.975) - offset.quantile(0.025)) / 4;
     return mark;
@@ -278,7 +249,7 @@ ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
 
 Outcome SingleRunSearch::outcome() const {
     Outcome outcome{.residual = is_complete_ ? Residual::none : Residual::open,
-                    .overlooked = is_complete_ ? overlooked_ : 0,
+                    .overlooked = is_complete_ ? rest_.overlooked : 0,
                     .likeliest = likeliest_,
                     .are_values_exact = log_.are_values_exact()};
     if (!cause_) return outcome;

@@ -10,6 +10,7 @@
 
 #include "search/offset_posterior.hpp"
 #include "search/outcome.hpp"
+#include "search/rest_check.hpp"
 #include "search/single_run_bisection.hpp"
 #include "stats/alpha.hpp"
 
@@ -21,6 +22,7 @@ public:
         PointPair ends;
         Change worse = Change::up;
         Effort effort = Effort::bounded;
+        std::uint64_t seed = 0;
     };
 
     // Both ends are built.
@@ -74,7 +76,7 @@ private:
     bool confirm(Segment suspect, SingleRunBisection& bisection, double alpha);
     [[nodiscard]] bool may_be_undone(PointPair cause, SubPaths& sub_paths);
     [[nodiscard]] bool stays_after_the_step(Point point, Point culprit);
-    [[nodiscard]] bool accounts_for_ends(PointPair cause);
+
     [[nodiscard]] Heights heights_of(const Sides& sides) const;
     [[nodiscard]] Change direction() const { return log_.sign() * step_ > 0 ? Change::up : Change::down; }
     [[nodiscard]] double fine_unit() const;
@@ -85,10 +87,11 @@ private:
     double threshold_ = 0;
     std::size_t pairs_seen_ = 0;
     bool is_readable_ = true;
-    double step_ = 0;  // as the log signs it
-    double rest_ = 0;  // that the ends have beyond that
-    double overlooked_ = 0;
+    double step_ = 0;          // as the log signs it
+    double step_of_ends_ = 0;  // at the first look
+    Rest rest_;
     std::optional<std::size_t> first_of_search_;  // among the log's readings
+    std::size_t first_of_confirmation_ = 0;
     std::size_t most_runs_ = 0;
     std::vector<Level> levels_;
     Sides sides_;

@@ -56,7 +56,7 @@ CoinTest::CoinTest(Change direction, double margin, double alpha)
       alpha_(alpha) {}
 
 // The best bet that never falls comes from pooling adjacent violators.
-double CoinTest::payoff(const Seen& run, double shift, double sign) {
+double CoinTest::payoff(const Seen& run, double shift, double sign, double boldness) {
     constexpr int bins_each_way = 24;
     const double of_b = run.of_b.median() - shift;
     const double middle = (run.of_a.median() + of_b) / 2;
@@ -80,7 +80,7 @@ double CoinTest::payoff(const Seen& run, double shift, double sign) {
         pools.push_back(pool);
     }
     const double bet = std::ranges::lower_bound(pools, own_bin, {}, &Pool::last_bin)->bet();
-    return 1 + (run.is_b ? 1 : -1) * std::clamp(bet, reserve - 1, 1 - reserve);
+    return 1 + (run.is_b ? 1 : -1) * std::clamp(boldness * bet, reserve - 1, 1 - reserve);
 }
 
 void CoinTest::add(const Run& run, const Forecast& of_a, const Forecast& of_b) {
@@ -97,10 +97,12 @@ double CoinTest::runs_to_go() const {
     return has_confirmed_ ? 0 : std::max(1.0, std::ceil(-std::log2(wealth_ * alpha_)));
 }
 
+// The runs end when the margin is rejected, so a careful bet on a harder null would never get there.
 bool CoinTest::rejects(double shift, double sign) const {
+    constexpr double boldness = 4;
     double wealth = 1;
     return std::ranges::any_of(
-        runs_, [&](const Seen& run) { return (wealth *= payoff(run, shift, sign)) * alpha_ >= 1; });
+        runs_, [&](const Seen& run) { return (wealth *= payoff(run, shift, sign, boldness)) * alpha_ >= 1; });
 }
 
 // Each end moves inwards over shifts that were fixed before the first run, and stops at the first that is not

@@ -53,8 +53,9 @@ private:
         Forecast of_b;
     };
 
-    // For the null that the shift is at most `shift`, or with a `sign` of -1, at least that.
-    [[nodiscard]] static double payoff(const Seen& run, double shift, double sign);
+    // For the null that the shift is at most `shift`, or with a `sign` of -1, at least that. It stakes
+    // `boldness` times Kelly's share.
+    [[nodiscard]] static double payoff(const Seen& run, double shift, double sign, double boldness = 1);
     [[nodiscard]] bool rejects(double shift, double sign) const;
 
     Change direction_;

@@ -22,7 +22,7 @@ constexpr std::array<Regime, LevelGrid::regimes> noise_regimes{{
     {0.42F, 0.016, 0.06, 0.005},
     {0.13F, 0.02, 0.3, 0.08},
     {0.18F, 0.05, 0.12, 0.02},
-    {0.12F, 0.16, 0.1, 0.02},
+    {0.12F, 0.2, 0.1, 0.02},
 }};
 
 // The mean size of a stall, and of a jump of the level.
@@ -43,22 +43,27 @@ double core_mass(int distance, double width_in_cells) {
     return 0.38 / width_in_cells * std::pow(1 + std::pow(distance / width_in_cells, 2) / 5, -3);
 }
 
-// Convolves with a Laplace kernel, in linear time.
-Masses blurred(Masses masses, double mean_cells) {
-    const auto keep = static_cast<float>(mean_cells / (1 + mean_cells));
-    for (int cell = 1; cell < cells; ++cell)
-        masses[cell] = keep * masses[cell - 1] + (1 - keep) * masses[cell];
-    for (int cell = cells - 1; cell-- > 0;)
-        masses[cell] = keep * masses[cell + 1] + (1 - keep) * masses[cell];
-    return masses;
+// Convolves each with a Laplace kernel of its own width, in linear time. Two take no longer than one.
+void blur(Masses& one, double cells_of_one, Masses& other, double cells_of_other) {
+    const auto keep_of = [](double mean_cells) { return static_cast<float>(mean_cells / (1 + mean_cells)); };
+    const float keep_one = keep_of(cells_of_one);
+    const float keep_other = keep_of(cells_of_other);
+    float from_one = one.front();
+    float from_other = other.front();
+    const auto pass = [&](int cell) {
+        one[cell] = from_one = keep_one * from_one + (1 - keep_one) * one[cell];
+        other[cell] = from_other = keep_other * from_other + (1 - keep_other) * other[cell];
+    };
+    for (int cell = 0; cell < cells; ++cell) pass(cell);
+    for (int cell = cells; cell-- > 0;) pass(cell);
 }
 
 }  // namespace
 
 LevelGrid::LevelGrid(double centre, double unit) : origin_(centre - unit * cells / 2), unit_(unit) {
     const double far = std::max(disturbance / unit, 1.0);
-    for (int index = 0; index < 2 * cells; ++index) {
-        const int distance = cells - 1 - index;
+    for (int index = 0; index < 4 * cells; ++index) {
+        const int distance = 2 * cells - 1 - index;
         for (std::size_t each = 0; each < regimes; ++each) {
             const Regime& regime = noise_regimes[each];
             const double core = core_mass(distance, std::hypot(regime.width / unit, 0.6));
@@ -89,14 +94,21 @@ MachineFilter MachineFilter::empty(const LevelGrid& grid) {
 }
 
 double MachineFilter::observe(int cell, double cold) {
-    const int first = cells - 1 - std::clamp(cell, 0, cells - 1);
+    const int first = 2 * cells - 1 - std::clamp(cell, -cells, 2 * cells - 1);
+    // Copies, with which the compiler can vectorise.
+    const auto window = [&](const LevelGrid::Misses& misses) {
+        Masses part;
+        std::copy_n(misses.begin() + first, cells, part.begin());
+        return part;
+    };
+    const Masses cold_misses = window(grid_->cold_misses_);
     const auto share = static_cast<float>(cold);
     Masses level{};
     for (std::size_t each = 0; each < belief_.size(); ++each) {
+        const Masses misses = window(grid_->misses_[each]);
         Masses& own = belief_[each];
         for (int at = 0; at < cells; ++at) {
-            own[at] *=
-                (1 - share) * grid_->misses_[each][first + at] + share * grid_->cold_misses_[first + at];
+            own[at] *= (1 - share) * misses[at] + share * cold_misses[at];
             level[at] += own[at];
         }
     }
@@ -107,8 +119,12 @@ double MachineFilter::observe(int cell, double cold) {
     }
     const float recent = 1 / std::min(++runs_, 30.0F);
     for (int at = 0; at < cells; ++at) habit_[at] += recent * (level[at] * scale - habit_[at]);
-    move_on(0.03F, 0.03F);
+    skip();
     return likelihood;
+}
+
+void MachineFilter::skip() {
+    if (runs_ > 0) move_on(0.03F, 0.03F);
 }
 
 void MachineFilter::pause() {
@@ -121,8 +137,9 @@ void MachineFilter::move_on(float jump, float change_of_regime) {
     for (const Masses& own : belief_) {
         for (int at = 0; at < cells; ++at) level[at] += own[at];
     }
-    const Masses near = blurred(habit_, 0.04 / grid_->unit());
-    const Masses far = blurred(level, disturbance / grid_->unit());
+    Masses near = habit_;
+    Masses far = level;
+    blur(near, 0.04 / grid_->unit(), far, disturbance / grid_->unit());
     Masses anew{};
     for (int at = 0; at < cells; ++at)
         anew[at] = jump * (near[at] + far[at]) / 2 + (1 - jump) * change_of_regime * level[at];
@@ -132,18 +149,28 @@ void MachineFilter::move_on(float jump, float change_of_regime) {
         // The level wanders by a quarter of the noise with each run.
         const auto side =
             static_cast<float>(std::min(std::pow(regime.width / 4 / grid_->unit(), 2) / 2, 0.3));
-        const Masses old = belief_[each];
         Masses& own = belief_[each];
-        for (int at = 1; at < cells - 1; ++at) own[at] += side * (old[at - 1] + old[at + 1] - 2 * old[at]);
-        for (int at = 0; at < cells; ++at) own[at] = stay * own[at] + regime.prior * anew[at] + least_mass;
+        std::array<float, cells + 2> old{own.front()};
+        *std::ranges::copy(own, old.begin() + 1).out = own.back();
+        const float prior = regime.prior;
+        for (int at = 0; at < cells; ++at)
+            own[at] = stay * ((1 - 2 * side) * old[at + 1] + side * (old[at] + old[at + 2])) +
+                      prior * anew[at] + least_mass;
     }
 }
 
 void MachineFilter::add(const MachineFilter& other, double weight, int shift) {
     const auto share = static_cast<float>(weight);
+    shift = std::clamp(shift, 1 - cells, cells - 1);
     for (std::size_t each = 0; each < belief_.size(); ++each) {
-        for (int at = 0; at < cells; ++at)
-            belief_[each][std::clamp(at + shift, 0, cells - 1)] += share * other.belief_[each][at];
+        const Masses& from = other.belief_[each];
+        Masses moved{};
+        const int kept = cells - std::abs(shift);
+        std::copy_n(from.begin() + std::max(-shift, 0), kept, moved.begin() + std::max(shift, 0));
+        // What leaves the grid stays at its edge.
+        if (shift > 0) moved.back() += std::reduce(from.begin() + kept, from.end());
+        if (shift < 0) moved.front() += std::reduce(from.begin(), from.end() - kept);
+        for (int at = 0; at < cells; ++at) belief_[each][at] += share * moved[at];
     }
 }
 
@@ -152,7 +179,8 @@ LevelGrid::Masses MachineFilter::forecast() const {
     for (std::size_t each = 0; each < belief_.size(); ++each) {
         for (int level = 0; level < cells; ++level) {
             const float mass = belief_[each][level];
-            for (int at = 0; at < cells; ++at) backwards[at] += mass * grid_->misses_[each][level + at];
+            for (int at = 0; at < cells; ++at)
+                backwards[at] += mass * grid_->misses_[each][cells + level + at];
         }
     }
     std::ranges::reverse(backwards);

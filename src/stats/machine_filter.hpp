@@ -25,8 +25,8 @@ public:
 private:
     friend class MachineFilter;
 
-    // At index i, for a run that lies `cells - 1 - i` above its level.
-    using Misses = std::array<float, std::size_t{2} * cells>;
+    // At index i, for a run that lies `2 * cells - 1 - i` above its level.
+    using Misses = std::array<float, std::size_t{4} * cells>;
 
     double origin_;
     double unit_;
@@ -45,6 +45,9 @@ public:
 
     // Gives the likelihood of a run in this cell. It was slowed by a cold start with chance `cold`.
     double observe(int cell, double cold = 0);
+
+    // The time of one run passes.
+    void skip();
 
     // Much time passes, as in a build.
     void pause();

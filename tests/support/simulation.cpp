@@ -236,7 +236,7 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
     const double threshold = TestParams().threshold;
     const bool runs_singly = history.runs_singly && history.nodes == 1;
     Alpha alpha(TestParams().alpha);
-    SingleRunSearch singles(programs, {points, Change::up, history.effort});
+    SingleRunSearch singles(programs, {points, Change::up, history.effort, Random(random).next()});
     std::optional<CulpritSearch> paired;
     Blame outcome;
     try {

@@ -39,7 +39,7 @@ RowSearch::RowSearch(Setup setup, stats::Alpha alpha, std::uint64_t seed)
     singles_.emplace(oracle_,
                      search::SingleRunSearch::Setup{
                          setup_.shared->ends, spec.metric.better == Better::lower ? Change::up : Change::down,
-                         setup_.effort});
+                         setup_.effort, ~seed});
 }
 
 void RowSearch::guarded(const std::function<void()>& work) {
