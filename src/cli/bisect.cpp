@@ -35,7 +35,8 @@ CliCommand bisect_command() {
     return {.name = "bisect",
             .summary = "Find the commits, versions or switches that changed a benchmark",
             .groups = {{"Where to search",
-                        {good, bad, first_parent, over, switches, skip, hunks, first_only, thorough, fresh}},
+                        {good, bad, first_parent, over, switches, skip, hunks, first_only, thorough, no_guess,
+                         fresh}},
 
                        groups::benchmarks(),
                        groups::builds(),

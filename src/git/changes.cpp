@@ -147,6 +147,11 @@ void Changes::find_bytes(std::size_t first_hunk) {
     }
 }
 
+std::size_t last_line_of_function(std::string_view text, std::size_t line) {
+    const std::vector<std::string_view> lines = whole_lines(text);
+    return line <= lines.size() ? end_of_function(lines, line - 1) : 0;
+}
+
 Changes Changes::between(const std::vector<Part>& before, const std::vector<Part>& after) {
     Changes changes;
     for (const Part& part : after) {

@@ -18,6 +18,9 @@ struct ChangedFile {
     FileVersion after;
 };
 
+// Of the function that starts at this line of a file, counted from 1. 0 if the file is shorter.
+std::size_t last_line_of_function(std::string_view text, std::size_t line);
+
 class Changes {
 public:
     using Selection = std::set<std::size_t>;  // of hunks, by their numbers

@@ -6,7 +6,7 @@
 namespace regress::search {
 namespace {
 
-constexpr double odds_of_favoured = 19;
+constexpr double chance_of_favoured = 0.95;
 constexpr double odds_of_the_way_back = 0.25;
 
 // Each branch costs builds before it is even searched, and a broken segment may hold hundreds.
@@ -22,10 +22,19 @@ Path backward(const Path& path) {
 }  // namespace
 
 CommitPaths::CommitPaths(Graph graph, Branches branches, Point first)
-    : graph_(std::move(graph)), branches_(branches), first_(first), favoured_(graph_.size()) {}
+    : graph_(std::move(graph)), branches_(branches), first_(first) {}
+
+void CommitPaths::favour(const std::map<Node, double>& chances) {
+    double left = 1;
+    for (const auto& [node, chance] : chances) left -= chance;
+    extra_weights_ = chances;
+    for (auto& [node, weight] : extra_weights_) weight *= static_cast<double>(graph_.size() - 1) / left;
+}
 
 void CommitPaths::favour(const std::vector<Node>& nodes) {
-    for (const Node node : nodes) favoured_[node] = true;
+    std::map<Node, double> chances;
+    for (const Node node : nodes) chances[node] = chance_of_favoured / static_cast<double>(nodes.size());
+    favour(chances);
 }
 
 std::vector<Node> CommitPaths::nodes_between(Node from, Node to) const {
@@ -40,19 +49,15 @@ std::vector<Node> CommitPaths::nodes_between(Node from, Node to) const {
 
 Path CommitPaths::forward(Node from, Node to) const {
     Path path;
-    std::vector<double> favoured;
     std::vector<bool> held = graph_.held_by(from);
-    double all_favoured = 0;
     for (const Node node : nodes_between(from, to)) {
-        std::vector<Node> brought = graph_.mark_held(node, held);
-        if (branches_ == Branches::stay_outside && !brought.empty()) brought = {node};
-        path.push_back({point_of(node), brought.size(), static_cast<double>(brought.size())});
-        all_favoured += favoured.emplace_back(
-            std::ranges::count_if(brought, [&](Node each) -> bool { return favoured_[each]; }));
+        const std::vector<Node> brought = graph_.mark_held(node, held);
+        const std::size_t suspects =
+            branches_ == Branches::enter ? brought.size() : std::min<std::size_t>(brought.size(), 1);
+        PathStep& step = path.emplace_back(PathStep{point_of(node), suspects, static_cast<double>(suspects)});
+        for (const Node each : brought)
+            step.weight += extra_weights_.contains(each) ? extra_weights_.at(each) : 0;
     }
-    if (all_favoured == 0) return path;
-    const double extra = odds_of_favoured * (weight_of(path) - all_favoured) / all_favoured;
-    for (std::size_t at = 0; at < path.size(); ++at) path[at].weight += extra * favoured[at];
     return path;
 }
 

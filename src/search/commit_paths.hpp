@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,11 @@ public:
     [[nodiscard]] Point point_of(Node node) const { return first_ + node; }
     [[nodiscard]] Node node_of(Point point) const { return point - first_; }
 
-    // Paths that are drawn from now on suspect these nodes first.
+    // Paths that are drawn from now on give these nodes these chances, which add up to less than one. What is
+    // left is spread over all nodes.
+    void favour(const std::map<Node, double>& chances);
+
+    // The same with nearly all of the chance, in equal parts.
     void favour(const std::vector<Node>& nodes);
 
     // Where A is no ancestor of B, it goes back to their merge base first. They have one.
@@ -44,7 +49,7 @@ private:
     Graph graph_;
     Branches branches_;
     Point first_;
-    std::vector<bool> favoured_;
+    std::map<Node, double> extra_weights_;
 };
 
 }  // namespace regress::search

@@ -232,16 +232,24 @@ bool SingleRunSearch::may_be_undone(PointPair cause, SubPaths& sub_paths) {
 }
 
 double SingleRunSearch::ratio_of_ends() const {
-    return std::exp(log_.sign() * (step_ + rest_.size));
+    if (log_.are_values_exact())
+        return log_.values_of(setup_.ends.b).front() / log_.values_of(setup_.ends.a).front();
+    return std::exp(log_.sign() * (is_complete_ ? step_ + rest_.size : step_of_ends_));
 }
 
 // Each point is placed against all the others, as they lie on their sides of the step.
 ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
     if (point == setup_.ends.a) return {point, depth, 0, 0};
+    if (log_.are_values_exact()) {
+        const auto log_of = [&](Point each) {
+            return std::log(std::ranges::find(log_.all(), each, &Reading::point)->value);
+        };
+        return {point, depth, log_of(point) - log_of(setup_.ends.a), 0};
+    }
     const OffsetPosterior offset =
         OffsetPosterior::centred(log_, {heights_of(sides_), {point}, fine_unit(), 0.2});
-    const double height =
-        point == setup_.ends.b ? step_ + rest_.size : offset.heights().at(point) + offset.quantile(0.5);
+    const double height = point == setup_.ends.b ? log_.sign() * std::log(ratio_of_ends())
+                                                 : offset.heights().at(point) + offset.quantile(0.5);
     ChartMark mark{point, depth, log_.sign() * height};
     if (log_.values_of(point).size() > 1) mark.error = (offset.quantile(0.975) - offset.quantile(0.025)) / 4;
     return mark;

@@ -53,7 +53,7 @@ public:
 
     [[nodiscard]] Outcome outcome() const;
 
-    // The ratio of the bad end to the good one, once it is complete.
+    // The ratio of the bad end to the good one, once they have looked plain.
     [[nodiscard]] double ratio_of_ends() const;
 
     [[nodiscard]] const RunLog& log() const { return log_; }

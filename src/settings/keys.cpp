@@ -77,7 +77,7 @@ std::map<std::string, Keys> all_keys() {
             {"ci", keys_for({against, option::baseline, stored, option::bisect, margin, rule_out, max_runs,
                              max_time, strict, option::report, inconclusive})},
             {"bisect", keys_for({good, bad, first_parent, over, switches, skip, fresh, hunks, first_only,
-                                 thorough, max_runs, max_time, paths})},
+                                 thorough, no_guess, max_runs, max_time, paths})},
             {"executor", keys_for_slurm("") + Keys{{"kind", executor},
                                                    {"jobs", jobs},
                                                    table_key("build", "For builds only"),

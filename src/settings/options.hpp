@@ -176,6 +176,7 @@ inline constexpr Flag
     first_parent{command, Role::selection, "first-parent", "", "Stay outside merged branches"},
     first_only{command, Role::budget, "first", "", "Stop at the first culprit"},
     thorough{command, Role::budget, "thorough", "", "Look for further culprits down to the threshold"},
+    no_guess{command, Role::budget, "no-guess", "", "Do not profile the ends to choose the first builds"},
     fresh{command, Role::budget, "fresh", "", "Start over, rather than go on with an unfinished search"},
     no_try{command, Role::budget, "no-try", "", "Write the config without building or running anything"},
     print{command, Role::presentation, "print", "", "Print the config, and write nothing"},
@@ -268,7 +269,7 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &precision, &rule_out, &fast, &sliced, &layouts, &explain, &timing_loop, &rev, &submodule, &baseline, &stored, &platform, &a, &b,
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
-    &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &fresh});
+    &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh});
 // clang-format on
 
 }  // namespace option

@@ -341,6 +341,7 @@ BisectOptions read_bisect_options(const OptionSet& options) {
             .hunks = options.has(option::hunks),
             .stops_at_first = options.has(option::first_only),
             .is_thorough = options.has(option::thorough),
+            .guesses = !options.has(option::no_guess) && !options.has(option::paths),
             .fresh = options.has(option::fresh),
             .seed_is_given = options.has(option::seed)};
 }

@@ -207,6 +207,7 @@ struct BisectOptions {
     bool hunks = false;
     bool stops_at_first = false;
     bool is_thorough = false;
+    bool guesses = true;  // from profiles of the ends, which commits to try first
     bool fresh = false;
     bool seed_is_given = false;
     SideAt side_at;  // where commits differ in how they are built

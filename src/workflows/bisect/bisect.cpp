@@ -19,6 +19,7 @@
 #include "workflows/bisect/check.hpp"
 #include "workflows/bisect/culprit_study.hpp"
 #include "workflows/bisect/findings.hpp"
+#include "workflows/bisect/profile_prior.hpp"
 #include "workflows/bisect/resumable_journal.hpp"
 #include "workflows/bisect/row_search.hpp"
 #include "workflows/job/job.hpp"
@@ -140,6 +141,7 @@ private:
                 .parent = space_->candidate(ends_.a),
                 .remark = "It is the only commit between the sides, so the gate's own runs confirm it.",
                 .effects = {{row, 1}}});
+            culprit.diffstat = plan::diffstat_between(sides_[0], sides_[1]);
             culprit.effects.front().confirmation.explanation.reset();  // the gate's own row shows it
             const auto is_its = [&](const plan::Planned& planned) {
                 return spec_->rows.harness ? std::ranges::includes(row.id.params, planned.id.params)
@@ -234,8 +236,12 @@ private:
         }
     }
 
+    // A confirmed culprit stands in for the ends' test, unless that came to an end of its own.
     [[nodiscard]] std::optional<Row> row_without_a_test() const {
-        if (rows_ != 1 || !searched_.empty() || searches_.empty()) return std::nullopt;
+        if (rows_ != 1 || !comparison_ || !searched_.empty() || searches_.empty()) return std::nullopt;
+        const std::vector<measure::RowTest>& tests = comparison_->tests_of(0);
+        if (tests.empty() || !tests.front().is_open() || !comparison_->rows_of(0).front().error.empty())
+            return std::nullopt;
         return searches_.front().search.row_of_ends();
     }
 
@@ -282,9 +288,10 @@ private:
                                       &metric,  progress_,     &oracles_[place]};
         const std::string on_row =
             rows_ > 1 ? fmt::format(" on {} ({})", title_of(metric.id), metric.metric.name) : "";
-        const auto prepare = [this, on_row](const Row& /*row*/) {
+        const auto prepare = [this, on_row, setup](const Row& row) {
             progress_->step(fmt::format("The ends differ{}. Searching {}.", on_row,
                                         count_of(report_.searched, report_.kind)));
+            if (request_->guesses) suspect_by_profile(row, setup, *space_);
         };
         const auto study = [this, setup](Culprit& culprit, search::PointPair points, bool has_regressed) {
             if (is_to_blame(culprit, has_regressed || rows_ > 1)) study_->run(culprit, points, setup);
@@ -312,7 +319,7 @@ private:
         const plan::Side own = space_->side_of(points.b);
         culprit.builds = {job_.builder.kept_folder(build::build_for(parent, planned)),
                           job_.builder.kept_folder(build::build_for(own, planned))};
-        culprit.diffstat = plan::diffstat_between(parent, own);
+
         culprit.check_options =
             options_to_compare(parent, own, planned, culprit.effects.front().confirmation, *spec_);
     }

@@ -96,6 +96,14 @@ public:
         return top().ancestry.number_of(commit);
     }
 
+    void favour(const Values& chances) override {
+        std::map<search::Node, double> of_nodes;
+        for (const auto& [commit, chance] : chances) {
+            if (const auto point = point_at(commit)) of_nodes[*point] = chance;
+        }
+        layers_.front().paths.favour(of_nodes);
+    }
+
     [[nodiscard]] bool is_one_commit() const override {
         const git::Repository& repository = top().repository;
         const std::string good = top().commit_at(top().ends.a).id;

@@ -185,6 +185,10 @@ void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
 
 void conclude(BisectReport& report, std::vector<Culprit> found) {
     for (const Row& row : report.ends.rows) {
+        // A first look at the ends had misled.
+        if (row.verdict == Verdict::unchanged)
+            std::erase_if(report.searches,
+                          [&](const Search& search) { return is_of(row, search.id, search.metric); });
         for (Search& search : report.searches) {
             if (is_of(row, search.id, search.metric)) share_out(row, search, found);
         }

@@ -22,6 +22,7 @@ constexpr double least_pairs_in_advance = 12;
 constexpr double most_pairs_in_advance = 60;
 
 constexpr const char* alone_in_journal = " alone";
+constexpr const char* once_in_journal = " once";
 constexpr const char* either_in_journal = " by coin";
 
 std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
@@ -278,6 +279,18 @@ JournaledOracle::Single JournaledOracle::run_either(search::PointPair points) {
     const store::LoggedPair pair = hand_out(key, points);
     const bool is_a = pair.order == stats::Order::a_first;
     return {is_a ? points.a : points.b, sample_of(is_a ? pair.a : pair.b, false), false};
+}
+
+Values JournaledOracle::once(const std::string& name, const std::function<Values()>& work) {
+    if (began_in_pairs_ && shared_->journal->journal().keys_under(title_ + once_in_journal) == 0) return {};
+    const store::Journal::PairKey key{title_ + once_in_journal, name, ""};
+    if (!shared_->journal->journal().holds_pair(key)) {
+        const std::size_t runs_before = job().sampler.budget().runs();
+        store::LoggedPair pair{.a = {.counters = work()}};
+        pair.runs = job().sampler.budget().runs() - runs_before;
+        log(key, pair);
+    }
+    return hand_out(key, shared_->ends).a.counters;
 }
 
 // True if an incremental checkout has been rebuilt for it since it last ran.

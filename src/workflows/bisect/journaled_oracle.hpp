@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -99,6 +100,9 @@ public:
     };
     Single run_alone(search::Point point);
     Single run_either(search::PointPair points);
+
+    // What `work` gives, which may make runs of the ends. A job that goes on has it from the journal.
+    Values once(const std::string& name, const std::function<Values()>& work);
 
     // The layout policy's two decisions, as the ends show them. Only the first call of each takes time.
     bool varies_layouts();

@@ -22,6 +22,7 @@ void add_what_was_learnt(Culprit& culprit, Culprit earlier) {
         row.is_layout_unchecked = then.is_layout_unchecked;
         row.explanation = std::move(then.explanation);
     }
+    culprit.diffstat = std::move(earlier.diffstat);
     culprit.hunks = std::move(earlier.hunks);
     culprit.hunks_searched = earlier.hunks_searched;
     culprit.revert = std::move(earlier.revert);
@@ -60,7 +61,7 @@ bool RowSearch::answer_early(const Row& so_far, const std::vector<stats::Pair>& 
     if (!so_far.error.empty()) return false;
     row_ = so_far;
     guarded([&] { search_singly(pairs); });
-    return !findings_.error.empty() || row_of_ends().has_value();
+    return !findings_.error.empty() || (singles_ && singles_->is_complete() && row_of_ends());
 }
 
 void RowSearch::run(const Row& row, const std::vector<stats::Pair>& pairs) {
@@ -89,6 +90,8 @@ void RowSearch::search_singly(const std::vector<stats::Pair>& pairs) {
         singles_->plain_change(pairs, std::max(threshold, setup_.metric->margin));
     if (!direction || (row_.result.change != Change::unknown && row_.result.change != direction)) return;
     row_.result.change = *direction;
+    if (!row_.result.ratio || row_.verdict == Verdict::inconclusive)
+        row_.result.ratio = singles_->ratio_of_ends();
     begin();
     try {
         singles_->search(setup_.space->path(), *setup_.space, alpha_);
@@ -148,8 +151,11 @@ Culprit RowSearch::culprit_of(const search::Confirmation& cause, bool are_values
 void RowSearch::examine(const search::Confirmation& cause, bool are_values_exact) {
     std::optional<Culprit>& examined = examined_[cause.points];
     Culprit& culprit = examined.emplace(culprit_of(cause, are_values_exact));
-    if (check_layouts(culprit, points_of(cause))) {
-        setup_.study(culprit, points_of(cause),
+    const search::PointPair points = points_of(cause);
+    culprit.diffstat =
+        plan::diffstat_between(setup_.space->side_of(points.a), setup_.space->side_of(points.b));
+    if (check_layouts(culprit, points)) {
+        setup_.study(culprit, points,
                      verdict_for(row_.result.change, row_.metric.better) == Verdict::regressed);
     } else {
         examined.reset();
@@ -177,7 +183,7 @@ void RowSearch::keep(const search::Outcome& outcome) {
 }
 
 std::optional<Row> RowSearch::row_of_ends() const {
-    if (!singles_ || !singles_->is_complete() || findings_.culprits.empty() ||
+    if (!singles_ || findings_.culprits.empty() ||
         findings_.culprits.front().effects.front().confirmation.is_layout_unchecked)
         return std::nullopt;
     Row row{row_.id,

@@ -32,6 +32,9 @@ public:
         return std::nullopt;
     }
 
+    // Gives these commits, by their ids, these chances of being the culprit. They add up to less than one.
+    virtual void favour(const Values& /*chances*/) {}
+
     // Whether the ends are a commit and its only parent, with no submodule to go on in.
     [[nodiscard]] virtual bool is_one_commit() const { return false; }
 

@@ -116,16 +116,7 @@ public:
                 return fmt::format("{} so far: {}", count_of(attribution_.pairs(), "profiled pair"),
                                    title_of(row_->id));
             });
-            const auto [a, b] = source_->runners;
-            const measure::LayoutScope scope(
-                *a, *b, source_->varies_layouts ? std::optional(stats::LayoutDesign()) : std::nullopt, 0,
-                job_->sampler);
-            const std::optional<measure::SamplePair> samples = job_->sampler.pair(*a, *b);
-            // The profiles name addresses of the layouts that are still in place.
-            return samples ? std::optional(Profiles{profile_of(a_, samples->first),
-                                                    profile_of(b_, samples->second),
-                                                    measure::order_of(samples->first, samples->second)})
-                           : std::nullopt;
+            return next_pair();
         });
         if (attribution_.pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
         Explanation explanation = attribution_.result();
@@ -137,7 +128,35 @@ public:
         return explanation;
     }
 
+    std::vector<explain::Suspect> guess(std::size_t most_pairs) {
+        constexpr double most_of_the_change = 0.6;
+        source_->benchmark->want({source_->metric->key});
+        std::vector<std::pair<Profile, Profile>> pairs;
+        std::vector<explain::Suspect> suspects;
+        for (double covered = 0; pairs.size() < most_pairs && covered < most_of_the_change;) {
+            std::optional<Profiles> pair = next_pair();
+            if (!pair) break;
+            pairs.emplace_back(std::move(pair->a), std::move(pair->b));
+            if (pairs.size() > 1) suspects = explain::suspects_in(pairs, ratio_of_times());
+            covered = 0;
+            for (const explain::Suspect& suspect : suspects) covered += suspect.is_caller ? 0 : suspect.share;
+        }
+        return suspects;
+    }
+
 private:
+    std::optional<Profiles> next_pair() {
+        const auto [a, b] = source_->runners;
+        const measure::LayoutScope scope(
+            *a, *b, source_->varies_layouts ? std::optional(stats::LayoutDesign()) : std::nullopt, 0,
+            job_->sampler);
+        const std::optional<measure::SamplePair> samples = job_->sampler.pair(*a, *b);
+        if (!samples) return std::nullopt;
+        // The profiles name addresses of the layouts that are still in place.
+        return Profiles{profile_of(a_, samples->first), profile_of(b_, samples->second),
+                        measure::order_of(samples->first, samples->second)};
+    }
+
     [[nodiscard]] double seconds_a_run() const {
         return std::min(source_->runners[0]->longest_run, source_->runners[1]->longest_run);
     }
@@ -218,6 +237,16 @@ git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::
         if (function.has_changed()) blamed.merge(changes.within_function(function.file, function.line));
     }
     return blamed;
+}
+
+std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& source, std::size_t most_pairs,
+                                              JobContext& job) {
+    try {
+        require_a_time(row, source);
+        return RowExplainer(row, source, job.options->alpha, job).guess(most_pairs);
+    } catch (const std::runtime_error&) {
+        return {};
+    }
 }
 
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "explain/suspects.hpp"
 #include "git/changes.hpp"
 #include "stats/alpha.hpp"
 #include "workflows/job/runner_factory.hpp"
@@ -22,6 +23,11 @@ struct RowSource {
 // Profiles both sides of a row that has changed, and gives it an explanation. Whatever stands in the way
 // becomes one of the sampler's notes, and the row stays as it is. Only Interrupted passes through.
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress);
+
+// A guess at the functions behind a row's change, from at most this many pairs of profiles. Empty if it
+// cannot be profiled. Only Interrupted passes through.
+std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& source, std::size_t most_pairs,
+                                              JobContext& job);
 
 // Those in the functions that have changed.
 git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes);
