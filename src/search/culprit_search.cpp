@@ -315,7 +315,7 @@ Residual CulpritSearch::residual() const {
     return is_offset_ ? Residual::offset : Residual::none;
 }
 
-Outcome CulpritSearch::outcome() const {
+SearchResult CulpritSearch::outcome() const {
     const double overlooked = observations_.overlooked();
     return {.causes = causes(),
             .residual = residual(),

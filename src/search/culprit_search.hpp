@@ -37,7 +37,7 @@ public:
 
     // In the order found.
     [[nodiscard]] std::vector<Confirmation> causes() const;
-    [[nodiscard]] Outcome outcome() const;
+    [[nodiscard]] SearchResult outcome() const;
 
     [[nodiscard]] Observations& observations() { return observations_; }
     [[nodiscard]] const Observations& observations() const { return observations_; }

@@ -10,8 +10,8 @@
 #include <set>
 #include "results/row.hpp"
 #include "search/oracle.hpp"
-#include "search/outcome.hpp"
 #include "search/robust_fit.hpp"
+#include "search/search_result.hpp"
 #include "stats/dither.hpp"
 #include "stats/noise_scale.hpp"
 #include "stats/order_effect.hpp"

@@ -89,9 +89,15 @@ Rest check_rest(const RestCheck& check, RunLog& log) {
     };
     while (!flanks.all().empty() && wants_more(log.all().size() - before)) flanks.measure(least);
 
-    Rest rest{is_minor()};
-    for (const Flank& flank : flanks.all())
-        rest.size += (flank.points.a == check.ends.b ? 1 : -1) * flank.offset.quantile(0.5);
+    Rest rest{.is_minor = is_minor(), .adds_to_the_step = true};
+    for (const Flank& flank : flanks.all()) {
+        const double sign = flank.points.a == check.ends.b ? 1 : -1;
+        const auto [low, high] =
+            std::minmax({sign * flank.offset.quantile(0.025), sign * flank.offset.quantile(0.975)});
+        rest.size += sign * flank.offset.quantile(0.5);
+        rest.range = {rest.range.low + low, rest.range.high + high};
+        rest.adds_to_the_step = rest.adds_to_the_step && (check.step > 0 ? -low : high) < major;
+    }
     constexpr double growth = 1.1;
     for (double bound = least; bound < size && flanks.odds_beyond(bound) > unlikely;)
         rest.overlooked = bound *= growth;

@@ -23,7 +23,9 @@ struct RestCheck {
 
 struct Rest {
     bool is_minor = false;
+    bool adds_to_the_step = false;  // so that the bad end surely has the step
     double size = 0;
+    Interval range;         // that each end lies in 19 times in 20
     double overlooked = 0;  // the largest that is not unlikely, if that matters; else 0
 };
 

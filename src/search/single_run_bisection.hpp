@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "search/outcome.hpp"
 #include "search/run_log.hpp"
+#include "search/search_result.hpp"
 #include "search/step_posterior.hpp"
 
 namespace regress::search {

@@ -98,7 +98,8 @@ void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha
         rest_ = check_rest({setup_.ends, points, step_, step_of_ends_, std::log1p(threshold_), fine_unit(),
                             first_of_confirmation_, setup_.seed},
                            log_);
-        is_complete_ = rest_.is_minor && !may_be_undone(points, sub_paths);
+        is_complete_ = (rest_.is_minor || (setup_.effort == Effort::first && rest_.adds_to_the_step)) &&
+                       !may_be_undone(points, sub_paths);
     } catch (const Unreadable&) {
         return;
     } catch (const Unusable& unusable) {
@@ -234,7 +235,19 @@ bool SingleRunSearch::may_be_undone(PointPair cause, SubPaths& sub_paths) {
 double SingleRunSearch::ratio_of_ends() const {
     if (log_.are_values_exact())
         return log_.values_of(setup_.ends.b).front() / log_.values_of(setup_.ends.a).front();
-    return std::exp(log_.sign() * (is_complete_ ? step_ + rest_.size : step_of_ends_));
+    return std::exp(log_.sign() * (rest_.is_minor ? step_ + rest_.size : step_of_ends_));
+}
+
+std::optional<Interval> SingleRunSearch::interval_of_ends() const {
+    const double ratio = ratio_of_ends();
+    if (log_.are_values_exact()) return Interval{ratio, ratio};
+    const std::optional<Interval> own = cause_ && is_complete_ ? cause_->result().interval : std::nullopt;
+    if (!own) return std::nullopt;
+    const auto [low, high] = std::minmax({log_.sign() * rest_.range.low, log_.sign() * rest_.range.high});
+    const double own_ratio = std::exp(log_.sign() * step_);
+    const double middle = log_.sign() * rest_.size;
+    return Interval{ratio * std::exp(-std::hypot(std::log(own_ratio / own->low), middle - low)),
+                    ratio * std::exp(std::hypot(std::log(own->high / own_ratio), high - middle))};
 }
 
 // Each point is placed against all the others, as they lie on their sides of the step.
@@ -255,11 +268,11 @@ ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
     return mark;
 }
 
-Outcome SingleRunSearch::outcome() const {
-    Outcome outcome{.residual = is_complete_ ? Residual::none : Residual::open,
-                    .overlooked = is_complete_ ? rest_.overlooked : 0,
-                    .likeliest = likeliest_,
-                    .are_values_exact = log_.are_values_exact()};
+SearchResult SingleRunSearch::outcome() const {
+    SearchResult outcome{.residual = is_complete_ && rest_.is_minor ? Residual::none : Residual::open,
+                         .overlooked = is_complete_ && rest_.is_minor ? rest_.overlooked : 0,
+                         .likeliest = likeliest_,
+                         .are_values_exact = log_.are_values_exact()};
     if (!cause_) return outcome;
     outcome.causes = {*cause_};
     auto place = outcome.marks.end();

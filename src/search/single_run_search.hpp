@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "search/offset_posterior.hpp"
-#include "search/outcome.hpp"
 #include "search/rest_check.hpp"
+#include "search/search_result.hpp"
 #include "search/single_run_bisection.hpp"
 #include "stats/alpha.hpp"
 
@@ -48,13 +48,16 @@ public:
         return change == direction() ? cause_ : std::nullopt;
     }
 
-    // Whether that cause accounts for the ends, so that no pairs need follow.
+    // Whether no pairs need follow: that cause accounts for the ends, or is all that was asked for.
     [[nodiscard]] bool is_complete() const { return is_complete_; }
 
-    [[nodiscard]] Outcome outcome() const;
+    [[nodiscard]] SearchResult outcome() const;
 
     // The ratio of the bad end to the good one, once they have looked plain.
     [[nodiscard]] double ratio_of_ends() const;
+
+    // The cause's interval, widened by what the rest may be. It has no error rate of its own.
+    [[nodiscard]] std::optional<Interval> interval_of_ends() const;
 
     [[nodiscard]] const RunLog& log() const { return log_; }
 

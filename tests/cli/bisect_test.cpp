@@ -69,10 +69,10 @@ TEST_CASE("bisect lists the candidates that a broken commit leaves") {
 TEST_CASE("bisect out of budget is inconclusive and names no culprit") {
     const Sandbox box;
     const Ran ran =
-        bisect_costs(box, commit_costs(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 25");
+        bisect_costs(box, commit_costs(box, {"10", "10", "12", "12"})[0], "--format json --max-runs 11");
     CHECK(ran.status == 4);
     CHECK(ran.size("/culprits") == 0);
-    CHECK(ran.number("/runs") <= 25);
+    CHECK(ran.number("/runs") <= 11);
 }
 
 TEST_CASE("bisect does not try what --skip names, and routes around exit 125") {
@@ -197,8 +197,9 @@ TEST_CASE("values that never vary take few runs, and each culprit is announced")
         "export REGRESS_CLOCK=~/clock; touch ~/clock; regress bisect --good " + ids[0] + costed_build +
         " --run 'echo >> ~/clock; cat built' --extract '([0-9.]+)' --first --format json");
     CHECK(first.size("/culprits") == 1);
-    CHECK(first.number("/runs") <= 55);
-    CHECK_THAT(first.text("/notes"), has("was not ruled out"));
+    CHECK(first.number("/runs") <= 35);
+    CHECK(first.text("/searches/0/rest") == "open");
+    CHECK(first.number("/searches/0/rest_ratio") == Approx(1.25));
     const Ran both = bisect_costs(box, ids[0]);
     CHECK(both.size("/culprits") == 2);
     CHECK_THAT(both.err, has("Confirmed a change at " + ids[2].substr(0, 10)) &&

@@ -39,7 +39,7 @@ private:
 
 TEST_CASE("after Ctrl-C or kill -9 in a run the same command goes on") {
     const std::string signal = GENERATE("INT", "KILL");
-    const int at = GENERATE(1, 25, 33);
+    const int at = GENERATE(1, 7, 14);
     const Interruptible job;
     CHECK(job.run_until("runs", at, "kill -" + signal + " $PPID; exit 1").status > 128);
     const Ran ran = job.box.run(job.command());
@@ -75,12 +75,12 @@ TEST_CASE("a full disk stops the job, which goes on once there is room") {
 TEST_CASE("a larger budget goes on, and a finished or changed job starts over") {
     const Interruptible job;
     const auto resumed_after_a_stop = [&](const std::string& before, const std::string& options) {
-        REQUIRE(job.box.run(job.command() + "--max-runs 30").status == 4);
+        REQUIRE(job.box.run(job.command() + "--max-runs 12").status == 4);
         const Ran ran = job.box.run(before + job.command() + options);
         CHECK(ran.text("/culprits/0/commit") == job.culprit());
         return ran.number("/resumed_runs");
     };
-    CHECK(resumed_after_a_stop("", "") >= 27);
+    CHECK(resumed_after_a_stop("", "") >= 10);
     CHECK(job.box.run(job.command()).number("/resumed_runs") == 0);
     CHECK(resumed_after_a_stop("", "--fresh") == 0);
     CHECK(resumed_after_a_stop("echo >> driver; ", "") == 0);
@@ -88,7 +88,7 @@ TEST_CASE("a larger budget goes on, and a finished or changed job starts over") 
 
 TEST_CASE("a damaged journal is refused untouched") {
     const Interruptible job;
-    REQUIRE(job.box.run(job.command() + "--max-runs 30").status == 4);
+    REQUIRE(job.box.run(job.command() + "--max-runs 12").status == 4);
     job.box.shell("for file in ~/.cache/regress/journals/*/journal.sqlite; do seq 2000 > \"$file\"; done");
     const Ran ran = job.box.run(job.command());
     CHECK(ran.status == 2);
@@ -117,7 +117,7 @@ TEST_CASE("a bisect goes on only in the environment in which it began") {
     const std::string job =
         " regress bisect --good HEAD~3 --run 'echo $((100 + N * $(cat cost)))' --extract '([0-9]+)' --format "
         "json";
-    CHECK(box.run("N=50" + job + " --max-runs 24").status == 4);
+    CHECK(box.run("N=50" + job + " --max-runs 10").status == 4);
     const Ran other = box.run("N=0" + job);
     CHECK(other.text("/verdict") == "unchanged");
     CHECK_THAT(other.err, has("Starting anew"));

@@ -69,7 +69,7 @@ JOBS = {
     "baseline list": "regress baseline list",
     "baseline show": "regress baseline show old",
     "baseline delete": "regress baseline delete old",
-    "bisect out of budget": f"{BISECT} --max-runs 30",
+    "bisect out of budget": f"{BISECT} --max-runs 12",
     "bisect": BISECT,
     "bisect values": "regress bisect --over 1 --over 01 --over 2 --run 'echo {value}' --extract '(\\d+)'",
     "bisect switches": "regress bisect --switch 0 --switch 5 --run 'expr 1 + $(echo 0 {switches} | tr -d \" \")' "

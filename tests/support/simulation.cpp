@@ -257,7 +257,7 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
         outcome.gradual = false;
     }
     if (singles.is_complete()) outcome.residual = singles.ratio_of_ends();
-    Outcome found = paired ? paired->outcome() : singles.outcome();
+    SearchResult found = paired ? paired->outcome() : singles.outcome();
     if (!paired && !singles.is_complete()) found.causes.clear();
     std::ranges::sort(found.causes, {}, [](const Confirmation& cause) { return cause.points.b; });
     for (const Confirmation& cause : found.causes) {

@@ -55,7 +55,7 @@ bool agrees_with_neighbours(std::span<const search::ChartMark> marks, std::size_
 
 // The ends and each cause's two points, and those others that the runs place. None where no ratio describes
 // the change, as from 0 to 1.
-std::vector<ChartPoint> chart_of(const search::Outcome& outcome, const SearchSpace& space) {
+std::vector<ChartPoint> chart_of(const search::SearchResult& outcome, const SearchSpace& space) {
     constexpr double largest_log_ratio = 25;
     if (outcome.marks.empty()) return {};
     std::set<search::Point> needed{outcome.marks.front().point, outcome.marks.back().point};
@@ -148,7 +148,7 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, bool are
     return culprit;
 }
 
-Search summary_of(const search::Outcome& outcome, const Row& ends, const SearchSpace& space) {
+Search summary_of(const search::SearchResult& outcome, const Row& ends, const SearchSpace& space) {
     Search summary{.id = ends.id,
                    .metric = ends.metric,
                    .residual = outcome.residual,

@@ -12,7 +12,7 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, bool are
                     const SearchSpace& space);
 
 // What a search has left, and what it measured.
-Search summary_of(const search::Outcome& outcome, const Row& ends, const SearchSpace& space);
+Search summary_of(const search::SearchResult& outcome, const Row& ends, const SearchSpace& space);
 
 // A speed-up is a culprit only while no row of the ends has regressed.
 bool is_to_blame(const Culprit& culprit, bool any_regressed);

@@ -116,7 +116,7 @@ void RowSearch::search_in_pairs(const std::vector<stats::Pair>& pairs) {
     if (space.are_steps_causes()) search.on_cause = examine_cause;
     std::vector<search::Confirmation> behind;
     const auto outcome = [&] {
-        search::Outcome found = search.outcome();
+        search::SearchResult found = search.outcome();
         if (space.are_steps_causes()) return found;
         if (behind.size() < found.causes.size() && found.residual != Residual::gradual)
             found.residual = Residual::open;
@@ -162,7 +162,7 @@ void RowSearch::examine(const search::Confirmation& cause, bool are_values_exact
     }
 }
 
-void RowSearch::keep(const search::Outcome& outcome) {
+void RowSearch::keep(const search::SearchResult& outcome) {
     findings_ = {.summary = summary_of(outcome, row_, *setup_.space), .notes = layout_notes_};
     for (const search::Confirmation& cause : outcome.causes) {
         const auto examined = examined_.find(cause.points);
@@ -191,12 +191,13 @@ std::optional<Row> RowSearch::row_of_ends() const {
             row_.a,
             row_.b,
             verdict_for(row_.result.change, row_.metric.better),
-            {.change = row_.result.change, .ratio = singles_->ratio_of_ends(), .alpha = row_.result.alpha}};
+            {.change = row_.result.change,
+             .ratio = singles_->ratio_of_ends(),
+             .interval = singles_->interval_of_ends(),
+             .alpha = row_.result.alpha}};
     row.threshold = row_.threshold;
     if (row.a) row.a->samples = singles_->log().values_of(setup_.shared->ends.a);
     if (row.b) row.b->samples = singles_->log().values_of(setup_.shared->ends.b);
-    if (const auto& ratio = row.result.ratio; ratio && singles_->log().are_values_exact())
-        row.result.interval = {*ratio, *ratio};
     return row;
 }
 

@@ -75,7 +75,7 @@ private:
     void examine(const search::Confirmation& cause, bool are_values_exact);
     Culprit culprit_of(const search::Confirmation& cause, bool are_values_exact) const;
     [[nodiscard]] search::PointPair points_of(const search::Confirmation& cause) const;
-    void keep(const search::Outcome& outcome);
+    void keep(const search::SearchResult& outcome);
     // False if the change is only layout.
     bool check_layouts(Culprit& culprit, search::PointPair points);
 

@@ -29,7 +29,7 @@ struct ChartMark {
     std::optional<double> error;  // one standard error of that; absent where a single outlier could be all
 };
 
-struct Outcome {
+struct SearchResult {
     std::vector<Confirmation> causes;  // in the order found
     Residual residual = Residual::open;
     double overlooked = 0;  // the largest further change, as a log, that was left undecided; else 0
