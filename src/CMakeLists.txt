@@ -23,7 +23,7 @@ regress_layer(build USES util results shell process layout git store settings pl
 regress_layer(workflows/job USES util results stats shell process formats layout profile explain git measure settings
               plan isolation build)
 regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
-regress_layer(workflows/bisect USES util results stats shell search layout git store measure settings plan build
+regress_layer(workflows/bisect USES util results stats shell process search layout git store measure settings plan build
               workflows/job)
 regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan isolation
               workflows/job workflows/compare)

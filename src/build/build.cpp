@@ -142,7 +142,7 @@ process::Outcome Build::run(const process::Command& command, const std::optional
     const bool has_log =
         !watch.log.empty() && store::keep_build_log(id, shell::output_with_secrets_masked(watch.log));
     outcome.problem =
-        process::with_output(outcome.problem + (has_log ? "; see regress cache log " + id : ""), outcome);
+        process::with_output(outcome.problem + (has_log ? store::pointer_to_build_log(id) : ""), outcome);
     if (outcome.was_cut_short() || watch.killed)
         throw TransientFailure(fmt::format("{} {}", subject(), outcome.problem));
     return outcome;

@@ -33,12 +33,13 @@ std::string Sources::content() const {
 
 void Sources::copy_to(const fs::path& tree) const {
     try {
+        const git::Edits edits = side_->edits ? *side_->edits : git::Edits();
         if (working_tree_) {
             working_tree_->copy_to(tree);
+            git::apply_edits(edits, tree);
         } else {
-            git::check_out(parts_, tree);
+            git::check_out(parts_, tree, edits);
         }
-        if (side_->edits) git::apply_edits(*side_->edits, tree);
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
     }

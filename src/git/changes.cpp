@@ -6,6 +6,8 @@
 #include <span>
 
 #include "git/libgit2.hpp"
+#include "git/stored_form.hpp"
+#include "process/signals.hpp"
 #include "shell/secrets.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
@@ -16,9 +18,9 @@ namespace regress::git {
 namespace {
 
 // Each with its line end.
-std::vector<std::string_view> whole_lines(std::string_view text) {
+std::vector<std::string_view> whole_lines(std::string_view text, std::size_t most = std::string::npos) {
     std::vector<std::string_view> lines;
-    while (!text.empty()) {
+    while (!text.empty() && lines.size() < most) {
         lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
         text.remove_prefix(lines.back().size());
     }
@@ -26,19 +28,27 @@ std::vector<std::string_view> whole_lines(std::string_view text) {
 }
 
 // Its first lines say so, as those of re2c, bison, protoc, Cython and Go's tools do.
-bool is_generated(const FileVersion& version) {
+bool is_generated(std::string_view text) {
     constexpr std::size_t head = 400;
     static const Regex mark(
         R"((?i)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto(?:matically)?[- ]?)?generated (?:by|from|with)\b|A Bison parser))");
-    return mark.is_in(std::string_view(version.content).substr(0, head));
+    return mark.is_in(text.substr(0, head));
 }
 
-bool is_text(const FileVersion& version) {
-    return version.content.find('\0') == std::string::npos;
+// Null for a file that is binary or very large.
+FileVersion::Text text_of(const FileVersion& version) {
+    if (version.size() > most_bytes_to_diff) return nullptr;
+    FileVersion::Text content = version.content();
+    return content->find('\0') == std::string::npos ? content : nullptr;
 }
 
-// Without a newer commit, it lists the working tree's changes, but not their content. Submodules are left
-// out.
+std::size_t count_lines(const FileVersion::Text& text) {
+    if (!text || text->empty()) return 0;
+    return std::ranges::count(*text, '\n') + (text->ends_with('\n') ? 0 : 1);
+}
+
+// Without a newer commit, it lists the working tree's changes, but not their newer versions. Submodules are
+// left out.
 std::vector<ChangedFile> list_changes(const Repository& repository, const std::string& older,
                                       const std::string& newer) {
     std::vector<std::string> words{
@@ -46,22 +56,17 @@ std::vector<ChangedFile> list_changes(const Repository& repository, const std::s
     if (!newer.empty()) words.push_back(newer);
     const std::vector<std::string> fields =
         git_list(repository.place(), words, '\0', "list what has changed");
-    const auto version = [&](const std::string& commit, const std::string& mode, const std::string& path) {
-        FileVersion found{static_cast<FileMode>(std::stoul(mode, nullptr, 8))};
-        if (found.mode == FileMode::absent || commit.empty()) return found;
-        std::optional<std::string> content = repository.file_at(commit, path);
-        if (!content)
-            throw TransientFailure(fmt::format("{} could not be read at {}", path, short_id(commit)));
-        found.content = std::move(*content);
-        return found;
+    const auto version = [&](const std::string& octal, const std::string& id) {
+        const auto mode = static_cast<FileMode>(std::stoul(octal, nullptr, 8));
+        return mode == FileMode::absent ? FileVersion() : FileVersion{mode, id, repository};
     };
     std::vector<ChangedFile> entries;
     for (auto field = fields.begin(); field != fields.end(); ++field) {
         const std::vector<std::string> facts = split(field->substr(1), ' ');  // modes, ids and status
         const std::string& old_path = *++field;
         const std::string& path = facts.back().starts_with('R') ? *++field : old_path;
-        entries.push_back(
-            {old_path, path, version(older, facts[0], old_path), version(newer, facts[1], path)});
+        entries.push_back({old_path, path, version(facts[0], facts[2]),
+                           newer.empty() ? FileVersion() : version(facts[1], facts[3])});
     }
     return entries;
 }
@@ -88,25 +93,28 @@ std::size_t end_of_function(const std::vector<std::string_view>& lines, std::siz
 }  // namespace
 
 void Changes::add(ChangedFile file) {
+    process::throw_if_interrupted();
+    const bool is_renamed = file.old_path != file.path;
+    if (file.before == file.after && !is_renamed) return;  // only its date had changed
     const std::size_t place = files_.size();
-    const FileVersion& before = files_.emplace_back(std::move(file)).before;
-    const FileVersion& after = files_.back().after;
-    const auto has_lines = [](const FileVersion& version) {
-        return (version.mode == FileMode::plain || version.mode == FileMode::executable) && is_text(version);
+    const auto is_file = [](const FileVersion& version) {
+        return version.mode == FileMode::plain || version.mode == FileMode::executable;
     };
-    const bool is_renamed = files_.back().old_path != files_.back().path;
-    if (before == after && !is_renamed) {
-        files_.pop_back();  // only its date had changed
+    const FileVersion::Text before = text_of(file.before);
+    const FileVersion::Text after = text_of(file.after);
+    ChangedFile& added = files_.emplace_back(std::move(file));
+    if (!is_file(added.before) || !is_file(added.after) || !before || !after ||
+        (is_generated(*before) && is_generated(*after))) {
+        const bool is_counted = before && after;
+        hunks_.push_back({place,
+                          Kind::whole_file,
+                          {0, is_counted ? count_lines(before) : 0},
+                          {0, is_counted ? count_lines(after) : 0}});
         return;
     }
-    if (!has_lines(before) || !has_lines(after) || (is_generated(before) && is_generated(after))) {
-        const auto all_of = [](const FileVersion& version) {
-            return Lines{0, is_text(version) ? whole_lines(version.content).size() : 0};
-        };
-        hunks_.push_back({place, Kind::whole_file, all_of(before), all_of(after)});
-        return;
-    }
-    if (is_renamed || before.mode != after.mode) hunks_.push_back({place, Kind::name_and_mode});
+    added.old_text = before;
+    added.new_text = after;
+    if (is_renamed || added.before.mode != added.after.mode) hunks_.push_back({place, Kind::name_and_mode});
 
     const std::size_t first_hunk = hunks_.size();
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
@@ -123,16 +131,16 @@ void Changes::add(ChangedFile file) {
                                   lines(hunk->new_start, hunk->new_lines)});
         return 0;
     };
-    git_diff_buffers(before.content.data(), before.content.size(), nullptr, after.content.data(),
-                     after.content.size(), nullptr, &options, nullptr, nullptr, on_hunk, nullptr, this);
+    git_diff_buffers(before->data(), before->size(), nullptr, after->data(), after->size(), nullptr, &options,
+                     nullptr, nullptr, on_hunk, nullptr, this);
     find_bytes(first_hunk);
 }
 
 // In one pass over each version of the last file.
 void Changes::find_bytes(std::size_t first_hunk) {
     for (const auto& [version, range] :
-         {std::pair(&files_.back().before, &Piece::removed), {&files_.back().after, &Piece::added}}) {
-        const std::string& text = version->content;
+         {std::pair(files_.back().old_text, &Piece::removed), {files_.back().new_text, &Piece::added}}) {
+        const std::string& text = *version;
         std::size_t line = 0;
         std::size_t byte = 0;
         const auto start_of_line = [&](std::size_t wanted) {
@@ -169,8 +177,21 @@ Changes Changes::in_working_tree(const Repository& repository, const std::string
     }
     for (ChangedFile& entry : list_changes(repository, since, ""))
         entries[std::string(entry.path)] = std::move(entry);
-    for (auto& [path, entry] : entries)
-        changes.add({entry.old_path, path, std::move(entry.before), version_at(repository.root() / path)});
+    Edits tracked;
+    for (auto& [path, entry] : entries) {
+        const fs::path file = repository.root() / path;
+        // To git, a file is gone once a link stands for its folder.
+        if (fs::weakly_canonical(file.parent_path()) ==
+            (fs::canonical(repository.root()) / path).parent_path())
+            entry.after = version_at(file);
+        // Git must see new attributes to check the other files out by them.
+        if (std::holds_alternative<fs::path>(entry.after.source) &&
+            (changes.is_tracked(path) || file.filename() == ".gitattributes"))
+            tracked[path] = entry.after;
+    }
+    for (const auto& [path, version] : in_stored_form(std::move(tracked), repository, since))
+        entries.at(path).after = version;
+    for (auto& [path, entry] : entries) changes.add(std::move(entry));
     return changes;
 }
 
@@ -194,16 +215,15 @@ Hunk Changes::describe(std::size_t hunk) const {
         return fmt::format("{},{}", lines.start + (lines.count > 0 ? 1 : 0), lines.count);
     };
     text += fmt::format("@@ -{} +{} @@\n", range(piece.removed), range(piece.added));
-    const auto show = [&](char sign, const FileVersion& version, Lines lines) {
-        const std::vector<std::string_view> all = whole_lines(version.content);
-        for (const std::string_view line :
-             std::span(all).subspan(lines.start, std::min(lines.count, most_lines)))
+    const auto show = [&](char sign, const FileVersion::Text& content, Lines lines) {
+        for (const std::string_view line : whole_lines(std::string_view(*content).substr(lines.first_byte),
+                                                       std::min(lines.count, most_lines)))
             text += fmt::format("{}{}\n", sign, line.substr(0, line.find_last_not_of("\r\n") + 1));
         if (lines.count > most_lines)
             text += fmt::format("{}… and {} more\n", sign, lines.count - most_lines);
     };
-    show('-', file.before, piece.removed);
-    show('+', file.after, piece.added);
+    show('-', file.old_text ? file.old_text : file.before.content(), piece.removed);
+    show('+', file.new_text ? file.new_text : file.after.content(), piece.added);
     shell::note_secrets_in_source(text);
     return described;
 }
@@ -212,7 +232,9 @@ Changes::Selection Changes::within_function(const std::string& file, std::size_t
     Selection selection;
     const auto found = std::ranges::find(files_, file, &ChangedFile::path);
     if (found == files_.end() || line == 0) return selection;
-    const std::size_t end = end_of_function(whole_lines(found->after.content), line - 1);
+    const FileVersion::Text text = found->new_text ? found->new_text : text_of(found->after);
+    if (!text) return selection;
+    const std::size_t end = end_of_function(whole_lines(*text), line - 1);
     for (std::size_t hunk = 0; hunk < hunks_.size(); ++hunk) {
         const Piece& piece = hunks_[hunk];
         if (&files_[piece.file] == &*found && piece.kind != Kind::name_and_mode && piece.added.start < end &&
@@ -222,35 +244,39 @@ Changes::Selection Changes::within_function(const std::string& file, std::size_t
     return selection;
 }
 
-Edits Changes::with(const Selection& selection) const {
-    std::vector<FileVersion> versions =
-        transformed(files_, [](const ChangedFile& file) { return FileVersion{file.before.mode}; });
-    std::vector<std::string> paths = transformed(files_, &ChangedFile::old_path);
-    std::vector<std::size_t> bytes_done(files_.size());  // of the older version
-    for (const std::size_t hunk : selection) {
-        const Piece& piece = hunks_.at(hunk);
-        const ChangedFile& file = files_[piece.file];
-        FileVersion& version = versions[piece.file];
-        std::size_t& done = bytes_done[piece.file];
-        if (piece.kind == Kind::lines) {
-            version.content.append(file.before.content, done, piece.removed.first_byte - done)
-                .append(file.after.content, piece.added.first_byte,
-                        piece.added.end_byte - piece.added.first_byte);
-            done = piece.removed.end_byte;
+// The older version of a file with some of its hunks.
+FileVersion Changes::mix_of(const std::vector<const Piece*>& pieces) const {
+    const ChangedFile& file = files_[pieces.front()->file];
+    FileMode mode = file.before.mode;
+    std::string content;
+    std::size_t done = 0;  // bytes of the older version
+    for (const Piece* piece : pieces) {
+        if (piece->kind != Kind::lines) {
+            mode = file.after.mode;
             continue;
         }
-        paths[piece.file] = file.path;
-        version.mode = file.after.mode;
-        if (piece.kind != Kind::whole_file) continue;
-        version = file.after;
-        done = file.before.content.size();
+        content.append(*file.old_text, done, piece->removed.first_byte - done)
+            .append(*file.new_text, piece->added.first_byte, piece->added.end_byte - piece->added.first_byte);
+        done = piece->removed.end_byte;
     }
-    for (std::size_t file = 0; file < files_.size(); ++file)
-        versions[file].content.append(files_[file].before.content, bytes_done[file]);
+    return FileVersion::of_text(mode, std::move(content.append(*file.old_text, done)));
+}
+
+Edits Changes::with(const Selection& selection) const {
+    std::vector<std::vector<const Piece*>> chosen(files_.size());
+    for (const std::size_t hunk : selection) chosen[hunks_.at(hunk).file].push_back(&hunks_[hunk]);
     Edits edits;
     for (const ChangedFile& file : files_) edits[file.old_path] = edits[file.path] = {};
-    for (std::size_t file = 0; file < files_.size(); ++file) {
-        if (versions[file].mode != FileMode::absent) edits[paths[file]] = std::move(versions[file]);
+    for (std::size_t place = 0; place < files_.size(); ++place) {
+        const ChangedFile& file = files_[place];
+        const std::vector<const Piece*>& pieces = chosen[place];
+        const bool has_all =
+            pieces.size() == std::ranges::equal_range(hunks_, place, {}, &Piece::file).size();
+        FileVersion version = has_all ? file.after : file.before;
+        if (!has_all && !pieces.empty()) version = mix_of(pieces);
+        const bool has_new_name = !pieces.empty() && pieces.front()->kind != Kind::lines;
+        if (version.mode != FileMode::absent)
+            edits[has_new_name ? file.path : file.old_path] = std::move(version);
     }
     return edits;
 }

@@ -5,8 +5,12 @@
 #include <fstream>
 
 #include "git/digest.hpp"
+#include "git/edits.hpp"
+#include "git/libgit2.hpp"
 #include "shell/words.hpp"
 #include "util/errors.hpp"
+#include "util/folders.hpp"
+#include "util/strings.hpp"
 
 namespace regress::git {
 namespace {
@@ -71,7 +75,42 @@ void note_in_parent(const Part& part, const fs::path& top) {
             "pin submodule " + part.path);
 }
 
+// Makes a tree of the commit with the edits, among the objects of the checkout's own repository.
+std::string write_edited_tree(const std::string& commit, const Edits& edits, const fs::path& tree) {
+    GitPlace place{.git_folder = tree / ".git", .tree = tree, .index = tree / ".git/edited-index"};
+    run_git(place, {"read-tree", "--no-recurse-submodules", commit}, "index " + short_id(commit));
+    const auto objects = libgit2::owned(git_odb_free, git_odb_open, (place.git_folder / "objects").c_str());
+    std::string removed;
+    std::string added;
+    for (const auto& [path, version] : edits) {
+        const bool is_absent = version.mode == FileMode::absent;
+        (is_absent ? removed : added) += fmt::format("{:o} {}\t{}", static_cast<unsigned>(version.mode),
+                                                     is_absent ? commit : version.id, path) +
+                                         '\0';
+        const auto* text = std::get_if<FileVersion::Text>(&version.source);
+        if (is_absent || text == nullptr) continue;
+        if (git_oid id{}; !objects || git_odb_write(&id, objects.get(), (*text)->data(), (*text)->size(),
+                                                    GIT_OBJECT_BLOB) != 0) {
+            if (is_disk_full(tree)) throw DiskFull(tree);
+            throw TransientFailure(fmt::format("{} could not be stored: {}", path, libgit2::last_error()));
+        }
+    }
+    write_plainly(place.input = place.git_folder / "edits", removed + added);
+    run_git(place, {"update-index", "-z", "--index-info"}, "index the edits");
+    std::string id(trim(run_git(place, {"write-tree", "--missing-ok"}, "make a tree of the edits")));
+    fs::remove(place.input);
+    fs::remove(place.index);
+    return id;
+}
+
 }  // namespace
+
+std::pair<const Part*, std::string> find_in(const std::vector<Part>& parts, const std::string& path) {
+    // A submodule comes after the part that holds it.
+    const Part* holder = &parts.front();
+    for (const Part& part : parts) holder = path.starts_with(part.path + '/') ? &part : holder;
+    return {holder, path.substr(holder->path.empty() ? 0 : holder->path.size() + 1)};
+}
 
 std::vector<Part> parts_of(const Repository& repository, const std::string& commit, const Pins& pins) {
     std::vector<Part> parts;
@@ -86,18 +125,32 @@ std::string content_of(const std::vector<Part>& parts) {
     return digest.text();
 }
 
-void check_out(const std::vector<Part>& parts, const fs::path& to) {
+void check_out(const std::vector<Part>& parts, const fs::path& to, const Edits& edits) {
+    std::map<const Part*, Edits> stored;
+    Edits as_they_are;
+    for (const auto& [path, version] : edits) {
+        const auto [holder, name] = find_in(parts, path);
+        const bool is_stored = holder->repository && !std::holds_alternative<fs::path>(version.source);
+        (is_stored ? stored[holder][name] : as_they_are[path]) = version;
+    }
     for (const Part& part : parts) {
         if (!part.repository) continue;
         const fs::path tree = part.path.empty() ? to : to / part.path;
         borrow_repository(*part.repository, part.commit, tree);
         // Through the user's repository, which knows their filters and where to fetch what it lacks.
-        run_git(
-            {.git_folder = part.repository->place().git_folder, .tree = tree, .index = tree / ".git/index"},
-            {"read-tree", "--reset", "-u", "--no-recurse-submodules", part.commit},
-            "check out " + short_id(part.commit));
+        GitPlace place{
+            .git_folder = part.repository->place().git_folder, .tree = tree, .index = tree / ".git/index"};
+        std::string content = part.commit;
+        if (stored.contains(&part)) {
+            content = write_edited_tree(part.commit, stored.at(&part), tree);
+            place.variables["GIT_ALTERNATE_OBJECT_DIRECTORIES"] =
+                '"' + escape((tree / ".git/objects").native(), R"("\)") + '"';
+        }
+        run_git(place, {"read-tree", "--reset", "-u", "--no-recurse-submodules", content},
+                "check out " + short_id(part.commit));
         if (part.is_pinned) note_in_parent(part, to);
     }
+    apply_edits(as_they_are, to);
 }
 
 void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "git/repository.hpp"
+#include "git/file_version.hpp"
 
 namespace regress::git {
 
@@ -27,11 +27,15 @@ using Pins = std::map<std::string, std::string>;
 // commit.
 std::vector<Part> parts_of(const Repository& repository, const std::string& commit, const Pins& pins = {});
 
+// The part that holds a file, and the file's path in it.
+std::pair<const Part*, std::string> find_in(const std::vector<Part>& parts, const std::string& path);
+
 // Equal for parts that hold the same files.
 std::string content_of(const std::vector<Part>& parts);
 
-// Throws TransientFailure. A submodule without a repository is left empty.
-void check_out(const std::vector<Part>& parts, const fs::path& to);
+// Throws TransientFailure. A submodule without a repository is left empty. The edits come out as they would
+// from a commit that had them.
+void check_out(const std::vector<Part>& parts, const fs::path& to, const Edits& edits = {});
 
 // Makes the folder a repository whose HEAD is this commit. It has no index yet.
 void borrow_repository(const Repository& source, const std::string& head, const fs::path& tree);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "git/digest.hpp"
@@ -18,22 +19,65 @@ unsigned number_of(FileMode mode) {
     return static_cast<unsigned>(mode);
 }
 
+// Takes the lines that both texts start and end with off them, but for some context. Gives how many went at
+// the start.
+std::size_t drop_shared_lines(std::string_view& before, std::string_view& after) {
+    constexpr int context = 100;  // a change among equal lines may slide
+    std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
+    const std::size_t shorter = std::min(before.size(), after.size());
+    const auto shared = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
+    std::size_t end = before.size() - std::min<std::size_t>(shared.first - before.rbegin(), shorter - head);
+    for (int line = 0; line < context; ++line) {
+        if (head > 0) head = before.substr(0, head - 1).rfind('\n') + 1;
+        if (end < before.size()) end = std::min(before.find('\n', end), before.size() - 1) + 1;
+    }
+    const std::size_t lines = std::ranges::count(before.substr(0, head), '\n');
+    after = after.substr(head, after.size() - (before.size() - end) - head);
+    before = before.substr(head, end - head);
+    return lines;
+}
+
+// The patch for the middle of a file, with the line numbers and ids of the whole.
+std::string for_whole_file(const std::string& patch, std::size_t lines_above, const std::string& ids) {
+    static const Regex numbered(R"(^(?:index \w+\.\.\w+|@@ -(\d+)(,\d+|) \+(\d+)))");
+    const auto moved = [&](std::string_view line) { return std::stoul(std::string(line)) + lines_above; };
+    std::string whole;
+    std::size_t done = 0;
+    for (const Regex::Groups& found : numbered.find_all(patch)) {
+        whole.append(patch, done, start_of(found[0], patch) - done);
+        whole += found[1].empty() ? "index " + ids
+                                  : fmt::format("@@ -{}{} +{}", moved(found[1]), found[2], moved(found[3]));
+        done = end_of(found[0], patch);
+    }
+    return whole.append(patch, done);
+}
+
 // libgit2 takes both buffers for plain files, so the lines about modes are ours.
 std::string patch_for(const std::string& path, const FileVersion& before, const FileVersion& after) {
-    const auto bytes_of = [](const FileVersion& version) {
-        return version.mode == FileMode::absent ? nullptr : version.content.data();
+    const std::array contents{before.content(), after.content()};
+    std::string_view older = *contents[0];
+    std::string_view newer = *contents[1];
+    // A diff takes several times the memory of its texts.
+    const auto is_large_text = [](std::string_view text) {
+        return text.size() > most_bytes_to_diff && text.find('\0') == std::string_view::npos;
+    };
+    const bool is_cut = is_large_text(older) && is_large_text(newer);
+    const std::size_t lines_above = is_cut ? drop_shared_lines(older, newer) : 0;
+    const auto bytes_of = [](const FileVersion& version, std::string_view content) {
+        return version.mode == FileMode::absent ? nullptr : content.data();
     };
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags = GIT_DIFF_SHOW_BINARY;
     options.id_abbrev = GIT_OID_HEXSZ;
     git_buf printed = GIT_BUF_INIT;
     if (const auto patch =
-            libgit2::owned(git_patch_free, git_patch_from_buffers, bytes_of(before), before.content.size(),
-                           path.c_str(), bytes_of(after), after.content.size(), path.c_str(), &options))
+            libgit2::owned(git_patch_free, git_patch_from_buffers, bytes_of(before, older), older.size(),
+                           path.c_str(), bytes_of(after, newer), newer.size(), path.c_str(), &options))
         git_patch_to_buf(&printed, patch.get());
     std::string text = printed.size > 0 ? std::string(printed.ptr, printed.size)
                                         : fmt::format("diff --git a/{0} b/{0}\n", path);
     git_buf_dispose(&printed);
+    if (is_cut) text = for_whole_file(text, lines_above, before.id + ".." + after.id);
 
     static const Regex mode_line(R"((?:new file|deleted file) mode \d+\n|( 100644)$)");
     const std::size_t end_of_title = text.find('\n') + 1;
@@ -67,10 +111,14 @@ void apply_edits(const Edits& edits, const fs::path& top) {
         if (std::error_code error; !fs::create_directories(file.parent_path(), error) && error)
             throw TransientFailure(fmt::format("{} has no folder: {}", path, error.message()));
         if (version.mode == FileMode::link) {
-            fs::create_symlink(version.content, file);
+            fs::create_symlink(*version.content(), file);
             continue;
         }
-        write_file(file, version.content);
+        if (const auto* original = std::get_if<fs::path>(&version.source)) {
+            fs::copy_file(*original, file);
+            continue;
+        }
+        write_file(file, *version.content());
         if (version.mode == FileMode::executable)
             fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
     }
@@ -79,7 +127,10 @@ void apply_edits(const Edits& edits, const fs::path& top) {
 std::string digest_of(const Edits& edits) {
     Digest digest;
     for (const auto& [path, version] : edits)
-        digest.add(path).add(std::to_string(number_of(version.mode))).add(version.content);
+        digest.add(path)
+            .add(std::to_string(number_of(version.mode)))
+            .add(version.id)
+            .add(std::holds_alternative<fs::path>(version.source) ? "unfiltered" : "");
     return digest.text();
 }
 
@@ -98,41 +149,35 @@ std::optional<FileVersion> merged(const FileVersion& base, const FileVersion& ou
     if (theirs == base) return ours;
     if (base.mode == FileMode::absent || ours.mode == FileMode::absent || theirs.mode == FileMode::absent)
         return std::nullopt;
-    const auto input_for = [](const FileVersion& version) {
-        return git_merge_file_input{GIT_MERGE_FILE_INPUT_VERSION, version.content.data(),
-                                    version.content.size(), nullptr, number_of(version.mode)};
+    const std::array contents{base.content(), ours.content(), theirs.content()};
+    const auto input_for = [](const FileVersion& version, const FileVersion::Text& content) {
+        return git_merge_file_input{GIT_MERGE_FILE_INPUT_VERSION, content->data(), content->size(), nullptr,
+                                    number_of(version.mode)};
     };
-    const std::array inputs{input_for(base), input_for(ours), input_for(theirs)};
+    const std::array inputs{input_for(base, contents[0]), input_for(ours, contents[1]),
+                            input_for(theirs, contents[2])};
     libgit2::start();
     git_merge_file_result result{};
     std::optional<FileVersion> version;
     if (git_merge_file(&result, inputs.data(), &inputs[1], &inputs[2], nullptr) == 0 &&
         result.automergeable != 0)
-        version = {static_cast<FileMode>(result.mode), std::string(result.ptr, result.len)};
+        version =
+            FileVersion::of_text(static_cast<FileMode>(result.mode), std::string(result.ptr, result.len));
     git_merge_file_result_free(&result);
     return version;
 }
 
 FileVersion version_in(const std::vector<Part>& parts, const std::string& path) {
-    // A submodule comes after the part that holds it.
-    const Part* holder = &parts.front();
-    for (const Part& part : parts) holder = lies_in(path, part.path) ? &part : holder;
+    const auto [holder, name] = find_in(parts, path);
     if (!holder->repository) return {};
-    const GitPlace place = holder->repository->place();
-    const std::string name = path.substr(holder->path.empty() ? 0 : holder->path.size() + 1);
-    const std::vector<std::string> entry = split(
-        run_git(place, {"--literal-pathspecs", "ls-tree", holder->commit, "--", name}, "list " + path), ' ');
+    const Repository& repository = *holder->repository;
+    const std::vector<std::string> entry =
+        split(run_git(repository.place(), {"--literal-pathspecs", "ls-tree", holder->commit, "--", name},
+                      "list " + path),
+              ' ');
     if (entry.size() < 3 || entry[1] != "blob") return {};
-    return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)),
-            run_git(place, {"cat-file", "blob", entry[2].substr(0, GIT_OID_HEXSZ)}, "read " + path)};
-}
-
-FileVersion version_at(const fs::path& file) {
-    const fs::file_status status = fs::symlink_status(file);
-    if (fs::is_symlink(status)) return {FileMode::link, fs::read_symlink(file)};
-    if (!fs::is_regular_file(status)) return {};
-    const bool may_run = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-    return {may_run ? FileMode::executable : FileMode::plain, read_file(file)};
+    return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)), entry[2].substr(0, GIT_OID_HEXSZ),
+            repository};
 }
 
 }  // namespace regress::git

@@ -18,6 +18,7 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     for (const char* setting :
          {"core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"})
         command.words.insert(command.words.end(), {"-c", setting});
+    for (const auto& [name, value] : place.variables) command.environment[name] = value;
     if (!place.index.empty()) {
         command.environment["GIT_INDEX_FILE"] = place.index;
         for (const char* setting :
@@ -27,9 +28,12 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     append(command.words, arguments);
     std::string output;
     try {
-        process::launch_or_fail(
-            command, {.own_watchdog = true, .errors_apart = true, .on_output = process::collect_into(output)},
-            fmt::format("git, asked to {},", what));
+        process::launch_or_fail(command,
+                                {.own_watchdog = true,
+                                 .errors_apart = true,
+                                 .on_output = process::collect_into(output),
+                                 .input = place.input},
+                                fmt::format("git, asked to {},", what));
     } catch (const Failure& failure) {
         if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);
         throw TransientFailure(failure.what());

@@ -14,6 +14,8 @@ struct GitPlace {
     fs::path tree;
     fs::path folder;  // where git starts, if not at the top of the tree
     fs::path index;   // if not the repository's own
+    fs::path input;   // a file for git's standard input
+    Environment variables;
 };
 
 // Gives git's output. Hooks do not run. Throws TransientFailure, which says what git was asked to do, or

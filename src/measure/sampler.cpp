@@ -69,7 +69,7 @@ std::optional<std::pair<Sample, Sample>> Sampler::pair(SideRunner& a, SideRunner
         samples = b_first ? run_in_order(b, a, placement) : run_in_order(a, b, placement);
         samples->first.ran_first = true;
         if (b_first) std::swap(samples->first, samples->second);
-        suggest_slices(b, samples->second);
+        suggest_slices(a, b, *samples);
     });
     return samples;
 }
@@ -232,10 +232,14 @@ Sample Sampler::run(SideRunner& side, const Placement& placement) {
     Placement own = placer_.padded(placement);
     const bool is_checked = sampling_of(side).is_sliced && !side.profiling;
     if (is_checked && side.slice_check.needs_trace() && !own.trace) own.trace.emplace();
+    // A traced run waits for us, so it is not the one to set against a sliced run.
+    process::WatchedSlot watched;
+    if (is_checked && !own.trace && side.slice_check.needs_plain_run()) own.slot = &watched;
     Sample sample;
     const double seconds = budget_.spend_time_on([&] { sample = run_off_the_clock(side, own); });
     if (is_checked && own.trace) side.slice_check.add_trace(sample.files.value_or(trace::FileTrace()));
-    if (is_checked && sample.benchmarks > 0) side.slice_check.add_plain(sample.values);
+    if (own.slot == &watched && sample.benchmarks > 0)
+        side.slice_check.add_plain(sample.values, watched.waits);
     side.longest_run = std::max(side.longest_run, seconds);
     return sample;
 }
@@ -287,9 +291,11 @@ std::pair<Sample, Sample> Sampler::run_sliced(SideRunner& first, SideRunner& sec
     first.slice_check.require_apart_from(second.slice_check);
     const std::array sides{&first, &second};
     const std::array places{placer_.padded(placement), placer_.padded(placement)};
+    const bool is_a_check = !first.slice_check.has_passed() || !second.slice_check.has_passed();
+    std::array<double, 2> waits{};
     const process::Slicing slicing{[this] { return placer_.coin(); },
-                                   1 + 2 * std::max(first.longest_run, second.longest_run),
-                                   !first.slice_check.has_passed() || !second.slice_check.has_passed()};
+                                   1 + 2 * std::max(first.longest_run, second.longest_run), is_a_check,
+                                   is_a_check ? &waits : nullptr};
     std::array<Sample, 2> samples;
     try {
         budget_.spend_time_on([&] {
@@ -304,22 +310,18 @@ std::pair<Sample, Sample> Sampler::run_sliced(SideRunner& first, SideRunner& sec
         throw;
     }
     for (std::size_t side = 0; side < sides.size(); ++side) {
-        if (!samples.at(side).timed_out) sides.at(side)->slice_check.add_sliced(samples.at(side).values);
+        if (!samples.at(side).timed_out)
+            sides.at(side)->slice_check.add_sliced(samples.at(side).values, waits.at(side));
     }
     notes.add(note::sliced());
     return {std::move(samples[0]), std::move(samples[1])};
 }
 
-// For a program that computes, in a job that has taken a while or is bound to.
-void Sampler::suggest_slices(const SideRunner& side, const Sample& sample) {
-    constexpr double least_seconds_a_run = 0.1;
-    constexpr double a_while = 30;
-    constexpr double runs_of_a_typical_job = 150;
-    if (advice_ == nullptr || !sampling_of(side).could_be_sliced || !sample.values.contains(metrics::cpu))
-        return;
-    const double wall = sample.values.at(metrics::wall);
-    const bool takes_minutes = budget_.seconds() > a_while || wall * runs_of_a_typical_job > 4 * a_while;
-    if (wall < least_seconds_a_run || sample.values.at(metrics::cpu) < 0.8 * wall || !takes_minutes) return;
+void Sampler::suggest_slices(const SideRunner& a, const SideRunner& b,
+                             const std::pair<Sample, Sample>& samples) {
+    if (advice_ == nullptr || !sampling_of(b).could_be_sliced || b.profiling) return;
+    slice_advice_.add({&a, &b}, samples.first.values, samples.second.values);
+    if (!slice_advice_.is_due(budget_.seconds())) return;
     std::exchange(advice_, nullptr)->step(note::could_be_sliced().text());
     notes.add(note::could_be_sliced());
 }

@@ -10,6 +10,7 @@
 #include "measure/budget.hpp"
 #include "measure/node_check.hpp"
 #include "measure/placer.hpp"
+#include "measure/slice_advice.hpp"
 #include "stats/random.hpp"
 #include "util/descriptor.hpp"
 #include "util/progress.hpp"
@@ -92,7 +93,7 @@ private:
     std::pair<Sample, Sample> run_in_order(SideRunner& first, SideRunner& second, const Placement& placement);
     std::pair<Sample, Sample> run_at_once(SideRunner& first, SideRunner& second);
     std::pair<Sample, Sample> run_sliced(SideRunner& first, SideRunner& second, const Placement& placement);
-    void suggest_slices(const SideRunner& side, const Sample& sample);
+    void suggest_slices(const SideRunner& a, const SideRunner& b, const std::pair<Sample, Sample>& samples);
     BatchResult sample_of(Benchmark& benchmark);
     std::vector<std::size_t> ready_for_batch(const std::vector<Benchmark*>& benchmarks,
                                              std::vector<BatchResult>& results);
@@ -108,6 +109,7 @@ private:
     Placer placer_;
 
     Progress* advice_ = nullptr;
+    SliceAdvice slice_advice_;
 };
 
 }  // namespace regress::measure

@@ -17,10 +17,21 @@ namespace {
 constexpr double tolerated_factor = 1.33;
 constexpr int most_disagreements = 5;
 
-// By metric. A suite's keys end in a tab and the metric, and its whole time depends on what was selected.
+// The waits that slices may lose: a share of the run, or what is too short to see, and what a disk varies by.
+constexpr double tolerated_share = 0.02;
+constexpr double least_lost_seconds = 0.005;
+constexpr double noise_of_waits = 0.25;
+constexpr int most_lost_waits = 3;
+constexpr std::size_t runs_between_checks = 4;  // as a factor
+
+// A suite's keys end in a tab and the metric.
+bool is_of_a_suite(const Values::value_type& each) {
+    return each.first.find('\t') != std::string::npos;
+}
+
+// By metric. A suite's whole time depends on what was selected.
 std::map<std::string, std::vector<double>> changes_between(const Values& plain, const Values& sliced,
                                                            const std::vector<std::string>& judged) {
-    const auto is_of_a_suite = [](const auto& each) { return each.first.find('\t') != std::string::npos; };
     const bool is_suite = std::ranges::any_of(sliced, is_of_a_suite);
     std::map<std::string, std::vector<double>> changes;
     for (const auto& each : sliced) {
@@ -34,21 +45,55 @@ std::map<std::string, std::vector<double>> changes_between(const Values& plain, 
 
 }  // namespace
 
-void SliceCheck::add_plain(const Values& values) {
-    if (!has_passed_) latest_ = values;
+void SliceCheck::add_plain(const Values& values, double waits) {
+    if (has_passed_) return;
+    latest_ = values;
+    plain_waits_ = waits;
 }
 
-void SliceCheck::add_sliced(const Values& values) {
+void SliceCheck::add_sliced(const Values& values, double waits) {
+    ++sliced_runs_;
     const std::optional<Values> plain = std::exchange(latest_, std::nullopt);
-    if (!plain) return;
+    if (!plain) {
+        // While the machine is busy, computing may outlast a wait that shows at other times.
+        if (sliced_runs_ == next_check_) has_passed_ = false;
+        return;
+    }
+    const bool keeps_waits = waits_agree(*plain, waits);
+    has_passed_ = values_agree(*plain, values) && keeps_waits;
+    next_check_ = runs_between_checks * sliced_runs_;
+}
+
+// Waits tell far more than times do, since they hardly depend on the machine's speed.
+bool SliceCheck::waits_agree(const Values& plain, double waits) {
+    const bool is_judged = judged_.empty() || contains(judged_, metrics::wall);
+    if (!is_judged || !plain.contains(metrics::wall) || std::ranges::any_of(plain, is_of_a_suite))
+        return true;
+    const double wall = plain.at(metrics::wall);
+    const double lost = plain_waits_ - waits;
+    const double tolerated = std::max(least_lost_seconds, tolerated_share * wall) + noise_of_waits * waits;
+    lost_waits_ += lost > tolerated ? 1 : -1;
+    if (lost_waits_ < 0) {
+        lost_waits_ = 0;
+        return true;
+    }
+    if (lost_waits_ < most_lost_waits) return false;
+    throw OptionError(
+        Place::of_option("sliced"),
+        " would misjudge this benchmark: for {:.0f}% of its time it waits for something that goes "
+        "on while it is stopped, such as a timer or a device; leave --sliced out, or judge a CPU "
+        "time",
+        100 * lost / wall);
+}
+
+bool SliceCheck::values_agree(const Values& plain, const Values& sliced) {
     std::optional<std::pair<std::string, double>> doubt;
-    for (const auto& [metric, changes] : changes_between(*plain, values, judged_)) {
+    for (const auto& [metric, changes] : changes_between(plain, sliced, judged_)) {
         const double change = stats::median(changes);
         if (std::abs(change) < std::log(tolerated_factor)) agreed_.insert(metric);
         if (!agreed_.contains(metric)) doubt.emplace(metric, std::exp(change));
     }
-    has_passed_ = !doubt;
-    if (!doubt || ++disagreements_ < most_disagreements) return;
+    if (!doubt || ++disagreements_ < most_disagreements) return !doubt;
     throw OptionError(Place::of_option("sliced"),
                       " would misjudge this benchmark: in slices its '{}' is {} times what it is alone. That "
                       "comes of timing by the "

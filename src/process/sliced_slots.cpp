@@ -22,12 +22,14 @@ constexpr double seconds_between_looks = 0.001;
 // A command that is stopped between its turns, with all that it has started.
 class SlicedRun : boost::noncopyable {
 public:
-    SlicedRun(const Command& command, const LaunchOptions& options, std::size_t lane, double patience)
+    SlicedRun(const Command& command, const LaunchOptions& options, std::size_t lane, double patience,
+              double* waits)
         : command_(&command),
           options_(&options),
           substitution_(options.substitutes),
           watchdog_(lane),
-          patience_(patience) {}
+          patience_(patience),
+          waits_(waits) {}
     ~SlicedRun() { signal_other_groups(SIGKILL); }
 
     [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -52,7 +54,9 @@ public:
                 }
                 length = now + seconds_between_looks;
             }
-            launched.wait(std::min(length, options_->timeout.value_or(never) - seconds_) - now);
+            const double pause = std::min(length, options_->timeout.value_or(never) - seconds_) - now;
+            launched.wait(waits_ != nullptr ? std::min(pause, seconds_between_looks) : pause);
+            if (waits_ != nullptr) count_wait(*child, seconds_ + child->age() - start);
         }
         seconds_ += child->age() - start;
         has_ended_ = true;
@@ -65,6 +69,14 @@ public:
     Outcome outcome() { return launched_ ? launched_->outcome(seconds_) : Outcome(); }
 
 private:
+    // Only the clock decides when to look: a command is not waiting at the moment when its output wakes us.
+    void count_wait(const Child& child, double seconds) {
+        if (seconds - last_look_ < seconds_between_looks) return;
+        // A look that comes late says little of the time before it.
+        const double since = std::min(seconds - std::exchange(last_look_, seconds), seconds_a_turn);
+        if (Descendants(child.group()).runnable_threads == 0) *waits_ += since;
+    }
+
     // A sleep or a read would go on while it is stopped, and go uncounted. So it keeps its turn meanwhile,
     // unless that lasts so long that it may be waiting for the other side.
     bool stop_unless_waiting(const Child& child, double seconds_in_turn) {
@@ -98,6 +110,8 @@ private:
     std::optional<Launched> launched_;
     std::set<pid_t> other_groups_;
     double patience_;
+    double* waits_;
+    double last_look_ = 0;
     double seconds_ = 0;
     bool has_ended_ = false;
 };
@@ -181,8 +195,11 @@ std::array<Outcome, 2> launch_sliced(const std::array<const Command*, 2>& comman
     // The watchdog's process must be there before the subreaper, which would take it for a stray.
     const SharedWatchdog started_first;
     const Subreaper strays;
-    SlicedRun first(*commands[0], *options[0], 0, slicing.patience);
-    SlicedRun second(*commands[1], *options[1], 1, slicing.patience);
+    const auto waits_of = [&](std::size_t side) {
+        return slicing.waits != nullptr ? &slicing.waits->at(side) : nullptr;
+    };
+    SlicedRun first(*commands[0], *options[0], 0, slicing.patience, waits_of(0));
+    SlicedRun second(*commands[1], *options[1], 1, slicing.patience, waits_of(1));
     for (bool is_reversed = false; !first.has_ended() && !second.has_ended(); is_reversed = slicing.coin()) {
         (is_reversed ? second : first).take_turn(seconds_a_turn);
         (is_reversed ? first : second).take_turn(seconds_a_turn);
@@ -192,6 +209,15 @@ std::array<Outcome, 2> launch_sliced(const std::array<const Command*, 2>& comman
     first.take_turn(never);
     second.take_turn(never);
     return {first.outcome(), second.outcome()};
+}
+
+Outcome WatchedSlot::launch(const Command& command, const LaunchOptions& options) {
+    catch_signals();
+    const SharedWatchdog started_first;
+    const Subreaper strays;
+    SlicedRun run(command, options, 0, never, &waits);
+    run.take_turn(never);
+    return run.outcome();
 }
 
 void run_in_slices(const Slicing& slicing, const std::function<void(std::size_t, Slot&)>& work) {

@@ -6,6 +6,7 @@
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/regex.hpp"
 
 namespace regress::store {
 namespace {
@@ -47,6 +48,20 @@ std::string read_build_log(const std::string& id) {
     throw UsageError(
         "cache: there is no log {}; regress cache clear --failures lets a failed build run again",
         id.empty() ? "of a failed build" : "'" + id + "'");
+}
+
+std::string pointer_to_build_log(const std::string& id) {
+    return "; see regress cache log " + id;
+}
+
+std::string output_behind(const std::string& message) {
+    static const Regex pointer(pointer_to_build_log("([0-9a-f]+)$"));
+    const Regex::Groups found = pointer.find(message);
+    try {
+        return found.empty() ? message : read_build_log(std::string(found[1]));
+    } catch (const UsageError&) {
+        return message;
+    }
 }
 
 void remove_build_logs() {

@@ -137,3 +137,26 @@ TEST_CASE("a search among hunks that is stopped says how far it got") {
     CHECK_THAT(ran.text("/notes"),
                has("The search among the 13 hunks") && has("5 hunks in cost seemed to be enough"));
 }
+
+TEST_CASE("a chain of new helpers takes fewer builds than there are hunks") {
+    const Sandbox box;
+    const auto write = [&](bool is_new) {
+        std::string text;
+        std::string last = "20";
+        for (int part = 1; part <= 24; ++part) {
+            const std::string name = "step" + std::to_string(part);
+            text += "#\n";
+            if (part % 6 != 0) text += name + (is_new ? "=1\n" : "=0\n");
+            if (part % 6 == 0 && is_new) text += name + "=" + std::exchange(last, "$" + name) + "\n";
+        }
+        box.write("p.sh", text + "#\necho " + (is_new ? last : "10") + "\n");
+        box.commit("Commit");
+    };
+    write(false);
+    write(true);
+    const Ran ran = box.run(
+        "regress bisect --good HEAD~ --hunks --build 'sh -u p.sh' --run 'sh p.sh' --extract '([0-9]+)' "
+        "--format json");
+    CHECK(places_of_hunks(ran) == "p.sh:12 p.sh:24 p.sh:36 p.sh:48 p.sh:50 ");
+    CHECK(ran.number("/builds") < 20);
+}

@@ -33,6 +33,17 @@ void commit_many_changes(const Sandbox& box) {
     box.commit("After");
 }
 
+// Its files are stored otherwise than they are checked out. Each has two hunks to come.
+std::string commit_filtered_files(const Sandbox& box) {
+    box.shell(R"(git config filter.hide.clean 'tr a-z n-za-m'; git config filter.hide.smudge 'tr a-z n-za-m'
+                 printf '*.dat filter=hide\n*.bat text eol=crlf\n*.id ident\n' > .gitattributes
+                 printf 'old\n-\nold\n' > a.dat; printf 'old\r\n-\r\nold\r\n' > b.bat
+                 printf 'old\n$Id$\nold\n' > c.id)");
+    const std::string commit = box.commit("Before");
+    box.shell("rm c.id; git checkout c.id; sed -i s/old/new/ a.dat b.bat c.id");
+    return commit;
+}
+
 }  // namespace
 
 TEST_CASE("all the hunks together give the commit, and none its parent") {
@@ -99,7 +110,7 @@ TEST_CASE("edits touch nothing behind a link that leads out of the checkout") {
     const Sandbox box;
     box.shell("echo mine > ~/file; ln -s ~ folder");
     for (const git::FileVersion& version :
-         {git::FileVersion(), git::FileVersion{git::FileMode::plain, "new"}}) {
+         {git::FileVersion(), git::FileVersion::of_text(git::FileMode::plain, "new")}) {
         CHECK_THROWS_WITH(git::apply_edits({{"folder/file", version}}, box.project()), has("behind a link"));
         CHECK(box.shell("cat ~/file") == "mine");
     }
@@ -114,4 +125,54 @@ TEST_CASE("a generated file is one hunk") {
     box.shell("sed -i 's/0$/0x/' scanner.c own.c");
     box.commit("After");
     CHECK(last_changes(box).size() == 1 + 4);
+}
+
+TEST_CASE("a mix is checked out through git's filters, and its patch applies") {
+    for (const bool is_committed : {true, false}) {
+        const Sandbox box;
+        const std::string parent = commit_filtered_files(box);
+        if (is_committed) box.commit("After");
+        const git::Repository repository(box.project());
+        const std::string files = box.fingerprint();
+        const git::Changes changes =
+            is_committed ? last_changes(box) : git::Changes::in_working_tree(repository, parent);
+        REQUIRE(changes.size() == 6);
+        const git::Edits mix = changes.with({0, 2, 4});
+        git::check_out(git::parts_of(repository, parent), box.home() / "a:\"mix", mix);
+        CHECK(box.fingerprint() == files);
+        const std::string id = box.shell(R"(printf 'new\n$Id$\nold\n' | git hash-object --stdin)");
+        const std::string expected = "new\n-\nold\nnew\r\n-\r\nold\r\nnew\n$Id: " + id + " $\nold";
+        CHECK(box.shell("cd ~/a*mix; cat a.dat b.bat c.id") == expected);
+        box.write("../home/patch", git::patch_between(changes.with(all_hunks_of(changes)), mix));
+        CHECK(box.shell("git apply ~/patch; cat a.dat b.bat c.id") == expected);
+    }
+}
+
+TEST_CASE("a mix is checked out by its own attributes") {
+    const Sandbox box;
+    box.shell("echo a > file");
+    const std::string parent = box.commit("Before");
+    box.shell("echo 'file text eol=crlf' > .gitattributes");
+    const git::Repository repository(box.project());
+    git::check_out(git::parts_of(repository, parent), box.home() / "mix",
+                   git::Changes::in_working_tree(repository, parent).with({0}));
+    CHECK(box.shell("wc -c < ~/mix/file") == "3");
+}
+
+TEST_CASE("a very large file is one hunk that is not held in memory, and its patch has only what differs") {
+    const Sandbox box;
+    box.shell("git config core.compression 0; seq 2400000 > large");
+    const std::string parent = box.commit("Before");
+    box.shell("sed -i '1000000s/$/x/; 1000100d' large");
+    const git::Repository repository(box.project());
+    const git::Changes changes = git::Changes::in_working_tree(repository, parent);
+    REQUIRE(changes.size() == 1);
+    for (const git::Edits& edits : {changes.with({}), changes.with({0})})
+        CHECK_FALSE(std::holds_alternative<git::FileVersion::Text>(edits.at("large").source));
+    git::check_out(git::parts_of(repository, parent), box.home() / "mix", changes.with({0}));
+    CHECK(box.shell("cmp large ~/mix/large").empty());
+    const std::string patch = git::patch_between(changes.with({0}), changes.with({}));
+    CHECK_THAT(patch, has("@@ -999997,7 +999997,7 @@"));
+    box.write("../home/patch", patch);
+    CHECK(box.shell("git apply ~/patch; git status --porcelain").empty());
 }

@@ -47,6 +47,16 @@ TEST_CASE("a sliced command keeps its turn while it sleeps, so that the sleep co
     CHECK(b.wall > 0.15);
 }
 
+TEST_CASE("the time in which no thread can run is counted, alone and in slices") {
+    const Sandbox box;
+    WatchedSlot slot;
+    CHECK(slot.launch(box.command("sleep 0.2"), {}).problem.empty());
+    CHECK(slot.waits > 0);
+    std::array<double, 2> waits{};
+    slice(box, "true", "sleep 0.2", {}, {alternating.coin, 60, true, &waits});
+    CHECK(waits[1] > 0);
+}
+
 TEST_CASE("a sliced command that waits for the other gives way in the end") {
     const Sandbox box;
     box.shell("mkfifo pipe");

@@ -8,10 +8,13 @@
 #include "plan/sides.hpp"
 #include "results/note_kinds.hpp"
 #include "shell/secrets.hpp"
+#include "store/build_logs.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/bisect/findings.hpp"
+#include "workflows/bisect/hunk_errors.hpp"
+#include "workflows/bisect/hunk_names.hpp"
 #include "workflows/job/explain_row.hpp"
 
 namespace regress::bisect {
@@ -58,28 +61,39 @@ search::SetOutcome HunkSearch::test(const MemberSet& hunks, search::Observations
     }
 }
 
-// The search goes on for as long as the other hunks together are slow.
-MemberSet HunkSearch::find_hunks(const MemberSet& likely, search::Observations& observations) {
-    const auto is_slow = [&](const MemberSet& hunks) { return test(hunks, observations); };
-    MemberSet found;
-    for (MemberSet rest = space_.all_hunks();
-         found.empty() || is_slow(rest) == search::SetOutcome::has_effect;
-         rest = search::without(rest, found))
-        found.merge(search::smallest_set(rest, {likely, space_.hunks_by_file()}, is_slow));
-    return found;
+search::SetHints HunkSearch::hints_for(const MemberSet& likely) {
+    const auto names = std::make_shared<HunkNames>(space_.changes());
+    search::SetHints hints{likely, space_.hunks_by_file(), names->idle()};
+    hints.needs.add(names->needs());
+    hints.explain = [this, names](const MemberSet& mix, const MemberSet& whole) {
+        const std::string output = store::output_behind(shared_.errors[space_.point_of(mix)]);
+        return needs_shown_by(output, mix, whole, space_.changes(), *names);
+    };
+    return hints;
 }
 
-// The hunks that a revert keeps. It also has to undo those that do not build or run without the slow ones.
-MemberSet HunkSearch::hunks_to_keep(const MemberSet& slow, const MemberSet& likely,
-                                    search::Observations& observations) {
-    MemberSet others = search::without(space_.all_hunks(), slow);
+// The search goes on for as long as the other hunks together are slow.
+HunkSearch::Split HunkSearch::split_hunks(search::SetHints& hints, search::Observations& observations) {
+    using search::SetOutcome;
+    const auto is_slow = [&](const MemberSet& hunks) { return test(hunks, observations); };
+    Split split{.kept = space_.all_hunks()};
+    SetOutcome of_rest = SetOutcome::has_effect;
+    while (of_rest == SetOutcome::has_effect) {
+        const MemberSet found = search::smallest_set(split.kept, hints, is_slow);
+        split.slow.insert(found.begin(), found.end());
+        std::tie(split.kept, of_rest) = search::working_rest(split.kept, found, hints, is_slow);
+    }
+    if (of_rest == SetOutcome::has_none) return split;
+
+    // Nothing tells what else must be undone, so that is a search of its own.
+    const MemberSet others = search::without(space_.all_hunks(), split.slow);
     const auto cures = [&](const MemberSet& also_undone) {
-        const search::SetOutcome outcome = test(search::without(others, also_undone), observations);
-        return outcome == search::SetOutcome::has_none ? search::SetOutcome::has_effect
-                                                       : search::SetOutcome::unknown;
+        return is_slow(search::without(others, also_undone)) == SetOutcome::has_none ? SetOutcome::has_effect
+                                                                                     : SetOutcome::unknown;
     };
-    if (cures({}) == search::SetOutcome::has_effect) return others;
-    return search::without(others, search::smallest_set(others, {likely, space_.hunks_by_file()}, cures));
+    search::SetHints for_undoing{search::without(others, split.kept), hints.groups, hints.unlikely};
+    split.kept = search::without(others, search::smallest_set(others, for_undoing, cures));
+    return split;
 }
 
 // Both ways: the parent is slower with the slow hunks, and the culprit is faster with only those that are
@@ -189,12 +203,12 @@ void HunkSearch::find_and_confirm(Culprit& culprit, Notes& notes) {
     search::Confirmer confirmer(observations, threshold, alpha_.take(0.5), seed_ + 1);
     const MemberSet likely =
         row.explanation ? job::blamed_hunks(*row.explanation, space_.changes()) : MemberSet();
+    search::SetHints hints = hints_for(likely);
 
     // Noise can lead the search astray. The pairs of a failed confirmation then steer the next attempt.
     constexpr int attempts = 3;
     for (int attempt = 0; attempt < attempts; ++attempt) {
-        const MemberSet hunks = find_hunks(likely, observations);
-        const MemberSet kept = hunks_to_keep(hunks, likely, observations);
+        const auto [hunks, kept] = split_hunks(hints, observations);
         if (!confirm(hunks, kept, observations.size(), confirmer)) continue;
         for (const std::size_t hunk : hunks)
             culprit.hunks.emplace_back(space_.changes().describe(hunk)).is_blamed = likely.contains(hunk);

@@ -27,12 +27,17 @@ public:
     void run(Culprit& culprit, Notes& notes);
 
 private:
+    // A revert undoes all but those that are kept: the slow ones, and those that do not work without them.
+    struct Split {
+        search::MemberSet slow;
+        search::MemberSet kept;
+    };
+
     void find_and_confirm(Culprit& culprit, Notes& notes);
     [[nodiscard]] std::string progress_so_far() const;
     search::SetOutcome test(const search::MemberSet& hunks, search::Observations& observations);
-    search::MemberSet find_hunks(const search::MemberSet& likely, search::Observations& observations);
-    search::MemberSet hunks_to_keep(const search::MemberSet& slow, const search::MemberSet& likely,
-                                    search::Observations& observations);
+    search::SetHints hints_for(const search::MemberSet& likely);
+    Split split_hunks(search::SetHints& hints, search::Observations& observations);
     bool confirm(const search::MemberSet& slow, const search::MemberSet& kept, double size,
                  search::Confirmer& confirmer);
     Revert revert_keeping(const search::MemberSet& kept, const Row& row);

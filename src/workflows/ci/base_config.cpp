@@ -51,7 +51,7 @@ BaseConfig config_at(const git::Repository& repository, const std::string& commi
          folder = folder.parent_path()) {
         const fs::path name = (folder / start.filename()).lexically_relative(repository.root());
         git::FileVersion file = git::version_in(parts, name);
-        if (const fs::path target = (folder / file.content).lexically_normal();
+        if (const fs::path target = (folder / *file.content()).lexically_normal();
             file.mode == git::FileMode::link)
             file = lies_in(target, repository.root())
                        ? git::version_in(parts, target.lexically_relative(repository.root()))
@@ -60,7 +60,7 @@ BaseConfig config_at(const git::Repository& repository, const std::string& commi
         if (file.mode == git::FileMode::absent || (config && !fs::exists(folder / start.filename()))) break;
         try {
             BaseConfig base{
-                resolver.under(settings::parse_config(file.content, name, settings::BadKeys::pass_over),
+                resolver.under(settings::parse_config(*file.content(), name, settings::BadKeys::pass_over),
                                is_named ? resolver.folder() : folder)};
             base.benchmarks = base.resolver->benchmarks_if_usable();
             return base;
