@@ -18,10 +18,10 @@ add_executable(regress-tests
   measure/answer_test.cpp measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
   explain/attribution_test.cpp profile/function_names_test.cpp
-  ci/gate_test.cpp
+  bisect/hunk_needs_test.cpp ci/gate_test.cpp
   executors/agents_test.cpp
   formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp formats/tables_test.cpp
-  git/changes_test.cpp git/hunk_needs_test.cpp git/build_files_test.cpp git/repository_test.cpp
+  git/changes_test.cpp git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
   report/formats_test.cpp report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp

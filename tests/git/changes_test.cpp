@@ -35,7 +35,8 @@ void commit_many_changes(const Sandbox& box) {
 
 // Its files are stored otherwise than they are checked out. Each has two hunks to come.
 std::string commit_filtered_files(const Sandbox& box) {
-    box.shell(R"(git config filter.hide.clean 'tr a-z n-za-m'; git config filter.hide.smudge 'tr a-z n-za-m'
+    box.shell(
+        R"(git init -q; git config filter.hide.clean 'tr a-z n-za-m'; git config filter.hide.smudge 'tr a-z n-za-m'
                  printf '*.dat filter=hide\n*.bat text eol=crlf\n*.id ident\n' > .gitattributes
                  printf 'old\n-\nold\n' > a.dat; printf 'old\r\n-\r\nold\r\n' > b.bat
                  printf 'old\n$Id$\nold\n' > c.id)");
@@ -161,7 +162,7 @@ TEST_CASE("a mix is checked out by its own attributes") {
 
 TEST_CASE("a very large file is one hunk that is not held in memory, and its patch has only what differs") {
     const Sandbox box;
-    box.shell("git config core.compression 0; seq 2400000 > large");
+    box.shell("git init -q; git config core.compression 0; seq 2400000 > large");
     const std::string parent = box.commit("Before");
     box.shell("sed -i '1000000s/$/x/; 1000100d' large");
     const git::Repository repository(box.project());

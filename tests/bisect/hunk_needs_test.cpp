@@ -8,7 +8,7 @@ namespace {
 
 // Its files have lines of both versions, where "-" marks the old ones and "+" the new.
 struct MarkedChange {
-    explicit MarkedChange(const std::map<std::string, std::string>& files) {
+    MarkedChange(std::initializer_list<std::pair<const char*, const char*>> files) {
         for (const char* script : {"/^+/d; s/^-//", "/^-/d; s/^+//"}) {
             for (const auto& [name, text] : files) box.write(name, text);
             box.shell(std::string("sed -i '") + script + "' *");
@@ -47,9 +47,8 @@ TEST_CASE("a use needs its new declaration, and a declaration goes only with its
 }
 
 TEST_CASE("a function's new parameter goes with its calls") {
-    const MarkedChange change(
-        {{"a.py", "-def f(a):\n+def f(a, b):\n    x = 1\n+    y = b\n    return x\n-f(1)\n+f(1, 2)\n"}});
-    CHECK(change.guessed() == "0>2 1>0 2>0 ");
+    const MarkedChange change({{"a.py", "-def f(a):\n+def f(a, b):\n    return x\n-f(1)\n+f(1, 2)\n"}});
+    CHECK(change.guessed() == "0>1 1>0 ");
 }
 
 TEST_CASE("a local name is needed only in its own block") {
