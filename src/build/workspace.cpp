@@ -7,13 +7,28 @@
 #include <string>
 
 #include "process/lock.hpp"
+#include "process/signals.hpp"
 #include "store/cache.hpp"
+#include "util/clock.hpp"
 #include "util/folders.hpp"
 
 namespace regress::build {
 namespace {
 
 constexpr std::string_view job_prefix = "job-";
+
+// Removes the files in the folder. Many large checkouts take minutes, so a job that is asked to stop soon
+// leaves the rest to the next. False if it did.
+bool remove_unless_stopped(const fs::path& folder) {
+    constexpr double patience = 0.5;
+    const double start = steady_seconds();
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+        if (process::stop_signal() != 0 && steady_seconds() - start > patience) return false;
+        if (!entry->is_symlink(error) && entry->is_regular_file(error)) fs::remove(*entry, error);
+    }
+    return true;
+}
 
 }  // namespace
 
@@ -45,7 +60,7 @@ Workspace::Workspace(const fs::path& cache) {
 }
 
 Workspace::~Workspace() {
-    remove_tree(folder_);
+    if (remove_unless_stopped(folder_)) remove_tree(folder_);
 }
 
 fs::path Workspace::new_folder() {

@@ -10,7 +10,8 @@ namespace regress::build {
 // Removes the folders of jobs that were killed.
 void remove_abandoned_jobs(const fs::path& cache);
 
-// Private folders for one job. They go when the object does, or after a crash, when the next job starts.
+// Private folders for one job. They go when the object does, or after a crash or a hasty stop, when the next
+// job starts.
 class Workspace {
 public:
     explicit Workspace(const fs::path& cache);
