@@ -185,7 +185,7 @@ Changes Changes::in_working_tree(const Repository& repository, const std::string
             (fs::canonical(repository.root()) / path).parent_path())
             entry.after = version_at(file);
         // Git must see new attributes to check the other files out by them.
-        if (std::holds_alternative<fs::path>(entry.after.source) &&
+        if (entry.after.working_file() != nullptr &&
             (changes.is_tracked(path) || file.filename() == ".gitattributes"))
             tracked[path] = entry.after;
     }

@@ -130,7 +130,7 @@ void check_out(const std::vector<Part>& parts, const fs::path& to, const Edits& 
     Edits as_they_are;
     for (const auto& [path, version] : edits) {
         const auto [holder, name] = find_in(parts, path);
-        const bool is_stored = holder->repository && !std::holds_alternative<fs::path>(version.source);
+        const bool is_stored = holder->repository && version.working_file() == nullptr;
         (is_stored ? stored[holder][name] : as_they_are[path]) = version;
     }
     for (const Part& part : parts) {

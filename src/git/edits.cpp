@@ -114,8 +114,10 @@ void apply_edits(const Edits& edits, const fs::path& top) {
             fs::create_symlink(*version.content(), file);
             continue;
         }
-        if (const auto* original = std::get_if<fs::path>(&version.source)) {
-            fs::copy_file(*original, file);
+        if (const auto* original = version.working_file(); original != nullptr && !original->content) {
+            fs::copy_file(original->path, file);
+            if (version_at(file) != version)
+                throw TransientFailure(path + " has changed since the job began");
             continue;
         }
         write_file(file, *version.content());
@@ -130,7 +132,7 @@ std::string digest_of(const Edits& edits) {
         digest.add(path)
             .add(std::to_string(number_of(version.mode)))
             .add(version.id)
-            .add(std::holds_alternative<fs::path>(version.source) ? "unfiltered" : "");
+            .add(version.working_file() != nullptr ? "unfiltered" : "");
     return digest.text();
 }
 

@@ -16,7 +16,8 @@ FileVersion FileVersion::of_text(FileMode mode, std::string content) {
 FileVersion::Text FileVersion::content() const {
     const auto shared = [](std::string text) { return std::make_shared<const std::string>(std::move(text)); };
     if (mode == FileMode::absent) return shared("");
-    if (const auto* file = std::get_if<fs::path>(&source)) return shared(read_file(*file));
+    if (const WorkingFile* file = working_file())
+        return file->content ? file->content : shared(read_file(file->path));
     const auto* repository = std::get_if<Repository>(&source);
     if (repository == nullptr) return std::get<Text>(source);
     process::throw_if_interrupted();
@@ -30,7 +31,8 @@ FileVersion::Text FileVersion::content() const {
 
 std::size_t FileVersion::size() const {
     if (mode == FileMode::absent) return 0;
-    if (const auto* file = std::get_if<fs::path>(&source)) return fs::file_size(*file);
+    if (const WorkingFile* file = working_file(); file != nullptr && !file->content)
+        return fs::file_size(file->path);
     const auto* repository = std::get_if<Repository>(&source);
     if (repository == nullptr) return content()->size();
     const git_oid oid = libgit2::oid_of(id);
@@ -46,12 +48,17 @@ FileVersion version_at(const fs::path& file) {
     if (fs::is_symlink(status)) return FileVersion::of_text(FileMode::link, fs::read_symlink(file));
     if (!fs::is_regular_file(status)) return {};
     process::throw_if_interrupted();
+    const bool may_run = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    const FileMode mode = may_run ? FileMode::executable : FileMode::plain;
+    if (fs::file_size(file) <= most_bytes_to_diff) {
+        const FileVersion read = FileVersion::of_text(mode, read_file(file));
+        return {mode, read.id, FileVersion::WorkingFile{file, read.content()}};
+    }
     libgit2::start();
     git_oid id{};
     if (git_odb_hashfile(&id, file.c_str(), GIT_OBJECT_BLOB) != 0)
         throw UsageError("{}: cannot read it ({}); check that you may", file.string(), libgit2::last_error());
-    const bool may_run = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-    return {may_run ? FileMode::executable : FileMode::plain, git_oid_tostr_s(&id), file};
+    return {mode, git_oid_tostr_s(&id), FileVersion::WorkingFile{file}};
 }
 
 }  // namespace regress::git

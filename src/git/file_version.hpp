@@ -20,8 +20,16 @@ inline constexpr std::size_t most_bytes_to_diff = 16U << 20U;
 struct FileVersion {
     using Text = std::shared_ptr<const std::string>;
 
-    // A text or a repository has the content as git stores it. A path has it as it is to be checked out.
-    using Source = std::variant<Text, Repository, fs::path>;
+    // The user may go on editing, so its content is taken at once, unless it is very large.
+    struct WorkingFile {
+        fs::path path;
+        Text content;
+    };
+
+    // A text or a repository has the content as git stores it, and a working file as it is to be checked out.
+    using Source = std::variant<Text, Repository, WorkingFile>;
+
+    [[nodiscard]] const WorkingFile* working_file() const { return std::get_if<WorkingFile>(&source); }
 
     static FileVersion of_text(FileMode mode, std::string content);
 

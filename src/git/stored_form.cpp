@@ -72,7 +72,7 @@ Edits in_stored_form(Edits files, const Repository& repository, const std::strin
         if (id != version.id) {
             converted[path] = version;
         } else if (version.size() <= most_bytes_to_diff) {
-            version = FileVersion::of_text(version.mode, *version.content());
+            version.source = version.content();
         }
     }
     if (converted.empty()) return files;
