@@ -25,8 +25,10 @@ std::size_t drop_shared_lines(std::string_view& before, std::string_view& after)
     constexpr int context = 100;  // a change among equal lines may slide
     std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
     const std::size_t shorter = std::min(before.size(), after.size());
-    const auto shared = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
-    std::size_t end = before.size() - std::min<std::size_t>(shared.first - before.rbegin(), shorter - head);
+    std::size_t tail = 0;
+    while (head + tail < shorter && before[before.size() - 1 - tail] == after[after.size() - 1 - tail])
+        ++tail;
+    std::size_t end = before.size() - tail;
     for (int line = 0; line < context; ++line) {
         if (head > 0) head = before.substr(0, head - 1).rfind('\n') + 1;
         if (end < before.size()) end = std::min(before.find('\n', end), before.size() - 1) + 1;
