@@ -10,21 +10,21 @@ add_executable(regress-tests
   util/text_test.cpp
   results/units_test.cpp
   layout/padding_test.cpp layout/relinker_test.cpp
-  stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/coin_test_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
-  search/smallest_set_test.cpp
+  search/single_run_search_test.cpp search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp trace/file_trace_test.cpp process/launch_test.cpp shell/words_test.cpp
   process/sliced_launch_test.cpp measure/slice_check_test.cpp measure/catalog_reader_test.cpp measure/large_suite_test.cpp
   measure/answer_test.cpp measure/layout_check_test.cpp measure/batches_test.cpp measure/comparison_test.cpp measure/extractor_test.cpp measure/pooling_test.cpp measure/system_facts_test.cpp
   settings/config_test.cpp settings/options_test.cpp
-  explain/attribution_test.cpp profile/function_names_test.cpp
+  explain/attribution_test.cpp explain/suspects_test.cpp profile/function_names_test.cpp
   bisect/hunk_needs_test.cpp ci/gate_test.cpp
   executors/agents_test.cpp
   formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp formats/tables_test.cpp
-  git/changes_test.cpp git/build_files_test.cpp git/repository_test.cpp
+  git/changes_test.cpp git/authorship_test.cpp git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
   report/formats_test.cpp report/report_test.cpp
-  cli/baseline_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
+  cli/baseline_test.cpp cli/bisect_cost_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
   cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/isolation_builds_test.cpp cli/isolation_test.cpp
   cli/layouts_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp cli/resume_test.cpp cli/same_output_test.cpp cli/server_test.cpp
