@@ -157,11 +157,14 @@ double SingleRunBisection::probability_of(Segment segment) {
     return posterior().chances().at(index);
 }
 
-LikeliestSegment SingleRunBisection::likeliest() const {
+Segment SingleRunBisection::likeliest_segment() const {
     const std::vector<double> chances = posterior_.chances();
-    const auto best = std::ranges::max_element(chances);
-    const Segment segment = segment_at(best - chances.begin());
-    return {ends_of(segment.subspan(1)), suspects_in(segment), *best};
+    return segment_at(std::ranges::max_element(chances) - chances.begin());
+}
+
+LikeliestSegment SingleRunBisection::likeliest() const {
+    const Segment segment = likeliest_segment();
+    return {ends_of(segment.subspan(1)), suspects_in(segment), std::ranges::max(posterior_.chances())};
 }
 
 Sides SingleRunBisection::sides_around(Segment segment) const {

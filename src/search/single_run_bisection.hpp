@@ -30,11 +30,10 @@ public:
     [[nodiscard]] const StepPosterior& posterior();
 
     [[nodiscard]] LikeliestSegment likeliest() const;
+    [[nodiscard]] Segment likeliest_segment() const;
 
     // Of all the points that it has used, if the step lies in this segment.
     [[nodiscard]] Sides sides_around(Segment segment) const;
-
-    [[nodiscard]] const Path& path() const { return path_; }
 
 private:
     [[nodiscard]] Segment segment_at(std::size_t index) const;

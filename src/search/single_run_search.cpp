@@ -107,37 +107,39 @@ void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha
     }
 }
 
+// The search may be cut short at any time, and must then say where it stood.
+std::optional<Segment> SingleRunSearch::next_suspect(SingleRunBisection& bisection, double sure) {
+    const auto note_progress = [&] {
+        likeliest_ = bisection.likeliest();
+        sides_ = bisection.sides_around(bisection.likeliest_segment());
+    };
+    try {
+        const std::optional<Segment> suspect = bisection.next_suspect(sure, most_runs_);
+        note_progress();
+        return suspect;
+    } catch (...) {
+        note_progress();
+        throw;
+    }
+}
+
 bool SingleRunSearch::find_cause(const Path& path, const Sides& known, SubPaths& sub_paths,
                                  stats::Alpha& alpha) {
     constexpr int most_candidates = 3;
     constexpr double sure_enough_to_try = 0.9;
     constexpr double sure_enough_to_enter = 0.98;
-    const Path& own = levels_.back().path;
-    const std::set<Point> own_points = [&] {
-        const std::vector<Point> points = transformed(own, &PathStep::point);
-        return std::set(points.begin(), points.end());
-    }();
+    const auto is_own = [&](Point point) { return contains(levels_.back().path, point, &PathStep::point); };
     SingleRunBisection bisection(path, known, step_, log_);
-    const auto next_suspect = [&](double sure) {
-        try {
-            return bisection.next_suspect(sure, most_runs_);
-        } catch (...) {
-            likeliest_ = bisection.likeliest();
-            throw;
-        }
-    };
     for (int candidates = 0; candidates < most_candidates;) {
-        const std::optional<Segment> suspect = next_suspect(sure_enough_to_try);
-        likeliest_ = bisection.likeliest();
+        const std::optional<Segment> suspect = next_suspect(bisection, sure_enough_to_try);
         if (!suspect) return false;
         const PointPair points = ends_of(*suspect);
-        const std::vector<Path> branches = own_points.contains(points.a) && own_points.contains(points.b)
-                                               ? sub_paths.inside(*suspect, log_.oracle())
-                                               : std::vector<Path>();
-        const bool leaves_path =
-            !branches.empty() || !own_points.contains(points.a) || !own_points.contains(points.b);
+        const bool is_outside = !is_own(points.a) || !is_own(points.b);
+        const std::vector<Path> branches =
+            is_outside ? std::vector<Path>() : sub_paths.inside(*suspect, log_.oracle());
+        const bool leaves_path = is_outside || !branches.empty();
         if (leaves_path && bisection.probability_of(*suspect) < sure_enough_to_enter) {
-            if (!next_suspect(sure_enough_to_enter)) return false;
+            if (!next_suspect(bisection, sure_enough_to_enter)) return false;
             continue;
         }
         levels_.back().suspect = points;
@@ -199,7 +201,6 @@ bool SingleRunSearch::confirm(Segment suspect, SingleRunBisection& bisection, do
     step_ = difference_of_neighbours(log_, points, first_of_confirmation_).value_or(step_);
     cause.test = test.result(log_.sign() * step_);
     cause_ = std::move(cause);
-    sides_ = sides;
     likeliest_.reset();
     return true;
 }
@@ -273,8 +274,7 @@ SearchResult SingleRunSearch::outcome() const {
                          .overlooked = is_complete_ && rest_.is_minor ? rest_.overlooked : 0,
                          .likeliest = likeliest_,
                          .are_values_exact = log_.are_values_exact()};
-    if (!cause_) return outcome;
-    outcome.causes = {*cause_};
+    if (cause_) outcome.causes = {*cause_};
     auto place = outcome.marks.end();
     for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
         std::vector<ChartMark> own;

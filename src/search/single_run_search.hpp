@@ -74,6 +74,7 @@ private:
     };
 
     bool find_cause(const Path& path, const Sides& known, SubPaths& sub_paths, stats::Alpha& alpha);
+    std::optional<Segment> next_suspect(SingleRunBisection& bisection, double sure);
     bool enter(const std::vector<Path>& branches, PointPair around, const Sides& known, SubPaths& sub_paths,
                stats::Alpha& alpha);
     bool confirm(Segment suspect, SingleRunBisection& bisection, double alpha);

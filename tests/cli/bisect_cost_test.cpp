@@ -16,8 +16,8 @@ namespace {
 std::string clocked_job(const std::string& good, int seconds_a_build) {
     return fmt::format(
         "export REGRESS_CLOCK=~/clock; touch ~/clock; regress bisect --format json --good {} "
-        "--build 'echo >> ~/builds; head -c {} /dev/zero >> ~/clock' --unit ms --extract 'took ([0-9]+)' "
-        R"(--run 'echo >> ~/clock; echo >> ~/runs; n=$(sed -n "s/.*return \([0-9]*\);.*scan/\1/p" lib.c); )"
+        "--build 'echo >> ~/builds; head -c {}000 /dev/zero >> ~/clock' --unit ms --extract 'took ([0-9]+)' "
+        R"(--run 'head -c 1000 /dev/zero >> ~/clock; echo >> ~/runs; n=$(sed -n "s/.*return \([0-9]*\);.*scan/\1/p" lib.c); )"
         R"(printf "main;scan $n\nmain;print 10\n" > {{profile}}; echo took $((n + 10))' )",
         good, seconds_a_build);
 }
@@ -86,7 +86,7 @@ TEST_CASE("one outlier sets neither a point of the chart nor the rest") {
     box.write("value.sh", R"(case $1 in 1|2|3|4) b=2600 ;; 5) b=1900; touch ~/seen ;; *) b=22300 ;; esac
                              [ $1 = 1 ] && [ -e ~/seen ] && mkdir ~/once 2>/dev/null && b=5200
                              echo >> ~/runs; echo took $((b + b * ($(wc -l < ~/runs) * 7 % 11) / 400)))");
-    const std::string how = GENERATE("", "--first", "--precision 20%");
+    const std::string how = GENERATE("", "--first", "--thorough");
     const Ran ran = box.run(
         "regress bisect --seed 1 $(seq -f '--over %g' 8) --run 'sh value.sh {value}' "
         "--extract 'took ([0-9]+)' --format json " +

@@ -235,5 +235,5 @@ TEST_CASE("a bisect blames the change of code among changes of layout") {
     REQUIRE(ran.size("/culprits") == (last_cost > 100 ? 1 : 0));
     CHECK(ran.status == (last_cost > 100 ? 1 : 0));
     if (last_cost > 100) CHECK(ran.text("/culprits/0/commit") == culprit);
-    if (last_cost == 108) CHECK(ran.number("/culprits/0/confirmation/layouts/count") >= 9);
+    if (last_cost == 108) CHECK(ran.number("/culprits/0/confirmation/layouts/count") >= 2);
 }

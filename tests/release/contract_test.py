@@ -51,6 +51,8 @@ class FirstRelease(SandboxTest):
                 self.assertEqual((now["exit"], now["verdict"]), (promised["exit"], promised["verdict"]))
                 # The manual has always said that this one may be null.
                 fields = {field.replace("as_built: null", "as_built: number") for field in now["fields"]}
+                if name == "bisect out of budget":  # and that an interval needs enough runs
+                    fields |= {"results[].interval[]: number", "searches[].measured[].interval[]: number"}
                 self.assertEqual(set(promised["fields"]) - fields, set())
 
     def test_baseline(self):
