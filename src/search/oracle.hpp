@@ -85,6 +85,7 @@ struct SearchProgress {
     Point likeliest = 0;
     double builds_left = 0;
     double pairs_left = 0;
+    double halvings = 0;  // that the builds left stand for
 };
 
 // Thrown when a point that was built does not run. Its status is then `unusable`.

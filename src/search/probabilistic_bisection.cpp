@@ -274,9 +274,8 @@ void ProbabilisticBisection::show(const std::vector<double>& chances) const {
     constexpr double halvings_worth_of_confirmation = 6;
     SearchProgress progress =
         progress_among(transformed(cells_, &Cell::segment), chances, observations_->oracle());
-    const double halvings = std::log2(std::max<double>(1, static_cast<double>(progress.suspects)));
-    progress.pairs_left = (std::ceil(halvings) + halvings_worth_of_confirmation) *
-                          observations_->pairs_to_tell(expected_effect_);
+    progress.pairs_left =
+        (progress.halvings + halvings_worth_of_confirmation) * observations_->pairs_to_tell(expected_effect_);
     observations_->oracle().show(progress);
 }
 

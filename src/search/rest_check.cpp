@@ -95,12 +95,13 @@ Rest check_rest(const RestCheck& check, RunLog& log) {
         const auto [low, high] =
             std::minmax({sign * flank.offset.quantile(0.025), sign * flank.offset.quantile(0.975)});
         rest.size += sign * flank.offset.quantile(0.5);
-        rest.range = {rest.range.low + low, rest.range.high + high};
+        rest.error = std::hypot(rest.error, (high - low) / 2);
         rest.adds_to_the_step = rest.adds_to_the_step && (check.step > 0 ? -low : high) < major;
     }
     constexpr double growth = 1.1;
     for (double bound = least; bound < size && flanks.odds_beyond(bound) > unlikely;)
         rest.overlooked = bound *= growth;
+    if (rest.is_minor) rest.error = std::max(rest.overlooked, least);
     return rest;
 }
 

@@ -25,7 +25,7 @@ struct Rest {
     bool is_minor = false;
     bool adds_to_the_step = false;  // so that the bad end surely has the step
     double size = 0;
-    Interval range;         // that each end lies in 19 times in 20
+    double error = 0;       // that its size is unlikely to exceed
     double overlooked = 0;  // the largest that is not unlikely, if that matters; else 0
 };
 

@@ -178,8 +178,8 @@ void SingleRunBisection::show(const std::vector<double>& chances) const {
     std::vector<Segment> segments;
     while (segments.size() < chances.size()) segments.push_back(segment_at(segments.size()));
     SearchProgress progress = progress_among(segments, chances, log_->oracle());
-    const double halvings = std::log2(std::max<double>(1, static_cast<double>(progress.suspects)));
-    progress.pairs_left = (halvings + pairs_to_confirm) / std::max(posterior_.information_of_a_split(), 0.2);
+    progress.pairs_left =
+        (progress.halvings + pairs_to_confirm) / std::max(posterior_.information_of_a_split(), 0.2);
     log_->oracle().show(progress);
 }
 

@@ -244,11 +244,9 @@ std::optional<Interval> SingleRunSearch::interval_of_ends() const {
     if (log_.are_values_exact()) return Interval{ratio, ratio};
     const std::optional<Interval> own = cause_ && is_complete_ ? cause_->result().interval : std::nullopt;
     if (!own) return std::nullopt;
-    const auto [low, high] = std::minmax({log_.sign() * rest_.range.low, log_.sign() * rest_.range.high});
     const double own_ratio = std::exp(log_.sign() * step_);
-    const double middle = log_.sign() * rest_.size;
-    return Interval{ratio * std::exp(-std::hypot(std::log(own_ratio / own->low), middle - low)),
-                    ratio * std::exp(std::hypot(std::log(own->high / own_ratio), high - middle))};
+    return Interval{ratio * std::exp(-std::hypot(std::log(own_ratio / own->low), rest_.error)),
+                    ratio * std::exp(std::hypot(std::log(own->high / own_ratio), rest_.error))};
 }
 
 // Each point is placed against all the others, as they lie on their sides of the step.

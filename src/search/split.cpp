@@ -18,6 +18,18 @@ double entropy(double share) {
     return -share * std::log(share) - (1 - share) * std::log1p(-share);
 }
 
+// The entropy of its steps. Even a sure step needs both its points built.
+double bits_within(Segment segment) {
+    const double whole = weight_of(segment);
+    double bits = 0;
+    for (const PathStep& step : segment.subspan(1)) {
+        const double share = step.weight / whole;
+        if (share > 0)
+            bits += share * std::log2(static_cast<double>(std::max<std::size_t>(step.suspects, 1)) / share);
+    }
+    return std::max(bits, std::min(static_cast<double>(segment.size() - 2), 1.0));
+}
+
 // Broken commits come in runs, and a run that is long so far is likely to be longer still.
 class BuildFailures {
 public:
@@ -117,11 +129,14 @@ SearchProgress progress_among(const std::vector<Segment>& segments, std::vector<
     SearchProgress progress{.likeliest = heaviest.weight > middle.weight ? heaviest.point : middle.point};
     for (double covered = 0; covered < most_of_the_chance;) {
         const auto next = likeliest();
-        covered += std::exchange(chances[next], 0);
+        const double chance = std::exchange(chances[next], 0);
+        covered += chance;
+        progress.halvings += chance * bits_within(segments[next]);
         progress.suspects += suspects_in(segments[next]);
     }
-    const double halvings = std::log2(std::max<double>(1, static_cast<double>(progress.suspects)));
-    progress.builds_left = std::ceil(halvings / std::log2(static_cast<double>(oracle.builds_at_once() + 1)));
+    progress.halvings = std::ceil(progress.halvings - 1e-6);
+    progress.builds_left =
+        std::ceil(progress.halvings / std::log2(static_cast<double>(oracle.builds_at_once() + 1)));
     return progress;
 }
 

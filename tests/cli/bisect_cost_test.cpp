@@ -55,7 +55,7 @@ TEST_CASE("a plain change takes single runs, and the job says what it will cost"
 TEST_CASE("where builds are dear, the commits that edit the slower function are tried first") {
     const Sandbox box;
     const auto ids = commit_library(box, 23);
-    const std::string job = clocked_job(ids[0], 600);
+    const std::string job = clocked_job(ids[0], 600) + "--explain ";
     const Ran cut_short = box.run(job + "--max-runs 14");
     CHECK(cut_short.status == 4);
     CHECK_THAT(cut_short.err, has("The change seems to lie in scan"));
