@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "util/ranges.hpp"
+
 namespace regress::search {
 namespace {
 
@@ -27,6 +29,12 @@ CommitPaths::CommitPaths(Graph graph, Branches branches, Point first)
 void CommitPaths::favour(const std::map<Node, double>& chances) {
     double left = 1;
     for (const auto& [node, chance] : chances) left -= chance;
+    constexpr double chance_of_a_favourite = 0.12;
+    const auto likeliest =
+        std::ranges::max_element(chances, {}, [](const auto& each) { return each.second; });
+    favourite_.reset();
+    if (likeliest != chances.end() && likeliest->second >= chance_of_a_favourite)
+        favourite_ = likeliest->first;
     extra_weights_ = chances;
     for (auto& [node, weight] : extra_weights_) weight *= static_cast<double>(graph_.size() - 1) / left;
 }
@@ -37,7 +45,18 @@ void CommitPaths::favour(const std::vector<Node>& nodes) {
     favour(chances);
 }
 
+bool CommitPaths::lies_between(Node node, Node from, Node to) const {
+    return graph_.held_by(to)[node] && graph_.held_by(node)[from];
+}
+
 std::vector<Node> CommitPaths::nodes_between(Node from, Node to) const {
+    // Each merge on the way into a branch would cost two builds.
+    if (branches_ == Branches::enter && favourite_ && lies_between(*favourite_, from, to)) {
+        std::vector<Node> nodes = graph_.nodes_between(from, *favourite_);
+        nodes.pop_back();
+        append(nodes, graph_.nodes_between(*favourite_, to));
+        return nodes;
+    }
     std::vector<Node> nodes = graph_.nodes_between(from, to);
     if (branches_ == Branches::enter) return nodes;
     // Where `from` came in through a merge, that merge is the next step.

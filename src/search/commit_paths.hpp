@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -43,6 +44,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<Node> nodes_between(Node from, Node to) const;
+    [[nodiscard]] bool lies_between(Node node, Node from, Node to) const;
     [[nodiscard]] Path forward(Node from, Node to) const;
     [[nodiscard]] std::vector<Path> branches(Node before, Node merge) const;
 
@@ -50,6 +52,7 @@ private:
     Branches branches_;
     Point first_;
     std::map<Node, double> extra_weights_;
+    std::optional<Node> favourite_;  // so likely that paths lead through it
 };
 
 }  // namespace regress::search

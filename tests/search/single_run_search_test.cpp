@@ -96,6 +96,19 @@ TEST_CASE("single runs follow a step into its branch, and past commits that do n
     }
 }
 
+TEST_CASE("a favourite within a branch is tried at once, and any other culprit is still found") {
+    Random random(6);
+    History history{
+        .graph = simulation::merged_branches(32, random), .steps = {{100, {0.5}}}, .favoured = {100}};
+    const Blame favoured = hunt(history, "quiet", random);
+    CHECK(favoured.blamed == Blamed{{100}});
+    CHECK(favoured.builds == 4);
+    for (const Node culprit : {3, 83, 90, 96, 98, 103, 104, 250}) {
+        history.steps = {{culprit, {0.5}}};
+        CHECK(hunt(history, "quiet", random).blamed == Blamed{{culprit}});
+    }
+}
+
 TEST_CASE("a second step beside a plain one is found too, on either side of it") {
     Random random(4);
     const double second = GENERATE(0.1, 1.0);

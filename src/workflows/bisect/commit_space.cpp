@@ -132,16 +132,27 @@ public:
             return layer.ancestry.id_of(layer.paths.node_of(point));
         };
         std::vector<search::PointPair> hints;
+        const auto leaves_branch = [&](const search::PathStep& before, const search::PathStep& step) {
+            const std::vector<search::Node>& parents =
+                layer.paths.graph().parents(layer.paths.node_of(step.point));
+            return parents.size() > 1 && parents.front() != layer.paths.node_of(before.point);
+        };
         try {
-            for (const std::string& commit :
-                 git::possible_reverts(layer.repository, id_of(cause.a), id_of(cause.b),
-                                       id_of(later.front().point), id_of(later.back().point))) {
-                const auto node = layer.ancestry.number_of(commit);
-                const auto step =
-                    node ? std::ranges::find(later, layer.paths.point_of(*node), &search::PathStep::point)
-                         : later.end();
-                if (step != later.begin() && step != later.end())
-                    hints.push_back({std::prev(step)->point, step->point});
+            // Git lists one line of first parents at a time.
+            for (auto first = later.begin(); first != later.end();) {
+                const auto last =
+                    std::min(std::adjacent_find(first, later.end(), leaves_branch), later.end() - 1);
+                for (const std::string& commit :
+                     git::possible_reverts(layer.repository, id_of(cause.a), id_of(cause.b),
+                                           id_of(first->point), id_of(last->point))) {
+                    const auto node = layer.ancestry.number_of(commit);
+                    const auto step =
+                        node ? std::ranges::find(later, layer.paths.point_of(*node), &search::PathStep::point)
+                             : later.end();
+                    if (step != later.begin() && step != later.end())
+                        hints.push_back({std::prev(step)->point, step->point});
+                }
+                first = last + 1;
             }
         } catch (const TransientFailure&) {
             return {};  // the measurements may still show a drop
