@@ -75,6 +75,12 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
     text += result.evidence == Evidence::paired && a.size() == b.size()
                 ? fmt::format(", {}", count_of(a.size(), "pair"))
                 : fmt::format(", {} and {}", a.size(), count_of(b.size(), "run"));
+    // The estimate sets each run against its neighbours, and the medians do not.
+    constexpr double slack = 1.1;
+    if (const auto& interval = result.interval;
+        interval && result.evidence == Evidence::paired && !result.some_runs_only &&
+        (typical(b) > slack * interval->high * typical(a) || slack * typical(b) < interval->low * typical(a)))
+        text += ", whose medians are off as the machine's speed moved";
     return text + counters_of(a, b, row.metric);
 }
 

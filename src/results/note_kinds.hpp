@@ -160,6 +160,7 @@ inline constexpr Kind<>
     vanished{"A benchmark that has vanished fails the gate. If that is meant, add a [[waive]] with its name, verdict = "
         "\"removed\" and a reason."},
     not_in_head{"HEAD itself does not show the regression, so it comes from the uncommitted changes."},
+    rest_not_in_head{"The search ended at HEAD. The uncommitted changes make a further difference."},
     no_commit_between{"No commit lies between the sides, so the regression comes from the uncommitted changes."},
     not_seen_again{"The search did not see the regression again between the commits, so none is blamed."},
     no_revision_to_search{"There was no search for a culprit, as the baseline has no revision that this clone holds."};

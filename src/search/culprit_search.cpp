@@ -136,7 +136,7 @@ void CulpritSearch::search(const Path& path, SubPaths& sub_paths) {
     // A few pairs can feign a change the other way, so it must pass the test that one the same way would.
     const Contrast surplus = transformed(unexplained(Drops::undoing), &PointPair::reversed);
     const Estimate seen = observations_.estimate(surplus);
-    if (effort_ != Effort::first && !causes_.empty() &&
+    if (!causes_.empty() && !is_beyond_limit(causes_.back().points) &&
         seen.value - 3 * seen.error > observations_.least_size())
         is_offset_ = observations_.measure_until_decided(surplus).has_value();
 }
@@ -179,10 +179,31 @@ bool CulpritSearch::adopt_inherited(Segment path, ProbabilisticBisection& bisect
     }
     explained_ = !observations_.measure_residual(unexplained(), effort_);
     look_for_drop(causes_.back(), bisection.after(step), bisection, sub_paths);
-    const std::optional<double> residual =
+    return aim_at_the_rest(bisection);
+}
+
+// Beyond a time limit all changes look alike, and each look costs the whole limit.
+bool CulpritSearch::is_beyond_limit(PointPair points) const {
+    return observations_.oracle().timed_out(points) && observations_.oracle().timed_out(observations_.ends());
+}
+
+// After a finding. False if the path has nothing more to look for.
+bool CulpritSearch::aim_at_the_rest(ProbabilisticBisection& bisection) {
+    std::optional<double> size =
         explained_ ? std::nullopt : observations_.measure_until_decided(bisection.residual());
-    if (residual) bisection.expect_effect(*residual);
-    return residual.has_value();
+    const bool looks_on =
+        effort_ != Effort::first && (causes_.empty() || !is_beyond_limit(causes_.back().points));
+    // A step on one side of the cause may be hidden by one that goes the other way on the other side.
+    for (const PointPair stretch : bisection.unexplained_stretches()) {
+        const Estimate rise = observations_.estimate({stretch});
+        if (!size && looks_on &&
+            rise.value - 3 * rise.error > std::max(observations_.least_size(), observations_.size() / 10))
+            size = observations_.measure_until_decided({stretch});
+    }
+    if (!size) return false;
+    explained_ = false;
+    bisection.expect_effect(*size);
+    return true;
 }
 
 // Finds and examines one more candidate. False once the path has none left.
@@ -204,16 +225,14 @@ bool CulpritSearch::examine_next(ProbabilisticBisection& bisection, SubPaths& su
     examine(*suspect, bisection, sub_paths);
     for (std::size_t cause = causes; cause < causes_.size(); ++cause)
         look_for_drop(causes_[cause], bisection.after(*suspect), bisection, sub_paths);
-    if (explained_) return false;
     if (causes_.size() + gradual_changes_ == findings) {
+        if (explained_) return false;
         // A candidate that was dropped only because its posterior fell may come up again.
         if (bisection.probability_of(*suspect) >= too_doubtful_to_go_on) bisection.reject(*suspect);
         return true;
     }
     bisection.mark_explained(*suspect);
-    const std::optional<double> residual = observations_.measure_until_decided(bisection.residual());
-    if (residual) bisection.expect_effect(*residual);
-    return residual.has_value();
+    return aim_at_the_rest(bisection);
 }
 
 void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, SubPaths& sub_paths) {
@@ -241,9 +260,8 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
     causes_.push_back(std::move(*confirmation));
     likeliest_segment_.reset();
     observations_.oracle().announce(points);
-    // Beyond a time limit all changes look alike, and each look costs the whole limit.
-    explained_ = observations_.oracle().timed_out(points);
-    if (!explained_) confirmer_.narrow(causes_.back());
+    explained_ = is_beyond_limit(points);
+    if (!observations_.oracle().timed_out(points)) confirmer_.narrow(causes_.back());
     on_cause(causes_.back());
     explained_ = explained_ || !observations_.measure_residual(unexplained(), effort_);
 }
@@ -251,7 +269,7 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
 // The drop then counts as explained, so that the search goes on for the slowdown that it was hiding.
 void CulpritSearch::look_for_drop(Confirmation& cause, Segment later, ProbabilisticBisection& bisection,
                                   SubPaths& sub_paths) {
-    if (cause.drop || later.size() < 2 || observations_.oracle().timed_out(cause.points)) return;
+    if (cause.drop || later.size() < 2 || is_beyond_limit(cause.points)) return;
     const auto drop = find_drop(later, observations_.estimate(cause.contrast()).value,
                                 sub_paths.may_undo(cause.points, later), observations_);
     if (!drop) return;

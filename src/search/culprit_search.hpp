@@ -55,6 +55,8 @@ private:
     void explain(Segment path, double size, std::optional<PointPair> within, SubPaths& sub_paths);
     bool examine_next(ProbabilisticBisection& bisection, SubPaths& sub_paths);
     bool adopt_inherited(Segment path, ProbabilisticBisection& bisection, SubPaths& sub_paths);
+    bool aim_at_the_rest(ProbabilisticBisection& bisection);
+    [[nodiscard]] bool is_beyond_limit(PointPair points) const;
     void examine(Segment suspect, ProbabilisticBisection& bisection, SubPaths& sub_paths);
     std::optional<PointPair> explore(Segment branch, PointPair within, SubPaths& sub_paths);
     void look_for_drop(Confirmation& cause, Segment later, ProbabilisticBisection& bisection,

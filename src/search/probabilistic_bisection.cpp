@@ -99,11 +99,27 @@ std::optional<Segment> ProbabilisticBisection::next_suspect() {
                 continue;
             }
         }
-        observations_->measure(ends_of(segment));
+        observations_->measure(worth_measuring(segment));
         catch_up();
         review_if_due();
     }
     return std::nullopt;
+}
+
+// A segment with a small part of the change can stay the likeliest for ever, as its pairs speak neither for
+// it nor against it. The steepest one then gets a turn.
+PointPair ProbabilisticBisection::worth_measuring(Segment likeliest) const {
+    constexpr std::size_t pairs_between_looks = 16;
+    PointPair best = ends_of(likeliest);
+    const std::size_t pairs = observations_->values(best).size();
+    if (pairs == 0 || pairs % pairs_between_looks != 0 || observations_->all().back().points != best)
+        return best;
+    for (const Cell& cell : cells_) {
+        const PointPair points = ends_of(cell.segment);
+        if (cell.open && observations_->estimate({points}).value > observations_->estimate({best}).value)
+            best = points;
+    }
+    return best;
 }
 
 void ProbabilisticBisection::split(std::size_t cell, std::size_t at) {
@@ -255,6 +271,17 @@ Contrast ProbabilisticBisection::residual() const {
         if (cell.state == State::explained) explained.push_back(ends_of(cell.segment));
     }
     return apart_from(ends_of(path_), explained);
+}
+
+std::vector<PointPair> ProbabilisticBisection::unexplained_stretches() const {
+    std::vector<PointPair> stretches;
+    for (const Cell& cell : cells_) {
+        if (cell.state == State::explained) continue;
+        const PointPair points = ends_of(cell.segment);
+        if (stretches.empty() || stretches.back().b != points.a) stretches.push_back(points);
+        stretches.back().b = points.b;
+    }
+    return stretches;
 }
 
 bool ProbabilisticBisection::forget(Point point) {

@@ -52,6 +52,9 @@ public:
     // The path's change, less that of the explained segments.
     [[nodiscard]] Contrast residual() const;
 
+    // The longest stretches that hold no explained segment.
+    [[nodiscard]] std::vector<PointPair> unexplained_stretches() const;
+
     // Does without a point that turned out not to run. False if it cannot be done without.
     bool forget(Point point);
 
@@ -74,6 +77,7 @@ private:
     void split(std::size_t cell, std::size_t at);
     [[nodiscard]] std::size_t index_of(Segment segment) const;
     [[nodiscard]] double sure_enough_to_build() const;
+    [[nodiscard]] PointPair worth_measuring(Segment likeliest) const;
     bool identical_builds_disagree();
     void review();
     void review_if_due();

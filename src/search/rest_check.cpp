@@ -41,6 +41,14 @@ public:
         return odds;
     }
 
+    // The largest size of a flank's offset at this quantile, or at the opposite one.
+    [[nodiscard]] double largest(double share) const {
+        double size = 0;
+        for (const Flank& flank : flanks_)
+            size = std::max({size, flank.offset.quantile(share), -flank.offset.quantile(1 - share)});
+        return size;
+    }
+
     // The neighbours have just been run, so each end goes alone at first. After that a coin orders the two,
     // since many machines alternate between two speeds.
     void measure(double least) {
@@ -76,10 +84,10 @@ Rest check_rest(const RestCheck& check, RunLog& log) {
     Flanks flanks(check, (is_expected ? 1 : 0.1) * (before > runs_of_a_calm_search ? 10 : 1), log);
 
     const auto is_ruled_out = [&] {
-        return flanks.odds_beyond(minor) < unlikely && flanks.odds_beyond(least) < 0.15;
+        return flanks.odds_beyond(minor) < unlikely && flanks.largest(0.5) < least;
     };
     const auto is_minor = [&] {
-        return flanks.odds_beyond(major) < unlikely && flanks.odds_beyond(least) < 3;
+        return flanks.odds_beyond(major) < unlikely && flanks.odds_beyond(least) < 1;
     };
     const auto wants_more = [&](std::size_t runs) {
         constexpr std::size_t runs_to_be_evident = 8;
@@ -96,11 +104,15 @@ Rest check_rest(const RestCheck& check, RunLog& log) {
             std::minmax({sign * flank.offset.quantile(0.025), sign * flank.offset.quantile(0.975)});
         rest.size += sign * flank.offset.quantile(0.5);
         rest.error = std::hypot(rest.error, (high - low) / 2);
-        rest.adds_to_the_step = rest.adds_to_the_step && (check.step > 0 ? -low : high) < major;
+        rest.adds_to_the_step = rest.adds_to_the_step && (check.step > 0 ? -low : high) < major &&
+                                sign * flank.offset.quantile(0.5) * std::copysign(1, check.step) > -minor;
     }
     constexpr double growth = 1.1;
     for (double bound = least; bound < size && flanks.odds_beyond(bound) > unlikely;)
         rest.overlooked = bound *= growth;
+    // The odds lean on a rest being rare, which a bound must not.
+    if (const double bound = flanks.largest(0.95); bound > 1.5 * least)
+        rest.overlooked = std::max(rest.overlooked, std::min(bound, size));
     if (rest.is_minor) rest.error = std::max(rest.overlooked, least);
     return rest;
 }

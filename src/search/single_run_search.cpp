@@ -258,6 +258,12 @@ ChartMark SingleRunSearch::mark_of(Point point, std::size_t depth) const {
         };
         return {point, depth, log_of(point) - log_of(setup_.ends.a), 0};
     }
+    if (cause_ && is_complete_ && !rest_.is_minor && point != setup_.ends.b) {
+        const double parent =
+            difference_of_neighbours(log_, {setup_.ends.a, cause_->points.a}, first_of_confirmation_)
+                .value_or(0);
+        return {point, depth, log_.sign() * (parent + (point == cause_->points.b ? step_ : 0))};
+    }
     const OffsetPosterior offset =
         OffsetPosterior::centred(log_, {heights_of(sides_), {point}, fine_unit(), 0.2});
     const double height = point == setup_.ends.b ? log_.sign() * std::log(ratio_of_ends())
@@ -273,12 +279,19 @@ SearchResult SingleRunSearch::outcome() const {
                          .likeliest = likeliest_,
                          .are_values_exact = log_.are_values_exact()};
     if (cause_) outcome.causes = {*cause_};
+    // With a rest, nothing says on which side of it the other points lie.
+    const bool has_rest = is_complete_ && !rest_.is_minor;
+    const auto is_placed = [&](Point point) {
+        if (has_rest && cause_)
+            return contains(std::array{setup_.ends.a, cause_->points.a, cause_->points.b, setup_.ends.b},
+                            point);
+        return sides_.contains(point) && log_.has_run(point);
+    };
     auto place = outcome.marks.end();
     for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
         std::vector<ChartMark> own;
         for (const PathStep& step : levels_[depth].path) {
-            if (sides_.contains(step.point) && log_.has_run(step.point) &&
-                !contains(outcome.marks, step.point, &ChartMark::point))
+            if (is_placed(step.point) && !contains(outcome.marks, step.point, &ChartMark::point))
                 own.push_back(mark_of(step.point, depth));
         }
         outcome.marks.insert(place, own.begin(), own.end());

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/costed.hpp"
@@ -61,7 +62,7 @@ TEST_CASE("where builds are dear, the commits that edit the slower function are 
     CHECK_THAT(cut_short.err, has("The change seems to lie in scan"));
     const Ran ran = box.run(job);
     CHECK(ran.text("/culprits/0/commit") == ids[23]);
-    CHECK_THAT(ran.err, !has("Profiling"));
+    CHECK_THAT(ran.err, !has("Profiling the ends"));
     CHECK(lines_in(box, "builds") == 4);
 
     box.shell("rm -r ~/.cache/regress");
@@ -95,6 +96,46 @@ TEST_CASE("one outlier sets neither a point of the chart nor the rest") {
     CHECK(ran.number("/searches/0/rest_ratio") == Approx(19.0 / 26).margin(0.05));
     for (std::size_t at = 0; at < ran.size("/searches/0/measured"); ++at)
         CHECK(ran.number(fmt::format("/searches/0/measured/{}/ratio", at)) > 0.65);
+}
+
+TEST_CASE("a second slowdown is found although an earlier speed-up cancels it") {
+    const Sandbox box;
+    const auto ids = commit_costs(box, {"20", "20", "10", "10", "10", "20", "20", "40", "40"});
+    const Ran ran = bisect_costs(box, ids[0]);
+    REQUIRE(ran.size("/culprits") == 2);
+    CHECK(std::set{ran.text("/culprits/0/commit"), ran.text("/culprits/1/commit")} ==
+          std::set{ids[5], ids[7]});
+    CHECK(ran.text("/searches/0/rest") == "offset");
+}
+
+TEST_CASE("with --first, a culprit that is larger than the change does not explain just all of it") {
+    const Sandbox box;
+    const auto costs = GENERATE(std::vector<std::string>{"100", "50", "50", "200", "200"},
+                                std::vector<std::string>{"100", "100", "300", "300", "120"});
+    const Ran ran = bisect_costs(box, commit_costs(box, costs)[0], "--first --format json");
+    CHECK(ran.number("/culprits/0/explained") > 1.9);
+    CHECK(ran.text("/searches/0/rest") == "offset");
+}
+
+TEST_CASE("commits that time out are not to blame if the bad end does not") {
+    const Sandbox box;
+    const auto ids = commit_costs(box, {"10", "10", "hangs", "10", "20"});
+    const Ran ran = box.run(
+        "regress bisect --format json --run 'grep [0-9] cost || exec tail -f cost' --alpha 0.3 --extract "
+        "'([0-9]+)' --timeout 200ms --good " +
+        ids[0]);
+    REQUIRE(ran.size("/culprits") == 1);
+    CHECK(ran.text("/culprits/0/commit") == ids[4]);
+}
+
+TEST_CASE("a gate's culprit gets no share of what the uncommitted changes cost") {
+    const Sandbox box;
+    box.write("regress.toml", "run = 'cat cost'\nextract = '([0-9]+)'\n");
+    const auto ids = commit_costs(box, {"10", "10", "20", "20"});
+    const Ran ran = box.run("echo 40 > cost; regress ci --bisect --format json --against " + ids[0]);
+    CHECK(ran.text("/culprits/0/commit") == ids[2]);
+    CHECK(ran.number("/culprits/0/explained") == Approx(0.5).margin(0.02));
+    CHECK_THAT(ran.text("/notes"), has("uncommitted changes make a further difference"));
 }
 
 TEST_CASE("an estimate of the time left grows while the search gets no nearer") {

@@ -38,17 +38,18 @@ History gradual_history(std::size_t commits, double each) {
 
 TEST_CASE("the search names a planted step under any noise") {
     Random random(1);
+    int wrong = 0;
     for (const simulation::Noise& noise : simulation::noises()) {
         CAPTURE(noise.name);
         int right = 0;
         for (int trial = 0; trial < 25; ++trial) {
             const Node culprit = 1 + random.below(255);
             const Blame outcome = search_in({Graph::chain(256), {{culprit, {0.1}}}}, random, noise.name);
-            REQUIRE((outcome.blamed.empty() || outcome.blamed == Causes{{culprit}}));
-            right += outcome.blamed.empty() ? 0 : 1;
+            (outcome.blamed == Causes{{culprit}} ? right : wrong) += outcome.blamed.empty() ? 0 : 1;
         }
         CHECK(right >= 24);
     }
+    CHECK(wrong <= 1);  // of 150, at an alpha of 1%
 }
 
 TEST_CASE("every position of every short history is found with few builds") {

@@ -77,28 +77,26 @@ std::vector<ChartPoint> chart_of(const search::SearchResult& outcome, const Sear
     return chart;
 }
 
-// From the very ratios that the report gives, so that its numbers add up.
-void share_out(const Row& ends, Search& search, std::vector<Culprit>& found) {
+void share_out(const Row& ends, Search& search, const std::vector<Culprit*>& culprits) {
     const double whole = std::log(ends.result.ratio.value_or(0));
     if (!std::isfinite(whole) || whole == 0) return;
     std::vector<std::pair<Effect*, double>> parts;
     double rest = whole;
-    for (Culprit& culprit : found) {
-        Effect& effect = culprit.effects.front();
-        const double own = std::log(effect.confirmation.result.ratio.value_or(0));
-        if (!is_of(effect.confirmation, ends.id, ends.metric) || culprit.undone_by || !std::isfinite(own))
-            continue;
-        // One that the bad end lacks is told from its own side.
-        rest -= parts.emplace_back(&effect, std::copysign(own, whole)).second;
+    for (Culprit* culprit : culprits) {
+        for (Effect& effect : culprit->effects) {
+            const double own = std::log(effect.confirmation.result.ratio.value_or(0));
+            // One that the bad end lacks is told from its own side.
+            if (is_of(effect.confirmation, ends.id, ends.metric) && !culprit->undone_by && std::isfinite(own))
+                rest -= parts.emplace_back(&effect, std::copysign(own, whole)).second;
+        }
     }
     search.residual_ratio = std::exp(rest);
-    if (search.residual == Residual::offset && rest / whole >= 0) search.residual = Residual::none;
-    // More than the whole is noise, unless something else went the other way.
-    const double explained =
-        search.residual == Residual::offset
-            ? whole
-            : std::max(whole, whole - rest, [](double a, double b) { return std::abs(a) < std::abs(b); });
-    for (const auto& [effect, own] : parts) effect->explained = own / explained;
+    const bool is_surplus = rest / whole < 0;
+    if (search.residual == Residual::offset && !is_surplus) search.residual = Residual::none;
+    // Where there is no rest, more than the whole is noise.
+    const double total = search.residual == Residual::none && is_surplus ? whole - rest : whole;
+    for (const auto& [effect, own] : parts)
+        effect->explained = ends.verdict == Verdict::unchanged ? 0 : own / total;
 }
 
 // A change that was shown but not accounted for leaves the question open.
@@ -183,17 +181,24 @@ void file_culprits(BisectReport& report, const std::vector<Culprit>& found) {
     }
 }
 
-void conclude(BisectReport& report, std::vector<Culprit> found) {
-    for (const Row& row : report.ends.rows) {
-        // A first look at the ends had misled.
-        if (row.verdict == Verdict::unchanged)
-            std::erase_if(report.searches,
-                          [&](const Search& search) { return is_of(row, search.id, search.metric); });
-        for (Search& search : report.searches) {
-            if (is_of(row, search.id, search.metric)) share_out(row, search, found);
-        }
+void share_out(BisectReport& report) {
+    std::vector<Culprit*> culprits;
+    for (std::vector<Culprit>* list : {&report.culprits, &report.other_changes, &report.unchecked}) {
+        for (Culprit& culprit : *list) culprits.push_back(&culprit);
     }
+    for (const Row& row : report.ends.rows) {
+        const auto is_its = [&](const Search& search) { return is_of(row, search.id, search.metric); };
+        if (const auto search = std::ranges::find_if(report.searches, is_its);
+            search != report.searches.end())
+            share_out(row, *search, culprits);
+        // A first look at the ends had misled.
+        if (row.verdict == Verdict::unchanged) std::erase_if(report.searches, is_its);
+    }
+}
+
+void conclude(BisectReport& report, const std::vector<Culprit>& found) {
     file_culprits(report, found);
+    share_out(report);
     report.verdict = Verdict::unchanged;
     for (const Row& row : report.ends.rows)
         report.verdict = std::min(report.verdict, verdict_of(row, report.searches, found));

@@ -23,9 +23,12 @@ std::vector<stats::Pair> pairs_in(const Row& row);
 // Adds each cause once.
 void file_culprits(BisectReport& report, const std::vector<Culprit>& found);
 
+// Computes the shares and the rests from the very ratios that the report gives, so that its numbers add up.
+void share_out(BisectReport& report);
+
 // Gives the culprits their shares, files each once, and sets the verdict. The report holds the ends' rows and
 // the searches.
-void conclude(BisectReport& report, std::vector<Culprit> found);
+void conclude(BisectReport& report, const std::vector<Culprit>& found);
 
 // The report of two benchmarks' searches together.
 BisectReport merged(BisectReport first, BisectReport second);

@@ -196,8 +196,6 @@ std::optional<Row> RowSearch::row_of_ends() const {
              .interval = singles_->interval_of_ends(),
              .alpha = row_.result.alpha}};
     row.threshold = row_.threshold;
-    if (row.a) row.a->samples = singles_->log().values_of(setup_.shared->ends.a);
-    if (row.b) row.b->samples = singles_->log().values_of(setup_.shared->ends.b);
     return row;
 }
 

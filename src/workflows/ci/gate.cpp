@@ -1,6 +1,7 @@
 #include "workflows/ci/gate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "build/sources.hpp"
 #include "plan/job_parts.hpp"
@@ -13,6 +14,7 @@
 #include "workflows/baseline/against_baseline.hpp"
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/bisect/check.hpp"
+#include "workflows/bisect/findings.hpp"
 #include "workflows/ci/against_base.hpp"
 #include "workflows/ci/gate_plan.hpp"
 #include "workflows/history/history.hpp"
@@ -44,6 +46,21 @@ struct Regressions {
     }
 };
 
+// The search ends at HEAD, and the gate at the working tree.
+void note_uncommitted_rest(Report& gate, BisectReport& found) {
+    for (Search& search : found.searches) {
+        const auto is_its = [&](const Row& row) { return is_of(row, search.id, search.metric); };
+        const auto whole = std::ranges::find_if(gate.rows, is_its);
+        const auto committed = std::ranges::find_if(found.ends.rows, is_its);
+        if (whole == gate.rows.end() || committed == found.ends.rows.end()) continue;
+        const Interval of_whole = whole->result.interval.value_or(Interval{0, HUGE_VAL});
+        const Interval of_commits = committed->result.interval.value_or(Interval{0, HUGE_VAL});
+        if (of_whole.low <= of_commits.high && of_commits.low <= of_whole.high) continue;
+        search.residual = Residual::open;
+        gate.notes.add(note::rest_not_in_head());
+    }
+}
+
 void take_findings(BisectReport& report, BisectReport found, const Base& base) {
     Report gate = std::move(report.ends);
     gate.runs += found.ends.runs;
@@ -62,8 +79,10 @@ void take_findings(BisectReport& report, BisectReport found, const Base& base) {
         std::swap(found.culprits, found.other_changes);
         std::erase_if(found.culprits, [](const Culprit& culprit) { return culprit.undone_by.has_value(); });
     }
+    if (base.has_uncommitted) note_uncommitted_rest(gate, found);
     report = std::move(found);
     report.ends = std::move(gate);
+    bisect::share_out(report);
 }
 
 // Searches the commits after the base for the causes of the rows that regressed.
