@@ -95,10 +95,13 @@ void Observations::record(PointPair points, const stats::Pair& pair) {
     Record& own = records_.try_emplace(points, Record{stats::Dither(random_.next())}).first->second;
     const double seen = (direction_ == Change::up ? 1 : -1) * own.dither.log_ratio_of(pair.a, pair.b);
     const double value = order_effect_.corrected(seen, pair.order);
-    // After a large step every sample would look like an outlier, so each pair of points then keeps its own
-    // window.
-    const double outlyingness =
-        discounts_outliers_ ? outlyingness_of(pair, size_ > large_step ? own.mean_logs : mean_logs_) : 0;
+    // Across a step every pair would look like an outlier, so each pair of points keeps a window of its own
+    // too.
+    constexpr std::size_t least_in_a_window = 4;
+    const double among_own = outlyingness_of(pair, own.mean_logs);
+    double outlyingness = size_ > large_step ? among_own : outlyingness_of(pair, mean_logs_);
+    if (own.mean_logs.size() >= least_in_a_window) outlyingness = std::min(outlyingness, among_own);
+    if (!discounts_outliers_) outlyingness = 0;
     all_.push_back({points, value,
                     discounts_outliers_ ? std::hypot(0.5 * noise(), 0.4 * outlyingness) : noise(),
                     outlyingness});
