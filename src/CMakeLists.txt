@@ -9,6 +9,8 @@ regress_layer(process USES util results shell trace LIBRARIES Boost::headers Thr
 regress_layer(formats USES util results stats LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 regress_layer(search USES util results stats LIBRARIES Eigen3::Eigen)
 regress_layer(layout USES util stats process LIBRARIES PkgConfig::libelf)
+regress_layer(device_code USES util results layout LIBRARIES nlohmann_json::nlohmann_json PkgConfig::liblz4
+              PkgConfig::libzstd ZLIB::ZLIB)
 regress_layer(profile USES util results stats process LIBRARIES PkgConfig::libdw)
 regress_layer(explain USES util results stats)
 regress_layer(git USES util results shell process LIBRARIES PkgConfig::libgit2)
@@ -20,8 +22,8 @@ regress_layer(executors USES util process formats store measure settings)
 regress_layer(plan USES util results stats shell process git measure settings)
 regress_layer(isolation USES util results shell trace process git store)
 regress_layer(build USES util results shell process layout git store settings plan isolation)
-regress_layer(workflows/job USES util results stats shell process formats layout profile explain git measure settings
-              plan isolation build)
+regress_layer(workflows/job USES util results stats shell process formats layout device_code profile explain git measure
+              settings plan isolation build)
 regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
 regress_layer(workflows/bisect USES util results stats shell process search layout git store measure settings plan build
               workflows/job)
@@ -35,7 +37,7 @@ regress_layer(cli USES util results stats shell process formats git store measur
               LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
-foreach(name layout profile explain git store settings executors plan build isolation job compare bisect baseline ci cli)
+foreach(name layout device_code profile explain git store settings executors plan build isolation job compare bisect baseline ci cli)
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -19,6 +19,7 @@ add_executable(regress-tests
   settings/config_test.cpp settings/options_test.cpp
   explain/attribution_test.cpp explain/suspects_test.cpp profile/function_names_test.cpp
   bisect/hunk_needs_test.cpp ci/gate_test.cpp
+  device_code/occupancy_test.cpp device_code/kernel_suite_test.cpp cli/kernels_test.cpp
   executors/agents_test.cpp
   formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp formats/tables_test.cpp
   git/changes_test.cpp git/authorship_test.cpp git/build_files_test.cpp git/repository_test.cpp

@@ -32,7 +32,8 @@ namespace groups {
 using namespace option;
 
 OptionGroup benchmarks(std::vector<settings::Option> own) {
-    own.insert(own.end(), {run, variant, program, set, param, name, tag, filter, device, require_devices});
+    own.insert(own.end(),
+               {run, variant, program, kernels, set, param, name, tag, filter, device, require_devices});
     return {"What to measure", std::move(own)};
 }
 

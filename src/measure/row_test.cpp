@@ -133,6 +133,8 @@ std::optional<Verdict> RowTest::finding() const {
 
 Row RowTest::row_of_usual_pairs() const {
     Row row = paired_row(spec->id, spec->metric, test_, a_, b_);
+    if (row.a) row.a->counters.merge(Values(spec->counters[0]));
+    if (row.b) row.b->counters.merge(Values(spec->counters[1]));
     if (spec->threshold) row.threshold = params_.threshold;
     if (row.verdict == Verdict::inconclusive && offset_ == 0)
         row.result.looks_regressed = stats::looks_worse(pairs(), params_);

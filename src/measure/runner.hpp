@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -143,7 +144,8 @@ struct MetricSpec {
     double precision = 0;
     double least_amount = 0;  // that a change must also reach, in the metric's unit
     bool narrows_large_changes = false;
-    bool is_printed = false;  // by a command, for --extract
+    bool is_printed = false;         // by a command, for --extract
+    std::array<Values, 2> counters;  // of A and of B, where the row has its own
 };
 
 // What one command or variant measures. A suite has metric specs for each benchmark inside it.

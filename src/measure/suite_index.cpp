@@ -6,12 +6,21 @@
 
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::measure {
 namespace {
 
 std::string key_of(const Pairing& pairing) {
     return pairing.a->identity.key() + '\t' + pairing.row.metric.name;
+}
+
+// Exact values that are equal need no test.
+void settle_if_equal(Row& row) {
+    if (row.verdict || !row.a || !row.b || row.a->samples != row.b->samples) return;
+    row.verdict = Verdict::unchanged;
+    row.result = {.change = Change::none, .ratio = 1, .interval = Interval{1, 1}};
+    row.could_miss = 0;
 }
 
 }  // namespace
@@ -29,10 +38,13 @@ std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
     std::vector<MetricSpec> specs;
     std::vector<Row> others;
     for (Pairing& pairing : pair_up(first_.front(), first_.back(), choice_)) {
+        if (first_.size() > 1 && first_.front().is_exact) settle_if_equal(pairing.row);
         if (pairing.row.verdict) {
             others.push_back(std::move(pairing.row));
         } else if (members_.emplace(key_of(pairing), pairing.a).second) {
             specs.push_back({pairing.row.id, pairing.row.metric, wanted_.emplace_back(key_of(pairing))});
+            specs.back().counters = {pairing.row.a.value_or(Series()).counters,
+                                     pairing.row.b.value_or(Series()).counters};
         }
     }
     if (specs.empty() && others.empty())
@@ -41,7 +53,9 @@ std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
 }
 
 void SuiteIndex::require_any(const std::vector<MetricSpec>& specs, const std::vector<Row>& others) {
-    if (!specs.empty() || overall_verdict(others) == Verdict::failed) return;
+    if (!specs.empty() || overall_verdict(others) == Verdict::failed ||
+        contains(others, Verdict::unchanged, &Row::verdict))
+        return;
     throw UsageError("no benchmark is on both sides: '{}' is on one only; run the same suite on both",
                      title_of(others.front().id));
 }
@@ -70,6 +84,25 @@ void SuiteIndex::note_benchmarks_given(std::size_t count) {
 }
 
 Sample SuiteIndex::read(SuiteResults suite, const std::string& runner, std::size_t side) const {
+    return read_keys(std::move(suite), runner, side, wanted_);
+}
+
+Sample SuiteIndex::read_all(SuiteResults suite, const std::string& runner) const {
+    return read_keys(std::move(suite), runner, 0,
+                     transformed(members_, [](const auto& member) { return member.first; }));
+}
+
+Sample SuiteIndex::wanted_of(const Sample& all) const {
+    Sample sample{.notes = all.notes};
+    for (const std::string& key : wanted_) {
+        if (all.values.contains(key)) sample.values[key] = all.values.at(key);
+        if (all.gaps.contains(key)) sample.gaps[key] = all.gaps.at(key);
+    }
+    return sample;
+}
+
+Sample SuiteIndex::read_keys(SuiteResults suite, const std::string& runner, std::size_t side,
+                             const std::vector<std::string>& keys) const {
     if (name_pairing_) name_pairing_->apply(side, suite);
     Values values;
     Sample sample{.notes = suite.notes};
@@ -81,7 +114,7 @@ Sample SuiteIndex::read(SuiteResults suite, const std::string& runner, std::size
         sample.notes.add(pairing.notes);
     }
 
-    for (const std::string& key : wanted_) {
+    for (const std::string& key : keys) {
         const Reported* benchmark = members_.at(key);
         if (sample.values.insert(values.extract(key)).inserted) continue;
         sample.gaps[key] =

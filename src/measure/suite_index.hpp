@@ -25,6 +25,10 @@ public:
     // A side's first results: A's, then B's if there is one.
     void introduce(SuiteResults suite) { first_.push_back(std::move(suite)); }
 
+    [[nodiscard]] const SuiteResults* first_results() const {
+        return first_.empty() ? nullptr : first_.data();
+    }
+
     // For a first run that turned out to be of the wrong code.
     void forget_last_results() {
         if (!is_settled()) first_.pop_back();
@@ -52,7 +56,14 @@ public:
     // A process is one sample, so its repetitions give one value. `runner` starts each gap's sentence.
     [[nodiscard]] Sample read(SuiteResults suite, const std::string& runner, std::size_t side = 0) const;
 
+    // For results that never vary: they are read once, and each run takes what is then wanted.
+    [[nodiscard]] Sample read_all(SuiteResults suite, const std::string& runner) const;
+    [[nodiscard]] Sample wanted_of(const Sample& all) const;
+
 private:
+    [[nodiscard]] Sample read_keys(SuiteResults suite, const std::string& runner, std::size_t side,
+                                   const std::vector<std::string>& keys) const;
+
     ColumnChoice choice_;
     std::optional<std::array<Regex, 2>> patterns_;
     std::optional<NamePairing> name_pairing_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include "report/kernel_sentence.hpp"
 #include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "util/strings.hpp"
@@ -97,6 +98,10 @@ Sentence sentence_for(const Row& row) {
     if (!row.error.empty()) {
         sentence.rest = ": " + split(row.error, '\n').front() + waiver;
         return sentence;
+    }
+    if (std::optional<Sentence> of_a_kernel = kernel_sentence(row)) {
+        of_a_kernel->rest += waiver;
+        return std::move(*of_a_kernel);
     }
     if (row.metric.name != "wall") sentence.subject += fmt::format(" ({})", row.metric.name);
     if (row.a && row.b) {

@@ -213,8 +213,9 @@ private:
                            : fmt::format("is in '{}', not '{}'", column->metric.unit, row.metric.unit);
                 return failure(id, row.metric, name, fmt::format("its {} {}", row.metric.name, problem));
             }
-            Series& own =
-                series->emplace(Series{.samples = column->samples, .stated_error = column->stated_error});
+            Series& own = series->emplace(Series{.samples = column->samples,
+                                                 .counters = column->counters,
+                                                 .stated_error = column->stated_error});
             for (double& sample : own.samples) sample *= *factor;
         }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);

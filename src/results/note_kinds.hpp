@@ -53,6 +53,8 @@ inline constexpr Kind<Text>
     other_gpu{"Nodes with another GPU, {}, have rows of their own."};
 inline constexpr Kind<Text, Text>
     not_measured{"{} was not measured: {}."},
+    kernel_renamed{"The kernel {} was taken to be the one that is now called {}."},
+    uncompiled_kernels{"{} has {} only as PTX or bitcode, whose kernels were not judged."},
     one_shell{"{}Only side {} needs a shell, whose start counts against it."};
 inline constexpr Kind<>
     assumed_constant{"--fast assumed that B is A times a constant; a change of spread or a stall can mislead it."},

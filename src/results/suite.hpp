@@ -19,6 +19,7 @@ struct Column {
     std::string title;            // in the table that it came from
     bool is_direction_assumed = false;
     double stated_error = 0;  // of a lone sample: the standard error that the harness gave, as a share of it
+    Values counters;          // facts beside its value
 };
 
 struct Identity {
@@ -73,6 +74,7 @@ public:
     std::string ambiguity;          // why it has no main metric, as an error for a job that chooses none
 
     bool scopes_may_vary = false;    // as labels do, which can hold a measured value
+    bool is_exact = false;           // its values are no measurements, and never vary
     bool all_columns_count = false;  // not just the main one, unless the user chooses
 
 private:

@@ -23,10 +23,15 @@ const std::vector<Conflict>& conflicts() {
     using enum Conflict::Effect;
     constexpr std::string_view one_search = "search one kind of thing at a time";
     static const std::vector<Conflict> table{
-        {run, {variant, program}, both},
+        {run, {variant, program, kernels}, both},
+        {kernels,
+         {run, variant, program, extract, take, stop_after, option::read, unit, better, server, prepare,
+          input, sliced, same_output, device},
+         both,
+         "kernels are read, and not run"},
         {run, {set}, displaces},
-        {program, {run, extract, take, stop_after, option::read, unit, server, sliced}, both},
-        {variant, {run, extract, take, stop_after, option::read, unit, server, sliced}, both},
+        {program, {run, kernels, extract, take, stop_after, option::read, unit, server, sliced}, both},
+        {variant, {run, kernels, extract, take, stop_after, option::read, unit, server, sliced}, both},
 
         {name, {variant, program}, refuses, "a variant has a name already"},
         {extract, {option::read}, both},
@@ -101,8 +106,8 @@ bool assigns_to_names(const std::string& name) {
 
 // Whole families are benchmarks, and not sides.
 std::vector<Option> options_of_a_side(const OptionSet& options) {
-    std::vector<Option> all{option::run,   option::program, option::rev,
-                            option::build, option::prepare, option::server};
+    std::vector<Option> all{option::run,     option::program, option::rev,    option::build,
+                            option::prepare, option::server,  option::kernels};
     const auto is_one_variant = [](const std::string& name) { return name.find('/') != std::string::npos; };
     if (std::ranges::all_of(options.all(option::variant), is_one_variant)) all.push_back(option::variant);
     return all;

@@ -311,7 +311,7 @@ private:
     }
 
     void add_benchmark(ConfigTable entry) {
-        for (const Option& each : {option::run, option::variant, option::program}) {
+        for (const Option& each : {option::run, option::variant, option::program, option::kernels}) {
             if (entry.name.empty()) entry.name = entry.text(each);
         }
         if (entry.name.empty())

@@ -199,7 +199,8 @@ std::vector<BenchmarkSpec> OptionResolver::from_flags() const {
     reject_unknown_benchmarks({});
     OptionSet options = options_;
     if (options.lines.has(option::run) || options.lines.has(option::variant) ||
-        options.lines.has(option::program) || options.lines.has(option::folder))
+        options.lines.has(option::program) || options.lines.has(option::kernels) ||
+        options.lines.has(option::folder))
         return specs_from(options, folder_, "");
     if (!options.lines.has(option::build)) return specs_from(options, fs::current_path(), "");
     // The config's build starts in its own folder, and the typed command where the user stands.

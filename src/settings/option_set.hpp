@@ -36,7 +36,7 @@ struct OptionSet {
     [[nodiscard]] bool has(const Option& option) const { return values.contains(std::string(option.name)); }
     // Whether it says what to measure.
     [[nodiscard]] bool has_a_subject() const {
-        return has(option::run) || has(option::variant) || has(option::program);
+        return has(option::run) || has(option::variant) || has(option::program) || has(option::kernels);
     }
     [[nodiscard]] std::vector<std::string> all(const Option& option) const;
     std::vector<std::string>& operator[](const Option& option) { return values[std::string(option.name)]; }

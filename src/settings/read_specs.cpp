@@ -1,5 +1,6 @@
 #include "settings/read_specs.hpp"
 
+#include "results/kernel_metrics.hpp"
 #include "results/metrics.hpp"
 #include "settings/combinations.hpp"
 #include "util/ranges.hpp"
@@ -126,10 +127,15 @@ std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
     return extracts;
 }
 
+Option option_of_commands(const OptionSet& options) {
+    return options.has(option::kernels) ? option::kernels : option::run;
+}
+
 // What is the same on both sides.
 SideSpec read_shared_side(const OptionSet& options, const fs::path& folder) {
-    SideSpec side{
-        .folder = folder, .run_folder = options.text(option::folder), .commands = options.all(option::run)};
+    SideSpec side{.folder = folder,
+                  .run_folder = options.text(option::folder),
+                  .commands = options.all(option_of_commands(options))};
     side.environment = read_variables(options, option::env);
     side.run_environment = read_variables(options, option::run_env);
     side.build = read_build_spec(options, folder);
@@ -176,10 +182,11 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
         });
     }
     if (count == 1) return;
-    differ.command = share_out(options.all(option::run), option::run, [](SideSpec& side) -> std::string& {
-        side.commands.resize(1);
-        return side.commands.front();
-    });
+    differ.command = share_out(options.all(option_of_commands(options)), option_of_commands(options),
+                               [](SideSpec& side) -> std::string& {
+                                   side.commands.resize(1);
+                                   return side.commands.front();
+                               });
 }
 
 void require_usable_server(const OptionSet& options, const BenchmarkSpec& spec) {
@@ -188,6 +195,17 @@ void require_usable_server(const OptionSet& options, const BenchmarkSpec& spec) 
         throw OptionError(option::server,
                           "nothing tells when '{}' is ready; let it listen on {{port}}, or give --ready",
                           options.text(option::server));
+}
+
+// Kernels are a suite that is never run, so nothing that shapes a run applies.
+void read_kernels(BenchmarkSpec& spec) {
+    spec.rows.harness = option::kernels.name;
+    if (spec.rows.metrics.empty()) spec.rows.metrics = {kernel_metrics::scratch, kernel_metrics::occupancy};
+    spec.rows.layouts = 0;
+    spec.warmups = 0;
+    spec.cpus.emplace();
+    spec.checks_isolation = false;
+    for (SideSpec& side : spec.sides) side.build.records_links = false;
 }
 
 // An option that rules slices out, if there is one.
@@ -318,6 +336,7 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
     if (options.has(option::at_once) && spec.cpus.value_or(process::allowed_cpus()).size() < 2)
         throw OptionError(option::at_once,
                           "there is only one CPU to run on; leave it out, or give --cpus two");
+    if (options.has(option::kernels)) read_kernels(spec);
     read_slicing(options, spec);
     if (spec.rows.pair && (!spec.rows.harness || sides < 2))
         throw OptionError(option::pair,

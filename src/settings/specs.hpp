@@ -99,7 +99,7 @@ struct SideSpec {
     Environment environment;            // on top of our own
     Environment run_environment;        // on top of that, and not for builds
     fs::path run_folder;                // from where builds start
-    std::vector<std::string> commands;  // where a side is measured alone, each is a benchmark of its own
+    std::vector<std::string> commands;  // or globs of kernels; for a side alone, each is a benchmark
     std::string program;                // that holds the variants; empty for the compiled-in ones
     Params switches;                    // of a variant
     std::string prepare;
@@ -153,7 +153,7 @@ struct RowSpec {
 };
 
 // What is measured. Each has its own kind of runner.
-enum class Subject : std::uint8_t { command, suite, compiled_in_variants, own_variants, build };
+enum class Subject : std::uint8_t { command, suite, compiled_in_variants, own_variants, build, kernels };
 
 // One [[benchmark]] of a config, or the command line's: commands, a harness's suite, or variants.
 struct BenchmarkSpec {
@@ -181,6 +181,7 @@ struct BenchmarkSpec {
 
     // Of its runs. Its build may be timed as well.
     [[nodiscard]] Subject subject() const {
+        if (definition.has(option::kernels)) return Subject::kernels;
         if (variants.empty()) return rows.harness ? Subject::suite : Subject::command;
         return has_program() ? Subject::own_variants : Subject::compiled_in_variants;
     }

@@ -72,6 +72,7 @@ void follow_renames(store::Snapshot& snapshot, const settings::JobSpec& today,
 bool have_same_subject(const store::RecordedBenchmark& recorded, const settings::Definition& today) {
     const settings::Definition then(recorded.options);
     return then.all(option::run) == today.all(option::run) &&
+           then.all(option::kernels) == today.all(option::kernels) &&
            then.all(option::variant) == today.all(option::variant);
 }
 

@@ -87,8 +87,13 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
     set_commands(option::prepare, a.spec->prepare, b.spec->prepare);
     set_commands(option::server, a.spec->server.command, b.spec->server.command);
     set_commands(option::program, a.spec->program, b.spec->program);
-    set_commands(planned.is_variant() ? option::variant : option::run, plan::subject_of(a, planned),
-                 plan::subject_of(b, planned));
+    if (planned.kind == plan::Subject::kernels) {
+        set_for_each_side(options, option::kernels, shell::fill_text(plan::subject_of(a, planned), a.values),
+                          shell::fill_text(plan::subject_of(b, planned), b.values));
+    } else {
+        set_commands(planned.is_variant() ? option::variant : option::run, plan::subject_of(a, planned),
+                     plan::subject_of(b, planned));
+    }
     options.set(option::set, {});  // the variants' names hold their switches
     // No flag gives each side its own.
     for (const settings::Option& each : {option::input, option::folder, option::ready}) {

@@ -182,7 +182,7 @@ void take_side_from_gate(settings::OptionResolver& resolver) {
         return spec.differences.in_set_up() || spec.differences.command;
     };
     const auto is_of_commands = [](const settings::BenchmarkSpec& spec) {
-        return spec.definition.has(option::run) || spec.has_program();
+        return spec.definition.has(option::run) || spec.definition.has(option::kernels) || spec.has_program();
     };
     if (std::ranges::any_of(job.benchmarks, has_two_sides) ||
         std::ranges::none_of(job.benchmarks, is_of_commands))

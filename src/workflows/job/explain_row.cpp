@@ -82,7 +82,7 @@ void require_a_time(const Row& row, const RowSource& source) {
     const bool may_follow_time =
         !source.planned->is_variant() &&
         (metrics::is_count(metric) || (metric.name == metrics::extracted && metric.unit.empty()));
-    if (!is_time_or_rate && !may_follow_time)
+    if ((!is_time_or_rate && !may_follow_time) || source.planned->kind == plan::Subject::kernels)
         throw Failure(fmt::format("a profile shows time, and not {}", metric.name));
     if (!source.sides[1]->spec->server.command.empty() && source.runners[1]->own_profile.empty())
         throw Failure("the work is done in a server; let the command fetch its profile into {profile}");
@@ -250,6 +250,7 @@ std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& s
 }
 
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress) {
+    if (source.planned->kind == plan::Subject::kernels) return;  // its name is its explanation
     try {
         require_a_time(row, source);
         progress.step("Profiling " + title_of(row.id));

@@ -187,7 +187,7 @@ void Job::collect() {
             if (task.planned->verdict == Verdict::added) mark_as_added(row);
         }
         report_->device_models.merge(plan::device_models_of({*task.planned}));
-        report_->is_suite = report_->is_suite || task.part->spec->rows.harness;
+        report_->is_suite = report_->is_suite || task.planned->kind == plan::Subject::suite;
     }
     if (opens_no_change_ == true) report_->cautions.push_back(note::no_change_opened().text());
     if (const std::size_t rows = comparison_ ? comparison_->rows_set_aside() : 0; rows > 0)

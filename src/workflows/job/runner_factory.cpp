@@ -17,6 +17,7 @@
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "workflows/job/build_runner.hpp"
+#include "workflows/job/kernel_runner.hpp"
 #include "workflows/job/missing_files.hpp"
 #include "workflows/job/side_layouts.hpp"
 
@@ -58,6 +59,17 @@ std::map<std::string, fs::path> files_to_size(const plan::Side& side, const plan
         if (metric.name.starts_with(metrics::size_prefix))
             files[metric.name] = shell::fill_text(metric.name.substr(metrics::size_prefix.size()), values);
     }
+    return files;
+}
+
+KernelFiles kernel_files(const plan::Side& side, const plan::Planned& planned, const build::BuildTree& tree) {
+    shell::Placeholders values = run_placeholders(side, planned);
+    values.try_emplace(build::prefix_placeholder, std::vector{tree.prefix.string()});
+    const std::string glob = plan::subject_of(side, planned);
+    KernelFiles files{plan::naming(fmt::format("--kernels '{}'", glob), side),
+                      tree.folder / side.spec->run_folder, shell::fill_text(glob, values)};
+    if (side.is_private && side.spec->build.checks_isolation)
+        files.own_folders = {tree.top, tree.prefix, tree.kept};
     return files;
 }
 
@@ -270,6 +282,8 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
     switch (planned.kind) {
         case plan::Subject::build: return build_runner(side, planned, job_->builder.cache());
         case plan::Subject::suite: return suite_runner(setup_for(side, planned, tree), side, planned, tree);
+        case plan::Subject::kernels:
+            return kernel_runner(kernel_files(side, planned, tree), index_of(planned));
         case plan::Subject::own_variants:
         case plan::Subject::compiled_in_variants:
             return worker_runner(setup_for(side, planned, tree), side, planned);

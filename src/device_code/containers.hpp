@@ -1,0 +1,18 @@
+// Finds the GPU code in programs, libraries, archives, objects, fat binaries, offload bundles and images.
+#pragma once
+
+#include "device_code/kernel.hpp"
+#include "util/fs.hpp"
+
+namespace regress::device_code {
+
+struct Contents {
+    std::vector<Kernel> kernels;
+    bool has_machine_code = false;     // with or without a kernel
+    std::size_t uncompiled_units = 0;  // that are there only as PTX or bitcode
+};
+
+// Empty for a file of any other kind. Throws Damaged.
+Contents contents_of(const fs::path& file);
+
+}  // namespace regress::device_code

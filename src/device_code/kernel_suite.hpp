@@ -1,0 +1,16 @@
+// Kernels as a suite: each kernel and architecture is a benchmark.
+#pragma once
+
+#include "device_code/kernel.hpp"
+#include "results/suite.hpp"
+
+namespace regress::device_code {
+
+// Copies of one name, as from several sources or Triton's cache, are numbered from the worst on.
+SuiteResults suite_of(std::vector<Kernel> kernels);
+
+// Gives a kernel the name that it had in the earlier suite, if it alone has taken that one's place: under the
+// same name with other parameters, or with the same parameters under another name.
+void follow_renames(const SuiteResults& earlier, SuiteResults& suite);
+
+}  // namespace regress::device_code

@@ -1,0 +1,111 @@
+#include "workflows/job/kernel_runner.hpp"
+
+#include <fmt/core.h>
+
+#include "device_code/containers.hpp"
+#include "device_code/kernel_suite.hpp"
+#include "results/metrics.hpp"
+#include "results/note_kinds.hpp"
+#include "shell/paths.hpp"
+#include "util/errors.hpp"
+#include "util/folders.hpp"
+#include "util/ranges.hpp"
+#include "util/strings.hpp"
+
+namespace regress::job {
+namespace {
+
+class KernelRunner : public measure::Runner {
+public:
+    KernelRunner(KernelFiles files, measure::SuiteIndex& index)
+        : name_(files.name), files_(std::move(files)), index_(&index) {}
+
+    measure::Sample run(const measure::Placement& /*placement*/) override {
+        if (!suite_) suite_ = read();
+        measure::Sample sample{.notes = suite_->notes, .benchmarks = 0};
+        if (!index_->is_settled()) {
+            index_->introduce(*suite_);
+        } else {
+            if (!all_) all_ = index_->read_all(std::exchange(*suite_, {}), name_);
+            sample = index_->wanted_of(*all_);
+        }
+        sample.values[metrics::wall] = 0;
+        return sample;
+    }
+
+private:
+    // A library and the links to it count once.
+    [[nodiscard]] std::set<fs::path> files() const {
+        std::set<fs::path> found;
+        const auto add = [&](const fs::path& file) {
+            if (fs::is_regular_file(file)) found.insert(fs::canonical(file));
+        };
+        for (const fs::path& match :
+             shell::paths_matching(files_.glob.starts_with('/') ? "/" : files_.folder, files_.glob)) {
+            add(match);
+            if (!fs::is_directory(match)) continue;
+            for (const fs::directory_entry& entry : fs::recursive_directory_iterator(match)) add(entry);
+        }
+        if (found.empty())
+            throw Failure(
+                fmt::format("{} matches no file; give it from the folder where the build starts", name_));
+        for (const fs::path& file : found) {
+            const auto holds_it = [&](const fs::path& folder) {
+                return !folder.empty() && lies_in(file, fs::weakly_canonical(folder));
+            };
+            if (!files_.own_folders.empty() && std::ranges::none_of(files_.own_folders, holds_it))
+                throw Failure(
+                    fmt::format("{}: {} lies outside its checkout, so all sides would read the same file; "
+                                "let the build put it there, or into {{prefix}}",
+                                name_, file.string()));
+        }
+        return found;
+    }
+
+    [[nodiscard]] SuiteResults read() const {
+        constexpr std::string_view compile_it =
+            "compile it for a real architecture, such as -arch=sm_90 or --offload-arch=gfx90a";
+        std::vector<device_code::Kernel> kernels;
+        Notes notes;
+        for (const fs::path& file : files()) {
+            const std::string short_name = file.filename();
+            device_code::Contents contents;
+            try {
+                contents = device_code::contents_of(file);
+            } catch (const device_code::Damaged& damage) {
+                throw Failure(fmt::format("{}: {} cannot be read, as {}; build it again, or leave it out",
+                                          name_, short_name, damage.what()));
+            }
+            if (contents.uncompiled_units > 0 && !contents.has_machine_code)
+                throw Failure(fmt::format("{}: {} has only PTX or bitcode, which the driver compiles; {}",
+                                          name_, short_name, compile_it));
+            if (contents.uncompiled_units > 0)
+                notes.add(
+                    note::uncompiled_kernels(short_name, count_of(contents.uncompiled_units, "source")));
+            append(kernels, contents.kernels);
+        }
+        if (kernels.empty())
+            throw Failure(
+                fmt::format("{} holds no kernel as machine code; name a file that does, and if it is PTX, {}",
+                            name_, compile_it));
+        SuiteResults suite = device_code::suite_of(std::move(kernels));
+        suite.notes = std::move(notes);
+        if (const SuiteResults* earlier = index_->first_results())
+            device_code::follow_renames(*earlier, suite);
+        return suite;
+    }
+
+    std::string name_;
+    KernelFiles files_;
+    measure::SuiteIndex* index_;
+    std::optional<SuiteResults> suite_;
+    std::optional<measure::Sample> all_;
+};
+
+}  // namespace
+
+std::unique_ptr<measure::Runner> kernel_runner(KernelFiles files, measure::SuiteIndex& index) {
+    return std::make_unique<KernelRunner>(std::move(files), index);
+}
+
+}  // namespace regress::job
