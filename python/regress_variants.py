@@ -152,6 +152,8 @@ def _snapshot(value: Any) -> Any:
         return value.detach().clone()
     if type(value) in (list, tuple):
         return type(value)(map(_snapshot, value))
+    if isinstance(value, dict):
+        return {key: _snapshot(each) for key, each in value.items()}
     return copy.deepcopy(value)
 
 
@@ -335,9 +337,17 @@ def _torch_on_gpu() -> Any:
     return torch if torch and torch.cuda.is_initialized() else None
 
 
-def _finish() -> None:
-    if torch := _torch_on_gpu():
-        torch.cuda.synchronize()
+def _gpus_in_use() -> list[int]:
+    """Waiting for any other would open it."""
+    if not (torch := _torch_on_gpu()):
+        return []
+    current = torch.cuda.current_device()
+    return [gpu for gpu in range(torch.cuda.device_count()) if gpu == current or torch.cuda.memory_reserved(gpu)]
+
+
+def _finish(gpus: list[int]) -> None:
+    for gpu in gpus:
+        sys.modules["torch"].cuda.synchronize(gpu)
 
 
 @functools.lru_cache(maxsize=None)
@@ -369,15 +379,18 @@ class _Workload:
                 self.function = functools.partial(variant.function, case=self.case)
 
     def arguments_for(self, calls: int) -> Iterable[tuple[Any, ...]]:
-        make = self.shared.family.fresh_inputs
+        make = self.shared.fresh_inputs
         return [(make(self.case),) for _ in range(calls)] if make else itertools.repeat(self.inputs, calls)
 
     def result(self) -> Any:
         """What a variant that returns nothing leaves in fresh inputs is its result."""
         arguments, = self.arguments_for(1)
+        before = self.shared.state_of(arguments)
         with self.variant.around():
             result = self.function(*arguments)
-        _finish()
+        _finish(_gpus_in_use())
+        if self.shared.state_of(arguments) != before:
+            self.shared.note_changed_inputs()
         return arguments[0] if result is None and self.shared.family.fresh_inputs else result
 
     def time_batch(self, calls: int, on_device: bool = False) -> tuple[float, float]:
@@ -386,17 +399,20 @@ class _Workload:
         events = [sys.modules["torch"].cuda.Event(enable_timing=True) for _ in range(2)] if on_device else []
         if self.shared.is_cold:
             _cache_flusher(self.case.device)()
+        gpus = _gpus_in_use()
         with self.variant.around():
-            _finish()
+            _finish(gpus)
             cpu_start, start = time.process_time(), time.perf_counter()
             if events:
                 events[0].record()
             _call_on_each(function, all_arguments)
             if events:
                 events[1].record()
-            _finish()
+            _finish(gpus)
             elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu_start
-        return events[0].elapsed_time(events[1]) / 1e3 if events else elapsed, cpu
+        between_events = events[0].elapsed_time(events[1]) / 1e3 if events else 0
+        # The events span the launches too, so they miss most of the time only if the work is on another stream.
+        return between_events if between_events > elapsed / 2 else elapsed, cpu
 
     def calls_in_a_batch(self) -> int:
         """Finding them also warms the work up."""
@@ -405,7 +421,7 @@ class _Workload:
         def shortfall(calls: int) -> float:
             start = time.perf_counter()
             by_own_clock = seconds / max(self.time_batch(calls)[0], 1e-9)
-            if not self.shared.family.fresh_inputs:
+            if not self.shared.fresh_inputs:
                 return by_own_clock
             return min(by_own_clock, longest_with_set_up / (time.perf_counter() - start))
 
@@ -453,6 +469,11 @@ def _time_in_turns(workloads: list[_Workload], calls: list[int], on_device: bool
     return elapsed, cpu
 
 
+def _end_after(seconds: float) -> None:
+    if "REGRESS_HAS_TIMEOUT" not in os.environ:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+
+
 class _SharedCase:
     """One case with its inputs ready. Requests that differ only in their variants share it."""
 
@@ -467,6 +488,19 @@ class _SharedCase:
         self.expected: Any = None
         self.seconds_of_reference: float | None = None
         self.fingerprints: dict[str, list[str]] = {}  # by the variant's full name
+        self.fresh_inputs = family.fresh_inputs
+        self.seconds_of_set_up = 0.0
+        self.has_changed_inputs = False
+
+    def state_of(self, arguments: tuple[Any, ...]) -> list[str]:
+        """Of inputs that later calls will get too, as far as a fingerprint can tell."""
+        return [] if self.fresh_inputs or self.has_changed_inputs else _fingerprint(arguments, self.family)
+
+    def note_changed_inputs(self) -> None:
+        """Later calls would be timed on what the first one left, so each gets new inputs, unless that takes long."""
+        self.has_changed_inputs = True
+        if self.seconds_of_set_up < 0.02:
+            self.fresh_inputs = self.family.inputs
 
     def inputs_for(self, switches: dict[str, str]) -> tuple[tuple[Any, ...], Case]:
         """The set-up may depend on the switches, so only variants with the same ones share its inputs."""
@@ -475,7 +509,9 @@ class _SharedCase:
             name, _, settings = self.family._all_cases()[self.title]
             usual = {switch: values[0] for switch, values in self.family.switches.items()}
             case = Case(name, self.device, {**usual, **switches, **settings})
+            start = time.process_time()
             self.inputs[key] = (self.family.inputs(case),) if self.family.inputs else (), case
+            self.seconds_of_set_up = time.process_time() - start
         return self.inputs[key]
 
     def workload_for(self, name: str) -> _Workload:
@@ -496,10 +532,10 @@ class _SharedCase:
             start = time.perf_counter()
             self.expected = _snapshot(_Workload(self, reference, {}).result())
             self.seconds_of_reference = time.perf_counter() - start
-        if "REGRESS_HAS_TIMEOUT" not in os.environ:
-            faulthandler.dump_traceback_later(max(20, 1000 * self.seconds_of_reference), exit=True)
+        _end_after(max(600, 1000 * self.seconds_of_reference))  # a first call may compile
         is_reference = workload.variant is reference and not workload.switches
         got, test = self.expected if is_reference else workload.result(), self.family.check
+        _end_after(max(20, 1000 * self.seconds_of_reference))
         # Only the family's own test knows which results are as good as each other.
         if not callable(test) and name not in self.fingerprints:
             self.fingerprints[name] = _fingerprint(got, self.family)
@@ -526,6 +562,10 @@ class _SharedCase:
         if self.family.check is True and self.expected is None and len(self.family.variants) > 1:
             remarks.append(f"note The variants of {self.family.name} give no result, so nothing shows that they "
                            "do the same work.")
+        if self.has_changed_inputs:
+            remarks.append(f"note A variant of {self.family.name} changes its inputs, so " + (
+                "each call got new ones." if self.fresh_inputs else
+                "later calls got what it left. If that matters, give the family fresh_inputs."))
         if len(os.listdir("/proc/self/task")) > 1:
             remarks.append("threads")
         lines = []

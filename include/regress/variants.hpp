@@ -56,9 +56,7 @@ public:
 private:
     static std::vector<variants::BackEndInfo> usual_back_ends() {
         std::vector<variants::BackEndInfo> found{{"cpu"}};
-#ifdef REGRESS_GPU
-        found.push_back(variants::find_gpus());
-#endif
+        if (const auto& gpu = variants::gpu_runtime()) found.push_back(gpu->find());
         return found;
     }
 

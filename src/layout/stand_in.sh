@@ -11,11 +11,11 @@ for folder in $COMPILER_PATH; do
 done
 if [ -n "$rest" ]; then COMPILER_PATH=$rest; else unset COMPILER_PATH; fi
 
-# gcc hands on all the folders that it searches. clang has to be asked.
+# gcc hands on all the folders that it searches. clang has to be asked, but not its helpers, which would link.
 real=
 if [ "$name" != collect2 ]; then
     case $(readlink "/proc/$PPID/exe") in
-    */clang*)
+    */clang | */clang++ | */clang-[0-9]* | */clang++-[0-9]*)
         # shellcheck disable=SC2016
         real=$(head -z -n 200 "/proc/$PPID/cmdline" |
             xargs -0 sh -c 'compiler=$1; shift; exec "$compiler" "-print-prog-name=$0" "$@"' "$name" 2>/dev/null)

@@ -9,6 +9,7 @@
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
+#include "util/regex.hpp"
 
 namespace regress::measure {
 namespace {
@@ -44,6 +45,15 @@ std::map<std::string, std::vector<double>> changes_between(const Values& plain, 
 }
 
 }  // namespace
+
+void SliceCheck::add_trace(const trace::FileTrace& files) {
+    static const Regex driver(R"(\Alib(?:cuda|hsa-runtime64|OpenCL|vulkan|ze_loader)\.so)");
+    written_ = files.written;
+    for (const fs::path& file : files.read) {
+        if (driver.is_in(file.filename().native()))
+            throw OptionError(Place::of_option("sliced"), " would misjudge this benchmark: it loads {}, and a GPU goes on while its program is stopped; leave --sliced out", file.filename().string());
+    }
+}
 
 void SliceCheck::add_plain(const Values& values, double waits) {
     if (has_passed_) return;

@@ -128,7 +128,8 @@ TEST_CASE("GPU code with any bytes changed is read or refused") {
             bytes[random.below(bytes.size())] = static_cast<char>(random.next());
         box.write("changed", bytes);
         try {
-            CHECK(device_code::contents_of(box.project() / "changed").kernels.size() <= 3);
+            const device_code::Contents contents = device_code::contents_of(box.project() / "changed");
+            CHECK(contents.kernels.size() <= 3);
         } catch (const device_code::Damaged&) {
             ++refused;
         }

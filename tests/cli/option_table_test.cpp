@@ -80,7 +80,7 @@ const std::map<std::string, Keys>& edits() {
         {"ready-timeout", {{"ready_timeout", "'1s'"}}},
         {"server-runs", {{"server_runs", "2"}}},
         {"program", {{"program", "'true'"}, {"run", ""}, {"extract", ""}, {"unit", ""}}},
-        {"kernels", {{"kernels", "'lib.sh'"}, {"run", ""}, {"extract", ""}, {"unit", ""}}},
+        {"kernels", {{"kernels", "'lib.sh'"}, {"input", ""}, {"run", ""}, {"extract", ""}, {"unit", ""}}},
         {"workload", {{"workload", "'lib.sh'"}}},
         {"build", {{"build", "'echo cost=9 > lib.sh'"}}},
         {"build-input", {{"build_input", "'many'"}, {"build", "'true'"}}},

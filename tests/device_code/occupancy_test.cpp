@@ -18,6 +18,7 @@ TEST_CASE("occupancy on NVIDIA is what the toolkit's calculator gives") {
     box.write("calculate.cpp", R"(
         #include <cuda_occupancy.h>
         #include <cstdio>
+        #include <initializer_list>
         int main() {
             const int devices[][3] = {{70, 2048, 96}, {75, 1024, 64}, {80, 2048, 164}, {86, 1536, 100}, {89, 1536, 100},
                                       {90, 2048, 228}, {100, 2048, 228}, {120, 1536, 100}};

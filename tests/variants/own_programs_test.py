@@ -98,6 +98,27 @@ class OwnPrograms(SandboxTest):
         refused = self.shell(f'regress compare --program "{NATIVE}" --variant copy --device cpu')
         self.assertIn("runs on a GPU only", refused.stderr)
 
+    def test_python_inputs_that_a_variant_changes_are_made_anew(self):
+        (self.home / "pop.py").write_text(
+            "from regress_variants import Suite\n"
+            "suite = Suite()\n"
+            "suite.family('pop', inputs=lambda case: [1, 2]).variant('a', list.pop).variant('b', lambda x: x.pop())\n"
+            "suite.main()\n")
+        report = self.report("run --program 'python3 ~/pop.py' --runs 1", 0)
+        self.assertIn("each call got new ones", " ".join(report["notes"]))
+
+    def test_python_waits_for_every_gpu_in_use(self):
+        (self.home / "torch.py").write_text(
+            "import pathlib, types\n"
+            "cuda = types.SimpleNamespace(is_initialized=lambda: True, device_count=lambda: 3,\n"
+            "    current_device=lambda: 0, memory_reserved=lambda gpu: gpu == 2,\n"
+            "    synchronize=lambda gpu: (pathlib.Path.home() / f'waited{gpu}').touch())\n")
+        (self.home / "gpus.py").write_text(
+            "import torch\nfrom regress_variants import Suite\n"
+            "suite = Suite()\nsuite.family('f').variant('a', lambda: 1)\nsuite.main()\n")
+        self.report("run --program 'python3 ~/gpus.py' --runs 1", 0)
+        self.assertEqual(sorted(file.name for file in self.home.glob("waited*")), ["waited0", "waited2"])
+
     def test_listing(self):
         self.assertIn("regress compare --program", self.shell(NATIVE).stdout)
         listed = self.report(f'list --program "cd . && {PYTHON}"', 0)

@@ -23,7 +23,8 @@ def cost(factor):
 suite = Suite()
 faults = suite.family("faults").variant("right", lambda: 1).variant("long", lambda: 1.0).variant("wrong", lambda: 2)
 faults.variant("throws", throw).variant("crashes", os.abort)
-suite.family("hang").variant("right", lambda: 1).variant("hangs", lambda: time.sleep(1e6))
+waits = iter([0, 1e6])
+suite.family("hang").variant("right", lambda: 1).variant("hangs", lambda: time.sleep(next(waits)) or 1)
 
 close = suite.family("close", tolerance=0.01).variant("exact", lambda: [1, 100]).variant("near", lambda: (1, 100.5))
 close.variant("far", lambda: [1, 102]).variant("short", lambda: [1])

@@ -194,11 +194,11 @@ private:
 
 inline std::unique_ptr<Queue> queue_on(const std::string& device) {
     if (device == "cpu") return std::make_unique<HostQueue>();
-#ifdef REGRESS_GPU
-    const std::string kind = REGRESS_GPU_BACK_END ":";
-    if (device.substr(0, kind.size()) == kind)
-        return std::make_unique<GpuQueue>(static_cast<int>(count_in(device.substr(kind.size()))));
-#endif
+    if (const std::optional<GpuRuntime>& gpu = gpu_runtime()) {
+        const std::string kind = gpu->back_end + ":";
+        if (device.substr(0, kind.size()) == kind)
+            return gpu->queue_on(static_cast<int>(count_in(device.substr(kind.size()))));
+    }
     throw BadRequest("worker: this program was not built for " + device);
 }
 

@@ -132,6 +132,13 @@ private:
     std::size_t flush_bytes_ = 0;
 };
 
+inline const bool has_gpu_runtime = [] {
+    gpu_runtime() = GpuRuntime{REGRESS_GPU_BACK_END, find_gpus, [](int index) -> std::unique_ptr<Queue> {
+                                   return std::make_unique<GpuQueue>(index);
+                               }};
+    return true;
+}();
+
 }  // namespace regress::variants
 
 #endif

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <ctime>
 #include <optional>
@@ -33,6 +34,7 @@ public:
     struct DeviceTime {
         double seconds = 0;
         bool has_gaps = false;  // the work could not be queued ahead, so the device also waited for the host
+        double least_wait = 0;  // of the host for a call, once all were queued
     };
 
     Timer(OpenCase open, CacheState cache, bool has_background = false)
@@ -77,7 +79,8 @@ public:
         });
         std::vector<DeviceTime> device_times(times.size());
         for (std::size_t i = 0; i < times.size(); ++i)
-            device_times[i] = {times[i].elapsed, variants_[i].calls_queued_ahead == 0};
+            device_times[i] = {times[i].elapsed, variants_[i].calls_queued_ahead == 0,
+                               variants_[i].least_wait};
         return device_times;
     }
 
@@ -96,6 +99,7 @@ private:
     struct TimedVariant {
         std::vector<std::unique_ptr<Workload>> workloads;  // one for each device
         std::size_t calls_queued_ahead = 0;                // none: it cannot be queued ahead
+        double least_wait = HUGE_VAL;
     };
 
     std::vector<Seconds> time_each(bool is_on_device,
@@ -149,8 +153,12 @@ private:
                 queue.record_start();
                 variant.workloads[index]->run(now);
                 queue.record_stop();
+                const double queued = wall_clock();
                 if (blocker && !blocker->open()) timed_out = true;
                 queue.finish();
+                if (index == 0)
+                    variant.least_wait =
+                        std::min(variant.least_wait, (wall_clock() - queued) / static_cast<double>(now));
             });
             if (timed_out) {
                 variant.calls_queued_ahead = now / 2;  // and that time is thrown away

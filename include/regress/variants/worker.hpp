@@ -104,6 +104,7 @@ private:
     [[nodiscard]] const CaseInfo& info() const { return family_->info.cases[case_index_]; }
 
     std::vector<Reading> time(const Request& request) {
+        constexpr double least_wait_for_work = 20e-6;  // less may be the latency of the wait itself
         const std::vector<Seconds> times = timer_.time_end_to_end();
         Reading shared;
         shared.uses_several_cores = info().has_background || has_several_threads();
@@ -121,10 +122,20 @@ private:
             reading.answer = timer_.answer(i);
             if (device_times.empty()) continue;
             reading.values["device"] = device_times[i].seconds;
-            if (device_times[i].has_gaps && !timer_.is_on_host())
+            if (timer_.is_on_host()) continue;
+            // The host waited for work that the events did not see.
+            if (10 * device_times[i].seconds < times[i].elapsed &&
+                2 * device_times[i].least_wait > times[i].elapsed &&
+                device_times[i].least_wait > least_wait_for_work) {
+                reading.values["device"] = times[i].elapsed;
+                reading.notes.push_back(
+                    "On " + request.device + ", " + request.variants[i] +
+                    " works on another stream than the case's, so its device time is its whole time.");
+            } else if (device_times[i].has_gaps) {
                 reading.notes.push_back(
                     "On " + request.device + ", " + request.variants[i] +
                     " cannot always be queued ahead; its device time then includes waits for the host.");
+            }
         }
         return readings;
     }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,18 @@ public:
     // The runtime's own stream, such as a cudaStream_t. Null on the CPU.
     [[nodiscard]] virtual void* native_handle() const { return nullptr; }
 };
+
+struct GpuRuntime {
+    std::string back_end;
+    BackEndInfo (*find)();
+    std::unique_ptr<Queue> (*queue_on)(int index);
+};
+
+// Any source that is compiled for a GPU enters its runtime here, so main() may lie in another.
+inline std::optional<GpuRuntime>& gpu_runtime() {
+    static std::optional<GpuRuntime> runtime;
+    return runtime;
+}
 
 // One case on its devices. Its workloads share its inputs, so that where those lie in memory favours none.
 struct OpenCase {
