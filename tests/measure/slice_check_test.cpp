@@ -93,7 +93,7 @@ TEST_CASE("slices are advised only for a job that spends its time on pairs of a 
 }  // namespace regress::measure
 
 TEST_CASE("a command that loads the driver of a GPU is not sliced") {
-    measure::SliceCheck check;
+    regress::measure::SliceCheck check;
     CHECK_NOTHROW(check.add_trace({.read = {"/usr/lib/libcudart.so.13"}}));
     CHECK_THROWS_WITH(check.add_trace({.read = {"/usr/lib/libcuda.so.580.65"}}), has("GPU"));
 }
