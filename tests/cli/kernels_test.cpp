@@ -61,6 +61,7 @@ TEST_CASE("a table that each thread copies shows without a GPU, in a comparison,
     REQUIRE(bisected.size("/culprits") == 1);
     CHECK(bisected.text("/culprits/0/commit") == culprit);
     CHECK(box.run(bisected.text("/culprits/0/check")).status == 1);
+    CHECK(box.run(bisected.text("/command")).text("/culprits/0/commit") == culprit);
     CHECK(box.run("regress ci --against HEAD~").status == 1);
     CHECK(box.run("regress ci --against HEAD~ --metric scratch").status == 0);
     CHECK(box.run("regress compare --rev HEAD --rev HEAD~2 --format json").text("/verdict") == "improved");

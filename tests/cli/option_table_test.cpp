@@ -230,7 +230,8 @@ suite.main())");
     for (const settings::Option* each : option::of_a_job) {
         const bool is_of_recipe = each->role == Role::build ||
                                   (each->role < Role::build && each->scope != settings::Scope::command);
-        if (!is_of_recipe) continue;
+        if (!is_of_recipe || each->name == option::kernels.name)
+            continue;  // kernels_test.cpp has the compilers
         CAPTURE(each->name);
         REQUIRE(jobs.contains(std::string(each->name)));
         const Ran found =

@@ -72,8 +72,8 @@ class Kills(ProjectTest):
                 self.assert_nothing_left()
 
     def test_nothing_stays_stopped_after_a_sliced_pair(self):
-        # The first two runs are the warm-ups. Then each side spins, in a session of its own.
-        (self.project / "spin").write_text("echo >> ~/runs; [ $(wc -l < ~/runs) -le 2 ] || setsid -w sh inner")
+        # The first four runs are not sliced. Then each side spins, in a session of its own.
+        (self.project / "spin").write_text("echo >> ~/runs; [ $(wc -l < ~/runs) -le 4 ] || setsid -w sh inner")
         (self.project / "inner").write_text("echo >> ~/spinning; seq 3000000 > /dev/null; echo >> ~/spinning; "
                                             "while :; do :; done")
         spinning = self.home / "spinning"

@@ -74,7 +74,7 @@ class Disks(ProjectTest):
         disk = self.small_disk(self.home / ".cache")
         for is_used in False, True:
             if is_used:
-                self.report(*BISECT, "--max-runs", "30", status=4)
+                self.report(*BISECT, "--max-runs", "12", status=4)
             subprocess.run(["mount", "-o", "remount,ro,bind", disk], check=True)
             for words in BISECT, ["ci"], ["record", "v1"]:
                 self.assertRegex(self.complaint(*words), r"\.cache.*Read-only.*set XDG_CACHE_HOME to a writable")
@@ -125,7 +125,7 @@ class Damage(ProjectTest):
         self.assertEqual(file.read_bytes(), b"no database" * 1000)
 
     def test_journal(self):
-        words = [*BISECT, "--max-runs", "30"]
+        words = [*BISECT, "--max-runs", "12"]
         self.report(*words, status=4)
         file, = self.cache.glob("journals/*/journal.sqlite")
         self.try_damage(file, words, [4], "--fresh")

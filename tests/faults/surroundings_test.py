@@ -83,7 +83,7 @@ class Outputs(ProjectTest):
         self.assert_nothing_left()
 
     def test_no_file_takes_the_place_of_a_closed_stream(self):
-        self.shell("regress bisect --good start --max-runs 30 <&- >&- 2>&- || [ $? = 4 ]")
+        self.shell("regress bisect --good start --max-runs 12 <&- >&- 2>&- || [ $? = 4 ]")
         self.assertGreater(self.assert_finds_culprit("bisect", "--good", "start")["resumed_runs"], 0)
 
     def test_a_full_output_says_so(self):
