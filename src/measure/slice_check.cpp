@@ -51,7 +51,10 @@ void SliceCheck::add_trace(const trace::FileTrace& files) {
     written_ = files.written;
     for (const fs::path& file : files.read) {
         if (driver.is_in(file.filename().native()))
-            throw OptionError(Place::of_option("sliced"), " would misjudge this benchmark: it loads {}, and a GPU goes on while its program is stopped; leave --sliced out", file.filename().string());
+            throw OptionError(Place::of_option("sliced"),
+                              " would misjudge this benchmark: it loads {}, and a GPU goes on while its "
+                              "program is stopped; leave --sliced out",
+                              file.filename().string());
     }
 }
 

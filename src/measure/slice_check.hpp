@@ -25,7 +25,7 @@ public:
     // `waits` are the seconds of a run in which none of its threads could run.
     void add_plain(const Values& values, double waits = 0);
     // Throws OptionError if it loaded the driver of a GPU.
-void add_trace(const trace::FileTrace& files);
+    void add_trace(const trace::FileTrace& files);
     // Throws OptionError once the values have differed too often for noise to be the reason.
     void add_sliced(const Values& values, double waits = 0);
     // Throws OptionError if both sides write to one file.
