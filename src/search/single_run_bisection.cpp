@@ -89,7 +89,10 @@ void SingleRunBisection::split(std::size_t segment, std::size_t at) {
     if (!was_built && oracle.costs().build > 0) log_->pause();
     if (!is_usable) return;
     borders_.insert(borders_.begin() + static_cast<std::ptrdiff_t>(segment) + 1, borders_[segment] + at);
-    if (log_->has_run(point)) return start_over();
+    if (log_->has_run(point)) {
+        start_over();
+        return;
+    }
     posterior_.split(segment);
     weigh();
     if (!oracle.are_identical({whole.front().point, point}) &&

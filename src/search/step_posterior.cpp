@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace regress::search {
@@ -57,7 +58,7 @@ double bits_between(const std::vector<const LevelGrid::Masses*>& forecasts) {
         whole += own;
     }
     for (const double mass : mixed) nats -= x_log_x(mass);
-    return (nats + x_log_x(whole)) / whole / std::log(2);
+    return (nats + x_log_x(whole)) / whole / std::numbers::ln2;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/simulation.hpp"
@@ -106,7 +107,7 @@ TEST_CASE("a program that is quicker after itself does not pass a coin test") {
         CoinTest test(Change::up, margin, 0.01);
         for (bool was_b = false; test.runs() < 12;) {
             const bool is_b = random.coin();
-            test.add({is_b == was_b ? 1.0 : 2.0, is_b}, around(0, 0.01), around(std::log(2), 0.01));
+            test.add({is_b == was_b ? 1.0 : 2.0, is_b}, around(0, 0.01), around(std::numbers::ln2, 0.01));
             was_b = is_b;
         }
         confirmed += test.has_confirmed() ? 1 : 0;

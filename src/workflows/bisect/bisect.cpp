@@ -206,7 +206,7 @@ private:
         report_.resumed_runs = journal.earlier_runs();
         random_ = stats::Random(start.seed);
         job_.sampler.reseed(random_.next());
-        study_.emplace(request_->hunks, alpha_, random_.next(), report_.ends.notes);
+        study_.reseed(random_.next());
     }
 
     // A row is searched as soon as it differs, so that one near the threshold cannot use up the budget first.
@@ -256,7 +256,7 @@ private:
             RowFindings& findings = search.findings();
             for (std::size_t at = 0; at < findings.culprits.size(); ++at) {
                 if (is_to_blame(findings.culprits[at], false))
-                    study_->run(findings.culprits[at], findings.points[at], setup);
+                    study_.run(findings.culprits[at], findings.points[at], setup);
             }
         }
     }
@@ -294,7 +294,7 @@ private:
             if (request_->guesses) suspect_by_profile(row, setup, *space_);
         };
         const auto study = [this, setup](Culprit& culprit, search::PointPair points, bool has_regressed) {
-            if (is_to_blame(culprit, has_regressed || rows_ > 1)) study_->run(culprit, points, setup);
+            if (is_to_blame(culprit, has_regressed || rows_ > 1)) study_.run(culprit, points, setup);
         };
         stats::Alpha alpha = for_culprits_.take_one_of(rows_ - searches_.size());
         return searches_
@@ -355,7 +355,7 @@ private:
     std::set<const measure::RowTest*> searched_;
     stats::Alpha for_culprits_{alpha_};
     std::deque<Searched> searches_;
-    std::optional<CulpritStudy> study_;
+    CulpritStudy study_{request_->hunks, alpha_, report_.ends.notes};
     std::size_t rows_ = 0;
     std::vector<Culprit> found_;
 

@@ -11,12 +11,14 @@ namespace regress::bisect {
 class CulpritStudy {
 public:
     // The functions have that alpha, and so have the hunks. The notes outlive it.
-    CulpritStudy(bool wants_hunks, double alpha, std::uint64_t seed, Notes& notes)
+    CulpritStudy(bool wants_hunks, double alpha, Notes& notes)
         : wants_hunks_(wants_hunks),
           for_functions_(alpha),
           for_hunks_(alpha),
-          random_(seed),
+
           notes_(&notes) {}
+
+    void reseed(std::uint64_t seed) { random_ = stats::Random(seed); }
 
     // `points` are the culprit's parent and the culprit. Throws OutOfBudget and Interrupted.
     void run(Culprit& culprit, search::PointPair points, const HunkSearch::Setup& setup);
@@ -25,7 +27,7 @@ private:
     bool wants_hunks_;
     stats::Alpha for_functions_;
     stats::Alpha for_hunks_;
-    stats::Random random_;
+    stats::Random random_{0};
     Notes* notes_;
     std::set<std::string> entered_;
 };

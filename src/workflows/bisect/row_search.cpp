@@ -207,7 +207,7 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points) {
         row.is_layout_unchecked = false;
         return true;
     }
-    if (!measure::may_be_layout(row)) return true;
+    if (!measure::may_be_layout(row) || !for_checks_) return true;
     const measure::CheckPlan& plan = setup_.oracle->plan_check();
     if (const auto obstacle = plan.obstacle ? plan.obstacle : setup_.oracle->layout_obstacle(points)) {
         row.is_layout_unchecked = !plan.obstacle || plan.obstacle->is_failure;
@@ -217,8 +217,8 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points) {
     // Only one direction counts, which has half of a test's alpha.
     const double margin = row_.threshold.value_or(settings::defaults::paired_threshold) / 2;
     stats::LayoutTest test(
-        {margin, for_checks_.value().take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin},
-        plan.design, ++seed_);
+        {margin, for_checks_->take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin}, plan.design,
+        ++seed_);
     const std::string& key = setup_.metric->key;
     stats::run_until(test, [&] {
         for (;;) {

@@ -73,7 +73,7 @@ private:
     void search_in_pairs(const std::vector<stats::Pair>& pairs);
     void begin();
     void examine(const search::Confirmation& cause, bool are_values_exact);
-    Culprit culprit_of(const search::Confirmation& cause, bool are_values_exact) const;
+    [[nodiscard]] Culprit culprit_of(const search::Confirmation& cause, bool are_values_exact) const;
     [[nodiscard]] search::PointPair points_of(const search::Confirmation& cause) const;
     void keep(const search::SearchResult& outcome);
     // False if the change is only layout.
