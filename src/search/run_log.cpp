@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "util/ranges.hpp"
@@ -40,6 +41,20 @@ bool RunLog::are_values_exact() const {
         return levels.try_emplace(reading.point, reading.value).first->second == reading.value;
     };
     return std::ranges::all_of(all_, repeats) && all_.size() >= levels.size() + least_repeats;
+}
+
+bool RunLog::is_too_coarse_for(double step) const {
+    std::map<Point, std::set<double>> logs;
+    bool has_ties = false;
+    for (const Reading& reading : all_) {
+        if (!reading.is_cold) has_ties = !logs[reading.point].insert(reading.log).second || has_ties;
+    }
+    double tick = HUGE_VAL;
+    for (const auto& [point, own] : logs) {
+        for (auto next = std::next(own.begin()); next != own.end(); ++next)
+            tick = std::min(tick, *next - *std::prev(next));
+    }
+    return has_ties && std::isfinite(tick) && tick > 0.6 * std::abs(step);
 }
 
 std::vector<std::pair<PointPair, stats::Pair>> RunLog::neighbours(std::size_t first) const {

@@ -50,6 +50,9 @@ public:
     // Whether many runs have shown that each point always gives the same value.
     [[nodiscard]] bool are_values_exact() const;
 
+    // Whether the values come in ticks that are not far smaller than such a step, as from a coarse clock.
+    [[nodiscard]] bool is_too_coarse_for(double step) const;
+
     // Runs of different points that followed each other, from the reading at `first` on. None is used twice.
     [[nodiscard]] std::vector<std::pair<PointPair, stats::Pair>> neighbours(std::size_t first) const;
 

@@ -134,6 +134,7 @@ std::optional<Segment> SingleRunBisection::next_suspect(double sure, std::size_t
     Oracle& oracle = log_->oracle();
     for (catch_up(); log_->all().size() < most_runs && posterior_.chance_of_step(0.3) > too_doubtful;
          catch_up()) {
+        if (log_->is_too_coarse_for(step_)) break;
         const std::vector<double> chances = posterior_.chances();
         show(chances);
         const std::size_t likeliest = std::ranges::max_element(chances) - chances.begin();

@@ -60,7 +60,7 @@ void SingleRunSearch::warm_ends_up() {
 // What takes many pairs to show is not plain.
 bool SingleRunSearch::may_look(std::size_t pairs) const {
     constexpr std::size_t most_pairs = 16;
-    return pairs > 0 && pairs <= most_pairs && is_readable_ && !first_of_search_;
+    return pairs > 0 && pairs <= most_pairs && is_readable_ && !has_searched_;
 }
 
 std::optional<Change> SingleRunSearch::plain_change(std::span<const stats::Pair> pairs, double threshold) {
@@ -75,6 +75,22 @@ std::optional<Change> SingleRunSearch::plain_change(std::span<const stats::Pair>
     step_ = stats::median(
         transformed(pairs, [&](const stats::Pair& pair) { return log_.sign() * std::log(pair.b / pair.a); }));
     if (std::abs(step_) < std::max(2 * std::log1p(threshold_), least_plain_step)) return std::nullopt;
+    // A small step must show whichever end ran first.
+    constexpr double beyond_order = 0.2;
+    for (const stats::Order other : {stats::Order::a_first, stats::Order::b_first}) {
+        const auto shows_it = [&](const stats::Pair& pair) {
+            return pair.order != other &&
+                   log_.sign() * std::log(pair.b / pair.a) * std::copysign(1, step_) > least_plain_step;
+        };
+        if (std::abs(step_) < beyond_order && std::ranges::none_of(pairs, shows_it)) return std::nullopt;
+    }
+    // Values that repeat may be those of a coarse clock, whose tick looks like a small step.
+    constexpr std::size_t pairs_to_trust_ties = 5;
+    const bool has_ties = std::ranges::count(log_.all(), pairs.back().a, &Reading::value) > 1 &&
+                          std::ranges::count(log_.all(), pairs.back().b, &Reading::value) > 1;
+    if (log_.is_too_coarse_for(step_) ||
+        (has_ties && std::abs(step_) < 0.15 && pairs.size() < pairs_to_trust_ties))
+        return std::nullopt;
     SingleRunBisection look({{setup_.ends.a, 0, 0}, {setup_.ends.b}}, {}, step_, log_);
     const StepPosterior& posterior = look.posterior();
     step_of_ends_ = step_ = posterior.step();
@@ -87,7 +103,7 @@ std::optional<Change> SingleRunSearch::plain_change(std::span<const stats::Pair>
 }
 
 void SingleRunSearch::search(const Path& path, SubPaths& sub_paths, stats::Alpha& alpha) {
-    first_of_search_ = log_.all().size();
+    has_searched_ = true;
     most_runs_ = log_.all().size() + most_runs_a_halving * (std::bit_width(suspects_in(path)) + 5);
     levels_ = {{path}};
     try {
@@ -188,7 +204,8 @@ bool SingleRunSearch::confirm(Segment suspect, SingleRunBisection& bisection, do
     Confirmation cause{points, {}, TestResult()};
     first_of_confirmation_ = log_.all().size();
     for (; !test.has_confirmed(); size.catch_up()) {
-        if (test.runs() == most_runs || bisection.probability_of(suspect) < too_doubtful_to_go_on ||
+        if (test.runs() == most_runs || log_.is_too_coarse_for(step_) ||
+            bisection.probability_of(suspect) < too_doubtful_to_go_on ||
             bisection.posterior().chance_of_step(0.3) < too_doubtful_to_go_on)
             return false;
         log_.oracle().show({SearchProgress::Phase::confirming, 1, points.b, 0, test.runs_to_go() / 2});

@@ -61,9 +61,9 @@ public:
 
     [[nodiscard]] const RunLog& log() const { return log_; }
 
-    // For CulpritSearch::take_over.
+    // For CulpritSearch::take_over. Runs that no coin chose may be in step with a machine that alternates.
     [[nodiscard]] std::vector<std::pair<PointPair, stats::Pair>> as_pairs() const {
-        return log_.neighbours(first_of_search_.value_or(log_.all().size()));
+        return log_.neighbours(first_of_confirmation_ > 0 ? first_of_confirmation_ : log_.all().size());
     }
 
 private:
@@ -94,8 +94,8 @@ private:
     double step_ = 0;          // as the log signs it
     double step_of_ends_ = 0;  // at the first look
     Rest rest_;
-    std::optional<std::size_t> first_of_search_;  // among the log's readings
-    std::size_t first_of_confirmation_ = 0;
+    bool has_searched_ = false;
+    std::size_t first_of_confirmation_ = 0;  // among the log's readings
     std::size_t most_runs_ = 0;
     std::vector<Level> levels_;
     Sides sides_;

@@ -68,6 +68,18 @@ TEST_CASE("a doubling among 256 commits takes about as many runs as by hand, und
     }
 }
 
+TEST_CASE("a coarse clock's tick is not taken for a plain step") {
+    Random random(7);
+    std::vector<double> builds;
+    for (int trial = 0; trial < 15; ++trial) {
+        const History history = with_one_step(0.05, random);
+        const Blame blame = hunt(history, "coarse clock", random);
+        CHECK((blame.blamed.empty() || blame.blamed == Blamed{{history.steps.front().first}}));
+        builds.push_back(static_cast<double>(blame.builds));
+    }
+    CHECK(stats::median(builds) <= 13);
+}
+
 TEST_CASE("cold first runs cost runs, and mislead nobody") {
     Random random(2);
     const double cold_start = GENERATE(0.4, 1.0, 5.0);
