@@ -177,7 +177,8 @@ bool CulpritSearch::adopt_inherited(Segment path, ProbabilisticBisection& bisect
         for (int pair = 0; pair < pairs_for_a_look && points.a != points.b; ++pair)
             observations_.measure(points);
     }
-    explained_ = !observations_.measure_residual(unexplained(), effort_);
+    explained_ =
+        !observations_.measure_residual(unexplained(), effort_ == Effort::first ? effort_ : Effort::thorough);
     look_for_drop(causes_.back(), bisection.after(step), bisection, sub_paths);
     return aim_at_the_rest(bisection);
 }

@@ -146,7 +146,7 @@ TEST_CASE("a few incremental checkouts serve a build that cannot be moved") {
     CHECK(std::set{ran.text("/culprits/0/commit"), ran.text("/culprits/1/commit")} ==
           std::set{ids[3], ids[6]});
     CHECK(lines_in(box, "full") == std::stoi(checkouts));
-    CHECK(ran.number("/builds") <= 22);
+    CHECK(ran.number("/builds") <= 28);
 }
 
 TEST_CASE("two installs of one Python package stay apart") {
