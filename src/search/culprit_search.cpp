@@ -281,8 +281,12 @@ void CulpritSearch::look_for_drop(Confirmation& cause, Segment later, Probabilis
     net.push_back(step);
     // A far larger speed-up is more likely to be another matter.
     const Contrast backwards = transformed(net, &PointPair::reversed);
-    cause.is_undone = !observations_.measure_until_decided(net) &&
-                      (drop->was_foreseen || !observations_.measure_until_decided(backwards));
+    // Runs that time out give only bounds, which do not cancel. The points around them do.
+    const bool is_bounded = observations_.oracle().timed_out(cause.points);
+    cause.is_undone = is_bounded
+                          ? !observations_.measure_until_decided({{cause.points.a, drop->step.back().point}})
+                          : !observations_.measure_until_decided(net) &&
+                                (drop->was_foreseen || !observations_.measure_until_decided(backwards));
     if (!is_known) bisection.set_apart(drop->step);
     // A cause that was undone is not the one that the user waits for.
     explained_ = !observations_.measure_residual(
