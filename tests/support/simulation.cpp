@@ -234,7 +234,7 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
     }
     const PointPair points = ends_of(path);
     const double threshold = TestParams().threshold;
-    const bool runs_singly = history.runs_singly && history.nodes == 1;
+    const bool runs_singly = history.nodes == 1;
     Alpha alpha(TestParams().alpha);
     SingleRunSearch singles(programs, {points, Change::up, history.effort, Random(random).next()});
     std::optional<CulpritSearch> paired;
@@ -268,7 +268,7 @@ Blame bisect(const Machine& machine, const History& history, std::size_t most_ru
         if (!cause.is_undone) outcome.residual /= result.ratio.value_or(1);
     }
     outcome.gradual = found.residual == Residual::gradual;
-    outcome.took_pairs = paired.has_value();
+
     outcome.overlooked = found.overlooked;
     outcome.trusted_identical_builds = found.trusts_identical_builds;
     outcome.runs = programs.runs();

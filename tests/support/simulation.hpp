@@ -59,7 +59,6 @@ struct History {
     search::Costs costs{.build = 20, .pair = 1};
     std::size_t nodes = 1;  // each builds, or runs a pair, beside the others
     search::Effort effort = search::Effort::bounded;
-    bool runs_singly = true;       // where the change is plain, and there is one node
     double cold_start = 0;         // how much slower each commit's first run is
     std::size_t runs_a_build = 0;  // that the machine moves on by meanwhile
 };
@@ -124,7 +123,6 @@ struct Blame {
     double residual = 1;  // the ends' ratio over those of the causes
     double overlooked = 0;
     bool gradual = false;
-    bool took_pairs = false;  // after the ends
     bool trusted_identical_builds = true;
     std::size_t runs = 0;
     std::size_t builds = 0;

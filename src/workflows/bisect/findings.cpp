@@ -122,8 +122,7 @@ Culprit culprit_for(const search::Confirmation& cause, const Row& ends, bool are
     Row row{ends.id, ends.metric, Series{cause.a}, Series{cause.b}, std::nullopt, cause.result()};
     row.threshold = ends.threshold;
     // Later pairs narrow the interval, but cannot take the confirmation back.
-    if (ends.result.change == Change::up || ends.result.change == Change::down)
-        row.result.change = ends.result.change;
+    row.result.change = ends.result.change;
     row.result.more_runs = 0;
     if (const auto ratio = row.result.ratio; ratio && are_values_exact)
         row.result.interval = {*ratio, *ratio};

@@ -215,7 +215,8 @@ bool RowSearch::check_layouts(Culprit& culprit, search::PointPair points) {
         return true;
     }
     // Only one direction counts, which has half of a test's alpha.
-    const double margin = row_.threshold.value_or(settings::defaults::paired_threshold) / 2;
+    const double margin =
+        row_.threshold.value_or(settings::defaults::paired_threshold) * search::margin_of_threshold;
     stats::LayoutTest test(
         {margin, for_checks_->take_next().spend() * (plan.design.layouts > 0 ? 2 : 1), margin}, plan.design,
         ++seed_);

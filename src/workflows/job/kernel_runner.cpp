@@ -17,8 +17,7 @@ namespace {
 
 class KernelRunner : public measure::Runner {
 public:
-    KernelRunner(KernelFiles files, measure::SuiteIndex& index)
-        : name_(files.name), files_(std::move(files)), index_(&index) {}
+    KernelRunner(KernelFiles files, measure::SuiteIndex& index) : files_(std::move(files)), index_(&index) {}
 
     measure::Sample run(const measure::Placement& /*placement*/) override {
         if (!suite_) suite_ = read();
@@ -26,7 +25,7 @@ public:
         if (!index_->is_settled()) {
             index_->introduce(*suite_);
         } else {
-            if (!all_) all_ = index_->read_all(std::exchange(*suite_, {}), name_);
+            if (!all_) all_ = index_->read_all(std::exchange(*suite_, {}), files_.name);
             sample = index_->wanted_of(*all_);
         }
         sample.values[metrics::wall] = 0;
@@ -47,8 +46,8 @@ private:
             for (const fs::directory_entry& entry : fs::recursive_directory_iterator(match)) add(entry);
         }
         if (found.empty())
-            throw Failure(
-                fmt::format("{} matches no file; give it from the folder where the build starts", name_));
+            throw Failure(fmt::format("{} matches no file; give it from the folder where the build starts",
+                                      files_.name));
         for (const fs::path& file : found) {
             const auto holds_it = [&](const fs::path& folder) {
                 return !folder.empty() && lies_in(file, fs::weakly_canonical(folder));
@@ -57,7 +56,7 @@ private:
                 throw Failure(
                     fmt::format("{}: {} lies outside its checkout, so all sides would read the same file; "
                                 "let the build put it there, or into {{prefix}}",
-                                name_, file.string()));
+                                files_.name, file.string()));
         }
         return found;
     }
@@ -74,11 +73,11 @@ private:
                 contents = device_code::contents_of(file);
             } catch (const device_code::Damaged& damage) {
                 throw Failure(fmt::format("{}: {} cannot be read, as {}; build it again, or leave it out",
-                                          name_, short_name, damage.what()));
+                                          files_.name, short_name, damage.what()));
             }
             if (contents.uncompiled_units > 0 && !contents.has_machine_code)
                 throw Failure(fmt::format("{}: {} has only PTX or bitcode, which the driver compiles; {}",
-                                          name_, short_name, compile_it));
+                                          files_.name, short_name, compile_it));
             if (contents.uncompiled_units > 0)
                 notes.add(
                     note::uncompiled_kernels(short_name, count_of(contents.uncompiled_units, "source")));
@@ -87,7 +86,7 @@ private:
         if (kernels.empty())
             throw Failure(
                 fmt::format("{} holds no kernel as machine code; name a file that does, and if it is PTX, {}",
-                            name_, compile_it));
+                            files_.name, compile_it));
         SuiteResults suite = device_code::suite_of(std::move(kernels));
         suite.notes = std::move(notes);
         if (const SuiteResults* earlier = index_->first_results())
@@ -95,7 +94,6 @@ private:
         return suite;
     }
 
-    std::string name_;
     KernelFiles files_;
     measure::SuiteIndex* index_;
     std::optional<SuiteResults> suite_;
