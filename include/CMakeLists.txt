@@ -3,6 +3,7 @@ add_library(regress_variants_header INTERFACE)
 add_library(regress::variants ALIAS regress_variants_header)
 set_target_properties(regress_variants_header PROPERTIES EXPORT_NAME variants)
 target_compile_features(regress_variants_header INTERFACE cxx_std_17)
+target_link_libraries(regress_variants_header INTERFACE ${CMAKE_DL_LIBS})  # for a GPU's clocks, before glibc 2.34
 target_include_directories(regress_variants_header INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 
@@ -22,6 +23,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/regress-config-version.cmake DESTINATI
 configure_file(regress.pc.in regress.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/regress.pc DESTINATION share/pkgconfig)
 
-set(module share/regress/python/regress_variants.py)
-configure_file(../python/regress_variants.py ${PROJECT_BINARY_DIR}/${module} COPYONLY)
-install(FILES ../python/regress_variants.py DESTINATION share/regress/python)
+foreach(module IN ITEMS regress_variants.py operators/sitecustomize.py)
+  configure_file(../python/${module} ${PROJECT_BINARY_DIR}/share/regress/python/${module} COPYONLY)
+  cmake_path(GET module PARENT_PATH folder)
+  install(FILES ../python/${module} DESTINATION share/regress/python/${folder})
+endforeach()

@@ -1,5 +1,5 @@
 regress_library(kernels
-  SOURCES back_ends.cpp health.cpp launch.cpp
+  SOURCES back_ends.cpp launch.cpp
           cpu/cat.cpp cpu/cat_tuned.cpp cpu/device.cpp cpu/elementwise.cpp cpu/matrix.cpp cpu/queue.cpp
           cpu/thread_pool.cpp cpu/tile.cpp
   USES regress_process Threads::Threads ${CMAKE_DL_LIBS})

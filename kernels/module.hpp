@@ -6,8 +6,16 @@
 
 #include "kernels/device.hpp"
 #include "kernels/list.hpp"
+#include "util/failure.hpp"
 
 namespace regress {
+
+// A GPU's driver is installed, but does not fit the build. A module throws it, so its type must be seen
+// outside.
+class __attribute__((visibility("default"))) UnusableDriver : public Failure {
+public:
+    using Failure::Failure;
+};
 
 // Differs where a module was built for another interface or other kernels, as far as sizes can tell.
 constexpr std::uint64_t module_signature() {

@@ -350,6 +350,29 @@ def _finish(gpus: list[int]) -> None:
         sys.modules["torch"].cuda.synchronize(gpu)
 
 
+def _health_of(device: str) -> list[str]:
+    """Lines on an NVIDIA GPU's clocks, and on what holds them back. Its libraries return 0 for success."""
+    import ctypes
+    address, card = ctypes.create_string_buffer(32), ctypes.c_void_p()
+    mhz, reasons, ordinal = ctypes.c_uint(), ctypes.c_uint64(), ctypes.c_int()
+    try:
+        driver, nvml = ctypes.CDLL("libcuda.so.1"), ctypes.CDLL("libnvidia-ml.so.1")
+    except OSError:
+        return []
+    # The two libraries number the devices differently.
+    if (driver.cuDeviceGet(ctypes.byref(ordinal), int(device.partition(":")[2]))
+            or driver.cuDeviceGetPCIBusId(address, len(address), ordinal) or nvml.nvmlInit_v2()
+            or nvml.nvmlDeviceGetHandleByPciBusId_v2(address, ctypes.byref(card))):
+        return []
+    lines = [f"counter {name} {mhz.value}" for name, clock in (("clock_mhz", 1), ("memory_clock_mhz", 2))
+             if not nvml.nvmlDeviceGetClockInfo(card, clock, ctypes.byref(mhz))]
+    read = getattr(nvml, "nvmlDeviceGetCurrentClocksEventReasons", None)
+    (read or nvml.nvmlDeviceGetCurrentClocksThrottleReasons)(card, ctypes.byref(reasons))
+    meanings = {0x4: "its power cap", 0x8: "a hardware slowdown", 0x60: "heat", 0x80: "the power supply"}
+    return lines + [f"note In some runs {device} was throttled by {meaning}."
+                    for mask, meaning in meanings.items() if reasons.value & mask]
+
+
 @functools.lru_cache(maxsize=None)
 def _cache_flusher(device: str) -> Callable[[], Any]:
     """Writes twice the largest last-level cache that CPUs and GPUs have."""
@@ -385,12 +408,13 @@ class _Workload:
     def result(self) -> Any:
         """What a variant that returns nothing leaves in fresh inputs is its result."""
         arguments, = self.arguments_for(1)
-        before = self.shared.state_of(arguments)
+        before, start = self.shared.state_of(arguments), time.perf_counter()
         with self.variant.around():
             result = self.function(*arguments)
         _finish(_gpus_in_use())
+        seconds = time.perf_counter() - start
         if self.shared.state_of(arguments) != before:
-            self.shared.note_changed_inputs()
+            self.shared.note_changed_inputs(seconds)
         return arguments[0] if result is None and self.shared.family.fresh_inputs else result
 
     def time_batch(self, calls: int, on_device: bool = False) -> tuple[float, float]:
@@ -494,12 +518,12 @@ class _SharedCase:
 
     def state_of(self, arguments: tuple[Any, ...]) -> list[str]:
         """Of inputs that later calls will get too, as far as a fingerprint can tell."""
-        return [] if self.fresh_inputs or self.has_changed_inputs else _fingerprint(arguments, self.family)
+        return [] if self.fresh_inputs else _fingerprint(arguments, self.family)
 
-    def note_changed_inputs(self) -> None:
-        """Later calls would be timed on what the first one left, so each gets new inputs, unless that takes long."""
+    def note_changed_inputs(self, seconds_of_call: float) -> None:
+        """Later calls would be timed on what the first one left, so each gets new inputs, unless those dwarf it."""
         self.has_changed_inputs = True
-        if self.seconds_of_set_up < 0.02:
+        if self.seconds_of_set_up < max(0.02, 100 * seconds_of_call):
             self.fresh_inputs = self.family.inputs
 
     def inputs_for(self, switches: dict[str, str]) -> tuple[tuple[Any, ...], Case]:
@@ -524,6 +548,8 @@ class _SharedCase:
         workload = _Workload(self, variant, switches)
         if self.family.check is not False:
             self.check(workload, name)
+        elif workload.inputs and self.state_of(workload.inputs):
+            workload.result()  # to see whether it changes them
         return workload
 
     def check(self, workload: _Workload, name: str) -> None:
@@ -566,6 +592,8 @@ class _SharedCase:
             remarks.append(f"note A variant of {self.family.name} changes its inputs, so " + (
                 "each call got new ones." if self.fresh_inputs else
                 "later calls got what it left. If that matters, give the family fresh_inputs."))
+        if self.device != "cpu" and not sys.modules["torch"].version.hip:
+            remarks += _health_of(self.device)
         if len(os.listdir("/proc/self/task")) > 1:
             remarks.append("threads")
         lines = []
@@ -593,9 +621,17 @@ def _catalog(families: list[Family]) -> list[str]:
     lines = [_line("protocol", PROTOCOL), _line("back-end", "cpu")]
     if (torch := sys.modules.get("torch")) and any(family.on_any_device for family in families):
         back_end = "hip" if torch.version.hip else "cuda"
-        models = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+        models, reason, is_unfit = [], "PyTorch sees none", False
+        try:
+            # Without this, a driver that is too old only gives a warning and no device.
+            torch.cuda.init()
+            models = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+        except (RuntimeError, AssertionError) as error:
+            is_unfit = any(words in str(error) for words in ("too old", "Error 80"))
+            reason = str(error) if is_unfit else reason
         lines += [_line("back-end", back_end), *(_line("device", back_end, model) for model in models)]
-        lines += [] if models else [_line("no-device", back_end, "PyTorch sees none")]
+        lines += [] if models else [_line("no-device", back_end, reason)]
+        lines += [_line("unfit-driver", back_end)] if is_unfit else []
     for family in families:
         unit = family.throughput[0] if family.throughput else ""
         lines += [_line("family", family.name, family.summary, int(family.on_any_device)),

@@ -1,13 +1,12 @@
 #include "variants/worker.hpp"
 
-#include <fmt/core.h>
-
 #include <iostream>
 
 #include "kernels/back_ends.hpp"
-#include "kernels/health.hpp"
+#include "kernels/module.hpp"
 #include "measure/worker_protocol.hpp"
 #include "regress/variants.hpp"
+#include "regress/variants/health.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "variants/open_case.hpp"
@@ -18,20 +17,8 @@ namespace {
 
 struct Monitor {
     std::string device;
-    HealthReader read;
+    variants::HealthReader read;
 };
-
-// The clocks are the first device's.
-void add_health(variants::Reading& reading, const std::vector<Monitor>& monitors) {
-    for (const Monitor& monitor : monitors) {
-        const Health health = monitor.read();
-        if (health.clock_mhz) reading.counters.emplace("clock_mhz", *health.clock_mhz);
-        if (health.memory_clock_mhz) reading.counters.emplace("memory_clock_mhz", *health.memory_clock_mhz);
-        for (const std::string& reason : health.throttled_by)
-            reading.notes.push_back(
-                fmt::format("In some runs {} was throttled by {}.", monitor.device, reason));
-    }
-}
 
 variants::OpenCase open_monitored(const Family& family, std::size_t case_index,
                                   const variants::Request& request) {
@@ -39,12 +26,16 @@ variants::OpenCase open_monitored(const Family& family, std::size_t case_index,
     std::vector<std::unique_ptr<Device>> devices = open_devices(name, request.devices);
     std::vector<Monitor> monitors;
     for (const auto& device : devices) {
-        monitors.push_back({name.text(), health_of(name.back_end, device->facts().bus_address)});
+        if (name.back_end != host_device)
+            monitors.push_back(
+                {name.text(), variants::health_of(name.back_end, device->facts().bus_address)});
         ++name.index;
     }
     variants::OpenCase open =
         open_on(std::move(devices), [&](Context& context) { return family.prepare(case_index, context); });
-    open.add_remarks = [monitors](variants::Reading& reading) { add_health(reading, monitors); };
+    open.add_remarks = [monitors](variants::Reading& reading) {
+        for (const Monitor& monitor : monitors) monitor.read().add_to(reading, monitor.device);
+    };
     open.items = static_cast<double>(std::max<std::size_t>(family.cases[case_index].images, 1));
     return open;
 }
@@ -79,6 +70,8 @@ void run_as_probe(const std::string& back_end) {
         std::cout << measure::versions_line << versions << '\n';
         for (const std::string& model : models_of(back_end))
             std::cout << measure::model_line << model << '\n';
+    } catch (const UnusableDriver& unusable) {
+        std::cout << measure::unusable_line << unusable.what() << '\n';
     } catch (const Failure& failure) {
         std::cout << measure::reason_line << failure.what() << '\n';
     }

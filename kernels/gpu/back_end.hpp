@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/module.hpp"
+#include "regress/variants/runtime_facts.hpp"
 #include "util/failure.hpp"
 
 namespace regress::gpu {
@@ -38,8 +39,8 @@ inline void make_current(int index) {
 class GpuEvent : public Event {
 public:
     explicit GpuEvent(Timed timed) {
-        check(GPU(EventCreateWithFlags)(&event_,
-                                        timed == Timed::yes ? GPU(EventDefault) : GPU(EventDisableTiming)),
+        check(GPU(EventCreateWithFlags)(
+                  &event_, timed == Timed::yes ? variants::timing_event_flags : GPU(EventDisableTiming)),
               "create an event");
     }
     ~GpuEvent() override { static_cast<void>(GPU(EventDestroy)(event_)); }
@@ -161,19 +162,15 @@ private:
     DeviceFacts facts_;
 };
 
-// CUDA writes 13.1 as 13010, and HIP writes 5.2.21153 as 50221153.
-inline std::string version_text(int number) {
-    if (number == 0) return "unknown";
-    const bool is_long = number >= 10'000'000;
-    return std::to_string(number / (is_long ? 10'000'000 : 1000)) + "." +
-           std::to_string(is_long ? number / 100'000 % 100 : number % 1000 / 10);
-}
-
 class GpuBackEnd : public BackEnd {
 public:
     int count_devices() override {
         int count = 0;  // without a driver, the runtime leaves it unwritten
-        check(GPU(GetDeviceCount)(&count), "count the devices");
+        const GPU(Error_t) status = GPU(GetDeviceCount)(&count);
+        if (int driver = 0;
+            GPU(DriverGetVersion)(&driver) == GPU(Success) && variants::is_of_an_unfit_driver(status, driver))
+            throw UnusableDriver(std::string(GPU(GetErrorString)(status)) + " (" + versions() + ")");
+        check(status, "count the devices");
         if (count == 0) throw Failure("the runtime sees no device");
         return count;
     }
@@ -185,7 +182,7 @@ public:
         int driver = 0;
         if (GPU(RuntimeGetVersion)(&runtime) != GPU(Success)) runtime = 0;
         if (GPU(DriverGetVersion)(&driver) != GPU(Success)) driver = 0;
-        return "runtime " + version_text(runtime) + ", driver " + version_text(driver);
+        return "runtime " + variants::version_text(runtime) + ", driver " + variants::version_text(driver);
     }
 
     std::unique_ptr<Device> open(int index) override { return std::make_unique<GpuDevice>(index); }

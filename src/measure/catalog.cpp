@@ -79,9 +79,13 @@ private:
 void add_to_back_ends(const CatalogLine& line, std::vector<variants::BackEndInfo>& back_ends) {
     if (line.is("back-end") && line.text(1) != host_device)
         back_ends.push_back({line.new_name(back_ends, ": ")});
-    if (!line.is("device") && !line.is("no-device") && !line.is("module")) return;
+    if (!line.is("device") && !line.is("no-device") && !line.is("module") && !line.is("unfit-driver")) return;
     const auto back_end = std::ranges::find(back_ends, line.text(1), &variants::BackEndInfo::name);
     if (back_end == back_ends.end()) line.reject("no such back-end came before");
+    if (line.is("unfit-driver")) {
+        back_end->has_unfit_driver = true;
+        return;
+    }
     const std::string rest = join(line.from(2), "\t");
     if (line.is("device")) {
         back_end->models.push_back(rest.empty() ? "unknown" : rest);

@@ -336,7 +336,7 @@ void Sampler::suggest_slices(const SideRunner& a, const SideRunner& b,
                              const std::pair<Sample, Sample>& samples) {
     if (advice_ == nullptr || !sampling_of(b).could_be_sliced || b.profiling) return;
     slice_advice_.add({&a, &b}, samples.first.values, samples.second.values);
-    if (!slice_advice_.is_due(budget_.seconds())) return;
+    if (!slice_advice_.is_due(budget_.seconds()) || may_use_a_gpu(a.files) || may_use_a_gpu(b.files)) return;
     std::exchange(advice_, nullptr)->step(note::could_be_sliced().text());
     notes.add(note::could_be_sliced());
 }

@@ -1,6 +1,8 @@
 #include "measure/slice_check.hpp"
 
+#include <unistd.h>
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "results/metrics.hpp"
@@ -44,13 +46,23 @@ std::map<std::string, std::vector<double>> changes_between(const Values& plain, 
     return changes;
 }
 
+bool is_a_gpu_driver(const fs::path& file) {
+    static const Regex driver(R"(\Alib(?:cuda|hsa-runtime64|OpenCL|vulkan|ze_loader)\.so)");
+    return driver.is_in(file.filename().native());
+}
+
 }  // namespace
 
+bool may_use_a_gpu(const std::optional<trace::FileTrace>& files) {
+    if (files && files->is_everywhere) return std::ranges::any_of(files->read, is_a_gpu_driver);
+    return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/kfd", "/dev/dxg"},
+                               [](const char* device) { return access(device, F_OK) == 0; });
+}
+
 void SliceCheck::add_trace(const trace::FileTrace& files) {
-    static const Regex driver(R"(\Alib(?:cuda|hsa-runtime64|OpenCL|vulkan|ze_loader)\.so)");
     written_ = files.written;
     for (const fs::path& file : files.read) {
-        if (driver.is_in(file.filename().native()))
+        if (is_a_gpu_driver(file))
             throw OptionError(Place::of_option("sliced"),
                               " would misjudge this benchmark: it loads {}, and a GPU goes on while its "
                               "program is stopped; leave --sliced out",

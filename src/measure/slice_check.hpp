@@ -10,6 +10,9 @@
 
 namespace regress::measure {
 
+// By the trace of a run if there is one, and else by whether this machine has a GPU.
+bool may_use_a_gpu(const std::optional<trace::FileTrace>& files);
+
 // Finds out whether a side gives the same values in slices as it does alone. It does not if it times itself
 // by the wall clock, runs until a deadline, works on a GPU, loses its caches with every turn, or waits for
 // something that goes on while it is stopped.

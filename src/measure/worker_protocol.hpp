@@ -21,6 +21,7 @@ inline constexpr std::string_view probe_word = "probe";
 inline constexpr std::string_view versions_line = "versions ";
 inline constexpr std::string_view model_line = "model ";
 inline constexpr std::string_view reason_line = "reason ";
+inline constexpr std::string_view unusable_line = "unusable ";  // a reason, where a driver is installed
 
 // The words that follow `worker_word`. There is at least one request.
 std::vector<std::string> write_requests(const std::vector<WorkerRequest>& requests);

@@ -14,21 +14,20 @@
 #include "util/strings.hpp"
 
 namespace regress::plan {
-namespace {
 
-BackEndStatus probe(const std::string& back_end, const Environment& extra, process::Executor& executor) {
+BackEndStatus Devices::probe(const std::string& back_end) {
     process::Command command{{process::own_program, std::string(measure::probe_word), back_end},
                              fs::current_path(),
                              inherited_environment()};
-    for (const auto& [name, value] : extra) {
+    for (const auto& [name, value] : environment_) {
         if (value.find('{') == std::string::npos)
             command.environment[name] = value;  // else it varies by benchmark
     }
     constexpr double timeout_seconds = 60;
     std::string output;
     process::Outcome outcome;
-    if (process::GpuModels* models = executor.gpu_models()) models->keep_to_one();
-    executor.spread(1, [&](std::size_t, process::Slot& slot) {
+    if (process::GpuModels* models = executor_->gpu_models()) models->keep_to_one();
+    executor_->spread(1, [&](std::size_t, process::Slot& slot) {
         output.clear();
         outcome = slot.launch(
             command,
@@ -43,11 +42,13 @@ BackEndStatus probe(const std::string& back_end, const Environment& extra, proce
         if (line.starts_with(measure::versions_line))
             status.versions = line.substr(measure::versions_line.size());
         if (line.starts_with(measure::reason_line)) status.reason = line.substr(measure::reason_line.size());
+        if (line.starts_with(measure::unusable_line)) {
+            status.reason = line.substr(measure::unusable_line.size());
+            with_unfit_driver_.insert(back_end);
+        }
     }
     return status;
 }
-
-}  // namespace
 
 void Devices::take_from(const measure::Catalog& catalog) {
     back_ends_.emplace();
@@ -56,6 +57,7 @@ void Devices::take_from(const measure::Catalog& catalog) {
     for (const variants::BackEndInfo& each : catalog.back_ends) {
         back_ends_->push_back(each.name);
         if (each.name != host_device) known_[each.name] = {each.models, each.reason};
+        if (each.has_unfit_driver) with_unfit_driver_.insert(each.name);
     }
     for (const auto& [name, status] : known_) {
         if (!contains(*back_ends_, name)) back_ends_->push_back(name);
@@ -68,8 +70,20 @@ std::vector<std::string> Devices::back_ends() const {
 
 const BackEndStatus& Devices::status_of(const std::string& back_end) {
     if (const auto found = known_.find(back_end); found != known_.end()) return found->second;
-    return known_[back_end] = back_end == host_device ? BackEndStatus{{measure::this_machine().cpu}}
-                                                      : probe(back_end, environment_, *executor_);
+    return known_[back_end] =
+               back_end == host_device ? BackEndStatus{{measure::this_machine().cpu}} : probe(back_end);
+}
+
+// A GPU that cannot be used must not pass for one that is absent, or the CPU would be measured in its place.
+const std::vector<std::string>& Devices::usable_models(const std::string& back_end) {
+    const BackEndStatus& status = status_of(back_end);
+    if (with_unfit_driver_.contains(back_end))
+        throw OptionError(
+            option::device,
+            "this machine's driver for {} does not fit the build: {}; update the driver, build with "
+            "an older toolkit, or give --device cpu",
+            back_end, status.reason);
+    return status.models;
 }
 
 std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked) {
@@ -83,7 +97,7 @@ std::vector<std::string> Devices::resolve(const std::vector<std::string>& asked)
             continue;
         }
         for (const std::string& back_end : back_ends()) {
-            for (int index = 0; index < std::ssize(status_of(back_end).models); ++index)
+            for (int index = 0; index < std::ssize(usable_models(back_end)); ++index)
                 add(DeviceName{back_end, index}.text());
         }
     }
@@ -95,7 +109,7 @@ std::vector<std::string> Devices::those_present(const std::vector<std::string>& 
     std::erase_if(present, [&](const std::string& text) {
         const auto name = DeviceName::parse(text);
         return name && contains(back_ends(), name->back_end) &&
-               name->index >= std::ssize(status_of(name->back_end).models);
+               name->index >= std::ssize(usable_models(name->back_end));
     });
     if (!present.empty() || asked.empty()) return present;
     throw NothingToMeasure(
@@ -142,7 +156,7 @@ Machine machine_for_runs(process::Executor& executor) {
 
 std::string Devices::best() {
     for (const char* back_end : {"cuda", "hip"}) {
-        if (!status_of(back_end).models.empty()) return DeviceName{back_end}.text();
+        if (!usable_models(back_end).empty()) return DeviceName{back_end}.text();
     }
     return std::string(host_device);
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,11 +52,14 @@ public:
     std::size_t count_from(const std::string& device);
 
 private:
+    BackEndStatus probe(const std::string& back_end);
     std::string resolve_one(const std::string& text);
+    const std::vector<std::string>& usable_models(const std::string& back_end);
 
     Environment environment_;
     process::Executor* executor_;
     std::map<std::string, BackEndStatus> known_;
+    std::set<std::string> with_unfit_driver_;
     std::optional<std::vector<std::string>> back_ends_;  // of that program
 };
 

@@ -142,7 +142,7 @@ kernels::Index most_lanes(int device) {
 const char* GetErrorName(Error_t error) {
     constexpr std::array names{"Success", "ErrorNotReady", "ErrorInvalidValue", "ErrorInvalidDevice",
                                "ErrorInjected"};
-    return names.at(error);
+    return error == ErrorInsufficientDriver ? "ErrorInsufficientDriver" : names.at(error);
 }
 
 const char* GetErrorString(Error_t /*error*/) {
@@ -164,6 +164,7 @@ Error_t DriverGetVersion(int* version) {
 }
 
 Error_t GetDeviceCount(int* count) {
+    if (std::getenv("REGRESS_EMULATED_OLD_DRIVER") != nullptr) return ErrorInsufficientDriver;
     *count = device_count;
     return Success;
 }

@@ -43,9 +43,16 @@ struct Function {
 };
 
 // NOLINTBEGIN(readability-identifier-naming): these are the runtime's names
-enum Error_t : std::uint8_t { Success, ErrorNotReady, ErrorInvalidValue, ErrorInvalidDevice, ErrorInjected };
+enum Error_t : std::uint8_t {
+    Success,
+    ErrorNotReady,
+    ErrorInvalidValue,
+    ErrorInvalidDevice,
+    ErrorInjected,
+    ErrorInsufficientDriver = 35
+};
 enum MemcpyKind : std::uint8_t { MemcpyHostToDevice, MemcpyDeviceToHost, MemcpyDeviceToDevice };
-inline constexpr unsigned EventDefault = 0;
+
 inline constexpr unsigned EventDisableTiming = 2;
 inline constexpr unsigned StreamNonBlocking = 1;
 

@@ -1,4 +1,4 @@
-#include "kernels/health.hpp"
+#include "regress/variants/health.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 
 #include "tests/support/catch.hpp"
 
-using namespace regress;
+using namespace regress::variants;
 
 TEST_CASE("NVIDIA's library gives clocks and reasons for throttling") {
     const Health health = nvidia_health("0000:3B:00.0", REGRESS_FAKE_NVML)();

@@ -107,6 +107,64 @@ class OwnPrograms(SandboxTest):
         report = self.report("run --program 'python3 ~/pop.py' --runs 1", 0)
         self.assertIn("each call got new ones", " ".join(report["notes"]))
 
+    def test_native_inputs_that_a_variant_changes_are_made_anew_but_not_for_its_output(self):
+        for variant, is_fresh in ("spoils", True), ("writes", False):
+            report = self.report(f'run --program "{NATIVE}" --variant shared/{variant} --runs 1', 0)
+            self.assertEqual("each call got new ones" in " ".join(report["notes"]), is_fresh)
+
+    def write_torch(self, init="None"):
+        (self.home / "torch.py").write_text(
+            "import time, types\n"
+            "def fail(words): raise RuntimeError(words)\n"
+            "class Event:\n"
+            "    def __init__(self, enable_timing): pass\n"
+            "    def record(self): pass\n"
+            "    def elapsed_time(self, other): return 1e-9\n"
+            "version = types.SimpleNamespace(hip=None)\n"
+            f"cuda = types.SimpleNamespace(init=lambda: {init}, is_initialized=lambda: False, device_count=lambda: 2,\n"
+            "    get_device_name=str, set_device=str, Event=Event)\n")
+        (self.home / "gpu.py").write_text(
+            "import torch\nfrom regress_variants import Suite\n"
+            "suite = Suite()\nsuite.family('copy', on_any_device=True).variant('once', lambda: 1)\nsuite.main()\n")
+
+    def test_a_gpu_gives_its_clocks(self):
+        self.write_torch()
+        for name in "libnvidia-ml.so.1", "libcuda.so.1":
+            (self.home / name).symlink_to(REGRESS.parent / "tests/kernels/libfake-nvml.so")
+        self.variables["LD_LIBRARY_PATH"] = str(self.home)
+        for program, device in (NATIVE, "emulated:1"), ("python3 ~/gpu.py", "cuda:1"):
+            report = self.report(f'run --program "{program}" --variant copy/once --device {device} --runs 1', 0)
+            self.assertEqual(report["results"][0]["b"]["counters"]["clock_mhz"], 1410)
+            self.assertIn(f"{device} was throttled by heat", " ".join(report["notes"]))
+
+    def test_python_work_that_the_events_miss_has_its_whole_time(self):
+        self.write_torch()
+        rows = self.report("run --program 'python3 ~/gpu.py' --metric device --runs 1", 0)["results"]
+        self.assertGreater(rows[0]["b"]["median"], 1e-10)
+
+    def test_a_driver_that_is_too_old_does_not_pass_for_no_gpu(self):
+        self.write_torch("fail('The NVIDIA driver on your system is too old')")
+        self.variables.update(REGRESS_EMULATED_OLD_DRIVER="1",
+                              REGRESS_MODULES=str(REGRESS.parent / "tests/kernels/modules"))
+        for words in ("--program 'python3 ~/gpu.py'", f'--program "{NATIVE}" --variant copy --device all',
+                      "--variant cat --device all"):
+            refused = self.shell(f"regress run {words} --runs 1")
+            self.assertEqual(refused.returncode, 2, refused.stderr)
+            self.assertIn("does not fit the build", refused.stderr)
+        self.report("run --program 'python3 ~/gpu.py' --device cpu --runs 1", 0)
+        self.write_torch("fail('Found no NVIDIA driver on your system')")
+        self.assertEqual(self.report("run --program 'python3 ~/gpu.py' --runs 1", 0)["results"][0]["device"], "cpu")
+
+    def test_python_results_may_be_dictionaries_of_tensors_with_gradients(self):
+        if self.shell("/usr/bin/python3 -c 'import torch'").returncode != 0:
+            self.skipTest("it takes PyTorch")
+        (self.home / "grads.py").write_text(
+            "import torch\nfrom regress_variants import Suite\nsuite = Suite()\n"
+            "family = suite.family('f', inputs=lambda case: torch.ones(3, requires_grad=True))\n"
+            "family.variant('a', lambda x: {'y': x * 2}).variant('b', lambda x: {'y': x + x})\n"
+            "family.variant('wrong', lambda x: {'y': x * 3})\nsuite.main()\n")
+        self.assert_errors("/usr/bin/python3 ~/grads.py", "f", wrong="fails its check")
+
     def test_python_waits_for_every_gpu_in_use(self):
         (self.home / "torch.py").write_text(
             "import pathlib, types\n"

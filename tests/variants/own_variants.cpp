@@ -55,6 +55,12 @@ struct Opaque {
     int value;
 };
 
+struct Table {
+    std::string name;
+    Numbers input;
+    Numbers output;
+};
+
 void add_faulty(regress::Suite& suite) {
     suite.family("faults")
         .variant("right", [] { return 1; })
@@ -90,6 +96,11 @@ void add_checked(regress::Suite& suite) {
         .variant("a", use_up)
         .variant("b", use_up)
         .variant("idle", [](Numbers& /*numbers*/) {});
+    suite.family("shared")
+        .unchecked()
+        .inputs([] { return Table{"numbers", {1, 2}, {0, 0}}; })
+        .variant("writes", [](Table& table) { table.output = table.input; })
+        .variant("spoils", [=](Table& table) { use_up(table.input); });
 }
 
 // Its counter is exact, so verdicts on it are too.

@@ -72,6 +72,7 @@ struct BackEndInfo {
     std::vector<std::string> models = {};  // one for each device, where the program has looked for them
     std::string reason = {};               // why it found none
     std::string module = {};               // the file that the program loads for it, if any
+    bool has_unfit_driver = false;         // so there may well be a device, which the program cannot use
 };
 
 }  // namespace regress::variants

@@ -72,6 +72,11 @@ public:
         functions_->make_inputs = [make](Case& chosen) mutable {
             return variants::Inputs(new Made(with_case(make, chosen)));
         };
+        functions_->state_of = [](const void* made) {
+            variants::InputState state;
+            variants::add_state(*static_cast<const Made*>(made), state);
+            return state;
+        };
         return FamilyBuilder<Made>(*functions_);
     }
 

@@ -8,6 +8,7 @@
 
 #include "case.hpp"
 #include "host_queue.hpp"
+#include "input_state.hpp"
 #include "result.hpp"
 
 // How a family of plain functions becomes the workloads that a worker times. Its inputs have no type here.
@@ -37,6 +38,9 @@ struct Functions {
         return std::make_shared<std::tuple<>>();
     };
     bool are_inputs_fresh = false;
+    std::function<InputState(const void* inputs)> state_of = [](const void* /*inputs*/) {
+        return InputState();
+    };
     std::function<Result(void* inputs, Case&)>
         read_result;  // from the inputs, for variants that return nothing
     std::function<double(Case&)> items;
@@ -66,10 +70,27 @@ inline void set_alarm_against_a_hang(double seconds_of_reference) {
 class SharedCase {
 public:
     SharedCase(const Functions& functions, Functions::NamedCase chosen, Queue& queue)
-        : functions_(&functions), chosen_(std::move(chosen)), queue_(&queue) {}
+        : functions_(&functions),
+          chosen_(std::move(chosen)),
+          queue_(&queue),
+          are_inputs_fresh_(functions.are_inputs_fresh) {}
 
     [[nodiscard]] const Functions& functions() const { return *functions_; }
-    [[nodiscard]] bool has_nothing_to_check() const { return expected_ && expected_->is_empty(); }
+    [[nodiscard]] bool are_inputs_fresh() const { return are_inputs_fresh_; }
+
+    void add_remarks(Reading& reading) const {
+        const FamilyInfo& info = functions_->info;
+        if (expected_ && expected_->is_empty() && info.variants.size() > 1)
+            reading.notes.push_back("The variants of " + info.name +
+                                    " give no result, so nothing shows that they do the same work.");
+        if (has_changed_inputs_)
+            reading.notes.push_back(
+                "A variant of " + info.name + " changes its inputs, so " +
+                (are_inputs_fresh_
+                     ? "each call got new ones."
+                     : "later calls got what it left. If that matters, give the family fresh_inputs."));
+        queue_->add_remarks(reading);
+    }
 
     [[nodiscard]] Case case_for(const Choice& choice) const {
         std::map<std::string, std::string> settings = choice.switches;
@@ -83,8 +104,10 @@ public:
     const std::pair<Inputs, Case>& shared_inputs(const Choice& choice) {
         if (const auto known = inputs_.find(choice.switches); known != inputs_.end()) return known->second;
         Case made_in = case_for(choice);
+        const double start = wall_clock();
         Inputs inputs = functions_->make_inputs(made_in);
         made_in.finish();
+        seconds_of_set_up_ = wall_clock() - start;
         return inputs_.emplace(choice.switches, std::pair(std::move(inputs), std::move(made_in)))
             .first->second;
     }
@@ -107,6 +130,8 @@ public:
     }
 
     void check(const Choice& choice) {
+        if (!expected_ && !are_inputs_fresh_ && !state_of(shared_inputs(choice).first).empty())
+            result_of(choice);
         if (!expected_ || choice == Choice()) return;
         const Result got = result_of(choice);
         note_answer(choice, got);
@@ -130,15 +155,32 @@ private:
             answers_[functions_->info.full_name(choice)] = result.fingerprint().text(functions_->tolerance);
     }
 
+    // A range on a GPU cannot be read from here.
+    [[nodiscard]] InputState state_of(const Inputs& inputs) const {
+        return are_inputs_fresh_ || !queue_->is_host() ? InputState() : functions_->state_of(inputs.get());
+    }
+
+    // Later calls would be timed on what the first one left, so each gets new inputs, unless those dwarf the
+    // call.
+    void note_changed_inputs(double seconds_of_call) {
+        constexpr double brief = 0.02;
+        constexpr double calls_to_a_set_up = 100;
+        has_changed_inputs_ = true;
+        are_inputs_fresh_ = seconds_of_set_up_ < std::max(brief, calls_to_a_set_up * seconds_of_call);
+    }
+
     // A result that is left in the inputs needs new ones, or another variant's would pass for it.
     Result result_of(const Choice& choice) {
         Case own = case_for(choice);
-        const Inputs inputs = functions_->read_result || functions_->are_inputs_fresh
-                                  ? functions_->make_inputs(own)
-                                  : shared_inputs(choice).first;
+        const Inputs inputs = functions_->read_result || are_inputs_fresh_ ? functions_->make_inputs(own)
+                                                                           : shared_inputs(choice).first;
         own.finish();
+        const InputState before = state_of(inputs);
+        const double start = wall_clock();
         Result result = functions_->variants[choice.variant].call_once(inputs.get(), own);
         own.finish();
+        if (const double seconds = wall_clock() - start; was_used_up(before, state_of(inputs)))
+            note_changed_inputs(seconds);
         return result.is_empty() && functions_->read_result ? functions_->read_result(inputs.get(), own)
                                                             : result;
     }
@@ -150,6 +192,9 @@ private:
     std::optional<Result> expected_;
     std::map<std::string, std::string> answers_;  // by full name
     double seconds_of_reference_ = 0;
+    double seconds_of_set_up_ = 0;
+    bool are_inputs_fresh_;
+    bool has_changed_inputs_ = false;
 };
 
 class FunctionWorkload : public Workload {
@@ -166,14 +211,14 @@ public:
     void check() override { shared_->check(choice_); }
 
     void run(std::size_t calls) override {
-        if (inputs_) {
+        if (!needs_fresh_inputs()) {
             function_->call_often(inputs_.get(), case_, calls);
         } else {
             function_->call_on_each(fresh_inputs_, case_);
         }
     }
 
-    [[nodiscard]] bool needs_fresh_inputs() const override { return !inputs_; }
+    [[nodiscard]] bool needs_fresh_inputs() const override { return shared_->are_inputs_fresh(); }
 
     void make_inputs(std::size_t calls) override {
         fresh_inputs_.clear();
@@ -210,12 +255,7 @@ inline OpenCase open_case(const Functions& functions, const Functions::NamedCase
     open.workload_for = [shared](std::size_t /*queue*/, const Choice& choice) {
         return std::make_unique<FunctionWorkload>(*shared, choice);
     };
-    open.add_remarks = [shared](Reading& reading) {
-        const FamilyInfo& info = shared->functions().info;
-        if (shared->has_nothing_to_check() && info.variants.size() > 1)
-            reading.notes.push_back("The variants of " + info.name +
-                                    " give no result, so nothing shows that they do the same work.");
-    };
+    open.add_remarks = [shared](Reading& reading) { shared->add_remarks(reading); };
     Case plain = shared->case_for({});
     if (functions.items) open.items = functions.items(plain);
     return open;

@@ -21,6 +21,7 @@
 
 #ifdef REGRESS_GPU
 
+#include <array>
 #include <iterator>
 #include <memory>
 #include <stdexcept>
@@ -28,6 +29,8 @@
 #include <string_view>
 
 #include "amd_cache.hpp"
+#include "health.hpp"
+#include "runtime_facts.hpp"
 #include "workload.hpp"
 
 namespace regress::variants {
@@ -48,7 +51,11 @@ inline BackEndInfo find_gpus() {
     BackEndInfo found{REGRESS_GPU_BACK_END};
     try {
         int count = 0;
-        check_gpu(REGRESS_GPU(GetDeviceCount)(&count), "count the devices");
+        int driver = 0;
+        const REGRESS_GPU(Error_t) status = REGRESS_GPU(GetDeviceCount)(&count);
+        found.has_unfit_driver = REGRESS_GPU(DriverGetVersion)(&driver) == REGRESS_GPU(Success) &&
+                                 is_of_an_unfit_driver(status, driver);
+        check_gpu(status, "count the devices");
         for (int index = 0; index < count; ++index) {
             const auto properties = properties_of_gpu(index);
             found.models.emplace_back(std::data(properties.name));
@@ -64,7 +71,7 @@ inline BackEndInfo find_gpus() {
 // launched on another stream by mistake is still waited for.
 class GpuQueue : public Queue {
 public:
-    explicit GpuQueue(int index) {
+    explicit GpuQueue(int index) : name_(REGRESS_GPU_BACK_END ":" + std::to_string(index)) {
         check_gpu(REGRESS_GPU(SetDevice)(index), "select the device");
         const REGRESS_GPU_PROPERTIES properties = properties_of_gpu(index);
         const auto l2_bytes = static_cast<std::size_t>(properties.l2CacheSize);
@@ -74,7 +81,11 @@ public:
         check_gpu(REGRESS_GPU(StreamCreateWithFlags)(&stream_, REGRESS_GPU(StreamDefault)),
                   "create a stream");
         for (REGRESS_GPU(Event_t) * event : {&start_, &stop_})
-            check_gpu(REGRESS_GPU(EventCreateWithFlags)(event, REGRESS_GPU(EventDefault)), "create an event");
+            check_gpu(REGRESS_GPU(EventCreateWithFlags)(event, timing_event_flags), "create an event");
+        std::array<char, 32> address{};
+        check_gpu(REGRESS_GPU(DeviceGetPCIBusId)(address.data(), static_cast<int>(address.size()), index),
+                  "read the bus address");
+        health_ = health_of(REGRESS_GPU_BACK_END, address.data());
     }
     GpuQueue(const GpuQueue&) = delete;
     GpuQueue& operator=(const GpuQueue&) = delete;
@@ -90,6 +101,8 @@ public:
 
     [[nodiscard]] bool is_host() const override { return false; }
     [[nodiscard]] void* native_handle() const override { return stream_; }
+
+    void add_remarks(Reading& reading) const override { health_().add_to(reading, name_); }
 
     // A launch that was refused leaves its error, and would otherwise look very quick.
     void finish() override {
@@ -125,6 +138,8 @@ public:
     }
 
 private:
+    std::string name_;
+    HealthReader health_;
     REGRESS_GPU(Stream_t) stream_ {};
     REGRESS_GPU(Event_t) start_ {};
     REGRESS_GPU(Event_t) stop_ {};

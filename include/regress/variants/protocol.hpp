@@ -123,6 +123,7 @@ inline std::string write_back_end(const BackEndInfo& back_end) {
     std::string text = detail::line_of("back-end", back_end.name);
     for (const std::string& model : back_end.models) text += detail::line_of("device", back_end.name, model);
     if (!back_end.reason.empty()) text += detail::line_of("no-device", back_end.name, back_end.reason);
+    if (back_end.has_unfit_driver) text += detail::line_of("unfit-driver", back_end.name);
     if (!back_end.module.empty()) text += "module\t" + back_end.name + "\t" + back_end.module + "\n";
     return text;
 }

@@ -70,6 +70,8 @@ public:
     virtual double seconds_from_start_to_stop() = 0;
     // Around the check of a result.
     virtual void set_checking(bool /*on*/) {}
+    // What the device says of itself after a sample.
+    virtual void add_remarks(Reading& /*reading*/) const {}
     // The runtime's own stream, such as a cudaStream_t. Null on the CPU.
     [[nodiscard]] virtual void* native_handle() const { return nullptr; }
 };
