@@ -1,4 +1,5 @@
 // An AMD code object describes its kernels in a note, as MessagePack. LLVM's AMDGPUUsage has the keys.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
@@ -23,6 +24,14 @@ std::vector<std::string_view> metadata_notes(const layout::ElfFile& object) {
     return notes;
 }
 
+std::string_view bytes_of(const Elf64_Sym& symbol, const layout::ElfFile& object) {
+    const auto section =
+        std::ranges::find(object.sections(), symbol.st_shndx,
+                          [](const layout::Section& each) { return elf_ndxscn(each.handle); });
+    if (section == object.sections().end()) throw Damaged("a kernel of its AMD code has no instructions");
+    return part_of(section->content, symbol.st_value - section->header.sh_addr, symbol.st_size);
+}
+
 Kernel kernel_described_by(const nlohmann::json& facts, const std::string& arch) {
     constexpr std::size_t without_bounds = 1024;
     const auto threads = facts.at(".max_flat_workgroup_size").get<std::size_t>();
@@ -39,8 +48,8 @@ Kernel kernel_described_by(const nlohmann::json& facts, const std::string& arch)
 }  // namespace
 
 std::vector<Kernel> kernels_of_code_object(const layout::ElfFile& object) {
-    std::unordered_map<std::string_view, std::size_t> sizes;
-    for (const Symbol& symbol : symbols_of(object)) sizes[symbol.name] = symbol.entry.st_size;
+    std::unordered_map<std::string_view, Elf64_Sym> symbols;
+    for (const Symbol& symbol : symbols_of(object)) symbols[symbol.name] = symbol.entry;
     const std::vector<std::string_view> notes = metadata_notes(object);
     if (notes.empty()) throw Damaged("its AMD code has no metadata of version 4 or later");
     std::vector<Kernel> kernels;
@@ -53,7 +62,9 @@ std::vector<Kernel> kernels_of_code_object(const layout::ElfFile& object) {
             for (const nlohmann::json& facts : metadata.at("amdhsa.kernels")) {
                 Kernel& kernel = kernels.emplace_back(kernel_described_by(
                     facts, start == std::string::npos ? target : target.substr(start + 2)));
-                kernel.code = sizes[kernel.symbol];
+                const std::string_view code = bytes_of(symbols[kernel.symbol], object);
+                kernel.code = code.size();
+                kernel.digest = std::hash<std::string_view>()(code);
             }
         }
     } catch (const nlohmann::json::exception&) {

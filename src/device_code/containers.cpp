@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "device_code/bytes.hpp"
 #include "device_code/images.hpp"
@@ -62,6 +63,8 @@ public:
     }
 
     Contents contents;
+    std::optional<std::size_t> only_image;  // others need not be unpacked
+    std::string kept_image;
 
 private:
     void add_elf(std::string_view bytes, int depth) {
@@ -72,9 +75,12 @@ private:
         if (file.sections().empty()) throw Damaged("its table of sections is cut off");
         const Elf64_Half machine = file.header().e_machine;
         if (machine == EM_CUDA || machine == EM_AMDGPU) {
-            append(contents.kernels,
-                   machine == EM_CUDA ? kernels_of_cubin(file) : kernels_of_code_object(file));
+            if (passes_over_an_image()) return;
+            for (Kernel& kernel : machine == EM_CUDA ? kernels_of_cubin(file) : kernels_of_code_object(file))
+                contents.kernels.emplace_back(std::move(kernel)).image = images_;
+            if (only_image) kept_image = bytes;
             contents.has_machine_code = true;
+            ++images_;
             return;
         }
         // A program that was linked from relocatable device code holds that too, beside the final code.
@@ -134,6 +140,7 @@ private:
             at += header.size() + image.size();
             if (number_at<std::uint16_t>(header, 0) != kind_of_cubin) continue;
             is_compiled = true;
+            if (passes_over_an_image()) continue;
             const auto flags = number_at<std::uint64_t>(header, 40);
             std::string plain;
             if ((flags & (by_lz4 | by_zstd)) != 0)
@@ -189,17 +196,40 @@ private:
         if (!image.starts_with(elf_magic)) throw Damaged("a part of its GPU code is no ELF image");
         add(image, depth);
     }
+
+    bool passes_over_an_image() {
+        if (!only_image || images_ == *only_image) return false;
+        ++images_;
+        return true;
+    }
+
+    std::size_t images_ = 0;
 };
+
+void unpack(const fs::path& file, Unpacker& unpacker) {
+    if (access(file.c_str(), R_OK) != 0) throw Damaged("it may not be read");
+    const layout::ElfFile mapped(file);
+    if (mapped.bytes().size() != fs::file_size(file)) throw Damaged("its header is damaged");
+    unpacker.add(mapped.bytes());
+}
 
 }  // namespace
 
 Contents contents_of(const fs::path& file) {
-    if (access(file.c_str(), R_OK) != 0) throw Damaged("it may not be read");
-    const layout::ElfFile mapped(file);
-    if (mapped.bytes().size() != fs::file_size(file)) throw Damaged("its header is damaged");
     Unpacker unpacker;
-    unpacker.add(mapped.bytes());
+    unpack(file, unpacker);
+    const auto shared = std::make_shared<const fs::path>(file);
+    for (Kernel& kernel : unpacker.contents.kernels) kernel.file = shared;
     return std::move(unpacker.contents);
+}
+
+std::string image_of(const Kernel& kernel) {
+    Unpacker unpacker;
+    unpacker.only_image = kernel.image;
+    unpack(*kernel.file, unpacker);
+    if (!contains(unpacker.contents.kernels, kernel.digest, &Kernel::digest))
+        throw Damaged("it has changed since it was read");
+    return std::move(unpacker.kept_image);
 }
 
 }  // namespace regress::device_code

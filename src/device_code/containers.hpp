@@ -15,4 +15,7 @@ struct Contents {
 // Empty for a file of any other kind. Throws Damaged.
 Contents contents_of(const fs::path& file);
 
+// The cubin or code object that holds the kernel. Throws Damaged, also if the file has changed since.
+std::string image_of(const Kernel& kernel);
+
 }  // namespace regress::device_code

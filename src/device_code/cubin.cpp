@@ -78,7 +78,8 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
     std::unordered_map<std::string_view, layout::Section> sections;
     for (const layout::Section& section : cubin.sections()) sections.emplace(section.name, section);
     const auto section_named = [&](const std::string& name) {
-        return sections.contains(name) ? sections.at(name) : layout::Section();
+        const auto found = sections.find(name);
+        return found != sections.end() ? found->second : layout::Section();
     };
     const std::string arch = arch_of_cubin(cubin.header(), section_named(".nv.compat").content);
     const std::vector<Symbol> symbols = symbols_of(cubin);
@@ -89,13 +90,15 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
             entry.st_shndx == SHN_UNDEF)
             continue;
         const std::string name(symbols[number].name);
-        const Elf64_Shdr text = section_named(".text." + name).header;
+        const layout::Section text = section_named(".text." + name);
         kernels[number] = {.symbol = name,
                            .arch = arch,
-                           .registers = text.sh_info >> 24U,
+                           .registers = text.header.sh_info >> 24U,
                            .shared = section_named(".nv.shared." + name).header.sh_size,
-                           .code = text.sh_size,
-                           .threads = launch_bounds_in(section_named(".nv.info." + name).content)};
+                           .code = text.header.sh_size,
+                           .threads = launch_bounds_in(section_named(".nv.info." + name).content),
+                           .digest = std::hash<std::string_view>()(text.content),
+                           .number = number};
     }
     for (const auto& [attribute, value] : attributes_in(section_named(".nv.info").content)) {
         const bool is_stack = attribute == Attribute::frame_size || attribute == Attribute::min_stack_size;

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "util/fs.hpp"
 
 namespace regress::device_code {
 
@@ -18,6 +21,12 @@ struct Kernel {
     std::size_t code = 0;              // bytes
     std::size_t threads = 0;           // in a block, by its launch bounds; 0 without any
     std::size_t warp = 32;             // threads that run in step
+    std::size_t digest = 0;            // of its machine code
+
+    // Where a disassembler finds it.
+    std::shared_ptr<const fs::path> file;
+    std::size_t image = 0;   // counts the ELF images in that file
+    std::size_t number = 0;  // of its symbol, in a cubin
 };
 
 // Says what is wrong with some bytes, as a clause. Whoever catches it knows their file.

@@ -8,10 +8,12 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <unordered_map>
 
 #include "device_code/occupancy.hpp"
 #include "results/kernel_metrics.hpp"
 #include "results/note_kinds.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::device_code {
 namespace {
@@ -64,30 +66,43 @@ std::set<Signature> signatures_in(const SuiteResults& suite) {
 
 }  // namespace
 
-SuiteResults suite_of(std::vector<Kernel> kernels) {
-    std::map<std::string, Signature> signatures;
-    for (const Kernel& kernel : kernels) {
-        if (!signatures.contains(kernel.symbol)) signatures[kernel.symbol] = signature_of(kernel.symbol);
+SuiteResults suite_of(std::vector<Kernel>& kernels) {
+    std::unordered_map<std::string_view, Signature> signatures;
+    std::vector<std::pair<const Signature*, Kernel*>> order;
+    for (Kernel& kernel : kernels) {
+        const auto [entry, is_new] = signatures.try_emplace(kernel.symbol);
+        if (is_new) entry->second = signature_of(kernel.symbol);
+        order.emplace_back(&entry->second, &kernel);
     }
-    std::ranges::sort(kernels, std::greater(), [](const Kernel& kernel) {
-        return std::tuple(kernel.scratch, kernel.registers, kernel.shared, kernel.threads, kernel.code);
+    const auto name = [](const auto& each) { return std::tie(*each.first, each.second->arch); };
+    const auto cost = [](const Kernel* of) {
+        return std::tie(of->scratch, of->registers, of->shared, of->threads, of->code, of->digest);
+    };
+    std::ranges::sort(order, [&](const auto& one, const auto& other) {
+        const auto by_name = name(one) <=> name(other);
+        return by_name != 0 ? by_name < 0 : cost(one.second) > cost(other.second);
     });
-    std::map<std::pair<Signature, std::string>, std::vector<const Kernel*>> copies;
-    for (const Kernel& kernel : kernels)
-        copies[{signatures.at(kernel.symbol), kernel.arch}].push_back(&kernel);
 
     SuiteResults suite;
     suite.harness = "kernels";
     suite.is_exact = true;
-    for (const auto& [key, own] : copies) {
-        const auto& [name, parameters] = key.first;
-        for (std::size_t copy = 0; copy < own.size(); ++copy) {
-            Identity identity{name, parameters, {{kernel_metrics::arch, key.second}}};
-            if (copy > 0) identity.params[kernel_metrics::copy] = std::to_string(copy + 1);
-            suite.benchmarks().push_back(benchmark_for(*own[copy], std::move(identity)));
-        }
+    suite.benchmarks().reserve(order.size());
+    for (std::size_t place = 0, copy = 0; place < order.size(); ++place) {
+        const auto& [signature, kernel] = order[place];
+        copy = place > 0 && name(order[place - 1]) == name(order[place]) ? copy + 1 : 1;
+        Identity identity{signature->first, signature->second, {{kernel_metrics::arch, kernel->arch}}};
+        if (copy > 1) identity.params[kernel_metrics::copy] = std::to_string(copy);
+        suite.benchmarks().push_back(benchmark_for(*kernel, std::move(identity)));
     }
+    kernels = transformed(order, [](const auto& each) { return std::move(*each.second); });
     return suite;
+}
+
+Values figures_of(const Kernel& kernel) {
+    Values figures;
+    for (const Column& column : benchmark_for(kernel, {}).columns)
+        figures[column.metric.name] = column.samples.front();
+    return figures;
 }
 
 void follow_renames(const SuiteResults& earlier, SuiteResults& suite) {

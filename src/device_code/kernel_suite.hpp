@@ -6,8 +6,12 @@
 
 namespace regress::device_code {
 
-// Copies of one name, as from several sources or Triton's cache, are numbered from the worst on.
-SuiteResults suite_of(std::vector<Kernel> kernels);
+// Copies of one name, as from several sources or Triton's cache, are numbered from the worst on. The
+// kernels are put in the order of their benchmarks.
+SuiteResults suite_of(std::vector<Kernel>& kernels);
+
+// By the names of their metrics.
+Values figures_of(const Kernel& kernel);
 
 // Gives a kernel the name that it had in the earlier suite, if it alone has taken that one's place: under the
 // same name with other parameters, or with the same parameters under another name.

@@ -45,17 +45,25 @@ void FunctionTable::charge(const Stack& stack, const Profile& profile, const std
     times.resize(totals_.at(side).size());
     times.back() += stack.amount;
     if (stack.is_waiting) function.waiting.at(side) += stack.amount;
-    if (own != stack.frames.rbegin()) {
-        const std::size_t callee = own != none ? *std::prev(own) : stack.frames.back();
-        function.callees[profile.frames[callee].name].at(side) += stack.amount;
-    }
+    if (stack.is_on_device && !stack.is_waiting) function.on_device.at(side) += stack.amount;
+    const std::span<const std::size_t> beneath(own.base(), stack.frames.end());
+    const bool is_native =
+        own == none && !beneath.empty() && std::ranges::none_of(beneath, [&](std::size_t frame) {
+            return profile.frames[frame].object.empty();
+        });
+    function.library.add(is_native ? beneath.last(1) : beneath, profile, stack.amount, side);
     if (own == none) return;
     if (const auto caller = std::find_if(std::next(own), none, is_own); caller != none)
-        function.callers.insert(places[*caller]);
+        function.callers[places[*caller]].at(side) += stack.amount;
 }
 
 void FunctionTable::add(const Profile& profile, std::size_t side) {
     unit_ = profile.unit;
+    has_device_ = has_device_ || profile.has_device;
+    for (const auto& [name, counts] : profile.counts) {
+        counts_[name].at(side).calls += counts.calls;
+        counts_[name].at(side).waits += counts.waits;
+    }
     totals_.at(side).push_back(profile.total());
     const std::vector<std::size_t> places = transformed(
         profile.frames, [&](const Frame& frame) { return frame.is_own ? place_of(frame, side) : not_own; });
@@ -120,9 +128,47 @@ std::vector<FunctionTable::Group> FunctionTable::groups(double least) const {
     return transformed(all, [](const auto& each) { return each.second; });
 }
 
+std::array<double, 2> FunctionTable::profiles() const {
+    return {static_cast<double>(totals_[0].size()), static_cast<double>(totals_[1].size())};
+}
+
 double FunctionTable::difference_of_means(std::array<double, 2> sums) const {
-    return sums[1] / static_cast<double>(totals_[1].size()) -
-           sums[0] / static_cast<double>(totals_[0].size());
+    return sums[1] / profiles()[1] - sums[0] / profiles()[0];
+}
+
+void FunctionTable::describe_operator(const Group& group, const LibraryTime& library, double waiting,
+                                      FunctionChange& row) const {
+    OperatorChange& change = row.as_operator.emplace(
+        OperatorChange{.kernels_came = library.kernels_only_of(1, row.b, profiles()),
+                       .kernels_went = library.kernels_only_of(0, row.a, profiles())});
+    if (const auto counts = counts_.find(row.name); counts != counts_.end())
+        change.calls = {counts->second[0].calls / profiles()[0], counts->second[1].calls / profiles()[1]};
+    double device = 0;
+    std::map<std::size_t, double> callers;
+    for (const std::size_t place : group) {
+        device += difference_of_means(functions_[place].on_device);
+        for (const auto& [caller, sums] : functions_[place].callers)
+            callers[caller] += difference_of_means(sums);
+    }
+    if (has_device_) change.parts = {device, row.change() - device - waiting, waiting};
+    const auto share_of = [&](const auto& caller) { return caller.second / row.change(); };
+    if (const auto most = std::ranges::max_element(callers, {}, share_of);
+        most != callers.end() && share_of(*most) > 0.5) {
+        const Frame& frame = functions_[most->first].frame;
+        row.caller = {frame.name, frame.file, frame.line};
+    }
+}
+
+// A wait costs no time of its own while the device is busy. It leaves the device idle afterwards, though.
+std::vector<WaitChange> FunctionTable::grown_waits() const {
+    constexpr double clearly = 1.5;
+    std::vector<WaitChange> grown;
+    for (const auto& [name, counts] : counts_) {
+        const WaitChange change{name, counts[0].waits / profiles()[0], counts[1].waits / profiles()[1]};
+        if (change.b >= change.a + 1 && change.b >= clearly * change.a) grown.push_back(change);
+    }
+    std::ranges::sort(grown, std::greater(), [](const WaitChange& each) { return each.b - each.a; });
+    return grown;
 }
 
 // A group goes by the member that takes the most time in B.
@@ -132,22 +178,17 @@ FunctionChange FunctionTable::row_for(const Group& group) const {
     FunctionChange row{frame.name, frame.file, frame.line, stats::mean(times_of(group, 0)),
                        stats::mean(times_of(group, 1))};
     double waiting = 0;
-    std::map<std::string, double> callees;
+    LibraryTime library;
     for (const std::size_t place : group) {
         const Function& member = functions_[place];
         if (member.frame.name != row.name) row.includes.push_back(member.frame.name);
         waiting += difference_of_means(member.waiting);
-        for (const auto& [name, sums] : member.callees) callees[name] += difference_of_means(sums);
+        library.add(member.library);
     }
     if (row.change() == 0) return row;
     row.is_waiting = waiting / row.change() > 0.5;
-    constexpr double least_share = 0.1;
-    constexpr std::size_t most_callees = 3;
-    for (const auto& [name, change] : callees) {
-        if (change / row.change() > least_share) row.via.push_back({name, change});
-    }
-    std::ranges::sort(row.via, std::greater(), [](const Callee& callee) { return std::abs(callee.change); });
-    row.via.resize(std::min(row.via.size(), most_callees));
+    row.via = library.callees(row.change(), profiles());
+    if (frame.kind == FrameKind::operation) describe_operator(group, library, waiting, row);
     return row;
 }
 
@@ -191,58 +232,9 @@ Explanation FunctionTable::explanation(double least,
     explanation.explained = std::clamp(explanation.explained, 0.0, 1.0);
     std::ranges::stable_sort(rows, std::greater(),
                              [](const FunctionChange& row) { return std::abs(row.change()); });
-    explanation.stacks =
-        stacks_.stacks({static_cast<double>(totals_[0].size()), static_cast<double>(totals_[1].size())});
+    explanation.stacks = stacks_.stacks(profiles());
+    explanation.waits = grown_waits();
     return explanation;
-}
-
-void StackTree::add(const Profile& profile, std::size_t side) {
-    constexpr std::size_t deepest = 100;
-    for (const Stack& stack : profile.stacks) {
-        std::vector<const std::string*> names;
-        for (const std::size_t frame : stack.frames) {
-            const std::string& name = profile.frames[frame].name;
-            names.erase(std::ranges::find_if(names, [&](const std::string* outer) { return *outer == name; }),
-                        names.end());
-            names.push_back(&name);
-        }
-        static const std::string waiting = "[waiting]";
-        if (stack.is_waiting) names.push_back(&waiting);
-        names.resize(std::min(names.size(), deepest));
-        std::size_t node = 0;
-        nodes_[node].totals.at(side) += stack.amount;
-        for (const std::string* name : names) {
-            node = nodes_[node].children.try_emplace(*name, nodes_.size()).first->second;
-            if (node == nodes_.size()) nodes_.emplace_back();
-            nodes_[node].totals.at(side) += stack.amount;
-        }
-    }
-}
-
-void StackTree::collect(const Node& node, StackChange stack, std::array<double, 2> profiles,
-                        std::vector<StackChange>& all) const {
-    constexpr double least_share = 0.003;
-    const std::array<double, 2>& whole = nodes_.front().totals;
-    std::array<double, 2> own = node.totals;
-    for (const auto& [name, place] : node.children) {
-        const Node& child = nodes_[place];
-        if (child.totals[0] <= least_share * whole[0] && child.totals[1] <= least_share * whole[1]) continue;
-        own = {own[0] - child.totals[0], own[1] - child.totals[1]};
-        StackChange inner = stack;
-        inner.frames.push_back(name);
-        collect(child, std::move(inner), profiles, all);
-    }
-    constexpr double rounding = 1e-9;
-    if (own[0] + own[1] <= rounding * (whole[0] + whole[1])) return;
-    if (stack.frames.empty()) stack.frames = {unattributed};
-    all.push_back(
-        {std::move(stack.frames), std::max(own[0], 0.0) / profiles[0], std::max(own[1], 0.0) / profiles[1]});
-}
-
-std::vector<StackChange> StackTree::stacks(std::array<double, 2> profiles) const {
-    std::vector<StackChange> all;
-    collect(nodes_.front(), {}, profiles, all);
-    return all;
 }
 
 }  // namespace regress::explain

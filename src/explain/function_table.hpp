@@ -7,31 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "explain/library_time.hpp"
+#include "explain/stack_tree.hpp"
 #include "results/explanation.hpp"
 #include "results/profile.hpp"
 
 namespace regress::explain {
-
-// The stacks of all profiles of both sides, merged by their frames' names. Recursion is folded.
-class StackTree {
-public:
-    // Side 0 is A, and side 1 is B.
-    void add(const Profile& profile, std::size_t side);
-
-    // Means over that many profiles of each side. Branches too thin to see are counted with their parents.
-    [[nodiscard]] std::vector<StackChange> stacks(std::array<double, 2> profiles) const;
-
-private:
-    struct Node {
-        std::array<double, 2> totals{};
-        std::map<std::string, std::size_t> children;
-    };
-
-    void collect(const Node& node, StackChange stack, std::array<double, 2> profiles,
-                 std::vector<StackChange>& all) const;
-
-    std::vector<Node> nodes_{1};  // the root first
-};
 
 // The time of each function in each profile of both sides. A stack is charged to its innermost frame in the
 // project's own code, so the functions add up to the whole.
@@ -68,8 +49,9 @@ private:
         std::array<std::vector<double>, 2> times;
         std::array<bool, 2> is_seen{};  // anywhere in a stack
         std::array<double, 2> waiting{};
-        std::map<std::string, std::array<double, 2>> callees;
-        std::set<std::size_t> callers;
+        LibraryTime library;
+        std::map<std::size_t, std::array<double, 2>> callers;
+        std::array<double, 2> on_device{};
     };
 
     std::size_t place_of(const Frame& frame, std::size_t side);
@@ -80,8 +62,14 @@ private:
                                                         const std::vector<double>& changes) const;
     [[nodiscard]] double difference_of_means(std::array<double, 2> sums) const;
     [[nodiscard]] FunctionChange row_for(const Group& group) const;
+    [[nodiscard]] std::array<double, 2> profiles() const;
+    void describe_operator(const Group& group, const LibraryTime& library, double waiting,
+                           FunctionChange& row) const;
+    [[nodiscard]] std::vector<WaitChange> grown_waits() const;
 
     std::string unit_;
+    bool has_device_ = false;
+    std::map<std::string, std::array<OperatorCounts, 2>> counts_;
     std::vector<Function> functions_;
     std::map<std::pair<std::string, std::string>, std::size_t> places_;  // by name and file
     std::array<std::vector<double>, 2> totals_;

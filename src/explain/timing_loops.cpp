@@ -29,7 +29,13 @@ bool scale_to_one_operation(Profile& profile, double time_of_one, const std::opt
                std::ranges::none_of(stack.frames, [&](std::size_t frame) { return is_loop[frame]; });
     };
     if (std::ranges::all_of(profile.stacks, is_untimed)) return false;
-    std::erase_if(profile.stacks, is_untimed);
+    // Nothing shows who has called an operator on a thread without Python, as that of a GPU's backward pass.
+    const auto is_unplaced = [&](const Stack& stack) {
+        return !stack.frames.empty() && profile.frames[stack.frames.front()].kind == FrameKind::operation;
+    };
+    std::erase_if(profile.stacks,
+                  [&](const Stack& stack) { return is_untimed(stack) && !is_unplaced(stack); });
+    profile.counts.clear();
     const double factor = time_of_one / profile.total();
     for (Stack& stack : profile.stacks) stack.amount *= factor;
     return true;

@@ -6,9 +6,11 @@
 #include <map>
 
 #include "formats/json_document.hpp"
+#include "formats/read_operators.hpp"
 #include "formats/source_text.hpp"
 #include "util/errors.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -56,48 +58,19 @@ Profile read_folded_stacks(const SourceText& source) {
     return profile;
 }
 
-// In microseconds.
-struct TraceEvent {
-    double start = 0;
-    double end = 0;
-    std::size_t frame = 0;
-};
-
-// PyTorch's profiler numbers its steps, puts addresses in some names, and names Python's functions
-// "file(line): name". Calls of the GPU's runtime are charged to the operator that makes them.
-Frame trace_frame(std::string name, const std::string& category) {
-    static const Regex varying(R"(#\d+\z| at 0x[0-9a-f]+)");
-    static const Regex python(R"((.+)\((\d{1,9})\): (.+)\z)");
-    static const Regex type_of_kernel(R"(\Avoid |\((?:[^()]|\([^()]*\))*\)\z)");
-    varying.replace_all(name, "");
-    if (category == "kernel" || category == "Kernel") type_of_kernel.replace_all(name, "");
-    if (const Regex::Groups parts = python.match_start(name); !parts.empty())
-        return {std::string(parts[3]), std::string(parts[1]), std::stoul(std::string(parts[2]))};
-    const bool is_of_a_library = category == "cuda_runtime" || category == "cuda_driver" ||
-                                 category == "Runtime" || name.starts_with("<built-in ");
-    return {.name = std::move(name), .is_own = !is_of_a_library};
-}
-
-// These only span other events, and would count their time again.
-bool is_a_span_of_others(const std::string& category) {
-    return category == "Trace" || category == "gpu_user_annotation" || category == "cuda_sync";
-}
-
-void add_track(std::vector<TraceEvent> events, Profile& profile) {
-    std::ranges::stable_sort(events, {},
-                             [](const TraceEvent& event) { return std::pair(event.start, -event.end); });
+// Each event's own time, on the stack of the events that enclose it.
+void add_track(const Track& track, FramePlaces& places, Profile& profile) {
     std::map<std::vector<std::size_t>, double> own_times;
     std::vector<std::size_t> frames;
     std::vector<double> ends;
-    for (const TraceEvent& event : events) {
-        // Rounding lets an event start just before the one that it follows has ended.
-        while (!ends.empty() && ends.back() <= (event.start + event.end) / 2) {
+    for (const TraceEvent& event : track) {
+        while (!ends.empty() && !lies_before(event, ends.back())) {
             frames.pop_back();
             ends.pop_back();
         }
         const double end = ends.empty() ? event.end : std::min(event.end, ends.back());
         if (!frames.empty()) own_times[frames] -= end - event.start;
-        frames.push_back(event.frame);
+        frames.push_back(places.place_of(frame_of(event)));
         ends.push_back(end);
         own_times[frames] += end - event.start;
     }
@@ -105,36 +78,16 @@ void add_track(std::vector<TraceEvent> events, Profile& profile) {
         profile.stacks.push_back({stack, std::max(microseconds, 0.0) / 1e6});
 }
 
-// Each event's own time, on the stack of the events that enclose it on its thread or stream.
 Profile read_chrome_trace(const JsonValue& json) {
-    struct Track {
-        std::vector<TraceEvent> events;
-        std::vector<std::size_t> begun;  // the places of those that have not ended yet
-    };
+    const std::vector<Track> tracks = tracks_in(json);
+    if (is_of_pytorch(tracks)) {
+        OperatorTrace trace = read_operators(tracks);
+        append(trace.profile.stacks, trace.outside_spans);
+        return std::move(trace.profile);
+    }
     Profile profile;
     FramePlaces places(profile);
-    std::map<std::pair<std::string, std::string>, Track> tracks;
-    if (!json.is_list() && !json.has("traceEvents")) json.reject("a Chrome trace, which has traceEvents");
-    for (const JsonValue& event : json.is_list() ? json.items() : json.items_at("traceEvents")) {
-        const std::string phase = event.text_at("ph");
-        const std::string category = event.text_at("cat");
-        if ((phase != "X" && phase != "B" && phase != "E") || is_a_span_of_others(category)) continue;
-        Track& track = tracks[{event.text_at("pid"), event.text_at("tid")}];
-        const double time = event.at("ts").number();
-        if (phase == "E") {
-            if (track.begun.empty()) continue;  // it began before the trace did
-            TraceEvent& begun = track.events[track.begun.back()];
-            begun.end = std::max(time, begun.start);
-            track.begun.pop_back();
-            continue;
-        }
-        if (phase == "B") track.begun.push_back(track.events.size());
-        const double duration = phase == "X" && event.has("dur") ? event.at("dur").number() : 0;
-        if (duration >= 0)
-            track.events.push_back(
-                {time, time + duration, places.place_of(trace_frame(event.text_at("name"), category))});
-    }
-    for (auto& [thread, track] : tracks) add_track(std::move(track.events), profile);
+    for (const Track& track : tracks) add_track(track, places, profile);
     return profile;
 }
 

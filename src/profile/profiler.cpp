@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -81,6 +82,9 @@ public:
         Unwinder& unwinder = unwinders_[thread.process];
         if (!unwinder) unwinder = unwinder_of(thread.process);
         const std::size_t sample = recording_.add(unwinder(id), request->is_waiting);
+        recording_.samples[sample].process = thread.process;
+        recording_.samples[sample].time =
+            std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
         double& seconds = recording_.samples[sample].seconds = request->seconds;
         if (request->is_waiting) {
             thread.wait = sample;
@@ -106,7 +110,12 @@ public:
         unwinders_.erase(id);
     }
 
-    [[nodiscard]] const Recording& recording() const { return recording_; }
+    void save(const fs::path& file) {
+        rusage usage{};
+        getrusage(RUSAGE_CHILDREN, &usage);
+        recording_.peak_memory = 1024 * usage.ru_maxrss;  // NOLINT(*-union-access)
+        recording_.save(file);
+    }
 
 private:
     // What a thread is to be charged once it has stopped.
@@ -253,7 +262,7 @@ int run_as_profiler(const std::vector<std::string>& words) {
     StackSampler sampler;
     for (Ticker ticker(std::stod(words[1]));;) {
         if (const std::optional<int> status = handle_events(child, sampler)) {
-            sampler.recording().save(words[0]);
+            sampler.save(words[0]);
             return WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
         }
         if (ticker.seconds_left() <= 0) {

@@ -9,7 +9,7 @@
 namespace regress::profile {
 namespace {
 
-constexpr int recording_version = 1;
+constexpr int recording_version = 2;
 
 }  // namespace
 
@@ -26,12 +26,14 @@ std::size_t Recording::add(const std::vector<Location>& innermost_first, bool is
 
 void Recording::save(const fs::path& file) const {
     std::ofstream out(file);
-    out << recording_version << ' ' << locations.size() << ' ' << samples.size() << '\n';
+    out << recording_version << ' ' << locations.size() << ' ' << samples.size() << ' ' << peak_memory
+        << '\n';
     for (const Location& each : locations)
         out << std::quoted(each.file) << ' ' << each.address_or_line << ' '
             << std::quoted(each.python_function) << '\n';
     for (const Sample& sample : samples) {
-        out << sample.seconds << ' ' << sample.is_waiting << ' ' << sample.locations.size();
+        out << sample.seconds << ' ' << sample.is_waiting << ' ' << sample.process << ' ' << sample.time
+            << ' ' << sample.locations.size();
         for (const std::uint32_t place : sample.locations) out << ' ' << place;
         out << '\n';
     }
@@ -49,10 +51,11 @@ Recording Recording::load(const fs::path& file) {
     Recording recording;
     recording.locations.resize(number());
     recording.samples.resize(number());
+    recording.peak_memory = number();
     for (Location& each : recording.locations)
         in >> std::quoted(each.file) >> each.address_or_line >> std::quoted(each.python_function);
     for (Sample& sample : recording.samples) {
-        in >> sample.seconds >> sample.is_waiting;
+        in >> sample.seconds >> sample.is_waiting >> sample.process >> sample.time;
         sample.locations.resize(number());
         for (std::uint32_t& place : sample.locations) in >> place;
     }

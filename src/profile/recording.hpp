@@ -26,6 +26,8 @@ public:
         std::vector<std::uint32_t> locations;  // places in the list of locations, outermost first
         double seconds = 0;
         bool is_waiting = false;
+        int process = 0;
+        std::int64_t time = 0;  // in nanoseconds since 1970
     };
 
     // Adds a sample without any seconds yet, and gives its place.
@@ -37,6 +39,7 @@ public:
 
     std::vector<Location> locations;
     std::vector<Sample> samples;
+    std::uint64_t peak_memory = 0;  // in bytes, of its largest process
 
 private:
     std::map<Location, std::uint32_t> places_;

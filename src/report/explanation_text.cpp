@@ -4,29 +4,96 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "report/kernel_sentence.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::report {
 namespace {
 
-std::string source_place(const FunctionChange& function) {
+template <typename Function>
+std::string source_place(const Function& function) {
     return function.line > 0 ? fmt::format("{}:{}", function.file, function.line) : function.file;
+}
+
+template <typename Function>
+std::string with_place(const Function& function) {
+    if (function.file.empty()) return function.name;
+    return fmt::format("{} ({}{})", function.name, source_place(function),
+                       function.is_edited ? ", edited" : "");
+}
+
+// Templates make a kernel's name long.
+std::string short_name(const std::string& name) {
+    constexpr std::size_t longest = 120;
+    return shorten(name, longest);
+}
+
+std::string some_of(const std::vector<std::string>& names) {
+    constexpr std::size_t most = 3;
+    if (names.size() <= most) return join(transformed(names, short_name), " and ");
+    return fmt::format("{} and {} more", short_name(names.front()), names.size() - 1);
+}
+
+std::string callee_name(const Callee& callee) {
+    return (callee.package.empty() ? "" : callee.package + "'s ") + short_name(callee.name);
 }
 
 std::string signed_value(double value, const std::string& unit) {
     return (value < 0 ? "−" : "+") + format_value(std::abs(value), unit);
 }
 
+std::string parts_sentence(const DeviceParts& parts, const std::string& unit) {
+    const double least = (std::abs(parts.device) + std::abs(parts.launching) + std::abs(parts.waiting)) / 20;
+    std::vector<std::string> said;
+    for (const auto& [amount, what] : {std::pair(parts.device, " on the device"),
+                                       {parts.launching, " in launching"},
+                                       {parts.waiting, " in waiting"}}) {
+        if (std::abs(amount) > least) said.push_back(signed_value(amount, unit) + what);
+    }
+    return said.empty() ? "" : fmt::format(" That is {}.", join(said, " and "));
+}
+
+// Its cost is spread over every operator, and over copies in the backward pass, so no row names it.
+std::optional<std::string> subclass_sentence(const std::vector<StackChange>& stacks) {
+    std::map<std::string, double> in_a;
+    for (const StackChange& stack : stacks) {
+        for (const std::string& frame : stack.frames) {
+            if (frame.ends_with("__torch_function__") || frame.ends_with("__torch_dispatch__"))
+                in_a[frame] += stack.a;
+        }
+    }
+    const auto only_in_b = std::ranges::find(in_a, 0, [](const auto& each) { return each.second; });
+    if (only_in_b == in_a.end()) return std::nullopt;
+    return fmt::format("Only B's operators pass through {}, as those on a tensor subclass do.",
+                       only_in_b->first);
+}
+
+std::string operator_sentences(const OperatorChange& change, const std::string& unit) {
+    constexpr double clearly = 1.05;
+    std::string text;
+    if (change.parts) text += parts_sentence(*change.parts, unit);
+    const bool was_called = !change.calls || (*change.calls)[0] > 0;
+    if (!change.kernels_came.empty() && was_called)
+        text +=
+            fmt::format(" It now runs {}{}.", some_of(change.kernels_came),
+                        change.kernels_went.empty() ? " too" : " instead of " + some_of(change.kernels_went));
+    if (const auto& calls = change.calls;
+        calls && std::ranges::max(*calls) > clearly * std::ranges::min(*calls))
+        text += fmt::format(" Its calls in a run went from {} to {}.", in_groups((*calls)[0]),
+                            in_groups((*calls)[1]));
+    return text;
+}
+
 std::string function_sentence(const FunctionChange& function, const Explanation& explanation) {
     const auto amount = [&](double value) { return format_value(std::abs(value), explanation.unit); };
-    std::string text = function.name;
-    if (!function.file.empty())
-        text += fmt::format(" ({}{})", source_place(function), function.is_edited ? ", edited" : "");
-    if (!function.includes.empty())
-        text += fmt::format(", counted with {},", join(function.includes, " and "));
+    std::string text = function.as_operator ? short_name(function.name) : with_place(function);
+    if (function.caller) text += " in " + with_place(*function.caller);
+    if (!function.includes.empty()) text += fmt::format(", counted with {},", some_of(function.includes));
     text += fmt::format(" {} {} {} {}", function.is_waiting ? "waits" : "takes", amount(function.change()),
                         function.change() < 0 ? "less" : "more",
                         explanation.is_per_operation ? "an operation" : "a run");
@@ -34,29 +101,45 @@ std::string function_sentence(const FunctionChange& function, const Explanation&
         const auto [near, far] = std::minmax({std::abs(interval->low), std::abs(interval->high)});
         text += fmt::format(" ({} to {})", amount(near), amount(far));
     }
-    if (!function.via.empty() && function.via.front().change / function.change() > 0.5)
-        text += ", mostly in " + function.via.front().name;
-    if (function.share <= 0) return text + ".";
-    return text + (function.share < 1 ? fmt::format(": {:.0f}% of the change.", 100 * function.share)
-                                      : ": all of the change.");
+    const auto& as_operator = function.as_operator;
+    if (!function.via.empty() && function.via.front().change / function.change() > 0.5 &&
+        !(as_operator && contains(as_operator->kernels_came, function.via.front().name) &&
+          !as_operator->kernels_went.empty()))
+        text += ", mostly in " + callee_name(function.via.front());
+    if (function.share > 0)
+        text += function.share < 1 ? fmt::format(": {:.0f}% of the change", 100 * function.share)
+                                   : ": all of the change";
+    return text + "." + (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");
 }
 
-}  // namespace
-
-std::vector<std::string> explanation_sentences(const Row& row) {
-    if (!row.explanation) return {};
-    const Explanation& explanation = *row.explanation;
+std::vector<std::string> function_sentences(const Explanation& explanation) {
     std::vector<std::string> sentences;
     for (const FunctionChange& function : explanation.functions) {
         if (function.has_changed()) sentences.push_back(function_sentence(function, explanation));
     }
-    if (!sentences.empty()) return sentences;
+    if (!sentences.empty() || explanation.functions.empty()) return sentences;
     const auto largest = std::ranges::find_if(explanation.functions, [](const FunctionChange& function) {
         return function.name != unattributed && function.verdict == FunctionVerdict::inconclusive;
     });
     if (explanation.profiles > 1 || largest == explanation.functions.end())
         return {"No function was shown to have changed."};
     return {"In one profile a side, " + function_sentence(*largest, explanation)};
+}
+
+}  // namespace
+
+std::vector<std::string> explanation_sentences(const Row& row) {
+    constexpr std::size_t most_waits = 3;
+    if (!row.explanation) return {};
+    std::vector<std::string> sentences = function_sentences(*row.explanation);
+    if (const auto subclass = subclass_sentence(row.explanation->stacks)) sentences.push_back(*subclass);
+    const std::vector<WaitChange>& waits = row.explanation->waits;
+    for (const WaitChange& wait : std::span(waits).first(std::min(waits.size(), most_waits)))
+        sentences.push_back(fmt::format(
+            "The waits of {} for the device went from {} to {} a run, and each lets its queue run empty.",
+            wait.name, in_groups(wait.a), in_groups(wait.b)));
+    append(sentences, kernel_change_sentences(row));
+    return sentences;
 }
 
 std::vector<std::vector<std::string>> function_table(const Explanation& explanation) {
@@ -66,7 +149,7 @@ std::vector<std::vector<std::string>> function_table(const Explanation& explanat
         std::string what = function.name;
         if (!function.file.empty()) what += fmt::format(" ({})", source_place(function));
         for (const Callee& callee : function.via)
-            what += fmt::format(", {} in {}", signed_value(callee.change, unit), callee.name);
+            what += fmt::format(", {} in {}", signed_value(callee.change, unit), callee_name(callee));
         rows.push_back({format_value(function.a, unit), format_value(function.b, unit),
                         signed_value(function.change(), unit),
                         function.name == unattributed ? "" : std::string(name_of(function.verdict)), what});
@@ -76,6 +159,7 @@ std::vector<std::vector<std::string>> function_table(const Explanation& explanat
 
 std::string explanation_text(const Row& row, const TextStyle& style) {
     if (!row.explanation) return "";
+    if (row.explanation->functions.empty()) return style.lines(explanation_sentences(row), "  ");
     constexpr std::size_t longest_name = 200;
     const std::vector<std::vector<std::string>> rows = function_table(*row.explanation);
     std::vector<std::string> lines(rows.size());

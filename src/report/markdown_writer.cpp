@@ -109,14 +109,14 @@ std::string excuses_markdown(const Report& report) {
 }
 
 std::string explanation_markdown(const Row& row) {
-    if (!row.explanation) return "";
+    if (!row.explanation || explanation_sentences(row).empty()) return "";
     const std::vector<Cells> table = function_table(*row.explanation);
     std::vector<Cells> rows;
     for (const Cells& cells : std::span(table).subspan(1))
         rows.emplace_back(transformed(cells, prose)).back() = code(cells.back());
-    return paragraphs({fmt::format("Why {} changed:\n", code(title_of(row.id))),
-                       prose_list(explanation_sentences(row)),
-                       markdown::folded("The functions", markdown::table(table.front(), rows))});
+    return paragraphs(
+        {fmt::format("Why {} changed:\n", code(title_of(row.id))), prose_list(explanation_sentences(row)),
+         rows.empty() ? "" : markdown::folded("The functions", markdown::table(table.front(), rows))});
 }
 
 std::string explanations_markdown(const Report& report) {

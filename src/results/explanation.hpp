@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "results/interval.hpp"
+#include "results/kernel_change.hpp"
 
 namespace regress::inline results {
 
@@ -25,6 +26,36 @@ inline std::string_view name_of(FunctionVerdict verdict) {
 struct Callee {
     std::string name;
     double change = 0;
+    std::string package;  // if it lies in an installed one
+};
+
+// The function of the project whose calls have most of the change.
+struct Caller {
+    std::string name;
+    std::string file;
+    std::size_t line = 0;
+    bool is_edited = false;
+};
+
+// They add up to an operator's change.
+struct DeviceParts {
+    double device = 0;
+    double launching = 0;  // while the device was idle
+    double waiting = 0;    // for the runtime or for other devices, while this one computed nothing
+};
+
+struct OperatorChange {
+    std::optional<std::array<double, 2>> calls;  // in a run of A and of B
+    std::vector<std::string> kernels_came;
+    std::vector<std::string> kernels_went;
+    std::optional<DeviceParts> parts;
+};
+
+// How often in a run an operator waits for the device.
+struct WaitChange {
+    std::string name;
+    double a = 0;
+    double b = 0;
 };
 
 // Its amounts are means over the runs, in the explanation's unit.
@@ -41,6 +72,8 @@ struct FunctionChange {
     std::vector<std::string> includes;  // functions that it took over from, whose time is counted here
     bool is_edited = false;
     bool is_waiting = false;  // most of the change is time in which the program did not run
+    std::optional<Caller> caller;
+    std::optional<OperatorChange> as_operator;
 
     [[nodiscard]] double change() const { return b - a; }
     [[nodiscard]] bool has_changed() const {
@@ -63,14 +96,17 @@ struct Hunk {
 };
 
 struct Explanation {
-    std::string method;  // "sampling", or "profile" for those that another profiler wrote
+    std::string
+        method;  // "sampling", "operators", "profile" for those of another profiler, or "code" without any
     std::string unit = "s";
     bool is_per_operation = false;          // rather than for a run
     std::size_t profiles = 0;               // of each side
     double explained = 0;                   // the share of the functions that have changed
     std::vector<FunctionChange> functions;  // the largest change first
     std::vector<StackChange> stacks;
-    std::vector<Hunk> diff;  // from A to B
+    std::vector<Hunk> diff;             // from A to B
+    std::vector<WaitChange> waits;      // only those that grew
+    std::vector<KernelChange> kernels;  // the worst first
 };
 
 inline constexpr const char* unattributed = "[unattributed]";

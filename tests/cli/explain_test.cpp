@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include "tests/support/catch.hpp"
 #include "tests/support/traced_project.hpp"
 
@@ -92,4 +93,64 @@ TEST_CASE("stored profiles are tested if there are several, and only shown if th
     const Ran mixed = box.run("regress explain a trace.json");
     CHECK(mixed.status == 2);
     CHECK_THAT(mixed.err, has("trace.json") && has("do not mix"));
+}
+
+TEST_CASE("an operator that runs another kernel is named with both, and with where its time went") {
+    const Sandbox box;
+    const auto write_trace = [&](const char* file, const char* kernel, int length, const char* last_call) {
+        box.write(file, fmt::format(R"([
+            {{"ph": "X", "cat": "cpu_op", "name": "aten::cat", "tid": 1, "ts": 0, "dur": 20}},
+            {{"ph": "X", "cat": "cuda_runtime", "name": "hipLaunchKernel", "tid": 1, "ts": 5, "dur": 5, "args": {{"correlation": 1}}}},
+            {{"ph": "X", "cat": "cuda_runtime", "name": "{}", "tid": 1, "ts": 10, "dur": 0}},
+            {{"ph": "X", "cat": "kernel", "name": "{}", "tid": 2, "ts": 20, "dur": {}, "args": {{"correlation": 1}}}}])",
+                                    last_call, kernel, length));
+    };
+    write_trace("a.json", "pinned", 100, "hipGetLastError");
+    write_trace("b.json", "by_value", 900, "hipStreamSynchronize");
+    const Ran ran = box.run("regress explain a.json b.json --report ~/r.json");
+    CHECK_THAT(ran.out, has("aten::cat takes 800 µs more") && has("+800 µs on the device") &&
+                            has("It now runs by_value instead of pinned.") &&
+                            has("The waits of aten::cat for the device went from 0 to 1"));
+    CHECK(box.run("regress report ~/r.json").out == ran.out);
+}
+
+TEST_CASE("a script for PyTorch is explained by operator, as it is") {
+    const Sandbox box;
+    if (is_skipped(box.run("/usr/bin/python3 -c 'import torch'").status == 0
+                       ? ""
+                       : "it takes scripts/deps --pytorch"))
+        return;
+    box.write("site/sitecustomize.py", "import builtins\nbuiltins.customised = True\n");
+    box.write("train.py", R"(
+import os, sys
+print("sorts", sys.argv[1])
+if "REGRESS_PROFILING" not in os.environ:
+    sys.exit()
+import torch
+assert customised
+def step(x):
+    for _ in range(int(sys.argv[1])):
+        torch.sort(x)
+if len(sys.argv) > 2:
+    with torch.profiler.profile():
+        pass
+step(torch.rand(200000))
+)");
+    const auto explained = [&](const char* more) {
+        return box.run(fmt::format(
+            "PYTHONPATH=site regress explain --run '/usr/bin/python3 train.py 1{0}' "
+            "--run '/usr/bin/python3 train.py 20{0}' --extract 'sorts (.*)' --max-runs 36 --format json",
+            more));
+    };
+    const Ran ran = explained("");
+    INFO(ran.out << ran.err);
+    const std::string function = "/results/0/explanation/functions/0";
+    CHECK(ran.text("/results/0/explanation/method") == "operators");
+    CHECK(ran.text(function + "/name") == "aten::sort");
+    CHECK(ran.text(function + "/caller/name") == "step");
+    CHECK(ran.text(function + "/operator/calls") == "[1.0,20.0]");
+
+    const Ran with_its_own = explained(" profiled");
+    CHECK(with_its_own.text("/results/0/explanation/method") == "sampling");
+    CHECK_THAT(with_its_own.out, has("operators were not recorded"));
 }

@@ -137,3 +137,35 @@ TEST_CASE("GPU code with any bytes changed is read or refused") {
     }
     CHECK(refused > 10);
 }
+
+TEST_CASE("a kernel that changed has its instructions compared, also behind a timed row") {
+    const Sandbox box;
+    const auto [compile, disassembler] =
+        GENERATE(std::pair(by_nvcc, "nvdisasm"), std::pair(by_hipcc, "llvm-objdump-15"));
+    const std::string path = "PATH=$PATH:" REGRESS_SOURCE "/build-tools/nvdisasm/bin; ";
+    if (is_skipped(has_compiler(box, compile) && box.run(path + "command -v " + disassembler).status == 0
+                       ? ""
+                       : "it takes that compiler and scripts/deps --kernels"))
+        return;
+    for (const bool copies : {false, true}) {
+        write_kernels(box, copies);
+        box.shell(fmt::format("{} -c k.cu -o {}.o", compile, copies));
+    }
+    const Ran compared =
+        box.run(path + "regress compare --kernels false.o --kernels true.o --report ~/r.json");
+    CHECK_THAT(compared.out, has("private stores 0 → "));
+    CHECK(box.run("regress report ~/r.json").out == compared.out);
+
+    const Ran timed = box.run(path +
+                              "regress explain --extract 'took ([0-9]+)' --report ~/r.json "
+                              "--run 'cksum false.o; echo took 1' --run 'cksum true.o; echo took 2'");
+    CHECK_THAT(timed.out, has("The kernel join (") && has("it keeps 0 → 2,0") && has("private stores 0 → "));
+    CHECK(box.run("cat ~/r.json").size("/results/0/explanation/kernels") == 1);
+
+    box.write("bin/nvdisasm", "#!/bin/sh\nexit 1\n");
+    const Ran without = box.run(
+        "chmod +x bin/*; R=$(command -v regress); PATH=$PWD/bin CUDA_HOME=/ ROCM_PATH=/ "
+        "$R compare --kernels false.o --kernels true.o");
+    CHECK(without.status == 1);
+    CHECK_THAT(without.out, has("instructions were not compared"));
+}

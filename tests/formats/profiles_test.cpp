@@ -1,8 +1,10 @@
 #include "formats/read_profile.hpp"
 
+#include <fmt/core.h>
 #include <cmath>
 
 #include "results/row.hpp"
+#include "stats/random.hpp"
 #include "tests/support/catch.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -21,6 +23,13 @@ Values stacks_in(const std::string& text) {
             profile.unit == "s" ? std::round(1e6 * stack.amount) : stack.amount;
     }
     return stacks;
+}
+
+std::string event(const std::string& category, const std::string& name, int thread, int start, int end,
+                  int correlation = 0) {
+    return fmt::format(
+        R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": 1, "tid": {}, "ts": {}, "dur": {}, "args": {{"correlation": {}}}}})",
+        category, name, thread, start, end - start, correlation);
 }
 
 }  // namespace
@@ -54,4 +63,48 @@ TEST_CASE("what is no profile is refused with its place") {
     CHECK_THROWS_WITH(stacks_in(""), has("no samples"));
     CHECK_THROWS_WITH(stacks_in(R"({"benchmarks": []})"), has("traceEvents"));
     CHECK_THROWS_WITH(stacks_in("[\n{\"ph\": \"X\", \"ts\": \"soon\"}]"), has("p:2") && has("soon"));
+}
+
+TEST_CASE("each moment of a PyTorch trace goes to the device, or while that is idle to the host") {
+    const std::string trace =
+        "[" +
+        join({event("user_annotation", "ProfilerStep#1", 1, 0, 200),
+              event("cpu_op", "aten::linear", 1, 10, 40), event("cpu_op", "aten::addmm", 1, 12, 38),
+              event("cuda_runtime", "cudaLaunchKernel", 1, 20, 30, 7),
+              event("kernel", "void gemm<4>(float*)", 9, 35, 135, 7),
+              event("cpu_op", "aten::item", 1, 50, 150),
+              event("cuda_runtime", "cudaStreamSynchronize", 1, 50, 150),
+              event("kernel", "ncclKernel_AllReduce", 8, 100, 140, 8),
+              event("cpu_op", "autograd::engine::evaluate_function: MmBackward0", 2, 160, 190),
+              event("cpu_op", "MmBackward0", 2, 160, 190), event("cpu_op", "aten::mm", 2, 170, 190)},
+             ",") +
+        "]";
+    CHECK(stacks_in(trace) == Values{{"ProfilerStep", 30},
+                                     {"ProfilerStep;aten::linear", 2},
+                                     {"ProfilerStep;aten::linear;aten::addmm", 13},
+                                     {"ProfilerStep;aten::linear;cudaLaunchKernel", 10},
+                                     {"ProfilerStep;aten::linear;gemm<4>", 100},
+                                     {"ncclKernel_AllReduce", 5},
+                                     {"ProfilerStep;aten::item;cudaStreamSynchronize", 10},
+                                     {"MmBackward0", 10},
+                                     {"MmBackward0;aten::mm", 20}});
+    const Profile profile = formats::read_profile(trace, "p");
+    CHECK(profile.counts.at("aten::item").waits == 1);
+    CHECK(profile.counts.at("aten::linear").calls == 1);
+}
+
+TEST_CASE("any PyTorch trace adds up to the time from its first event to its last") {
+    stats::Random random(1);
+    for (int trial = 0; trial < 50; ++trial) {
+        std::vector<std::string> events{event("cpu_op", "aten::first", 0, 0, 1),
+                                        event("kernel", "last", 9, 999, 1000)};
+        for (int count = 0; count < 30; ++count) {
+            const std::array categories{"cpu_op", "user_annotation", "cuda_runtime", "kernel"};
+            const auto below = [&](int end) { return static_cast<int>(random.below(end)); };
+            const int start = below(800);
+            events.push_back(event(categories.at(below(4)), fmt::format("a::{}", below(5)), below(3), start,
+                                   start + below(199), below(5)));
+        }
+        CHECK(formats::read_profile("[" + join(events, ",") + "]", "p").total() == Approx(1e-3));
+    }
 }

@@ -55,7 +55,7 @@ function explanationView(explanation, words) {
   const blamed = explanation.diff.filter(hunk => hunk.blamed);
   const others = explanation.diff.filter(hunk => !hunk.blamed);
   return html('div', {class: 'explanation'}, words.sentences.map(sentence => html('p', {}, html('b', {}, sentence))),
-    factTable(titles, rows), explanation.stacks.length > 0 && flameGraph(explanation), blamed.map(hunkView),
+    rows.length > 0 && factTable(titles, rows), explanation.stacks.length > 0 && flameGraph(explanation), blamed.map(hunkView),
     others.length > 0 && html('details', {}, html('summary', {class: 'faint'}, blamed.length > 0 ? 'The rest of the diff' : 'The diff'),
       others.map(hunkView)));
 }

@@ -26,7 +26,7 @@ void tell(const std::string& what, const std::vector<std::string>& items, Progre
 
 void CulpritStudy::run(Culprit& culprit, search::PointPair points, const HunkSearch::Setup& setup) {
     const SearchSpace& space = *setup.shared->space;
-    if (!space.spec().rows.explain) return;
+    if (!job::is_explained(space.spec(), *setup.planned)) return;
     const std::array sides{space.side_of(points.a), space.side_of(points.b)};
     Row& row = culprit.effects.front().confirmation;
     std::string_view step = "functions";

@@ -8,67 +8,21 @@
 
 #include "explain/attribution.hpp"
 #include "explain/timing_loops.hpp"
-#include "formats/read_profile.hpp"
-#include "isolation/own_code.hpp"
 #include "measure/layouts.hpp"
 #include "plan/sides.hpp"
-#include "profile/profiler.hpp"
-#include "profile/symbolizer.hpp"
+#include "results/gpu_notes.hpp"
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
-#include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "workflows/job/changed_kernels.hpp"
+#include "workflows/job/isolated_runner.hpp"
+#include "workflows/job/kernel_runner.hpp"
 #include "workflows/job/runner_factory.hpp"
+#include "workflows/job/side_profiler.hpp"
 
 namespace regress::job {
 namespace {
-
-// While it lives, each run of the side leaves a profile.
-class SideProfiler {
-public:
-    // `seconds` is about how long a run takes.
-    SideProfiler(measure::SideRunner& side, const build::BuildTree& tree, JobContext& job, double seconds)
-        : side_(&side),
-          file_(samples() ? job.builder.cache().scratch_folder() / "samples" : side.own_profile),
-          own_code_(tree, git::project_root(job.options->folder)),
-          symbolizer_(std::bind_front(&isolation::OwnCode::holds, &own_code_)) {
-        fs::remove(file_);
-        constexpr double shortest_interval = 0.0004;
-        constexpr double most_ticks = 2000;
-        const double interval = std::max(shortest_interval, seconds / most_ticks);
-        side.profiling = [this, interval](process::Command command) {
-            command.environment[measure::profiling_variable] = "1";
-            return samples() ? profile::under_profiler(std::move(command), file_, interval) : command;
-        };
-    }
-
-    SideProfiler(const SideProfiler&) = delete;
-    SideProfiler& operator=(const SideProfiler&) = delete;
-
-    ~SideProfiler() { side_->profiling = nullptr; }
-
-    // Whether the profiles are ours, and not those that the command writes to {profile}.
-    [[nodiscard]] bool samples() const { return side_->own_profile.empty(); }
-
-    // That of the last run. Throws Failure or UsageError.
-    Profile take() {
-        if (!samples() && !fs::is_regular_file(file_))
-            throw Failure("the command wrote nothing to {profile}");
-        Profile taken = samples()
-                            ? symbolizer_.name(profile::Recording::load(file_), side_->substitutes)
-                            : formats::read_profile(read_file(file_, formats::most_input_bytes), "{profile}");
-        fs::remove(file_);
-        own_code_.mark(taken);
-        return taken;
-    }
-
-private:
-    measure::SideRunner* side_;
-    fs::path file_;
-    isolation::OwnCode own_code_;
-    profile::Symbolizer symbolizer_;
-};
 
 // Whether the benchmark gave the row's values itself, rather than being measured from outside.
 bool is_self_reported(const RowSource& source) {
@@ -88,6 +42,13 @@ void require_a_time(const Row& row, const RowSource& source) {
         throw Failure("the work is done in a server; let the command fetch its profile into {profile}");
 }
 
+// What a run printed last says more than its exit status.
+std::string cause_of(const std::exception& error) {
+    const std::vector<std::string> lines = split(error.what(), '\n');
+    const std::string last(trim(lines.back().substr(lines.back().find('|') + 1)));
+    return lines.front() + (lines.size() > 1 ? " (" + last + ")" : "");
+}
+
 class RowExplainer {
 public:
     RowExplainer(const Row& row, const RowSource& source, double alpha, JobContext& job)
@@ -96,9 +57,8 @@ public:
           job_(&job),
           a_(*source.runners[0], job.tree_of(*source.sides[0], *source.planned), job, seconds_a_run()),
           b_(*source.runners[1], job.tree_of(*source.sides[1], *source.planned), job, seconds_a_run()),
-          attribution_(
-              {row.threshold.value_or(settings::defaults::paired_threshold), alpha, ratio_of_times()},
-              job.padding.next()) {}
+          params_{row.threshold.value_or(settings::defaults::paired_threshold), alpha, ratio_of_times()},
+          attribution_(new_attribution()) {}
 
     struct Profiles {
         Profile a;
@@ -106,21 +66,22 @@ public:
         stats::Order order;
     };
 
-    [[nodiscard]] bool settled() const { return attribution_.settled(); }
-    void add(const Profiles& pair) { attribution_.add(pair.a, pair.b, pair.order); }
+    [[nodiscard]] bool settled() const { return attribution_->settled(); }
+    void add(const Profiles& pair) { attribution_->add(pair.a, pair.b, pair.order); }
 
     Explanation run(Progress& progress) {
         source_->benchmark->want({source_->metric->key});
         stats::run_until(*this, [&] {
             progress.update([&] {
-                return fmt::format("{} so far: {}", count_of(attribution_.pairs(), "profiled pair"),
+                return fmt::format("{} so far: {}", count_of(attribution_->pairs(), "profiled pair"),
                                    title_of(row_->id));
             });
-            return next_pair();
+            return next_pair_with_any_operators();
         });
-        if (attribution_.pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
-        Explanation explanation = attribution_.result();
+        if (attribution_->pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
+        Explanation explanation = attribution_->result();
         explanation.method = b_.samples() ? "sampling" : "profile";
+        if (torch_start_) explanation.method = "operators";
         explanation.is_per_operation = is_per_operation_;
         if (is_per_operation_)
             explanation.unit = row_->metric.better == Better::higher ? "s" : row_->metric.unit;
@@ -145,6 +106,42 @@ public:
     }
 
 private:
+    std::unique_ptr<explain::Attribution> new_attribution() {
+        return std::make_unique<explain::Attribution>(params_, job_->padding.next());
+    }
+
+    // Profiles with and without operators do not mix, so each change of the method starts anew.
+    void record_operators(std::optional<TorchStart> start) {
+        torch_start_ = start;
+        a_.record_operators(start);
+        b_.record_operators(start);
+        attribution_ = new_attribution();
+    }
+
+    // The first pair shows whether it is a program for PyTorch.
+    std::optional<Profiles> next_pair_with_any_operators() {
+        constexpr std::size_t runs_worth_a_new_start = 8;
+        for (;;) {
+            try {
+                std::optional<Profiles> pair = next_pair();
+                if (!std::exchange(may_record_operators_, false) || !a_.has_seen_torch() ||
+                    !b_.has_seen_torch() || !job_->sampler.budget().affords(runs_worth_a_new_start))
+                    return pair;
+                record_operators(TorchStart::with_the_gpu);
+            } catch (const std::runtime_error& error) {
+                if (!torch_start_) throw;
+                const bool may_lack_a_gpu = dynamic_cast<const NoOperators*>(&error) != nullptr &&
+                                            torch_start_ == TorchStart::with_the_gpu;
+                if (!may_lack_a_gpu) job_->sampler.notes.add(note::no_operators(cause_of(error)));
+                record_operators(may_lack_a_gpu ? std::optional(TorchStart::at_import) : std::nullopt);
+            }
+        }
+    }
+
+    [[nodiscard]] bool counts_work() const {
+        return row_->metric.name == metrics::cpu || metrics::is_count(row_->metric);
+    }
+
     std::optional<Profiles> next_pair() {
         const auto [a, b] = source_->runners;
         const measure::LayoutScope scope(
@@ -174,8 +171,7 @@ private:
         if (sample.benchmarks > 1)
             throw Failure("other benchmarks of its suite ran with it; pass {filter} to the harness's filter");
         Profile profile = side.take();
-        if (row_->metric.name == metrics::cpu || metrics::is_count(row_->metric))
-            std::erase_if(profile.stacks, std::mem_fn(&Stack::is_waiting));
+        if (counts_work()) std::erase_if(profile.stacks, std::mem_fn(&Stack::is_waiting));
         for (const Frame& frame : profile.frames) {
             if (frame.is_own && !frame.object.empty()) has_lines_[frame.object] |= !frame.file.empty();
         }
@@ -195,10 +191,10 @@ private:
     void add_notes(const Explanation& explanation) const {
         Notes& notes = job_->sampler.notes;
         const std::string title = title_of(row_->id);
-        if (!attribution_.settled()) notes.add(note::profiles_out_of_budget(title));
-        if (attribution_.settled() && explanation.explained < 0.5) notes.add(note::little_explained(title));
+        if (!attribution_->settled()) notes.add(note::profiles_out_of_budget(title));
+        if (attribution_->settled() && explanation.explained < 0.5) notes.add(note::little_explained(title));
         if (is_self_reported(*source_) && !is_per_operation_) notes.add(note::whole_runs(title));
-        if (const auto ratio = attribution_.distorted_ratio())
+        if (const auto ratio = attribution_->distorted_ratio())
             notes.add(note::distorted(title, {*ratio}, {ratio_of_times()}));
         for (const auto& [object, has_lines] : has_lines_) {
             if (!has_lines && !source_->planned->is_compiled_in())
@@ -211,7 +207,10 @@ private:
     JobContext* job_;
     SideProfiler a_;
     SideProfiler b_;
-    explain::Attribution attribution_;
+    explain::AttributionParams params_;
+    std::unique_ptr<explain::Attribution> attribution_;
+    std::optional<TorchStart> torch_start_;
+    bool may_record_operators_ = !counts_work();
     bool is_first_profile_ = true;
     bool is_per_operation_ = false;
     std::map<std::string, bool> has_lines_;  // for each of the project's programs and libraries
@@ -220,8 +219,11 @@ private:
 // A long diff is cut, but not its blamed hunks.
 void add_diff(Explanation& explanation, const git::Changes& changes) {
     constexpr std::size_t most_hunks = 100;
-    for (FunctionChange& function : explanation.functions)
+    for (FunctionChange& function : explanation.functions) {
         function.is_edited = !changes.within_function(function.file, function.line).empty();
+        if (auto& caller = function.caller)
+            caller->is_edited = !changes.within_function(caller->file, caller->line).empty();
+    }
     const git::Changes::Selection blamed = blamed_hunks(explanation, changes);
     for (std::size_t hunk = 0; hunk < changes.size(); ++hunk) {
         if ((hunk < most_hunks && changes.is_tracked(changes.file_of(hunk))) || blamed.contains(hunk))
@@ -229,12 +231,35 @@ void add_diff(Explanation& explanation, const git::Changes& changes) {
     }
 }
 
+// A side that was not checked for isolation has not been traced yet.
+std::vector<KernelChange> kernels_behind(const RowSource& source, JobContext& job) {
+    std::array<std::set<fs::path>, 2> opened;
+    for (std::size_t side = 0; side < opened.size(); ++side) {
+        measure::SideRunner& runner = *source.runners.at(side);
+        if (!runner.files && job.sampler.budget().affords(1))
+            trace_run(job, runner, job.tree_of(*source.sides.at(side), *source.planned));
+        if (!runner.files) return {};
+        opened.at(side) = runner.files->read;
+        opened.at(side).insert(runner.files->reread.begin(), runner.files->reread.end());
+    }
+    return changed_kernels(opened[0], opened[1], job.sampler.notes);
+}
+
+void explain_by_code(Row& row, std::vector<KernelChange> kernels) {
+    if (kernels.empty()) return;
+    if (!row.explanation) row.explanation = {.method = "code"};
+    row.explanation->kernels = std::move(kernels);
+}
+
 }  // namespace
 
 git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes) {
     git::Changes::Selection blamed;
     for (const FunctionChange& function : explanation.functions) {
-        if (function.has_changed()) blamed.merge(changes.within_function(function.file, function.line));
+        if (!function.has_changed()) continue;
+        blamed.merge(changes.within_function(function.file, function.line));
+        if (const auto& caller = function.caller)
+            blamed.merge(changes.within_function(caller->file, caller->line));
     }
     return blamed;
 }
@@ -250,20 +275,35 @@ std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& s
 }
 
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress) {
-    if (source.planned->kind == plan::Subject::kernels) return;  // its name is its explanation
-    try {
+    Notes& notes = job.sampler.notes;
+    if (source.planned->kind == plan::Subject::kernels) {
+        if (const auto change = change_of_kernel(*source.runners[0]->runner, *source.runners[1]->runner, row,
+                                                 source.metric->key, notes))
+            explain_by_code(row, {*change});
+        return;
+    }
+    const auto attempt = [&](const auto& kind_of_note, const auto& work) {
+        try {
+            work();
+        } catch (const std::runtime_error& error) {
+            notes.add(kind_of_note(title_of(row.id), cause_of(error)));
+        }
+    };
+    std::vector<KernelChange> kernels;
+    job.make_room_to_explain();
+    if (row.metric.unit == "s" || row.metric.better == Better::higher ||
+        row.metric.name == metrics::extracted)
+        attempt(note::kernels_not_read, [&] { kernels = kernels_behind(source, job); });
+    attempt(note::not_profiled, [&] {
         require_a_time(row, source);
         progress.step("Profiling " + title_of(row.id));
-        job.make_room_to_explain();
         row.explanation = RowExplainer(row, source, std::move(alpha).spend(), job).run(progress);
-        add_diff(*row.explanation, plan::changes_between(*source.sides[0], *source.sides[1]));
-    } catch (const std::runtime_error& error) {
-        // What a run printed last says more than its exit status.
-        const std::vector<std::string> lines = split(error.what(), '\n');
-        const std::string last(trim(lines.back().substr(lines.back().find('|') + 1)));
-        job.sampler.notes.add((row.explanation ? note::no_diff : note::not_profiled)(
-            title_of(row.id), lines.front() + (lines.size() > 1 ? " (" + last + ")" : "")));
-    }
+    });
+    explain_by_code(row, std::move(kernels));
+    if (row.explanation)
+        attempt(note::no_diff, [&] {
+            add_diff(*row.explanation, plan::changes_between(*source.sides[0], *source.sides[1]));
+        });
 }
 
 }  // namespace regress::job

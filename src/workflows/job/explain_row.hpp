@@ -20,6 +20,11 @@ struct RowSource {
     bool varies_layouts;  // one function, like the whole program, can be slower only by the luck of its place
 };
 
+// A kernel's explanation costs no runs, so it needs no --explain.
+inline bool is_explained(const settings::BenchmarkSpec& spec, const plan::Planned& planned) {
+    return spec.rows.explain || planned.kind == plan::Subject::kernels;
+}
+
 // Profiles both sides of a row that has changed, and gives it an explanation. Whatever stands in the way
 // becomes one of the sampler's notes, and the row stays as it is. Only Interrupted passes through.
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress);

@@ -197,7 +197,7 @@ void Job::collect() {
 void Job::explain(const JobPolicy& policy) {
     std::vector<std::pair<Row*, RowSource>> rows;
     for (Task& task : tasks_) {
-        if (!task.is_paired || !task.part->spec->rows.explain || !comparison_) continue;
+        if (!task.is_paired || !is_explained(*task.part->spec, *task.planned) || !comparison_) continue;
         measure::Benchmark& benchmark = paired_[task.place];
         for (std::size_t i = 0; i < benchmark.specs.size(); ++i) {
             Row& row = task.rows[i];

@@ -9,8 +9,8 @@
 #include "shell/paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
-#include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "workflows/job/changed_kernels.hpp"
 
 namespace regress::job {
 namespace {
@@ -31,6 +31,14 @@ public:
         sample.values[metrics::wall] = 0;
         return sample;
     }
+
+    [[nodiscard]] const device_code::Kernel* kernel_of(const std::string& key) const {
+        const auto found = kernels_.find(key.substr(0, key.rfind('\t')));
+        return found != kernels_.end() ? &found->second : nullptr;
+    }
+
+    std::set<std::pair<const device_code::Kernel*, const device_code::Kernel*>>
+        explained;  // against another side's
 
 private:
     // A library and the links to it count once.
@@ -61,7 +69,7 @@ private:
         return found;
     }
 
-    [[nodiscard]] SuiteResults read() const {
+    SuiteResults read() {
         constexpr std::string_view compile_it =
             "compile it for a real architecture, such as -arch=sm_90 or --offload-arch=gfx90a";
         std::vector<device_code::Kernel> kernels;
@@ -81,16 +89,18 @@ private:
             if (contents.uncompiled_units > 0)
                 notes.add(
                     note::uncompiled_kernels(short_name, count_of(contents.uncompiled_units, "source")));
-            append(kernels, contents.kernels);
+            std::ranges::move(contents.kernels, std::back_inserter(kernels));
         }
         if (kernels.empty())
             throw Failure(
                 fmt::format("{} holds no kernel as machine code; name a file that does, and if it is PTX, {}",
                             files_.name, compile_it));
-        SuiteResults suite = device_code::suite_of(std::move(kernels));
+        SuiteResults suite = device_code::suite_of(kernels);
         suite.notes = std::move(notes);
         if (const SuiteResults* earlier = index_->first_results())
             device_code::follow_renames(*earlier, suite);
+        for (std::size_t place = 0; place < kernels.size(); ++place)
+            kernels_.emplace(suite.benchmarks()[place].identity.key(), std::move(kernels[place]));
         return suite;
     }
 
@@ -98,12 +108,26 @@ private:
     measure::SuiteIndex* index_;
     std::optional<SuiteResults> suite_;
     std::optional<measure::Sample> all_;
+    std::unordered_map<std::string, device_code::Kernel> kernels_;  // by the keys of their benchmarks
 };
 
 }  // namespace
 
 std::unique_ptr<measure::Runner> kernel_runner(KernelFiles files, measure::SuiteIndex& index) {
     return std::make_unique<KernelRunner>(std::move(files), index);
+}
+
+std::optional<KernelChange> change_of_kernel(const measure::Runner& a, measure::Runner& b, const Row& row,
+                                             const std::string& key, Notes& notes) {
+    constexpr std::size_t most_kernels = 10;
+    auto& later = dynamic_cast<KernelRunner&>(b);
+    const device_code::Kernel* before = dynamic_cast<const KernelRunner&>(a).kernel_of(key);
+    const device_code::Kernel* after = later.kernel_of(key);
+    if (before == nullptr || after == nullptr || later.explained.size() >= most_kernels ||
+        !later.explained.emplace(before, after).second)
+        return std::nullopt;
+    return KernelChange{name_of(row.id), after->arch, device_code::figures_of(*before),
+                        device_code::figures_of(*after), changed_instructions(*before, *after, notes)};
 }
 
 }  // namespace regress::job

@@ -17,4 +17,9 @@ struct KernelFiles {
 // Reads the GPU code in the files and folders that match, once. Every run then gives the same figures.
 std::unique_ptr<measure::Runner> kernel_runner(KernelFiles files, measure::SuiteIndex& index);
 
+// The instructions that came and went in the kernel whose row has that key. Both runners are of the kind
+// above, and have run. Only the first few kernels get any, and each in one row.
+std::optional<KernelChange> change_of_kernel(const measure::Runner& a, measure::Runner& b, const Row& row,
+                                             const std::string& key, Notes& notes);
+
 }  // namespace regress::job

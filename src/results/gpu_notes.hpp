@@ -1,0 +1,18 @@
+// The kinds of note on kernels and operators.
+#pragma once
+
+#include "results/note_kinds.hpp"
+
+namespace regress::note {
+
+// clang-format off
+inline constexpr Kind<Text>
+    not_disassembled{"The kernels' instructions were not compared, as {}."},
+    no_operators{"PyTorch's operators were not recorded, as {}."};
+inline constexpr Kind<Text, Text>
+    kernels_not_read{"The kernels of {} were not compared, as {}."};
+inline constexpr Kind<Number, Number>
+    kernels_left_out{"The code of {} kernels differs, and {} are listed. --kernels compares them all."};
+// clang-format on
+
+}  // namespace regress::note
