@@ -28,3 +28,8 @@ foreach(module IN ITEMS regress_variants.py operators/sitecustomize.py)
   cmake_path(GET module PARENT_PATH folder)
   install(FILES ../python/${module} DESTINATION share/regress/python/${folder})
 endforeach()
+
+foreach(file IN ITEMS node.cjs jvm.jfc)
+  configure_file(../src/profile/runtimes/${file} ${PROJECT_BINARY_DIR}/share/regress/profilers/${file} COPYONLY)
+  install(FILES ../src/profile/runtimes/${file} DESTINATION share/regress/profilers)
+endforeach()

@@ -31,7 +31,7 @@ public:
     [[nodiscard]] bool settled() const { return is_settled_; }
 
     // There is a pair or more.
-    [[nodiscard]] Explanation result() const;
+    [[nodiscard]] Explanation result(const EditTest& is_edited = none_is_edited) const;
 
     // B's whole time over A's in the profiles, if that is clearly not what the runs without a profiler
     // showed.
@@ -39,7 +39,9 @@ public:
 
 private:
     [[nodiscard]] std::vector<double> differences_of(const FunctionTable::Group& group) const;
+    [[nodiscard]] stats::TestParams test_for(double change);
     void choose_candidates();
+    bool follow_spread(const FunctionTable::Group& changed, std::vector<double>& rest);
 
     AttributionParams params_;
     stats::Alpha alpha_;
@@ -48,6 +50,8 @@ private:
     double scale_ = 0;  // the time of a whole run
     double least_ = 0;  // the smallest change of a function that matters
     std::map<FunctionTable::Group, stats::PairedTest> candidates_;
+    std::optional<std::pair<FunctionTable::Subtree, stats::PairedTest>>
+        spread_;  // leaves out all that has changed
     bool is_settled_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "explain/call_paths.hpp"
 #include "explain/library_time.hpp"
 #include "explain/stack_tree.hpp"
 #include "results/explanation.hpp"
@@ -14,16 +15,26 @@
 
 namespace regress::explain {
 
+// Whether the diff between the sides touches a function.
+using EditTest = std::function<bool(const Frame&)>;
+
+inline bool none_is_edited(const Frame& /*function*/) {
+    return false;
+}
+
 // The time of each function in each profile of both sides. A stack is charged to its innermost frame in the
 // project's own code, so the functions add up to the whole.
 class FunctionTable {
 public:
     // Functions that are judged as one, by their places in the table.
-    using Group = std::set<std::size_t>;
+    using Group = CallPaths::Functions;
+    using Subtree = CallPaths::Subtree;
 
     struct Finding {
         FunctionVerdict verdict = FunctionVerdict::inconclusive;
         std::optional<Interval> interval;
+
+        [[nodiscard]] bool has_changed() const { return FunctionChange{.verdict = verdict}.has_changed(); }
     };
 
     // Side 0 is A, and side 1 is B.
@@ -39,9 +50,20 @@ public:
     // grouped with the one that its time went to or came from. Changes below `least` are too small for that.
     [[nodiscard]] std::vector<Group> groups(double least) const;
 
+    [[nodiscard]] const CallPaths& paths() const { return paths_; }
+
+    // The innermost function beneath which lies most of the change that these others leave.
+    [[nodiscard]] std::optional<Subtree> spread_beside(const Group& others, double least) const;
+
+    struct Verdicts {
+        std::function<Finding(const Group&)> of_group;
+        std::optional<std::pair<Subtree, Finding>>
+            of_spread;  // which leaves out all groups that have changed
+    };
+
     // Both sides have a profile or more. Its method is left to the caller.
-    [[nodiscard]] Explanation explanation(double least,
-                                          const std::function<Finding(const Group&)>& judge) const;
+    [[nodiscard]] Explanation explanation(double least, const Verdicts& verdicts,
+                                          const EditTest& is_edited) const;
 
 private:
     struct Function {
@@ -50,7 +72,7 @@ private:
         std::array<bool, 2> is_seen{};  // anywhere in a stack
         std::array<double, 2> waiting{};
         LibraryTime library;
-        std::map<std::size_t, std::array<double, 2>> callers;
+        std::set<std::size_t> callers;
         std::array<double, 2> on_device{};
     };
 
@@ -61,7 +83,10 @@ private:
     [[nodiscard]] std::optional<std::size_t> partner_of(std::size_t place,
                                                         const std::vector<double>& changes) const;
     [[nodiscard]] double difference_of_means(std::array<double, 2> sums) const;
-    [[nodiscard]] FunctionChange row_for(const Group& group) const;
+    [[nodiscard]] FunctionChange row_for(const Group& group, const EditTest& is_edited) const;
+    [[nodiscard]] FunctionChange row_for(const Subtree& spread, const EditTest& is_edited) const;
+    [[nodiscard]] std::optional<Caller> caller_to_blame(const Group& group, const FunctionChange& row,
+                                                        const EditTest& is_edited) const;
     [[nodiscard]] std::array<double, 2> profiles() const;
     void describe_operator(const Group& group, const LibraryTime& library, double waiting,
                            FunctionChange& row) const;
@@ -73,6 +98,7 @@ private:
     std::vector<Function> functions_;
     std::map<std::pair<std::string, std::string>, std::size_t> places_;  // by name and file
     std::array<std::vector<double>, 2> totals_;
+    CallPaths paths_;
     StackTree stacks_;
 };
 

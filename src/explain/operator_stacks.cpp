@@ -61,8 +61,8 @@ void add_operators(const Profile& operators, const Callers& callers, FramePlaces
 
 }  // namespace
 
-Profile with_operators(const Profile& samples, const std::vector<Moment>& moments,
-                       const std::map<int, OperatorTrace>& by_process) {
+Profile with_operators(const TimedProfile& timed, const std::map<int, OperatorTrace>& by_process) {
+    const auto& [samples, moments] = timed;
     Profile joined;
     FramePlaces places(joined);
     const Frames placed =

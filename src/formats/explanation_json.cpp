@@ -85,6 +85,7 @@ Json function_json(const FunctionChange& function) {
             {"includes", function.includes},
             {"edited", function.is_edited},
             {"waiting", function.is_waiting},
+            {"spread", function.is_spread},
             {"caller", function.caller ? caller_json(*function.caller) : Json()},
             {"operator", function.as_operator ? operator_json(*function.as_operator) : Json()}};
 }
@@ -105,6 +106,7 @@ FunctionChange read_function(const JsonValue& json) {
             list_at(json, "includes"),
             flag_at(json, "edited"),
             flag_at(json, "waiting"),
+            flag_at(json, "spread"),
             read_caller(json.find("caller")),
             read_operator(json.find("operator"))};
 }

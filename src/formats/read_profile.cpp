@@ -7,6 +7,7 @@
 
 #include "formats/json_document.hpp"
 #include "formats/read_operators.hpp"
+#include "formats/runtime_profiles.hpp"
 #include "formats/source_text.hpp"
 #include "util/errors.hpp"
 #include "util/printable.hpp"
@@ -78,7 +79,8 @@ void add_track(const Track& track, FramePlaces& places, Profile& profile) {
         profile.stacks.push_back({stack, std::max(microseconds, 0.0) / 1e6});
 }
 
-Profile read_chrome_trace(const JsonValue& json) {
+Profile read_json_profile(const JsonValue& json) {
+    if (json.has("nodes") && json.has("samples")) return read_cpu_profile(json).profile;
     const std::vector<Track> tracks = tracks_in(json);
     if (is_of_pytorch(tracks)) {
         OperatorTrace trace = read_operators(tracks);
@@ -91,18 +93,24 @@ Profile read_chrome_trace(const JsonValue& json) {
     return profile;
 }
 
+Profile read_text_profile(std::string bytes, const std::string& file) {
+    static const Regex json_start(R"(\s*(?:\{\s*["}]|\[\s*[{\]]))");
+    const SourceText source(std::move(bytes), file);
+    return json_start.match_start(source.text()).empty()
+               ? read_folded_stacks(source)
+               : read_json_profile(JsonValue::parse(std::string(source.text()), file, advice_on_results));
+}
+
 }  // namespace
 
 Profile read_profile(std::string bytes, const std::string& file) {
-    static const Regex json_start(R"(\s*(?:\{\s*["}]|\[\s*[{\]]))");
-    const SourceText source(std::move(bytes), file);
-    Profile profile =
-        json_start.match_start(source.text()).empty()
-            ? read_folded_stacks(source)
-            : read_chrome_trace(JsonValue::parse(std::string(source.text()), file, advice_on_results));
+    Profile profile = bytes.starts_with(flight_recording_magic) ? read_flight_recording(bytes, file).profile
+                                                                : read_text_profile(std::move(bytes), file);
     if (profile.total() <= 0)
-        throw UsageError("{}: it holds no samples or timed events; give folded stacks or a Chrome trace",
-                         file);
+        throw UsageError(
+            "{}: it holds no samples or timed events; give folded stacks, a Chrome trace, a .cpuprofile or a "
+            ".jfr",
+            file);
     return profile;
 }
 

@@ -8,7 +8,8 @@
 
 namespace regress::formats {
 
-// Folded stacks or a Chrome trace. Throws UsageError for anything else, and for one without any time in it.
+// Folded stacks, a Chrome trace, V8's profile or a flight recording. Throws UsageError for anything else, and
+// for one without any time in it.
 Profile read_profile(std::string bytes, const std::string& file);
 
 }  // namespace regress::formats

@@ -149,7 +149,10 @@ bool lacks_a_file(const process::Outcome& outcome) {
 process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                             std::function<void(std::string_view)> on_output) {
     const bool is_plain = !placement.profiling;
-    process::Command command = is_plain ? setup.command : placement.profiling(setup.command);
+    process::Command command =
+        is_plain ? setup.command : placement.profiling(setup.command, process::Step::command);
+    std::optional<process::ServerSpec> server = setup.server;
+    if (server && !is_plain) server->command = placement.profiling(server->command, process::Step::server);
     // Counts are exact only in a fixed environment. The user's own value turns the padding off.
     if (setup.counting == process::Counting::nothing)
         command.environment.try_emplace("REGRESS_PADDING", placement.padding, 'x');
@@ -167,7 +170,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .enough = setup.enough,
                                          .counting = is_plain ? setup.counting : process::Counting::nothing,
                                          .prepare = setup.prepare,
-                                         .server = setup.server,
+                                         .server = std::move(server),
                                          .trace = placement.trace,
                                          .substitutes = placement.substitutes});
     if (outcome.timed_out() && !setup.timeout)

@@ -50,8 +50,8 @@ inline stats::Pair pair_of(const Sample& a, const Sample& b, const std::string& 
     return {a.values.at(key), b.values.at(key), order_of(a, b)};
 }
 
-// Turns a run's command into one that also leaves a profile.
-using Profiling = std::function<process::Command(process::Command)>;
+// Turns a run's command, or its server's, into one that also leaves a profile.
+using Profiling = std::function<process::Command(process::Command, process::Step)>;
 
 // It is set in such a run.
 inline constexpr const char* profiling_variable = "REGRESS_PROFILING";

@@ -1,5 +1,5 @@
-// A sampling profiler that traces its own child. That needs no privilege, works where perf_event_open is
-// denied, and also sees threads that wait.
+// A profiler that traces its own child. That needs no privilege, works where perf_event_open is denied, and
+// also sees threads that wait.
 #pragma once
 
 #include <string>
@@ -12,8 +12,12 @@ namespace regress::profile {
 
 inline constexpr std::string_view profiler_word = "sample-stacks";
 
-// The command under the profiler, which saves a `Recording` in the file. `interval` is in seconds.
-process::Command under_profiler(process::Command command, const fs::path& file, double interval);
+enum class Subject : std::uint8_t { time, time_of_a_server, memory };
+
+// The command under the profiler, which saves a `Recording` in the folder, as START.samples. `interval` is in
+// seconds.
+process::Command under_profiler(process::Command command, const fs::path& folder, Subject subject,
+                                double interval);
 
 // Takes the words after `profiler_word`, and gives the command's exit status.
 int run_as_profiler(const std::vector<std::string>& words);

@@ -1,6 +1,7 @@
 #include "profile/recording.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <iomanip>
 
@@ -13,31 +14,48 @@ constexpr int recording_version = 2;
 
 }  // namespace
 
-std::size_t Recording::add(const std::vector<Location>& innermost_first, bool is_waiting) {
-    Sample& sample = samples.emplace_back(Sample{.is_waiting = is_waiting});
+std::int64_t time_of_day() {
+    return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
+
+std::vector<std::uint32_t> Recording::places_of(const std::vector<Location>& innermost_first) {
+    std::vector<std::uint32_t> places;
     for (const Location& location : innermost_first) {
         const auto [entry, is_new] = places_.try_emplace(location, locations.size());
         if (is_new) locations.push_back(location);
-        sample.locations.push_back(entry->second);
+        places.push_back(entry->second);
     }
-    std::ranges::reverse(sample.locations);
-    return samples.size() - 1;
+    std::ranges::reverse(places);
+    return places;
 }
 
+void Recording::add(const Recording& other) {
+    for (const Sample& sample : other.samples) {
+        for (std::uint32_t& place : samples.emplace_back(sample).locations)
+            place += static_cast<std::uint32_t>(locations.size());
+    }
+    locations.insert(locations.end(), other.locations.begin(), other.locations.end());
+}
+
+// A server's profiler may be killed while it saves for the second time.
 void Recording::save(const fs::path& file) const {
-    std::ofstream out(file);
-    out << recording_version << ' ' << locations.size() << ' ' << samples.size() << ' ' << peak_memory
-        << '\n';
+    const auto counts = [](const Sample& sample) { return sample.amount > 0; };
+    const fs::path draft = file.string() + ".part";
+    std::ofstream out(draft);
+    out << std::setprecision(10) << recording_version << ' ' << locations.size() << ' '
+        << std::ranges::count_if(samples, counts) << ' ' << peak_memory << ' ' << start << ' ' << end << '\n';
     for (const Location& each : locations)
-        out << std::quoted(each.file) << ' ' << each.address_or_line << ' '
-            << std::quoted(each.python_function) << '\n';
+        out << std::quoted(each.file) << ' ' << each.address_or_line << ' ' << std::quoted(each.function)
+            << '\n';
     for (const Sample& sample : samples) {
-        out << sample.seconds << ' ' << sample.is_waiting << ' ' << sample.process << ' ' << sample.time
-            << ' ' << sample.locations.size();
+        if (!counts(sample)) continue;
+        out << sample.amount << ' ' << sample.is_waiting << ' ' << sample.process << ' ' << sample.thread
+            << ' ' << sample.time << ' ' << sample.locations.size();
         for (const std::uint32_t place : sample.locations) out << ' ' << place;
         out << '\n';
     }
     if (!out.flush()) throw Failure("there is no room for " + file.string());
+    fs::rename(draft, file);
 }
 
 Recording Recording::load(const fs::path& file) {
@@ -51,11 +69,11 @@ Recording Recording::load(const fs::path& file) {
     Recording recording;
     recording.locations.resize(number());
     recording.samples.resize(number());
-    recording.peak_memory = number();
+    in >> recording.peak_memory >> recording.start >> recording.end;
     for (Location& each : recording.locations)
-        in >> std::quoted(each.file) >> each.address_or_line >> std::quoted(each.python_function);
+        in >> std::quoted(each.file) >> each.address_or_line >> std::quoted(each.function);
     for (Sample& sample : recording.samples) {
-        in >> sample.seconds >> sample.is_waiting >> sample.process >> sample.time;
+        in >> sample.amount >> sample.is_waiting >> sample.process >> sample.thread >> sample.time;
         sample.locations.resize(number());
         for (std::uint32_t& place : sample.locations) in >> place;
     }

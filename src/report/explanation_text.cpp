@@ -89,33 +89,74 @@ std::string operator_sentences(const OperatorChange& change, const std::string& 
     return text;
 }
 
-std::string function_sentence(const FunctionChange& function, const Explanation& explanation) {
+// "takes 4.7 ms more a run (3.9 ms to 5.4 ms)"
+std::string amount_phrase(const FunctionChange& function, const Explanation& explanation) {
     const auto amount = [&](double value) { return format_value(std::abs(value), explanation.unit); };
-    std::string text = function.as_operator ? short_name(function.name) : with_place(function);
-    if (function.caller) text += " in " + with_place(*function.caller);
-    if (!function.includes.empty()) text += fmt::format(", counted with {},", some_of(function.includes));
-    text += fmt::format(" {} {} {} {}", function.is_waiting ? "waits" : "takes", amount(function.change()),
-                        function.change() < 0 ? "less" : "more",
-                        explanation.is_per_operation ? "an operation" : "a run");
+    const bool is_memory = explanation.unit == "B";
+    const char* of_time = function.is_waiting ? "waits" : "takes";
+    const char* when = explanation.is_per_operation ? "an operation" : "a run";
+    std::string text = fmt::format("{} {} {} {}", is_memory ? "holds" : of_time, amount(function.change()),
+                                   function.change() < 0 ? "less" : "more", is_memory ? "at the peak" : when);
     if (const auto& interval = function.interval; interval && interval->low * interval->high > 0) {
         const auto [near, far] = std::minmax({std::abs(interval->low), std::abs(interval->high)});
         text += fmt::format(" ({} to {})", amount(near), amount(far));
     }
+    return text;
+}
+
+std::string share_phrase(double share) {
+    constexpr double nearly_all = 0.995;
+    constexpr double more_than_all = 1.1;
+    if (share <= 0) return "";
+    if (share < nearly_all) return fmt::format(": {:.0f}% of the change", 100 * share);
+    return share < more_than_all ? ": all of the change"
+                                 : ": more than the change, as other code went the other way";
+}
+
+std::string subject_of(const FunctionChange& function) {
+    const std::string includes =
+        function.includes.empty() ? "" : fmt::format(", counted with {},", some_of(function.includes));
+    if (function.as_operator)
+        return short_name(function.name) + (function.caller ? " in " + with_place(*function.caller) : "") +
+               includes;
+    if (function.is_a_function()) return with_place(function) + includes;
+    return fmt::format("Outside any function of the project that was seen, {}",
+                       function.name.substr(1, function.name.size() - 2));
+}
+
+std::string function_sentence(const FunctionChange& function, const Explanation& explanation) {
     const auto& as_operator = function.as_operator;
+    const bool leads_with_caller = function.caller && !as_operator;
+    std::string text =
+        fmt::format("{} {}", leads_with_caller ? with_place(*function.caller) : subject_of(function),
+                    amount_phrase(function, explanation));
+    if (leads_with_caller) text += ", through " + subject_of(function);
+    if (text.ends_with(',')) text.pop_back();
+    if (function.is_spread) text += ", spread over the functions that it calls";
     if (!function.via.empty() && function.via.front().change / function.change() > 0.5 &&
+        function.via.front().name != function.name &&
         !(as_operator && contains(as_operator->kernels_came, function.via.front().name) &&
           !as_operator->kernels_went.empty()))
         text += ", mostly in " + callee_name(function.via.front());
-    if (function.share > 0)
-        text += function.share < 1 ? fmt::format(": {:.0f}% of the change", 100 * function.share)
-                                   : ": all of the change";
-    return text + "." + (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");
+    return text + share_phrase(function.share) + "." +
+           (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");
+}
+
+// Those that went the row's way come first, and among them the project's.
+std::vector<FunctionChange> changed_functions(const Explanation& explanation) {
+    std::vector<FunctionChange> changed = explanation.functions;
+    std::erase_if(changed, std::not_fn(&FunctionChange::has_changed));
+    std::ranges::stable_sort(changed, std::greater(), [](const FunctionChange& function) {
+        return std::pair(function.share > 0, function.is_a_function());
+    });
+    return changed;
 }
 
 std::vector<std::string> function_sentences(const Explanation& explanation) {
+    constexpr std::size_t most_sentences = 5;  // the table has the others
     std::vector<std::string> sentences;
-    for (const FunctionChange& function : explanation.functions) {
-        if (function.has_changed()) sentences.push_back(function_sentence(function, explanation));
+    for (const FunctionChange& function : changed_functions(explanation)) {
+        if (sentences.size() < most_sentences) sentences.push_back(function_sentence(function, explanation));
     }
     if (!sentences.empty() || explanation.functions.empty()) return sentences;
     const auto largest = std::ranges::find_if(explanation.functions, [](const FunctionChange& function) {
@@ -142,14 +183,24 @@ std::vector<std::string> explanation_sentences(const Row& row) {
     return sentences;
 }
 
+std::string leading_function(const Row& row) {
+    const std::vector<FunctionChange> changed = changed_functions(row.explanation.value_or(Explanation()));
+    if (changed.empty() || changed.front().share <= 0 || !changed.front().is_a_function()) return "";
+    const FunctionChange& first = changed.front();
+    return short_name(first.caller && !first.as_operator ? first.caller->name : first.name);
+}
+
 std::vector<std::vector<std::string>> function_table(const Explanation& explanation) {
     std::vector<std::vector<std::string>> rows{{"A", "B", "change", "verdict", "function"}};
     const std::string& unit = explanation.unit;
     for (const FunctionChange& function : explanation.functions) {
         std::string what = function.name;
         if (!function.file.empty()) what += fmt::format(" ({})", source_place(function));
+        if (function.is_spread) what += ", with the functions that it calls";
+        if (function.caller) what += ", called by " + function.caller->name;
         for (const Callee& callee : function.via)
-            what += fmt::format(", {} in {}", signed_value(callee.change, unit), callee_name(callee));
+            if (callee.name != function.name)
+                what += fmt::format(", {} in {}", signed_value(callee.change, unit), callee_name(callee));
         rows.push_back({format_value(function.a, unit), format_value(function.b, unit),
                         signed_value(function.change(), unit),
                         function.name == unattributed ? "" : std::string(name_of(function.verdict)), what});

@@ -14,6 +14,9 @@ namespace regress::report {
 // explanation.
 std::vector<std::string> explanation_sentences(const Row& row);
 
+// The function to blame most, if one was shown to have changed for the worse. Else nothing.
+std::string leading_function(const Row& row);
+
 // Its first row holds the titles.
 std::vector<std::vector<std::string>> function_table(const Explanation& explanation);
 

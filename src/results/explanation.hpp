@@ -29,7 +29,7 @@ struct Callee {
     std::string package;  // if it lies in an installed one
 };
 
-// The function of the project whose calls have most of the change.
+// The function of the project whose calls have most of the change, where that says more than the callee.
 struct Caller {
     std::string name;
     std::string file;
@@ -66,16 +66,19 @@ struct FunctionChange {
     double a = 0;
     double b = 0;
     std::optional<Interval> interval;  // of the change; absent unless that was tested
-    double share = 0;                  // of the change of all functions together
+    double share = 0;  // of the row's change, or where its unit is another, of that of the profiles
     FunctionVerdict verdict = FunctionVerdict::inconclusive;
     std::vector<Callee> via;            // the largest first
     std::vector<std::string> includes;  // functions that it took over from, whose time is counted here
     bool is_edited = false;
     bool is_waiting = false;  // most of the change is time in which the program did not run
+    bool is_spread =
+        false;  // its amounts include the functions that it calls, apart from those that are listed
     std::optional<Caller> caller;
     std::optional<OperatorChange> as_operator;
 
     [[nodiscard]] double change() const { return b - a; }
+    [[nodiscard]] bool is_a_function() const { return !name.starts_with('['); }
     [[nodiscard]] bool has_changed() const {
         return verdict == FunctionVerdict::regressed || verdict == FunctionVerdict::improved;
     }

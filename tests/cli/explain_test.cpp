@@ -152,5 +152,5 @@ step(torch.rand(200000))
 
     const Ran with_its_own = explained(" profiled");
     CHECK(with_its_own.text("/results/0/explanation/method") == "sampling");
-    CHECK_THAT(with_its_own.out, has("operators were not recorded"));
+    CHECK_THAT(with_its_own.out, has("operators could not be seen"));
 }

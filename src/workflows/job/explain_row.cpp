@@ -7,12 +7,14 @@
 #include <string>
 
 #include "explain/attribution.hpp"
+#include "explain/shares.hpp"
 #include "explain/timing_loops.hpp"
 #include "measure/layouts.hpp"
 #include "plan/sides.hpp"
 #include "results/gpu_notes.hpp"
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
+#include "stats/summary.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/changed_kernels.hpp"
@@ -30,16 +32,20 @@ bool is_self_reported(const RowSource& source) {
            contains(source.sides[1]->spec->extracts, source.metric->key, &settings::ExtractSpec::metric);
 }
 
-void require_a_time(const Row& row, const RowSource& source) {
+// Throws Failure for a row that no profile can show.
+SideProfiler::Amounts amounts_for(const Row& row, const RowSource& source) {
     const Metric& metric = row.metric;
     const bool is_time_or_rate = metric.unit == "s" || metric.better == Better::higher;
     const bool may_follow_time =
         !source.planned->is_variant() &&
         (metrics::is_count(metric) || (metric.name == metrics::extracted && metric.unit.empty()));
+    if (metric.name == metrics::rss && source.metric->key == metric.name &&
+        source.runners[1]->own_profile.empty())
+        return SideProfiler::Amounts::memory;
     if ((!is_time_or_rate && !may_follow_time) || source.planned->kind == plan::Subject::kernels)
-        throw Failure(fmt::format("a profile shows time, and not {}", metric.name));
-    if (!source.sides[1]->spec->server.command.empty() && source.runners[1]->own_profile.empty())
-        throw Failure("the work is done in a server; let the command fetch its profile into {profile}");
+        throw Failure(fmt::format("a profile shows time or peak memory, and not {}", metric.name));
+    return metric.name == metrics::cpu || metrics::is_count(metric) ? SideProfiler::Amounts::work
+                                                                    : SideProfiler::Amounts::time;
 }
 
 // What a run printed last says more than its exit status.
@@ -55,8 +61,11 @@ public:
         : row_(&row),
           source_(&source),
           job_(&job),
-          a_(*source.runners[0], job.tree_of(*source.sides[0], *source.planned), job, seconds_a_run()),
-          b_(*source.runners[1], job.tree_of(*source.sides[1], *source.planned), job, seconds_a_run()),
+          amounts_(amounts_for(row, source)),
+          a_(*source.runners[0], job.tree_of(*source.sides[0], *source.planned), job, amounts_,
+             seconds_a_run()),
+          b_(*source.runners[1], job.tree_of(*source.sides[1], *source.planned), job, amounts_,
+             seconds_a_run()),
           params_{row.threshold.value_or(settings::defaults::paired_threshold), alpha, ratio_of_times()},
           attribution_(new_attribution()) {}
 
@@ -69,22 +78,30 @@ public:
     [[nodiscard]] bool settled() const { return attribution_->settled(); }
     void add(const Profiles& pair) { attribution_->add(pair.a, pair.b, pair.order); }
 
-    Explanation run(Progress& progress) {
+    Explanation run(const explain::EditTest& is_edited, Progress& progress) {
         source_->benchmark->want({source_->metric->key});
         stats::run_until(*this, [&] {
             progress.update([&] {
                 return fmt::format("{} so far: {}", count_of(attribution_->pairs(), "profiled pair"),
                                    title_of(row_->id));
             });
-            return next_pair_with_any_operators();
+            return next_pair_with_runtimes();
         });
         if (attribution_->pairs() == 0) throw Failure("the budget had ended; raise --max-time or --max-runs");
-        Explanation explanation = attribution_->result();
+        Explanation explanation = attribution_->result(is_edited);
         explanation.method = b_.samples() ? "sampling" : "profile";
-        if (torch_start_) explanation.method = "operators";
+        if (has_operators_) explanation.method = "operators";
         explanation.is_per_operation = is_per_operation_;
         if (is_per_operation_)
             explanation.unit = row_->metric.better == Better::higher ? "s" : row_->metric.unit;
+        const bool is_in_its_unit =
+            explanation.unit == row_->metric.unit &&
+            (is_per_operation_ || !is_self_reported(*source_) || amounts_ == SideProfiler::Amounts::memory);
+        if (const auto plain = plain_amounts(); plain && is_in_its_unit) {
+            explain::fit_to_plain_runs(explanation, (*plain)[0], (*plain)[1]);
+        } else if (const auto ratio = attribution_->distorted_ratio(); ratio && !has_runtime_) {
+            job_->sampler.notes.add(note::distorted(title_of(row_->id), {*ratio}, {ratio_of_times()}));
+        }
         add_notes(explanation);
         return explanation;
     }
@@ -95,7 +112,7 @@ public:
         std::vector<std::pair<Profile, Profile>> pairs;
         std::vector<explain::Suspect> suspects;
         for (double covered = 0; pairs.size() < most_pairs && covered < most_of_the_change;) {
-            std::optional<Profiles> pair = next_pair();
+            std::optional<Profiles> pair = next_pair_with_runtimes();
             if (!pair) break;
             pairs.emplace_back(std::move(pair->a), std::move(pair->b));
             if (pairs.size() > 1) suspects = explain::suspects_in(pairs, ratio_of_times());
@@ -110,36 +127,38 @@ private:
         return std::make_unique<explain::Attribution>(params_, job_->padding.next());
     }
 
-    // Profiles with and without operators do not mix, so each change of the method starts anew.
-    void record_operators(std::optional<TorchStart> start) {
-        torch_start_ = start;
-        a_.record_operators(start);
-        b_.record_operators(start);
-        attribution_ = new_attribution();
-    }
-
-    // The first pair shows whether it is a program for PyTorch.
-    std::optional<Profiles> next_pair_with_any_operators() {
-        constexpr std::size_t runs_worth_a_new_start = 8;
-        for (;;) {
+    // The first pair shows which runtime there is. Profiles with and without its own profiler do not mix, so
+    // each change starts anew.
+    std::optional<Profiles> next_pair_with_runtimes() {
+        constexpr std::size_t runs_worth_a_new_start = 4;
+        Notes& notes = job_->sampler.notes;
+        for (;; attribution_ = new_attribution(), is_first_profile_ = true) {
             try {
                 std::optional<Profiles> pair = next_pair();
-                if (!std::exchange(may_record_operators_, false) || !a_.has_seen_torch() ||
-                    !b_.has_seen_torch() || !job_->sampler.budget().affords(runs_worth_a_new_start))
+                if (std::exchange(has_looked_for_runtimes_, true) ||
+                    !job_->sampler.budget().affords(runs_worth_a_new_start))
                     return pair;
-                record_operators(TorchStart::with_the_gpu);
+                has_runtime_ = a_.start_runtime_profiler();
+                has_runtime_ = b_.start_runtime_profiler() || has_runtime_;
+                if (!has_runtime_) return pair;
             } catch (const std::runtime_error& error) {
-                if (!torch_start_) throw;
-                const bool may_lack_a_gpu = dynamic_cast<const NoOperators*>(&error) != nullptr &&
-                                            torch_start_ == TorchStart::with_the_gpu;
-                if (!may_lack_a_gpu) job_->sampler.notes.add(note::no_operators(cause_of(error)));
-                record_operators(may_lack_a_gpu ? std::optional(TorchStart::at_import) : std::nullopt);
+                const bool may_be_of_a = a_.mend_runtime_profiler(cause_of(error), notes);
+                if (!b_.mend_runtime_profiler(cause_of(error), notes) && !may_be_of_a) throw;
             }
         }
     }
 
-    [[nodiscard]] bool counts_work() const {
-        return row_->metric.name == metrics::cpu || metrics::is_count(row_->metric);
+    // The medians, unless the machine's speed has moved them against the estimate.
+    [[nodiscard]] std::optional<std::array<double, 2>> plain_amounts() const {
+        const Row& row = *row_;
+        if (!row.a || !row.b || !row.result.ratio || row.a->samples.empty() || row.b->samples.empty() ||
+            row.timed_out || row.result.some_runs_only)
+            return std::nullopt;
+        const double a = stats::median(row.a->samples);
+        const double by_medians = stats::median(row.b->samples) - a;
+        const double estimated = a * (*row.result.ratio - 1);
+        if (estimated == 0) return std::nullopt;
+        return std::array{a, a + (std::abs(by_medians / estimated - 1) < 0.5 ? by_medians : estimated)};
     }
 
     std::optional<Profiles> next_pair() {
@@ -171,12 +190,15 @@ private:
         if (sample.benchmarks > 1)
             throw Failure("other benchmarks of its suite ran with it; pass {filter} to the harness's filter");
         Profile profile = side.take();
-        if (counts_work()) std::erase_if(profile.stacks, std::mem_fn(&Stack::is_waiting));
+        has_operators_ = !profile.counts.empty();
         for (const Frame& frame : profile.frames) {
-            if (frame.is_own && !frame.object.empty()) has_lines_[frame.object] |= !frame.file.empty();
+            if (frame.is_own && frame.file.empty() && !frame.object.empty())
+                objects_without_lines_[frame.name] = frame.object;
         }
         const bool is_first = std::exchange(is_first_profile_, false);
-        if (!is_self_reported(*source_) || (!is_first && !is_per_operation_)) return profile;
+        if (amounts_ == SideProfiler::Amounts::memory || !is_self_reported(*source_) ||
+            (!is_first && !is_per_operation_))
+            return profile;
         const std::optional<Regex>& own_loop = source_->spec->rows.timing_loop;
         const bool is_scaled =
             explain::scale_to_one_operation(profile, as_time(sample.values.at(key)), own_loop);
@@ -193,37 +215,35 @@ private:
         const std::string title = title_of(row_->id);
         if (!attribution_->settled()) notes.add(note::profiles_out_of_budget(title));
         if (attribution_->settled() && explanation.explained < 0.5) notes.add(note::little_explained(title));
-        if (is_self_reported(*source_) && !is_per_operation_) notes.add(note::whole_runs(title));
-        if (const auto ratio = attribution_->distorted_ratio())
-            notes.add(note::distorted(title, {*ratio}, {ratio_of_times()}));
-        for (const auto& [object, has_lines] : has_lines_) {
-            if (!has_lines && !source_->planned->is_compiled_in())
-                notes.add(note::no_debug_information(fs::path(object).filename().native()));
+        if (amounts_ != SideProfiler::Amounts::memory && is_self_reported(*source_) && !is_per_operation_)
+            notes.add(note::whole_runs(title));
+        for (const FunctionChange& function : explanation.functions) {
+            const auto object = objects_without_lines_.find(function.name);
+            if (function.has_changed() && function.file.empty() && object != objects_without_lines_.end() &&
+                !source_->planned->is_compiled_in())
+                notes.add(note::no_debug_information(fs::path(object->second).filename().native()));
         }
     }
 
     const Row* row_;
     const RowSource* source_;
     JobContext* job_;
+    SideProfiler::Amounts amounts_;
     SideProfiler a_;
     SideProfiler b_;
     explain::AttributionParams params_;
     std::unique_ptr<explain::Attribution> attribution_;
-    std::optional<TorchStart> torch_start_;
-    bool may_record_operators_ = !counts_work();
+    bool has_looked_for_runtimes_ = false;
+    bool has_runtime_ = false;
+    bool has_operators_ = false;
     bool is_first_profile_ = true;
     bool is_per_operation_ = false;
-    std::map<std::string, bool> has_lines_;  // for each of the project's programs and libraries
+    Params objects_without_lines_;  // by the names of the project's functions in them
 };
 
 // A long diff is cut, but not its blamed hunks.
 void add_diff(Explanation& explanation, const git::Changes& changes) {
     constexpr std::size_t most_hunks = 100;
-    for (FunctionChange& function : explanation.functions) {
-        function.is_edited = !changes.within_function(function.file, function.line).empty();
-        if (auto& caller = function.caller)
-            caller->is_edited = !changes.within_function(caller->file, caller->line).empty();
-    }
     const git::Changes::Selection blamed = blamed_hunks(explanation, changes);
     for (std::size_t hunk = 0; hunk < changes.size(); ++hunk) {
         if ((hunk < most_hunks && changes.is_tracked(changes.file_of(hunk))) || blamed.contains(hunk))
@@ -267,7 +287,6 @@ git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::
 std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& source, std::size_t most_pairs,
                                               JobContext& job) {
     try {
-        require_a_time(row, source);
         return RowExplainer(row, source, job.options->alpha, job).guess(most_pairs);
     } catch (const std::runtime_error&) {
         return {};
@@ -294,16 +313,18 @@ void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobConte
     if (row.metric.unit == "s" || row.metric.better == Better::higher ||
         row.metric.name == metrics::extracted)
         attempt(note::kernels_not_read, [&] { kernels = kernels_behind(source, job); });
+    std::optional<git::Changes> changes;
+    attempt(note::no_diff, [&] { changes = plan::changes_between(*source.sides[0], *source.sides[1]); });
+    const auto is_edited = [&](const Frame& frame) {
+        return changes && !changes->within_function(frame.file, frame.line).empty();
+    };
     attempt(note::not_profiled, [&] {
-        require_a_time(row, source);
+        RowExplainer explainer(row, source, std::move(alpha).spend(), job);
         progress.step("Profiling " + title_of(row.id));
-        row.explanation = RowExplainer(row, source, std::move(alpha).spend(), job).run(progress);
+        row.explanation = explainer.run(is_edited, progress);
     });
     explain_by_code(row, std::move(kernels));
-    if (row.explanation)
-        attempt(note::no_diff, [&] {
-            add_diff(*row.explanation, plan::changes_between(*source.sides[0], *source.sides[1]));
-        });
+    if (row.explanation && changes) add_diff(*row.explanation, *changes);
 }
 
 }  // namespace regress::job

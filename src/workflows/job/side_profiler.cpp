@@ -1,10 +1,10 @@
 #include "workflows/job/side_profiler.hpp"
 
-#include "explain/operator_stacks.hpp"
-#include "formats/read_operators.hpp"
+#include <span>
+
 #include "formats/read_profile.hpp"
 #include "git/repository.hpp"
-#include "profile/profiler.hpp"
+#include "results/gpu_notes.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
@@ -12,95 +12,118 @@
 namespace regress::job {
 namespace {
 
-// It holds a sitecustomize.py, which says what the variables mean.
-fs::path torch_hook_folder() {
-    const fs::path folder = fs::read_symlink(process::own_program).parent_path();
-    constexpr const char* below = "share/regress/python/operators";
-    return fs::exists(folder / below) ? folder / below : folder.parent_path() / below;
+constexpr const char* of_commands = "commands";
+constexpr const char* of_the_server = "server";
+constexpr const char* of_the_runtime = "runtime";
+constexpr double shortest_interval = 0.0004;
+constexpr double most_ticks = 2000;
+
+// The oldest first.
+std::vector<profile::Recording> recordings_in(const fs::path& folder) {
+    std::set<fs::path> files(fs::directory_iterator(folder), {});
+    std::erase_if(files, [](const fs::path& file) { return file.extension() != ".samples"; });
+    return transformed(files, profile::Recording::load);
+}
+
+// What the server did during a mean run, and what its client computed. The first of several runs is a
+// warm-up.
+profile::Recording while_serving(profile::Recording server, std::span<profile::Recording> clients) {
+    if (clients.size() > 1) clients = clients.subspan(1);
+    std::erase_if(server.samples, [&](const profile::Recording::Sample& sample) {
+        return std::ranges::none_of(clients, [&](const profile::Recording& client) {
+            return client.start <= sample.time && sample.time <= client.end;
+        });
+    });
+    for (profile::Recording& client : clients) {
+        std::erase_if(client.samples, std::mem_fn(&profile::Recording::Sample::is_waiting));
+        server.add(client);
+    }
+    for (profile::Recording::Sample& sample : server.samples)
+        sample.amount /= static_cast<double>(clients.size());
+    return server;
 }
 
 }  // namespace
 
 SideProfiler::SideProfiler(measure::SideRunner& side, const build::BuildTree& tree, JobContext& job,
-                           double seconds)
+                           Amounts amounts, double seconds)
     : side_(&side),
-      file_(samples() ? job.builder.cache().scratch_folder() / "samples" : side.own_profile),
-      traces_(file_.parent_path() / "operators"),
+      amounts_(amounts),
+      interval_(std::max(shortest_interval, seconds / most_ticks)),
+      folder_(job.builder.cache().scratch_folder()),
+      top_(tree.top.empty() ? git::project_root(job.options->folder) : tree.top),
       own_code_(tree, git::project_root(job.options->folder)),
       symbolizer_(std::bind_front(&isolation::OwnCode::holds, &own_code_)) {
-    fs::remove(file_);
-    constexpr double shortest_interval = 0.0004;
-    constexpr double most_ticks = 2000;
-    side.profiling = [this, interval = std::max(shortest_interval, seconds / most_ticks)](
-                         process::Command command) { return profiled(std::move(command), interval); };
+    clear();
+    side.profiling = std::bind_front(&SideProfiler::profiled, this);
 }
 
-process::Command SideProfiler::profiled(process::Command command, double interval) const {
-    constexpr std::uint64_t room_for_events = 400'000'000;
-    command.environment[measure::profiling_variable] = "1";
-    if (torch_start_) {
-        remove_tree(traces_);
-        fs::create_directories(traces_);
-        std::string& path = command.environment["PYTHONPATH"];
-        path = torch_hook_folder().string() + (path.empty() ? "" : ":" + path);
-        command.environment["REGRESS_OPERATORS"] = traces_;
-        command.environment["REGRESS_OPERATORS_START"] =
-            torch_start_ == TorchStart::at_import ? "import" : "gpu";
-        command.environment["REGRESS_OPERATORS_MEMORY"] =
-            std::to_string(peak_memory_ + peak_memory_ / 10 + room_for_events);
+void SideProfiler::clear() const {
+    if (!samples()) fs::remove(side_->own_profile);
+    for (const char* name : {of_commands, of_the_server, of_the_runtime}) {
+        remove_tree(folder_ / name);
+        fs::create_directories(folder_ / name);
     }
-    return samples() ? profile::under_profiler(std::move(command), file_, interval) : command;
+}
+
+process::Command SideProfiler::profiled(process::Command command, process::Step step) const {
+    command.environment[measure::profiling_variable] = "1";
+    if (!samples()) return command;
+    if (uses_runtime_) runtime_->start_with(command.environment, folder_ / of_the_runtime);
+    const bool is_server = step == process::Step::server;
+    const profile::Subject of_time = is_server ? profile::Subject::time_of_a_server : profile::Subject::time;
+    return profile::under_profiler(std::move(command), folder_ / (is_server ? of_the_server : of_commands),
+                                   amounts_ == Amounts::memory ? profile::Subject::memory : of_time,
+                                   interval_);
+}
+
+profile::Recording SideProfiler::take_recording() const {
+    std::vector<profile::Recording> runs = recordings_in(folder_ / of_commands);
+    std::vector<profile::Recording> servers = recordings_in(folder_ / of_the_server);
+    if (runs.empty()) throw Failure("the profiler left no samples");
+    if (servers.empty()) return std::move(runs.back());
+    return amounts_ == Amounts::memory ? std::move(servers.back())
+                                       : while_serving(std::move(servers.back()), runs);
+}
+
+Profile SideProfiler::take_samples() {
+    const profile::Recording recording = take_recording();
+    const auto moment_of = [](const profile::Recording::Sample& sample) {
+        return Moment{sample.process, sample.thread, static_cast<double>(sample.time) / 1e9};
+    };
+    TimedProfile timed{symbolizer_.name(recording, side_->substitutes),
+                       transformed(recording.samples, moment_of)};
+    if (amounts_ == Amounts::memory) timed.profile.unit = "B";
+    own_code_.mark(timed.profile);
+    if (std::exchange(is_first_, false) && amounts_ != Amounts::memory)
+        runtime_ = runtime_profiler_for(timed.profile, recording.peak_memory, own_code_, top_);
+    if (!runtime_) return std::move(timed.profile);
+    return uses_runtime_ ? runtime_->join(std::move(timed), folder_ / of_the_runtime)
+                         : runtime_->without_it(std::move(timed));
 }
 
 Profile SideProfiler::take() {
-    if (!samples()) {
-        if (!fs::is_regular_file(file_)) throw Failure("the command wrote nothing to {profile}");
-        Profile taken = formats::read_profile(read_file(file_, formats::most_input_bytes), "{profile}");
-        fs::remove(file_);
-        own_code_.mark(taken);
-        return taken;
-    }
-    const profile::Recording recording = profile::Recording::load(file_);
-    fs::remove(file_);
-    Profile taken = symbolizer_.name(recording, side_->substitutes);
-    has_seen_torch_ = std::ranges::any_of(
-        taken.frames, [](const Frame& frame) { return frame.file.ends_with("/torch/__init__.py"); });
-    if (torch_start_) return with_traces(std::move(taken), recording);
-    peak_memory_ = recording.peak_memory;
-    own_code_.mark(taken);
+    if (!samples() && !fs::is_regular_file(side_->own_profile))
+        throw Failure("the command wrote nothing to {profile}");
+    Profile taken = samples() ? take_samples()
+                              : formats::read_profile(
+                                    read_file(side_->own_profile, formats::most_input_bytes), "{profile}");
+    if (!samples()) own_code_.mark(taken);
+    if (amounts_ == Amounts::work) std::erase_if(taken.stacks, std::mem_fn(&Stack::is_waiting));
+    clear();
     return taken;
 }
 
-// Each process leaves PID.json, or else a reason in PID.txt.
-Profile SideProfiler::with_traces(Profile profile, const profile::Recording& recording) const {
-    std::map<int, OperatorTrace> traces;
-    for (const fs::path& file : fs::directory_iterator(traces_)) {
-        if (file.extension() == ".txt") throw Failure(read_file(file));
-        if (file.extension() != ".json") continue;
-        OperatorTrace trace =
-            formats::read_operators(read_file(file, formats::most_input_bytes), "its trace");
-        if (!trace.spans.empty()) traces[std::stoi(file.stem())] = std::move(trace);
-    }
-    remove_tree(traces_);
-    if (traces.empty())
-        throw NoOperators("no Python process that heeds PYTHONPATH ran one and then exited normally");
+bool SideProfiler::start_runtime_profiler() {
+    return uses_runtime_ = runtime_ != nullptr;
+}
 
-    // The hook is in the stack while PyTorch is imported too, but only its start and its end cost anything.
-    const std::string hook = torch_hook_folder() / "sitecustomize.py";
-    const std::vector<bool> is_overhead = transformed(profile.frames, [&](Frame& frame) {
-        if (frame.file != hook) return false;
-        frame.is_own = false;
-        return !frame.name.ends_with("exec_module");
-    });
-    for (Stack& stack : profile.stacks) {
-        if (std::ranges::any_of(stack.frames, [&](std::size_t frame) { return is_overhead[frame]; }))
-            stack.amount = 0;
-    }
-    own_code_.mark(profile);
-    const auto moment_of = [](const profile::Recording::Sample& sample) {
-        return explain::Moment{sample.process, static_cast<double>(sample.time) / 1e9};
-    };
-    return explain::with_operators(profile, transformed(recording.samples, moment_of), traces);
+bool SideProfiler::mend_runtime_profiler(const std::string& cause, Notes& notes) {
+    clear();
+    if (!uses_runtime_) return false;
+    uses_runtime_ = runtime_->try_another_way();
+    if (!uses_runtime_) notes.add(note::runtime_not_seen(runtime_->what_it_shows(), cause));
+    return true;
 }
 
 }  // namespace regress::job

@@ -1,28 +1,21 @@
 #pragma once
 
-#include <optional>
-
 #include "isolation/own_code.hpp"
+#include "profile/profiler.hpp"
 #include "profile/symbolizer.hpp"
 #include "workflows/job/runner_factory.hpp"
+#include "workflows/job/runtime_profilers.hpp"
 
 namespace regress::job {
-
-// When PyTorch's profiler starts. Starting it for a GPU before the script has opened one would fix the choice
-// of devices too early, and break forks.
-enum class TorchStart : std::uint8_t { with_the_gpu, at_import };
-
-// PyTorch's profiler has left nothing to read, and this says why.
-class NoOperators : public Failure {
-public:
-    using Failure::Failure;
-};
 
 // While it lives, each run of the side leaves a profile.
 class SideProfiler {
 public:
+    enum class Amounts : std::uint8_t { time, work, memory };  // work is time without any waits
+
     // `seconds` is about how long a run takes.
-    SideProfiler(measure::SideRunner& side, const build::BuildTree& tree, JobContext& job, double seconds);
+    SideProfiler(measure::SideRunner& side, const build::BuildTree& tree, JobContext& job, Amounts amounts,
+                 double seconds);
     SideProfiler(const SideProfiler&) = delete;
     SideProfiler& operator=(const SideProfiler&) = delete;
     ~SideProfiler() { side_->profiling = nullptr; }
@@ -33,24 +26,29 @@ public:
     // That of the last run. Throws Failure or UsageError.
     Profile take();
 
-    // Whether the last profile that was taken had PyTorch's Python in it.
-    [[nodiscard]] bool has_seen_torch() const { return has_seen_torch_; }
+    // Lets later runs start the profiler of the runtime that the first profile has shown. False if there is
+    // none.
+    bool start_runtime_profiler();
 
-    // Later runs also start PyTorch's profiler, or without a start, no longer do.
-    void record_operators(std::optional<TorchStart> start) { torch_start_ = start; }
+    // After a run or a profile has failed. False unless that may be the cause.
+    bool mend_runtime_profiler(const std::string& cause, Notes& notes);
 
 private:
-    [[nodiscard]] process::Command profiled(process::Command command, double interval) const;
-    [[nodiscard]] Profile with_traces(Profile profile, const profile::Recording& recording) const;
+    [[nodiscard]] process::Command profiled(process::Command command, process::Step step) const;
+    [[nodiscard]] profile::Recording take_recording() const;
+    Profile take_samples();
+    void clear() const;
 
     measure::SideRunner* side_;
-    fs::path file_;
-    fs::path traces_;
+    Amounts amounts_;
+    double interval_;
+    fs::path folder_;
+    fs::path top_;
     isolation::OwnCode own_code_;
     profile::Symbolizer symbolizer_;
-    bool has_seen_torch_ = false;
-    std::uint64_t peak_memory_ = 0;  // without PyTorch's profiler
-    std::optional<TorchStart> torch_start_;
+    bool is_first_ = true;
+    std::unique_ptr<RuntimeProfiler> runtime_;
+    bool uses_runtime_ = false;
 };
 
 }  // namespace regress::job
