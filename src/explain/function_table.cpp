@@ -47,10 +47,8 @@ void FunctionTable::charge(const Stack& stack, const Profile& profile, const std
     if (stack.is_waiting) function.waiting.at(side) += stack.amount;
     if (stack.is_on_device && !stack.is_waiting) function.on_device.at(side) += stack.amount;
     const std::span<const std::size_t> beneath(own.base(), stack.frames.end());
-    const bool is_native =
-        own == none && !beneath.empty() && std::ranges::none_of(beneath, [&](std::size_t frame) {
-            return profile.frames[frame].object.empty();
-        });
+    const bool is_native = function.frame.name.starts_with('[') && !beneath.empty() &&
+                           std::ranges::none_of(beneath, [&](std::size_t frame) { return profile.frames[frame].object.empty(); });
     function.library.add(is_native ? beneath.last(1) : beneath, profile, stack.amount, side);
     std::vector<std::size_t> path;
     for (const std::size_t frame : stack.frames) {

@@ -54,7 +54,8 @@ Profile with_runtime_stacks(const TimedProfile& samples, const std::set<int>& pr
                                       transformed(profile.stacks[place].frames,
                                                   [&](std::size_t frame) { return placed[frame]; })})
                     ->second;
-            auto& [first, last] = spans.try_emplace(process_of[moment.thread], HUGE_VAL, 0).first->second;
+            if (std::ranges::none_of(sighting.frames, is_own)) continue;
+auto& [first, last] = spans.try_emplace(process_of[moment.thread], HUGE_VAL, 0).first->second;
             first = std::min(first, moment.time);
             last = std::max(last, sighting.end);
         }

@@ -8,6 +8,8 @@
 #include "tests/support/simulation.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "explain/shares.hpp"
+#include "profile/stalls.hpp"
 
 using namespace regress;
 
@@ -33,7 +35,7 @@ Values many_stages() {
 }
 
 // The machine's speed differs from run to run, and the second run of a pair is slower.
-Explanation attribute(const Values& a, const Values& b, std::uint64_t seed = 1, double alpha = 0.01) {
+Explanation attribute(const Values& a, const Values& b, std::uint64_t seed = 1, double alpha = 0.01, const std::string& edited = "") {
     stats::Random random(seed);
     const auto run = [&](Values stacks, bool is_second) {
         const double speed = std::exp(0.05 * simulation::normal(random)) * (is_second ? 1.1 : 1);
@@ -46,7 +48,7 @@ Explanation attribute(const Values& a, const Values& b, std::uint64_t seed = 1, 
         const Profile of_a = run(a, b_first);
         attribution.add(of_a, run(b, !b_first), b_first ? stats::Order::b_first : stats::Order::a_first);
     }
-    return attribution.result();
+    return attribution.result([&](const Frame& frame) { return frame.name == edited; });
 }
 
 std::string names_with(FunctionVerdict verdict, const Explanation& explanation) {
@@ -131,4 +133,58 @@ TEST_CASE("a harness's profile is cut down to its timing loop and scaled to one 
     CHECK(plain.total() == 80);
     CHECK(explain::scale_to_one_operation(plain, 8, Regex("repeat")));
     CHECK(plain.stacks.size() == 1);
+}
+
+TEST_CASE("work that is spread over many callees goes to their caller, beside a function that has changed") {
+    Values before = many_stages();
+    Values after = before;
+    for (int step = 0; step < 300; ++step) {
+        before["main;configure;step" + std::to_string(step)] = 0.05;
+        after["main;configure;step" + std::to_string(step)] = 0.1;
+    }
+    after["main;stage4"] += 10;
+    for (std::uint64_t seed = 0; seed < 3; ++seed)
+        CHECK(names_with(FunctionVerdict::regressed, attribute(before, after, seed)) == "configure stage4");
+}
+
+TEST_CASE("a helper that is called more is given the caller that was edited, or whose share of it grew") {
+    const auto caller_of = [](double others, const std::string& edited) {
+        const Values before{{"main;insert;inner;hash", 2}, {"main;lookup;hash", others}, {"main", 10}};
+        Values after = before;
+        after["main;insert;inner;hash"] = 20;
+        return attribute(before, after, 1, 0.01, edited).functions.front().caller.value_or(Caller()).name;
+    };
+    CHECK(caller_of(0, "insert") == "insert");
+    CHECK(caller_of(0, "hash").empty());
+    CHECK(caller_of(0, "lookup").empty());
+    CHECK(caller_of(8, "") == "inner");
+}
+
+TEST_CASE("a new function is not called improved for what another has saved") {
+    const Explanation explanation = attribute({{"main;old", 30}, {"main", 10}}, {{"main;fresh", 10}, {"main;old", 1}, {"main", 10}});
+    CHECK(names_with(FunctionVerdict::improved, explanation) == "old");
+}
+
+TEST_CASE("an explanation adds up to the plain runs") {
+    for (const auto& [plain, share] : {std::pair(96.0, 0.5), {12.0, 1.0}}) {
+        Explanation explanation{.functions = {{.name = "f", .a = 2, .b = 50, .verdict = FunctionVerdict::regressed}}};
+        explain::fit_to_plain_runs(explanation, 10, 10 + plain);
+        CHECK(explanation.explained == Approx(share));
+        CHECK(explanation.functions.at(0).change() + explanation.functions.at(1).change() == Approx(plain));
+    }
+}
+
+TEST_CASE("a stall goes to the thread that ends the first one's wait") {
+    using enum profile::Wait::Cause;
+    const auto charged = [](profile::Wait::Cause of_first) {
+        profile::Stalls stalls;
+        stalls.add({{1, {of_first, 0, 10}, 1}, {2, {clock, 0, 20}, 1}, {3, {clock, 0, 30}, 1}});
+        stalls.note_activity(2, 5);
+        stalls.note_activity(3, 9);
+        stalls.note_activity(1, 9);
+        return stalls.charges(1, false).begin()->first;
+    };
+    CHECK(charged(another_thread) == 30);
+    CHECK(charged(clock) == 10);
+    CHECK(charged(anything) == 10);
 }

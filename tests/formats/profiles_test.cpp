@@ -108,3 +108,16 @@ TEST_CASE("any PyTorch trace adds up to the time from its first event to its las
         CHECK(formats::read_profile("[" + join(events, ",") + "]", "p").total() == Approx(1e-3));
     }
 }
+
+TEST_CASE("V8's profile gives each sample its time, and the collector's to the code before it") {
+    const std::string nodes = R"json({"startTime": 5, "nodes": [
+        {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 4]},
+        {"id": 2, "callFrame": {"functionName": "", "url": "file:///a%20b.js", "lineNumber": 0, "columnNumber": 0}, "children": [3]},
+        {"id": 3, "callFrame": {"functionName": "parse", "url": "file:///a%20b.js", "lineNumber": 6}},
+        {"id": 4, "callFrame": {"functionName": "(garbage collector)"}}], )json";
+    const std::string whole = nodes + R"("samples": [2, 3, 4, 4], "timeDeltas": [10, 20, 30, 40]})";
+    CHECK(stacks_in(whole) == Values{{"<module>", 10}, {"<module>;parse", 20}, {"<module>;parse;(garbage collector)", 70}});
+    CHECK(contains(formats::read_profile(whole, "p").frames, Frame{"parse", "/a b.js", 7}));
+    CHECK_THROWS_WITH(stacks_in(nodes + R"("samples": [9], "timeDeltas": [1]})"), has("p:5") && has("id of a node"));
+    CHECK_THROWS_WITH(stacks_in(std::string("FLR\0\0\2\0\1", 8)), has("cut short"));
+}
