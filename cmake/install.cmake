@@ -4,6 +4,8 @@
 function(regress_find_libraries)
   foreach(program ${ARGN})
     set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/regress" INSTALL_RPATH_USE_LINK_PATH ON)
+    # Also in the build folder, since --via sends the program as it is.
+    set_target_properties(${program} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
     # The older kind of search path also serves the libraries' own libraries.
     target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
   endforeach()

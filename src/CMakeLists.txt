@@ -19,11 +19,13 @@ regress_layer(measure USES util results stats shell trace process formats)
 regress_layer(report USES util results stats shell formats)
 regress_layer(settings USES util results stats shell process formats git)
 regress_layer(executors USES util process formats store measure settings)
+regress_layer(elsewhere USES util results shell process formats git store measure settings executors LIBRARIES
+              nlohmann_json::nlohmann_json PkgConfig::libzstd ZLIB::ZLIB)
 regress_layer(plan USES util results stats shell process git measure settings)
 regress_layer(isolation USES util results shell trace process git store)
 regress_layer(build USES util results shell process layout git store settings plan isolation)
-regress_layer(workflows/job USES util results stats shell process formats layout device_code profile explain git measure
-              settings plan isolation build)
+regress_layer(workflows/job USES util results stats shell trace process formats layout device_code profile explain git
+              measure settings plan isolation build)
 regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
 regress_layer(workflows/bisect USES util results stats shell process search layout git store measure settings plan build
               workflows/job)
@@ -32,12 +34,12 @@ regress_layer(workflows/baseline USES util results stats shell process git store
 regress_layer(workflows/history USES util results stats shell process formats git store settings plan)
 regress_layer(workflows/ci USES util results stats formats search git store settings plan build workflows/job
               workflows/bisect workflows/baseline workflows/history)
-regress_layer(cli USES util results stats shell process formats git store measure report settings executors plan build
-              workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history workflows/ci
-              LIBRARIES CLI11::CLI11)
+regress_layer(cli USES util results stats shell process formats git store measure report settings executors elsewhere
+              plan build workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history
+              workflows/ci LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
-foreach(name layout device_code profile explain git store settings executors plan build isolation job compare bisect baseline ci cli)
+foreach(name layout device_code profile explain git store settings executors elsewhere plan build isolation job compare bisect baseline ci cli)
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -50,6 +52,7 @@ target_include_directories(regress_settings SYSTEM PRIVATE
 target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION}")
 regress_embed_script(regress_layout layout/stand_in.sh layout/stand_in_script.cpp.in)
 regress_embed_script(regress_build build/python_layer.py build/python_layer_script.cpp.in)
+regress_embed_script(regress_elsewhere elsewhere/far_shell.sh elsewhere/far_shell_script.cpp.in)
 regress_embed_page(regress_report report/page page.css dom.js charts.js table.js explanation.js sections.js main.js)
 
 add_executable(regress cli/main.cpp)

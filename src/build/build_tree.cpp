@@ -23,9 +23,10 @@ Environment run_variables_for(const settings::SideSpec& side, const shell::Place
 
 process::Command command_at(const BuildTree& tree, const std::string& line, shell::Placeholders values,
                             const settings::SideSpec& side) {
-    const fs::path root = git::project_root(side.folder);
+    const fs::path root = side.venue ? tree.top : git::project_root(side.folder);
     values[prefix_placeholder] = {tree.prefix};
-    Environment environment = inherited_environment();
+    // A venue has variables of its own.
+    Environment environment = side.venue ? Environment() : inherited_environment();
     if (tree.top != root) {
         environment = git::without_git_location(std::move(environment));
         // Paths are hashed relative to this, so that ccache hits across checkouts.

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "settings/read_specs.hpp"
 #include "workflows/bisect/check.hpp"
 #include "workflows/job/job.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 int execute_bisect(const settings::CommandLine& arguments) {
     const settings::OptionResolver resolver = resolve(arguments);
+    if (goes_elsewhere(resolver.options())) return execute_elsewhere(resolver);
     Output output(resolver);
     BisectReport report;
     resolver.options().lines.blame([&] {

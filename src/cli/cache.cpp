@@ -7,6 +7,7 @@
 #include "build/workspace.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "formats/own_json.hpp"
 #include "results/units.hpp"
 #include "settings/read_specs.hpp"
@@ -92,6 +93,7 @@ std::string clear_cache(const store::Cache& cache, bool failures_only, bool as_j
 }
 
 int execute_cache(const settings::CommandLine& arguments) {
+    if (goes_elsewhere(arguments)) return ask_elsewhere(arguments);
     const std::string action = arguments.operands.empty() ? "show" : arguments.operands.front();
     if (!contains(cache_actions, action))
         throw UsageError("cache: unknown action '{}'; {}", action, suggest(action, cache_actions));
@@ -119,7 +121,9 @@ CliCommand cache_command() {
             .operand = "action",
             .operand_repeats = true,
             .actions = cache_actions,
-            .groups = {{"Clearing", {option::failures}}, {"Output", {option::plain_format}}},
+            .groups = {{"Clearing", {option::failures}},
+                       groups::other_place(),
+                       {"Output", {option::plain_format}}},
             .examples =
                 "log prints what a failed build printed: the newest, or the one that a report names.\n\n"
                 "  regress cache log 1a2b3c4d\n  regress cache show\n  regress cache clear\n  regress cache "

@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
+#include "settings/read_specs.hpp"
 #include "workflows/ci/gate.hpp"
 
 namespace regress::cli {
@@ -14,6 +16,12 @@ int execute_ci(const settings::CommandLine& arguments) {
                              config->file.string());
         throw UsageError("there is no regress.toml here; regress init writes one, and -c FILE names another");
     }
+    options.lines.blame([&] {
+        if (settings::compares_venues(options))
+            throw OptionError(option::via,
+                              " is given for each side, but a gate measures both in one place; give it once");
+    });
+    if (goes_elsewhere(resolver.options())) return execute_elsewhere(resolver);
     Output output(resolver);
     return output.deliver(ci::run_gate(resolver, output.progress()));
 }

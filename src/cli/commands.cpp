@@ -1,6 +1,9 @@
 #include "cli/commands.hpp"
 
+#include "cli/via.hpp"
+#include "elsewhere/venues.hpp"
 #include "executors/executors.hpp"
+#include "settings/read_specs.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -20,7 +23,16 @@ std::vector<CliCommand> cli_commands() {
 }
 
 settings::OptionResolver resolve(settings::CommandLine typed) {
-    return {std::move(typed), executors::make_executor};
+    const auto unless_elsewhere = [](const settings::OptionSet& options) {
+        return goes_elsewhere(options) || settings::compares_venues(options)
+                   ? nullptr
+                   : executors::make_executor(options);
+    };
+    settings::OptionResolver resolver(typed, unless_elsewhere);
+    if (!settings::compares_venues(resolver.options())) return resolver;
+    return {std::move(typed), [&](const settings::OptionSet&) {
+                return elsewhere::venues_executor(cargo_for(resolver), folder_of_via(resolver));
+            }};
 }
 
 std::string help_in_one_line(const settings::Option& option) {
@@ -68,7 +80,13 @@ OptionGroup config() {
 }
 
 OptionGroup executor() {
-    return {"Where", {option::executor, jobs, slurm}};
+    return {"Where", {via, option::executor, jobs, slurm}};
+}
+
+OptionGroup other_place() {
+    settings::Option once = via.with_help("Ask the place where CMD followed by sh gives a shell");
+    once.type = settings::ValueType::text;
+    return {"Where", {once}};
 }
 
 OptionGroup formats() {

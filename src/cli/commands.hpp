@@ -64,6 +64,7 @@ OptionGroup verdict(std::vector<settings::Option> own);
 OptionGroup why();
 OptionGroup config();
 OptionGroup executor();
+OptionGroup other_place();
 OptionGroup output();
 OptionGroup history();
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "process/signals.hpp"
 #include "report/writers.hpp"
 #include "results/note_kinds.hpp"
@@ -81,6 +82,7 @@ int execute_compare(const settings::CommandLine& arguments) {
         return of_files(arguments);
     settings::OptionResolver resolver = resolve(arguments);
     if (resolver.options().has(option::b) && !arguments.has_a_subject()) return of_files(arguments);
+    if (goes_elsewhere(resolver.options())) return execute_elsewhere(resolver);
     const bool explains = arguments.command == "explain";
     if (explains) resolver.assume(option::explain, "true");
     ci::take_side_from_gate(resolver);

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "formats/own_json.hpp"
 #include "measure/catalog.hpp"
 #include "measure/machine.hpp"
@@ -34,6 +35,7 @@ Facts facts_in_order(const Machine& machine, double load) {
 }
 
 int execute_env(const settings::CommandLine& arguments) {
+    if (goes_elsewhere(arguments)) return ask_elsewhere(arguments);
     const bool as_json = arguments.choice(option::plain_format) == "json";
     // Before our own probes add to it.
     const double load = measure::load_average();
@@ -78,7 +80,7 @@ int execute_env(const settings::CommandLine& arguments) {
 CliCommand env_command() {
     return {.name = "env",
             .summary = "Show the machine, and what makes it noisy",
-            .groups = {{"Output", {option::plain_format}}},
+            .groups = {groups::other_place(), {"Output", {option::plain_format}}},
             .examples = "It only reads: no setting is changed.",
             .execute = execute_env};
 }

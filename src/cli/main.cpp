@@ -10,6 +10,9 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cli/via.hpp"
+#include "elsewhere/far_job.hpp"
+#include "elsewhere/station.hpp"
 #include "executors/agent.hpp"
 #include "layout/recorder.hpp"
 #include "layout/stand_in.hpp"
@@ -24,6 +27,34 @@
 
 namespace regress::cli {
 namespace {
+
+int complain(const std::string& message, int code) {
+    print_message(printable_lines(message) + "\n");
+    return code;
+}
+
+int guarded(const std::function<int()>& work) {
+    const std::string us = "regress: ";
+    try {
+        return work();
+    } catch (const FileError& error) {
+        return complain(error.what(), exit_code::bad_usage);
+    } catch (const UsageError& error) {
+        return complain(us + error.what(), exit_code::bad_usage);
+    } catch (const Interrupted& error) {
+        return complain(us + error.what(), exit_code::interrupted());
+    } catch (const fs::filesystem_error& error) {
+        const bool is_full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
+        const fs::path& place = error.path2().empty() ? error.path1() : error.path2();
+        return complain(us + (is_full ? DiskFull(place).what() : error.what()), exit_code::failed);
+    } catch (const std::bad_alloc&) {
+        return complain(
+            us + "out of memory; give smaller files or fewer of them, or raise the limit (ulimit -v)",
+            exit_code::bad_usage);
+    } catch (const std::exception& error) {
+        return complain(us + error.what(), exit_code::failed);
+    }
+}
 
 int dispatch(const std::vector<std::string>& words) {
     if (!words.empty() && words.front() == measure::worker_word) {
@@ -42,6 +73,10 @@ int dispatch(const std::vector<std::string>& words) {
     }
     if (words.size() == 2 && words.front() == executors::agent_word)
         return executors::run_as_agent(words.back(), [] { return plan::Devices().gpu_models(); });
+    if (words.size() == 2 && words.front() == elsewhere::station_word)
+        return elsewhere::run_as_station(words.back());
+    if (words.size() == 2 && words.front() == elsewhere::far_job_word)
+        return serve_far_job(words.back(), guarded);
     process::catch_signals();
     const std::vector<CliCommand> commands = cli_commands();
     const Request request = parse_command_line(words, commands);
@@ -59,11 +94,6 @@ void fill_closed_streams() {
     }
 }
 
-int complain(const std::string& message, int code) {
-    print_message(printable_lines(message) + "\n");
-    return code;
-}
-
 }  // namespace
 }  // namespace regress::cli
 
@@ -72,24 +102,5 @@ int main(int argc, char** argv) {
     using namespace regress::cli;
     if (argc > 1 && argv[1] == process::lean_parent_word) return process::run_as_lean_parent(argv + 2);
     fill_closed_streams();
-    const std::string us = "regress: ";
-    try {
-        return dispatch({argv + 1, argv + argc});
-    } catch (const FileError& error) {
-        return complain(error.what(), exit_code::bad_usage);
-    } catch (const UsageError& error) {
-        return complain(us + error.what(), exit_code::bad_usage);
-    } catch (const Interrupted& error) {
-        return complain(us + error.what(), exit_code::interrupted());
-    } catch (const fs::filesystem_error& error) {
-        const bool is_full = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
-        const fs::path& place = error.path2().empty() ? error.path1() : error.path2();
-        return complain(us + (is_full ? DiskFull(place).what() : error.what()), exit_code::failed);
-    } catch (const std::bad_alloc&) {
-        return complain(
-            us + "out of memory; give smaller files or fewer of them, or raise the limit (ulimit -v)",
-            exit_code::bad_usage);
-    } catch (const std::exception& error) {
-        return complain(us + error.what(), exit_code::failed);
-    }
+    return guarded([&] { return dispatch({argv + 1, argv + argc}); });
 }

@@ -32,6 +32,8 @@
 namespace regress::cli {
 namespace {
 
+Recipient far_recipient;
+
 bool is_terminal(int descriptor) {
     return isatty(descriptor) == 1 && own_variable("TERM") != "dumb";
 }
@@ -122,6 +124,14 @@ int exit_code::interrupted() {
     return 128 + process::stop_signal();
 }
 
+void hand_results_to(Recipient recipient) {
+    far_recipient = std::move(recipient);
+}
+
+bool has_recipient() {
+    return far_recipient.progress != nullptr;
+}
+
 fs::path last_job_file() {
     return store::cache_folder() / "reports" /
            (git::Digest().add(git::project_root(fs::current_path()).native()).text() + ".json");
@@ -159,6 +169,7 @@ Output::Output(const settings::OptionSet& options, const std::vector<std::string
       novelty_(novelty),
       progress_({[](std::string_view text) { print_message(std::string(text)); },
                  [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
+    if (has_recipient()) return;
     if (const std::string file = options.text(option::output); !file.empty() && file != "-")
         files_.emplace_back(file, format_);
     is_redirected_ = !files_.empty();
@@ -208,7 +219,11 @@ Output::Output(const settings::OptionResolver& resolver)
         }
     }
     executor_ = &resolver.executor();
-    executor_->tell(&progress_);
+    executor_->tell(&progress());
+}
+
+Progress& Output::progress() {
+    return has_recipient() ? *far_recipient.progress : progress_;
 }
 
 Output::~Output() {
@@ -222,6 +237,10 @@ int Output::deliver(Document document) {
         report->is_strict = true;
     const int code = exit_code_for(document, is_strict_);
     document = report::with_secrets_masked(std::move(document));
+    if (has_recipient()) {
+        far_recipient.take(document);
+        return code;
+    }
     const auto style = [&](report::TextStyle chosen) {
         chosen.folds = folds_;
         return chosen;

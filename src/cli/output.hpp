@@ -41,6 +41,15 @@ report::TextStyle style_for_results();
 // A new result is kept as the last job, and added to the job summary of GitHub Actions where there is one.
 enum class Novelty : std::uint8_t { new_result, shown_again };
 
+// In a far job, it gets the progress and the result in place of the terminal and the files.
+struct Recipient {
+    Progress* progress = nullptr;
+    std::function<void(const Document&)> take;
+};
+
+void hand_results_to(Recipient recipient);
+bool has_recipient();
+
 // A command's progress and result.
 class Output {
 public:
@@ -54,7 +63,8 @@ public:
     Output& operator=(const Output&) = delete;
     ~Output();
 
-    Progress& progress() { return progress_; }
+    Progress& progress();
+    void clear_progress() { progress_.clear(); }
 
     // Returns the exit code.
     int deliver(Document document);

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "results/note_kinds.hpp"
 #include "util/strings.hpp"
 #include "workflows/history/history.hpp"
@@ -40,6 +41,7 @@ int execute_record(const settings::CommandLine& arguments) {
         throw UsageError("the baseline needs a name, like regress record v1 --run ./bench");
     const std::string& name = arguments.operands.front();
     const settings::OptionResolver resolver = resolve(arguments);
+    if (goes_elsewhere(resolver.options())) return execute_elsewhere(resolver);
     Output output(resolver);
     const settings::JobSpec job = resolver.job();
     const store::Baselines baselines(git::project_root(job.options.folder));

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/via.hpp"
 #include "workflows/history/history.hpp"
 #include "workflows/job/job.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 
 int execute_run(const settings::CommandLine& arguments) {
     const settings::OptionResolver resolver = resolve(arguments);
+    if (goes_elsewhere(resolver.options())) return execute_elsewhere(resolver);
     Output output(resolver);
     const settings::JobSpec job = resolver.job();
     Report report = job::measure_alone(job, output.progress());

@@ -58,7 +58,7 @@ struct nlohmann::adl_serializer<std::function<void(std::string_view)>> {
 
 namespace regress::trace {
 REGRESS_SEND_FIELDS(FileTrace, read, executed, written, made, reread, replaced, is_everywhere, is_complete,
-                    lost_privileges, lost_a_call, denied)
+                    lost_privileges, lost_a_call, handed_over, denied)
 REGRESS_SEND_FIELDS(Tracing, folders, except, only_watches, guard)
 }  // namespace regress::trace
 
@@ -78,7 +78,7 @@ REGRESS_SEND_FIELDS(Outcome, ending, status, problem, last_lines, wall, cpu, pea
 namespace regress::executors {
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr int protocol_version = 5;
+inline constexpr int protocol_version = 6;
 
 inline constexpr int seconds_between_signs_of_life = 3;
 

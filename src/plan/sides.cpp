@@ -112,7 +112,9 @@ SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::s
         text += " with " + side.name;
     }
     if (spec.rows.pair) text += ", the benchmarks that match " + spec.rows.pair->at(side.index).text();
-    if (spec.differences.build) text += ", built by " + side.spec->build.command;
+    const std::optional<settings::VenueSpec>& venue = side.spec->venue;
+    if (spec.differences.build) text += ", built by " + (venue ? venue->build : side.spec->build.command);
+    if (venue && spec.differences.venue) text += ", via " + venue->via;
     if (spec.differences.prepare) text += ", after " + side.spec->prepare;
     if (spec.differences.server) text += ", served by " + side.spec->server.command;
     return {text, side.commit ? side.commit->id : ""};

@@ -40,6 +40,21 @@ public:
 // This machine.
 Slot& own_slot();
 
+// A place that shares no files with us, and has a copy of the project. A command for it holds only the
+// variables that go on top of that place's own. If it is lost, it is reached and built again.
+class Venue : public Slot {
+public:
+    // Both are paths of that place.
+    [[nodiscard]] virtual fs::path project() const = 0;
+    [[nodiscard]] virtual fs::path scratch_folder() const = 0;
+
+    [[nodiscard]] virtual const Machine& machine() const = 0;
+    [[nodiscard]] virtual const Cpus& cpus() const = 0;
+
+    // Runs it unless it has already, and gives how that went.
+    virtual Outcome build(const Command& command, std::optional<double> timeout) = 0;
+};
+
 // A cluster's nodes may have different GPUs, and pairs from those cannot be pooled.
 class GpuModels : public Interface {
 public:
@@ -83,6 +98,12 @@ public:
 
     // Null where all slots have the same GPUs.
     virtual GpuModels* gpu_models() { return nullptr; }
+
+    // The place that this --via leads to, with a copy of the project for each `purpose`. Throws
+    // TransientFailure if it cannot be reached.
+    virtual Venue& venue(const std::string& /*via*/, const std::string& /*purpose*/) {
+        throw std::logic_error("this executor has no venues");
+    }
 
     // Where it says what it waits for. Null for nowhere.
     virtual void tell(Progress* /*progress*/) {}

@@ -189,6 +189,14 @@ inline constexpr Kind<Text, Text, Text>
 inline constexpr Kind<Text, Text>
     wider_revert{"The revert of {} also undoes {} that cannot stay without the slow ones."};
 
+// Other places.
+inline constexpr Kind<>
+    ignored_not_sent{"Files that git ignores were not sent. Make them with --build, or name them with --build-input."};
+inline constexpr Kind<Text, Text>
+    measured_via{"This was built and measured on {}, through {}."};
+inline constexpr Kind<Text, Text, Text, Text>
+    venue{"{} led to {}: {}, {}."};
+
 // Profiles.
 inline constexpr Kind<>
     nothing_to_profile{"Nothing has changed, so nothing was profiled."},

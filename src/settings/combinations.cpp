@@ -106,8 +106,8 @@ bool assigns_to_names(const std::string& name) {
 
 // Whole families are benchmarks, and not sides.
 std::vector<Option> options_of_a_side(const OptionSet& options) {
-    std::vector<Option> all{option::run,     option::program, option::rev,    option::build,
-                            option::prepare, option::server,  option::kernels};
+    std::vector<Option> all{option::run,     option::program, option::rev,     option::build,
+                            option::prepare, option::server,  option::kernels, option::via};
     const auto is_one_variant = [](const std::string& name) { return name.find('/') != std::string::npos; };
     if (std::ranges::all_of(options.all(option::variant), is_one_variant)) all.push_back(option::variant);
     return all;

@@ -56,6 +56,8 @@ void OptionSet::take_in_secrets() {
     for (const Option* each : option::of_a_job) {
         if (!has(*each) || each->type == ValueType::pattern || each->type == ValueType::patterns) continue;
         for (std::string& text : (*this)[*each]) {
+            // The far side is given it masked, so it is restored only where it is run.
+            if (each == &option::via && !shell::masks_in(text).empty()) continue;
             text = shell::with_secrets_restored(text);
             if (const std::vector<std::string> masks = shell::masks_in(text); !masks.empty())
                 throw OptionError(*each, "a secret in '{}' is masked; export its value as {}", text,

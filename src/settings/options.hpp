@@ -127,6 +127,8 @@ inline constexpr Texts
     report{job, Role::presentation, "report", "FILE",
            "Write it here too, in the format that the ending names:\n.html, .md, .xml, .csv, .json, .txt or .folded",
            {.plural = "reports", .is_path = true}},
+    via{job, Role::judgement, "via", "CMD",
+        "Build and run where CMD followed by sh gives a shell, such\nas 'ssh box'. Given for each side, or with {value}, the\nplaces are what is compared"},
     only_benchmark{command, Role::selection, "benchmark", "NAME", "Only this one of its benchmarks"},
     switches{command, Role::selection, "switch", "WORD", "Instead of commits: a word for {switches}, or a variant's\nKEY=VALUE"},
     skip{command, Role::selection, "skip", "REV", "A commit, a range A..B or a value not to try"},
@@ -270,7 +272,8 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &precision, &rule_out, &fast, &sliced, &layouts, &explain, &timing_loop, &rev, &submodule, &baseline, &stored, &platform, &a, &b,
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
-    &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh});
+    &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh,
+    &via});
 // clang-format on
 
 }  // namespace option

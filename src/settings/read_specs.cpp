@@ -3,6 +3,7 @@
 #include "results/kernel_metrics.hpp"
 #include "results/metrics.hpp"
 #include "settings/combinations.hpp"
+#include "settings/read_venues.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -331,13 +332,15 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
     }
     // Which CPUs a node has, only the node can tell.
     if (options.has(option::cpus))
-        spec.cpus = (is_on_slurm(options) ? process::parse_cpus_elsewhere : process::parse_cpus)(
-            options.text(option::cpus), option::cpus);
+        spec.cpus = (is_on_slurm(options) || compares_venues(options)
+                         ? process::parse_cpus_elsewhere
+                         : process::parse_cpus)(options.text(option::cpus), option::cpus);
     if (options.has(option::at_once) && spec.cpus.value_or(process::allowed_cpus()).size() < 2)
         throw OptionError(option::at_once,
                           "there is only one CPU to run on; leave it out, or give --cpus two");
     if (options.has(option::kernels)) read_kernels(spec);
     read_slicing(options, spec);
+    if (compares_venues(options)) read_venues(options, spec);
     if (spec.rows.pair && (!spec.rows.harness || sides < 2))
         throw OptionError(option::pair,
                           " is for a suite's benchmarks; give --read auto or a result file, and no baseline");

@@ -17,6 +17,9 @@ std::uint64_t read_cache_limit(const OptionSet& options);
 
 bool is_on_slurm(const OptionSet& options);
 
+// Whether --via names a place for each side or value, and not one for the whole job.
+bool compares_venues(const OptionSet& options);
+
 // Refuses an option with more values than there are sides.
 void require_at_most(std::size_t sides, const std::vector<std::string>& values, const Place& place);
 

@@ -27,6 +27,7 @@ bool SideSpec::uses(const std::string& placeholder) const {
     return affects_build(placeholder) || any_mentions(commands, placeholder) ||
            any_mentions(std::array{program, prepare, server.command, server.ready}, placeholder) ||
            any_mentions(std::views::values(run_environment), placeholder) ||
+           (venue && any_mentions(std::array{venue->via, venue->build}, placeholder)) ||
            shell::mentions(run_folder.native(), placeholder);
 }
 

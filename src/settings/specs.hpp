@@ -89,6 +89,15 @@ struct ExtractSpec {
     std::optional<std::size_t> stop_after;  // matches
 };
 
+// With --over, {value} stands for each of its values.
+inline constexpr const char* value_placeholder = "value";
+
+// Where a side is built and run, if places are what the job compares.
+struct VenueSpec {
+    std::string via;
+    std::string build;
+};
+
 // How one side is made and run.
 struct SideSpec {
     fs::path folder;                           // where the user stands, or their config does
@@ -105,6 +114,7 @@ struct SideSpec {
     std::string prepare;
     ServerOptions server;
     std::vector<ExtractSpec> extracts;
+    std::optional<VenueSpec> venue;  // then nothing is built or run here
 
     // Whether the build command or an --env value holds the placeholder, and whether anything at all does.
     [[nodiscard]] bool affects_build(const std::string& placeholder) const;
@@ -120,8 +130,11 @@ struct SideDifferences {
     bool program = false;
     bool command = false;
     bool switches = false;
+    bool venue = false;
 
-    [[nodiscard]] bool in_set_up() const { return revision || build || prepare || server || program; }
+    [[nodiscard]] bool in_set_up() const {
+        return revision || build || prepare || server || program || venue;
+    }
 };
 
 // Which rows to make, and how to judge them.

@@ -16,6 +16,7 @@
 #include <array>
 #include <bit>
 #include <climits>
+#include <cstring>
 #include <future>
 #include <optional>
 #include <span>
@@ -24,6 +25,7 @@
 #include "util/descriptor.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::trace {
 namespace {
@@ -111,6 +113,15 @@ bool gains_privileges(const std::string& program) {
             (geteuid() != 0 && getxattr(program.c_str(), "security.capability", nullptr, 0) > 0));
 }
 
+// What these start are no children of theirs, so no trace follows.
+bool hands_work_over(const std::string& program) {
+    constexpr std::array<std::string_view, 11> clients{
+        "ssh", "dbclient", "docker", "podman", "podman-remote", "nerdctl",
+        "ctr", "kubectl",  "oc",     "lxc",    "incus"};
+    return contains(clients, std::string_view(program).substr(program.rfind('/') + 1)) &&
+           access(program.c_str(), X_OK) == 0;
+}
+
 class CallLog {
 public:
     explicit CallLog(const Tracing& tracing) : tracing_(&tracing) {
@@ -134,6 +145,7 @@ public:
                 return EROFS;
             }
             if (kind.access != Access::alters) add(file, kind.access, flags);
+            if (kind.access == Access::executes) note_handing_over(file, call, kind);
         }
         return 0;
     }
@@ -195,23 +207,50 @@ private:
             seen_.lost_privileges |= gains_privileges(file);
     }
 
+    // What lies beyond the process's memory comes as zeros.
+    std::string bytes_at(std::uint64_t address, std::size_t size, const seccomp_notif& call) {
+        std::string bytes(size, 0);
+        const iovec ours{bytes.data(), size};
+        const iovec theirs{std::bit_cast<void*>(address), size};
+        if (process_vm_readv(static_cast<pid_t>(call.pid), &ours, 1, &theirs, 1, 0) >= 0 ||
+            (errno != EPERM && errno != ENOSYS))
+            return bytes;
+        // A container's profile may forbid only that call.
+        const Descriptor memory(
+            open(("/proc/" + std::to_string(call.pid) + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
+        seen_.is_complete &= pread(memory.number(), bytes.data(), size, static_cast<off_t>(address)) >= 0;
+        return bytes;
+    }
+
+    std::string text_at(std::uint64_t address, std::size_t most_bytes, const seccomp_notif& call) {
+        // Most are short, and a longer read would touch a second page.
+        std::string text;
+        for (std::size_t size = 256; size <= most_bytes && text.find('\0') == std::string::npos; size *= 4)
+            text = bytes_at(address, size, call);
+        text.resize(std::min(text.find('\0'), text.size()));
+        return text;
+    }
+
+    void note_handing_over(const std::string& program, const seccomp_notif& call, const FileCall& kind) {
+        constexpr std::size_t most_words = 4096;
+        constexpr std::size_t longest_word = 1U << 18U;
+        if (!hands_work_over(program)) return;
+        std::error_code unknown;
+        std::vector<std::string> words{fs::weakly_canonical(fs::path(program).parent_path(), unknown) /
+                                       fs::path(program).filename()};
+        const std::uint64_t list = std::span(call.data.args)[kind.path + 1];
+        for (std::uint64_t word = 0; words.size() < most_words;
+             words.push_back(text_at(word, longest_word, call))) {
+            std::memcpy(&word, bytes_at(list + words.size() * sizeof word, sizeof word, call).data(),
+                        sizeof word);
+            if (word == 0) break;
+        }
+        seen_.handed_over.insert(std::move(words));
+    }
+
     std::string name_in(const seccomp_notif& call, const FileCall& kind) {
         const std::string process = "/proc/" + std::to_string(call.pid);
-        const std::uint64_t address = std::span(call.data.args)[kind.path];
-        // Most names are short, and a longer read would touch a second page.
-        std::string name;
-        for (std::size_t size = 256; size <= PATH_MAX && name.find('\0') == std::string::npos; size *= 4) {
-            name.assign(size, 0);
-            const iovec ours{name.data(), size};
-            const iovec theirs{std::bit_cast<void*>(address), size};
-            if (process_vm_readv(static_cast<pid_t>(call.pid), &ours, 1, &theirs, 1, 0) >= 0 ||
-                (errno != EPERM && errno != ENOSYS))
-                continue;
-            // A container's profile may forbid only that call.
-            const Descriptor memory(open((process + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
-            seen_.is_complete &= pread(memory.number(), name.data(), size, static_cast<off_t>(address)) >= 0;
-        }
-        name.resize(std::min(name.find('\0'), name.size()));
+        std::string name = text_at(std::span(call.data.args)[kind.path], PATH_MAX, call);
         if (name.starts_with('/')) return name;
         const int folder =
             kind.folder < 0 ? AT_FDCWD : static_cast<int>(std::span(call.data.args)[kind.folder]);

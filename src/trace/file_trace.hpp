@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "util/fs.hpp"
@@ -21,7 +22,8 @@ struct FileTrace {
     bool is_complete = true;       // false if some may have been missed even there
     bool lost_privileges = false;  // a traced program cannot gain any
     bool lost_a_call = false;      // a signal interrupted its wait for us, so it may have failed with EINTR
-    fs::path denied;               // the first write to a guarded environment
+    std::set<std::vector<std::string>> handed_over;  // the words of each client that has others do its work
+    fs::path denied;                                 // the first write to a guarded environment
 };
 
 // What cannot be written to, of the Python and conda environments that were there before. A package may keep

@@ -49,7 +49,7 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
     // What a run does, and how a pair of them is taken.
     settings::Definition options = spec.definition.recipe();
     for (const settings::Option& each :
-         std::array<settings::Option, 6>{option::layouts, option::sliced, option::at_once,
+         std::array<settings::Option, 7>{option::via, option::layouts, option::sliced, option::at_once,
                                          option::no_isolation_check, option::timeout, option::build_timeout})
         options.set(each, spec.definition.all(each));
 
@@ -84,6 +84,11 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
                               exports[1] + shell::fill_command(of_b, b.values));
     };
     set_commands(option::build, a.spec->build.command, b.spec->build.command);
+    if (const auto& venue = b.spec->venue) {
+        options.set(option::via,
+                    {shell::fill_command(venue->via, a.values), shell::fill_command(venue->via, b.values)});
+        set_commands(option::build, venue->build, venue->build);
+    }
     set_commands(option::prepare, a.spec->prepare, b.spec->prepare);
     set_commands(option::server, a.spec->server.command, b.spec->server.command);
     set_commands(option::program, a.spec->program, b.spec->program);

@@ -171,6 +171,8 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
     add_files_named(side.spec->server.command, side, job.inputs);
     if (spec.input.is_absolute() || (!spec.input.empty() && !side.is_private))
         job.inputs.insert(side.spec->folder / side.spec->run_folder / spec.input);
+    if (const auto& venue = side.spec->venue)
+        digest.add(venue->via).add(venue->build).add(build::Sources(side, root).content());
     job.earlier_key = digest.text();
     job.key = digest.add(spec.definition.only({settings::Role::workload, settings::Role::build}).digest())
                   .add(build::digest_of_environment(inherited_environment()))

@@ -8,7 +8,7 @@
 namespace regress::bisect {
 namespace {
 
-constexpr const char* value_placeholder = "value";
+using settings::value_placeholder;
 
 class ValueSpace : public SearchSpace {
 public:

@@ -65,6 +65,17 @@ store::TimeSpan first_run(JobContext& job, measure::SideRunner& runner, const bu
     return {start, touch(clock)};
 }
 
+// Two commits within a search may well be the same. With a server, the code under test is not the command.
+void check_handed_work(RunnerFactory& factory, const isolation::TracedCommand& run, const plan::Side& side,
+                       const plan::Planned& planned) {
+    if (!side.is_named || !side.spec->server.command.empty() || !run.files.is_complete) return;
+    trace::FileTrace files{.read = run.files.read, .handed_over = run.files.handed_over};
+    if (const fs::path& input = factory.spec().input; !input.empty())
+        files.read.insert(fs::weakly_canonical(run.tree.folder / side.spec->run_folder / input));
+    factory.handed_work[&planned].check(files, run.tree, text_of(side, planned),
+                                        plan::subject_of(side, planned));
+}
+
 void note_circumstances(JobContext& job, const isolation::TracedCommand& run, const std::string& subject,
                         const plan::Side& side, const Environment& environment) {
     const auto target = environment.find(build::cargo_target_variable);
@@ -117,6 +128,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
         }
         if (!foreign.empty() && !foreign.front().is_harmless)
             throw TransientFailure(isolation::refusal_for(name, foreign.front(), tree));
+        check_handed_work(factory, run, side, planned);
         note_circumstances(job, run, subject, side, environment);
         runner.footprints_seen = inspector.ledger().known().size();
         return runner;

@@ -20,6 +20,7 @@
 #include "workflows/job/kernel_runner.hpp"
 #include "workflows/job/missing_files.hpp"
 #include "workflows/job/side_layouts.hpp"
+#include "workflows/job/venue_runner.hpp"
 
 namespace regress::job {
 namespace {
@@ -162,7 +163,8 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
     if (words) line = measure::with_result_file(line, *words);
     measure::SuiteSetup suite{.harness = spec_->rows.harness.value_or("auto"), .side = side.index};
     if (shell::mentions(line, output_placeholder))
-        suite.output = job_->builder.cache().scratch_folder() / "regress-results";
+        suite.output =
+            (side.spec->venue ? tree.prefix : job_->builder.cache().scratch_folder()) / "regress-results";
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
     const auto with_filter = [=, this](const std::string& pattern) {
         shell::Placeholders all = values;
@@ -199,6 +201,16 @@ process::Command command_of(const plan::Side& side, const plan::Planned& planned
 measure::SideRunner RunnerFactory::side_runner(const plan::Side& side, const plan::Planned& planned,
                                                const build::BuildTree& tree) {
     if (!planned.error.empty()) throw Failure(planned.error);
+    if (!side.spec->venue) return runner_in(tree, side, planned);
+    const BuiltVenue there = built_venue(side, planned, *job_->options->executor);
+    job_->sampler.notes.add(there.note);
+    measure::SideRunner runner = runner_in(there.tree, side, planned);
+    runner.runner = venue_runner(std::move(runner.runner), *there.venue, spec_->cpus.has_value());
+    return runner;
+}
+
+measure::SideRunner RunnerFactory::runner_in(const build::BuildTree& tree, const plan::Side& side,
+                                             const plan::Planned& planned) {
     // A worker warms up by itself, and another one may cost seconds.
     const bool needs_warm_up = !planned.is_slow_to_start && !measures(planned, metrics::failures);
     const std::size_t warmups = spec_->warmups.value_or(needs_warm_up ? 1 : 0);
@@ -261,7 +273,7 @@ measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::P
         .timeout = spec_->timeout,
         .measure_memory = measures(planned, metrics::rss),
         .counting = counting_for(planned),
-        .hint_for = hints_for(side, planned, tree),
+        .hint_for = side.spec->venue ? nullptr : hints_for(side, planned, tree),
         .checkout = tree.top,
         .project = git::project_root(side.spec->folder),
         .input = shell::fill_text(spec_->input.native(), run_placeholders(side, planned)),

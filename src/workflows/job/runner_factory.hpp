@@ -10,6 +10,7 @@
 #include "measure/served_runner.hpp"
 #include "measure/suite_index.hpp"
 #include "process/command.hpp"
+#include "workflows/job/handed_work.hpp"
 
 namespace regress::job {
 
@@ -63,7 +64,11 @@ public:
 
     std::set<fs::path> scratch_files;  // that every side's run has been seen to write before it reads them
 
+    std::map<const plan::Planned*, HandedWork> handed_work;
+
 private:
+    measure::SideRunner runner_in(const build::BuildTree& tree, const plan::Side& side,
+                                  const plan::Planned& planned);
     // A command of the side's runs, with the search paths that keep it to its own code.
     [[nodiscard]] process::Command isolated(process::Command command, const plan::Side& side,
                                             const build::BuildTree& tree) const;
