@@ -63,6 +63,7 @@ include(cmake/libraries.cmake)
 add_subdirectory(src)
 add_subdirectory(kernels)
 add_subdirectory(variants)
+add_subdirectory(portable)
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
 

@@ -62,7 +62,8 @@ set_tests_properties("the PyTorch families give a value" PROPERTIES SKIP_RETURN_
 # Each is skipped, whole or in part, where the programs that it needs are missing.
 foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
-                       variants/own_programs_test variants/examples_test install/completions_test install/install_test release/contract_test)
+                       variants/own_programs_test variants/examples_test install/completions_test install/install_test release/contract_test
+                       elsewhere/via_test elsewhere/venues_test elsewhere/ssh_test elsewhere/roots_test)
   string(REPLACE / . module tests/${check})
   add_test(NAME ${check} COMMAND /usr/bin/python3 -B -m ${module} $<TARGET_FILE:regress> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${check} PROPERTIES SKIP_RETURN_CODE 77 COST 100)

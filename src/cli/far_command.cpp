@@ -36,6 +36,7 @@ int serve_far_job(const fs::path& folder, const Guard& guarded) {
         elsewhere::Message result;
         const int code = guarded([&] {
             take_variables(request.at("variables"));
+            if (request.at("has_modules")) setenv("REGRESS_MODULES", process::own_libraries().c_str(), 1);
             fs::current_path(request.at("folder").get<std::string>());
             std::optional<Document> found;
             hand_results_to({&progress, [&](const Document& document) {

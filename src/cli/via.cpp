@@ -29,6 +29,14 @@ void add_baseline(const std::string& name, elsewhere::Cargo& cargo) {
     append(cargo.extras, std::array{file, kept / file.stem(), kept / ".gitignore"});
 }
 
+// Without it, the far job would quietly do something else. Only a relative link is still right there.
+void add_config(fs::path file, elsewhere::Cargo& cargo) {
+    for (; fs::is_symlink(file) && fs::read_symlink(file).is_relative();
+         file = (file.parent_path() / fs::read_symlink(file)).lexically_normal())
+        cargo.bare.push_back(file);
+    cargo.extras.push_back(file);
+}
+
 // An absolute path names a file of the far side's own.
 void add_inputs(const settings::OptionSet& options, const fs::path& folder, elsewhere::Cargo& cargo) {
     const auto add = [&](const fs::path& start, const fs::path& path) {
@@ -58,7 +66,8 @@ elsewhere::Message request_for(settings::CommandLine typed, const elsewhere::Lin
     std::erase_if(variables, [](const auto& each) { return !is_passed_on(each.first); });
     if (!own_variable(event_variable).empty())
         variables[event_variable] = far_path(own_variable(event_variable));
-    return {{"command", typed.command},
+    return {{"has_modules", !own_variable("REGRESS_MODULES").empty()},
+            {"command", typed.command},
             {"words", typed.words},
             {"values", typed.values},
             {"operands", typed.operands},
@@ -107,10 +116,7 @@ elsewhere::Cargo cargo_for(const settings::OptionResolver& resolver) {
         cargo.extras.push_back(fs::absolute(event).lexically_normal());
     const std::optional<settings::Config>& config = resolver.config();
     if (!config) return cargo;
-    // A link to a file of the project stays a link.
-    const fs::path file = fs::absolute(config->file).lexically_normal();
-    cargo.extras.push_back(
-        typed.has(option::config) && !lies_in(file, cargo.root) ? file : fs::weakly_canonical(file));
+    add_config(fs::absolute(config->file).lexically_normal(), cargo);
     for (const settings::ConfigTable& benchmark : config->benchmarks)
         add_inputs(benchmark, resolver.folder(), cargo);
     if (config->commands.contains("ci")) {
@@ -157,6 +163,8 @@ int execute_elsewhere(const settings::OptionResolver& resolver) {
     }
     output.clear_progress();
     print_message(printable_lines(with_our_paths(ending.errors, link.value())));
+    if (code == exit_code::fine && !ending.result.contains("document"))
+        throw std::runtime_error("the far job ended without a report");
     return code != exit_code::fine ? code : own_code;
 }
 

@@ -79,7 +79,7 @@ Listing list_project(const Cargo& cargo, const fs::path& far_top) {
         if (fs::exists(folder / ".git")) add_repository(folder, listing);
     }
     listing.add(cargo.root);
-    for (const fs::path& folder : cargo.folders) listing.add(folder);
+    for (const fs::path& path : cargo.bare) listing.add(path);
     for (const fs::path& extra : cargo.extras) listing.add_whole(extra);
     return listing;
 }

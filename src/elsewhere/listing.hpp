@@ -69,8 +69,8 @@ private:
 // What a job needs there.
 struct Cargo {
     fs::path root;
-    std::vector<fs::path> folders;  // that must exist
-    std::vector<fs::path> extras;   // that go even if they are ignored, or lie outside
+    std::vector<fs::path> bare;    // folders and links that must exist, whatever they hold or lead to
+    std::vector<fs::path> extras;  // that go even if they are ignored, or lie outside
 };
 
 // The project as git sees it, with the data of its repositories. Refuses a root that holds the user's home.

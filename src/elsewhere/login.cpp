@@ -185,6 +185,8 @@ std::string Login::await_line(std::string_view opening, double seconds) {
         if (got == 0) reject_end();
         if (got < 0) {
             const bool is_slow = terminal_.is_open() || steady_seconds() > start + seconds_in_patience;
+            if (is_slow && !terminal_.is_open() && !std::exchange(has_said_why_, true))
+                progress_->step("Waiting for " + via_);
             const bool has_spoken = is_slow && pass_on_remarks();
             if (!becomes_ready(from_it(), POLLIN)) silence += seconds_in_a_wait;
             if (has_terminal() || has_spoken) silence = 0;

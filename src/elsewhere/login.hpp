@@ -52,6 +52,7 @@ private:
     Descriptor errors_;  // a file, which never fills up as a pipe would
     std::size_t errors_shown_ = 0;
     std::string passed_over_;
+    bool has_said_why_ = false;  // nothing moves
     std::unique_ptr<process::Child> child_;
     Descriptor terminal_;  // while it is lent
     Descriptor lifeline_;

@@ -38,6 +38,7 @@ public:
                      {"is_last", is_last},
                      {"changed", changed}});
         gathered_ = 0;
+        if (is_last) return;
         progress_->update([&] {
             return fmt::format("sent {} of {}", format_value(static_cast<double>(sent_), "B"), total_);
         });

@@ -123,6 +123,7 @@ const std::map<std::string, Keys>& edits() {
         {"executor", {{"executor", "'local'"}}},
         {"jobs", {{"jobs", "2"}}},
         {"slurm", {{"slurm", "{time = '1h'}"}, {"executor", "'local'"}}},
+        {"via", {{"via", "'env'"}}},
         {"against", {{"against", "'work'"}}},
         {"bisect", {{"bisect", "true"}}}};
     return all;
