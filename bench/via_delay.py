@@ -103,7 +103,8 @@ def main() -> None:
         start = time.monotonic()
         subprocess.run([regress, "env", *via], check=True, capture_output=True)
         print(f"Sending regress, once: {time.monotonic() - start:.1f} s")
-        results = [[bisect(regress, folder / "project", seed, way) for way in ([], via)] for seed in range(rounds)]
+        ways: list[list[str]] = [[], via]
+        results = [[bisect(regress, folder / "project", seed, way) for way in ways] for seed in range(rounds)]
         server.close()
     here, there = ([statistics.median(column) for column in zip(*side)] for side in zip(*results))
     print(f"Medians of {rounds} bisects, with {1000 * delay:g} ms each way")

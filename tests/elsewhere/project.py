@@ -87,7 +87,8 @@ class ProjectTest(SandboxTest):
         [culprit] = report["culprits"]
         self.assertEqual(culprit["subject"], "Slow")
         self.assertEqual(report["skipped"], [])
-        self.assertEqual(culprit["confirmation"]["explanation"]["functions"][0]["name"], "parse")
+        functions = culprit["confirmation"]["explanation"]["functions"]
+        self.assertIn(("parse", "regressed"), [(each["name"], each["verdict"]) for each in functions])
         self.assertEqual(len(culprit["hunks"]), 1)
         self.shell(f"git apply --check '{culprit['revert']['file']}'")
 
