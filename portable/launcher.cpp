@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -149,10 +150,9 @@ fs::path unpacked() {
 // musl's stand-in for glibc's loader does not check versions.
 bool has_musl() {
     std::error_code none;
-    for (const fs::path& file : fs::directory_iterator("/lib", none)) {
-        if (file.filename().native().starts_with("ld-musl-")) return true;
-    }
-    return false;
+    return std::ranges::any_of(fs::directory_iterator("/lib", none), [](const fs::path& file) {
+        return file.filename().native().starts_with("ld-musl-");
+    });
 }
 
 bool runs_here(std::string program) {

@@ -130,26 +130,23 @@ int execute_elsewhere(const settings::OptionResolver& resolver) {
     Output output(resolver);
     const settings::OptionSet& options = resolver.options();
     const ReturningFiles files(resolver);
-    std::optional<elsewhere::Link> link;
+    elsewhere::Link link({options.text(option::via), folder_of_via(resolver)}, cargo_for(resolver), "",
+                         output.progress());
     const auto request = [&](bool is_again) {
         settings::CommandLine typed = resolver.typed();
         // What the lost job has measured is in its journal.
         if (is_again) typed[option::fresh].clear();
-        elsewhere::Message message = request_for(std::move(typed), link.value(), fs::current_path());
+        elsewhere::Message message = request_for(std::move(typed), link, fs::current_path());
         message["keeps_history"] = !options.has(option::no_history);
         return message;
     };
     elsewhere::JobEnding ending;
-    settings::ConfigLines{options.lines.of_options}.blame([&] {
-        link.emplace(elsewhere::Route{options.text(option::via), folder_of_via(resolver)},
-                     cargo_for(resolver), "", output.progress());
-        ending = elsewhere::run_remote_job(*link, request, output.progress());
-    });
+    options.lines.blame([&] { ending = elsewhere::run_remote_job(link, request, output.progress()); });
     const int code =
         ending.result.at("was_stopped") ? exit_code::interrupted() : ending.result.at("code").get<int>();
     int own_code = exit_code::fine;
     if (ending.result.contains("document")) {
-        Document document = document_in(ending.result["document"], link.value());
+        Document document = document_in(ending.result["document"], link);
         Report& report = report_in(document);
         report.notes.add(note::measured_via(report.provenance.machine.host, options.text(option::via)));
         if (contains(report.rows, Verdict::failed, &Row::verdict)) report.notes.add(note::ignored_not_sent());
@@ -162,7 +159,7 @@ int execute_elsewhere(const settings::OptionResolver& resolver) {
         own_code = output.deliver(std::move(document));
     }
     output.clear_progress();
-    print_message(printable_lines(with_our_paths(ending.errors, link.value())));
+    print_message(printable_lines(with_our_paths(ending.errors, link)));
     if (code == exit_code::fine && !ending.result.contains("document"))
         throw std::runtime_error("the far job ended without a report");
     return code != exit_code::fine ? code : own_code;

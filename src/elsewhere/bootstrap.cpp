@@ -58,9 +58,7 @@ std::string opening_for(const Bootstrap& bootstrap) {
     static const std::string id = own_copy().id();
     constexpr std::pair oldest_git{2, 20};
     const bool offers_git = bootstrap.git != GitNeed::none && !own_git().program.empty();
-    const auto [major, minor] = !offers_git                     ? oldest_git
-                                : bootstrap.git == GitNeed::any ? std::min(own_git().version, oldest_git)
-                                                                : own_git().version;
+    const auto [major, minor] = bootstrap.git == GitNeed::as_new_as_ours ? own_git().version : oldest_git;
     return fmt::format(
         "{}\n{}\n", far_shell_script(),
         shell::command_line({"main", id, new_token(), own_system(), fmt::format("{}s", patience()),
@@ -103,6 +101,11 @@ std::string take_first_word(std::string& text) {
                       login.remarks());
 }
 
+Bundle bundle_for(const std::string& kind, const fs::path& folder) {
+    if (kind == "git") return own_git().whole();
+    return kind == "light" ? own_copy().light() : own_copy().whole(folder);
+}
+
 // Gives the bytes that are to follow once the shell is ready for them.
 std::string announce(const Bundle& bundle, bool can_unzip, Login& login) {
     constexpr std::size_t block = 4096;
@@ -137,15 +140,19 @@ void start_station(Login& login, const Bootstrap& bootstrap, Progress& progress)
         } else if (word == "wants") {
             const std::string kind = take_first_word(rest);
             const bool can_unzip = take_first_word(rest) == "gzip";
-            const Bundle bundle = kind == "git"     ? own_git().whole()
-                                  : kind == "light" ? own_copy().light()
-                                                    : own_copy().whole(rest);
-            pending = announce(bundle, can_unzip, login);
+            pending = announce(bundle_for(kind, rest), can_unzip, login);
             progress.step(fmt::format("Sending {} ({}) through {}", kind == "git" ? "git" : "regress",
                                       format_value(static_cast<double>(pending.size()), "B"),
                                       bootstrap.route.via));
         } else if (word == "ready") {
-            login.write(std::exchange(pending, ""), patience() / 4);
+            try {
+                login.write(std::exchange(pending, ""), patience() / 4);
+            } catch (const process::NodeLost&) {
+                // It may have said why it stopped listening.
+                rest = login.await_line(answer_opening, moment);
+                const std::string problem = take_first_word(rest);
+                reject_place(bootstrap.route.via, problem, rest, login);
+            }
         } else {
             reject_place(bootstrap.route.via, word, rest, login);
         }

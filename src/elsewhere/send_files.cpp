@@ -27,7 +27,8 @@ public:
                 throw process::NodeLost(path + " went away while it was being sent");
             pieces_.push_back({{"path", path}, {"bytes", buffer_.substr(0, size)}, {"is_last", is_last}});
             sent_ += size;
-            if ((gathered_ += size + path.size()) >= bytes_in_a_message) send(false);
+            gathered_ += size + path.size();
+            if (gathered_ >= bytes_in_a_message) send(false);
         }
     }
 

@@ -8,6 +8,20 @@
 #include "util/strings.hpp"
 
 namespace regress::settings {
+namespace {
+
+void note_secrets_of(const Option& option, const std::string& text) {
+    if (option.type != ValueType::variables && option.type != ValueType::matrix) {
+        shell::note_secrets_in(text);
+        return;
+    }
+    const std::size_t start = text.find('=') + 1;
+    const std::string given = text.substr(start);
+    for (const std::string& value : option.type == ValueType::matrix ? split(given, ',') : std::vector{given})
+        shell::note_secrets_in(text.substr(0, start - 1), value);
+}
+
+}  // namespace
 
 std::vector<std::string> Option::choices() const {
     if (name == option::read.name) return formats::harness_names();
@@ -62,15 +76,7 @@ void OptionSet::take_in_secrets() {
             if (const std::vector<std::string> masks = shell::masks_in(text); !masks.empty())
                 throw OptionError(*each, "a secret in '{}' is masked; export its value as {}", text,
                                   masks.front());
-            const std::size_t start = text.find('=') + 1;
-            if (each->type == ValueType::variables || each->type == ValueType::matrix) {
-                const std::string given = text.substr(start);
-                for (const std::string& value :
-                     each->type == ValueType::matrix ? split(given, ',') : std::vector{given})
-                    shell::note_secrets_in(text.substr(0, start - 1), value);
-            } else {
-                shell::note_secrets_in(text);
-            }
+            note_secrets_of(*each, text);
         }
     }
 }

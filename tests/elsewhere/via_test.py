@@ -5,7 +5,7 @@ import signal
 import unittest
 
 from tests.elsewhere.project import COST, PAUSE, ProjectTest, medians
-from tests.support.sandbox import REGRESS, SOURCE, wait_until
+from tests.support.sandbox import OWN_MOUNTS, REGRESS, SOURCE, may_mount, wait_until
 
 CAT = ["--run", "cat cost", *COST]
 
@@ -203,6 +203,18 @@ class Refusals(ProjectTest):
                            ("XDG_DATA_HOME", "env HOME=/proc TMPDIR=/proc")]:
             with self.subTest(words):
                 self.refused(words, "run", "--via", via, "--run", "true")
+
+    @unittest.skipUnless(may_mount(), "it takes a mount namespace")
+    def test_a_full_disk_is_told_and_not_tried_again(self):
+        (self.project / "large").write_bytes(bytes(4000000))
+        self.regress(0, "env", "--via", self.nearby())
+        for small in ("programs", "projects"):
+            folder = self.far / ".local/share/regress/via" / small
+            via = self.script("small", f"""exec {" ".join(OWN_MOUNTS)} sh -c 'mkdir -p "$0"
+                mount -t tmpfs -o size=2m none "$0"; exec "$@"' '{folder}' {self.nearby()} "$@" """)
+            self.regress(3, "run", "--via", via, "--run", "true")
+            self.assertIn("make room", self.said)
+            self.assertNotIn("Trying again", self.said)
 
     def test_the_whole_home(self):
         self.refused("your keys", "run", "--via", self.nearby(), "--run", "true", folder=self.home)

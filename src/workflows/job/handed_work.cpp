@@ -18,6 +18,11 @@ bool may_share_its_folder(const std::vector<std::string>& words) {
     return fs::path(words.front()).filename() != "ssh" && std::ranges::any_of(words, is_relative);
 }
 
+const char* example_for(const std::string& client) {
+    if (client == "ssh") return "ssh HOST";
+    return client == "kubectl" ? "kubectl exec -i POD --" : "docker run -i --rm IMAGE";
+}
+
 }  // namespace
 
 void HandedWork::check(const trace::FileTrace& files, const isolation::Checkout& tree,
@@ -47,10 +52,7 @@ void HandedWork::check(const trace::FileTrace& files, const isolation::Checkout&
             "run the same code; put the way there into --via, like --via '{}', and keep --build and --run to "
             "what "
             "happens there",
-            subject, client,
-            client == "ssh"       ? "ssh HOST"
-            : client == "kubectl" ? "kubectl exec -i POD --"
-                                  : "docker run -i --rm IMAGE");
+            subject, client, example_for(client));
     }
 }
 
