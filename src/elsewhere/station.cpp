@@ -14,6 +14,7 @@
 #include "util/clock.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::elsewhere {
 namespace {
@@ -142,7 +143,11 @@ int run_as_station(const fs::path& home) {
         } catch (const Interrupted&) {
             throw;
         } catch (const std::exception& error) {
-            const std::string text = is_disk_full(home) ? DiskFull(home).what() : error.what();
+            const auto* of_system = dynamic_cast<const std::system_error*>(&error);
+            const bool is_full =
+                of_system != nullptr && contains(std::array{ENOSPC, EDQUOT}, of_system->code().value());
+            const std::string text =
+                is_full ? fmt::format("{} is full; make room there", home.string()) : error.what();
             wire.send(
                 {{"kind", "error"}, {"text", fmt::format("on {}: {}", measure::this_machine().host, text)}});
             // What is still coming is taken, so that the sender gets to read this.
