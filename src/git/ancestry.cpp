@@ -1,12 +1,14 @@
 #include "git/ancestry.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <limits>
 #include <queue>
 
-#include "git/libgit2.hpp"
+#include "git/reader.hpp"
 #include "process/signals.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::git {
 namespace {
@@ -20,28 +22,18 @@ constexpr unsigned held_by_both = held_by_one | held_by_other;
 // Clocks err, so the walk goes this far past the oldest commit that matters.
 constexpr std::int64_t seconds_of_slack = std::int64_t{24} * 3600;
 
-Id id_from(const git_oid& oid) {
+Id id_from(const std::string& digits) {
     Id id{};
-    std::copy_n(std::begin(oid.id), id.size(), id.begin());
+    for (std::size_t at = 0; at < std::min(digits.size() / 2, id.size()); ++at)
+        std::from_chars(&digits[2 * at], &digits[2 * at + 2], id.at(at), 16);
     return id;
 }
 
-git_oid oid_from(const Id& id) {
-    git_oid oid{};
-    git_oid_fromraw(&oid, id.data());
-    return oid;
-}
-
-// From 1.7 on, libgit2's own list hides the parents that a shallow clone lacks.
-std::vector<Id> parents_in(std::string_view header) {
-    constexpr std::string_view mark = "\nparent ";
-    constexpr std::size_t digits = 2 * Id().size();
-    std::vector<Id> parents;
-    header.remove_prefix(std::min(header.find('\n'), header.size()));
-    for (; header.starts_with(mark) && header.size() > mark.size() + digits;
-         header.remove_prefix(mark.size() + digits))
-        parents.push_back(id_from(libgit2::oid_of(std::string(header.substr(mark.size(), digits)))));
-    return parents;
+std::string digits_of(const Id& id, std::size_t count) {
+    constexpr std::string_view hex = "0123456789abcdef";
+    std::string digits;
+    for (const unsigned byte : id) digits += {hex[byte / 16], hex[byte % 16]};
+    return digits.erase(count);
 }
 
 struct Walked {
@@ -55,7 +47,7 @@ struct Walked {
 // Passes on who holds each commit, newest first, until only commits that both hold are waiting.
 class Walk {
 public:
-    explicit Walk(git_repository* repository) : repository_(repository) {}
+    explicit Walk(const Reader& reader) : reader_(&reader) {}
 
     std::map<Id, Walked> run(const Id& one, const Id& other) {
         reach(one, held_by_one);
@@ -83,11 +75,11 @@ private:
 
     Walked* read(const Id& id) {
         if (const auto known = commits_.find(id); known != commits_.end()) return &known->second;
-        const auto found = libgit2::look_up(repository_, oid_from(id));
+        const auto found = reader_->header_of(digits_of(id, reader_->location().id_digits));
         if (!found) return nullptr;
         Walked& commit = commits_[id];
-        commit.time = git_commit_time(found.get());
-        commit.parents = parents_in(git_commit_raw_header(found.get()));
+        commit.time = found->time;
+        commit.parents = transformed(found->parents, id_from);
         return &commit;
     }
 
@@ -107,7 +99,7 @@ private:
         return true;
     }
 
-    git_repository* repository_;
+    const Reader* reader_;
     std::map<Id, Walked> commits_;
     std::priority_queue<Queued, std::vector<Queued>, IsOlder> queue_;
     std::size_t open_ = 0;  // the waiting commits that only one holds
@@ -116,9 +108,10 @@ private:
 
 }  // namespace
 
-Ancestry::Ancestry(const Repository& repository, const std::string& one, const std::string& other) {
-    std::vector<Id> path{id_from(libgit2::oid_of(other)), id_from(libgit2::oid_of(one))};
-    const std::map<Id, Walked> commits = Walk(repository.handle()).run(path[1], path[0]);
+Ancestry::Ancestry(const Repository& repository, const std::string& one, const std::string& other)
+    : id_digits_(repository.reader().location().id_digits) {
+    std::vector<Id> path{id_from(other), id_from(one)};
+    const std::map<Id, Walked> commits = Walk(repository.reader()).run(path[1], path[0]);
     const auto is_due = [&](const Id& id) { return commits.contains(id) && !numbers_.contains(id); };
     while (!path.empty()) {
         const Id id = path.back();
@@ -144,12 +137,11 @@ Ancestry::Ancestry(const Repository& repository, const std::string& one, const s
 }
 
 std::string Ancestry::id_of(std::size_t number) const {
-    const git_oid oid = oid_from(ids_.at(number));
-    return git_oid_tostr_s(&oid);
+    return digits_of(ids_.at(number), id_digits_);
 }
 
 std::optional<std::size_t> Ancestry::number_of(const std::string& id) const {
-    const auto found = numbers_.find(id_from(libgit2::oid_of(id)));
+    const auto found = numbers_.find(id_from(id));
     return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
 }
 

@@ -15,7 +15,7 @@ namespace regress::git {
 // It is walked by hand, because libgit2's own walk fails at the edge of a shallow clone.
 class Ancestry {
 public:
-    using Id = std::array<unsigned char, 20>;
+    using Id = std::array<unsigned char, 32>;  // SHA-1 fills only the start
 
     Ancestry(const Repository& repository, const std::string& one, const std::string& other);
 
@@ -29,6 +29,7 @@ public:
     [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
 
 private:
+    std::size_t id_digits_;
     std::vector<Id> ids_;
     std::vector<std::vector<std::size_t>> parents_;
     std::map<Id, std::size_t> numbers_;

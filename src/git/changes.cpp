@@ -161,7 +161,7 @@ std::size_t last_line_of_function(std::string_view text, std::size_t line) {
 }
 
 Changes Changes::between(const std::vector<Part>& before, const std::vector<Part>& after) {
-    Changes changes;
+    Changes changes(after.empty() ? std::nullopt : after.front().repository);
     for (const Part& part : after) {
         const auto old = std::ranges::find(before, part.path, &Part::path);
         if (old == before.end() || !part.repository || old->commit == part.commit) continue;
@@ -173,7 +173,7 @@ Changes Changes::between(const std::vector<Part>& before, const std::vector<Part
 }
 
 Changes Changes::in_working_tree(const Repository& repository, const std::string& since) {
-    Changes changes;
+    Changes changes(repository);
     std::map<std::string, ChangedFile> entries;
     for (const std::string& path :
          git_list(repository.place(), {"ls-files", "-z", "--others", "--exclude-standard"}, '\0',
@@ -271,7 +271,9 @@ Edits Changes::with(const Selection& selection) const {
     std::vector<std::vector<const Piece*>> chosen(files_.size());
     for (const std::size_t hunk : selection) chosen[hunks_.at(hunk).file].push_back(&hunks_[hunk]);
     Edits edits;
-    for (const ChangedFile& file : files_) edits[file.old_path] = edits[file.path] = {};
+    FileVersion absent;
+    if (repository_) absent.source = *repository_;  // a patch that adds or deletes the file takes its hash
+    for (const ChangedFile& file : files_) edits[file.old_path] = edits[file.path] = absent;
     for (std::size_t place = 0; place < files_.size(); ++place) {
         const ChangedFile& file = files_[place];
         const std::vector<const Piece*>& pieces = chosen[place];

@@ -45,6 +45,8 @@ public:
         Lines added;
     };
 
+    Changes() = default;
+
     // Each throws TransientFailure. Submodules that both commits have are looked into.
     static Changes between(const std::vector<Part>& before, const std::vector<Part>& after);
     static Changes in_working_tree(const Repository& repository, const std::string& since);
@@ -71,10 +73,13 @@ public:
     [[nodiscard]] std::vector<FileStat> diffstat() const;
 
 private:
+    explicit Changes(std::optional<Repository> repository) : repository_(std::move(repository)) {}
+
     void add(ChangedFile file);
     void find_bytes(std::size_t first_hunk);
     [[nodiscard]] FileVersion mix_of(const std::vector<const Piece*>& pieces) const;
 
+    std::optional<Repository> repository_;
     std::vector<ChangedFile> files_;
     std::vector<Piece> hunks_;
     std::set<std::string> untracked_;

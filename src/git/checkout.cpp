@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "git/digest.hpp"
 #include "git/edits.hpp"
-#include "git/libgit2.hpp"
+#include "git/reader.hpp"
 #include "shell/words.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
@@ -14,14 +12,6 @@
 
 namespace regress::git {
 namespace {
-
-// Not made to last through a power cut, unlike what the store writes.
-void write_plainly(const fs::path& path, std::string_view text) {
-    fs::create_directories(path.parent_path());
-    std::ofstream file(path);
-    if (!(file << text).flush())
-        throw fs::filesystem_error("cannot write", path, {errno, std::generic_category()});
-}
 
 // A submodule that has since been moved or removed, or is set up in another worktree, is still kept there.
 std::optional<Repository> find_among_modules(const fs::path& modules, const std::string& commit) {
@@ -50,9 +40,6 @@ std::optional<Repository> find_submodule(const Repository& parent, const std::st
 
 void add_parts(const Repository& repository, const Part& part, const Pins& pins, std::vector<Part>& parts) {
     parts.push_back(part);
-    // A clone without trees fetches them when git asks.
-    if (!repository.has_tree(part.commit))
-        run_git(repository.place(), {"ls-tree", "-r", "-d", part.commit}, "read " + short_id(part.commit));
     for (const auto& [path, recorded] : repository.submodules(part.commit)) {
         Part inner{fs::path(part.path) / path, recorded};
         inner.is_pinned = pins.contains(inner.path);
@@ -79,21 +66,22 @@ void note_in_parent(const Part& part, const fs::path& top) {
 std::string write_edited_tree(const std::string& commit, const Edits& edits, const fs::path& tree) {
     GitPlace place{.git_folder = tree / ".git", .tree = tree, .index = tree / ".git/edited-index"};
     run_git(place, {"read-tree", "--no-recurse-submodules", commit}, "index " + short_id(commit));
-    const auto objects = libgit2::owned(git_odb_free, git_odb_open, (place.git_folder / "objects").c_str());
+    const auto is_new = [](const FileVersion& version) {
+        return version.mode != FileMode::absent && std::holds_alternative<FileVersion::Text>(version.source);
+    };
+    std::vector<FileVersion> texts;
+    for (const auto& [path, version] : edits) {
+        if (is_new(version)) texts.push_back(version);
+    }
+    const std::vector<std::string> new_ids = store_in(place, texts);
     std::string removed;
     std::string added;
-    for (const auto& [path, version] : edits) {
+    for (auto new_id = new_ids.begin(); const auto& [path, version] : edits) {
         const bool is_absent = version.mode == FileMode::absent;
-        (is_absent ? removed : added) += fmt::format("{:o} {}\t{}", static_cast<unsigned>(version.mode),
-                                                     is_absent ? commit : version.id, path) +
-                                         '\0';
-        const auto* text = std::get_if<FileVersion::Text>(&version.source);
-        if (is_absent || text == nullptr) continue;
-        if (git_oid id{}; !objects || git_odb_write(&id, objects.get(), (*text)->data(), (*text)->size(),
-                                                    GIT_OBJECT_BLOB) != 0) {
-            if (is_disk_full(tree)) throw DiskFull(tree);
-            throw TransientFailure(fmt::format("{} could not be stored: {}", path, libgit2::last_error()));
-        }
+        const std::string& id = is_new(version) ? *new_id++ : version.id;
+        (is_absent ? removed : added) +=
+            fmt::format("{:o} {}\t{}", static_cast<unsigned>(version.mode), is_absent ? commit : id, path) +
+            '\0';
     }
     write_plainly(place.input = place.git_folder / "edits", removed + added);
     run_git(place, {"update-index", "-z", "--index-info"}, "index the edits");
@@ -157,10 +145,14 @@ void borrow_repository(const Repository& source, const std::string& head, const 
     const fs::path git = tree / ".git";
     fs::create_directories(git / "refs");
     write_plainly(git / "HEAD", head + "\n");
-    write_plainly(git / "config", "[core]\n\trepositoryformatversion = 0\n\tbare = false\n");
+    // Its refs are plain files, however the source keeps its own.
+    write_plainly(git / "config", head.size() == sha1_digits
+                                      ? "[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
+                                      : "[core]\n\trepositoryformatversion = 1\n\tbare = "
+                                        "false\n[extensions]\n\tobjectformat = sha256\n");
     write_plainly(git / "objects/info/alternates", (source.common_folder() / "objects").string() + "\n");
     std::string tags;
-    for (const auto& [name, id] : source.tags()) tags += fmt::format("{} {}\n", id, name);
+    for (const auto& [name, id] : source.reader().tags()) tags += fmt::format("{} {}\n", id, name);
     write_plainly(git / "packed-refs", tags);
     if (fs::exists(source.common_folder() / "shallow"))
         fs::copy_file(source.common_folder() / "shallow", git / "shallow");

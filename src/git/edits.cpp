@@ -7,6 +7,7 @@
 
 #include "git/digest.hpp"
 #include "git/libgit2.hpp"
+#include "git/reader.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/regex.hpp"
@@ -39,7 +40,7 @@ std::size_t drop_shared_lines(std::string_view& before, std::string_view& after)
     return lines;
 }
 
-// The patch for the middle of a file, with the line numbers and ids of the whole.
+// The patch for a file or its middle, with the line numbers and ids of the whole.
 std::string for_whole_file(const std::string& patch, std::size_t lines_above, const std::string& ids) {
     static const Regex numbered(R"(^(?:index \w+\.\.\w+|@@ -(\d+)(,\d+|) \+(\d+)))");
     const auto moved = [&](std::string_view line) { return std::stoul(std::string(line)) + lines_above; };
@@ -52,6 +53,20 @@ std::string for_whole_file(const std::string& patch, std::size_t lines_above, co
         done = end_of(found[0], patch);
     }
     return whole.append(patch, done);
+}
+
+// `git apply` takes a binary patch only with the ids that its repository has for both versions.
+std::string ids_for_patch(const FileVersion& before, const FileVersion& after) {
+    const auto* repository = std::get_if<Repository>(&before.source);
+    if (repository == nullptr) repository = std::get_if<Repository>(&after.source);
+    const std::size_t digits =
+        repository != nullptr ? repository->reader().location().id_digits : sha1_digits;
+    const auto id_of = [&](const FileVersion& version) {
+        if (version.mode == FileMode::absent) return std::string(digits, '0');
+        return repository == nullptr || version.id.size() == digits ? version.id
+                                                                    : ids_in(*repository, {version}).at(0);
+    };
+    return id_of(before) + ".." + id_of(after);
 }
 
 // libgit2 takes both buffers for plain files, so the lines about modes are ours.
@@ -79,7 +94,7 @@ std::string patch_for(const std::string& path, const FileVersion& before, const 
     std::string text = printed.size > 0 ? std::string(printed.ptr, printed.size)
                                         : fmt::format("diff --git a/{0} b/{0}\n", path);
     git_buf_dispose(&printed);
-    if (is_cut) text = for_whole_file(text, lines_above, before.id + ".." + after.id);
+    text = for_whole_file(text, lines_above, ids_for_patch(before, after));
 
     static const Regex mode_line(R"((?:new file|deleted file) mode \d+\n|( 100644)$)");
     const std::size_t end_of_title = text.find('\n') + 1;
@@ -180,7 +195,7 @@ FileVersion version_in(const std::vector<Part>& parts, const std::string& path) 
                       "list " + path),
               ' ');
     if (entry.size() < 3 || entry[1] != "blob") return {};
-    return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)), entry[2].substr(0, GIT_OID_HEXSZ),
+    return {static_cast<FileMode>(std::stoul(entry[0], nullptr, 8)), entry[2].substr(0, entry[2].find('\t')),
             repository};
 }
 

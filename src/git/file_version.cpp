@@ -1,10 +1,37 @@
 #include "git/file_version.hpp"
 
 #include "git/libgit2.hpp"
+#include "git/reader.hpp"
 #include "process/signals.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
+#include "util/temporary_folder.hpp"
 
 namespace regress::git {
+namespace {
+
+// One call to git for all.
+std::vector<std::string> hash_objects(GitPlace place, std::vector<std::string> words,
+                                      const std::vector<FileVersion>& versions) {
+    if (versions.empty()) return {};
+    const TemporaryFolder folder;
+    std::string names;
+    for (std::size_t at = 0; at < versions.size(); ++at) {
+        const fs::path copy = folder.path() / std::to_string(at);
+        if (const auto* file = versions[at].working_file(); file != nullptr && !file->content) {
+            fs::create_symlink(file->path, copy);
+        } else {
+            write_plainly(copy, *versions[at].content());
+        }
+        names += copy.filename().string() + "\n";
+    }
+    place.tree = folder.path();
+    write_plainly(place.input = folder.path() / "names", names);
+    words.insert(words.end(), {"--no-filters", "--stdin-paths"});
+    return git_list(place, words, '\n', "hash files");
+}
+
+}  // namespace
 
 FileVersion FileVersion::of_text(FileMode mode, std::string content) {
     libgit2::start();
@@ -21,12 +48,7 @@ FileVersion::Text FileVersion::content() const {
     const auto* repository = std::get_if<Repository>(&source);
     if (repository == nullptr) return std::get<Text>(source);
     process::throw_if_interrupted();
-    const git_oid oid = libgit2::oid_of(id);
-    if (const auto blob = libgit2::owned(git_blob_free, git_blob_lookup, repository->handle(), &oid))
-        return shared(std::string(static_cast<const char*>(git_blob_rawcontent(blob.get())),
-                                  git_blob_rawsize(blob.get())));
-    // A partial clone has yet to fetch it.
-    return shared(run_git(repository->place(), {"cat-file", "blob", id}, "read a file"));
+    return shared(repository->reader().content_of(id));
 }
 
 std::size_t FileVersion::size() const {
@@ -34,13 +56,23 @@ std::size_t FileVersion::size() const {
     if (const WorkingFile* file = working_file(); file != nullptr && !file->content)
         return fs::file_size(file->path);
     const auto* repository = std::get_if<Repository>(&source);
-    if (repository == nullptr) return content()->size();
-    const git_oid oid = libgit2::oid_of(id);
-    const auto objects = libgit2::owned(git_odb_free, git_repository_odb, repository->handle());
-    std::size_t bytes = 0;
-    git_object_t type{};
-    if (objects && git_odb_read_header(&bytes, &type, objects.get(), &oid) == 0) return bytes;
-    return std::stoull(run_git(repository->place(), {"cat-file", "-s", id}, "read a file"));
+    return repository != nullptr ? repository->reader().size_of(id) : content()->size();
+}
+
+bool FileVersion::operator==(const FileVersion& other) const {
+    if (mode != other.mode) return false;
+    if (id.size() == other.id.size()) return id == other.id;
+    return size() == other.size() && *content() == *other.content();
+}
+
+std::vector<std::string> ids_in(const Repository& repository, const std::vector<FileVersion>& versions) {
+    if (repository.reader().location().id_digits == sha1_digits)
+        return transformed(versions, &FileVersion::id);
+    return hash_objects(repository.place(), {"hash-object"}, versions);
+}
+
+std::vector<std::string> store_in(const GitPlace& place, const std::vector<FileVersion>& versions) {
+    return hash_objects(place, {"-c", "core.looseCompression=0", "hash-object", "-w"}, versions);
 }
 
 FileVersion version_at(const fs::path& file) {

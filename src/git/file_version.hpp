@@ -37,15 +37,21 @@ struct FileVersion {
     [[nodiscard]] Text content() const;
     [[nodiscard]] std::size_t size() const;
 
-    bool operator==(const FileVersion& other) const { return mode == other.mode && id == other.id; }
+    bool operator==(const FileVersion& other) const;
 
     FileMode mode = FileMode::absent;
-    std::string id;  // git's name for the content
+    std::string id;  // git's name for the content: by its repository's hash, or else by SHA-1
     Source source;
 };
 
 // Files that replace those of a commit, by their paths from the top.
 using Edits = std::map<std::string, FileVersion>;
+
+// The names that the repository would have for these contents, whatever its hash.
+std::vector<std::string> ids_in(const Repository& repository, const std::vector<FileVersion>& versions);
+
+// Adds the contents to the objects of a repository of ours, and gives their names there.
+std::vector<std::string> store_in(const GitPlace& place, const std::vector<FileVersion>& versions);
 
 // One in the working tree, as it is there.
 FileVersion version_at(const fs::path& file);

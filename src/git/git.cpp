@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "process/launch.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
@@ -32,7 +34,8 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
                                 {.own_watchdog = true,
                                  .errors_apart = true,
                                  .on_output = process::collect_into(output),
-                                 .input = place.input},
+                                 .input = place.input,
+                                 .accepted_exits = place.accepted_exits},
                                 fmt::format("git, asked to {},", what));
     } catch (const Failure& failure) {
         if (tells_of_full_disk(failure.what())) throw DiskFull(place.tree);
@@ -41,10 +44,11 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
     return output;
 }
 
-bool is_trusted_by_git(const fs::path& folder) {
-    const process::Command command{
-        {"git", "rev-parse", "--git-dir"}, folder, without_git_location(inherited_environment())};
-    return process::launch(command, {.own_watchdog = true}).problem.empty();
+void write_plainly(const fs::path& path, std::string_view text) {
+    fs::create_directories(path.parent_path());
+    std::ofstream file(path);
+    if (!(file << text).flush())
+        throw fs::filesystem_error("cannot write", path, {errno, std::generic_category()});
 }
 
 std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,

@@ -1,6 +1,7 @@
 // The `git` program, for what libgit2 does not know: partial clones, filters such as LFS, and pathspecs.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,7 @@ struct GitPlace {
     fs::path index;   // if not the repository's own
     fs::path input;   // a file for git's standard input
     Environment variables;
+    std::set<int> accepted_exits;  // besides 0
 };
 
 // Gives git's output. Hooks do not run. Throws TransientFailure, which says what git was asked to do, or
@@ -26,8 +28,8 @@ std::string run_git(const GitPlace& place, const std::vector<std::string>& argum
 std::vector<std::string> git_list(const GitPlace& place, const std::vector<std::string>& arguments, char end,
                                   std::string_view what);
 
-// Whether git works in this repository, which may belong to another user.
-bool is_trusted_by_git(const fs::path& folder);
+// A file for git to read. Not made to last through a power cut, unlike what the store writes.
+void write_plainly(const fs::path& path, std::string_view text);
 
 // Without the variables by which a git hook or alias would point git at the user's repository.
 Environment without_git_location(Environment environment);

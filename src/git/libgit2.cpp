@@ -34,8 +34,4 @@ git_oid oid_of(const std::string& id) {
     return oid;
 }
 
-Handle<git_commit> look_up(git_repository* repository, const git_oid& oid) {
-    return owned(git_commit_free, git_commit_lookup, repository, &oid);
-}
-
 }  // namespace regress::git::libgit2

@@ -26,7 +26,4 @@ std::string last_error();
 
 git_oid oid_of(const std::string& id);
 
-// Null if the repository lacks the commit.
-Handle<git_commit> look_up(git_repository* repository, const git_oid& oid);
-
 }  // namespace regress::git::libgit2

@@ -11,9 +11,9 @@
 #include "results/report.hpp"
 #include "util/errors.hpp"
 
-struct git_repository;
-
 namespace regress::git {
+
+class Reader;
 
 // The top of the git working tree that holds this folder.
 std::optional<fs::path> find_working_tree(const fs::path& folder);
@@ -38,9 +38,9 @@ public:
     // Without a working tree. Its root is the folder itself.
     static Repository bare(const fs::path& git_folder);
 
-    [[nodiscard]] const fs::path& root() const { return root_; }
+    [[nodiscard]] const fs::path& root() const;
     [[nodiscard]] GitPlace place() const;
-    [[nodiscard]] git_repository* handle() const { return repository_.get(); }
+    [[nodiscard]] const Reader& reader() const { return *reader_; }  // for this folder
 
     // Where the objects and refs live: for a linked worktree, in the main one.
     [[nodiscard]] fs::path common_folder() const;
@@ -52,11 +52,10 @@ public:
 
     [[nodiscard]] bool is_shallow() const;
 
-    // The id of the commit's tree, and whether the tree itself is here: a partial clone may lack it.
+    // The id of the commit's tree.
     [[nodiscard]] std::string tree_of(const std::string& commit) const;
-    [[nodiscard]] bool has_tree(const std::string& commit) const;
 
-    // A file's bytes at the commit. Absent if it has no such file.
+    // A file's bytes at the commit. Absent if it has no such file. Throws TransientFailure.
     [[nodiscard]] std::optional<std::string> file_at(const std::string& commit, const fs::path& path) const;
 
     // The tracked files that differ from HEAD, from the top. What regress itself stores does not count.
@@ -65,19 +64,13 @@ public:
     // When it was committed, in seconds since 1970.
     [[nodiscard]] std::int64_t time_of(const std::string& commit) const;
 
-    // The object that each tag names, by the tag's full ref.
-    [[nodiscard]] std::map<std::string, std::string> tags() const;
-
     // The commit of each submodule, by its path.
     [[nodiscard]] std::map<std::string, std::string> submodules(const std::string& commit) const;
 
 private:
-    Repository(const fs::path& root, unsigned flags);
+    explicit Repository(std::shared_ptr<const Reader> reader) : reader_(std::move(reader)) {}
 
-    [[nodiscard]] std::vector<std::string> ref_names() const;
-
-    fs::path root_;
-    std::shared_ptr<git_repository> repository_;
+    std::shared_ptr<const Reader> reader_;
 };
 
 }  // namespace regress::git

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "git/libgit2.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "util/temporary_folder.hpp"
 
@@ -44,14 +44,7 @@ public:
     }
 
     [[nodiscard]] std::string read(const std::string& id) const {
-        const git_oid oid = libgit2::oid_of(id);
-        const auto store = libgit2::owned(git_odb_free, git_odb_open, objects().c_str());
-        if (store) {
-            if (const auto blob = libgit2::owned(git_odb_object_free, git_odb_read, store.get(), &oid))
-                return {static_cast<const char*>(git_odb_object_data(blob.get())),
-                        git_odb_object_size(blob.get())};
-        }
-        throw TransientFailure("the uncommitted work could not be read: " + libgit2::last_error());
+        return run_git(place_, {"cat-file", "blob", id}, "read the uncommitted work");
     }
 
 private:
@@ -67,19 +60,22 @@ Edits in_stored_form(Edits files, const Repository& repository, const std::strin
     if (files.empty()) return files;
     Stage stage(repository, commit);
     Edits converted;
-    for (const auto& [path, id] : stage.add(files, false)) {
+    const std::map<std::string, std::string> stored_ids = stage.add(files, false);
+    const std::vector<std::string> plain_ids =
+        ids_in(repository, transformed(stored_ids, [&](const auto& each) { return files.at(each.first); }));
+    for (auto plain_id = plain_ids.begin(); const auto& [path, id] : stored_ids) {
         FileVersion& version = files.at(path);
-        if (id != version.id) {
+        if (id != *plain_id++) {
             converted[path] = version;
         } else if (version.size() <= most_bytes_to_diff) {
-            version.source = version.content();
+            version = {version.mode, id, version.content()};
         }
     }
     if (converted.empty()) return files;
     // The first index now takes these for done.
     Stage keeping(repository, commit);
     for (const auto& [path, id] : keeping.add(converted, true))
-        files[path] = FileVersion::of_text(files[path].mode, keeping.read(id));
+        files[path] = {files[path].mode, id, std::make_shared<const std::string>(keeping.read(id))};
     return files;
 }
 

@@ -20,8 +20,14 @@ git::Changes::Selection all_hunks_of(const git::Changes& changes) {
     return all;
 }
 
+// libgit2 reads a repository of the first kind, and the git program one of the second.
+void start_with_each_hash(const Sandbox& box) {
+    box.shell(std::string("git init -q --object-format=") + GENERATE("sha1", "sha256"));
+}
+
 // A commit with every kind of change.
 void commit_many_changes(const Sandbox& box) {
+    start_with_each_hash(box);
     box.shell(
         R"(seq 40 > lines; seq 100 140 > 'old name'; echo x > gone; printf 'a\0b' > binary; echo x > script;
                  printf 'no end' > open; ln -s lines link; : > empty; echo y > tool; chmod +x tool)");
@@ -29,7 +35,7 @@ void commit_many_changes(const Sandbox& box) {
     box.shell(R"(sed -i '1i first
                  5d; 20s/$/!/; $a last' lines; mkdir in; mv 'old name' in/new; echo more >> in/new; rm gone empty;
                  printf 'a\0c' > binary; chmod +x script; printf '\nstill' >> open; ln -sf open link; echo z >> tool;
-                 echo fresh > é)");
+                 echo fresh > é; printf 'n\0' > new-binary)");
     box.commit("After");
 }
 
@@ -77,6 +83,7 @@ TEST_CASE("git applies the patch from a commit to any set of its hunks") {
 
 TEST_CASE("uncommitted work has the hunks that its commit would") {
     const Sandbox box;
+    start_with_each_hash(box);
     box.shell("seq 9 > a; seq 9 > touched");
     const std::string head = box.commit("Before");
     box.shell("sed -i 's/[27]/x/' a; echo new > b; touch touched");
@@ -87,6 +94,17 @@ TEST_CASE("uncommitted work has the hunks that its commit would") {
     CHECK(changes.describe(1).patch == "@@ -7,1 +7,1 @@\n-7\n+x\n");
     CHECK(changes.file_of(2) == "b");
     CHECK(box.fingerprint() == files);
+}
+
+TEST_CASE("the patch that takes back uncommitted binary files applies") {
+    const Sandbox box;
+    start_with_each_hash(box);
+    box.shell(R"(printf 'a\0' > changed)");
+    const std::string head = box.commit("Before");
+    box.shell(R"(printf 'b\0' | tee changed staged > untracked; git add staged)");
+    const git::Changes changes = git::Changes::in_working_tree(git::Repository(box.project()), head);
+    box.write("../home/patch", git::patch_between(changes.with(all_hunks_of(changes)), changes.with({})));
+    CHECK(box.shell("git apply ~/patch; git reset -q; git status --porcelain").empty());
 }
 
 TEST_CASE("a function's hunks end where the function does") {
@@ -129,8 +147,10 @@ TEST_CASE("a generated file is one hunk") {
 }
 
 TEST_CASE("a mix is checked out through git's filters, and its patch applies") {
+    const std::string hash = GENERATE("sha1", "sha256");
     for (const bool is_committed : {true, false}) {
         const Sandbox box;
+        box.shell("git init -q --object-format=" + hash);
         const std::string parent = commit_filtered_files(box);
         if (is_committed) box.commit("After");
         const git::Repository repository(box.project());

@@ -24,8 +24,55 @@ using namespace regress::stats;
 namespace fs = std::filesystem;
 using Ids = std::vector<std::string>;
 
+namespace {
+
+// libgit2 reads only the first of these.
+void start_each_kind(const Sandbox& box) {
+    box.shell(GENERATE(
+        "git init -q", "git init -q --object-format=sha256",
+        "git init -q; git config core.repositoryformatversion 1; git config extensions.noop-v1 true"));
+}
+
+}  // namespace
+
+TEST_CASE("a revision is found however it is spelled, and only a commit is") {
+    const Sandbox box;
+    start_each_kind(box);
+    box.write("in/file", "old");
+    const std::string first = box.commit("the first");
+    box.shell("git tag -a -m one v1; echo new > in/file");
+    const std::string second = box.commit("the second");
+    const Repository repository(box.project());
+    for (const std::string& name : Ids{"v1", "@~", "main^", "main@{1}", ":/the first", first.substr(0, 9)})
+        CHECK(repository.resolve(name, "--good").id == first);
+    for (const std::string& name : Ids{"", "--all", "^main", "v1..main", "main@{9}", "@{upstream}", "HEAD:in",
+                                       "HEAD^{tree}", std::string(first.size(), '1')}) {
+        INFO(name);
+        CHECK_FALSE(repository.find(name));
+    }
+    const Commit head = repository.resolve("HEAD", "--bad");
+    CHECK(fmt::format("{} {} {} {} {}", head.subject, head.author, head.date, repository.time_of(second),
+                      repository.tree_of(second)) ==
+          box.shell("git log -1 --format='%s %an <%ae> %as %ct %T'"));
+    CHECK(repository.file_at(first, "in/file") == "old");
+    CHECK_FALSE(repository.file_at(first, "in"));
+    CHECK_FALSE(repository.file_at(first, "in/none"));
+}
+
+TEST_CASE(
+    "a repository that git cannot read either is refused with git's reason, and none above it is taken") {
+    const Sandbox box;
+    box.commit("outer");
+    box.shell(
+        "mkdir -p empty/.git; git init -q new; git -C new config core.repositoryformatversion 1; "
+        "git config -f new/.git/config extensions.future true");
+    CHECK_THROWS_WITH(Repository(box.project() / "new"), has("future") && has("put a git that can read it"));
+    CHECK_THROWS_WITH(Repository(box.project() / "empty"), has("cannot open the git repository"));
+}
+
 TEST_CASE("an unknown revision gets the nearest name or the reason") {
     const Sandbox box;
+    start_each_kind(box);
     box.commit("root");
     const Repository repository(box.project());
     CHECK_THROWS_WITH(repository.resolve("mian", "--good"), has("--good") && has("did you mean 'main'?"));
@@ -34,6 +81,7 @@ TEST_CASE("an unknown revision gets the nearest name or the reason") {
 
 TEST_CASE("a history holds what git says lies between two commits, whatever their dates") {
     const Sandbox box;
+    start_each_kind(box);
     Random random(1);
     constexpr std::size_t commits = 60;
     std::string stream;
@@ -47,7 +95,7 @@ TEST_CASE("a history holds what git says lies between two commits, whatever thei
         if (first > 1 && random.coin()) stream += fmt::format("merge :{}\n", 1 + random.below(first - 1));
     }
     write_file(box.home() / "stream", stream);
-    box.shell("git init -q; git fast-import --quiet < ~/stream");
+    box.shell("git fast-import --quiet < ~/stream");
     const Repository repository(box.project());
     for (int trial = 0; trial < 30; ++trial) {
         const auto any = [&] {
@@ -90,6 +138,7 @@ TEST_CASE("a commit whose files are missing is not checked out in part") {
 
 TEST_CASE("a copy of the working tree holds what git would see") {
     const Sandbox box;
+    start_each_kind(box);
     box.shell("echo old > changed; touch deleted; echo ignored > .gitignore");
     box.commit("one");
     box.shell("echo new > changed; rm deleted; touch added ignored; ln -s changed link");
