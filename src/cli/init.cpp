@@ -16,25 +16,37 @@
 #include "util/strings.hpp"
 #include "workflows/ci/base.hpp"
 #include "workflows/ci/gate.hpp"
+#include "workflows/ci/job_file.hpp"
 
 namespace regress::cli {
 namespace {
 
+constexpr option::OneOf job_option{
+    settings::Scope::command,
+    settings::Role::presentation,
+    "job",
+    "SERVICE",
+    "Write the job that runs the gate there, and a config only if there is none",
+    {.choices = "github gitlab"}};
+constexpr option::Text source_option{
+    settings::Scope::command, settings::Role::presentation, "from", "REPOSITORY",
+    "Where that job gets regress: OWNER/NAME[@TAG] for GitHub, URL[#TAG] for GitLab"};
+
 // The name is claimed first, so that a file which has just appeared is not replaced either.
-void write_new_config(const std::string& text) {
+void write_new_file(const fs::path& file, const std::string& text) {
     constexpr mode_t for_all = 0666;
-    if (!Descriptor(open(settings::config_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all))
-             .is_open()) {
-        throw UsageError(errno == EEXIST ? fmt::format("{} exists, and was left as it is; regress init "
-                                                       "--print shows what a new one would hold",
-                                                       settings::config_name)
-                                         : fmt::format("{}: cannot write it ({}); try regress init --print",
-                                                       settings::config_name, std::strerror(errno)));
+    if (file.has_parent_path()) fs::create_directories(file.parent_path());
+    if (!Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all)).is_open()) {
+        throw UsageError(
+            errno == EEXIST
+                ? fmt::format("{} exists, and was left as it is; --print shows what a new one would hold",
+                              file.string())
+                : fmt::format("{}: cannot write it ({}); try --print", file.string(), std::strerror(errno)));
     }
     try {
-        write_file(settings::config_name, text);
+        write_file(file, text);
     } catch (...) {
-        fs::remove(settings::config_name);
+        fs::remove(file);
         throw;
     }
 }
@@ -61,19 +73,35 @@ std::size_t try_config(std::vector<std::string>& advice) {
     }
 }
 
-int execute_init(const settings::CommandLine& arguments) {
-    if (arguments.has(option::schema)) {
-        print_result(settings::config_schema());
-        return exit_code::fine;
+// What stands between this folder and a gate in CI.
+std::vector<std::string> advice_on_ci(const std::optional<git::Repository>& repository, bool offers_a_job) {
+    if (repository) {
+        const std::string service = offers_a_job ? ci::service_without_a_gate(*repository) : "";
+        if (service.empty()) return {};
+        return {
+            fmt::format("To run the gate in CI, regress init --job {} --from {} writes the job. --from says "
+                        "where it gets regress.",
+                        service, service == "github" ? "OWNER/NAME" : "URL")};
     }
+    if (const auto top = git::find_working_tree(fs::current_path())) {
+        try {
+            const git::Repository unreadable(*top);
+        } catch (const UsageError& error) {
+            return {fmt::format("regress ci will not work yet: {}.", error.what())};
+        }
+    }
+    return {"This is no git repository, which regress ci needs unless it is given a baseline."};
+}
+
+void write_config(const settings::CommandLine& arguments) {
     const auto repository = git::Repository::around(fs::current_path());
-    const std::string against = repository ? ci::usual_target(*repository) : "";
+    const std::string against = repository ? ci::main_branch(*repository) : "";
     settings::Starter starter = settings::starter_for(fs::current_path(), against);
     if (arguments.has(option::print)) {
         print_result(starter.text);
-        return exit_code::fine;
+        return;
     }
-    write_new_config(starter.text);
+    write_new_file(settings::config_name, starter.text);
     // Advice so far means that the command is only a placeholder.
     const std::size_t minutes =
         arguments.has(option::no_try) || !starter.advice.empty() ? 0 : try_config(starter.advice);
@@ -83,14 +111,45 @@ int execute_init(const settings::CommandLine& arguments) {
             "At that pace a gate may need {} minutes, which max_time allows. A filter would make it quicker.",
             minutes));
     }
-    if (!repository)
-        starter.advice.emplace_back(
-            "This is no git repository, which regress ci needs unless it is given a baseline.");
+    append(starter.advice, advice_on_ci(repository, !arguments.has(job_option)));
     print_result(
         fmt::format("Wrote {}{}.\n{}Try it with regress run --runs 3, then commit it and run regress ci.\n",
                     settings::config_name,
                     starter.found.empty() ? "" : " for a " + join(starter.found, " and ") + " project",
                     report::TextStyle().lines(starter.advice)));
+}
+
+void write_job(const settings::CommandLine& arguments) {
+    const std::string service = arguments.text(job_option);
+    if (!contains(job_option.choices(), service))
+        throw OptionError(job_option, "'{}' is not known; give {}", service,
+                          join(job_option.choices(), " or "));
+    if (!arguments.has(source_option))
+        throw OptionError(job_option, " needs --from, to say which repository holds regress: {}",
+                          service == "github" ? "OWNER/NAME on GitHub" : "its URL");
+    const git::Repository repository = git::Repository::holding(fs::current_path(), job_option);
+    const ci::JobFile job =
+        ci::job_file(repository, {service, arguments.text(source_option), fs::current_path()}, source_option);
+    if (arguments.has(option::print)) {
+        print_result(job.text);
+        return;
+    }
+    write_new_file((repository.root() / job.path).lexically_relative(fs::current_path()), job.text);
+    print_result(fmt::format("Wrote {}. Add the steps that install what your build needs.\n{}",
+                             job.path.string(), job.next_step.empty() ? "" : job.next_step + "\n"));
+    if (!fs::exists(fs::symlink_status(settings::config_name))) write_config(arguments);
+}
+
+int execute_init(const settings::CommandLine& arguments) {
+    if (arguments.has(option::schema)) {
+        print_result(settings::config_schema());
+    } else if (arguments.has(job_option)) {
+        write_job(arguments);
+    } else if (arguments.has(source_option)) {
+        throw OptionError(source_option, " is for a CI job; add --job github or --job gitlab");
+    } else {
+        write_config(arguments);
+    }
     return exit_code::fine;
 }
 
@@ -99,7 +158,8 @@ int execute_init(const settings::CommandLine& arguments) {
 CliCommand init_command() {
     return {.name = "init",
             .summary = "Write a regress.toml for a CMake, Cargo, Go or pytest project",
-            .groups = {{"Instead", {option::no_try, option::print, option::schema}}},
+            .groups = {{"CI", {job_option, source_option}},
+                       {"Instead", {option::no_try, option::print, option::schema}}},
             .examples =
                 "Its commands are tried once, in a private copy, and the budget is set to fit.\nA file that "
                 "exists is never replaced.",

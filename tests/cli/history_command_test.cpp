@@ -91,3 +91,14 @@ TEST_CASE("each of three revisions is added to the history") {
               .status == 1);
     CHECK(box.run("regress history --format json").text("/series/0/values") == "[11.0,12.0,13.0]");
 }
+
+TEST_CASE("a folder of exports is one history, in which no result counts twice") {
+    const Sandbox box;
+    box.shell(R"x(mkdir -p kept/results kept/.git; echo '{' > kept/.git/other.json; echo words > kept/README
+        cp "$SOURCE/tests/fixtures/history-v1.json" kept; cp kept/history-v1.json kept/results)x");
+    CHECK(box.shell("regress history kept --export -") ==
+          box.shell("regress history kept/history-v1.json --export -"));
+    CHECK_THAT(box.run("echo '{}' > kept/x.json; regress history kept").err,
+               has("kept/x.json:1: this is no export"));
+    CHECK_THAT(box.run("mkdir none; regress history none").err, has("holds no .json file"));
+}

@@ -82,3 +82,22 @@ TEST_CASE("init suits an old criterion, and finds a pytest suite that pytest wou
     CHECK_THAT(config.benchmarks.at(0).values.at("run").at(0), has("--warm-up-time 1 --measurement-time 1 "));
     CHECK_THAT(config.benchmarks.at(1).values.at("run").at(0), has("testpaths=bench") && has(" speed.py"));
 }
+
+TEST_CASE("init offers a job for the project's service, and replaces none") {
+    const Sandbox box;
+    box.shell(
+        "git init -qb trunk; git remote add origin https://gitlab.example.org/a/b; echo mine > "
+        ".gitlab-ci.yml");
+    box.commit("start");
+    CHECK_THAT(box.shell("regress init"), has("regress init --job gitlab"));
+    CHECK_THAT(box.shell("regress init --job gitlab --from https://example.org/regress"), has("include:"));
+    CHECK(box.shell("cat .gitlab-ci.yml") == "mine");
+    CHECK(box.run("regress init --job gitlab --from https://example.org/regress").status == 2);
+    CHECK_THAT(box.shell("rm regress.toml; regress init"), !has("--job"));
+    CHECK_THAT(box.shell("regress init --print --job github --from https://github.com/a/regress.git"),
+               has("uses: a/regress@main") && has("branches: [\"trunk\"]"));
+    for (const std::string words :
+         {"--job github", "--from a/b", "--job jenkins --from a/b", "--job github --from 'a/b c'",
+          "--job gitlab --from https://me:word@example.org/regress"})
+        CHECK(box.run("regress init " + words).status == 2);
+}

@@ -80,7 +80,22 @@ std::optional<Commit> previous_tip(const git::Repository& repository, const std:
     return repository.find(head.id + "^");
 }
 
+// The commit that GitLab says a merge request builds on. Only a pipeline that runs on the merge has the
+// first.
+std::string base_of_merge_request() {
+    const std::string merged_into = own_variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
+    return merged_into.empty() ? own_variable("CI_MERGE_REQUEST_DIFF_BASE_SHA") : merged_into;
+}
+
 Commit target_of(const git::Repository& repository, const std::string& against) {
+    // A fork's pipeline runs in the fork, whose own copy of the target branch may be of any age.
+    const std::string named = own_variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
+    if (const std::string base = base_of_merge_request();
+        !base.empty() && (against == base || against == named || against == "origin/" + named)) {
+        if (auto commit = repository.find(base)) return *commit;
+        throw UsageError("the merge request's base, {}, is not here; {}", short_id(base),
+                         repository.is_shallow() ? fetch_history : "get it with git fetch origin " + base);
+    }
     if (auto commit = repository.find(against)) return *commit;
     if (auto commit = repository.find("origin/" + against)) return *commit;
     const std::string branch = against.substr(against.find('/') + 1);
@@ -100,6 +115,7 @@ Commit target_of(const git::Repository& repository, const std::string& against) 
 std::string target_of_service() {
     // In a merge queue, the commit that this entry was put on.
     if (std::string base = event_field({"merge_group"}, "base_sha"); !base.empty()) return base;
+    if (std::string base = base_of_merge_request(); !base.empty()) return base;
     for (const char* name : {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"}) {
         if (const std::string branch = own_variable(name); !branch.empty()) return "origin/" + branch;
     }

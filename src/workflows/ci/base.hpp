@@ -25,7 +25,8 @@ std::string usual_target(const git::Repository& repository);
 // the branch's previous tip. Throws UsageError if there is none.
 Base find_base(const git::Repository& repository, std::string against, const fs::path& config);
 
-// The branch that the CI service says a pull request or a queue's entry goes into. Empty if it names none.
+// The branch or commit that the CI service says a request or a queue's entry goes onto. Empty if it names
+// none.
 std::string target_of_service();
 
 // The merge base of HEAD with that branch. Throws UsageError if the clone lacks it.

@@ -123,7 +123,10 @@ public:
     GateRun(settings::OptionResolver& resolver, Progress& progress)
         : resolver_(&resolver),
           progress_(&progress),
-          repository_(git::Repository::around(resolver.folder())) {
+          repository_(git::find_working_tree(resolver.folder())
+                          // One that cannot be read is an error, or the base's config would go unchecked.
+                          ? std::optional(git::Repository::holding(resolver.folder(), "ci"))
+                          : std::nullopt) {
         if (repository_)
             resolver.options().lines.blame(
                 [&] { plan_.rule_changes = hold_to_target(*repository_, resolver); });

@@ -17,8 +17,8 @@ fs::path history_file(const settings::OptionSet& options);
 // What goes wrong there becomes a note.
 void keep_in_history(Report& report, const settings::JobSpec& job, const settings::OptionSet& options);
 
-// From a history, its export, a CSV or a graph server's JSON; "-" is standard input. Only a history or its
-// export may be empty.
+// From a history, its export or a folder of exports, a CSV or a graph server's JSON; "-" is standard input.
+// Only a history or its export may be empty.
 std::vector<HistorySeries> read_series_file(const std::string& file);
 
 // A harness's results, as one point each for that commit.
