@@ -15,8 +15,12 @@ struct Reader {
 };
 
 // In each list, the readers that ask least of a file come last.
-constexpr std::array<Reader<JsonValue>, 14> json_readers{{
+constexpr std::array<Reader<JsonValue>, 18> json_readers{{
     {"regress", read_own_results},
+    {"asv", read_driver_json},
+    {"benchmarkjs", read_driver_json},
+    {"tinybench", read_driver_json},
+    {"meson", read_meson},
     {"pytest", read_pytest},
     {"nvbench", read_nvbench},
     {"pyperf", read_pyperf},
@@ -32,7 +36,7 @@ constexpr std::array<Reader<JsonValue>, 14> json_readers{{
     {"bencher", read_bencher},
 }};
 
-constexpr std::array<Reader<SourceText>, 18> text_readers{{
+constexpr std::array<Reader<SourceText>, 19> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
@@ -42,6 +46,7 @@ constexpr std::array<Reader<SourceText>, 18> text_readers{{
     {"nanobench", read_nanobench_table},
     {"llama", read_llama_bench},
     {"divan", read_divan},
+    {"benchmarkjs", read_benchmark_js},
     {"go", read_go},
     {"cargo", read_cargo},
     {"criterion", read_criterion},
@@ -94,6 +99,14 @@ SuiteResults read_results(std::string bytes, const std::string& file, const std:
     if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness);
     // A log may hold a table as well as the JSON, but of the same runs.
     return suite;
+}
+
+SuiteResults read_harness_output(const std::string& text, const std::string& file) {
+    for (const std::string harness :
+         {"gbench", "catch2", "nanobench", "nvbench", "llama", "divan", "go", "cargo", "criterion"}) {
+        if (SuiteResults suite = read_results(text, file, harness); !suite.benchmarks().empty()) return suite;
+    }
+    return {};
 }
 
 }  // namespace regress::formats

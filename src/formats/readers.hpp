@@ -14,9 +14,11 @@ void read_asv(const JsonValue& json, SuiteResults& suite);
 void read_bencher(const JsonValue& json, SuiteResults& suite);
 void read_benchmark_dotnet(const JsonValue& json, SuiteResults& suite);
 void read_custom_json(const JsonValue& json, SuiteResults& suite);
+void read_driver_json(const JsonValue& json, SuiteResults& suite);  // of the suite's harness only
 void read_google_json(const JsonValue& json, SuiteResults& suite);
 void read_hyperfine(const JsonValue& json, SuiteResults& suite);
 void read_jmh(const JsonValue& json, SuiteResults& suite);
+void read_meson(const JsonValue& json, SuiteResults& suite);
 void read_nanobench_json(const JsonValue& json, SuiteResults& suite);
 void read_nvbench(const JsonValue& json, SuiteResults& suite);
 void read_operator_json(const JsonValue& json, SuiteResults& suite);
@@ -25,6 +27,7 @@ void read_pyperf(const JsonValue& json, SuiteResults& suite);
 void read_pytest(const JsonValue& json, SuiteResults& suite);
 void read_vitest(const JsonValue& json, SuiteResults& suite);
 
+void read_benchmark_js(const SourceText& source, SuiteResults& suite);
 void read_cargo(const SourceText& source, SuiteResults& suite);
 void read_catch2_console(const SourceText& source, SuiteResults& suite);
 void read_catch2_xml(const SourceText& source, SuiteResults& suite);
@@ -42,6 +45,9 @@ void read_plain_csv(const SourceText& source, SuiteResults& suite);
 
 // One run in criterion's folder, from its benchmark.json and its estimates.json.
 void read_criterion_run(const SourceText& description, const SourceText& estimates, SuiteResults& suite);
+
+// What a program printed, if that is a known harness's results and not merely some table or JSON.
+SuiteResults read_harness_output(const std::string& text, const std::string& file);
 
 // Whether it is a table with a row of titles, and so no log.
 bool starts_with_titles(const SourceText& source);

@@ -33,8 +33,9 @@ void add_vitest_test(const JsonValue& test, SuiteResults& suite) {
         for (const JsonValue& task : run.items_at("tasks")) {
             // Such a task was not run. It is an earlier result, shown for comparison.
             if (task.text_at("fromStore") == "true") continue;
-            add_vitest_times(task.at("latency"),
-                             suite.another({task.at("name").text(), test.text_at("fullName")}));
+            Reported& benchmark = suite.another({task.at("name").text(), test.text_at("fullName")});
+            benchmark.selector = test.text_at("title");
+            add_vitest_times(task.at("latency"), benchmark);
         }
     }
 }

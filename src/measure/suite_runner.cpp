@@ -69,18 +69,20 @@ std::string joined(const std::set<std::string>& selectors, std::string_view sepa
 
 }  // namespace
 
-process::Command SuiteRunner::narrowed_command() const {
-    const std::set<std::string> selection = index_->selection(suite_.side);
-    if (selection.empty()) return setup_.command;
-    if (suite_.with_filter) return suite_.with_filter(filter_pattern(index_->harness(), selection));
+process::Command SuiteRunner::command_for(const std::set<std::string>& selection) const {
     process::Command command = setup_.command;
-    if (suite_.takes_arguments) append(command.words, filter_arguments(index_->harness(), selection));
-    return command;
+    if (!selection.empty() && suite_.with_filter) {
+        command = suite_.with_filter(filter_pattern(index_->harness(), selection));
+    } else if (!selection.empty() && suite_.takes_arguments) {
+        append(command.words, filter_arguments(index_->harness(), selection));
+    }
+    return suite_.driver ? suite_.driver->attached_to(std::move(command), selection) : command;
 }
 
 Sample SuiteRunner::run(const Placement& placement) {
-    const process::Command narrowed = narrowed_command();
-    if (narrowed == setup_.command) return run_command(narrowed, placement);
+    const process::Command for_all = command_for({});
+    const process::Command narrowed = command_for(index_->selection(suite_.side));
+    if (narrowed == for_all) return run_command(narrowed, placement);
     // The program may be a wrapper that takes no filter, or misreads it. The whole suite shows which.
     std::optional<std::size_t> gaps;
     try {
@@ -90,7 +92,7 @@ Sample SuiteRunner::run(const Placement& placement) {
     } catch (const Failure&) {
         gaps.reset();
     }
-    Sample whole = run_command(setup_.command, placement);
+    Sample whole = run_command(for_all, placement);
     if (!gaps || whole.gaps.size() < *gaps) {
         index_->stop_selecting();
         whole.notes.add(note::took_no_filter(setup_.name));
@@ -103,8 +105,8 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
     setup.command = command;
     setup.errors_apart = true;
     setup.watch_addresses = true;
-    if (!suite_.output.empty())
-        setup.result_file = own_output(setup.command, suite_.output, placement.slot->serial());
+    if (const fs::path output = suite_.driver ? suite_.driver->result_file() : suite_.output; !output.empty())
+        setup.result_file = own_output(setup.command, output, placement.slot->serial());
     std::string printed;
     process::Outcome outcome = run_once(setup, placement, [&](std::string_view bytes) {
         if (suite_.output.empty() && printed.size() <= formats::most_input_bytes) printed += bytes;
@@ -122,8 +124,9 @@ Sample SuiteRunner::run_command(const process::Command& command, const Placement
                       outcome);
     }
     if (suite.benchmarks().empty()) {
-        process::fail(fmt::format("{} {} no results that --read {} knows", setup.name,
-                                  suite_.output.empty() ? "printed" : "left in {output}", suite_.harness),
+        process::fail(fmt::format("{} {} no results that --read {} knows{}{}", setup.name,
+                                  suite_.output.empty() ? "printed" : "left in {output}", suite_.harness,
+                                  suite_.driver ? "; " : "", suite_.driver ? suite_.driver->advice() : ""),
                       outcome);
     }
     if (outcome.had_fixed_addresses) suite.notes.add(note::fixed_addresses());
@@ -159,6 +162,9 @@ std::vector<std::string> filter_arguments(const std::string& harness,
     if (harness == "gbench") return {"--benchmark_filter=" + pattern};
     if (harness == "go") return {"-test.bench=" + pattern};
     if (harness == "pytest") return {"-k", joined(selectors, " or ", pytest_keyword)};
+    if (harness == "vitest")
+        return {"-t", joined(selectors, "|",
+                             [](const std::string& name) { return escape_in_pattern(name) + "$"; })};
     if (harness != "catch2") return {};
     return {joined(selectors, ",", [](const std::string& name) { return escape(name, R"(\,[]"~*)"); })};
 }

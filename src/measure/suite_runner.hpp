@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/command_runner.hpp"
+#include "measure/suite_driver.hpp"
 #include "measure/suite_index.hpp"
 #include "util/fs.hpp"
 
@@ -18,6 +19,7 @@ struct SuiteSetup {
     std::function<process::Command(const std::string& pattern)> with_filter;
     bool takes_arguments = false;  // the command is a program and its arguments, so more can follow
     std::size_t side = 0;
+    std::optional<SuiteDriver> driver;  // for a harness that has one, unless the command writes `output`
 };
 
 // Runs a harness, for the benchmarks that are still wanted if it can be told, and reads its results.
@@ -29,7 +31,8 @@ public:
     Sample run(const Placement& placement) override;
 
 private:
-    [[nodiscard]] process::Command narrowed_command() const;
+    // An empty selection is the whole suite.
+    [[nodiscard]] process::Command command_for(const std::set<std::string>& selection) const;
     Sample run_command(const process::Command& command, const Placement& placement);
 
     RunSetup setup_;

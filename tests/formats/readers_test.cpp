@@ -154,6 +154,9 @@ TEST_CASE("damage at random never ends in anything but a result or a clear error
 TEST_CASE("awkward files give the right values") {
     const auto [text, digest] = GENERATE(table<std::string, std::string>({
         {"Results of Tuesday\n\nname;value;unit\na;1,5;ms\nb;1.234,5;us\n", "a=0.0015 b=0.0012345"},
+        {"a x 2 ops/sec ±1.0% (5 runs sampled)\nb: \nc x 1,000 ops/sec ±1.0% (5 runs sampled)\n",
+         "a=0.5 c=0.001"},
+        {R"({"name": "p:a", "result": "TIMEOUT", "duration": 30, "returncode": -15})", "p:a failed"},
         {"sep=;\nBenchmark;Time (ms)\na;0,125\n;\n", "a=0.000125"},
         {"a\t1,234.5\nb\t7\n", "a=1234.5 b=7"},
         {"a,\"1,234,567\"\nb,\"1,234\"\n", "a=1.23457e+06 b=1234"},
