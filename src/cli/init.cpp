@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <span>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -51,26 +52,43 @@ void write_new_file(const fs::path& file, const std::string& text) {
     }
 }
 
-// Builds and runs what the new config names. Gives the budget that it needs, in minutes.
-std::size_t try_config(std::vector<std::string>& advice) {
+// Builds and runs what the new config names, and lets the choices follow. Gives what the user should know.
+std::vector<std::string> try_config(const settings::Starter& starter, settings::StarterChoices& choices) {
+    constexpr std::size_t most_errors = 3;
     settings::CommandLine gate{.command = "ci"};
     for (const settings::Option& each : ci_command().options()) gate.known.emplace(each.name);
+    ci::Trial trial;
     try {
         const settings::OptionResolver resolver = resolve(gate);
         Output output(resolver);
-        const ci::Trial trial = ci::try_benchmarks(resolver.job(), output.progress());
-        for (const std::string& error : trial.errors) {
-            advice.emplace_back("It does not work yet, so mend its command:");
-            append(advice, split(error, '\n'));
-        }
-        if (trial.rows > 0)
-            advice.push_back(fmt::format("A trial run gave {} in {}.", count_of(trial.rows, "result"),
-                                         format_value(trial.seconds, "s")));
-        return trial.errors.empty() ? trial.minutes_for_a_gate : 0;
+        trial = ci::try_benchmarks(resolver.job(), output.progress());
     } catch (const UsageError& error) {
-        advice.push_back(fmt::format("It could not be tried: {}.", error.what()));
-        return 0;
+        return {fmt::format("It could not be tried: {}.", error.what())};
     }
+    std::vector<std::string> advice;
+    bool works = true;
+    for (const auto& [name, errors] : trial.errors) {
+        // GPU code is often only a part that the usual build leaves out.
+        const bool is_of_kernels = starter.of_kernels.contains(name);
+        (is_of_kernels ? choices.gates_kernels : works) = false;
+        advice.push_back(
+            is_of_kernels ? "The GPU code could not be read, so the benchmark 'kernels' is left as a comment:"
+                          : fmt::format("'{}' does not work yet, so mend its command:", name));
+        for (const std::string& error : std::span(errors).first(std::min(errors.size(), most_errors)))
+            append(advice, split(error, '\n'));
+        if (errors.size() > most_errors)
+            advice.push_back(fmt::format("… and {} more.", errors.size() - most_errors));
+    }
+    if (trial.rows > 0)
+        advice.push_back(fmt::format("A trial run gave {} in {}.", count_of(trial.rows, "result"),
+                                     format_value(trial.seconds, "s")));
+    if (works && trial.minutes_for_a_gate > choices.minutes) {
+        choices.minutes = trial.minutes_for_a_gate;
+        advice.push_back(fmt::format(
+            "At that pace a gate may need {} minutes, which max_time allows. A filter would make it quicker.",
+            choices.minutes));
+    }
+    return advice;
 }
 
 // What stands between this folder and a gate in CI.
@@ -95,28 +113,28 @@ std::vector<std::string> advice_on_ci(const std::optional<git::Repository>& repo
 
 void write_config(const settings::CommandLine& arguments) {
     const auto repository = git::Repository::around(fs::current_path());
-    const std::string against = repository ? ci::main_branch(*repository) : "";
-    settings::Starter starter = settings::starter_for(fs::current_path(), against);
+    settings::StarterChoices choices{repository ? ci::main_branch(*repository) : ""};
+    settings::Starter starter = settings::starter_for(fs::current_path(), choices);
     if (arguments.has(option::print)) {
         print_result(starter.text);
         return;
     }
     write_new_file(settings::config_name, starter.text);
-    // Advice so far means that the command is only a placeholder.
-    const std::size_t minutes =
-        arguments.has(option::no_try) || !starter.advice.empty() ? 0 : try_config(starter.advice);
-    if (minutes > settings::starter_minutes && read_file(settings::config_name) == starter.text) {
-        write_file(settings::config_name, settings::starter_for(fs::current_path(), against, minutes).text);
-        starter.advice.push_back(fmt::format(
-            "At that pace a gate may need {} minutes, which max_time allows. A filter would make it quicker.",
-            minutes));
+    if (starter.has_benchmarks && !arguments.has(option::no_try)) {
+        const std::vector<std::string> learnt = try_config(starter, choices);
+        if (read_file(settings::config_name) == starter.text) {
+            starter = settings::starter_for(fs::current_path(), choices);
+            write_file(settings::config_name, starter.text);
+        }
+        append(starter.advice, learnt);
     }
     append(starter.advice, advice_on_ci(repository, !arguments.has(job_option)));
-    print_result(
-        fmt::format("Wrote {}{}.\n{}Try it with regress run --runs 3, then commit it and run regress ci.\n",
-                    settings::config_name,
-                    starter.found.empty() ? "" : " for a " + join(starter.found, " and ") + " project",
-                    report::TextStyle().lines(starter.advice)));
+    const std::string kinds = join(starter.found, " and ");
+    print_result(fmt::format(
+        "Wrote {}{}.\n{}{} regress run --runs 3, then commit it and run regress ci.\n", settings::config_name,
+        kinds.empty() ? "" : fmt::format(" for {} {} project", kinds.starts_with('a') ? "an" : "a", kinds),
+        report::TextStyle().lines(starter.advice),
+        starter.has_benchmarks ? "Try it with" : "Once it has one, try"));
 }
 
 void write_job(const settings::CommandLine& arguments) {
@@ -157,7 +175,7 @@ int execute_init(const settings::CommandLine& arguments) {
 
 CliCommand init_command() {
     return {.name = "init",
-            .summary = "Write a regress.toml for a CMake, Cargo, Go or pytest project",
+            .summary = "Write a regress.toml for this project, or the job that runs its gate",
             .groups = {{"CI", {job_option, source_option}},
                        {"Instead", {option::no_try, option::print, option::schema}}},
             .examples =

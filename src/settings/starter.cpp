@@ -4,265 +4,176 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "formats/json_document.hpp"
-#include "shell/words.hpp"
-#include "util/files.hpp"
+#include "settings/starter_kinds.hpp"
 #include "util/ranges.hpp"
-#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::settings {
 namespace {
-
-// The project's own files, not its dependencies' or builds'.
-class ProjectFiles {
-public:
-    explicit ProjectFiles(fs::path folder) : folder_(std::move(folder)) {
-        static const Regex foreign(
-            R"(\A(?:\..*|_deps|node_modules|target|vendor|third.?party|3rdparty|extern(?:al)?|site-packages)\z)");
-        constexpr std::size_t most_files = 100'000;
-        std::error_code error;
-        fs::recursive_directory_iterator entry(folder_, fs::directory_options::skip_permission_denied, error);
-        for (; entry != fs::recursive_directory_iterator() && files_.size() < most_files;
-             entry.increment(error)) {
-            const auto holds = [&](const char* name) { return fs::exists(entry->path() / name, error); };
-            if (!entry->is_directory(error)) {
-                files_.insert(entry->path().lexically_relative(folder_));
-            } else if (foreign.is_in(entry->path().filename().native()) || holds("CMakeCache.txt") ||
-                       holds("pyvenv.cfg") || holds(".git")) {
-                entry.disable_recursion_pending();
-            }
-        }
-    }
-
-    [[nodiscard]] bool has(const fs::path& file) const { return files_.contains(file); }
-
-    [[nodiscard]] std::string text_of(const fs::path& file) const {
-        constexpr std::uintmax_t most_bytes = 4'000'000;
-        std::error_code error;
-        return fs::file_size(folder_ / file, error) < most_bytes ? read_file(folder_ / file) : "";
-    }
-
-    // Those with such a name and such a text in them.
-    [[nodiscard]] std::vector<fs::path> matching(const Regex& name, const Regex& text) const {
-        std::vector<fs::path> found;
-        for (const fs::path& file : files_) {
-            if (name.is_in(file.filename().native()) && text.is_in(text_of(file))) found.push_back(file);
-        }
-        return found;
-    }
-
-private:
-    fs::path folder_;
-    std::set<fs::path> files_;
-};
 
 // A JSON string is a TOML one too.
 std::string toml_text(const std::string& text) {
     return formats::Json(text).dump(-1, ' ', false, formats::Json::error_handler_t::replace);
 }
 
-struct Suggestion {
-    std::string name;
-    std::string run;
-    std::string build;
-    std::string more;  // further lines
+struct FoundKind {
+    const ProjectKind* kind;
+    std::string setup;
+    Findings findings;
+
+    [[nodiscard]] std::string whole_build() const {
+        return setup + (setup.empty() || findings.build.empty() ? "" : " && ") + findings.build;
+    }
 };
 
-constexpr const char* read_harness = "read = \"auto\"\n";
-
-// The first group of each match.
-std::vector<std::string> all_captured(const Regex& pattern, std::string_view text) {
-    return transformed(pattern.find_all(text),
-                       [](const Regex::Groups& found) { return std::string(found[1]); });
-}
-
-std::string cmake_build(const std::string& lists, const std::vector<std::string>& targets) {
-    static const Regex option(
-        R"((?i)^\s*option\s*\(\s*(\w*(?:build|enable|with)_?bench(?:mark)?s?|\w*_bench(?:mark)?s?)\s)");
-    // With the folder given for each configuration, the programs land in one place whatever the project says.
-    std::string build =
-        R"(cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build/bin")";
-    for (const std::string& name : all_captured(option, lists)) build += fmt::format(" -D{}=ON", name);
-    build += R"x( && cmake --build build --parallel "$(nproc)")x";
-    return targets.empty() ? build : build + " --target " + shell::command_line(targets);
-}
-
-std::vector<Suggestion> for_cmake(const ProjectFiles& files, Starter& starter) {
-    if (!files.has("CMakeLists.txt")) return {};
-    starter.found.emplace_back("CMake");
-    static const Regex program(R"((?i)^\s*add_executable\s*\(\s*([\w.+-]+)[\s)])");
-    static const Regex like_a_benchmark("(?i)bench|perf");
-    std::string lists;
-    for (const fs::path& file : files.matching(Regex(R"(\ACMakeLists\.txt\z)"), Regex(".")))
-        lists += files.text_of(file) + "\n";
-    const auto links = [&](const std::string& target, const std::string& library) {
-        return Regex(fmt::format(R"((?i)target_link_libraries\s*\(\s*{}\s[^)]*{})", escape_in_pattern(target),
-                                 library))
-            .is_in(lists);
-    };
-    const auto uses_google = [&](const std::string& target) {
-        return links(target, R"(\bbenchmark(?:_main)?\b)");
-    };
-    const std::vector<std::string> programs = all_captured(program, lists);
-    std::vector<std::string> targets = programs;
-    std::erase_if(targets, [&](const std::string& target) {
-        return !uses_google(target) && !like_a_benchmark.is_in(target);
-    });
-    if (targets.empty() && programs.size() == 1) targets = programs;
-
-    const std::string build = cmake_build(lists, targets);
-    if (targets.empty()) {
-        starter.advice.emplace_back("No benchmark program was found in the CMake files; put yours in 'run'.");
-        return {{"bench", "build/bin/bench", build}};
+std::vector<FoundKind> kinds_in(const ProjectFiles& files) {
+    std::vector<FoundKind> found;
+    for (const ProjectKind& kind : project_kinds()) {
+        if (kind.is_here(files))
+            found.push_back({&kind, kind.setup != nullptr ? kind.setup(files) : "", kind.look(files)});
     }
-    return transformed(std::set(targets.begin(), targets.end()), [&](const std::string& target) {
-        Suggestion each{target, shell::quote("build/bin/" + target), build};
-        if (uses_google(target)) each.run += " --benchmark_format=json --benchmark_min_time=0.05";
-        if (uses_google(target) || links(target, "(?:catch2|nvbench)")) each.more = read_harness;
-        return each;
+    return found;
+}
+
+// The first of each family that has benchmarks.
+std::vector<FoundKind> those_with_benchmarks(const std::vector<FoundKind>& found) {
+    std::vector<FoundKind> chosen;
+    for (const FoundKind& each : found) {
+        const auto is_a_rival = [&](const FoundKind& other) {
+            return each.kind->family == any_family || each.kind->family == other.kind->family;
+        };
+        if (!each.findings.benchmarks.empty() && std::ranges::none_of(chosen, is_a_rival))
+            chosen.push_back(each);
+    }
+    return chosen;
+}
+
+// Benchmarks that read the project's GPU code, with the first build that can make it.
+std::optional<FoundKind> for_gpu_code(const ProjectFiles& files, const std::vector<FoundKind>& found,
+                                      Starter& starter) {
+    std::vector<std::string> endings{".cu", ".hip"};
+    std::erase_if(endings, [&](const std::string& ending) {
+        return files.named(Regex("\\" + ending + "\\z")).empty();
     });
-}
-
-// Before 0.5, criterion takes whole seconds only.
-std::string criterion_options(const ProjectFiles& files) {
-    static const Regex old(
-        R"((?:criterion\s*=\s*(?:\{[^}]*version\s*=\s*)?|criterion"?\]?\s*version\s*=\s*)["'][~^=]?0\.[1-4]\b)");
-    const bool is_old = !files.matching(Regex(R"(\ACargo\.(?:toml|lock)\z)"), old).empty();
-    return fmt::format(
-        " -- --noplot --warm-up-time {} --measurement-time {} --sample-size 10 --nresamples 1001",
-        is_old ? "1" : "0.2", is_old ? "1" : "0.5");
-}
-
-std::vector<Suggestion> for_cargo(const ProjectFiles& files, Starter& starter) {
-    if (!files.has("Cargo.toml")) return {};
-    starter.found.emplace_back("Cargo");
-    const Regex manifest(R"(\ACargo\.toml\z)");
-    std::string choice;
-    std::string criterion;
-    if (!files.matching(manifest, Regex(R"(\bcriterion\b)")).empty()) {
-        // Named, since the library's own harness would refuse criterion's options.
-        static const Regex bench(R"x(^\[\[bench\]\][^\[]*?\bname\s*=\s*"([^"]+)")x");
-        for (const fs::path& file : files.matching(manifest, bench)) {
-            for (const std::string& name : all_captured(bench, files.text_of(file)))
-                choice += " --bench " + shell::quote(name);
-        }
-        if (!choice.empty()) criterion = criterion_options(files);
-    } else if (files.matching(Regex(R"(\.rs\z)"), Regex(R"(#\[bench\])")).empty()) {
+    if (endings.empty()) return std::nullopt;
+    const auto builder =
+        std::ranges::find_if(found, [](const FoundKind& each) { return !each.findings.gpu_build.empty(); });
+    if (builder == found.end()) {
         starter.advice.emplace_back(
-            "No #[bench] or criterion benchmark was found; add one, or put your program in 'run'.");
+            "To gate the GPU code without a GPU, add a [[benchmark]] whose 'kernels' names the files that "
+            "the build makes of it.");
+        return std::nullopt;
     }
-    return {{"cargo", "cargo bench --workspace" + choice + criterion,
-             "cargo bench --workspace --no-run" + choice, read_harness}};
+    FoundKind gpu{builder->kind, builder->setup, {builder->findings.gpu_build}};
+    for (const std::string& ending : endings) {
+        const std::string code = fmt::format(fmt::runtime(builder->findings.gpu_code), ending);
+        if (!contains(gpu.findings.benchmarks, code, &Suggestion::kernels))
+            gpu.findings.benchmarks.push_back({.name = "kernels", .kernels = code});
+    }
+    return gpu;
 }
 
-std::vector<Suggestion> for_go(const ProjectFiles& files, Starter& starter) {
-    if (!files.has("go.mod")) return {};
-    starter.found.emplace_back("Go");
-    std::set<std::string> packages;
-    for (const fs::path& file : files.matching(Regex(R"(_test\.go\z)"), Regex("^func Benchmark")))
-        packages.insert(file.parent_path());
-    if (packages.empty()) {
-        starter.advice.emplace_back("No func Benchmark… was found in a _test.go file; add one.");
-        return {{"go", "go test -run='^$' -bench=. -benchtime=100ms ./...", "", read_harness}};
+std::string benchmark_text(const Suggestion& each, const std::string& build) {
+    std::string text = "[[benchmark]]\n";
+    for (const auto& [key, value] : {std::pair("name", &each.name),
+                                     {"build", &build},
+                                     {"run", &each.run},
+                                     {"kernels", &each.kernels},
+                                     {"read", &each.read},
+                                     {"folder", &each.folder},
+                                     {"workload", &each.workload}}) {
+        if (!value->empty()) text += fmt::format("{} = {}\n", key, toml_text(*value));
     }
-    // Compiled beforehand, so that no run waits for the linker.
-    std::vector<std::string> builds = transformed(packages, [](const std::string& package) {
-        return shell::command_line(
-            {"go", "test", "-c", "-o", fs::path(package) / "bench.test", "./" + package});
-    });
-    return transformed(packages, [&](const std::string& package) {
-        return Suggestion{
-            package.empty() ? "go" : package,
-            "./bench.test -test.run='^$' -test.bench=. -test.benchtime=100ms", join(builds, " && "),
-            read_harness + (package.empty() ? "" : fmt::format("folder = {}\n", toml_text(package)))};
-    });
-}
-
-// The project's own settings usually keep its benchmarks out of a plain pytest. Given as settings rather than
-// as arguments, the folders may be absent from an older commit.
-std::string pytest_discovery(const std::vector<fs::path>& tests) {
-    std::set<std::string> folders;
-    std::set<std::string> patterns;
-    for (const fs::path& test : tests) {
-        folders.insert(test.has_parent_path() ? test.parent_path() : ".");
-        const std::string name = test.filename();
-        if (!name.starts_with("test_") && !name.ends_with("_test.py"))
-            patterns.insert(name.starts_with("bench") ? "bench*.py" : name);
-    }
-    const auto setting = [](const char* name, const std::string& value) {
-        return fmt::format(" -o {}={}", name, shell::quote(value));
+    const auto variable = [](const auto& pair) {
+        return fmt::format("{} = {}", pair.first, toml_text(pair.second));
     };
-    std::string options;
-    if (!folders.empty() && !folders.contains("."))
-        options += setting("testpaths", shell::command_line({folders.begin(), folders.end()}));
-    if (!patterns.empty())
-        options +=
-            setting("python_files", "test_*.py *_test.py " + join({patterns.begin(), patterns.end()}, " "));
-    return options;
+    if (!each.env.empty())
+        text += fmt::format("env = {{ {} }}\n", join(transformed(each.env, variable), ", "));
+    return text + "\n";
 }
 
-std::vector<Suggestion> for_pytest(const ProjectFiles& files, Starter& starter) {
-    const std::vector<fs::path> tests =
-        files.matching(Regex(R"(\.py\z)"), Regex(R"(^\s*def test\w*\([^)]*\bbenchmark\b)"));
-    const auto has = [&](const char* name) { return files.has(name); };
-    if (tests.empty() && !has("pytest.ini") && !has("conftest.py") &&
-        (!starter.found.empty() ||
-         (!has("pyproject.toml") && !has("setup.py") && !has("setup.cfg") && !has("tox.ini") &&
-          files.matching(Regex(R"(\Atest_.*\.py\z)"), Regex("def test")).empty())))
-        return {};
-    starter.found.emplace_back("pytest");
-    if (tests.empty())
-        starter.advice.emplace_back("No test takes pytest-benchmark's 'benchmark' fixture yet; add one.");
-    std::string run =
-        "python3 -m pytest -q -p no:cacheprovider --benchmark-only --benchmark-max-time=0.1 "
-        "--benchmark-json={output}";
-    run += pytest_discovery(tests);
-    return {{"pytest", run, "",
-             std::string(read_harness) + "# Each side imports its own checkout, not an installed copy.\nenv "
-                                         "= { PYTHONPATH = \"src:.\" }\n"}};
+std::string build_text(const std::string& build) {
+    return build.empty() ? "" : fmt::format("[build]\ncommand = {}\n\n", toml_text(build));
 }
 
-std::string benchmarks_text(const std::vector<Suggestion>& suggestions) {
-    const std::string& first = suggestions.front().build;
+std::string benchmarks_text(const std::vector<FoundKind>& chosen, Starter& starter) {
+    const std::string first = chosen.front().whole_build();
     const bool share_a_build =
-        std::ranges::all_of(suggestions, [&](const Suggestion& each) { return each.build == first; });
-    std::string text =
-        share_a_build && !first.empty() ? fmt::format("[build]\ncommand = {}\n\n", toml_text(first)) : "";
-    for (const Suggestion& each : suggestions) {
-        text += fmt::format("[[benchmark]]\nname = {}\n", toml_text(each.name));
-        if (!share_a_build && !each.build.empty()) text += fmt::format("build = {}\n", toml_text(each.build));
-        text += fmt::format("run = {}\n{}\n", toml_text(each.run), each.more);
+        std::ranges::all_of(chosen, [&](const FoundKind& each) { return each.whole_build() == first; });
+    std::string text = build_text(share_a_build ? first : "");
+    std::map<std::string, int> uses_of_name;
+    std::vector<std::string> timed_whole;
+    for (const FoundKind& kind : chosen) {
+        if (!contains(starter.found, kind.kind->name)) starter.found.emplace_back(kind.kind->name);
+        if (!kind.findings.advice.empty()) starter.advice.push_back(kind.findings.advice);
+        for (Suggestion each : kind.findings.benchmarks) {
+            if (const int uses = ++uses_of_name[each.name]; uses > 1) each.name += fmt::format("-{}", uses);
+            if (each.read.empty() && each.kernels.empty()) timed_whole.push_back(each.name);
+            if (!each.kernels.empty()) starter.of_kernels.insert(each.name);
+            text += benchmark_text(each, share_a_build ? "" : kind.whole_build());
+        }
     }
+    if (!timed_whole.empty())
+        starter.advice.push_back(
+            fmt::format("Timed as a whole: {}. Add any arguments or input. A program that runs for a fixed "
+                        "time needs 'extract'.",
+                        join(timed_whole, ", ")));
     return text;
+}
+
+// With no benchmark, so that no gate can pass on it.
+std::string build_alone_text(const std::vector<FoundKind>& found, Starter& starter) {
+    const std::string example = "# [[benchmark]]\n# name = \"bench\"\n# run = \"./bench\"\n\n";
+    if (found.empty()) {
+        starter.advice.push_back(fmt::format(
+            "No build and no benchmark was found; put your commands in the config. The kinds of project "
+            "known are {}.",
+            join(transformed(project_kinds(), [](const ProjectKind& kind) { return std::string(kind.name); }),
+                 ", ")));
+        return "# [build]\n# command = \"./build.sh\"\n\n" + example;
+    }
+    const FoundKind& first = found.front();
+    starter.found.emplace_back(first.kind->name);
+    starter.advice.push_back(fmt::format("{} benchmark was found. {}, or put your own command in 'run'.",
+                                         first.whole_build().empty() ? "No" : "It has a build, but no",
+                                         first.kind->if_none));
+    for (const FoundKind& each : found) {
+        if (!each.findings.advice.empty()) starter.advice.push_back(each.findings.advice);
+    }
+    return build_text(first.whole_build()) + example;
 }
 
 }  // namespace
 
-Starter starter_for(const fs::path& folder, const std::string& against, std::size_t minutes) {
+Starter starter_for(const fs::path& folder, const StarterChoices& choices) {
     const ProjectFiles files(folder);
     Starter starter;
-    std::vector<Suggestion> suggestions;
-    for (const auto suggest_for : {for_cmake, for_cargo, for_go, for_pytest}) {
-        for (Suggestion& each : suggest_for(files, starter)) {
-            while (contains(suggestions, each.name, &Suggestion::name)) each.name += "+";
-            suggestions.push_back(std::move(each));
-        }
-    }
-    if (suggestions.empty()) {
+    const std::vector<FoundKind> found = kinds_in(files);
+    std::vector<FoundKind> chosen = those_with_benchmarks(found);
+    std::string offered;
+    if (const auto gpu = for_gpu_code(files, found, starter); gpu && choices.gates_kernels) {
         starter.advice.emplace_back(
-            "No CMake, Cargo, Go or pytest project was found; put your benchmark's command in 'run'.");
-        suggestions.push_back({"bench", "./bench", files.has("Makefile") ? "make" : ""});
+            "The benchmark 'kernels' reads spills and occupancy from the GPU code. It needs the compiler, "
+            "but no GPU.");
+        if (chosen.empty())
+            starter.advice.push_back(fmt::format(
+                "No benchmark to time was found. {}, or put your own command in 'run'.", gpu->kind->if_none));
+        chosen.push_back(*gpu);
+    } else if (gpu) {
+        offered =
+            indent(trim(benchmark_text(gpu->findings.benchmarks.front(), gpu->whole_build())), "# ") + "\n";
     }
+    starter.has_benchmarks = !chosen.empty();
     starter.text =
         "# Any option of regress can stand here, with _ for -. Those at the top serve every benchmark.\n"
         "threshold = \"2%\"   # the smallest change that matters\n" +
-        fmt::format("max_time = \"{}m\"   # for measuring; builds do not count\n\n", minutes) +
-        benchmarks_text(suggestions) + "[ci]\n" +
-        (against.empty() ? "# against = \"origin/main\"\n"
-                         : fmt::format("against = {}\n", toml_text(against))) +
+        fmt::format("max_time = \"{}m\"   # for measuring; builds do not count\n\n", choices.minutes) +
+        (chosen.empty() ? build_alone_text(found, starter) : benchmarks_text(chosen, starter)) + offered +
+        "[ci]\n" +
+        (choices.against.empty() ? "# against = \"origin/main\"\n"
+                                 : fmt::format("against = {}\n", toml_text(choices.against))) +
         "bisect = true           # name the commit behind a regression\n"
         "inconclusive = \"pass\"   # or \"fail\"\n";
     return starter;

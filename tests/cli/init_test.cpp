@@ -35,7 +35,7 @@ TEST_CASE("a CMake project goes from nothing to a gate with init and ci") {
 
 TEST_CASE("init knows Cargo, Go and pytest projects") {
     const Sandbox box;
-    CHECK(config_by_init(box).benchmarks.at(0).name == "bench");
+    CHECK(config_by_init(box).benchmarks.empty());
     box.write("Cargo.toml",
               "[dev-dependencies]\ncriterion = \"0.5\"\n[[bench]]\nname = \"parse\"\nharness = false\n");
     box.write("go.mod", "module m\n");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 #include "results/document.hpp"
@@ -15,8 +16,8 @@ namespace regress::ci {
 Document run_gate(settings::OptionResolver& resolver, Progress& progress);
 
 struct Trial {
-    std::vector<std::string> errors;  // of the benchmarks that did not build or run
-    double seconds = 0;               // of one run of each of the others
+    std::map<std::string, std::vector<std::string>> errors;  // of those that did not build or run, by name
+    double seconds = 0;                                      // of one run of each of the others
     std::size_t rows = 0;
     std::size_t minutes_for_a_gate = 0;  // enough for a verdict on each row, and as much again for a search
 };

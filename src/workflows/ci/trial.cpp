@@ -22,8 +22,8 @@ Trial try_benchmarks(settings::JobSpec job, Progress& progress) {
     for (const Row& row : report.rows) {
         if (row.error.empty()) {
             ++trial.rows;
-        } else if (!contains(trial.errors, row.error)) {
-            trial.errors.push_back(row.error);
+        } else if (!contains(trial.errors[row.benchmark], row.error)) {
+            trial.errors[row.benchmark].push_back(row.error);
         }
     }
     // Noise takes about twice the pairs that a quiet benchmark needs.
