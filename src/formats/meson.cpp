@@ -2,9 +2,9 @@
 #include "formats/readers.hpp"
 
 namespace regress::formats {
+namespace {
 
-void read_meson(const JsonValue& json, SuiteResults& suite) {
-    if (!json.has("returncode") || !json.has("duration") || !json.has("result") || !json.has("name")) return;
+void add_meson_program(const JsonValue& json, SuiteResults& suite) {
     const std::string name = json.at("name").text();
     const std::string result = json.at("result").text();
     if (result != "OK") {
@@ -13,13 +13,25 @@ void read_meson(const JsonValue& json, SuiteResults& suite) {
     }
     // A harness runs for as long as it likes, so its own results count and the duration says nothing.
     SuiteResults own = read_harness_output(json.text_at("stdout"), "the output of " + name);
-    for (Reported& benchmark : own.benchmarks()) {
-        benchmark.identity.name.insert(0, name + "/");
+    if (own.benchmarks().empty()) suite.another({name}).add("wall", json.at("duration").measurement(), "s");
+    for (Reported& inner : own.benchmarks()) {
+        inner.identity.name.insert(0, name + "/");
+        Reported& benchmark = suite.another(inner.identity);
         benchmark.selector = name;
+        benchmark.columns = std::move(inner.columns);
+        benchmark.error = inner.error;
     }
-    suite.merge(std::move(own));
-    suite.harness = "meson";
-    if (suite.benchmarks().empty()) suite.another({name}).add("wall", json.at("duration").measurement(), "s");
+    suite.notes.add(own.notes);
+}
+
+}  // namespace
+
+void read_meson(const JsonValue& json, SuiteResults& suite) {
+    for (const JsonValue& record : json.is_list() ? json.items() : std::vector{json}) {
+        if (record.has("returncode") && record.has("result") &&
+            (record.has("duration") || record.has("starttime") || record.has("stdout")))
+            add_meson_program(record, suite);
+    }
 }
 
 }  // namespace regress::formats

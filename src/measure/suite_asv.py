@@ -28,7 +28,7 @@ METRICS = {"time": ("wall", "s"), "memory": ("memory", "B"), "peakmemory": ("mem
 
 def in_own_process(work: Callable[[List[str]], None], words: List[str], folder: str, timeout: Optional[float]) -> str:
     """As asv does, so that no benchmark inherits another's state. Gives what went wrong."""
-    with tempfile.TemporaryFile("w+", errors="replace") as problem:
+    with tempfile.TemporaryFile("w+", errors="replace", dir=folder) as problem:
         child = os.fork()
         if child == 0:
             status = 0
@@ -99,11 +99,17 @@ class Suite:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m regress_asv", description=__doc__)
     parser.add_argument("folder", help="the benchmark_dir of asv.conf.json")
-    parser.add_argument("-b", "--bench", action="append", type=re.compile, help="only those that match, as in asv run")
+    parser.add_argument("-b", "--bench", action="append", help="only those that match, as in asv run")
     arguments = parser.parse_args()
     root = os.path.abspath(arguments.folder)
     if not os.path.isfile(os.path.join(root, "__init__.py")):
         parser.error(f"{arguments.folder} has no __init__.py; give the benchmark_dir of asv.conf.json")
+
+    for pattern in arguments.bench or []:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            parser.error(f"--bench: '{pattern}' is no regular expression ({error})")
 
     # asv does not import from the current folder, and its benchmarks run in another.
     if sys.path[0] == os.getcwd() and not getattr(sys.flags, "safe_path", False):
@@ -119,7 +125,7 @@ def main() -> None:
         for benchmark in {each.name: each for each in disc_benchmarks(root)}.values():
             for case, values in enumerate(itertools.product(*benchmark.params)):
                 name = benchmark.name + (f"({', '.join(values)})" if values else "")
-                is_chosen = not arguments.bench or any(pattern.search(name) for pattern in arguments.bench)
+                is_chosen = not arguments.bench or any(re.search(pattern, name) for pattern in arguments.bench)
                 result = suite.measure(benchmark, case) if is_chosen and (not wanted or name in wanted) else None
                 if result is not None:
                     results.append({"name": name, **result})

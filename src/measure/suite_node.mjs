@@ -72,8 +72,9 @@ function followBenchmarkJs(Benchmark) {
   // Each sample is taken by a clone, which names its original.
   wrap(Benchmark.prototype, ['run'], (bench, proceed) => {
     if (seconds && !bench._original) {
-      bench.maxTime = Math.min(bench.maxTime, seconds);
-      bench.minTime = Math.min(bench.minTime || Infinity, seconds / 5);
+      // A run starts by going back to the options.
+      bench.options.maxTime = bench.maxTime = Math.min(bench.maxTime, seconds);
+      bench.options.minTime = bench.minTime = Math.min(bench.minTime || Infinity, seconds / 5);
     }
     return proceed();
   });

@@ -45,10 +45,10 @@ class Job:
         files = {name: Path(self.variables[f"GITHUB_{name}"]) for name in ("OUTPUT", "PATH")}
         for file in files.values():
             file.write_text("")
+        own = {name: self.filled(each) for name, each in step.get("env", {}).items()}
         ran = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]],
                              cwd=self.workspace / self.filled(step.get("working-directory", ".")),
-                             env=self.variables | {name: self.filled(each) for name, each in step.get("env", {}).items()},
-                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+                             env=self.variables | own, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.log += ran.stdout
         for name, _, value in (line.partition("=") for line in files["OUTPUT"].read_text().splitlines()):
             self.context[f"steps.{step['id']}.outputs.{name}"] = value

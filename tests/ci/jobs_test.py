@@ -168,8 +168,8 @@ class GitLab(Origin):
                           **job["variables"], **variables)
 
     def commit(self, cost, start="HEAD"):
-        return self.shell(f"git checkout -qB request {start}; echo {cost} > cost; git commit -qam {cost} --allow-empty; "
-                          "git rev-parse HEAD", "origin").stdout.strip()
+        return self.shell(f"git checkout -qB request {start}; echo {cost} > cost; "
+                          "git commit -qam change --allow-empty; git rev-parse HEAD", "origin").stdout.strip()
 
     def test_a_stale_fork_neither_hides_a_slowdown_nor_makes_one(self):
         self.shell("echo 'against = \"origin/main\"' >> regress.toml; git commit -qam against", "origin")

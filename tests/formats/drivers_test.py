@@ -24,7 +24,8 @@ console.log(bench.tasks.map((task) => ({name: task.name})));
 """
 
 BENCHMARK_JS = """
-const note = (event) => require('fs').appendFileSync(`${process.env.HOME}/ran`, `${event.target.name}\\n`);
+const note = ({target}) =>
+    require('fs').appendFileSync(`${process.env.HOME}/ran`, `${target.name} ${target.maxTime}\\n`);
 new (require('benchmark').Suite)().add('one', Math.random).add('two', Math.random).add('broken', () => lacking())
     .on('cycle', note).run({async: true});
 """
@@ -104,7 +105,7 @@ class Drivers(SandboxTest):
         rows = self.rows("run --run 'node bench.js' --read benchmarkjs --filter 'one|broken' --runs 2", 3)
         self.assertGreater(rows["one"]["a"]["median"], 0)
         self.assertIn("lacking is not defined", rows["broken"]["error"])
-        self.assertEqual(self.ran(), ["one", "two", "broken", "one", "one"])
+        self.assertEqual(self.ran(), [f"{name} 0.01" for name in ("one", "two", "broken", "one", "one")])
 
     def test_a_script_that_runs_no_suite_fails(self):
         self.install("tinybench", "tinybench")
@@ -124,7 +125,8 @@ class Drivers(SandboxTest):
         self.assertIn("gave 2 results", ran.stdout)
         self.ran()
         row, = self.rows("ci --filter time_work", 1).values()
-        self.assertEqual((row["name"], row["a"]["median"], row["b"]["median"]), ("asv/suite.Suite.time_work(1, 'a')", 1, 2))
+        self.assertEqual(row["name"], "asv/suite.Suite.time_work(1, 'a')")
+        self.assertEqual((row["a"]["median"], row["b"]["median"]), (1, 2))
         self.assertEqual(self.ran(), ["same", "same"])
 
         with open(self.project / "benchmarks/suite.py", "a") as suite:

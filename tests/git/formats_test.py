@@ -71,7 +71,8 @@ class Commands:
         self.commit_a_slowdown()
         self.report("ci --against main", 1)
         self.assertEqual(self.report("compare --baseline v1", 1)["results"][0]["ratio"], 2)
-        self.assertIn(self.shell("git rev-parse main").stdout.strip(), self.report("history", 0)["series"][0]["commits"])
+        series, = self.report("history", 0)["series"]
+        self.assertIn(self.shell("git rev-parse main").stdout.strip(), series["commits"])
         self.assertIn('against = "main"', self.shell("regress init --print").stdout)
 
     def test_a_shallow_clone_gets_the_cure(self):
