@@ -105,10 +105,31 @@ bool is_a_program(const std::string& target, const Makefile& makefile) {
         .is_in(join(recipe, "\n"));
 }
 
+// Its rule, and the rules of what it needs.
+std::string declaration_of(const std::string& target, const Makefile& makefile) {
+    std::vector<std::string> targets = makefile.rule_for(target).needs;
+    targets.push_back(target);
+    std::string text;
+    for (const std::string& each : targets)
+        text += join(makefile.rule_for(each).needs, " ") + "\n" + join(makefile.recipe_of(each), "\n") + "\n";
+    return text;
+}
+
+// What to make before these lines of its recipe can run. Making the target itself would run them too.
+std::vector<std::string> to_make_for(const std::string& target, const std::vector<std::string>& runs,
+                                     const Makefile& makefile) {
+    static const Regex chatter(R"(\A(?:echo|printf|#|\z))");
+    std::vector<std::string> needs = makefile.rule_for(target).needs;
+    std::erase(needs, "|");
+    const bool only_runs = std::ranges::all_of(makefile.recipe_of(target), [&](const std::string& line) {
+        return contains(runs, line) || chatter.is_in(line);
+    });
+    return only_runs && join(needs, " ").find('$') == std::string::npos ? needs : std::vector{target};
+}
+
 }  // namespace
 
 Findings look_at_make(const ProjectFiles& files) {
-    static const Regex chatter(R"(\A(?:echo|printf|#|\z))");
     static const Regex housework(R"((?i)clean|install|build|format|plot|report|compare|update)");
     const char* name = files.has("GNUmakefile") ? "GNUmakefile" : "makefile";
     const Makefile makefile(files.text_of(files.has(name) ? name : "Makefile"));
@@ -116,34 +137,23 @@ Findings look_at_make(const ProjectFiles& files) {
     Findings findings{.build = make, .gpu_build = make, .gpu_code = "."};
     std::set<std::string> to_make;
     std::vector<Suggestion> programs;
-    for (const auto& [target, rule] : makefile.rules()) {
+    for (const auto& entry : makefile.rules()) {
+        const std::string& target = entry.first;
         if (!is_named_like_a_benchmark(fs::path(target).filename().native())) continue;
-        const std::vector<std::string> recipe = makefile.recipe_of(target);
-        std::string declaration = join(rule.needs, " ") + "\n" + join(recipe, "\n");
-        for (const std::string& need : rule.needs)
-            declaration +=
-                "\n" + join(makefile.rule_for(need).needs, " ") + "\n" + join(makefile.recipe_of(need), "\n");
         const bool is_program = is_a_program(target, makefile);
         // A recipe that makes a file, such as the benchmark's input, runs no benchmark.
-        const bool may_run = is_program || (!housework.is_in(target) && !fs::path(target).has_extension());
-        bool only_runs = true;
-        std::size_t runs = 0;
-        for (const std::string& line : recipe) {
-            if (may_run && runs_own_program(line, rule)) {
-                ++runs;
-                findings.benchmarks.push_back(program_suggestion(target, line, declaration, "", files));
-            } else if (!chatter.is_in(line)) {
-                only_runs = false;
-            }
-        }
-        if (runs > 0 && only_runs) {
-            to_make.insert(rule.needs.begin(), rule.needs.end());
-        } else if (runs > 0) {
-            to_make.insert(target);
+        if (!is_program && (housework.is_in(target) || fs::path(target).has_extension())) continue;
+        const auto suggestion_for = [&](const std::string& run) {
+            return program_suggestion(target, run, declaration_of(target, makefile), "", files);
+        };
+        std::vector<std::string> runs = makefile.recipe_of(target);
+        std::erase_if(runs, [&](const std::string& line) { return !runs_own_program(line, entry.second); });
+        if (!runs.empty()) {
+            append(findings.benchmarks, transformed(runs, suggestion_for));
+            std::ranges::copy(to_make_for(target, runs, makefile), std::inserter(to_make, to_make.end()));
         } else if (is_program) {
-            programs.push_back(
-                program_suggestion(target, shell::quote("./" + target), declaration, "", files));
-        } else if (may_run && !recipe.empty() && findings.advice.empty()) {
+            programs.push_back(suggestion_for(shell::quote("./" + target)));
+        } else if (!entry.second.recipe.empty() && findings.advice.empty()) {
             findings.advice = fmt::format(
                 "The Makefile's target '{}' may be a benchmark, but its recipe is no plain command.", target);
         }
@@ -152,12 +162,6 @@ Findings look_at_make(const ProjectFiles& files) {
     if (findings.benchmarks.empty()) {
         findings.benchmarks = programs;
         for (const Suggestion& each : programs) to_make.insert(each.name);
-    }
-    to_make.erase("|");
-    const auto is_unknown = [](const std::string& target) { return target.find('$') != std::string::npos; };
-    if (std::ranges::any_of(to_make, is_unknown)) {
-        to_make.clear();
-        for (const Suggestion& each : findings.benchmarks) to_make.insert(each.name);
     }
     if (!to_make.empty()) findings.build += " " + shell::command_line({to_make.begin(), to_make.end()});
     return findings;
