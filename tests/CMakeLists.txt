@@ -27,7 +27,7 @@ add_executable(regress-tests
   report/formats_test.cpp report/report_test.cpp
   cli/baseline_test.cpp cli/bisect_cost_test.cpp cli/bisect_graph_test.cpp cli/bisect_list_test.cpp cli/bisect_test.cpp
   cli/build_cache_test.cpp cli/ci_test.cpp cli/compare_test.cpp cli/configured_test.cpp cli/history_command_test.cpp
-  cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/isolation_builds_test.cpp cli/isolation_test.cpp
+  cli/build_inputs_test.cpp cli/ci_budget_test.cpp cli/ci_config_test.cpp cli/init_test.cpp cli/init_kinds_test.cpp cli/isolation_builds_test.cpp cli/isolation_test.cpp
   cli/layouts_test.cpp cli/live_suite_test.cpp cli/result_files_test.cpp cli/resume_test.cpp cli/same_output_test.cpp cli/server_test.cpp
   cli/everyday_test.cpp cli/explain_test.cpp cli/hunks_test.cpp cli/profiler_test.cpp cli/take_test.cpp cli/usage_test.cpp
   cli/option_table_test.cpp cli/ci_files_test.cpp cli/ci_branches_test.cpp cli/neighbours_test.cpp cli/variant_test.cpp)
@@ -60,7 +60,7 @@ add_test(NAME "the PyTorch families give a value" COMMAND ${CMAKE_CURRENT_SOURCE
 set_tests_properties("the PyTorch families give a value" PROPERTIES SKIP_RETURN_CODE 77)
 
 # Each is skipped, whole or in part, where the programs that it needs are missing.
-foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test docs/examples_test
+foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test git/formats_test formats/drivers_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
                        variants/own_programs_test variants/examples_test install/completions_test install/install_test release/contract_test
                        elsewhere/via_test elsewhere/venues_test elsewhere/ssh_test elsewhere/roots_test)

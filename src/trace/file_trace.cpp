@@ -192,6 +192,8 @@ private:
     }
 
     void add(const std::string& file, Access access, std::uint64_t flags) {
+        // A file without a name, as from tmpfile(). The call names only its folder.
+        if ((flags & O_TMPFILE) == O_TMPFILE) return;
         Use& use = uses_[file];
         ++calls_;
         if ((flags & O_APPEND) != 0) {

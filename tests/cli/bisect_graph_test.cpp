@@ -168,8 +168,7 @@ TEST_CASE("a range that cannot be searched is refused with the next step") {
     const auto ids = commit_costs(box, {"10", "10", "10", "12"});
     box.shell("git tag old " + ids[0] + R"(; git clone -q --depth 1 "file://$PWD" ~/shallow
         git -C ~/shallow fetch -q --depth 1 origin tag old
-        git checkout -q --orphan apart; git commit -qm apart; git checkout -q main
-        git init -q --object-format=sha256 ~/long; git -C ~/long commit -q --allow-empty -m one)");
+        git checkout -q --orphan apart; git commit -qm apart; git checkout -q main)");
     const auto [words, advice] = GENERATE(table<std::string, std::string>({
         {"regress bisect --good HEAD --bad old", "swap them"},
         {"regress bisect --good HEAD", "are both"},
@@ -178,8 +177,6 @@ TEST_CASE("a range that cannot be searched is refused with the next step") {
         {"regress bisect --good old --skip nobody", "--skip: unknown revision"},
         {"cd ~/shallow; regress bisect --good old", "git fetch --unshallow"},
         {"cd ~/shallow; regress bisect --good HEAD~2", "git fetch --unshallow"},
-        // libgit2 1.5 leaks a pattern of its own there.
-        {"cd ~/long; ASAN_OPTIONS=detect_leaks=0 regress bisect --good HEAD", "SHA-256"},
     }));
     const Ran ran = box.run(words + " --run true");
     CHECK(ran.status == 2);

@@ -37,3 +37,12 @@ TEST_CASE("a trace tells what was made, what was read again, and what was only a
           std::set{box.project() / "counter", box.project() / "draft", box.project() / "product"});
     CHECK(files.reread == std::set{box.project() / "product"});
 }
+
+TEST_CASE("a file without a name does not make its folder a product") {
+    const Sandbox box;
+    const Command command =
+        box.command(R"x(/usr/bin/python3 -Bc 'import tempfile; tempfile.TemporaryFile(dir=".")')x");
+    const FileTrace files = trace_files([&] { launch_or_fail(command, {}, "it"); }, {});
+    REQUIRE(files.is_everywhere);
+    CHECK_FALSE(files.made.contains(box.project()));
+}
