@@ -12,6 +12,7 @@ from __future__ import annotations
 import array
 import binascii
 import cmath
+import collections
 import contextlib
 import copy
 import dataclasses
@@ -329,6 +330,20 @@ def _fingerprint(result: Any, family: Family) -> list[str]:
     return [" ".join(map(str, words))]
 
 
+def _state_of(value: Any, family: Family, depth: int = 0) -> list[str]:
+    """Tells whether inputs have changed. What has no fingerprint does not hide what lies beside it."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = tuple(getattr(value, each.name) for each in dataclasses.fields(value))
+    if isinstance(value, (dict, collections.deque)):
+        value = list(value.items() if isinstance(value, dict) else value)
+    if depth > 3 or not isinstance(value, (list, tuple)):
+        return _fingerprint(value, family)
+    # A long one is quicker as a whole. A short one may hold dictionaries, whose order counts here.
+    whole = _fingerprint(value, family) if len(value) > _SAMPLES else []
+    parts = whole or [line for item in value for line in _state_of(item, family, depth + 1)]
+    return parts + [str(len(value))] if depth or parts else []
+
+
 # Devices
 
 def _torch_on_gpu() -> Any:
@@ -518,7 +533,7 @@ class _SharedCase:
 
     def state_of(self, arguments: tuple[Any, ...]) -> list[str]:
         """Of inputs that later calls will get too, as far as a fingerprint can tell."""
-        return [] if self.fresh_inputs else _fingerprint(arguments, self.family)
+        return [] if self.fresh_inputs else _state_of(arguments, self.family)
 
     def note_changed_inputs(self, seconds_of_call: float) -> None:
         """Later calls would be timed on what the first one left, so each gets new inputs, unless those dwarf it."""

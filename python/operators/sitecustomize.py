@@ -24,6 +24,20 @@ def give_up(reason: str) -> None:
         file.write(reason)
 
 
+def write_trace(result: Any, name: str) -> None:
+    """A PyTorch that was built without Kineto, as Debian's is, cannot write its events itself."""
+    if hasattr(result, "save"):
+        result.save(name)
+        return
+    import json
+    is_fine = hasattr(sys.modules["torch"]._C._autograd._KinetoEvent, "start_ns")
+    with open(name, "w") as file:
+        json.dump([{"ph": "X", "cat": "cpu_op", "name": each.name(), "tid": each.start_thread_id(),
+                    "ts": each.start_ns() / 1e3 if is_fine else each.start_us(),
+                    "dur": each.duration_ns() / 1e3 if is_fine else each.duration_us()}
+                   for each in result.events()], file)
+
+
 class Recorder:
     """PyTorch keeps its profiler's state for each thread, so only the main one starts and stops it."""
 
@@ -67,10 +81,10 @@ class Recorder:
             if has_gpu:
                 self.torch.cuda.synchronize()
             # The public stop() would first make a Python object of each event.
-            self.torch.autograd._disable_profiler().save(
-                os.path.join(os.environ["REGRESS_OPERATORS"], f"{self.process}.json"))
-        except Exception:
-            give_up("its profiler was stopped early, as by one that the script starts itself")
+            write_trace(self.torch.autograd._disable_profiler(),
+                        os.path.join(os.environ["REGRESS_OPERATORS"], f"{self.process}.json"))
+        except Exception as error:
+            give_up(f"its profiler could not be stopped, as when the script starts one itself ({error!s:.80})")
 
 
 class TorchFinder:

@@ -42,7 +42,8 @@ Kernel kernel_described_by(const nlohmann::json& facts, const std::string& arch)
             .scratch = facts.at(".private_segment_fixed_size"),
             .shared = facts.at(".group_segment_fixed_size"),
             .threads = threads == without_bounds ? 0 : threads,
-            .warp = facts.at(".wavefront_size")};
+            .warp = facts.at(".wavefront_size"),
+            .has_dynamic_stack = facts.value(".uses_dynamic_stack", false)};
 }
 
 }  // namespace

@@ -2,11 +2,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <unordered_map>
 
 #include "device_code/bytes.hpp"
 #include "device_code/images.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::device_code {
 namespace {
@@ -56,6 +58,25 @@ std::size_t launch_bounds_in(std::string_view info) {
     return threads;
 }
 
+// Nothing but the code tells of recursion or alloca within one source. From sm_70 on an instruction has 16
+// bytes. The first 9 bits say what it does, the next 3 the kind of its operand, and the third byte its
+// destination. R1 is the stack pointer, which a frame of fixed size moves once.
+std::size_t moves_of_the_stack_in(std::string_view code) {
+    constexpr std::array arithmetic{0x002U, 0x010U, 0x011U,
+                                    0x024U, 0x035U, 0x036U};  // MOV IADD3 LEA IMAD IADD VIADD
+    constexpr std::array from_registers_or_literals{1U, 2U, 4U};
+    std::size_t moves = 0;
+    for (std::size_t at = 0; at + 16 <= code.size(); at += 16) {
+        if (code[at + 2] != 1) continue;
+        const unsigned opcode = number_at<std::uint16_t>(code, at);
+        moves +=
+            contains(arithmetic, opcode & 0x1ffU) && contains(from_registers_or_literals, opcode >> 9U & 7U)
+                ? 1
+                : 0;
+    }
+    return moves;
+}
+
 }  // namespace
 
 std::vector<Symbol> symbols_of(const layout::ElfFile& image) {
@@ -98,6 +119,7 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
                            .code = text.header.sh_size,
                            .threads = launch_bounds_in(section_named(".nv.info." + name).content),
                            .digest = std::hash<std::string_view>()(text.content),
+                           .is_relocatable = cubin.header().e_type == ET_REL,
                            .number = number};
     }
     for (const auto& [attribute, value] : attributes_in(section_named(".nv.info").content)) {
@@ -105,7 +127,9 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
         if (!is_stack && attribute != Attribute::regcount) continue;
         const auto kernel = kernels.find(number_at<std::uint32_t>(value, 0));
         const auto amount = number_at<std::uint32_t>(value, 4);
-        if (kernel == kernels.end() || amount == unknown_size) continue;
+        if (kernel == kernels.end()) continue;
+        kernel->second.has_dynamic_stack |= amount == unknown_size;
+        if (amount == unknown_size) continue;
         std::size_t& own = is_stack ? kernel->second.scratch : kernel->second.registers;
         own = std::max<std::size_t>(own, amount);
     }
@@ -113,6 +137,11 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
     for (auto& [number, kernel] : kernels) {
         if (kernel.registers == 0 || kernel.code == 0)
             throw Damaged("it does not describe the kernel " + kernel.symbol);
+        constexpr int first_with_long_instructions = 70;
+        if (std::stoi(arch.substr(3)) >= first_with_long_instructions &&
+            moves_of_the_stack_in(section_named(".text." + kernel.symbol).content) >
+                (kernel.scratch > 0 ? 1 : 0))
+            kernel.has_dynamic_stack = true;
         kernel.scratch += section_named(".nv.local." + kernel.symbol).header.sh_size;
         all.push_back(std::move(kernel));
     }

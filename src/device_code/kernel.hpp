@@ -23,6 +23,9 @@ struct Kernel {
     std::size_t warp = 32;             // threads that run in step
     std::size_t digest = 0;            // of its machine code
 
+    bool has_dynamic_stack = false;  // so that `scratch` is only a part
+    bool is_relocatable = false;     // its stack and its shared memory are settled only when it is linked
+
     // Where a disassembler finds it.
     std::shared_ptr<const fs::path> file;
     std::size_t image = 0;   // counts the ELF images in that file

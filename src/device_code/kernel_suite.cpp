@@ -42,6 +42,11 @@ Reported benchmark_for(const Kernel& kernel, Identity identity) {
                          {{names::registers}, {number(kernel.registers)}},
                          {{names::shared, "B"}, {number(kernel.shared)}},
                          {{names::code, "B"}, {number(kernel.code)}}};
+    if (kernel.has_dynamic_stack)
+        benchmark.withheld[names::scratch] =
+            "its stack has no known size, as with recursion or alloca; leave it out with --filter, or in a "
+            "gate "
+            "add a [[waive]] with verdict = \"failed\"";
     if (const std::optional<Occupancy> occupancy = occupancy_of(kernel)) {
         benchmark.columns.push_back({.metric = {names::occupancy, "", Better::higher},
                                      .samples = {occupancy->share()},
@@ -75,12 +80,17 @@ SuiteResults suite_of(std::vector<Kernel>& kernels) {
         order.emplace_back(&entry->second, &kernel);
     }
     const auto name = [](const auto& each) { return std::tie(*each.first, each.second->arch); };
+    const auto source = [](const Kernel* of) {
+        return std::pair(of->file ? of->file->filename() : fs::path(), of->image);
+    };
     const auto cost = [](const Kernel* of) {
         return std::tie(of->scratch, of->registers, of->shared, of->threads, of->code, of->digest);
     };
     std::ranges::sort(order, [&](const auto& one, const auto& other) {
         const auto by_name = name(one) <=> name(other);
-        return by_name != 0 ? by_name < 0 : cost(one.second) > cost(other.second);
+        if (by_name != 0) return by_name < 0;
+        const auto by_source = source(one.second) <=> source(other.second);
+        return by_source != 0 ? by_source < 0 : cost(one.second) > cost(other.second);
     });
 
     SuiteResults suite;

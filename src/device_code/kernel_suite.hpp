@@ -6,8 +6,8 @@
 
 namespace regress::device_code {
 
-// Copies of one name, as from several sources or Triton's cache, are numbered from the worst on. The
-// kernels are put in the order of their benchmarks.
+// Copies of one name are numbered by their files' names and their places in those. Where these are the same,
+// as in Triton's cache, the worst comes first. The kernels are put in the order of their benchmarks.
 SuiteResults suite_of(std::vector<Kernel>& kernels);
 
 // By the names of their metrics.

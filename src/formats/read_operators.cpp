@@ -43,7 +43,8 @@ struct Activity {
 struct Stretch {
     double start = 0;
     double end = 0;
-    double opened = 0;  // when its innermost event began
+    bool launches = false;  // its thread gives the device work
+    double opened = 0;      // when its innermost event began
     Activity* activity = nullptr;
 };
 
@@ -58,6 +59,7 @@ public:
     ~Timeline() = default;
 
     void add_host(const Track& track) {
+        const bool launches = std::ranges::any_of(track, is_runtime_call);
         std::vector<Stretch> open;  // each starts where its last inner event has ended
         const auto close = [&] {
             const double end = stretches_.emplace_back(open.back()).end;
@@ -73,7 +75,7 @@ public:
             if (event.correlation) launchers_[*event.correlation] = &outer;
             if (!open.empty()) stretches_.emplace_back(open.back()).end = event.start;
             open.push_back({event.start, open.empty() ? event.end : std::min(event.end, open.back().end),
-                            event.start, &inner});
+                            launches, event.start, &inner});
         }
         while (!open.empty()) close();
     }
@@ -83,7 +85,7 @@ public:
         for (const TraceEvent& event : track) {
             if (!is_device_work(event)) continue;
             const auto launcher = launchers_.find(event.correlation.value_or(-1));
-            stretches_.push_back({event.start, event.end, event.start,
+            stretches_.push_back({event.start, event.end, false, event.start,
                                   &known(launcher != launchers_.end() ? *launcher->second : top_, event,
                                          &Timeline::launched_by)});
         }
@@ -175,9 +177,12 @@ private:
             ++profile.counts[profile.frames[inner.operation.value_or(*inner.callee)].name].waits;
     }
 
-    // Of the host's threads, the one that last began something is taken to be the one that the run waits for.
+    // Of the host's threads, an idle device waits for one that launches, and last began something. Without a
+    // device, operators that run at once add up, as threads do in any profile.
     void share_out(const std::set<const Stretch*>& active, double start, double end, double origin) {
-        const auto rank = [](const Stretch* of) { return std::pair(of->activity->is_work(), of->opened); };
+        const auto rank = [](const Stretch* of) {
+            return std::tuple(of->activity->is_work(), of->launches, of->opened);
+        };
         const Stretch* host = nullptr;
         std::vector<Activity*> charged;
         for (const Stretch* stretch : active) {
@@ -193,6 +198,10 @@ private:
         for (Activity* activity : charged)
             activity->microseconds += (end - start) / static_cast<double>(charged.size());
         if (!charged.front()->is_work()) return;
+        for (const Stretch* other : active) {
+            if (!trace_.profile.has_device && other != host && other->activity->is_work())
+                other->activity->microseconds += end - start;
+        }
         const OperatorTrace::Span span{origin + start / 1e6, origin + end / 1e6,
                                        host != nullptr ? host->activity->operation : std::nullopt};
         std::vector<OperatorTrace::Span>& spans = trace_.spans;

@@ -169,3 +169,20 @@ TEST_CASE("a kernel that changed has its instructions compared, also behind a ti
     CHECK(without.status == 1);
     CHECK_THAT(without.out, has("instructions were not compared"));
 }
+
+TEST_CASE("a stack whose size is not known, or not yet, is never a pass") {
+    const Sandbox box;
+    if (is_skipped(has_compiler(box, by_nvcc) ? "" : "it takes nvcc")) return;
+    box.write("k.cu", R"(
+        __global__ void grows(float* x, int n) { float* t = (float*)alloca(4 * n); for (int i = 0; i < n; ++i) t[i] = x[i]; x[0] = t[int(x[1])]; }
+        __device__ __noinline__ float f(float* x, int n) { float t[99]; for (int i = 0; i < 99; ++i) t[i] = x[i]; return n ? f(t, n - 1) + t[n] : 0; }
+        __global__ void recurs(float* x, int n) { x[0] = f(x, n); }
+        __device__ __noinline__ float g(float* x, int n) { float t[99]; for (int i = 0; i < 99; ++i) t[i] = x[i]; return t[n]; }
+        __global__ void fixed(float* x, int n) { x[0] = g(x, n); })");
+    box.shell(fmt::format("{0} -cubin k.cu; {0} -dc k.cu; {0} -dlink k.o -o linked.o", by_nvcc));
+    for (const auto& [kernel, status] : {std::pair("grows", 3), {"recurs", 3}, {"fixed", 0}})
+        CHECK(box.run(fmt::format("regress compare --kernels k.cubin --kernels k.cubin --filter {}", kernel))
+                  .status == status);
+    CHECK_THAT(box.run("regress compare --kernels k.o --kernels k.o").err, has("relocatable device code"));
+    CHECK(box.run("regress compare --kernels '*.o' --kernels linked.o --filter fixed").status == 0);
+}

@@ -116,8 +116,16 @@ TEST_CASE("V8's profile gives each sample its time, and the collector's to the c
         {"id": 3, "callFrame": {"functionName": "parse", "url": "file:///a%20b.js", "lineNumber": 6}},
         {"id": 4, "callFrame": {"functionName": "(garbage collector)"}}], )json";
     const std::string whole = nodes + R"("samples": [2, 3, 4, 4], "timeDeltas": [10, 20, 30, 40]})";
-    CHECK(stacks_in(whole) == Values{{"<module>", 10}, {"<module>;parse", 20}, {"<module>;parse;(garbage collector)", 70}});
+    CHECK(stacks_in(whole) ==
+          Values{{"<module>", 10}, {"<module>;parse", 20}, {"<module>;parse;(garbage collector)", 70}});
     CHECK(contains(formats::read_profile(whole, "p").frames, Frame{"parse", "/a b.js", 7}));
-    CHECK_THROWS_WITH(stacks_in(nodes + R"("samples": [9], "timeDeltas": [1]})"), has("p:5") && has("id of a node"));
+    CHECK_THROWS_WITH(stacks_in(nodes + R"("samples": [9], "timeDeltas": [1]})"),
+                      has("p:5") && has("id of a node"));
     CHECK_THROWS_WITH(stacks_in(std::string("FLR\0\0\2\0\1", 8)), has("cut short"));
+}
+
+TEST_CASE("an operator keeps its time when another runs beside it") {
+    CHECK(stacks_in("[" + event("cpu_op", "aten::mm", 1, 0, 50) + "," +
+                    event("cpu_op", "aten::copy_", 2, 5, 45) + "]") ==
+          Values{{"aten::mm", 50}, {"aten::copy_", 40}});
 }

@@ -103,13 +103,15 @@ class OwnPrograms(SandboxTest):
             "from regress_variants import Suite\n"
             "suite = Suite()\n"
             "suite.family('pop', inputs=lambda case: [1, 2]).variant('a', list.pop).variant('b', lambda x: x.pop())\n"
+            "suite.family('beside', inputs=lambda case: ([1], abs)).variant('a', lambda x: x[0].pop())\n"
             "suite.main()\n")
         report = self.report("run --program 'python3 ~/pop.py' --runs 1", 0)
         self.assertIn("each call got new ones", " ".join(report["notes"]))
 
     def test_native_inputs_that_a_variant_changes_are_made_anew_but_not_for_its_output(self):
-        for variant, is_fresh in ("spoils", True), ("writes", False):
-            report = self.report(f'run --program "{NATIVE}" --variant shared/{variant} --runs 1', 0)
+        for variant in "shared/spoils", "shared/drains", "rows/spoils", "shared/writes":
+            is_fresh = variant != "shared/writes"
+            report = self.report(f'run --program "{NATIVE}" --variant {variant} --runs 1', 0)
             self.assertEqual("each call got new ones" in " ".join(report["notes"]), is_fresh)
 
     def write_torch(self, init="None"):

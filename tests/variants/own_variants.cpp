@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <list>
 #include <numeric>
+#include <queue>
 #include <thread>
 
 #include "tests/kernels/emulated_runtime.hpp"
@@ -59,6 +60,15 @@ struct Table {
     std::string name;
     Numbers input;
     Numbers output;
+    std::queue<int> waiting;
+};
+
+struct Tagged {
+    Numbers data;
+    union {
+        int whole;
+        float real;
+    };
 };
 
 void add_faulty(regress::Suite& suite) {
@@ -98,9 +108,17 @@ void add_checked(regress::Suite& suite) {
         .variant("idle", [](Numbers& /*numbers*/) {});
     suite.family("shared")
         .unchecked()
-        .inputs([] { return Table{"numbers", {1, 2}, {0, 0}}; })
+        .inputs([] { return Table{"numbers", {1, 2}, {0, 0}, std::queue<int>({1})}; })
         .variant("writes", [](Table& table) { table.output = table.input; })
-        .variant("spoils", [=](Table& table) { use_up(table.input); });
+        .variant("spoils", [=](Table& table) { use_up(table.input); })
+        .variant("drains", [](Table& table) { table.waiting.pop(); });
+    suite.family("rows")
+        .unchecked()
+        .inputs([] { return std::vector<Numbers>(2, {1, 2}); })
+        .variant("spoils", [=](std::vector<Numbers>& rows) { use_up(rows.front()); });
+    suite.family("tagged").inputs([] { return Tagged{}; }).variant("a", [](Tagged& tagged) {
+        return tagged.data.size();
+    });
 }
 
 // Its counter is exact, so verdicts on it are too.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <queue>
+#include <stack>
+
 #include "fingerprint.hpp"
 
 // Tells whether a variant has changed the containers in its inputs.
@@ -29,6 +32,11 @@ struct Anything {
     operator Value() const;  // NOLINT(*-explicit-*)
 };
 
+struct AnyUnion {
+    template <typename Value, typename = std::enable_if_t<std::is_union_v<Value>>>
+    operator Value() const;  // NOLINT(*-explicit-*)
+};
+
 template <typename Derived>
 struct AnyBaseOf {
     template <typename Value, typename = std::enable_if_t<std::is_base_of_v<Value, Derived> &&
@@ -47,8 +55,17 @@ struct TakesLists : std::false_type {};
 template <typename Value, int count, typename = void>
 struct TakesMore : std::false_type {};
 
+// A union without a name cannot be bound to one.
+template <typename Value, int count, typename = void>
+struct TakesAUnion : std::false_type {};
+template <typename Value>
+struct TakesAUnion<Value, 0, std::void_t<decltype(Value{AnyUnion()})>> : std::true_type {};
+
 // NOLINTBEGIN(*-macro-*): no template can write a number of empty lists, or of names to bind
 #define REGRESS_MEMBERS(count, ...)                                                                          \
+    template <typename Value>                                                                                \
+    struct TakesAUnion<Value, count, std::void_t<decltype(Value{__VA_ARGS__, AnyUnion()})>>                  \
+        : std::true_type {};                                                                                 \
     template <typename Value>                                                                                \
     struct TakesLists<Value, count, std::void_t<decltype(Value{__VA_ARGS__})>> : std::true_type {};          \
     template <typename Value>                                                                                \
@@ -70,21 +87,34 @@ constexpr bool has_members() {
            !TakesMore<Value, count>::value;
 }
 
+template <typename Value, int... counts>
+constexpr bool has_a_union(std::integer_sequence<int, counts...> /*before_it*/) {
+    return (TakesAUnion<Value, counts>::value || ...);
+}
+
 template <typename Value>
 constexpr bool is_plain_struct() {
     if constexpr (std::is_aggregate_v<Value> && std::is_class_v<Value> &&
                   !std::is_trivially_copyable_v<Value>) {
-        return !HasBase<Value>::value;
+        return !HasBase<Value>::value && !has_a_union<Value>(std::make_integer_sequence<int, 6>());
     } else {
         return false;
     }
 }
 
-// Those of a tuple, or of a plain struct with up to six.
+// Those of a tuple or of a plain struct with up to six, or what an optional or a queue holds.
 template <typename Value, typename Visit>
 void visit_members([[maybe_unused]] const Value& value, [[maybe_unused]] const Visit& visit) {
     if constexpr (IsMadeFrom<Value, std::pair>::value || IsMadeFrom<Value, std::tuple>::value) {
         std::apply(visit, value);
+    } else if constexpr (IsMadeFrom<Value, std::optional>::value) {
+        if (value) visit(*value);
+    } else if constexpr (IsMadeFrom<Value, std::queue>::value || IsMadeFrom<Value, std::stack>::value ||
+                         IsMadeFrom<Value, std::priority_queue>::value) {
+        struct Opened : Value {
+            using Value::c;
+        };
+        visit(value.*&Opened::c);
     } else if constexpr (is_plain_struct<Value>()) {
         if constexpr (has_members<Value, 1>()) {
             const auto& [a] = value;
@@ -131,11 +161,22 @@ template <typename Value>
 void add_state(const Value& value, InputState& state) {
     if constexpr (detail::IsRange<Value>::value) {
         ContainerState own;
+        own.is_uniform = std::is_trivially_copyable_v<detail::ItemOf<Value>> &&
+                         !detail::IsRange<detail::ItemOf<Value>>::value;
         std::uint64_t previous = 0;
         for (auto item = std::begin(value); item != std::end(value); ++item, ++own.length) {
             const std::uint64_t digest = detail::digest_of<0, detail::ItemOf<Value>>(*item);
             own.is_uniform = own.is_uniform && (own.length == 0 || digest == previous);
             detail::mix(own.digest, previous = digest);
+        }
+        // Rows that each hold one value are room for results too.
+        if constexpr (detail::IsRange<detail::ItemOf<Value>>::value) {
+            using Item = detail::ItemOf<detail::ItemOf<Value>>;
+            if constexpr (std::is_arithmetic_v<Item>) {
+                for (auto row = std::begin(value); row != std::end(value); ++row)
+                    add_state<detail::ItemOf<Value>>(*row, state);
+                own.is_uniform = true;
+            }
         }
         state.push_back(own);
     } else {

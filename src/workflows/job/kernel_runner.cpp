@@ -9,6 +9,7 @@
 #include "shell/paths.hpp"
 #include "util/errors.hpp"
 #include "util/folders.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 #include "workflows/job/changed_kernels.hpp"
 
@@ -69,6 +70,23 @@ private:
         return found;
     }
 
+    // Such code may lie beside the same code as linked.
+    void drop_those_not_linked(std::vector<device_code::Kernel>& kernels) const {
+        if (!contains(kernels, true, &device_code::Kernel::is_relocatable)) return;
+        std::set<std::string> linked;
+        for (const device_code::Kernel& kernel : kernels) {
+            if (!kernel.is_relocatable) linked.insert(kernel.arch + kernel.symbol);
+        }
+        for (const device_code::Kernel& kernel : kernels) {
+            if (!linked.contains(kernel.arch + kernel.symbol))
+                throw Failure(
+                    fmt::format("{}: {} has relocatable device code, whose stack and shared memory are not "
+                                "settled yet; name the linked program, or what nvcc -dlink makes of it",
+                                files_.name, kernel.file->filename().string()));
+        }
+        std::erase_if(kernels, std::mem_fn(&device_code::Kernel::is_relocatable));
+    }
+
     SuiteResults read() {
         constexpr std::string_view compile_it =
             "compile it for a real architecture, such as -arch=sm_90 or --offload-arch=gfx90a";
@@ -91,6 +109,7 @@ private:
                     note::uncompiled_kernels(short_name, count_of(contents.uncompiled_units, "source")));
             std::ranges::move(contents.kernels, std::back_inserter(kernels));
         }
+        drop_those_not_linked(kernels);
         if (kernels.empty())
             throw Failure(
                 fmt::format("{} holds no kernel as machine code; name a file that does, and if it is PTX, {}",
