@@ -16,7 +16,7 @@ regress_layer(explain USES util results stats)
 regress_layer(git USES util results shell process LIBRARIES PkgConfig::libgit2)
 regress_layer(store USES util results stats shell process formats LIBRARIES SQLiteCpp)
 regress_layer(measure USES util results stats shell trace process formats)
-regress_layer(report USES util results stats shell formats)
+regress_layer(report USES util results stats shell formats store)
 regress_layer(settings USES util results stats shell process formats git)
 regress_layer(executors USES util process formats store measure settings)
 regress_layer(elsewhere USES util results shell process formats git store measure settings executors LIBRARIES
@@ -35,7 +35,7 @@ regress_layer(workflows/history USES util results stats shell process formats gi
 regress_layer(workflows/ci USES util results stats formats search git store settings plan build workflows/job
               workflows/bisect workflows/baseline workflows/history)
 regress_layer(cli USES util results stats shell process formats git store measure report settings executors elsewhere
-              plan build workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history
+              plan isolation build workflows/job workflows/compare workflows/bisect workflows/baseline workflows/history
               workflows/ci LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
@@ -53,6 +53,10 @@ target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION
 regress_embed_script(regress_layout layout/stand_in.sh layout/stand_in_script.cpp.in)
 regress_embed_script(regress_build build/python_layer.py build/python_layer_script.cpp.in)
 regress_embed_script(regress_elsewhere elsewhere/far_shell.sh elsewhere/far_shell_script.cpp.in)
+regress_embed_script(regress_ci ${PROJECT_SOURCE_DIR}/configs/ci/github.yml workflows/ci/github_job.cpp.in)
+regress_embed_script(regress_ci ${PROJECT_SOURCE_DIR}/configs/ci/gitlab.yml workflows/ci/gitlab_job.cpp.in)
+regress_embed_script(regress_measure measure/suite_asv.py measure/suite_asv.cpp.in)
+regress_embed_script(regress_measure measure/suite_node.mjs measure/suite_node.cpp.in)
 regress_embed_page(regress_report report/page page.css dom.js charts.js table.js explanation.js sections.js main.js)
 
 add_executable(regress cli/main.cpp)

@@ -90,11 +90,11 @@ OptionGroup other_place() {
 }
 
 OptionGroup formats() {
-    return {"Output", {format, option::output, option::report, all}};
+    return {"Output", {format, option::output, option::report, all, verbose}};
 }
 
 OptionGroup output() {
-    return {"Output", {format, option::output, option::report, all, seed}};
+    return {"Output", {format, option::output, option::report, all, verbose, seed}};
 }
 
 OptionGroup history() {

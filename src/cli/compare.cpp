@@ -3,9 +3,13 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/via.hpp"
+#include "isolation/file_kinds.hpp"
 #include "process/signals.hpp"
 #include "report/writers.hpp"
 #include "results/note_kinds.hpp"
+#include "shell/words.hpp"
+#include "util/ranges.hpp"
+#include "util/strings.hpp"
 #include "workflows/baseline/against_baseline.hpp"
 #include "workflows/ci/base.hpp"
 #include "workflows/history/history.hpp"
@@ -17,8 +21,8 @@ namespace {
 // Of a config, result files take only these options.
 settings::CommandLine for_files(settings::CommandLine typed) {
     using namespace option;
-    std::vector<settings::Option> taken{threshold, margin,         alpha, strict,   format,
-                                        output,    option::report, all,   platform, seed};
+    std::vector<settings::Option> taken{threshold,      margin, alpha,   strict,   format, output,
+                                        option::report, all,    verbose, platform, seed};
     if (typed.operands.empty()) taken.insert(taken.end(), {a, b});
     typed.known.clear();
     for (const settings::Option& each : taken) typed.known.emplace(each.name);
@@ -41,6 +45,24 @@ void reject_options_for_runs(settings::CommandLine typed) {
     }
 }
 
+// As hyperfine takes them. A file of results may be executable, as any is on some mounts, but is no program.
+void reject_commands(const settings::CommandLine& arguments) {
+    const auto is_a_command = [](const std::string& operand) {
+        std::error_code absent;
+        if (fs::exists(operand, absent))
+            return fs::is_regular_file(operand, absent) && isolation::is_machine_code(operand);
+        return !process::find_program(
+                    {{split(operand, ' ').front()}, fs::current_path(), inherited_environment()})
+                    .empty();
+    };
+    if (arguments.operands.empty() || !std::ranges::all_of(arguments.operands, is_a_command)) return;
+    throw UsageError(
+        "'{}' is a command, and no file of results; try regress {} --run {}", arguments.operands.front(),
+        arguments.command,
+        join(transformed(arguments.operands, [](const std::string& each) { return shell::quote(each); }),
+             " --run "));
+}
+
 int of_files(const settings::CommandLine& arguments) {
     const settings::OptionResolver resolver = resolve(for_files(arguments));
     std::vector<std::string> a = resolver.options().all(option::a);
@@ -54,6 +76,7 @@ int of_files(const settings::CommandLine& arguments) {
             "json", baseline::snapshot_for(baseline, resolver.options().text(option::platform), {}).report);
     }
     reject_options_for_runs(resolver.typed());
+    reject_commands(arguments);
     for (const std::string& file : arguments.operands) {
         if (!a.empty() && !b.empty())
             throw UsageError("'{}' is one too many; give several files for a side with --a and --b", file);
@@ -142,10 +165,11 @@ CliCommand explain_command() {
     command.name = "explain";
     command.summary = "Compare, and name the functions that the change lies in";
     command.examples =
-        "The sides are as for compare. Files are folded stacks or Chrome traces.\n\n"
+        "The sides are as for compare. Files are folded stacks, Chrome traces, .cpuprofile or .jfr.\n\n"
         "  regress explain --rev v1 --rev v2 --build make --run ./bench\n"
         "  regress explain --rev main --run 'python bench.py' --report why.html\n"
-        "  regress explain --rev main --run 'python train.py --trace {profile}'\n"
+        "  regress explain --rev main --run 'python train.py'\n"
+        "  regress explain --rev main --build make --run ./app --metric rss\n"
         "  regress explain old-traces/ new-traces/";
     return command;
 }

@@ -83,11 +83,10 @@ void add_to_job_summary(const Document& document) {
 }
 
 // Where the file cannot be written, the job has its result all the same.
-void keep_as_last_job(const Document& document) {
-    const Report* report = report::comparison_in(document);
-    if (report == nullptr || report->is_from_files()) return;
+void keep_as_last_job(const std::string& json) {
+    if (json.empty()) return;
     try {
-        write_file(last_job_file(), report::write_as("json", document));
+        write_file(last_job_file(), json);
     } catch (const std::runtime_error&) {
         return;
     }
@@ -166,6 +165,7 @@ Output::Output(const settings::OptionSet& options, const std::vector<std::string
     : format_(options.choice(option::format)),
       is_strict_(options.has(option::strict)),
       folds_(!options.has(option::all)),
+      is_verbose_(options.has(option::verbose)),
       novelty_(novelty),
       progress_({[](std::string_view text) { print_message(std::string(text)); },
                  [] { return terminal_columns(STDERR_FILENO); }, steady_seconds}) {
@@ -236,13 +236,15 @@ int Output::deliver(Document document) {
     if (auto* report = std::get_if<Report>(&document); report != nullptr && is_strict_)
         report->is_strict = true;
     const int code = exit_code_for(document, is_strict_);
-    document = report::with_secrets_masked(std::move(document));
+    report::Masked masked = report::with_secrets_masked(std::move(document));
+    document = std::move(masked.document);
     if (has_recipient()) {
         far_recipient.take(document);
         return code;
     }
     const auto style = [&](report::TextStyle chosen) {
         chosen.folds = folds_;
+        chosen.is_verbose = is_verbose_;
         return chosen;
     };
     std::exception_ptr failure;
@@ -255,7 +257,7 @@ int Output::deliver(Document document) {
     }
     if (novelty_ == Novelty::new_result) {
         add_to_job_summary(document);
-        keep_as_last_job(document);
+        keep_as_last_job(masked.json);
     }
 
     const Report* report = report::comparison_in(document);

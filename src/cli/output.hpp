@@ -76,6 +76,7 @@ private:
     std::string format_;
     bool is_strict_;
     bool folds_;
+    bool is_verbose_;
     Novelty novelty_;
     std::vector<std::pair<std::string, std::string>> files_;  // each with its format
     bool is_redirected_ = false;                              // by --output

@@ -5,9 +5,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 #include "util/strings.hpp"
 
@@ -22,23 +24,49 @@ public:
     }
 };
 
+// The dozen that -h shows, of those that a command has.
+std::set<std::string_view> everyday_options(const CliCommand& command) {
+    using namespace option;
+    constexpr std::size_t dozen = 12;
+    const std::vector<settings::Option> all_of_them = command.options();
+    std::set<std::string_view> chosen;
+    for (const settings::Option& each :
+         all_of_them.size() <= dozen
+             ? all_of_them
+             : std::vector<settings::Option>{run, good, bad, against, rev, option::build, extract, metric,
+                                             threshold, max_time, hunks, option::explain, option::report,
+                                             format, option::baseline, filter, runs, config}) {
+        if (chosen.size() < dozen && contains(all_of_them, each.name, &settings::Option::name))
+            chosen.insert(each.name);
+    }
+    return chosen;
+}
+
+enum class Detail : std::uint8_t { no_options, brief_help, full_help };
+
 // Declaring every command's options would take longer than the rest of a start.
-void declare(CLI::App& app, const CliCommand& command, bool with_options) {
+void declare(CLI::App& app, const CliCommand& command, Detail detail) {
     CLI::App* declared =
         app.add_subcommand(command.name, command.summary)->group("Commands")->footer(command.examples);
-    if (!with_options) return;
+    if (detail == Detail::no_options) return;
+    const std::set<std::string_view> everyday =
+        detail == Detail::brief_help ? everyday_options(command) : std::set<std::string_view>();
+    if (!everyday.empty() && everyday.size() < command.options().size())
+        declared->footer(
+            fmt::format("{}\n\nregress {} --help lists all its options.", command.examples, command.name));
     for (const OptionGroup& group : command.groups) {
         for (const settings::Option& option : group.options) {
             const std::string names =
                 (option.traits.letter != 0 ? fmt::format("-{},", option.traits.letter) : "") +
                 Place(option).name;
+            const char* title_in_brief = everyday.contains(option.name) ? "Options" : "";  // none hides it
             const bool is_flag = option.type == settings::ValueType::flag;
             CLI::Option* added =
                 is_flag ? declared->add_flag(names)
                         : declared->add_option(names)->option_text(std::string(option.value_name));
             // One word a use, or CLI11 would take [a,b] for a list.
             added->description(std::string(option.help))
-                ->group(group.title)
+                ->group(everyday.empty() ? group.title : title_in_brief)
                 ->allow_extra_args(false)
                 ->take_all();
             if (is_flag) added->disable_flag_override();
@@ -88,7 +116,9 @@ Request parse_command_line(const std::vector<std::string>& words, const std::vec
     app.allow_extras()->require_subcommand(0, 1);
     app.set_version_flag("--version", "regress " REGRESS_VERSION);
     const std::string name = words.empty() ? "" : words.front();
-    for (const CliCommand& command : commands) declare(app, command, command.name == name);
+    const Detail detail = contains(words, "-h") ? Detail::brief_help : Detail::full_help;
+    for (const CliCommand& command : commands)
+        declare(app, command, command.name == name ? detail : Detail::no_options);
     app.footer(
         "Exit codes: 0 no regression, 1 a regression, 2 bad usage or input,\n3 a build or benchmark failed, "
         "4 inconclusive.");

@@ -82,9 +82,12 @@ ProgramCopy::ProgramCopy(const fs::path& program) : own_files{{program_in_copy, 
                 own_files.emplace(libraries + file.filename().string(), file);
         }
     }
-    constexpr const char* python = "share/regress/python/regress_variants.py";
     for (const fs::path& folder : {beside, beside.parent_path()}) {
-        if (fs::exists(folder / python)) own_files.emplace(python, folder / python);
+        std::error_code none;
+        for (const fs::path& file : fs::recursive_directory_iterator(folder / "share/regress", none)) {
+            if (fs::is_regular_file(file) && file.extension() != ".pyc")
+                own_files.emplace(file.lexically_relative(folder), file);
+        }
     }
 }
 

@@ -48,7 +48,9 @@ void FunctionTable::charge(const Stack& stack, const Profile& profile, const std
     if (stack.is_on_device && !stack.is_waiting) function.on_device.at(side) += stack.amount;
     const std::span<const std::size_t> beneath(own.base(), stack.frames.end());
     const bool is_native = function.frame.name.starts_with('[') && !beneath.empty() &&
-                           std::ranges::none_of(beneath, [&](std::size_t frame) { return profile.frames[frame].object.empty(); });
+                           std::ranges::none_of(beneath, [&](std::size_t frame) {
+                               return profile.frames[frame].object.empty();
+                           });
     function.library.add(is_native ? beneath.last(1) : beneath, profile, stack.amount, side);
     std::vector<std::size_t> path;
     for (const std::size_t frame : stack.frames) {
@@ -99,7 +101,8 @@ std::optional<std::size_t> FunctionTable::partner_of(std::size_t place,
     std::pair<bool, double> best{false, -HUGE_VAL};
     for (std::size_t other = 0; other < functions_.size(); ++other) {
         const bool has_its_name = is_one_sided(other) && functions_[other].frame.name == function.frame.name;
-        const bool is_related = is_one_sided(other) || function.callers.contains(other);
+        const bool is_related = functions_[other].frame.kind == function.frame.kind &&
+                                (is_one_sided(other) || function.callers.contains(other));
         const double share_made_up = -changes[other] / changes[place];
         if (!is_related || functions_[other].frame.name.starts_with('[') ||
             share_made_up <= (has_its_name ? 0 : 0.25))

@@ -30,6 +30,18 @@ std::string on_one_line(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+// Setting up the library's writer costs far more than these need.
+void append_text(const std::string& plain, std::string& text) {
+    const auto needs_no_escape = [](char letter) {
+        return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+    };
+    if (std::ranges::all_of(plain, needs_no_escape)) {
+        text.append(1, '"').append(plain).push_back('"');
+    } else {
+        text += on_one_line(plain);
+    }
+}
+
 // With a space after each comma. That is far quicker than writing the items one by one.
 void append_flat_list(std::string_view list, std::string& text) {
     std::size_t written = 0;
@@ -48,7 +60,11 @@ void append_flat_list(std::string_view list, std::string& text) {
 }
 
 void append_indented(const Json& json, const std::string& margin, std::string& text) {
-    if (!json.is_structured() || json.empty()) {
+    if (json.is_string()) {
+        append_text(json.get_ref<const std::string&>(), text);
+    } else if (json.is_null()) {
+        text += "null";
+    } else if (!json.is_structured() || json.empty()) {
         text += on_one_line(json);
     } else if (json.is_array() && std::ranges::all_of(json, &Json::is_primitive)) {
         append_flat_list(on_one_line(json), text);
@@ -57,7 +73,10 @@ void append_indented(const Json& json, const std::string& margin, std::string& t
         char before = json.is_array() ? '[' : '{';
         for (const auto& entry : json.items()) {
             text.append(1, std::exchange(before, ',')).append("\n").append(inner);
-            if (json.is_object()) text.append(on_one_line(entry.key())).append(": ");
+            if (json.is_object()) {
+                append_text(entry.key(), text);
+                text += ": ";
+            }
             append_indented(entry.value(), inner, text);
         }
         text.append("\n").append(margin).push_back(json.is_array() ? ']' : '}');

@@ -1,5 +1,6 @@
 
 #include <algorithm>
+#include <set>
 
 #include "formats/json_fields.hpp"
 #include "formats/own_json.hpp"
@@ -13,9 +14,13 @@ namespace {
 Notes notes_in(const JsonValue& json) {
     std::vector<std::string> first = list_at(json, "rule_changes");
     append(first, list_at(json, "cautions"));
+    const std::vector<std::string> listed = list_at(json, "details");
+    const std::set details(listed.begin(), listed.end());
     Notes notes;
     for (const std::string& text : list_at(json, "notes")) {
-        if (!contains(first, text)) notes.add(Note::quoting(text));
+        if (!contains(first, text))
+            notes.add(
+                Note::quoting(text, details.contains(text) ? Note::Weight::detail : Note::Weight::advice));
     }
     return notes;
 }

@@ -240,6 +240,7 @@ Json to_json(const Report& report) {
     json["notes"] = report.gate ? report.gate->rule_changes : std::vector<std::string>();
     for (const std::string& note : report.cautions) json["notes"].push_back(note);
     for (const std::string& note : report.notes.texts()) json["notes"].push_back(note);
+    json["details"] = report.notes.texts(Note::Weight::detail);
     if (!report.cautions.empty()) json["cautions"] = report.cautions;
     if (!report.differences.empty()) json["differences"] = json_of(report.differences);
     if (report.sides.size() > 1) {

@@ -37,7 +37,9 @@ std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
     require_metrics(choice_, {&first_.front(), &first_.back()});
     std::vector<MetricSpec> specs;
     std::vector<Row> others;
-    for (Pairing& pairing : pair_up(first_.front(), first_.back(), choice_)) {
+    std::vector<Pairing> pairings = pair_up(first_.front(), first_.back(), choice_);
+    if (first_.front().is_exact) others.reserve(pairings.size());
+    for (Pairing& pairing : pairings) {
         if (first_.size() > 1 && first_.front().is_exact) settle_if_equal(pairing.row);
         if (pairing.row.verdict) {
             others.push_back(std::move(pairing.row));

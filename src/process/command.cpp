@@ -28,4 +28,11 @@ fs::path find_program(const Command& command) {
     return {};
 }
 
+// Installed, regress lies in bin/ beside share/. In its build folder, share/ lies within.
+fs::path shared_file(const fs::path& name) {
+    const fs::path folder = fs::read_symlink(own_program).parent_path();
+    const fs::path below = "share/regress" / name;
+    return fs::exists(folder / below) ? folder / below : folder.parent_path() / below;
+}
+
 }  // namespace regress::process

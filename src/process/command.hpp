@@ -25,4 +25,7 @@ inline constexpr const char* own_program = "/proc/self/exe";
 // Where an installed regress has its modules, and one from the tarball its libraries.
 fs::path own_libraries();
 
+// One of our files in share/regress.
+fs::path shared_file(const fs::path& name);
+
 }  // namespace regress::process

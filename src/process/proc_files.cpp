@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/syscall.h>
 
 #include <array>
 #include <csignal>
@@ -44,11 +43,6 @@ bool is_runnable(pid_t thread) {
     // The state follows the name, which may itself hold parentheses.
     const std::size_t end_of_name = text.rfind(')');
     return end_of_name != std::string::npos && text.substr(end_of_name).starts_with(") R");
-}
-
-bool waits_for_another(pid_t thread) {
-    const long call = std::strtol(proc_text(thread, "syscall").c_str(), nullptr, 10);
-    return call == SYS_futex || call == SYS_wait4 || call == SYS_waitid || call == SYS_rt_sigsuspend;
 }
 
 pid_t process_of(pid_t thread) {

@@ -22,9 +22,6 @@ SchedulerTimes scheduler_times_of(pid_t thread);
 // On a CPU, or queued for one.
 bool is_runnable(pid_t thread);
 
-// Whether it is blocked until another thread or process does something, rather than by a timer or a device.
-bool waits_for_another(pid_t thread);
-
 pid_t process_of(pid_t thread);
 
 // A snapshot of a running process and all below it.

@@ -173,7 +173,8 @@ std::vector<std::string> explanation_sentences(const Row& row) {
     constexpr std::size_t most_waits = 3;
     if (!row.explanation) return {};
     std::vector<std::string> sentences = function_sentences(*row.explanation);
-    if (const auto subclass = subclass_sentence(row.explanation->stacks)) sentences.push_back(*subclass);
+    if (const auto subclass = subclass_sentence(row.explanation->stacks))
+        sentences.insert(sentences.begin(), *subclass);
     const std::vector<WaitChange>& waits = row.explanation->waits;
     for (const WaitChange& wait : std::span(waits).first(std::min(waits.size(), most_waits)))
         sentences.push_back(fmt::format(

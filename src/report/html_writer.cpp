@@ -7,8 +7,10 @@
 #include "formats/own_json.hpp"
 #include "report/explanation_text.hpp"
 #include "report/findings.hpp"
+#include "report/heading.hpp"
 #include "report/outline.hpp"
 #include "report/page/assets.hpp"
+#include "report/sharing.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
@@ -44,7 +46,7 @@ formats::Json findings_words(const BisectReport& report) {
                                             row_sentence(effect.confirmation), share_sentence(effect)));
         const Culprit& culprit = *each.culprit;
         sentences.push_back(diffstat_sentence(culprit));
-        append(sentences, build_sentences(culprit));
+
         words["culprits"].push_back({{"who", each.who},
                                      {"details", each.details},
                                      {"sentences", sentences},
@@ -79,7 +81,7 @@ formats::Json words_for_page(const Document& document) {
     }
     const Report& report = *comparison_in(document);
     words["tally"] = tally_of(report.rows);
-    words["remarks"] = remarks_on(report);
+    words["remarks"] = remarks_on(report, true);
     words["cost"] = cost_of(report);
     words["machine"] = facts_of(report.provenance.machine);
     for (const Row* row : worst_first(report.rows)) words["order"].push_back(row - report.rows.data());
@@ -93,9 +95,7 @@ formats::Json words_for_page(const Document& document) {
     return words;
 }
 
-}  // namespace
-
-std::string write_html(const Document& document) {
+std::string page_for(const Document& document) {
     formats::Json data;
     data["words"] = words_for_page(document);
     data["report"] = std::visit([](const auto& report) { return formats::to_json(report); }, document);
@@ -123,8 +123,15 @@ std::string write_html(const Document& document) {
 </body>
 </html>
 )",
-                       html_text(heading_of(document)), page_style(), html_text(write_text(document)), json,
-                       page_script());
+                       html_text(printable(heading_of(document))), page_style(),
+                       html_text(write_text(document)), json, page_script());
+}
+
+}  // namespace
+
+std::string write_html(const Document& document) {
+    const auto* bisect = std::get_if<BisectReport>(&document);
+    return without_cache_paths(bisect != nullptr ? page_for(for_sharing(*bisect)) : page_for(document));
 }
 
 }  // namespace regress::report

@@ -114,8 +114,8 @@ std::string write_junit(const Document& document) {
     for (const JunitCase& each : cases) add_case(suite, each);
     if (const Report* report = comparison_in(document))
         suite.append_child("system-out").text() =
-            printable_lines(TextStyle().lines(lead_of(*report)) + TextStyle().lines(remarks_on(*report)) +
-                            cost_of(*report))
+            printable_lines(TextStyle().lines(lead_of(*report)) +
+                            TextStyle().lines(remarks_on(*report, true)) + cost_of(*report))
                 .c_str();
     std::ostringstream text;
     xml.save(text, "  ");

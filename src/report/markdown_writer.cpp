@@ -8,10 +8,12 @@
 #include "report/chart.hpp"
 #include "report/explanation_text.hpp"
 #include "report/findings.hpp"
+#include "report/heading.hpp"
 #include "report/markdown.hpp"
 #include "report/outline.hpp"
 #include "report/ranking.hpp"
 #include "report/sentence.hpp"
+#include "report/sharing.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
@@ -127,6 +129,15 @@ std::string explanations_markdown(const Report& report) {
     return paragraphs(parts);
 }
 
+std::string patch_markdown(const Culprit& culprit) {
+    constexpr std::size_t most_bytes = 16'000;
+    if (!culprit.revert) return "";
+    if (culprit.revert->patch.size() > most_bytes)
+        return "The patch is too long to quote. The HTML and JSON reports hold it.\n";
+    return markdown::folded("The patch, to save as revert.patch for git apply",
+                            markdown::fenced(culprit.revert->patch, "diff"));
+}
+
 std::string hunks_markdown(const Culprit& culprit) {
     if (culprit.hunks.empty()) return "";
     constexpr std::size_t most_bytes = 8000;
@@ -135,8 +146,7 @@ std::string hunks_markdown(const Culprit& culprit) {
         if (patch.size() < most_bytes) patch += fmt::format("{}:{}\n{}", hunk.file, hunk.line, hunk.patch);
     }
     return paragraphs({prose(hunks_sentence(culprit)) + "\n", markdown::fenced(patch, "diff"),
-                       prose(revert_sentence(culprit)) + "\n",
-                       markdown::fenced(revert_command(culprit), "sh")});
+                       prose(revert_sentence(culprit)) + "\n", patch_markdown(culprit)});
 }
 
 std::string findings_markdown(const BisectReport& report) {
@@ -156,7 +166,7 @@ std::string findings_markdown(const BisectReport& report) {
             facts.push_back(fmt::format("It changes {} more, which the JSON and CSV reports hold.",
                                         culprit.effects.size() - most_details));
         if (!culprit.diffstat.empty()) facts.push_back(diffstat_sentence(culprit));
-        append(facts, build_sentences(culprit));
+
         parts.insert(parts.end(),
                      {"### " + prose(words.who) + "\n", prose_list(facts),
                       explanation_markdown(culprit.effects.front().confirmation), hunks_markdown(culprit)});
@@ -221,10 +231,8 @@ std::string history_markdown(const HistoryReport& report) {
          prose_list(report.notes.texts())});
 }
 
-}  // namespace
-
-std::string write_markdown(const Document& document) {
-    const std::string heading = "## " + heading_of(document) + "\n";
+std::string markdown_of(const Document& document) {
+    const std::string heading = "## " + prose(heading_of(document)) + "\n";
     const Report* report = comparison_in(document);
     if (report == nullptr) return paragraphs({heading, history_markdown(std::get<HistoryReport>(document))});
     const auto* bisect = std::get_if<BisectReport>(&document);
@@ -242,13 +250,20 @@ std::string write_markdown(const Document& document) {
         differences.push_back({code(what), code(a), code(b)});
     const std::string findings = bisect != nullptr ? findings_markdown(*bisect) : "";
     const std::string tally = tally_of(report->rows);
-    return paragraphs({heading, prose_list(lead_of(*report)), is_bug_report ? findings : "",
-                       is_bug_report ? "### The two ends\n" : "",
-                       tally.empty() || is_bug_report ? "" : tally + "\n", markdown::list(sides),
-                       results_markdown(*report), rankings_markdown(*report), explanations_markdown(*report),
-                       excuses_markdown(*report), is_bug_report ? "" : findings,
-                       markdown::table({"also different", "A", "B"}, differences),
-                       prose_list(remarks_on(*report)), circumstances_markdown(*report, is_bug_report)});
+    return paragraphs(
+        {heading, prose_list(lead_of(*report)), is_bug_report ? findings : "",
+         is_bug_report ? "### The two ends\n" : "", tally.empty() || is_bug_report ? "" : tally + "\n",
+         markdown::list(sides), results_markdown(*report), rankings_markdown(*report),
+         explanations_markdown(*report), excuses_markdown(*report), is_bug_report ? "" : findings,
+         markdown::table({"also different", "A", "B"}, differences), prose_list(remarks_on(*report, false)),
+         circumstances_markdown(*report, is_bug_report)});
+}
+
+}  // namespace
+
+std::string write_markdown(const Document& document) {
+    const auto* bisect = std::get_if<BisectReport>(&document);
+    return without_cache_paths(bisect != nullptr ? markdown_of(for_sharing(*bisect)) : markdown_of(document));
 }
 
 }  // namespace regress::report

@@ -45,18 +45,6 @@ const Report* comparison_in(const Document& document) {
     return std::get_if<Report>(&document);
 }
 
-std::string heading_of(const Document& document) {
-    const Report* report = comparison_in(document);
-    if (report == nullptr) return "Benchmark history";
-    if (report->gate)
-        return fmt::format("Performance gate: {}{}", passes(*report) ? "passed" : "failed",
-                           gate_caveat(*report));
-    if (const auto* bisect = std::get_if<BisectReport>(&document))
-        return fmt::format("Bisect: {}", name_of(bisect->verdict));
-    const auto verdict = verdict_of(*report);
-    return verdict ? fmt::format("Benchmarks: {}", name_of(*verdict)) : "Benchmarks";
-}
-
 std::vector<std::string> lead_of(const Report& report) {
     std::vector<std::string> lead = report.gate.value_or(Gate()).rule_changes;
     append(lead, report.cautions);
@@ -144,7 +132,7 @@ std::string tally_of(const HistoryReport& report) {
                        report.threshold > 0 ? fmt::format("; threshold {:g}%", 100 * report.threshold) : "");
 }
 
-std::vector<std::string> remarks_on(const Report& report) {
+std::vector<std::string> remarks_on(const Report& report, bool with_details) {
     std::vector<std::string> remarks;
     for (const GeometricMean& mean : geometric_means(report.rows)) {
         if (!report.is_suite || mean.count < 2 || report.sides.size() > 2) continue;
@@ -168,7 +156,7 @@ std::vector<std::string> remarks_on(const Report& report) {
             "Without that, the threshold alone decides.");
     for (const auto& [device, model] : report.device_models)
         remarks.push_back(fmt::format("{} is {}.", device, model));
-    append(remarks, report.notes.texts());
+    append(remarks, with_details ? report.notes.texts() : report.notes.texts(Note::Weight::advice));
     return remarks;
 }
 
@@ -196,8 +184,9 @@ std::string title_of(const Trend& trend, const HistoryReport& report) {
 }
 
 std::string commit_label(const std::string& commit) {
-    constexpr std::size_t digits_of_an_id = 40;
-    return commit.size() == digits_of_an_id &&
+    constexpr std::size_t sha1_digits = 40;
+    constexpr std::size_t sha256_digits = 64;
+    return (commit.size() == sha1_digits || commit.size() == sha256_digits) &&
                    commit.find_first_not_of("0123456789abcdef") == std::string::npos
                ? short_id(commit)
                : commit;

@@ -11,9 +11,6 @@ namespace regress::report {
 // The comparison in it, or null for a history.
 const Report* comparison_in(const Document& document);
 
-// "Performance gate: failed", "Bisect: regressed".
-std::string heading_of(const Document& document);
-
 // What a reader must know before all else: how the branch has changed the gate's own rules.
 std::vector<std::string> lead_of(const Report& report);
 
@@ -42,8 +39,8 @@ std::string verdict_word(const Row& row);
 std::string tally_of(const std::vector<Row>& rows);
 std::string tally_of(const HistoryReport& report);
 
-// The means, what limits the result, and the notes.
-std::vector<std::string> remarks_on(const Report& report);
+// The means, what limits the result, and the notes. Details only if asked for.
+std::vector<std::string> remarks_on(const Report& report, bool with_details);
 
 // "42 runs on AMD EPYC (2 cores); threshold 2%, alpha 0.01." Empty if nothing of that is known.
 std::string cost_of(const Report& report);

@@ -78,10 +78,18 @@ std::string two_sides(const Row& row, const Series& a, const Series& b) {
                 : fmt::format(", {} and {}", a.size(), count_of(b.size(), "run"));
     // The estimate sets each run against its neighbours, and the medians do not.
     constexpr double slack = 1.1;
-    if (const auto& interval = result.interval;
-        interval && result.evidence == Evidence::paired && !result.some_runs_only &&
-        (typical(b) > slack * interval->high * typical(a) || slack * typical(b) < interval->low * typical(a)))
+    constexpr double visible = 0.002;
+    const double estimated = result.ratio.value_or(1) - 1;
+    const bool are_opposite = estimated * (typical(b) - typical(a)) < 0 && std::abs(estimated) > visible &&
+                              std::abs(typical(b) - typical(a)) > visible * typical(a);
+    if (const auto& interval = result.interval; are_opposite && !result.some_runs_only) {
+        text += result.evidence == Evidence::paired ? ", whose medians point the other way, being unpaired"
+                                                    : ", whose medians point the other way";
+    } else if (interval && result.evidence == Evidence::paired && !result.some_runs_only &&
+               (typical(b) > slack * interval->high * typical(a) ||
+                slack * typical(b) < interval->low * typical(a))) {
         text += ", whose medians are off as the machine's speed moved";
+    }
     return text + counters_of(a, b, row.metric);
 }
 

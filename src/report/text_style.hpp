@@ -17,6 +17,7 @@ struct TextStyle {
     Colour colour = Colour::off;
     std::size_t width = 0;  // in columns; 0 for no limit
     bool folds = true;      // many unchanged rows into one line
+    bool is_verbose = false;
 
     // Each of these ends its last line, and gives nothing for no text.
     [[nodiscard]] std::string line(std::string_view text) const;

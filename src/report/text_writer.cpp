@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 #include <string>
 
@@ -19,6 +20,8 @@
 
 namespace regress::report {
 namespace {
+
+constexpr std::size_t longest_repeated = 40;  // of a command
 
 std::string summary_of(const Trend& trend) {
     if (trend.values.empty()) return "";
@@ -72,7 +75,11 @@ std::string sides_text(const Report& report, bool are_ends, const TextStyle& sty
     std::string text;
     for (std::size_t side = 0; side < std::min(report.sides.size(), most_sides); ++side) {
         const std::string end = side == 0 ? "good: " : "bad:  ";
-        text += style.line((are_ends ? end : letter_of(side) + ": ") + report.sides[side].description);
+        const std::string& description = report.sides[side].description;
+        const bool is_in_a_row = !style.is_verbose && description.size() > longest_repeated &&
+                                 report.rows.size() == 1 && report.rows.front().id.subject == description;
+        text += style.line((are_ends ? end : letter_of(side) + ": ") +
+                           (is_in_a_row ? "the command below" : description));
     }
     if (!report.differences.empty()) text += style.line("They also differ in:");
     for (const auto& [what, a, b] : report.differences)
@@ -133,9 +140,24 @@ std::string rankings_text(const Report& report, const TextStyle& style) {
     return paragraphs(tables);
 }
 
+// Its row has named a long command already.
+std::vector<std::string> remarks_in_brief(const Report& report) {
+    std::vector<std::string> remarks = remarks_on(report, false);
+    const std::string subject = report.rows.empty() ? "" : report.rows.front().id.subject;
+    if (subject.size() > longest_repeated &&
+        std::ranges::all_of(report.rows, [&](const Row& row) { return row.id.subject == subject; })) {
+        for (std::string& remark : remarks)
+            boost::replace_all(remark, subject, shorten(subject, longest_repeated / 2));
+    }
+    if (const std::size_t details = report.notes.texts(Note::Weight::detail).size(); details > 2)
+        remarks.push_back(fmt::format("--verbose shows {} more notes.", details));
+    return remarks;
+}
+
 std::string footer(const Report& report, const TextStyle& style) {
     return (report.rows.size() > 1 ? style.line(tally_of(report.rows)) : "") +
-           style.lines(remarks_on(report)) + style.line(cost_of(report)) +
+           style.lines(style.is_verbose ? remarks_on(report, true) : remarks_in_brief(report)) +
+           style.line(cost_of(report)) +
            (report.is_from_files() ? "" : style.command("Repeat: ", report.provenance.command));
 }
 

@@ -10,13 +10,15 @@
 
 namespace regress::report {
 
-Document with_secrets_masked(Document document) {
+Masked with_secrets_masked(Document document) {
     // Stored results are the user's own text, and may be millions of numbers.
     if (const Report* report = comparison_in(document); report == nullptr || report->is_from_files())
-        return document;
+        return {std::move(document)};
     formats::Json json = std::visit([](const auto& report) { return formats::to_json(report); }, document);
-    if (!formats::change_texts(json, shell::with_secrets_masked)) return document;
-    return formats::read_document(formats::JsonValue::parse(formats::to_text(json), "the report", ""));
+    if (!formats::change_texts(json, shell::with_secrets_masked))
+        return {std::move(document), formats::to_text(json)};
+    std::string text = formats::to_text(json);
+    return {formats::read_document(formats::JsonValue::parse(text, "the report", "")), std::move(text)};
 }
 
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style) {

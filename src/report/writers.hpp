@@ -9,8 +9,13 @@
 
 namespace regress::report {
 
+struct Masked {
+    Document document;
+    std::string json;  // of it, if it comes from runs
+};
+
 // All that a writer shows is in the JSON, so that is where the secrets are masked.
-Document with_secrets_masked(Document document);
+Masked with_secrets_masked(Document document);
 
 // `format` is a value of --format.
 std::string write_as(const std::string& format, const Document& document, const TextStyle& style = {});

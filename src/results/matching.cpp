@@ -242,7 +242,9 @@ private:
 
 std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice) {
     Pairer pairer(choice, a.all_columns_count && b.all_columns_count);
-    for (const Namesakes& group : best_groups(a, b)) pairer.add(group);
+    const std::vector<Namesakes> groups = best_groups(a, b);
+    pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
+    for (const Namesakes& group : groups) pairer.add(group);
     return std::move(pairer.pairings);
 }
 

@@ -37,8 +37,15 @@ template <typename... Facts>
 struct Kind {
     fmt::format_string<decltype(written(Facts()))...> wording;
 
-    Note operator()(Facts... facts) const { return Note::quoting(fmt::format(wording, written(facts)...)); }
+    Note::Weight weight = Note::Weight::advice;
+
+    Note operator()(Facts... facts) const {
+        const fmt::string_view kind = wording;
+        return {fmt::format(wording, written(facts)...), {kind.data(), kind.size()}, weight};
+    }
 };
+
+inline constexpr Note::Weight detail = Note::Weight::detail;
 
 // clang-format off
 // What was measured, and how.
@@ -49,7 +56,7 @@ inline constexpr Kind<Text>
         "fails."},
     took_no_filter{"{} did not take a filter, so every run was of the whole suite; {{filter}} can pass one."},
     only_last_match{"'{}' matched many times in a run, and only the last was judged. --take median would judge them all."},
-    kept_to_cpus{"Runs were kept to CPU {}."},
+    kept_to_cpus{"Runs were kept to CPU {}.", detail},
     other_gpu{"Nodes with another GPU, {}, have rows of their own."};
 inline constexpr Kind<Text, Text>
     not_measured{"{} was not measured: {}."},
@@ -58,7 +65,7 @@ inline constexpr Kind<Text, Text>
     one_shell{"{}Only side {} needs a shell, whose start counts against it."};
 inline constexpr Kind<>
     assumed_constant{"--fast assumed that B is A times a constant; a change of spread or a stall can mislead it."},
-    counted_by_cachegrind{"Instructions were counted by cachegrind, as there are no hardware counters."},
+    counted_by_cachegrind{"Instructions were counted by cachegrind, as there are no hardware counters.", detail},
     left_running{"What --prepare left running was ended with the job, and whenever another side or benchmark was "
         "prepared. For a server, use --server."},
     fixed_addresses{"The benchmarks ran without address randomisation, so all runs of a side had one memory layout, and a "
@@ -69,10 +76,10 @@ inline constexpr Kind<>
         "memory?"},
     at_once{"A and B ran at once on two cores, which assumes that neither slows the other."},
     some_at_once{"A and B ran at once unless they use several cores, which assumes that neither slows the other."},
-    some_kept_to_cpus{"Some benchmarks were kept to the CPUs that the config names."},
-    pinned{"Runs were pinned to one core, as they used no more (--cpus all turns this off)."},
-    some_pinned{"Benchmarks that use one core were pinned to one; the others were not."},
-    not_pinned{"Runs were not pinned, as they use several cores."};
+    some_kept_to_cpus{"Some benchmarks were kept to the CPUs that the config names.", detail},
+    pinned{"Runs were pinned to one core, as they used no more (--cpus all turns this off).", detail},
+    some_pinned{"Benchmarks that use one core were pinned to one; the others were not.", detail},
+    not_pinned{"Runs were not pinned, as they use several cores.", detail};
 inline constexpr Kind<Text, Text, Ratio, Ratio>
     node_disagrees{"Node {} disagrees on {}: {} there, against {} elsewhere."};
 inline constexpr Kind<Number, Text>
@@ -87,8 +94,8 @@ inline constexpr Kind<Text, Ratio, Number>
 inline constexpr Kind<>
     failed_before{"Some builds had failed before and were not tried again; regress cache clear --failures forgets them."},
     lfs_pointers{"Files in Git LFS were left as pointers; install git-lfs, then run regress cache clear."},
-    own_cargo_target{"Each side had a CARGO_TARGET_DIR of its own, since in a shared one both would run the same build."},
-    own_python{"Each side's build installed into a Python environment of its own, on top of yours."},
+    own_cargo_target{"Each side had a CARGO_TARGET_DIR of its own, since in a shared one both would run the same build.", detail},
+    own_python{"Each side's build installed into a Python environment of its own, on top of yours.", detail},
     no_change_opened{"B's builds and runs opened no file that differs from A's, so the change may not have been measured."},
     not_all_traced{"Not every file that the runs opened could be seen, so a side may have run other code than its own."};
 inline constexpr Kind<Text>
@@ -111,7 +118,7 @@ inline constexpr Kind<Text, Text>
     dates_unused{"{}: {}, so the dates were not used. The oldest row must come first."},
     other_commits{"Left out: {} for commits that {} does not hold. --rev chooses another branch."};
 inline constexpr Kind<>
-    matched_by_value{"The sides spell some parameters differently, as in 10 and 10.0. They were matched by value."},
+    matched_by_value{"The sides spell some parameters differently, as in 10 and 10.0. They were matched by value.", detail},
     empty_history{"There are no results yet. regress ci, run and record add those of a commit without uncommitted changes."};
 inline constexpr Kind<Text, Number>
     pooled_commits{"Side {} pools the results of {} commits. To compare two commits, give the file of each."};
@@ -128,7 +135,7 @@ inline constexpr Kind<Text>
 inline constexpr Kind<Text, Text, Text>
     rows_dropped{"The baseline no longer holds {} ({}){}."};
 inline constexpr Kind<>
-    executable_kept{"Its executable was kept, to be run again."},
+    executable_kept{"Its executable was kept, to be run again.", detail},
     numbers_only{"It holds numbers only. Recorded at a commit, without uncommitted changes, its code could be run again."},
     changed_while_recording{"The working tree changed during the recording, so the baseline names no commit."};
 inline constexpr Kind<Share>
@@ -215,6 +222,13 @@ inline constexpr Kind<Text>
 inline constexpr Kind<Text, Ratio, Ratio>
     distorted{"The profiles of {} distort its change: they differ by {}, and plain runs by {}. They add up all threads, "
         "and hold whatever a benchmark leaves out of its own timing."};
+inline constexpr Kind<Text>
+    not_disassembled{"The kernels' instructions were not compared, as {}."};
+inline constexpr Kind<Text, Text>
+    runtime_not_seen{"{} could not be seen, as {}."},
+    kernels_not_read{"The kernels of {} were not compared, as {}."};
+inline constexpr Kind<Number, Number>
+    kernels_left_out{"The code of {} kernels differs, and {} are listed. --kernels compares them all."};
 // clang-format on
 
 }  // namespace regress::note

@@ -172,6 +172,7 @@ inline constexpr Flag
             "Run A and B at the same time, on two cores. For an idle\nmachine, and programs that share nothing"},
     strict{job, Role::judgement, "strict", "", "Exit with 4 when the verdict is inconclusive"},
     all{job, Role::presentation, "all", "", "List unchanged rows, however many there are"},
+    verbose{job, Role::presentation, "verbose", "", "Show every note, and long commands in full"},
     no_history{job, Role::presentation, "no-history", "", "Do not add a commit's results to the history"},
     no_config{command, Role::selection, "no-config", "", "Read none"},
     bisect{command, Role::presentation, "bisect", "", "Find the commits behind what regressed"},

@@ -160,3 +160,20 @@ TEST_CASE("a chain of new helpers takes fewer builds than there are hunks") {
     CHECK(places_of_hunks(ran) == "p.sh:12 p.sh:24 p.sh:36 p.sh:48 p.sh:50 ");
     CHECK(ran.number("/builds") < 20);
 }
+
+TEST_CASE("a report for upstream leads with the finding, holds the patch, and has nothing private") {
+    const Sandbox box;
+    box.write("b.sh", "echo took 10\n");
+    box.commit("Start");
+    box.write("b.sh", "echo took 20\n");
+    box.write("notes", "more\n");
+    box.commit("Take *longer*");
+    CHECK(box.run("regress bisect --good HEAD~ --hunks --build true --run 'sh b.sh' --extract 'took (.*)' "
+                  "--report ~/r.md --report ~/r.html")
+              .status == 1);
+    const std::string markdown = box.shell("cat ~/r.md");
+    CHECK_THAT(markdown.substr(0, markdown.find('\n')), has("longer") && has("2.00 times worse"));
+    CHECK_THAT(markdown, has("-echo took 20") && has("+echo took 10"));
+    CHECK_THAT(box.shell("cat ~/r.md ~/r.html"),
+               !has(box.shell("git log -1 --format=%ae")) && !has(box.home().string()));
+}

@@ -117,6 +117,7 @@ const std::map<std::string, Keys>& edits() {
         {"output", {{"output", "'/dev/null'"}}},
         {"report", {{"report", "'../report.md'"}}},
         {"all", {{"all", "true"}}},
+        {"verbose", {{"verbose", "true"}}},
         {"history", {{"history", "'../history'"}}},
         {"no-history", {{"no_history", "true"}}},
         {"seed", {{"seed", "7"}}},

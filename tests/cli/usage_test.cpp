@@ -75,3 +75,22 @@ TEST_CASE("the result can go to a file") {
     CHECK(ran.out.empty());
     CHECK(box.run("cat out/result.json").number("/results/0/a/n") == 2);
 }
+
+TEST_CASE("-h is short, and commands without --run get the line that was meant") {
+    const Sandbox box;
+    CHECK_THAT(box.run("regress compare -h").out,
+               has("--threshold") && has("--help lists all") && !has("--alpha"));
+    CHECK_THAT(box.run("regress compare --help").out, has("--alpha"));
+    CHECK_THAT(box.run("regress compare 'sleep 1' 'sleep 2'").err,
+               has("regress compare --run 'sleep 1' --run 'sleep 2'"));
+}
+
+TEST_CASE("notes that change nothing for the reader are kept for --verbose and the JSON") {
+    const Sandbox box;
+    const Ran ran =
+        box.run("regress compare --run 'echo 1' --run 'echo 2' --extract '(.)' --report ~/r.json");
+    CHECK_THAT(ran.out, !has("pinned"));
+    CHECK_THAT(box.run("cat ~/r.json").text("/notes"), has("pinned"));
+    CHECK_THAT(box.run("regress report ~/r.json").out, !has("pinned"));
+    CHECK_THAT(box.run("regress report ~/r.json --verbose").out, has("pinned"));
+}

@@ -49,14 +49,16 @@ function hunkView({file, line, patch, blamed}) {
     html('pre', {}, patch.trimEnd().split('\n').map(text => html('span', {class: kinds[text[0]] ?? 'faint'}, `${text}\n`))));
 }
 
-function explanationView(explanation, words) {
+// The hunks in `shown` stand elsewhere on the page.
+function explanationView(explanation, words, shown = []) {
   if (!explanation) return false;
   const [titles, ...rows] = words.table;
-  const blamed = explanation.diff.filter(hunk => hunk.blamed);
-  const others = explanation.diff.filter(hunk => !hunk.blamed);
+  const diff = explanation.diff.filter(hunk => !shown.some(({file, line}) => file === hunk.file && line === hunk.line));
+  const blamed = diff.filter(hunk => hunk.blamed);
+  const others = diff.filter(hunk => !hunk.blamed);
   return html('div', {class: 'explanation'}, words.sentences.map(sentence => html('p', {}, html('b', {}, sentence))),
     rows.length > 0 && factTable(titles, rows), explanation.stacks.length > 0 && flameGraph(explanation), blamed.map(hunkView),
-    others.length > 0 && html('details', {}, html('summary', {class: 'faint'}, blamed.length > 0 ? 'The rest of the diff' : 'The diff'),
+    others.length > 0 && html('details', {}, html('summary', {class: 'faint'}, blamed.length + shown.length > 0 ? 'The rest of the diff' : 'The diff'),
       others.map(hunkView)));
 }
 

@@ -13,12 +13,12 @@ function themeButton() {
 }
 
 function page({report, words}) {
-  const [kind, outcome] = words.heading.split(': ');
+  const [, kind, outcome, rest] = /^(Performance gate: |Bisect: |Benchmarks: )(\w+)(.*)/s.exec(words.heading) ?? [, words.heading];
   const sides = report.sides ?? [];
   const findings = words.findings && findingsSection(report, words.findings);
   const results = report.series ? trendsSection(report, words) : [resultsSection(report, words), explanationsSection(report, words)];
   return html('main', {},
-    html('header', {}, html('h1', {}, kind, outcome && [': ', html('span', {class: outcome.split(',')[0]}, outcome)]), themeButton()),
+    html('header', {}, html('h1', {}, kind, outcome && html('span', {class: outcome}, outcome), rest), themeButton()),
     [...report.rule_changes ?? [], ...report.cautions ?? []].map(change => html('p', {}, html('b', {}, change))),
     html('p', {}, words.tally),
     sides.map((side, i) => html('p', {class: 'faint'},

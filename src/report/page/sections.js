@@ -70,10 +70,11 @@ function findingsSection(report, {culprits, charts, loose_ends: looseEnds, skipp
     ({measured}, i) => measured.length > 1 && [searchChart(measured, charts[i]), pointsTable(measured)]).filter(Boolean);
   return html('section', {id: 'findings'}, html('h2', {}, 'The search'),
     culprits.map(({who, details, sentences, explanation, hunks, revert}, i) => html('div', {class: 'card'}, html('h3', {}, who), bullets(details),
-      sentences.map(sentence => html('p', {}, sentence)), found[i].check && html('pre', {}, found[i].check),
-      explanationView(found[i].confirmation.explanation, explanation),
+      sentences.map(sentence => html('p', {}, sentence)),
       hunks && [html('h3', {}, hunks), found[i].hunks.map(hunkView)],
       revert && [html('p', {}, revert), html('details', {}, html('summary', {class: 'faint'}, 'The patch'), html('pre', {}, found[i].revert.patch))],
+      found[i].check && [html('p', {}, 'To see it for yourself:'), html('pre', {}, found[i].check)],
+      explanationView(found[i].confirmation.explanation, explanation, found[i].hunks ?? []),
       chartsOf(found[i].confirmation))),
     bullets(looseEnds),
     searches[0],
@@ -105,6 +106,6 @@ function circumstancesSection(report, words) {
     words.cost && [html('h2', {}, 'How it was measured'),
       html('p', {}, words.cost, report.version && ` By regress ${report.version}, ${report.date}.`),
       report.command && html('pre', {}, report.command),
-      report.runs > 0 && facts.length > 0 && html('details', {}, html('summary', {class: 'faint'}, 'The machine'), factTable([], facts))]];
+      report.runs > 0 && facts.length > 0 && html('div', {class: 'facts'}, factTable([], facts))]];
 }
 

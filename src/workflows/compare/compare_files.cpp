@@ -189,7 +189,8 @@ Report compare_profiles(const std::vector<std::string>& a, const std::vector<std
                     formats::read_profile(read_input(file, formats::most_input_bytes), name_of_input(file));
                 if (!row.metric.unit.empty() && row.metric.unit != profile.unit)
                     throw UsageError(
-                        "{}: folded stacks and Chrome traces do not mix; give profiles of one kind",
+                        "{}: profiles that count samples and those that hold times do not mix; give profiles "
+                        "of one kind",
                         name_of_input(file));
                 row.metric.unit = profile.unit;
                 own_code.mark(profile);

@@ -11,7 +11,6 @@
 #include "explain/timing_loops.hpp"
 #include "measure/layouts.hpp"
 #include "plan/sides.hpp"
-#include "results/gpu_notes.hpp"
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
 #include "stats/summary.hpp"
@@ -214,7 +213,8 @@ private:
         Notes& notes = job_->sampler.notes;
         const std::string title = title_of(row_->id);
         if (!attribution_->settled()) notes.add(note::profiles_out_of_budget(title));
-        if (attribution_->settled() && explanation.explained < 0.5) notes.add(note::little_explained(title));
+        if ((attribution_->settled() || explanation.explained > 0) && explanation.explained < 0.5)
+            notes.add(note::little_explained(title));
         if (amounts_ != SideProfiler::Amounts::memory && is_self_reported(*source_) && !is_per_operation_)
             notes.add(note::whole_runs(title));
         for (const FunctionChange& function : explanation.functions) {

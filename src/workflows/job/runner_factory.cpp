@@ -112,13 +112,6 @@ std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const p
                                                     std::ranges::all_of(planned.metrics, metrics::is_count));
 }
 
-// Installed, regress lies in bin/ beside share/. In its build folder, share/ lies within.
-fs::path own_python_folder() {
-    const fs::path folder = fs::read_symlink(process::own_program).parent_path();
-    constexpr const char* below = "share/regress/python";
-    return fs::exists(folder / below) ? folder / below : folder.parent_path() / below;
-}
-
 }  // namespace
 
 JobContext::JobContext(const settings::JobOptions& job, const measure::Sampling& sampling,
@@ -165,6 +158,8 @@ std::unique_ptr<measure::Runner> RunnerFactory::suite_runner(measure::RunSetup s
     if (shell::mentions(line, output_placeholder))
         suite.output =
             (side.spec->venue ? tree.prefix : job_->builder.cache().scratch_folder()) / "regress-results";
+    if (suite.output.empty() && measure::SuiteDriver::exists_for(suite.harness))
+        suite.driver.emplace(suite.harness, job_->builder.cache().scratch_folder());
     values.try_emplace(output_placeholder, std::vector{suite.output.string()});
     const auto with_filter = [=, this](const std::string& pattern) {
         shell::Placeholders all = values;
@@ -312,7 +307,7 @@ process::Command program_command(const settings::SideSpec& side, const shell::Pl
     if (needs_a_shell) command.words.emplace_back("sh");
 
     std::string& path = command.environment["PYTHONPATH"];
-    path += (path.empty() ? "" : ":") + own_python_folder().string();
+    path += (path.empty() ? "" : ":") + process::shared_file("python").string();
     return command;
 }
 

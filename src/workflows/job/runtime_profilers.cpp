@@ -81,7 +81,7 @@ public:
 private:
     static constexpr std::uint64_t room_for_events = 400'000'000;
 
-    fs::path hook_ = shared_file("python/operators/sitecustomize.py");
+    fs::path hook_ = process::shared_file("python/operators/sitecustomize.py");
     std::uint64_t most_memory_;
     bool waits_for_a_gpu_ = true;
     bool has_said_why_ = false;
@@ -159,7 +159,7 @@ private:
         });
     }
 
-    fs::path hook_ = shared_file("profilers/node.cjs");
+    fs::path hook_ = process::shared_file("profilers/node.cjs");
     const isolation::OwnCode* own_code_;
 };
 
@@ -173,7 +173,7 @@ public:
                   fmt::format("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -Xlog:jfr*=off "
                               R"("-XX:FlightRecorderOptions=stackdepth=512,repository={0}" )"
                               R"("-XX:StartFlightRecording=filename={0},settings={1}")",
-                              folder.string(), shared_file("profilers/jvm.jfc").string()),
+                              folder.string(), process::shared_file("profilers/jvm.jfc").string()),
                   " ");
     }
 
@@ -201,12 +201,6 @@ private:
 };
 
 }  // namespace
-
-fs::path shared_file(const fs::path& name) {
-    const fs::path folder = fs::read_symlink(process::own_program).parent_path();
-    const fs::path below = "share/regress" / name;
-    return fs::exists(folder / below) ? folder / below : folder.parent_path() / below;
-}
 
 std::unique_ptr<RuntimeProfiler> runtime_profiler_for(const Profile& samples, std::uint64_t peak_memory,
                                                       const isolation::OwnCode& own_code,

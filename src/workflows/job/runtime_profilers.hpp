@@ -35,7 +35,4 @@ std::unique_ptr<RuntimeProfiler> runtime_profiler_for(const Profile& samples, st
                                                       const isolation::OwnCode& own_code,
                                                       const fs::path& top);
 
-// Installed, regress lies in bin/ beside share/. In its build folder, share/ lies within.
-fs::path shared_file(const fs::path& name);
-
 }  // namespace regress::job

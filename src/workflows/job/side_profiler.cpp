@@ -4,7 +4,7 @@
 
 #include "formats/read_profile.hpp"
 #include "git/repository.hpp"
-#include "results/gpu_notes.hpp"
+#include "results/note_kinds.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/ranges.hpp"
