@@ -83,7 +83,8 @@ class Ssh(ProjectTest):
         before = (self.home / "id").read_text()
         self.server.set_cable("down")
         (self.far / "run.go").touch()
-        wait_until(lambda: list(self.far.glob("**/jobs/*/result")) and (self.home / "id").read_text() != before)
+        jobs = self.far / ".local/share/regress/via/jobs"
+        wait_until(lambda: list(jobs.glob("*/result")) and (self.home / "id").read_text() != before)
         self.server.set_cable("up")
         report = self.finish(job, 1)
         self.assertEqual(medians(report), [100, 300])
