@@ -22,6 +22,7 @@ std::string options_to_bisect(const settings::BenchmarkSpec& spec, const Benchma
         options.set(option::only_benchmark, {spec.label});
         options.set(option::config, spec.definition.all(option::config));
     }
+    if (const auto via = spec.definition.all(option::via); !via.empty()) options.set(option::via, via);
     if (title_of(id) != spec.label && (spec.rows.harness || !id.case_name.empty() || !id.params.empty()))
         options.set(option::filter, {settings::printed_filter(id)});
     return settings::printed_command(options.as_flags());
