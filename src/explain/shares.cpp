@@ -29,6 +29,8 @@ void share_out(Explanation& explanation, double a, double b) {
     const double lack = std::max({-rest.a, -rest.b, 0.0});
     rest.a += lack;
     rest.b += lack;
+    constexpr double rounding = 1e-9;
+    if (std::abs(rest.change()) < rounding * std::abs(b)) rest.b = rest.a;
     rows.push_back(rest);
     double explained = 0;
     for (FunctionChange& row : rows) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "report/kernel_sentence.hpp"
 #include "results/units.hpp"
@@ -142,6 +143,32 @@ std::string function_sentence(const FunctionChange& function, const Explanation&
            (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");
 }
 
+// The functions of one caller share a sentence, which has no interval.
+std::vector<FunctionChange> merged_by_caller(const std::vector<FunctionChange>& functions) {
+    std::vector<FunctionChange> merged;
+    for (FunctionChange function : functions) {
+        if (function.share < 0 && !function.as_operator) function.caller.reset();
+        const auto first = std::ranges::find_if(merged, [&](const FunctionChange& other) {
+            return function.caller && other.caller && !function.as_operator && !other.as_operator &&
+                   std::tie(function.caller->name, function.caller->file) ==
+                       std::tie(other.caller->name, other.caller->file);
+        });
+        if (first == merged.end()) {
+            merged.push_back(std::move(function));
+            continue;
+        }
+        first->name += " and " + function.name;
+        first->a += function.a;
+        first->b += function.b;
+        first->share += function.share;
+        first->file.clear();
+        first->interval.reset();
+        first->via.clear();
+        first->includes.clear();
+    }
+    return merged;
+}
+
 // Those that went the row's way come first, and among them the project's.
 std::vector<FunctionChange> changed_functions(const Explanation& explanation) {
     std::vector<FunctionChange> changed = explanation.functions;
@@ -149,7 +176,7 @@ std::vector<FunctionChange> changed_functions(const Explanation& explanation) {
     std::ranges::stable_sort(changed, std::greater(), [](const FunctionChange& function) {
         return std::pair(function.share > 0, function.is_a_function());
     });
-    return changed;
+    return merged_by_caller(changed);
 }
 
 std::vector<std::string> function_sentences(const Explanation& explanation) {
