@@ -6,6 +6,7 @@
 #include <array>
 
 #include "build/build_inputs.hpp"
+#include "git/conversion.hpp"
 #include "git/digest.hpp"
 #include "git/working_tree.hpp"
 #include "process/launch.hpp"
@@ -96,7 +97,8 @@ std::string Build::cache_key() const {
     return git::Digest()
         .add(inputs_digest())
         .add(digest_of_environment(inherited_environment()))
-        .add(spec().records_links ? "with links" : "")
+        .add((spec().records_links ? "with links" : "") +
+             git::conversions_in(git::project_root(side->spec->folder)) + own_variable(place_variable))
         .text();
 }
 

@@ -8,6 +8,9 @@
 
 namespace regress::build {
 
+// A digest of the --via that led here. Images that share a cache need not share their headers and libraries.
+inline constexpr const char* place_variable = "REGRESS_PLACE";
+
 struct Build {
     const plan::Side* side;
     std::string line;  // empty where there is nothing to build

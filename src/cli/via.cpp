@@ -2,11 +2,13 @@
 
 #include <boost/algorithm/string/erase.hpp>
 
+#include "build/build.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/via_files.hpp"
 #include "elsewhere/remote_job.hpp"
 #include "formats/own_json.hpp"
+#include "git/digest.hpp"
 #include "git/repository.hpp"
 #include "results/note_kinds.hpp"
 #include "settings/read_specs.hpp"
@@ -137,6 +139,7 @@ int execute_elsewhere(const settings::OptionResolver& resolver) {
         // What the lost job has measured is in its journal.
         if (is_again) typed[option::fresh].clear();
         elsewhere::Message message = request_for(std::move(typed), link, fs::current_path());
+        message["variables"][build::place_variable] = git::Digest().add(options.text(option::via)).text();
         message["keeps_history"] = !options.has(option::no_history);
         return message;
     };

@@ -1,5 +1,6 @@
 #include "elsewhere/git_files.hpp"
 
+#include "git/conversion.hpp"
 #include "git/git.hpp"
 #include "process/launch.hpp"
 #include "shell/secrets.hpp"
@@ -57,7 +58,8 @@ bool may_travel(const Setting& setting, const std::vector<Setting>& all) {
 
 std::string config_text(const std::vector<Setting>& settings, const Listing& listing) {
     // The far user's own settings must not decide these.
-    std::string text = "[core]\n\tautocrlf = false\n\texcludesFile = /dev/null\n";
+    std::string text =
+        "[core]\n\tautocrlf = false\n\texcludesFile = /dev/null\n\tattributesFile = /dev/null\n";
     for (auto [key, value] : settings) {
         if (!may_travel({key, value}, settings)) continue;
         if (key == "core.worktree" && value.starts_with('/')) value = listing.far_path(value);
@@ -93,6 +95,28 @@ void add_objects(const fs::path& folder, Listing& listing) {
     listing.add_text(alternates, text);
 }
 
+// A pull notes its address there.
+void hide_logins_in_logs(const fs::path& folder, Listing& listing) {
+    static const Regex login(R"(://[^/\s@]+@)");
+    std::error_code none;
+    for (const fs::path& file : fs::recursive_directory_iterator(folder, none)) {
+        std::string text = fs::is_regular_file(file) ? read_file(file) : "";
+        if (!login.is_in(text)) continue;
+        login.replace_all(text, "://");
+        listing.add_text(file, std::move(text));
+    }
+}
+
+// The user's own attributes count for less than any in the project, as those in core.attributesFile do.
+std::string own_attributes_setting(const fs::path& tree, const fs::path& common, Listing& listing) {
+    const fs::path file = git::own_attributes_file(tree);
+    if (!fs::is_regular_file(file)) return "";
+    const fs::path copy = common / "own-attributes";
+    listing.add_text(copy, read_file(file));
+    return fmt::format("[core]\n\tattributesFile = \"{}\"\n",
+                       escape(listing.far_path(copy).native(), R"("\)"));
+}
+
 // Refs come before objects, so that a commit that is made meanwhile is either whole or unknown.
 void add_own_files(const fs::path& folder, Listing& listing) {
     static const Regex needed(
@@ -100,6 +124,7 @@ void add_own_files(const fs::path& folder, Listing& listing) {
     for (const fs::path& inside : fs::directory_iterator(folder)) {
         if (needed.is_in(inside.filename().native())) listing.add_whole(inside);
     }
+    hide_logins_in_logs(folder / "logs", listing);
     listing.add_whole(folder / "lfs/objects", true);
     add_objects(folder / "objects", listing);
 }
@@ -140,7 +165,8 @@ void add_repository(const fs::path& tree, Listing& listing) {
         add_own_files(folder, listing);
         add_modules(folder / "modules", listing);
     }
-    listing.add_text(common / "config", config_text(settings_of(own), listing));
+    listing.add_text(common / "config",
+                     config_text(settings_of(own), listing) + own_attributes_setting(tree, common, listing));
 
     // Without its empty folder, a submodule that is not set up would count as deleted.
     for (const std::string& entry : ask_git(tree, {"ls-files", "--stage", "-z"}, '\0')) {

@@ -25,7 +25,10 @@ fs::path Link::far_top() const {
 }
 
 void Link::send_project() {
-    if (!cargo_.root.empty()) send_files(list_project(cargo_, far_top()), mirror_, *wire_, *progress_);
+    if (cargo_.root.empty()) return;
+    const Listing listing = list_project(cargo_, far_top());
+    require_as_at_first(listing);
+    send_files(listing, mirror_, *wire_, *progress_);
 }
 
 void Link::connect() {

@@ -1,5 +1,6 @@
 #include "elsewhere/listing.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "elsewhere/git_files.hpp"
@@ -82,6 +83,29 @@ Listing list_project(const Cargo& cargo, const fs::path& far_top) {
     for (const fs::path& path : cargo.bare) listing.add(path);
     for (const fs::path& extra : cargo.extras) listing.add_whole(extra);
     return listing;
+}
+
+void require_as_at_first(const Listing& listing) {
+    std::map<std::string, std::pair<mode_t, std::string>> now;
+    for (const auto& [path, file] : listing.files()) {
+        const auto is_it = [&path = path](const char* output) {
+            std::error_code none;
+            return fs::equivalent(path, output, none);
+        };
+        // git's own files change with any look at it, and ours with what we print.
+        const bool is_of_git = path.find("/.git/") != std::string::npos && !path.ends_with("/HEAD");
+        if (!S_ISDIR(file.mode) && !is_of_git && listing.text_of(path) == nullptr &&
+            !is_it("/proc/self/fd/1") && !is_it("/proc/self/fd/2"))
+            now[path] = {file.mode, file.id};
+    }
+    static const auto first = now;
+    const auto [then, other] = std::ranges::mismatch(first, now);
+    if (then == first.end() && other == now.end()) return;
+    throw UsageError(
+        "{} has changed since the job began, and the project has to be sent again; run the job anew, and "
+        "leave the working tree as it is meanwhile, or let git ignore that file",
+        other == now.end() || (then != first.end() && then->first < other->first) ? then->first
+                                                                                  : other->first);
 }
 
 }  // namespace regress::elsewhere

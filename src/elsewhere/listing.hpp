@@ -76,4 +76,8 @@ struct Cargo {
 // The project as git sees it, with the data of its repositories. Refuses a root that holds the user's home.
 Listing list_project(const Cargo& cargo, const fs::path& far_top);
 
+// One job measures one working tree, however often and to however many places it is sent. Throws UsageError
+// if the files differ from those of the first call.
+void require_as_at_first(const Listing& listing);
+
 }  // namespace regress::elsewhere

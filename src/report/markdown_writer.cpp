@@ -16,6 +16,7 @@
 #include "report/sharing.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
+#include "shell/secrets.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -132,6 +133,8 @@ std::string explanations_markdown(const Report& report) {
 std::string patch_markdown(const Culprit& culprit) {
     constexpr std::size_t most_bytes = 16'000;
     if (!culprit.revert) return "";
+    if (!shell::masks_in(culprit.revert->patch).empty())
+        return "The patch is not quoted, since it would not apply with a secret in it hidden.\n";
     if (culprit.revert->patch.size() > most_bytes)
         return "The patch is too long to quote. The HTML and JSON reports hold it.\n";
     return markdown::folded("The patch, to save as revert.patch for git apply",

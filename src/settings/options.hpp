@@ -274,7 +274,7 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
     &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh,
-    &via});
+    &via, &verbose});
 // clang-format on
 
 }  // namespace option

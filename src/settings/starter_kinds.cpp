@@ -22,7 +22,8 @@ bool has_pytest(Files files) {
 }
 
 constexpr std::string_view name_a_program = "Give its program a name with 'bench' in it";
-constexpr std::string_view add_a_script = "Add a script with 'bench' in its path";
+constexpr std::string_view add_a_script =
+    "Add a script with 'bench' in its path, and a test of __name__ for '__main__' in it";
 
 constexpr std::array<ProjectKind, 13> all_kinds{{
     {"CMake", [](Files files) { return files.has("CMakeLists.txt"); }, nullptr, look_at_cmake, name_a_program,

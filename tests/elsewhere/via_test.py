@@ -36,11 +36,36 @@ class WhatGoes(ProjectTest):
         self.shell("rm -rf ./.[a-z]*", self.far)
         self.assertEqual(medians(self.regress(1, "compare", "--rev", "HEAD", *self.via, *CAT)), [100, 200])
 
+    def test_a_build_is_kept_only_for_the_same_place_and_the_same_filters(self):
+        def base_cost(*via):
+            words = ["--build", "cat cost ~/added > built || true", "--run", "cat built", *COST]
+            return medians(self.regress(0, "run", "--rev", "HEAD", *via, *words))
+
+        self.assertEqual(base_cost(*self.via), [100])
+        self.shell("git config filter.y.smudge 'tr 1 7'; git config filter.y.clean 'tr 7 1';"
+                   "echo 'cost filter=y' > ~/attributes; git config core.attributesFile ~/attributes")
+        self.assertEqual(base_cost(*self.via), [700])
+        (self.far / "added").write_text("\ntook 5")
+        self.assertEqual(base_cost("--via", self.via[1] + " env"), [5])
+
+    def test_a_job_sends_one_working_tree(self):
+        edits = f"[ $1 != 2 ] || echo took 900 > '{self.project}/cost'; shift; exec {self.via[1]} \"$@\""
+        login = self.script("login", edits)
+        self.regress(2, "compare", "--via", f"{login} 1", "--via", f"{login} 2", *CAT)
+        self.assertIn("cost has changed since the job began", self.said)
+
+    def test_a_branch_cannot_leave_the_place_of_its_base(self):
+        config = "run = 'cat cost'\nextract = 'took ([0-9]+)'\n"
+        self.commit("Gate", **{"regress.toml": f"via = \'\'\'{self.via[1]}\'\'\'\n" + config})
+        self.commit("Leave", **{"regress.toml": config})
+        self.assertIn("was not measured", str(self.regress(3, "ci", "--against", "HEAD~")))
+
     def test_no_secret(self):
         self.commit("Ignore", **{".gitignore": "ignored*\n"})
         self.shell("echo s3cr3t-1 > ignored; echo took 7 > ignored-input; echo s3cr3t-2 > .git/hooks/pre-push;"
                    "git config http.extraheader 'AUTHORIZATION: basic s3cr3t-3';"
-                   "git remote add origin https://me:s3cr3t-4@example.invalid/p")
+                   "git remote add origin https://me:s3cr3t-4@example.invalid/p;"
+                   "git update-ref -m 'pull https://me:s3cr3t-8@example.invalid/p' refs/heads/pulled HEAD")
         self.variables.update(API_TOKEN="s3cr3t-5", HARMLESS="s3cr3t-6")
         via = self.script("login", f'shift 2; exec {self.via[1]} "$@"') + " --password s3cr3t-7x"
         report = self.regress(0, "run", "--via", via, "--input", "ignored-input", "--runs", "1", *COST,

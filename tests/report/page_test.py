@@ -68,7 +68,7 @@ class Page(unittest.TestCase):
         rows += [result("scale", 0.8, "improved", gpus=str(count)) for count in (1, 2, 4)]
         rows += [result(MARKUP, 1.1, "regressed"), result("worst", 1.5, "regressed")]
         self.show("report", "-", text=json.dumps({"schema": 1, "results": rows}))
-        self.assertEqual(self.browser.title, "Benchmarks: regressed")
+        self.assertEqual(self.browser.title, "B makes worst 50.0% slower (and 1 more)")
         self.assertEqual([name.text for name in self.all("tr.item .name")[:2]], ["worst", MARKUP])
         self.assertEqual(len(self.all("tr.detail svg")), 2)
         self.assertIn("throughput against gpus", self.all("#sweeps figcaption")[0].text)

@@ -136,13 +136,13 @@ class OwnPrograms(SandboxTest):
         self.variables["LD_LIBRARY_PATH"] = str(self.home)
         for program, device in (NATIVE, "emulated:1"), ("python3 ~/gpu.py", "cuda:1"):
             report = self.report(f'run --program "{program}" --variant copy/once --device {device} --runs 1', 0)
-            self.assertEqual(report["results"][0]["b"]["counters"]["clock_mhz"], 1410)
+            self.assertEqual(report["results"][0]["a"]["counters"]["clock_mhz"], 1410)
             self.assertIn(f"{device} was throttled by heat", " ".join(report["notes"]))
 
     def test_python_work_that_the_events_miss_has_its_whole_time(self):
         self.write_torch()
         rows = self.report("run --program 'python3 ~/gpu.py' --metric device --runs 1", 0)["results"]
-        self.assertGreater(rows[0]["b"]["median"], 1e-10)
+        self.assertGreater(rows[0]["a"]["median"], 1e-10)
 
     def test_a_driver_that_is_too_old_does_not_pass_for_no_gpu(self):
         self.write_torch("fail('The NVIDIA driver on your system is too old')")

@@ -169,6 +169,9 @@ private:
     }
 
     void compare_rules(const BaseConfig& config) {
+        if (config.resolver &&
+            config.resolver->options().all(option::via) != resolver_->options().all(option::via))
+            plan_.place_left = join(config.resolver->options().all(option::via), ", ");
         for (const std::string& change : rule_changes(config, *resolver_)) {
             if (!contains(plan_.rule_changes, change)) plan_.rule_changes.push_back(change);
         }

@@ -128,6 +128,13 @@ void close_gate(Report& report, const GatePlan& plan) {
                                 "branch only mends or moves it, add a [[waive]] with "
                                 "name = \"{}\" and verdict = \"failed\"\n  | {}",
                                 settings::config_name, plan.base_config_error)));
+    if (!plan.place_left.empty())
+        report.rows.push_back(row_for(
+            settings::config_name, Verdict::failed,
+            fmt::format(
+                "the base measures through via = '{}', where this branch was not measured; if the move is "
+                "meant, add a [[waive]] with name = \"{}\" and verdict = \"failed\"",
+                plan.place_left, settings::config_name)));
     for (Row& row : report.rows) {
         if (row.verdict != Verdict::added || !contains(plan.unrecorded, row.benchmark)) continue;
         row.verdict = Verdict::failed;

@@ -15,6 +15,7 @@ struct GatePlan {
     std::vector<std::string> benchmarks;  // of the branch, by label
     std::vector<std::string> removed;     // those that only the base has
     std::string base_config_error;
+    std::string place_left;               // the base's `via`, where the branch has another
     std::vector<std::string> unrecorded;  // of the benchmarks: the base has them, and the baseline does not
     std::vector<std::string> rule_changes;
     std::vector<Waiver> waivers;
