@@ -140,7 +140,8 @@ Explanation FunctionTable::explanation(double least, const Verdicts& verdicts,
         }
     }
     if (std::ranges::any_of(rows, &FunctionChange::has_changed))
-        std::erase_if(rows, [](const FunctionChange& row) { return !row.has_changed() && !row.is_a_function(); });
+        std::erase_if(rows,
+                      [](const FunctionChange& row) { return !row.has_changed() && !row.is_a_function(); });
     share_out(explanation, stats::mean(totals_[0]), stats::mean(totals_[1]));
     explanation.stacks = stacks_.stacks(profiles());
     explanation.waits = grown_waits();

@@ -55,7 +55,7 @@ Profile with_runtime_stacks(const TimedProfile& samples, const std::set<int>& pr
                                                   [&](std::size_t frame) { return placed[frame]; })})
                     ->second;
             if (std::ranges::none_of(sighting.frames, is_own)) continue;
-auto& [first, last] = spans.try_emplace(process_of[moment.thread], HUGE_VAL, 0).first->second;
+            auto& [first, last] = spans.try_emplace(process_of[moment.thread], HUGE_VAL, 0).first->second;
             first = std::min(first, moment.time);
             last = std::max(last, sighting.end);
         }

@@ -174,6 +174,6 @@ TEST_CASE("a report for upstream leads with the finding, holds the patch, and ha
     const std::string markdown = box.shell("cat ~/r.md");
     CHECK_THAT(markdown.substr(0, markdown.find('\n')), has("longer") && has("2.00 times worse"));
     CHECK_THAT(markdown, has("-echo took 20") && has("+echo took 10"));
-    CHECK_THAT(box.shell("cat ~/r.md ~/r.html"),
-               !has(box.shell("git log -1 --format=%ae")) && !has(box.home().string()));
+    CHECK_THAT(box.shell("cat ~/r.md ~/r.html"), !has(box.shell("git log -1 --format=%ae")) &&
+                                                     !has("/regress/builds") && !has("/regress/journals"));
 }

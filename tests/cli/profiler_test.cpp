@@ -1,8 +1,8 @@
 // These assert which stacks the profiler sees, and never how long anything took.
 #include "profile/profiler.hpp"
 
-#include <set>
 #include <fmt/core.h>
+#include <set>
 
 #include "profile/symbolizer.hpp"
 #include "tests/support/catch.hpp"
@@ -44,14 +44,17 @@ int main(void) {
 )";
 
 // Its side B has the word "slow" as an argument. What it prints gives the verdict, so that noise cannot.
-std::string function_blamed(const Sandbox& box, const std::string& command, const std::string& more = "--extract 'took (.*)'") {
-    const Ran ran = box.run(fmt::format("regress explain --run '{0} fast' --run '{0} slow' --max-runs 34 --format json {1}", command, more));
+std::string function_blamed(const Sandbox& box, const std::string& command,
+                            const std::string& more = "--extract 'took (.*)'") {
+    const Ran ran = box.run(fmt::format(
+        "regress explain --run '{0} fast' --run '{0} slow' --max-runs 34 --format json {1}", command, more));
     INFO(ran.out << ran.err);
     REQUIRE(ran.status == 1);
     for (std::size_t place = 0; place < ran.size("/results/0/explanation/functions"); ++place) {
         const std::string function = fmt::format("/results/0/explanation/functions/{}/", place);
         if (!ran.text(function + "name").starts_with('['))
-            return fmt::format("{} {}:{}", ran.text(function + "name"), ran.text(function + "file"), ran.text(function + "line"));
+            return fmt::format("{} {}:{}", ran.text(function + "name"), ran.text(function + "file"),
+                               ran.text(function + "line"));
     }
     return "";
 }
@@ -87,8 +90,9 @@ struct ProfiledProject : Sandbox {
 
     // A line for each stack, with the file and line of each frame that has them.
     [[nodiscard]] std::string stacks_of(const std::string& command, int status) const {
-        const Ran ran = run(fmt::format("mkdir -p o; ./deny regress {} o 0 0.001 {}; ended=$?; mv o/* samples; exit $ended",
-                                        profile::profiler_word, command));
+        const Ran ran = run(
+            fmt::format("mkdir -p o; ./deny regress {} o 0 0.001 {}; ended=$?; mv o/* samples; exit $ended",
+                        profile::profiler_word, command));
         INFO(ran.err);
         REQUIRE(ran.status == status);
         profile::Symbolizer symbolizer([&](const fs::path& file) { return lies_in(file, project()); });
@@ -173,8 +177,9 @@ int main(int count, char** words) {
     box.shell("gcc -g -O2 -pthread b.c -o b");
     CHECK(function_blamed(box, "./b") == "load b.c:5");
     if (box.run("bwrap --ro-bind / / true").status == 0)
-        CHECK(function_blamed(box, "bwrap --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --bind . /src /src/b") ==
-              "load b.c:5");
+        CHECK(function_blamed(box,
+                              "bwrap --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
+                              "--bind . /src /src/b") == "load b.c:5");
 }
 
 TEST_CASE("peak memory goes to the function that asked for it and still holds it") {
@@ -186,7 +191,9 @@ char* reserve(int slow) { return malloc(slow ? 60 << 20 : 1); }
 void fill(char* bytes, int slow) { memset(bytes, 1, slow ? 60 << 20 : 1); }
 void passing(int slow) { free(memset(malloc(40 << 20), 1, slow ? 40 << 20 : 1)); }
 int main(int count, char** words) { int slow = words[1][0] == 's'; passing(slow); fill(reserve(slow), slow); })");
-    box.write("m.py", "import sys\ndef keep(n):\n    return [str(i) for i in range(n)]\nkept = keep(300000 if sys.argv[1] == 'slow' else 1)\n");
+    box.write("m.py",
+              "import sys\ndef keep(n):\n    return [str(i) for i in range(n)]\nkept = keep(300000 if "
+              "sys.argv[1] == 'slow' else 1)\n");
     box.shell("gcc -g m.c -o m; cp /usr/bin/python3 snake");
     CHECK(function_blamed(box, "./m", "--metric rss") == "reserve m.c:3");
     CHECK_THAT(function_blamed(box, "./snake -S m.py", "--metric rss"), has("keep") && has("m.py:"));
@@ -200,8 +207,10 @@ if (process.env.REGRESS_PROFILING) spin(slow ? 150 : 1);
 console.log('took', slow ? 9 : 1);)");
     if (box.run("command -v node").status == 0) {
         CHECK(function_blamed(box, "node p.js") == "spin p.js:2");
-        CHECK_THAT(box.run("regress explain --extract 'took (.*)' --max-runs 34 --run 'env -u NODE_OPTIONS node p.js fast' "
-                           "--run 'env -u NODE_OPTIONS node p.js slow'").out,
+        CHECK_THAT(box.run("regress explain --extract 'took (.*)' --max-runs 34 --run 'env -u NODE_OPTIONS "
+                           "node p.js fast' "
+                           "--run 'env -u NODE_OPTIONS node p.js slow'")
+                       .out,
                    has("in Node.js could not be seen") && !has("[node]"));
     }
     box.write("src/app/P.java", R"(package app;
@@ -212,8 +221,11 @@ public class P {
     }
     public static void main(String[] words) { spin(words[0].equals("slow") ? 50000000 : 1); }
 })");
-    box.write("run", "[ -z $REGRESS_PROFILING ] || java -cp o app.P $1\n[ $1 = slow ] && echo took 9 || echo took 1\n");
-    if (box.run("javac -d o src/app/P.java").status == 0) CHECK(function_blamed(box, "sh run") == "P.spin src/app/P.java:4");
+    box.write(
+        "run",
+        "[ -z $REGRESS_PROFILING ] || java -cp o app.P $1\n[ $1 = slow ] && echo took 9 || echo took 1\n");
+    if (box.run("javac -d o src/app/P.java").status == 0)
+        CHECK(function_blamed(box, "sh run") == "P.spin src/app/P.java:4");
 }
 
 TEST_CASE("a server is profiled while its client runs") {
@@ -230,7 +242,8 @@ while True: threading.Thread(target=answer, args=server.accept()[:1]).start()
 )");
     box.write("get", "exec 3<>/dev/tcp/127.0.0.1/$1; cat <&3\n");
     const Ran ran = box.run(
-        "regress explain --server '/usr/bin/python3 -S s.py {port} fast' --server '/usr/bin/python3 -S s.py {port} slow' "
+        "regress explain --server '/usr/bin/python3 -S s.py {port} fast' --server '/usr/bin/python3 -S s.py "
+        "{port} slow' "
         "--run 'bash get {port}' --server-runs 1 --extract 'took (.*)' --max-runs 34 --format json");
     INFO(ran.out << ran.err);
     CHECK(ran.text("/results/0/explanation/functions/0/name") == "answer");

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "explain/shares.hpp"
 #include "explain/timing_loops.hpp"
+#include "profile/stalls.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/simulation.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
-#include "explain/shares.hpp"
-#include "profile/stalls.hpp"
 
 using namespace regress;
 
@@ -35,7 +35,8 @@ Values many_stages() {
 }
 
 // The machine's speed differs from run to run, and the second run of a pair is slower.
-Explanation attribute(const Values& a, const Values& b, std::uint64_t seed = 1, double alpha = 0.01, const std::string& edited = "") {
+Explanation attribute(const Values& a, const Values& b, std::uint64_t seed = 1, double alpha = 0.01,
+                      const std::string& edited = "") {
     stats::Random random(seed);
     const auto run = [&](Values stacks, bool is_second) {
         const double speed = std::exp(0.05 * simulation::normal(random)) * (is_second ? 1.1 : 1);
@@ -161,13 +162,15 @@ TEST_CASE("a helper that is called more is given the caller that was edited, or 
 }
 
 TEST_CASE("a new function is not called improved for what another has saved") {
-    const Explanation explanation = attribute({{"main;old", 30}, {"main", 10}}, {{"main;fresh", 10}, {"main;old", 1}, {"main", 10}});
+    const Explanation explanation =
+        attribute({{"main;old", 30}, {"main", 10}}, {{"main;fresh", 10}, {"main;old", 1}, {"main", 10}});
     CHECK(names_with(FunctionVerdict::improved, explanation) == "old");
 }
 
 TEST_CASE("an explanation adds up to the plain runs") {
     for (const auto& [plain, share] : {std::pair(96.0, 0.5), {12.0, 1.0}}) {
-        Explanation explanation{.functions = {{.name = "f", .a = 2, .b = 50, .verdict = FunctionVerdict::regressed}}};
+        Explanation explanation{
+            .functions = {{.name = "f", .a = 2, .b = 50, .verdict = FunctionVerdict::regressed}}};
         explain::fit_to_plain_runs(explanation, 10, 10 + plain);
         CHECK(explanation.explained == Approx(share));
         CHECK(explanation.functions.at(0).change() + explanation.functions.at(1).change() == Approx(plain));
