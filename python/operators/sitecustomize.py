@@ -96,7 +96,8 @@ class TorchFinder:
         if name != "torch":
             return None
         for finder in sys.meta_path:
-            if finder is not self and hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
+            spec: Any = finder is not self and hasattr(finder, "find_spec") and finder.find_spec(name, path, target)
+            if spec:
                 if spec.loader:
                     self.loader, spec.loader = spec.loader, self
                 return spec
