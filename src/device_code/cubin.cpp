@@ -61,7 +61,9 @@ std::size_t launch_bounds_in(std::string_view info) {
 // Nothing but the code tells of recursion or alloca within one source. From sm_70 on an instruction has 16
 // bytes. The first 9 bits say what it does, the next 3 the kind of its operand, and the third byte its
 // destination. R1 is the stack pointer, which a frame of fixed size moves once.
-std::size_t moves_of_the_stack_in(std::string_view code) {
+bool moves_its_stack_freely(const Kernel& kernel, std::string_view code) {
+    constexpr int first_with_long_instructions = 70;
+    if (std::stoi(kernel.arch.substr(3)) < first_with_long_instructions) return false;
     constexpr std::array arithmetic{0x002U, 0x010U, 0x011U,
                                     0x024U, 0x035U, 0x036U};  // MOV IADD3 LEA IMAD IADD VIADD
     constexpr std::array from_registers_or_literals{1U, 2U, 4U};
@@ -74,7 +76,7 @@ std::size_t moves_of_the_stack_in(std::string_view code) {
                 ? 1
                 : 0;
     }
-    return moves;
+    return moves > (kernel.scratch > 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -137,11 +139,8 @@ std::vector<Kernel> kernels_of_cubin(const layout::ElfFile& cubin) {
     for (auto& [number, kernel] : kernels) {
         if (kernel.registers == 0 || kernel.code == 0)
             throw Damaged("it does not describe the kernel " + kernel.symbol);
-        constexpr int first_with_long_instructions = 70;
-        if (std::stoi(arch.substr(3)) >= first_with_long_instructions &&
-            moves_of_the_stack_in(section_named(".text." + kernel.symbol).content) >
-                (kernel.scratch > 0 ? 1 : 0))
-            kernel.has_dynamic_stack = true;
+        kernel.has_dynamic_stack |=
+            moves_its_stack_freely(kernel, section_named(".text." + kernel.symbol).content);
         kernel.scratch += section_named(".nv.local." + kernel.symbol).header.sh_size;
         all.push_back(std::move(kernel));
     }

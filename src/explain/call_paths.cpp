@@ -1,6 +1,7 @@
 #include "explain/call_paths.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "util/ranges.hpp"
 
@@ -9,8 +10,8 @@ namespace regress::explain {
 // Of a function that recurs only the last call is kept, or the paths would be as many as the samples.
 void CallPaths::add(const std::vector<std::size_t>& path, double amount, std::size_t side) {
     std::vector<std::size_t> innermost_first;
-    for (auto function = path.rbegin(); function != path.rend(); ++function) {
-        if (!contains(innermost_first, *function)) innermost_first.push_back(*function);
+    for (const std::size_t function : std::views::reverse(path)) {
+        if (!contains(innermost_first, function)) innermost_first.push_back(function);
     }
     const std::size_t number =
         numbers_.try_emplace(std::move(innermost_first), numbers_.size()).first->second;

@@ -22,7 +22,8 @@ Frames python_part_of(const Stack& stack, const Profile& profile) {
     const auto is_python = [&](std::size_t frame) {
         return profile.frames[frame].object.empty() && !profile.frames[frame].file.empty();
     };
-    return {stack.frames.begin(), std::find_if(stack.frames.rbegin(), stack.frames.rend(), is_python).base()};
+    return {stack.frames.begin(),
+            std::ranges::find_if(stack.frames.rbegin(), stack.frames.rend(), is_python).base()};
 }
 
 // The steps and other ranges that enclose an operator are left out, since the callers say more.
@@ -36,7 +37,7 @@ void add_operators(const Profile& operators, const Callers& callers, FramePlaces
         const auto is_operation = [&](std::size_t frame) {
             return operators.frames[frame].kind == FrameKind::operation;
         };
-        const auto operation = std::find_if(stack.frames.rbegin(), stack.frames.rend(), is_operation);
+        const auto operation = std::ranges::find_if(stack.frames.rbegin(), stack.frames.rend(), is_operation);
         const Frames own(std::prev(operation != stack.frames.rend() ? operation.base() : stack.frames.end()),
                          stack.frames.end());
         stack.frames = transformed(own, [&](std::size_t frame) {

@@ -26,7 +26,8 @@ Frame script_frame(const JsonValue& call) {
     const bool is_top = line == 0 && call.text_at("columnNumber") == "0";
     const std::string name = call.text_at("functionName");
     if (file.empty()) return {.name = name, .is_own = false};
-    return {.name = name.empty() ? (is_top ? "<module>" : "(anonymous)") : name,
+    const char* nameless = is_top ? "<module>" : "(anonymous)";
+    return {.name = name.empty() ? nameless : name,
             .file = file,
             .line = is_top && name.empty() ? 0 : static_cast<std::size_t>(std::clamp(line + 1, 0.0, 1e9)),
             .is_own = !file.starts_with("node:")};

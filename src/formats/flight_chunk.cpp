@@ -159,19 +159,16 @@ std::vector<FlightChunk::Value> FlightChunk::events_of(const std::string& type) 
     return values;
 }
 
-const FlightChunk::Value& FlightChunk::resolved(const Value& value) const {
-    static const Value absent;
-    if (!value.is_constant) return value;
-    const auto found = constants_.find({value.type, value.number});
-    return found != constants_.end() ? found->second : absent;
-}
-
 const FlightChunk::Value& FlightChunk::field(const Value& value, const std::string& name) const {
     static const Value absent;
     if (value.parts.empty()) return absent;
     const std::vector<Field>& fields = types_.at(value.type).fields;
     const auto found = std::ranges::find(fields, name, &Field::name);
-    return found != fields.end() ? resolved(value.parts.at(found - fields.begin())) : absent;
+    if (found == fields.end()) return absent;
+    const Value& part = value.parts.at(found - fields.begin());
+    if (!part.is_constant) return part;
+    const auto constant = constants_.find({part.type, part.number});
+    return constant != constants_.end() ? constant->second : absent;
 }
 
 }  // namespace regress::formats

@@ -53,7 +53,6 @@ private:
     void read_element(Cursor& cursor, const std::vector<std::string>& strings, Type* within, int depth);
     void read_constants(Cursor& cursor);
     Value read_value(Cursor& cursor, std::uint64_t type, int depth) const;
-    [[nodiscard]] const Value& resolved(const Value& value) const;
 
     std::string_view bytes_;
     double ticks_a_second_ = 1;

@@ -164,17 +164,21 @@ private:
         const auto release = [&](Address from, Address to) { process.regions.assign(from, to, nullptr); };
         switch (call.number_or_result) {
             case SYS_mmap:
-                return third != PROT_NONE ? give(result, result + length) : release(result, result + length);
-            case SYS_munmap: return release(start, start + length);
-            case SYS_mremap: release(start, start + length); return give(result, result + third);
+                third != PROT_NONE ? give(result, result + length) : release(result, result + length);
+                break;
+            case SYS_munmap: release(start, start + length); break;
+            case SYS_mremap:
+                release(start, start + length);
+                give(result, result + third);
+                break;
             case SYS_mprotect:  // so grow the heaps of threads, and of most collectors
                 if (third == (PROT_READ | PROT_WRITE)) give(start, start + length);
-                return;
+                break;
             case SYS_brk:
                 if (const Address end = std::exchange(process.end_of_heap, result); end != 0)
                     result > end ? give(end_of_page(end), result) : release(end_of_page(result), end);
-                return;
-            default: return;
+                break;
+            default: break;
         }
     }
 

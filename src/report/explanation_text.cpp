@@ -127,6 +127,8 @@ std::string subject_of(const FunctionChange& function) {
 
 std::string function_sentence(const FunctionChange& function, const Explanation& explanation) {
     const auto& as_operator = function.as_operator;
+    const bool has_other_kernels =
+        as_operator && !as_operator->kernels_came.empty() && !as_operator->kernels_went.empty();
     const bool leads_with_caller = function.caller && !as_operator;
     std::string text =
         fmt::format("{} {}", leads_with_caller ? with_place(*function.caller) : subject_of(function),
@@ -135,9 +137,7 @@ std::string function_sentence(const FunctionChange& function, const Explanation&
     if (text.ends_with(',')) text.pop_back();
     if (function.is_spread) text += ", spread over the functions that it calls";
     if (!function.via.empty() && function.via.front().change / function.change() > 0.5 &&
-        function.via.front().name != function.name &&
-        !(as_operator && contains(as_operator->kernels_came, function.via.front().name) &&
-          !as_operator->kernels_went.empty()))
+        function.via.front().name != function.name && !has_other_kernels)
         text += ", mostly in " + callee_name(function.via.front());
     return text + share_phrase(function.share) + "." +
            (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");

@@ -44,11 +44,11 @@ struct Function {
 
 // NOLINTBEGIN(readability-identifier-naming): these are the runtime's names
 enum Error_t : std::uint8_t {
-    Success,
-    ErrorNotReady,
-    ErrorInvalidValue,
-    ErrorInvalidDevice,
-    ErrorInjected,
+    Success = 0,
+    ErrorNotReady = 1,
+    ErrorInvalidValue = 2,
+    ErrorInvalidDevice = 3,
+    ErrorInjected = 4,
     ErrorInsufficientDriver = 35
 };
 enum MemcpyKind : std::uint8_t { MemcpyHostToDevice, MemcpyDeviceToHost, MemcpyDeviceToDevice };

@@ -19,10 +19,13 @@ using InputState = std::vector<ContainerState>;
 
 // One that held the same value throughout and kept its length is taken for room to write results to.
 inline bool was_used_up(const InputState& before, const InputState& after) {
-    return !std::equal(before.begin(), before.end(), after.begin(), after.end(),
-                       [](const ContainerState& then, const ContainerState& now) {
-                           return then.length == now.length && (then.is_uniform || then.digest == now.digest);
-                       });
+    if (before.size() != after.size()) return true;
+    for (std::size_t place = 0; place < before.size(); ++place) {
+        const ContainerState& then = before[place];
+        if (then.length != after[place].length || (!then.is_uniform && then.digest != after[place].digest))
+            return true;
+    }
+    return false;
 }
 
 namespace detail {
