@@ -14,6 +14,7 @@ regress_layer(device_code USES util results layout LIBRARIES nlohmann_json::nloh
 regress_layer(profile USES util results stats process LIBRARIES PkgConfig::libdw)
 regress_layer(explain USES util results stats)
 regress_layer(git USES util results shell process LIBRARIES PkgConfig::libgit2)
+regress_layer(packages USES util results shell process formats git LIBRARIES nlohmann_json::nlohmann_json)
 regress_layer(store USES util results stats shell process formats LIBRARIES SQLiteCpp)
 regress_layer(measure USES util results stats shell trace process formats)
 regress_layer(report USES util results stats shell formats store)
@@ -21,14 +22,15 @@ regress_layer(settings USES util results stats shell process formats git)
 regress_layer(executors USES util process formats store measure settings)
 regress_layer(elsewhere USES util results shell process formats git store measure settings executors LIBRARIES
               nlohmann_json::nlohmann_json PkgConfig::libzstd ZLIB::ZLIB)
-regress_layer(plan USES util results stats shell process git measure settings)
+regress_layer(plan USES util results stats shell process git packages measure settings)
 regress_layer(isolation USES util results shell trace process git store)
-regress_layer(build USES util results shell process layout git store settings plan isolation)
+regress_layer(build USES util results shell process layout git packages store settings plan isolation)
 regress_layer(workflows/job USES util results stats shell trace process formats layout device_code profile explain git
-              measure settings plan isolation build)
-regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation workflows/job)
-regress_layer(workflows/bisect USES util results stats shell process search layout git store measure settings plan build
+              packages measure settings plan isolation build)
+regress_layer(workflows/compare USES util results stats shell formats explain packages measure settings isolation
               workflows/job)
+regress_layer(workflows/bisect USES util results stats shell process search layout explain git packages store measure
+              settings plan build workflows/job)
 regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan isolation
               workflows/job workflows/compare)
 regress_layer(workflows/history USES util results stats shell process formats git store settings plan)
@@ -39,7 +41,7 @@ regress_layer(cli USES util results stats shell process formats git store measur
               workflows/ci LIBRARIES CLI11::CLI11)
 
 # These only decide and wait, so lighter optimisation costs no speed, and saves a third of their build.
-foreach(name layout device_code profile explain git store settings executors elsewhere plan build isolation job compare bisect baseline ci cli)
+foreach(name layout device_code profile explain git packages store settings executors elsewhere plan build isolation job compare bisect baseline ci cli)
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -47,8 +49,10 @@ endforeach()
 set_target_properties(regress_search PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 # From its headers alone, so that the program has one library fewer to load.
-target_include_directories(regress_settings SYSTEM PRIVATE
-  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+foreach(name settings packages)
+  target_include_directories(regress_${name} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()
 target_compile_definitions(regress_job PUBLIC REGRESS_VERSION="${PROJECT_VERSION}")
 regress_embed_script(regress_layout layout/stand_in.sh layout/stand_in_script.cpp.in)
 regress_embed_script(regress_build build/python_layer.py build/python_layer_script.cpp.in)

@@ -57,16 +57,42 @@ settings::SideSpec as_built(settings::SideSpec side) {
     return side;
 }
 
-void add_named_paths(const std::string& text, const fs::path& root, git::Digest& digest) {
+void add_named_paths(const std::string& text, const fs::path& root, Recipe& recipe) {
     for (const fs::path& path : shell::paths_named(text, root)) {
-        digest.add(path.native());
+        const std::string name = path.lexically_relative(root);
+        recipe.add(name, path.native());
         // A folder's ignored files, such as other builds, are not inputs.
         if (fs::is_directory(path) && git::find_working_tree(root)) {
-            digest.add(git::WorkingTree(root, store::cache_folder()).content_in(path));
+            recipe.add(name, git::WorkingTree(root, store::cache_folder()).content_in(path));
         } else {
-            digest.add_content(fs::canonical(path));
+            recipe.add_content(name, fs::canonical(path));
         }
     }
+}
+
+// That of the setup is the same whatever is built after it.
+Recipe inputs_of(const Build& build) {
+    const fs::path root = git::project_root(build.side->spec->folder);
+    const settings::BuildSpec& spec = build.spec();
+    const bool is_setup = build.line == spec.setup;
+    Environment environment = variables_for(as_built(*build.side->spec), build.values);
+    environment.merge(inherited_environment());
+    environment[shell::root_variable] = root;
+    environment.erase("PWD");  // the build has its own
+
+    Recipe recipe;
+    recipe.add("the command or --env", build.text())
+        .add(tools_of(
+            shell::fill_command(spec.setup.empty() || is_setup ? build.line : spec.setup + " " + build.line,
+                                build.values),
+            environment))
+        .add("--artifact", is_setup ? std::vector<std::string>() : spec.artifacts)
+        .add("the folder where it starts", build.start().native());
+    add_named_paths(build.text(), root, recipe);
+    for (const fs::path& input : spec.inputs)
+        recipe.add_content(input.lexically_proximate(root), fs::canonical(input));
+    if (!spec.setup.empty()) recipe.add("--setup-input", spec.setup_inputs);
+    return recipe;
 }
 
 }  // namespace
@@ -75,37 +101,31 @@ std::string Build::text() const {
     std::string text = shell::fill_command(line, values);
     for (const auto& [name, value] : variables_for(as_built(*side->spec), values))
         text += fmt::format("\n{}={}", name, value);
-    return text;
+    return spec().setup.empty() ? text : text + "\n" + shell::fill_command(spec().setup, values);
 }
 
 std::string Build::inputs_digest() const {
-    const fs::path root = git::project_root(side->spec->folder);
-    Environment environment = variables_for(as_built(*side->spec), values);
-    environment.merge(inherited_environment());
-    environment[shell::root_variable] = root;
-    environment.erase("PWD");  // the build has its own
-
-    git::Digest digest;
-    digest.add(text()).add(tools_of(shell::fill_command(line, values), environment)).add(spec().artifacts);
-    digest.add(at_top ? "." : side->spec->folder.lexically_relative(root).native());
-    add_named_paths(text(), root, digest);
-    for (const fs::path& input : spec().inputs) digest.add_content(fs::canonical(input));
-    return digest.text();
+    return inputs_of(*this).text();
 }
 
-std::string Build::cache_key() const {
-    return git::Digest()
-        .add(inputs_digest())
-        .add(digest_of_environment(inherited_environment()))
-        .add((spec().records_links ? "with links" : "") +
-             git::conversions_in(git::project_root(side->spec->folder)) + own_variable(place_variable))
-        .text();
+Recipe Build::recipe() const {
+    Recipe recipe;
+    recipe.add(inputs_of(*this))
+        .add(lasting_variables(inherited_environment()))
+        .add("--layouts", spec().records_links && line != spec().setup ? "with links" : "")
+        .add("git's filters", git::conversions_in(git::project_root(side->spec->folder)))
+        .add("--via", own_variable(place_variable))
+        .add("--packages", packages ? packages->digest : "");
+    return recipe;
+}
+
+fs::path Build::start() const {
+    return at_top ? "." : side->spec->folder.lexically_relative(git::project_root(side->spec->folder));
 }
 
 BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
-    const fs::path root = git::project_root(side->spec->folder);
-    const bool starts_at_top = at_top || side->spec->folder == root;
-    BuildTree tree{{top, starts_at_top ? top : top / side->spec->folder.lexically_relative(root), prefix}};
+    BuildTree tree{{top, start() == "." ? top : top / start(), prefix}};
+    tree.packages = packages;
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(tree.folder);
     fs::create_directories(prefix);
@@ -114,14 +134,16 @@ BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
 }
 
 std::string Build::subject() const {
-    return plan::naming(fmt::format("the build '{}'", line), side->shares_build ? plan::Side() : *side);
+    return plan::naming(fmt::format("the {} '{}'", noun, line), side->shares_build ? plan::Side() : *side);
 }
 
 std::string Build::title() const {
     if (!side->commit)
         return shell::with_secrets_masked(
             plan::naming("a copy of the working tree", side->shares_build ? plan::Side() : *side));
-    return side->edits ? side->name : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
+    return side->edits || !side->lock_file.empty()
+               ? side->name
+               : fmt::format("{} {}", plan::version_of(*side), side->commit->subject);
 }
 
 process::Command Build::command_in(const BuildTree& tree) const {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "build/build_tree.hpp"
+#include "build/recipe.hpp"
 #include "plan/sides.hpp"
 
 namespace regress::build {
@@ -16,6 +17,11 @@ struct Build {
     std::string line;  // empty where there is nothing to build
     shell::Placeholders values;
     bool at_top = false;  // of the tree, wherever the user stands
+    const char* noun = "build";
+
+    // These two are set by BuildCache::supplied.
+    std::shared_ptr<const PackageEnvironment> packages;
+    git::Edits lock_files;
 
     // The command and variables as they will be, but for {prefix}.
     [[nodiscard]] std::string text() const;
@@ -23,7 +29,11 @@ struct Build {
     // The digest of all that decides what the build makes, its sources apart.
     [[nodiscard]] std::string inputs_digest() const;
     // The same, with the environment that the build inherits.
-    [[nodiscard]] std::string cache_key() const;
+    [[nodiscard]] Recipe recipe() const;
+    [[nodiscard]] std::string cache_key() const { return recipe().text(); }
+
+    // Where commands start, from the top.
+    [[nodiscard]] fs::path start() const;
 
     // The build tree at this place, with the folder where commands start.
     [[nodiscard]] BuildTree tree_at(const fs::path& top, const fs::path& prefix) const;

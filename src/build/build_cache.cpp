@@ -18,8 +18,9 @@ namespace {
 
 // A build tool would not notice that only the command's text has changed.
 bool varies_by_side(const Build& build) {
-    return std::ranges::any_of(
-        build.side->values, [&](const auto& value) { return build.side->spec->affects_build(value.first); });
+    return build.packages || std::ranges::any_of(build.side->values, [&](const auto& value) {
+               return build.side->spec->affects_build(value.first);
+           });
 }
 
 std::string digest_of(const store::CacheRecord& record, const Sources& sources) {
@@ -92,7 +93,11 @@ BuildCache::BuildCache(const settings::JobOptions& job, Progress& progress,
       root_(git::project_root(job.folder)),
       workspace_(store::cache_folder()),
       cache_(store::cache_folder()),
-      machine_lock_(store::cache_folder() / "turns", progress) {}
+      machine_lock_(store::cache_folder() / "turns", progress) {
+    for (const store::CacheListing& entry : cache_.list()) {
+        if (entry.record && entry.record->project == root_) earlier_.push_back(entry.folder);
+    }
+}
 
 Descriptor BuildCache::lock_to_measure() const {
     return job_->executor->is_here() ? machine_lock_.to_measure() : Descriptor();
@@ -102,10 +107,50 @@ Descriptor BuildCache::lock_to_build() const {
     return job_->executor->is_here() ? machine_lock_.to_build() : Descriptor();
 }
 
+Build BuildCache::supplied(Build build) {
+    const plan::Side& side = *build.side;
+    if (!side.packages) return build;
+    const Descriptor lock = lock_to_build();
+    try {
+        if (side.lock_file.empty()) {
+            build.packages = environments_.of(side, notes_);
+        } else {
+            build.lock_files = environments_.lock_files_of(side);
+        }
+    } catch (const Failure& failure) {
+        throw TransientFailure(fmt::format(
+            "for {}, {}", side.name.empty() ? side.spec->packages.string() : side.name, failure.what()));
+    }
+    return build;
+}
+
+void BuildCache::furnish(const Build& build, const BuildTree& tree) {
+    setups_.furnish(build, tree, notes_);
+    if (build.packages) build.packages->furnish(tree.folder);
+}
+
 BuildTree BuildCache::make(const Build& build, const Sources& sources) {
     if (!build.line.empty()) return built(build, sources);
     const Descriptor lock = lock_to_build();
-    return copy_of(build, sources);
+    BuildTree tree = copy_of(build, sources);
+    const double start = job_seconds();
+    furnish(build, tree);
+    tree.seconds += job_seconds() - start;
+    if (!tree.digest.empty()) tree.digest = git::Digest().add(tree.digest).add(build.text()).text();
+    return tree;
+}
+
+// The other side of this very job is no build that the user would have expected it to reuse.
+void BuildCache::explain_miss(const Build& build, const Recipe& recipe, const std::string& commit,
+                              const std::string& altered) {
+    const plan::Side& side = *build.side;
+    if (!side.is_named || side.edits || side.packages) return;
+    const std::string reason = altered.empty() ? recipe.against_cached(earlier_, commit)
+                                               : "a run altered " + altered.substr(altered.find('/') + 1);
+    if (reason.empty()) return;
+    const Note note = note::not_reused(build.title(), reason);
+    progress_->step(note.text());
+    notes_.add(note);
 }
 
 BuildTree BuildCache::built(const Build& build, const Sources& sources) {
@@ -125,7 +170,9 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     process::Backoff backoff;
     const Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
     std::optional<store::CacheEntry> claimed;
-    store::CacheEntry& entry = held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key));
+    std::string altered;
+    store::CacheEntry& entry =
+        held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key, altered));
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
         notes_.add(note::failed_before());
@@ -134,6 +181,11 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
 
     const Descriptor lock = lock_to_build();
     if (claimed && entry.record() && !is_shared_by_jobs(build)) remove_unlisted(entry.folder());
+    std::optional<Recipe> recipe;
+    if (!entry.record() && build.spec().checkouts == 0) {
+        sources.describe(recipe.emplace(build.recipe()));
+        explain_miss(build, *recipe, sources.base(), altered);
+    }
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
         tree = built_in_a_checkout(build, sources, record);
@@ -151,6 +203,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     if (auto footprint =
             isolation::Footprint::read(tree.is_passing ? tree.top.parent_path() : entry.folder()))
         tree.build = std::make_shared<isolation::Footprint>(std::move(*footprint));
+    if (recipe) recipe->write(entry.folder(), sources.base());
     if (is_shared_by_jobs(build)) entry.share();
     if (claimed && entry.record()) held_.emplace(key, std::move(*claimed));
     cache_.trim(job_->cache_limit);
@@ -160,12 +213,12 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     return tree;
 }
 
-store::CacheEntry BuildCache::claim(const Build& build, const std::string& key) {
+store::CacheEntry BuildCache::claim(const Build& build, const std::string& key, std::string& altered) {
     // The user has had the chance to mend whatever made a side that they named fail.
     const auto will_do = [&](const store::CacheEntry& entry) {
         const std::optional<store::CacheRecord>& kept = entry.record();
         return kept && !kept->unfinished && (kept->error.empty() || !build.side->is_named) &&
-               matches_manifest(entry.folder()) &&
+               (altered = first_altered(entry.folder())).empty() &&
                (!kept->error.empty() || was_checked(build, entry.folder()));
     };
     const auto explain = [&] { progress_->step("Waiting for another regress to build " + build.title()); };
@@ -210,15 +263,18 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
 }
 
 void BuildCache::build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record) {
+    furnish(build, tree);
     progress_->step("Building " + build.title());
     ++builds_;
     // The user may have gone on editing while the job waited for its turn.
-    record.unfinished |=
-        !build.side->commit && record.digest != digest_of(record, Sources(*build.side, root_));
+    record.unfinished |= !build.side->commit &&
+                         record.digest != digest_of(record, Sources(*build.side, root_, build.lock_files));
     const double start = job_seconds();
     record.built.start = touch_at_next_tick(tree.top.parent_path());
     record.error = isolated_.run(build, tree, record, *job_->executor, scratch_folder(), notes_);
     record.built.end = touch(tree.top.parent_path());
+    setups_.require_kept(build, tree);
+    if (build.packages) build.packages->require_kept(tree.folder, build.subject());
     record.seconds += job_seconds() - start;
     record.unfinished |= record.inputs_digest != build.cache_key();
 }
@@ -269,6 +325,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
+    furnish(build, build.tree_at(tree.top, own_prefix));
     if (is_shared_by_jobs(build) && !has_python_layer(tree.prefix)) tree.prefix = own_prefix;
     tree.libraries = place_artifacts(tree.kept, tree.top);
     return tree;
@@ -302,7 +359,8 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
 BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& sources,
                                           IncrementalCheckout& checkout, const fs::path& prefix,
                                           store::CacheRecord& record) {
-    const bool was_used = checkout.start(sources, shell::words_named(build.line));
+    const bool was_used =
+        checkout.start(sources, shell::words_named(build.line), Setups::key_for(build, sources));
     remove_tree(prefix);
     BuildTree tree = build.tree_at(checkout.tree(), prefix);
     try {
@@ -338,6 +396,8 @@ std::vector<std::string> BuildCache::cached_commits(const Build& build) {
 
 void BuildCache::tidy() {
     held_.clear();
+    environments_.release();
+    setups_.release();
     cache_.trim(job_->cache_limit);
 }
 

@@ -10,6 +10,7 @@
 #include "build/build.hpp"
 #include "build/incremental_checkout.hpp"
 #include "build/isolated_builds.hpp"
+#include "build/setups.hpp"
 #include "build/sources.hpp"
 #include "build/workspace.hpp"
 #include "process/lock.hpp"
@@ -34,6 +35,12 @@ public:
     BuildCache(const settings::JobOptions& job, Progress& progress,
                std::function<void(const fs::path&)> on_rebuild);
 
+    // The build with its side's packages, which are installed if need be. Throws Failure.
+    Build supplied(Build build);
+
+    // Gives a checkout what --packages and --setup have for it. Throws Failure.
+    void furnish(const Build& build, const BuildTree& tree);
+
     BuildTree make(const Build& build, const Sources& sources);
     void note_use(const BuildTree& tree);
 
@@ -55,7 +62,7 @@ public:
     void tidy();
 
     [[nodiscard]] const store::Cache& entries() const { return cache_; }
-    [[nodiscard]] std::size_t builds() const { return builds_; }
+    [[nodiscard]] std::size_t builds() const { return builds_ + environments_.made(); }
     [[nodiscard]] const Notes& notes() const { return notes_; }
 
 private:
@@ -70,7 +77,10 @@ private:
     [[nodiscard]] Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
-    store::CacheEntry claim(const Build& build, const std::string& key);
+    // `altered` gets a file that a run has changed in the build that was cached.
+    store::CacheEntry claim(const Build& build, const std::string& key, std::string& altered);
+    void explain_miss(const Build& build, const Recipe& recipe, const std::string& commit,
+                      const std::string& altered);
     BuildTree built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
                           store::CacheRecord& record);
     BuildTree built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
@@ -89,10 +99,13 @@ private:
     store::Cache cache_;
     process::MachineLock machine_lock_;
     std::map<std::string, std::deque<Member>> pools_;  // by the build's text
+    std::vector<fs::path> earlier_;                    // the project's entries, from before this job
     std::size_t uses_ = 0;
     bool keeps_every_tree_ = false;
     std::map<std::string, store::CacheEntry> held_;  // by key
     IsolatedBuilds isolated_{root_};
+    Environments environments_{cache_, workspace_, *progress_, root_};
+    Setups setups_{cache_, isolated_, workspace_, *job_->executor, *progress_};
     std::set<std::string> recipes_;  // whose cached builds the ledger has
     bool clean_builds_help_ = true;
     std::size_t builds_ = 0;

@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "git/digest.hpp"
 #include "shell/paths.hpp"
 #include "shell/secrets.hpp"
 #include "util/regex.hpp"
@@ -27,8 +26,12 @@ std::string value_in(const Environment& environment, const std::string& name) {
     return found != environment.end() ? found->second : "";
 }
 
+void add_variable(const std::string& name, const std::string& value, Recipe& recipe) {
+    recipe.add("the variable " + name, name).add("the variable " + name, value);
+}
+
 // All along PATH, since the first may be a wrapper such as ccache.
-void add_program(const std::string& name, const Environment& environment, git::Digest& digest) {
+void add_program(const std::string& name, const Environment& environment, Recipe& recipe) {
     const bool is_path = name.find('/') != std::string::npos;
     std::set<fs::path> seen;
     for (const std::string& folder :
@@ -39,14 +42,14 @@ void add_program(const std::string& name, const Environment& environment, git::D
             continue;
         const fs::path file = fs::canonical(named);
         if (!seen.insert(file).second) continue;
-        digest.add(fmt::format("{} {} {}", file.string(), fs::file_size(file),
-                               fs::last_write_time(file).time_since_epoch().count()));
+        recipe.add("the program " + name, fmt::format("{} {} {}", file.string(), fs::file_size(file),
+                                                      fs::last_write_time(file).time_since_epoch().count()));
     }
 }
 
 }  // namespace
 
-std::string tools_of(std::string_view line, const Environment& environment) {
+Recipe tools_of(std::string_view line, const Environment& environment) {
     std::set<std::string> programs = shell::words_named(line);
     programs.insert(compilers.begin(), compilers.end());
     static const Regex variable(R"(\$\{?(\w*))");
@@ -58,24 +61,24 @@ std::string tools_of(std::string_view line, const Environment& environment) {
         programs.merge(shell::words_named(value_in(environment, name)));
         programs.insert(value_in(environment, name));
     }
-    git::Digest digest;
-    for (const std::string& name : variables) digest.add(name).add(value_in(environment, name));
-    for (const std::string& name : programs) add_program(name, environment, digest);
-    return digest.text();
+    Recipe recipe;
+    for (const std::string& name : variables) add_variable(name, value_in(environment, name), recipe);
+    for (const std::string& name : programs) add_program(name, environment, recipe);
+    return recipe;
 }
 
-std::string digest_of_environment(const Environment& environment) {
+Recipe lasting_variables(const Environment& environment) {
     static const Regex passing(
         R"(\A(?:_|(?:OLD)?PWD|SHLVL|PS\d|PROMPT.*|HIST.*|LINES|COLUMNS|(?:COLOR)?TERM.*|(?:NO|FORCE|LS)_COLORS?|TMUX.*|STY|WINDOW.*|)"
         R"(.*DISPLAY|XAUTHORITY|TMPDIR|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|GPG_TTY|.*_SESSION.*|.*_PID|)"
         R"((?:SSH|XDG|DBUS|VSCODE|GNOME|KONSOLE|KITTY|ALACRITTY|WEZTERM|WT|WSL|DIRENV|GIT|REGRESS|SLURM|SRUN|PYTEST|)"
         R"(CI|GITHUB|ACTIONS|RUNNER|GITLAB|CIRCLE|BUILDKITE|TRAVIS|JENKINS|HUDSON|CHANGE|AGENT|SYSTEM)_.*|)"
         R"(BUILDKITE|BUILD_(?:ID|NUMBER|TAG|URL|DISPLAY_NAME|BUILD.*|SOURCE.*)|RUN_.*_URL|BRANCH_NAME|EXECUTOR_NUMBER)\z)");
-    git::Digest digest;
+    Recipe recipe;
     for (const auto& [name, value] : environment) {
-        if (!passing.is_in(name) && !shell::is_secret(name, value)) digest.add(name).add(value);
+        if (!passing.is_in(name) && !shell::is_secret(name, value)) add_variable(name, value, recipe);
     }
-    return digest.text();
+    return recipe;
 }
 
 }  // namespace regress::build

@@ -4,16 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include "build/recipe.hpp"
 #include "process/command.hpp"
 
 namespace regress::build {
 
-// The digest of the compilers on PATH, the programs that the line names, the usual variables for compilers,
+// The compilers on PATH, the programs that the line names, the usual variables for compilers,
 // and the variables that the line names. A program is known by its place, size and date.
-std::string tools_of(std::string_view line, const Environment& environment);
+Recipe tools_of(std::string_view line, const Environment& environment);
 
-// The digest of the variables, but for those that differ from one shell or CI job to the next and that no
+// The variables, but for those that differ from one shell or CI job to the next and that no
 // build should depend on. A Makefile or a build script can read any of the others.
-std::string digest_of_environment(const Environment& environment);
+Recipe lasting_variables(const Environment& environment);
 
 }  // namespace regress::build

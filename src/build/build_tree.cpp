@@ -23,6 +23,7 @@ Environment run_variables_for(const settings::SideSpec& side, const shell::Place
 
 process::Command command_at(const BuildTree& tree, const std::string& line, shell::Placeholders values,
                             const settings::SideSpec& side) {
+    const fs::path start = tree.top / side.folder.lexically_relative(git::project_root(side.folder));
     const fs::path root = side.venue ? tree.top : git::project_root(side.folder);
     values[prefix_placeholder] = {tree.prefix};
     // A venue has variables of its own.
@@ -39,6 +40,7 @@ process::Command command_at(const BuildTree& tree, const std::string& line, shel
     for (const auto& [name, value] : variables_for(side, values)) environment[name] = value;
     if (tree.top != root && shares_cargo_target(tree.top, tree.folder, environment))
         environment[cargo_target_variable] = tree.top / "target";
+    if (tree.packages) tree.packages->activate(start, environment);
     activate_python_layer(tree.prefix, environment);
     for (const fs::path& folder : tree.libraries) {
         std::string& path = environment["LD_LIBRARY_PATH"];

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "build/environments.hpp"
 #include "isolation/footprint.hpp"
 #include "process/command.hpp"
 #include "settings/specs.hpp"
@@ -20,6 +21,8 @@ struct BuildTree : isolation::Checkout {
     std::vector<fs::path> libraries;  // folders for the loader to try first
     std::string digest;               // equal for trees that hold the same; empty if unknown
     double seconds = 0;               // what it took to make, now or when it was cached
+
+    std::shared_ptr<const PackageEnvironment> packages;  // that its commands run in
 
     bool is_passing = false;  // another build may take its place
     std::size_t serial = 0;   // differs once the side has been made again

@@ -13,8 +13,9 @@ std::string name_in_job(const Build& build) {
     const plan::Side& side = *build.side;
     const std::string folder = side.spec->folder;
     if (build.line.empty())
-        return fmt::format("{} {} {} {} {}", side.name, plan::full_version_of(side), side.is_private,
-                           side.spec->uses(prefix_placeholder), folder);
+        return fmt::format("{} {} {} {} {} {}", side.spec->build.setup.empty() ? "" : build.text(), side.name,
+                           plan::full_version_of(side), side.is_private, side.spec->uses(prefix_placeholder),
+                           folder);
     return fmt::format("{}\n{}\n{}\n{}", plan::full_version_of(side), build.text(), folder,
                        join(build.spec().artifacts, "\n"));
 }
@@ -50,17 +51,30 @@ void Builder::make_all(const std::vector<Build>& builds) {
     });
 }
 
-BuildTree Builder::make_tree(const Build& build) {
+BuildTree Builder::make_supplied(const Build& build) {
     const settings::SideSpec& side = *build.side->spec;
     const fs::path root = git::project_root(job_->folder);
-    if (!build.side->is_private)
-        return {{root, side.folder, side.uses(prefix_placeholder) ? cache().scratch_folder() : ""}};
+    BuildTree tree{{root, side.folder}};
+    if (build.side->is_private) {
+        const Sources sources(*build.side, root, build.lock_files);
+        if (keeps_every_tree_) cache().keep_every_tree();
+        tree = cache().make(build, sources);
+    } else if (side.uses(prefix_placeholder)) {
+        tree.prefix = cache().scratch_folder();
+    }
+    if (!build.packages) return tree;
+    tree.packages = build.packages;
+    tree.seconds += build.packages->seconds;
+    if (!tree.digest.empty() || (build.line.empty() && side.build.setup.empty()))
+        tree.digest = git::Digest().add(tree.digest).add(build.packages->digest).text();
+    return tree;
+}
+
+BuildTree Builder::make_tree(const Build& build) {
     // A lost build may have left its tree half-written, so it starts over from the checkout.
     for (int losses = 1;; ++losses) {
         try {
-            const Sources sources(*build.side, root);
-            if (keeps_every_tree_) cache().keep_every_tree();
-            return cache().make(build, sources);
+            return make_supplied(build.side->packages ? cache().supplied(build) : build);
         } catch (const StartOver&) {
             --losses;
         } catch (const BuildFailed& failure) {

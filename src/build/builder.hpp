@@ -40,6 +40,7 @@ public:
 
 private:
     BuildTree make_tree(const Build& build);
+    BuildTree make_supplied(const Build& build);
 
     const settings::JobOptions* job_;
     Progress* progress_;

@@ -112,11 +112,14 @@ bool IncrementalCheckout::remove_outdated(const fs::path& sources, const std::se
     return fs::exists(tree());
 }
 
-bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::string>& build_words) {
+bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::string>& build_words,
+                                const std::string& setup) {
     std::set<std::string, std::greater<>> outdated;
     std::set<fs::path> rebuilt;
     fs::file_time_type last_start;
-    const bool was_used = remove_outdated(sources, build_words);
+    const fs::path sign_of_setup = home() / ("setup " + setup);
+    const bool was_used =
+        (setup.empty() || fs::exists(sign_of_setup)) && remove_outdated(sources, build_words);
     if (was_used) {
         const std::vector<std::string> names = split(read_file(home() / source_list), '\0');
         outdated.insert(names.begin(), names.end() - 1);
@@ -127,6 +130,7 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
         entry_.empty();
     }
     remove_manifest(home());
+    if (!setup.empty()) write_file(sign_of_setup, "");
     fs::create_directories(tree());
 
     std::string listed;

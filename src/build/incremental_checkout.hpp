@@ -21,8 +21,9 @@ public:
 
     // Makes the sources here those of another checkout, touching only the files that differ.
     // The checkout counts as half-written until `finish`. False if there was nothing to build on.
-    // `build_words` are those of the build command, which may name its scripts.
-    bool start(const fs::path& sources, const std::set<std::string>& build_words);
+    // `build_words` are those of the build command, which may name its scripts. After another `setup` it
+    // starts from scratch, since that one's files may be older than what was built.
+    bool start(const fs::path& sources, const std::set<std::string>& build_words, const std::string& setup);
     void finish(const store::CacheRecord& record) { entry_.keep(record); }
 
     // Moves the tree aside until the next start, so that no run can load anything from it.

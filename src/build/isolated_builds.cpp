@@ -10,7 +10,8 @@
 namespace regress::build {
 
 process::Command IsolatedBuilds::command_for(const Build& build, const BuildTree& tree) const {
-    if (build.spec().checks_isolation && (needs_python_layers_ || installs_python_packages(build.line)))
+    if (build.spec().checks_isolation && !has_python_layer(tree.prefix) &&
+        (needs_python_layers_ || installs_python_packages(build.line)))
         make_python_layer(tree.prefix, build.command_in(tree));
     process::Command command = build.command_in(tree);
     search_paths_.apply(tree, command.environment);

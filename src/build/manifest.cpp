@@ -68,14 +68,15 @@ void remove_manifest(const fs::path& folder) {
     fs::remove(folder / manifest_name);
 }
 
-bool matches_manifest(const fs::path& folder) {
-    if (!fs::exists(folder / manifest_name)) return true;
-    if (split(read_file(folder / manifest_name), '\0').front() != manifest_version) return false;
+std::string first_altered(const fs::path& folder) {
+    if (!fs::exists(folder / manifest_name)) return "";
+    if (split(read_file(folder / manifest_name), '\0').front() != manifest_version) return manifest_name;
     const Stamps now = stamps_in(folder);
-    return std::ranges::all_of(read_manifest(folder), [&](const auto& listed) {
-        const auto found = now.find(listed.first);
-        return found != now.end() && found->second == listed.second;
-    });
+    for (const auto& [path, stamp] : read_manifest(folder)) {
+        const auto found = now.find(path);
+        if (found == now.end() || found->second != stamp) return path;
+    }
+    return "";
 }
 
 void remove_unlisted(const fs::path& folder) {

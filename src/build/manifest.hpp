@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "util/fs.hpp"
 
 namespace regress::build {
@@ -10,8 +12,11 @@ namespace regress::build {
 void write_manifest(const fs::path& folder);
 void remove_manifest(const fs::path& folder);
 
-// Whether every listed file is as the build left it. A folder without a manifest is.
-bool matches_manifest(const fs::path& folder);
+// The first listed file that is not as the build left it. Empty if there is none, or no manifest.
+std::string first_altered(const fs::path& folder);
+inline bool matches_manifest(const fs::path& folder) {
+    return first_altered(folder).empty();
+}
 
 // Removes what is not listed.
 void remove_unlisted(const fs::path& folder);

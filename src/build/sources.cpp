@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "git/patches.hpp"
 #include "results/note_kinds.hpp"
 #include "store/cache.hpp"
 #include "util/errors.hpp"
@@ -9,7 +10,9 @@
 
 namespace regress::build {
 
-Sources::Sources(const plan::Side& side, const fs::path& root) : side_(&side) {
+Sources::Sources(const plan::Side& side, const fs::path& root, git::Edits more)
+    : side_(&side), root_(root), edits_(std::move(more)) {
+    if (side.edits) edits_.insert(side.edits->begin(), side.edits->end());
     try {
         if (side.commit) {
             parts_ = git::parts_of(git::Repository(root), side.commit->id, side.pins);
@@ -27,19 +30,36 @@ void Sources::blame_checkout(const std::exception& error) const {
 }
 
 std::string Sources::content() const {
-    return (working_tree_ ? working_tree_->content() : git::content_of(parts_)) +
-           (side_->edits ? git::digest_of(*side_->edits) : "");
+    std::string text = (working_tree_ ? working_tree_->content() : git::content_of(parts_)) +
+                       (side_->edits || !edits_.empty() ? git::digest_of(edits_) : "");
+    for (const fs::path& patch : side_->spec->build.patches)
+        text += git::Digest().add_content(fs::canonical(patch)).text();
+    return text;
+}
+
+std::string Sources::base() const {
+    if (side_->commit) return plan::full_version_of({.commit = side_->commit, .pins = side_->pins});
+    const auto repository = git::Repository::around(root_);
+    return repository ? repository->find("HEAD").value_or(Commit()).id : "";
+}
+
+void Sources::describe(Recipe& recipe) const {
+    for (const fs::path& patch : side_->spec->build.patches)
+        recipe.add_content("--patch", fs::canonical(patch));
+    for (const auto& [path, version] : edits_) recipe.add(path, version.id + " edited");
+    for (const fs::path& file : working_tree_ ? working_tree_->own_files() : std::vector<fs::path>())
+        recipe.add_content(file.lexically_relative(root_), file);
 }
 
 void Sources::copy_to(const fs::path& tree) const {
     try {
-        const git::Edits edits = side_->edits ? *side_->edits : git::Edits();
         if (working_tree_) {
             working_tree_->copy_to(tree);
-            git::apply_edits(edits, tree);
+            git::apply_edits(edits_, tree);
         } else {
-            git::check_out(parts_, tree, edits);
+            git::check_out(parts_, tree, edits_);
         }
+        for (const fs::path& patch : side_->spec->build.patches) git::apply_if_it_applies(patch, tree);
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
     }

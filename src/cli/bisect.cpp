@@ -35,10 +35,10 @@ CliCommand bisect_command() {
                            "needs). Giving either limit lifts\nthe other's default"),
         same_output.with_help("Skip a commit whose answer is not the good one's")};
     return {.name = "bisect",
-            .summary = "Find the commits, versions or switches that changed a benchmark",
+            .summary = "Find the commits, packages or switches that changed a benchmark",
             .groups = {{"Where to search",
-                        {good, bad, first_parent, over, switches, skip, hunks, first_only, thorough, no_guess,
-                         fresh}},
+                        {good, bad, first_parent, option::packages, source, pin, patch, over, switches, skip,
+                         hunks, first_only, thorough, no_guess, fresh}},
 
                        groups::benchmarks(),
                        groups::builds(),
@@ -55,6 +55,7 @@ CliCommand bisect_command() {
                 "Commits that touch the paths after -- are the first suspects.\n\n"
                 "  regress bisect --good v1.4 --bad HEAD --build make --run ./bench -- src/parser\n"
                 "  regress bisect --good HEAD --hunks --build make --run ./bench\n"
+                "  regress bisect --packages old.txt --packages new.txt --run 'python job.py' --explain\n"
                 "  regress bisect --over 2.1 --over 2.2 --over 2.3 --run 'env-{value}/bin/python b.py'\n"
                 "  regress bisect --switch=-fno-plt --switch=-flto --build 'make F=\"{switches}\"' --run "
                 "./bench\n"

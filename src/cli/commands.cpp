@@ -50,7 +50,9 @@ OptionGroup benchmarks(std::vector<settings::Option> own) {
 }
 
 OptionGroup builds() {
-    return {"Builds", {option::build, build_input, artifact, checkouts, build_timeout, cache_limit}};
+    return {
+        "Builds",
+        {option::build, setup, setup_input, build_input, artifact, checkouts, build_timeout, cache_limit}};
 }
 
 OptionGroup metrics() {

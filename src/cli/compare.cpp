@@ -132,7 +132,8 @@ int execute_compare(const settings::CommandLine& arguments) {
 
 CliCommand compare_command() {
     using namespace option;
-    const std::vector<settings::Option> sides{rev, submodule, option::baseline, stored, a, b, option::pair};
+    const std::vector<settings::Option> sides{
+        rev, submodule, option::packages, release, patch, option::baseline, stored, a, b, option::pair};
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
@@ -145,11 +146,12 @@ CliCommand compare_command() {
                        groups::servers(), groups::verdict(limits), groups::why(), groups::executor(),
                        groups::config(), groups::output(), groups::history()},
             .examples =
-                "Given twice, --run, --program, --variant, --rev, --build, --prepare and --server name A,\n"
-                "then B. Given more often, they name more sides, each of which is set against A.\n"
+                "Given twice, --run, --program, --variant, --rev, --build, --packages, --prepare and\n"
+                "--server name A, then B. Given more often, they name more sides, each set against A.\n"
                 "Given once they serve both, except --rev: that is A, against the working tree.\n\n"
                 "  regress compare --run ./old --run ./new\n"
                 "  regress compare --rev main --build make --run ./bench\n"
+                "  regress compare --packages old.txt --packages new.txt --run 'python job.py'\n"
                 "  regress compare --variant cat --device all\n"
                 "  regress compare --variant step --set cat=pinned\n"
                 "  regress compare --program ./bench --variant sum\n"

@@ -46,6 +46,9 @@ void add_inputs(const settings::OptionSet& options, const fs::path& folder, else
         if (path.is_relative() && !lies_in(cargo.root, whole)) cargo.extras.push_back(whole);
     };
     for (const std::string& path : options.all(option::build_input)) add(folder, path);
+    for (const settings::Option& each : {option::packages, option::patch}) {
+        for (const std::string& path : options.all(each)) add(fs::current_path(), path);
+    }
     for (const std::string& path : options.all(option::input)) {
         add(folder / options.text(option::folder), path);
         if (!options.lines.has(option::input)) add(fs::current_path() / options.text(option::folder), path);

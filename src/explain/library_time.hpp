@@ -9,6 +9,9 @@
 
 namespace regress::explain {
 
+// The installed package that holds the function, by the name that it is imported by. Empty if there is none.
+std::string package_of(const Frame& frame);
+
 // The time that a function of the project spends in code that is not the project's, summed over the profiles
 // of each side.
 class LibraryTime {
@@ -34,6 +37,7 @@ private:
     };
 
     std::map<std::string, Sums> called_;
+    std::map<std::string, std::string> packages_of_called_;
     std::map<std::string, Sums> kernels_;
     std::map<std::pair<std::string, std::string>, Inner> in_packages_;  // by package and name
 };

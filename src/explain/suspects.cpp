@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "explain/library_time.hpp"
 #include "stats/summary.hpp"
 
 namespace regress::explain {
@@ -72,6 +73,17 @@ std::vector<Suspect> suspects_in(std::span<const std::pair<Profile, Profile>> pa
     }
     std::ranges::stable_sort(suspects, std::greater(), &Suspect::share);
     return suspects;
+}
+
+std::vector<Suspect> suspect_packages_in(std::span<const std::pair<Profile, Profile>> pairs, double ratio) {
+    std::vector<std::pair<Profile, Profile>> by_package(pairs.begin(), pairs.end());
+    for (auto& [a, b] : by_package) {
+        for (Profile* profile : {&a, &b}) {
+            for (Frame& frame : profile->frames)
+                frame = {.name = package_of(frame), .is_own = !package_of(frame).empty()};
+        }
+    }
+    return suspects_in(by_package, ratio);
 }
 
 }  // namespace regress::explain

@@ -20,4 +20,7 @@ struct Suspect {
 // share comes first.
 std::vector<Suspect> suspects_in(std::span<const std::pair<Profile, Profile>> pairs, double ratio);
 
+// The same for the installed packages, each of which stands as one function.
+std::vector<Suspect> suspect_packages_in(std::span<const std::pair<Profile, Profile>> pairs, double ratio);
+
 }  // namespace regress::explain

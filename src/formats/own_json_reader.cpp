@@ -156,14 +156,23 @@ void read_contents(const JsonValue& json, Culprit& culprit) {
         revert->text_at("error")};
 }
 
+PackageChange read_package(const JsonValue& json) {
+    return {json.text_at("name"), json.text_at("from"), json.text_at("to")};
+}
+
 Culprit read_culprit(const JsonValue& json) {
-    const CauseKind kind = named_at(json, "kind", CauseKind::switches).value_or(CauseKind::commit);
+    const CauseKind kind = named_at(json, "kind", CauseKind::package).value_or(CauseKind::commit);
     Culprit culprit{.kind = kind,
                     .parent = bare_candidate(json.text_at("parent"), kind),
                     .submodule = json.text_at("submodule"),
                     .remark = json.text_at("remark"),
                     .effects = each_at(json, "other_effects", read_effect),
-                    .check = json.text_at("check")};
+                    .check = json.text_at("check"),
+                    .packages = each_at(json, "with_packages", read_package),
+                    .repository = json.text_at("repository"),
+                    .pinned_in = json.text_at("pinned_in")};
+    if (json.has("package"))
+        culprit.packages.insert(culprit.packages.begin(), read_package(json.at("package")));
     culprit.effects.insert(culprit.effects.begin(), read_effect(json));
     if (const auto details = json.find("details")) {
         culprit.candidates = each_at(*details, "candidates", read_candidate);
@@ -207,7 +216,7 @@ Search read_search(const JsonValue& json, CauseKind kind) {
 BisectReport read_bisect(const JsonValue& json) {
     BisectReport report{
         .ends = read_report(json),
-        .kind = named_at(json, "kind", CauseKind::switches).value_or(CauseKind::commit),
+        .kind = named_at(json, "kind", CauseKind::package).value_or(CauseKind::commit),
         .verdict = named_at(json, "verdict", Verdict::removed).value_or(Verdict::inconclusive),
         .searched = count_at(json, "commits") + count_at(json, "searched"),
         .resumed_runs = count_at(json, "resumed_runs"),

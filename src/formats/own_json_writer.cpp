@@ -122,9 +122,15 @@ Json json_of(const Culprit& culprit) {
     for (const Candidate& candidate : culprit.candidates) json["candidates"].push_back(candidate.id);
     if (culprit.kind != CauseKind::switches) json["parent"] = culprit.parent.id;
     if (culprit.moved_by) {
-        json["submodule"] = culprit.submodule;
+        if (!culprit.submodule.empty()) json["submodule"] = culprit.submodule;
         json["moved_by"] = culprit.moved_by->id;
     }
+    for (const PackageChange& change : culprit.packages) {
+        (&change == culprit.packages.data() ? json["package"] : json["with_packages"].emplace_back()) = {
+            {"name", change.name}, {"from", text_or_null(change.from)}, {"to", text_or_null(change.to)}};
+    }
+    if (!culprit.repository.empty()) json["repository"] = culprit.repository;
+    if (!culprit.pinned_in.empty()) json["pinned_in"] = culprit.pinned_in;
     json.update(json_of(culprit.effects.front()));
     json["other_effects"] = Json::array();
     for (const Effect& effect : std::span(culprit.effects).subspan(1))

@@ -3,21 +3,16 @@
 #include <map>
 
 #include "git/git.hpp"
-#include "process/launch.hpp"
 #include "util/files.hpp"
-#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::git {
 namespace {
 
-// Empty if git has no answer.
+// Empty if the setting is absent.
 std::string answer_to(const std::vector<std::string>& arguments, const fs::path& tree) {
-    process::Command command{{"git"}, tree, without_git_location(inherited_environment())};
-    append(command.words, arguments);
-    std::string output;
-    process::launch(command, {.errors_apart = true, .on_output = process::collect_into(output)});
-    return std::string(trim(output));
+    return std::string(trim(run_git({.git_folder = tree / ".git", .tree = tree, .accepted_exits = {1}},
+                                    arguments, "read its settings")));
 }
 
 }  // namespace

@@ -17,6 +17,9 @@ public:
     // A file's bytes and whether it may be run, a link's target, or all that a folder holds.
     Digest& add_content(const fs::path& path);
 
+    // As if all that the other was given had been given here.
+    void append(const Digest& other) { parts_ += other.parts_; }
+
     // 20 hexadecimal digits.
     [[nodiscard]] std::string text() const;
 

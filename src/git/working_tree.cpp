@@ -92,6 +92,22 @@ std::string WorkingTree::content_in(const fs::path& folder) const {
     return digest.text();
 }
 
+std::vector<fs::path> WorkingTree::own_files() const {
+    std::set<fs::path> named;
+    for (const Repository& repository : repositories_) {
+        for (const std::string& line : git_list(
+                 repository.place(), {"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"},
+                 '\0', "look for changes"))
+            named.insert(repository.root() / line.substr(3));
+    }
+    std::vector<fs::path> own = paths_;
+    std::erase_if(own, [&](const fs::path& path) {
+        return fs::is_directory(fs::symlink_status(path)) ||
+               (!repositories_.empty() && !named.contains(path));
+    });
+    return own;
+}
+
 void WorkingTree::copy_to(const fs::path& to) const {
     fs::create_directories(to);
     for (const fs::path& path : paths_) {

@@ -22,6 +22,9 @@ public:
 
     [[nodiscard]] const std::vector<fs::path>& paths() const { return paths_; }
 
+    // Those that HEAD does not hold as they are. Outside git, all.
+    [[nodiscard]] std::vector<fs::path> own_files() const;
+
     // With their dates, by which a build tool tells what is stale among them.
     void copy_to(const fs::path& to) const;
 

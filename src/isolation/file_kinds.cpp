@@ -25,7 +25,14 @@ bool have_same_bytes(const fs::path& a, const fs::path& b) {
     if (!is_plain_file(a) || !is_plain_file(b) || fs::file_size(a) != fs::file_size(b)) return false;
     std::ifstream first(a, std::ios::binary);
     std::ifstream second(b, std::ios::binary);
-    return std::equal(std::istreambuf_iterator(first), {}, std::istreambuf_iterator(second), {});
+    constexpr std::size_t most_at_once = 1U << 16U;
+    std::string of_first(std::min(fs::file_size(a) + 1, most_at_once), 0);
+    std::string of_second = of_first;
+    while (first && second && of_first == of_second) {
+        first.read(of_first.data(), std::ssize(of_first));
+        second.read(of_second.data(), std::ssize(of_second));
+    }
+    return first.eof() && second.eof() && of_first == of_second;
 }
 
 bool is_named_by_digest(const fs::path& path) {

@@ -56,8 +56,9 @@ public:
         // Python checks a compiled module against its source.
         const fs::path file = source_of(opened);
         if (tree_->holds(file) || !is_plain_file(file) || file == regress) return std::nullopt;
-        if (lies_in(file, cache))
-            return lies_in_a_checkout(file) ? Finding({file, Origin::other_side}) : std::nullopt;
+        if (lies_in(file, cache) && lies_in_a_checkout(file)) return ForeignFile{file, Origin::other_side};
+        if (lies_in(file, cache) && !is_of_a_package("/" / file.lexically_relative(cache)))
+            return std::nullopt;
         const fs::path name = lies_in(file, job_->project_) ? file.lexically_relative(job_->project_) : "";
         if (*(name / "").begin() == ".git" || *(name / "").begin() == own_folder) return std::nullopt;
         const bool is_in_project = !name.empty() && (job_->sources().contains(name) || !is_installed(name));

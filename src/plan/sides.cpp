@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "packages/lists.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::plan {
@@ -27,10 +29,15 @@ void pin(Side& side, const std::string& path, const std::string& revision) {
 
 }  // namespace
 
+void run_with(packages::SharedMix mix, Side& side) {
+    side.is_private = side.is_private || !mix->manager->part_of_checkout().empty();
+    side.packages = std::move(mix);
+}
+
 std::vector<Side> sides_of(const settings::BenchmarkSpec& spec) {
     std::vector<Side> sides;
     for (const settings::SideSpec& own : spec.sides) {
-        const bool is_built = !own.build.command.empty();
+        const bool is_built = own.build.needs_checkout();
         Side side{.spec = &own,
                   .index = sides.size(),
                   .revision = own.revision,
@@ -38,12 +45,18 @@ std::vector<Side> sides_of(const settings::BenchmarkSpec& spec) {
                   .edits = own.pinned};
         if (spec.sides.size() > 1) {
             side.name = "side " + letter_of(side.index == 0 ? 0 : spec.side_of_b);
-            side.shares_build = is_built && !spec.differences.revision && !spec.differences.build;
+            side.shares_build = is_built && !spec.differences.revision && !spec.differences.build &&
+                                !spec.differences.packages;
         }
         if (!own.revision.empty())
             side.commit =
                 git::Repository::holding(own.folder, option::rev).resolve(own.revision, option::rev);
         for (const auto& [path, revision] : own.submodules) pin(side, path, revision);
+        if (!own.packages.empty()) {
+            const packages::SharedMix listed = packages::read_packages(own.packages);
+            run_with(own.releases.empty() ? listed : packages::with_releases(listed, listed, own.releases),
+                     side);
+        }
         sides.push_back(std::move(side));
     }
     return sides;
@@ -63,6 +76,10 @@ std::string version_of(const Side& side) {
 std::string full_version_of(const Side& side) {
     std::string name = side.commit ? side.commit->id : "";
     for (const auto& [path, commit] : side.pins) name += fmt::format(" {}={}", path, commit);
+    if (side.packages) name += fmt::format(" with {} {}", side.lock_file, side.packages->id);
+    if (const auto& upstream = side.upstream)
+        name += fmt::format(" from {} {}", upstream->commit.id,
+                            upstream->edits ? git::digest_of(*upstream->edits) : "");
     return side.edits ? name + " edited " + git::digest_of(*side.edits) : name;
 }
 
@@ -108,28 +125,47 @@ SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::s
                                                            : fmt::format(" at {} ({})", side.revision, id);
     } else if (spec.differences.revision) {
         text += " in the working tree";
-    } else if (!side.values.empty()) {
+    } else if (!side.values.empty() || (side.packages && side.spec->packages.empty())) {
         text += " with " + side.name;
     }
     if (spec.rows.pair) text += ", the benchmarks that match " + spec.rows.pair->at(side.index).text();
     const std::optional<settings::VenueSpec>& venue = side.spec->venue;
     if (spec.differences.build) text += ", built by " + (venue ? venue->build : side.spec->build.command);
     if (venue && spec.differences.venue) text += ", via " + venue->via;
+    if (!side.spec->packages.empty()) text += " with " + side.spec->packages.string();
+    for (const auto& [name, version] : side.spec->releases) text += fmt::format(", {} {}", name, version);
     if (spec.differences.prepare) text += ", after " + side.spec->prepare;
     if (spec.differences.server) text += ", served by " + side.spec->server.command;
     return {text, side.commit ? side.commit->id : ""};
 }
 
 std::vector<git::Part> parts_of(const Side& side) {
+    if (side.upstream) return git::parts_of(side.upstream->repository, side.upstream->commit.id);
     if (!side.commit) return {};
     return git::parts_of(git::Repository::holding(side.spec->folder, option::rev), side.commit->id,
                          side.pins);
 }
 
 git::Changes changes_between(const Side& a, const Side& b) {
-    if (!a.commit) return {};
-    if (b.commit) return git::Changes::between(parts_of(a), parts_of(b));
-    return git::Changes::in_working_tree(git::Repository::holding(a.spec->folder, option::rev), a.commit->id);
+    if (!a.commit && !a.upstream) return {};
+    if (b.commit || b.upstream) return git::Changes::between(parts_of(a), parts_of(b));
+    return git::Changes::in_working_tree(git::Repository::holding(a.spec->folder, option::rev),
+                                         a.commit.value_or(Commit()).id);
+}
+
+std::vector<Difference> packages_between(const Side& a, const Side& b) {
+    if (!a.packages || !b.packages) return {};
+    try {
+        const packages::PackageSet& before = a.packages->solved();
+        const packages::PackageSet& after = b.packages->solved();
+        return transformed(packages::differing(before, after), [&](const std::string& name) {
+            const PackageChange change = packages::change_of(name, before, after);
+            return Difference{name, change.from.empty() ? "none" : change.from,
+                              change.to.empty() ? "none" : change.to};
+        });
+    } catch (const Failure&) {
+        return {};  // the rows tell of it
+    }
 }
 
 std::vector<FileStat> diffstat_between(const Side& a, const Side& b) {

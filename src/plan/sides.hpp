@@ -9,12 +9,22 @@
 #include "git/changes.hpp"
 #include "git/edits.hpp"
 #include "git/repository.hpp"
+#include "packages/mix.hpp"
 #include "plan/plan.hpp"
 #include "results/report.hpp"
 #include "settings/specs.hpp"
 #include "shell/placeholders.hpp"
 
 namespace regress::plan {
+
+// A commit of another repository, which a side has in place of a release or of the commit that it pins.
+struct Upstream {
+    git::Repository repository;
+    Commit commit;
+    Commit newest;        // of those that are searched
+    std::string package;  // that is built from it; empty for a pin
+    std::shared_ptr<const git::Edits> edits;
+};
 
 // Where a benchmark's program comes from.
 struct Side {
@@ -33,6 +43,14 @@ struct Side {
     bool may_time_out = false;         // and then counts as at least that slow
     std::optional<double> time_limit;  // without --timeout; a run that reaches it has failed
     Params programs;                   // kept copies, by the word that would start the original
+    packages::SharedMix packages;      // that it runs with
+    std::string lock_file;  // from the top; if set, the packages are written there for its build to install
+    std::optional<Upstream> upstream;
+
+    // Those of the repository whose commits are compared.
+    [[nodiscard]] std::shared_ptr<const git::Edits>& innermost_edits() {
+        return upstream ? upstream->edits : edits;
+    }
 };
 
 // "commit 1a2b3c4d5e (the build 'make')", or just `what` where there is only one side.
@@ -46,6 +64,9 @@ std::string full_version_of(const Side& side);
 
 // The command or variant that the side runs.
 std::string subject_of(const Side& side, const Planned& planned);
+
+// Packages that must lie beside the scripts take a private checkout.
+void run_with(packages::SharedMix mix, Side& side);
 
 // One for each of the spec's sides.
 std::vector<Side> sides_of(const settings::BenchmarkSpec& spec);
@@ -61,11 +82,14 @@ std::string commit_in(const fs::path& folder);
 
 SideLabel label_of(const Side& side, const settings::BenchmarkSpec& spec, std::string subjects);
 
-// The side's commit and its submodules. None for the working tree.
+// The side's commit and its submodules, or those upstream. None for the working tree.
 std::vector<git::Part> parts_of(const Side& side);
 
 // From A's files to B's. None unless A is a commit. Throws TransientFailure.
 git::Changes changes_between(const Side& a, const Side& b);
+
+// The packages in which they differ. None unless both have some that can be solved.
+std::vector<Difference> packages_between(const Side& a, const Side& b);
 
 // None if the files cannot be read, which is no reason to lose a result.
 std::vector<FileStat> diffstat_between(const Side& a, const Side& b);

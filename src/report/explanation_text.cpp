@@ -179,9 +179,33 @@ std::vector<FunctionChange> changed_functions(const Explanation& explanation) {
     return merged_by_caller(changed);
 }
 
+// The package that has most of the change, and where within it.
+std::optional<Callee> leading_package(const Explanation& explanation) {
+    std::map<std::string, std::vector<Callee>> by_package;
+    double whole = 0;
+    for (const FunctionChange& function : explanation.functions) {
+        whole += function.change();
+        for (const Callee& callee : function.via) {
+            if (function.has_changed() && !function.as_operator && !callee.package.empty())
+                by_package[callee.package].push_back(callee);
+        }
+    }
+    for (const auto& [package, callees] : by_package) {
+        Callee sum = std::ranges::max(callees, {}, [&](const Callee& each) { return each.change / whole; });
+        sum.change = 0;
+        for (const Callee& each : callees) sum.change += each.change;
+        if (whole != 0 && sum.change / whole > 0.5) return sum;
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string> function_sentences(const Explanation& explanation) {
     constexpr std::size_t most_sentences = 5;  // the table has the others
     std::vector<std::string> sentences;
+    if (const std::optional<Callee> callee = leading_package(explanation))
+        sentences.push_back(fmt::format("{} {}, in {}.", callee->package,
+                                        amount_phrase({.b = callee->change}, explanation),
+                                        short_name(callee->name)));
     for (const FunctionChange& function : changed_functions(explanation)) {
         if (sentences.size() < most_sentences) sentences.push_back(function_sentence(function, explanation));
     }
@@ -212,6 +236,8 @@ std::vector<std::string> explanation_sentences(const Row& row) {
 }
 
 std::string leading_function(const Row& row) {
+    if (const auto callee = leading_package(row.explanation.value_or(Explanation())))
+        return callee_name(*callee);
     const std::vector<FunctionChange> changed = changed_functions(row.explanation.value_or(Explanation()));
     if (changed.empty() || changed.front().share <= 0 || !changed.front().is_a_function()) return "";
     const FunctionChange& first = changed.front();

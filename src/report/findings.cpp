@@ -24,6 +24,34 @@ std::vector<std::string> first_and_last(std::vector<std::string> items) {
     return items;
 }
 
+std::string revert_command(const Culprit& culprit) {
+    return culprit.revert && culprit.revert->comparison ? "git apply " + shell::quote(culprit.revert->file)
+                                                        : "";
+}
+
+std::vector<std::string> build_sentences(const Culprit& culprit) {
+    std::vector<std::string> sentences;
+    if (!culprit.builds[0].empty()) sentences.push_back("Build before: " + culprit.builds[0]);
+    if (!culprit.builds[1].empty()) sentences.push_back("Build after:  " + culprit.builds[1]);
+    return sentences;
+}
+
+std::string packages_sentence(const Culprit& culprit) {
+    const std::string place = culprit.pinned_in.empty() ? "" : " in " + culprit.pinned_in;
+    if (culprit.packages.empty()) return place.empty() ? "" : fmt::format("It is pinned{}.", place);
+    const char* what =
+        culprit.kind == CauseKind::package ? "That is the step of" : "The cause is the step of";
+    const PackageChange& first = culprit.packages.front();
+    if (first.from.empty() || first.to.empty())
+        what = culprit.kind == CauseKind::package ? "That is" : "The cause is";
+    if (!culprit.repository.empty()) what = "It is a part of the step of";
+    const std::string sentence = fmt::format("{} {}{}.", what, phrase_for(first), place);
+    if (culprit.packages.size() == 1) return sentence;
+    return fmt::format(
+        "{} It could not be solved or run apart from {}, so the cause may lie there too.", sentence,
+        join(first_and_last(transformed(std::span(culprit.packages).subspan(1), phrase_for)), ", "));
+}
+
 CulpritText culprit_words(const Culprit& culprit, std::string_view subject) {
     CulpritText words{&culprit};
     if (culprit.moved_by) words.remarks.push_back("It came in with " + title_of(*culprit.moved_by));
@@ -31,14 +59,17 @@ CulpritText culprit_words(const Culprit& culprit, std::string_view subject) {
     std::vector<std::string> names = transformed(culprit.candidates, [](const Candidate& each) {
         return title_of(each) + (each.commit ? fmt::format(" ({})", each.commit->author) : "");
     });
-    const std::string place = culprit.submodule.empty() ? "" : ", in submodule " + culprit.submodule;
+    std::string place = culprit.submodule.empty() ? "" : ", in submodule " + culprit.submodule;
+    if (!culprit.repository.empty()) place = ", in " + culprit.repository;
+    if (const std::string packages = packages_sentence(culprit); !packages.empty())
+        words.remarks.insert(words.remarks.begin(), packages);
     if (culprit.kind == CauseKind::switches) {
         words.who = names.size() == 1
                         ? fmt::format("{} is the switch {}", subject, names.front())
                         : fmt::format("{} is these switches together: {}", subject, join(names, " "));
     } else if (names.size() > 1) {
         words.who = fmt::format("{} is one of {}{}, which could not be told apart:", subject,
-                                count_of(names.size(), culprit.kind), place);
+                                count_of_candidates(culprit), place);
         words.details = first_and_last(names);
     } else {
         const Candidate& only = culprit.candidates.front();
@@ -119,6 +150,11 @@ std::vector<CulpritText> culprit_texts(const BisectReport& report) {
     return all;
 }
 
+std::string count_of_candidates(const Culprit& culprit) {
+    const std::size_t count = culprit.candidates.size();
+    return culprit.kind == CauseKind::package ? count_of(count, "release") : count_of(count, culprit.kind);
+}
+
 std::string share_sentence(const Effect& effect) {
     constexpr double more_than_all = 1.05;
     if (effect.explained > more_than_all)
@@ -165,18 +201,6 @@ std::string revert_sentence(const Culprit& culprit) {
                            split(revert.error, '\n').front(), revert.file);
     const Sentence words = sentence_for(*revert.comparison);
     return fmt::format("With a revert at the bad end, {} {}{}", words.subject, words.verdict, words.rest);
-}
-
-std::string revert_command(const Culprit& culprit) {
-    return culprit.revert && culprit.revert->comparison ? "git apply " + shell::quote(culprit.revert->file)
-                                                        : "";
-}
-
-std::vector<std::string> build_sentences(const Culprit& culprit) {
-    std::vector<std::string> sentences;
-    if (!culprit.builds[0].empty()) sentences.push_back("Build before: " + culprit.builds[0]);
-    if (!culprit.builds[1].empty()) sentences.push_back("Build after:  " + culprit.builds[1]);
-    return sentences;
 }
 
 std::vector<std::string> loose_ends(const BisectReport& report) {

@@ -20,6 +20,9 @@ struct CulpritText {
 // The culprits, then the changes that are not to blame.
 std::vector<CulpritText> culprit_texts(const BisectReport& report);
 
+// "3 commits", "2 releases".
+std::string count_of_candidates(const Culprit& culprit);
+
 // "That explains about 96% of the change between the ends."
 std::string share_sentence(const Effect& effect);
 
@@ -27,8 +30,6 @@ std::string share_sentence(const Effect& effect);
 std::string diffstat_sentence(const Culprit& culprit);
 std::string hunks_sentence(const Culprit& culprit);
 std::string revert_sentence(const Culprit& culprit);
-std::string revert_command(const Culprit& culprit);
-std::vector<std::string> build_sentences(const Culprit& culprit);
 
 // What is left unexplained, or why nothing is blamed.
 std::vector<std::string> loose_ends(const BisectReport& report);

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include "report/explanation_text.hpp"
+#include "report/findings.hpp"
 #include "report/outline.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
+#include "util/strings.hpp"
 
 namespace regress::report {
 namespace {
@@ -36,9 +38,14 @@ std::string finding_in(const BisectReport& report) {
     std::string cause =
         last.commit ? fmt::format("“{}” ({})", shorten(last.commit->subject, longest_part), last.label)
                     : last.label;
-    if (const std::size_t count = culprit.candidates.size(); count > 1)
+    if (culprit.kind == CauseKind::commit && !culprit.packages.empty())
+        cause += fmt::format(", {} {},", culprit.repository.empty() ? "through" : "in",
+                             label_of(culprit.packages.front()));
+    if (culprit.candidates.size() > 1)
         cause = fmt::format("{} {} up to {}", culprit.kind == CauseKind::switches ? "A set of" : "One of",
-                            count_of(count, culprit.kind), cause);
+                            count_of_candidates(culprit), cause);
+    if (culprit.packages.size() > 1)
+        cause += ", with " + count_of(culprit.packages.size() - 1, "other package") + ",";
     return fmt::format(
         "{} makes {}{}", cause, effect_phrase(culprit.effects.front().confirmation),
         report.culprits.size() > 1 ? fmt::format(" (1 of {} culprits)", report.culprits.size()) : "");

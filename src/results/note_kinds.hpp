@@ -99,6 +99,14 @@ inline constexpr Kind<>
     no_change_opened{"B's builds and runs opened no file that differs from A's, so the change may not have been measured."},
     not_all_traced{"Not every file that the runs opened could be seen, so a side may have run other code than its own."};
 inline constexpr Kind<Text>
+    project_left_out{"'{}' was left out of the packages, since it would be built in your own folder; let --build install it."},
+    patch_unused{"{} neither applies to an end nor is a part of one."},
+    needs_source{"For the commit and the hunks behind it, give --source {}=REPOSITORY."},
+    hunks_in_pin{"The hunks of {} were not searched, since a pin can only name a commit."};
+inline constexpr Kind<Text, Text>
+    not_entered{"The search did not go on into {}, as {}."},
+    not_reused{"The cached build of {} was not reused: {}.", detail};
+inline constexpr Kind<Text>
     empty_submodule{"Submodule {} was left empty, as yours is; git submodule update --init fills it."},
     opened_nothing{"'{}' opened no file of its checkout, so the revision may make no difference to it."};
 inline constexpr Kind<Text, Text>

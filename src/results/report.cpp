@@ -77,7 +77,7 @@ std::string_view name_of(GateOutcome outcome) {
 }
 
 std::string_view name_of(CauseKind kind) {
-    constexpr std::array names{"commit", "value", "switches"};
+    constexpr std::array names{"commit", "value", "switches", "package"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -89,6 +89,16 @@ std::string_view name_of(Residual residual) {
 std::string count_of(std::size_t count, CauseKind kind) {
     if (kind != CauseKind::switches) return util::count_of(count, name_of(kind));
     return fmt::format("{} {}", count, count == 1 ? "switch" : "switches");
+}
+
+std::string label_of(const PackageChange& change) {
+    return change.to.empty() ? "the removal of " + change.name : fmt::format("{} {}", change.name, change.to);
+}
+
+std::string phrase_for(const PackageChange& change) {
+    if (change.from.empty()) return "the addition of " + label_of(change);
+    return change.to.empty() ? fmt::format("{} {}", label_of(change), change.from)
+                             : fmt::format("{} from {} to {}", change.name, change.from, change.to);
 }
 
 std::string title_of(const Candidate& candidate) {

@@ -116,9 +116,9 @@ struct Commit {
     std::string date;
 };
 
-enum class CauseKind : std::uint8_t { commit, value, switches };
+enum class CauseKind : std::uint8_t { commit, value, switches, package };
 
-// A commit, a value, a switch or a set of switches.
+// A commit, a value, a switch, a set of switches or a release.
 struct Candidate {
     std::string id;     // in full
     std::string label;  // short, for people
@@ -147,6 +147,15 @@ struct Revert {
     std::string error;              // why there is no comparison although it applies
 };
 
+// A version is empty where the package is absent.
+struct PackageChange {
+    std::string name;
+    std::string from;
+    std::string to;
+
+    bool operator==(const PackageChange&) const = default;
+};
+
 struct Culprit {
     CauseKind kind = CauseKind::commit;
     // Oldest first. The cause is one of them, or for switches, all of them together.
@@ -164,6 +173,9 @@ struct Culprit {
     std::vector<Hunk> hunks;            // that make its change
     std::size_t hunks_searched = 0;
     std::optional<Revert> revert;
+    std::vector<PackageChange> packages;  // the guilty one, then any that could not be moved apart from it
+    std::string repository;               // that the candidates are commits of, unless it is the project's
+    std::string pinned_in;  // the project's file that names the package or that repository's commit
 };
 
 // The likeliest segment when a search ended early.
@@ -218,6 +230,12 @@ std::string_view name_of(Residual residual);
 
 // "1 commit", "3 switches".
 std::string count_of(std::size_t count, CauseKind kind);
+
+// "pandas 2.2.0", or "the removal of pandas".
+std::string label_of(const PackageChange& change);
+
+// "pandas from 2.1.4 to 2.2.0", "the addition of pandas 2.2.0".
+std::string phrase_for(const PackageChange& change);
 
 // Its label, and a commit's subject.
 std::string title_of(const Candidate& candidate);

@@ -250,6 +250,7 @@ void CulpritSearch::examine(Segment suspect, ProbabilisticBisection& bisection, 
             if (const auto part = explore(branch, points, sub_paths)) parts.push_back(*part);
             if (explained_) return;
         }
+        if (contains(parts, points)) return;  // the segment is nothing but that path
         size = parts.empty() ? bisection.expected_effect()
                              : observations_.measure_until_decided(apart_from(points, parts));
     }
@@ -363,7 +364,7 @@ std::vector<ChartMark> CulpritSearch::marks() const {
         }
         std::vector<ChartMark> own;
         for (const PathStep& step : std::span(path).subspan(within ? 1 : 0)) {
-            if (!measured.contains(step.point)) continue;
+            if (!measured.contains(step.point) || (within && step.point == within->b)) continue;
             const auto [rise, error] = observations_.reported({{path.front().point, step.point}});
             own.push_back(
                 {step.point, origin.depth, origin.log_ratio + as_measured(rise),

@@ -39,7 +39,7 @@ Path padded(const Path& branch, PointPair around) {
     Path path{{around.a, 0, 0}};
     if (branch.front().point != around.a) path.push_back({branch.front().point, 0, weight / 100});
     path.insert(path.end(), branch.begin() + 1, branch.end());
-    path.push_back({around.b, 1, weight / 20});
+    if (branch.back().point != around.b) path.push_back({around.b, 1, weight / 20});
     return path;
 }
 

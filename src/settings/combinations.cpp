@@ -51,7 +51,11 @@ const std::vector<Conflict>& conflicts() {
         {against, {option::baseline}, both},
         {option::baseline, {against, rev, a}, displaces},
         {rev, {option::baseline, a, b}, displaces},
-        {good, {over, switches}, both, one_search},
+        {good, {over, switches, option::packages}, both, one_search},
+        {option::packages, {good, bad, first_parent, paths, over, switches, pin}, both, one_search},
+        {option::packages, {checkouts}, both, "checkouts are for commits, whose files differ"},
+        {option::packages, {option::baseline}, both, "a baseline does not keep its packages"},
+        {patch, {option::baseline}, refuses, "a baseline is built as it was recorded"},
         {over, {good, bad, first_parent, paths, hunks, switches}, both, one_search},
         {switches, {good, bad, first_parent, paths, hunks, over}, both, one_search},
         {skip, {switches}, refuses, "leave the switch out instead"},
@@ -86,7 +90,12 @@ const std::vector<Need>& needs() {
                                          {artifact, {option::build, variant}, true},
                                          {build_input, {option::build, variant}, true},
                                          {checkouts, {option::build, variant}, true},
-                                         {build_timeout, {option::build, variant}, false},
+                                         {build_timeout, {option::build, variant, setup}, false},
+                                         {setup, {setup_input}, true},
+                                         {setup_input, {setup}, true},
+                                         {release, {option::packages}, true},
+                                         {pin, {good}, false},
+                                         {source, {good, option::packages}, false},
                                          {ready, {server}, false},
                                          {ready_timeout, {server}, false},
                                          {server_runs, {server}, false},
@@ -106,8 +115,8 @@ bool assigns_to_names(const std::string& name) {
 
 // Whole families are benchmarks, and not sides.
 std::vector<Option> options_of_a_side(const OptionSet& options) {
-    std::vector<Option> all{option::run,     option::program, option::rev,     option::build,
-                            option::prepare, option::server,  option::kernels, option::via};
+    std::vector<Option> all{option::run,    option::program, option::rev, option::build,   option::prepare,
+                            option::server, option::kernels, option::via, option::packages};
     const auto is_one_variant = [](const std::string& name) { return name.find('/') != std::string::npos; };
     if (std::ranges::all_of(options.all(option::variant), is_one_variant)) all.push_back(option::variant);
     return all;

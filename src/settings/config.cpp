@@ -1,17 +1,11 @@
-// The only file that includes toml++.
 #include "settings/config.hpp"
 
-// toml++ 3.3 asserts, or with NDEBUG assumes, that a table's heading is well formed before it goes on to
-// report that it is not.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_assert(true)
-
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <sstream>
 
+#include "formats/toml.hpp"
 #include "results/units.hpp"
 #include "settings/keys.hpp"
 #include "settings/slurm_options.hpp"

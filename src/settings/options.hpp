@@ -115,6 +115,12 @@ inline constexpr Texts
            {"cpu cuda hip all", "devices"}},
     build{command, Role::build, "build", "CMD", "Builds a side, in a private checkout. Builds are cached"},
     build_input{benchmark, Role::build, "build-input", "PATH", "A file or folder outside the commit that the build reads"},
+    setup_input{benchmark, Role::build, "setup-input", "GLOB", "The files that --setup reads. It sees no others"},
+    patch{command, Role::build, "patch", "FILE", "Apply this to each commit where it applies", {.is_path = true}},
+    packages{command, Role::judgement, "packages", "PATH",
+             "An environment to run in: a requirements file, uv.lock,\npackage-lock.json, conda's list, or its own folder", {.is_path = true}},
+    source{command, Role::selection, "source", "NAME=REPO", "Go on among the commits between two releases of NAME"},
+    pin{command, Role::selection, "pin", "FILE=REPO", "FILE holds a commit or tag of REPO. Go on among its commits"},
     artifact{benchmark, Role::build, "artifact", "GLOB", "Build incrementally in one place, and keep only these"},
     metric{benchmark, Role::selection, "metric", "NAME", "wall (default), cpu, rss, instructions, cycles, size:FILE,\nbuild or failures; for a variant also device, "
            "throughput\nor a counter; for a harness, a column",
@@ -138,6 +144,7 @@ inline constexpr Texts
 inline constexpr Text
     take{benchmark, Role::workload, "take", "WHICH", "Of several matches in one run: last (default), first,\nmedian, mean, min, max, sum, or a percentile such as p99",
          {"last first median mean min max sum p90 p99"}},
+    setup{benchmark, Role::build, "setup", "CMD", "Installs dependencies, once for each content of its inputs.\nEvery checkout gets what it leaves"},
     name{benchmark, Role::selection, "name", "TEXT", "What to call the command in results"},
     ready{benchmark, Role::workload, "ready", "CMD", "Succeeds once the server is ready (default: when its\n{port} takes a connection)"},
     input{benchmark, Role::workload, "input", "FILE", "Standard input for each run, from where it starts"},
@@ -244,6 +251,7 @@ inline constexpr Matrix
     param{benchmark, Role::selection, "param", "KEY=V,V",
           "One result for each value of {KEY}. Variants know\ncache=hot,cold and devices=1,2",
           {.plural = "params"}},
+    release{command, Role::judgement, "release", "NAME=VERSION", "Put one of the --packages at this version instead"},
     submodule{job, Role::judgement, "submodule", "PATH=REV", "Put a revision's submodule at this commit instead"};
 
 inline constexpr Expression
@@ -274,7 +282,8 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
     &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh,
-    &via, &verbose});
+    &via, &verbose,
+    &setup, &setup_input, &patch, &packages, &release, &source, &pin});
 // clang-format on
 
 }  // namespace option

@@ -1,5 +1,6 @@
 #include "settings/read_specs.hpp"
 
+#include "git/patches.hpp"
 #include "results/kernel_metrics.hpp"
 #include "results/metrics.hpp"
 #include "settings/combinations.hpp"
@@ -56,16 +57,27 @@ ValuesByName read_params(const OptionSet& options) {
     return params;
 }
 
-ValuesByName read_submodules(const OptionSet& options) {
-    ValuesByName submodules;
-    for (const std::string& text : options.all(option::submodule)) {
-        const std::size_t equals = text.rfind('=');
-        if (equals == std::string::npos || equals == 0)
-            throw OptionError(option::submodule,
-                              "'{}' lacks a path or a revision; write it like third_party/fmt=9.1.0", text);
-        submodules[text.substr(0, equals)].push_back(text.substr(equals + 1));
+// For names that are no identifiers. A value may be a URL with '=' in it, unless a name may have that too.
+ValuesByName read_named(const OptionSet& options, const Option& option, std::string_view example) {
+    ValuesByName named;
+    for (const std::string& text : options.all(option)) {
+        const std::size_t equals = option == option::submodule ? text.rfind('=') : text.find('=');
+        const std::size_t value = text.find_first_not_of('=', equals);
+        if (equals == 0 || value == std::string::npos)
+            throw OptionError(option, "'{}' is not of the form {}; write it like {}", text, option.value_name,
+                              example);
+        named[text.substr(0, equals)].push_back(text.substr(value));
     }
-    return submodules;
+    return named;
+}
+
+Params read_repositories(const OptionSet& options, const Option& option, std::string_view example) {
+    Params repositories;
+    for (const auto& [name, values] : read_named(options, option, example)) {
+        require_at_most(1, values, Place::of_option(option.name, name));
+        repositories[name] = values.front();
+    }
+    return repositories;
 }
 
 // All but the command, which may differ by side.
@@ -83,6 +95,19 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
         if (!fs::exists(build.inputs.emplace_back(folder / path)))
             throw OptionError(option::build_input,
                               "'{}' does not exist; name a file or folder that the build reads", path);
+    }
+    build.setup = options.text(option::setup);
+    build.setup_inputs = options.all(option::setup_input);
+    for (const std::string& pattern : build.setup_inputs) {
+        if (pattern.starts_with('/'))
+            throw OptionError(option::setup_input,
+                              "'{}' is absolute; give it from the folder where the build starts", pattern);
+    }
+    for (const std::string& path : options.all(option::patch)) {
+        if (!fs::is_regular_file(build.patches.emplace_back(fs::absolute(path))))
+            throw OptionError(option::patch,
+                              "'{}' is no file; name one that git diff or git format-patch wrote", path);
+        git::require_patch(build.patches.back());
     }
     constexpr std::size_t most_checkouts = 64;
     if (build.checkouts > most_checkouts)
@@ -170,9 +195,18 @@ void read_sides(const OptionSet& options, std::size_t count, const fs::path& fol
         share_out(options.all(option::prepare), option::prepare, std::mem_fn(&SideSpec::prepare));
     differ.server = share_out(options.all(option::server), option::server,
                               [](SideSpec& side) -> std::string& { return side.server.command; });
-    for (const auto& each : read_submodules(options)) {
+    for (const auto& each : read_named(options, option::submodule, "third_party/fmt=9.1.0")) {
         share_out(each.second, Place::of_option(option::submodule.name, each.first),
                   [&](SideSpec& side) -> std::string& { return side.submodules[each.first]; });
+    }
+    // A bisect's two are its ends.
+    if (count > 1)
+        differ.packages =
+            share_out(options.all(option::packages), option::packages, std::mem_fn(&SideSpec::packages));
+    for (const auto& each : read_named(options, option::release, "pandas=2.2.0")) {
+        differ.packages |=
+            share_out(each.second, Place::of_option(option::release.name, each.first),
+                      [&](SideSpec& side) -> std::string& { return side.releases[each.first]; });
     }
     for (const auto& each : read_assignments(options, option::set, "cat=pinned")) {
         if (each.second.size() > count)
@@ -349,16 +383,24 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
 
 BisectOptions read_bisect_options(const OptionSet& options) {
     require_compatible(options);
-    if (!options.has(option::good) && !options.has(option::over) && !options.has(option::switches))
+    if (!options.has(option::good) && !options.has(option::over) && !options.has(option::switches) &&
+        !options.has(option::packages))
         throw OptionError(option::good,
                           " is missing; name a revision from before the change, like --good v1.4, or give "
-                          "--over or --switch");
+                          "--packages, --over or --switch");
+    const std::vector<std::string> ends = options.all(option::packages);
+    if (ends.size() != 2 && !ends.empty())
+        throw OptionError(option::packages, " is given {}; give it twice, for before the change and after it",
+                          count_of(ends.size(), "time"));
     return {.good = options.text(option::good),
             .bad = options.has(option::bad) ? options.text(option::bad) : "HEAD",
             .paths = options.all(option::paths),
             .first_parent = options.has(option::first_parent),
             .values = options.all(option::over),
             .switches = options.all(option::switches),
+            .packages = ends,
+            .sources = read_repositories(options, option::source, "pandas=../pandas"),
+            .pins = read_repositories(options, option::pin, "cmake/llvm-hash.txt=../llvm-project"),
             .skips = options.all(option::skip),
             .hunks = options.has(option::hunks),
             .stops_at_first = options.has(option::first_only),

@@ -17,9 +17,9 @@ namespace {
 
 void require_only_plain_runs(const OptionSet& options) {
     using namespace option;
-    for (const Option& each :
-         std::vector<Option>{rev, submodule, good, option::baseline, variant, program, kernels, device,
-                             artifact, checkouts, explain, hunks, sliced, at_once, slurm}) {
+    for (const Option& each : std::vector<Option>{rev, submodule, good, option::baseline, variant, program,
+                                                  kernels, device, artifact, checkouts, explain, hunks,
+                                                  sliced, at_once, slurm, setup, patch, option::packages}) {
         if (options.has(each)) reject_beside_venues(Place(each).name);
     }
     if (is_on_slurm(options)) reject_beside_venues("--executor");

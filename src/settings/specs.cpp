@@ -19,7 +19,7 @@ bool any_mentions(const auto& texts, const std::string& placeholder) {
 }  // namespace
 
 bool SideSpec::affects_build(const std::string& placeholder) const {
-    return shell::mentions(build.command, placeholder) ||
+    return any_mentions(std::array{build.command, build.setup}, placeholder) ||
            any_mentions(std::views::values(environment), placeholder);
 }
 

@@ -62,6 +62,14 @@ struct BuildSpec {
     bool checks_isolation = true;
     std::optional<double> timeout;
     std::optional<Environment> environment;  // instead of the side's, where its runs need another
+    std::string setup;
+    std::vector<std::string> setup_inputs;  // globs
+    std::vector<fs::path> patches;          // absolute
+
+    // Whether a side must be made, and cannot simply run in the user's folder.
+    [[nodiscard]] bool needs_checkout() const {
+        return !command.empty() || !setup.empty() || !patches.empty();
+    }
 };
 
 // In a command of a side that has a server, {port} stands for that server's port.
@@ -104,6 +112,8 @@ struct SideSpec {
     std::string revision;                      // empty for the working tree
     std::shared_ptr<const git::Edits> pinned;  // files that it has in place of its own
     Params submodules;                         // revisions, by path
+    fs::path packages;                         // a list or an environment, if it is to run in one
+    Params releases;                           // in place of the versions there, by name
     BuildSpec build;
     Environment environment;            // on top of our own
     Environment run_environment;        // on top of that, and not for builds
@@ -131,9 +141,10 @@ struct SideDifferences {
     bool command = false;
     bool switches = false;
     bool venue = false;
+    bool packages = false;
 
     [[nodiscard]] bool in_set_up() const {
-        return revision || build || prepare || server || program || venue;
+        return revision || build || prepare || server || program || venue || packages;
     }
 };
 
@@ -207,7 +218,7 @@ struct JobSpec {
     std::vector<BenchmarkSpec> benchmarks;  // never empty
 };
 
-// What a bisect is to search: commits if there is a `good` one, otherwise values or switches.
+// What a bisect is to search: commits if there is a `good` one, otherwise values, switches or packages.
 struct BisectOptions {
     using SideAt = std::function<const SideSpec*(const BenchmarkSpec&, const std::string& commit)>;
 
@@ -217,6 +228,9 @@ struct BisectOptions {
     bool first_parent = false;
     std::vector<std::string> values;
     std::vector<std::string> switches;
+    std::vector<std::string> packages;  // the two ends
+    Params sources;                     // repositories, by the name of their package
+    Params pins;                        // repositories, by the file that names a commit of theirs
     std::vector<std::string> skips;
     bool hunks = false;
     bool stops_at_first = false;

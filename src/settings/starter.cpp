@@ -20,11 +20,19 @@ std::string toml_text(const std::string& text) {
 
 struct FoundKind {
     const ProjectKind* kind;
-    std::string setup;
+    Setup setup;
     Findings findings;
 
-    [[nodiscard]] std::string whole_build() const {
-        return setup + (setup.empty() || findings.build.empty() ? "" : " && ") + findings.build;
+    // As the keys of a table. `key` is that of the command.
+    [[nodiscard]] std::string build_keys(std::string_view key) const {
+        const bool is_apart = !setup.inputs.empty();
+        const std::string first = is_apart ? "" : setup.command;
+        const std::string build =
+            first + (first.empty() || findings.build.empty() ? "" : " && ") + findings.build;
+        return (is_apart ? fmt::format("setup = {}\nsetup_input = [{}]\n", toml_text(setup.command),
+                                       join(transformed(setup.inputs, toml_text), ", "))
+                         : "") +
+               (build.empty() ? "" : fmt::format("{} = {}\n", key, toml_text(build)));
     }
 };
 
@@ -32,7 +40,7 @@ std::vector<FoundKind> kinds_in(const ProjectFiles& files) {
     std::vector<FoundKind> found;
     for (const ProjectKind& kind : project_kinds()) {
         if (kind.is_here(files))
-            found.push_back({&kind, kind.setup != nullptr ? kind.setup(files) : "", kind.look(files)});
+            found.push_back({&kind, kind.setup != nullptr ? kind.setup(files) : Setup(), kind.look(files)});
     }
     return found;
 }
@@ -75,11 +83,9 @@ std::optional<FoundKind> for_gpu_code(const ProjectFiles& files, const std::vect
     return gpu;
 }
 
-std::string benchmark_text(const Suggestion& each, const std::string& build) {
-    std::string text = "[[benchmark]]\n";
-    for (const auto& [key, value] : {std::pair("name", &each.name),
-                                     {"build", &build},
-                                     {"run", &each.run},
+std::string benchmark_text(const Suggestion& each, const std::string& build_keys) {
+    std::string text = fmt::format("[[benchmark]]\nname = {}\n{}", toml_text(each.name), build_keys);
+    for (const auto& [key, value] : {std::pair("run", &each.run),
                                      {"kernels", &each.kernels},
                                      {"read", &each.read},
                                      {"folder", &each.folder},
@@ -94,14 +100,14 @@ std::string benchmark_text(const Suggestion& each, const std::string& build) {
     return text + "\n";
 }
 
-std::string build_text(const std::string& build) {
-    return build.empty() ? "" : fmt::format("[build]\ncommand = {}\n\n", toml_text(build));
+std::string build_text(const std::string& keys) {
+    return keys.empty() ? "" : fmt::format("[build]\n{}\n", keys);
 }
 
 std::string benchmarks_text(const std::vector<FoundKind>& chosen, Starter& starter) {
-    const std::string first = chosen.front().whole_build();
-    const bool share_a_build =
-        std::ranges::all_of(chosen, [&](const FoundKind& each) { return each.whole_build() == first; });
+    const std::string first = chosen.front().build_keys("command");
+    const bool share_a_build = std::ranges::all_of(
+        chosen, [&](const FoundKind& each) { return each.build_keys("command") == first; });
     std::string text = build_text(share_a_build ? first : "");
     std::map<std::string, int> uses_of_name;
     std::vector<std::string> timed_whole;
@@ -112,7 +118,7 @@ std::string benchmarks_text(const std::vector<FoundKind>& chosen, Starter& start
             if (const int uses = ++uses_of_name[each.name]; uses > 1) each.name += fmt::format("-{}", uses);
             if (each.read.empty() && each.kernels.empty()) timed_whole.push_back(each.name);
             if (!each.kernels.empty()) starter.of_kernels.insert(each.name);
-            text += benchmark_text(each, share_a_build ? "" : kind.whole_build());
+            text += benchmark_text(each, share_a_build ? "" : kind.build_keys("build"));
         }
     }
     if (!timed_whole.empty())
@@ -136,13 +142,13 @@ std::string build_alone_text(const std::vector<FoundKind>& found, Starter& start
     }
     const FoundKind& first = found.front();
     starter.found.emplace_back(first.kind->name);
-    starter.advice.push_back(fmt::format("{} benchmark was found. {}, or put your own command in 'run'.",
-                                         first.whole_build().empty() ? "No" : "It has a build, but no",
-                                         first.kind->if_none));
+    starter.advice.push_back(fmt::format(
+        "{} benchmark was found. {}, or put your own command in 'run'.",
+        first.build_keys("command").empty() ? "No" : "It has a build, but no", first.kind->if_none));
     for (const FoundKind& each : found) {
         if (!each.findings.advice.empty()) starter.advice.push_back(each.findings.advice);
     }
-    return build_text(first.whole_build()) + example;
+    return build_text(first.build_keys("command")) + example;
 }
 
 }  // namespace
@@ -163,7 +169,8 @@ Starter starter_for(const fs::path& folder, const StarterChoices& choices) {
         chosen.push_back(*gpu);
     } else if (gpu) {
         offered =
-            indent(trim(benchmark_text(gpu->findings.benchmarks.front(), gpu->whole_build())), "# ") + "\n";
+            indent(trim(benchmark_text(gpu->findings.benchmarks.front(), gpu->build_keys("build"))), "# ") +
+            "\n";
     }
     starter.has_benchmarks = !chosen.empty();
     starter.text =

@@ -34,10 +34,18 @@ struct Findings {
 // Of a kind that is taken only if no other has benchmarks.
 inline constexpr std::string_view any_family = "any";
 
+// Installs its dependencies. Without inputs it needs the project's sources, and so is a part of the build.
+struct Setup {
+    std::string command;
+    std::vector<std::string> inputs;
+
+    bool operator==(const Setup&) const = default;
+};
+
 struct ProjectKind {
     std::string_view name;
     bool (*is_here)(const ProjectFiles&);
-    std::string (*setup)(const ProjectFiles&);  // installs its dependencies; may be null
+    Setup (*setup)(const ProjectFiles&);  // may be null
     Findings (*look)(const ProjectFiles&);
     std::string_view if_none;  // how to add a benchmark
     // Kinds that share a family are different ways to build or measure the same code, and the first that has
@@ -61,11 +69,11 @@ Findings look_at_cargo(const ProjectFiles& files);
 Findings look_at_go(const ProjectFiles& files);
 Findings look_at_maven(const ProjectFiles& files);
 
-std::string node_setup(const ProjectFiles& files);
+Setup node_setup(const ProjectFiles& files);
 Findings look_at_node(const ProjectFiles& files);
 Findings look_at_vitest(const ProjectFiles& files);
 
-std::string python_setup(const ProjectFiles& files);
+Setup python_setup(const ProjectFiles& files);
 Findings look_at_asv(const ProjectFiles& files);
 Findings look_at_pytest(const ProjectFiles& files);
 Findings look_at_python_scripts(const ProjectFiles& files);

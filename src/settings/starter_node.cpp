@@ -39,6 +39,16 @@ PackageManager package_manager(const ProjectFiles& files, const fs::path& folder
     return {"npm", "npm install --no-audit --no-fund --no-package-lock"};
 }
 
+// Its own scripts run, or it links or patches with other files of the project.
+bool install_needs_sources(const ProjectFiles& files, const fs::path& folder) {
+    static const Regex sign(
+        R"x("(?:(?:pre|post)?(?:install|prepare)|prepublish)"\s*:|"(?:file|link|portal|workspace):|patchedDependencies)x");
+    return sign.is_in(files.text_of(folder / "package.json") +
+                      files.text_of(folder / "pnpm-workspace.yaml")) ||
+           files.has(folder / "binding.gyp") || files.has(folder / ".yarnrc.yml") ||
+           files.has(folder / ".pnpmfile.cjs");
+}
+
 std::string node_build(const ProjectFiles& files) {
     return package_table(files, "", "scripts").contains("build")
                ? package_manager(files, "").name + " run build"
@@ -83,8 +93,8 @@ bool has_vitest_5(const ProjectFiles& files, const std::vector<fs::path>& benchm
 
 }  // namespace
 
-std::string node_setup(const ProjectFiles& files) {
-    std::string setup = package_manager(files, "").install;
+Setup node_setup(const ProjectFiles& files) {
+    Setup setup{package_manager(files, "").install};
     if (files.text_of("package.json").find("\"workspaces\"") != std::string::npos ||
         Regex("^packages:").is_in(files.text_of("pnpm-workspace.yaml")))
         return setup;
@@ -94,8 +104,17 @@ std::string node_setup(const ProjectFiles& files) {
         packages.insert(files.folder_with("package.json", script));
     packages.erase("");
     for (const fs::path& package : packages)
-        setup += fmt::format(" && (cd {} && {})", shell::quote("./" + package.string()),
-                             package_manager(files, package).install);
+        setup.command += fmt::format(" && (cd {} && {})", shell::quote("./" + package.string()),
+                                     package_manager(files, package).install);
+    packages.insert("");
+    if (std::ranges::any_of(packages, std::bind_front(install_needs_sources, std::cref(files)))) return setup;
+    for (const fs::path& package : packages) {
+        for (const char* name :
+             {"package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc", "pnpm-lock.yaml",
+              "pnpm-workspace.yaml", "yarn.lock", ".yarnrc", "bun.lock", "bun.lockb", "bunfig.toml"}) {
+            if (files.has(package / name)) setup.inputs.push_back(package / name);
+        }
+    }
     return setup;
 }
 

@@ -72,10 +72,11 @@ std::string pytest_discovery(const std::vector<fs::path>& tests) {
 
 }  // namespace
 
-std::string python_setup(const ProjectFiles& files) {
-    if (!uses_uv(files)) return "";
-    return "uv sync --frozen" + uv_options_for(files.text_of("pyproject.toml"),
-                                               "pytest|pytest[-_]benchmark|asv|asv[-_]runner|pyperf");
+// uv installs the project too, and links its packages from a cache of its own.
+Setup python_setup(const ProjectFiles& files) {
+    if (!uses_uv(files)) return {};
+    return {"uv sync --frozen" + uv_options_for(files.text_of("pyproject.toml"),
+                                                "pytest|pytest[-_]benchmark|asv|asv[-_]runner|pyperf")};
 }
 
 Findings look_at_asv(const ProjectFiles& files) {

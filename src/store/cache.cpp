@@ -89,7 +89,7 @@ void CacheEntry::empty() {
 
 void CacheEntry::keep(CacheRecord record) {
     constexpr std::uint64_t bytes_of_the_record = 4096;
-    record.bytes = bytes_of_the_record + bytes_in(folder_);
+    record.bytes = bytes_of_the_record + bytes_in(folder_, LinkedFiles::by_share);
     const formats::Json json{
         {"record_version", record_version}, {"state", record.unfinished ? "unfinished" : "finished"},
         {"project", record.project},        {"title", record.title},

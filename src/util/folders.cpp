@@ -18,7 +18,7 @@ void remove_tree(const fs::path& folder) noexcept {
     fs::remove_all(folder, error);
 }
 
-std::uint64_t bytes_in(const fs::path& folder) {
+std::uint64_t bytes_in(const fs::path& folder, LinkedFiles linked) {
     constexpr std::uint64_t block = 512;
     std::uint64_t bytes = 0;
     std::set<ino_t> linked_files;  // count once
@@ -27,8 +27,11 @@ std::uint64_t bytes_in(const fs::path& folder) {
     for (; entry != fs::recursive_directory_iterator(); entry.increment(error)) {
         struct stat status{};
         if (lstat(entry->path().c_str(), &status) != 0) continue;
-        if (status.st_nlink == 1 || linked_files.insert(status.st_ino).second)
+        if (linked == LinkedFiles::by_share && S_ISREG(status.st_mode)) {
+            bytes += block * status.st_blocks / std::max<nlink_t>(status.st_nlink, 1);
+        } else if (status.st_nlink == 1 || linked_files.insert(status.st_ino).second) {
             bytes += block * status.st_blocks;
+        }
     }
     return bytes;
 }

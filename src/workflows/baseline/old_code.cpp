@@ -56,7 +56,7 @@ OldCode::OldCode(const store::Baseline& baseline, const store::Snapshot& snapsho
       root_(git::project_root(then.sides.front().folder)) {
     plan::Side side{.spec = &then.sides.front(),
                     .name = "the baseline",
-                    .is_private = !then.sides.front().build.command.empty()};
+                    .is_private = then.sides.front().build.needs_checkout()};
     for (const auto& [word, copy] : benchmark.kept) {
         if (const fs::path kept = baseline.path_of_kept(copy); !kept.empty()) side.programs[word] = kept;
     }

@@ -24,12 +24,14 @@
 #include "workflows/bisect/row_search.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
+#include "workflows/job/own_packages.hpp"
 
 namespace regress::bisect {
 namespace {
 
 std::unique_ptr<SearchSpace> space_for(const settings::BisectOptions& request,
                                        const settings::BenchmarkSpec& spec) {
+    if (!request.packages.empty()) return package_space(request, spec);
     if (!request.values.empty()) return value_space(request, spec);
     if (!request.switches.empty()) return switch_space(request, spec);
     std::unique_ptr<SearchSpace> uncommitted = request.hunks ? uncommitted_space(request, spec) : nullptr;
@@ -89,6 +91,9 @@ public:
                    journal_key(request, *spec_, plan_, sides_, *options.executor), progress),
           shared_{space_.get(), ends_, &factory_, &journal_} {
         for (const plan::Planned& planned : plan_) oracles_.emplace_back(shared_, planned);
+        space_->reads = [this](const plan::Side& side, const std::string& file) {
+            return job::may_install_from(file, side, plan_.front(), job_);
+        };
     }
 
     BisectReport run(const std::vector<Row>& confirmed) {
@@ -167,8 +172,7 @@ private:
             .ends = {.sides = {label(sides_[0]), label(sides_[1])},
                      .device_models = plan::device_models_of(plan_),
                      .threshold = spec_->rows.threshold.share.value_or(settings::defaults::paired_threshold),
-                     .alpha = alpha_,
-                     .notes = space_->notes},
+                     .alpha = alpha_},
             .kind = space_->kind(),
             .searched = search::suspects_in(path)};
     }
@@ -291,7 +295,10 @@ private:
         const auto prepare = [this, on_row, setup](const Row& row) {
             progress_->step(fmt::format("The ends differ{}. Searching {}.", on_row,
                                         count_of(report_.searched, report_.kind)));
-            if (request_->guesses) suspect_by_profile(row, setup, *space_);
+            // A new order of packages would leave the other rows' searches on the old one.
+            if (request_->guesses &&
+                (report_.kind != CauseKind::package || !std::exchange(has_guessed_, true)))
+                suspect_by_profile(row, setup, *space_);
         };
         const auto study = [this, setup](Culprit& culprit, search::PointPair points, bool has_regressed) {
             if (is_to_blame(culprit, has_regressed || rows_ > 1)) study_.run(culprit, points, setup);
@@ -321,11 +328,13 @@ private:
                           job_.builder.kept_folder(build::build_for(own, planned))};
 
         culprit.check_options =
-            options_to_compare(parent, own, planned, culprit.effects.front().confirmation, *spec_);
+            options_to_compare(parent, own, planned, culprit.effects.front().confirmation, *spec_, sides_);
     }
 
     void close() {
         conclude(report_, found_);
+        space_->notes.add(std::exchange(report_.ends.notes, {}));
+        report_.ends.notes = space_->notes;
         for (const auto& [point, error] : shared_.errors)
             report_.skipped.push_back({space_->candidate(point), error});
         const bool can_go_on =
@@ -361,6 +370,7 @@ private:
 
     std::vector<Row> failed_;
     bool is_unfinished_ = false;
+    bool has_guessed_ = false;
 };
 
 }  // namespace

@@ -28,6 +28,39 @@ std::vector<std::string> revision_flags(const plan::Side& a, const plan::Side& b
     return options.as_flags();
 }
 
+// False if no flags give these sides.
+bool choose_packages(const plan::Side& a, const plan::Side& b, const std::vector<plan::Side>& ends,
+                     const std::vector<std::string>& lists, settings::Definition& options) {
+    if (a.packages == ends[0].packages && b.packages == ends[1].packages) {
+        options.set(option::packages, lists);
+        return true;
+    }
+    constexpr std::size_t most_releases = 24;
+    const packages::PackageSet& base = ends[0].packages->solved();
+    std::set<std::string> names;
+    for (const plan::Side* side : {&a, &b}) {
+        for (const std::string& name : packages::differing(base, side->packages->solved()))
+            names.insert(name);
+    }
+    std::vector<std::string> releases;
+    for (const std::string& name : names) {
+        const packages::Package* before = a.packages->solved().find(name);
+        const packages::Package* after = b.packages->solved().find(name);
+        if (base.find(name) == nullptr || before == nullptr || after == nullptr)
+            continue;  // the solver sees to those
+        releases.push_back(fmt::format("{}={}", name, before->version));
+        if (before->version != after->version) releases.push_back(fmt::format("{}={}", name, after->version));
+    }
+    options.set(option::packages, {lists.front()});
+    options.set(option::release, releases);
+    return releases.size() <= most_releases && std::ranges::any_of(names, [&](const std::string& name) {
+               const PackageChange change =
+                   packages::change_of(name, a.packages->solved(), b.packages->solved());
+               return change.from != change.to && contains(releases, name + "=" + change.from) &&
+                      contains(releases, name + "=" + change.to);
+           });
+}
+
 void choose_row(const plan::Planned& planned, const Row& row, settings::Definition& options) {
     const auto assignment = [](const auto& param) { return param.first + "=" + escape(param.second, ","); };
     options.set(option::param, transformed(planned.id.params, assignment));
@@ -44,8 +77,9 @@ void choose_row(const plan::Planned& planned, const Row& row, settings::Definiti
 
 std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Side& b,
                                             const plan::Planned& planned, const Row& row,
-                                            const settings::BenchmarkSpec& spec) {
-    if (a.edits || b.edits) return {};
+                                            const settings::BenchmarkSpec& spec,
+                                            const std::vector<plan::Side>& ends) {
+    if (a.edits || b.edits || a.upstream || !a.lock_file.empty()) return {};
     // What a run does, and how a pair of them is taken.
     settings::Definition options = spec.definition.recipe();
     for (const settings::Option& each :
@@ -54,6 +88,7 @@ std::vector<std::string> options_to_compare(const plan::Side& a, const plan::Sid
         options.set(each, spec.definition.all(each));
 
     choose_row(planned, row, options);
+    if (a.packages && !choose_packages(a, b, ends, spec.definition.all(option::packages), options)) return {};
 
     // --env serves both sides, so a variable that differs between them goes into the commands.
     const auto variables_of = [&](const plan::Side& side) {

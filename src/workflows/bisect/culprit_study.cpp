@@ -22,6 +22,14 @@ void tell(const std::string& what, const std::vector<std::string>& items, Progre
                               items.size() > most ? fmt::format(" and {} more", items.size() - most) : ""));
 }
 
+std::optional<Note> obstacle_to_hunks(const Culprit& culprit) {
+    if (culprit.packages.empty() && !culprit.repository.empty())
+        return note::hunks_in_pin(culprit.candidates.back().label);
+    if (!culprit.packages.empty() && culprit.repository.empty())
+        return note::needs_source(culprit.packages.front().name);
+    return std::nullopt;
+}
+
 }  // namespace
 
 void CulpritStudy::run(Culprit& culprit, search::PointPair points, const HunkSearch::Setup& setup) {
@@ -53,6 +61,10 @@ void CulpritStudy::run(Culprit& culprit, search::PointPair points, const HunkSea
 
         step = "hunks";
         if (!wants_hunks_ || !entered_.insert(culprit.candidates.back().id).second) return;
+        if (const auto obstacle = obstacle_to_hunks(culprit)) {
+            notes_->add(*obstacle);
+            return;
+        }
         HunkSearch(setup, points, for_hunks_.take(share_for_the_next), random_.next()).run(culprit, *notes_);
         tell("It comes from",
              transformed(culprit.hunks,

@@ -25,7 +25,8 @@ bool is_unchecked(const Culprit& culprit) {
 }
 
 bool is_same_cause(const Culprit& a, const Culprit& b) {
-    return std::ranges::equal(a.candidates, b.candidates, {}, &Candidate::id, &Candidate::id);
+    return std::ranges::equal(a.candidates, b.candidates, {}, &Candidate::id, &Candidate::id) &&
+           a.packages == b.packages;
 }
 
 void file(const Culprit& culprit, std::vector<Culprit>& list) {

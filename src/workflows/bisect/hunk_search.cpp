@@ -131,6 +131,13 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
     const git::Edits of_culprit = space_.changes().with(space_.all_hunks());
     const git::Edits undone = space_.changes().with(kept);
     plan::Side bad = setup_.shared->space->side_of(setup_.shared->ends.b);
+    // For a package's commit, the bad end is the release that has it.
+    if (const plan::Side own = space_.side_of(HunkSpace::ends.b); own.upstream) {
+        bad = own;
+        bad.upstream = {own.upstream->repository, own.upstream->newest, own.upstream->newest,
+                        own.upstream->package};
+        bad.name = fmt::format("{} at {}", own.upstream->package, short_id(own.upstream->newest.id));
+    }
     search::PointPair points{HunkSpace::ends.b, space_.point_of(kept)};
     Revert revert{.applies = true, .patch = git::patch_between(of_culprit, undone)};
     if (plan::full_version_of(bad) != plan::full_version_of(space_.side_of(HunkSpace::ends.b))) {
@@ -146,7 +153,7 @@ Revert HunkSearch::revert_keeping(const MemberSet& kept, const Row& row) {
         }
         if (revert.applies) revert.patch = git::patch_between(now, reverted);
         points.a = space_.point_of(bad);
-        bad.edits = std::make_shared<git::Edits>(std::move(reverted));
+        bad.innermost_edits() = std::make_shared<git::Edits>(std::move(reverted));
         bad.name += " with the revert";
         points.b = space_.point_of(bad);
     }

@@ -38,7 +38,7 @@ std::vector<search::MemberSet> HunkSpace::hunks_by_file() const {
 search::Point HunkSpace::point_of(const search::MemberSet& hunks) {
     if (points_.contains(hunks)) return points_.at(hunks);
     plan::Side side = sides_[ends.a];
-    side.edits = std::make_shared<git::Edits>(changes_.with(hunks));
+    side.innermost_edits() = std::make_shared<git::Edits>(changes_.with(hunks));
     // Half of a change may loop for ever.
     side.time_limit = time_limit_;
     side.name = fmt::format("{} with {} of {}", side.name, hunks.size(), count_of(changes_.size(), "hunk"));

@@ -26,7 +26,8 @@ constexpr const char* once_in_journal = " once";
 constexpr const char* either_in_journal = " by coin";
 
 std::string name_in_journal(const SearchSpace& space, search::Point point, const plan::Side& side) {
-    return side.commit ? plan::full_version_of(side) : shell::with_secrets_masked(space.candidate(point).id);
+    return side.commit || side.packages ? plan::full_version_of(side)
+                                        : shell::with_secrets_masked(space.candidate(point).id);
 }
 
 // Pairs of different designs must not stand in for each other.

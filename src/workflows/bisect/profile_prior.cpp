@@ -97,6 +97,43 @@ Values chances_by(const std::vector<explain::Suspect>& suspects, const std::set<
                   {0.05, touching(opened, by_commit)}});
 }
 
+job::RowSource source_at_ends(const HunkSearch::Setup& setup, const std::array<plan::Side, 2>& sides) {
+    return {&setup.shared->space->spec(),
+            setup.planned,
+            {sides.data(), &sides[1]},
+            setup.oracle->runners_of(setup.shared->ends),
+            setup.benchmark,
+            setup.metric,
+            false};
+}
+
+Values chances_of_packages(const Row& row, const HunkSearch::Setup& setup,
+                           const std::array<plan::Side, 2>& sides) {
+    constexpr std::size_t most_pairs = 3;
+    job::JobContext& job = setup.shared->factory->job();
+    setup.progress->step("Profiling the ends, to choose which package to try first");
+    const std::vector<explain::Suspect> suspects = job::guess_functions(
+        row, source_at_ends(setup, sides), most_pairs, job, explain::suspect_packages_in);
+    Tier own{0.7};
+    Tier callers{0.2};
+    for (const Difference& change : plan::packages_between(sides[0], sides[1])) {
+        for (const plan::Side& side : sides) {
+            const packages::Package* package =
+                job.tree_of(side, *setup.planned).packages->installed.find(change.what);
+            for (const explain::Suspect& suspect : suspects) {
+                if (package != nullptr && package->modules.contains(suspect.function.name))
+                    (suspect.is_caller ? callers : own).weights[change.what] = suspect.share;
+            }
+        }
+    }
+    Values chances = mixed({own, callers});
+    if (!chances.empty())
+        setup.progress->step(
+            fmt::format("The change seems to lie in {}, which is tried first.",
+                        std::ranges::max_element(chances, {}, &Values::value_type::second)->first));
+    return chances;
+}
+
 }  // namespace
 
 void suspect_by_profile(const Row& row, const HunkSearch::Setup& setup, SearchSpace& space) {
@@ -106,6 +143,12 @@ void suspect_by_profile(const Row& row, const HunkSearch::Setup& setup, SearchSp
     const search::PointPair ends = setup.shared->ends;
     const std::array sides{space.side_of(ends.a), space.side_of(ends.b)};
     const search::Costs costs = setup.oracle->costs();
+    // An environment takes about this long to install, which the ends do not show if they are the user's own.
+    constexpr double seconds_to_install = 30;
+    if (space.kind() == CauseKind::package && search::suspects_in(space.path()) > 2 &&
+        costs.pair < std::max(costs.build, seconds_to_install))
+        space.favour(setup.oracle->once("prior of " + setup.metric->key,
+                                        [&] { return chances_of_packages(row, setup, sides); }));
     // The profiles may take as long as one build.
     const double pairs = std::min((costs.build - seconds_beside_the_runs) / (1.2 * costs.pair), most_pairs);
     if (space.kind() != CauseKind::commit || !sides[0].commit || !sides[1].commit || pairs < 2 ||
@@ -114,19 +157,12 @@ void suspect_by_profile(const Row& row, const HunkSearch::Setup& setup, SearchSp
     space.favour(setup.oracle->once("prior of " + setup.metric->key, [&]() -> Values {
         job::JobContext& job = setup.shared->factory->job();
         setup.progress->step("Profiling the ends, to choose what to build");
-        const auto runners = setup.oracle->runners_of(ends);
+        const job::RowSource source = source_at_ends(setup, sides);
         const std::vector<explain::Suspect> suspects =
-            job::guess_functions(row,
-                                 {&space.spec(),
-                                  setup.planned,
-                                  {sides.data(), &sides[1]},
-                                  runners,
-                                  setup.benchmark,
-                                  setup.metric,
-                                  false},
-                                 static_cast<std::size_t>(pairs), job);
+            job::guess_functions(row, source, static_cast<std::size_t>(pairs), job);
         try {
-            return chances_by(suspects, files_opened(job.tree_of(sides[1], *setup.planned), *runners[1]),
+            return chances_by(suspects,
+                              files_opened(job.tree_of(sides[1], *setup.planned), *source.runners[1]),
                               {git::Repository::holding(space.spec().sides.front().folder, "bisect"),
                                sides[0].commit->id, sides[1].commit->id},
                               *setup.progress);

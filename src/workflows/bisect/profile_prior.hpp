@@ -6,8 +6,8 @@
 
 namespace regress::bisect {
 
-// Where builds are dearer than profiles, profiles the row's ends, and gives the space's commits their
-// chances.
+// Where builds are dearer than profiles, profiles the row's ends, and gives the space's commits or packages
+// their chances.
 void suspect_by_profile(const Row& row, const HunkSearch::Setup& setup, SearchSpace& space);
 
 }  // namespace regress::bisect

@@ -167,15 +167,20 @@ ResumableJournal::Job journal_key(const settings::BisectOptions& request, const 
             job.inputs.insert(fs::weakly_canonical(process::own_program));
     }
     add_files_named(side.spec->program, side, job.inputs);
+    add_files_named(side.spec->build.setup, side, job.inputs);
     add_files_named(side.spec->prepare, side, job.inputs);
     add_files_named(side.spec->server.command, side, job.inputs);
     if (spec.input.is_absolute() || (!spec.input.empty() && !side.is_private))
         job.inputs.insert(side.spec->folder / side.spec->run_folder / spec.input);
     if (const auto& venue = side.spec->venue)
         digest.add(venue->via).add(venue->build).add(build::Sources(side, root).content());
+    for (const plan::Side& end : ends) {
+        if (end.packages) digest.add(end.packages->id).add(end.packages->solved().digest());
+    }
+    for (const fs::path& patch : side.spec->build.patches) digest.add_content(fs::canonical(patch));
     job.earlier_key = digest.text();
     job.key = digest.add(spec.definition.only({settings::Role::workload, settings::Role::build}).digest())
-                  .add(build::digest_of_environment(inherited_environment()))
+                  .add(build::lasting_variables(inherited_environment()).text())
                   .text();
     return job;
 }

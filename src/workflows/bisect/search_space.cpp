@@ -8,7 +8,7 @@ plan::Side SearchSpace::side_named(std::string name) const {
     const settings::SideSpec& side = spec_->sides.front();
     return {.spec = &side,
             .name = std::move(name),
-            .is_private = !side.build.command.empty(),
+            .is_private = side.build.needs_checkout(),
             .edits = side.pinned};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,7 +16,7 @@
 
 namespace regress::bisect {
 
-// What the points of a search stand for: commits, values or sets of switches.
+// What the points of a search stand for: commits, values, or sets of switches or packages.
 class SearchSpace : public search::SubPaths {
 public:
     explicit SearchSpace(const settings::BenchmarkSpec& spec) : spec_(&spec) {}
@@ -32,10 +33,11 @@ public:
         return std::nullopt;
     }
 
-    // Gives these commits, by their ids, these chances of being the culprit. They add up to less than one.
+    // Gives these commits or packages, by their ids or names, these chances of being the culprit. They add up
+    // to less than one.
     virtual void favour(const Values& /*chances*/) {}
 
-    // Whether the ends are a commit and its only parent, with no submodule to go on in.
+    // Whether the ends are a commit and its only parent, with no dependency to go on in.
     [[nodiscard]] virtual bool is_one_commit() const { return false; }
 
     // Whether a step of a path is a cause as it stands. Otherwise `add_causes_behind` has more to do, by
@@ -57,6 +59,9 @@ public:
     // Who is to blame, without the measurements.
     [[nodiscard]] virtual Culprit culprit(const search::Confirmation& cause) const = 0;
 
+    // Whether making or running a side that has been built may read this file of it. The job says.
+    std::function<bool(const plan::Side&, const std::string&)> reads;
+
     std::set<search::Point> skipped;  // by the user
     Notes notes;
 
@@ -75,6 +80,9 @@ std::unique_ptr<SearchSpace> value_space(const settings::BisectOptions& request,
                                          const settings::BenchmarkSpec& spec);
 std::unique_ptr<SearchSpace> switch_space(const settings::BisectOptions& request,
                                           const settings::BenchmarkSpec& spec);
+
+std::unique_ptr<SearchSpace> package_space(const settings::BisectOptions& request,
+                                           const settings::BenchmarkSpec& spec);
 
 // From HEAD to the working tree. Null unless both ends are HEAD, and something is uncommitted.
 std::unique_ptr<SearchSpace> uncommitted_space(const settings::BisectOptions& request,

@@ -132,7 +132,7 @@ BaseComparison::BaseComparison(const git::Repository& repository, const Base& ba
             // A harness's metric is the column that is read.
             benchmark.is_redefined = differ_in(settings::Role::workload, *then, now) ||
                                      (then->rows.harness && then->rows.metrics != now.rows.metrics);
-            if (!then->sides.front().build.command.empty() || !benchmark.is_redefined)
+            if (then->sides.front().build.needs_checkout() || !benchmark.is_redefined)
                 build_like(then->sides.front(), now.sides.front());
         }
         set_base_as_side_a(now, base);

@@ -163,7 +163,7 @@ private:
             return &place->second;
         const BaseConfig config = config_at(*repository_, commit, *resolver_);
         const settings::BenchmarkSpec* then = config.counterpart_of(spec, plan_.benchmarks);
-        if (then != nullptr && !then->sides.front().build.command.empty())
+        if (then != nullptr && then->sides.front().build.needs_checkout())
             build_like(then->sides.front(), place->second);
         return &place->second;
     }

@@ -60,6 +60,9 @@ Report compare(const settings::JobSpec& job, Progress& progress) {
     report.sides = labels_of(parts);
     job::run_job(job, parts, report, progress);
     name_sides_in(report.rows);
+    if (report.sides.size() == 2)
+        append(report.differences,
+               plan::packages_between(parts.front().sides.front(), parts.front().sides.back()));
     return report;
 }
 

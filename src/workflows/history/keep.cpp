@@ -33,10 +33,11 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
                                           bool is_against_baseline) {
     const bool is_alone = report.sides.size() == 1;
     const auto is_of_the_project = [&](const settings::BenchmarkSpec& spec) {
-        const bool differ_otherwise = spec.differences.build || spec.differences.prepare ||
-                                      spec.differences.server || spec.differences.program ||
-                                      !spec.sides.front().submodules.empty() || spec.rows.pair ||
-                                      (!is_alone && (spec.differences.command || spec.variants.size() > 1));
+        const bool differ_otherwise =
+            spec.differences.build || spec.differences.prepare || spec.differences.server ||
+            spec.differences.program || !spec.sides.front().submodules.empty() ||
+            spec.definition.has(option::packages) || spec.definition.has(option::patch) || spec.rows.pair ||
+            (!is_alone && (spec.differences.command || spec.variants.size() > 1));
         return !differ_otherwise &&
                (spec.subject() != plan::Subject::compiled_in_variants || spec.differences.revision);
     };

@@ -14,19 +14,20 @@ class BuildRunner : public measure::Runner {
 public:
     BuildRunner(plan::Side side, const plan::Planned& planned, build::BuildCache& cache)
         : side_(std::move(side)),
-          build_(build::build_for(side_, planned)),
-          sources_(side_, git::project_root(side_.spec->folder)),
+          build_(cache.supplied(build::build_for(side_, planned))),
+          sources_(side_, git::project_root(side_.spec->folder), build_.lock_files),
           home_(cache.scratch_folder() / "timed"),
-          builds_(&cache.isolated()) {}
+          cache_(&cache) {}
 
     measure::Sample run(const measure::Placement& placement) override {
         remove_tree(home_);
         fs::create_directories(home_);
         sources_.copy_to(home_ / "tree");
-        measure::RunSetup setup{
-            .name = build_.subject(),
-            .command = builds_->command_for(build_, build_.tree_at(home_ / "tree", home_ / "prefix")),
-            .timeout = build_.spec().timeout};
+        const build::BuildTree tree = build_.tree_at(home_ / "tree", home_ / "prefix");
+        cache_->furnish(build_, tree);
+        measure::RunSetup setup{.name = build_.subject(),
+                                .command = cache_->isolated().command_for(build_, tree),
+                                .timeout = build_.spec().timeout};
         setup.command.environment["CCACHE_DISABLE"] = setup.command.environment["SCCACHE_RECACHE"] = "1";
         setup.command.environment.erase("CCACHE_NODISABLE");
         setup.command.environment["GOCACHE"] = home_ / "go";
@@ -42,7 +43,7 @@ private:
     build::Build build_;
     build::Sources sources_;
     fs::path home_;
-    const build::IsolatedBuilds* builds_;
+    build::BuildCache* cache_;
 };
 
 }  // namespace

@@ -105,7 +105,7 @@ public:
         return explanation;
     }
 
-    std::vector<explain::Suspect> guess(std::size_t most_pairs) {
+    std::vector<explain::Suspect> guess(std::size_t most_pairs, Guess suspects_in) {
         constexpr double most_of_the_change = 0.6;
         source_->benchmark->want({source_->metric->key});
         std::vector<std::pair<Profile, Profile>> pairs;
@@ -114,7 +114,7 @@ public:
             std::optional<Profiles> pair = next_pair_with_runtimes();
             if (!pair) break;
             pairs.emplace_back(std::move(pair->a), std::move(pair->b));
-            if (pairs.size() > 1) suspects = explain::suspects_in(pairs, ratio_of_times());
+            if (pairs.size() > 1) suspects = suspects_in(pairs, ratio_of_times());
             covered = 0;
             for (const explain::Suspect& suspect : suspects) covered += suspect.is_caller ? 0 : suspect.share;
         }
@@ -285,9 +285,9 @@ git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::
 }
 
 std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& source, std::size_t most_pairs,
-                                              JobContext& job) {
+                                              JobContext& job, Guess guess) {
     try {
-        return RowExplainer(row, source, job.options->alpha, job).guess(most_pairs);
+        return RowExplainer(row, source, job.options->alpha, job).guess(most_pairs, guess);
     } catch (const std::runtime_error&) {
         return {};
     }

@@ -29,10 +29,12 @@ inline bool is_explained(const settings::BenchmarkSpec& spec, const plan::Planne
 // becomes one of the sampler's notes, and the row stays as it is. Only Interrupted passes through.
 void explain_row(Row& row, const RowSource& source, stats::Alpha alpha, JobContext& job, Progress& progress);
 
+using Guess = std::vector<explain::Suspect> (*)(std::span<const std::pair<Profile, Profile>>, double);
+
 // A guess at the functions behind a row's change, from at most this many pairs of profiles. Empty if it
 // cannot be profiled. Only Interrupted passes through.
 std::vector<explain::Suspect> guess_functions(const Row& row, const RowSource& source, std::size_t most_pairs,
-                                              JobContext& job);
+                                              JobContext& job, Guess guess = explain::suspects_in);
 
 // Those in the functions that have changed.
 git::Changes::Selection blamed_hunks(const Explanation& explanation, const git::Changes& changes);

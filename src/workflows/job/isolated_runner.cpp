@@ -9,6 +9,7 @@
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
+#include "workflows/job/own_packages.hpp"
 
 namespace regress::job {
 namespace {
@@ -100,13 +101,19 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
                                     const plan::Planned& planned, const build::BuildTree& tree,
                                     const measure::SideRunner* other) {
     JobContext& job = factory.job();
-    const bool is_checked = side.is_private && !planned.is_compiled_in() && factory.spec().checks_isolation;
+    const bool is_checked =
+        (side.is_private || tree.packages) && !planned.is_compiled_in() && factory.spec().checks_isolation;
     const std::string subject = plan::subject_of(side, planned);
     const std::string name = plan::naming(fmt::format("'{}'", subject), side);
     for (std::optional<isolation::SearchPaths::Cure> cure;;) {
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         // Once the budget is gone nothing runs any more, except in a gate.
         if (!is_checked || (!job.options->runs_each_once && !job.sampler.budget().affords(1))) return runner;
+        if (!side.is_private) {
+            trace_run(job, runner, tree);
+            if (runner.files) require_own_packages(*runner.files, tree, name);
+            return runner;
+        }
         const store::TimeSpan span = first_run(job, runner, tree, other, name, cure);
         if (!runner.files) return runner;  // it timed out
         if (planned.kind == plan::Subject::build) {
@@ -114,6 +121,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
             runner.files.reset();
             return runner;
         }
+        require_own_packages(*runner.files, tree, name);
         const isolation::TracedCommand run{
             *runner.files, tree, isolation::footprint_of(*runner.files, tree, span, true),
             text_of(side, planned), side.commit || factory.spec().differences.revision};

@@ -167,8 +167,8 @@ std::vector<WorkloadFiles::Files> WorkloadFiles::changed_for(const plan::JobPart
 bool WorkloadFiles::has_other_changes(const plan::JobPart& part, const Files& own,
                                       const std::optional<Files>& used) const {
     const auto build_of = [](const plan::Side& side) {
-        return std::pair(side.spec->build.command,
-                         side.spec->build.environment.value_or(side.spec->environment));
+        return std::tuple(side.spec->build.command, side.spec->build.setup, side.spec->build.setup_inputs,
+                          side.spec->build.environment.value_or(side.spec->environment));
     };
     return build_of(part.sides.front()) != build_of(part.sides.back()) ||
            std::ranges::any_of(
@@ -210,7 +210,7 @@ std::optional<WorkloadFiles::Files> files_used(const Task& task, JobContext& job
     if (task.part->sides.size() < 2) return std::nullopt;
     for (const auto& [side, runner] : {std::pair(&task.part->sides.front(), &task.benchmark.a),
                                        std::pair(&task.part->sides.back(), &task.benchmark.b)}) {
-        if (!runner->files || !runner->files->is_complete || !side->spec->build.command.empty())
+        if (!runner->files || !runner->files->is_complete || side->spec->build.needs_checkout())
             return std::nullopt;
         const fs::path top = job.tree_of(*side, *task.planned).top;
         for (const fs::path& file : runner->files->read) {
