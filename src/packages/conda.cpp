@@ -179,11 +179,13 @@ private:
         words.insert(words.begin(), name());
         if (!set.sources.empty()) words.emplace_back("--override-channels");
         for (const std::string& channel : set.sources) words.insert(words.end(), {"--channel", channel});
-        Environment variables;
-        for (const std::string prefix : {"CONDA_", "MAMBA_"}) {
-            variables[prefix + "REGISTER_ENVS"] = "false";
-            variables[prefix + "ADD_PIP_AS_PYTHON_DEPENDENCY"] = "false";
-        }
+        // Only a file can set these. Otherwise each environment of ours would enter the user's list of
+        // theirs.
+        const TemporaryFolder scratch;
+        const fs::path settings = scratch.path() / "settings.yml";
+        write_file(settings, "register_envs: false\nadd_pip_as_python_dependency: false\n");
+        const Environment variables{{own_variable("CONDARC").empty() ? "CONDARC" : "MAMBARC", settings},
+                                    {"CONDA_REGISTER_ENVS", "false"}};
         return ask(words, set.home, task, variables);
     }
 
@@ -229,7 +231,8 @@ private:
 
     // pip must be asked by a Python of the same version.
     template <typename Work>
-    auto with_python(const PackageSet& context, Work work) const -> decltype(work(context)) {
+    auto with_python(const PackageSet& context, Work work) const  // NOLINT(modernize-use-nodiscard)
+        -> decltype(work(context)) {
         const TemporaryFolder scratch;
         PackageSet bare{this, context.home, context.sources};
         bare.take(interpreter_name, context);

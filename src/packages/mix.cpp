@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "git/digest.hpp"
 #include "packages/versions.hpp"

@@ -70,7 +70,8 @@ Tree lock_for(const PackageSet& set, const Tree& root, bool takes_any) {
         Tree& entry = entries[std::string(modules) + name] = Tree::parse(package.record);
         for (const char* flag : {"dev", "devOptional", "peer"}) entry.erase(flag);
         for (const char* list : {"dependencies", "optionalDependencies", "peerDependencies"}) {
-            if (takes_any && entry.contains(list)) std::ranges::fill(entry[list], "*");
+            if (!takes_any || !entry.contains(list)) continue;
+            for (Tree& range : entry[list]) range = "*";
         }
     }
     return {{"lockfileVersion", 3}, {"requires", true}, {"packages", entries}};

@@ -16,7 +16,7 @@ const Package* PackageSet::find(const std::string& name) const {
 
 void PackageSet::take(const std::string& name, const PackageSet& from) {
     const std::string first_within = name + '/';
-    const std::string after_those = name + char('/' + 1);
+    const std::string after_those = name + static_cast<char>('/' + 1);
     packages.erase(name);
     packages.erase(packages.lower_bound(first_within), packages.lower_bound(after_those));
     if (const Package* package = from.find(name)) add(*package);

@@ -58,8 +58,8 @@ public:
 
 private:
     // pip answers for the Python that runs it.
-    std::string ask_within(const PackageSet& like,
-                           const fs::path& scratch,  // NOLINT(modernize-use-nodiscard)
+    // NOLINTNEXTLINE(modernize-use-nodiscard)
+    std::string ask_within(const PackageSet& like, const fs::path& scratch,
                            const std::vector<std::string>& arguments, const std::string& task) const {
         make_environment(like, scratch / "environment");
         std::vector<std::string> words = installer(scratch / "environment");
