@@ -9,7 +9,12 @@ from pathlib import Path
 
 from tests.support.sandbox import REGRESS, SOURCE, SandboxTest
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+README = SOURCE / "README.md"
+MANUAL = sorted((SOURCE / "docs").glob("*.md"))
+BESIDE_THE_CODE = [page for folder in ("configs", "kernels", "src", "variants")
+                   for page in sorted((SOURCE / folder).rglob("README.md"))]
+PAGES = [README, *MANUAL, *BESIDE_THE_CODE]
+PYTORCH = SOURCE / "configs/pytorch/README.md"
 TUTORIAL = SOURCE / "docs/tutorial.md"
 
 # Building and installing have tests of their own, and so have the completions.
@@ -26,8 +31,8 @@ def anchors_in(page):
 
 
 def add_the_new_family(tree):
-    """Follows docs/new-family.md."""
-    for block in blocks(SOURCE / "docs/new-family.md", "cpp"):
+    """Follows variants/README.md."""
+    for block in blocks(SOURCE / "variants/README.md", "cpp"):
         file = tree / block.split("\n")[0].removeprefix("// ")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(block)
@@ -58,13 +63,13 @@ class Manual(SandboxTest):
                     for block in blocks(page, "sh") if not ELSEWHERE.match(block)]
         self.assertGreater(len(examples), 15)
         for number, (page, block) in enumerate(examples):
-            if page.name == "pytorch.md" and not has_torch:
+            if page == PYTORCH and not has_torch:
                 continue
-            with self.subTest(page=page.name, block=block):
+            with self.subTest(page=str(page.relative_to(SOURCE)), block=block):
                 folder = shutil.copytree(self.home / "project", self.home / f"copy-{number}", symlinks=True)
                 if "regress init" in block:
                     (folder / "regress.toml").unlink()
-                self.run_in(folder / "configs/pytorch" if page.name == "pytorch.md" else folder, "bash", "-ec", block)
+                self.run_in(folder / "configs/pytorch" if page == PYTORCH else folder, "bash", "-ec", block)
 
     def test_the_tutorial_ends_each_step_as_shown(self):
         """Its blocks build on each other, so they run in one shell, with the real program."""
@@ -77,12 +82,12 @@ class Manual(SandboxTest):
     def test_configs(self):
         for page in PAGES:
             for block in blocks(page, "toml"):
-                with self.subTest(page=page.name, block=block):
+                with self.subTest(page=str(page.relative_to(SOURCE)), block=block):
                     (self.home / "example.toml").write_text(block)
                     self.run_in(self.home, REGRESS, "history", "-c", "example.toml")
 
     def test_the_smallest_programs_with_variants(self):
-        page = SOURCE / "docs/extending.md"
+        page = SOURCE / "docs/variants.md"
         (self.home / "bench.cpp").write_text(blocks(page, "cpp")[0])
         (self.home / "bench.py").write_text(blocks(page, "python")[0])
         self.run_in(self.home, os.environ.get("CXX", "c++"), "-std=c++17", f"-I{SOURCE}/include", "bench.cpp")
@@ -110,13 +115,13 @@ class Manual(SandboxTest):
                          "run: build/regress manual --format markdown > docs/commands.md")
 
     def test_links(self):
-        for page in PAGES:
+        for page in *PAGES, SOURCE / "CHANGELOG.md":
             prose = "".join(page.read_text().split("```")[::2])
             for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 target = page.parent / file if file else page
                 self.assertTrue(target.exists() and (not anchor or anchor in anchors_in(target)), (page, file, anchor))
-        for page in PAGES[1:]:
-            self.assertRegex("".join(each.read_text() for each in (PAGES[0], SOURCE / "docs/variants.md")), page.name)
+        for page in MANUAL:
+            self.assertIn(f"(docs/{page.name}", README.read_text())
 
 
 unittest.main(verbosity=2)
