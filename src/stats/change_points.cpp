@@ -2,18 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
+#include "stats/series_noise.hpp"
 #include "stats/step_fit.hpp"
 #include "stats/summary.hpp"
 
 namespace regress::stats {
 namespace {
-
-// A level must last this long, or at either end of the series, that long.
-constexpr std::size_t least_run = 5;
-constexpr std::size_t least_run_at_end = 3;
 
 // Squared z scores. These and the other factors here were set by simulation: see bench/change_points.cpp.
 // An estimate of the noise is itself noisy, so where it serves as a floor only a part of it counts.
@@ -22,51 +18,6 @@ constexpr double enough_to_move = 30;
 
 // Further values say little about a step, and their noise may differ.
 constexpr std::size_t widest_reach = 200;
-
-// The standard deviation from one value to the next, which neither steps nor outliers inflate.
-double noise_of(std::span<const double> values) {
-    std::vector<double> moves;
-    moves.reserve(values.size());
-    for (std::size_t i = 1; i < values.size(); ++i) moves.push_back(std::abs(values[i] - values[i - 1]));
-    constexpr double median_in_deviations = 0.6745 * std::numbers::sqrt2;
-    constexpr double quartile_in_deviations = 1.15 * std::numbers::sqrt2;
-    // With a coarse clock most moves are none at all.
-    const double usual = median(moves) / median_in_deviations;
-    return usual > 0 ? usual : quantile(moves, 0.75) / quartile_in_deviations;
-}
-
-// On the noisier side of this place.
-double noise_near(std::span<const double> values, std::size_t at, std::size_t near) {
-    constexpr std::size_t least = 8;
-    const std::size_t size = std::min(near, values.size());
-    const auto before = values.first(std::max(at, std::min(least, size)));
-    const auto after = values.subspan(std::min(at, values.size() - std::min(least, size)));
-    return std::max(noise_of(before.last(std::min(before.size(), size))),
-                    noise_of(after.first(std::min(after.size(), size))));
-}
-
-// Pulls a value in towards the median around it, or if it is far out, onto it. A running median keeps the
-// edge of a step.
-std::vector<double> without_outliers(std::span<const double> values, double usual_noise) {
-    constexpr double reach = 2.5;
-    constexpr double far_out = 5;
-    std::vector<double> cleaned(values.begin(), values.end());
-    std::vector<double> around;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const std::size_t half =
-            std::clamp(std::min(i, values.size() - 1 - i), least_run_at_end - 1, least_run - 1);
-        const std::size_t first = std::min(i - std::min(i, half), values.size() - 2 * half - 1);
-        const auto part = values.subspan(first, 2 * half + 1);
-        around.assign(part.begin(), part.end());
-        std::ranges::nth_element(around, around.begin() + static_cast<std::ptrdiff_t>(half));
-        const double off = values[i] - around[half];
-        if (std::abs(off) <= reach * usual_noise) continue;
-        const double noise = std::max(usual_noise, 0.8 * noise_near(values, i, 16));
-        cleaned[i] = around[half] +
-                     (std::abs(off) > far_out * noise ? 0 : std::clamp(off, -reach * noise, reach * noise));
-    }
-    return cleaned;
-}
 
 class StepSearch {
 public:
@@ -183,16 +134,9 @@ private:
         for (std::size_t reach = 3 * least_run; reach < 2 * widest_reach; reach *= 2) {
             const std::size_t first = at - std::min(at - low, reach);
             const auto window = std::span(raw_).subspan(first, std::min(at + reach, high) - first);
-            if (chance_of_ranks(window, at - first) <= rank_limit()) return true;
+            if (chance_of_ranks(window, at - first) <= rank_limit(raw_.size())) return true;
         }
         return false;
-    }
-
-    // Shared among the places and windows that were tried. It is looser for the shortest series, whose ranks
-    // cannot show more.
-    [[nodiscard]] double rank_limit() const {
-        const auto size = static_cast<double>(raw_.size());
-        return 0.014 / size * (1 + std::pow(16 / size, 4));
     }
 
     [[nodiscard]] ChangePoint describe(std::size_t k, std::span<const double> unscaled) const {
@@ -245,15 +189,8 @@ private:
 
 std::vector<ChangePoint> find_change_points(std::span<const double> values, double threshold) {
     if (values.size() < least_points_for_a_change) return {};
-    // Noise grows with the level, and not on a log scale.
-    const bool use_logs = std::ranges::min(values) > 0;
-    std::vector<double> scaled(values.begin(), values.end());
-    if (use_logs)
-        std::ranges::transform(values, scaled.begin(), [](double value) { return std::log(value); });
-    std::vector<ChangePoint> found = StepSearch(std::move(scaled)).run(values);
-    std::erase_if(found, [&](const ChangePoint& point) {
-        return std::abs(point.after - point.before) <= (threshold - 1e-9) * std::abs(point.before);
-    });
+    std::vector<ChangePoint> found = StepSearch(with_even_noise(values)).run(values);
+    std::erase_if(found, [&](const ChangePoint& point) { return !point.exceeds(threshold); });
     return found;
 }
 

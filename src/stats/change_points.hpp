@@ -2,6 +2,7 @@
 // that wanders, and show in the ranks too. So outliers, slow drift and a second mode do not pass for one.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -17,6 +18,10 @@ struct ChangePoint {
     double after = 0;
     std::size_t earliest = 0;  // the range that `index` might have in truth
     std::size_t latest = 0;
+
+    [[nodiscard]] bool exceeds(double share) const {
+        return std::abs(after - before) > (share - 1e-9) * std::abs(before);
+    }
 };
 
 // In order. Steps smaller than the share `threshold` are left out. The values are finite.

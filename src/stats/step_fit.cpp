@@ -74,6 +74,24 @@ StepFit fit_step(std::span<const double> window, std::size_t at, double least_va
     return fit;
 }
 
+double misfit_of_wandering(std::span<const double> values, double least_variance) {
+    const auto size = static_cast<double>(values.size());
+    double least = std::numeric_limits<double>::infinity();
+    for (const double wander : wanders) {
+        LevelFilter filter(values.front(), wander);
+        for (const double value : values.subspan(1)) filter.add(value);
+        const double variance = std::max(filter.squares / size, least_variance * 2 / (2 + wander));
+        least =
+            std::min(least, size * std::log(variance) + filter.squares / variance + filter.log_of_spreads());
+    }
+    return least;
+}
+
+double rank_limit(std::size_t size) {
+    const auto count = static_cast<double>(size);
+    return 0.014 / count * (1 + std::pow(16 / count, 4));
+}
+
 double chance_of_ranks(std::span<const double> window, std::size_t at) {
     std::vector<double> before(window.begin(), window.begin() + static_cast<std::ptrdiff_t>(at));
     std::ranges::sort(before);

@@ -1,5 +1,6 @@
 #include "tests/support/series.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -71,6 +72,12 @@ const std::vector<Weather>& weathers() {
 
 void plant_step(std::vector<double>& values, std::size_t index, double ratio) {
     for (; index < values.size(); ++index) values[index] *= ratio;
+}
+
+void plant_creep(std::vector<double>& values, std::size_t from, std::size_t end, double ratio) {
+    for (std::size_t at = from; at < values.size(); ++at)
+        values[at] *= std::pow(
+            ratio, std::min(1.0, static_cast<double>(at - from) / static_cast<double>(end - 1 - from)));
 }
 
 }  // namespace regress::simulation

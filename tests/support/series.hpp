@@ -22,4 +22,7 @@ const std::vector<Weather>& weathers();
 // Multiplies the values from `index` on.
 void plant_step(std::vector<double>& values, std::size_t index, double ratio);
 
+// Multiplies them by a factor that grows evenly from 1 at `from` to `ratio` just before `end`, and stays.
+void plant_creep(std::vector<double>& values, std::size_t from, std::size_t end, double ratio);
+
 }  // namespace regress::simulation

@@ -1,0 +1,84 @@
+#include "stats/fresh_jump.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "stats/series_noise.hpp"
+#include "stats/summary.hpp"
+
+namespace regress::stats {
+namespace {
+
+// The values before a jump that tell what is usual.
+constexpr std::size_t remembered = 50;
+
+// How far each of the last values lies above the median of its neighbours on the same level.
+std::vector<double> strays_of(std::span<const double> values, std::span<const std::size_t> starts) {
+    constexpr std::size_t neighbours = 15;
+    std::vector<double> strays;
+    for (std::size_t at = values.size() - std::min(values.size(), remembered); at < values.size(); ++at) {
+        const auto next = std::ranges::upper_bound(starts, at);
+        const std::size_t low = *(next - 1);
+        const std::size_t high = next == starts.end() ? values.size() : *next;
+        const std::size_t size = std::min(neighbours, high - low);
+        const std::size_t first = std::clamp(at - std::min(at, size / 2), low, high - size);
+        strays.push_back(values[at] - median(values.subspan(first, size)));
+    }
+    return strays;
+}
+
+// How far all of the values lie from the level, on the side that `sign` gives.
+double clearance_of(std::span<const double> values, double level, double sign) {
+    return sign * ((sign > 0 ? std::ranges::min(values) : std::ranges::max(values)) - level);
+}
+
+double widest_stray(std::span<const double> strays, std::size_t length, double sign) {
+    double widest = 0;
+    for (std::size_t at = 0; at + length <= strays.size(); ++at)
+        widest = std::max(widest, clearance_of(strays.subspan(at, length), 0, sign));
+    return widest;
+}
+
+bool is_unusual(std::span<const double> earlier, std::span<const std::size_t> starts, std::size_t length,
+                double sign, double clearance) {
+    const auto recent = earlier.last(std::min(earlier.size(), remembered));
+    // Set by simulation: see bench/change_points.cpp. The fewer the values, the less they say of the noise.
+    const double deviations = 5.5 + 40 / static_cast<double>(recent.size());
+    if (clearance <= deviations * noise_of(recent)) return false;
+    const std::vector<double> strays = strays_of(earlier, starts);
+    // One outlier in the past does not make two in a row usual, but frequent ones do.
+    std::vector<double> sizes(strays.size());
+    std::ranges::transform(strays, sizes.begin(), [](double stray) { return std::abs(stray); });
+    return clearance > 2 * std::max(widest_stray(strays, length, sign), quantile(sizes, 0.9));
+}
+
+}  // namespace
+
+std::optional<ChangePoint> find_fresh_jump(std::span<const double> values,
+                                           std::span<const std::size_t> starts, double threshold) {
+    if (values.size() <= least_run) return std::nullopt;
+    const std::vector<double> even = with_even_noise(values);
+    const std::span scaled(even);
+    std::optional<ChangePoint> best;
+    double best_weight = 0;
+    for (std::size_t length = 1; length <= least_run; ++length) {
+        const std::size_t index = values.size() - length;
+        if (index < std::max(least_run, starts.back() + least_run_at_end)) break;
+        const std::size_t first = std::max(starts.back(), index - least_run);
+        const double level = median(scaled.subspan(first, index - first));
+        const double sign = scaled.back() > level ? 1 : -1;
+        const double clearance = clearance_of(scaled.last(length), level, sign);
+        const double weight = clearance * std::sqrt(static_cast<double>(length));
+        const ChangePoint jump{index, median(values.subspan(first, index - first)),
+                               median(values.last(length)), index, index};
+        if (weight <= best_weight || !jump.exceeds(threshold) ||
+            !is_unusual(scaled.first(index), starts, length, sign, clearance))
+            continue;
+        best = jump;
+        best_weight = weight;
+    }
+    return best;
+}
+
+}  // namespace regress::stats
