@@ -10,7 +10,7 @@ add_executable(regress-tests
   util/text_test.cpp
   results/units_test.cpp
   layout/padding_test.cpp layout/relinker_test.cpp
-  stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/coin_test_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
+  stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/series_changes_test.cpp history/trends_test.cpp stats/coin_test_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp
   search/confirmer_test.cpp search/culprit_search_test.cpp search/commit_paths_test.cpp search/switch_sets_test.cpp
   search/single_run_search_test.cpp search/smallest_set_test.cpp
   process/global_lock_test.cpp process/counted_launch_test.cpp trace/file_trace_test.cpp process/launch_test.cpp shell/words_test.cpp

@@ -222,21 +222,54 @@ BisectReport read_bisect(const JsonValue& json) {
     return report;
 }
 
+TrendChange read_trend_change(const JsonValue& json, std::size_t points) {
+    const std::size_t index = json.at("index").count();
+    if (points > 0 && index >= points) json.at("index").reject("the place of a value");
+    const double before = number_at(json, "before").value_or(1);
+    return {.index = index,
+            .commit = json.text_at("commit"),
+            .before = before,
+            .after = number_at(json, "after").value_or(before * number_at(json, "ratio").value_or(1)),
+            .subject = json.text_at("subject"),
+            .is_redefined = flag_at(json, "redefined"),
+            .bisect = json.text_at("bisect"),
+            .kind = named_at(json, "kind", TrendKind::unconfirmed).value_or(TrendKind::step),
+            .earliest = index,
+            .latest = std::max<std::size_t>(index, count_at(json, "last_index")),
+            .remark = json.text_at("remark"),
+            .is_shared = flag_at(json, "shared"),
+            .is_recent = flag_at(json, "recent")};
+}
+
 Trend read_trend(const JsonValue& json) {
     Trend trend{read_id(json), read_metric(json), json.text_at("platform"), list_at(json, "commits"),
                 each_at(json, "values", [](const JsonValue& value) { return value.number(); })};
     if (trend.commits.size() != trend.values.size()) json.reject("a series with a commit for each value");
-    for (const JsonValue& each : json.items_at("changes")) {
-        const std::size_t index = each.at("index").count();
-        if (!trend.values.empty() && index >= trend.values.size())
-            each.at("index").reject("the place of a value");
-        const double before = number_at(each, "before").value_or(1);
-        trend.changes.push_back(
-            {index, each.text_at("commit"), before,
-             number_at(each, "after").value_or(before * number_at(each, "ratio").value_or(1)),
-             each.text_at("subject"), flag_at(each, "redefined"), each.text_at("bisect")});
+    for (const char* list : {"changes", "creeps", "unconfirmed"}) {
+        for (const JsonValue& each : json.items_at(list))
+            trend.changes.push_back(read_trend_change(each, trend.values.size()));
     }
+    std::ranges::stable_sort(trend.changes, {}, &TrendChange::index);
     return trend;
+}
+
+SharedMove read_shared_move(const JsonValue& json) {
+    return {
+        json.text_at("platform"), json.text_at("commit"),
+        json.text_at("subject"),  named_at(json, "kind", TrendKind::unconfirmed).value_or(TrendKind::step),
+        count_at(json, "moved"),  count_at(json, "measured"),
+        read_interval(json),      json.text_at("bisect")};
+}
+
+HistoryReport read_history_report(const JsonValue& json) {
+    HistoryReport report{each_at(json, "series", read_trend), number_at(json, "threshold").value_or(0),
+                         notes_in(json), each_at(json, "shared_moves", read_shared_move)};
+    if (const auto check = json.find("recent"))
+        report.recent = RecentCheck{
+            count_at(*check, "commits"),
+            named_at(*check, "verdict", Verdict::removed).value_or(Verdict::inconclusive),
+            list_at(*check, "too_short"), list_at(*check, "stopped"), check->text_at("unmeasured")};
+    return report;
 }
 
 }  // namespace
@@ -263,9 +296,7 @@ Metric read_metric(const JsonValue& json) {
 Document read_document(const JsonValue& json) {
     if (json.has("schema") && json.at("schema").count() > json_schema)
         json.at("schema").reject("a schema that this regress knows, so upgrade it");
-    if (json.has("series") && !json.has("history_version"))
-        return HistoryReport{each_at(json, "series", read_trend), number_at(json, "threshold").value_or(0),
-                             notes_in(json)};
+    if (json.has("series") && !json.has("history_version")) return read_history_report(json);
     if (json.has("culprits")) return read_bisect(json);
     if (json.has("schema") && json.has("results")) return read_report(json);
     throw FileError(

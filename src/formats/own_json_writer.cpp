@@ -178,21 +178,43 @@ Json json_of(const Difference& difference) {
     return {{"what", difference.what}, {"a", difference.a}, {"b", difference.b}};
 }
 
+Json json_of(const SharedMove& move) {
+    return {{"platform", move.platform},
+            {"commit", move.commit},
+            {"subject", text_or_null(move.subject)},
+            {"kind", name_of(move.kind)},
+            {"moved", move.moved},
+            {"measured", move.measured},
+            {"interval", move.ratios ? Json{move.ratios->low, move.ratios->high} : Json()},
+            {"bisect", text_or_null(move.bisect)}};
+}
+
 Json json_of(const Trend& trend) {
     Json json = to_json(trend.id, trend.metric);
     json["platform"] = trend.platform;
-    json["changes"] = Json::array();
+    for (const char* key : {"changes", "creeps", "unconfirmed"}) json[key] = Json::array();
     for (const TrendChange& change : trend.changes) {
         const auto ratio = change.ratio();
-        json["changes"].push_back({{"index", change.index},
-                                   {"commit", change.commit},
-                                   {"ratio", ratio ? Json(*ratio) : Json()},
-                                   {"before", change.before},
-                                   {"after", change.after},
-                                   {"verdict", name_of(trend.verdict_of(change))},
-                                   {"subject", text_or_null(change.subject)},
-                                   {"redefined", change.is_redefined},
-                                   {"bisect", text_or_null(change.bisect)}});
+        Json entry{{"index", change.index},
+                   {"commit", change.commit},
+                   {"ratio", ratio ? Json(*ratio) : Json()},
+                   {"before", change.before},
+                   {"after", change.after},
+                   {"verdict", name_of(trend.verdict_of(change))},
+                   {"subject", text_or_null(change.subject)},
+                   {"redefined", change.is_redefined},
+                   {"bisect", text_or_null(change.bisect)},
+                   {"kind", name_of(change.kind)},
+                   {"shared", change.is_shared},
+                   {"recent", change.is_recent},
+                   {"remark", text_or_null(change.remark)}};
+        // Readers of `changes` expect steps that hold.
+        const char* list = change.kind == TrendKind::unconfirmed ? "unconfirmed" : "changes";
+        if (change.kind == TrendKind::creep) {
+            list = "creeps";
+            entry["last_index"] = change.latest;
+        }
+        json[list].push_back(std::move(entry));
     }
     // Both keys first, since adding a member may copy those before it.
     for (const char* key : {"commits", "values"}) json[key] = nullptr;
@@ -271,6 +293,13 @@ Json to_json(const BisectReport& report) {
 
 Json to_json(const HistoryReport& report) {
     Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes.texts()}};
+    json["shared_moves"] = json_of(report.shared_moves);
+    if (const auto& check = report.recent)
+        json["recent"] = {{"commits", check->commits},
+                          {"verdict", name_of(check->verdict)},
+                          {"too_short", check->too_short},
+                          {"stopped", check->stopped},
+                          {"unmeasured", text_or_null(check->unmeasured)}};
     json["series"] = json_of(report.series);
     return json;
 }

@@ -1,6 +1,7 @@
 // Files that hold values by commit. What is wrong with one is a FileError.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,26 @@ inline constexpr int export_version = 1;
 // A history as text, to be carried elsewhere.
 std::string write_export(const std::vector<HistorySeries>& series);
 
+// The JSON object that the text is, or that github-action-benchmark's data.js assigns. Absent for other text.
+std::optional<std::string> json_of_history(std::string_view text);
+
+// What github-action-benchmark has stored.
+std::vector<HistorySeries> read_action_series(const JsonValue& json);
+
+struct AsvPoints {
+    std::vector<HistorySeries> series;  // with one point each
+    std::vector<std::string> failed;    // the benchmarks' names
+    std::string platform;
+    std::int64_t time = 0;
+};
+
+// One of asv's result files. `units` are by function, as read from its benchmarks.json.
+AsvPoints read_asv_points(const JsonValue& json, const Params& units);
+Params read_asv_units(const JsonValue& catalog);
+
 // Each calls a series `name` unless the file has a name for it.
 
-// Our export, or the test runs of Mozilla's graph server. None if it is neither.
+// Our export, github-action-benchmark's data, or the test runs of Mozilla's graph server. Otherwise none.
 std::vector<HistorySeries> read_series_json(const JsonValue& json, const std::string& name);
 
 // A commit and a value in each row. Titles may add a name, a unit, a date, or further columns of values.

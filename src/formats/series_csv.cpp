@@ -8,6 +8,7 @@
 #include "formats/csv_table.hpp"
 #include "formats/dates.hpp"
 #include "formats/series.hpp"
+#include "formats/series_labels.hpp"
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
@@ -15,6 +16,7 @@
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
+#include "util/strings.hpp"
 
 namespace regress::formats {
 namespace {
@@ -29,13 +31,10 @@ struct SeriesLayout {
     std::vector<std::size_t> values{1};
     CsvRow titles;
     std::vector<std::size_t> params;
+    std::vector<std::size_t> runners;  // which name the platform together with its own column
+    std::vector<std::size_t> labels;   // other text that lasts for many commits, such as a compiler's version
+    std::vector<Note> notes;
 };
-
-const Regex& commit_title() {
-    static const Regex title(
-        R"((?i)\A(?:git[ _]?)?(?:commit|sha|hash|rev|revision|changeset|version|build)(?:[ _]?(?:id|sha|hash))?\z)");
-    return title;
-}
 
 // The separator is the first that parts a row into two cells or more; a comma may also be a decimal mark.
 char separator_of(std::string_view text) {
@@ -64,8 +63,7 @@ std::size_t date_column(const CsvRow& titles, std::span<const CsvRow> rows) {
         return titled;
     for (std::size_t at = 0; at < titles.size(); ++at) {
         const std::string& text = text_in(rows.front(), at);
-        if (is_a_date(text) && !parse_written_number(text) && !commit_title().is_in(titles[at].text))
-            return at;
+        if (is_a_date(text) && !parse_written_number(text) && !may_title_commits(titles[at].text)) return at;
     }
     return no_column;
 }
@@ -88,14 +86,64 @@ std::vector<std::size_t> params_of(const SeriesLayout& layout, const std::vector
     return params;
 }
 
+std::vector<const CsvRow*> data_among(std::span<const CsvRow> rows, const CsvRow& titles) {
+    std::vector<const CsvRow*> data;
+    for (const CsvRow& row : rows) {
+        if (!is_no_data(row, titles) && !is_total(row)) data.push_back(&row);
+    }
+    return data;
+}
+
+// The columns that say which series a row is of.
+std::vector<std::size_t> key_columns(const SeriesLayout& layout) {
+    std::vector<std::size_t> key{layout.name, layout.platform, layout.metric, layout.unit};
+    append(key, layout.params);
+    append(key, layout.runners);
+    return key;
+}
+
+bool is_unclaimed(const SeriesLayout& layout, std::size_t column) {
+    return column != layout.commit && column != layout.date && !contains(key_columns(layout), column);
+}
+
+void add_runners(SeriesLayout& layout, DataRows data) {
+    for (std::size_t at = 0; at < layout.titles.size(); ++at) {
+        if (!is_unclaimed(layout, at) || !names_runners(layout.titles, data, at)) continue;
+        if (has_passing_values(data, at, layout.commit)) {
+            layout.notes.push_back(note::passing_runners(layout.titles[at].text));
+        } else {
+            layout.runners.push_back(at);
+        }
+    }
+}
+
+// Benchmarks or runners may take turns from commit to commit, under any title.
+void add_labels(SeriesLayout& layout, const std::vector<ColumnRole>& roles, DataRows data) {
+    for (std::size_t at = 0; at < layout.titles.size(); ++at) {
+        if (is_value(roles[at]) || !is_unclaimed(layout, at)) continue;
+        const auto value = std::ranges::find_if(
+            layout.values, [&](std::size_t each) { return each != at && is_value(roles[each]); });
+        if (value == layout.values.end()) continue;
+        if (parts_levels(data, at, *value, key_columns(layout))) {
+            layout.params.push_back(at);
+            std::erase(layout.values, at);
+            layout.notes.push_back(note::parted_by_column(layout.titles[at].text));
+        } else if (roles[at] == ColumnRole::parameter && !contains(layout.values, at) &&
+                   !has_passing_values(data, at, layout.commit)) {
+            layout.labels.push_back(at);
+        }
+    }
+}
+
 SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
+    const std::vector<const CsvRow*> data = data_among(rows, titles);
     const std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
     const auto first_with = [&](ColumnRole role) {
         return contains(roles, role)
                    ? static_cast<std::size_t>(std::ranges::find(roles, role) - roles.begin())
                    : no_column;
     };
-    SeriesLayout layout{column_like(titles, commit_title()),
+    SeriesLayout layout{commit_column(titles, data),
                         date_column(titles, rows),
                         first_with(ColumnRole::name),
                         first_with(ColumnRole::unit),
@@ -107,18 +155,23 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     const std::array taken{layout.commit, layout.date, layout.name, layout.platform, layout.metric};
     std::vector<std::size_t> candidates;
     for (std::size_t at = 0; at < titles.size(); ++at) {
-        if (roles[at] == ColumnRole::parameter && !contains(taken, at)) candidates.push_back(at);
+        if (roles[at] != ColumnRole::parameter || contains(taken, at)) continue;
+        // A build's number or a rented machine's name differs between the rows of a commit, and is no
+        // parameter.
+        const bool may_be_serial = may_title_commits(titles[at].text) || names_runners(titles, data, at);
+        if (!may_be_serial || !has_passing_values(data, at, layout.commit)) candidates.push_back(at);
     }
     layout.params = params_of(layout, candidates, rows);
-    if (contains(roles, ColumnRole::value)) {
-        layout.values = {first_with(ColumnRole::value)};
-        return layout;
-    }
-    // Every other column of numbers is a series, as a size by commit is.
+    add_runners(layout, data);
+    // Without one that is called the value, every other column of numbers is a series, as a size by commit
+    // is.
     for (std::size_t at = 0; at < titles.size(); ++at) {
         const bool is_series = is_value(roles[at]) || (contains(candidates, at) && holds_numbers(rows, at));
-        if (is_series && !contains(taken, at) && !contains(layout.params, at)) layout.values.push_back(at);
+        if (is_series && is_unclaimed(layout, at) && !may_title_commits(titles[at].text))
+            layout.values.push_back(at);
     }
+    if (contains(roles, ColumnRole::value)) layout.values = {first_with(ColumnRole::value)};
+    add_labels(layout, roles, data);
     return layout;
 }
 
@@ -128,10 +181,7 @@ public:
         : source_(&source), separator_(separator), layout_(std::move(layout)), name_(std::move(name)) {}
 
     std::vector<HistorySeries> read(std::span<const CsvRow> rows) {
-        std::vector<const CsvRow*> data;
-        for (const CsvRow& row : rows) {
-            if (!is_no_data(row, layout_.titles) && !is_total(row)) data.push_back(&row);
-        }
+        const std::vector<const CsvRow*> data = data_among(rows, layout_.titles);
         const CsvNumbers numbers(*source_, separator_, data, layout_.values);
         const std::vector<std::int64_t> times = times_of(data);
         // The newest may come first, and then it does among the rows of one day too.
@@ -180,7 +230,7 @@ private:
             fmt::format("'{}' is no date", shorten(printable(text_in(*undated, layout_.date)), 40));
         if (!std::ranges::is_sorted(times))
             source_->reject(place, problem + ", so the rows' order is unknown; write it like 2025-01-31");
-        notes_.push_back(note::dates_unused(source_->place_of(place), problem));
+        layout_.notes.push_back(note::dates_unused(source_->place_of(place), problem));
         return {};
     }
 
@@ -236,7 +286,25 @@ private:
                                 fmt::format("'{}' is not the unit of the rows before it; use one throughout",
                                             shorten(printable(unit), 20)));
             series.points.push_back({row[layout_.commit].text, value * *factor, time});
+            if (std::string labels = labels_of(row); !labels.empty())
+                series.labels[row[layout_.commit].text] = std::move(labels);
         }
+    }
+
+    [[nodiscard]] std::string labels_of(const CsvRow& row) const {
+        std::vector<std::string> labels;
+        for (const std::size_t at : layout_.labels) {
+            if (!text_in(row, at).empty()) labels.push_back(layout_.titles[at].text + "=" + row[at].text);
+        }
+        return join(labels, ", ");
+    }
+
+    [[nodiscard]] std::string runner_of(const CsvRow& row) const {
+        std::string runner = text_in(row, layout_.platform);
+        for (const std::size_t at : layout_.runners) {
+            if (!text_in(row, at).empty()) runner += (runner.empty() ? "" : ", ") + row[at].text;
+        }
+        return runner;
     }
 
     // An empty unit is filled in from the column's title.
@@ -247,10 +315,9 @@ private:
         if (unit.empty()) unit = known->second;
         Params params;
         for (const std::size_t at : layout_.params) params[layout_.titles[at].text] = text_in(row, at);
-        const auto [place, is_first] =
-            places_.try_emplace({column, text_in(row, layout_.name), text_in(row, layout_.platform),
-                                 text_in(row, layout_.metric), params},
-                                all_.size());
+        const auto [place, is_first] = places_.try_emplace(
+            {column, text_in(row, layout_.name), runner_of(row), text_in(row, layout_.metric), params},
+            all_.size());
         if (!is_first) return all_[place->second];
         const bool is_wide = layout_.values.size() > 1;
         std::string name = text_in(row, layout_.name);
@@ -259,9 +326,9 @@ private:
         const Direction direction = direction_of({unit, title, metric, name});
         HistorySeries series{.id = {.subject = name.empty() ? name_ : name, .params = params},
                              .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},
-                             .platform = text_in(row, layout_.platform),
+                             .platform = runner_of(row),
                              .is_direction_assumed = direction.is_assumed,
-                             .notes = notes_};
+                             .notes = layout_.notes};
         if (!is_wide && !title.empty() && plain_title(title) != "value")
             series.notes.push_back(note::judged_column(title));
         return all_.emplace_back(std::move(series));
@@ -271,10 +338,8 @@ private:
     char separator_;
     SeriesLayout layout_;
     std::string name_;
-    std::vector<Note> notes_;  // on the whole table
     std::vector<HistorySeries> all_;
-    std::map<std::tuple<std::size_t, std::string_view, std::string_view, std::string_view, Params>,
-             std::size_t>
+    std::map<std::tuple<std::size_t, std::string_view, std::string, std::string_view, Params>, std::size_t>
         places_;
     std::map<std::size_t, std::string> title_units_;
 };
@@ -289,7 +354,7 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
     constexpr std::size_t most_rows_above = 10;
     const auto top = rows.first(std::min(rows.size(), most_rows_above));
     auto titles = std::ranges::find_if(top, [](const CsvRow& row) {
-        return row.size() > 1 && column_like(row, commit_title()) != no_column;
+        return row.size() > 1 && std::ranges::any_of(row, may_title_commits, &CsvCell::text);
     });
     if (titles == top.end()) {
         const auto is_comment = [](const CsvRow& row) { return row.front().written.starts_with('#'); };

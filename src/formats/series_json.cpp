@@ -66,6 +66,7 @@ std::string write_export(const std::vector<HistorySeries>& series) {
 std::vector<HistorySeries> read_series_json(const JsonValue& json, const std::string& name) {
     if (json.has("history_version")) return read_export(json);
     if (json.has("test_runs")) return {read_graph_runs(json, name)};
+    if (json.has("entries")) return read_action_series(json);
     return {};
 }
 

@@ -63,15 +63,17 @@ std::string function_cells(const Row& row) {
 }
 
 std::string history_csv(const HistoryReport& report) {
-    std::string text = fmt::format("{},platform,commit,value,change_ratio,bisect\n", identity_titles);
+    std::string text =
+        fmt::format("{},platform,commit,value,change_ratio,bisect,change_kind\n", identity_titles);
     for (const Trend& trend : report.series) {
         const std::string identity = identity_cells(trend.id, trend.metric) + "," + text_cell(trend.platform);
         for (std::size_t index = 0; index < trend.values.size(); ++index) {
             const auto change = std::ranges::find(trend.changes, index, &TrendChange::index);
             text += fmt::format(
                 "{},{},{},{}\n", identity, text_cell(trend.commits[index]), trend.values[index],
-                change != trend.changes.end() ? number_cell(change->ratio()) + "," + text_cell(change->bisect)
-                                              : ",");
+                change != trend.changes.end() ? fmt::format("{},{},{}", number_cell(change->ratio()),
+                                                            text_cell(change->bisect), name_of(change->kind))
+                                              : ",,");
         }
     }
     return text;

@@ -11,6 +11,7 @@
 #include "report/outline.hpp"
 #include "report/page/assets.hpp"
 #include "report/sharing.hpp"
+#include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
@@ -68,6 +69,10 @@ formats::Json words_for_page(const Document& document) {
     if (const auto* history = std::get_if<HistoryReport>(&document)) {
         words["tally"] = tally_of(*history);
         words["remarks"] = history->notes.texts();
+        words["recent"] = recent_sentence(*history);
+        words["shared"] = formats::Json::array();
+        for (const SharedMove& move : history->shared_moves)
+            words["shared"].push_back(shared_sentence(move, *history));
         for (const Trend* trend : worst_first(history->series))
             words["order"].push_back(trend - history->series.data());
         for (const Trend& trend : history->series) {

@@ -8,6 +8,7 @@
 #include "report/findings.hpp"
 #include "report/outline.hpp"
 #include "report/sentence.hpp"
+#include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
@@ -36,20 +37,34 @@ std::string outcome_of(const Row& row, bool is_gate, bool is_strict) {
     }
 }
 
-std::vector<JunitCase> cases_of(const Document& document) {
-    std::vector<JunitCase> cases;
-    if (const auto* history = std::get_if<HistoryReport>(&document)) {
-        for (const Trend& trend : history->series) {
-            JunitCase& added = cases.emplace_back(
-                JunitCase{"history", title_of(trend, *history), "", "regressed", "no change"});
-            for (const TrendChange& change : trend.changes) {
-                added.outcome = trend.verdict_of(change) == Verdict::regressed ? "failure" : "";
-                added.message = change_sentence(trend, change);
-                added.detail += fmt::format("{}\n{}\n", added.message, change.bisect);
-            }
-        }
-        return cases;
+// By its last change, unless that is in doubt. With --fail-within, by its recent ones.
+JunitCase case_of_trend(const Trend& trend, const HistoryReport& report) {
+    JunitCase found{"history", title_of(trend, report), "", "regressed", "no change"};
+    for (const TrendChange& change : trend.changes) {
+        const Verdict verdict = trend.verdict_of(change);
+        if (verdict != Verdict::inconclusive) found.outcome = verdict == Verdict::regressed ? "failure" : "";
+        if (verdict == Verdict::inconclusive && found.outcome.empty()) found.outcome = "skipped";
+        found.message = change_sentence(trend, change);
+        found.detail += fmt::format("{}\n{}\n", found.message, change.bisect);
     }
+    if (report.recent)
+        found.outcome = std::ranges::any_of(trend.changes, &TrendChange::is_recent) ? "failure" : "";
+    return found;
+}
+
+std::vector<JunitCase> cases_of_history(const HistoryReport& report) {
+    std::vector<JunitCase> cases;
+    for (const Trend& trend : report.series) cases.push_back(case_of_trend(trend, report));
+    if (const auto& check = report.recent)
+        cases.push_back({"history", "the newest commits",
+                         check->verdict == Verdict::unchanged ? "" : "failure",
+                         std::string(name_of(check->verdict)), recent_sentence(report)});
+    return cases;
+}
+
+std::vector<JunitCase> cases_of(const Document& document) {
+    if (const auto* history = std::get_if<HistoryReport>(&document)) return cases_of_history(*history);
+    std::vector<JunitCase> cases;
     const Report& report = *comparison_in(document);
     const auto* bisect = std::get_if<BisectReport>(&document);
     for (const Row& row : report.rows) {

@@ -14,6 +14,7 @@
 #include "report/ranking.hpp"
 #include "report/sentence.hpp"
 #include "report/sharing.hpp"
+#include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "results/units.hpp"
 #include "shell/secrets.hpp"
@@ -208,6 +209,7 @@ std::string circumstances_markdown(const Report& report, bool is_bug_report) {
 
 std::string history_markdown(const HistoryReport& report) {
     std::vector<Cells> changes;
+    std::vector<Cells> shared;
     std::vector<Cells> steady;
     for (const Trend* trend : worst_first(report.series)) {
         const std::string name = code(title_of(*trend, report));
@@ -217,21 +219,29 @@ std::string history_markdown(const HistoryReport& report) {
                               std::to_string(trend->values.size())});
         for (const TrendChange& change : trend->changes) {
             const auto ratio = change.ratio();
-            changes.push_back({name, sparkline(trend->values),
-                               std::string(name_of(trend->verdict_of(change))) +
-                                   (ratio ? " " + format_ratio(*ratio, std::nullopt) : ""),
-                               value(change.before) + " → " + value(change.after),
-                               code(commit_label(change.commit)) + " " + prose(change.subject),
-                               change.is_redefined ? "its definition changed" : code(change.bisect)});
+            const std::string doubt = prose(doubt_about(*trend, change));
+            (change.is_shared ? shared : changes)
+                .push_back({name, sparkline(trend->values),
+                            change_word(*trend, change) +
+                                (ratio ? " " + format_ratio(*ratio, std::nullopt) : "") +
+                                (doubt.empty() ? "" : "; " + doubt),
+                            value(change.before) + " → " + value(change.after),
+                            code(commit_label(change.commit)) + " " + prose(change.subject),
+                            change.bisect.empty() ? "" : code(change.bisect)});
         }
     }
-    return paragraphs(
-        {tally_of(report) + "\n",
-         capped_table({"benchmark", "trend", "change", "levels", "first seen at", "to find the commit"},
-                      changes),
-         markdown::folded(fmt::format("{} with no change", steady.size()),
-                          capped_table({"benchmark", "trend", "now", "points"}, steady)),
-         prose_list(report.notes.texts())});
+    std::vector<std::string> moves;
+    for (const SharedMove& move : report.shared_moves)
+        moves.push_back(prose(shared_sentence(move, report)) +
+                        (move.bisect.empty() ? "" : " " + code(move.bisect)));
+    const Cells titles{"benchmark", "trend", "change", "levels", "first seen at", "to find the commit"};
+    return paragraphs({report.recent ? prose(recent_sentence(report)) + "\n" : "", tally_of(report) + "\n",
+                       markdown::list(moves), capped_table(titles, changes),
+                       markdown::folded(fmt::format("{} that moved with the others", shared.size()),
+                                        capped_table(titles, shared)),
+                       markdown::folded(fmt::format("{} with no change", steady.size()),
+                                        capped_table({"benchmark", "trend", "now", "points"}, steady)),
+                       prose_list(report.notes.texts())});
 }
 
 std::string markdown_of(const Document& document) {

@@ -124,14 +124,6 @@ std::string tally_of(const std::vector<Row>& rows) {
     return parts.empty() ? "" : join(parts, ", ") + ".";
 }
 
-std::string tally_of(const HistoryReport& report) {
-    std::size_t changes = 0;
-    for (const Trend& trend : report.series) changes += trend.changes.size();
-    return fmt::format("{} in {} series{}.", changes == 0 ? "No change found" : count_of(changes, "change"),
-                       report.series.size(),
-                       report.threshold > 0 ? fmt::format("; threshold {:g}%", 100 * report.threshold) : "");
-}
-
 std::vector<std::string> remarks_on(const Report& report, bool with_details) {
     std::vector<std::string> remarks;
     for (const GeometricMean& mean : geometric_means(report.rows)) {
@@ -190,16 +182,6 @@ std::string commit_label(const std::string& commit) {
                    commit.find_first_not_of("0123456789abcdef") == std::string::npos
                ? short_id(commit)
                : commit;
-}
-
-std::string change_sentence(const Trend& trend, const TrendChange& change) {
-    const auto ratio = change.ratio();
-    return fmt::format("{} at {}{}: {}{} → {}{}", name_of(trend.verdict_of(change)),
-                       commit_label(change.commit), change.subject.empty() ? "" : " (" + change.subject + ")",
-                       ratio ? format_ratio(*ratio, std::nullopt) + ", " : "",
-                       format_value(change.before, trend.metric.unit),
-                       format_value(change.after, trend.metric.unit),
-                       change.is_redefined ? "; the benchmark's own definition changed there" : "");
 }
 
 }  // namespace regress::report

@@ -37,7 +37,6 @@ std::string verdict_word(const Row& row);
 
 // "2 regressed, 17 unchanged."
 std::string tally_of(const std::vector<Row>& rows);
-std::string tally_of(const HistoryReport& report);
 
 // The means, what limits the result, and the notes. Details only if asked for.
 std::vector<std::string> remarks_on(const Report& report, bool with_details);
@@ -47,9 +46,6 @@ std::string cost_of(const Report& report);
 
 // Its name, and its metric and platform where they tell it from the others.
 std::string title_of(const Trend& trend, const HistoryReport& report);
-
-// "regressed at 1a2b3c4d5e: +5.9%, 10.1 ms → 10.7 ms".
-std::string change_sentence(const Trend& trend, const TrendChange& change);
 
 // A full id cut short; any other name as it is.
 std::string commit_label(const std::string& commit);

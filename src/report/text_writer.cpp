@@ -11,6 +11,7 @@
 #include "report/outline.hpp"
 #include "report/ranking.hpp"
 #include "report/text_style.hpp"
+#include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "results/trend.hpp"
 #include "results/units.hpp"
@@ -50,15 +51,26 @@ std::string trend_text(const Trend& trend, const HistoryReport& report, const Te
 std::string trends_text(const HistoryReport& report, const TextStyle& style) {
     constexpr std::size_t most_steady = 10;
     std::vector<std::string> parts;
+    for (const SharedMove& move : report.shared_moves)
+        parts.push_back(style.line(shared_sentence(move, report)) + style.command("    ", move.bisect));
     std::size_t steady = 0;
+    std::size_t told = 0;
     for (const Trend* trend : worst_first(report.series)) {
         steady += trend->changes.empty() ? 1 : 0;
-        if (steady <= most_steady || !style.folds) parts.push_back(trend_text(*trend, report, style));
+        if (style.folds && only_moved_with_others(*trend)) {
+            ++told;
+        } else if (steady <= most_steady || !style.folds) {
+            parts.push_back(trend_text(*trend, report, style));
+        }
     }
+    if (told > 0)
+        parts.push_back(
+            style.line(fmt::format("{} series moved only with the others (--all draws them).", told)));
     if (steady > most_steady && style.folds)
         parts.push_back(
             style.line(fmt::format("{} more have no change (--all draws them).", steady - most_steady)));
-    parts.push_back(style.line(tally_of(report)) + style.lines(report.notes.texts()));
+    parts.push_back(style.line(tally_of(report)) + style.lines(report.notes.texts()) +
+                    style.line(recent_sentence(report)));
     return paragraphs(parts);
 }
 

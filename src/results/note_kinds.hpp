@@ -123,6 +123,16 @@ inline constexpr Kind<>
 inline constexpr Kind<Text, Number>
     pooled_commits{"Side {} pools the results of {} commits. To compare two commits, give the file of each."};
 
+// Histories.
+inline constexpr Kind<Text>
+    passing_runners{"The column '{}' has a new value for most commits, so it was not used to keep runners apart."},
+    parted_by_column{"Rows that differ in '{}' lie at different levels, so they were taken as separate series."},
+    failed_results{"Left out: {} of benchmarks that failed."},
+    several_definitions{"{} was measured in several ways over the same commits. Each way is a series of its own."},
+    edited_in_memory{"{} itself was not changed. To keep the edit, add --export FILE."},
+    range_kept{"The history gained the results of {}. regress history shows them."},
+    range_known{"Left out: {} that the history has already. --fresh measures all."};
+
 // Baselines.
 inline constexpr Kind<Text, Text, Text, Text>
     baseline_saved{"{} baseline {} for {} in {}."};

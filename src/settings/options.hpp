@@ -133,7 +133,8 @@ inline constexpr Texts
     switches{command, Role::selection, "switch", "WORD", "Instead of commits: a word for {switches}, or a variant's\nKEY=VALUE"},
     skip{command, Role::selection, "skip", "REV", "A commit, a range A..B or a value not to try"},
     paths{command, Role::selection, "paths", "PATH", "Commits that touch these are the first suspects"},
-    import_from{command, Role::selection, "import", "FILE", "Add an export, another history or a CSV to it"};
+    forget{command, Role::selection, "forget", "REV", "Drop the results of this commit, or of A..B. --filter,\n--metric and --platform say which"},
+    import_from{command, Role::selection, "import", "FILE", "Add an export, another history, a CSV, a data.js or\nasv's results to it"};
 
 inline constexpr Text
     take{benchmark, Role::workload, "take", "WHICH", "Of several matches in one run: last (default), first,\nmedian, mean, min, max, sum, or a percentile such as p99",
@@ -154,6 +155,8 @@ inline constexpr Text
     good{command, Role::selection, "good", "REV", "A revision from before the change"},
     bad{command, Role::selection, "bad", "REV", "One from after it (default: HEAD)"},
     tip{command, Role::selection, "rev", "REV", "Follow the commits that lead to this (default: HEAD)"},
+    old_name{command, Role::selection, "rename", "NAME", "Give this benchmark's results the name after --to"},
+    new_name{command, Role::selection, "to", "NAME", "The new name, which may have results already"},
     export_to{command, Role::presentation, "export", "FILE", "Write it as JSON, and show nothing"},
     commit{command, Role::selection, "commit", "REV", "The imported files are a harness's results for this"};
 
@@ -213,6 +216,8 @@ inline constexpr Count
     max_runs{job, Role::budget, "max-runs", "N", "Runs for the whole job (default: 2000 a benchmark)", {.least = 1}},
     runs{job, Role::budget, "runs", "N", "Samples of each unpaired benchmark (default: 30)", {.least = 1}},
     jobs{job, Role::budget, "jobs", "N", "Builds at once; on Slurm also nodes that measure (default: 1)", {.least = 1}},
+    fail_within{command, Role::judgement, "fail-within", "N",
+                "Exit with 1 if the newest N commits show a regression,\nand with 4 if that is left open", {.least = 1}},
     seed{job, Role::judgement, "seed", "N", "Decides the order of runs (default: $REGRESS_SEED,\nelse random)"};
 
 inline constexpr Thresholds
@@ -274,7 +279,8 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
     &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh,
-    &via, &verbose});
+    &via, &verbose,
+    &fail_within, &forget, &old_name, &new_name});
 // clang-format on
 
 }  // namespace option

@@ -62,37 +62,53 @@ bool HistoryFile::is_set_up() {
 
 std::size_t HistoryFile::add(const std::vector<HistorySeries>& series) {
     std::size_t added = 0;
+    database_.transaction([&] { added = insert(series); });
+    return added;
+}
+
+void HistoryFile::rewrite(const std::function<void(std::vector<HistorySeries>&)>& edit) {
     database_.transaction([&] {
-        if (!is_set_up()) {
-            for (const char* table : history_tables) database_.run(fmt::format("CREATE TABLE {}", table));
-            database_.run(fmt::format("PRAGMA application_id = {}", history_mark));
-            database_.run(fmt::format("PRAGMA user_version = {}", format_version));
+        std::vector<HistorySeries> series = read();
+        edit(series);
+        if (is_set_up()) {
+            database_.run("DELETE FROM results");
+            database_.run("DELETE FROM series");
         }
-        for (const HistorySeries& each : series) {
-            const std::vector<Database::Value> key{
-                name_of(each.id),
-                each.id.device,
-                formats::Json(each.id.params).dump(-1, ' ', false, formats::Json::error_handler_t::replace),
-                each.metric.name,
-                each.metric.unit,
-                std::string(name_of(each.metric.better)),
-                each.platform};
-            database_.run("INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key);
-            const std::int64_t number = database_.run(
-                "SELECT series FROM series WHERE (name, device, params, metric, unit, better, platform) = "
-                "(?, ?, ?, ?, ?, ?, ?)",
-                key);
-            std::map<std::string, std::size_t> rows_of_commit;
-            for (const HistoryPoint& point : each.points) {
-                const std::string job =
-                    point.job.empty() ? fmt::format("row {} {}", ++rows_of_commit[point.commit], point.value)
-                                      : point.job;
-                added += database_.run(
-                    "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING 1",
-                    {number, point.commit, job, point.value, point.time, point.definition, point.options});
-            }
-        }
+        insert(series);
     });
+}
+
+std::size_t HistoryFile::insert(const std::vector<HistorySeries>& series) {
+    std::size_t added = 0;
+    if (!is_set_up()) {
+        for (const char* table : history_tables) database_.run(fmt::format("CREATE TABLE {}", table));
+        database_.run(fmt::format("PRAGMA application_id = {}", history_mark));
+        database_.run(fmt::format("PRAGMA user_version = {}", format_version));
+    }
+    for (const HistorySeries& each : series) {
+        const std::vector<Database::Value> key{
+            name_of(each.id),
+            each.id.device,
+            formats::Json(each.id.params).dump(-1, ' ', false, formats::Json::error_handler_t::replace),
+            each.metric.name,
+            each.metric.unit,
+            std::string(name_of(each.metric.better)),
+            each.platform};
+        database_.run("INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key);
+        const std::int64_t number = database_.run(
+            "SELECT series FROM series WHERE (name, device, params, metric, unit, better, platform) = "
+            "(?, ?, ?, ?, ?, ?, ?)",
+            key);
+        std::map<std::string, std::size_t> rows_of_commit;
+        for (const HistoryPoint& point : each.points) {
+            const std::string job =
+                point.job.empty() ? fmt::format("row {} {}", ++rows_of_commit[point.commit], point.value)
+                                  : point.job;
+            added += database_.run(
+                "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING 1",
+                {number, point.commit, job, point.value, point.time, point.definition, point.options});
+        }
+    }
     return added;
 }
 

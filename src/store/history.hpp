@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -25,7 +26,14 @@ public:
     // The points of each are in the order in which they were added.
     [[nodiscard]] std::vector<HistorySeries> read();
 
+    // Replaces all series by what `edit` makes of them, while other processes wait. If it throws, none
+    // changes.
+    void rewrite(const std::function<void(std::vector<HistorySeries>&)>& edit);
+
 private:
+    // Within a transaction.
+    std::size_t insert(const std::vector<HistorySeries>& series);
+
     // False while it has no tables.
     bool is_set_up();
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -101,4 +103,78 @@ TEST_CASE("a folder of exports is one history, in which no result counts twice")
     CHECK_THAT(box.run("echo '{}' > kept/x.json; regress history kept").err,
                has("kept/x.json:1: this is no export"));
     CHECK_THAT(box.run("mkdir none; regress history none").err, has("holds no .json file"));
+}
+
+TEST_CASE("a range fills the history once, and its results can be checked, forgotten and renamed") {
+    const Sandbox box;
+    box.write("regress.toml", "[[benchmark]]\nname = 'parser'\nrun = 'cat cost'\nextract = '([0-9]+)'\n");
+    box.commit("start");
+    box.commit("it fails");
+    for (int at = 0; at < 8; ++at) {
+        box.write("cost", at < 4 ? "100" : "150");
+        box.commit("more");
+    }
+    CHECK(box.run("regress run --rev HEAD~3.. --runs 1 --format json").size("/results") == 3);
+    const Ran rest = box.run("regress run --rev HEAD~9..HEAD --runs 1 --format json");
+    CHECK(rest.status == 3);
+    CHECK(rest.size("/results") == 7);
+    CHECK(rest.text("/results/0/verdict") == "failed");
+    CHECK_THAT(box.run("regress run --rev HEAD..HEAD~").err, has("holds no commit"));
+    const auto values = [&] { return box.run("regress history --format json").text("/series/0/values"); };
+    const std::string all = values();
+    CHECK(all == "[100.0,100.0,100.0,100.0,150.0,150.0,150.0,150.0]");
+    CHECK(box.run("regress history --fail-within 4").status == 1);
+
+    CHECK(box.run("regress history --forget HEAD --forget HEAD~8").status == 2);
+    CHECK(values() == all);
+    const Ran forgot = box.run("regress history --forget HEAD~2..");
+    CHECK(values() == "[100.0,100.0,100.0,100.0,150.0,150.0]");
+    const Ran open = box.run("regress history --fail-within 4");
+    CHECK(open.status == 4);
+    CHECK_THAT(open.out, has("HEAD has no result"));
+    box.shell(forgot.err.substr(forgot.err.find("regress history")));
+    box.shell("regress history --rename parser --to lexer");
+    CHECK(values() == all);
+    CHECK_THAT(box.shell("regress history"), has("--benchmark lexer") && !has("parser"));
+}
+
+TEST_CASE("two entries of a config whose rows have one name keep a series each") {
+    const Sandbox box;
+    box.write("regress.toml",
+              "[[benchmark]]\nname = 'a'\nrun = 'echo BenchmarkX 1 5 ns/op'\nread = 'go'\n"
+              "[[benchmark]]\nname = 'b'\nrun = 'echo BenchmarkX 1 9 ns/op'\nread = 'go'\n");
+    box.commit("start");
+    const Ran ran = box.run("regress run --runs 1 >&2; regress history --format json");
+    CHECK(ran.number("/series/0/values/0") == Approx(5e-9));
+    CHECK(ran.number("/series/1/values/0") == Approx(9e-9));
+}
+
+TEST_CASE("asv's folder has a series for each machine, and a failure at its newest commit is no pass") {
+    const Sandbox box;
+    const auto add = [&](const std::string& machine, int day, const std::string& result) {
+        box.write("asv/results/" + machine + "/machine.json", "{}");
+        box.write(
+            fmt::format("asv/results/{}/{}.json", machine, day),
+            fmt::format(
+                R"({{"commit_hash": "c{0}", "date": {0}000, "params": {{"machine": "{1}"}}, "results": {{"track_n": {2}}}}})",
+                day, machine, result));
+    };
+    for (int day = 5; day < 13; ++day) {
+        add("fast", day, "10");
+        add("slow", day, "30");
+    }
+    box.write("asv/results/benchmarks.json", R"({"track_n": {"unit": "bytes"}, "version": 2})");
+    box.write("asv/html/index.json", "[]");
+    const Ran ran = box.run("regress history asv --fail-within 3 --format json");
+    CHECK(ran.status == 0);
+    CHECK(ran.text("/series/1/platform") == "slow");
+    CHECK(ran.text("/series/1/unit") == "B");
+    CHECK(ran.text("/series/1/commits/7") == "c12");
+    const std::string before = box.shell("regress history asv --export -");
+    CHECK(
+        box.run("regress history asv --forget c12 --platform slow --format json").size("/series/0/values") ==
+        7);
+    CHECK(box.shell("regress history asv --export -") == before);
+    add("slow", 13, "null");
+    CHECK(box.run("regress history asv --fail-within 3").status == 4);
 }

@@ -1,6 +1,9 @@
 #include "formats/series.hpp"
 
+#include <fmt/core.h>
+
 #include "tests/support/catch.hpp"
+#include "util/ranges.hpp"
 
 using namespace regress;
 using namespace regress::formats;
@@ -94,4 +97,83 @@ TEST_CASE("branches and parameters part a history's series, and a size by commit
     REQUIRE(threads.size() == 2);
     CHECK(threads[1].points.at(1).value == 3);
     CHECK(series_in("commit,size,time\na,100,8\nb,120,8\n").at(0).points.at(1).value == 120);
+}
+
+TEST_CASE("the commit's column wins over a version's or a build's, wherever it stands") {
+    for (const char* titles : {"version,build,commit,time", "version,build,head,time"}) {
+        const auto series = series_in(std::string(titles) + "\n1.5,7,abcdef1,10\n1.5,8,abcdef2,11\n");
+        REQUIRE(series.size() == 1);
+        CHECK(series[0].points.at(1).commit == "abcdef2");
+        CHECK(series[0].points.at(1).value == 11);
+    }
+    CHECK(series_in("version,time\n1.0,10\n1.1,11\n").at(0).points.at(1).commit == "1.1");
+}
+
+TEST_CASE("runners are kept apart, unless nearly every commit has its own") {
+    const auto two =
+        series_in("commit,hostname,runner_os,time\na,old,Linux,1\nb,old,Linux,1\nc,new,Linux,2\n");
+    REQUIRE(two.size() == 2);
+    CHECK(two[1].platform == "new, Linux");
+    const auto rented = series_in("commit,host,time\na,n1,1\nb,n2,1\nc,n3,1\nd,n4,1\ne,n5,1\n");
+    REQUIRE(rented.size() == 1);
+    CHECK_THAT(rented[0].notes.at(0).text(), has("'host' has a new value for most commits"));
+    CHECK(series_in("commit,cpu,wall\na,1.5,2.5\nb,1.6,2.5\n").at(0).points.at(1).value == 1.6);
+}
+
+TEST_CASE("labels that take turns part a series under any title, if their levels differ") {
+    const auto with = [](int gap) {
+        std::string text = "commit,flavour,time\n";
+        for (int at = 0; at < 12; ++at)
+            text +=
+                fmt::format("c{},{},{}.{}\n", at, at % 2 == 0 ? "sweet" : "sour", 100 + at % 2 * gap, at % 3);
+        return series_in(text);
+    };
+    CHECK(with(50).at(1).id.params == Params{{"flavour", "sour"}});
+    REQUIRE(with(0).size() == 1);
+    CHECK(with(0)[0].labels.at("c1") == "flavour=sour");
+}
+
+TEST_CASE("github-action-benchmark's data keeps suites, repeated names and units apart") {
+    const std::string text = R"(window.BENCHMARK_DATA = {"entries": {
+      "Benchmark": [
+        {"commit": {"id": "a"}, "date": 1000, "tool": "go", "benches": [
+          {"name": "X", "value": 5, "unit": "ns/op\t 8 B/op"}, {"name": "X - ns/op", "value": 5, "unit": "ns/op"},
+          {"name": "X - B/op", "value": 8, "unit": "B/op"}, {"name": "X", "value": 70, "unit": "ns/op"}]},
+        {"commit": {"id": "b"}, "date": 2000, "tool": "go", "benches": [
+          {"name": "X", "value": 2, "unit": "us/op"}, {"name": "X", "value": null, "unit": "ns/op"}]}],
+      "Java": [
+        {"commit": {"id": "a"}, "date": 1000, "tool": "jmh", "benches": [{"name": "X", "value": 9, "unit": "ops/s"}]},
+        {"commit": {"id": "b"}, "date": 2000, "tool": "jmh", "benches": [{"name": "X", "value": 3, "unit": "ms/op"}]}],
+      "Own": [{"commit": {"id": "a"}, "date": 1000, "tool": "customBiggerIsBetter",
+               "benches": [{"name": "uptime", "value": "4", "unit": "s"}]}]}};
+)";
+    const auto read = [](const std::string& script) {
+        return read_series_json(JsonValue::parse(json_of_history(script).value_or(""), "data.js", ""), "");
+    };
+    const auto series = read(text);
+    CHECK(transformed(series, [](const HistorySeries& each) { return each.id.subject; }) ==
+          std::vector<std::string>{"X", "X - B/op", "X #2", "Java/X", "Java/X", "Own/uptime"});
+    CHECK(series[0].points.at(1).value == Approx(2e-6));
+    CHECK(series[0].points.at(1).time == 2);
+    CHECK(series[2].points.size() == 1);
+    CHECK(series[3].metric.better == Better::higher);
+    CHECK(series[4].metric == Metric{"wall", "s", Better::lower});
+    CHECK(series[5].metric.better == Better::higher);
+    CHECK_THROWS_WITH(read(text.substr(0, text.find("\"Java\""))), has("data.js:"));
+}
+
+TEST_CASE("an asv result has its machine, its environment, its version and its catalog's unit") {
+    const auto points = read_asv_points(
+        JsonValue::parse(
+            R"({"commit_hash": "abc", "date": 5000, "env_name": "py3", "params": {"machine": "m", "cpu": "Z80"},
+            "result_columns": ["result", "params", "version"],
+            "results": {"s.time_a": [[1.5, null, NaN], [["1", "2", "3"]], "v1"], "s.track_b": [[7], [], "v2"]}})",
+            "", ""),
+        {{"s.track_b", "items/s"}});
+    REQUIRE(points.series.size() == 2);
+    CHECK(points.failed == std::vector<std::string>{"s.time_a(2)"});
+    CHECK(points.series[0].platform == "m, Z80, py3");
+    CHECK(points.series[0].points.at(0).definition == "v1");
+    CHECK(points.series[0].points.at(0).value == 1.5);
+    CHECK(points.series[1].metric == Metric{"value", "items/s", Better::higher});
 }

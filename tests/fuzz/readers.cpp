@@ -37,7 +37,15 @@ void as_criterion_run(const std::string& bytes) {
 }
 
 void as_history(const std::string& bytes) {
-    formats::read_series_csv({bytes, "input"}, "input");
+    const formats::SourceText source(bytes, "input");
+    const auto text = formats::json_of_history(source.text());
+    if (!text) {
+        formats::read_series_csv(source, "input");
+        return;
+    }
+    const formats::JsonValue json = formats::JsonValue::parse(*text, "input", "");
+    formats::read_series_json(json, "input");
+    formats::read_asv_points(json, {});
 }
 
 }  // namespace

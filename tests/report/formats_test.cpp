@@ -68,12 +68,19 @@ std::vector<Document> documents_with(const std::string& text) {
                         {{commit}, {commit, 1, 1.05}, {commit, 0, 1.1}}}};
     bisect.skipped = {{commit, text}};
 
-    const Trend trend{
-        {text},    {text, text},
-        text,      {text, text, text},
-        {1, 2, 2}, {{1, text, 1, 2, text, false, "regress bisect --good " + shell::quote(text)}}};
+    const std::string command = "regress bisect --good " + shell::quote(text);
+    const Trend trend{{text},
+                      {text, text},
+                      text,
+                      {text, text, text, text},
+                      {1, 2, 3, 9},
+                      {{1, text, 1, 2, text, false, command},
+                       {2, text, 2, 3, text, false, command, TrendKind::creep, 2, 2, text, false, true},
+                       {3, text, 3, 9, text, false, command, TrendKind::unconfirmed, 3, 3, text, true}}};
+    const SharedMove shared{text, text, text, TrendKind::unconfirmed, 3, 4, Interval{2, 3}, command};
+    const RecentCheck recent{2, Verdict::regressed, {text}, {text}, text};
     report.gate.emplace();
-    return {report, bisect, HistoryReport{{trend}, 0.02, report.notes}};
+    return {report, bisect, HistoryReport{{trend}, 0.02, report.notes, {shared}, recent}};
 }
 
 std::string random_text(Random& random) {

@@ -84,7 +84,8 @@ function findingsSection(report, {culprits, charts, loose_ends: looseEnds, skipp
 
 function trendsSection(report, words) {
   const items = words.order.map((place, rank) => {
-    const series = report.series[place];
+    const {changes, creeps, unconfirmed} = report.series[place];
+    const series = {...report.series[place], changes: [...changes, ...creeps, ...unconfirmed].sort((a, b) => a.index - b.index)};
     return {series, rank, ...words.items[place], verdict: series.changes.at(-1)?.verdict ?? 'unchanged'};
   });
   const columns = [nameColumn, verdictColumn,
@@ -94,7 +95,10 @@ function trendsSection(report, words) {
     numberColumn('points', item => item.series.values.length, String, '80px')];
   const detailOf = ({series, sentences}) => [series.values.length > 0 && trendChart(series),
     series.changes.map((change, i) => [html('p', {}, sentences[i]), change.bisect && html('pre', {}, change.bisect)])];
-  return html('section', {id: 'trends'}, itemTable(items, columns, detailOf));
+  return html('section', {id: 'trends'},
+    words.recent && html('p', {}, html('b', {}, words.recent)),
+    report.shared_moves.map((move, i) => [html('p', {}, words.shared[i]), move.bisect && html('pre', {}, move.bisect)]),
+    itemTable(items, columns, detailOf));
 }
 
 function circumstancesSection(report, words) {

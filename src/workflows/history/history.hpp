@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,20 +15,31 @@ namespace regress::history {
 fs::path history_file(const settings::OptionSet& options);
 
 // Adds the medians of a finished job's sides to the history, for each that is a commit and was measured now.
-// What goes wrong there becomes a note.
-void keep_in_history(Report& report, const settings::JobSpec& job, const settings::OptionSet& options);
+// What goes wrong there becomes a note. Gives what it added.
+std::vector<HistorySeries> keep_in_history(Report& report, const settings::JobSpec& job,
+                                           const settings::OptionSet& options);
 
-// From a history, its export or a folder of exports, a CSV or a graph server's JSON; "-" is standard input.
-// Only a history or its export may be empty.
+// From a history, its export or a folder of exports, a CSV, or what another tracker has stored; "-" is
+// standard input. Only a history or its export may be empty.
 std::vector<HistorySeries> read_series_file(const std::string& file);
 
-// A harness's results, as one point each for that commit.
+// A harness's results, as one point each for that commit. Without a platform they are this machine's, unless
+// they name another CPU.
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
-                                                  const std::string& platform);
+                                                  const std::string& platform, const Machine& machine);
+
+// Whether --filter, --metric and --platform leave it in.
+bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job);
+
+struct TrendQuery {
+    std::string tip;                            // empty for HEAD
+    std::optional<std::size_t> recent_commits;  // to check for a regression
+    bool is_of_the_project = false;  // the series are, even if none has a commit that the repository knows
+};
 
 // Puts each series in the order of its commits, and finds its changes. With a repository that has the
-// commits, a history's results count only if they are for `tip` or an ancestor; a table's rows always do.
+// commits, a history's results count only if they are for the tip or an ancestor; a table's rows always do.
 HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
-                          const settings::JobOptions& job, const std::string& tip);
+                          const settings::JobOptions& job, const TrendQuery& query);
 
 }  // namespace regress::history

@@ -66,13 +66,15 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
         HistorySeries series{
             row.id, row.metric,
             shared.platform.empty() ? platform_of(report.provenance.machine, models) : shared.platform};
+        // Two entries of a config may have rows of the same name, and a history takes one result from a job.
+        const std::string job_of_entry = spec->label.empty() ? job_id : job_id + " " + spec->label;
         if (commits.size() > 2 && !spec->params.contains("side")) series.id.params.erase("side");
         for (const std::size_t side : {std::size_t{0}, row.side}) {
             const std::optional<Series>& measured = side == 0 ? row.a : row.b;
             if (side >= commits.size() || commits[side].empty() || !measured || measured->samples.empty())
                 continue;
             series.points.push_back({commits[side], stats::median(measured->samples),
-                                     repository.time_of(commits[side]), job_id,
+                                     repository.time_of(commits[side]), job_of_entry,
                                      spec->definition.only({settings::Role::workload}).masked().digest(),
                                      options_to_bisect(*spec, series.id)});
         }
@@ -99,17 +101,20 @@ fs::path history_file(const settings::OptionSet& options) {
                        git::Digest().add(project.native()).text().substr(0, digits));
 }
 
-void keep_in_history(Report& report, const settings::JobSpec& job, const settings::OptionSet& options) {
+std::vector<HistorySeries> keep_in_history(Report& report, const settings::JobSpec& job,
+                                           const settings::OptionSet& options) {
     if (report.interrupted || options.has(option::no_history) || !git::find_working_tree(job.options.folder))
-        return;
+        return {};
     try {
         const std::vector<std::string> commits = commits_measured(report, job, options.has(option::baseline));
-        if (std::ranges::all_of(commits, &std::string::empty)) return;
-        const std::vector<HistorySeries> series = series_from(report, job, commits);
+        if (std::ranges::all_of(commits, &std::string::empty)) return {};
+        std::vector<HistorySeries> series = series_from(report, job, commits);
         if (!series.empty())
             store::HistoryFile(history_file(options), store::Database::Access::shared).add(series);
+        return series;
     } catch (const std::runtime_error& error) {
         report.notes.add(note::not_in_history(error.what()));
+        return {};
     }
 }
 

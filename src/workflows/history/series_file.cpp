@@ -1,12 +1,15 @@
 #include "workflows/history/history.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "formats/read_results.hpp"
 #include "formats/series.hpp"
+#include "formats/series_set.hpp"
 #include "git/digest.hpp"
 #include "results/matching.hpp"
+#include "results/note_kinds.hpp"
 #include "stats/summary.hpp"
 #include "store/history.hpp"
 #include "util/errors.hpp"
@@ -28,57 +31,116 @@ std::set<fs::path> json_files_in(const fs::path& folder) {
     return files;
 }
 
-// As the history branch holds them. A result that several of them have counts once.
-std::vector<HistorySeries> read_exports_in(const fs::path& folder) {
-    const std::set<fs::path> files = json_files_in(folder);
-    if (files.empty())
-        throw UsageError("{}: this folder holds no .json file; give a history's export, or a folder of them",
-                         folder.string());
-    std::vector<HistorySeries> all;
-    std::map<std::pair<std::vector<std::string>, Params>, std::size_t> places;
+formats::JsonValue json_in_file(const fs::path& file) {
+    const formats::SourceText source(read_file(file, formats::most_input_bytes), file);
+    return formats::JsonValue::parse(std::string(source.text()), file, formats::advice_on_results);
+}
+
+// asv keeps a folder for each machine, which machine.json marks. Whatever lies around those is not a result.
+void keep_asv_results(std::set<fs::path>& files) {
+    std::set<fs::path> machines;
     for (const fs::path& file : files) {
-        const formats::SourceText source(read_file(file, formats::most_input_bytes), file);
-        const formats::JsonValue json =
-            formats::JsonValue::parse(std::string(source.text()), file, formats::advice_on_results);
-        if (!json.has("history_version"))
-            throw FileError("{}:1: this is no export of a history; move it out of {}, or give it alone",
-                            file.string(), folder.string());
-        for (HistorySeries& each : formats::read_series_json(json, "")) {
-            const std::vector<std::string> names{name_of(each.id),
-                                                 each.id.device,
-                                                 each.metric.name,
-                                                 each.metric.unit,
-                                                 std::string(name_of(each.metric.better)),
-                                                 each.platform};
-            const auto [place, is_new] = places.try_emplace({names, each.id.params}, all.size());
-            if (is_new) all.push_back({each.id, each.metric, each.platform});
-            std::ranges::move(each.points, std::back_inserter(all[place->second].points));
+        if (file.filename() == "machine.json") machines.insert(file.parent_path());
+    }
+    if (machines.empty()) return;
+    std::erase_if(files, [&](const fs::path& file) {
+        return file.filename() == "machine.json" || !machines.contains(file.parent_path());
+    });
+}
+
+// Files of exports, as the history branch holds them, and of asv's results.
+class SeriesFiles {
+public:
+    // False if it is neither.
+    bool add(const formats::JsonValue& json, const fs::path& file) {
+        std::vector<HistorySeries> series;
+        if (json.has("history_version")) {
+            series = formats::read_series_json(json, "");
+        } else if (json.has("commit_hash") && json.has("results")) {
+            formats::AsvPoints found = formats::read_asv_points(json, units_for(file));
+            series = std::move(found.series);
+            failures_ += found.failed.size();
+            auto& [time, failed] = newest_[found.platform];
+            if (found.time > time) failed.clear();
+            if (found.time >= time) failed.insert(found.failed.begin(), found.failed.end());
+            time = std::max(time, found.time);
+        } else {
+            return false;
         }
+        for (HistorySeries& each : series) all_.add(std::move(each));
+        return true;
     }
-    for (HistorySeries& each : all) {
-        std::set<std::pair<std::string, std::string>> seen;
-        std::erase_if(each.points, [&](const HistoryPoint& point) {
-            return !point.job.empty() && !seen.emplace(point.commit, point.job).second;
-        });
+
+    // A result that several of them have counts once.
+    std::vector<HistorySeries> take(const std::string& place) && {
+        std::vector<HistorySeries> all = std::move(all_).take();
+        if (all.empty() && !newest_.empty())
+            throw UsageError(
+                "{}: all of asv's results there failed or were skipped; give a folder with some values",
+                place);
+        for (HistorySeries& each : all) {
+            std::set<std::pair<std::string, std::string>> seen;
+            std::erase_if(each.points, [&](const HistoryPoint& point) {
+                return !point.job.empty() && !seen.emplace(point.commit, point.job).second;
+            });
+            const auto newest = newest_.find(each.platform);
+            each.is_failing = newest != newest_.end() && newest->second.second.contains(each.id.subject);
+            if (failures_ > 0) each.notes.push_back(note::failed_results(count_of(failures_, "result")));
+        }
+        return all;
     }
-    return all;
+
+private:
+    const Params& units_for(const fs::path& file) {
+        const fs::path catalog =
+            fs::absolute(file).lexically_normal().parent_path().parent_path() / "benchmarks.json";
+        const auto [units, is_new] = units_.try_emplace(catalog);
+        if (is_new && fs::is_regular_file(catalog))
+            units->second = formats::read_asv_units(json_in_file(catalog));
+        return units->second;
+    }
+
+    formats::SeriesSet all_;
+    std::map<fs::path, Params> units_;
+    std::size_t failures_ = 0;
+    // For each platform of asv's, the time of its newest commit and what failed there.
+    std::map<std::string, std::pair<std::int64_t, std::set<std::string>>> newest_;
+};
+
+std::vector<HistorySeries> read_series_folder(const fs::path& folder) {
+    std::set<fs::path> files = json_files_in(folder);
+    keep_asv_results(files);
+    if (files.empty())
+        throw UsageError(
+            "{}: this folder holds no .json file of results; give a folder of exports, asv's results, or a "
+            "file such as data.js",
+            folder.string());
+    SeriesFiles all;
+    for (const fs::path& file : files) {
+        if (!all.add(json_in_file(file), file))
+            throw FileError(
+                "{}:1: this is no export of a history, nor a result of asv; move it out of {}, or give it "
+                "alone",
+                file.string(), folder.string());
+    }
+    return std::move(all).take(folder.string());
 }
 
 }  // namespace
 
 std::vector<HistorySeries> read_series_file(const std::string& file) {
-    if (file != "-" && fs::is_directory(file)) return read_exports_in(file);
+    if (file != "-" && fs::is_directory(file)) return read_series_folder(file);
     std::string bytes = read_input(file, formats::most_input_bytes);
     if (store::HistoryFile::is_database(bytes) && file != "-")
         return store::HistoryFile(file, store::Database::Access::existing).read();
     const formats::SourceText source(std::move(bytes), name_of_input(file));
     const std::string name = fs::path(name_of_input(file)).stem();
     std::vector<HistorySeries> series;
-    if (trim(source.text()).starts_with('{')) {
-        const formats::JsonValue json = formats::JsonValue::parse(
-            std::string(source.text()), name_of_input(file), formats::advice_on_results);
+    if (std::optional<std::string> text = formats::json_of_history(source.text())) {
+        const formats::JsonValue json =
+            formats::JsonValue::parse(std::move(*text), name_of_input(file), formats::advice_on_results);
+        if (SeriesFiles alone; alone.add(json, file)) return std::move(alone).take(name_of_input(file));
         series = formats::read_series_json(json, name);
-        if (json.has("history_version")) return series;
     } else {
         series = formats::read_series_csv(source, name);
     }
@@ -92,19 +154,20 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
 }
 
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
-                                                  const std::string& platform) {
+                                                  const std::string& platform, const Machine& machine) {
     const std::string bytes = read_input(file, formats::most_input_bytes);
     const SuiteResults suite = formats::read_results(bytes, name_of_input(file));
     require_metrics({}, {&suite});
+    const std::string cpu(trim(suite.machine.contains("cpu") ? suite.machine.at("cpu") : ""));
+    const std::string runner = cpu.empty() || cpu == trim(machine.cpu) ? platform_of(machine) : cpu;
     HistoryPoint point = at;
-
     point.job = git::Digest().add(bytes).text();
     std::vector<HistorySeries> all;
     for (const Pairing& pairing : pair_up(suite, suite, {})) {
         const Row& row = pairing.row;
         if (!row.a || row.a->samples.empty()) continue;
         point.value = stats::median(row.a->samples);
-        all.push_back({row.id, row.metric, platform, {point}});
+        all.push_back({row.id, row.metric, platform.empty() ? runner : platform, {point}});
     }
     if (all.empty())
         throw FileError("{}:1: it holds no benchmark results; give a harness's output, or leave out --commit",

@@ -1,61 +1,28 @@
 #include "workflows/history/history.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <set>
 #include <unordered_map>
 
-#include "git/repository.hpp"
 #include "process/cpus.hpp"
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
 #include "shell/words.hpp"
-#include "stats/change_points.hpp"
+#include "stats/series_changes.hpp"
 #include "stats/summary.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "workflows/history/commit_order.hpp"
+#include "workflows/history/definitions.hpp"
+#include "workflows/history/recent.hpp"
+#include "workflows/history/shared_moves.hpp"
 
 namespace regress::history {
 namespace {
-
-// The commits that lead to a tip, parents first.
-class CommitOrder {
-public:
-    CommitOrder(const fs::path& folder, const std::string& tip) {
-        repository_ =
-            tip.empty() ? git::Repository::around(folder) : git::Repository::holding(folder, option::tip);
-        if (!repository_) return;
-        const auto commit = tip.empty() ? repository_->find("HEAD") : repository_->resolve(tip, option::tip);
-        if (!commit) return;
-        ids_ = git::git_list(repository_->place(), {"rev-list", "--topo-order", "--reverse", commit->id},
-                             '\n', "list the commits");
-        for (std::size_t place = 0; place < ids_.size(); ++place)
-            places_.emplace(ids_[place].substr(0, key_digits), place);
-    }
-
-    // An id may be cut short.
-    [[nodiscard]] std::optional<std::size_t> place_of(const std::string& commit) const {
-        const auto [first, end] = places_.equal_range(commit.substr(0, key_digits));
-        const auto found = std::find_if(
-            first, end, [&](const auto& entry) { return ids_[entry.second].starts_with(commit); });
-        return found != end ? std::optional(found->second) : std::nullopt;
-    }
-
-    [[nodiscard]] std::string subject_of(const std::string& commit) const {
-        return repository_ && place_of(commit) ? repository_->find(commit).value_or(Commit()).subject : "";
-    }
-
-    [[nodiscard]] bool is_whole() const { return repository_ && !repository_->is_shallow(); }
-
-private:
-    static constexpr std::size_t key_digits = 7;
-
-    std::optional<git::Repository> repository_;
-    std::vector<std::string> ids_;
-    std::unordered_multimap<std::string, std::size_t> places_;
-};
 
 bool is_from_a_table(const HistorySeries& series) {
     return series.points.front().job.empty();
@@ -65,8 +32,9 @@ bool is_from_a_table(const HistorySeries& series) {
 std::size_t put_in_order(HistorySeries& series, const CommitOrder& order, bool is_our_history) {
     std::vector<HistoryPoint>& points = series.points;
     const auto is_elsewhere = [&](const HistoryPoint& point) { return !order.place_of(point.commit); };
-    const std::size_t dropped =
-        is_our_history && !points.front().definition.empty() ? std::erase_if(points, is_elsewhere) : 0;
+    const std::size_t dropped = std::erase_if(points, [&](const HistoryPoint& point) {
+        return is_our_history && !point.definition.empty() && is_elsewhere(point);
+    });
     if (std::ranges::none_of(points, is_elsewhere)) {
         std::ranges::stable_sort(points, {},
                                  [&](const HistoryPoint& point) { return order.place_of(point.commit); });
@@ -76,17 +44,20 @@ std::size_t put_in_order(HistorySeries& series, const CommitOrder& order, bool i
     return dropped;
 }
 
-// Several jobs for one commit make one point.
-void merge_repeats(std::vector<HistoryPoint>& points) {
-    std::unordered_map<std::string, std::vector<double>> values;
+// Several jobs for one commit make one point. Gives the results behind each.
+std::vector<std::vector<double>> merge_repeats(std::vector<HistoryPoint>& points) {
+    std::unordered_map<std::string, std::size_t> places;
+    std::vector<std::vector<double>> results;
     std::vector<HistoryPoint> merged;
     for (HistoryPoint& point : points) {
-        std::vector<double>& own = values[point.commit + point.definition];
-        own.push_back(point.value);
-        if (own.size() == 1) merged.push_back(std::move(point));
+        const auto [place, is_new] = places.try_emplace(point.commit + point.definition, merged.size());
+        if (is_new) results.emplace_back();
+        results[place->second].push_back(point.value);
+        if (is_new) merged.push_back(std::move(point));
     }
-    for (HistoryPoint& point : merged) point.value = stats::median(values[point.commit + point.definition]);
+    for (std::size_t at = 0; at < merged.size(); ++at) merged[at].value = stats::median(results[at]);
     points = std::move(merged);
+    return results;
 }
 
 std::string bisect_command_for(const std::vector<HistoryPoint>& points, const stats::ChangePoint& change) {
@@ -100,20 +71,66 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const st
     return shell::command_line(words);
 }
 
+double threshold_of(const Trend& trend, const settings::RowSpec& rules) {
+    return rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold,
+                               stats::median(trend.values));
+}
+
+std::string remark_between(const Params& labels, const std::string& older, const std::string& newer) {
+    if (!labels.contains(older) || !labels.contains(newer) || labels.at(older) == labels.at(newer)) return "";
+    return fmt::format("{} became {} there", labels.at(older), labels.at(newer));
+}
+
+TrendChange change_from(const stats::ChangePoint& found, TrendKind kind, const HistorySeries& series) {
+    const HistoryPoint& older = series.points[found.earliest - 1];
+    const HistoryPoint& newer = series.points[found.latest];
+    TrendChange change{.index = found.index,
+                       .commit = series.points[found.index].commit,
+                       .before = found.before,
+                       .after = found.after,
+                       .is_redefined = older.definition != newer.definition,
+                       .kind = kind,
+                       .earliest = found.earliest,
+                       .latest = found.latest,
+                       .remark = remark_between(series.labels, older.commit, newer.commit)};
+    if (change.is_redefined) return change;
+    if (older.commit != newer.commit) {
+        change.bisect = bisect_command_for(series.points, found);
+    } else if (kind == TrendKind::unconfirmed) {
+        change.remark = "that commit has the old level too";
+    } else {
+        change.kind = TrendKind::within_commit;
+    }
+    return change;
+}
+
+// The median of a commit's results hides a step among them, which then seems to lie next to that commit.
+void look_within_commits(TrendChange& change, const stats::ChangePoint& step,
+                         const std::vector<HistoryPoint>& points,
+                         const std::vector<std::vector<double>>& results, std::span<const double> values) {
+    for (std::size_t at = step.earliest - 1; at <= step.latest && at < results.size(); ++at) {
+        if (!stats::steps_among(results[at], step, values)) continue;
+        change.kind = TrendKind::within_commit;
+        change.index = at;
+        change.commit = points[at].commit;
+        change.bisect.clear();
+    }
+}
+
 Trend trend_of(HistorySeries series, const settings::RowSpec& rules) {
     std::vector<HistoryPoint>& points = series.points;
-    if (!is_from_a_table(series)) merge_repeats(points);
-    Trend trend{std::move(series.id), std::move(series.metric), std::move(series.platform)};
+    const auto results = is_from_a_table(series) ? std::vector<std::vector<double>>() : merge_repeats(points);
+    Trend trend{series.id, series.metric, series.platform};
     trend.metric.better = rules.better.value_or(trend.metric.better);
-    for (const HistoryPoint& point : points) trend.values.push_back(point.value);
-    const double threshold = rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold,
-                                                 trend.values.empty() ? 0 : stats::median(trend.values));
-    for (const stats::ChangePoint& change : stats::find_change_points(trend.values, threshold)) {
-        const std::string& commit = points[change.index].commit;
-        const bool is_redefined = points[change.earliest - 1].definition != points[change.latest].definition;
-        trend.changes.push_back({change.index, commit, change.before, change.after, "", is_redefined,
-                                 is_redefined ? "" : bisect_command_for(points, change)});
-    }
+    trend.values = transformed(points, &HistoryPoint::value);
+    const stats::SeriesChanges found = stats::find_changes(trend.values, threshold_of(trend, rules));
+    for (const stats::ChangePoint& step : found.steps)
+        look_within_commits(trend.changes.emplace_back(change_from(step, TrendKind::step, series)), step,
+                            points, results, trend.values);
+    for (const stats::ChangePoint& creep : found.creeps)
+        trend.changes.push_back(change_from(creep, TrendKind::creep, series));
+    if (found.jump) trend.changes.push_back(change_from(*found.jump, TrendKind::unconfirmed, series));
+    std::ranges::stable_sort(trend.changes, {}, &TrendChange::index);
     for (HistoryPoint& point : points) trend.commits.push_back(std::move(point.commit));
     return trend;
 }
@@ -133,29 +150,38 @@ std::vector<Trend> trends_of(std::vector<HistorySeries> series, const settings::
 
 }  // namespace
 
+bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job) {
+    return (!rules.filter || rules.filter->is_in(title_of(series.id))) &&
+           (job.platform.empty() || series.platform == job.platform) &&
+           (rules.metrics.empty() || contains(rules.metrics, series.metric.name));
+}
+
 HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
-                          const settings::JobOptions& job, const std::string& tip) {
+                          const settings::JobOptions& job, const TrendQuery& query) {
     HistoryReport report{.threshold = rules.threshold.share.value_or(settings::defaults::paired_threshold)};
     const std::size_t all = series.size();
     std::erase_if(series, [&](const HistorySeries& each) {
-        return each.points.empty() || (rules.filter && !rules.filter->is_in(title_of(each.id))) ||
-               (!job.platform.empty() && each.platform != job.platform) ||
-               (!rules.metrics.empty() && !contains(rules.metrics, each.metric.name));
+        return each.points.empty() || !is_chosen(each, rules, job);
     });
     if (series.empty() && all > 0)
         throw UsageError(
             "none of the {} series matches --filter, --metric and --platform; leave them out to see all",
             all);
 
-    const CommitOrder order(job.folder, tip);
+    const CommitOrder order(job.folder, query.tip);
     const auto is_known = [&](const HistoryPoint& point) { return order.place_of(point.commit).has_value(); };
     const bool is_our_history =
         order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
             return std::ranges::any_of(each.points, is_known);
         });
     std::size_t dropped = 0;
-    for (HistorySeries& each : series) dropped += put_in_order(each, order, is_our_history);
-    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    for (HistorySeries& each : std::exchange(series, {})) {
+        dropped += put_in_order(each, order, is_our_history);
+        if (!each.points.empty())
+            std::ranges::move(part_by_definition(std::move(each)), std::back_inserter(series));
+    }
+    std::optional<RecentCommits> recent;
+    if (query.recent_commits) recent.emplace(series, order, query);
 
     for (const HistorySeries& each : series) report.notes.add(each.notes);
     const std::vector<bool> are_assumed = transformed(series, &HistorySeries::is_direction_assumed);
@@ -166,9 +192,15 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
         if (are_assumed[at] && !rules.better && !trend.changes.empty())
             report.notes.add(note_on_assumed_direction(trend.metric));
     }
+    report.shared_moves = find_shared_moves(report.series);
+    for (SharedMove& move : report.shared_moves) move.subject = order.subject_of(move.commit);
+    if (recent)
+        report.recent =
+            recent->check(report.series, [&](const Trend& trend) { return threshold_of(trend, rules); });
 
     if (dropped > 0)
-        report.notes.add(note::other_commits(count_of(dropped, "result"), tip.empty() ? "HEAD" : tip));
+        report.notes.add(
+            note::other_commits(count_of(dropped, "result"), query.tip.empty() ? "HEAD" : query.tip));
     return report;
 }
 

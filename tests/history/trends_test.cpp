@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include "report/trend_words.hpp"
+#include "report/writers.hpp"
+#include "tests/support/catch.hpp"
+#include "workflows/history/edits.hpp"
+#include "workflows/history/history.hpp"
+
+using namespace regress;
+
+namespace {
+
+// One result for each of the commits c0, c1 and so on. `level` gives its value, but for a little noise.
+HistorySeries measured(const std::string& name, int commits, const std::function<double(int)>& level) {
+    HistorySeries series{{name}, {"wall", "s"}};
+    for (int at = 0; at < commits; ++at)
+        series.points.push_back(
+            {fmt::format("c{}", at), level(at) * (1 + at * 7 % 5 / 1000.0), 1000 + at, "job " + name});
+    return series;
+}
+
+HistorySeries stepping(const std::string& name, int index, double ratio) {
+    return measured(name, 40, [=](int at) { return at < index ? 1 : ratio; });
+}
+
+// Outside any repository.
+HistoryReport trends_in(std::vector<HistorySeries> series, std::optional<std::size_t> recent = {}) {
+    settings::JobOptions job;
+    job.folder = "/";
+    return history::find_trends(std::move(series), {}, job, {"", recent});
+}
+
+Verdict within(std::size_t commits, std::vector<HistorySeries> series) {
+    return trends_in(std::move(series), commits).recent.value_or(RecentCheck{0, Verdict::failed}).verdict;
+}
+
+bool any_series(const HistorySeries& /*series*/) {
+    return true;
+}
+
+}  // namespace
+
+TEST_CASE("a move of most series is said once, and a far larger one there keeps its own line") {
+    const HistoryReport report =
+        trends_in({stepping("a", 20, 1.2), stepping("b", 20, 1.3), stepping("c", 20, 1.25),
+                   stepping("d", 20, 9), stepping("e", 30, 1.2)});
+    REQUIRE(report.shared_moves.size() == 1);
+    CHECK(!report.series[3].changes.at(0).is_shared);
+    CHECK_THAT(report::write_text(report, {}), has("3 of 5 series moved at c20: +20.0% to +30.0%") &&
+                                                   has("d: 40 points") && has("e: 40 points") &&
+                                                   !has("b: 40 points"));
+}
+
+TEST_CASE("a minority, one benchmark's metrics and other platforms' series share no move") {
+    std::vector<HistorySeries> series{stepping("a", 20, 2), stepping("b", 20, 2), stepping("c", 20, 2)};
+    const int kind = GENERATE(0, 1, 2);
+    for (std::size_t at = 0; at < 3; ++at) {
+        if (kind == 0) series.push_back(stepping(fmt::format("flat{}", at), 0, 1));
+        if (kind == 1) series[at].metric.name = std::exchange(series[at].id.subject, "a");
+        if (kind == 2) series[at].platform = series[at].id.subject;
+    }
+    CHECK(trends_in(series).shared_moves.empty());
+}
+
+TEST_CASE("a step among the results of one commit is not blamed on the code") {
+    std::vector<HistorySeries> series{stepping("a", 20, 1.5), stepping("b", 20, 1.5), stepping("c", 20, 1.5)};
+    // A gate measures each commit again, as the base of the next.
+    for (HistorySeries& each : series) each.points.push_back({"c19", 1.5, 1019, "next job"});
+    const HistoryReport report = trends_in(series);
+    const TrendChange& change = report.series[0].changes.at(0);
+    CHECK(change.kind == TrendKind::within_commit);
+    CHECK(change.commit == "c19");
+    CHECK(change.bisect.empty());
+    CHECK_THAT(report::shared_sentence(report.shared_moves.at(0), report),
+               has("3 of 3 series moved within c19"));
+
+    series[0].points.back().value = 1;
+    CHECK(trends_in({series[0]}).series[0].changes.at(0).bisect == "regress bisect --good c19 --bad c20");
+}
+
+TEST_CASE("definitions that take turns are two series, and one that takes over continues the series") {
+    HistorySeries series = measured("a", 40, [](int at) { return at % 2 == 0 ? 1 : 5; });
+    const auto [definition, options] = GENERATE(
+        table<std::string, std::string>({{"other", "--build make"}, {"same", "--build 'make debug'"}}));
+    for (HistoryPoint& point : series.points) {
+        point.definition = point.value > 2 ? definition : "same";
+        point.options = point.value > 2 ? options : "--build make";
+    }
+    const HistoryReport parted = trends_in({series});
+    REQUIRE(parted.series.size() == 2);
+    CHECK(parted.series[0].id != parted.series[1].id);
+    CHECK(std::ranges::max(parted.series[0].values) < 2);
+    CHECK(std::ranges::min(parted.series[1].values) > 2);
+
+    series = stepping("a", 20, 2);
+    for (HistoryPoint& point : series.points) point.definition = point.value > 1.5 ? "new" : "old";
+    series.points.push_back({"c19", 2, 1019, "next job", "new"});
+    CHECK(trends_in({series}).series.at(0).changes.at(0).is_redefined);
+    CHECK(within(30, {series}) == Verdict::inconclusive);
+}
+
+TEST_CASE("only a regression that is recent and still there fails the check") {
+    CHECK(within(12, {stepping("a", 30, 1.5)}) == Verdict::regressed);
+    CHECK(within(5, {stepping("a", 30, 1.5)}) == Verdict::unchanged);
+    CHECK(within(12, {stepping("a", 30, 0.5)}) == Verdict::unchanged);
+    CHECK(within(3, {measured("a", 70, [](int at) { return 1 + at / 70.0; })}) == Verdict::regressed);
+    CHECK(within(30, {measured("a", 40, [](int at) { return at >= 20 && at < 30 ? 2 : 1; })}) ==
+          Verdict::unchanged);
+    CHECK(within(30, {measured("a", 40, [](int at) { return at < 20 ? 1 : 3 - at / 30; })}) ==
+          Verdict::regressed);
+}
+
+TEST_CASE("a check after each commit fails once the regression is confirmed, and passes none before") {
+    std::vector<Verdict> verdicts;
+    for (int commits = 30; commits < 35; ++commits)
+        verdicts.push_back(within(1, {measured("a", commits, [](int at) { return at < 30 ? 1 : 2; })}));
+    using enum Verdict;
+    CHECK(verdicts == std::vector{unchanged, inconclusive, inconclusive, regressed, unchanged});
+}
+
+TEST_CASE("what could not be checked is no pass") {
+    const auto flat = [](const char* name, int commits) {
+        return measured(name, commits, [](int) { return 1; });
+    };
+    CHECK(within(5, {}) == Verdict::inconclusive);
+    CHECK(within(5, {flat("new", 4)}) == Verdict::inconclusive);
+    CHECK(within(5, {flat("a", 40), flat("stopped", 33)}) == Verdict::inconclusive);
+    CHECK(within(5, {flat("a", 40), flat("retired", 20)}) == Verdict::unchanged);
+    CHECK(within(9, {stepping("a", 33, 2), stepping("b", 33, 2), stepping("c", 33, 2)}) ==
+          Verdict::inconclusive);
+}
+
+TEST_CASE("a renamed benchmark joins its new name, unless both were measured side by side") {
+    std::vector<HistorySeries> series{stepping("old", 0, 1), stepping("new", 0, 1)};
+    series[0].points.resize(21);
+    series[1].points.erase(series[1].points.begin(), series[1].points.begin() + 20);
+    for (HistorySeries& each : series) {
+        for (HistoryPoint& point : each.points) {
+            point.job = "today 1 " + each.id.subject;
+            point.options = "--benchmark " + each.id.subject;
+        }
+    }
+    CHECK_THROWS_WITH(history::rename_benchmark(series, any_series, "odl", "new"),
+                      has("unknown benchmark 'odl'"));
+    std::vector<HistorySeries> both = series;
+    both[0].points.push_back(both[1].points.back());
+    CHECK_THROWS_WITH(history::rename_benchmark(both, any_series, "old", "new"),
+                      has("side by side at 2 commits"));
+
+    CHECK(history::rename_benchmark(series, any_series, "old", "new") == 21);
+    REQUIRE(series.size() == 1);
+    CHECK(series[0].points.size() == 41);
+    CHECK(series[0].points[0].options == "--benchmark new");
+    CHECK(trends_in(series).series.at(0).values.size() == 40);
+}
