@@ -42,8 +42,9 @@ public:
             std::string unit = bench.text_at("unit");
             // A Go benchmark with several metrics has the rest of its line for a unit. Then each metric
             // follows as "name - unit", the first one too.
-            if (const std::size_t end = unit.find_first_of(" \t"); tool == "go" && end != std::string::npos) {
-                unit.resize(end);
+            static const Regex rest_of_line(R"(\A(\S+/op)\s+[\d.]+\s)");
+            if (const Regex::Groups found = rest_of_line.match_start(unit); !found.empty()) {
+                unit.resize(found[1].size());
                 repeats.insert(fmt::format("{} - {}", name, unit));
             } else if (repeats.erase(name) > 0) {
                 continue;

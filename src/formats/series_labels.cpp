@@ -56,7 +56,11 @@ std::size_t commit_column(const CsvRow& titles, DataRows rows) {
     for (std::size_t at = 0; at < titles.size(); ++at) {
         const int rank = rank_as_commits(titles[at].text, rows, at);
         if (rank == 0 || rank < best_rank) continue;
-        if (rank == best_rank && count_labels(rows, at) <= count_labels(rows, best)) continue;
+        // Of versions and builds the finer wins. Otherwise the first does, unless it never changes.
+        if (rank == best_rank) {
+            const std::size_t rival = count_labels(rows, best);
+            if (count_labels(rows, at) <= rival || (rank > 1 && rival > 1)) continue;
+        }
         best = at;
         best_rank = rank;
     }

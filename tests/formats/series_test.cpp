@@ -106,6 +106,7 @@ TEST_CASE("the commit's column wins over a version's or a build's, wherever it s
         CHECK(series[0].points.at(1).commit == "abcdef2");
         CHECK(series[0].points.at(1).value == 11);
     }
+    CHECK(series_in("commit,hash,time\na,x,1\na,y,1\nb,z,1\n").at(0).points.at(2).commit == "b");
     CHECK(series_in("version,time\n1.0,10\n1.1,11\n").at(0).points.at(1).commit == "1.1");
 }
 
