@@ -129,6 +129,16 @@ class Page(unittest.TestCase):
         self.assertEqual(len(self.all("tr.detail polyline.regressed")), 1)
         self.assertEqual(self.all("tr.detail pre")[0].text, "regress bisect --good c29 --bad c30")
 
+    def test_a_shared_jump_is_said_once_and_follows_a_creep(self):
+        rows = [f"c{i},{name},{100 * 1.01 ** i * (3 if i == 59 else 1) + random.random()}\n"
+                for i in range(60) for name in "xyz"]
+        self.show("history", "-", "--fail-within", "5", text="commit,name,value\n" + "".join(rows))
+        said = [each.text for each in self.all("#trends > p")]
+        self.assertIn("A regression shows", said[0])
+        self.assertIn("3 of 3 series moved at c59", said[1])
+        self.assertEqual([each.text.split()[:2] for each in self.all("tr.detail p")[:2]],
+                         [["regressed", "gradually"], ["jumped", "at"]])
+
     def test_a_failure_has_no_samples_to_draw(self):
         self.show("compare", "--run", "echo broken; false", "--run", "true")
         self.assertIn("broken", self.all("tr.detail pre")[0].text)
