@@ -35,11 +35,11 @@ double percent_of(const Weather& weather, std::size_t size, int trials, Random& 
 // "Steady drift" is a creep, and in "waves" and "random walk" the level moves too.
 void print_false_changes(int trials, Random& random) {
     fmt::print(
-        "| noise (2%) | false steps, of 12, 30, 100 and 1,000 points | creeps | unconfirmed jumps |\n"
+        "| noise (2%) | false steps, of 12, 30, 50, 100 and 1,000 points | creeps | unconfirmed jumps |\n"
         "|---|---|---|---|\n");
     for (const Weather& weather : simulation::weathers()) {
         std::array<std::string, 3> cells;
-        for (const std::size_t size : {12, 30, 100, 1000}) {
+        for (const std::size_t size : {12, 30, 50, 100, 1000}) {
             std::array<int, 3> counts{};
             for (int trial = 0; trial < trials; ++trial) {
                 const SeriesChanges found = find_changes(weather.make(size, noise, random), threshold);

@@ -121,12 +121,31 @@ private:
         const StepFit fit =
             fit_step(std::span(clean_).subspan(first, size), at - first, 0.7 * least_variance_);
         // Where the noise has just grown, the window as a whole understates it.
-        const double louder = std::max(1.0, 0.42 * std::pow(noise_near(raw_, at, 20), 2) / fit.variance);
+        const double near =
+            std::max(0.42 * std::pow(noise_near(raw_, at, 20), 2), 0.85 * variance_near(at, low, high));
+        const double louder = std::max(1.0, near / fit.variance);
         const double enough = 6.3 + 2.15 * std::log(static_cast<double>(raw_.size()));
         Cut cut{at, fit.evidence / louder / enough,
                 std::max(least_run, static_cast<std::size_t>(2 * fit.memory))};
         if (cut.strength >= 1 && !ranks_agree(at, low, high)) cut.strength = 0.99;
         return cut;
+    }
+
+    // On the noisier side, from the mean square of the moves. That varies less than their median does. The
+    // largest is left out, since a step may take two moves.
+    [[nodiscard]] double variance_near(std::size_t at, std::size_t low, std::size_t high) const {
+        constexpr std::size_t near = 16;
+        const auto between = [&](std::size_t first, std::size_t end) {
+            double squares = 0;
+            double largest = 0;
+            for (std::size_t i = first + 1; i < end; ++i) {
+                const double square = std::pow(clean_[i] - clean_[i - 1], 2);
+                squares += square;
+                largest = std::max(largest, square);
+            }
+            return (squares - largest) / static_cast<double>(2 * std::max(end - first - 1, least_run));
+        };
+        return std::max(between(at - std::min(at - low, near), at), between(at, std::min(at + near, high)));
     }
 
     // In some window, since on a slope only a narrow one may show it.

@@ -127,7 +127,7 @@ std::optional<ChangePoint> clearest_creep(std::span<const double> series, std::s
 
     // Set by simulation: see bench/change_points.cpp.
     const auto size = static_cast<double>(values.size());
-    const double enough_evidence = 8 + 1.2 * std::log(size);
+    const double enough_evidence = 6.5 + 1.8 * std::log(size);
     constexpr double enough_deviations = 12;
     const double least_variance =
         std::max(0.7 * std::pow(noise_of(raw_rest), 2), 1e-12 * ramp.rise * ramp.rise);

@@ -105,3 +105,15 @@ TEST_CASE("the changes do not depend on the unit") {
 TEST_CASE("ranks that part perfectly have the chance of one order in all") {
     CHECK(chance_of_ranks(std::vector<double>{1, 3, 2, 6, 4, 5}, 3) == Approx(2.0 / 20));
 }
+
+TEST_CASE("a step that takes two moves is found") {
+    Random random(9);
+    for (int trial = 0; trial < 20; ++trial) {
+        std::vector<double> values = weathers().front().make(40, 0.002, random);
+        plant_step(values, 19, 1.25);
+        plant_step(values, 20, 1.2);
+        const std::vector<ChangePoint> changes = find_change_points(values, 0.02);
+        REQUIRE(changes.size() == 1);
+        CHECK(changes[0].after / changes[0].before == Approx(1.5).epsilon(0.02));
+    }
+}
