@@ -20,7 +20,7 @@ add_executable(regress-tests
   explain/attribution_test.cpp explain/suspects_test.cpp profile/function_names_test.cpp
   bisect/hunk_needs_test.cpp ci/gate_test.cpp
   device_code/occupancy_test.cpp device_code/kernel_suite_test.cpp cli/kernels_test.cpp
-  executors/agents_test.cpp
+  executors/agents_test.cpp packages/lists_test.cpp packages/mix_test.cpp packages/versions_test.cpp cli/setup_test.cpp cli/pin_test.cpp
   formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp formats/tables_test.cpp
   git/changes_test.cpp git/authorship_test.cpp git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
@@ -63,6 +63,7 @@ set_tests_properties("the PyTorch families give a value" PROPERTIES SKIP_RETURN_
 foreach(check IN ITEMS architecture/layers_test report/page_test settings/schema_test ci/jobs_test git/formats_test formats/drivers_test docs/examples_test
                        faults/kill_test faults/storage_test faults/surroundings_test
                        variants/own_programs_test variants/examples_test install/completions_test install/install_test release/contract_test
+                       packages/python_test packages/conda_test packages/npm_test
                        elsewhere/via_test elsewhere/venues_test elsewhere/ssh_test elsewhere/roots_test)
   string(REPLACE / . module tests/${check})
   add_test(NAME ${check} COMMAND /usr/bin/python3 -B -m ${module} $<TARGET_FILE:regress> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -115,6 +115,10 @@ void add_contents(Json& json, const Culprit& culprit) {
     }
 }
 
+Json json_of(const PackageChange& change) {
+    return {{"name", change.name}, {"from", text_or_null(change.from)}, {"to", text_or_null(change.to)}};
+}
+
 Json json_of(const Culprit& culprit) {
     Json json{{"kind", name_of(culprit.kind)}};
     if (culprit.kind != CauseKind::switches) json.update(json_of(culprit.candidates.back()));
@@ -125,10 +129,9 @@ Json json_of(const Culprit& culprit) {
         if (!culprit.submodule.empty()) json["submodule"] = culprit.submodule;
         json["moved_by"] = culprit.moved_by->id;
     }
-    for (const PackageChange& change : culprit.packages) {
-        (&change == culprit.packages.data() ? json["package"] : json["with_packages"].emplace_back()) = {
-            {"name", change.name}, {"from", text_or_null(change.from)}, {"to", text_or_null(change.to)}};
-    }
+    if (!culprit.packages.empty()) json["package"] = json_of(culprit.packages.front());
+    for (std::size_t other = 1; other < culprit.packages.size(); ++other)
+        json["with_packages"].push_back(json_of(culprit.packages[other]));
     if (!culprit.repository.empty()) json["repository"] = culprit.repository;
     if (!culprit.pinned_in.empty()) json["pinned_in"] = culprit.pinned_in;
     json.update(json_of(culprit.effects.front()));

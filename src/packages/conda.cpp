@@ -95,7 +95,9 @@ public:
         const TemporaryFolder scratch;
         const fs::path list = scratch.path() / "packages.txt";
         write_file(list, list_text(set));
-        run({"create", "--yes", "--quiet", "--no-deps", "--prefix", folder, "--file", list}, set,
+        // `create` would enter it in the user's list of their environments.
+        write_file(folder / "conda-meta/history", "");
+        run({"install", "--yes", "--quiet", "--no-deps", "--prefix", folder, "--file", list}, set,
             "install the packages");
         python_manager(false).add(those_of_pip(set), folder);
     }
@@ -179,11 +181,10 @@ private:
         words.insert(words.begin(), name());
         if (!set.sources.empty()) words.emplace_back("--override-channels");
         for (const std::string& channel : set.sources) words.insert(words.end(), {"--channel", channel});
-        // Only a file can set these. Otherwise each environment of ours would enter the user's list of
-        // theirs.
+        // micromamba takes this only from a file.
         const TemporaryFolder scratch;
         const fs::path settings = scratch.path() / "settings.yml";
-        write_file(settings, "register_envs: false\nadd_pip_as_python_dependency: false\n");
+        write_file(settings, "add_pip_as_python_dependency: false\n");
         const Environment variables{{own_variable("CONDARC").empty() ? "CONDARC" : "MAMBARC", settings},
                                     {"CONDA_REGISTER_ENVS", "false"}};
         return ask(words, set.home, task, variables);

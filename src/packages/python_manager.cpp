@@ -7,6 +7,7 @@
 #include "shell/words.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
+#include "util/regex.hpp"
 #include "util/temporary_folder.hpp"
 
 namespace regress::packages {
@@ -52,7 +53,14 @@ PackageSet PythonManager::solved(const Requirements& list, PackageSet like, bool
 PackageSet PythonManager::solve_list(const Requirements& list, PackageSet like) const {
     try {
         return solved(list, like, true);
-    } catch (const Refusal&) {
+    } catch (const Refusal& refusal) {
+        // pip says the same of an index that answers with an error.
+        static const Regex unlisted(R"(the requirement ([\w.-]+).*\(from versions: none\))");
+        if (const Regex::Groups found = unlisted.find(refusal.words); !found.empty())
+            throw IndexDown(fmt::format(
+                "pip could not reach its index, or that has no {} for this Python at all, so nothing is "
+                "blamed; check both, then run the same command again",
+                found[1]));
         if (!std::ranges::all_of(list.wanted,
                                  [](const std::string& line) { return pin_in(line).has_value(); }))
             throw;

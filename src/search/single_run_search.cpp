@@ -312,8 +312,12 @@ SearchResult SingleRunSearch::outcome() const {
                 own.push_back(mark_of(step.point, depth));
         }
         outcome.marks.insert(place, own.begin(), own.end());
-        place = std::ranges::find(outcome.marks, levels_[depth].suspect.value_or(PointPair()).b,
-                                  &ChartMark::point);
+        // Before the first point from the suspect on that has a mark.
+        const Path& path = levels_[depth].path;
+        const Segment later(
+            std::ranges::find(path, levels_[depth].suspect.value_or(PointPair()).b, &PathStep::point),
+            path.end());
+        place = std::ranges::find_first_of(outcome.marks, later, {}, &ChartMark::point, &PathStep::point);
     }
     return outcome;
 }

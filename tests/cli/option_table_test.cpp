@@ -83,6 +83,8 @@ const std::map<std::string, Keys>& edits() {
         {"kernels", {{"kernels", "'lib.sh'"}, {"input", ""}, {"run", ""}, {"extract", ""}, {"unit", ""}}},
         {"workload", {{"workload", "'lib.sh'"}}},
         {"build", {{"build", "'echo cost=9 > lib.sh'"}}},
+        {"setup", {{"setup", "'echo 0 > many'"}, {"setup_input", "'lib.sh'"}}},
+        {"setup-input", {{"setup", "'true'"}, {"setup_input", "'many'"}}},
         {"build-input", {{"build_input", "'many'"}, {"build", "'true'"}}},
         {"artifact", {{"artifact", "'many'"}, {"build", "'true'"}}},
         {"checkouts", {{"checkouts", "2"}, {"build", "'true'"}}},
@@ -183,6 +185,8 @@ TEST_CASE("each command that a report prints repeats its job") {
     // A job that needs the option, for each that says what is measured.
     const std::string plain = " --extract 'took ([0-9]+)' --run ";
     const std::string built = plain + "'sh bench.sh 9' --build 'cp lib.sh made'";
+    const std::string set_up =
+        plain + "'. ./made; echo took $cost' --setup 'cp lib.sh made' --setup-input lib.sh";
     const std::string variants =
         " --program 'python3 variants.py' --metric n --threshold 50% --alpha 0.4 --first";
     const Keys jobs{
@@ -216,10 +220,15 @@ TEST_CASE("each command that a report prints repeats its job") {
         {"server-runs", plain + "'sh bench.sh 9' --server 'exec sleep 99' --ready true --server-runs 2"},
         {"program", variants + " --filter a/"},
         {"build", plain + "'. ./made; echo took $cost' --build 'cp lib.sh made'"},
+        {"setup", set_up},
+        {"setup-input", set_up + " --setup-input many"},
+        {"patch", plain + "'sh patched.sh 9' --patch ../rename.patch"},
         {"build-input", built + " --build-input many"},
         {"artifact", built + " --artifact made"},
         {"checkouts", built + " --checkouts 2"}};
     const Tunable box;
+    box.write("../rename.patch",
+              "diff --git a/bench.sh b/patched.sh\nrename from bench.sh\nrename to patched.sh\n");
     box.write("variants.py", R"(from regress_variants import Suite
 suite = Suite()
 family = suite.family("f", cases=["short"], long_cases=["long"], switches={"s": ["off", "on"]}, counters={"n": "x"},
