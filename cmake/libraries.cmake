@@ -2,14 +2,21 @@
 set(common_headers <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional>
                    <set> <span> <sstream> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
 
+# regress_precompile(TARGET HEADER...): those, and further headers, for a target with flags of its own.
+function(regress_precompile target)
+  if(REGRESS_QUICK_BUILD)
+    target_precompile_headers(${target} PRIVATE ${common_headers} ${ARGN})
+  endif()
+endfunction()
+
 # regress_library(NAME SOURCES file... USES target...): one folder's code, as regress_NAME.
 function(regress_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_library(regress_${name} STATIC ${arg_SOURCES})
   target_include_directories(regress_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
   target_link_libraries(regress_${name} PUBLIC fmt::fmt regress::variants ${arg_USES})
-  if(REGRESS_QUICK_BUILD AND name MATCHES "^(util|variants)$")  # the variants' flags differ
-    target_precompile_headers(regress_${name} PRIVATE ${common_headers})
+  if(name MATCHES "^(util|variants)$")  # the variants' flags differ
+    regress_precompile(regress_${name})
   elseif(REGRESS_QUICK_BUILD)
     target_precompile_headers(regress_${name} REUSE_FROM regress_util)
   endif()

@@ -66,3 +66,19 @@ regress_embed_page(regress_report report/page page.css dom.js charts.js table.js
 add_executable(regress cli/main.cpp)
 target_link_libraries(regress PRIVATE regress_variants regress_cli)
 set_target_properties(regress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# From sources, since the layers' libraries would bring in all that those link.
+add_executable(regress-profiler process/proc_files.cpp util/folders.cpp util/strings.cpp profile/main.cpp
+  profile/memory_tracker.cpp profile/mounts.cpp profile/profiler.cpp profile/python_stacks.cpp profile/recording.cpp
+  profile/stack_sampler.cpp profile/stalls.cpp profile/tracer.cpp profile/unwinder.cpp)
+target_include_directories(regress-profiler PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(regress-profiler PRIVATE fmt::fmt-header-only Boost::headers PkgConfig::libdw)
+target_compile_options(regress-profiler PRIVATE $<$<CONFIG:Release>:-O1>)
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;-static-libgcc" REGRESS_HAS_STATIC_LIBSTDCXX)
+if(REGRESS_HAS_STATIC_LIBSTDCXX)
+  target_link_options(regress-profiler PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+set_target_properties(regress-profiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD ON
+                      UNITY_BUILD_BATCH_SIZE 0)
+add_dependencies(regress regress-profiler)

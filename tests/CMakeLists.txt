@@ -37,6 +37,7 @@ target_compile_definitions(regress-tests PRIVATE
   REGRESS_TEST_MODULES="$<TARGET_FILE_DIR:regress-emulated>")
 # The tests spend their time in the libraries, and compile in half the time unoptimised.
 target_compile_options(regress-tests PRIVATE -O0)
+regress_precompile(regress-tests ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp)
 add_dependencies(regress-tests regress regress-emulated)
 catch_discover_tests(regress-tests PROPERTIES SKIP_REGULAR_EXPRESSION "This test was skipped")
 

@@ -4,6 +4,7 @@
 
 #include "elsewhere/far_job.hpp"
 #include "elsewhere/mirror.hpp"
+#include "executors/agent.hpp"
 #include "executors/protocol.hpp"
 #include "formats/own_json.hpp"
 #include "measure/machine.hpp"
@@ -73,18 +74,8 @@ private:
     }
 
     void launch(const Message& message) {
-        process::LaunchOptions options = message.at("options");
-        // Held back, so that nothing is sent while the command is being timed.
-        constexpr std::size_t most_held = 1U << 22U;
-        std::string held;
-        if (options.on_output) {
-            options.on_output = [&](std::string_view bytes) {
-                if (held.append(bytes).size() > most_held)
-                    wire_->send({{"kind", "output"}, {"bytes", std::exchange(held, "")}});
-            };
-        }
-        const process::Outcome outcome =
-            process::launch_run(message.at("command").get<process::Command>(), options);
+        const auto [outcome, held] =
+            executors::launch_from(message, [&](const Message& output) { wire_->send(output); });
         // A command that ended with the connection has not failed.
         process::throw_if_interrupted();
         wire_->send(

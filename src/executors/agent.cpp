@@ -50,19 +50,8 @@ void wait_for_notice() {
 }
 
 void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
-    process::LaunchOptions options = message.at("options");
-    // Held back, so that nothing is sent while the command is being timed.
-    constexpr std::size_t most_held = 1U << 22U;
-    std::string held;
-    if (options.on_output) {
-        options.on_output = [&](std::string_view bytes) {
-            if (held.append(bytes).size() > most_held)
-                say({{"kind", "output"}, {"bytes", std::exchange(held, "")}});
-        };
-    }
-    has_watchdog = options.own_watchdog;
-    const process::Outcome outcome =
-        process::launch_run(message.at("command").get<process::Command>(), options);
+    has_watchdog = message.at("options").get<process::LaunchOptions>().own_watchdog;
+    const auto [outcome, held] = launch_from(message, say);
     has_watchdog = false;
     if (!outcome.problem.empty() && outcome.ending != process::Ending::not_found && !outcome.timed_out())
         wait_for_notice();
@@ -88,6 +77,21 @@ void launch_as_asked(const Message& message, std::atomic<bool>& has_watchdog) {
 constexpr double seconds_of_silence = 10 * seconds_between_signs_of_life;
 
 }  // namespace
+
+std::pair<process::Outcome, std::string> launch_from(const Message& message,
+                                                     const std::function<void(const Message&)>& send) {
+    process::LaunchOptions options = message.at("options");
+    constexpr std::size_t most_held = 1U << 22U;
+    std::string held;
+    if (options.on_output) {
+        options.on_output = [&](std::string_view bytes) {
+            if (held.append(bytes).size() > most_held)
+                send({{"kind", "output"}, {"bytes", std::exchange(held, "")}});
+        };
+    }
+    process::Outcome outcome = process::launch_run(message.at("command").get<process::Command>(), options);
+    return {std::move(outcome), std::move(held)};
+}
 
 int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus) {
     // The other nodes of a run are held for the command's own srun.

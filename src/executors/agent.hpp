@@ -20,6 +20,11 @@ inline constexpr std::string_view agent_word = "agent";
 // nothing outlives the regress that asked. `gpus` names this machine's GPU models.
 int run_as_agent(const fs::path& marker, const std::function<std::string()>& gpus);
 
+// Runs the command that a message asks for. Its output is held back, so that nothing is sent while it is
+// being timed, unless there is very much. Gives the rest of that output too.
+std::pair<process::Outcome, std::string> launch_from(const Message& message,
+                                                     const std::function<void(const Message&)>& send);
+
 // Our end of an agent, which `words` start, here or elsewhere.
 class AgentConnection : public process::Slot {
 public:

@@ -7,11 +7,23 @@
 #include "util/errors.hpp"
 
 namespace regress::profile {
+namespace {
+
+// The copies that --via and the portable file make have only `regress` itself.
+fs::path profiler_program() {
+    const fs::path folder = fs::read_symlink(process::own_program).parent_path();
+    for (const fs::path& place : {folder, folder.parent_path() / "lib/regress"}) {
+        if (fs::exists(place / "regress-profiler")) return place / "regress-profiler";
+    }
+    return process::own_program;
+}
+
+}  // namespace
 
 process::Command under_profiler(process::Command command, const fs::path& folder, Subject subject,
                                 double interval) {
     command.words.insert(command.words.begin(),
-                         {process::own_program, std::string(profiler_word), folder,
+                         {profiler_program(), std::string(profiler_word), folder,
                           std::to_string(static_cast<int>(subject)), fmt::format("{}", interval)});
     return command;
 }

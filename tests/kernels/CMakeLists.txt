@@ -14,6 +14,7 @@ target_include_directories(kernel_test_cases PUBLIC ${PROJECT_SOURCE_DIR} ${PROJ
 target_link_libraries(kernel_test_cases PUBLIC regress_measure Catch2::Catch2WithMain)
 target_compile_definitions(kernel_test_cases PRIVATE REGRESS_FAKE_NVML="$<TARGET_FILE:fake-nvml>")
 target_compile_options(kernel_test_cases PRIVATE -O0)
+regress_precompile(kernel_test_cases ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp)
 
 # The tests for a real device, which scripts/gpu-check runs. CUDA does not start under AddressSanitizer.
 add_executable(kernel-check EXCLUDE_FROM_ALL emulated_back_end.cpp emulated_runtime.cpp)
@@ -26,6 +27,7 @@ list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 add_executable(kernel-tests emulated_back_end.cpp emulated_runtime.cpp ${kernel_sources} ${variant_sources})
 target_include_directories(kernel-tests PRIVATE ${PROJECT_BINARY_DIR}/variants)
 target_link_libraries(kernel-tests PRIVATE kernel_test_cases Threads::Threads ${CMAKE_DL_LIBS})
+regress_precompile(kernel-tests)
 add_dependencies(kernel-tests fake-nvml)
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fsanitize=address,undefined REGRESS_HAS_SANITIZERS)  # clang's are a package apart
