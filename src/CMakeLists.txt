@@ -43,6 +43,9 @@ foreach(name layout device_code profile explain git store settings executors els
   target_compile_options(regress_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# Reading a large file is mostly the JSON parser's inner loop, which g++ inlines only at -O3.
+set_source_files_properties(formats/json_tape.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 # Unoptimised, g++ 12 cannot compile Eigen's intrinsics after a precompiled header.
 set_target_properties(regress_search PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 

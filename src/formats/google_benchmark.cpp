@@ -138,7 +138,8 @@ constexpr std::array<std::string_view, 9> not_counters{"family_index", "per_fami
                                                        "rms"};
 
 GoogleRow google_row(const JsonValue& record) {
-    GoogleRow row{.name = record.at(record.has("run_name") ? "run_name" : "name").text(),
+    const std::optional<JsonValue> run_name = record.find("run_name");
+    GoogleRow row{.name = run_name ? run_name->text() : record.at("name").text(),
                   .aggregate = record.text_at("aggregate_name"),
                   .label = record.text_at("label"),
                   .instance = record.text_at("family_index") + record.text_at("per_family_instance_index")};
@@ -153,12 +154,14 @@ GoogleRow google_row(const JsonValue& record) {
     if (is_unused || record.text_at("skipped") == "true" || record.has("rms") || record.has("big_o"))
         return row;
 
-    const std::string unit = record.has("time_unit") ? record.at("time_unit").text() : "ns";
+    const std::optional<JsonValue> time_unit = record.find("time_unit");
+    const std::string unit = time_unit ? time_unit->text() : "ns";
+    row.cells.reserve(2);
     row.cells.push_back({"wall", record.at("real_time").measurement(), unit});
     for (const JsonValue& member : record.members()) {
-        if (member.key() == "cpu_time") row.cells.push_back({"cpu", member.measurement(), unit});
-        if (member.is_number() && std::ranges::find(not_counters, member.key()) == not_counters.end())
-            row.add_counter(member.key(), member.measurement());
+        const std::string_view key = member.key();
+        if (key == "cpu_time") row.cells.push_back({"cpu", member.measurement(), unit});
+        if (member.is_number() && !contains(not_counters, key)) row.add_counter(key, member.measurement());
     }
     return row;
 }

@@ -153,9 +153,13 @@ JsonValue JsonValue::at(std::string_view key) const {
 }
 
 std::vector<JsonValue> JsonValue::children() const {
+    const auto& values = tape_->values;
+    const std::uint32_t end = values[index_].end;
+    std::size_t count = 0;
+    for (std::uint32_t at = index_ + 1; at < end; at = values[at].end) ++count;
     std::vector<JsonValue> all;
-    for (std::uint32_t at = index_ + 1; at < tape_->values[index_].end; at = tape_->values[at].end)
-        all.push_back({tape_, at});
+    all.reserve(count);
+    for (std::uint32_t at = index_ + 1; at < end; at = values[at].end) all.push_back({tape_, at});
     return all;
 }
 
@@ -263,6 +267,10 @@ void JsonValue::reject(std::string_view expected) const {
 
 std::string JsonValue::place() const {
     return tape_->place_of(tape_->values[index_].offset);
+}
+
+std::size_t JsonValue::offset() const {
+    return tape_->values[index_].offset;
 }
 
 std::string to_text(const Json& json) {

@@ -65,6 +65,8 @@ public:
 
     // "file:line".
     [[nodiscard]] std::string place() const;
+    // Of a byte of it, in the text that it was found in.
+    [[nodiscard]] std::size_t offset() const;
 
 private:
     JsonValue(std::shared_ptr<const JsonTape> tape, std::uint32_t index)
