@@ -25,6 +25,13 @@ void settle_if_equal(Row& row) {
 
 }  // namespace
 
+void SuiteIndex::introduce(SuiteResults suite) {
+    listed_.push_back(transformed(suite.benchmarks(), [](const Reported& each) {
+        return Identity{each.selector, each.identity.scope};
+    }));
+    first_.push_back(std::move(suite));
+}
+
 std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
     if (first_.empty()) throw Failure("the suite was stopped at its time limit; raise --timeout");
     is_settled_ = true;
@@ -108,6 +115,7 @@ Sample SuiteIndex::read_keys(SuiteResults suite, const std::string& runner, std:
     if (name_pairing_) name_pairing_->apply(side, suite);
     Values values;
     Sample sample{.notes = suite.notes};
+    if (choice_.metrics.empty()) sample.notes.add(suite.unjudged);
     std::map<const Reported*, std::string> problems;
     for (const Pairing& pairing : pair_up(first_.front(), suite, choice_)) {
         if (pairing.a == nullptr) continue;

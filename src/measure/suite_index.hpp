@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <set>
@@ -23,7 +24,7 @@ public:
     [[nodiscard]] bool is_settled() const { return is_settled_; }
 
     // A side's first results: A's, then B's if there is one.
-    void introduce(SuiteResults suite) { first_.push_back(std::move(suite)); }
+    void introduce(SuiteResults suite);
 
     [[nodiscard]] const SuiteResults* first_results() const {
         return first_.empty() ? nullptr : first_.data();
@@ -31,7 +32,9 @@ public:
 
     // For a first run that turned out to be of the wrong code.
     void forget_last_results() {
-        if (!is_settled()) first_.pop_back();
+        if (is_settled()) return;
+        first_.pop_back();
+        listed_.pop_back();
     }
 
     // Gives a metric spec for each row that every side has, and the other rows as they stand.
@@ -48,6 +51,10 @@ public:
     // What the harness calls the wanted benchmarks. Empty if it has to run them all.
     [[nodiscard]] std::set<std::string> selection(std::size_t side = 0) const;
     [[nodiscard]] const std::string& harness() const { return first_.front().harness; }
+    // All that the side's first run gave, each with its selector as its name.
+    [[nodiscard]] const std::vector<Identity>& listed(std::size_t side) const {
+        return listed_.at(std::min(side, listed_.size() - 1));
+    }
     void stop_selecting() { may_select_ = false; }
     // Whether asking for a few benchmarks saves time, as far as the runs have shown by how many they gave.
     [[nodiscard]] bool can_narrow() const { return may_select_ && !gives_more_than_asked_; }
@@ -68,6 +75,7 @@ private:
     std::optional<std::array<Regex, 2>> patterns_;
     std::optional<NamePairing> name_pairing_;
     std::vector<SuiteResults> first_;
+    std::vector<std::vector<Identity>> listed_;
     bool is_settled_ = false;
     bool may_select_ = true;
     bool gives_more_than_asked_ = false;

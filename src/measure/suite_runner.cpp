@@ -54,10 +54,24 @@ std::string go_pattern(const std::string& name) {
     return join(parts, "/");
 }
 
-// What pytest's -k takes as one word. Without its parameters, a name selects them all.
-std::string pytest_keyword(const std::string& name) {
-    static const Regex word(R"(\A[\w:+.\[\]/-]+\z)");
-    return word.is_in(name) ? name : name.substr(0, name.find('['));
+// pytest keeps only the last -k, which may be the user's, in the command or in a config. --deselect adds to
+// that, but takes every test whose id starts with its own.
+std::vector<std::string> pytest_arguments(const std::set<std::string>& selectors,
+                                          const std::vector<Identity>& listed) {
+    constexpr std::size_t most_bytes = 500'000;  // of all arguments together, Linux allows 2 MiB
+    std::set<std::string> wanted;
+    std::set<std::string> others;
+    for (const Identity& test : listed)
+        (selectors.contains(test.name) ? wanted : others).insert(test.scope + "::" + test.name);
+    std::vector<std::string> arguments{"--benchmark-only"};
+    std::size_t bytes = 0;
+    for (const std::string& id : others) {
+        const auto next = wanted.lower_bound(id);
+        if (next != wanted.end() && next->starts_with(id)) continue;
+        bytes += arguments.emplace_back("--deselect=" + id).size();
+        if (bytes > most_bytes) break;
+    }
+    return arguments;
 }
 
 template <typename Write>
@@ -74,7 +88,7 @@ process::Command SuiteRunner::command_for(const std::set<std::string>& selection
     if (!selection.empty() && suite_.with_filter) {
         command = suite_.with_filter(filter_pattern(index_->harness(), selection));
     } else if (!selection.empty() && suite_.takes_arguments) {
-        append(command.words, filter_arguments(index_->harness(), selection));
+        append(command.words, filter_arguments(index_->harness(), selection, index_->listed(suite_.side)));
     }
     return suite_.driver ? suite_.driver->attached_to(std::move(command), selection) : command;
 }
@@ -155,13 +169,13 @@ std::string filter_pattern(const std::string& harness, const std::set<std::strin
     return pattern.empty() ? ".*" : pattern;
 }
 
-std::vector<std::string> filter_arguments(const std::string& harness,
-                                          const std::set<std::string>& selectors) {
+std::vector<std::string> filter_arguments(const std::string& harness, const std::set<std::string>& selectors,
+                                          const std::vector<Identity>& listed) {
+    if (harness == "pytest") return pytest_arguments(selectors, listed);
     const std::string pattern = filter_pattern(harness, selectors);
     if (pattern == ".*") return {};
     if (harness == "gbench") return {"--benchmark_filter=" + pattern};
     if (harness == "go") return {"-test.bench=" + pattern};
-    if (harness == "pytest") return {"-k", joined(selectors, " or ", pytest_keyword)};
     if (harness == "vitest")
         return {"-t", joined(selectors, "|",
                              [](const std::string& name) { return escape_in_pattern(name) + "$"; })};

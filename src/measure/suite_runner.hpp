@@ -45,8 +45,10 @@ private:
 // A regular expression for exactly these, or for everything if there are none or too many.
 std::string filter_pattern(const std::string& harness, const std::set<std::string>& selectors);
 
-// The arguments that make the harness run at least these. None if it has no way to be told.
-std::vector<std::string> filter_arguments(const std::string& harness, const std::set<std::string>& selectors);
+// The arguments that make the harness run at least these of the listed ones. None if it has no way to be
+// told.
+std::vector<std::string> filter_arguments(const std::string& harness, const std::set<std::string>& selectors,
+                                          const std::vector<Identity>& listed = {});
 
 // The command line, with whatever makes its harness write its samples to {output}. `words` are the line's.
 std::string with_result_file(std::string line, const std::vector<std::string>& words);

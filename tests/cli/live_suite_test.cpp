@@ -97,7 +97,10 @@ TEST_CASE("each harness is asked for its benchmarks in its own way") {
     CHECK(filter_arguments("go", {"BenchmarkA/x.y-8"}) ==
           Added{R"(-test.bench=^BenchmarkA$/^x\.y(-[0-9]+)?$)"});
     CHECK(filter_arguments("catch2", {"a, b", "c"}) == Added{R"(a\, b,c)"});
-    CHECK(filter_arguments("pytest", {"test_a[1-x]", "test_b[x y]"}) == Added{"-k", "test_a[1-x] or test_b"});
+    // Not -k, which would replace the user's. Nor test_b, which would take test_b_large along.
+    CHECK(filter_arguments("pytest", {"test_b_large"},
+                           {{"test_a[x y]", "t.py"}, {"test_b", "t.py"}, {"test_b_large", "t.py"}}) ==
+          Added{"--benchmark-only", "--deselect=t.py::test_a[x y]"});
     CHECK(filter_arguments("jmh", {"a"}).empty());
     CHECK(filter_arguments("gbench", {std::string(100'000, 'a')}).empty());
 }
