@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "results/direction.hpp"
 #include "results/units.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
@@ -12,9 +13,14 @@
 namespace regress::formats {
 namespace {
 
-bool could_be_either(const std::string& text) {
-    static const Regex one_group(R"(\A-?[1-9]\d{0,2}[.,]\d{3}\z)");
-    return one_group.is_in(text);
+// As 1,234 and -12.500 could. A table may ask this of millions of cells.
+bool could_be_either(std::string_view text) {
+    if (text.starts_with('-')) text.remove_prefix(1);
+    if (text.size() < 5 || text.size() > 7 || text.front() == '0') return false;
+    const char mark = text[text.size() - 4];
+    const auto digits =
+        std::ranges::count_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return (mark == '.' || mark == ',') && digits + 1 == std::ssize(text);
 }
 
 // The decimal mark that the number shows, or 0.
@@ -111,7 +117,19 @@ std::map<std::size_t, std::string> CsvTitles::after(std::string_view prefix) con
     return found;
 }
 
+bool is_no_value(std::string_view text) {
+    static const Regex word(R"((?i)\A(?:-+|–|\?|—|#?n/?a|n\.a\.|null|none|nil)\z)");
+    return word.is_in(text);
+}
+
+bool is_no_result(std::string_view text) {
+    static const Regex word(
+        R"((?i)\A(?:(?:cuda )?oom|out of memory|dnf|fail(?:ed|ure)?|err(?:or)?|crash(?:ed)?|timed?[-_ ]?out|killed|skip(?:ped)?)\z)");
+    return is_no_value(text) || word.is_in(text);
+}
+
 bool is_amount(CsvCell cell) {
+    take_error(cell);
     take_unit(cell);
     return parse_written_number(cell.text).has_value();
 }
@@ -127,13 +145,28 @@ std::string plain_unit(const std::string& unit) {
     return lower != "m" && (seconds_in(lower) || lower == "bytes") ? lower : unit;
 }
 
+std::string snake_title(std::string title) {
+    static const Regex hump(R"(([a-z]{2}|\d)([A-Z]))");
+    static const Regex gap(R"([-_ .]+)");
+    hump.replace_all(title, R"(\1_\2)");
+    gap.replace_all(title, "_");
+    return plain_title(title);
+}
+
 std::string unit_in_title(const std::string& title) {
-    static const Regex unit(
-        R"((?i)[(\[]\s*([^)\]]+?)\s*[)\]]\z|[_ ]((?:per[_ ])?(?:ns|us|ms|s|sec|seconds|bytes))\z)");
-    const Regex::Groups found = unit.find(title);
-    return found.empty() || plain_title(std::string(found[2])).starts_with("per")
-               ? ""
-               : plain_unit(std::string(found[1]) + std::string(found[2]));
+    static const Regex in_brackets(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z)");
+    static const Regex last_word(R"((per)?_(?:(ns|us|ms|s|sec|seconds|bytes)|([kmg])(i?)b)\z)");
+    if (const Regex::Groups found = in_brackets.find(title); !found.empty())
+        return found[1].ends_with("etter") ? "" : plain_unit(std::string(found[1]));
+    const std::string words = snake_title(title);
+    if (const NameEnding ending = ending_of(words); ending.is_doubtful || !ending.rate.empty())
+        return ending.rate;
+    const Regex::Groups found = last_word.find(words);
+    if (found.empty() || !found[1].empty()) return "";
+    if (!found[2].empty()) return std::string(found[2]);
+    // A bandwidth in MB is one for each second.
+    if (direction_of({words}).better == Better::higher) return "";
+    return fmt::format("{:c}{}B", std::toupper(found[3].front()), found[4]);
 }
 
 std::string take_unit(CsvCell& cell) {
@@ -144,6 +177,17 @@ std::string take_unit(CsvCell& cell) {
     std::string unit(found[2]);
     cell.text.resize(found[1].size());
     return unit;
+}
+
+std::string take_error(CsvCell& cell) {
+    const std::size_t sign = std::min(cell.text.find("±"), cell.text.find("+/-"));
+    if (sign == std::string::npos) return "";
+    std::string error(trim(cell.text.substr(cell.text[sign] == '+' ? sign + 3 : sign + 2)));
+    cell.text = std::string(trim(cell.text.substr(0, sign)));
+    CsvCell number = cell;
+    CsvCell rest{error};
+    if (const std::string unit = take_unit(rest); unit != "%" && take_unit(number).empty()) cell.text += unit;
+    return error;
 }
 
 CsvNumbers::CsvNumbers(const SourceText& source, char separator, const std::vector<const CsvRow*>& rows,
@@ -157,6 +201,7 @@ CsvNumbers::CsvNumbers(const SourceText& source, char separator, const std::vect
 void CsvNumbers::learn_from(const std::string& cell) {
     if (decimal_mark_ != 0) return;
     CsvCell number{cell};
+    take_error(number);
     take_unit(number);
     if (!parse_written_number(number.text, decimal_mark_in(number.text))) return;
     decimal_mark_ = decimal_mark_in(number.text);

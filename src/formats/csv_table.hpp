@@ -82,7 +82,13 @@ private:
     std::vector<std::string> plain_;
 };
 
-// Whether it holds a number, with or without a unit.
+// Whether it says that there is no number, as "-" and "N/A" do.
+bool is_no_value(std::string_view text);
+
+// The same, or that there is none since something went wrong, as "OOM" does.
+bool is_no_result(std::string_view text);
+
+// Whether it holds a number, with or without a unit and an error.
 bool is_amount(CsvCell cell);
 
 // The first cell that matches, or no_column.
@@ -91,11 +97,17 @@ std::size_t column_like(const CsvRow& row, const Regex& title);
 // A unit of time in lower case, and any other as it is.
 std::string plain_unit(const std::string& unit);
 
-// From "time (ms)", "size [KB]" or "time_ms".
+// In lower case, with an underscore between each two of its words, also where it had "timeMs".
+std::string snake_title(std::string title);
+
+// From "time (ms)", "size [KB]", "time_ms" or "tok_s".
 std::string unit_in_title(const std::string& title);
 
 // Cuts off the unit that may follow a number in its cell, and gives it.
 std::string take_unit(CsvCell& cell);
+
+// Cuts off the error in "10.5 ± 0.3 ms", and gives it. The number keeps the unit.
+std::string take_error(CsvCell& cell);
 
 // A table's numbers, with a decimal point or a decimal comma, as the clear ones among them show.
 class CsvNumbers {

@@ -10,12 +10,11 @@ std::optional<TableModel> jmh_model(const CsvTitles& titles) {
 
     // The title's "99.9%" is written as the locale has it.
     const std::map<std::size_t, std::string> errors = titles.after("score_error");
-    TableModel model{
-        .name = titles["benchmark"],
-        .scope = titles["mode"],
-        .params = titles.after("param:_"),
-        .values = {{titles["score"], "value", "", titles["unit"]}},
-        .error = {errors.empty() ? no_column : errors.begin()->first, standard_errors_in_jmh_error}};
+    TableModel model{.name = titles["benchmark"],
+                     .scope = titles["mode"],
+                     .params = titles.after("param:_"),
+                     .values = {{titles["score"], "value", "", titles["unit"]}}};
+    if (!errors.empty()) model.values.front().error = {errors.begin()->first, standard_errors_in_jmh_error};
     model.params[titles["threads"]] = "threads";
     return model;
 }
@@ -46,13 +45,14 @@ std::optional<TableModel> dynamo_model(const CsvTitles& titles) {
 // Its "error %" holds a fraction.
 std::optional<TableModel> nanobench_model(const CsvTitles& titles) {
     if (!titles.has({"title", "name", "batch", "elapsed"})) return std::nullopt;
-    return TableModel{.name = titles["name"],
-                      .scope = titles["title"],
-                      .values = {{titles["elapsed"], "wall", "s"},
-                                 {titles["instructions"], "instructions", ""},
-                                 {titles["branch_misses"], "branch misses", ""}},
-                      .divisor = titles["batch"],
-                      .error = {.place = titles["error_%"], .is_relative = true}};
+    TableModel model{.name = titles["name"],
+                     .scope = titles["title"],
+                     .values = {{titles["elapsed"], "wall", "s"},
+                                {titles["instructions"], "instructions", ""},
+                                {titles["branch_misses"], "branch misses", ""}},
+                     .divisor = titles["batch"]};
+    model.values.front().error = {.place = titles["error_%"], .is_relative = true};
+    return model;
 }
 
 // raw.csv has a row for each sample. Its "value" is a parameter.
@@ -64,15 +64,28 @@ std::optional<TableModel> criterion_model(const CsvTitles& titles) {
                       .divisor = titles["iteration_count"]};
 }
 
-// hyperfine makes ten runs or more, unless it is told otherwise.
-constexpr double root_of_ten = 3.16;
+// Its settings and parameters stand before the mean, under any titles. Its error is half of a 99.9% interval,
+// as JMH's is.
+std::optional<TableModel> benchmark_dotnet_model(const CsvTitles& titles) {
+    if (!titles.has({"method", "mean", "error"}) || titles["method"] > titles["mean"]) return std::nullopt;
+    TableModel model{
+        .name = titles["method"],
+        .values = {
+            {titles["mean"], "value"}, {titles["median"], "Median"}, {titles["allocated"], "Allocated"}}};
+    model.values.front().error = {titles["error"], standard_errors_in_jmh_error};
+    std::vector<TraitColumn>& traits = model.traits.emplace();
+    for (std::size_t at = titles["mean"]; at-- > 0;) {
+        if (at != model.name) traits.push_back({at});
+    }
+    return model;
+}
 
 std::optional<TableModel> hyperfine_model(const CsvTitles& titles) {
     if (!titles.has({"command", "mean", "stddev", "median", "user", "system"})) return std::nullopt;
     TableModel model{.name = titles["command"],
                      .params = titles.after("parameter_"),
-                     .values = {{titles["median"], "value", "s"}},
-                     .error = {titles["stddev"], root_of_ten}};
+                     .values = {{titles["median"], "value", "s"}}};
+    model.values.front().error = {titles["stddev"], standard_errors_in_a_deviation};
     for (const char* title : {"mean", "user", "system", "min", "max"})
         model.values.push_back({titles[title], title, "s"});
     return model;
@@ -86,9 +99,9 @@ std::optional<TableModel> hyperfine_2_model(const CsvTitles& titles) {
         if (!title.ends_with(suffix)) continue;
         const std::string name = title.substr(0, title.size() - suffix.size());
         if (!titles.has({"command", name + "_unit", name + "_stddev"})) continue;
-        if (model.values.empty()) model.error = {titles[name + "_stddev"], root_of_ten};
         const bool is_count = !name.starts_with("time_") && !name.starts_with("memory_");
         model.values.push_back({titles[title], hyperfine_metric(name), "", titles[name + "_unit"], is_count});
+        model.values.back().error = {titles[name + "_stddev"], standard_errors_in_a_deviation};
     }
     return model.values.empty() ? std::nullopt : std::optional(model);
 }
@@ -102,6 +115,7 @@ std::optional<TableModel> known_model(const CsvRow& titles) {
                                             {"pytorch", &dynamo_model},
                                             {"nanobench", &nanobench_model},
                                             {"criterion", &criterion_model},
+                                            {"benchmarkdotnet", &benchmark_dotnet_model},
                                             {"hyperfine", &hyperfine_model},
                                             {"hyperfine", &hyperfine_2_model}}) {
         std::optional<TableModel> model = model_of(known);

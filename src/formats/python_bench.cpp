@@ -106,6 +106,13 @@ void add_asv_result(AsvColumns& columns, std::size_t index, std::string_view nam
             metric, (high->measurement() - low->measurement()) / width_of_99_percent / result.measurement());
 }
 
+// A digest of the benchmark's source, or what its author set.
+std::string asv_version(AsvColumns& columns, const JsonValue& json, std::string_view name) {
+    if (const std::vector<JsonValue>& cell = columns["version"]; !cell.empty())
+        return cell.front().is_text() ? cell.front().text() : "";
+    return json.has("benchmark_version") ? json.at("benchmark_version").text_at(name) : "";
+}
+
 }  // namespace
 
 void read_pyperf(const JsonValue& json, SuiteResults& suite) {
@@ -150,7 +157,9 @@ void read_asv(const JsonValue& json, SuiteResults& suite) {
         AsvColumns columns = columns_of_result(result, names);
         for (std::size_t index = 0; index < columns["result"].size(); ++index) {
             const std::string name = std::string(result.key()) + arguments_at(index, columns["params"]);
-            add_asv_result(columns, index, result.key(), suite.another({name}));
+            Reported& benchmark = suite.another({name});
+            add_asv_result(columns, index, result.key(), benchmark);
+            benchmark.version = asv_version(columns, json, result.key());
         }
     }
     suite.commits = {json.text_at("commit_hash")};

@@ -12,10 +12,11 @@ template <typename Source>
 struct Reader {
     const char* harness;
     void (*read)(const Source&, SuiteResults&);
+    bool reads_documents = false;
 };
 
 // In each list, the readers that ask least of a file come last.
-constexpr std::array<Reader<JsonValue>, 18> json_readers{{
+constexpr std::array<Reader<JsonValue>, 19> json_readers{{
     {"regress", read_own_results},
     {"asv", read_driver_json},
     {"benchmarkjs", read_driver_json},
@@ -32,11 +33,12 @@ constexpr std::array<Reader<JsonValue>, 18> json_readers{{
     {"asv", read_asv},
     {"benchmarkdotnet", read_benchmark_dotnet},
     {"vitest", read_vitest},
+    {"k6", read_k6_json},
     {"custom", read_custom_json},
     {"bencher", read_bencher},
 }};
 
-constexpr std::array<Reader<SourceText>, 19> text_readers{{
+constexpr std::array<Reader<SourceText>, 27> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
@@ -47,21 +49,30 @@ constexpr std::array<Reader<SourceText>, 19> text_readers{{
     {"llama", read_llama_bench},
     {"divan", read_divan},
     {"benchmarkjs", read_benchmark_js},
+    {"jmh", read_jmh_console},
+    {"vllm", read_vllm},
+    {"k6", read_k6_text},
+    {"wrk", read_wrk},
     {"go", read_go},
     {"cargo", read_cargo},
     {"criterion", read_criterion},
+    {"jmeter", read_jmeter},
+    {"benchmarkdotnet", read_plain_csv},
     {"criterion", read_plain_csv},
     {"hyperfine", read_plain_csv},
     {"jmh", read_plain_csv},
     {"nanobench", read_plain_csv},
     {"pytorch", read_plain_csv},
+    {"markdown", read_markdown_tables, true},
+    {"records", read_json_records, true},
     {"csv", read_plain_csv},
 }};
 
 template <typename Source, std::size_t Count>
 SuiteResults first_to_read(const Source& source, const std::array<Reader<Source>, Count>& readers,
-                           const std::string& harness) {
-    for (const auto& [name, read] : readers) {
+                           const std::string& harness, Documents documents) {
+    for (const auto& [name, read, reads_documents] : readers) {
+        if (reads_documents && documents == Documents::pass_over) continue;
         SuiteResults suite;
         suite.harness = name;
         if (harness == "auto" || harness == name) read(source, suite);
@@ -89,14 +100,15 @@ std::vector<std::string> harness_names() {
     return names;
 }
 
-SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness) {
+SuiteResults read_results(std::string bytes, const std::string& file, const std::string& harness,
+                          Documents documents) {
     SourceText source(std::move(bytes), file);
     if (!starts_with_titles(source)) source.strip_log_prefixes();
 
     SuiteResults suite;
     for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results))
-        suite.merge(first_to_read(json, json_readers, harness));
-    if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness);
+        suite.merge(first_to_read(json, json_readers, harness, documents));
+    if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness, documents);
     // A log may hold a table as well as the JSON, but of the same runs.
     return suite;
 }

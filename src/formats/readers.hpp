@@ -18,6 +18,7 @@ void read_driver_json(const JsonValue& json, SuiteResults& suite);  // of the su
 void read_google_json(const JsonValue& json, SuiteResults& suite);
 void read_hyperfine(const JsonValue& json, SuiteResults& suite);
 void read_jmh(const JsonValue& json, SuiteResults& suite);
+void read_k6_json(const JsonValue& json, SuiteResults& suite);
 void read_meson(const JsonValue& json, SuiteResults& suite);
 void read_nanobench_json(const JsonValue& json, SuiteResults& suite);
 void read_nvbench(const JsonValue& json, SuiteResults& suite);
@@ -37,9 +38,16 @@ void read_go(const SourceText& source, SuiteResults& suite);
 void read_go_events(const SourceText& source, SuiteResults& suite);
 void read_google_console(const SourceText& source, SuiteResults& suite);
 void read_google_csv(const SourceText& source, SuiteResults& suite);
+void read_jmeter(const SourceText& source, SuiteResults& suite);
+void read_jmh_console(const SourceText& source, SuiteResults& suite);
+void read_json_records(const SourceText& source, SuiteResults& suite);
+void read_k6_text(const SourceText& source, SuiteResults& suite);
 void read_llama_bench(const SourceText& source, SuiteResults& suite);
+void read_markdown_tables(const SourceText& source, SuiteResults& suite);
 void read_nanobench_table(const SourceText& source, SuiteResults& suite);
 void read_operator_text(const SourceText& source, SuiteResults& suite);
+void read_vllm(const SourceText& source, SuiteResults& suite);
+void read_wrk(const SourceText& source, SuiteResults& suite);
 // Any table if the suite's harness is "csv", and otherwise only that harness's own.
 void read_plain_csv(const SourceText& source, SuiteResults& suite);
 

@@ -15,10 +15,14 @@
 namespace regress::formats {
 namespace {
 
-// The last line of the text that is not blank.
+// The last line of the text that is neither blank nor one of criterion's complaints.
 std::string_view last_line_in(std::string_view text) {
-    text = trim(text);
-    return trim(text.substr(text.rfind('\n') + 1));
+    for (text = trim(text);; text = trim(text)) {
+        const std::size_t start = text.rfind('\n') + 1;
+        const std::size_t complaint = text.find("Criterion.rs ERROR", start);
+        if (complaint == std::string_view::npos) return trim(text.substr(start));
+        text = text.substr(0, complaint);
+    }
 }
 
 // Cargo names each program that it starts, with a hash that changes from build to build.
@@ -71,7 +75,9 @@ JsonValue json_in(const SourceText& source) {
 }  // namespace
 
 void read_cargo(const SourceText& source, SuiteResults& suite) {
-    static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.\s+(bench:|FAILED|ignored|ok))");
+    static const Regex head(R"((?:^|\s)test\s+(\S[^\n]*?)\s+\.\.\.(?:\s|\z))");
+    // What the benchmark or criterion prints may stand between the name and this.
+    static const Regex outcome(R"(\A\s*(bench:|FAILED|ignored|ok)|(?:^|\s)(bench:)\s+\d|^(FAILED)$)");
     static const Regex result(R"(\s*()" + number_pattern +
                               R"()\s+(\S+)\s+\(\+/-\s+([\d,.]+)\)(?:\s+=\s+([\d,.]+)\s+(\S+))?)");
     const std::string_view text = source.text();
@@ -81,17 +87,24 @@ void read_cargo(const SourceText& source, SuiteResults& suite) {
     for (Regex::Groups found = head.find(text); !found.empty(); found = head.find(text, from)) {
         note_program(text.substr(from, start_of(found[0], text) - from), program, suite);
         from = end_of(found[0], text);
-        if (found[2] == "ignored" || found[2] == "ok") continue;
+        const Regex::Groups next = head.find(text, from);
+        const Regex::Groups ended =
+            outcome.find(text.substr(from, next.empty() ? text.size() : start_of(next[0], text) - from));
+        const std::string_view word = ended.empty() ? ""
+                                                    : *std::ranges::max_element(std::span(ended).subspan(1),
+                                                                                {}, &std::string_view::size);
+        if (word != "bench:" && word != "FAILED") continue;
+        from = end_of(word, text);
         // On one line, a summary such as "test result: ok" runs into the next name.
         const std::size_t inner = found[1].rfind(" test ");
         Reported& benchmark = suite.again(
             {std::string(inner == std::string_view::npos ? found[1] : found[1].substr(inner + 6)), program});
-        if (found[2] == "FAILED") {
+        if (word == "FAILED") {
             benchmark.error = "it failed";
             continue;
         }
         const Regex::Groups values = result.match_start(text.substr(from));
-        if (values.empty()) source.reject_line(found[2]);
+        if (values.empty()) source.reject_line(word);
         const char* metric = conversion(values[2], "s") ? "wall" : "value";
         benchmark.add(metric, source.number(values[1]), values[2]);
         // What follows +/- is the whole range of its samples, without the outliers.
@@ -133,7 +146,7 @@ void read_criterion(const SourceText& source, SuiteResults& suite) {
 void read_divan(const SourceText& source, SuiteResults& suite) {
     static const Regex any_line(R"(^[^\n]+)");
     static const Regex titles(R"((\S+) +fastest +│ slowest +│ median)");
-    static const Regex branch(R"(\A(.*?)(?:├|╰)─ (.*?)(?: +([\d.]+ \S*s|\(ignored\)))? *(?:│|\z))");
+    static const Regex branch(R"(\A(.*?)(?:├|╰)─ (.*?)(?: +([\d.]+ (?:\S*s|[mhd])|\(ignored\)))? *(?:│|\z))");
     static const Regex statistics(R"( *([\d.]+) (\S+) *│ +([\d.]+) (\S+) *│ +([\d.]+) (\S+) *│)");
     // Under a benchmark stand its rates, and then what it allocated.
     static const Regex rate(R"(\A(?:│|\s)*[\d.]+ \S+(?:/s|Hz) *│[^/H]*\S+ *│ +([\d.]+) (\S+) *│)");

@@ -17,34 +17,7 @@ const Regex& title_of_names() {
     return title;
 }
 
-// Absent where the title alone does not tell.
-std::optional<ColumnRole> role_by_title(const std::string& title) {
-    static const std::array<std::pair<Regex, ColumnRole>, 7> roles{{
-        {title_of_names(), ColumnRole::name},
-        {Regex(R"((?i)\Aunits?\z)"), ColumnRole::unit},
-        {Regex(
-             R"((?i)\A(?:|#|id|index|seed|status|notes?|comments?|author|subject|message|host(?:name)?|url)"
-             R"(|(?:run|rep|repeat|repetition|trial|round|sample|iter|iteration|attempt)s?(?:[ _]?(?:id|no|number))?)"
-             R"(|(?:\w+[ _])?(?:date|datetime|timestamp|commit|sha|hash|revision)(?:[ _]?id)?)\z)"),
-         ColumnRole::context},
-        {Regex(
-             R"((?i)(?:\A|[^a-z])(?:min|max|std|stdd?ev|sd|sem|err|error|variance|ci|p\d\d+)(?:\z|[^a-z]))"),
-         ColumnRole::statistic},
-        {Regex(R"((?i)\A(?:value|result|score|median)\b)"), ColumnRole::value},
-        {Regex(R"((?i)\A(?:time|mean|duration|latency|seconds)(?:\b|_))"), ColumnRole::time},
-        {Regex(
-             R"((?i)\A(?:param.*|[mnk]|(?:(?:n|num|input|batch|block|problem|array|data)[ _]?)?)"
-             R"((?:size|len|length|threads?|workers|procs|cores|cpus|gpus|nodes|batch|elements|items|rows|cols|dims?|depth|level|concurrency))\z)"),
-         ColumnRole::parameter},
-    }};
-    for (const auto& [pattern, role] : roles) {
-        if (pattern.is_in(title)) return role;
-    }
-    const bool is_measured = !unit_in_title(title).empty() || !direction_of({title}).is_assumed;
-    return is_measured ? std::optional(ColumnRole::measure) : std::nullopt;
-}
-
-enum class Content : std::uint8_t { nothing, text, whole_numbers, numbers };
+enum class Content : std::uint8_t { nothing, text, no_results, whole_numbers, numbers };
 
 // Not by its first cell alone, which may be the one that is wrong.
 Content content_of(std::span<const CsvRow> rows, std::size_t column) {
@@ -52,34 +25,35 @@ Content content_of(std::span<const CsvRow> rows, std::size_t column) {
     std::size_t filled = 0;
     std::size_t amounts = 0;
     bool are_whole = true;
+    bool lacks_results = false;
     for (auto row = rows.begin(); row != rows.end() && filled < enough_cells; ++row) {
         if (text_in(*row, column).empty()) continue;
+        if (is_no_result(text_in(*row, column))) {
+            lacks_results = true;
+            continue;
+        }
         ++filled;
         amounts += is_amount((*row)[column]) ? 1 : 0;
         are_whole = are_whole && text_in(*row, column).find_first_not_of("-0123456789") == std::string::npos;
     }
-    if (filled == 0) return Content::nothing;
+    if (filled == 0) return lacks_results ? Content::no_results : Content::nothing;
     if (2 * amounts < filled) return Content::text;
     return are_whole ? Content::whole_numbers : Content::numbers;
 }
 
-// Whether it differs between rows that agree in their names and parameters.
-bool tells_rows_apart(std::size_t column, const std::vector<ColumnRole>& roles,
-                      std::span<const CsvRow> rows) {
-    std::vector<std::size_t> key;
-    for (std::size_t at = 0; at < roles.size(); ++at) {
-        if (roles[at] == ColumnRole::name || roles[at] == ColumnRole::parameter) key.push_back(at);
-    }
-    VaryingColumns varying(key, {column});
-    for (const CsvRow& row : rows) varying.add(row);
-    return !varying.found().empty();
-}
-
 // Not "4 warnings", as a sentence in a log may have it.
 bool is_measurement(CsvCell cell) {
+    if (is_no_result(cell.text)) return true;
+    take_error(cell);
     const std::string unit = take_unit(cell);
     return parse_written_number(cell.text) &&
-           (unit.empty() || conversion(unit, "s") || conversion(unit, "B"));
+           (unit.empty() || unit.ends_with("/s") || conversion(unit, "s") || conversion(unit, "B"));
+}
+
+// A name may hold a comma, and within quotes any separator.
+char separator_of_row(std::string_view line) {
+    const std::size_t other = line.find_first_of(";\t", line.starts_with('"') ? line.find('"', 1) : 0);
+    return other != std::string_view::npos ? line[other] : ',';
 }
 
 // The separator, if the line has no numbers and the row under it has some, in as many cells.
@@ -104,12 +78,51 @@ std::optional<char> separator_of_titles(std::string_view line, std::string_view 
 
 }  // namespace
 
+std::optional<ColumnRole> role_by_title(const std::string& title) {
+    static const std::array<std::pair<Regex, ColumnRole>, 7> roles{{
+        {title_of_names(), ColumnRole::name},
+        {Regex(R"((?i)\Aunits?\z)"), ColumnRole::unit},
+        {Regex(
+             R"((?i)\A(?:|#|id|index|seed|status|notes?|comments?|author|subject|message|host(?:name)?|url)"
+             R"(|(?:run|rep|repeat|repetition|trial|round|sample|iter|iteration|attempt)s?(?:[ _]?(?:id|no|number))?)"
+             R"(|(?:\w+[ _])?(?:date|datetime|timestamp|commit|sha|hash|revision)(?:[ _]?id)?)\z)"),
+         ColumnRole::context},
+        {Regex(
+             R"((?i)(?:\A|[^a-z])(?:min|max|std|stdd?ev|sd|sem|err|error|variance|ci|p\d\d+)(?:\z|[^a-z]))"),
+         ColumnRole::statistic},
+        {Regex(R"((?i)\A(?:value|result|score|median)\b)"), ColumnRole::value},
+        {Regex(R"((?i)\A(?:time|mean|duration|latency|seconds)(?:\b|_))"), ColumnRole::time},
+        {Regex(
+             R"((?i)\A(?:param.*|[mnk]|(?:(?:n|num|input|batch|block|problem|array|data)[ _]?)?)"
+             R"((?:size|len|length|threads?|workers|procs|cores|cpus|gpus|nodes|batch|elements|items|rows|cols|dims?|depth|level|concurrency)|(?:n|num)_?[cg]pu|[cg]pu_(?:count|cores|id))\z)"),
+         ColumnRole::parameter},
+    }};
+    for (const auto& [pattern, role] : roles) {
+        if (pattern.is_in(title)) return role;
+    }
+    const bool is_measured = !unit_in_title(title).empty() || !direction_of({title}).is_assumed;
+    return is_measured ? std::optional(ColumnRole::measure) : std::nullopt;
+}
+
+bool tells_rows_apart(std::size_t column, const std::vector<ColumnRole>& roles,
+                      std::span<const CsvRow> rows) {
+    std::vector<std::size_t> key;
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        if (roles[at] == ColumnRole::name || roles[at] == ColumnRole::parameter) key.push_back(at);
+    }
+    VaryingColumns varying(key, {column});
+    for (const CsvRow& row : rows) varying.add(row);
+    return !varying.found().empty();
+}
+
 std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const CsvRow> rows) {
     std::vector<ColumnRole> roles;
     std::vector<Content> contents;
     for (std::size_t at = 0; at < titles.size(); ++at) {
         ColumnRole role = role_by_title(titles[at].text).value_or(ColumnRole::unknown);
         const Content content = contents.emplace_back(content_of(rows, at));
+        // Words such as "none" stand for results only where the title promises those.
+        if (role == ColumnRole::unknown && content == Content::no_results) role = ColumnRole::parameter;
         // A column that is called the value stays one, so that a wrong cell in it is an error.
         if (is_value(role) && role != ColumnRole::value && content <= Content::text)
             role = role == ColumnRole::time || content == Content::nothing ? ColumnRole::context
@@ -130,7 +143,7 @@ std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const C
     }
     // With nothing else to judge, a title such as "size" or "p99" is the value.
     for (std::size_t at = roles.size(); at-- > 0 && std::ranges::none_of(roles, is_value);) {
-        if (roles[at] == ColumnRole::parameter && contents[at] > Content::text)
+        if (roles[at] == ColumnRole::parameter && contents[at] > Content::no_results)
             roles[at] = ColumnRole::unknown;
     }
     return roles;
@@ -149,7 +162,7 @@ std::size_t name_column(const std::vector<ColumnRole>& roles, std::span<const Cs
 }
 
 bool holds_numbers(std::span<const CsvRow> rows, std::size_t column) {
-    return content_of(rows, column) > Content::text;
+    return content_of(rows, column) > Content::no_results;
 }
 
 bool take_units_from(const CsvRow& row, CsvRow& titles) {
@@ -194,6 +207,8 @@ std::optional<TableStart> find_table(std::string_view text) {
                               R"( *"? *(?:([,;\t])|$))");
     static const Regex first_row(
         R"(^(?:"[^"\n]+"|[^,;\t\n"]+|[^;\t\n"]+) *([,;\t]) *"?(?:-?\d[\d.,' ]*(?:[eE][+-]?\d+)?|(?i:nan|inf))(?: ?[^\s\d,;]{0,2}[sB])?"? *(?:[,;\t][^\n]*)?$)");
+    static const Regex failed_row(
+        R"(^[^,;\t\n]+[,;\t] *(?:N/?A|OOM|FAILED|TIMEOUT) *(?:[,;\t] *(?:\S{0,2}[sB])?)?$)");
     // Only a few lines may stand above the table, or any log would pass for one.
     constexpr int most_lines_above = 8;
     constexpr std::size_t longest_titles = 100'000;
@@ -202,7 +217,7 @@ std::optional<TableStart> find_table(std::string_view text) {
         const std::string_view line = text.substr(from, text.find('\n', from) - from);
         const std::string_view rest = text.substr(from + line.size());
         const Regex::Groups named = titles.match_start(line);
-        const bool is_row = first_row.is_in(line);
+        const bool is_row = first_row.is_in(line) || (named.empty() && failed_row.is_in(line));
         if (!named.empty() && !is_row && !(named[1].empty() && named[2].empty()))
             return TableStart{from, named[named[2].empty() ? 1 : 2].front(), true};
         if (!is_row && line.size() < longest_titles) {
@@ -214,11 +229,7 @@ std::optional<TableStart> find_table(std::string_view text) {
         // Under other lines, it takes two rows to make a table.
         const bool is_alone =
             !trim(text.substr(0, from)).empty() && first_row.match_start(trim(rest)).empty();
-        if (is_row && !is_alone) {
-            const std::size_t other =
-                line.find_first_of(";\t", line.starts_with('"') ? line.find('"', 1) : 0);
-            return TableStart{from, other != std::string_view::npos ? line[other] : ',', false};
-        }
+        if (is_row && !is_alone) return TableStart{from, separator_of_row(line), false};
         from += line.size() + 1;
     }
     return std::nullopt;

@@ -1,6 +1,9 @@
 #include "results/direction.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cctype>
 
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
@@ -19,16 +22,21 @@ std::optional<Direction> direction_in(std::string_view words) {
     static const Regex for_each_second(
         R"((?i)(?:(?:/ ?|per[-_ ])(?:s|[mun]s|µs|min|minute|h|hour)|(?:/|per)[-_ ]?sec(?:ond)?)(?:\z|[^a-z/]))");
     static const Regex rate(
-        R"((?i)flops|speed[-_ ]?up|throughput|bandwidth|utili[sz]ation|\A[kmgt]?ops\z|(?:\A|[^a-z])[kmgtp]?(?:iops|[qrtfb]ps|hz)(?:\z|[^a-z]))");
+        R"((?i)flops|speed[-_ ]?up|throughput|goodput|bandwidth|utili[sz]ation|\A[kmgt]?ops\z|(?:\A|[^a-z])[kmgtp]?(?:iops|[qrtfb]ps|hz)(?:\z|[^a-z]))");
     static const Regex time(
-        R"((?i)time|latenc|duration|elapsed|delay|overhead|(?:\A|[^a-z])(?:[mun]s|secs?|seconds)(?:\z|[^a-z]))");
+        R"((?i)time|timing|latenc|duration|elapsed|delay|overhead|(?:\A|[^a-z])(?:[mun]s|secs?|seconds)(?:\z|[^a-z]))");
     static const Regex cost(
-        R"((?i)/(?:op|iter)|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail)");
+        R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail)");
     static const Regex score(R"((?i)\Ascore\z)");
+    static const Regex stated(R"((?i)(?:(higher)|lower) is better)");
     if (words.empty()) return std::nullopt;
+    if (const Regex::Groups way = stated.find(words); !way.empty())
+        return Direction{way[1].empty() ? Better::lower : Better::higher, false};
     if (conversion(words, "s") || conversion(words, "B")) return Direction{Better::lower, false};
-    if (for_each_second.is_in(words))
+    const NameEnding ending = ending_of(words);
+    if (for_each_second.is_in(words) || !ending.rate.empty())
         return names_a_fault(words) ? Direction{Better::lower, true} : Direction{Better::higher, false};
+    if (ending.is_doubtful) return Direction{};
     // A name such as "latency at 100 qps" holds both.
     if (time.is_in(words)) return Direction{Better::lower, rate.is_in(words)};
     if (rate.is_in(words)) return Direction{Better::higher, false};
@@ -51,6 +59,26 @@ Direction direction_of(std::initializer_list<std::string_view> unit_and_names) {
         return *direction;
     }
     return {};
+}
+
+NameEnding ending_of(std::string_view name) {
+    static const Regex last_words(R"((?i)([a-z]+)[-_ ](?:s|secs?)\z|(?:\A|[^a-z])(ops)[-_ ]([mun]s)\z)");
+    static const Regex of_time(R"((?i)time|latenc|duration|elapsed|delay|wall|(?:\A|[^a-z])per[^a-z])");
+    static const Regex of_rate(R"((?i)throughput|bandwidth)");
+    static const Regex size(R"((?i)\A([kmgt])(i?)b\z)");
+    static const Regex counted(
+        R"((?i)\A[kmg]?(?:(?:tok|req|op|it|img|msg|txn?|elem|flop|byte|bit)s?|tokens|requests|iters|images|samples|items|rows|frames|queries|events)\z)");
+    // A plural may be what is counted, or the name of what was timed, as in kmeans_s.
+    static const Regex may_be_counted(
+        R"((?i)[^siu]s\z|\A(?:token|request|iter|image|sample|item|row|frame|query|event)\z)");
+    const Regex::Groups found = last_words.find(name);
+    if (found.empty() || of_time.is_in(name)) return {};
+    if (!found[2].empty()) return {.rate = "ops/" + std::string(found[3])};
+    if (const Regex::Groups parts = size.find(found[1]); !parts.empty())
+        return {.rate =
+                    fmt::format("{:c}{}B/s", std::toupper(parts[1].front()), parts[2].empty() ? "" : "i")};
+    if (counted.is_in(found[1]) || of_rate.is_in(name)) return {.rate = std::string(found[1]) + "/s"};
+    return {.is_doubtful = may_be_counted.is_in(found[1])};
 }
 
 Note note_on_assumed_direction(const Metric& metric) {

@@ -9,6 +9,7 @@
 
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
+#include "results/shared_key.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/spelling.hpp"
@@ -65,9 +66,12 @@ std::string plain_spelling(const std::string& value) {
 // What does not count in the names of one side.
 struct Leniency {
     std::string suffix;
-    bool spelling = false;  // of parameters
+    bool spelling = false;                        // of parameters
+    std::optional<std::set<std::string>> titles;  // the only parameters that count
 
-    [[nodiscard]] std::string key_of(Identity identity) const {
+    [[nodiscard]] std::string key_of(const Reported& benchmark) const {
+        Identity identity = benchmark.identity;
+        if (titles) identity.params = params_under(*titles, benchmark);
         if (identity.name.ends_with(suffix)) identity.name.resize(identity.name.size() - suffix.size());
         for (auto& [name, value] : identity.params) value = spelling ? plain_spelling(value) : value;
         return identity.key_without_scope();
@@ -80,8 +84,7 @@ std::vector<Namesakes> group_by_name(const SuiteResults& a, const SuiteResults& 
     std::unordered_map<std::string, std::size_t> places;
     const auto add = [&](const SuiteResults& suite, const Leniency& leniency, auto side) {
         for (const Reported& benchmark : suite.benchmarks()) {
-            const auto [place, is_new] =
-                places.try_emplace(leniency.key_of(benchmark.identity), groups.size());
+            const auto [place, is_new] = places.try_emplace(leniency.key_of(benchmark), groups.size());
             if (is_new) groups.emplace_back();
             (groups[place->second].*side).push_back(&benchmark);
         }
@@ -114,6 +117,11 @@ std::vector<Namesakes> best_groups(const SuiteResults& a, const SuiteResults& b)
     const auto has_params = [](const Reported& benchmark) { return !benchmark.identity.params.empty(); };
     if (std::ranges::any_of(a.benchmarks(), has_params))
         tries.emplace_back(Leniency{.spelling = true}, Leniency{.spelling = true});
+    if (a.trait_titles || b.trait_titles) {
+        const std::set<std::string> titles = shared_key(a, b);
+        for (const bool spelling : {false, true})
+            tries.emplace_back(Leniency{"", spelling, titles}, Leniency{"", spelling, titles});
+    }
     for (const auto& [one, other] : tries) {
         std::vector<Namesakes> groups = group_by_name(a, b, one, other);
         if (groups.size() < best.size() && std::ranges::all_of(groups, keeps_parameters_apart))
@@ -128,9 +136,65 @@ Pairing failure(const BenchmarkId& id, const Metric& metric, std::string_view si
             problem};
 }
 
+// Why B's results say nothing of A's, if so.
+std::string obstacle_between(const Reported& a, const Reported& b) {
+    if (!a.version.empty() && !b.version.empty() && a.version != b.version)
+        return "its harness says that the benchmark itself was rewritten; measure both sides with one "
+               "version of it";
+    if (b.status.empty() || a.status == b.status) return "";
+    return fmt::format("its status has become '{}'; if that is a success, write 'ok'", b.status);
+}
+
+// B's column for one of A's. Formats differ in what they call their main column.
+const Column* counterpart_of(const Column& of_a, const Reported& b, bool is_main) {
+    if (const auto titled = std::ranges::find(b.columns, of_a.title, &Column::title);
+        !of_a.title.empty() && titled != b.columns.end())
+        return &*titled;
+    if (const Column* named = column_named(b, of_a.metric.name)) return named;
+    const Column& main = b.columns.front();
+    // Of a table's several measurements, none stands in for another.
+    const bool has_a_main = of_a.judged == Judged::if_first || main.judged == Judged::if_first;
+    return is_main && has_a_main && conversion(main.metric.unit, of_a.metric.unit) ? &main : nullptr;
+}
+
+// Why the benchmark has no number to judge, if that is a failure. A table's cell does not just go away.
+std::string lack_in(const Reported& benchmark, const Column* own, const std::string& metric,
+                    const Column* of_a) {
+    const auto withheld = benchmark.withheld.find(own != nullptr ? own->metric.name : metric);
+    if (withheld != benchmark.withheld.end()) return withheld->second;
+    if (own != nullptr || of_a == nullptr || of_a->judged == Judged::if_first) return "";
+    return fmt::format("it has no number for '{}'", of_a->title.empty() ? metric : of_a->title);
+}
+
+void note_differences(const Reported& a, const Reported& b, std::vector<Note>& notes) {
+    for (const auto& [title, cell] : a.traits) {
+        const auto other = b.traits.find(title);
+        if (other != b.traits.end() && cell != other->second &&
+            plain_spelling(cell) != plain_spelling(other->second))
+            notes.push_back(note::matched_despite(title));
+    }
+    for (const auto& [name, value] : a.identity.params) {
+        const auto other = b.identity.params.find(name);
+        if (other != b.identity.params.end() && value != other->second &&
+            plain_spelling(value) == plain_spelling(other->second))
+            notes.push_back(note::matched_by_value());
+    }
+}
+
+// By name, one of the rows that only B has.
+std::map<std::string, const Reported*> newcomers_in(const std::vector<Namesakes>& groups) {
+    std::map<std::string, const Reported*> newcomers;
+    for (const Namesakes& group : groups) {
+        if (group.a.empty()) newcomers.emplace(group.b.front()->identity.name, group.b.front());
+    }
+    return newcomers;
+}
+
 class Pairer {
 public:
-    Pairer(const ColumnChoice& choice, bool all_columns) : choice_(&choice), all_columns_(all_columns) {}
+    // A row of A that is lost beside one of the `suspects` may be that very row, under a wrong parameter.
+    Pairer(const ColumnChoice& choice, bool all_columns, std::map<std::string, const Reported*> suspects)
+        : choice_(&choice), all_columns_(all_columns), suspects_(std::move(suspects)) {}
 
     void add(const Namesakes& group) {
         const bool repeats = group.a.size() > 1 || group.b.size() > 1;
@@ -160,38 +224,63 @@ private:
                                  ? fmt::format("{} ({})", identity.name, identity.scope)
                                  : identity.name,
                              "", identity.device, identity.params};
-        for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
-            if (side == nullptr || side->error.empty()) continue;
+        if (const auto [side, problem] = problem_of(a, b); !problem.empty()) {
             const Metric metric = first.columns.empty() ? Metric{"wall", "s"} : first.columns.front().metric;
-            pairings.emplace_back(failure(id, metric, name, side->error)).a = a;
+            pairings.emplace_back(failure(id, metric, side, problem)).a = a;
             return;
         }
-        for (const std::string& metric : metrics_for(first)) add_metric(id, metric, a, b);
+        for (const std::string& metric : metrics_for(first, b)) add_metric(id, metric, a, b);
+    }
+
+    // The side, and what keeps the whole benchmark from being judged.
+    [[nodiscard]] std::pair<const char*, std::string> problem_of(const Reported* a, const Reported* b) const {
+        if (a != nullptr && !a->error.empty()) return {"A", a->error};
+        if (b != nullptr && !b->error.empty()) return {"B", b->error};
+        if (a == nullptr) return {};
+        if (b != nullptr) return {"B", obstacle_between(*a, *b)};
+        const auto suspect = suspects_.find(a->identity.name);
+        if (suspect == suspects_.end()) return {};
+        const Identity& other = suspect->second->identity;
+        return {
+            "B",
+            fmt::format("no row matches it, while '{}' is new; if a column in which they differ is a result, "
+                        "move it behind the measurements or leave it out",
+                        title_of({other.name, "", other.device, other.params}))};
     }
 
     void add_metric(const BenchmarkId& id, const std::string& metric, const Reported* a, const Reported* b) {
-        for (const auto& [side, name] : {std::pair(a, "A"), {b, "B"}}) {
-            if (side == nullptr || !side->withheld.contains(metric)) continue;
-            pairings.emplace_back(failure(id, {metric}, name, side->withheld.at(metric))).a = a;
-            return;
-        }
         const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
         const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
-        // Formats differ in what they call their main column.
-        const bool is_main = of_a != nullptr && of_a == &a->columns.front() && choice_->metrics.empty();
-        if (is_main && b != nullptr && of_b == nullptr &&
-            conversion(b->columns.front().metric.unit, of_a->metric.unit))
-            of_b = &b->columns.front();
-        if (of_a == nullptr && of_b == nullptr) return;
+        if (of_a != nullptr && b != nullptr && (of_b == nullptr || choice_->metrics.empty()))
+            of_b = counterpart_of(*of_a, *b, of_a == a->columns.data() && choice_->metrics.empty());
+        const Column* known = of_a != nullptr ? of_a : of_b;
+        for (const auto& [side, column, name] : {std::tuple(a, of_a, "A"), {b, of_b, "B"}}) {
+            const std::string problem = side != nullptr ? lack_in(*side, column, metric, of_a) : "";
+            if (problem.empty()) continue;
+            pairings
+                .emplace_back(failure(id, known != nullptr ? known->metric : Metric{metric}, name, problem))
+                .a = a;
+            return;
+        }
+        if (known == nullptr) return;
         pairings.emplace_back(pairing_of(id, of_a, of_b)).a = a;
-        if (a != nullptr && b != nullptr && a->identity.params != b->identity.params)
-            pairings.back().notes.push_back(note::matched_by_value());
+        if (a != nullptr && b != nullptr) note_differences(*a, *b, pairings.back().notes);
     }
 
-    [[nodiscard]] std::vector<std::string> metrics_for(const Reported& benchmark) const {
-        std::vector<std::string> names = choice_->metrics;
-        for (const Column& column : benchmark.columns) {
-            if (choice_->metrics.empty() && (names.empty() || all_columns_))
+    [[nodiscard]] std::vector<std::string> metrics_for(const Reported& first, const Reported* b) const {
+        if (!choice_->metrics.empty()) return choice_->metrics;
+        std::vector<std::string> names;
+        for (const Column& column : first.columns) {
+            if (column.judged == Judged::always ||
+                (column.judged == Judged::if_first && (names.empty() || all_columns_)))
+                names.push_back(column.metric.name);
+        }
+        if (b == nullptr || first.columns.front().judged == Judged::if_first) return names;
+        for (const Column& column : b->columns) {
+            const auto is_its_counterpart = [&](const Column& own) {
+                return own.judged == Judged::always && counterpart_of(own, *b, false) == &column;
+            };
+            if (column.judged == Judged::always && std::ranges::none_of(first.columns, is_its_counterpart))
                 names.push_back(column.metric.name);
         }
         return names;
@@ -236,13 +325,16 @@ private:
 
     const ColumnChoice* choice_;
     bool all_columns_;
+    std::map<std::string, const Reported*> suspects_;
 };
 
 }  // namespace
 
 std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice) {
-    Pairer pairer(choice, a.all_columns_count && b.all_columns_count);
     const std::vector<Namesakes> groups = best_groups(a, b);
+    Pairer pairer(
+        choice, a.all_columns_count && b.all_columns_count,
+        a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());
     pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
     for (const Namesakes& group : groups) pairer.add(group);
     return std::move(pairer.pairings);

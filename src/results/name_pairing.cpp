@@ -60,6 +60,7 @@ void NamePairing::apply(std::size_t side, SuiteResults& suite) const {
         Identity shared = names.at(benchmark.identity.key_without_scope());
         shared.scope = benchmark.identity.scope;
         benchmark.identity = std::move(shared);
+        benchmark.traits.clear();
     }
 }
 

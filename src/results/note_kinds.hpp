@@ -80,6 +80,8 @@ inline constexpr Kind<>
     pinned{"Runs were pinned to one core, as they used no more (--cpus all turns this off).", detail},
     some_pinned{"Benchmarks that use one core were pinned to one; the others were not.", detail},
     not_pinned{"Runs were not pinned, as they use several cores.", detail};
+inline constexpr Kind<Text, Text>
+    beyond_limit{"{} has not only regressed: {}."};
 inline constexpr Kind<Text, Text, Ratio, Ratio>
     node_disagrees{"Node {} disagrees on {}: {} there, against {} elsewhere."};
 inline constexpr Kind<Number, Text>
@@ -111,6 +113,10 @@ inline constexpr Kind<Text>
     judged_column{"The column '{}' was judged."},
     pooled_rows{"Rows that differ in {} were taken as samples of one benchmark. If that is a parameter, start its title "
         "with 'param'."},
+    pooled_files{"Files of one side that differ in '{}' were taken as samples of one benchmark."},
+    matched_despite{"Rows that differ in '{}' were set against each other, as it is not needed to tell rows apart."},
+    not_judged{"Not judged, as nothing says which way is better: {}. Choose with --metric and --better."},
+    not_numbers{"Not judged, as the cells are no numbers: {}. Write them like 1.5 or 1.5 ms."},
     no_results_in{"No results were found in {}."},
     not_in_history{"The results were not added to the history: {}."};
 inline constexpr Kind<Text, Text>

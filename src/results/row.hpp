@@ -127,9 +127,10 @@ struct Row {
     bool timed_out = false;  // some runs did, and count as their limit, so the change is at least this large
     std::string benchmark;   // the name of the config's entry that it comes from
     std::optional<double> threshold;
-    double allowance = 0;         // for drift, where stored samples were judged
-    std::optional<double> drift;  // the old code's median now, over its recorded one
-    std::string waiver;           // the reason why its verdict does not count
+    double allowance = 0;          // for drift, where stored samples were judged
+    std::optional<double> drift;   // the old code's median now, over its recorded one
+    std::string waiver;            // the reason why its verdict does not count
+    bool is_beyond_limit = false;  // as well as regressed
     std::optional<LayoutSample> layouts;
     bool is_layout_unchecked = false;  // layout could explain its change, and no check said
     std::optional<double> could_miss;  // the largest slowdown that the samples do not rule out, as a share

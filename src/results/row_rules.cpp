@@ -71,7 +71,7 @@ bool Waiver::covers(const Row& row) const {
     const bool may_have_regressed = verdict == Verdict::regressed && row.verdict == Verdict::inconclusive;
     const bool is_named = rows.takes(row.id, row.metric.name) ||
                           (row.stands_for && rows.takes(*row.stands_for, row.metric.name));
-    if ((row.verdict != verdict && !may_have_regressed) || !is_named) return false;
+    if ((row.verdict != verdict && !may_have_regressed) || !is_named || row.is_beyond_limit) return false;
     return !up_to || (row.result.ratio && std::abs(*row.result.ratio - 1) <= *up_to + 1e-9);
 }
 

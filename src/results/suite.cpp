@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "results/direction.hpp"
+#include "results/note_kinds.hpp"
 #include "results/units.hpp"
 
 namespace regress::inline results {
@@ -26,8 +27,15 @@ std::string without_addresses(std::string name) {
     return name;
 }
 
-void take_in(Reported& known, const Reported& more) {
+void take_in(Reported& known, const Reported& more, Notes& notes) {
     if (known.error.empty()) known.error = more.error;
+    if (known.status.empty()) known.status = more.status;
+    if (known.version.empty()) known.version = more.version;
+    if (!more.version.empty() && known.version != more.version)
+        known.error = "its files hold several versions of the benchmark; give only those of one";
+    for (const auto& [title, cell] : more.traits) {
+        if (known.traits.try_emplace(title, cell).first->second != cell) notes.add(note::pooled_files(title));
+    }
     known.withheld.insert(more.withheld.begin(), more.withheld.end());
 
     for (const Column& column : more.columns) {
@@ -53,7 +61,8 @@ const Column* Reported::find(std::string_view metric) const {
     return found != columns.end() ? &*found : nullptr;
 }
 
-void Reported::add(std::string_view metric, double value, std::string_view unit, std::string_view title) {
+void Reported::add(std::string_view metric, double value, std::string_view unit, std::string_view title,
+                   Judged judged) {
     constexpr std::size_t most_columns = 1000;
     auto column =
         std::ranges::find_if(columns, [&](const Column& each) { return each.metric.name == metric; });
@@ -65,6 +74,7 @@ void Reported::add(std::string_view metric, double value, std::string_view unit,
         const Metric added{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit),
                            direction.better};
         column = columns.insert(column, {added, {}, std::string(title), direction.is_assumed});
+        column->judged = judged;
     }
     const std::optional<double> factor = conversion(unit, column->metric.unit);
     if (!factor) {
@@ -120,8 +130,10 @@ void SuiteResults::merge(SuiteResults other) {
     }
     machine.merge(other.machine);
     notes.add(other.notes);
+    unjudged.add(other.unjudged);
     commits.merge(other.commits);
     if (ambiguity.empty()) ambiguity = other.ambiguity;
+    if (!trait_titles) trait_titles = other.trait_titles;
 
     std::unordered_map<std::string, std::vector<std::string>> scopes;
     std::unordered_map<std::string, std::size_t> incoming;
@@ -133,7 +145,7 @@ void SuiteResults::merge(SuiteResults other) {
     for (Reported& more : other.benchmarks_) {
         const std::string name = more.identity.key_without_scope();
         if (incoming[name] == 1 && scopes[name].size() == 1) more.identity.scope = scopes[name].front();
-        take_in(benchmarks_[place_of(more.identity)], more);
+        take_in(benchmarks_[place_of(more.identity)], more, notes);
     }
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,6 +15,9 @@
 
 namespace regress::inline results {
 
+// When a column is judged, unless the user chooses. A harness has a main one, and a table has none.
+enum class Judged : std::uint8_t { if_first, always, on_request };
+
 struct Column {
     Metric metric;
     std::vector<double> samples;  // finite; none if all were NaN or infinite
@@ -20,6 +25,7 @@ struct Column {
     bool is_direction_assumed = false;
     double stated_error = 0;  // of a lone sample: the standard error that the harness gave, as a share of it
     Values counters;          // facts beside its value
+    Judged judged = Judged::if_first;
 };
 
 struct Identity {
@@ -38,9 +44,13 @@ struct Reported {
     std::vector<Column> columns;  // the main one first; none if it was skipped or failed
     std::string error;
     Params withheld;  // metrics that the harness gave but that cannot be trusted, each with the reason
+    Params traits;    // a table's cells that describe it. They tell rows apart only where nothing else does
+    std::string status;   // a table's word for how it ended, if that means neither success nor failure
+    std::string version;  // of the benchmark's own code, where its harness keeps one
 
     // Times become seconds, and a later unit is converted to the first.
-    void add(std::string_view metric, double value, std::string_view unit, std::string_view title = {});
+    void add(std::string_view metric, double value, std::string_view unit, std::string_view title = {},
+             Judged judged = Judged::if_first);
 
     // How uncertain the value just added is, as shares of it: its standard error, or its 95% interval.
     void state_error(std::string_view metric, double standard_error);
@@ -70,8 +80,11 @@ public:
     std::string harness;
     Params machine;
     Notes notes;
+    Notes unjudged;                 // for a job that chooses no metric
     std::set<std::string> commits;  // that were measured, where the files say
     std::string ambiguity;          // why it has no main metric, as an error for a job that chooses none
+    // Present if a table's parameters were inferred: the titles of its traits, the likeliest parameter first.
+    std::optional<std::vector<std::string>> trait_titles;
 
     bool scopes_may_vary = false;    // as labels do, which can hold a measured value
     bool is_exact = false;           // its values are no measurements, and never vary

@@ -175,6 +175,10 @@ double parse_duration(std::string_view text, const Place& place) {
     return *seconds;
 }
 
+std::optional<double> parse_time(std::string_view text) {
+    return text.empty() ? std::nullopt : sum_of_parts(text);
+}
+
 std::uint64_t parse_size(std::string_view text, const Place& place) {
     const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
     const auto number = parse_number(text.substr(0, unit_start));

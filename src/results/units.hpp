@@ -24,6 +24,9 @@ double parse_fraction(std::string_view text, const Place& place);
 // "250ms", "90s", "1h30m" or bare seconds, in seconds.
 double parse_duration(std::string_view text, const Place& place);
 
+// A time with its units, such as "950us" or "1m30s", in seconds.
+std::optional<double> parse_time(std::string_view text);
+
 // "500M", "20GiB" or bare bytes, in bytes. The multiples are powers of 1024.
 std::uint64_t parse_size(std::string_view text, const Place& place);
 

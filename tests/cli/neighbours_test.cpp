@@ -38,7 +38,7 @@ TEST_CASE("packed results are read, and a cut archive is refused") {
 TEST_CASE("a direction that was assumed is noted, unless it is given") {
     const Sandbox box;
     const std::string live = "regress compare --run 'echo 5' --extract '([0-9]+)'";
-    box.write("a.csv", "name,hits\na,1\n");
+    box.write("a.csv", "name,value\na,1\n");
     box.shell("for i in $(seq 20); do echo c$i,$((100 + i / 11 * 50 + i % 2)); done > h.csv");
     for (const std::string& job :
          std::vector<std::string>{live, "regress compare a.csv a.csv", "regress history h.csv"}) {

@@ -113,3 +113,14 @@ TEST_CASE("the published PyTorch figures show the CUDA gain and the ROCm loss") 
     CHECK_THAT(tally("cat-rocm-pinned", "cat-rocm-by-value"), has("16 regressed, 3 unchanged."));
     CHECK_THAT(tally("split-without-check", "split-with-check"), has("3 regressed."));
 }
+
+TEST_CASE("a folder's Markdown is read only if nothing else there holds results") {
+    const Sandbox box;
+    box.write("r/README.md", "| name | time |\n|-|-|\n| old | 1 ms |\n");
+    box.write("r/notes.txt", "nothing\n");
+    CHECK(box.run("regress compare r r --format json").text("/results/0/name") == "old");
+    box.write("r/run.txt", "BenchmarkA 1 5 ns/op\n");
+    const Ran ran = box.run("regress compare r r --format json");
+    CHECK(ran.size("/results") == 1);
+    CHECK(ran.text("/results/0/name") == "BenchmarkA");
+}

@@ -197,6 +197,11 @@ TEST_CASE("awkward files give the right values") {
         {R"({"primary_metric": "cpu_cycles", "results": [{"command": "a", "measurements": [)"
          R"({"time_wall_clock": {"value": 1, "unit": "second"}, "cpu_cycles": {"value": 7}}]}]})",
          "a=7"},
+        {"test a ... Criterion.rs ERROR: cannot open\nbench: 5 ns/iter (+/- 1)\ntest b ... noise\nok\n"
+         "test c ... bench: 7 ns/iter (+/- 1)\n",
+         "a=5e-09 c=7e-09"},
+        {"long name\nCriterion.rs ERROR: cannot open\n  time: [1 ns 2 ns 3 ns]\n", "long name=2e-09"},
+        {"b fastest │ slowest │ median\n╰─ sort  1.1 m │ 1.6 m │ 1.5 m │ 1.4 m │ 3 │ 3\n", "sort=90"},
         {"make: Nothing to be done.\nTook 3 s, 4 warnings\n", ""},
     }));
     CHECK(digest_of(text) == digest);
@@ -228,7 +233,9 @@ TEST_CASE("what is ambiguous, damaged or too deep is refused with its line") {
         {"name,value,unit\na,1,5,ms\n", "file:2: this row has a cell too many"},
         {"name,size,time\na,1,5\n,2,7\n", "file:3: this row has no benchmark's name"},
         {"name,time\na,00:01:05\n", "file:2: no column holds numbers, and this row ends in '00:01:05'"},
-        {"name,value\na,quick\n", "file:2: 'quick' is not a number"},
+        {"name,value\na,1.2.3\n", "file:2: '1.2.3' is not a number"},
+        {"parse x 2,310,220 ops/sec\n", "file:1: the comma in 'parse x 2,310' seems to lie within a number"},
+        {"took 1,234 ms\ntook 1,5 s\n", "seems to lie within a number"},
         {"name,value\n\"a,1\n", "file:2: a quote is not closed"},
         {"BenchmarkA 1 5 ns/op\nBenchmarkB 1 17", "file:2: 'BenchmarkB 1 17' is cut short"},
         {"log\n{\n\"benchmarks\": [\n{\"name\": ", "file:4: not valid JSON"},

@@ -53,8 +53,8 @@ TEST_CASE("a table's columns get their roles") {
         {"Benchmark,Mode,Threads,Score,Unit\na,avgt,1.0,2,s/op\n", "a=2s×1"},
         {"Model Type;N Prompt;N Gen;Avg Ts\n;-;-;t/s\ntoy;8,0;0,0;5 198,5\nTotal;8;0;5 198,5\n",
          "toy pp8=5198.5tokens/s×1"},
-        {"query,duration_ms\n1,50\n2,70\n", "1=0.05s×1; 2=0.07s×1"},
-        {"name;time;memory\nUnit;[ms];[MB]\nsort;1,5;20\n", "sort=0.0015s×1"},
+        {"query,duration_ms\n1,50\n2,70\n", "duration_ms [query=1]=0.05s×1; duration_ms [query=2]=0.07s×1"},
+        {"name;time;memory\nUnit;[ms];[MB]\nsort;1,5;20\n", "sort=0.0015s×1; sort=20MB×1"},
         {"algorithm,time\n,us\nsort,3\n", "sort=3e-06s×1"},
         {"Compiling, please wait\nTook 3 s, 4 warnings\n", ""},
         {"group,function,value,sample_measured_value,unit,iteration_count\nsum,,10,1000,ns,100\nsum,,10,6000,"
@@ -125,13 +125,11 @@ TEST_CASE("the order of a table's columns does not change what is judged") {
     }
 }
 
-TEST_CASE("a table with several likely results needs --metric, and says what it judged") {
-    const std::string text = "name,cpu_ms,wall_ms\na,1,2\n";
-    CHECK_THROWS_WITH(rows_in(text),
-                      has("file:1: any of the columns 'cpu_ms', 'wall_ms'") && has("--metric"));
-    CHECK(rows_in(text, {"wall_ms"}) == "a=0.002s×1");
-    CHECK_THROWS_WITH(rows_in("name,quick,merge\na,1,2\nb,3,4\n"),
-                      has("any of the columns 'quick', 'merge'"));
+TEST_CASE("a table without a known direction needs --metric, and one with a single measurement names it") {
+    const std::string text = "name,quick,merge\na,1,2\nb,3,4\n";
+    CHECK_THROWS_WITH(rows_in(text), has("file:1:") && has("columns 'quick', 'merge'") && has("--metric"));
+    CHECK_THROWS_WITH(rows_in("name,hits\na,1\n"), has("--metric"));
+    CHECK(rows_in(text, {"merge"}) == "a=2×1; b=4×1");
 
     const SuiteResults suite = formats::read_results("name,time,width\na,1,10\na,5,20\n", "file");
     CHECK(pair_up(suite, suite, {}).at(0).notes.at(0).text() == "The column 'time' was judged.");

@@ -1,0 +1,143 @@
+#include "formats/json_records.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "formats/readers.hpp"
+#include "stats/summary.hpp"
+#include "util/ranges.hpp"
+#include "util/strings.hpp"
+
+namespace regress::formats {
+namespace {
+
+// A shape such as [64, 128] stays text, since only the title could say that it holds samples.
+std::string cell_for_list(const std::string& title, const std::vector<JsonValue>& items) {
+    if (items.empty() || !std::ranges::all_of(items, &JsonValue::is_number)) return "";
+    const std::vector<double> numbers = transformed(items, &JsonValue::measurement);
+    const auto is_whole = [](double number) { return number == std::floor(number); };
+    if (!is_value(role_by_title(title).value_or(ColumnRole::parameter)) &&
+        std::ranges::all_of(numbers, is_whole))
+        return "[" +
+               join(transformed(numbers, [](double number) { return fmt::format("{}", number); }), " ") + "]";
+    const bool are_finite = std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
+    return are_finite ? fmt::format("{}", stats::median(numbers)) : "NaN";
+}
+
+void add_members(const JsonValue& object, const std::string& prefix, const SourceText& source,
+                 Record& record) {
+    for (const JsonValue& member : object.members()) {
+        const std::string title = prefix + std::string(member.key());
+        if (member.is_object()) {
+            add_members(member, title + ".", source, record);
+            continue;
+        }
+        std::string text =
+            member.is_list() ? cell_for_list(title, member.items()) : object.text_at(member.key());
+        if (text.empty() && !member.is_text() && !member.is_list()) text = "null";
+        record.emplace_back(title,
+                            CsvCell{std::string(trim(text)), source.text().substr(member.offset(), 0)});
+    }
+}
+
+bool is_list_of_objects(const JsonValue& json) {
+    if (!json.is_list()) return false;
+    const std::vector<JsonValue> items = json.items();
+    return !items.empty() && std::ranges::all_of(items, &JsonValue::is_object);
+}
+
+// Each list of objects is a table, whether it stands alone or in an object. Without one, the objects
+// themselves are the rows, as in JSON lines, unless they only lie about in a log.
+std::map<std::string, std::vector<Record>> lists_of_records(const SourceText& source) {
+    std::map<std::string, std::vector<Record>> lists;
+    std::vector<Record> loose;
+    const auto add_list = [&](const JsonValue& list) {
+        for (const JsonValue& item : list.items())
+            lists[std::string(list.key())].push_back(record_of(item, source));
+    };
+    for (const JsonValue& json : JsonValue::find_all(source.text(), source.file(), advice_on_results)) {
+        if (is_list_of_objects(json)) add_list(json);
+        if (!json.is_object()) continue;
+        for (const JsonValue& member : json.members()) {
+            if (is_list_of_objects(member)) add_list(member);
+        }
+        if (trim(source.text()).starts_with('{') && trim(source.text()).ends_with('}'))
+            loose.push_back(record_of(json, source));
+    }
+    if (!loose.empty()) append(lists[""], loose);
+    return lists;
+}
+
+// Any JSON has keys such as "cpu" or "size".
+bool has_a_plain_measurement(const Table& table, const TableModel& model) {
+    static const Regex speed(R"((?i)time|timing|latenc|duration|elapsed|throughput|per_?sec|/s|[qrtf]ps)");
+    return role_by_title(text_in(table.titles, model.name)) == ColumnRole::name ||
+           std::ranges::any_of(model.values, [&](const ValueColumn& column) {
+               return column.judged == Judged::always &&
+                      (!column.unit.empty() || speed.is_in(table.titles[column.place].text));
+           });
+}
+
+}  // namespace
+
+Record record_of(const JsonValue& object, const SourceText& source) {
+    Record record;
+    add_members(object, "", source, record);
+    return record;
+}
+
+void require_whole_lines(const SourceText& source) {
+    static const Regex first_line(R"(\s*\{[^\n]*\}[ \t]*\n)");
+    static const Regex opening(R"(^\{ *")");
+    if (first_line.match_start(source.text()).empty()) return;
+    std::set<std::size_t> starts;
+    for (const JsonValue& json : JsonValue::find_all(source.text(), source.file(), advice_on_results))
+        starts.insert(json.offset());
+    for (const Regex::Groups& found : opening.find_all(source.text())) {
+        if (!starts.contains(start_of(found[0], source.text()))) source.reject_line(found[0]);
+    }
+}
+
+Table table_of(const SourceText& source, const std::vector<Record>& records) {
+    CsvRow titles;
+    std::map<std::string, std::size_t> places;
+    for (const Record& record : records) {
+        for (const auto& [title, cell] : record) {
+            if (places.try_emplace(title, titles.size()).second) titles.push_back({title, cell.written});
+        }
+    }
+    std::vector<CsvRow> rows;
+    for (const Record& record : records) {
+        if (record.empty()) continue;
+        CsvRow& row = rows.emplace_back(titles.size(), CsvCell{"", record.front().second.written});
+        for (const auto& [title, cell] : record) row[places.at(title)] = cell;
+    }
+    return table_of(source, std::move(titles), std::move(rows));
+}
+
+void read_json_records(const SourceText& source, SuiteResults& suite) {
+    // Records whose keys are all their own would make a table of any size.
+    constexpr std::size_t most_titles = 1000;
+    for (const auto& [key, records] : lists_of_records(source)) {
+        std::set<std::string_view> titles;
+        for (const Record& record : records) {
+            for (const auto& [title, cell] : record) titles.insert(title);
+        }
+        if (titles.empty() || titles.size() > most_titles) continue;
+        Table table = table_of(source, records);
+        table.scope = key;
+        TableModel model = inferred_model(table.titles, table.first_rows);
+        if (!looks_like_results(table, model) || !has_a_plain_measurement(table, model)) continue;
+        require_whole_lines(source);
+        SuiteResults own;
+        own.harness = suite.harness;
+        read_table(table, std::move(model), own);
+        if (!own.benchmarks().empty()) suite.merge(std::move(own));
+    }
+}
+
+}  // namespace regress::formats

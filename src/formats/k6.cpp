@@ -1,0 +1,159 @@
+// k6's summary: as it is printed, as --summary-export writes it, and as handleSummary gets it.
+#include <fmt/core.h>
+
+#include "formats/readers.hpp"
+#include "formats/requests.hpp"
+#include "results/direction.hpp"
+#include "results/note_kinds.hpp"
+#include "results/units.hpp"
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
+
+namespace regress::formats {
+namespace {
+
+// Each of its metrics is a benchmark. Those of one that is a trend are its statistics.
+class K6Summary {
+public:
+    explicit K6Summary(SuiteResults& suite) : suite_(&suite) {}
+
+    // The parts of a request are mostly microseconds, which vary by more than any threshold.
+    void add_statistic(const std::string& name, std::string_view statistic, double value,
+                       std::string_view unit) {
+        static const Regex part(
+            R"(\Ahttp_req_(?:blocked|connecting|tls_handshaking|sending|waiting|receiving)|expected_response:true)");
+        static const Regex typical(R"(\A(?:avg|med|p\([\d.]+\))\z)");
+        const Direction direction = direction_of({unit, name});
+        if (direction.is_assumed) suite_->unjudged.add(note::not_judged("'" + name + "'"));
+        const bool counts = !direction.is_assumed && !part.is_in(name) && typical.is_in(statistic);
+        Reported& benchmark = suite_->again({name});
+        benchmark.add(statistic, value, unit, {}, counts ? Judged::always : Judged::on_request);
+        for (Column& column : benchmark.columns) {
+            column.metric.better = direction.better;
+            column.is_direction_assumed = direction.is_assumed;
+        }
+    }
+
+    // A count of the user's own may be one of errors.
+    void add_rate(const std::string& name, double for_each_second) {
+        static const Regex work(R"(\A(?:http_reqs|iterations)(?:\{|\z))");
+        suite_->again({name}).add("throughput", for_each_second,
+                                  name.starts_with("http_reqs") ? "req/s" : "ops/s", {},
+                                  work.is_in(name) ? Judged::always : Judged::on_request);
+    }
+
+    // k6 calls it a pass when http_req_failed is true.
+    void add_share(const std::string& name, double matches, double all) {
+        if (all == 0) return;
+        if (name.starts_with("http_req_failed")) {
+            add_share_of_errors(matches, all, suite_->again({name}));
+        } else if (name == "checks" || name == "checks_succeeded" || name.starts_with("checks{")) {
+            add_share_of_errors(all - matches, all,
+                                suite_->again({name == "checks_succeeded" ? "checks" : name}));
+        }
+    }
+
+    // Apart from the metric's numbers, which can still be judged.
+    void cross_threshold(const std::string& name) {
+        suite_->again({name + " thresholds"}).error = "k6 says that one of them was crossed";
+    }
+
+private:
+    SuiteResults* suite_;
+};
+
+// An export does not say what is a time, so there only k6's own metrics are known to be.
+void add_k6_metric(const std::string& name, const JsonValue& metric, K6Summary& summary) {
+    static const Regex own_time(
+        R"(\A(?:(?:http|grpc)_req_\w+|(?:iteration|group|ws_session)_duration|ws_(?:connecting|ping))(?:\{|\z))");
+    static const Regex statistic(R"(\A(?:avg|med|min|max|p\([\d.]+\))\z)");
+    const JsonValue values = metric.has("values") ? metric.at("values") : metric;
+    const auto number = [&](std::string_view key) { return values.at(key).measurement(); };
+    if (values.has("passes")) {
+        summary.add_share(name, number("passes"), number("passes") + number("fails"));
+    } else if (values.has("matches")) {
+        summary.add_share(name, number("matches"), number("total"));
+    } else if (values.has("count") && values.has("rate")) {
+        summary.add_rate(name, number("rate"));
+    } else if (!values.has("value")) {
+        const bool is_time = metric.text_at("contains") == "time" || own_time.is_in(name);
+        for (const JsonValue& each : values.members()) {
+            if (statistic.is_in(each.key()))
+                summary.add_statistic(name, each.key(), each.measurement(), is_time ? "ms" : "");
+        }
+    }
+    // In an export, true means that it was crossed.
+    for (const JsonValue& threshold : metric.members_at("thresholds")) {
+        if (threshold.text_at("ok") == "false" || metric.at("thresholds").text_at(threshold.key()) == "true")
+            summary.cross_threshold(name);
+    }
+}
+
+void add_printed_k6_metric(const std::string& name, std::string_view values, const SourceText& source,
+                           K6Summary& summary) {
+    static const Regex statistic(R"((avg|med|min|max|p\([\d.]+\))=(\S+))");
+    static const Regex rate(R"(\A\d+\s+([\d.]+)/s)");
+    static const Regex share(R"(\A[\d.]+%\s+(?:[^\d\s]+ (\d+)\s+[^\d\s]+ (\d+)|(\d+) out of (\d+)))");
+    if (const Regex::Groups speed = rate.find(values); !speed.empty()) {
+        summary.add_rate(name, source.number(speed[1]));
+    } else if (const Regex::Groups counts = share.find(values); !counts.empty()) {
+        const double matches = source.number(counts[counts[1].empty() ? 3 : 1]);
+        summary.add_share(name, matches,
+                          counts[1].empty() ? source.number(counts[4]) : matches + source.number(counts[2]));
+    } else if (!statistic.match_start(values).empty()) {
+        for (const Regex::Groups& found : statistic.find_all(values)) {
+            const std::optional<double> time = parse_time(found[2]);
+            summary.add_statistic(name, found[1], time ? *time : source.number(found[2]), time ? "s" : "");
+        }
+    }
+}
+
+}  // namespace
+
+void read_k6_json(const JsonValue& json, SuiteResults& suite) {
+    K6Summary summary(suite);
+    if (json.has("root_group") || (json.has("metrics") && json.at("metrics").has("http_req_duration"))) {
+        for (const JsonValue& metric : json.members_at("metrics"))
+            add_k6_metric(std::string(metric.key()), metric, summary);
+    } else if (json.has("metadata") && json.at("metadata").has("k6Version")) {
+        // This layout has no rates, only counts.
+        const JsonValue results = json.at("results");
+        std::vector<JsonValue> metrics = results.items_at("metrics");
+        if (results.has("checks")) append(metrics, results.at("checks").items_at("metrics"));
+        for (const JsonValue& metric : metrics) {
+            add_k6_metric(metric.at("name").text(), metric, summary);
+            if (metric.text_at("type") == "counter")
+                summary.add_rate(metric.at("name").text(),
+                                 metric.at("values").at("count").measurement() /
+                                     json.at("config").at("duration").measurement());
+        }
+    }
+}
+
+// Before version 1 a cross stands before a metric that crossed a threshold. Since then they are listed first.
+void read_k6_text(const SourceText& source, SuiteResults& suite) {
+    static const Regex any(R"((?:http_req_duration|iteration_duration)\.*: +(?:avg|med|min|max|p\())");
+    static const Regex line(R"(^[ \t]*(?:(✗) |✓ )?(?:(\w+)|\{ ([^\n]*?) \})\.{2,}: +([^\n]*))");
+    static const Regex crossed(R"(^[ \t]*(\w\S*)\n(?:[ \t]*✓ '[^\n]*\n)*[ \t]*✗ ')");
+    // With --summary-mode full, the same metrics follow for each scenario and group.
+    static const Regex section(R"(█ (?:(?:SCENARIO|GROUP): ([^\n]+)|TOTAL RESULTS))");
+    const std::string_view text = source.text();
+    if (!any.is_in(text)) return;
+    K6Summary summary(suite);
+    std::string parent;
+    bool is_of_all = true;
+    std::size_t from = 0;
+    for (const Regex::Groups& found : line.find_all(text)) {
+        for (const Regex::Groups& head : section.find_all(text.substr(from, start_of(found[0], text) - from)))
+            is_of_all = head[1].empty();
+        from = end_of(found[0], text);
+        if (!is_of_all) continue;
+        if (!found[2].empty()) parent = found[2];
+        const std::string name = found[2].empty() ? fmt::format("{}{{{}}}", parent, found[3]) : parent;
+        add_printed_k6_metric(name, found[4], source, summary);
+        if (!found[1].empty()) summary.cross_threshold(name);
+    }
+    for (const Regex::Groups& found : crossed.find_all(text)) summary.cross_threshold(std::string(found[1]));
+}
+
+}  // namespace regress::formats
