@@ -22,6 +22,7 @@ add_executable(regress-tests
   device_code/occupancy_test.cpp device_code/kernel_suite_test.cpp cli/kernels_test.cpp
   executors/agents_test.cpp
   formats/profiles_test.cpp formats/readers_test.cpp formats/series_test.cpp formats/tables_test.cpp
+  formats/any_table_test.cpp formats/load_tests_test.cpp cli/limits_test.cpp
   git/changes_test.cpp git/authorship_test.cpp git/build_files_test.cpp git/repository_test.cpp
   store/baselines_test.cpp store/cache_test.cpp store/history_test.cpp store/journal_test.cpp
   report/formats_test.cpp report/report_test.cpp

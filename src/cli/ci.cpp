@@ -39,7 +39,8 @@ CliCommand ci_command() {
         precision,
         runs,
         strict,
-        same_output};
+        same_output,
+        limit};
     return {.name = "ci",
             .summary = "Judge this branch by regress.toml, as a gate for CI",
             .groups = {gate, groups::executor(), groups::config(), groups::benchmarks(), groups::builds(),

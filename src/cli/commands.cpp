@@ -59,7 +59,8 @@ OptionGroup metrics() {
 
 OptionGroup runs() {
     return {"Each run",
-            {warmup, prepare, env, run_env, folder, input, accept_exit, cpus, timeout, no_isolation_check}};
+            {warmup, prepare, env, run_env, folder, input, accept_exit, fail_on, cpus, timeout,
+             no_isolation_check}};
 }
 
 OptionGroup servers() {
@@ -103,7 +104,8 @@ OptionGroup history() {
 
 std::vector<OptionGroup> for_one_side() {
     const OptionGroup budget{
-        "Budget", {option::runs, max_runs.with_help("Runs for the whole job (default: no limit)"), max_time}};
+        "Budget and limit",
+        {option::runs, max_runs.with_help("Runs for the whole job (default: no limit)"), max_time, limit}};
     return {benchmarks({rev, submodule}),
             builds(),
             metrics(),

@@ -33,7 +33,7 @@ void reject_options_for_runs(settings::CommandLine typed) {
     using namespace option;
     for (const settings::Option& each :
          std::vector<settings::Option>{a, b, option::baseline, stored, filter, option::pair, metric,
-                                       option::read, better, config, no_config})
+                                       option::read, better, limit, config, no_config})
         typed.erase(each);
     for (const auto& [given, values] : typed.values) {
         if (typed.known.contains(given)) continue;
@@ -136,7 +136,8 @@ CliCommand compare_command() {
     const settings::Option time = max_time.with_help(
         "Time for measuring, builds apart (default: 5m, or what\nthe earliest verdict needs). Giving either "
         "limit lifts\nthe other's default. A family's short cases get 25s");
-    const std::vector<settings::Option> limits{max_runs, time, margin, precision, runs, strict, same_output};
+    const std::vector<settings::Option> limits{max_runs, time,   margin,      precision,
+                                               runs,     strict, same_output, limit};
     return {.name = "compare",
             .summary = "Judge B against A, or the present against a baseline",
             .operand = "FILE",

@@ -68,7 +68,7 @@ REGRESS_SEND_FIELDS(ServerSpec, command, ready, ready_timeout)
 REGRESS_SEND_FIELDS(Enough, patterns, matches)
 REGRESS_SEND_FIELDS(LaunchOptions, timeout, cpus, measure_memory, watch_cores, watch_addresses,
                     spare_leftovers, own_watchdog, errors_apart, on_output, result_file, input,
-                    accepted_exits, enough, counting, prepare, server, trace, substitutes)
+                    accepted_exits, enough, forbidden, counting, prepare, server, trace, substitutes)
 REGRESS_SEND_FIELDS(Outcome, ending, status, problem, last_lines, wall, cpu, peak_memory, several_cores,
                     result, instructions, cycles, simulated, step, left_running, had_fixed_addresses, files,
                     server_start)
@@ -78,7 +78,7 @@ REGRESS_SEND_FIELDS(Outcome, ending, status, problem, last_lines, wall, cpu, pea
 namespace regress::executors {
 
 // The same program is at both ends, unless it was replaced meanwhile.
-inline constexpr int protocol_version = 6;
+inline constexpr int protocol_version = 7;
 
 inline constexpr int seconds_between_signs_of_life = 3;
 

@@ -68,28 +68,24 @@ Sample sample_of(const process::Outcome& outcome) {
     return sample;
 }
 
-std::vector<double> values_of(const std::vector<std::string>& matches, const Regex& pattern,
+std::vector<double> values_of(const std::vector<Printed>& matches, const Extraction& extraction,
                               const std::string& name, const process::Outcome& outcome) {
+    const Regex& pattern = extraction.pattern;
     if (matches.empty()) {
         process::fail(
             fmt::format("{} printed nothing that matches --extract '{}'; {}", name, pattern.text(),
                         outcome.last_lines.empty() ? "it printed nothing at all" : "its output ended:"),
             outcome);
     }
-    return transformed(matches, [&](const std::string& found) {
-        const double value = parse_number(found).value_or(-1);
-        if (value < 0) {
+    return transformed(matches, [&](const Printed& found) {
+        const PrintedUnit::Reading reading = extraction.unit->read(found);
+        if (!reading.problem.empty())
             process::fail(
-                fmt::format(
-                    "{} gave '{}' for --extract '{}', but the first group must be a number of zero or more{}",
-                    name, shorten(printable(found), 40), pattern.text(),
-                    found.find(',') == std::string::npos
-                        ? ""
-                        : "; try --run-env LC_ALL=C, or if the comma parts two "
-                          "numbers, put it in the pattern beside the group"),
+                fmt::format("{} gave '{}' for --extract '{}', but {}", name,
+                            shorten(printable(found.number + (found.has_own_unit ? found.unit : "")), 40),
+                            pattern.text(), reading.problem),
                 outcome);
-        }
-        return value;
+        return reading.value;
     });
 }
 
@@ -168,6 +164,7 @@ process::Outcome launch_run(const RunSetup& setup, const Placement& placement,
                                          .input = setup.input,
                                          .accepted_exits = setup.accepted_exits,
                                          .enough = setup.enough,
+                                         .forbidden = setup.forbidden_output,
                                          .counting = is_plain ? setup.counting : process::Counting::nothing,
                                          .prepare = setup.prepare,
                                          .server = std::move(server),
@@ -250,10 +247,10 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
         sample.answer = {.shape = std::to_string(output->finish(patterns, setup.checkout, setup.project)),
                          .is_silence = output->is_empty()};
     for (std::size_t i = 0; i < extractors.size(); ++i) {
-        const auto& [metric, pattern, scale, take] = extractions_[i];
+        const auto& [metric, pattern, unit, take] = extractions_[i];
         sample.values[metric] =
-            scale *
-            take.value_or(stats::Take()).of(values_of(extractors[i].finish(), pattern, setup.name, outcome));
+            take.value_or(stats::Take())
+                .of(values_of(extractors[i].finish(), extractions_[i], setup.name, outcome));
         // Two or three are more often a loose pattern than a series.
         if (!take && extractors[i].matches() > 3) sample.notes.add(note::only_last_match(pattern.text()));
     }

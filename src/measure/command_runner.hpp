@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "measure/printed_unit.hpp"
 #include "measure/runner.hpp"
 #include "process/command.hpp"
 #include "process/launch.hpp"
@@ -34,6 +36,7 @@ struct RunSetup {
     std::size_t outputs_to_digest = 0;  // of its first runs
     fs::path input;
     std::set<int> accepted_exits;
+    std::vector<std::string> forbidden_output;
     std::optional<process::Enough> enough;
     bool failure_is_a_sample = false;
     std::map<std::string, fs::path> sizes;  // to take after each run, by metric
@@ -59,7 +62,7 @@ void note_circumstances(const process::Outcome& outcome, Sample& sample);
 struct Extraction {
     std::string metric;
     Regex pattern;
-    double scale = 1;  // from the printed unit to the reported one
+    std::shared_ptr<PrintedUnit> unit;  // all sides share it
     std::optional<stats::Take> take;
 };
 

@@ -2,7 +2,54 @@
 
 #include <algorithm>
 
+#include "results/units.hpp"
+#include "util/strings.hpp"
+
 namespace regress::measure {
+namespace {
+
+constexpr std::size_t reach_of_a_glance = 200;
+
+// 1,234 may hold a decimal comma, unless another number on its line has a decimal point.
+bool has_plain_marks(std::string_view number, std::string_view text) {
+    static const Regex one_comma(R"(\A\d+,\d+\z)");
+    static const Regex with_point(R"((?:\A|[^\w.])\d+\.(?:\d\d?|\d{4,})(?:[^\d.]|\z))");
+    if (!parse_written_number(number, '.')) return false;
+    if (!one_comma.is_in(number)) return true;
+    const std::size_t start = start_of(number, text);
+    const std::string_view before =
+        text.substr(start - std::min(start, reach_of_a_glance), std::min(start, reach_of_a_glance));
+    const std::string_view after = text.substr(end_of(number, text), reach_of_a_glance);
+    return with_point.is_in(before.substr(before.rfind('\n') + 1)) ||
+           with_point.is_in(after.substr(0, after.find('\n')));
+}
+
+std::string_view word_after(std::string_view number, std::string_view text) {
+    static const Regex word(R"( ?([A-Za-z\xC2\xCE](?:[\w./\xB5\xBC]*[A-Za-z])?))");
+    // As in "avg 12 min 3".
+    static const Regex label(R"( (?:m|min|h) *[=:\d])");
+    const std::string_view after = text.substr(end_of(number, text), reach_of_a_glance);
+    const Regex::Groups found = word.match_start(after);
+    return found.empty() || !label.match_start(after).empty() ? "" : found[1];
+}
+
+Printed printed_in(const Regex::Groups& match, std::string_view text) {
+    static const Regex with_unit(R"(\A([\d.,' _]*\d(?:[eE][+-]?\d+)?) ?([A-Za-z\xC2\xCE]\S*)?\z)");
+    const std::string_view whole = trim(whole_number(match, text));
+    const Regex::Groups parts = with_unit.find(whole);
+    if (parts.empty()) return {std::string(whole)};
+    Printed printed{std::string(parts[1]),
+                    std::string(parts[2].empty() ? word_after(parts[1], text) : parts[2]), !parts[2].empty()};
+    // Commas that the group did not take may part several numbers.
+    if (std::ranges::count(whole, ',') == std::ranges::count(match[1], ',') &&
+        has_plain_marks(parts[1], text))
+        std::erase_if(printed.number, [](char mark) {
+            return std::string_view(",' _").find(mark) != std::string_view::npos;
+        });
+    return printed;
+}
+
+}  // namespace
 
 std::string_view whole_number(const Regex::Groups& match, std::string_view text) {
     // A sign or a leading point counts only where a word starts: not in "run-5", nor in "done...5".
@@ -40,22 +87,24 @@ void Extractor::add(std::string_view bytes) {
     next_ = 1;
 }
 
-const std::vector<std::string>& Extractor::finish() {
+const std::vector<Printed>& Extractor::finish() {
     take_matches_before(window_.size());
     return kept_;
 }
 
 void Extractor::take_matches_before(std::size_t limit) {
+    Regex::Groups last;
     for (auto match = pattern_.find(window_, next_); !match.empty() && start_of(match[0], window_) < limit;
          match = pattern_.find(window_, next_)) {
         // A pattern such as ([0-9]*) matches nothing almost everywhere, and that is no value.
         if (!match[0].empty() && matches_ != most_) {
             ++matches_;
-            if (keep_ == Keep::last) kept_.clear();
-            kept_.emplace_back(whole_number(match, window_));
+            if (keep_ == Keep::all) kept_.push_back(printed_in(match, window_));
+            last = match;
         }
         next_ = end_of(match[0], window_) + (match[0].empty() ? 1 : 0);
     }
+    if (keep_ == Keep::last && !last.empty()) kept_ = {printed_in(last, window_)};
 }
 
 }  // namespace regress::measure

@@ -16,6 +16,13 @@ namespace regress::measure {
 // part of 9.5e-05 or of 1,5 would pass for 5.
 std::string_view whole_number(const Regex::Groups& match, std::string_view text);
 
+// What one match says.
+struct Printed {
+    std::string number;         // without thousands marks, where they can be nothing else
+    std::string unit;           // or whatever word follows the number
+    bool has_own_unit = false;  // within the group
+};
+
 // Finds a pattern's matches in output of any length. It holds no more of it than those that it keeps.
 class Extractor {
 public:
@@ -30,8 +37,8 @@ public:
 
     void add(std::string_view bytes);
 
-    // The whole number of each match that it keeps. The output has ended.
-    const std::vector<std::string>& finish();
+    // Each match that it keeps. The output has ended.
+    const std::vector<Printed>& finish();
 
     [[nodiscard]] std::size_t matches() const { return matches_; }
 
@@ -44,7 +51,7 @@ private:
     std::size_t matches_ = 0;
     std::string window_;
     std::size_t next_ = 0;  // where in the window the search goes on
-    std::vector<std::string> kept_;
+    std::vector<Printed> kept_;
 };
 
 }  // namespace regress::measure

@@ -47,6 +47,7 @@ struct LaunchOptions {
     fs::path input;                // from the command's folder
     std::set<int> accepted_exits;  // besides 0
     std::optional<Enough> enough;
+    std::vector<std::string> forbidden;  // patterns; a line that matches, on either stream, is a problem
 
     // These are for `launch_run`.
     Counting counting = Counting::nothing;

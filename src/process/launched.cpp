@@ -114,6 +114,7 @@ bool Launched::read_from(const Pipe& pipe) {
     if (size <= 0) return false;
     const std::string_view bytes(buffer.data(), size);
     add_to_tail(tail_, bytes);
+    (&pipe == &output_ ? in_output_ : in_errors_).add(bytes);
     if (&pipe == &output_ && matches_) matches_->add(bytes);
     if (&pipe == &output_ && options_->on_output) options_->on_output(bytes);
     return true;
@@ -176,6 +177,9 @@ Outcome Launched::outcome(std::optional<double> wall) {
     const bool is_accepted = WIFEXITED(status) && options_->accepted_exits.contains(WEXITSTATUS(status));
     if (outcome_.ending == Ending::exited && !is_accepted && !(matches_ && matches_->is_enough()))
         outcome_.end_with(status);
+    for (ForbiddenLines* lines : {&in_output_, &in_errors_}) {
+        if (outcome_.problem.empty()) outcome_.problem = lines->finish();
+    }
     outcome_.last_lines = last_lines_of(tail_);
     outcome_.wall = wall.value_or(had_enough_at_.value_or(exit_info_.seconds));
     outcome_.cpu = cpu_seconds_of(exit_info_.usage);

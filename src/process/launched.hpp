@@ -5,6 +5,7 @@
 #include <string>
 
 #include "process/child.hpp"
+#include "process/forbidden_lines.hpp"
 #include "process/launch.hpp"
 #include "process/match_count.hpp"
 #include "process/strays.hpp"
@@ -52,6 +53,8 @@ private:
     Outcome outcome_;
     ExitInfo exit_info_;
     std::optional<MatchCount> matches_;
+    ForbiddenLines in_output_{options_->forbidden};
+    ForbiddenLines in_errors_{options_->forbidden};
     std::optional<double> had_enough_at_;  // seconds
     bool was_interrupted_ = false;
 };

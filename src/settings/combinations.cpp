@@ -26,7 +26,7 @@ const std::vector<Conflict>& conflicts() {
         {run, {variant, program, kernels}, both},
         {kernels,
          {run, variant, program, extract, take, stop_after, option::read, unit, better, server, prepare,
-          input, sliced, same_output, device},
+          input, sliced, same_output, device, fail_on},
          both,
          "kernels are read, and not run"},
         {run, {set}, displaces},

@@ -253,6 +253,7 @@ inline constexpr Expression
 
 inline constexpr Expressions
     extract{benchmark, Role::workload, "extract", "REGEX", "Take the first group of a match in the output. Of\nseveral, each is named by its (?P<name>...)"},
+    fail_on{benchmark, Role::workload, "fail-on", "REGEX", "Fail a run that prints a line which matches"},
     pair{command, Role::selection, "pair", "REGEX", "Twice: set the suite's benchmarks that match the first\nagainst those that match the second"};
 
 inline constexpr TypedOption<ValueType::cpus>
@@ -261,6 +262,7 @@ inline constexpr TypedOption<ValueType::size>
     cache_limit{job, Role::budget, "cache-limit", "SIZE", "Keep the cache below this (default: $REGRESS_CACHE_LIMIT,\nelse 20G)"};
 inline constexpr TypedOption<ValueType::plains>
     accept_exit{benchmark, Role::workload, "accept-exit", "CODE", "An exit code besides 0 that is no failure"},
+    limit{benchmark, Role::judgement, "limit", "AMOUNT", "Fail a row whose median is worse than this, such as 100ms"},
     over{command, Role::selection, "over", "VALUE", "Instead of commits: the values of {value}, oldest first"};
 
 // All that a job takes. Baselines and histories hold digests of options in this order, so it must not change.
@@ -274,7 +276,8 @@ inline constexpr auto of_a_job = std::to_array<const Option*>({
     &pair, &at_once, &alpha, &max_runs, &max_time, &runs, &strict, &cache_limit, &format, &output, &report, &all, &history,
     &no_history, &seed, &executor, &jobs, &slurm, &config, &no_config, &only_benchmark, &against, &inconclusive, &bisect, &no_bisect,
     &good, &bad, &first_parent, &paths, &over, &switches, &skip, &hunks, &first_only, &thorough, &no_guess, &fresh,
-    &via, &verbose});
+    &via, &verbose,
+    &fail_on, &limit});
 // clang-format on
 
 }  // namespace option

@@ -128,6 +128,17 @@ std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
     return extracts;
 }
 
+std::vector<std::string> read_forbidden_output(const OptionSet& options) {
+    std::vector<std::string> patterns = options.all(option::fail_on);
+    for (const std::string& text : patterns) {
+        if (Regex(text, option::fail_on).is_in(""))
+            throw OptionError(
+                option::fail_on,
+                "'{}' matches even an empty line; give the words of a failure, like 'ERROR|NaN'", text);
+    }
+    return patterns;
+}
+
 Option option_of_commands(const OptionSet& options) {
     return options.has(option::kernels) ? option::kernels : option::run;
 }
@@ -299,6 +310,8 @@ RowSpec read_row_spec(const OptionSet& options) {
     rows.explain = options.has(option::explain) || options.has(option::hunks);
     rows.timing_loop = options.get(option::timing_loop);
     rows.same_output = options.has(option::same_output);
+    for (const std::string& text : options.all(option::limit))
+        rows.limits.push_back(Limit::parse(text, option::limit));
     return rows;
 }
 
@@ -330,6 +343,7 @@ BenchmarkSpec read_benchmark_spec(const OptionSet& options, std::size_t sides, c
                               highest_code);
         spec.accepted_exits.insert(static_cast<int>(code));
     }
+    spec.forbidden_output = read_forbidden_output(options);
     // Which CPUs a node has, only the node can tell.
     if (options.has(option::cpus))
         spec.cpus = (is_on_slurm(options) || compares_venues(options)

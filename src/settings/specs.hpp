@@ -13,6 +13,7 @@
 
 #include "git/edits.hpp"
 #include "process/executor.hpp"
+#include "results/limit.hpp"
 #include "results/row.hpp"
 #include "results/row_rules.hpp"
 #include "settings/definition.hpp"
@@ -154,6 +155,7 @@ struct RowSpec {
     bool explain = false;                // a row that has changed is profiled
     std::optional<Regex> timing_loop;
     bool same_output = false;  // a row fails if its sides print different answers
+    std::vector<Limit> limits;
 
     // As a share. Where A's typical value is known, that takes in the threshold's amount.
     [[nodiscard]] double threshold_for(const BenchmarkId& id, const Metric& metric, double by_default,
@@ -187,6 +189,7 @@ struct BenchmarkSpec {
     std::optional<double> timeout;
     fs::path input;
     std::set<int> accepted_exits;
+    std::vector<std::string> forbidden_output;  // patterns
     bool checks_isolation = true;
     bool is_sliced = false;
     bool could_be_sliced = false;

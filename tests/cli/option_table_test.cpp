@@ -73,6 +73,8 @@ const std::map<std::string, Keys>& edits() {
         {"folder", {{"folder", "'other'"}}},
         {"input", {{"input", "'none'"}}},
         {"accept-exit", {{"accept_exit", "1"}}},
+        {"fail-on", {{"fail_on", "'ERROR'"}}},
+        {"limit", {{"limit", "'1h'"}}},
         {"cpus", {{"cpus", "'all'"}}},
         {"timeout", {{"timeout", "'1h'"}}},
         {"server", {{"server", "'exec sleep 99'"}, {"ready", "'true'"}}},
@@ -208,6 +210,7 @@ TEST_CASE("each command that a report prints repeats its job") {
         {"folder", plain + "'cd .. && sh bench.sh 9' --folder other"},
         {"input", plain + "'sh bench.sh' --input many"},
         {"accept-exit", plain + "'sh bench.sh 9; exit 7' --accept-exit 7"},
+        {"fail-on", plain + "'sh bench.sh 9' --fail-on 'ERROR|NaN'"},
         {"cpus", plain + "'sh bench.sh 9' --cpus all"},
         {"server", plain + "'cat out{port}' --server 'sh bench.sh 9 > o; mv o out{port}; exec sleep 99' "
                            "--ready 'test -e out{port}'"},

@@ -1,11 +1,27 @@
 #include "measure/extractor.hpp"
 
+#include "measure/printed_unit.hpp"
 #include "stats/random.hpp"
 #include "tests/support/catch.hpp"
+#include "util/ranges.hpp"
 
 using namespace regress;
 using namespace regress::measure;
 using namespace regress::stats;
+
+namespace {
+
+std::vector<std::string> numbers_of(Extractor& extractor) {
+    return transformed(extractor.finish(), &Printed::number);
+}
+
+PrintedUnit::Reading reading_of(const std::string& pattern, std::string_view output, PrintedUnit& unit) {
+    Extractor extractor(Regex(pattern, "--extract"));
+    extractor.add(output);
+    return unit.read(extractor.finish().at(0));
+}
+
+}  // namespace
 
 TEST_CASE("the last match is found however the output is cut") {
     Random random(1);
@@ -20,17 +36,17 @@ TEST_CASE("the last match is found however the output is cut") {
             extractor.add(std::string_view(output).substr(at, size));
             at += size;
         }
-        REQUIRE(extractor.finish() == std::vector<std::string>{"12345"});
+        REQUIRE(numbers_of(extractor) == std::vector<std::string>{"12345"});
     }
 }
 
 TEST_CASE("patterns match by line and empty matches do not count") {
     Extractor anchored(Regex("^([0-9]+)$", ""));
     anchored.add("1\n22\nx 3\n");
-    CHECK(anchored.finish() == std::vector<std::string>{"22"});
+    CHECK(numbers_of(anchored) == std::vector<std::string>{"22"});
     Extractor optional(Regex("([0-9]*)", ""));
     optional.add("7 and more\n");
-    CHECK(optional.finish() == std::vector<std::string>{"7"});
+    CHECK(numbers_of(optional) == std::vector<std::string>{"7"});
     CHECK_THROWS_WITH(Regex("(", "--extract"), has("--extract: '('"));
 }
 
@@ -38,7 +54,7 @@ TEST_CASE("a number is taken whole unless the pattern says so") {
     const auto found = [](const std::string& pattern, std::string_view output) {
         Extractor extractor(Regex(pattern, "--extract"));
         extractor.add(output);
-        return extractor.finish().at(0);
+        return extractor.finish().at(0).number;
     };
     CHECK(found("([0-9.]+) ms", "12,75 ms") == "12,75");
     CHECK(found("took ([0-9.]+)", "took 12,75 ms") == "12,75");
@@ -55,4 +71,43 @@ TEST_CASE("a number is taken whole unless the pattern says so") {
     CHECK(found("([0-9]+)", "done...5") == "5");
     CHECK(found("took ([0-9]+)", "took 12. Next") == "12");
     CHECK(found("([0-9]+)", "12elements") == "12");
+}
+
+TEST_CASE("thousands marks and a unit that scales give the number that is meant") {
+    const auto [pattern, output, name, value] =
+        GENERATE(table<std::string, std::string, std::string, double>({
+            {"([0-9,]+) ops", "a x 1,431,759 ops/sec", "ops/s", 1431759},
+            {"([0-9,]+) ops", "a x 431,759 ops/sec ±0.74%", "ops/s", 431759},
+            {"took ([0-9,.]+)", "took 1,234.5", "", 1234.5},
+            {"([0-9']+) rows", "12'000 rows", "", 12000},
+            {"Latency +([0-9.]+)", "Latency 950.00us 1.2ms", "us", 950e-6},
+            {"Latency +([0-9.]+)", "Latency 1.90ms 1.2ms", "us", 1.9e-3},
+            {"Latency +([0-9.]+[mu]?s)", "Latency 1.90ms", "", 1.9e-3},
+            {"took ([0-9.]+)", "took 15 µs.", "ms", 15e-6},
+            {"real\\s+(\\S+)", "real\t1m30.5s", "s", 90.5},
+            {"took ([0-9.]+)", "took 1.5 min\n", "s", 90},
+            {"avg ([0-9.]+)", "avg 12 min 3 max 20", "s", 12},
+            {"Req/Sec +([0-9.]+)", "Req/Sec 1.05k 3.1", "req/s", 1050},
+            {"peak ([0-9.]+)", "peak 1.5 GB", "MB", 1500},
+            {"peak ([0-9.]+)", "peak 512M", "MB", 512},
+            {"at ([0-9.]+)", "at 1.2 GB/s", "MB/s", 1200},
+            {"took ([0-9]+)", "took 100 ms", "", 100},
+            {"took ([0-9]+)", "took 100 steps", "ms", 0.1},
+        }));
+    CAPTURE(pattern, output);
+    PrintedUnit unit(name);
+    const PrintedUnit::Reading reading = reading_of(pattern, output, unit);
+    CHECK(reading.problem.empty());
+    CHECK(reading.value == Approx(value));
+}
+
+TEST_CASE("a printed number that could be two is refused") {
+    PrintedUnit none("");
+    CHECK_THAT(reading_of("([0-9,]+) ms", "1,234 ms", none).problem, has("LC_ALL=C"));
+    CHECK_THAT(reading_of("([0-9]+)$", "100,200,300", none).problem, has("beside the group"));
+    CHECK(reading_of("took ([0-9.]+)", "took 950us", none).value == 950);
+    CHECK_THAT(reading_of("took ([0-9.]+)", "took 1.9ms", none).problem,
+               has("from 'us' to 'ms'; give --unit"));
+    PrintedUnit time("ms");
+    CHECK_THAT(reading_of("peak (.*)", "peak 3 MB", time).problem, has("cannot be given in ms"));
 }

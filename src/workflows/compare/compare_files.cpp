@@ -11,6 +11,7 @@
 #include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
 #include "isolation/own_code.hpp"
+#include "measure/limits.hpp"
 #include "measure/row_test.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
@@ -35,6 +36,21 @@ std::string bytes_of(const std::string& name, const fs::path& file, const Params
     return read_input(file, formats::most_input_bytes);
 }
 
+// False, and nothing is added, if none of the files holds results.
+bool add_files(const std::string& name, const std::set<fs::path>& files, const std::string& harness,
+               formats::Documents documents, const Params& contents, StoredSide& side) {
+    std::vector<std::string> passed_over;
+    for (const fs::path& file : files) {
+        SuiteResults suite =
+            formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness, documents);
+        if (suite.benchmarks().empty()) passed_over.push_back(file);
+        side.suite.merge(std::move(suite));
+    }
+    if (passed_over.size() == files.size()) return false;
+    append(side.passed_over, passed_over);
+    return true;
+}
+
 StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
                      const Params& contents) {
     StoredSide side;
@@ -44,15 +60,10 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
             side.suite.merge(std::move(folder));
             continue;
         }
-        bool has_results = false;
-        for (const fs::path& file : files) {
-            SuiteResults suite =
-                formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness);
-            if (suite.benchmarks().empty()) side.passed_over.push_back(file);
-            has_results = has_results || !suite.benchmarks().empty();
-            side.suite.merge(std::move(suite));
-        }
-        if (has_results) continue;
+        if (files.size() > 1 &&
+            add_files(name, files, harness, formats::Documents::pass_over, contents, side))
+            continue;
+        if (add_files(name, files, harness, formats::Documents::read, contents, side)) continue;
         const std::vector<std::string> known = formats::harness_names();
         throw UsageError("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
                          harness == "auto" ? "benchmark results" : "results of " + harness,
@@ -154,6 +165,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     require_metrics(choice, {&before.suite, &after.suite});
     report.notes = std::move(before.suite.notes);
     report.notes.add(after.suite.notes);
+    if (rules.metrics.empty()) report.notes.add(after.suite.unjudged);
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
         if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id))) continue;
         report.rows.push_back(std::move(pairing.row));
@@ -167,6 +179,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     for (Row& row : report.rows) {
         if (!row.verdict) judge_stored(row, rules, of_all.take_one_of(matched--));
     }
+    measure::enforce_limits(rules.limits, report.rows, report.notes);
     report.differences = differences_between(before.suite.machine, after.suite.machine);
     for (const StoredSide* side : {&before, &after}) {
         // asv keeps the results of all commits in one folder.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/limits.hpp"
 #include "plan/job_parts.hpp"
 #include "results/note_kinds.hpp"
 #include "util/ranges.hpp"
@@ -186,6 +187,7 @@ void Job::collect() {
             row.side = task.part->spec->side_of_b;
             if (task.planned->verdict == Verdict::added) mark_as_added(row);
         }
+        measure::enforce_limits(task.part->spec->rows.limits, task.rows, report_->notes);
         report_->device_models.merge(plan::device_models_of({*task.planned}));
         report_->is_suite = report_->is_suite || task.planned->kind == plan::Subject::suite;
     }

@@ -89,7 +89,7 @@ std::unique_ptr<measure::Runner> worker_runner(measure::RunSetup setup, const pl
 
 std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const plan::Side& side,
                                                 const plan::Planned& planned, const build::BuildTree& tree,
-                                                bool checks_output) {
+                                                bool checks_output, PrintedUnits& units) {
     // A few runs show whether the output is the same each time.
     constexpr std::size_t outputs_for_a_note = 3;
     if (!side.name.empty()) setup.outputs_to_digest = outputs_for_a_note;
@@ -104,8 +104,10 @@ std::unique_ptr<measure::Runner> command_runner(measure::RunSetup setup, const p
         // Into a pipe, Python would print its lines only when thousands of bytes have gathered.
         setup.command.environment.try_emplace("PYTHONUNBUFFERED", "1");
     }
-    const auto extraction_for = [](const settings::ExtractSpec& each) {
-        return measure::Extraction{each.metric, each.pattern, seconds_in(each.unit).value_or(1), each.take};
+    const auto extraction_for = [&](const settings::ExtractSpec& each) {
+        const auto unit =
+            units.try_emplace({each.metric, each.unit}, std::make_shared<measure::PrintedUnit>(each.unit));
+        return measure::Extraction{each.metric, each.pattern, unit.first->second, each.take};
     };
     return std::make_unique<measure::CommandRunner>(std::move(setup),
                                                     transformed(side.spec->extracts, extraction_for),
@@ -272,7 +274,8 @@ measure::RunSetup RunnerFactory::setup_for(const plan::Side& side, const plan::P
         .checkout = tree.top,
         .project = git::project_root(side.spec->folder),
         .input = shell::fill_text(spec_->input.native(), run_placeholders(side, planned)),
-        .accepted_exits = spec_->accepted_exits};
+        .accepted_exits = spec_->accepted_exits,
+        .forbidden_output = spec_->forbidden_output};
     // A run that was cut short says nothing of the memory or the instructions that it would have taken.
     setup.timeout_is_a_sample = side.may_time_out && !planned.is_variant() && !setup.measure_memory &&
                                 setup.counting == process::Counting::nothing;
@@ -296,7 +299,8 @@ std::unique_ptr<measure::Runner> RunnerFactory::runner(const plan::Side& side, c
             return worker_runner(setup_for(side, planned, tree), side, planned);
         case plan::Subject::command: break;
     }
-    return command_runner(setup_for(side, planned, tree), side, planned, tree, spec_->rows.same_output);
+    return command_runner(setup_for(side, planned, tree), side, planned, tree, spec_->rows.same_output,
+                          printed_units_[&planned]);
 }
 
 process::Command program_command(const settings::SideSpec& side, const shell::Placeholders& values,

@@ -14,6 +14,9 @@
 
 namespace regress::job {
 
+// By metric and the unit that the user named.
+using PrintedUnits = std::map<std::pair<std::string, std::string>, std::shared_ptr<measure::PrintedUnit>>;
+
 // What the benchmarks of a job share while it runs.
 struct JobContext {
     // Its runs will wait for other jobs' builds. `job` outlives it.
@@ -88,6 +91,7 @@ private:
     JobContext* job_;
     std::map<const plan::Planned*, measure::SuiteIndex> indices_;
     std::map<const plan::Planned*, measure::ServerLife> lives_;
+    std::map<const plan::Planned*, PrintedUnits> printed_units_;
     std::optional<std::size_t> runs_in_a_life_;     // unless the user says
     std::map<std::string, fs::path> own_profiles_;  // by side
 };
