@@ -74,7 +74,7 @@ void add_named_paths(const std::string& text, const fs::path& root, Recipe& reci
 Recipe inputs_of(const Build& build) {
     const fs::path root = git::project_root(build.side->spec->folder);
     const settings::BuildSpec& spec = build.spec();
-    const bool is_setup = build.line == spec.setup;
+    const bool is_setup = build.is_setup;
     Environment environment = variables_for(as_built(*build.side->spec), build.values);
     environment.merge(inherited_environment());
     environment[shell::root_variable] = root;
@@ -112,7 +112,7 @@ Recipe Build::recipe() const {
     Recipe recipe;
     recipe.add(inputs_of(*this))
         .add(lasting_variables(inherited_environment()))
-        .add("--layouts", spec().records_links && line != spec().setup ? "with links" : "")
+        .add("--layouts", spec().records_links && !is_setup ? "with links" : "")
         .add("git's filters", git::conversions_in(git::project_root(side->spec->folder)))
         .add("--via", own_variable(place_variable))
         .add("--packages", packages ? packages->digest : "");
@@ -126,6 +126,7 @@ fs::path Build::start() const {
 BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
     BuildTree tree{{top, start() == "." ? top : top / start(), prefix}};
     tree.packages = packages;
+    tree.is_set_up = !spec().setup.empty();
     // The user may stand in a folder that this commit lacks, such as one for builds.
     fs::create_directories(tree.folder);
     fs::create_directories(prefix);
@@ -134,7 +135,8 @@ BuildTree Build::tree_at(const fs::path& top, const fs::path& prefix) const {
 }
 
 std::string Build::subject() const {
-    return plan::naming(fmt::format("the {} '{}'", noun, line), side->shares_build ? plan::Side() : *side);
+    return plan::naming(fmt::format("the {} '{}'", is_setup ? "setup" : "build", line),
+                        side->shares_build ? plan::Side() : *side);
 }
 
 std::string Build::title() const {

@@ -17,7 +17,7 @@ struct Build {
     std::string line;  // empty where there is nothing to build
     shell::Placeholders values;
     bool at_top = false;  // of the tree, wherever the user stands
-    const char* noun = "build";
+    bool is_setup = false;
 
     // These two are set by BuildCache::supplied.
     std::shared_ptr<const PackageEnvironment> packages;

@@ -36,6 +36,14 @@ bool was_checked(const Build& build, const fs::path& home) {
     return !build.spec().checks_isolation || isolation::Footprint::read(home);
 }
 
+// Why the build that is kept there is no longer as it was made. Empty if it is.
+std::string flaw_of(const fs::path& home) {
+    if (const std::string file = first_altered(home); !file.empty())
+        return "a run altered " + file.substr(file.find('/') + 1);
+    const std::string package = lost_from_below(home / "prefix");
+    return package.empty() ? "" : fmt::format("your Python no longer has {}", package);
+}
+
 // So that no link leads back into the build.
 void copy_following_links(const fs::path& from, const fs::path& to) {
     std::error_code dangling;
@@ -140,17 +148,25 @@ BuildTree BuildCache::make(const Build& build, const Sources& sources) {
     return tree;
 }
 
-// The other side of this very job is no build that the user would have expected it to reuse.
-void BuildCache::explain_miss(const Build& build, const Recipe& recipe, const std::string& commit,
-                              const std::string& altered) {
+Recipe BuildCache::explain_miss(const Build& build, const Sources& sources, const std::string& flaw) {
     const plan::Side& side = *build.side;
-    if (!side.is_named || side.edits || side.packages) return;
-    const std::string reason = altered.empty() ? recipe.against_cached(earlier_, commit)
-                                               : "a run altered " + altered.substr(altered.find('/') + 1);
-    if (reason.empty()) return;
+    Recipe recipe = build.recipe();
+    sources.describe(recipe);
+    if (!side.is_named || side.edits || side.packages) return recipe;
+    const std::string reason = flaw.empty() ? recipe.against_cached(earlier_, sources.base()) : flaw;
+    if (reason.empty()) return recipe;
     const Note note = note::not_reused(build.title(), reason);
     progress_->step(note.text());
     notes_.add(note);
+    return recipe;
+}
+
+void BuildCache::enter_kept_builds(const std::string& recipe) {
+    if (!recipes_.insert(recipe).second) return;
+    for (const store::CacheListing& kept : cache_.list()) {
+        if (kept.record && kept.record->inputs_digest == recipe)
+            isolated_.inspector().ledger().add_kept(kept.record->built, kept.folder);
+    }
 }
 
 BuildTree BuildCache::built(const Build& build, const Sources& sources) {
@@ -161,18 +177,13 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
         .commit = side.commit && side.pins.empty() && !side.edits ? side.commit->id : "",
         .inputs_digest = build.cache_key()};
     const std::string key = record.digest = digest_of(record, sources);
-    for (const store::CacheListing& kept :
-         recipes_.insert(record.inputs_digest).second ? cache_.list() : std::vector<store::CacheListing>()) {
-        if (kept.record && kept.record->inputs_digest == record.inputs_digest)
-            isolated_.inspector().ledger().add_kept(kept.record->built, kept.folder);
-    }
+    enter_kept_builds(record.inputs_digest);
     // Two sides with the same files share a build, even if they are made at once.
     process::Backoff backoff;
     const Descriptor turn = process::wait_for_lock(keys_ / key, process::Hold::alone, backoff);
     std::optional<store::CacheEntry> claimed;
-    std::string altered;
-    store::CacheEntry& entry =
-        held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key, altered));
+    std::string flaw;
+    store::CacheEntry& entry = held_.contains(key) ? held_.at(key) : claimed.emplace(claim(build, key, flaw));
     record = entry.record().value_or(record);
     if (!record.error.empty()) {
         notes_.add(note::failed_before());
@@ -182,10 +193,7 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     const Descriptor lock = lock_to_build();
     if (claimed && entry.record() && !is_shared_by_jobs(build)) remove_unlisted(entry.folder());
     std::optional<Recipe> recipe;
-    if (!entry.record() && build.spec().checkouts == 0) {
-        sources.describe(recipe.emplace(build.recipe()));
-        explain_miss(build, *recipe, sources.base(), altered);
-    }
+    if (!entry.record() && build.spec().checkouts == 0) recipe = explain_miss(build, sources, flaw);
     BuildTree tree;
     if (build.spec().checkouts > 0 && !entry.record()) {
         tree = built_in_a_checkout(build, sources, record);
@@ -213,12 +221,12 @@ BuildTree BuildCache::built(const Build& build, const Sources& sources) {
     return tree;
 }
 
-store::CacheEntry BuildCache::claim(const Build& build, const std::string& key, std::string& altered) {
+store::CacheEntry BuildCache::claim(const Build& build, const std::string& key, std::string& flaw) {
     // The user has had the chance to mend whatever made a side that they named fail.
     const auto will_do = [&](const store::CacheEntry& entry) {
         const std::optional<store::CacheRecord>& kept = entry.record();
         return kept && !kept->unfinished && (kept->error.empty() || !build.side->is_named) &&
-               (altered = first_altered(entry.folder())).empty() &&
+               (flaw = flaw_of(entry.folder())).empty() &&
                (!kept->error.empty() || was_checked(build, entry.folder()));
     };
     const auto explain = [&] { progress_->step("Waiting for another regress to build " + build.title()); };
@@ -339,8 +347,7 @@ BuildTree BuildCache::built_in_a_checkout(const Build& build, const Sources& sou
         if (!held || held->digest != record.digest || !held->error.empty() || held->unfinished) continue;
         // What this job's runs have written there, they may still need.
         if (each.last_use == 0) {
-            if (!matches_manifest(each.checkout.home()) || !was_checked(build, each.checkout.home()))
-                continue;
+            if (!flaw_of(each.checkout.home()).empty() || !was_checked(build, each.checkout.home())) continue;
             remove_unlisted(each.checkout.home());
         }
         record = *held;

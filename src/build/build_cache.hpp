@@ -77,10 +77,11 @@ private:
     [[nodiscard]] Descriptor lock_to_build() const;
     BuildTree copy_of(const Build& build, const Sources& sources);
     BuildTree built(const Build& build, const Sources& sources);
-    // `altered` gets a file that a run has changed in the build that was cached.
-    store::CacheEntry claim(const Build& build, const std::string& key, std::string& altered);
-    void explain_miss(const Build& build, const Recipe& recipe, const std::string& commit,
-                      const std::string& altered);
+    // `flaw` gets what was wrong with a cached build of that key.
+    store::CacheEntry claim(const Build& build, const std::string& key, std::string& flaw);
+    void enter_kept_builds(const std::string& recipe);
+    // Gives the recipe, after saying why no cached build would do.
+    Recipe explain_miss(const Build& build, const Sources& sources, const std::string& flaw);
     BuildTree built_whole(const Build& build, const Sources& sources, store::CacheEntry& entry,
                           store::CacheRecord& record);
     BuildTree built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,

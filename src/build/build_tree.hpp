@@ -23,6 +23,7 @@ struct BuildTree : isolation::Checkout {
     double seconds = 0;               // what it took to make, now or when it was cached
 
     std::shared_ptr<const PackageEnvironment> packages;  // that its commands run in
+    bool is_set_up = false;
 
     bool is_passing = false;  // another build may take its place
     std::size_t serial = 0;   // differs once the side has been made again

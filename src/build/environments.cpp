@@ -9,11 +9,26 @@
 #include "shell/secrets.hpp"
 #include "util/clock.hpp"
 #include "util/folders.hpp"
+#include "util/regex.hpp"
 
 namespace regress::build {
 namespace {
 
 using packages::PackageSet;
+
+// An archive on this machine may have been built again under its old name.
+git::Digest digest_of(const PackageSet& set) {
+    static const Regex local(R"(\Afile:(?://)?(/[^#]*))");
+    git::Digest digest;
+    digest.add(set.manager->name()).add(set.digest()).add(set.sources);
+    for (const auto& [name, package] : set.packages) {
+        for (const std::string* place : {&package.build, &package.record}) {
+            const Regex::Groups found = local.find(*place);
+            if (!found.empty() && fs::is_regular_file(found[1])) digest.add_content(fs::canonical(found[1]));
+        }
+    }
+    return digest;
+}
 
 // The first one that was asked for and is not there at its version. A setting of the user's may have sent it
 // elsewhere.
@@ -123,8 +138,7 @@ std::shared_ptr<const PackageEnvironment> Environments::of(const plan::Side& sid
     const packages::Manager& manager = *set.manager;
     PackageEnvironment made{.folder = side.upstream ? fs::path() : mix.folder};
     made.is_the_users = !made.folder.empty();
-    made.digest =
-        git::Digest().add(manager.name()).add(set.digest()).add(set.sources).add(made.folder.native()).text();
+    made.digest = digest_of(set).add(made.folder.native()).text();
     if (ready_.contains(made.digest)) return ready_.at(made.digest);
     if (!made.is_the_users) {
         const std::string title =

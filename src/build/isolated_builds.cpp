@@ -1,5 +1,6 @@
 #include "build/isolated_builds.hpp"
 
+#include "build/own_packages.hpp"
 #include "build/python_layer.hpp"
 #include "layout/stand_in.hpp"
 #include "process/run.hpp"
@@ -12,7 +13,10 @@ namespace regress::build {
 process::Command IsolatedBuilds::command_for(const Build& build, const BuildTree& tree) const {
     if (build.spec().checks_isolation && !has_python_layer(tree.prefix) &&
         (needs_python_layers_ || installs_python_packages(build.line)))
-        make_python_layer(tree.prefix, build.command_in(tree));
+        // What a setup installs is all that the project depends on. Otherwise a dependency that a commit
+        // drops would stay.
+        make_python_layer(tree.prefix, build.command_in(tree),
+                          build.is_setup && !build.packages ? Sight::none : Sight::all);
     process::Command command = build.command_in(tree);
     search_paths_.apply(tree, command.environment);
     return command;
@@ -67,6 +71,7 @@ std::string IsolatedBuilds::run(const Build& build, const BuildTree& tree, const
     if (!foreign.empty() && search_paths_.size() > cures) throw StartOver();
     if (!foreign.empty())
         throw TransientFailure(isolation::refusal_for(build.subject(), foreign.front(), tree));
+    if (!build.is_setup) require_own_packages(traced.files, tree, build.subject());
     if (has_python_layer(tree.prefix)) notes.add(note::own_python());
     traced.footprint.write(home);
     if (executor.builds_at_once() > 1) check_builds_at_once(traced, build.subject());

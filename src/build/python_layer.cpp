@@ -2,6 +2,7 @@
 
 #include "process/launch.hpp"
 #include "util/failure.hpp"
+#include "util/files.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -23,7 +24,7 @@ bool has_python_layer(const fs::path& prefix) {
     return !prefix.empty() && fs::exists(prefix / layer_folder);
 }
 
-void make_python_layer(const fs::path& prefix, const process::Command& build) {
+void make_python_layer(const fs::path& prefix, const process::Command& build, Sight sight) {
     static const Regex named(R"((?:\A|\s)(python[\d.]*)\s)");
     const std::string line = join(build.words, " ");
     const Regex::Groups found = named.find(line);
@@ -35,13 +36,22 @@ void make_python_layer(const fs::path& prefix, const process::Command& build) {
         command.words = {
             python, "-c",
             std::string("import sys; sys.path[:] = filter(None, sys.path)\n") + python_layer_script(),
-            prefix / layer_folder};
+            prefix / layer_folder, sight == Sight::all ? "all" : "none"};
         if (process::find_program(command).empty()) continue;
         const process::Outcome outcome = process::launch(command, {});
         if (outcome.problem.empty()) return;
         throw TransientFailure(
             process::with_output("making a Python environment for the build " + outcome.problem, outcome));
     }
+}
+
+std::string lost_from_below(const fs::path& prefix) {
+    const fs::path list = prefix / layer_folder / "relies-on";
+    for (const std::string& info :
+         fs::exists(list) ? split(read_file(list), '\0') : std::vector<std::string>()) {
+        if (!info.empty() && !fs::exists(info)) return fs::path(info).stem();
+    }
+    return "";
 }
 
 void activate_python_layer(const fs::path& prefix, Environment& environment) {

@@ -22,7 +22,7 @@ constexpr const char* list_of_bound = "bound";
 
 Build setup_of(Build build) {
     build.line = build.spec().setup;
-    build.noun = "setup";
+    build.is_setup = true;
     return build;
 }
 
@@ -95,14 +95,19 @@ void Setups::run(const Build& build, const fs::path& top, store::CacheEntry& ent
     BuildTree tree = setup.tree_at(home / setup_top, home / setup_prefix);
     tree.links.clear();
     const std::set<fs::path> inputs = inputs_in(build, top);
+    const fs::path root = git::project_root(build.side->spec->folder);
     for (const fs::path& name : inputs) {
+        if (shell::paths_named(setup.line, root).contains(root / name))
+            throw OptionError(
+                option::setup,
+                "it names your own {}, so every commit would get the same; name it by a relative path",
+                name.string());
         fs::create_directories((tree.top / name).parent_path());
         fs::copy(top / name, tree.top / name, fs::copy_options::recursive | fs::copy_options::skip_existing);
     }
     progress_->step("Setting up for " + build.title());
-    store::CacheRecord record{.project = git::project_root(build.side->spec->folder),
-                              .title = "the setup of " + build.title(),
-                              .digest = key_for(build, top)};
+    store::CacheRecord record{
+        .project = root, .title = "the setup of " + build.title(), .digest = key_for(build, top)};
     const double start = job_seconds();
     const std::string error =
         isolated_->run(setup, tree, record, *executor_, workspace_->new_folder(), notes);

@@ -12,6 +12,7 @@ namespace regress::build {
 
 Sources::Sources(const plan::Side& side, const fs::path& root, git::Edits more)
     : side_(&side), root_(root), edits_(std::move(more)) {
+    if (side.spec != nullptr) patches_ = side.spec->build.patches;
     if (side.edits) edits_.insert(side.edits->begin(), side.edits->end());
     try {
         if (side.commit) {
@@ -32,8 +33,7 @@ void Sources::blame_checkout(const std::exception& error) const {
 std::string Sources::content() const {
     std::string text = (working_tree_ ? working_tree_->content() : git::content_of(parts_)) +
                        (side_->edits || !edits_.empty() ? git::digest_of(edits_) : "");
-    for (const fs::path& patch : side_->spec->build.patches)
-        text += git::Digest().add_content(fs::canonical(patch)).text();
+    for (const fs::path& patch : patches_) text += git::Digest().add_content(fs::canonical(patch)).text();
     return text;
 }
 
@@ -44,8 +44,7 @@ std::string Sources::base() const {
 }
 
 void Sources::describe(Recipe& recipe) const {
-    for (const fs::path& patch : side_->spec->build.patches)
-        recipe.add_content("--patch", fs::canonical(patch));
+    for (const fs::path& patch : patches_) recipe.add_content("--patch", fs::canonical(patch));
     for (const auto& [path, version] : edits_) recipe.add(path, version.id + " edited");
     for (const fs::path& file : working_tree_ ? working_tree_->own_files() : std::vector<fs::path>())
         recipe.add_content(file.lexically_relative(root_), file);
@@ -59,7 +58,7 @@ void Sources::copy_to(const fs::path& tree) const {
         } else {
             git::check_out(parts_, tree, edits_);
         }
-        for (const fs::path& patch : side_->spec->build.patches) git::apply_if_it_applies(patch, tree);
+        for (const fs::path& patch : patches_) git::apply_if_it_applies(patch, tree);
     } catch (const TransientFailure& transient) {
         blame_checkout(transient);
     }

@@ -38,6 +38,7 @@ private:
     const plan::Side* side_;
     fs::path root_;
     git::Edits edits_;
+    std::vector<fs::path> patches_;
     std::vector<git::Part> parts_;
     std::optional<git::WorkingTree> working_tree_;
 };

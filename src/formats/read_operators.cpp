@@ -72,7 +72,7 @@ public:
             Activity& outer = open.empty() ? top_ : *open.back().activity;
             Activity& inner = known(outer, event, &Timeline::within);
             count(outer, inner);
-            if (event.correlation) launchers_[*event.correlation] = &outer;
+            if (const auto correlation = event.correlation) launchers_[*correlation] = &outer;
             if (!open.empty()) stretches_.emplace_back(open.back()).end = event.start;
             open.push_back({event.start, open.empty() ? event.end : std::min(event.end, open.back().end),
                             launches, event.start, &inner});

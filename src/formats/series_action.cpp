@@ -51,8 +51,9 @@ public:
             }
             if (const std::size_t count = ++counts[name]; count > 1) name += fmt::format(" #{}", count);
             // A NaN is written as null.
-            if (const auto value = bench.find("value");
-                value && std::isfinite(point.value = value->measurement()))
+            const auto value = bench.find("value");
+            point.value = value ? value->measurement() : std::nan("");
+            if (std::isfinite(point.value))
                 all.add(series_of(name, unit, direction_for_tool(tool, unit), point));
         }
     }

@@ -164,8 +164,9 @@ Changes Changes::between(const std::vector<Part>& before, const std::vector<Part
     Changes changes(after.empty() ? std::nullopt : after.front().repository);
     for (const Part& part : after) {
         const auto old = std::ranges::find(before, part.path, &Part::path);
-        if (old == before.end() || !part.repository || old->commit == part.commit) continue;
-        for (ChangedFile& entry : list_changes(*part.repository, old->commit, part.commit))
+        const std::optional<Repository>& repository = part.repository;
+        if (old == before.end() || !repository || old->commit == part.commit) continue;
+        for (ChangedFile& entry : list_changes(*repository, old->commit, part.commit))
             changes.add({fs::path(part.path) / entry.old_path, fs::path(part.path) / entry.path,
                          std::move(entry.before), std::move(entry.after)});
     }

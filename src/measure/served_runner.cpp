@@ -19,7 +19,8 @@ Sample joined(std::vector<Sample> runs) {
         life.gaps.merge(run.gaps);
         life.notes.add(run.notes);
         life.several_cores = life.several_cores || run.several_cores;
-        if (run.answer && (!life.answer || (first && !agree(*first, *run.answer)))) life.answer = run.answer;
+        const std::optional<Answer> answer = run.answer;
+        if (answer && (!life.answer || (first && !agree(*first, *answer)))) life.answer = answer;
     }
     for (const auto& [key, all] : values) {
         // The work of a garbage collector or of a worker that has ended shows in only some of the runs.

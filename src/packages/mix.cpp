@@ -170,15 +170,15 @@ const PackageSet& Mix::solved() const {
     }
 }
 
-Order::Order(std::vector<std::string> its_names)
+MovingOrder::MovingOrder(std::vector<std::string> its_names)
     : names(std::move(its_names)), id(git::Digest().add(names).text()) {}
 
 SharedMix reinstalled(const SharedMix& mix) {
     return std::make_shared<Mix>(*mix->manager, mix->id + " anew", [mix] { return mix->solved(); });
 }
 
-SharedMix moved(const SharedMix& base, const SharedMix& toward, const std::shared_ptr<const Order>& order,
-                std::size_t count) {
+SharedMix moved(const SharedMix& base, const SharedMix& toward,
+                const std::shared_ptr<const MovingOrder>& order, std::size_t count) {
     return derived(base, toward, Latitude::to_the_other_end, fmt::format("{} {}", order->id, count),
                    [=](Repair& repair) {
                        for (const std::string& name : std::span(order->names).first(count)) {
@@ -206,6 +206,7 @@ SharedMix with_releases(const SharedMix& base, const SharedMix& toward, const Pa
             if (release.version == version) continue;
             if (!is_from_an_index(release)) release.record.clear();
             release.version = version;
+            release.hashes.clear();
             release.build = python_of(release).empty() ? "" : flavour_of(release) + "*";
             repair.request.take(name, {});
             repair.request.add(release);

@@ -34,14 +34,14 @@ SharedMix reinstalled(const SharedMix& mix);
 
 // The first `count` of these packages as `toward` has them, and as few others as that takes. The id of
 // `order` stands for all its names.
-struct Order {
-    explicit Order(std::vector<std::string> its_names);
+struct MovingOrder {
+    explicit MovingOrder(std::vector<std::string> its_names);
 
     std::vector<std::string> names;
     std::string id;
 };
-SharedMix moved(const SharedMix& base, const SharedMix& toward, const std::shared_ptr<const Order>& order,
-                std::size_t count);
+SharedMix moved(const SharedMix& base, const SharedMix& toward,
+                const std::shared_ptr<const MovingOrder>& order, std::size_t count);
 
 // One package as `toward` has it, and no other.
 SharedMix moved_alone(const SharedMix& base, const SharedMix& toward, const std::string& name);

@@ -244,6 +244,7 @@ PackageSet read_npm_lock(const std::string& text, const fs::path& file, const fs
                     "file:" +
                     (home / package.build.substr(package.build.find(':') + 1)).lexically_normal().string();
             package.record = kept.dump();
+            package.hashes = {entry.value("integrity", "")};
             package.follows =
                 entry.value("inBundle", false) ||
                 (entry.value("optional", false) && (entry.contains("os") || entry.contains("cpu")));

@@ -25,7 +25,8 @@ void PackageSet::take(const std::string& name, const PackageSet& from) {
 
 std::string PackageSet::digest() const {
     git::Digest digest;
-    for (const auto& [name, package] : packages) digest.add(name).add(package.version).add(package.build);
+    for (const auto& [name, package] : packages)
+        digest.add(name).add(package.version).add(package.build).add(package.hashes);
     return digest.text();
 }
 

@@ -19,9 +19,10 @@ struct Package {
     std::string version;  // in a request, empty for any
     std::string build;   // tells two of one version apart: conda's build string, a URL, an interpreter's path
     std::string record;  // what else its manager needs to get these very files
-    bool follows = false;           // it is chosen by others, and so is no suspect itself
-    bool is_from_pip = false;       // in an environment of conda's
-    std::set<std::string> modules;  // the names that it is imported by, once it is installed
+    bool follows = false;             // it is chosen by others, and so is no suspect itself
+    bool is_from_pip = false;         // in an environment of conda's
+    std::set<std::string> modules;    // the names that it is imported by, once it is installed
+    std::vector<std::string> hashes;  // of its archives, as far as the solver tells
 };
 
 struct PackageSet {

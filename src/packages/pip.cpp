@@ -14,8 +14,11 @@ namespace {
 
 Package package_in_report(const formats::JsonValue& item) {
     Package package{normal_name(item.at("metadata").text_at("name")), item.at("metadata").text_at("version")};
-    if (item.text_at("is_direct") != "true") return package;
     const formats::JsonValue origin = item.at("download_info");
+    if (const auto archive = origin.find("archive_info"); archive && archive->has("hash")) {
+        std::ranges::replace(package.hashes.emplace_back(archive->text_at("hash")), '=', ':');
+    }
+    if (item.text_at("is_direct") != "true") return package;
     package.build = origin.text_at("url");
     if (const auto from = origin.find("vcs_info"))
         package.build =

@@ -126,7 +126,15 @@ Package PythonManager::packed_in(const fs::path& folder, const Package& like) co
 }
 
 Params PythonManager::lock_files(const PackageSet& set, const fs::path& lock, const FileReader& read) const {
-    std::vector<std::string> lines = lines_for(set);
+    // With one hash, pip insists on all.
+    const bool has_hashes = read(lock).value_or("").find("--hash") != std::string::npos;
+    std::vector<std::string> lines;
+    for (const auto& [name, package] : set.packages) {
+        if (name == interpreter_name) continue;
+        std::string& line = lines.emplace_back(line_for(package));
+        for (const std::string& hash : has_hashes ? package.hashes : std::vector<std::string>())
+            line += " --hash=" + hash;
+    }
     append(lines, read_requirements(lock, read, set.home).projects);
     return {{lock, requirements_text(set.sources, lines)}};
 }

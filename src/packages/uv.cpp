@@ -8,6 +8,7 @@
 #include "packages/versions.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
+#include "util/regex.hpp"
 #include "util/strings.hpp"
 #include "util/temporary_folder.hpp"
 
@@ -83,6 +84,7 @@ private:
                                        "--no-header",
                                        "--no-annotate",
                                        "--quiet",
+                                       "--generate-hashes",
                                        "--python",
                                        interpreter_of(like),
                                        "--output-file",
@@ -97,6 +99,15 @@ private:
                 throw TransientFailure(
                     fmt::format("uv gave '{}', which names no package; write it as NAME @ URL", line));
             found.push_back(*package);
+        }
+        static const Regex name_or_hash(R"(^\w|--hash=(\S+))");
+        const std::string text = read_file(result);
+        for (std::size_t seen = 0; const Regex::Groups& each : name_or_hash.find_all(text)) {
+            if (each[1].empty()) {
+                ++seen;
+            } else {
+                found.at(seen - 1).hashes.emplace_back(each[1]);
+            }
         }
         return found;
     }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "git/patches.hpp"
 #include "packages/lists.hpp"
+#include "results/note_kinds.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -151,6 +153,23 @@ git::Changes changes_between(const Side& a, const Side& b) {
     if (b.commit || b.upstream) return git::Changes::between(parts_of(a), parts_of(b));
     return git::Changes::in_working_tree(git::Repository::holding(a.spec->folder, option::rev),
                                          a.commit.value_or(Commit()).id);
+}
+
+std::vector<Note> notes_on_patches(const Side& a, const Side& b) {
+    std::vector<Note> notes;
+    const auto repository =
+        b.spec->build.patches.empty() ? std::nullopt : git::Repository::around(b.spec->folder);
+    const auto head = repository ? repository->find("HEAD") : std::nullopt;
+    if (!repository || !head) return notes;
+    for (const fs::path& patch : b.spec->build.patches) {
+        const git::PatchFit of_a = git::fit_of(patch, *repository, a.commit.value_or(*head).id);
+        const git::PatchFit of_b = git::fit_of(patch, *repository, b.commit.value_or(*head).id);
+        const std::string name = patch.filename();
+        if (of_a == git::PatchFit::conflicts && of_b == of_a) notes.push_back(note::patch_unused(name));
+        if ((of_a == git::PatchFit::applies) != (of_b == git::PatchFit::applies))
+            notes.push_back(note::patched_alone(name, (of_a == git::PatchFit::applies ? a : b).name));
+    }
+    return notes;
 }
 
 std::vector<Difference> packages_between(const Side& a, const Side& b) {

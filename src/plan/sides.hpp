@@ -88,6 +88,9 @@ std::vector<git::Part> parts_of(const Side& side);
 // From A's files to B's. None unless A is a commit. Throws TransientFailure.
 git::Changes changes_between(const Side& a, const Side& b);
 
+// Of each patch that does not do the same to both.
+std::vector<Note> notes_on_patches(const Side& a, const Side& b);
+
 // The packages in which they differ. None unless both have some that can be solved.
 std::vector<Difference> packages_between(const Side& a, const Side& b);
 

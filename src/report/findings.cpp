@@ -45,7 +45,7 @@ std::string packages_sentence(const Culprit& culprit) {
     if (first.from.empty() || first.to.empty())
         what = culprit.kind == CauseKind::package ? "That is" : "The cause is";
     if (!culprit.repository.empty()) what = "It is a part of the step of";
-    const std::string sentence = fmt::format("{} {}{}.", what, phrase_for(first), place);
+    std::string sentence = fmt::format("{} {}{}.", what, phrase_for(first), place);
     if (culprit.packages.size() == 1) return sentence;
     return fmt::format(
         "{} It could not be solved or run apart from {}, so the cause may lie there too.", sentence,

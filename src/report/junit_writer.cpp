@@ -11,6 +11,7 @@
 #include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "util/printable.hpp"
+#include "util/ranges.hpp"
 #include "util/strings.hpp"
 
 namespace regress::report {
@@ -53,8 +54,8 @@ JunitCase case_of_trend(const Trend& trend, const HistoryReport& report) {
 }
 
 std::vector<JunitCase> cases_of_history(const HistoryReport& report) {
-    std::vector<JunitCase> cases;
-    for (const Trend& trend : report.series) cases.push_back(case_of_trend(trend, report));
+    std::vector<JunitCase> cases =
+        transformed(report.series, [&](const Trend& trend) { return case_of_trend(trend, report); });
     if (const auto& check = report.recent)
         cases.push_back({"history", "the newest commits",
                          check->verdict == Verdict::unchanged ? "" : "failure",

@@ -231,6 +231,7 @@ std::string history_markdown(const HistoryReport& report) {
         }
     }
     std::vector<std::string> moves;
+    moves.reserve(report.shared_moves.size());
     for (const SharedMove& move : report.shared_moves)
         moves.push_back(prose(shared_sentence(move, report)) +
                         (move.bisect.empty() ? "" : " " + code(move.bisect)));

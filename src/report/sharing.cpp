@@ -31,9 +31,10 @@ BisectReport for_sharing(BisectReport report) {
     }
     for (Search& search : report.searches) {
         for (ChartPoint& point : search.chart) drop_address(point.candidate);
-        if (!search.suspects) continue;
-        drop_address(search.suspects->first);
-        drop_address(search.suspects->last);
+        if (auto& suspects = search.suspects) {
+            drop_address(suspects->first);
+            drop_address(suspects->last);
+        }
     }
     for (Skipped& skipped : report.skipped) drop_address(skipped.candidate);
     return report;

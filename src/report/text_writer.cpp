@@ -51,6 +51,7 @@ std::string trend_text(const Trend& trend, const HistoryReport& report, const Te
 std::string trends_text(const HistoryReport& report, const TextStyle& style) {
     constexpr std::size_t most_steady = 10;
     std::vector<std::string> parts;
+    parts.reserve(report.shared_moves.size());
     for (const SharedMove& move : report.shared_moves)
         parts.push_back(style.line(shared_sentence(move, report)) + style.command("    ", move.bisect));
     std::size_t steady = 0;

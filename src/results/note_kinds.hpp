@@ -102,10 +102,11 @@ inline constexpr Kind<>
     not_all_traced{"Not every file that the runs opened could be seen, so a side may have run other code than its own."};
 inline constexpr Kind<Text>
     project_left_out{"'{}' was left out of the packages, since it would be built in your own folder; let --build install it."},
-    patch_unused{"{} neither applies to an end nor is a part of one."},
+    patch_unused{"{} neither applies to a side nor is a part of one."},
     needs_source{"For the commit and the hunks behind it, give --source {}=REPOSITORY."},
     hunks_in_pin{"The hunks of {} were not searched, since a pin can only name a commit."};
 inline constexpr Kind<Text, Text>
+    patched_alone{"{} was applied to {} alone, so the comparison includes what it does to the speed."},
     not_entered{"The search did not go on into {}, as {}."},
     not_reused{"The cached build of {} was not reused: {}.", detail};
 inline constexpr Kind<Text>

@@ -362,9 +362,11 @@ std::vector<ChartMark> CulpritSearch::marks() const {
             if (before == marks.end() || place == marks.end()) continue;
             origin = {.depth = place->depth + 1, .log_ratio = before->log_ratio, .error = before->error};
         }
+        const std::optional<Point> shared_end =
+            within ? std::optional(within.value_or(PointPair()).b) : std::nullopt;
         std::vector<ChartMark> own;
         for (const PathStep& step : std::span(path).subspan(within ? 1 : 0)) {
-            if (!measured.contains(step.point) || (within && step.point == within->b)) continue;
+            if (!measured.contains(step.point) || step.point == shared_end) continue;
             const auto [rise, error] = observations_.reported({{path.front().point, step.point}});
             own.push_back(
                 {step.point, origin.depth, origin.log_ratio + as_measured(rise),

@@ -43,6 +43,9 @@ TEST_CASE("nothing of one commit reaches another through a setup") {
     CHECK_THAT(box.job(compare + "--setup 'cp cost made' --run 'cat made'").text("/results/0/error"),
                has("It saw only the 1 file of --setup-input"));
 
+    CHECK_THAT(box.job(compare + "--setup 'cp $REGRESS_ROOT/lock made' --run 'cat made'").err,
+               has("it names your own lock"));
+
     // What names the setup's folder names the checkout instead.
     const Ran bound = box.job(
         compare +
@@ -84,6 +87,8 @@ TEST_CASE("a patch is carried to the commits that need it, and is named if it ma
     CHECK_THAT(
         box.job("bisect --good HEAD~6 --patch ../lock.patch --run 'cat lock'").text("/culprits/0/remark"),
         has("lock.patch applies only before it"));
+    CHECK_THAT(box.job("compare --rev HEAD~6 --patch ../lock.patch --run 'cat lock'").out,
+               has("lock.patch was applied to side A alone"));
     CHECK_THAT(box.job("bisect --good HEAD~6 --patch lock --run 'cat lock'").err,
                has("--patch: git cannot read"));
 }

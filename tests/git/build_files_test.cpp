@@ -46,7 +46,7 @@ TEST_CASE("an incremental checkout follows its sources, and touches only what ch
         for (const char* name : {"a", "b"})
             script += std::string("; n=") + name + "; " + shapes[random.below(shapes.size())];
         box.shell(script);
-        REQUIRE(checkout.start(box.project(), {}) == (round > 0));
+        REQUIRE(checkout.start(box.project(), {}, "") == (round > 0));
         if (round == 0) in_tree("touch made; touch -d 2001-01-01 same");
         const std::string listing =
             "find . ! -name made ! -type d -printf '%p %m %y\\n' | sort; cat a b 2>/dev/null || :";

@@ -46,7 +46,7 @@ struct PairingManager : Manager {
 
     [[nodiscard]] std::vector<std::string> moved_with_p1() const {
         const SharedMix mix =
-            moved(all_at("1"), all_at("2"), std::make_shared<Order>(std::vector<std::string>{"p1"}), 1);
+            moved(all_at("1"), all_at("2"), std::make_shared<MovingOrder>(std::vector<std::string>{"p1"}), 1);
         return differing(all_at("1")->solved(), mix->solved());
     }
 

@@ -101,9 +101,47 @@ class Python(PackagesTest):
         wrong = self.regress("compare", *ends, "--run", f"{self.home}/old/bin/python -B job.py", status=3)
         self.assertIn("did not run with its --packages", wrong["results"][0]["error"])
 
+        self.shell("uv pip install -q --target ~/loose -r old.txt")
+        for words in ("--env", f"PYTHONPATH={self.home}/loose", *JOB), \
+                     ("--build", f"{self.home}/old/bin/python -B job.py > out", "--run", "cat out"):
+            self.assertIn("did not run with its --packages",
+                          self.regress("compare", *ENDS, *words, status=3)["results"][0]["error"])
+        self.commit("first")
+        self.regress("compare", "--rev", "HEAD", "--packages", self.home / "old", *JOB, status=0)
+
         self.shell("uv pip install -q --link-mode copy -p ~/new beta==1.0; "
                    "echo COST = 900 > $(echo ~/new/lib/*/site-packages/alpha.py)")
         self.assertIn("its list of packages does not show", self.culprit(*ends, *JOB)["value"])
+
+    def test_what_is_installed_does_not_lean_on_the_users_packages(self):
+        (self.project / "job.py").write_text(
+            "try: from beta import COST\nexcept ImportError: COST = 900\nprint('took', COST)")
+        for pins in "beta==1.0", "beta==1.6", "alpha==1.0":
+            (self.project / "r.txt").write_text(pins)
+            self.commit(pins)
+        self.shell("uv venv -q ~/own; uv pip install -q -p ~/own beta==1.0; "
+                   "ln -s /usr/lib/python3/dist-packages/pip ~/own/lib/*/site-packages")
+        self.variables["PATH"] = f"{self.home}/own/bin:{self.variables['PATH']}"
+
+        def medians(*words):
+            row = self.regress("compare", "--rev", "HEAD~2", *words)["results"][0]
+            return row["a"]["median"], row["b"]["median"]
+
+        install = "python -m pip install -r r.txt"
+        setup = ("--setup", install, "--setup-input", "r.txt")
+        self.assertEqual(medians(*setup, *JOB), (100, 900))
+        self.assertEqual(medians("--rev", "HEAD~", "--build", install, *JOB), (100, 250))
+        self.shell("uv pip install -q -p ~/own beta==1.6")
+        self.assertEqual(medians("--rev", "HEAD~", "--build", install, *JOB), (100, 250))
+        wrong = self.regress("compare", "--rev", "HEAD~2", *setup, "--run", f"{self.home}/own/bin/python job.py",
+                             status=3)
+        self.assertIn("did not run with the packages that were set up", wrong["results"][0]["error"])
+
+    def test_a_wheel_that_was_built_again(self):
+        self.lists("alpha==1.0 beta==1.0", f"alpha==1.0 beta@file://{self.home}/beta-1.6-py3-none-any.whl")
+        for cost in 250, 700:
+            self.publish("beta", "1.6", cost)
+            self.assertEqual(self.regress("compare", *ENDS, *JOB)["results"][0]["b"]["median"], 100 + cost)
 
     def test_the_commit_and_the_hunk(self):
         source = self.home / "beta"
@@ -123,16 +161,18 @@ class Python(PackagesTest):
 
     def test_a_commit_that_changes_a_requirements_file(self):
         for name in "old", "new":
-            shutil.copy(self.project / f"{name}.txt", self.project / "requirements.txt")
+            self.shell(f"uv pip compile -q --generate-hashes {name}.txt > requirements.txt")
             self.commit(name)
-        setup = ("--setup", "uv pip install -r requirements.txt", "--setup-input", "requirements.txt")
+        setup = ("--setup", "uv pip install --require-hashes -r requirements.txt",
+                 "--setup-input", "requirements.txt")
         culprit = self.culprit("--good", "HEAD~", *setup, *JOB)
         self.assert_step(culprit, ("beta", "1.3", "1.4"))
         self.assertEqual((culprit["subject"], culprit["pinned_in"]), ("new", "requirements.txt"))
 
         # The packages are not to blame for what else it does.
         self.shell("echo \"import alpha; print('took 900')\" > job.py; git commit -qa --amend -m both")
-        self.shell("sed -i s/beta==1.6/beta==1.1/ requirements.txt; git commit -qa --amend -m both")
+        self.shell("sed s/beta==1.6/beta==1.1/ new.txt | uv pip compile -q --generate-hashes - > requirements.txt; "
+                   "git commit -qa --amend -m both")
         culprit = self.culprit("--good", "HEAD~", *setup, *JOB)
         self.assertEqual((culprit["subject"], culprit.get("package")), ("both", None))
 

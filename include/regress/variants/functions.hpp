@@ -133,12 +133,13 @@ public:
         if (!expected_ && !are_inputs_fresh_ && !state_of(shared_inputs(choice).first).empty())
             result_of(choice);
         if (!expected_ || choice == Choice()) return;
+        const Result& expected = *expected_;
         const Result got = result_of(choice);
         note_answer(choice, got);
-        if (got.is_empty() && expected_->is_empty()) return;
+        if (got.is_empty() && expected.is_empty()) return;
         if (!functions_->test) {
-            expected_->expect_the_same(got, functions_->tolerance);
-        } else if (!functions_->test(*expected_, got)) {
+            expected.expect_the_same(got, functions_->tolerance);
+        } else if (!functions_->test(expected, got)) {
             throw std::runtime_error("the family's check() rejects its result");
         }
     }
@@ -241,6 +242,7 @@ inline std::unique_ptr<Queue> queue_on(const std::string& device) {
     if (device == "cpu") return std::make_unique<HostQueue>();
     if (const std::optional<GpuRuntime>& gpu = gpu_runtime()) {
         const std::string kind = gpu->back_end + ":";
+        // NOLINTNEXTLINE(modernize-use-starts-ends-with): this is C++17
         if (device.substr(0, kind.size()) == kind)
             return gpu->queue_on(static_cast<int>(count_in(device.substr(kind.size()))));
     }

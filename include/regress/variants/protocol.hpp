@@ -95,6 +95,7 @@ inline std::size_t count_in(const std::string& word) {
 inline Request read_request(const std::vector<std::string>& words) {
     constexpr std::size_t first_variant = 5;
     if (words.size() <= first_variant || count_in(words[2]) == 0) refuse_words();
+    // NOLINTNEXTLINE(modernize-use-starts-ends-with): this is C++17
     const bool only_calls = words[4].substr(0, calls_word.size()) == calls_word;
     return {words[0],
             words[1],

@@ -24,7 +24,7 @@
 #include "workflows/bisect/row_search.hpp"
 #include "workflows/job/job.hpp"
 #include "workflows/job/job_planner.hpp"
-#include "workflows/job/own_packages.hpp"
+#include "workflows/job/lists_read.hpp"
 
 namespace regress::bisect {
 namespace {

@@ -28,7 +28,8 @@ public:
             return layer;
         });
         require_range(good_.id, bad_.id);
-        check_pins_and_patches();
+        require_pins();
+        notes.add(plan::notes_on_patches(side_at(good_), side_at(bad_)));
         for (const std::string& skip : request.skips) add_skip(skip);
         if (!request.paths.empty()) favour_paths(good_.id + "..." + bad_.id);
     }
@@ -82,7 +83,7 @@ private:
         return git::fit_of(patch, repository_, commit.id) != git::PatchFit::conflicts;
     }
 
-    void check_pins_and_patches() {
+    void require_pins() const {
         for (const auto& [file, upstream] : upstreams().pins) {
             const auto lacks_it = [&, &name = file](const Commit& end) {
                 return git::version_in(git::parts_of(repository_, end.id), name).mode ==
@@ -92,10 +93,6 @@ private:
                 throw OptionError(option::pin,
                                   "neither end has the file '{}'; name the one that holds the commit's id",
                                   file);
-        }
-        for (const fs::path& patch : spec().sides.front().build.patches) {
-            if (!is_patched(patch, good_) && !is_patched(patch, bad_))
-                notes.add(note::patch_unused(patch.filename().native()));
         }
     }
 

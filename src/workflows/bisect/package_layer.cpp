@@ -41,7 +41,7 @@ void PackageLayer::favour(const Values& chances) {
         return chances.contains(name) ? chances.at(name) : 0;
     };
     std::ranges::stable_sort(names, std::greater(), chance_of);
-    const auto order = std::make_shared<const packages::Order>(names);
+    const auto order = std::make_shared<const packages::MovingOrder>(names);
 
     path_ = {{first_, 0, 0}};
     if (!from->folder.empty() && !names.empty())

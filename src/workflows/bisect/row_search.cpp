@@ -85,22 +85,23 @@ void RowSearch::begin() {
 
 void RowSearch::search_singly(const std::vector<stats::Pair>& pairs) {
     if (!singles_) return;
+    search::SingleRunSearch& singles = *singles_;
     const double threshold = row_.threshold.value_or(settings::defaults::paired_threshold);
     const std::optional<Change> direction =
-        singles_->plain_change(pairs, std::max(threshold, setup_.metric->margin));
+        singles.plain_change(pairs, std::max(threshold, setup_.metric->margin));
     if (!direction || (row_.result.change != Change::unknown && row_.result.change != direction)) return;
     row_.result.change = *direction;
     if (!row_.result.ratio || row_.verdict == Verdict::inconclusive)
-        row_.result.ratio = singles_->ratio_of_ends();
+        row_.result.ratio = singles.ratio_of_ends();
     begin();
     try {
-        singles_->search(setup_.space->path(), *setup_.space, alpha_);
-        if (const auto& cause = singles_->cause()) examine(*cause, singles_->log().are_values_exact());
+        singles.search(setup_.space->path(), *setup_.space, alpha_);
+        if (const auto& cause = singles.cause()) examine(*cause, singles.log().are_values_exact());
     } catch (...) {
-        keep(singles_->outcome());
+        keep(singles.outcome());
         throw;
     }
-    if (singles_->cause()) keep(singles_->outcome());
+    if (singles.cause()) keep(singles.outcome());
 }
 
 void RowSearch::search_in_pairs(const std::vector<stats::Pair>& pairs) {
@@ -163,11 +164,12 @@ void RowSearch::examine(const search::Confirmation& cause, bool are_values_exact
 }
 
 void RowSearch::keep(const search::SearchResult& outcome) {
-    findings_ = {.summary = summary_of(outcome, row_, *setup_.space), .notes = layout_notes_};
+    findings_ = {.notes = layout_notes_};
+    Search& summary = findings_.summary.emplace(summary_of(outcome, row_, *setup_.space));
     for (const search::Confirmation& cause : outcome.causes) {
         const auto examined = examined_.find(cause.points);
         if (examined != examined_.end() && !examined->second) {
-            findings_.summary->residual = Residual::open;
+            summary.residual = Residual::open;
             continue;
         }
         Culprit& culprit = findings_.culprits.emplace_back(culprit_of(cause, outcome.are_values_exact));

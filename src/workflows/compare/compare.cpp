@@ -57,6 +57,7 @@ Report compare(const settings::JobSpec& job, Progress& progress) {
         const bool is_named = parts.size() > 1 && !part.spec->label.empty();
         report.notes.add(cautions(*part.spec, part.plan, is_named ? part.spec->label + ": " : ""));
     }
+    report.notes.add(plan::notes_on_patches(parts.front().sides.front(), parts.front().sides.back()));
     report.sides = labels_of(parts);
     job::run_job(job, parts, report, progress);
     name_sides_in(report.rows);

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "build/cargo.hpp"
+#include "build/own_packages.hpp"
 #include "git/repository.hpp"
 #include "isolation/file_kinds.hpp"
 #include "results/note_kinds.hpp"
 #include "util/files.hpp"
 #include "util/folders.hpp"
 #include "util/strings.hpp"
-#include "workflows/job/own_packages.hpp"
 
 namespace regress::job {
 namespace {
@@ -66,6 +66,19 @@ store::TimeSpan first_run(JobContext& job, measure::SideRunner& runner, const bu
     return {start, touch(clock)};
 }
 
+void check_packages(const trace::FileTrace& files, const build::BuildTree& tree, const std::string& name) {
+    build::require_own_packages(files, tree, name);
+    build::require_use_of_packages(files, tree, name);
+}
+
+// There, only its packages are its own.
+measure::SideRunner in_users_folder(measure::SideRunner runner, const build::BuildTree& tree,
+                                    const std::string& name, JobContext& job) {
+    trace_run(job, runner, tree);
+    if (runner.files) check_packages(*runner.files, tree, name);
+    return runner;
+}
+
 // Two commits within a search may well be the same. With a server, the code under test is not the command.
 void check_handed_work(RunnerFactory& factory, const isolation::TracedCommand& run, const plan::Side& side,
                        const plan::Planned& planned) {
@@ -109,11 +122,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
         measure::SideRunner runner = factory.side_runner(side, planned, tree);
         // Once the budget is gone nothing runs any more, except in a gate.
         if (!is_checked || (!job.options->runs_each_once && !job.sampler.budget().affords(1))) return runner;
-        if (!side.is_private) {
-            trace_run(job, runner, tree);
-            if (runner.files) require_own_packages(*runner.files, tree, name);
-            return runner;
-        }
+        if (!side.is_private) return in_users_folder(std::move(runner), tree, name, job);
         const store::TimeSpan span = first_run(job, runner, tree, other, name, cure);
         if (!runner.files) return runner;  // it timed out
         if (planned.kind == plan::Subject::build) {
@@ -121,7 +130,7 @@ measure::SideRunner isolated_runner(RunnerFactory& factory, const plan::Side& si
             runner.files.reset();
             return runner;
         }
-        require_own_packages(*runner.files, tree, name);
+        check_packages(*runner.files, tree, name);
         const isolation::TracedCommand run{
             *runner.files, tree, isolation::footprint_of(*runner.files, tree, span, true),
             text_of(side, planned), side.commit || factory.spec().differences.revision};

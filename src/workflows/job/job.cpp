@@ -61,7 +61,11 @@ measure::Benchmark Job::ready(const plan::JobPart& part, const plan::Planned& pl
     keep_isolated(a, factory, first, planned, first_tree);
     if (is_paired && part.spec->differences.revision && first_tree.owner() != last_tree.owner() &&
         (plan::commit_of(first) != plan::commit_of(part.sides.back()) || part.sides.back().edits)) {
-        const bool is_unseen = opens_a_change(factory, b, first_tree, last_tree) == false;
+        const auto setup_at = [&](const plan::Side& side, const build::BuildTree& tree) {
+            return build::Setups::key_for(build::build_for(side, planned), tree.top);
+        };
+        const bool is_unseen = opens_a_change(factory, b, first_tree, last_tree) == false &&
+                               setup_at(first, first_tree) == setup_at(part.sides.back(), last_tree);
         opens_no_change_ = is_unseen && opens_no_change_.value_or(true);
     }
     measure::Benchmark benchmark =

@@ -34,7 +34,7 @@ public:
 
     bool links_within(double seconds, measure::SideRunner& side) override {
         if (!survey_) survey_ = survey_within(seconds, side);
-        return survey_ && !survey(side).obstacle && survey_->seconds <= seconds;
+        return survey_ && survey_->seconds <= seconds && !survey(side).obstacle;
     }
 
     [[nodiscard]] bool is_apart_from(const Layouts& other) const override {
