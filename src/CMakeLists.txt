@@ -24,12 +24,12 @@ regress_layer(elsewhere USES util results shell process formats git store measur
               nlohmann_json::nlohmann_json PkgConfig::libzstd ZLIB::ZLIB)
 regress_layer(plan USES util results stats shell process git packages measure settings)
 regress_layer(isolation USES util results shell trace process git store)
-regress_layer(build USES util results shell process layout git packages store settings plan isolation)
+regress_layer(build USES util results shell process layout git store settings plan isolation)
 regress_layer(workflows/job USES util results stats shell trace process formats layout device_code profile explain git
-              packages measure settings plan isolation build)
-regress_layer(workflows/compare USES util results stats shell formats explain packages measure settings isolation
+              measure settings plan isolation build)
+regress_layer(workflows/compare USES util results stats shell formats explain measure settings isolation
               workflows/job)
-regress_layer(workflows/bisect USES util results stats shell process search layout explain git packages store measure
+regress_layer(workflows/bisect USES util results stats shell process search layout git packages store measure
               settings plan build workflows/job)
 regress_layer(workflows/baseline USES util results stats shell process git store measure settings plan isolation
               workflows/job workflows/compare)

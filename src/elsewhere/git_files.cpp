@@ -2,7 +2,6 @@
 
 #include "git/conversion.hpp"
 #include "git/git.hpp"
-#include "process/launch.hpp"
 #include "shell/secrets.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
@@ -14,25 +13,10 @@ namespace {
 
 using Setting = std::pair<std::string, std::string>;
 
-std::vector<std::string> ask_git(const fs::path& folder, const std::vector<std::string>& arguments,
-                                 char end) {
-    process::Command command{
-        {"git", "-c", "core.fsmonitor=false"}, folder, git::without_git_location(inherited_environment())};
-    append(command.words, arguments);
-    std::string output;
-    process::launch_or_fail(
-        command, {.own_watchdog = true, .errors_apart = true, .on_output = process::collect_into(output)},
-        fmt::format("git, asked about {},", folder.string()));
-    std::vector<std::string> items = split(output, end);
-    items.pop_back();
-    return items;
-}
-
 // The user's global ones too.
 std::vector<Setting> settings_of(const fs::path& git_folder) {
     return transformed(
-        ask_git(git_folder, {"--git-dir", git_folder, "--work-tree", git_folder, "config", "--list", "-z"},
-                '\0'),
+        git::git_list({git_folder, git_folder}, {"config", "--list", "-z"}, '\0', "list its settings"),
         [](const std::string& entry) {
             const std::size_t end = entry.find('\n');
             return Setting(entry.substr(0, end), end == std::string::npos ? "true" : entry.substr(end + 1));
@@ -144,8 +128,8 @@ void add_modules(const fs::path& folder, Listing& listing) {
 
 // The repository's own folder, then the one that it shares with other worktrees.
 std::pair<fs::path, fs::path> git_folders_of(const fs::path& tree) {
-    const std::vector<std::string> lines =
-        ask_git(tree, {"rev-parse", "--git-dir", "--git-common-dir"}, '\n');
+    const std::vector<std::string> lines = git::git_list(
+        {tree / ".git", tree}, {"rev-parse", "--git-dir", "--git-common-dir"}, '\n', "name its folders");
     return {fs::canonical(tree / lines.at(0)), fs::canonical(tree / lines.at(1))};
 }
 
@@ -169,7 +153,8 @@ void add_repository(const fs::path& tree, Listing& listing) {
                      config_text(settings_of(own), listing) + own_attributes_setting(tree, common, listing));
 
     // Without its empty folder, a submodule that is not set up would count as deleted.
-    for (const std::string& entry : ask_git(tree, {"ls-files", "--stage", "-z"}, '\0')) {
+    for (const std::string& entry :
+         git::git_list({own, tree}, {"ls-files", "--stage", "-z"}, '\0', "list the index")) {
         if (!entry.starts_with("160000")) continue;
         const fs::path submodule = tree / entry.substr(entry.find('\t') + 1);
         listing.add(submodule);

@@ -192,10 +192,47 @@ public:
         for (HistorySeries& series : all_) {
             if (is_reversed) std::ranges::reverse(series.points);
         }
+        for (const auto& [key, gaps] : gaps_) {
+            if (const auto place = places_.find(key); place != places_.end())
+                all_[place->second].is_failing = ends_in_a_gap(all_[place->second], gaps, is_reversed);
+        }
         return std::move(all_);
     }
 
 private:
+    using SeriesKey = std::tuple<std::size_t, std::string_view, std::string, std::string_view, Params>;
+
+    // A row that is for a series, and has no value for it.
+    struct Gap {
+        std::string_view commit;
+        std::int64_t time = 0;
+        std::size_t points_above = 0;
+    };
+
+    static bool ends_in_a_gap(const HistorySeries& series, const std::vector<Gap>& gaps, bool is_reversed) {
+        const HistoryPoint& newest =
+            *std::ranges::max_element(series.points.rbegin(), series.points.rend(), {}, &HistoryPoint::time);
+        return std::ranges::any_of(gaps, [&](const Gap& gap) {
+            const bool is_last = gap.points_above == (is_reversed ? 0 : series.points.size());
+            return gap.commit != newest.commit &&
+                   (gap.time > newest.time || (gap.time == newest.time && is_last));
+        });
+    }
+
+    void add_gap(const CsvRow& row, std::size_t column, std::int64_t time) {
+        SeriesKey key = key_of(row, column);
+        const auto place = places_.find(key);
+        gaps_[std::move(key)].push_back(
+            {row[layout_.commit].text, time, place == places_.end() ? 0 : all_[place->second].points.size()});
+    }
+
+    [[nodiscard]] SeriesKey key_of(const CsvRow& row, std::size_t column) const {
+        Params params;
+        for (const std::size_t at : layout_.params) params[layout_.titles[at].text] = text_in(row, at);
+        return {column, text_in(row, layout_.name), runner_of(row), text_in(row, layout_.metric),
+                std::move(params)};
+    }
+
     // None unless every row has a date that can be read that way.
     [[nodiscard]] std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows,
                                                      DateOrder order) const {
@@ -272,12 +309,19 @@ private:
         if (text_in(row, layout_.commit).empty() || row.size() <= layout_.values.front())
             source_->reject(row.front().written,
                             "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
+        // Beside other values, an empty cell is a series that has not begun or has ended.
+        const auto is_empty = [&](std::size_t column) { return text_in(row, column).empty(); };
+        const bool has_no_value = std::ranges::all_of(layout_.values, is_empty);
         for (const std::size_t column : layout_.values) {
-            if (text_in(row, column).empty()) continue;
+            if (has_no_value) add_gap(row, column, time);
+            if (is_empty(column)) continue;
             CsvCell cell = row[column];
             const std::string attached = take_unit(cell);
             const double value = numbers.value_of(cell);
-            if (!std::isfinite(value)) continue;
+            if (!std::isfinite(value)) {
+                add_gap(row, column, time);
+                continue;
+            }
             std::string unit = attached.empty() ? text_in(row, layout_.unit) : attached;
             HistorySeries& series = series_for(row, column, unit);
             const auto factor = conversion(unit, series.metric.unit);
@@ -313,22 +357,19 @@ private:
         const auto [known, is_new] = title_units_.try_emplace(column);
         if (is_new) known->second = unit_in_title(title);
         if (unit.empty()) unit = known->second;
-        Params params;
-        for (const std::size_t at : layout_.params) params[layout_.titles[at].text] = text_in(row, at);
-        const auto [place, is_first] = places_.try_emplace(
-            {column, text_in(row, layout_.name), runner_of(row), text_in(row, layout_.metric), params},
-            all_.size());
+        const auto [place, is_first] = places_.try_emplace(key_of(row, column), all_.size());
         if (!is_first) return all_[place->second];
         const bool is_wide = layout_.values.size() > 1;
         std::string name = text_in(row, layout_.name);
         std::string metric = layout_.metric != no_column ? text_in(row, layout_.metric) : "value";
         if (is_wide) (name.empty() ? name : metric) = title;
         const Direction direction = direction_of({unit, title, metric, name});
-        HistorySeries series{.id = {.subject = name.empty() ? name_ : name, .params = params},
-                             .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},
-                             .platform = runner_of(row),
-                             .is_direction_assumed = direction.is_assumed,
-                             .notes = layout_.notes};
+        HistorySeries series{
+            .id = {.subject = name.empty() ? name_ : name, .params = std::get<Params>(place->first)},
+            .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},
+            .platform = runner_of(row),
+            .is_direction_assumed = direction.is_assumed,
+            .notes = layout_.notes};
         if (!is_wide && !title.empty() && plain_title(title) != "value")
             series.notes.push_back(note::judged_column(title));
         return all_.emplace_back(std::move(series));
@@ -339,8 +380,8 @@ private:
     SeriesLayout layout_;
     std::string name_;
     std::vector<HistorySeries> all_;
-    std::map<std::tuple<std::size_t, std::string_view, std::string, std::string_view, Params>, std::size_t>
-        places_;
+    std::map<SeriesKey, std::size_t> places_;
+    std::map<SeriesKey, std::vector<Gap>> gaps_;
     std::map<std::size_t, std::string> title_units_;
 };
 

@@ -189,3 +189,13 @@ TEST_CASE("one name holds a recording for each platform, to list, show and delet
     CHECK_THAT(box.shell("regress baseline list"), has("upgrade regress") && has("p6"));
     CHECK(box.shell("regress baseline delete v1 >&2; ls .regress/baselines") == "new.json");
 }
+
+TEST_CASE("a table's row that a changed column parts from its recording is no pass") {
+    const Sandbox box;
+    box.write("rows", "name,threads,time_ms\nsort,1,10\nsort,2,6\n");
+    box.shell("regress record v1 --run 'cat rows' --read auto --runs 3");
+    box.write("rows", "name,threads,time_ms\nsort,1,10\nsort,3,60\n");
+    const Ran ran = box.run("regress compare --baseline v1 --runs 3 --format json");
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.text("/results/2/error"), has("no row matches it") && has("regress record v1"));
+}

@@ -178,3 +178,39 @@ TEST_CASE("asv's folder has a series for each machine, and a failure at its newe
     add("slow", 13, "null");
     CHECK(box.run("regress history asv --fail-within 3").status == 4);
 }
+
+TEST_CASE("newest rows without a value are no pass, in whichever order a table has them") {
+    const std::string gap = GENERATE(as<std::string>(), "NaN", "");
+    const Sandbox box;
+    const auto status_with = [&](int missing, bool is_newest_first) {
+        std::string rows;
+        for (int day = 10; day < 22; ++day) {
+            const std::string row = fmt::format("c{0},2025-01-{0},{1}\n", day,
+                                                day == missing ? gap
+                                                : day % 2 == 0 ? "100"
+                                                               : "100.5");
+            rows.insert(is_newest_first ? 0 : rows.size(), row);
+        }
+        box.write("../times.csv", "commit,date,value\n" + rows);
+        return box.run("cd ..; regress history times.csv --fail-within 3").status;
+    };
+    for (const bool is_newest_first : {false, true}) {
+        CHECK(status_with(21, is_newest_first) == 4);
+        CHECK(status_with(10, is_newest_first) == 0);
+    }
+}
+
+TEST_CASE("a last run without a value in data.js is no pass") {
+    const Sandbox box;
+    const auto status_with = [&](int missing) {
+        std::string runs;
+        for (int day = 10; day < 22; ++day)
+            runs += fmt::format(
+                R"({0}{{"commit": {{"id": "c{1}"}}, "date": {1}000, "benches": [{{"name": "a", "unit": "ms", "value": {2}}}]}})",
+                runs.empty() ? "" : ",", day, day == missing ? "null" : "7");
+        box.write("../data.js", R"(window.BENCHMARK_DATA = {"entries": {"Benchmark": [)" + runs + "]}}");
+        return box.run("cd ..; regress history data.js --fail-within 3").status;
+    };
+    CHECK(status_with(21) == 4);
+    CHECK(status_with(20) == 0);
+}

@@ -20,7 +20,7 @@ FileReader files_of(const Params& texts) {
 
 TEST_CASE("a requirements file is read as people save it") {
     const std::string text =
-        GENERATE("a==1\nb-c==2.0\n",
+        GENERATE(as<std::string>(), "a==1\nb-c==2.0\n",
                  "\xef\xbb\xbf"
                  "a==1\r\n\r\nb-c==2.0",
                  "# pins \\\na==1 # why\n  b-c==2.0 \\\n --hash=sha256:00 \\\n --hash=sha256:11\n",

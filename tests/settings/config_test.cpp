@@ -108,7 +108,7 @@ TEST_CASE("a config that is cut or damaged anywhere is read or refused at a line
 }
 
 TEST_CASE("every option of a measuring command has a key") {
-    Texts covered{"help", "config", "no-config", "benchmark", "no-bisect", "pair"};
+    Texts covered{"help", "config", "no-config", "benchmark", "no-bisect", "pair", "release"};
     for (const std::string& table : table_names()) {
         for (const Key& key : keys_in(table)) covered.emplace_back(key.option.name);
     }

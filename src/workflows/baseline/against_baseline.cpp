@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "plan/devices.hpp"
@@ -284,8 +285,23 @@ private:
 
     void add_removed() {
         if (!request_->asks_for_all || report_.interrupted) return;
+        // A harness's row that is lost beside a new one of its name may be that row, with a result for a
+        // parameter.
+        std::map<std::pair<std::string, std::string>, BenchmarkId> newcomers;
+        for (const Row& row : report_.rows) {
+            if (row.verdict == Verdict::added && counterparts_.at(row.benchmark).now->rows.harness)
+                newcomers.emplace(std::pair(row.id.subject, row.metric.name), row.id);
+        }
         for (const Row& recorded : snapshot_->report.rows) {
-            if (!used_.contains(&recorded)) report_.rows.emplace_back(recorded).verdict = Verdict::removed;
+            if (used_.contains(&recorded)) continue;
+            Row& row = report_.rows.emplace_back(recorded);
+            const auto newcomer = newcomers.find({row.id.subject, row.metric.name});
+            const bool is_lost = newcomer != newcomers.end() && newcomer->second.params != row.id.params;
+            row.verdict = is_lost ? Verdict::failed : Verdict::removed;
+            if (is_lost)
+                row.error = fmt::format(
+                    "no row matches it, while '{}' is new; if that is as meant, run regress record {} again",
+                    title_of(newcomer->second), request_->baseline->name);
         }
     }
 
