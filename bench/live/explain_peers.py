@@ -85,7 +85,7 @@ def slowdowns(regress: Path, folder: Path) -> tuple[float, float]:
         output(["taskset", "-c", "0", *words], folder)
         return time.perf_counter() - start
 
-    profiler: list[str | Path] = [regress, "sample-stacks", "samples", "0.0004"]
+    profiler: list[str | Path] = [regress.with_name("regress-profiler"), "sample-stacks", folder, "0", "0.0004"]
     rounds = [(seconds(*profiler, "a/steps"), seconds(*profiler, "true"), seconds("a/steps"), seconds("true"))
               for _ in range(50)]
     profiled, start, plain, nothing = (statistics.median(column) for column in zip(*rounds))

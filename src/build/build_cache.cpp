@@ -132,8 +132,8 @@ Build BuildCache::supplied(Build build) {
     return build;
 }
 
-void BuildCache::furnish(const Build& build, const BuildTree& tree) {
-    setups_.furnish(build, tree, notes_);
+void BuildCache::furnish(const Build& build, const BuildTree& tree, const fs::path& sources) {
+    setups_.furnish(build, tree, sources, notes_);
     if (build.packages) build.packages->furnish(tree.folder);
 }
 
@@ -142,7 +142,7 @@ BuildTree BuildCache::make(const Build& build, const Sources& sources) {
     const Descriptor lock = lock_to_build();
     BuildTree tree = copy_of(build, sources);
     const double start = job_seconds();
-    furnish(build, tree);
+    furnish(build, tree, tree.top);
     tree.seconds += job_seconds() - start;
     if (!tree.digest.empty()) tree.digest = git::Digest().add(tree.digest).add(build.text()).text();
     return tree;
@@ -270,8 +270,9 @@ BuildTree BuildCache::copy_of(const Build& build, const Sources& sources) {
     return tree;
 }
 
-void BuildCache::build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record) {
-    furnish(build, tree);
+void BuildCache::build_at(const Build& build, const BuildTree& tree, const fs::path& sources,
+                          store::CacheRecord& record) {
+    furnish(build, tree, sources);
     progress_->step("Building " + build.title());
     ++builds_;
     // The user may have gone on editing while the job waited for its turn.
@@ -298,7 +299,7 @@ BuildTree BuildCache::built_whole(const Build& build, const Sources& sources, st
     notes_.add(sources.gaps_in(top));
     BuildTree tree = build.tree_at(top, entry.folder() / "prefix");
     if (entry.record()) return tree;
-    build_at(build, tree, record);
+    build_at(build, tree, tree.top, record);
     if (!record.error.empty()) return tree;
     write_manifest(entry.folder());
     entry.keep(record);
@@ -333,7 +334,7 @@ BuildTree BuildCache::built_as_artifacts(const Build& build, const Sources& sour
         entry.keep(record);
     }
     if (throwaway) throwaway->checkout.empty();
-    furnish(build, build.tree_at(tree.top, own_prefix));
+    furnish(build, build.tree_at(tree.top, own_prefix), tree.top);
     if (is_shared_by_jobs(build) && !has_python_layer(tree.prefix)) tree.prefix = own_prefix;
     tree.libraries = place_artifacts(tree.kept, tree.top);
     return tree;
@@ -371,7 +372,7 @@ BuildTree BuildCache::build_incrementally(const Build& build, const fs::path& so
     remove_tree(prefix);
     BuildTree tree = build.tree_at(checkout.tree(), prefix);
     try {
-        build_at(build, tree, record);
+        build_at(build, tree, sources, record);
     } catch (const Interrupted&) {
         // Asked to stop, a build tool removes what it had half written. Through an agent it is killed
         // outright.

@@ -39,7 +39,7 @@ public:
     Build supplied(Build build);
 
     // Gives a checkout what --packages and --setup have for it. Throws Failure.
-    void furnish(const Build& build, const BuildTree& tree);
+    void furnish(const Build& build, const BuildTree& tree, const fs::path& sources);
 
     BuildTree make(const Build& build, const Sources& sources);
     void note_use(const BuildTree& tree);
@@ -87,7 +87,8 @@ private:
     BuildTree built_as_artifacts(const Build& build, const Sources& sources, store::CacheEntry& entry,
                                  store::CacheRecord& record);
     BuildTree built_in_a_checkout(const Build& build, const Sources& sources, store::CacheRecord& record);
-    void build_at(const Build& build, const BuildTree& tree, store::CacheRecord& record);
+    void build_at(const Build& build, const BuildTree& tree, const fs::path& sources,
+                  store::CacheRecord& record);
     BuildTree build_incrementally(const Build& build, const fs::path& sources, IncrementalCheckout& checkout,
                                   const fs::path& prefix, store::CacheRecord& record);
 

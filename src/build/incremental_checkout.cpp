@@ -130,7 +130,7 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
         entry_.empty();
     }
     remove_manifest(home());
-    if (!setup.empty()) write_file(sign_of_setup, "");
+    if (!setup.empty()) write_cached_file(sign_of_setup, "");
     fs::create_directories(tree());
 
     std::string listed;
@@ -162,7 +162,7 @@ bool IncrementalCheckout::start(const fs::path& sources, const std::set<std::str
         std::error_code stays;
         if (!passes_through_link(tree(), name)) fs::remove(tree() / name, stays);
     }
-    write_file(home() / source_list, listed);
+    write_cached_file(home() / source_list, listed);
     fs::last_write_time(home() / source_list, std::max(now, fs::last_write_time(home() / source_list)));
     return was_used;
 }

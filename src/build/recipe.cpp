@@ -54,7 +54,7 @@ Recipe& Recipe::add(const Recipe& inner) {
 void Recipe::write(const fs::path& home, const std::string& commit) const {
     std::vector<std::string> fields{recipe_version, commit};
     for (const auto& [name, part] : parts_) fields.insert(fields.end(), {name, part.text()});
-    write_file(home / recipe_name, join(fields, std::string(1, '\0')));
+    write_cached_file(home / recipe_name, join(fields, std::string(1, '\0')));
 }
 
 std::string Recipe::against_cached(const std::vector<fs::path>& homes, const std::string& commit) const {

@@ -78,6 +78,23 @@ void rebind(const fs::path& home, const BuildTree& tree) {
     }
 }
 
+// A setup that did not see a file of the commit must not replace it, as `npm install` would a lock file.
+void require_no_clash(const Build& build, const fs::path& made, const fs::path& sources) {
+    const std::set<fs::path> inputs = inputs_in(build, sources);
+    for (fs::recursive_directory_iterator entry(made), end; entry != end; ++entry) {
+        const fs::path name = entry->path().lexically_relative(made);
+        const fs::file_status own = fs::symlink_status(sources / name);
+        if (!fs::exists(own) || inputs.contains(name) || inputs.contains(".")) {
+            entry.disable_recursion_pending();
+        } else if (!(fs::is_directory(own) && fs::is_directory(entry->symlink_status())) &&
+                   !isolation::have_same_bytes(*entry, sources / name)) {
+            throw TransientFailure(fmt::format(
+                "{} made {}, which would replace the project's own; name that file in --setup-input",
+                setup_of(build).subject(), name.string()));
+        }
+    }
+}
+
 }  // namespace
 
 std::string Setups::key_for(const Build& build, const fs::path& top) {
@@ -121,7 +138,7 @@ void Setups::run(const Build& build, const fs::path& top, store::CacheEntry& ent
     for (const fs::path& name : inputs) {
         if (isolation::have_same_bytes(top / name, tree.top / name)) fs::remove(tree.top / name);
     }
-    write_file(home / list_of_bound, join(files_bound_to(home), std::string(1, '\0')));
+    write_cached_file(home / list_of_bound, join(files_bound_to(home), std::string(1, '\0')));
     for (const fs::path& part : {tree.top, tree.prefix}) share_files(part, *cache_);
     write_manifest(home);
     entry.keep(record);
@@ -144,9 +161,10 @@ const store::CacheEntry& Setups::entry_for(const Build& build, const fs::path& t
     return held_.at(key);
 }
 
-void Setups::furnish(const Build& build, const BuildTree& tree, Notes& notes) {
+void Setups::furnish(const Build& build, const BuildTree& tree, const fs::path& sources, Notes& notes) {
     if (build.spec().setup.empty()) return;
     const fs::path home = homes_[tree.top] = entry_for(build, tree.top, notes).folder();
+    require_no_clash(build, home / setup_top, sources);
     lay_files_over(home / setup_top, tree.top, true);
     lay_files_over(home / setup_prefix, tree.prefix, true);
     rebind(home, tree);

@@ -20,8 +20,9 @@ public:
     // Of the setup that the sources at `top` need. Empty if there is none.
     static std::string key_for(const Build& build, const fs::path& top);
 
-    // Gives the tree what the setup leaves, after running it if need be. Throws Failure.
-    void furnish(const Build& build, const BuildTree& tree, Notes& notes);
+    // Gives the tree what the setup leaves, after running it if need be. `sources` holds the same commit
+    // and no products. Throws Failure.
+    void furnish(const Build& build, const BuildTree& tree, const fs::path& sources, Notes& notes);
 
     // Throws UsageError if the build has written into a file that other checkouts have too.
     void require_kept(const Build& build, const BuildTree& tree) const;

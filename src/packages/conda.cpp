@@ -94,9 +94,9 @@ public:
     void install(const PackageSet& set, const fs::path& folder) const override {
         const TemporaryFolder scratch;
         const fs::path list = scratch.path() / "packages.txt";
-        write_file(list, list_text(set));
+        write_cached_file(list, list_text(set));
         // `create` would enter it in the user's list of their environments.
-        write_file(folder / "conda-meta/history", "");
+        write_cached_file(folder / "conda-meta/history", "");
         run({"install", "--yes", "--quiet", "--no-deps", "--prefix", folder, "--file", list}, set,
             "install the packages");
         python_manager(false).add(those_of_pip(set), folder);
@@ -184,7 +184,7 @@ private:
         // micromamba takes this only from a file.
         const TemporaryFolder scratch;
         const fs::path settings = scratch.path() / "settings.yml";
-        write_file(settings, "add_pip_as_python_dependency: false\n");
+        write_cached_file(settings, "add_pip_as_python_dependency: false\n");
         const Environment variables{{own_variable("CONDARC").empty() ? "CONDARC" : "MAMBARC", settings},
                                     {"CONDA_REGISTER_ENVS", "false"}};
         return ask(words, set.home, task, variables);

@@ -158,7 +158,7 @@ public:
                 }
                 // Some versions of npm run `prepare` in spite of --ignore-scripts.
                 if (manifest.contains("scripts")) manifest["scripts"].erase("prepare");
-                write_file(file, manifest.dump(2));
+                write_cached_file(file, manifest.dump(2));
                 run({"pack", "--ignore-scripts", "--pack-destination", folder}, context, file.parent_path(),
                     "pack " + name);
                 return;
@@ -200,8 +200,8 @@ public:
 private:
     static void write_project(const PackageSet& set, const Tree& root, bool takes_any,
                               const fs::path& folder) {
-        write_file(folder / "package.json", root.dump(2));
-        write_file(folder / "package-lock.json", lock_for(set, root, takes_any).dump(2));
+        write_cached_file(folder / "package.json", root.dump(2));
+        write_cached_file(folder / "package-lock.json", lock_for(set, root, takes_any).dump(2));
     }
 
     // The project's .npmrc is only lent, since it may hold a token.

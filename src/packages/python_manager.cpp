@@ -38,8 +38,8 @@ std::vector<std::string> PythonManager::lines_for(const PackageSet& set) {
 
 PackageSet PythonManager::solved(const Requirements& list, PackageSet like, bool with_dependencies) const {
     const TemporaryFolder scratch;
-    write_file(scratch.path() / "wanted.txt", requirements_text(list.sources, list.wanted));
-    write_file(scratch.path() / "constraints.txt", requirements_text({}, list.constraints));
+    write_cached_file(scratch.path() / "wanted.txt", requirements_text(list.sources, list.wanted));
+    write_cached_file(scratch.path() / "constraints.txt", requirements_text({}, list.constraints));
     std::vector<std::string> options{scratch.path() / "wanted.txt"};
     if (!list.constraints.empty()) options.insert(options.end(), {"-c", scratch.path() / "constraints.txt"});
     if (!with_dependencies) options.emplace_back("--no-deps");
@@ -81,7 +81,7 @@ void PythonManager::add(const PackageSet& set, const fs::path& folder) const {
     const TemporaryFolder scratch;
     const fs::path list = scratch.path() / "wanted.txt";
     if (const std::vector<std::string> lines = lines_for(set); !lines.empty()) {
-        write_file(list, requirements_text(set.sources, lines));
+        write_cached_file(list, requirements_text(set.sources, lines));
         std::vector<std::string> words = installer(folder);
         words.insert(words.end(), {"install", "--no-deps", "--no-compile", "-r", list});
         Environment variables = only_into_the_environment;
@@ -103,8 +103,8 @@ void PythonManager::install(const PackageSet& set, const fs::path& folder) const
     words.front() = process::find_program({words, set.home, inherited_environment()});
     const bool names_python = words.back() == folder / "bin/python";
     if (names_python) words.pop_back();
-    write_file(own_pip, fmt::format("#!/bin/sh\nexec {}{} \"$@\"\n", shell::command_line(words),
-                                    names_python ? R"( "$VIRTUAL_ENV/bin/python")" : ""));
+    write_cached_file(own_pip, fmt::format("#!/bin/sh\nexec {}{} \"$@\"\n", shell::command_line(words),
+                                           names_python ? R"( "$VIRTUAL_ENV/bin/python")" : ""));
     fs::permissions(own_pip, fs::perms::owner_exec, fs::perm_options::add);
     fs::create_symlink("pip", folder / "bin/pip3");
 }

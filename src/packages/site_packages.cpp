@@ -108,7 +108,7 @@ void copy_distribution(const Package& package, const fs::path& environment) {
         std::string script = read_file(to);
         if (const std::size_t at = script.find(old_programs);
             script.starts_with("#!") && at != std::string::npos)
-            write_file(to, script.replace(at, old_programs.size(), environment / "bin/"));
+            write_cached_file(to, script.replace(at, old_programs.size(), environment / "bin/"));
     }
 }
 

@@ -39,7 +39,7 @@ public:
         std::vector<std::string> found;
         try {
             for (;; range += ",!=" + without_local(found.back())) {
-                write_file(list, requirements_text(context.sources, {range}));
+                write_cached_file(list, requirements_text(context.sources, {range}));
                 found.push_back(
                     resolve(context, {list, "--no-deps", "--prerelease", prereleases}, scratch.path())
                         .at(0)
@@ -60,7 +60,7 @@ public:
                                     const FileReader& read) const override {
         if (lock.filename() != uv_lock_name) return PythonManager::lock_files(set, lock, read);
         const TemporaryFolder scratch;
-        write_file(
+        write_cached_file(
             scratch.path() / "pyproject.toml",
             fmt::format("[project]\nname = 'mix-of-packages'\nversion = '0'\nrequires-python = '=={}'\n"
                         "dependencies = {}\n",

@@ -97,12 +97,7 @@ void CacheEntry::keep(CacheRecord record) {
         {"digest", record.digest},          {"error", record.error},
         {"seconds", record.seconds},        {"bytes", record.bytes},
         {"started", record.built.start},    {"ended", record.built.end}};
-    try {
-        write_file(folder_ / record_name, formats::to_text(json));
-    } catch (const UsageError&) {
-        if (is_disk_full(folder_)) throw DiskFull(folder_);
-        throw;
-    }
+    write_cached_file(folder_ / record_name, formats::to_text(json));
     record_ = std::move(record);
 }
 

@@ -15,6 +15,7 @@
 
 #include "util/clock.hpp"
 #include "util/errors.hpp"
+#include "util/folders.hpp"
 
 namespace regress::inline util {
 namespace {
@@ -89,6 +90,7 @@ std::string name_of_input(const std::string& name) {
 }
 
 std::string decode_text(std::string bytes, const std::string& file) {
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
     if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
     const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
     std::string text(bytes.size() / 2 * 3, '\0');
@@ -102,6 +104,15 @@ std::string decode_text(std::string bytes, const std::string& file) {
         throw FileError("{}:{}: not valid UTF-16; check that the file is whole, or make it again", file,
                         1 + std::ranges::count(text, '\n'));
     return text;
+}
+
+void write_cached_file(const fs::path& path, std::string_view content) {
+    try {
+        write_file(path, content);
+    } catch (const UsageError&) {
+        if (is_disk_full(path.parent_path())) throw DiskFull(path.parent_path());
+        throw;
+    }
 }
 
 void remove_drafts(const fs::path& folder) {

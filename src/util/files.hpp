@@ -17,8 +17,8 @@ std::string read_input(const std::string& name, std::size_t most_bytes);
 // What to call that in a message.
 std::string name_of_input(const std::string& name);
 
-// A file's bytes as UTF-8. They are that already, unless their byte-order mark says UTF-16, as PowerShell's
-// do.
+// A file's bytes as UTF-8, without a byte-order mark. They are that already, unless that mark says UTF-16, as
+// PowerShell's do.
 std::string decode_text(std::string bytes, const std::string& file);
 
 // Removes what `write_file` left in a folder when it was killed. Nobody may be writing there.
@@ -30,6 +30,9 @@ void require_writable(const fs::path& path);
 // Makes the folders above it too. Whatever happens, the file holds its old content or the new.
 // A link is followed, and a device or a pipe is simply written to.
 void write_file(const fs::path& path, std::string_view content);
+
+// The same for a file that is ours and not the user's. A full disk is then DiskFull, and no bad input.
+void write_cached_file(const fs::path& path, std::string_view content);
 
 // Times in nanoseconds since 1970, by the clock that dates files. That clock is coarse, and may be a file
 // server's.

@@ -46,6 +46,11 @@ TEST_CASE("nothing of one commit reaches another through a setup") {
     CHECK_THAT(box.job(compare + "--setup 'cp $REGRESS_ROOT/lock made' --run 'cat made'").err,
                has("it names your own lock"));
 
+    for (const char* keeping : {"", " --build true --checkouts 2"})
+        CHECK_THAT(
+            box.job(compare + "--setup 'echo 1 > cost' --run 'cat cost'" + keeping).text("/results/0/error"),
+            has("made cost, which would replace the project's own"));
+
     // What names the setup's folder names the checkout instead.
     const Ran bound = box.job(
         compare +
