@@ -39,6 +39,16 @@ std::set<std::string> modules_set_up_in(const BuildTree& tree) {
     return modules;
 }
 
+// Many a package also installs a module with a common name, such as tests.
+std::set<std::string> distinctive_modules_of(const packages::Package& package) {
+    std::set<std::string> modules(package.modules.begin(), package.modules.end());
+    if (modules.size() == 1) return modules;
+    std::erase_if(modules, [name = packages::normal_name(package.name)](const std::string& module) {
+        return name.find(packages::normal_name(module)) == std::string::npos;
+    });
+    return modules;
+}
+
 [[noreturn]] void refuse_packages(const BuildTree& tree, const std::string& who, const std::string& what) {
     throw TransientFailure(
         fmt::format("{} did not run with {}: it {}; start python or node by its name alone, on a script "
@@ -52,15 +62,11 @@ std::set<std::string> modules_set_up_in(const BuildTree& tree) {
 void require_own_packages(const trace::FileTrace& files, const BuildTree& tree, const std::string& who) {
     if (!files.is_complete) return;
     std::set<std::string> unused = tree.is_set_up ? modules_set_up_in(tree) : std::set<std::string>();
-    // Many a package also installs a module with a common name, such as tests.
     std::set<std::string> distinctive;
-    for (const auto& [name, package] :
-         tree.packages ? tree.packages->installed.packages : decltype(packages::PackageSet::packages)()) {
-        unused.insert(package.modules.begin(), package.modules.end());
-        for (const std::string& module : package.modules) {
-            if (package.modules.size() == 1 ||
-                packages::normal_name(name).find(packages::normal_name(module)) != std::string::npos)
-                distinctive.insert(module);
+    if (tree.packages) {
+        for (const auto& [name, package] : tree.packages->installed.packages) {
+            unused.insert(package.modules.begin(), package.modules.end());
+            distinctive.merge(distinctive_modules_of(package));
         }
     }
     // Python and its installers load these from any environment that they see.

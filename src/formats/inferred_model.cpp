@@ -126,8 +126,8 @@ bool is_spread_of(const NumberColumn& spread, const NumberColumn& measured) {
     if (!spread.stem.empty() && spread.stem != measured.stem) return false;
     if (measured.statistic == Statistic::centre) return true;
     // std_sort may be another sort, and a whole "error" a count.
-    return !(spread.title.starts_with("std_") && !spread.stem.empty()) &&
-           !(spread.title.starts_with("err") && spread.unit.empty() && spread.holds_only(is_whole_number));
+    if (spread.title.starts_with("std_") && !spread.stem.empty()) return false;
+    return !spread.title.starts_with("err") || !spread.unit.empty() || !spread.holds_only(is_whole_number);
 }
 
 class Inference {

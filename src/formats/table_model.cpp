@@ -115,6 +115,26 @@ bool tells_rows_apart(std::size_t column, const std::vector<ColumnRole>& roles,
     return !varying.found().empty();
 }
 
+namespace {
+
+// Tables put what identifies a row before its values. So whole numbers there are parameters, if a later
+// title says what the result is, or if the rows cannot be told apart without them.
+void mark_leading_parameters(std::vector<ColumnRole>& roles, const std::vector<Content>& contents,
+                             std::span<const CsvRow> rows) {
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        if (!is_value(roles[at])) continue;
+        if (roles[at] != ColumnRole::unknown || contents[at] != Content::whole_numbers ||
+            at + 1 == roles.size())
+            break;
+        const ColumnRole likeliest_after = std::ranges::min(std::span(roles).subspan(at + 1));
+        if (likeliest_after > ColumnRole::unknown) break;
+        if (likeliest_after == ColumnRole::unknown && !tells_rows_apart(at, roles, rows)) break;
+        roles[at] = ColumnRole::parameter;
+    }
+}
+
+}  // namespace
+
 std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const CsvRow> rows) {
     std::vector<ColumnRole> roles;
     std::vector<Content> contents;
@@ -129,18 +149,7 @@ std::vector<ColumnRole> roles_of_columns(const CsvRow& titles, std::span<const C
                                                                            : ColumnRole::parameter;
         roles.push_back(role);
     }
-    // Tables put what identifies a row before its values. So whole numbers there are parameters, if a later
-    // title says what the result is, or if the rows cannot be told apart without them.
-    for (std::size_t at = 0; at < roles.size(); ++at) {
-        if (!is_value(roles[at])) continue;
-        if (roles[at] != ColumnRole::unknown || contents[at] != Content::whole_numbers ||
-            at + 1 == roles.size())
-            break;
-        const ColumnRole likeliest_after = std::ranges::min(std::span(roles).subspan(at + 1));
-        if (likeliest_after > ColumnRole::unknown) break;
-        if (likeliest_after == ColumnRole::unknown && !tells_rows_apart(at, roles, rows)) break;
-        roles[at] = ColumnRole::parameter;
-    }
+    mark_leading_parameters(roles, contents, rows);
     // With nothing else to judge, a title such as "size" or "p99" is the value.
     for (std::size_t at = roles.size(); at-- > 0 && std::ranges::none_of(roles, is_value);) {
         if (roles[at] == ColumnRole::parameter && contents[at] > Content::no_results)

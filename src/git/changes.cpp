@@ -90,6 +90,11 @@ std::size_t end_of_function(const std::vector<std::string_view>& lines, std::siz
     return end;
 }
 
+std::vector<ChangedFile> changes_up_to(const Part& part, const std::string& from) {
+    if (!part.repository) return {};
+    return list_changes(*part.repository, from, part.commit);
+}
+
 }  // namespace
 
 void Changes::add(ChangedFile file) {
@@ -164,9 +169,8 @@ Changes Changes::between(const std::vector<Part>& before, const std::vector<Part
     Changes changes(after.empty() ? std::nullopt : after.front().repository);
     for (const Part& part : after) {
         const auto old = std::ranges::find(before, part.path, &Part::path);
-        const std::optional<Repository>& repository = part.repository;
-        if (old == before.end() || !repository || old->commit == part.commit) continue;
-        for (ChangedFile& entry : list_changes(*repository, old->commit, part.commit))
+        if (old == before.end() || old->commit == part.commit) continue;
+        for (ChangedFile& entry : changes_up_to(part, old->commit))
             changes.add({fs::path(part.path) / entry.old_path, fs::path(part.path) / entry.path,
                          std::move(entry.before), std::move(entry.after)});
     }

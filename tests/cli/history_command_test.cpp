@@ -186,9 +186,7 @@ TEST_CASE("newest rows without a value are no pass, in whichever order a table h
         std::string rows;
         for (int day = 10; day < 22; ++day) {
             const std::string row = fmt::format("c{0},2025-01-{0},{1}\n", day,
-                                                day == missing ? gap
-                                                : day % 2 == 0 ? "100"
-                                                               : "100.5");
+                                                day == missing ? gap : std::to_string(1000 + day % 2));
             rows.insert(is_newest_first ? 0 : rows.size(), row);
         }
         box.write("../times.csv", "commit,date,value\n" + rows);

@@ -90,7 +90,7 @@ TEST_CASE("whatever a result beside the parameters holds, every row finds its pa
             for (int row = 0; row < 4; ++row) {
                 const Params cells{{"width", std::to_string(1 + row / 2)},
                                    {"type", row % 2 == 0 ? "f16" : "f32"},
-                                   {"tokens", std::to_string(100 * time + random.below(50))}};
+                                   {"tokens", std::to_string(std::uint64_t{100} * time + random.below(50))}};
                 text += fmt::format("k,{},{},{},{}\n", cells.at(titles[0]), cells.at(titles[1]),
                                     cells.at(titles[2]), time * (row + 1));
             }

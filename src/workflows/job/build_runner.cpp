@@ -24,7 +24,7 @@ public:
         fs::create_directories(home_);
         sources_.copy_to(home_ / "tree");
         const build::BuildTree tree = build_.tree_at(home_ / "tree", home_ / "prefix");
-        cache_->furnish(build_, tree);
+        cache_->furnish(build_, tree, tree.top);
         measure::RunSetup setup{.name = build_.subject(),
                                 .command = cache_->isolated().command_for(build_, tree),
                                 .timeout = build_.spec().timeout};
