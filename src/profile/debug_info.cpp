@@ -67,30 +67,26 @@ void add_inlined(Dwarf_Die parent, Dwarf_Addr address, std::vector<Dwarf_Die>& f
     });
 }
 
-// DWARF 4 has call sites only as an extension, under other names.
-std::string target_of_call_in(Dwarf_Die parent, Dwarf_Addr return_address) {
-    std::string target;
+// Those whose target is known. DWARF 4 has call sites only as an extension, under other names.
+void add_calls(Dwarf_Die parent, std::vector<DebugInfo::Call>& calls) {
     for_each_child(parent, [&](Dwarf_Die child) {
         const int tag = dwarf_tag(&child);
-        if (target.empty() && (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block))
-            target = target_of_call_in(child, return_address);
+        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) add_calls(child, calls);
         if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) return;
         const bool is_standard = tag == DW_TAG_call_site;
         Dwarf_Attribute attribute{};
-        Dwarf_Addr address = 0;
         Dwarf_Die callee{};
-        if (dwarf_formaddr(
-                dwarf_attr(&child, is_standard ? +DW_AT_call_return_pc : +DW_AT_low_pc, &attribute),
-                &address) != 0 ||
-            address != return_address ||
-            dwarf_formref_die(
+        if (dwarf_formref_die(
                 dwarf_attr(&child, is_standard ? +DW_AT_call_origin : +DW_AT_abstract_origin, &attribute),
                 &callee) == nullptr)
             return;
+        DebugInfo::Call& call = calls.emplace_back();
+        dwarf_formaddr(dwarf_attr(&child, is_standard ? +DW_AT_call_return_pc : +DW_AT_low_pc, &attribute),
+                       &call.return_address);
+        call.is_tail = dwarf_hasattr(&child, is_standard ? +DW_AT_call_tail_call : +DW_AT_GNU_tail_call) != 0;
         const char* linked = dwarf_formstring(dwarf_attr_integrate(&callee, DW_AT_linkage_name, &attribute));
-        target = text_of(linked != nullptr ? linked : dwarf_diename(&callee));
+        call.target = text_of(linked != nullptr ? linked : dwarf_diename(&callee));
     });
-    return target;
 }
 
 }  // namespace
@@ -120,10 +116,12 @@ std::vector<Frame> DebugInfo::frames_at(Dwarf_Addr address) {
     return frames;
 }
 
-std::string DebugInfo::target_of_call(Dwarf_Addr address) {
+const std::vector<DebugInfo::Call>& DebugInfo::calls_around(Dwarf_Addr address) {
     const Dwarf_Die* unit = units_.find(address);
     const Dwarf_Die* function = unit != nullptr ? unit_of(*unit).functions.find(address) : nullptr;
-    return function != nullptr ? target_of_call_in(*function, address + 1) : "";
+    const auto [calls, is_new] = calls_.try_emplace(function != nullptr ? function->addr : nullptr);
+    if (is_new && function != nullptr) add_calls(*function, calls->second);
+    return calls->second;
 }
 
 void DebugInfo::RangeIndex::add(Dwarf_Die entry) {

@@ -19,8 +19,14 @@ public:
     // The function at that address, then those that are inlined into it there.
     std::vector<Frame> frames_at(Dwarf_Addr address);
 
-    // The name by which the linker knows the function that is called there. Empty if that is not said.
-    std::string target_of_call(Dwarf_Addr address);
+    struct Call {
+        Dwarf_Addr return_address = 0;
+        bool is_tail = false;
+        std::string target;  // as the linker knows it
+    };
+
+    // The calls that the function at that address makes, but for those through a pointer.
+    const std::vector<Call>& calls_around(Dwarf_Addr address);
 
 private:
     class RangeIndex {
@@ -43,6 +49,7 @@ private:
 
     RangeIndex units_;
     std::map<Dwarf_CU*, Unit> indexed_;
+    std::map<const void*, std::vector<Call>> calls_;  // by the function's entry
 };
 
 }  // namespace regress::profile

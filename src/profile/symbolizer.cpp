@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <vector>
 
 #include "profile/debug_info.hpp"
@@ -23,6 +24,11 @@ auto awkwardness_of(std::string_view name) {
     return std::pair(name.find_first_not_of('_'), name.size());
 }
 
+// A compiler's copy of a function has one, such as .constprop.0.
+std::string_view without_suffix(std::string_view name) {
+    return name.substr(0, name.find('.'));
+}
+
 }  // namespace
 
 // One program or library.
@@ -35,7 +41,7 @@ public:
         for_each_symbol(module, [&](const Symbol& symbol) {
             is_interpreter_ = is_interpreter_ || symbol.name == "_PyRuntime";
             if (symbol.type != STT_FUNC || symbol.end == symbol.start) return;
-            if (reads_debug_info) starts_.emplace(symbol.name.substr(0, symbol.name.find('.')), symbol.start);
+            if (reads_debug_info) starts_.emplace(without_suffix(symbol.name), symbol.start);
             Symbol& known = symbols_.try_emplace(symbol.start, symbol).first->second;
             if (awkwardness_of(symbol.name) < awkwardness_of(known.name)) known = symbol;
         });
@@ -60,7 +66,10 @@ public:
     const Frame* function_called_at(Dwarf_Addr address) {
         const auto [entry, is_new] = called_.try_emplace(address);
         if (!is_new) return entry->second;
-        const auto [first, last] = starts_.equal_range(debug_info_.target_of_call(address));
+        const std::vector<DebugInfo::Call>& calls = debug_info_.calls_around(address);
+        const auto call = std::ranges::find(calls, address + 1, &DebugInfo::Call::return_address);
+        if (call == calls.end()) return nullptr;
+        const auto [first, last] = starts_.equal_range(call->target);
         for (auto each = first; each != last; ++each) {
             const Frame& function = frames_at(each->second).front();
             if (std::next(first) == last || function.file == frames_at(address).front().file)
@@ -69,19 +78,43 @@ public:
         return entry->second;
     }
 
+    // A call through a pointer, at `site`, was seen to have reached the function at `address`.
+    void learn_callee(Dwarf_Addr site, Dwarf_Addr address) {
+        const Symbol* callee = symbol_around(address);
+        if (callee == nullptr || !callees_.emplace(site, callee->start).second) return;
+        for (const DebugInfo::Call& call : debug_info_.calls_around(address)) {
+            if (call.is_tail) jumpers_[{site, call.target}].insert(callee->start);
+        }
+    }
+
+    // The one function among those that ends in a call of the function at `address`. Otherwise null.
+    const Frame* function_between(Dwarf_Addr site, Dwarf_Addr address) {
+        const Symbol* callee = symbol_around(address);
+        if (callee == nullptr) return nullptr;
+        const auto found = jumpers_.find({site, without_suffix(callee->name)});
+        if (found == jumpers_.end() || found->second.size() != 1) return nullptr;
+        return &frames_at(*found->second.begin()).front();
+    }
+
 private:
-    [[nodiscard]] std::string symbol_at(Dwarf_Addr address) const {
+    [[nodiscard]] const Symbol* symbol_around(Dwarf_Addr address) const {
         const auto next = symbols_.upper_bound(address);
-        if (next != symbols_.begin() && address < std::prev(next)->second.end)
-            return name_in_source(std::prev(next)->second.name);
+        if (next == symbols_.begin() || address >= std::prev(next)->second.end) return nullptr;
+        return &std::prev(next)->second;
+    }
+
+    [[nodiscard]] std::string symbol_at(Dwarf_Addr address) const {
+        if (const Symbol* symbol = symbol_around(address)) return name_in_source(symbol->name);
         return fmt::format("[{}]", fs::path(path_).filename().string());
     }
 
     std::string path_;
     Session session_;
     std::map<Dwarf_Addr, Symbol> symbols_;
-    std::multimap<std::string_view, Dwarf_Addr> starts_;  // by name, without the suffix of a compiler's copy
+    std::multimap<std::string_view, Dwarf_Addr> starts_;
     std::map<Dwarf_Addr, const Frame*> called_;
+    std::set<std::pair<Dwarf_Addr, Dwarf_Addr>> callees_;
+    std::map<std::pair<Dwarf_Addr, std::string_view>, std::set<Dwarf_Addr>> jumpers_;
     bool is_interpreter_ = false;
     DebugInfo debug_info_{nullptr};
     std::map<Dwarf_Addr, std::vector<Frame>> frames_;
@@ -91,6 +124,12 @@ Profile Symbolizer::name(const Recording& recording, const process::Substitutes&
     struct Named {
         std::vector<std::size_t> frames;
         const Frame* called = nullptr;
+        Object* object = nullptr;
+        Dwarf_Addr address = 0;
+
+        [[nodiscard]] bool may_call_by_pointer(const Named& next) const {
+            return called == nullptr && object != nullptr && object == next.object;
+        }
     };
     Profile profile;
     FramePlaces places(profile);
@@ -103,19 +142,33 @@ Profile Symbolizer::name(const Recording& recording, const process::Substitutes&
         if (!object) object = std::make_shared<Object>(file, location.file, is_own_(location.file));
         return {transformed(object->frames_at(location.address_or_line),
                             [&](const Frame& frame) { return places.place_of(frame); }),
-                object->function_called_at(location.address_or_line)};
+                object->function_called_at(location.address_or_line), object.get(), location.address_or_line};
     };
     const std::vector<Named> named = transformed(recording.locations, name_location);
     for (const Recording::Sample& sample : recording.samples) {
+        for (std::size_t at = 1; at < sample.locations.size(); ++at) {
+            const Named& caller = named.at(sample.locations[at - 1]);
+            const Named& next = named.at(sample.locations[at]);
+            if (caller.may_call_by_pointer(next)) caller.object->learn_callee(caller.address, next.address);
+        }
+    }
+    // A function that ends in a call leaves no frame. Its caller's debug information names it, or else other
+    // samples have shown where that caller's pointer leads.
+    const auto called_by = [](const Named& caller, const Named& next) {
+        return caller.may_call_by_pointer(next)
+                   ? caller.object->function_between(caller.address, next.address)
+                   : caller.called;
+    };
+    for (const Recording::Sample& sample : recording.samples) {
         Stack& stack = profile.stacks.emplace_back(Stack{{}, sample.amount, sample.is_waiting});
-        const Frame* called = nullptr;
+        const Named* caller = nullptr;
         for (const std::uint32_t location : sample.locations) {
             const Named& next = named.at(location);
-            // A function that ends in a call leaves no frame, but its caller's debug information names it.
+            const Frame* called = caller != nullptr ? called_by(*caller, next) : nullptr;
             if (called != nullptr && called->name != profile.frames[next.frames.front()].name)
                 stack.frames.push_back(places.place_of(*called));
             append(stack.frames, next.frames);
-            called = next.called;
+            caller = &next;
         }
     }
     for (const auto& [file, substitute] : substitutes) objects_.erase(substitute);

@@ -143,11 +143,23 @@ std::string function_sentence(const FunctionChange& function, const Explanation&
            (as_operator ? operator_sentences(*as_operator, explanation.unit) : "");
 }
 
+// A function that is blamed for another's time too counts as one of its own callees.
+void count_as_own_callee(FunctionChange& function, const std::vector<FunctionChange>& functions) {
+    const auto callee = std::ranges::find_if(functions, [&](const FunctionChange& other) {
+        return other.caller && other.share > 0 && !other.as_operator && other.caller->name == function.name &&
+               other.caller->file == function.file;
+    });
+    if (callee == functions.end() || function.caller || function.share <= 0 || function.is_spread) return;
+    function.caller = callee->caller;
+    function.name = "its own code";
+}
+
 // The functions of one caller share a sentence, which has no interval.
 std::vector<FunctionChange> merged_by_caller(const std::vector<FunctionChange>& functions) {
     std::vector<FunctionChange> merged;
     for (FunctionChange function : functions) {
         if (function.share < 0 && !function.as_operator) function.caller.reset();
+        count_as_own_callee(function, functions);
         const auto first = std::ranges::find_if(merged, [&](const FunctionChange& other) {
             return function.caller && other.caller && !function.as_operator && !other.as_operator &&
                    std::tie(function.caller->name, function.caller->file) ==

@@ -182,6 +182,22 @@ int main(int count, char** words) {
                               "--bind . /src /src/b") == "load b.c:5");
 }
 
+TEST_CASE("a function that is called through a pointer and ends in a call is not hidden") {
+    const Sandbox box;
+    box.write("b.c", R"(#include <stdio.h>
+#include <unistd.h>
+__attribute__((noinline)) void load(int slow) { usleep(slow ? 100000 : 1000); __asm__ volatile(""); }
+void through(int slow) { usleep(20000); load(slow); }
+void (*volatile pointer)(int) = through;
+int main(int count, char** words) {
+    pointer(words[1][0] == 's');
+    printf("took %d\n", words[1][0] == 's' ? 9 : 1);
+})");
+    box.shell("gcc -g -O2 b.c -o b");
+    CHECK(function_blamed(box, "./b", "--extract 'took ([0-9]+)' --report b.folded") == "load b.c:3");
+    CHECK_THAT(box.shell("cat b.folded"), has("main;through;load") && !has("main;load"));
+}
+
 TEST_CASE("peak memory goes to the function that asked for it and still holds it") {
     if (is_skipped(is_sanitized ? "a sanitized parent is too large" : "")) return;
     const Sandbox box;
