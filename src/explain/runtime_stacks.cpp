@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/explanation.hpp"
 #include "util/ranges.hpp"
 
 namespace regress::explain {
@@ -43,6 +44,7 @@ Profile with_runtime_stacks(const TimedProfile& samples, const std::set<int>& pr
     for (const Moment& moment : samples.moments) process_of[moment.thread] = moment.process;
     std::map<int, Sightings> by_thread;
     std::map<int, std::pair<double, double>> spans;  // by process
+    std::set<int> reported;
     for (const auto& [profile, moments] : of_runtime) {
         const std::vector<std::size_t> placed = places_for(profile);
         for (std::size_t place = 0; place < moments.size(); ++place) {
@@ -54,6 +56,7 @@ Profile with_runtime_stacks(const TimedProfile& samples, const std::set<int>& pr
                                       transformed(profile.stacks[place].frames,
                                                   [&](std::size_t frame) { return placed[frame]; })})
                     ->second;
+            reported.insert(process_of[moment.thread]);
             if (std::ranges::none_of(sighting.frames, is_own)) continue;
             auto& [first, last] = spans.try_emplace(process_of[moment.thread], HUGE_VAL, 0).first->second;
             first = std::min(first, moment.time);
@@ -74,7 +77,8 @@ Profile with_runtime_stacks(const TimedProfile& samples, const std::set<int>& pr
             stack.frames.insert(stack.frames.begin(), seen->frames.begin(), seen->frames.end());
         }
         if (processes.contains(moment.process) && std::ranges::none_of(stack.frames, is_own))
-            stack.frames.insert(stack.frames.begin(), places.place_of({rest}));
+            stack.frames.insert(stack.frames.begin(),
+                                places.place_of({reported.contains(moment.process) ? rest : unattributed}));
         joined.stacks.push_back(std::move(stack));
     }
     return joined;

@@ -52,6 +52,11 @@ pid_t process_of(pid_t thread) {
     return at == std::string::npos ? thread : std::stoi(text.substr(at + label.size()));
 }
 
+std::string name_of_thread(pid_t thread) {
+    const std::string text = proc_text(thread, "comm");
+    return text.substr(0, text.rfind('\n'));
+}
+
 Descendants::Descendants(pid_t top) : processes{top} {
     for (std::size_t next = 0; next < processes.size(); ++next) {
         // Processes come and go, so an error only ends the listing.

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "util/fs.hpp"
@@ -23,6 +24,9 @@ SchedulerTimes scheduler_times_of(pid_t thread);
 bool is_runnable(pid_t thread);
 
 pid_t process_of(pid_t thread);
+
+// At most 15 bytes of it.
+std::string name_of_thread(pid_t thread);
 
 // A snapshot of a running process and all below it.
 struct Descendants {

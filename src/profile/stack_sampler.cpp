@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <fstream>
 #include <optional>
 
@@ -71,6 +72,13 @@ Wait wait_of(pid_t thread) {
                                                                                            : anything};
         default: return {anything};
     }
+}
+
+// V8's profiler and Flight Recorder wake each millisecond for as long as the run lasts. Counted, they would
+// seem to be the cause of any delay, and the program would never seem to wait.
+bool is_of_another_profiler(pid_t thread) {
+    const std::string name = process::name_of_thread(thread);
+    return name == "v8:ProfEvntProc" || name.starts_with("JFR ");
 }
 
 class StackSampler : public Observer {
@@ -142,6 +150,8 @@ private:
         std::optional<std::size_t> asked_for;  // the sample that gets its stack once it has stopped
         std::optional<Wait> wait;              // that it is still in
         bool has_slept = false;                // its last wait that was seen was for the clock
+        std::size_t ticks = 0;                 // that it has lived through
+        bool is_ignored = false;
     };
 
     // Asks the threads that may be charged to stop.
@@ -149,7 +159,12 @@ private:
         ++ticks_;
         std::vector<Stalls::Blocked> blocked;
         const double now = last_tick_ = steady_seconds();
+        std::size_t counted = 0;
         for (auto& [id, thread] : threads_) {
+            // A thread gets its name soon after its start.
+            if (std::has_single_bit(++thread.ticks)) thread.is_ignored = is_of_another_profiler(id);
+            if (thread.is_ignored) continue;
+            ++counted;
             const bool is_being_sampled =
                 thread.asked_for && !recording_.samples[*thread.asked_for].is_waiting;
             if (thread.asked_for && !is_being_sampled) {
@@ -168,7 +183,7 @@ private:
             thread.since = now;
             thread.times = {times.on_cpu, times.queued, std::max(times.turns, thread.times.turns)};
         }
-        if (!blocked.empty() && blocked.size() == threads_.size()) add_stall(std::move(blocked));
+        if (!blocked.empty() && blocked.size() == counted) add_stall(std::move(blocked));
     }
 
     // A thread is stopped once in each wait, since that can cut the wait short.

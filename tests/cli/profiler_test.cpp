@@ -244,6 +244,32 @@ public class P {
         CHECK(function_blamed(box, "sh run") == "P.spin src/app/P.java:4");
 }
 
+TEST_CASE("a runtime is not blamed for a child, a stopped worker or a sleep") {
+    const Sandbox box;
+    box.write("p.js", R"(const {Worker, isMainThread, parentPort} = require('worker_threads');
+const [how, side] = process.argv.slice(2);
+function spin(ms) { for (const end = process.cpuUsage().user + 1000 * ms; process.cpuUsage().user < end;); }
+if (how === 'spin') {
+  spin(side === 'slow' ? 150 : 1);
+  if (!isMainThread) parentPort.on('message', () => {}).postMessage('done');
+} else {
+  console.log('took', side === 'slow' ? 9 : 1);
+  if (!process.env.REGRESS_PROFILING) process.exit();
+  if (how === 'child') require('child_process').execFileSync('node', [__filename, 'spin', side]);
+  else new Worker(__filename, {argv: ['spin', side]}).on('message', function() { this.terminate(); });
+})");
+    if (box.run("command -v node").status == 0) {
+        CHECK(function_blamed(box, "node p.js child") == "spin p.js:3");
+        CHECK(function_blamed(box, "node p.js worker") == "spin p.js:3");
+    }
+    box.write("S.java", R"(public class S {
+    static void nap(long millis) throws Exception { Thread.sleep(millis); }
+    public static void main(String[] words) throws Exception { nap(words[0].equals("slow") ? 200 : 1); }
+})");
+    box.write("run", "[ -z $REGRESS_PROFILING ] || java S $1\n[ $1 = slow ] && echo took 9 || echo took 1\n");
+    if (box.run("javac S.java").status == 0) CHECK(function_blamed(box, "sh run") == "S.nap S.java:2");
+}
+
 TEST_CASE("a server is profiled while its client runs") {
     const Sandbox box;
     box.write("s.py", R"(import os, socket, sys, threading, time

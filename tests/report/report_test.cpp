@@ -77,3 +77,26 @@ TEST_CASE("progress is one line on a terminal and a few in a log") {
     CHECK(std::ranges::count(log, '\n') == 4);
     CHECK_THAT(log, !has("\r") && !has("\x1b"));
 }
+
+TEST_CASE("a caller that is blamed for a callee's time and for its own gets one sentence") {
+    const Caller scan{"scan", "url.c", 7, true};
+    const FunctionChange callee{.name = "is_space",
+                                .file = "type.c",
+                                .line = 3,
+                                .b = 0.0004,
+                                .share = 0.6,
+                                .verdict = FunctionVerdict::regressed,
+                                .caller = scan};
+    const FunctionChange own{.name = scan.name,
+                             .file = scan.file,
+                             .line = scan.line,
+                             .b = 0.0002,
+                             .share = 0.3,
+                             .verdict = FunctionVerdict::regressed,
+                             .is_edited = true};
+    Row row = regressed_row();
+    row.explanation =
+        Explanation{.method = "sampling", .profiles = 9, .explained = 0.9, .functions = {callee, own}};
+    CHECK_THAT(write_text(Report{.rows = {row}}), has("scan (url.c:7, edited) takes 600 µs more") &&
+                                                      has("its own code") && has("90% of the change"));
+}
