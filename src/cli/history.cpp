@@ -36,15 +36,19 @@ std::vector<HistorySeries> to_import(const std::string& file, const settings::Op
 }
 
 // All files are read first, so that a bad one adds nothing.
-void import_files(const settings::OptionSet& options) {
+void import_files(const settings::OptionResolver& resolver) {
+    const settings::OptionSet& options = resolver.options();
     std::vector<HistorySeries> series;
     std::size_t points = 0;
     for (const std::string& file : options.all(option::import_from)) {
         for (HistorySeries& each : to_import(file, options))
             points += series.emplace_back(std::move(each)).points.size();
     }
+    const settings::RowSpec rules = resolver.row_spec();
+    // Here --platform labels results, and chooses none.
+    const auto is_meant = [&](const HistorySeries& each) { return history::is_chosen(each, rules, {}); };
     const std::size_t added =
-        store::HistoryFile(history::history_file(options), store::Database::Access::shared).add(series);
+        history::import_series(std::move(series), history::history_file(options), rules.better, is_meant);
     print_message(fmt::format("Added {} to {}{}.\n", count_of(added, "result"),
                               printable(history::history_file(options).string()),
                               added < points ? fmt::format("; it had the other {}", points - added) : ""));
@@ -109,6 +113,11 @@ std::vector<HistorySeries> series_asked_for(const settings::OptionResolver& reso
     if (!resolver.typed().operands.empty()) {
         std::vector<HistorySeries> series = history::read_series_file(resolver.typed().operands.front());
         edit_series(series, resolver);
+        const settings::RowSpec rules = resolver.row_spec();
+        const settings::JobOptions job = resolver.job_options();
+        for (HistorySeries& each : series) {
+            if (rules.better && history::is_chosen(each, rules, job)) each.metric.better = *rules.better;
+        }
         return series;
     }
     const fs::path file = history::history_file(resolver.options());
@@ -157,7 +166,7 @@ int execute_history(const settings::CommandLine& arguments) {
     process::obey_signals();
     const bool imports = arguments.has(option::import_from);
     const bool edits = asks_for_edits(arguments) && arguments.operands.empty();
-    if (imports) import_files(resolver.options());
+    if (imports) import_files(resolver);
     if (edits) edit_history(resolver);
     if (arguments.has(option::export_to)) export_history(resolver);
     if ((imports || edits || arguments.has(option::export_to)) && !query.recent_commits)

@@ -11,7 +11,8 @@
 
 namespace regress::formats {
 
-inline constexpr int export_version = 1;
+// The newest, in which a failure has the value null. An export without one has version 1, for older releases.
+inline constexpr int export_version = 2;
 
 // A history as text, to be carried elsewhere.
 std::string write_export(const std::vector<HistorySeries>& series);
@@ -22,15 +23,9 @@ std::optional<std::string> json_of_history(std::string_view text);
 // What github-action-benchmark has stored.
 std::vector<HistorySeries> read_action_series(const JsonValue& json);
 
-struct AsvPoints {
-    std::vector<HistorySeries> series;  // with one point each
-    std::vector<std::string> failed;    // the benchmarks' names
-    std::string platform;
-    std::int64_t time = 0;
-};
-
-// One of asv's result files. `units` are by function, as read from its benchmarks.json.
-AsvPoints read_asv_points(const JsonValue& json, const Params& units);
+// One of asv's result files, as series of one point. `units` are by function, as read from its
+// benchmarks.json.
+std::vector<HistorySeries> read_asv_points(const JsonValue& json, const Params& units);
 Params read_asv_units(const JsonValue& catalog);
 
 // Each calls a series `name` unless the file has a name for it.

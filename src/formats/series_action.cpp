@@ -53,17 +53,10 @@ public:
             // A NaN is written as null.
             const auto value = bench.find("value");
             point.value = value ? value->measurement() : std::nan("");
-            if (std::isfinite(point.value)) {
-                all.add(series_of(name, unit, direction_for_tool(tool, unit), point));
-                failing_.erase(prefix_ + name);
-            } else {
-                failing_.insert(prefix_ + name);
-            }
+            if (!std::isfinite(point.value)) point.value = std::nan("");
+            all.add(series_of(name, unit, direction_for_tool(tool, unit), point));
         }
     }
-
-    // The benchmarks whose last run has no value.
-    [[nodiscard]] const std::set<std::string>& failing() const { return failing_; }
 
 private:
     // A unit that cannot be converted to an earlier one measures something else, and names its metric.
@@ -83,7 +76,6 @@ private:
 
     std::string prefix_;
     std::map<std::string, std::vector<std::string>> units_;
-    std::set<std::string> failing_;
 };
 
 }  // namespace
@@ -102,15 +94,11 @@ std::optional<std::string> json_of_history(std::string_view text) {
 
 std::vector<HistorySeries> read_action_series(const JsonValue& json) {
     SeriesSet all;
-    std::set<std::string> failing;
     for (const JsonValue& runs : json.at("entries").members()) {
         ActionSuite suite(runs.key());
         for (const JsonValue& run : runs.items()) suite.add_run(run, all);
-        failing.insert(suite.failing().begin(), suite.failing().end());
     }
-    std::vector<HistorySeries> series = std::move(all).take();
-    for (HistorySeries& each : series) each.is_failing = failing.contains(each.id.subject);
-    return series;
+    return std::move(all).take();
 }
 
 }  // namespace regress::formats

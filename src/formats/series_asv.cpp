@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "formats/readers.hpp"
 #include "formats/series.hpp"
@@ -64,24 +65,28 @@ Params read_asv_units(const JsonValue& catalog) {
     return units;
 }
 
-AsvPoints read_asv_points(const JsonValue& json, const Params& units) {
+std::vector<HistorySeries> read_asv_points(const JsonValue& json, const Params& units) {
     SuiteResults suite;
     read_asv(json, suite);
     const std::string platform = asv_platform(json);
     const std::string commit = json.at("commit_hash").text();
     const auto time = static_cast<std::int64_t>(json.at("date").count() / 1000);
     Params versions = asv_versions(json);
-    AsvPoints found{.platform = platform, .time = time};
+    std::vector<HistorySeries> found;
     for (const Reported& benchmark : suite.benchmarks()) {
-        if (!benchmark.error.empty()) found.failed.push_back(benchmark.identity.name);
-        if (benchmark.columns.empty() || benchmark.columns.front().samples.empty()) continue;
-        const Column& column = benchmark.columns.front();
         const std::string& name = benchmark.identity.name;
         const std::string function = name.substr(0, name.find('('));
+        if (!benchmark.error.empty())
+            found.push_back({{name},
+                             {"wall", "s"},
+                             platform,
+                             {{commit, std::nan(""), time, "asv failure", versions[function]}}});
+        if (benchmark.columns.empty() || benchmark.columns.front().samples.empty()) continue;
+        const Column& column = benchmark.columns.front();
         const double value = stats::median(column.samples);
         // asv overwrites a commit's file, so only the value tells a later run from the one that was imported.
         const HistoryPoint point{commit, value, time, fmt::format("asv {}", value), versions[function]};
-        HistorySeries& series = found.series.emplace_back(
+        HistorySeries& series = found.emplace_back(
             HistorySeries{{name}, column.metric, platform, {point}, column.is_direction_assumed});
         if (column.metric.unit.empty() && units.contains(function))
             apply_asv_unit(units.at(function), series);

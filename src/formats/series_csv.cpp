@@ -34,6 +34,10 @@ struct SeriesLayout {
     std::vector<std::size_t> runners;  // which name the platform together with its own column
     std::vector<std::size_t> labels;   // other text that lasts for many commits, such as a compiler's version
     std::vector<Note> notes;
+    std::size_t better = no_column;
+    std::vector<StatusColumn> statuses;
+    std::map<std::size_t, std::size_t>
+        extras;  // the values beside the one called so, each with its column of units
 };
 
 // The separator is the first that parts a row into two cells or more; a comma may also be a decimal mark.
@@ -103,7 +107,8 @@ std::vector<std::size_t> key_columns(const SeriesLayout& layout) {
 }
 
 bool is_unclaimed(const SeriesLayout& layout, std::size_t column) {
-    return column != layout.commit && column != layout.date && !contains(key_columns(layout), column);
+    return column != layout.commit && column != layout.date && !contains(key_columns(layout), column) &&
+           !contains(layout.statuses, column, &StatusColumn::place);
 }
 
 void add_runners(SeriesLayout& layout, DataRows data) {
@@ -135,9 +140,58 @@ void add_labels(SeriesLayout& layout, const std::vector<ColumnRole>& roles, Data
     }
 }
 
+// The columns in which our own CSV says what it found.
+constexpr std::array<std::string_view, 3> our_findings{"change_ratio", "bisect", "change_kind"};
+
+std::size_t better_column(const CsvRow& titles, DataRows data) {
+    const std::size_t column = CsvTitles(titles)["better"];
+    const auto names_a_way = [&](const CsvRow* row) {
+        return better_named(plain_title(text_in(*row, column))).has_value();
+    };
+    return std::ranges::any_of(data, names_a_way) ? column : no_column;
+}
+
+// A serial number never falls, and a setting changes once.
+bool rises_and_falls(DataRows data, std::size_t column) {
+    std::vector<double> numbers;
+    for (const CsvRow* row : data) {
+        if (const auto number = parse_written_number(text_in(*row, column))) numbers.push_back(*number);
+    }
+    return !std::ranges::is_sorted(numbers) && !std::ranges::is_sorted(numbers, std::greater());
+}
+
+// Beside the column that is called the value, other measurements count too, but not their spreads.
+void keep_measurements(SeriesLayout& layout, std::size_t main, const TableModel& model, DataRows data) {
+    for (const std::size_t at : std::exchange(layout.values, {main})) {
+        if (at == main) continue;
+        const auto known = std::ranges::find(model.values, at, &ValueColumn::place);
+        const bool is_listed = known != model.values.end();
+        const bool is_unknown = contains(model.unknown, at);
+        if (is_listed && (known->judged == Judged::always || (is_unknown && rises_and_falls(data, at)))) {
+            layout.values.push_back(at);
+            layout.extras[at] = known->unit_place;
+        } else if (is_unknown || !is_listed) {
+            const auto differs = [&](const CsvRow* row) {
+                return text_in(*row, at) != text_in(*data.front(), at);
+            };
+            if (std::ranges::any_of(data, differs))
+                layout.notes.push_back(note::column_left_out(layout.titles[at].text));
+        }
+    }
+}
+
 SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     const std::vector<const CsvRow*> data = data_among(rows, titles);
-    const std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
+    std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
+    const std::size_t better = better_column(titles, data);
+    std::vector<StatusColumn> statuses;
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+        const std::optional<StatusColumn> status = StatusColumn::at(at, titles, rows);
+        if (status) statuses.push_back(*status);
+        const bool is_our_finding =
+            better != no_column && contains(our_findings, plain_title(titles[at].text));
+        if (status || at == better || is_our_finding) roles[at] = ColumnRole::context;
+    }
     const auto first_with = [&](ColumnRole role) {
         return contains(roles, role)
                    ? static_cast<std::size_t>(std::ranges::find(roles, role) - roles.begin())
@@ -151,6 +205,8 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
                         column_like(titles, Regex(R"((?i)\Ametric\z)")),
                         {},
                         titles};
+    layout.better = better;
+    layout.statuses = std::move(statuses);
     if (layout.commit == no_column) layout.commit = layout.date != no_column ? layout.date : 0;
     const std::array taken{layout.commit, layout.date, layout.name, layout.platform, layout.metric};
     std::vector<std::size_t> candidates;
@@ -170,7 +226,11 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
         if (is_series && is_unclaimed(layout, at) && !may_title_commits(titles[at].text))
             layout.values.push_back(at);
     }
-    if (contains(roles, ColumnRole::value)) layout.values = {first_with(ColumnRole::value)};
+    if (contains(roles, ColumnRole::value)) {
+        constexpr std::size_t enough_rows = 1000;
+        keep_measurements(layout, first_with(ColumnRole::value),
+                          inferred_model(titles, rows.last(std::min(rows.size(), enough_rows))), data);
+    }
     add_labels(layout, roles, data);
     return layout;
 }
@@ -187,14 +247,17 @@ public:
         // The newest may come first, and then it does among the rows of one day too.
         const bool is_reversed =
             !times.empty() && times.front() > times.back() && std::ranges::is_sorted(times, std::greater());
+        for (const StatusColumn& column : layout_.statuses) {
+            const auto says_so = [&](const CsvRow* row) {
+                return !text_in(*row, column.place()).empty() && column.of(*row) == Status::succeeded;
+            };
+            if (std::ranges::any_of(data, says_so)) stating_success_.push_back(column.place());
+        }
         for (std::size_t at = 0; at < data.size(); ++at)
-            add_row(*data[at], numbers, times.empty() ? 0 : times[at]);
+            add_row(*data[at], numbers, {.time = times.empty() ? 0 : times[at], .row = at + 1});
+        add_gaps();
         for (HistorySeries& series : all_) {
             if (is_reversed) std::ranges::reverse(series.points);
-        }
-        for (const auto& [key, gaps] : gaps_) {
-            if (const auto place = places_.find(key); place != places_.end())
-                all_[place->second].is_failing = ends_in_a_gap(all_[place->second], gaps, is_reversed);
         }
         return std::move(all_);
     }
@@ -204,26 +267,35 @@ private:
 
     // A row that is for a series, and has no value for it.
     struct Gap {
-        std::string_view commit;
-        std::int64_t time = 0;
-        std::size_t points_above = 0;
+        const CsvRow* row;
+        std::size_t column;
+        HistoryPoint point;
+        bool says_it_failed;
     };
 
-    static bool ends_in_a_gap(const HistorySeries& series, const std::vector<Gap>& gaps, bool is_reversed) {
-        const HistoryPoint& newest =
-            *std::ranges::max_element(series.points.rbegin(), series.points.rend(), {}, &HistoryPoint::time);
-        return std::ranges::any_of(gaps, [&](const Gap& gap) {
-            const bool is_last = gap.points_above == (is_reversed ? 0 : series.points.size());
-            return gap.commit != newest.commit &&
-                   (gap.time > newest.time || (gap.time == newest.time && is_last));
-        });
+    // Last, since only a value tells the unit of a series. Without any, an empty cell is no benchmark.
+    void add_gaps() {
+        for (Gap& gap : gaps_) {
+            if (!gap.says_it_failed && !places_.contains(key_of(*gap.row, gap.column))) continue;
+            std::string unit = unit_for(*gap.row, gap.column);
+            gap.point.value = std::nan("");
+            series_for(*gap.row, gap.column, unit).points.push_back(gap.point);
+        }
+        for (HistorySeries& series : all_) {
+            if (!gaps_.empty()) std::ranges::sort(series.points, {}, &HistoryPoint::row);
+        }
     }
 
-    void add_gap(const CsvRow& row, std::size_t column, std::int64_t time) {
-        SeriesKey key = key_of(row, column);
-        const auto place = places_.find(key);
-        gaps_[std::move(key)].push_back(
-            {row[layout_.commit].text, time, place == places_.end() ? 0 : all_[place->second].points.size()});
+    // Where other rows say that they succeeded, an unknown word is no success.
+    [[nodiscard]] Status status_of(const CsvRow& row) const {
+        Status worst = Status::succeeded;
+        for (const StatusColumn& column : layout_.statuses) {
+            Status status = column.of(row);
+            if (status == Status::unclear)
+                status = contains(stating_success_, column.place()) ? Status::failed : Status::succeeded;
+            worst = std::max(worst, status);
+        }
+        return worst;
     }
 
     [[nodiscard]] SeriesKey key_of(const CsvRow& row, std::size_t column) const {
@@ -297,7 +369,7 @@ private:
                                                       : "could start with its day or its month"));
     }
 
-    void add_row(const CsvRow& row, const CsvNumbers& numbers, std::int64_t time) {
+    void add_row(const CsvRow& row, const CsvNumbers& numbers, HistoryPoint point) {
         const std::size_t width = layout_.titles.empty() ? 2 : layout_.titles.size();
         if (!text_in(row, width).empty()) {
             source_->reject(row.front().written, layout_.titles.empty()
@@ -309,30 +381,44 @@ private:
         if (text_in(row, layout_.commit).empty() || row.size() <= layout_.values.front())
             source_->reject(row.front().written,
                             "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
+        point.commit = row[layout_.commit].text;
+        const Status status = status_of(row);
+        if (status == Status::skipped) return;
         // Beside other values, an empty cell is a series that has not begun or has ended.
-        const auto is_empty = [&](std::size_t column) { return text_in(row, column).empty(); };
+        const auto is_empty = [&](std::size_t column) {
+            return text_in(row, column).empty() || is_no_value(row[column].text);
+        };
         const bool has_no_value = std::ranges::all_of(layout_.values, is_empty);
         for (const std::size_t column : layout_.values) {
-            if (has_no_value) add_gap(row, column, time);
-            if (is_empty(column)) continue;
+            const bool has_failed =
+                status == Status::failed || (!is_empty(column) && is_no_result(row[column].text));
+            if (has_failed || has_no_value) gaps_.push_back({&row, column, point, has_failed});
+            if (has_failed || is_empty(column)) continue;
             CsvCell cell = row[column];
+            if (layout_.extras.contains(column)) take_error(cell);
             const std::string attached = take_unit(cell);
             const double value = numbers.value_of(cell);
             if (!std::isfinite(value)) {
-                add_gap(row, column, time);
+                gaps_.push_back({&row, column, point, false});
                 continue;
             }
-            std::string unit = attached.empty() ? text_in(row, layout_.unit) : attached;
+            std::string unit = attached.empty() ? unit_for(row, column) : attached;
             HistorySeries& series = series_for(row, column, unit);
             const auto factor = conversion(unit, series.metric.unit);
             if (!factor)
                 source_->reject(cell.written,
                                 fmt::format("'{}' is not the unit of the rows before it; use one throughout",
                                             shorten(printable(unit), 20)));
-            series.points.push_back({row[layout_.commit].text, value * *factor, time});
+            point.value = value * *factor;
+            series.points.push_back(point);
             if (std::string labels = labels_of(row); !labels.empty())
                 series.labels[row[layout_.commit].text] = std::move(labels);
         }
+    }
+
+    [[nodiscard]] const std::string& unit_for(const CsvRow& row, std::size_t column) const {
+        const auto extra = layout_.extras.find(column);
+        return text_in(row, extra != layout_.extras.end() ? extra->second : layout_.unit);
     }
 
     [[nodiscard]] std::string labels_of(const CsvRow& row) const {
@@ -359,18 +445,24 @@ private:
         if (unit.empty()) unit = known->second;
         const auto [place, is_first] = places_.try_emplace(key_of(row, column), all_.size());
         if (!is_first) return all_[place->second];
-        const bool is_wide = layout_.values.size() > 1;
+        const bool is_wide = layout_.values.size() > 1 && layout_.extras.empty();
         std::string name = text_in(row, layout_.name);
         std::string metric = layout_.metric != no_column ? text_in(row, layout_.metric) : "value";
         if (is_wide) (name.empty() ? name : metric) = title;
-        const Direction direction = direction_of({unit, title, metric, name});
+        const bool is_extra = layout_.extras.contains(column);
+        if (is_extra) metric = layout_.metric != no_column ? metric + " " + title : title;
+        const std::optional<Better> stated =
+            is_extra ? std::nullopt : better_named(plain_title(text_in(row, layout_.better)));
+        const Direction direction =
+            stated ? Direction{*stated, false} : direction_of({unit, title, metric, name});
         HistorySeries series{
             .id = {.subject = name.empty() ? name_ : name, .params = std::get<Params>(place->first)},
             .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},
             .platform = runner_of(row),
             .is_direction_assumed = direction.is_assumed,
-            .notes = layout_.notes};
-        if (!is_wide && !title.empty() && plain_title(title) != "value")
+            .notes = layout_.notes,
+            .is_direction_stated = stated.has_value()};
+        if (layout_.values.size() == 1 && !title.empty() && plain_title(title) != "value")
             series.notes.push_back(note::judged_column(title));
         return all_.emplace_back(std::move(series));
     }
@@ -381,7 +473,8 @@ private:
     std::string name_;
     std::vector<HistorySeries> all_;
     std::map<SeriesKey, std::size_t> places_;
-    std::map<SeriesKey, std::vector<Gap>> gaps_;
+    std::vector<Gap> gaps_;
+    std::vector<std::size_t> stating_success_;  // of the columns of statuses
     std::map<std::size_t, std::string> title_units_;
 };
 

@@ -1,4 +1,4 @@
-
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "formats/own_json.hpp"
@@ -19,11 +19,13 @@ std::vector<HistorySeries> read_export(const JsonValue& json) {
     for (const JsonValue& each : json.at("series").items()) {
         HistorySeries& series =
             all.emplace_back(HistorySeries{read_id(each), read_metric(each), each.text_at("platform")});
+        series.is_direction_stated = true;
         for (const JsonValue& point : each.at("points").items()) {
-            series.points.push_back({point.at("commit").text(), point.at("value").number(),
-                                     static_cast<std::int64_t>(point.at("time").number()),
-                                     point.at("job").text(), point.text_at("definition"),
-                                     point.text_at("options")});
+            const bool has_failed = version.count() > 1 && std::isnan(point.at("value").measurement());
+            series.points.push_back(
+                {point.at("commit").text(), has_failed ? std::nan("") : point.at("value").number(),
+                 static_cast<std::int64_t>(point.at("time").number()), point.at("job").text(),
+                 point.text_at("definition"), point.text_at("options")});
         }
     }
     return all;
@@ -45,14 +47,15 @@ HistorySeries read_graph_runs(const JsonValue& json, const std::string& name) {
 }  // namespace
 
 std::string write_export(const std::vector<HistorySeries>& series) {
-    Json json{{"history_version", export_version}, {"series", Json::array()}};
+    Json json{{"history_version", 1}, {"series", Json::array()}};
     for (const HistorySeries& each : series) {
         Json entry = to_json(each.id, each.metric);
         entry["platform"] = each.platform;
         Json& points = entry["points"] = Json::array();
         for (const HistoryPoint& point : each.points) {
+            if (point.has_failed()) json["history_version"] = export_version;
             points.push_back({{"commit", point.commit},
-                              {"value", point.value},
+                              {"value", point.has_failed() ? Json() : Json(point.value)},
                               {"time", point.time},
                               {"job", point.job},
                               {"definition", point.definition},

@@ -1,7 +1,9 @@
 // Benchmarks over many commits: what `regress history` reports.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,7 +16,7 @@
 
 namespace regress::inline results {
 
-// One job's result for one commit.
+// One job's result for one commit. A run that failed is one too, with NaN for its value.
 struct HistoryPoint {
     std::string commit;
     double value = 0;
@@ -22,6 +24,9 @@ struct HistoryPoint {
     std::string job;         // tells the results for one commit apart; empty for a row of a table
     std::string definition;  // equal while the benchmark's options stay the same
     std::string options;     // with which regress bisect would measure it, as a command line
+    std::size_t row = 0;     // of its table, from 1; it is not stored
+
+    [[nodiscard]] bool has_failed() const { return std::isnan(value); }
 };
 
 struct HistorySeries {
@@ -33,8 +38,10 @@ struct HistorySeries {
     // Of a series from another program's file. None of these is stored.
     bool is_direction_assumed = false;
     std::vector<Note> notes;
-    Params labels;            // what else the file says of each commit, such as its compiler
-    bool is_failing = false;  // it failed at the newest commit that its platform has
+    Params labels;                     // what else the file says of each commit, such as its compiler
+    bool is_direction_stated = false;  // by the file itself
+
+    [[nodiscard]] bool has_values() const { return !std::ranges::all_of(points, &HistoryPoint::has_failed); }
 };
 
 enum class TrendKind : std::uint8_t {

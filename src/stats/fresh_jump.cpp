@@ -13,6 +13,12 @@ namespace {
 // The values before a jump that tell what is usual.
 constexpr std::size_t remembered = 50;
 
+// Noise makes a broken run in many more ways than a whole one, so it must stand out further. A longer one
+// shows as a step. Set by simulation: see bench/change_points.cpp.
+constexpr double trust_in_broken_run = 0.25;
+constexpr double least_broken_jump = 0.1;
+constexpr std::size_t longest_broken_run = 15;
+
 // How far each of the last values lies above the median of its neighbours on the same level.
 std::vector<double> strays_of(std::span<const double> values, std::span<const std::size_t> starts) {
     constexpr std::size_t neighbours = 15;
@@ -53,6 +59,19 @@ bool is_unusual(std::span<const double> earlier, std::span<const std::size_t> st
     return clearance > 2 * std::max(widest_stray(strays, length, sign), quantile(sizes, 0.9));
 }
 
+// A run that a few usual values interrupt may be no step yet, nor are its last values far from those before
+// them. So it is judged without those. Empty unless it is such a run, and starts with the jump.
+std::vector<double> without_returns(std::span<const double> run, double level) {
+    const double away = median(run) - level;
+    const auto is_back = [&](double value) { return (value - level) * away <= away * away / 2; };
+    std::vector<double> rest(run.begin(), run.end());
+    const std::size_t returns = std::erase_if(rest, is_back);
+    // One usual value at the end may be an outlier, but two are a recovery.
+    const bool is_over = run.size() > 1 && std::ranges::all_of(run.last(2), is_back);
+    if (returns == 0 || 3 * returns > run.size() || is_back(run.front()) || is_over) rest.clear();
+    return rest;
+}
+
 }  // namespace
 
 std::optional<ChangePoint> find_fresh_jump(std::span<const double> values,
@@ -62,21 +81,28 @@ std::optional<ChangePoint> find_fresh_jump(std::span<const double> values,
     const std::span scaled(even);
     std::optional<ChangePoint> best;
     double best_weight = 0;
-    for (std::size_t length = 1; length <= least_run; ++length) {
+    for (std::size_t length = 1; length <= longest_broken_run && length < values.size(); ++length) {
         const std::size_t index = values.size() - length;
         if (index < std::max(least_run, starts.back() + least_run_at_end)) break;
         const std::size_t first = std::max(starts.back(), index - least_run);
         const double level = median(scaled.subspan(first, index - first));
-        const double sign = scaled.back() > level ? 1 : -1;
-        const double clearance = clearance_of(scaled.last(length), level, sign);
-        const double weight = clearance * std::sqrt(static_cast<double>(length));
         const ChangePoint jump{index, median(values.subspan(first, index - first)),
                                median(values.last(length)), index, index};
-        if (weight <= best_weight || !jump.exceeds(threshold) ||
-            !is_unusual(scaled.first(index), starts, length, sign, clearance))
-            continue;
-        best = jump;
-        best_weight = weight;
+        const auto consider = [&](std::span<const double> run, double trust) {
+            const double sign = run.back() > level ? 1 : -1;
+            const double clearance = clearance_of(run, level, sign);
+            const double weight = clearance * std::sqrt(static_cast<double>(run.size()));
+            if (weight <= best_weight || !jump.exceeds(threshold) ||
+                !is_unusual(scaled.first(index), starts, std::min(run.size(), least_run), sign,
+                            trust * clearance))
+                return;
+            best = jump;
+            best_weight = weight;
+        };
+        if (length <= least_run) consider(scaled.last(length), 1);
+        if (!jump.exceeds(least_broken_jump)) continue;
+        const std::vector<double> run = without_returns(scaled.last(length), level);
+        if (!run.empty()) consider(run, trust_in_broken_run);
     }
     return best;
 }

@@ -13,7 +13,8 @@ namespace regress::store {
 // Results by commit and platform, in SQLite. Any number of processes may add to one file at once.
 class HistoryFile {
 public:
-    static constexpr int format_version = 1;
+    // The newest. A file stays at 1, which older releases can read, until it has to hold a failure.
+    static constexpr int format_version = 2;
 
     // Another program's database and a newer format are each a UsageError, and are left as they are.
     HistoryFile(const fs::path& file, Database::Access access);
@@ -34,8 +35,10 @@ private:
     // Within a transaction.
     std::size_t insert(const std::vector<HistorySeries>& series);
 
-    // False while it has no tables.
-    bool is_set_up();
+    // Its format version, or 0 while it has no tables.
+    std::int64_t version_in_file();
+
+    void migrate_to_version_2();
 
     fs::path file_;
     Database database_;

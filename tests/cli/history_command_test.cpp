@@ -212,3 +212,77 @@ TEST_CASE("a last run without a value in data.js is no pass") {
     CHECK(status_with(21) == 4);
     CHECK(status_with(20) == 0);
 }
+
+TEST_CASE("a benchmark that breaks beside one that works is no pass, in an export too") {
+    const std::string fault = GENERATE("exit 1", "kill -9 $$", "echo BenchmarkX 1 900 ns/op");
+    const std::string job =
+        GENERATE("run --runs 1", "run --runs 1 --rev HEAD~..HEAD", "ci --against HEAD~ --no-bisect");
+    CAPTURE(fault, job);
+    const Sandbox box;
+    box.write("regress.toml",
+              "[[benchmark]]\nname = 'a'\nrun = 'echo 5'\nextract = '([0-9]+)'\n"
+              "[[benchmark]]\nname = 'b'\nrun = 'sh b.sh'\nread = 'go'\nlimit = '500ns'\n");
+    box.write("b.sh", "echo BenchmarkX 1 9 ns/op");
+    box.commit("start");
+    box.shell(
+        "for n in $(seq 8); do git commit -q --allow-empty -m $n; done; regress run --runs 1 --rev HEAD~8..");
+    CHECK(box.run("regress history --fail-within 5").status == 0);
+    box.write("b.sh", fault);
+    box.commit("it breaks");
+    CHECK(box.run("regress " + job).status != 0);
+    const Ran ran = box.run("regress history --fail-within 5");
+    CHECK(ran.status == 4);
+    CHECK_THAT(ran.out, has("The newest run of"));
+    CHECK(box.run("regress history --export ~/h.json; regress history --history ~/new --import ~/h.json "
+                  "--fail-within 5")
+              .out == ran.out);
+    box.write("b.sh", "echo BenchmarkX 1 9 ns/op");
+    box.commit("it is mended");
+    CHECK(box.run("regress run --runs 1; regress history --fail-within 5").status == 0);
+}
+
+TEST_CASE("a failure in imported results is kept") {
+    const Sandbox box;
+    const auto import_row = [&](const std::string& cells) {
+        box.write("r.csv", "name,time_ms,status\na,5,ok\nb,7,ok\n" + cells);
+        box.commit("more");
+        return box.run("regress history --import r.csv --commit HEAD --fail-within 3 --format json");
+    };
+    for (int at = 0; at < 7; ++at) import_row("");
+    CHECK(import_row("").status == 0);
+    const Ran ran = import_row("c,0,OOM\n");
+    CHECK(ran.status == 4);
+    CHECK(ran.text("/recent/stopped") == R"(["c"])");
+
+    box.shell(R"x(cd ..; (echo commit,time_ms,status; seq -f c%g,100,ok 9; echo c10,3,failed) > t.csv
+        regress history --history h --import t.csv; regress history t.csv --export t.json)x");
+    for (const std::string file : {"t.csv", "h", "t.json"})
+        CHECK(box.run("cd ..; regress history --fail-within 3 " + file).status == 4);
+}
+
+TEST_CASE("a column that is filled from some commit on hides no step there") {
+    const Sandbox box;
+    box.shell(R"x((echo commit,threads,time; seq -f c%g,,100 20
+        for n in $(seq 21 30); do echo c$n,8,2000; echo c$n,1,300; done) > t.csv)x");
+    const Ran ran = box.run("regress history t.csv --filter threads=1 --fail-within 12 --format json");
+    CHECK(ran.status == 4);
+    CHECK(ran.text("/series/0/changes/0/commit") == "c21");
+    CHECK(ran.number("/series/0/changes/0/ratio") == 3);
+}
+
+TEST_CASE("which way is better stays with imported results, and with our own CSV") {
+    const Sandbox box;
+    box.shell("seq -f c%g,100 10 > t.csv; seq -f c%g,50 11 20 >> t.csv");
+    const auto verdict = [&](const std::string& script) {
+        const Ran ran = box.run(script + " --format json");
+        return ran.size("/series") == 1 ? ran.text("/series/0/changes/0/verdict") : ran.out;
+    };
+    CHECK(verdict("regress history --history a --import t.csv --better higher; regress history a") ==
+          "regressed");
+    CHECK(verdict("echo c21,50 >> t.csv; regress history --history a --import t.csv; regress history a") ==
+          "regressed");
+    CHECK(verdict("regress history a --format csv | regress history -") == "regressed");
+    CHECK(verdict("regress history t.csv --better higher --export - | regress history -") == "regressed");
+    CHECK(verdict("regress history --history a --import t.csv --better lower; regress history a") ==
+          "improved");
+}

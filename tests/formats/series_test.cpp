@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "tests/support/catch.hpp"
 #include "util/ranges.hpp"
 
@@ -24,8 +26,9 @@ TEST_CASE("a CSV of commit and value reads the same however it was saved") {
           "# made by hand\n\"abc\"\t\"1.5\"\n\"def\"\t\"2.25\"\n",
           "id,ms\nabc,1.5\nxyz,\ndef,2.25\nuvw,NaN\n", "commit,author,time\nabc,Test,1.5\ndef,Test,2.25\n"}) {
         INFO(text);
-        const std::vector<HistorySeries> series = series_in(text);
+        std::vector<HistorySeries> series = series_in(text);
         REQUIRE(series.size() == 1);
+        std::erase_if(series[0].points, std::mem_fn(&HistoryPoint::has_failed));
         REQUIRE(series[0].points.size() == 2);
         CHECK(series[0].points[0].commit == "abc");
         CHECK(series[0].points[0].value == 1.5);
@@ -156,7 +159,7 @@ TEST_CASE("github-action-benchmark's data keeps suites, repeated names and units
           std::vector<std::string>{"X", "X - B/op", "X #2", "Java/X", "Java/X", "Own/uptime"});
     CHECK(series[0].points.at(1).value == Approx(2e-6));
     CHECK(series[0].points.at(1).time == 2);
-    CHECK(series[2].points.size() == 1);
+    CHECK(series[2].points.at(1).has_failed());
     CHECK(series[3].metric.better == Better::higher);
     CHECK(series[4].metric == Metric{"wall", "s", Better::lower});
     CHECK(series[5].metric.better == Better::higher);
@@ -171,10 +174,41 @@ TEST_CASE("an asv result has its machine, its environment, its version and its c
             "results": {"s.time_a": [[1.5, null, NaN], [["1", "2", "3"]], "v1"], "s.track_b": [[7], [], "v2"]}})",
             "", ""),
         {{"s.track_b", "items/s"}});
-    REQUIRE(points.series.size() == 2);
-    CHECK(points.failed == std::vector<std::string>{"s.time_a(2)"});
-    CHECK(points.series[0].platform == "m, Z80, py3");
-    CHECK(points.series[0].points.at(0).definition == "v1");
-    CHECK(points.series[0].points.at(0).value == 1.5);
-    CHECK(points.series[1].metric == Metric{"value", "items/s", Better::higher});
+    REQUIRE(points.size() == 3);
+    CHECK(points[1].id.subject == "s.time_a(2)");
+    CHECK(points[1].points.at(0).has_failed());
+    CHECK(points[0].platform == "m, Z80, py3");
+    CHECK(points[0].points.at(0).definition == "v1");
+    CHECK(points[0].points.at(0).value == 1.5);
+    CHECK(points[2].metric == Metric{"value", "items/s", Better::higher});
+}
+
+TEST_CASE("a history's row that says it failed has no value, whatever number stands in it") {
+    const auto [title, good, bad] =
+        GENERATE(table<std::string, std::string, std::string>({{"status", "ok", "failed"},
+                                                               {"status", "ok", "cancelled"},
+                                                               {"exit_code", "0", "137"},
+                                                               {"success", "true", "false"},
+                                                               {"result", "pass", "OOM"},
+                                                               {"error", "", "it crashed"}}));
+    const auto series =
+        series_in(fmt::format("commit,{0},time_ms\na,{2},1\nb,{1},100\nc,{2},2\n", title, good, bad));
+    REQUIRE(series.size() == 1);
+    CHECK(transformed(series[0].points, &HistoryPoint::has_failed) == std::vector{true, false, true});
+    CHECK(series[0].points[1].value == Approx(0.1));
+    CHECK(series_in("commit,value\na,5 ms\nb,OOM\n").at(0).points.at(1).has_failed());
+}
+
+TEST_CASE("measurements beside a history's value are series too, but not spreads and serial numbers") {
+    const std::string main = GENERATE("value", "score", "median");
+    const auto series = series_in("commit,pr," + main +
+                                  ",stddev,rss_kb,p99_ms,accuracy\n"
+                                  "a,7,10,1,500,20,0.5\nb,8,11,2,900,30,0.7\nc,9,12,1,900,40,0.6\n");
+    REQUIRE(transformed(series, [](const HistorySeries& each) { return each.metric.name; }) ==
+            std::vector<std::string>{"value", "rss_kb", "p99_ms", "accuracy"});
+    CHECK(series[0].id.subject == "h");
+    CHECK(series[0].points.at(2).value == 12);
+    CHECK(series[2].points.at(2).value == Approx(0.04));
+    CHECK_THAT(series[0].notes.at(0).text(), has("'pr' was not judged"));
+    CHECK(series_in("commit,value,unit,rss_kb\na,1,ms,500\n").at(1).points.at(0).value == 500);
 }

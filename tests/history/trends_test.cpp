@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "tests/support/catch.hpp"
@@ -152,4 +154,75 @@ TEST_CASE("a renamed benchmark joins its new name, unless both were measured sid
     CHECK(series[0].points.size() == 41);
     CHECK(series[0].points[0].options == "--benchmark new");
     CHECK(trends_in(series).series.at(0).values.size() == 40);
+}
+
+TEST_CASE("a failure is no pass until the benchmark works again, or is retired") {
+    HistorySeries broken = stepping("b", 0, 1);
+    broken.points.back().value = std::nan("");
+    const HistoryReport report = trends_in({stepping("a", 0, 1), broken}, 10);
+    CHECK(report.recent.value_or(RecentCheck()).stopped == std::vector<std::string>{"b"});
+    CHECK(report.series.at(1).values.size() == 39);
+    const auto longer = [](int commits) { return measured("a", commits, [](int) { return 1; }); };
+    CHECK(within(3, {longer(45), broken}) == Verdict::inconclusive);
+    CHECK(within(3, {longer(46), broken}) == Verdict::unchanged);
+    broken.points.push_back({"c39", 1, 1039, "again", "", "--benchmark other"});
+    CHECK(within(3, {broken}) == Verdict::inconclusive);
+    broken.points.back().options = "";
+    CHECK(within(3, {broken}) == Verdict::unchanged);
+}
+
+TEST_CASE("a series is missing only once it pauses for longer than ever before") {
+    HistorySeries steady = stepping("a", 0, 1);
+    HistorySeries other = stepping("b", 0, 1);
+    if (GENERATE(false, true)) {
+        for (HistorySeries* each : {&steady, &other}) {
+            for (HistoryPoint& point : each->points) point.time = 0;
+        }
+    }
+    other.points.pop_back();
+    CHECK(within(10, {steady, other}) == Verdict::inconclusive);
+    other.points.erase(other.points.begin() + 10);
+    CHECK(within(10, {steady, other}) == Verdict::unchanged);
+}
+
+TEST_CASE("a time of zero or less is a failure, and a count or a difference is none") {
+    const auto ending_in = [](double value, const std::string& unit,
+                              const std::function<double(int)>& level) {
+        HistorySeries series = stepping("a", 0, 1);
+        series.metric = {"value", unit};
+        for (int at = 0; at < 40; ++at) series.points[at].value = at < 34 ? level(at) : value;
+        return trends_in({series}, 3);
+    };
+    for (const double value : {0, -1}) {
+        for (const char* unit : {"s", ""}) {
+            const HistoryReport report = ending_in(value, unit, [](int at) { return 100 + at % 3; });
+            CHECK(report.series.at(0).changes.empty());
+            CHECK(report.recent.value_or(RecentCheck()).stopped.size() == 1);
+        }
+    }
+    CHECK(ending_in(0, "", [](int) { return 3; }).series.at(0).changes.at(0).after == 0);
+    CHECK(ending_in(0, "allocs/op", [](int) { return 50; }).series.at(0).changes.at(0).after == 0);
+    CHECK(ending_in(-1, "s", [](int at) { return at % 5 - 2; }).series.at(0).values.size() == 40);
+    CHECK(ending_in(5, "s", [](int) { return 0; }).series.at(0).changes.at(0).index == 34);
+}
+
+TEST_CASE("a series that gains a parameter, a runner or a metric's name goes on, and shows a step there") {
+    HistorySeries older = stepping("a", 30, 3);
+    HistorySeries newer = older;
+    older.points.resize(30);
+    newer.points.erase(newer.points.begin(), newer.points.begin() + 30);
+    const int kind = GENERATE(0, 1, 2, 3);
+    if (kind == 0) newer.id.params["threads"] = "1";
+    if (kind == 1) older.id.params["threads"] = "1";
+    if (kind == 2) newer.platform = "linux";
+    if (kind == 3) older.metric.name = "value";
+    const HistoryReport report = trends_in({older, newer});
+    REQUIRE(report.series.size() == 1);
+    CHECK(report.series[0].id == newer.id);
+    CHECK(report.series[0].changes.at(0).index == 30);
+    CHECK(report.series[0].changes[0].is_redefined);
+    CHECK(within(12, {older, newer}) == Verdict::inconclusive);
+
+    newer.points.insert(newer.points.begin(), older.points.begin() + 20, older.points.end());
+    CHECK(trends_in({older, newer}).series.size() == 2);
 }

@@ -110,3 +110,25 @@ TEST_CASE("a level too short to be a step is no creep") {
     plant_step(values, 31, 1.5);
     CHECK(find_changes(values, 0.02).creeps.empty());
 }
+
+TEST_CASE("one good point among the newest hides no threefold step") {
+    Random random(16);
+    const auto changes_with = [&](std::string_view ending) {
+        std::vector<double> values = weathers().front().make(30 + ending.size(), 0.02, random);
+        for (std::size_t at = 0; at < ending.size(); ++at) values[30 + at] *= ending[at] == 'X' ? 3 : 1;
+        return find_changes(values, 0.02);
+    };
+    for (std::size_t length = 3; length < 20; ++length) {
+        for (std::size_t good = 2; good < length; ++good) {
+            const std::string ending = std::string(length, 'X').replace(good, 1, "o");
+            INFO(ending);
+            const SeriesChanges found = changes_with(ending);
+            const ChangePoint change =
+                found.steps.empty() ? found.jump.value_or(ChangePoint()) : found.steps[0];
+            CHECK(change.index == 30);
+            CHECK(change.after == Approx(300).epsilon(0.1));
+        }
+    }
+    CHECK(changes_with("XoX").jump.value_or(ChangePoint()).index == 30);
+    CHECK(!changes_with("XXXoo").jump);
+}

@@ -1,5 +1,7 @@
 #include "store/history.hpp"
 
+#include <cmath>
+
 #include "formats/series.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -38,6 +40,28 @@ TEST_CASE("a history and an export of format version 1 open whole") {
     CHECK(write_export(read_series_json(exported, "")) == write_export(stored));
 }
 
+TEST_CASE("the first failure takes a history and its export to version 2, and all else stays") {
+    const Sandbox box;
+    const std::string release = GENERATE("93b896a", "30ecefa");
+    box.write("h.sqlite",
+              read_file(REGRESS_SOURCE "/tests/fixtures/releases/" + release + "/history.sqlite"));
+    const auto version = [&] { return Database(box.project() / "h.sqlite", "").run("PRAGMA user_version"); };
+    HistoryFile history(box.project() / "h.sqlite", Database::Access::shared);
+    std::vector<HistorySeries> series = history.read();
+    series.at(0).points.push_back({"b", 7, 5, "one"});
+    CHECK(history.add(series) == 1);
+    CHECK(version() == 1);
+    CHECK_THAT(write_export(series), has(R"("history_version": 1)"));
+
+    series[0].points.push_back({"c", std::nan(""), 6, "two"});
+    const std::string text = write_export(series);
+    CHECK_THAT(text, has(R"("history_version": 2)") && has(R"("value": null)"));
+    CHECK(history.add(read_series_json(JsonValue::parse(text, "", ""), "")) == 1);
+    CHECK(history.add(series) == 0);
+    CHECK(version() == 2);
+    CHECK(write_export(history.read()) == text);
+}
+
 TEST_CASE("a newer history, another database and other files are refused untouched") {
     const Sandbox box;
     const auto refuses = [&](const std::string& file, const std::string& message) {
@@ -46,7 +70,7 @@ TEST_CASE("a newer history, another database and other files are refused untouch
         CHECK(box.fingerprint() == before);
     };
     HistoryFile(box.project() / "newer", Database::Access::shared).add({});
-    Database(box.project() / "newer", "").run("PRAGMA user_version = 2");
+    Database(box.project() / "newer", "").run("PRAGMA user_version = 3");
     refuses("newer", "upgrade regress");
     Database(box.project() / "other", "").run("CREATE TABLE mine (x)");
     refuses("other", "not a history");

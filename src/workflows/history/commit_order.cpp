@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "settings/options.hpp"
+#include "util/ranges.hpp"
 
 namespace regress::history {
 namespace {
@@ -32,6 +33,29 @@ std::optional<std::size_t> CommitOrder::place_of(const std::string& commit) cons
 
 std::string CommitOrder::subject_of(const std::string& commit) const {
     return repository_ && place_of(commit) ? repository_->find(commit).value_or(Commit()).subject : "";
+}
+
+CommitAges ages_of_commits(const std::vector<HistorySeries>& series, const CommitOrder& order) {
+    // Commits of one day are in the order of their points.
+    std::unordered_map<std::string, std::pair<std::int64_t, std::size_t>> moments;
+    bool have_times = true;
+    for (const HistorySeries& each : series) {
+        for (std::size_t at = 0; at < each.points.size(); ++at) {
+            auto& moment = moments[each.points[at].commit];
+            moment = std::max(moment, {each.points[at].time, at});
+            have_times = have_times && each.points[at].time != 0;
+        }
+    }
+    const bool have_places = std::ranges::all_of(
+        moments, [&](const auto& each) { return order.place_of(each.first).has_value(); });
+    if (!have_places && !have_times) return {};
+    auto newest_first = transformed(moments, [&](const auto& each) {
+        return std::tuple(have_places ? order.place_of(each.first).value_or(0) : 0, each.second, each.first);
+    });
+    std::ranges::sort(newest_first, std::greater());
+    CommitAges ages;
+    for (const auto& [place, moment, commit] : newest_first) ages.emplace(commit, ages.size());
+    return ages;
 }
 
 }  // namespace regress::history

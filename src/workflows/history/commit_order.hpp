@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "git/repository.hpp"
+#include "results/trend.hpp"
 
 namespace regress::history {
 
@@ -30,5 +31,11 @@ private:
     std::vector<std::string> ids_;
     std::unordered_multimap<std::string, std::size_t> places_;
 };
+
+// How many commits of some series are newer than each.
+using CommitAges = std::unordered_map<std::string, std::size_t>;
+
+// By the repository, or else by their times. Empty if neither orders them all.
+CommitAges ages_of_commits(const std::vector<HistorySeries>& series, const CommitOrder& order);
 
 }  // namespace regress::history

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,8 @@ namespace regress::history {
 fs::path history_file(const settings::OptionSet& options);
 
 // Adds the medians of a finished job's sides to the history, for each that is a commit and was measured now.
-// What goes wrong there becomes a note. Gives what it added.
+// A row that failed is added as a failure. What goes wrong there becomes a note. Gives the added series that
+// have values.
 std::vector<HistorySeries> keep_in_history(Report& report, const settings::JobSpec& job,
                                            const settings::OptionSet& options);
 
@@ -27,6 +29,13 @@ std::vector<HistorySeries> read_series_file(const std::string& file);
 // they name another CPU.
 std::vector<HistorySeries> read_results_as_points(const std::string& file, const HistoryPoint& at,
                                                   const std::string& platform, const Machine& machine);
+
+// Gives the number of new points. A direction is part of what a series is, so the other one would start a new
+// series. Those that `is_meant` takes get `better`, in the history too. Without it, they get the history's,
+// unless their file states one.
+std::size_t import_series(std::vector<HistorySeries> series, const fs::path& history,
+                          std::optional<Better> better,
+                          const std::function<bool(const HistorySeries&)>& is_meant);
 
 // Whether --filter, --metric and --platform leave it in.
 bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <span>
 
@@ -60,7 +61,7 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
     std::vector<HistorySeries> all;
     for (const Row& row : report.rows) {
         const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &settings::BenchmarkSpec::label);
-        if (spec == job.benchmarks.end() || !row.error.empty()) continue;
+        if (spec == job.benchmarks.end()) continue;
         Params models;
         if (report.device_models.contains(row.id.device))
             models[row.id.device] = report.device_models.at(row.id.device);
@@ -70,15 +71,21 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
         // Two entries of a config may have rows of the same name, and a history takes one result from a job.
         const std::string job_of_entry = spec->label.empty() ? job_id : job_id + " " + spec->label;
         if (commits.size() > 2 && !spec->params.contains("side")) series.id.params.erase("side");
-        for (const std::size_t side : {std::size_t{0}, row.side}) {
-            const std::optional<Series>& measured = side == 0 ? row.a : row.b;
-            if (side >= commits.size() || commits[side].empty() || !measured || measured->samples.empty())
-                continue;
-            series.points.push_back({commits[side], stats::median(measured->samples),
-                                     repository.time_of(commits[side]), job_of_entry,
+        const auto add_point = [&](std::size_t side, double value, const std::string& ending) {
+            if (side >= commits.size() || commits[side].empty()) return;
+            series.points.push_back({commits[side], value, repository.time_of(commits[side]),
+                                     job_of_entry + ending,
                                      spec->definition.only({settings::Role::workload}).masked().digest(),
                                      options_to_bisect(*spec, series.id)});
+        };
+        for (const std::size_t side : {std::size_t{0}, row.side}) {
+            const std::optional<Series>& measured = side == 0 ? row.a : row.b;
+            if (row.error.empty() && measured && !measured->samples.empty())
+                add_point(side, stats::median(measured->samples), "");
         }
+        // Whichever side broke, the newer one has not been shown to work.
+        if (!row.error.empty() || row.is_beyond_limit)
+            add_point(commits.size() == 1 ? 0 : row.side, std::nan(""), " failed");
         if (!series.points.empty()) all.push_back(std::move(series));
     }
     return all;
@@ -112,6 +119,7 @@ std::vector<HistorySeries> keep_in_history(Report& report, const settings::JobSp
         std::vector<HistorySeries> series = series_from(report, job, commits);
         if (!series.empty())
             store::HistoryFile(history_file(options), store::Database::Access::shared).add(series);
+        std::erase_if(series, [](const HistorySeries& each) { return !each.has_values(); });
         return series;
     } catch (const std::runtime_error& error) {
         report.notes.add(note::not_in_history(error.what()));

@@ -39,6 +39,7 @@ std::set<std::string> commits_with(const std::vector<HistorySeries>& wanted, con
     for (const HistorySeries& series : wanted) commits[key_of(series, series.points.front())];
     for (const HistorySeries& series : store::HistoryFile(file, store::Database::Access::existing).read()) {
         for (const HistoryPoint& point : series.points) {
+            if (point.has_failed()) continue;
             if (const auto found = commits.find(key_of(series, point)); found != commits.end())
                 found->second.insert(point.commit);
         }

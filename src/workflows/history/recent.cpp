@@ -6,11 +6,10 @@
 
 #include "stats/series_changes.hpp"
 #include "util/ranges.hpp"
+#include "workflows/history/gaps.hpp"
 
 namespace regress::history {
 namespace {
-
-using CommitAges = std::unordered_map<std::string, std::size_t>;
 
 // The index of its first point among the newest commits, or its size if it has none there.
 std::size_t first_of_newest(const Trend& trend, const CommitAges& ages, std::size_t commits) {
@@ -55,29 +54,6 @@ void mark_recent(Trend& trend, std::size_t first, double threshold) {
     }
 }
 
-CommitAges ages_of_commits(const std::vector<HistorySeries>& series, const CommitOrder& order) {
-    // Commits of one day are in the order of their points.
-    std::unordered_map<std::string, std::pair<std::int64_t, std::size_t>> moments;
-    bool have_times = true;
-    for (const HistorySeries& each : series) {
-        for (std::size_t at = 0; at < each.points.size(); ++at) {
-            auto& moment = moments[each.points[at].commit];
-            moment = std::max(moment, {each.points[at].time, at});
-            have_times = have_times && each.points[at].time != 0;
-        }
-    }
-    const bool have_places = std::ranges::all_of(
-        moments, [&](const auto& each) { return order.place_of(each.first).has_value(); });
-    if (!have_places && !have_times) return {};
-    auto newest_first = transformed(moments, [&](const auto& each) {
-        return std::tuple(have_places ? order.place_of(each.first).value_or(0) : 0, each.second, each.first);
-    });
-    std::ranges::sort(newest_first, std::greater());
-    CommitAges ages;
-    for (const auto& [place, moment, commit] : newest_first) ages.emplace(commit, ages.size());
-    return ages;
-}
-
 // Old results say nothing of a commit that was never measured.
 bool lacks_the_tip(const std::vector<HistorySeries>& series, const CommitOrder& order,
                    bool is_of_the_project) {
@@ -91,13 +67,11 @@ bool lacks_the_tip(const std::vector<HistorySeries>& series, const CommitOrder& 
 }  // namespace
 
 RecentCommits::RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order,
-                             const TrendQuery& query)
+                             const TrendQuery& query, std::vector<std::string> stopped)
     : gaps_{query.recent_commits.value_or(1)}, ages_(ages_of_commits(series, order)) {
     if (lacks_the_tip(series, order, query.is_of_the_project))
         gaps_.unmeasured = query.tip.empty() ? "HEAD" : query.tip;
-    for (const HistorySeries& each : series) {
-        if (each.is_failing) gaps_.stopped.push_back(title_of(each.id));
-    }
+    gaps_.stopped = std::move(stopped);
 }
 
 RecentCheck RecentCommits::check(std::vector<Trend>& series,
@@ -124,10 +98,9 @@ RecentCheck RecentCommits::check(std::vector<Trend>& series,
             is_open = is_open || change.is_recent;
         }
     }
-    // One that has only just stopped may be failing. After as many commits again, it counts as retired.
     for (const Trend* trend : absent) {
         if (platforms_in_use.contains(trend->platform) &&
-            ages_.at(trend->commits.back()) / 2 < check.commits &&
+            !is_retired(ages_.at(trend->commits.back()), check.commits) &&
             !contains(gaps_.stopped, title_of(trend->id)))
             check.stopped.push_back(title_of(trend->id));
     }

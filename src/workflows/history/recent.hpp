@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "results/trend.hpp"
@@ -15,9 +14,9 @@ namespace regress::history {
 
 class RecentCommits {
 public:
-    // The query asks for the check.
-    RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order,
-                  const TrendQuery& query);
+    // The query asks for the check. `stopped` has the titles of those that lack their newest results.
+    RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order, const TrendQuery& query,
+                  std::vector<std::string> stopped);
 
     // For the trends of those series. Marks the changes that count.
     RecentCheck check(std::vector<Trend>& series,
@@ -25,10 +24,7 @@ public:
 
 private:
     RecentCheck gaps_;  // what is known before the trends are
-
-    // How many measured commits are newer than each, by the repository or else by their times. Empty if
-    // neither orders them all, and each series then counts its own.
-    std::unordered_map<std::string, std::size_t> ages_;
+    CommitAges ages_;   // if it is empty, each series counts its own commits
 };
 
 }  // namespace regress::history

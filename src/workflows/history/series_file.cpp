@@ -1,6 +1,7 @@
 #include "workflows/history/history.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -9,7 +10,6 @@
 #include "formats/series_set.hpp"
 #include "git/digest.hpp"
 #include "results/matching.hpp"
-#include "results/note_kinds.hpp"
 #include "stats/summary.hpp"
 #include "store/history.hpp"
 #include "util/errors.hpp"
@@ -57,13 +57,8 @@ public:
         if (json.has("history_version")) {
             series = formats::read_series_json(json, "");
         } else if (json.has("commit_hash") && json.has("results")) {
-            formats::AsvPoints found = formats::read_asv_points(json, units_for(file));
-            series = std::move(found.series);
-            failures_ += found.failed.size();
-            auto& [time, failed] = newest_[found.platform];
-            if (found.time > time) failed.clear();
-            if (found.time >= time) failed.insert(found.failed.begin(), found.failed.end());
-            time = std::max(time, found.time);
+            series = formats::read_asv_points(json, units_for(file));
+            has_asv_results_ = true;
         } else {
             return false;
         }
@@ -74,7 +69,7 @@ public:
     // A result that several of them have counts once.
     std::vector<HistorySeries> take(const std::string& place) && {
         std::vector<HistorySeries> all = std::move(all_).take();
-        if (all.empty() && !newest_.empty())
+        if (has_asv_results_ && std::ranges::none_of(all, &HistorySeries::has_values))
             throw UsageError(
                 "{}: all of asv's results there failed or were skipped; give a folder with some values",
                 place);
@@ -83,9 +78,6 @@ public:
             std::erase_if(each.points, [&](const HistoryPoint& point) {
                 return !point.job.empty() && !seen.emplace(point.commit, point.job).second;
             });
-            const auto newest = newest_.find(each.platform);
-            each.is_failing = newest != newest_.end() && newest->second.second.contains(each.id.subject);
-            if (failures_ > 0) each.notes.push_back(note::failed_results(count_of(failures_, "result")));
         }
         return all;
     }
@@ -102,9 +94,7 @@ private:
 
     formats::SeriesSet all_;
     std::map<fs::path, Params> units_;
-    std::size_t failures_ = 0;
-    // For each platform of asv's, the time of its newest commit and what failed there.
-    std::map<std::string, std::pair<std::int64_t, std::set<std::string>>> newest_;
+    bool has_asv_results_ = false;
 };
 
 std::vector<HistorySeries> read_series_folder(const fs::path& folder) {
@@ -144,7 +134,7 @@ std::vector<HistorySeries> read_series_file(const std::string& file) {
     } else {
         series = formats::read_series_csv(source, name);
     }
-    if (series.empty() || series.front().points.empty()) {
+    if (std::ranges::all_of(series, [](const HistorySeries& each) { return each.points.empty(); })) {
         throw FileError(
             "{}:1: it holds no values by commit; give a CSV with rows like 1a2b3c4,12.5 or an exported "
             "history, or add one commit's results with --import FILE --commit REV",
@@ -165,8 +155,8 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
     std::vector<HistorySeries> all;
     for (const Pairing& pairing : pair_up(suite, suite, {})) {
         const Row& row = pairing.row;
-        if (!row.a || row.a->samples.empty()) continue;
-        point.value = stats::median(row.a->samples);
+        if (row.error.empty() && (!row.a || row.a->samples.empty())) continue;
+        point.value = row.error.empty() ? stats::median(row.a->samples) : std::nan("");
         all.push_back({row.id, row.metric, platform.empty() ? runner : platform, {point}});
     }
     if (all.empty())

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <future>
 #include <unordered_map>
 
@@ -18,8 +19,10 @@
 #include "util/strings.hpp"
 #include "workflows/history/commit_order.hpp"
 #include "workflows/history/definitions.hpp"
+#include "workflows/history/gaps.hpp"
 #include "workflows/history/recent.hpp"
 #include "workflows/history/shared_moves.hpp"
+#include "workflows/history/successors.hpp"
 
 namespace regress::history {
 namespace {
@@ -121,7 +124,6 @@ Trend trend_of(HistorySeries series, const settings::RowSpec& rules) {
     std::vector<HistoryPoint>& points = series.points;
     const auto results = is_from_a_table(series) ? std::vector<std::vector<double>>() : merge_repeats(points);
     Trend trend{series.id, series.metric, series.platform};
-    trend.metric.better = rules.better.value_or(trend.metric.better);
     trend.values = transformed(points, &HistoryPoint::value);
     const stats::SeriesChanges found = stats::find_changes(trend.values, threshold_of(trend, rules));
     for (const stats::ChangePoint& step : found.steps)
@@ -148,6 +150,22 @@ std::vector<Trend> trends_of(std::vector<HistorySeries> series, const settings::
     return trends;
 }
 
+// Gives the titles of the series that lack their newest results.
+std::vector<std::string> take_out_failures(std::vector<HistorySeries>& series, const CommitOrder& order,
+                                           const TrendQuery& query, Notes& notes) {
+    std::size_t failures = 0;
+    for (const HistorySeries& each : series)
+        failures += std::ranges::count_if(each.points, &HistoryPoint::has_failed);
+    if (failures == 0 && !query.recent_commits) return {};
+    Gaps gaps = find_gaps(series, order, query.recent_commits.value_or(1));
+    for (const std::string& title : gaps.failing) notes.add(note::newest_run_failed(title));
+    if (failures > 0) notes.add(note::failed_results(count_of(failures, "result")));
+    for (HistorySeries& each : series) std::erase_if(each.points, std::mem_fn(&HistoryPoint::has_failed));
+    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    append(gaps.failing, gaps.missing);
+    return gaps.failing;
+}
+
 }  // namespace
 
 bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job) {
@@ -159,29 +177,35 @@ bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, cons
 HistoryReport find_trends(std::vector<HistorySeries> series, const settings::RowSpec& rules,
                           const settings::JobOptions& job, const TrendQuery& query) {
     HistoryReport report{.threshold = rules.threshold.share.value_or(settings::defaults::paired_threshold)};
-    const std::size_t all = series.size();
-    std::erase_if(series, [&](const HistorySeries& each) {
-        return each.points.empty() || !is_chosen(each, rules, job);
-    });
-    if (series.empty() && all > 0)
+    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    const auto is_wanted = [&](const HistorySeries& each) { return is_chosen(each, rules, job); };
+    if (!series.empty() && std::ranges::none_of(series, is_wanted))
         throw UsageError(
             "none of the {} series matches --filter, --metric and --platform; leave them out to see all",
-            all);
+            series.size());
 
     const CommitOrder order(job.folder, query.tip);
     const auto is_known = [&](const HistoryPoint& point) { return order.place_of(point.commit).has_value(); };
     const bool is_our_history =
         order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
-            return std::ranges::any_of(each.points, is_known);
+            return is_wanted(each) && std::ranges::any_of(each.points, is_known);
         });
     std::size_t dropped = 0;
-    for (HistorySeries& each : std::exchange(series, {})) {
-        dropped += put_in_order(each, order, is_our_history);
-        if (!each.points.empty())
-            std::ranges::move(part_by_definition(std::move(each)), std::back_inserter(series));
+    for (HistorySeries& each : series) {
+        const std::size_t count = put_in_order(each, order, is_our_history);
+        if (is_wanted(each)) dropped += count;
+        each.metric.better = rules.better.value_or(each.metric.better);
+        fail_impossible_values(each);
     }
+    std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
+    // Before choosing, since a filter may match only what a series is called now.
+    join_successors(series, order);
+    std::erase_if(series, std::not_fn(is_wanted));
+    std::vector<std::string> stopped = take_out_failures(series, order, query, report.notes);
+    for (HistorySeries& each : std::exchange(series, {}))
+        std::ranges::move(part_by_definition(std::move(each)), std::back_inserter(series));
     std::optional<RecentCommits> recent;
-    if (query.recent_commits) recent.emplace(series, order, query);
+    if (query.recent_commits) recent.emplace(series, order, query, std::move(stopped));
 
     for (const HistorySeries& each : series) report.notes.add(each.notes);
     const std::vector<bool> are_assumed = transformed(series, &HistorySeries::is_direction_assumed);
