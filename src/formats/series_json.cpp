@@ -21,7 +21,7 @@ std::vector<HistorySeries> read_export(const JsonValue& json) {
             all.emplace_back(HistorySeries{read_id(each), read_metric(each), each.text_at("platform")});
         series.is_direction_stated = true;
         for (const JsonValue& point : each.at("points").items()) {
-            const bool has_failed = version.count() > 1 && std::isnan(point.at("value").measurement());
+            const bool has_failed = version.count() > 1 && !point.find("value");
             series.points.push_back(
                 {point.at("commit").text(), has_failed ? std::nan("") : point.at("value").number(),
                  static_cast<std::int64_t>(point.at("time").number()), point.at("job").text(),

@@ -125,7 +125,7 @@ TEST_CASE("a range fills the history once, and its results can be checked, forgo
     CHECK(all == "[100.0,100.0,100.0,100.0,150.0,150.0,150.0,150.0]");
     CHECK(box.run("regress history --fail-within 4").status == 1);
 
-    CHECK(box.run("regress history --forget HEAD --forget HEAD~8").status == 2);
+    CHECK(box.run("regress history --forget HEAD --forget HEAD~9").status == 2);
     CHECK(values() == all);
     const Ran forgot = box.run("regress history --forget HEAD~2..");
     CHECK(values() == "[100.0,100.0,100.0,100.0,150.0,150.0]");
