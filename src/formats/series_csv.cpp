@@ -392,7 +392,9 @@ private:
         for (const std::size_t column : layout_.values) {
             const bool has_failed =
                 status == Status::failed || (!is_empty(column) && is_no_result(row[column].text));
-            if (has_failed || has_no_value) gaps_.push_back({&row, column, point, has_failed});
+            const bool is_main = !layout_.extras.empty() && !layout_.extras.contains(column);
+            if (has_failed || has_no_value || (is_main && is_empty(column)))
+                gaps_.push_back({&row, column, point, has_failed});
             if (has_failed || is_empty(column)) continue;
             CsvCell cell = row[column];
             if (layout_.extras.contains(column)) take_error(cell);

@@ -210,5 +210,6 @@ TEST_CASE("measurements beside a history's value are series too, but not spreads
     CHECK(series[0].points.at(2).value == 12);
     CHECK(series[2].points.at(2).value == Approx(0.04));
     CHECK_THAT(series[0].notes.at(0).text(), has("'pr' was not judged"));
+    CHECK(series_in("commit,value,rss_kb\na,1,500\nb,,500\n").at(0).points.at(1).has_failed());
     CHECK(series_in("commit,value,unit,rss_kb\na,1,ms,500\n").at(1).points.at(0).value == 500);
 }
