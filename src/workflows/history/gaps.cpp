@@ -35,8 +35,8 @@ public:
         if (all_ages.empty()) {
             const auto size = [](const HistorySeries* each) { return each->points.size(); };
             const std::vector<HistoryPoint>& longest = std::ranges::max(series_, {}, size)->points;
-            for (auto point = longest.rbegin(); point != longest.rend(); ++point)
-                ages_.emplace(point->commit, ages_.size());
+            for (std::size_t at = longest.size(); at > 0; --at)
+                ages_.emplace(longest[at - 1].commit, ages_.size());
             return;
         }
         std::map<std::size_t, std::string_view> newest_first;

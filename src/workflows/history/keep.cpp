@@ -52,6 +52,18 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     return commits;
 }
 
+// NaN stands for a failure. Whichever side broke, the newer one has not been shown to work.
+std::vector<std::pair<std::size_t, double>> values_of_sides(const Row& row, bool is_alone) {
+    std::vector<std::pair<std::size_t, double>> values;
+    for (const std::size_t side : {std::size_t{0}, row.side}) {
+        const std::optional<Series>& measured = side == 0 ? row.a : row.b;
+        if (row.error.empty() && measured && !measured->samples.empty())
+            values.emplace_back(side, stats::median(measured->samples));
+    }
+    if (!row.error.empty() || row.is_beyond_limit) values.emplace_back(is_alone ? 0 : row.side, std::nan(""));
+    return values;
+}
+
 std::vector<HistorySeries> series_from(const Report& report, const settings::JobSpec& job,
                                        const std::vector<std::string>& commits) {
     const settings::JobOptions& shared = job.options;
@@ -71,21 +83,13 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
         // Two entries of a config may have rows of the same name, and a history takes one result from a job.
         const std::string job_of_entry = spec->label.empty() ? job_id : job_id + " " + spec->label;
         if (commits.size() > 2 && !spec->params.contains("side")) series.id.params.erase("side");
-        const auto add_point = [&](std::size_t side, double value, const std::string& ending) {
-            if (side >= commits.size() || commits[side].empty()) return;
+        for (const auto& [side, value] : values_of_sides(row, commits.size() == 1)) {
+            if (side >= commits.size() || commits[side].empty()) continue;
             series.points.push_back({commits[side], value, repository.time_of(commits[side]),
-                                     job_of_entry + ending,
+                                     std::isnan(value) ? job_of_entry + " failed" : job_of_entry,
                                      spec->definition.only({settings::Role::workload}).masked().digest(),
                                      options_to_bisect(*spec, series.id)});
-        };
-        for (const std::size_t side : {std::size_t{0}, row.side}) {
-            const std::optional<Series>& measured = side == 0 ? row.a : row.b;
-            if (row.error.empty() && measured && !measured->samples.empty())
-                add_point(side, stats::median(measured->samples), "");
         }
-        // Whichever side broke, the newer one has not been shown to work.
-        if (!row.error.empty() || row.is_beyond_limit)
-            add_point(commits.size() == 1 ? 0 : row.side, std::nan(""), " failed");
         if (!series.points.empty()) all.push_back(std::move(series));
     }
     return all;

@@ -155,8 +155,13 @@ std::vector<HistorySeries> read_results_as_points(const std::string& file, const
     std::vector<HistorySeries> all;
     for (const Pairing& pairing : pair_up(suite, suite, {})) {
         const Row& row = pairing.row;
-        if (row.error.empty() && (!row.a || row.a->samples.empty())) continue;
-        point.value = row.error.empty() ? stats::median(row.a->samples) : std::nan("");
+        if (!row.error.empty()) {
+            point.value = std::nan("");
+        } else if (row.a && !row.a->samples.empty()) {
+            point.value = stats::median(row.a->samples);
+        } else {
+            continue;
+        }
         all.push_back({row.id, row.metric, platform.empty() ? runner : platform, {point}});
     }
     if (all.empty())

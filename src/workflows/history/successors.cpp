@@ -70,7 +70,7 @@ bool are_in_turn(const Succession& pair, const std::vector<HistorySeries>& serie
 }
 
 template <typename Iterator>
-double level_from(Iterator point, Iterator end) {
+double level_from(Iterator point, const Iterator& end) {
     constexpr std::size_t enough = 5;
     std::vector<double> values;
     for (; point != end && values.size() < enough; ++point) {
