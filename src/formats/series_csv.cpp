@@ -9,6 +9,7 @@
 #include "formats/dates.hpp"
 #include "formats/series.hpp"
 #include "formats/series_labels.hpp"
+#include "formats/series_layout.hpp"
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
@@ -20,21 +21,6 @@
 
 namespace regress::formats {
 namespace {
-
-struct SeriesLayout {
-    std::size_t commit = 0;
-    std::size_t date = no_column;
-    std::size_t name = no_column;
-    std::size_t unit = no_column;
-    std::size_t platform = no_column;
-    std::size_t metric = no_column;
-    std::vector<std::size_t> values{1};
-    CsvRow titles;
-    std::vector<std::size_t> params;
-    std::vector<std::size_t> runners;  // which name the platform together with its own column
-    std::vector<std::size_t> labels;   // other text that lasts for many commits, such as a compiler's version
-    std::vector<Note> notes;
-};
 
 // The separator is the first that parts a row into two cells or more; a comma may also be a decimal mark.
 char separator_of(std::string_view text) {
@@ -52,129 +38,6 @@ char separator_of(std::string_view text) {
     return text.find(',') == std::string_view::npos ? ' ' : ',';
 }
 
-bool is_a_date(const std::string& text) {
-    return moment_in(text, DateOrder::month_first) || moment_in(text, DateOrder::day_first);
-}
-
-// A column called "time" may hold either dates or results.
-std::size_t date_column(const CsvRow& titles, std::span<const CsvRow> rows) {
-    static const Regex date(R"((?i)\A(?:\w+[ _])?(?:date|datetime|timestamp)\z)");
-    if (const std::size_t titled = column_like(titles, date); titled != no_column || rows.empty())
-        return titled;
-    for (std::size_t at = 0; at < titles.size(); ++at) {
-        const std::string& text = text_in(rows.front(), at);
-        if (is_a_date(text) && !parse_written_number(text) && !may_title_commits(titles[at].text)) return at;
-    }
-    return no_column;
-}
-
-// A column parts the series if it differs between the rows of one commit. The branch does if it differs at
-// all.
-std::vector<std::size_t> params_of(const SeriesLayout& layout, const std::vector<std::size_t>& candidates,
-                                   std::span<const CsvRow> rows) {
-    static const Regex branch_title(R"((?i)\A(?:git[ _]?)?(?:branch|ref)(?:[ _]?name)?\z)");
-    VaryingColumns within_commits({layout.commit, layout.name, layout.platform, layout.metric}, candidates);
-    const std::size_t branch = column_like(layout.titles, branch_title);
-    VaryingColumns anywhere({}, branch != no_column ? std::vector{branch} : std::vector<std::size_t>());
-    for (const CsvRow& row : rows) {
-        if (is_no_data(row, layout.titles)) continue;
-        within_commits.add(row);
-        anywhere.add(row);
-    }
-    std::vector<std::size_t> params = within_commits.found();
-    if (!anywhere.found().empty() && !contains(params, branch)) params.push_back(branch);
-    return params;
-}
-
-std::vector<const CsvRow*> data_among(std::span<const CsvRow> rows, const CsvRow& titles) {
-    std::vector<const CsvRow*> data;
-    for (const CsvRow& row : rows) {
-        if (!is_no_data(row, titles) && !is_total(row)) data.push_back(&row);
-    }
-    return data;
-}
-
-// The columns that say which series a row is of.
-std::vector<std::size_t> key_columns(const SeriesLayout& layout) {
-    std::vector<std::size_t> key{layout.name, layout.platform, layout.metric, layout.unit};
-    append(key, layout.params);
-    append(key, layout.runners);
-    return key;
-}
-
-bool is_unclaimed(const SeriesLayout& layout, std::size_t column) {
-    return column != layout.commit && column != layout.date && !contains(key_columns(layout), column);
-}
-
-void add_runners(SeriesLayout& layout, DataRows data) {
-    for (std::size_t at = 0; at < layout.titles.size(); ++at) {
-        if (!is_unclaimed(layout, at) || !names_runners(layout.titles, data, at)) continue;
-        if (has_passing_values(data, at, layout.commit)) {
-            layout.notes.push_back(note::passing_runners(layout.titles[at].text));
-        } else {
-            layout.runners.push_back(at);
-        }
-    }
-}
-
-// Benchmarks or runners may take turns from commit to commit, under any title.
-void add_labels(SeriesLayout& layout, const std::vector<ColumnRole>& roles, DataRows data) {
-    for (std::size_t at = 0; at < layout.titles.size(); ++at) {
-        if (is_value(roles[at]) || !is_unclaimed(layout, at)) continue;
-        const auto value = std::ranges::find_if(
-            layout.values, [&](std::size_t each) { return each != at && is_value(roles[each]); });
-        if (value == layout.values.end()) continue;
-        if (parts_levels(data, at, *value, key_columns(layout))) {
-            layout.params.push_back(at);
-            std::erase(layout.values, at);
-            layout.notes.push_back(note::parted_by_column(layout.titles[at].text));
-        } else if (roles[at] == ColumnRole::parameter && !contains(layout.values, at) &&
-                   !has_passing_values(data, at, layout.commit)) {
-            layout.labels.push_back(at);
-        }
-    }
-}
-
-SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
-    const std::vector<const CsvRow*> data = data_among(rows, titles);
-    const std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
-    const auto first_with = [&](ColumnRole role) {
-        return contains(roles, role)
-                   ? static_cast<std::size_t>(std::ranges::find(roles, role) - roles.begin())
-                   : no_column;
-    };
-    SeriesLayout layout{commit_column(titles, data),
-                        date_column(titles, rows),
-                        first_with(ColumnRole::name),
-                        first_with(ColumnRole::unit),
-                        column_like(titles, Regex(R"((?i)\A(?:platform|machine)\z)")),
-                        column_like(titles, Regex(R"((?i)\Ametric\z)")),
-                        {},
-                        titles};
-    if (layout.commit == no_column) layout.commit = layout.date != no_column ? layout.date : 0;
-    const std::array taken{layout.commit, layout.date, layout.name, layout.platform, layout.metric};
-    std::vector<std::size_t> candidates;
-    for (std::size_t at = 0; at < titles.size(); ++at) {
-        if (roles[at] != ColumnRole::parameter || contains(taken, at)) continue;
-        // A build's number or a rented machine's name differs between the rows of a commit, and is no
-        // parameter.
-        const bool may_be_serial = may_title_commits(titles[at].text) || names_runners(titles, data, at);
-        if (!may_be_serial || !has_passing_values(data, at, layout.commit)) candidates.push_back(at);
-    }
-    layout.params = params_of(layout, candidates, rows);
-    add_runners(layout, data);
-    // Without one that is called the value, every other column of numbers is a series, as a size by commit
-    // is.
-    for (std::size_t at = 0; at < titles.size(); ++at) {
-        const bool is_series = is_value(roles[at]) || (contains(candidates, at) && holds_numbers(rows, at));
-        if (is_series && is_unclaimed(layout, at) && !may_title_commits(titles[at].text))
-            layout.values.push_back(at);
-    }
-    if (contains(roles, ColumnRole::value)) layout.values = {first_with(ColumnRole::value)};
-    add_labels(layout, roles, data);
-    return layout;
-}
-
 class SeriesTable {
 public:
     SeriesTable(const SourceText& source, char separator, SeriesLayout layout, std::string name)
@@ -187,14 +50,17 @@ public:
         // The newest may come first, and then it does among the rows of one day too.
         const bool is_reversed =
             !times.empty() && times.front() > times.back() && std::ranges::is_sorted(times, std::greater());
+        for (const StatusColumn& column : layout_.statuses) {
+            const auto says_so = [&](const CsvRow* row) {
+                return !text_in(*row, column.place()).empty() && column.of(*row) == Status::succeeded;
+            };
+            if (std::ranges::any_of(data, says_so)) stating_success_.push_back(column.place());
+        }
         for (std::size_t at = 0; at < data.size(); ++at)
-            add_row(*data[at], numbers, times.empty() ? 0 : times[at]);
+            add_row(*data[at], numbers, {.time = times.empty() ? 0 : times[at], .row = at + 1});
+        add_gaps();
         for (HistorySeries& series : all_) {
             if (is_reversed) std::ranges::reverse(series.points);
-        }
-        for (const auto& [key, gaps] : gaps_) {
-            if (const auto place = places_.find(key); place != places_.end())
-                all_[place->second].is_failing = ends_in_a_gap(all_[place->second], gaps, is_reversed);
         }
         return std::move(all_);
     }
@@ -204,26 +70,35 @@ private:
 
     // A row that is for a series, and has no value for it.
     struct Gap {
-        std::string_view commit;
-        std::int64_t time = 0;
-        std::size_t points_above = 0;
+        const CsvRow* row;
+        std::size_t column;
+        HistoryPoint point;
+        bool says_it_failed;
     };
 
-    static bool ends_in_a_gap(const HistorySeries& series, const std::vector<Gap>& gaps, bool is_reversed) {
-        const HistoryPoint& newest =
-            *std::ranges::max_element(series.points.rbegin(), series.points.rend(), {}, &HistoryPoint::time);
-        return std::ranges::any_of(gaps, [&](const Gap& gap) {
-            const bool is_last = gap.points_above == (is_reversed ? 0 : series.points.size());
-            return gap.commit != newest.commit &&
-                   (gap.time > newest.time || (gap.time == newest.time && is_last));
-        });
+    // Last, since only a value tells the unit of a series. Without any, an empty cell is no benchmark.
+    void add_gaps() {
+        for (Gap& gap : gaps_) {
+            if (!gap.says_it_failed && !places_.contains(key_of(*gap.row, gap.column))) continue;
+            std::string unit = unit_for(*gap.row, gap.column);
+            gap.point.value = std::nan("");
+            series_for(*gap.row, gap.column, unit).points.push_back(gap.point);
+        }
+        for (HistorySeries& series : all_) {
+            if (!gaps_.empty()) std::ranges::sort(series.points, {}, &HistoryPoint::row);
+        }
     }
 
-    void add_gap(const CsvRow& row, std::size_t column, std::int64_t time) {
-        SeriesKey key = key_of(row, column);
-        const auto place = places_.find(key);
-        gaps_[std::move(key)].push_back(
-            {row[layout_.commit].text, time, place == places_.end() ? 0 : all_[place->second].points.size()});
+    // Where other rows say that they succeeded, an unknown word is no success.
+    [[nodiscard]] Status status_of(const CsvRow& row) const {
+        Status worst = Status::succeeded;
+        for (const StatusColumn& column : layout_.statuses) {
+            Status status = column.of(row);
+            if (status == Status::unclear)
+                status = contains(stating_success_, column.place()) ? Status::failed : Status::succeeded;
+            worst = std::max(worst, status);
+        }
+        return worst;
     }
 
     [[nodiscard]] SeriesKey key_of(const CsvRow& row, std::size_t column) const {
@@ -297,7 +172,7 @@ private:
                                                       : "could start with its day or its month"));
     }
 
-    void add_row(const CsvRow& row, const CsvNumbers& numbers, std::int64_t time) {
+    void add_row(const CsvRow& row, const CsvNumbers& numbers, HistoryPoint point) {
         const std::size_t width = layout_.titles.empty() ? 2 : layout_.titles.size();
         if (!text_in(row, width).empty()) {
             source_->reject(row.front().written, layout_.titles.empty()
@@ -309,30 +184,49 @@ private:
         if (text_in(row, layout_.commit).empty() || row.size() <= layout_.values.front())
             source_->reject(row.front().written,
                             "this row lacks its commit or its value; write it like 1a2b3c4,12.5");
+        point.commit = row[layout_.commit].text;
+        const Status status = status_of(row);
+        if (status == Status::skipped) return;
         // Beside other values, an empty cell is a series that has not begun or has ended.
-        const auto is_empty = [&](std::size_t column) { return text_in(row, column).empty(); };
+        const auto is_empty = [&](std::size_t column) {
+            return text_in(row, column).empty() || is_no_value(row[column].text);
+        };
         const bool has_no_value = std::ranges::all_of(layout_.values, is_empty);
         for (const std::size_t column : layout_.values) {
-            if (has_no_value) add_gap(row, column, time);
-            if (is_empty(column)) continue;
-            CsvCell cell = row[column];
-            const std::string attached = take_unit(cell);
-            const double value = numbers.value_of(cell);
-            if (!std::isfinite(value)) {
-                add_gap(row, column, time);
-                continue;
-            }
-            std::string unit = attached.empty() ? text_in(row, layout_.unit) : attached;
-            HistorySeries& series = series_for(row, column, unit);
-            const auto factor = conversion(unit, series.metric.unit);
-            if (!factor)
-                source_->reject(cell.written,
-                                fmt::format("'{}' is not the unit of the rows before it; use one throughout",
-                                            shorten(printable(unit), 20)));
-            series.points.push_back({row[layout_.commit].text, value * *factor, time});
-            if (std::string labels = labels_of(row); !labels.empty())
-                series.labels[row[layout_.commit].text] = std::move(labels);
+            const bool has_failed =
+                status == Status::failed || (!is_empty(column) && is_no_result(row[column].text));
+            const bool is_main = !layout_.extras.empty() && !layout_.extras.contains(column);
+            if (has_failed || has_no_value || (is_main && is_empty(column)))
+                gaps_.push_back({&row, column, point, has_failed});
+            if (!has_failed && !is_empty(column)) add_cell(row, column, numbers, point);
         }
+    }
+
+    void add_cell(const CsvRow& row, std::size_t column, const CsvNumbers& numbers, HistoryPoint point) {
+        CsvCell cell = row[column];
+        if (layout_.extras.contains(column)) take_error(cell);
+        const std::string attached = take_unit(cell);
+        const double value = numbers.value_of(cell);
+        if (!std::isfinite(value)) {
+            gaps_.push_back({&row, column, point, false});
+            return;
+        }
+        std::string unit = attached.empty() ? unit_for(row, column) : attached;
+        HistorySeries& series = series_for(row, column, unit);
+        const auto factor = conversion(unit, series.metric.unit);
+        if (!factor)
+            source_->reject(cell.written,
+                            fmt::format("'{}' is not the unit of the rows before it; use one throughout",
+                                        shorten(printable(unit), 20)));
+        point.value = value * *factor;
+        series.points.push_back(point);
+        if (std::string labels = labels_of(row); !labels.empty())
+            series.labels[row[layout_.commit].text] = std::move(labels);
+    }
+
+    [[nodiscard]] const std::string& unit_for(const CsvRow& row, std::size_t column) const {
+        const auto extra = layout_.extras.find(column);
+        return text_in(row, extra != layout_.extras.end() ? extra->second : layout_.unit);
     }
 
     [[nodiscard]] std::string labels_of(const CsvRow& row) const {
@@ -359,18 +253,24 @@ private:
         if (unit.empty()) unit = known->second;
         const auto [place, is_first] = places_.try_emplace(key_of(row, column), all_.size());
         if (!is_first) return all_[place->second];
-        const bool is_wide = layout_.values.size() > 1;
+        const bool is_wide = layout_.values.size() > 1 && layout_.extras.empty();
         std::string name = text_in(row, layout_.name);
         std::string metric = layout_.metric != no_column ? text_in(row, layout_.metric) : "value";
         if (is_wide) (name.empty() ? name : metric) = title;
-        const Direction direction = direction_of({unit, title, metric, name});
+        const bool is_extra = layout_.extras.contains(column);
+        if (is_extra) metric = layout_.metric != no_column ? metric + " " + title : title;
+        const std::optional<Better> stated =
+            is_extra ? std::nullopt : better_named(plain_title(text_in(row, layout_.better)));
+        const Direction direction =
+            stated ? Direction{*stated, false} : direction_of({unit, title, metric, name});
         HistorySeries series{
             .id = {.subject = name.empty() ? name_ : name, .params = std::get<Params>(place->first)},
             .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},
             .platform = runner_of(row),
             .is_direction_assumed = direction.is_assumed,
-            .notes = layout_.notes};
-        if (!is_wide && !title.empty() && plain_title(title) != "value")
+            .notes = layout_.notes,
+            .is_direction_stated = stated.has_value()};
+        if (layout_.values.size() == 1 && !title.empty() && plain_title(title) != "value")
             series.notes.push_back(note::judged_column(title));
         return all_.emplace_back(std::move(series));
     }
@@ -381,7 +281,8 @@ private:
     std::string name_;
     std::vector<HistorySeries> all_;
     std::map<SeriesKey, std::size_t> places_;
-    std::map<SeriesKey, std::vector<Gap>> gaps_;
+    std::vector<Gap> gaps_;
+    std::vector<std::size_t> stating_success_;  // of the columns of statuses
     std::map<std::size_t, std::string> title_units_;
 };
 

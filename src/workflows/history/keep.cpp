@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <span>
 
@@ -51,6 +52,18 @@ std::vector<std::string> commits_measured(const Report& report, const settings::
     return commits;
 }
 
+// NaN stands for a failure. Whichever side broke, the newer one has not been shown to work.
+std::vector<std::pair<std::size_t, double>> values_of_sides(const Row& row, bool is_alone) {
+    std::vector<std::pair<std::size_t, double>> values;
+    for (const std::size_t side : {std::size_t{0}, row.side}) {
+        const std::optional<Series>& measured = side == 0 ? row.a : row.b;
+        if (row.error.empty() && measured && !measured->samples.empty())
+            values.emplace_back(side, stats::median(measured->samples));
+    }
+    if (!row.error.empty() || row.is_beyond_limit) values.emplace_back(is_alone ? 0 : row.side, std::nan(""));
+    return values;
+}
+
 std::vector<HistorySeries> series_from(const Report& report, const settings::JobSpec& job,
                                        const std::vector<std::string>& commits) {
     const settings::JobOptions& shared = job.options;
@@ -60,7 +73,7 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
     std::vector<HistorySeries> all;
     for (const Row& row : report.rows) {
         const auto spec = std::ranges::find(job.benchmarks, row.benchmark, &settings::BenchmarkSpec::label);
-        if (spec == job.benchmarks.end() || !row.error.empty()) continue;
+        if (spec == job.benchmarks.end()) continue;
         Params models;
         if (report.device_models.contains(row.id.device))
             models[row.id.device] = report.device_models.at(row.id.device);
@@ -70,12 +83,10 @@ std::vector<HistorySeries> series_from(const Report& report, const settings::Job
         // Two entries of a config may have rows of the same name, and a history takes one result from a job.
         const std::string job_of_entry = spec->label.empty() ? job_id : job_id + " " + spec->label;
         if (commits.size() > 2 && !spec->params.contains("side")) series.id.params.erase("side");
-        for (const std::size_t side : {std::size_t{0}, row.side}) {
-            const std::optional<Series>& measured = side == 0 ? row.a : row.b;
-            if (side >= commits.size() || commits[side].empty() || !measured || measured->samples.empty())
-                continue;
-            series.points.push_back({commits[side], stats::median(measured->samples),
-                                     repository.time_of(commits[side]), job_of_entry,
+        for (const auto& [side, value] : values_of_sides(row, commits.size() == 1)) {
+            if (side >= commits.size() || commits[side].empty()) continue;
+            series.points.push_back({commits[side], value, repository.time_of(commits[side]),
+                                     std::isnan(value) ? job_of_entry + " failed" : job_of_entry,
                                      spec->definition.only({settings::Role::workload}).masked().digest(),
                                      options_to_bisect(*spec, series.id)});
         }
@@ -112,6 +123,7 @@ std::vector<HistorySeries> keep_in_history(Report& report, const settings::JobSp
         std::vector<HistorySeries> series = series_from(report, job, commits);
         if (!series.empty())
             store::HistoryFile(history_file(options), store::Database::Access::shared).add(series);
+        std::erase_if(series, [](const HistorySeries& each) { return !each.has_values(); });
         return series;
     } catch (const std::runtime_error& error) {
         report.notes.add(note::not_in_history(error.what()));
