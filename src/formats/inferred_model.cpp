@@ -116,6 +116,22 @@ bool are_steps(const std::vector<double>& numbers) {
             std::ranges::adjacent_find(steps, are_close) == steps.end());
 }
 
+// A title in the plural counts something. Under "iteration", even steps are points within one long run.
+bool are_amounts(const NumberColumn& column) {
+    static const Regex work(
+        R"((?:\A|_)(?:iter(?:ation)?s|runs|rep(?:eat|etition)?s|rounds|samples|trials)\z)");
+    if (!column.holds_only(is_whole_number)) return false;
+    const std::set<double> steps(column.numbers.begin(), column.numbers.end());
+    const auto count = static_cast<double>(steps.size());
+    const double least = *steps.begin();
+    const double most = *steps.rbegin();
+    if (least <= 0 || most <= count) return false;
+    if (work.is_in(column.title))
+        return are_steps(column.numbers) || (most >= 2 * least && most - least >= 2 * count);
+    return column.title.starts_with("iter") && are_steps(column.numbers) && most > 2 * count * least &&
+           most >= 2 * *std::next(steps.rbegin());
+}
+
 bool has_few_digits(double number) {
     return is_whole_number(number) || parse_number(fmt::format("{:.3g}", number)) == number;
 }
@@ -143,6 +159,7 @@ public:
             column.value.judged = is_measurement(column) ? Judged::always : Judged::on_request;
         find_settings();
         find_name();
+        find_amounts_of_work();
         for (NumberColumn& column : numbers_) attach_if_spread(column);
         for (NumberColumn& column : numbers_) drop_if_extreme(column);
         list_values();
@@ -237,6 +254,16 @@ private:
         model_.name = name_column(roles, rows_);
         // Numbers that may be results make no name, or their rows could get lost unnoticed.
         if (!numbers_.empty() && numbers_.front().value.place == model_.name) model_.name = no_column;
+    }
+
+    // "iterations" of 10, 100 and 1000 say how much a row did, where 1, 2 and 3 only number the rows.
+    void find_amounts_of_work() {
+        for (std::size_t at = 0; at < roles_.size(); ++at) {
+            if (roles_[at] != ColumnRole::context || contains(model_.statuses, at, &StatusColumn::place))
+                continue;
+            const NumberColumn column = number_column(at, *titles_, rows_);
+            if (are_amounts(column)) roles_[at] = ColumnRole::parameter;
+        }
     }
 
     [[nodiscard]] ErrorColumn error_in(const NumberColumn& spread) const {

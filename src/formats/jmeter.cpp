@@ -2,42 +2,106 @@
 // sample.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <pugixml.hpp>
 
+#include "formats/dates.hpp"
 #include "formats/readers.hpp"
 #include "formats/requests.hpp"
 #include "formats/result_table.hpp"
 #include "results/units.hpp"
+#include "stats/summary.hpp"
+#include "util/printable.hpp"
 
 namespace regress::formats {
 namespace {
+
+// Its times are in milliseconds.
+struct LoggedRequest {
+    std::string label;
+    bool succeeded = false;
+    std::string stamp;  // empty if the log has none
+    double elapsed = 0;
+    std::optional<double> latency;
+};
+
+// JMeter writes milliseconds since 1970, unless it was given a format for dates.
+std::optional<double> milliseconds_at(const std::string& stamp) {
+    static const Regex fraction(R"(:\d\d(\.\d+))");
+    if (const std::optional<double> number = parse_number(stamp)) return number;
+    std::optional<std::int64_t> seconds = moment_in(stamp, DateOrder::month_first);
+    if (!seconds) seconds = moment_in(stamp, DateOrder::day_first);
+    if (!seconds) return std::nullopt;
+    const Regex::Groups found = fraction.find(stamp);
+    return 1000 * (static_cast<double>(*seconds) + (found.empty() ? 0 : parse_number(found[1]).value_or(0)));
+}
+
+// The median of the samples does not see the slowest requests. Each of these is one number, with its error.
+void add_mean_and_percentiles(const std::vector<double>& seconds, Reported& benchmark) {
+    const auto count = static_cast<double>(seconds.size());
+    const double mean = stats::mean(seconds);
+    double squares = 0;
+    for (const double each : seconds) squares += (each - mean) * (each - mean);
+    benchmark.add("mean", mean, "s", {}, Judged::always);
+    benchmark.state_error("mean", std::sqrt(squares / (count - 1) / count) / mean);
+    for (const int percent : {90, 95, 99}) {
+        const std::string metric = fmt::format("p{}", percent);
+        const double share = percent / 100.0;
+        const double margin = standard_errors_in_a_margin * std::sqrt(share * (1 - share) / count);
+        const double value = stats::quantile(seconds, share);
+        benchmark.add(metric, value, "s", {}, Judged::always);
+        benchmark.state_interval(metric, stats::quantile(seconds, std::max(share - margin, 0.0)) / value,
+                                 stats::quantile(seconds, std::min(share + margin, 1.0)) / value);
+    }
+}
 
 class RequestLog {
 public:
     explicit RequestLog(SuiteResults& suite) : suite_(&suite) {}
 
-    // Its times are in milliseconds.
-    void add(const std::string& label, bool succeeded, double elapsed, std::optional<double> latency) {
-        Reported& benchmark = suite_->again({label});
-        Counts& counts = counts_[label];
+    void add(const LoggedRequest& request) {
+        Reported& benchmark = suite_->again({request.label});
+        Counts& counts = counts_[request.label];
         ++counts.all;
-        counts.failed += succeeded ? 0 : 1;
-        if (!succeeded) return;
-        benchmark.add("elapsed", elapsed, "ms", {}, Judged::always);
-        if (latency) benchmark.add("latency", *latency, "ms", {}, Judged::on_request);
+        counts.failed += request.succeeded ? 0 : 1;
+        if (const std::optional<double> start =
+                request.stamp.empty() ? std::nullopt : milliseconds_at(request.stamp)) {
+            counts.start = std::min(counts.start, *start);
+            counts.end = std::max(counts.end, *start + request.elapsed);
+        } else if (!request.stamp.empty()) {
+            benchmark.withheld.try_emplace("throughput",
+                                           fmt::format("its time stamp '{}' cannot be read; set "
+                                                       "jmeter.save.saveservice.timestamp_format=ms",
+                                                       shorten(printable(request.stamp), 40)));
+        }
+        if (!request.succeeded) return;
+        benchmark.add("elapsed", request.elapsed, "ms", {}, Judged::always);
+        if (request.latency) benchmark.add("latency", *request.latency, "ms", {}, Judged::on_request);
     }
 
     void finish() {
-        for (const auto& [label, counts] : counts_)
-            add_share_of_errors(counts.failed, counts.all, suite_->again({label}));
+        for (const auto& [label, counts] : counts_) {
+            Reported& benchmark = suite_->again({label});
+            add_share_of_errors(counts.failed, counts.all, benchmark);
+            const Column* elapsed = benchmark.find("elapsed");
+            if (elapsed == nullptr || elapsed->samples.empty()) continue;
+            // A copy, since adding a column moves the others.
+            add_mean_and_percentiles(std::vector(elapsed->samples), benchmark);
+            // As in JMeter's own reports: all requests, from the first one's start to the last one's end.
+            if (counts.end >= counts.start || benchmark.withheld.contains("throughput"))
+                benchmark.add("throughput", 1000 * counts.all / std::max(counts.end - counts.start, 1.0),
+                              "req/s", {}, Judged::always);
+        }
     }
 
 private:
     struct Counts {
         double all = 0;
         double failed = 0;
+        double start = HUGE_VAL;
+        double end = -HUGE_VAL;
     };
 
     SuiteResults* suite_;
@@ -57,6 +121,8 @@ void read_jmeter_csv(const SourceText& source, RequestLog& log) {
     const std::size_t label = titles["label"];
     const std::size_t elapsed = titles["elapsed"];
     const std::size_t latency = titles["latency"];
+    static const Regex stamp_title(R"((?i)\Atime.?stamp\z)");
+    const std::size_t stamp = column_like(table.titles, stamp_title);
     CsvNumbers numbers(source, table.separator);
     table.for_each_row([&](const CsvRow& row) { numbers.learn_from(text_in(row, elapsed)); });
     table.for_each_row([&, column = *success](const CsvRow& row) {
@@ -65,8 +131,8 @@ void read_jmeter_csv(const SourceText& source, RequestLog& log) {
             source.reject_line(row.front().written);
         const double time = numbers.value_of(row[elapsed]);
         if (!std::isfinite(time)) source.reject_line(row[elapsed].written);
-        log.add(row[label].text, column.of(row) == Status::succeeded, time,
-                latency != no_column ? numbers.find_value(row[latency]) : std::nullopt);
+        log.add({row[label].text, column.of(row) == Status::succeeded, text_in(row, stamp), time,
+                 latency != no_column ? numbers.find_value(row[latency]) : std::nullopt});
     });
 }
 
@@ -88,8 +154,8 @@ void read_jmeter_xml(std::string_view text, const SourceText& source, RequestLog
         if (sample.attribute("lb").empty()) continue;
         const std::optional<double> elapsed = parse_number(sample.attribute("t").value());
         if (!elapsed || sample.attribute("s").empty()) source.reject_line(place(sample.offset_debug()));
-        log.add(sample.attribute("lb").value(), sample.attribute("s").as_bool(), *elapsed,
-                parse_number(sample.attribute("lt").value()));
+        log.add({sample.attribute("lb").value(), sample.attribute("s").as_bool(),
+                 sample.attribute("ts").value(), *elapsed, parse_number(sample.attribute("lt").value())});
     }
 }
 

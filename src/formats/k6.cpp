@@ -1,6 +1,7 @@
 // k6's summary: as it is printed, as --summary-export writes it, and as handleSummary gets it.
 #include <fmt/core.h>
 
+#include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
 #include "formats/requests.hpp"
 #include "results/direction.hpp"
@@ -11,6 +12,22 @@
 
 namespace regress::formats {
 namespace {
+
+// Without the tags of a submetric, which say nothing of what is counted.
+std::string untagged(const std::string& name) {
+    return name.substr(0, name.find('{'));
+}
+
+bool counts_faults(const std::string& name) {
+    static const Regex fault(
+        R"((?:err(?:or)?s?|fail(?:s|ed|ures?)?|timeouts?|dropped|unsuccessful)(?:\z|_|rate|count))");
+    return fault.is_in(snake_title(untagged(name)));
+}
+
+bool counts_successes(const std::string& name) {
+    static const Regex success(R"(\Achecks\z|(?:\A|_)(?:succe\w+|ok|pass(?:es|ed)?)(?:\z|_))");
+    return success.is_in(snake_title(untagged(name)));
+}
 
 // Each of its metrics is a benchmark. Those of one that is a trend are its statistics.
 class K6Summary {
@@ -37,6 +54,17 @@ public:
     // A count of the user's own may be one of errors.
     void add_rate(const std::string& name, double for_each_second) {
         static const Regex work(R"(\A(?:http_reqs|iterations)(?:\{|\z))");
+        static const Regex own(
+            R"(\A(?:checks_total|dropped_iterations|(?:browser_)?data_(?:sent|received)|ws_|grpc_))");
+        if (name == "iterations") iterations_ += for_each_second;
+        if (name == "dropped_iterations") dropped_ += for_each_second;
+        if (!work.is_in(name) && !own.is_in(name) && name == untagged(name)) {
+            if (counts_faults(name)) {
+                faults_ += for_each_second;
+            } else {
+                suite_->unjudged.add(note::not_judged("'" + name + "'"));
+            }
+        }
         suite_->again({name}).add("throughput", for_each_second,
                                   name.starts_with("http_reqs") ? "req/s" : "ops/s", {},
                                   work.is_in(name) ? Judged::always : Judged::on_request);
@@ -44,12 +72,28 @@ public:
 
     // k6 calls it a pass when http_req_failed is true.
     void add_share(const std::string& name, double matches, double all) {
-        if (all == 0) return;
-        if (name.starts_with("http_req_failed")) {
-            add_share_of_errors(matches, all, suite_->again({name}));
-        } else if (name == "checks" || name == "checks_succeeded" || name.starts_with("checks{")) {
-            add_share_of_errors(all - matches, all,
-                                suite_->again({name == "checks_succeeded" ? "checks" : name}));
+        if (all == 0 || untagged(name) == "checks_failed") return;
+        Reported& benchmark = suite_->again({name == "checks_succeeded" ? "checks" : name});
+        if (counts_faults(name)) {
+            add_share_of_errors(matches, all, benchmark);
+            if (matches == all && !name.starts_with("http_req_failed"))
+                benchmark.error = "it is 100%; if the script adds only failures to it, add the successes too";
+        } else if (counts_successes(name)) {
+            add_share_of_errors(all - matches, all, benchmark);
+        } else {
+            suite_->unjudged.add(note::not_judged("'" + name + "'"));
+            benchmark.add("share", 100 * matches / all, "%", {}, Judged::on_request);
+        }
+    }
+
+    // k6 leaves a counter out while it is zero. As a benchmark of its own it would only be "added".
+    void finish() {
+        const double all = iterations_ + dropped_;
+        if (all <= 0) return;
+        Reported& benchmark = suite_->again({"iterations"});
+        for (const auto& [metric, count] : {std::pair("dropped", dropped_), {"errors", faults_}}) {
+            benchmark.add(metric, 100 * count / all, "%", {}, Judged::always);
+            direct(metric, Better::lower, benchmark);
         }
     }
 
@@ -60,6 +104,9 @@ public:
 
 private:
     SuiteResults* suite_;
+    double iterations_ = 0;  // for each second, as are the next
+    double dropped_ = 0;
+    double faults_ = 0;  // in the script's own counters
 };
 
 // An export does not say what is a time, so there only k6's own metrics are known to be.
@@ -128,6 +175,7 @@ void read_k6_json(const JsonValue& json, SuiteResults& suite) {
                                      json.at("config").at("duration").measurement());
         }
     }
+    summary.finish();
 }
 
 // Before version 1 a cross stands before a metric that crossed a threshold. Since then they are listed first.
@@ -154,6 +202,7 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
         if (!found[1].empty()) summary.cross_threshold(name);
     }
     for (const Regex::Groups& found : crossed.find_all(text)) summary.cross_threshold(std::string(found[1]));
+    summary.finish();
 }
 
 }  // namespace regress::formats

@@ -14,4 +14,15 @@ inline void add_share_of_errors(double failed, double all, Reported& benchmark) 
     }
 }
 
+// For a metric whose unit and name do not say which way is better. Gives its column, if it has one.
+inline Column* direct(std::string_view metric, Better better, Reported& benchmark) {
+    for (Column& column : benchmark.columns) {
+        if (column.metric.name != metric) continue;
+        column.metric.better = better;
+        column.is_direction_assumed = false;
+        return &column;
+    }
+    return nullptr;
+}
+
 }  // namespace regress::formats

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "results/units.hpp"
+#include "util/colours.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/printable.hpp"
@@ -48,11 +49,12 @@ std::string gunzipped(std::string& packed, const std::string& file) {
 
 std::string cleaned(std::string text) {
     static const Regex line_end(R"(\r+\n?)");
-    static const Regex escape_code(R"(\x1b\[[0-9;?]*[A-Za-z]|\xEF\xBB\xBF)");
+    static const Regex byte_order_mark(R"(\xEF\xBB\xBF)");
     static const Regex hard_space(R"(\xC2\xA0)");
     const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     if (holds("\r")) line_end.replace_all(text, "\n");
-    if (holds("\x1b") || holds("\xEF\xBB\xBF")) escape_code.replace_all(text, "");
+    strip_colours(text);
+    if (holds("\xEF\xBB\xBF")) byte_order_mark.replace_all(text, "");
     if (holds("\xC2\xA0")) hard_space.replace_all(text, " ");
     return text;
 }

@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "formats/json_records.hpp"
 #include "formats/readers.hpp"
+#include "formats/requests.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
@@ -62,6 +64,12 @@ std::vector<Record> saved_vllm_runs(const SourceText& source) {
     return runs;
 }
 
+// The nearest of 128, 192, 256, 384 and so on, since a mean length varies a little with the seed.
+double approximate_length(double tokens) {
+    const double power = std::exp2(std::floor(std::log2(tokens)));
+    return std::round(std::round(2 * tokens / power) * power / 2);
+}
+
 // Requests that fail are left out of its times, so their share is a result too.
 void complete_vllm_run(Record& run) {
     const auto number = [&](std::string_view key) {
@@ -71,7 +79,14 @@ void complete_vllm_run(Record& run) {
     if (run.empty()) return;
     const std::string_view place = run.front().second.written;
     const double completed = number("completed").value_or(0);
-    const double all = number("num_prompts").value_or(completed + number("failed").value_or(0));
+    const double all = number("num_prompts").value_or(completed + number("failed").value_or(NAN));
+    // It does not save the lengths that it was asked for.
+    for (const std::string kind : {"input", "output"}) {
+        const double length = number("total_" + kind + "_tokens").value_or(0) / std::max(completed, 1.0);
+        if (length >= 1)
+            run.emplace_back("approx_" + kind + "_len",
+                             CsvCell{fmt::format("{}", approximate_length(length)), place});
+    }
     if (all > 0)
         run.emplace_back("errors",
                          CsvCell{fmt::format("{}", 100 * std::max(all - completed, 0.0) / all), place});
@@ -113,11 +128,18 @@ TableModel vllm_model(const Table& table) {
             if (found[1] == "mean")
                 model.values.back().error = {.place = titles["std_" + std::string(found[2])],
                                              .count_place = titles["completed"]};
-        } else if (titles[key] < titles["completed"] && !no_setting.is_in(key)) {
+        } else if (key.starts_with("approx_") ||
+                   (titles[key] < titles["completed"] && !no_setting.is_in(key))) {
             traits.push_back({titles[key]});
         }
     }
     judge("errors", "%");
+    // Older versions print only the requests that succeeded, so a loss shows only in their count.
+    if (titles["completed"] != no_column)
+        model.values.push_back(
+            {.place = titles["completed"],
+             .metric = "completed",
+             .judged = titles["errors"] == no_column ? Judged::always : Judged::on_request});
     return model;
 }
 
@@ -130,6 +152,10 @@ void read_vllm(const SourceText& source, SuiteResults& suite) {
     for (Record& run : runs) complete_vllm_run(run);
     const Table table = table_of(source, runs);
     if (CsvTitles(table.titles).has({"request_throughput"})) read_table(table, vllm_model(table), suite);
+    for (Reported& benchmark : suite.benchmarks()) {
+        if (Column* completed = direct("completed", Better::higher, benchmark))
+            completed->must_not_fall = true;
+    }
 }
 
 }  // namespace regress::formats

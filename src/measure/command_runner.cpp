@@ -10,6 +10,7 @@
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
+#include "util/colours.hpp"
 #include "util/fs.hpp"
 #include "util/printable.hpp"
 #include "util/ranges.hpp"
@@ -32,6 +33,7 @@ public:
     [[nodiscard]] std::size_t finish(const std::vector<Regex>& extractions, const fs::path& checkout,
                                      const fs::path& project) {
         if (checkout != project) boost::replace_all(last_, checkout.native(), project.native());
+        for (const Regex& extraction : extractions) strip_colours_for(extraction, last_);
         std::vector<bool> is_measured(last_.size());
         for (const Regex& extraction : extractions) {
             for (Regex::Groups found = extraction.find(last_); !found.empty() && !found[1].empty();

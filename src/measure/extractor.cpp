@@ -1,8 +1,12 @@
 #include "measure/extractor.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "measure/printed_time.hpp"
 #include "results/units.hpp"
+#include "util/colours.hpp"
 #include "util/strings.hpp"
 
 namespace regress::measure {
@@ -24,22 +28,30 @@ bool has_plain_marks(std::string_view number, std::string_view text) {
            with_point.is_in(after.substr(0, after.find('\n')));
 }
 
-std::string_view word_after(std::string_view number, std::string_view text) {
-    static const Regex word(R"( ?([A-Za-z\xC2\xCE](?:[\w./\xB5\xBC]*[A-Za-z])?))");
+std::string word_after(std::string_view number, std::string_view text) {
+    static const Regex word(R"([ \t]?([A-Za-z\xC2\xCE](?:[\w./\xB5\xBC]*[A-Za-z])?))");
     // As in "avg 12 min 3".
     static const Regex label(R"( (?:m|min|h) *[=:\d])");
-    const std::string_view after = text.substr(end_of(number, text), reach_of_a_glance);
-    const Regex::Groups found = word.match_start(after);
-    return found.empty() || !label.match_start(after).empty() ? "" : found[1];
+    // Further off or in brackets, a word is more often something else. These can be nothing but units.
+    static const Regex padded(
+        R"([ \t]*[(\[]?((?:[mun]|\xC2\xB5)?s(?:ec(?:ond)?s?)?(?:/\w+)?|minutes|[kKMGT]i?B|\w+/s)(?:[^\w=:/]|\z))");
+    std::string after(text.substr(end_of(number, text), reach_of_a_glance));
+    strip_colours(after);
+    Regex::Groups found = word.match_start(after);
+    if (found.empty()) found = padded.match_start(after);
+    return found.empty() || !label.match_start(after).empty() ? "" : std::string(found[1]);
 }
 
 Printed printed_in(const Regex::Groups& match, std::string_view text) {
     static const Regex with_unit(R"(\A([\d.,' _]*\d(?:[eE][+-]?\d+)?) ?([A-Za-z\xC2\xCE]\S*)?\z)");
     const std::string_view whole = trim(whole_number(match, text));
+    if (const std::optional<double> seconds = seconds_in_parts(whole))
+        return {fmt::format("{}", *seconds), "s", !parse_number(match[1])};
     const Regex::Groups parts = with_unit.find(whole);
     if (parts.empty()) return {std::string(whole)};
-    Printed printed{std::string(parts[1]),
-                    std::string(parts[2].empty() ? word_after(parts[1], text) : parts[2]), !parts[2].empty()};
+    Printed printed{std::string(parts[1]), std::string(parts[2]), !parts[2].empty()};
+    // A space at the group's end is how a user says that the next word is no unit.
+    if (!printed.has_own_unit && !match[1].ends_with(' ')) printed.unit = word_after(parts[1], text);
     // Commas that the group did not take may part several numbers.
     if (std::ranges::count(whole, ',') == std::ranges::count(match[1], ',') &&
         has_plain_marks(parts[1], text))
@@ -58,6 +70,7 @@ std::string_view whole_number(const Regex::Groups& match, std::string_view text)
     if (match.size() < 2 || match[1].empty()) return text.substr(0, 0);
     std::size_t start = start_of(match[1], text);
     std::size_t end = end_of(match[1], text);
+    if (const std::string_view time = whole_time(match[1], text); time.size() > match[1].size()) return time;
     const auto could_go_on = [&](std::size_t at) {
         return at < text.size() &&
                std::string_view("0123456789.,eE+-").find(text[at]) != std::string_view::npos;
@@ -79,6 +92,8 @@ std::string_view whole_number(const Regex::Groups& match, std::string_view text)
 void Extractor::add(std::string_view bytes) {
     window_ += bytes;
     if (window_.size() < 8 * longest_match) return;
+    strip_colours_for(pattern_, window_);
+    if (window_.size() <= longest_match) return;
     // A match that starts later than this might go on in bytes that have not come yet.
     const std::size_t limit = window_.size() - longest_match;
     take_matches_before(limit);
@@ -88,6 +103,7 @@ void Extractor::add(std::string_view bytes) {
 }
 
 const std::vector<Printed>& Extractor::finish() {
+    strip_colours_for(pattern_, window_);
     take_matches_before(window_.size());
     return kept_;
 }

@@ -13,7 +13,7 @@
 namespace regress::measure {
 
 // The match's first group. Where the match starts or ends in the middle of a number, that whole number: a
-// part of 9.5e-05 or of 1,5 would pass for 5.
+// part of 9.5e-05 or of 1,5 would pass for 5. So would a part of the time 1m5s.
 std::string_view whole_number(const Regex::Groups& match, std::string_view text);
 
 // What one match says.

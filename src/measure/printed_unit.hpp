@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -22,10 +22,17 @@ public:
     Reading read(const Printed& printed);
 
 private:
+    // Numbers can be set against each other only if they are on one scale.
+    struct Scale {
+        std::string name;
+        std::string word;  // as printed
+    };
+
     Reading read_without_unit(double number, const Printed& printed);
+    Reading on_scale(double value, const Scale& scale);
 
     std::string unit_;
-    std::map<std::string, std::pair<std::string, double>> first_seen_;  // a unit and its size, by its base
+    std::optional<Scale> first_;
 };
 
 }  // namespace regress::measure

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "util/colours.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
 
@@ -32,8 +33,11 @@ const std::string& ForbiddenLines::finish() {
     return problem_;
 }
 
-void ForbiddenLines::look_at(std::string_view lines) {
+void ForbiddenLines::look_at(std::string_view printed) {
     for (const Regex& pattern : patterns_) {
+        std::string text(printed);
+        strip_colours_for(pattern, text);
+        const std::string_view lines = text;
         const Regex::Groups found = problem_.empty() ? pattern.find(lines) : Regex::Groups();
         if (found.empty()) continue;
         const std::string_view rest =

@@ -19,7 +19,7 @@ public:
     const std::string& finish();
 
 private:
-    void look_at(std::string_view lines);
+    void look_at(std::string_view printed);
 
     std::vector<Regex> patterns_;
     std::string unfinished_;

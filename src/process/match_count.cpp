@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/colours.hpp"
+
 namespace regress::process {
 
 MatchCount::MatchCount(const Enough& enough) {
@@ -13,6 +15,7 @@ void MatchCount::add(std::string_view bytes) {
     constexpr std::size_t longest_match = 4096;
     for (auto& [pattern, missing, rest] : counts_) {
         rest += bytes;
+        strip_colours_for(pattern, rest);
         const std::string_view lines = std::string_view(rest).substr(0, rest.find_last_of("\r\n") + 1);
         std::size_t next = 0;
         std::size_t counted = 0;

@@ -146,7 +146,7 @@ std::string obstacle_between(const Reported& a, const Reported& b) {
 }
 
 // B's column for one of A's. Formats differ in what they call their main column.
-const Column* counterpart_of(const Column& of_a, const Reported& b, bool is_main) {
+const Column* counterpart_of(const Column& of_a, const Reported& a, const Reported& b, bool is_main) {
     if (const auto titled = std::ranges::find(b.columns, of_a.title, &Column::title);
         !of_a.title.empty() && titled != b.columns.end())
         return &*titled;
@@ -154,15 +154,19 @@ const Column* counterpart_of(const Column& of_a, const Reported& b, bool is_main
     const Column& main = b.columns.front();
     // Of a table's several measurements, none stands in for another.
     const bool has_a_main = of_a.judged == Judged::if_first || main.judged == Judged::if_first;
-    return is_main && has_a_main && conversion(main.metric.unit, of_a.metric.unit) ? &main : nullptr;
+    const bool is_taken = a.find(main.metric.name) != nullptr || a.find(main.title) != nullptr;
+    return is_main && has_a_main && !is_taken && conversion(main.metric.unit, of_a.metric.unit) ? &main
+                                                                                                : nullptr;
 }
 
 // Why the benchmark has no number to judge, if that is a failure. A table's cell does not just go away.
 std::string lack_in(const Reported& benchmark, const Column* own, const std::string& metric,
-                    const Column* of_a) {
+                    const Column* of_a, bool was_chosen) {
     const auto withheld = benchmark.withheld.find(own != nullptr ? own->metric.name : metric);
     if (withheld != benchmark.withheld.end()) return withheld->second;
-    if (own != nullptr || of_a == nullptr || of_a->judged == Judged::if_first) return "";
+    if (own != nullptr || of_a == nullptr) return "";
+    const bool is_table = benchmark.columns.front().judged != Judged::if_first;
+    if (of_a->judged == Judged::if_first && !(was_chosen && is_table)) return "";
     return fmt::format("it has no number for '{}'", of_a->title.empty() ? metric : of_a->title);
 }
 
@@ -190,11 +194,17 @@ std::map<std::string, const Reported*> newcomers_in(const std::vector<Namesakes>
     return newcomers;
 }
 
+// The sides whose columns all count, as those of a baseline do: they were chosen when it was recorded.
+struct WholeSides {
+    bool a = false;
+    bool b = false;
+};
+
 class Pairer {
 public:
     // A row of A that is lost beside one of the `suspects` may be that very row, under a wrong parameter.
-    Pairer(const ColumnChoice& choice, bool all_columns, std::map<std::string, const Reported*> suspects)
-        : choice_(&choice), all_columns_(all_columns), suspects_(std::move(suspects)) {}
+    Pairer(const ColumnChoice& choice, WholeSides whole, std::map<std::string, const Reported*> suspects)
+        : choice_(&choice), whole_(whole), suspects_(std::move(suspects)) {}
 
     void add(const Namesakes& group) {
         const bool repeats = group.a.size() > 1 || group.b.size() > 1;
@@ -252,10 +262,10 @@ private:
         const Column* of_a = a != nullptr ? column_named(*a, metric) : nullptr;
         const Column* of_b = b != nullptr ? column_named(*b, metric) : nullptr;
         if (of_a != nullptr && b != nullptr && (of_b == nullptr || choice_->metrics.empty()))
-            of_b = counterpart_of(*of_a, *b, of_a == a->columns.data() && choice_->metrics.empty());
+            of_b = counterpart_of(*of_a, *a, *b, of_a == a->columns.data() && choice_->metrics.empty());
         const Column* known = of_a != nullptr ? of_a : of_b;
         for (const auto& [side, column, name] : {std::tuple(a, of_a, "A"), {b, of_b, "B"}}) {
-            const std::string problem = side != nullptr ? lack_in(*side, column, metric, of_a) : "";
+            const std::string problem = side != nullptr ? lack_in(*side, column, metric, of_a, whole_.a) : "";
             if (problem.empty()) continue;
             pairings
                 .emplace_back(failure(id, known != nullptr ? known->metric : Metric{metric}, name, problem))
@@ -267,18 +277,25 @@ private:
         if (a != nullptr && b != nullptr) note_differences(*a, *b, pairings.back().notes);
     }
 
+    // `first` is A, or else B.
+    [[nodiscard]] bool is_judged(const Column& column, const Reported& first, const Reported* b) const {
+        if (column.judged == Judged::always) return true;
+        if (column.judged == Judged::if_first && whole_.a && &first != b) return true;
+        return whole_.b && b != nullptr && b->find(column.metric.name) != nullptr;
+    }
+
     [[nodiscard]] std::vector<std::string> metrics_for(const Reported& first, const Reported* b) const {
         if (!choice_->metrics.empty()) return choice_->metrics;
         std::vector<std::string> names;
         for (const Column& column : first.columns) {
-            if (column.judged == Judged::always ||
-                (column.judged == Judged::if_first && (names.empty() || all_columns_)))
+            if (is_judged(column, first, b) || (column.judged == Judged::if_first && names.empty()))
                 names.push_back(column.metric.name);
         }
-        if (b == nullptr || first.columns.front().judged == Judged::if_first) return names;
+        if (b == nullptr || (first.columns.front().judged == Judged::if_first && !whole_.a)) return names;
         for (const Column& column : b->columns) {
             const auto is_its_counterpart = [&](const Column& own) {
-                return own.judged == Judged::always && counterpart_of(own, *b, false) == &column;
+                return is_judged(own, first, b) &&
+                       counterpart_of(own, first, *b, &own == first.columns.data()) == &column;
             };
             if (column.judged == Judged::always && std::ranges::none_of(first.columns, is_its_counterpart))
                 names.push_back(column.metric.name);
@@ -307,6 +324,13 @@ private:
                                                  .stated_error = column->stated_error});
             for (double& sample : own.samples) sample *= *factor;
         }
+        if (a != nullptr && b != nullptr && b->must_not_fall) {
+            const double before = std::ranges::min(a->samples);
+            const double after = std::ranges::min(b->samples);
+            if (after < before)
+                return failure(id, row.metric, "B",
+                               fmt::format("'{}' fell from {} to {}", row.metric.name, before, after));
+        }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
         return {.row = std::move(row), .notes = std::move(notes)};
     }
@@ -324,7 +348,7 @@ private:
     }
 
     const ColumnChoice* choice_;
-    bool all_columns_;
+    WholeSides whole_;
     std::map<std::string, const Reported*> suspects_;
 };
 
@@ -333,7 +357,7 @@ private:
 std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice) {
     const std::vector<Namesakes> groups = best_groups(a, b);
     Pairer pairer(
-        choice, a.all_columns_count && b.all_columns_count,
+        choice, {a.all_columns_count, b.all_columns_count},
         a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());
     pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
     for (const Namesakes& group : groups) pairer.add(group);

@@ -81,6 +81,10 @@ void Reported::add(std::string_view metric, double value, std::string_view unit,
         error = fmt::format("its {} comes in both '{}' and '{}'", metric, column->metric.unit, unit);
     } else if (std::isfinite(value * *factor)) {
         column->samples.push_back(value * *factor);
+    } else {
+        // The other samples are only the runs that went well.
+        withheld.try_emplace(column->metric.name,
+                             fmt::format("its {} is {}", metric, std::isnan(value) ? "NaN" : "infinite"));
     }
 }
 
@@ -123,6 +127,19 @@ void SuiteResults::start_run() {
     counts_in_run_ = {};
 }
 
+void SuiteResults::identify_by(const std::set<std::string>& titles) {
+    if (titles.empty() || !trait_titles) return;
+    for (const std::string& title : titles) machine.erase(title);
+    places_.clear();
+    for (std::size_t at = 0; at < benchmarks_.size(); ++at) {
+        Reported& benchmark = benchmarks_[at];
+        for (const auto& [title, cell] : benchmark.traits) {
+            if (titles.contains(title) && !cell.empty()) benchmark.identity.params.emplace(title, cell);
+        }
+        places_.emplace(benchmark.identity.key(), at);
+    }
+}
+
 void SuiteResults::merge(SuiteResults other) {
     if (benchmarks_.empty()) {
         *this = std::move(other);
@@ -134,6 +151,7 @@ void SuiteResults::merge(SuiteResults other) {
     commits.merge(other.commits);
     if (ambiguity.empty()) ambiguity = other.ambiguity;
     if (!trait_titles) trait_titles = other.trait_titles;
+    all_columns_count = all_columns_count || other.all_columns_count;
 
     std::unordered_map<std::string, std::vector<std::string>> scopes;
     std::unordered_map<std::string, std::size_t> incoming;

@@ -20,12 +20,13 @@ enum class Judged : std::uint8_t { if_first, always, on_request };
 
 struct Column {
     Metric metric;
-    std::vector<double> samples;  // finite; none if all were NaN or infinite
+    std::vector<double> samples;  // finite; one that is not makes the metric withheld
     std::string title;            // in the table that it came from
     bool is_direction_assumed = false;
     double stated_error = 0;  // of a lone sample: the standard error that the harness gave, as a share of it
     Values counters;          // facts beside its value
     Judged judged = Judged::if_first;
+    bool must_not_fall = false;  // it counts work done, of which no threshold excuses a loss
 };
 
 struct Identity {
@@ -76,6 +77,9 @@ public:
 
     // Takes in another file's benchmarks, as new ones or as further samples.
     void merge(SuiteResults other);
+
+    // The traits of these titles become parameters.
+    void identify_by(const std::set<std::string>& titles);
 
     std::string harness;
     Params machine;

@@ -4,6 +4,7 @@
 #include "results/kernel_metrics.hpp"
 #include "results/metrics.hpp"
 #include "settings/combinations.hpp"
+#include "settings/read_extracts.hpp"
 #include "settings/read_venues.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -114,43 +115,6 @@ BuildSpec read_build_spec(const OptionSet& options, const fs::path& folder) {
         throw OptionError(option::checkouts, "{} is over {}; three or four are enough", build.checkouts,
                           most_checkouts);
     return build;
-}
-
-// One is called "value". Several have the names of their groups, or else numbers.
-std::vector<ExtractSpec> read_extracts(const OptionSet& options) {
-    const std::vector<std::string> patterns = options.all(option::extract);
-    std::vector<std::string> units = options.all(option::unit);
-    if (units.size() > 1 && units.size() != patterns.size())
-        throw OptionError(option::unit, "there are {} for {}; give one for all, or one for each --extract",
-                          units.size(), count_of(patterns.size(), "value"));
-    units.resize(patterns.size(), options.text(option::unit));
-
-    const std::optional<stats::Take> take = stats::Take::named(options.text(option::take));
-    if (options.has(option::take) && !take)
-        throw OptionError(
-            option::take,
-            "'{}' is not known; give last, first, median, mean, min, max, sum, or a percentile such as p99",
-            options.text(option::take));
-    for (const std::string& metric :
-         options.has(option::stop_after) ? options.all(option::metric) : std::vector<std::string>()) {
-        if (metric != metrics::wall && !metrics::is_from({metrics::Source::output}, metric))
-            throw OptionError(option::stop_after,
-                              " ends a run before its '{}' is known; measure that in another benchmark",
-                              metric);
-    }
-
-    std::vector<ExtractSpec> extracts;
-    for (const std::string& text : patterns) {
-        const Regex pattern(text, option::extract);
-        if (!pattern.has_group())
-            throw OptionError(option::extract,
-                              "'{}' has no group; put the number in parentheses, like 'took ([0-9.]+) ms'",
-                              text);
-        std::string metric = patterns.size() > 1 ? pattern.name_of_first_group() : "value";
-        if (metric.empty()) metric = fmt::format("value{}", extracts.size() + 1);
-        extracts.push_back({pattern, metric, units[extracts.size()], take, options.get(option::stop_after)});
-    }
-    return extracts;
 }
 
 std::vector<std::string> read_forbidden_output(const OptionSet& options) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 #include <set>
+#include <utility>
 
 #include "explain/attribution.hpp"
 #include "formats/read_profile.hpp"
@@ -13,6 +14,7 @@
 #include "isolation/own_code.hpp"
 #include "measure/limits.hpp"
 #include "measure/row_test.hpp"
+#include "results/file_sweeps.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
 #include "results/note_kinds.hpp"
@@ -28,6 +30,7 @@ namespace {
 
 struct StoredSide {
     SuiteResults suite;
+    std::vector<SuiteResults> files;  // not yet in the suite, since a table's parameters depend on the others
     std::vector<std::string> passed_over;
 };
 
@@ -44,7 +47,7 @@ bool add_files(const std::string& name, const std::set<fs::path>& files, const s
         SuiteResults suite =
             formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness, documents);
         if (suite.benchmarks().empty()) passed_over.push_back(file);
-        side.suite.merge(std::move(suite));
+        side.files.push_back(std::move(suite));
     }
     if (passed_over.size() == files.size()) return false;
     append(side.passed_over, passed_over);
@@ -57,7 +60,7 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
     for (const std::string& name : names) {
         const std::set<fs::path> files = files_named_by(name);
         if (SuiteResults folder = formats::read_criterion_folder(files); !folder.benchmarks().empty()) {
-            side.suite.merge(std::move(folder));
+            side.files.push_back(std::move(folder));
             continue;
         }
         if (files.size() > 1 &&
@@ -70,6 +73,13 @@ StoredSide read_side(const std::vector<std::string>& names, const std::string& h
                          join({known.begin() + 1, known.end()}, ", "));
     }
     return side;
+}
+
+void merge_files(StoredSide& a, StoredSide& b) {
+    keep_sweeps_apart(a.files, b.files);
+    for (StoredSide* side : {&a, &b}) {
+        for (SuiteResults& file : std::exchange(side->files, {})) side->suite.merge(std::move(file));
+    }
 }
 
 [[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report,
@@ -147,6 +157,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     std::future<StoredSide> reading_b = std::async(std::launch::async, read_side, b, harness, contents);
     StoredSide before = read_side(a, harness, contents);
     StoredSide after = b.empty() ? before : reading_b.get();
+    merge_files(before, after);
     if (rules.pair) {
         const NamePairing pairing(*rules.pair, before.suite, after.suite);
         pairing.apply(0, before.suite);
