@@ -69,6 +69,23 @@ TEST_CASE("several values are taken from one run, each with its unit and directi
                has("another metric is called 'wall'"));
 }
 
+TEST_CASE("each named group is a value, and one unit serves only values that it fits") {
+    const Sandbox box;
+    const std::string sides =
+        "regress compare --run 'echo 10 ms, rate 100' --run 'echo 10 ms, rate 50' --format json ";
+    const Ran ran =
+        box.run(sides + "--extract '(?P<t>[0-9]+) (?P<unit>m?s), rate (?P<r>[0-9]+)' --unit ms --unit qps");
+    CHECK(ran.size("/results") == 2);
+    CHECK(ran.text("/results/1/metric") == "r");
+    CHECK(ran.text("/results/1/verdict") == "regressed");
+    const std::string both = sides + "--extract '([0-9]+) ms' --extract 'rate ([0-9]+)' --unit ";
+    for (const char* unit : {"ms", "qps"})
+        CHECK_THAT(box.run(both + unit).err, has("give one for each value"));
+    CHECK(box.run("regress run --runs 1 --run 'echo cpu 1 gpu 2' --extract 'cpu (.)' --extract 'gpu (.)' "
+                  "--unit img/s")
+              .status == 0);
+}
+
 TEST_CASE("a change must reach the threshold's amount as well as its share") {
     const Sandbox box;
     const auto verdict = [&](const char* a, const char* b, const char* options) {

@@ -8,8 +8,9 @@ TEST_CASE("a run that prints a forbidden line fails, on either stream") {
     const Sandbox box;
     const std::string job = "regress run --runs 1 --fail-on 'loss=nan$' --fail-on ERROR ";
     CHECK(box.run(job + "--run 'echo loss=nanometre'").status == 0);
-    for (const char* run : {"--run 'printf loss=nan'", "--run 'echo a,1; echo ERROR: no GPU >&2' --read csv",
-                            "--run 'echo ERROR; seq 99999'"}) {
+    for (const char* run :
+         {"--run 'printf loss=nan'", "--run 'echo a,1; echo ERROR: no GPU >&2' --read csv",
+          "--run 'echo ERROR; seq 99999'", R"(--run 'printf "loss=\033[1;31mnan\033(B\033[m\n"')"}) {
         const Ran ran = box.run(job + run);
         CHECK(ran.status == 3);
         CHECK_THAT(ran.out, has("which matches --fail-on"));

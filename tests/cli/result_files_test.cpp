@@ -58,6 +58,8 @@ TEST_CASE("what cannot be compared never passes") {
         {"a,1\n", "", 2, "new: it holds no benchmark results"},
         {"a,1\n", "name,value\na,\n", 2, "no benchmark is in both"},
         {"a,1\nb,1\n", "a,1\nb,NaN\n", 3, "is NaN"},
+        {"a,1\na,1\n", "a,1\na,inf\n", 3, "is infinite"},
+        {"BenchmarkA 1 1 ns/op\n", "BenchmarkA 1 1 ns/op\nBenchmarkA 1 +Inf ns/op\n", 3, "is infinite"},
         {"a,1,s\n", "a,1,MB\n", 3, "is in 'MB', not 's'"},
         {"BenchmarkA 1 1 ns/op\n", "--- FAIL: BenchmarkA\n", 3, "it failed"},
     }));
@@ -123,4 +125,58 @@ TEST_CASE("a folder's Markdown is read only if nothing else there holds results"
     const Ran ran = box.run("regress compare r r --format json");
     CHECK(ran.size("/results") == 1);
     CHECK(ran.text("/results/0/name") == "BenchmarkA");
+}
+
+TEST_CASE("a baseline or a saved report meets a file in all of its metrics") {
+    const Sandbox box;
+    box.write("a.csv", "name,time_ms,rss_mb\nx,10,100\n");
+    box.write("b.csv", "name,time_ms,rss_mb\nx,10,200\n");
+    box.write("lacking.csv", "name,time_ms,qps\nx,10,5\n");
+    box.shell(
+        "regress record v1 --run 'cat a.csv' --read csv --runs 2; regress compare a.csv a.csv --format json "
+        "> a.json; "
+        "regress compare b.csv b.csv --format json > b.json");
+    for (const std::string sides : {"--baseline v1 b.csv", "a.json b.csv", "a.csv b.json"}) {
+        CAPTURE(sides);
+        const Ran ran = box.run("regress compare --format json " + sides);
+        CHECK(ran.status == 1);
+        CHECK(ran.number("/results/1/ratio") == 2);
+    }
+    CHECK(box.run("regress compare --baseline v1 lacking.csv").status == 3);
+
+    box.write("a.txt", "BenchmarkA 1 10 ns/op 8 B/op\n");
+    box.write("b.txt", "BenchmarkA 1 10 ns/op 16 B/op\n");
+    box.shell("regress record go --run 'cat a.txt' --read go --metric wall --metric B/op --runs 2");
+    CHECK(box.run("regress compare --format json --baseline go b.txt").number("/results/1/ratio") == 2);
+}
+
+TEST_CASE("a sweep of one file for each setting is not pooled, while its repetitions are") {
+    const Sandbox box;
+    box.shell("mkdir a b");
+    const auto save = [&](const char* file, int length, int latency) {
+        box.write(
+            file,
+            fmt::format(
+                R"({{"completed": 10, "total_input_tokens": {}, "request_throughput": 1, "median_ttft_ms": {}}})",
+                10 * length, latency));
+    };
+    for (const auto& [file, length, latency] : {std::tuple("a/1", 128, 10),
+                                                {"a/2", 127, 10},
+                                                {"a/3", 1024, 90},
+                                                {"b/1", 128, 10},
+                                                {"b/2", 129, 10},
+                                                {"b/3", 1024, 180}})
+        save(file, length, latency);
+    const Ran ran = box.run("regress compare a b --metric median_ttft_ms --format json");
+    CHECK(ran.status == 1);
+    REQUIRE(ran.size("/results") == 2);
+    CHECK(ran.number("/results/0/b/n") == 2);
+    CHECK(ran.text("/results/1/params/approx_input_len") == "1024");
+    CHECK(ran.number("/results/1/ratio") == 2);
+
+    box.write("whole.csv", "name,mode,time\nx,cold,9\nx,warm,1\n");
+    box.write("cold.csv", "name,mode,time\nx,cold,9\n");
+    box.write("warm.csv", "name,mode,time\nx,warm,3\n");
+    CHECK(box.run("regress compare --a whole.csv --b cold.csv --b warm.csv --format json")
+              .number("/results/1/ratio") == 3);
 }

@@ -27,6 +27,12 @@ TEST_CASE("every measurement with a known direction is judged, and nothing else"
          "x [filesize=316, workercount=1] value 1; x [filesize=316, workercount=3] value 2; x "
          "[filesize=1000, workercount=1] value 3"},
         {"name,started,time\nx,2026-01-02 03:04:05,1\nx,2026-01-02 03:04:09,3\n", "x value 2"},
+        {"name,iterations,time\nx,10,1\nx,100,9\n", "x [iterations=10] value 1; x [iterations=100] value 9"},
+        {"name,time,iterations\nx,1,48\nx,2,64\nx,3,96\n",
+         "x [iterations=48] value 1; x [iterations=64] value 2; x [iterations=96] value 3"},
+        {"name,iterations,time\nx,1,1\nx,2,2\nx,3,6\n", "x value 2"},
+        {"name,iterations,time\nx,1013,1\nx,998,3\n", "x value 2"},
+        {"name,iteration,time\nx,100,1\nx,200,2\nx,300,6\n", "x value 2"},
         {"version,algorithm,time_ms\n1.2.3,quick,1\n", "quick value 0.001s"},
         {"sort 100,250\nsort 200,99\n", "sort 100 value 250; sort 200 value 99"},
     }));

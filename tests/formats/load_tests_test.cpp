@@ -21,7 +21,9 @@ std::vector<Output> outputs() {
     const std::string k6 =
         "http_req_duration med 0.00095s; http_req_duration p(95) 61s; http_req_failed errors 10%; http_reqs "
         "throughput 30req/s↑";
-    const std::string jmeter = "list elapsed 0.02s; list errors 25%; pay wall failed";
+    const std::string jmeter =
+        "list elapsed 0.02s; list errors 25%; list mean 0.02s; list p90 0.028s; list p95 0.029s; list p99 "
+        "0.0298s; list throughput 125req/s↑; pay wall failed";
     return {
         {"vllm",
          R"({"model_id": "m", "num_prompts": 100, "request_rate": 2.0, "max_concurrency": null, "duration": 60, "completed": 90,)"
@@ -79,8 +81,8 @@ std::vector<Output> outputs() {
          "4,1,list,T 1-4,false,1\n5,1,pay,T 1-1,false,1\n",
          jmeter},
         {"jmeter",
-         R"(<testResults version="1.2"><httpSample t="10" s="true" lb="list"><httpSample t="4" s="true" lb="part"/></httpSample>)"
-         R"(<sample t="20" s="true" lb="list"/><sample t="30" s="true" lb="list"/><sample t="1" s="false" lb="list"/>)"
+         R"(<testResults version="1.2"><httpSample ts="1" t="10" s="true" lb="list"><httpSample t="4" s="true" lb="part"/></httpSample>)"
+         R"(<sample t="20" s="true" lb="list"/><sample ts="3" t="30" s="true" lb="list"/><sample t="1" s="false" lb="list"/>)"
          R"(<sample t="1" s="false" lb="pay"/></testResults>)",
          jmeter},
         {"jmh",
@@ -134,4 +136,39 @@ TEST_CASE("vLLM's runs are told apart by their load, their model and what --meta
         run(R"("gpus": "1", "request_rate": "inf")", 1) + run(R"("gpus": "2", "request_rate": "inf")", 2);
     CHECK(rows_between(sweep, sweep, rate) ==
           "serving [gpus=1] request_throughput 1req/s↑; serving [gpus=2] request_throughput 2req/s↑");
+}
+
+TEST_CASE("requests that vLLM lost show without a count of failed ones") {
+    const auto run = [](int completed) {
+        return fmt::format(
+            "==== Serving Benchmark Result ====\nSuccessful requests:  {}\nRequest throughput (req/s):  "
+            "1.50\n{}\n",
+            completed, std::string(50, '='));
+    };
+    CHECK(rows_of(run(1000)) == "serving request_throughput 1.5req/s↑; serving completed 1000↑");
+    CHECK_THAT(rows_between(run(1000), run(990)), has("serving completed failed"));
+    CHECK_THAT(rows_between(run(990), run(1000)), has("serving completed 990>1000↑"));
+}
+
+TEST_CASE("k6's custom rates and counters of errors are judged, and so are dropped iterations") {
+    const std::string common = "  iteration_duration...: med=2s\n  iterations...: 90  9/s\n";
+    const std::string a = common + "  errorRate...: 1.00% 1 out of 100\n  login_ok...: 100.00% 5 out of 5\n";
+    const std::string b = common +
+                          "  errorRate...: 40.00% 40 out of 100\n  login_ok...: 80.00% 4 out of 5\n" +
+                          "  dropped_iterations...: 10  1/s\n  db_timeouts...: 5  0.5/s\n";
+    CHECK(rows_between(a, b) ==
+          "iteration_duration med 2>2s; iterations throughput 9>9ops/s↑; iterations dropped 0>10%; "
+          "iterations errors 0>5%; "
+          "errorRate errors 1>40%; login_ok errors 0>20%");
+    CHECK(rows_of(R"({"root_group": {}, "metrics": {"checks{page:error}": {"passes": 9, "fails": 1},)"
+                  R"( "errors": {"passes": 2, "fails": 8}, "cached": {"passes": 2, "fails": 8}}})") ==
+          "checks{page:error} errors 10%; errors errors 20%");
+}
+
+TEST_CASE("JMeter's rate comes from time stamps that are dates too") {
+    const std::string titles = "timeStamp,elapsed,label,threadName,success\n";
+    CHECK(rows_between(titles + "2026/01/02 03:04:05.250,10,a,T,true\n2026/01/02 03:04:06.000,250,a,T,true\n",
+                       titles + "1000,10,a,T,true\n4750,250,a,T,true\n",
+                       {{"throughput"}}) == "a throughput 2>0.5req/s↑");
+    CHECK_THAT(rows_of(titles + "noon,10,a,T,true\n"), has("a throughput failed"));
 }

@@ -92,6 +92,17 @@ TEST_CASE("thousands marks and a unit that scales give the number that is meant"
             {"peak ([0-9.]+)", "peak 512M", "MB", 512},
             {"at ([0-9.]+)", "at 1.2 GB/s", "MB/s", 1200},
             {"took ([0-9]+)", "took 100 ms", "", 100},
+            {"([0-9.]+) ?(?:it/s|s/it)", "2.00s/it]", "it/s", 0.5},
+            {"took ([0-9.]+)", "took 1.5 minutes", "s", 90},
+            {"took ([0-9.]+)", "took 1.2 secs", "ms", 1.2},
+            {"took ([0-9.]+)", "took 1.2 (s)", "ms", 1.2},
+            {"([0-9.]+)s", "real 1m10.5s", "s", 70.5},
+            {"took ([0-9.]+)", "took 2 min 5 s", "ms", 125},
+            {"([0-9.]+)elapsed", "0.1user 1:10.50elapsed", "s", 70.5},
+            {"took (\\S+)", "took 1:00:05", "s", 3605},
+            {"([0-9.]+)$", "3:25.5", "", 25.5},
+            {"took ([0-9.]+)", "took \x1b[1m1.2\x1b[0m s", "ms", 1.2},
+            {"1m([0-9.]+)", "took \x1b[1m1.2\x1b[0m s", "ms", 1.2},
             {"took ([0-9]+)", "took 100 steps", "ms", 0.1},
         }));
     CAPTURE(pattern, output);
@@ -110,4 +121,28 @@ TEST_CASE("a printed number that could be two is refused") {
                has("from 'us' to 'ms'; give --unit"));
     PrintedUnit time("ms");
     CHECK_THAT(reading_of("peak (.*)", "peak 3 MB", time).problem, has("cannot be given in ms"));
+}
+
+TEST_CASE("a change of unit that cannot be converted is refused") {
+    const auto [first, second, name] = GENERATE(table<std::string, std::string, std::string>({
+        {"1.5it/s", "2.0s/it", ""},
+        {"50 seconds", "1.5 minutes", ""},
+        {"950 ms", "1.2 secs", ""},
+        {"950ms", "1m10.5s", ""},
+        {"950\x1b[0m ms", "1.2\x1b[0m s", ""},
+        {"950 ms", "2 jiffies", "ms"},
+        {"950 ms", "500 qps", "ms"},
+    }));
+    CAPTURE(first, second);
+    PrintedUnit unit(name);
+    CHECK(reading_of("at ([0-9.]+)", "at " + first, unit).problem.empty());
+    CHECK_FALSE(reading_of("at ([0-9.]+)", "at " + second, unit).problem.empty());
+}
+
+TEST_CASE("a plural is no other unit, and nor is a word after a space in the group") {
+    PrintedUnit steps("");
+    for (const char* output : {"1 step", "2 steps"})
+        CHECK(reading_of("([0-9]+)", output, steps).problem.empty());
+    PrintedUnit none("");
+    for (const char* output : {"7 alice", "7 bob"}) CHECK(reading_of("([0-9]+ )", output, none).value == 7);
 }
