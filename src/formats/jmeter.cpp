@@ -30,7 +30,8 @@ struct LoggedRequest {
 // JMeter writes milliseconds since 1970, unless it was given a format for dates.
 std::optional<double> milliseconds_at(const std::string& stamp) {
     static const Regex fraction(R"(:\d\d(\.\d+))");
-    if (const std::optional<double> number = parse_number(stamp)) return number;
+    if (const std::optional<double> number = parse_number(stamp))
+        return *number >= 1e9 && *number < 1e10 ? 1000 * *number : *number;  // converted to seconds
     std::optional<std::int64_t> seconds = moment_in(stamp, DateOrder::month_first);
     if (!seconds) seconds = moment_in(stamp, DateOrder::day_first);
     if (!seconds) return std::nullopt;
@@ -46,14 +47,19 @@ void add_mean_and_percentiles(const std::vector<double>& seconds, Reported& benc
     for (const double each : seconds) squares += (each - mean) * (each - mean);
     benchmark.add("mean", mean, "s", {}, Judged::always);
     benchmark.state_error("mean", std::sqrt(squares / (count - 1) / count) / mean);
+    // Too few requests lie above a high percentile to show its error, which is no less than a lower one's.
+    double width = 0;
     for (const int percent : {90, 95, 99}) {
         const std::string metric = fmt::format("p{}", percent);
         const double share = percent / 100.0;
         const double margin = standard_errors_in_a_margin * std::sqrt(share * (1 - share) / count);
         const double value = stats::quantile(seconds, share);
         benchmark.add(metric, value, "s", {}, Judged::always);
-        benchmark.state_interval(metric, stats::quantile(seconds, std::max(share - margin, 0.0)) / value,
-                                 stats::quantile(seconds, std::min(share + margin, 1.0)) / value);
+        const double own = (stats::quantile(seconds, std::min(share + margin, 1.0)) -
+                            stats::quantile(seconds, std::max(share - margin, 0.0))) /
+                           value;
+        width = share + margin > 1 ? std::max(width, own) : own;
+        benchmark.state_interval(metric, 0, width);
     }
 }
 

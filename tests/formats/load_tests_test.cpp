@@ -170,5 +170,7 @@ TEST_CASE("JMeter's rate comes from time stamps that are dates too") {
     CHECK(rows_between(titles + "2026/01/02 03:04:05.250,10,a,T,true\n2026/01/02 03:04:06.000,250,a,T,true\n",
                        titles + "1000,10,a,T,true\n4750,250,a,T,true\n",
                        {{"throughput"}}) == "a throughput 2>0.5req/s↑");
+    CHECK_THAT(rows_of(titles + "1700000000,10,a,T,true\n1700000001,1000,a,T,true\n"),
+               has("throughput 1req/s"));
     CHECK_THAT(rows_of(titles + "noon,10,a,T,true\n"), has("a throughput failed"));
 }
