@@ -73,7 +73,7 @@ set_target_properties(regress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 # From sources, since the layers' libraries would bring in all that those link.
 add_executable(regress-profiler process/proc_files.cpp util/folders.cpp util/strings.cpp profile/main.cpp
   profile/memory_tracker.cpp profile/mounts.cpp profile/profiler.cpp profile/python_stacks.cpp profile/recording.cpp
-  profile/stack_sampler.cpp profile/stalls.cpp profile/tracer.cpp profile/unwinder.cpp)
+  profile/stack_sampler.cpp profile/stalls.cpp profile/tracer.cpp profile/unwinder.cpp profile/waits.cpp)
 target_include_directories(regress-profiler PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(regress-profiler PRIVATE fmt::fmt-header-only Boost::headers PkgConfig::libdw)
 target_compile_options(regress-profiler PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -71,7 +71,8 @@ Sample sample_of(const process::Outcome& outcome) {
 }
 
 std::vector<double> values_of(const std::vector<Printed>& matches, const Extraction& extraction,
-                              const std::string& name, const process::Outcome& outcome) {
+                              const RunSetup& setup, const process::Outcome& outcome) {
+    const std::string& name = setup.name;
     const Regex& pattern = extraction.pattern;
     if (matches.empty()) {
         process::fail(
@@ -80,7 +81,7 @@ std::vector<double> values_of(const std::vector<Printed>& matches, const Extract
             outcome);
     }
     return transformed(matches, [&](const Printed& found) {
-        const PrintedUnit::Reading reading = extraction.unit->read(found);
+        const PrintedUnit::Reading reading = extraction.unit->read(found, setup.command.words);
         if (!reading.problem.empty())
             process::fail(
                 fmt::format("{} gave '{}' for --extract '{}', but {}", name,
@@ -250,9 +251,8 @@ Sample CommandRunner::run_as(RunSetup setup, const Placement& placement) {
                          .is_silence = output->is_empty()};
     for (std::size_t i = 0; i < extractors.size(); ++i) {
         const auto& [metric, pattern, unit, take] = extractions_[i];
-        sample.values[metric] =
-            take.value_or(stats::Take())
-                .of(values_of(extractors[i].finish(), extractions_[i], setup.name, outcome));
+        sample.values[metric] = take.value_or(stats::Take())
+                                    .of(values_of(extractors[i].finish(), extractions_[i], setup, outcome));
         // Two or three are more often a loose pattern than a series.
         if (!take && extractors[i].matches() > 3) sample.notes.add(note::only_last_match(pattern.text()));
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -54,6 +55,19 @@ std::optional<double> value_in(const std::string& unit, double number, const Pri
     return number * *multiple / own.value_or(1);
 }
 
+// As wc and du print after a number: a file's name, a digest, or a word that the command was given.
+bool is_a_name(const std::string& word, const std::vector<std::string>& command) {
+    static const Regex of_a_file(R"([.\d_])");
+    static const Regex words(R"([\w./]+)");
+    if (word.empty() || word.find('/') != std::string::npos || multiple_named(word) ||
+        seconds_in(short_time_unit(word)) || conversion(word, "B"))
+        return false;
+    return of_a_file.is_in(word) || std::ranges::any_of(command, [&](const std::string& text) {
+               return std::ranges::any_of(words.find_all(text),
+                                          [&](const Regex::Groups& found) { return found[0] == word; });
+           });
+}
+
 std::string advice_on_number(const std::string& number) {
     std::string advice = "the first group must be a number of zero or more";
     if (number.find(',') == std::string::npos) return advice;
@@ -66,7 +80,9 @@ std::string advice_on_number(const std::string& number) {
 
 }  // namespace
 
-PrintedUnit::Reading PrintedUnit::read(const Printed& printed) {
+PrintedUnit::Reading PrintedUnit::read(Printed printed, const std::vector<std::string>& command) {
+    if (!printed.has_own_unit && printed.unit != unit_ && is_a_name(printed.unit, command))
+        printed.unit.clear();
     const double number = parse_number(printed.number).value_or(-1);
     if (number < 0) return {.problem = advice_on_number(printed.number)};
     if (unit_.empty()) return read_without_unit(number, printed);

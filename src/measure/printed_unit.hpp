@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "measure/extractor.hpp"
 
@@ -19,7 +20,8 @@ public:
     // Empty if the user named none.
     explicit PrintedUnit(std::string unit) : unit_(std::move(unit)) {}
 
-    Reading read(const Printed& printed);
+    // `command` has the words of what printed it.
+    Reading read(Printed printed, const std::vector<std::string>& command = {});
 
 private:
     // Numbers can be set against each other only if they are on one scale.

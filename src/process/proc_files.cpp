@@ -29,6 +29,12 @@ fs::path folder_of(pid_t id) {
     return fs::path("/proc") / std::to_string(id);
 }
 
+pid_t id_in_status(pid_t thread, std::string_view label, pid_t otherwise) {
+    const std::string text = proc_text(thread, "status");
+    const std::size_t at = text.find(label);
+    return at == std::string::npos ? otherwise : std::stoi(text.substr(at + label.size()));
+}
+
 }  // namespace
 
 SchedulerTimes scheduler_times_of(pid_t thread) {
@@ -46,10 +52,22 @@ bool is_runnable(pid_t thread) {
 }
 
 pid_t process_of(pid_t thread) {
-    constexpr std::string_view label = "\nTgid:";
-    const std::string text = proc_text(thread, "status");
-    const std::size_t at = text.find(label);
-    return at == std::string::npos ? thread : std::stoi(text.substr(at + label.size()));
+    return id_in_status(thread, "\nTgid:", thread);
+}
+
+pid_t parent_of(pid_t thread) {
+    return id_in_status(thread, "\nPPid:", 0);
+}
+
+bool holds_pipe(pid_t process, const fs::path& pipe, fs::perms right) {
+    std::error_code gone;
+    for (fs::directory_iterator file(folder_of(process) / "fd", gone), end; !gone && file != end;
+         file.increment(gone)) {
+        if (fs::read_symlink(file->path(), gone) == pipe &&
+            (fs::symlink_status(file->path(), gone).permissions() & right) == right)
+            return true;
+    }
+    return false;
 }
 
 std::string name_of_thread(pid_t thread) {

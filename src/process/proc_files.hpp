@@ -24,6 +24,10 @@ SchedulerTimes scheduler_times_of(pid_t thread);
 bool is_runnable(pid_t thread);
 
 pid_t process_of(pid_t thread);
+pid_t parent_of(pid_t thread);  // a process; 0 if the thread is gone
+
+// Whether the process has that pipe open with that right. `pipe` is what a descriptor's link in /proc holds.
+bool holds_pipe(pid_t process, const fs::path& pipe, fs::perms right);
 
 // At most 15 bytes of it.
 std::string name_of_thread(pid_t thread);

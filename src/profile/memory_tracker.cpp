@@ -94,6 +94,8 @@ private:
 
 class MemoryTracker : public Observer {
 public:
+    explicit MemoryTracker(bool is_server) : is_server_(is_server) {}
+
     [[nodiscard]] bool follows_calls() const override { return true; }
 
     void on_stop(pid_t id, int status) override {
@@ -101,8 +103,10 @@ public:
         Thread& thread = entry->second;
         if (is_new) thread.process = process::process_of(id);
         const int event = status >> 16;
-        if (unsigned long child = 0;
-            event == PTRACE_EVENT_FORK && ptrace(PTRACE_GETEVENTMSG, id, nullptr, &child) == 0)
+        // A child has its parent's memory. Either of them may stop first.
+        if (is_new && thread.process == id) processes_.try_emplace(id, processes_[process::parent_of(id)]);
+        if (unsigned long child = 0; (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
+                                     ptrace(PTRACE_GETEVENTMSG, id, nullptr, &child) == 0)
             processes_.try_emplace(static_cast<pid_t>(child), processes_[thread.process]);
         // A signal may be its end.
         if (event == 0 && WSTOPSIG(status) != (SIGTRAP | 0x80)) look_for_a_peak(id, thread.process);
@@ -119,21 +123,35 @@ public:
         }
     }
 
+    void on_termination() override {
+        has_ended_ = true;
+        for (const auto& [id, thread] : threads_) look_for_a_peak(id, thread.process);
+    }
+
     void on_exec(pid_t process, pid_t former_thread) override {
         on_exit(former_thread);
         on_exit(process);
+        processes_[process] = {};
+        peaks_.erase(process);
     }
 
     void on_exit(pid_t id) override {
         threads_.erase(id);
         processes_.erase(id);
         unwinders_.forget(id);
+        if (!has_ended_) peaks_.erase(id);
     }
 
     Recording recording(pid_t /*top*/) override {
-        double rest = peak_;
+        Peak sum;
+        for (const auto& [process, peak] : peaks_) {
+            sum.bytes += peak.bytes;
+            for (const auto& [frames, bytes] : peak.by_stack) sum.by_stack[frames] += bytes;
+        }
+        const Peak& peak = sum.bytes > largest_.bytes ? sum : largest_;
+        double rest = peak.bytes;
         recording_.samples.clear();
-        for (const auto& [frames, bytes] : at_peak_) {
+        for (const auto& [frames, bytes] : peak.by_stack) {
             recording_.samples.push_back({*frames, bytes});
             rest -= bytes;
         }
@@ -151,6 +169,11 @@ private:
     struct Process {
         Regions regions;
         Address end_of_heap = 0;
+    };
+
+    struct Peak {
+        double bytes = 0;
+        std::map<const Frames*, double> by_stack;
     };
 
     void apply(const CallInfo& call, Address result, pid_t thread, pid_t id) {
@@ -188,24 +211,27 @@ private:
         double pages = 0;
         std::ifstream(fmt::format("/proc/{}/statm", thread)) >> pages >> pages;
         const double bytes = pages * static_cast<double>(page_bytes());
-        if (bytes <= clearly * peak_) return;
-        peak_ = bytes;
-        at_peak_ = processes_[process].regions.resident_in(thread);
+        Peak& peak = is_server_ ? peaks_[process] : largest_;
+        if (bytes <= clearly * peak.bytes) return;
+        peak = {bytes, processes_[process].regions.resident_in(thread)};
+        if (bytes > largest_.bytes) largest_ = peak;
     }
 
+    bool is_server_;
+    bool has_ended_ = false;
     std::map<pid_t, Thread> threads_;
     std::map<pid_t, Process> processes_;
     Unwinders unwinders_;
     Recording recording_;
     std::set<Frames> stacks_;
-    double peak_ = 0;
-    std::map<const Frames*, double> at_peak_;
+    Peak largest_;
+    std::map<pid_t, Peak> peaks_;  // of a server's processes, as long as they live or if they live to its end
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> memory_tracker() {
-    return std::make_unique<MemoryTracker>();
+std::unique_ptr<Observer> memory_tracker(bool is_server) {
+    return std::make_unique<MemoryTracker>(is_server);
 }
 
 }  // namespace regress::profile

@@ -32,8 +32,9 @@ int run_as_profiler(const std::vector<std::string>& words) {
     if (words.size() < 4) throw UsageError("{} is for regress itself; use regress explain", profiler_word);
     const auto subject = static_cast<Subject>(std::stoi(words[1]));
     const std::unique_ptr<Observer> observer =
-        subject == Subject::memory ? memory_tracker()
-                                   : stack_sampler(std::stod(words[2]), subject == Subject::time_of_a_server);
+        subject == Subject::memory || subject == Subject::memory_of_a_server
+            ? memory_tracker(subject == Subject::memory_of_a_server)
+            : stack_sampler(std::stod(words[2]), subject == Subject::time_of_a_server);
     return trace_command({words.begin() + 3, words.end()}, *observer, words[0]);
 }
 

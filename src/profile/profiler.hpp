@@ -12,7 +12,7 @@ namespace regress::profile {
 
 inline constexpr std::string_view profiler_word = "sample-stacks";
 
-enum class Subject : std::uint8_t { time, time_of_a_server, memory };
+enum class Subject : std::uint8_t { time, time_of_a_server, memory, memory_of_a_server };
 
 // The command under the profiler, which saves a `Recording` in the folder, as START.samples. `interval` is in
 // seconds.

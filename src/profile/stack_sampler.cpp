@@ -1,19 +1,14 @@
 #include "profile/stack_sampler.hpp"
 
-#include <fmt/core.h>
-#include <linux/futex.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <fstream>
 #include <optional>
 
 #include "process/proc_files.hpp"
-#include "profile/stalls.hpp"
+#include "profile/waits.hpp"
 #include "stats/random.hpp"
 #include "util/clock.hpp"
 
@@ -44,41 +39,19 @@ private:
     double next_ = 0;
 };
 
-// By its system call and that call's arguments. pthread_join waits on a word that holds the other thread's
-// id.
-Wait wait_of(pid_t thread) {
-    std::ifstream file(fmt::format("/proc/{0}/task/{0}/syscall", thread));
-    long call = -1;
-    std::array<std::uint64_t, 4> arguments{};
-    file >> call >> std::hex;
-    for (std::uint64_t& argument : arguments) file >> argument;
-    using enum Wait::Cause;
-    std::error_code gone;
-    switch (call) {
-        case SYS_nanosleep:
-        case SYS_clock_nanosleep:
-        case SYS_restart_syscall: return {clock};
-        case SYS_pselect6: return {arguments[0] == 0 ? clock : anything};
-        case SYS_futex:
-            if (arguments[3] != 0) return {anything};
-            return {another_thread,
-                    (arguments[1] & FUTEX_PRIVATE_FLAG) == 0 ? static_cast<int>(arguments[2]) : 0};
-        case SYS_wait4: return {another_thread, static_cast<int>(arguments[0])};
-        case SYS_waitid:
-        case SYS_rt_sigsuspend: return {another_thread};
-        case SYS_read:
-        case SYS_write:
-            return {fs::is_fifo(fmt::format("/proc/{}/fd/{}", thread, arguments[0]), gone) ? another_thread
-                                                                                           : anything};
-        default: return {anything};
-    }
-}
+enum class Role : std::uint8_t {
+    program,
+    // A JIT compiler works in the background, so the run is never waiting for it.
+    compiler,
+    // V8's profiler and Flight Recorder wake each millisecond for as long as the run lasts. Counted, they
+    // would seem to be the cause of any delay, and the program would never seem to wait.
+    profiler
+};
 
-// V8's profiler and Flight Recorder wake each millisecond for as long as the run lasts. Counted, they would
-// seem to be the cause of any delay, and the program would never seem to wait.
-bool is_of_another_profiler(pid_t thread) {
+Role role_of(pid_t thread) {
     const std::string name = process::name_of_thread(thread);
-    return name == "v8:ProfEvntProc" || name.starts_with("JFR ");
+    if (name == "v8:ProfEvntProc" || name.starts_with("JFR ")) return Role::profiler;
+    return name.find(" CompilerThre") != std::string::npos ? Role::compiler : Role::program;
 }
 
 class StackSampler : public Observer {
@@ -102,6 +75,7 @@ public:
             thread = {.process = process::process_of(id),
                       .since = last_tick_ > 0 ? last_tick_ : steady_seconds(),
                       .set_going = ticks_};
+        if (is_new && thread.process == id) parents_[id] = process::parent_of(id);
         const std::optional<std::size_t> asked_for = std::exchange(thread.asked_for, std::nullopt);
         if (!asked_for) return;
 
@@ -130,6 +104,7 @@ public:
     void on_exit(pid_t id) override {
         stalls_.note_exit(id, ticks_ + 1);
         threads_.erase(id);
+        parents_.erase(id);
         unwinders_.forget(id);
     }
 
@@ -151,39 +126,51 @@ private:
         std::optional<Wait> wait;              // that it is still in
         bool has_slept = false;                // its last wait that was seen was for the clock
         std::size_t ticks = 0;                 // that it has lived through
-        bool is_ignored = false;
+        Role role = Role::program;
     };
 
     // Asks the threads that may be charged to stop.
     void tick() {
         ++ticks_;
+        last_tick_ = steady_seconds();
         std::vector<Stalls::Blocked> blocked;
-        const double now = last_tick_ = steady_seconds();
-        std::size_t counted = 0;
+        bool is_stall = true;
         for (auto& [id, thread] : threads_) {
             // A thread gets its name soon after its start.
-            if (std::has_single_bit(++thread.ticks)) thread.is_ignored = is_of_another_profiler(id);
-            if (thread.is_ignored) continue;
-            ++counted;
-            const bool is_being_sampled =
-                thread.asked_for && !recording_.samples[*thread.asked_for].is_waiting;
-            if (thread.asked_for && !is_being_sampled) {
-                blocked.push_back({id, {}, now - std::exchange(thread.since, now)});
-                continue;
-            }
-            if (is_being_sampled || process::is_runnable(id)) {
-                note_activity(id, thread);
-                if (!is_being_sampled) ask_for_stack(id, thread, {.amount = now - thread.since});
-                continue;
-            }
-            const process::SchedulerTimes times = process::scheduler_times_of(id);
-            if (times.turns > thread.times.turns) note_activity(id, thread);
-            const double seconds = now - thread.since - (times.queued - thread.times.queued);
-            blocked.push_back({id, {}, std::max(seconds, 0.0)});
-            thread.since = now;
-            thread.times = {times.on_cpu, times.queued, std::max(times.turns, thread.times.turns)};
+            if (std::has_single_bit(++thread.ticks)) thread.role = role_of(id);
+            if (thread.role != Role::program) continue;
+            const std::optional<double> seconds = sample_unless_blocked(id, thread);
+            if (seconds) blocked.push_back({id, {}, *seconds});
+            is_stall = is_stall && seconds;
         }
-        if (!blocked.empty() && blocked.size() == counted) add_stall(std::move(blocked));
+        for (auto& [id, thread] : threads_) {
+            if (thread.role != Role::compiler) continue;
+            if (is_stall) {
+                thread.since = last_tick_;
+                thread.times = process::scheduler_times_of(id);
+            } else {
+                sample_unless_blocked(id, thread);
+            }
+        }
+        if (is_stall && !blocked.empty()) add_stall(std::move(blocked));
+    }
+
+    // Gives the seconds for which it has been blocked since the last tick.
+    std::optional<double> sample_unless_blocked(pid_t id, Thread& thread) {
+        const double now = last_tick_;
+        const bool is_being_sampled = thread.asked_for && !recording_.samples[*thread.asked_for].is_waiting;
+        if (thread.asked_for && !is_being_sampled) return now - std::exchange(thread.since, now);
+        if (is_being_sampled || process::is_runnable(id)) {
+            note_activity(id, thread);
+            if (!is_being_sampled) ask_for_stack(id, thread, {.amount = now - thread.since});
+            return std::nullopt;
+        }
+        const process::SchedulerTimes times = process::scheduler_times_of(id);
+        if (times.turns > thread.times.turns) note_activity(id, thread);
+        const double seconds = now - thread.since - (times.queued - thread.times.queued);
+        thread.since = now;
+        thread.times = {times.on_cpu, times.queued, std::max(times.turns, thread.times.turns)};
+        return std::max(seconds, 0.0);
     }
 
     // A thread is stopped once in each wait, since that can cut the wait short.
@@ -191,12 +178,13 @@ private:
         for (Stalls::Blocked& each : blocked) {
             Thread& thread = threads_.at(each.thread);
             if (!thread.wait) {
-                thread.wait = wait_of(each.thread);
+                thread.wait = wait_of(each.thread, thread.process, parents_);
                 thread.wait->sample = ask_for_stack(each.thread, thread, {.is_waiting = true});
                 thread.has_slept = thread.wait->cause == Wait::Cause::clock;
             }
             each.wait = *thread.wait;
             each.set_going = thread.set_going;
+            each.process = thread.process;
         }
         stalls_.add(std::move(blocked));
     }
@@ -218,6 +206,7 @@ private:
     Ticker ticker_;
     bool is_server_;
     std::map<pid_t, Thread> threads_;
+    std::map<pid_t, pid_t> parents_;
     Unwinders unwinders_;
     Recording recording_;
     Stalls stalls_;

@@ -30,27 +30,46 @@ const Stalls::Blocked* Stalls::Stall::find(int thread) const {
     return found != all.end() ? &*found : nullptr;
 }
 
+const Stalls::Blocked* Stalls::first_partner_to_end(const Wait& wait, const Stall& stall) const {
+    const auto last_event_of = [&](int process) {
+        const auto own = by_thread_.find(process);
+        return own != by_thread_.end() && events_[own->second.back()].is_exit ? own->second.back() : SIZE_MAX;
+    };
+    return wait.partners.empty() ? nullptr
+                                 : stall.find(*std::ranges::min_element(wait.partners, {}, last_event_of));
+}
+
 // The waker did something just before the waiter woke. An end of a thread is seldom there by chance, so it
 // counts for more, and for a wait that anything can end it alone counts.
-const Stalls::Blocked* Stalls::waker_of(const Blocked& waiter, const Stall& stall) const {
-    if (waiter.wait.cause == Wait::Cause::clock) return nullptr;
-    if (const Blocked* named = stall.find(waiter.wait.awaited)) return named;
+const Stalls::Blocked* Stalls::active_before(const Blocked& waiter, const Stall& stall) const {
     const auto own = by_thread_.find(waiter.thread);
     if (own == by_thread_.end()) return nullptr;
     const auto wake = std::ranges::lower_bound(own->second, stall.next_event);
     if (wake == own->second.end()) return nullptr;
     const std::size_t tick = events_[*wake].tick;
+    const std::set<int>& partners = waiter.wait.partners;
     const Blocked* active = nullptr;
     for (auto event =
              std::ranges::lower_bound(events_.begin() + static_cast<std::ptrdiff_t>(stall.next_event),
                                       events_.end(), tick - std::min<std::size_t>(tick, 1), {}, &Event::tick);
          event != events_.end() && event->tick <= tick; ++event) {
         const Blocked* other = event->thread != waiter.thread ? stall.find(event->thread) : nullptr;
-        if (other != nullptr && event->is_exit) return other;
-        if (other != nullptr && (active == nullptr || other->wait.cause != Wait::Cause::another_thread))
-            active = other;
+        if (other == nullptr || (!partners.empty() && !partners.contains(other->process))) continue;
+        if (event->is_exit) {
+            // All threads of a process end with it, and its first one tells why that took so long.
+            const Blocked* first = other->process != waiter.process ? stall.find(other->process) : nullptr;
+            return first != nullptr ? first : other;
+        }
+        if (active == nullptr || other->wait.cause != Wait::Cause::another_thread) active = other;
     }
     return waiter.wait.cause == Wait::Cause::another_thread ? active : nullptr;
+}
+
+const Stalls::Blocked* Stalls::waker_of(const Blocked& waiter, const Stall& stall) const {
+    if (waiter.wait.cause == Wait::Cause::clock) return nullptr;
+    if (const Blocked* named = stall.find(waiter.wait.awaited)) return named;
+    const Blocked* active = active_before(waiter, stall);
+    return active != nullptr ? active : first_partner_to_end(waiter.wait, stall);
 }
 
 std::map<std::size_t, double> Stalls::charges(int first, bool is_server) const {

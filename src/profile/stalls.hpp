@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace regress::profile {
@@ -15,6 +16,7 @@ struct Wait {
     Cause cause = Cause::anything;
     int awaited = 0;         // the thread or process, where the call names one
     std::size_t sample = 0;  // that holds its stack
+    std::set<int> partners;  // the processes that can end it, where they are known
 };
 
 // Times are numbers of ticks, and never go back.
@@ -25,6 +27,7 @@ public:
         Wait wait;
         double seconds = 0;
         std::size_t set_going = 0;  // when it started, or last woke for another cause than the clock
+        int process = 0;
     };
 
     void note_activity(int thread, std::size_t tick);
@@ -50,6 +53,8 @@ private:
         [[nodiscard]] const Blocked* find(int thread) const;
     };
 
+    [[nodiscard]] const Blocked* first_partner_to_end(const Wait& wait, const Stall& stall) const;
+    [[nodiscard]] const Blocked* active_before(const Blocked& waiter, const Stall& stall) const;
     [[nodiscard]] const Blocked* waker_of(const Blocked& waiter, const Stall& stall) const;
 
     std::vector<Event> events_;

@@ -120,17 +120,24 @@ private:
     std::map<Dwarf_Addr, std::vector<Frame>> frames_;
 };
 
-Profile Symbolizer::name(const Recording& recording, const process::Substitutes& substitutes) {
-    struct Named {
-        std::vector<std::size_t> frames;
-        const Frame* called = nullptr;
-        Object* object = nullptr;
-        Dwarf_Addr address = 0;
+struct Symbolizer::Named {
+    std::vector<std::size_t> frames;
+    const Frame* called = nullptr;
+    Object* object = nullptr;
+    Dwarf_Addr address = 0;
 
-        [[nodiscard]] bool may_call_by_pointer(const Named& next) const {
-            return called == nullptr && object != nullptr && object == next.object;
-        }
-    };
+    [[nodiscard]] bool may_call_by_pointer(const Named& next) const {
+        return called == nullptr && object != nullptr && object == next.object;
+    }
+
+    // A function that ends in a call leaves no frame. Its caller's debug information names it, or else other
+    // samples have shown where that caller's pointer leads.
+    [[nodiscard]] const Frame* callee_before(const Named& next) const {
+        return may_call_by_pointer(next) ? object->function_between(address, next.address) : called;
+    }
+};
+
+Profile Symbolizer::name(const Recording& recording, const process::Substitutes& substitutes) {
     Profile profile;
     FramePlaces places(profile);
     const auto name_location = [&](const Location& location) -> Named {
@@ -152,19 +159,12 @@ Profile Symbolizer::name(const Recording& recording, const process::Substitutes&
             if (caller.may_call_by_pointer(next)) caller.object->learn_callee(caller.address, next.address);
         }
     }
-    // A function that ends in a call leaves no frame. Its caller's debug information names it, or else other
-    // samples have shown where that caller's pointer leads.
-    const auto called_by = [](const Named& caller, const Named& next) {
-        return caller.may_call_by_pointer(next)
-                   ? caller.object->function_between(caller.address, next.address)
-                   : caller.called;
-    };
     for (const Recording::Sample& sample : recording.samples) {
         Stack& stack = profile.stacks.emplace_back(Stack{{}, sample.amount, sample.is_waiting});
         const Named* caller = nullptr;
         for (const std::uint32_t location : sample.locations) {
             const Named& next = named.at(location);
-            const Frame* called = caller != nullptr ? called_by(*caller, next) : nullptr;
+            const Frame* called = caller != nullptr ? caller->callee_before(next) : nullptr;
             if (called != nullptr && called->name != profile.frames[next.frames.front()].name)
                 stack.frames.push_back(places.place_of(*called));
             append(stack.frames, next.frames);

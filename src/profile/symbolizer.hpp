@@ -22,6 +22,7 @@ public:
 
 private:
     class Object;
+    struct Named;
 
     std::function<bool(const fs::path&)> is_own_;
     std::map<fs::path, std::shared_ptr<Object>> objects_;

@@ -97,7 +97,9 @@ int trace_command(std::vector<std::string> words, Observer& observer, const fs::
     const auto takes_sigterm = [&](double seconds) {
         const auto nanoseconds = static_cast<long>(std::max(seconds, 0.0) * 1e9);
         const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-        return sigtimedwait(&awaited, nullptr, &timeout) == SIGTERM;
+        if (sigtimedwait(&awaited, nullptr, &timeout) != SIGTERM) return false;
+        observer.on_termination();
+        return true;
     };
 
     std::optional<int> ending;
@@ -107,10 +109,13 @@ int trace_command(std::vector<std::string> words, Observer& observer, const fs::
         if (thread > 0 && WIFSTOPPED(status)) {
             resume(thread, status, observer);
         } else if (thread > 0) {
+            // SIGTERM has the lower number, so it comes first.
+            if (!is_terminated && takes_sigterm(0)) {
+                is_terminated = true;
+                save();
+            }
             observer.on_exit(thread);
             if (thread == child) ending = status;
-            // SIGTERM has the lower number, so it comes first.
-            if (thread == child && !is_terminated && takes_sigterm(0)) is_terminated = true;
         } else if (thread == 0 && takes_sigterm(observer.attend())) {
             is_terminated = true;
             save();

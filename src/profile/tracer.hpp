@@ -27,6 +27,9 @@ public:
     virtual void on_exec(pid_t process, pid_t former_thread) = 0;
     virtual void on_exit(pid_t thread) = 0;
 
+    // The command has been told to end.
+    virtual void on_termination() {}
+
     // So far. `top` is the command's own process.
     virtual Recording recording(pid_t top) = 0;
 };

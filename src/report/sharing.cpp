@@ -11,7 +11,11 @@ namespace {
 
 void drop_address(Candidate& candidate) {
     static const Regex address(R"(\s*<[^<>]*>\z)");
-    if (candidate.commit) address.replace_all(candidate.commit->author, "");
+    static const Regex in_text(R"(([\w.+-]+)@(?:[\w-]+\.)+[A-Za-z]{2,}\b)");
+    if (!candidate.commit) return;
+    address.replace_all(candidate.commit->author, "");
+    for (std::string* text : {&candidate.commit->author, &candidate.commit->subject})
+        in_text.replace_all(*text, R"(\1@…)");
 }
 
 void make_shareable(Culprit& culprit) {

@@ -95,8 +95,10 @@ public:
                  R"((?:redis|valkey)-\w+(?: [^;&|]*)? -a |(?i:identified by) ))"
                  R"re((?:'([^']+)'|"([^"]+)"|([^\s'";]+)))re")},
             {"TOKEN",
-             Regex(R"(\b((?:gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|[sr]k[-_]|AKIA|AIza|eyJ))"
-                   R"([\w.-]{4,}\d[\w.-]{11,})|(?i:\bbearer )([\w.+/=~-]{8,}))")}};
+             Regex(
+                 R"(\b((?:gh[opsur]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|[sr]k[-_]|AKIA|AIza|eyJ))"
+                 R"([\w.-]{4,}\d[\w.-]{11,}|A[KS]IA[A-Z\d]{16}\b|(?:github_pat_|glpat-|xox[abprs]-|AIza|eyJ)[\w.-]{16,}|)"
+                 R"((?:gh[opsur]_|hf_|npm_|[sr]k[-_](?:[a-z]+[-_])?)[A-Za-z\d]{20,}[\w-]*)|(?i:\bbearer )([\w.+/=~-]{8,}))")}};
         for (const auto& [name, pattern] : unnamed) {
             for (const Regex::Groups& found : pattern.find_all(text))
                 add_match(name, found, Credential::surely);

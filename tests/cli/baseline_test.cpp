@@ -86,6 +86,8 @@ TEST_CASE("a baseline's revision is built and run again, never today's code in i
     CHECK(drifted.text("/results/0/evidence") == "paired");
     CHECK(drifted.number("/results/0/drift") == 2);
     CHECK(box.run(std::string("SPEED=2 ") + judge_v1 + " --stored").status == 1);
+    CHECK_THAT(box.run(std::string("SPEED=2 ") + judge_v1 + " --stored --explain").out,
+               has("could not be profiled"));
 
     box.write("cost", "110");
     box.commit("slower");

@@ -86,6 +86,13 @@ TEST_CASE("each named group is a value, and one unit serves only values that it 
               .status == 0);
 }
 
+TEST_CASE("a name after a number is no unit") {
+    const Sandbox box;
+    box.shell("seq 10 > a.bin; seq 99 > b.bin; cp a.bin old; cp b.bin new");
+    for (const char* sides : {"--run 'wc -l a*' --run 'wc -l b*'", "--run 'wc -l old' --run 'wc -l new'"})
+        CHECK(box.run(std::string("regress compare --extract '([0-9]+)' ") + sides).status == 1);
+}
+
 TEST_CASE("a change must reach the threshold's amount as well as its share") {
     const Sandbox box;
     const auto verdict = [&](const char* a, const char* b, const char* options) {

@@ -132,7 +132,7 @@ TEST_CASE("a search among hunks that is stopped says how far it got") {
     box.commit("slower");
     // The build stops the job at the first mix with only some of that file's hunks.
     const Ran ran = box.run(
-        "regress bisect --good HEAD~ --hunks --run 'head -1 cost' --extract '([0-9]+)' --format json "
+        "regress bisect --good HEAD~ --hunks --run 'head -c1 cost' --extract '([0-9]+)' --format json "
         "--build 'case $(grep -c x cost) in [1-4]) kill -INT $PPID; sleep 9; esac'");
     CHECK_THAT(ran.text("/notes"),
                has("The search among the 13 hunks") && has("5 hunks in cost seemed to be enough"));
@@ -167,7 +167,7 @@ TEST_CASE("a report for upstream leads with the finding, holds the patch, and ha
     box.commit("Start");
     box.write("b.sh", "echo took 20\n");
     box.write("notes", "more\n");
-    box.commit("Take *longer*");
+    box.commit("Take *longer*, as bob@example.org asks");
     CHECK(box.run("regress bisect --good HEAD~ --hunks --build true --run 'sh b.sh' --extract 'took (.*)' "
                   "--report ~/r.md --report ~/r.html")
               .status == 1);
@@ -175,5 +175,6 @@ TEST_CASE("a report for upstream leads with the finding, holds the patch, and ha
     CHECK_THAT(markdown.substr(0, markdown.find('\n')), has("longer") && has("2.00 times worse"));
     CHECK_THAT(markdown, has("-echo took 20") && has("+echo took 10"));
     CHECK_THAT(box.shell("cat ~/r.md ~/r.html"), !has(box.shell("git log -1 --format=%ae")) &&
-                                                     !has("/regress/builds") && !has("/regress/journals"));
+                                                     !has("bob@example") && !has("/regress/builds") &&
+                                                     !has("/regress/journals"));
 }

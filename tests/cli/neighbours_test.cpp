@@ -124,7 +124,9 @@ TEST_CASE("a credential is recognised in any syntax") {
         "'https://x.invalid/?a=1&token=FAKE1234&b=2'", "'u:FAKE@tcp(db)/x'", "'<password>FAKE</password>'",
         "mysql -u root -pFAKE", "sshpass -p FAKE", "redis-cli -a FAKE",
         "set aws_secret_access_key FAKE1234567", "hf_FAKEabcdefghij1234567890abcd", "PGPASSWORD=FAKE",
-        "--hf-token FAKE1234", "--key=FAKE1234", "\"connect(password='FAKE')\"");
+        "AKIAFAKEABCDEFGHIJKL", "hf_FAKEabcdefghijklmnopqrstuvwxyzABCD",
+        "ghp_FAKEabcdefghijklmnopqrstuvwxyz0123456789", "--hf-token FAKE1234", "--key=FAKE1234",
+        "\"connect(password='FAKE')\"");
     CAPTURE(passed);
     const Sandbox box;
     box.write("bench", "echo \"$*\" | grep -c FAKE");

@@ -182,6 +182,18 @@ int main(int count, char** words) {
                               "--bind . /src /src/b") == "load b.c:5");
 }
 
+TEST_CASE("a pipeline's wait goes to the stage that the others wait for") {
+    const Sandbox box;
+    box.write("p.c", R"(#include <stdio.h>
+#include <unistd.h>
+void fetch(int slow) { usleep(slow ? 100000 : 1000); printf("took %d\n", slow ? 9 : 1); }
+void pass_on(void) { for (int each; (each = getchar()) != EOF;) putchar(each); }
+int main(int count, char** words) { count > 1 ? fetch(words[1][0] == 's') : pass_on(); })");
+    box.write("run", "./p $1 | ./p | (./p; true) | ./p | ./p\n");
+    box.shell("gcc -g p.c -o p");
+    CHECK(function_blamed(box, "sh run") == "fetch p.c:3");
+}
+
 TEST_CASE("a function that is called through a pointer and ends in a call is not hidden") {
     const Sandbox box;
     box.write("b.c", R"(#include <stdio.h>
@@ -213,6 +225,37 @@ int main(int count, char** words) { int slow = words[1][0] == 's'; passing(slow)
     box.shell("gcc -g m.c -o m; cp /usr/bin/python3 snake");
     CHECK(function_blamed(box, "./m", "--metric rss") == "reserve m.c:3");
     CHECK_THAT(function_blamed(box, "./snake -S m.py", "--metric rss"), has("keep") && has("m.py:"));
+    // A child of vfork shares the memory, and is the first to give it up.
+    box.shell("echo 'import subprocess; subprocess.run([\"true\"])' >> m.py");
+    CHECK_THAT(function_blamed(box, "./snake -S m.py", "--metric rss"), has("keep"));
+}
+
+TEST_CASE("a server's memory is explained in all its processes") {
+    if (is_skipped(is_sanitized ? "a sanitized parent is too large" : "")) return;
+    const Sandbox box;
+    box.write("s.c", R"(#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+void table(void) { memset(malloc(40 << 20), 1, 40 << 20); }
+void cache(int bytes) { memset(malloc(bytes), 1, bytes); }
+int main(int count, char** words) {
+    int ready[2], listener = socket(AF_INET, SOCK_STREAM, 0);
+    pipe(ready);
+    if (fork() == 0) { cache(words[2][0] == 's' ? 20 << 20 : 1); write(ready[1], "x", 1); pause(); }
+    read(ready[0], &count, 1);
+    table();
+    struct sockaddr_in address = {AF_INET, htons(atoi(words[1])), {htonl(INADDR_LOOPBACK)}};
+    bind(listener, (void*)&address, sizeof address);
+    listen(listener, 9);
+    for (;;) close(accept(listener, 0, 0));
+})");
+    box.shell("gcc -g s.c -o s");
+    const Ran ran = box.run(
+        "regress explain --metric rss --server './s {port} fast' --server './s {port} slow' "
+        "--run true --server-runs 1 --max-runs 34 --format json");
+    INFO(ran.out << ran.err);
+    CHECK(ran.text("/results/0/explanation/functions/0/name") == "cache");
 }
 
 TEST_CASE("the functions of Node.js and of the JVM are seen with no flag") {

@@ -259,12 +259,18 @@ private:
         // The paired rows have had their shares.
         stats::Alpha alpha(report_.alpha);
         std::size_t left = all.size();
-        for (Row* row : stored)
-            compare::judge_stored(*row, counterparts_.at(row->benchmark).now->rows,
-                                  alpha.take_one_of(left--));
+        for (Row* row : stored) judge_stored(*row, alpha.take_one_of(left--));
         if (!ran_again_)
             report_.threshold = request_->now.benchmarks.front().rows.threshold.share.value_or(
                 settings::defaults::unpaired_threshold);
+    }
+
+    void judge_stored(Row& row, stats::Alpha alpha) {
+        const settings::RowSpec& rules = counterparts_.at(row.benchmark).now->rows;
+        compare::judge_stored(row, rules, std::move(alpha));
+        if (rules.explain && (row.verdict == Verdict::regressed || row.verdict == Verdict::improved))
+            report_.notes.add(
+                note::not_profiled(title_of(row.id), "the baseline gave only its stored numbers"));
     }
 
     // The row comes with its new samples as side A. False if there is nothing to judge.

@@ -72,9 +72,10 @@ process::Command SideProfiler::profiled(process::Command command, process::Step 
     if (uses_runtime_) runtime_->start_with(command.environment, folder_ / of_the_runtime);
     const bool is_server = step == process::Step::server;
     const profile::Subject of_time = is_server ? profile::Subject::time_of_a_server : profile::Subject::time;
+    const profile::Subject of_memory =
+        is_server ? profile::Subject::memory_of_a_server : profile::Subject::memory;
     return profile::under_profiler(std::move(command), folder_ / (is_server ? of_the_server : of_commands),
-                                   amounts_ == Amounts::memory ? profile::Subject::memory : of_time,
-                                   interval_);
+                                   amounts_ == Amounts::memory ? of_memory : of_time, interval_);
 }
 
 profile::Recording SideProfiler::take_recording() const {
