@@ -1,6 +1,7 @@
 #include "profile/tracer.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -57,6 +58,19 @@ void ask_for_prompt_wake_ups() {
     prctl(PR_SET_TIMERSLACK, 1);
 }
 
+// On the core of a pinned command we would often wake a whole time slice late, and at the same place in each
+// run. The function at that place would be charged for those before it.
+void move_to_a_spare_core() {
+    cpu_set_t of_parent;
+    cpu_set_t own;
+    if (sched_getaffinity(getppid(), sizeof of_parent, &of_parent) != 0 ||
+        sched_getaffinity(0, sizeof own, &own) != 0)
+        return;
+    CPU_AND(&own, &own, &of_parent);
+    CPU_XOR(&own, &own, &of_parent);
+    if (CPU_COUNT(&own) > 0) sched_setaffinity(0, sizeof own, &own);
+}
+
 // Lets a stopped thread go on as it would have without us.
 void resume(pid_t thread, int status, Observer& observer) {
     const int event = status >> 16;
@@ -80,6 +94,7 @@ int trace_command(std::vector<std::string> words, Observer& observer, const fs::
     const std::int64_t start = time_of_day();
     const pid_t child = start_traced(std::move(words));
     ask_for_prompt_wake_ups();
+    if (!observer.follows_calls()) move_to_a_spare_core();
     sigset_t awaited;
     sigemptyset(&awaited);
     for (const int signal : {SIGCHLD, SIGTERM}) sigaddset(&awaited, signal);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <set>
 
+#include "process/cpus.hpp"
 #include "profile/symbolizer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -180,6 +181,19 @@ int main(int count, char** words) {
         CHECK(function_blamed(box,
                               "bwrap --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
                               "--bind . /src /src/b") == "load b.c:5");
+}
+
+TEST_CASE("the profiler leaves a pinned command's core to it") {
+    const process::Cpus cpus = process::allowed_cpus();
+    if (is_skipped(cpus.size() < 2 ? "there is only one core" : "")) return;
+    const Sandbox box;
+    box.write("run",
+              "[ -z $REGRESS_PROFILING ] || { sleep .05; grep -h Cpus_allowed: /proc/$$/status "
+              "/proc/$(awk '/TracerPid/ { print $2 }' /proc/$$/status)/status > cores; }\necho $1\n");
+    box.run(fmt::format(
+        "regress explain --run 'sh run 1' --run 'sh run 9' --extract '(.)' --cpus {} --max-runs 34",
+        *cpus.begin()));
+    CHECK(trim(box.shell("sort -u cores | wc -l")) == "2");
 }
 
 TEST_CASE("a pipeline's wait goes to the stage that the others wait for") {
