@@ -190,9 +190,12 @@ TEST_CASE("the profiler leaves a pinned command's core to it") {
     box.write("run",
               "[ -z $REGRESS_PROFILING ] || { sleep .05; grep -h Cpus_allowed: /proc/$$/status "
               "/proc/$(awk '/TracerPid/ { print $2 }' /proc/$$/status)/status > cores; }\necho $1\n");
-    box.run(fmt::format(
-        "regress explain --run 'sh run 1' --run 'sh run 9' --extract '(.)' --cpus {} --max-runs 34",
-        *cpus.begin()));
+    REQUIRE(
+        box
+            .run(fmt::format(
+                "regress explain --run 'sh run 1' --run 'sh run 9' --extract '(.)' --cpus {} --max-runs 34",
+                *cpus.begin()))
+            .status == 1);
     CHECK(trim(box.shell("sort -u cores | wc -l")) == "2");
 }
 
