@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <pugixml.hpp>
+#include <span>
 
 #include "formats/dates.hpp"
 #include "formats/readers.hpp"
@@ -93,12 +94,14 @@ public:
             add_share_of_errors(counts.failed, counts.all, benchmark);
             const Column* elapsed = benchmark.find("elapsed");
             if (elapsed == nullptr || elapsed->samples.empty()) continue;
+            const std::size_t of_the_log = benchmark.columns.size();
             // A copy, since adding a column moves the others.
             add_mean_and_percentiles(std::vector(elapsed->samples), benchmark);
             // As in JMeter's own reports: all requests, from the first one's start to the last one's end.
             if (counts.end >= counts.start || benchmark.withheld.contains("throughput"))
                 benchmark.add("throughput", 1000 * counts.all / std::max(counts.end - counts.start, 1.0),
                               "req/s", {}, Judged::always);
+            for (Column& column : std::span(benchmark.columns).subspan(of_the_log)) column.is_derived = true;
         }
     }
 

@@ -332,7 +332,8 @@ private:
                                fmt::format("'{}' fell from {} to {}", row.metric.name, before, after));
         }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
-        return {.row = std::move(row), .notes = std::move(notes)};
+        return {
+            .row = std::move(row), .notes = std::move(notes), .is_derived = b != nullptr && b->is_derived};
     }
 
     [[nodiscard]] std::vector<Note> notes_on(const Metric& metric, const Column& a, const Column& b) const {

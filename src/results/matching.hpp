@@ -21,6 +21,7 @@ struct Pairing {
     const Reported* a = nullptr;
     std::string problem;      // why it failed, without the side
     std::vector<Note> notes;  // on what was judged, and what was assumed
+    bool is_derived = false;
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.

@@ -27,6 +27,7 @@ struct Column {
     Values counters;          // facts beside its value
     Judged judged = Judged::if_first;
     bool must_not_fall = false;  // it counts work done, of which no threshold excuses a loss
+    bool is_derived = false;     // from the samples of the main column, by us
 };
 
 struct Identity {

@@ -180,3 +180,17 @@ TEST_CASE("a sweep of one file for each setting is not pooled, while its repetit
     CHECK(box.run("regress compare --a whole.csv --b cold.csv --b warm.csv --format json")
               .number("/results/1/ratio") == 3);
 }
+
+TEST_CASE("what is derived from JMeter's log is listed only if it has moved") {
+    const auto log_with_gaps_of = [](int milliseconds) {
+        std::string text = "timeStamp,elapsed,label,threadName,success\n";
+        for (int request = 0; request < 100; ++request)
+            text += std::to_string(milliseconds * request) + "," + std::to_string(20 + request % 7) +
+                    ",list,T,true\n";
+        return text;
+    };
+    CHECK(compare_texts(log_with_gaps_of(50), log_with_gaps_of(50)).size("/results") == 2);
+    const Ran halved = compare_texts(log_with_gaps_of(50), log_with_gaps_of(100));
+    CHECK(halved.text("/results/2/metric") == "throughput");
+    CHECK(halved.status == 1);
+}

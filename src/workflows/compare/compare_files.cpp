@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <set>
 #include <utility>
@@ -80,6 +81,20 @@ void merge_files(StoredSide& a, StoredSide& b) {
     for (StoredSide* side : {&a, &b}) {
         for (SuiteResults& file : std::exchange(side->files, {})) side->suite.merge(std::move(file));
     }
+}
+
+// A figure that we derived from another row's samples adds nothing to that row unless it has moved.
+void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) {
+    if (derived.empty()) return;
+    std::vector<Row> kept;
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+        Row& row = rows[place];
+        const bool is_unmoved = row.verdict == Verdict::unchanged ||
+                                (row.verdict == Verdict::inconclusive && row.result.ratio &&
+                                 std::abs(*row.result.ratio - 1) < row.threshold.value_or(0));
+        if (!is_unmoved || !derived.contains(place)) kept.push_back(std::move(row));
+    }
+    rows = std::move(kept);
 }
 
 [[noreturn]] void reject_unmatched(const std::vector<Row>& rows, const Report& report,
@@ -177,8 +192,10 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     report.notes = std::move(before.suite.notes);
     report.notes.add(after.suite.notes);
     if (rules.metrics.empty()) report.notes.add(after.suite.unjudged);
+    std::set<std::size_t> derived;  // places among the rows
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
         if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id))) continue;
+        if (pairing.is_derived) derived.insert(report.rows.size());
         report.rows.push_back(std::move(pairing.row));
         report.notes.add(pairing.notes);
     }
@@ -191,6 +208,7 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
         if (!row.verdict) judge_stored(row, rules, of_all.take_one_of(matched--));
     }
     measure::enforce_limits(rules.limits, report.rows, report.notes);
+    if (rules.metrics.empty()) drop_unmoved(derived, report.rows);
     report.differences = differences_between(before.suite.machine, after.suite.machine);
     for (const StoredSide* side : {&before, &after}) {
         // asv keeps the results of all commits in one folder.
