@@ -83,6 +83,12 @@ void merge_files(StoredSide& a, StoredSide& b) {
     }
 }
 
+void note_files(const StoredSide& side, const char* name, Notes& notes) {
+    // asv keeps the results of all commits in one folder.
+    if (side.suite.commits.size() > 1) notes.add(note::pooled_commits(name, side.suite.commits.size()));
+    if (!side.passed_over.empty()) notes.add(note::no_results_in(join(side.passed_over, ", ")));
+}
+
 // A figure that we derived from another row's samples adds nothing to that row unless it has moved.
 void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) {
     if (derived.empty()) return;
@@ -210,12 +216,8 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     measure::enforce_limits(rules.limits, report.rows, report.notes);
     if (rules.metrics.empty()) drop_unmoved(derived, report.rows);
     report.differences = differences_between(before.suite.machine, after.suite.machine);
-    for (const StoredSide* side : {&before, &after}) {
-        // asv keeps the results of all commits in one folder.
-        if (side->suite.commits.size() > 1)
-            report.notes.add(note::pooled_commits(side == &before ? "A" : "B", side->suite.commits.size()));
-        if (!side->passed_over.empty()) report.notes.add(note::no_results_in(join(side->passed_over, ", ")));
-    }
+    note_files(before, "A", report.notes);
+    note_files(after, "B", report.notes);
     return report;
 }
 
