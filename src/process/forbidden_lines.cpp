@@ -34,11 +34,14 @@ const std::string& ForbiddenLines::finish() {
 }
 
 void ForbiddenLines::look_at(std::string_view printed) {
+    // This runs beside the measured program, so plain output is not copied.
+    const bool has_codes = printed.find('\x1b') != std::string_view::npos;
     for (const Regex& pattern : patterns_) {
-        std::string text(printed);
-        strip_colours_for(pattern, text);
-        const std::string_view lines = text;
-        const Regex::Groups found = problem_.empty() ? pattern.find(lines) : Regex::Groups();
+        if (!problem_.empty()) return;
+        std::string copy(has_codes ? printed : "");
+        strip_colours_for(pattern, copy);
+        const std::string_view lines = has_codes ? copy : printed;
+        const Regex::Groups found = pattern.find(lines);
         if (found.empty()) continue;
         const std::string_view rest =
             lines.substr(lines.substr(0, start_of(found[0], lines)).rfind('\n') + 1);

@@ -109,31 +109,29 @@ int trace_command(std::vector<std::string> words, Observer& observer, const fs::
         recording.end = end;
         recording.save(folder / fmt::format("{}.samples", start));
     };
-    const auto takes_sigterm = [&](double seconds) {
+    bool is_terminated = false;
+    const auto await_sigterm = [&](double seconds) {
         const auto nanoseconds = static_cast<long>(std::max(seconds, 0.0) * 1e9);
         const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-        if (sigtimedwait(&awaited, nullptr, &timeout) != SIGTERM) return false;
+        if (sigtimedwait(&awaited, nullptr, &timeout) != SIGTERM) return;
+        is_terminated = true;
         observer.on_termination();
-        return true;
+        save();
     };
 
     std::optional<int> ending;
-    for (bool is_terminated = false;;) {
+    while (true) {
         int status = 0;
         const pid_t thread = waitpid(-1, &status, WNOHANG | __WALL);
         if (thread > 0 && WIFSTOPPED(status)) {
             resume(thread, status, observer);
         } else if (thread > 0) {
             // SIGTERM has the lower number, so it comes first.
-            if (!is_terminated && takes_sigterm(0)) {
-                is_terminated = true;
-                save();
-            }
+            if (!is_terminated) await_sigterm(0);
             observer.on_exit(thread);
             if (thread == child) ending = status;
-        } else if (thread == 0 && takes_sigterm(observer.attend())) {
-            is_terminated = true;
-            save();
+        } else if (thread == 0) {
+            await_sigterm(observer.attend());
         }
         if (!ending || (is_terminated && thread >= 0)) continue;
         save();
