@@ -148,3 +148,22 @@ TEST_CASE("an estimate of the time left grows while the search gets no nearer") 
     left.expect(10);
     CHECK(left.seconds() == 10);
 }
+
+TEST_CASE("a change that looks plain only after the search in pairs is not searched again") {
+    const Sandbox box;
+    std::vector<std::string> ids;
+    for (int step = 0; step <= 4; ++step) {
+        box.write("cost", step > 2 ? "1080" : "1000");
+        box.write("step", std::to_string(step));
+        ids.push_back(box.commit("Step " + std::to_string(step)));
+    }
+    const int seed = GENERATE(range(1, 7));
+    const Ran ran =
+        box.run(fmt::format("regress bisect --good HEAD~4 --seed {} --format json --unit ms --extract "
+                            "'([0-9]+)' --run 'echo >> ~/runs; "
+                            "n=$(wc -l < ~/runs); echo $(($(cat cost) + n * n * 7919 % 1009 % 30))'",
+                            seed));
+    INFO(ran.err);
+    CHECK(ran.status == 1);
+    CHECK(ran.text("/culprits/0/commit") == ids[3]);
+}

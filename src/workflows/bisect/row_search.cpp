@@ -66,6 +66,7 @@ bool RowSearch::answer_early(const Row& so_far, const std::vector<stats::Pair>& 
 
 void RowSearch::run(const Row& row, const std::vector<stats::Pair>& pairs) {
     row_ = row;
+    has_run_ = true;
     guarded([&] {
         if (singles_ && !row.result.some_runs_only) search_singly(pairs);
         if (!singles_ || !singles_->is_complete()) search_in_pairs(pairs);

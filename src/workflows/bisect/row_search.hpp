@@ -55,8 +55,9 @@ public:
     // everything, so that the test need not go on.
     bool answer_early(const Row& so_far, const std::vector<stats::Pair>& pairs);
 
+    // The test may stay open after `run`, to size the change.
     [[nodiscard]] bool may_answer_early(std::size_t pairs) const {
-        return singles_ && singles_->may_look(pairs);
+        return !has_run_ && singles_ && singles_->may_look(pairs);
     }
 
     // `pairs` are those that the row was judged on.
@@ -89,6 +90,7 @@ private:
     std::map<search::PointPair, std::optional<Culprit>> examined_;  // absent if its change is only layout
     Notes layout_notes_;
     bool has_links_ = false;
+    bool has_run_ = false;
     RowFindings findings_;
 };
 
