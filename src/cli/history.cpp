@@ -15,6 +15,7 @@
 #include "util/files.hpp"
 #include "util/printable.hpp"
 #include "util/strings.hpp"
+#include "workflows/history/directions.hpp"
 #include "workflows/history/edits.hpp"
 #include "workflows/history/history.hpp"
 
@@ -115,8 +116,11 @@ std::vector<HistorySeries> series_asked_for(const settings::OptionResolver& reso
         edit_series(series, resolver);
         const settings::RowSpec rules = resolver.row_spec();
         const settings::JobOptions job = resolver.job_options();
+        const auto is_meant = [&](const HistorySeries& each) { return history::is_chosen(each, rules, job); };
+        const BetterOption better = history::better_among(series, rules.better, is_meant);
         for (HistorySeries& each : series) {
-            if (rules.better && history::is_chosen(each, rules, job)) each.metric.better = *rules.better;
+            if (rules.better && is_meant(each))
+                each.metric.better = better.for_row(history::own_direction_of(each));
         }
         return series;
     }

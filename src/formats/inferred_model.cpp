@@ -11,6 +11,7 @@
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
 #include "results/units.hpp"
+#include "stats/summary.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
 
@@ -32,7 +33,7 @@ enum class Statistic : std::uint8_t {
 Statistic statistic_named(const std::string& word) {
     static const std::vector<std::pair<Regex, Statistic>> statistics{
         {Regex(R"(\A(?:mean|avg|average|median|value|score)\z)"), Statistic::centre},
-        {Regex(R"(\Ap\d\d+\z)"), Statistic::percentile},
+        {Regex(R"(\A(?:p\d\d+|percentile)\z)"), Statistic::percentile},
         {Regex(R"(\A(?:err|error|ci\d*|moe|margin|±)\z)"), Statistic::margin},
         {Regex(R"(\A(?:std|stdd?ev|sd|dev|deviation|mad)\z)"), Statistic::deviation},
         {Regex(R"(\A(?:sem|se|stderr)\z)"), Statistic::standard_error},
@@ -45,6 +46,11 @@ Statistic statistic_named(const std::string& word) {
     return Statistic::none;
 }
 
+bool names_a_time(const std::string& title) {
+    static const Regex time(R"(time|timing|latenc|duration|elapsed)");
+    return time.is_in(title);
+}
+
 struct NumberColumn {
     ValueColumn value;
     std::string title;  // as words
@@ -54,10 +60,7 @@ struct NumberColumn {
     std::vector<double> numbers;
     bool has_direction = false;
 
-    [[nodiscard]] bool is_time() const {
-        static const Regex time(R"(time|timing|latenc|duration|elapsed)");
-        return conversion(unit, "s") || time.is_in(title);
-    }
+    [[nodiscard]] bool is_time() const { return conversion(unit, "s") || names_a_time(title); }
     [[nodiscard]] bool is_judged() const { return value.judged == Judged::always; }
     [[nodiscard]] bool holds_only(bool (*test)(double)) const {
         return !numbers.empty() && std::ranges::all_of(numbers, test);
@@ -66,7 +69,10 @@ struct NumberColumn {
 
 void read_title(const std::string& written, NumberColumn& column) {
     static const Regex brackets(R"([(\[][^)\]]*[)\]]\z)");
+    // As in "99%", "99% Line" and "99.9th pct".
+    static const Regex percentile(R"((?i)\A(\d\d)(?:\.\d+)?(?: ?%|th)(?: ?(?:line|pct|ile|percentile))?)");
     std::string bare = written;
+    percentile.replace_all(bare, R"(p\1)");
     brackets.replace_all(bare, "");
     column.title = snake_title(std::string(trim(bare)));
     for (const std::string& word : split(column.title, '_')) {
@@ -159,6 +165,7 @@ public:
             column.value.judged = is_measurement(column) ? Judged::always : Judged::on_request;
         find_settings();
         find_name();
+        find_numbered_tests();
         find_amounts_of_work();
         for (NumberColumn& column : numbers_) attach_if_spread(column);
         for (NumberColumn& column : numbers_) drop_if_extreme(column);
@@ -176,6 +183,11 @@ private:
             roles_[at] = ColumnRole::context;
         }
         model_.subject = CsvTitles(*titles_)["metric"];
+        const DirectionColumn direction(*titles_);
+        if (std::ranges::none_of(rows_, [&](const CsvRow& row) { return direction.of(row).has_value(); }))
+            return;
+        model_.direction = direction;
+        roles_[direction.place()] = ColumnRole::context;
     }
 
     // A date identifies nothing, whatever its title. Other text under the title of a time may be a result.
@@ -187,13 +199,37 @@ private:
             const bool is_date =
                 moment_in(text, DateOrder::month_first) && text.find(':') != std::string::npos;
             if (is_date && roles_[at] == ColumnRole::parameter) roles_[at] = ColumnRole::context;
-            if (!is_date && role_by_title((*titles_)[at].text) == ColumnRole::time)
-                model_.unread.push_back(at);
+            if (!is_date) note_if_unread(at, text);
         }
+    }
+
+    // A "time" behind a "date" is that of the day.
+    void note_if_unread(std::size_t at, const std::string& text) {
+        static const Regex starts_as_a_number(R"(\A[~<> ]*\d+(?:\.\d+)?[^\d.])");
+        const std::string& title = (*titles_)[at].text;
+        const std::optional<ColumnRole> role = role_by_title(title);
+        const bool is_a_result =
+            (role == ColumnRole::time || role == ColumnRole::measure) && names_a_time(plain_title(title)) &&
+            starts_as_a_number.is_in(text) &&
+            (at == 0 || CsvTitles(*titles_)["date"] != at - 1 || plain_title(title) != "time");
+        if (role == ColumnRole::time || is_a_result) model_.unread.push_back(at);
+        if (is_a_result) model_.lost_time = at;
     }
 
     [[nodiscard]] bool is_titled_setting(std::size_t at) const {
         return role_by_title((*titles_)[at].text) == ColumnRole::parameter;
+    }
+
+    // It may be that of an input or of a product. The first is round, or else needed to tell rows apart.
+    [[nodiscard]] bool is_a_measured_size(std::size_t at) const {
+        if (at == 0 || plain_title((*titles_)[at].text) != "size" || !holds_numbers(rows_, at)) return false;
+        std::vector<ColumnRole> roles = roles_;
+        roles[at] = ColumnRole::measure;
+        const auto is_round = [](double number) {
+            return number < 1000 || std::fmod(number, 100) == 0 || std::fmod(number, 256) == 0;
+        };
+        return !tells_rows_apart(at, roles, rows_) &&
+               !std::ranges::all_of(number_column(at, *titles_, rows_).numbers, is_round);
     }
 
     // A column of units is that of the likeliest value, and of statistics that name nothing else.
@@ -201,8 +237,9 @@ private:
         const std::size_t units = std::ranges::find(roles_, ColumnRole::unit) - roles_.begin();
         const auto likeliest = static_cast<std::size_t>(std::ranges::min_element(roles_) - roles_.begin());
         for (std::size_t at = 0; at < roles_.size(); ++at) {
-            const bool is_guessed =
-                roles_[at] == ColumnRole::parameter && !is_titled_setting(at) && holds_numbers(rows_, at);
+            const bool is_guessed = roles_[at] == ColumnRole::parameter &&
+                                    (!is_titled_setting(at) || is_a_measured_size(at)) &&
+                                    holds_numbers(rows_, at);
             if (!is_value(roles_[at]) && !is_guessed) continue;
             NumberColumn& column = numbers_.emplace_back(number_column(at, *titles_, rows_));
             if (units < roles_.size() && (at == likeliest || (column.stem.empty() && column.unit.empty())))
@@ -216,7 +253,8 @@ private:
             (column.unit.empty() && column.title == "time" && column.holds_only(is_a_moment)))
             return false;
         return column.has_direction || column.value.unit_place != no_column ||
-               (column.statistic == Statistic::centre && column.stem.empty()) ||
+               ((column.statistic == Statistic::centre || column.statistic == Statistic::percentile) &&
+                column.stem.empty()) ||
                (column.title == "result" && numbers_.size() == 1);
     }
 
@@ -254,6 +292,19 @@ private:
         model_.name = name_column(roles, rows_);
         // Numbers that may be results make no name, or their rows could get lost unnoticed.
         if (!numbers_.empty() && numbers_.front().value.place == model_.name) model_.name = no_column;
+    }
+
+    // An "id" numbers either the runs of one test, or tests, whose results then lie far apart.
+    void find_numbered_tests() {
+        constexpr std::size_t most_tests = 100;
+        constexpr double least_spread = 3;
+        const std::size_t id = CsvTitles(*titles_)["id"];
+        const auto first = std::ranges::find_if(numbers_, &NumberColumn::is_judged);
+        if (id == no_column || model_.name != no_column || rows_.size() > most_tests ||
+            first == numbers_.end() || first->numbers.empty())
+            return;
+        if (stats::quantile(first->numbers, 0.75) > least_spread * stats::quantile(first->numbers, 0.25))
+            roles_[id] = ColumnRole::parameter;
     }
 
     // "iterations" of 10, 100 and 1000 say how much a row did, where 1, 2 and 3 only number the rows.
@@ -299,8 +350,11 @@ private:
         spread.statistic = Statistic::derived;
     }
 
-    // The least and the most of a measurement say more of the machine than of the code.
+    // The least and the most of a measurement say more of the machine than of the code, but for the peak of
+    // memory.
     void drop_if_extreme(NumberColumn& extreme) {
+        static const Regex peak(R"(max.*(?:rss|mem|heap)|(?:rss|mem|heap).*max)");
+        if (peak.is_in(extreme.title)) return;
         const auto is_its_measurement = [&](const NumberColumn& each) {
             return each.is_judged() && each.statistic <= Statistic::percentile &&
                    (extreme.stem.empty() || extreme.stem == each.stem);
@@ -313,6 +367,7 @@ private:
 
     void list_values() {
         for (const NumberColumn& column : numbers_) {
+            if (column.is_judged() && (column.is_time() || column.stem.empty())) model_.lost_time = no_column;
             if (!column.is_judged() && !column.has_direction && column.statistic != Statistic::derived)
                 model_.unknown.push_back(column.value.place);
         }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "formats/readers.hpp"
+#include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -28,12 +29,12 @@ std::string cell_for_list(const std::string& title, const std::vector<JsonValue>
     return are_finite ? fmt::format("{}", stats::median(numbers)) : "NaN";
 }
 
-void add_members(const JsonValue& object, const std::string& prefix, const SourceText& source,
-                 Record& record) {
+void add_members(const JsonValue& object, const std::string& prefix, const SourceText& source, Record& record,
+                 CellSamples* samples) {
     for (const JsonValue& member : object.members()) {
         const std::string title = prefix + std::string(member.key());
         if (member.is_object()) {
-            add_members(member, title + ".", source, record);
+            add_members(member, title + ".", source, record, samples);
             continue;
         }
         std::string text =
@@ -41,6 +42,9 @@ void add_members(const JsonValue& object, const std::string& prefix, const Sourc
         if (text.empty() && !member.is_text() && !member.is_list()) text = "null";
         record.emplace_back(title,
                             CsvCell{std::string(trim(text)), source.text().substr(member.offset(), 0)});
+        if (samples != nullptr && member.is_list() && parse_number(text))
+            (*samples)[record.back().second.written.data()] =
+                transformed(member.items(), &JsonValue::measurement);
     }
 }
 
@@ -52,12 +56,12 @@ bool is_list_of_objects(const JsonValue& json) {
 
 // Each list of objects is a table, whether it stands alone or in an object. Without one, the objects
 // themselves are the rows, as in JSON lines, unless they only lie about in a log.
-std::map<std::string, std::vector<Record>> lists_of_records(const SourceText& source) {
+std::map<std::string, std::vector<Record>> lists_of_records(const SourceText& source, CellSamples& samples) {
     std::map<std::string, std::vector<Record>> lists;
     std::vector<Record> loose;
     const auto add_list = [&](const JsonValue& list) {
         for (const JsonValue& item : list.items())
-            lists[std::string(list.key())].push_back(record_of(item, source));
+            lists[std::string(list.key())].push_back(record_of(item, source, &samples));
     };
     for (const JsonValue& json : JsonValue::find_all(source.text(), source.file(), advice_on_results)) {
         if (is_list_of_objects(json)) add_list(json);
@@ -66,7 +70,7 @@ std::map<std::string, std::vector<Record>> lists_of_records(const SourceText& so
             if (is_list_of_objects(member)) add_list(member);
         }
         if (trim(source.text()).starts_with('{') && trim(source.text()).ends_with('}'))
-            loose.push_back(record_of(json, source));
+            loose.push_back(record_of(json, source, &samples));
     }
     if (!loose.empty()) append(lists[""], loose);
     return lists;
@@ -84,9 +88,9 @@ bool has_a_plain_measurement(const Table& table, const TableModel& model) {
 
 }  // namespace
 
-Record record_of(const JsonValue& object, const SourceText& source) {
+Record record_of(const JsonValue& object, const SourceText& source, CellSamples* samples) {
     Record record;
-    add_members(object, "", source, record);
+    add_members(object, "", source, record, samples);
     return record;
 }
 
@@ -122,7 +126,8 @@ Table table_of(const SourceText& source, const std::vector<Record>& records) {
 void read_json_records(const SourceText& source, SuiteResults& suite) {
     // Records whose keys are all their own would make a table of any size.
     constexpr std::size_t most_titles = 1000;
-    for (const auto& [key, records] : lists_of_records(source)) {
+    CellSamples samples;
+    for (const auto& [key, records] : lists_of_records(source, samples)) {
         std::set<std::string_view> titles;
         for (const Record& record : records) {
             for (const auto& [title, cell] : record) titles.insert(title);
@@ -130,6 +135,7 @@ void read_json_records(const SourceText& source, SuiteResults& suite) {
         if (titles.empty() || titles.size() > most_titles) continue;
         Table table = table_of(source, records);
         table.scope = key;
+        table.samples = &samples;
         TableModel model = inferred_model(table.titles, table.first_rows);
         if (!looks_like_results(table, model) || !has_a_plain_measurement(table, model)) continue;
         require_whole_lines(source);

@@ -13,8 +13,9 @@ namespace regress::formats {
 // Cells under their titles, in the order in which they were written.
 using Record = std::vector<std::pair<std::string, CsvCell>>;
 
-// A nested member's title is its path, as in "latency.p99". A list of numbers counts as its median.
-Record record_of(const JsonValue& object, const SourceText& source);
+// A nested member's title is its path, as in "latency.p99". A list of numbers becomes its median, and is
+// added to `samples`.
+Record record_of(const JsonValue& object, const SourceText& source, CellSamples* samples = nullptr);
 
 // Throws FileError if the text is JSON lines, of which one is damaged. It would pass for a line of a log.
 void require_whole_lines(const SourceText& source);

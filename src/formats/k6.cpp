@@ -7,6 +7,7 @@
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
+#include "util/printable.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 
@@ -75,7 +76,8 @@ public:
         if (all == 0 || untagged(name) == "checks_failed") return;
         Reported& benchmark = suite_->again({name == "checks_succeeded" ? "checks" : name});
         if (counts_faults(name)) {
-            add_share_of_errors(matches, all, benchmark);
+            add_share_of_errors(matches, all, benchmark,
+                                name == "http_req_failed" ? Faults::of_all : Faults::of_its_own);
             if (matches == all && !name.starts_with("http_req_failed"))
                 benchmark.error = "it is 100%; if the script adds only failures to it, add the successes too";
         } else if (counts_successes(name)) {
@@ -183,6 +185,7 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
     static const Regex any(R"((?:http_req_duration|iteration_duration)\.*: +(?:avg|med|min|max|p\())");
     static const Regex line(R"(^[ \t]*(?:(✗) |✓ )?(?:(\w+)|\{ ([^\n]*?) \})\.{2,}: +([^\n]*))");
     static const Regex crossed(R"(^[ \t]*(\w\S*)\n(?:[ \t]*✓ '[^\n]*\n)*[ \t]*✗ ')");
+    static const Regex aborted(R"(test (?:run was )?aborted[^\n"]*)");
     // With --summary-mode full, the same metrics follow for each scenario and group.
     static const Regex section(R"(█ (?:(?:SCENARIO|GROUP): ([^\n]+)|TOTAL RESULTS))");
     const std::string_view text = source.text();
@@ -202,6 +205,8 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
         if (!found[1].empty()) summary.cross_threshold(name);
     }
     for (const Regex::Groups& found : crossed.find_all(text)) summary.cross_threshold(std::string(found[1]));
+    if (const Regex::Groups found = aborted.find(text); !found.empty())
+        suite.again({"k6"}).error = fmt::format("it says '{}'", shorten(printable(found[0]), 80));
     summary.finish();
 }
 

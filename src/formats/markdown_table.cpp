@@ -52,18 +52,32 @@ std::vector<CsvRow> markdown_rows(std::string_view text, std::string_view titles
     return rows;
 }
 
-// Rows of one name are the same benchmark only under the same heading and titles.
+// A line of its own above a table that is bold or ends in a colon. One that counts runs tells nothing apart.
+std::string caption_in(std::string_view text_above) {
+    static const Regex caption(
+        R"((?:\A|\n)(?:\*\*([^\n|]+?):?\*\*:?|([^\n|#]{1,80}):|[^\n]*<summary>([^\n]+)</summary>)\s*\z)");
+    static const Regex count(R"((?i)\b(?:run|repetition|trial|round|iteration|attempt) #?\d+)");
+    const Regex::Groups found = caption.find(text_above);
+    if (found.empty()) return "";
+    std::string words = fmt::format("{}{}{}", found[1], found[2], found[3]);
+    count.replace_all(words, "");
+    return plain_markdown(words);
+}
+
+// Rows of one name are the same benchmark only under the same heading, caption and titles.
 class MarkdownScopes {
 public:
     std::string of(std::string_view text_above, const CsvRow& titles) {
         static const Regex heading(R"(^ {0,3}#+ +([^\n]+))");
         for (const Regex::Groups& found : heading.find_all(text_above))
             heading_ = plain_markdown(std::string(found[1]));
+        const std::string caption = caption_in(text_above);
+        const std::string label = heading_ + (heading_.empty() || caption.empty() ? "" : ", ") + caption;
         std::string all;
         for (const CsvCell& title : titles) all += title.text + '\n';
-        std::map<std::string, std::size_t>& numbers = numbers_[heading_];
+        std::map<std::string, std::size_t>& numbers = numbers_[label];
         const std::size_t number = numbers.try_emplace(all, numbers.size() + 1).first->second;
-        return number == 1 ? heading_ : std::string(trim(fmt::format("{} #{}", heading_, number)));
+        return number == 1 ? label : std::string(trim(fmt::format("{} #{}", label, number)));
     }
 
 private:

@@ -274,10 +274,13 @@ HistoryReport read_history_report(const JsonValue& json) {
     HistoryReport report{each_at(json, "series", read_trend), number_at(json, "threshold").value_or(0),
                          notes_in(json), each_at(json, "shared_moves", read_shared_move)};
     if (const auto check = json.find("recent"))
-        report.recent = RecentCheck{
-            count_at(*check, "commits"),
-            named_at(*check, "verdict", Verdict::removed).value_or(Verdict::inconclusive),
-            list_at(*check, "too_short"), list_at(*check, "stopped"), check->text_at("unmeasured")};
+        report.recent =
+            RecentCheck{count_at(*check, "commits"),
+                        named_at(*check, "verdict", Verdict::removed).value_or(Verdict::inconclusive),
+                        list_at(*check, "too_short"),
+                        list_at(*check, "stopped"),
+                        check->text_at("unmeasured"),
+                        list_at(*check, "new_platform")};
     return report;
 }
 

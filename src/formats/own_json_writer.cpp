@@ -304,11 +304,10 @@ Json to_json(const HistoryReport& report) {
     Json json{{"schema", json_schema}, {"threshold", report.threshold}, {"notes", report.notes.texts()}};
     json["shared_moves"] = json_of(report.shared_moves);
     if (const auto& check = report.recent)
-        json["recent"] = {{"commits", check->commits},
-                          {"verdict", name_of(check->verdict)},
-                          {"too_short", check->too_short},
-                          {"stopped", check->stopped},
-                          {"unmeasured", text_or_null(check->unmeasured)}};
+        json["recent"] = {
+            {"commits", check->commits},           {"verdict", name_of(check->verdict)},
+            {"too_short", check->too_short},       {"stopped", check->stopped},
+            {"new_platform", check->new_platform}, {"unmeasured", text_or_null(check->unmeasured)}};
     json["series"] = json_of(report.series);
     return json;
 }

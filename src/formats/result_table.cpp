@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/cell_spelling.hpp"
 #include "formats/readers.hpp"
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
@@ -61,6 +62,11 @@ public:
                 "--better",
                 source_->place_of(titles_.front().written),
                 quoted_titles(transformed(model_.values, &ValueColumn::place)));
+        if (model_.lost_time != no_column)
+            suite_->ambiguity = fmt::format(
+                "{}: {} cannot be read as a time; write it like 1.5 s, or choose other columns with --metric",
+                source_->place_of(table_->first_rows.front().front().written),
+                quoted_cell(text_in(table_->first_rows.front(), model_.lost_time)));
         for_each_row([&](CsvRow& row) { add_row(row); });
     }
 
@@ -276,9 +282,18 @@ private:
         const double divisor =
             &column == model_.values.data() ? number_in(row, model_.divisor).value_or(1) : 1;
         const std::size_t known = benchmark.columns.size();
-        benchmark.add(column.metric, value * multiple_in(row, column) / divisor, unit,
-                      text_in(titles_, column.place), column.judged);
-        if (benchmark.columns.size() > known) direct_by_subject(row, benchmark.columns.back());
+        const bool is_list = table_->samples != nullptr && table_->samples->contains(cell.written.data());
+        for (const double sample :
+             is_list ? std::span(table_->samples->at(cell.written.data())) : std::span(&value, 1))
+            benchmark.add(column.metric, sample * multiple_in(row, column) / divisor, unit,
+                          text_in(titles_, column.place), column.judged);
+        if (benchmark.columns.size() > known) {
+            Column& added = benchmark.columns.back();
+            const Direction direction =
+                direction_for(row, column, {added.metric.better, added.is_direction_assumed});
+            added.metric.better = direction.better;
+            added.is_direction_assumed = direction.is_assumed;
+        }
         if (!margin.empty()) {
             benchmark.state_error(
                 column.metric,
@@ -291,12 +306,15 @@ private:
         }
     }
 
-    void direct_by_subject(const CsvRow& row, Column& column) const {
-        if (!column.is_direction_assumed) return;
-        const Direction direction = direction_of({text_in(row, model_.subject)});
-        if (direction.is_assumed) return;
-        column.metric.better = direction.better;
-        column.is_direction_assumed = false;
+    // `own` is what the column's unit and title say. A heading says less, unless it does so in as many words.
+    [[nodiscard]] Direction direction_for(const CsvRow& row, const ValueColumn& column, Direction own) const {
+        const std::optional<Better> stated = model_.direction.of(row);
+        if (stated && &column == model_.values.data()) return {*stated, false};
+        if (!own.is_assumed) return own;
+        if (const Direction subject = direction_of({text_in(row, model_.subject)}); !subject.is_assumed)
+            return subject;
+        if (const std::optional<Better> above = stated_better(table_->scope)) return {*above, false};
+        return direction_of({table_->scope}).better == Better::higher ? Direction{Better::higher, true} : own;
     }
 
     // The standard error as a share of the value, or NaN.
@@ -323,6 +341,8 @@ private:
 
 Table table_of(const SourceText& source, CsvRow titles, std::vector<CsvRow> rows) {
     Table table{.source = &source, .titles = std::move(titles)};
+    const CellSpelling spelling(table.titles);
+    for (CsvRow& row : rows) spelling.simplify(row);
     table.first_rows.assign(rows.begin(),
                             rows.begin() + std::min<std::ptrdiff_t>(std::ssize(rows), rows_to_infer_from));
     table.for_each_row = [all = std::move(rows)](const Table::Visit& visit) {
@@ -339,14 +359,17 @@ Table csv_table_at(const SourceText& source, const TableStart& start) {
         CsvReader after_units = rows;
         if (CsvRow units; after_units.next(units) && take_units_from(units, table.titles)) rows = after_units;
     }
-    table.for_each_row = [rows, titles = table.titles](const Table::Visit& visit) {
+    const CellSpelling spelling(table.titles);
+    table.for_each_row = [rows, spelling, titles = table.titles](const Table::Visit& visit) {
         CsvReader rest = rows;
         for (CsvRow row; rest.next(row);) {
-            if (!is_no_data(row, titles)) visit(row);
+            if (is_no_data(row, titles)) continue;
+            spelling.simplify(row);
+            visit(row);
         }
     };
     for (CsvRow row; table.first_rows.size() < rows_to_infer_from && rows.next(row);) {
-        if (!is_no_data(row, table.titles)) table.first_rows.push_back(row);
+        if (!is_no_data(row, table.titles)) spelling.simplify(table.first_rows.emplace_back(row));
     }
     return table;
 }

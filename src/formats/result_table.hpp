@@ -3,12 +3,16 @@
 
 #include <functional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/table_model.hpp"
 #include "results/suite.hpp"
 
 namespace regress::formats {
+
+// Of the cells that hold the median of a list, by where they are written.
+using CellSamples = std::unordered_map<const char*, std::vector<double>>;
 
 // The rows are not kept, since a table may have millions.
 struct Table {
@@ -20,6 +24,7 @@ struct Table {
     std::vector<CsvRow> first_rows;  // enough to infer a model from
     std::function<void(const Visit&)> for_each_row;
     std::string scope;  // such as the heading that it stands under
+    const CellSamples* samples = nullptr;
 };
 
 inline constexpr std::size_t rows_to_infer_from = 200;

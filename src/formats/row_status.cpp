@@ -9,7 +9,7 @@ namespace regress::formats {
 std::optional<StatusColumn> StatusColumn::at(std::size_t place, const CsvRow& titles,
                                              std::span<const CsvRow> rows) {
     static const Regex status(
-        R"(\A(?:(?:\w+_)?status(?:_code)?|outcome|(?:exit|return|response)_?code|rc)\z)");
+        R"(\A(?:(?:\w+_)?status(?:_code)?|outcome|(?:exit|return|response|http)_?code|rc)\z)");
     static const Regex success(
         R"(\A(?:is_)?(?:ok|success(?:ful)?|succeeded|pass(?:ed)?|correct|valid|verified)\z)");
     static const Regex fault(R"(\A(?:err(?:ors?)?|exception|fail(?:ed|ure)?)(?:_(?:message|msg|reason))?\z)");

@@ -15,18 +15,35 @@ namespace regress::formats {
 namespace {
 
 // The action calls all of JMH's and Go's units better low, throughputs too, so only a custom tool is
-// believed.
-Direction direction_for_tool(const std::string& tool, const std::string& unit) {
-    if (tool == "customBiggerIsBetter") return {Better::higher, false};
-    if (tool == "customSmallerIsBetter") return {Better::lower, false};
-    return direction_of({unit});
+// believed. That has one direction for a whole suite, even for one with both times and rates.
+Direction direction_for_tool(const std::string& tool, const std::string& unit, bool goes_both_ways) {
+    const Direction own = direction_of({unit});
+    if ((tool != "customBiggerIsBetter" && tool != "customSmallerIsBetter") ||
+        (goes_both_ways && !own.is_assumed))
+        return own;
+    const Better stated = tool == "customBiggerIsBetter" ? Better::higher : Better::lower;
+    return {stated, !own.is_assumed && own.better != stated};
+}
+
+bool units_go_both_ways(const JsonValue& runs) {
+    std::set<std::string> units;
+    for (const JsonValue& run : runs.items()) {
+        for (const JsonValue& bench : run.at("benches").items()) units.insert(bench.text_at("unit"));
+    }
+    std::set<Better> ways;
+    for (const std::string& unit : units) {
+        if (const Direction direction = direction_of({unit}); !direction.is_assumed)
+            ways.insert(direction.better);
+    }
+    return ways.size() > 1;
 }
 
 class ActionSuite {
 public:
     // The action's default name says nothing.
-    explicit ActionSuite(std::string_view name)
-        : prefix_(name == "Benchmark" ? "" : std::string(name) + "/") {}
+    explicit ActionSuite(const JsonValue& runs)
+        : prefix_(runs.key() == "Benchmark" ? "" : std::string(runs.key()) + "/"),
+          goes_both_ways_(units_go_both_ways(runs)) {}
 
     void add_run(const JsonValue& run, SeriesSet& all) {
         const std::string tool = run.text_at("tool");
@@ -54,7 +71,7 @@ public:
             const auto value = bench.find("value");
             point.value = value ? value->measurement() : std::nan("");
             if (!std::isfinite(point.value)) point.value = std::nan("");
-            all.add(series_of(name, unit, direction_for_tool(tool, unit), point));
+            all.add(series_of(name, unit, direction_for_tool(tool, unit, goes_both_ways_), point));
         }
     }
 
@@ -75,6 +92,7 @@ private:
     }
 
     std::string prefix_;
+    bool goes_both_ways_;
     std::map<std::string, std::vector<std::string>> units_;
 };
 
@@ -95,7 +113,7 @@ std::optional<std::string> json_of_history(std::string_view text) {
 std::vector<HistorySeries> read_action_series(const JsonValue& json) {
     SeriesSet all;
     for (const JsonValue& runs : json.at("entries").members()) {
-        ActionSuite suite(runs.key());
+        ActionSuite suite(runs);
         for (const JsonValue& run : runs.items()) suite.add_run(run, all);
     }
     return std::move(all).take();

@@ -5,11 +5,12 @@
 #include <map>
 #include <span>
 
+#include "formats/cell_spelling.hpp"
 #include "formats/csv_table.hpp"
-#include "formats/dates.hpp"
 #include "formats/series.hpp"
 #include "formats/series_labels.hpp"
 #include "formats/series_layout.hpp"
+#include "formats/series_order.hpp"
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
 #include "results/note_kinds.hpp"
@@ -46,7 +47,7 @@ public:
     std::vector<HistorySeries> read(std::span<const CsvRow> rows) {
         const std::vector<const CsvRow*> data = data_among(rows, layout_.titles);
         const CsvNumbers numbers(*source_, separator_, data, layout_.values);
-        const std::vector<std::int64_t> times = times_of(data);
+        const std::vector<std::int64_t> times = times_of_rows(data, *source_, layout_);
         // The newest may come first, and then it does among the rows of one day too.
         const bool is_reversed =
             !times.empty() && times.front() > times.back() && std::ranges::is_sorted(times, std::greater());
@@ -61,6 +62,8 @@ public:
         add_gaps();
         for (HistorySeries& series : all_) {
             if (is_reversed) std::ranges::reverse(series.points);
+            if (times.empty() && may_title_commits(text_in(layout_.titles, layout_.commit)))
+                sort_by_version(series.points);
         }
         return std::move(all_);
     }
@@ -106,70 +109,6 @@ private:
         for (const std::size_t at : layout_.params) params[layout_.titles[at].text] = text_in(row, at);
         return {column, text_in(row, layout_.name), runner_of(row), text_in(row, layout_.metric),
                 std::move(params)};
-    }
-
-    // None unless every row has a date that can be read that way.
-    [[nodiscard]] std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows,
-                                                     DateOrder order) const {
-        std::vector<std::int64_t> times;
-        std::unordered_map<std::string_view, std::int64_t> known;  // the rows of a commit share one
-        for (const CsvRow* row : rows) {
-            const std::string& text = text_in(*row, layout_.date);
-            const auto time = known.contains(text) ? known[text] : moment_in(text, order);
-            if (!time) return {};
-            times.push_back(known[text] = *time);
-        }
-        return times;
-    }
-
-    // The rows keep the file's order if a date is missing or unreadable, unless the others contradict it.
-    std::vector<std::int64_t> times_of(const std::vector<const CsvRow*>& rows) {
-        if (layout_.date == no_column) return {};
-        std::vector<const CsvRow*> dated;
-        const CsvRow* undated = nullptr;
-        std::unordered_map<std::string_view, bool> are_dates;
-        for (const CsvRow* row : rows) {
-            const std::string& text = text_in(*row, layout_.date);
-            const auto [is_date, is_new] = are_dates.try_emplace(text);
-            if (is_new) is_date->second = is_a_date(text);
-            if (is_date->second) dated.push_back(row);
-            if (!is_date->second && undated == nullptr) undated = row;
-        }
-        std::vector<std::int64_t> times = times_of_dated(dated);
-        if (undated == nullptr) return times;
-        const std::string_view place = undated->front().written;
-        const std::string problem =
-            fmt::format("'{}' is no date", shorten(printable(text_in(*undated, layout_.date)), 40));
-        if (!std::ranges::is_sorted(times))
-            source_->reject(place, problem + ", so the rows' order is unknown; write it like 2025-01-31");
-        layout_.notes.push_back(note::dates_unused(source_->place_of(place), problem));
-        return {};
-    }
-
-    [[nodiscard]] std::vector<std::int64_t> times_of_dated(const std::vector<const CsvRow*>& rows) const {
-        if (rows.empty()) return {};
-        std::vector<std::int64_t> month_first = times_of(rows, DateOrder::month_first);
-        std::vector<std::int64_t> day_first = times_of(rows, DateOrder::day_first);
-        const auto is_in_order = [](const std::vector<std::int64_t>& times) {
-            return !times.empty() &&
-                   (std::ranges::is_sorted(times) || std::ranges::is_sorted(times, std::greater()));
-        };
-        if (month_first == day_first && !day_first.empty()) return day_first;
-        if (month_first.empty() != day_first.empty()) return month_first.empty() ? day_first : month_first;
-        // Where either way could be meant, the rows' own order settles it.
-        const bool are_opposed = is_in_order(month_first) && is_in_order(day_first) &&
-                                 std::ranges::is_sorted(month_first) != std::ranges::is_sorted(day_first);
-        if (!are_opposed && is_in_order(month_first)) return month_first;
-        if (!are_opposed && is_in_order(day_first)) return day_first;
-
-        const auto unread = std::ranges::find_if(
-            rows, [&](const CsvRow* row) { return times_of({row}, DateOrder::month_first).empty(); });
-        const CsvCell& cell = (*(unread != rows.end() ? *unread : rows.front()))[layout_.date];
-        source_->reject(cell.written,
-                        fmt::format("'{}' {}, so the rows' order is unknown; write the dates like 2025-01-31",
-                                    shorten(printable(cell.text), 40),
-                                    day_first.empty() ? "is no date like the others"
-                                                      : "could start with its day or its month"));
     }
 
     void add_row(const CsvRow& row, const CsvNumbers& numbers, HistoryPoint point) {
@@ -259,8 +198,7 @@ private:
         if (is_wide) (name.empty() ? name : metric) = title;
         const bool is_extra = layout_.extras.contains(column);
         if (is_extra) metric = layout_.metric != no_column ? metric + " " + title : title;
-        const std::optional<Better> stated =
-            is_extra ? std::nullopt : better_named(plain_title(text_in(row, layout_.better)));
+        const std::optional<Better> stated = is_extra ? std::nullopt : layout_.better.of(row);
         const Direction direction =
             stated ? Direction{*stated, false} : direction_of({unit, title, metric, name});
         HistorySeries series{
@@ -290,8 +228,8 @@ private:
 
 std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::string& name) {
     const char separator = separator_of(source.text());
-    const std::vector<CsvRow> table = read_rows(source, 0, separator);
-    std::span<const CsvRow> rows = table;
+    std::vector<CsvRow> table = read_rows(source, 0, separator);
+    std::span<CsvRow> rows = table;
     // The titles are the row that names the commits' column, or else the last row before the numbers.
     constexpr std::size_t most_rows_above = 10;
     const auto top = rows.first(std::min(rows.size(), most_rows_above));
@@ -306,12 +244,14 @@ std::vector<HistorySeries> read_series_csv(const SourceText& source, const std::
         if (first == rows.end()) return {};
         if (first == rows.begin() || is_comment(*(first - 1)) ||
             std::ranges::count_if(*(first - 1), &CsvCell::is_filled) < 2)
-            return SeriesTable(source, separator, {}, name).read({first, rows.end()});
+            return SeriesTable(source, separator, {}, name).read(std::span(first, rows.end()));
         titles = first - 1;
     }
     rows = {titles + 1, rows.end()};
     CsvRow with_units = *titles;
     if (!rows.empty() && take_units_from(rows.front(), with_units)) rows = rows.subspan(1);
+    const CellSpelling spelling(with_units);
+    for (CsvRow& row : rows) spelling.simplify(row);
     SeriesLayout layout = layout_from(with_units, rows);
     return layout.values.empty() ? std::vector<HistorySeries>()
                                  : SeriesTable(source, separator, std::move(layout), name).read(rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -36,6 +37,12 @@ int rank_as_commits(const std::string& title, DataRows rows, std::size_t column)
     if (is_titled && !stand_in.is_in(title)) return 3;
     if (holds_commit_ids(rows, column)) return 2;
     return is_titled ? 1 : 0;
+}
+
+std::string cells_under(const std::vector<std::size_t>& key, const CsvRow& row) {
+    std::string cells;
+    for (const std::size_t at : key) cells.append(text_in(row, at)).push_back('\n');
+    return cells;
 }
 
 double share_between(double a, double b) {
@@ -90,6 +97,42 @@ bool has_passing_values(DataRows rows, std::size_t column, std::size_t commit) {
     return labels > few && uses.size() < 2 * labels;
 }
 
+bool is_swept_in_each_commit(DataRows rows, std::size_t column, std::size_t commit,
+                             const std::vector<std::size_t>& key) {
+    using Cells = std::set<std::string_view>;
+    std::unordered_map<std::string, std::unordered_map<std::string_view, Cells>> series;
+    for (const CsvRow* row : rows)
+        series[cells_under(key, *row)][text_in(*row, commit)].insert(text_in(*row, column));
+    return std::ranges::any_of(series, [](const auto& each) {
+        constexpr std::size_t least_commits = 3;
+        std::map<Cells, std::size_t> sweeps;
+        std::size_t again = 0;
+        for (const auto& [name, cells] : each.second)
+            again += cells.size() > 1 && ++sweeps[cells] > 1 ? 1 : 0;
+        return again + 1 >= least_commits && 4 * (again + 1) >= 3 * each.second.size();
+    });
+}
+
+bool counts_up(DataRows rows, std::size_t column, std::size_t commit) {
+    std::vector<double> numbers;
+    std::unordered_set<std::string_view> commits;
+    for (const CsvRow* row : rows) {
+        if (text_in(*row, column).empty() || !commits.insert(text_in(*row, commit)).second) continue;
+        numbers.push_back(parse_written_number(text_in(*row, column)).value_or(NAN));
+        if (numbers.back() != std::floor(numbers.back())) return false;
+    }
+    std::size_t rises = 0;
+    std::size_t falls = 0;
+    for (std::size_t at = 1; at < numbers.size(); ++at) {
+        rises += numbers[at] > numbers[at - 1] ? 1 : 0;
+        falls += numbers[at] < numbers[at - 1] ? 1 : 0;
+    }
+    // The newest row may come first. Pull requests are not merged quite in their order.
+    constexpr std::size_t least_moves = 5;
+    const auto [fewer, more] = std::minmax(rises, falls);
+    return more >= least_moves && 2 * more >= numbers.size() && 5 * fewer <= more;
+}
+
 bool parts_levels(DataRows rows, std::size_t column, std::size_t value, const std::vector<std::size_t>& key) {
     struct Past {
         std::string_view label;
@@ -106,9 +149,7 @@ bool parts_levels(DataRows rows, std::size_t column, std::size_t value, const st
         const std::string unit = take_unit(cell);
         const double number = parse_written_number(cell.text).value_or(NAN) * seconds_in(unit).value_or(1);
         if (!std::isfinite(number)) continue;
-        std::string names;
-        for (const std::size_t at : key) names.append(text_in(*row, at)).push_back('\n');
-        Past& past = pasts[names];
+        Past& past = pasts[cells_under(key, *row)];
         if (label != past.label && past.values.contains(label)) {
             from_other.push_back(share_between(number, past.values[past.label]));
             from_own.push_back(share_between(number, past.values[label]));

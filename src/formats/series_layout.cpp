@@ -103,12 +103,48 @@ std::vector<StatusColumn> take_remarks(const CsvRow& titles, std::span<const Csv
     return statuses;
 }
 
-std::size_t better_column(const CsvRow& titles, DataRows data) {
-    const std::size_t column = CsvTitles(titles)["better"];
-    const auto names_a_way = [&](const CsvRow* row) {
-        return better_named(plain_title(text_in(*row, column))).has_value();
-    };
-    return std::ranges::any_of(data, names_a_way) ? column : no_column;
+DirectionColumn better_column(const CsvRow& titles, DataRows data) {
+    const DirectionColumn column(titles);
+    const auto names_a_way = [&](const CsvRow* row) { return column.of(*row).has_value(); };
+    return std::ranges::any_of(data, names_a_way) ? column : DirectionColumn();
+}
+
+// Numbers under an unknown title, such as Python's 3.11 and 3.12.
+void add_swept_numbers(SeriesLayout& layout, std::vector<ColumnRole>& roles, DataRows data) {
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        if (roles[at] != ColumnRole::unknown || !is_unclaimed(layout, at) ||
+            std::ranges::count_if(roles, is_value) < 2 ||
+            !is_swept_in_each_commit(data, at, layout.commit, key_columns(layout)))
+            continue;
+        layout.params.push_back(at);
+        roles[at] = ColumnRole::parameter;
+    }
+}
+
+// Beside a measurement, they only keep the books.
+void drop_serial_numbers(SeriesLayout& layout, const std::vector<ColumnRole>& roles, DataRows data) {
+    if (std::ranges::none_of(layout.values, [&](std::size_t at) { return roles[at] < ColumnRole::unknown; }))
+        return;
+    for (const std::size_t at : std::exchange(layout.values, {})) {
+        if (!role_by_title(layout.titles[at].text) && counts_up(data, at, layout.commit)) {
+            layout.notes.push_back(note::column_left_out(layout.titles[at].text));
+        } else {
+            layout.values.push_back(at);
+        }
+    }
+}
+
+// A history without its times would pass for one in which nothing got slower. So they count as values, and
+// are refused.
+void mind_unread_times(SeriesLayout& layout, const TableModel& model) {
+    for (const std::size_t at : model.unread) {
+        if (!is_unclaimed(layout, at)) continue;
+        if (at != model.lost_time) {
+            layout.notes.push_back(note::not_numbers("'" + layout.titles[at].text + "'"));
+        } else {
+            layout.values.push_back(at);
+        }
+    }
 }
 
 // A serial number never falls, and a setting changes once.
@@ -157,8 +193,9 @@ std::vector<const CsvRow*> data_among(std::span<const CsvRow> rows, const CsvRow
 SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     const std::vector<const CsvRow*> data = data_among(rows, titles);
     std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
-    const std::size_t better = better_column(titles, data);
-    std::vector<StatusColumn> statuses = take_remarks(titles, rows, better != no_column, roles);
+    const DirectionColumn better = better_column(titles, data);
+    std::vector<StatusColumn> statuses = take_remarks(titles, rows, better.place() != no_column, roles);
+    if (better.place() != no_column) roles[better.place()] = ColumnRole::context;
     const auto first_with = [&](ColumnRole role) {
         return contains(roles, role)
                    ? static_cast<std::size_t>(std::ranges::find(roles, role) - roles.begin())
@@ -186,6 +223,7 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     }
     layout.params = params_of(layout, candidates, rows);
     add_runners(layout, data);
+    add_swept_numbers(layout, roles, data);
     // Without one that is called the value, every other column of numbers is a series, as a size by commit
     // is.
     for (std::size_t at = 0; at < titles.size(); ++at) {
@@ -193,11 +231,12 @@ SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
         if (is_series && is_unclaimed(layout, at) && !may_title_commits(titles[at].text))
             layout.values.push_back(at);
     }
-    if (contains(roles, ColumnRole::value)) {
-        constexpr std::size_t enough_rows = 1000;
-        keep_measurements(layout, first_with(ColumnRole::value),
-                          inferred_model(titles, rows.last(std::min(rows.size(), enough_rows))), data);
-    }
+    constexpr std::size_t enough_rows = 1000;
+    const TableModel model = inferred_model(titles, rows.last(std::min(rows.size(), enough_rows)));
+    if (contains(roles, ColumnRole::value))
+        keep_measurements(layout, first_with(ColumnRole::value), model, data);
+    drop_serial_numbers(layout, roles, data);
+    mind_unread_times(layout, model);
     add_labels(layout, roles, data);
     return layout;
 }

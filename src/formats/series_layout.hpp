@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/csv_table.hpp"
+#include "formats/direction_column.hpp"
 #include "formats/row_status.hpp"
 #include "results/note.hpp"
 
@@ -26,7 +27,7 @@ struct SeriesLayout {
     std::vector<std::size_t> runners;  // which name the platform together with its own column
     std::vector<std::size_t> labels;   // other text that lasts for many commits, such as a compiler's version
     std::vector<Note> notes;
-    std::size_t better = no_column;
+    DirectionColumn better;
     std::vector<StatusColumn> statuses;
     std::map<std::size_t, std::size_t>
         extras;  // the values beside the one called so, each with its column of units

@@ -46,8 +46,8 @@ bool is_measurement(CsvCell cell) {
     if (is_no_result(cell.text)) return true;
     take_error(cell);
     const std::string unit = take_unit(cell);
-    return parse_written_number(cell.text) &&
-           (unit.empty() || unit.ends_with("/s") || conversion(unit, "s") || conversion(unit, "B"));
+    return parse_written_number(cell.text) && (unit.empty() || unit == "%" || unit.ends_with("/s") ||
+                                               conversion(unit, "s") || conversion(unit, "B"));
 }
 
 // A name may hold a comma, and within quotes any separator.

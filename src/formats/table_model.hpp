@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "formats/csv_table.hpp"
+#include "formats/direction_column.hpp"
 #include "formats/row_status.hpp"
 #include "results/suite.hpp"
 
@@ -110,7 +111,9 @@ struct TableModel {
     std::optional<std::vector<TraitColumn>> traits;  // the likeliest parameter first; absent if all are known
     std::vector<std::size_t> unknown;                // numbers of which nothing says which way is better
     std::vector<std::size_t> unread;                 // text under the title of a time
+    std::size_t lost_time = no_column;  // one of those that looks like a result, if no other time is judged
     std::vector<StatusColumn> statuses;
+    DirectionColumn direction;        // of the first value
     std::size_t subject = no_column;  // names what each row's value measures
 
     [[nodiscard]] bool judges_any() const {

@@ -80,6 +80,12 @@ void complete_vllm_run(Record& run) {
     const std::string_view place = run.front().second.written;
     const double completed = number("completed").value_or(0);
     const double all = number("num_prompts").value_or(completed + number("failed").value_or(NAN));
+    // It prints two decimals, which for long answers leaves one digit.
+    constexpr double rounding = 0.0051;
+    const double rate = completed / number("duration").value_or(NAN);
+    if (rate < 1 && std::abs(rate - number("request_throughput").value_or(NAN)) < rounding)
+        std::ranges::find(run, "request_throughput", &Record::value_type::first)->second.text =
+            fmt::format("{:.9f}", rate);
     // It does not save the lengths that it was asked for.
     for (const std::string kind : {"input", "output"}) {
         const double length = number("total_" + kind + "_tokens").value_or(0) / std::max(completed, 1.0);
@@ -143,6 +149,16 @@ TableModel vllm_model(const Table& table) {
     return model;
 }
 
+void describe_vllm_errors(Reported& benchmark) {
+    const Column* errors = benchmark.find("errors");
+    const Column* completed = benchmark.find("completed");
+    if (errors == nullptr || completed == nullptr || errors->samples.empty() || completed->samples.empty())
+        return;
+    const double share = errors->samples.front() / 100;
+    const double all = completed->samples.front() / (1 - share);
+    describe_errors(share * all, all, Faults::of_its_own, benchmark);
+}
+
 }  // namespace
 
 void read_vllm(const SourceText& source, SuiteResults& suite) {
@@ -155,7 +171,10 @@ void read_vllm(const SourceText& source, SuiteResults& suite) {
     for (Reported& benchmark : suite.benchmarks()) {
         if (Column* completed = direct("completed", Better::higher, benchmark))
             completed->must_not_fall = true;
+        describe_vllm_errors(benchmark);
     }
+    if (!runs.empty() && source.text().find("Initial test run failed") != std::string_view::npos)
+        suite.again({"initial test run"}).error = "vLLM says that it failed";
 }
 
 }  // namespace regress::formats

@@ -6,6 +6,7 @@
 #include "formats/readers.hpp"
 #include "formats/requests.hpp"
 #include "results/units.hpp"
+#include "util/printable.hpp"
 #include "util/regex.hpp"
 
 namespace regress::formats {
@@ -69,6 +70,10 @@ void read_wrk(const SourceText& source, SuiteResults& suite) {
                          {{"threads", std::string(found[3])}, {"connections", std::string(found[4])}}}));
         found = std::move(next);
     }
+    // It then prints nothing else, not even the path.
+    static const Regex unreachable(R"(^unable to (?:connect to|resolve) \S+:\w+ [^\n]+)");
+    if (const Regex::Groups found = unreachable.find(text); !found.empty() && !suite.benchmarks().empty())
+        suite.again({"wrk"}).error = fmt::format("it was {}", shorten(printable(found[0]), 80));
 }
 
 }  // namespace regress::formats

@@ -81,12 +81,13 @@ std::vector<Metric> metrics_for_command(const settings::BenchmarkSpec& spec,
         if (names.empty()) names.emplace_back(metrics::wall);
         return pick_metrics(names, directed(offered, rows), executor);
     }
+    BetterOption better(rows.better);
+    for (const auto& each : side.extracts) better.add_row(direction_of({each.unit, each.metric}));
     for (const auto& [pattern, name, unit, take, stop_after] : side.extracts) {
         if (contains(offered, name, &Metric::name))
             throw OptionError(option::extract,
                               "another metric is called '{}' too; give the group another name", name);
-        offered.push_back(
-            {name, seconds_in(unit) ? "s" : unit, rows.better.value_or(direction_of({unit, name}).better)});
+        offered.push_back({name, seconds_in(unit) ? "s" : unit, better.for_row(direction_of({unit, name}))});
         names.push_back(name);
     }
     return pick_metrics(names, offered, executor);

@@ -114,10 +114,10 @@ std::string recent_sentence(const HistoryReport& report) {
         if (std::ranges::any_of(trend->changes, &TrendChange::is_recent))
             worse.push_back(title_of(*trend, report));
     }
-    return fmt::format("A regression {} in the newest {} with results.{}{}{}{}",
+    return fmt::format("A regression {} in the newest {} with results.{}{}{}{}{}",
                        check.verdict == Verdict::regressed ? "shows" : "cannot be ruled out", newest,
-                       listing("Worse", worse), listing("Too few points", check.too_short),
-                       listing("No result there", check.stopped),
+                       listing("Worse", worse), listing("Worse on a new platform", check.new_platform),
+                       listing("Too few points", check.too_short), listing("No result there", check.stopped),
                        check.unmeasured.empty()
                            ? ""
                            : fmt::format(" {} has no result; measure it, or give --rev.", check.unmeasured));

@@ -26,12 +26,13 @@ std::optional<Direction> direction_in(std::string_view words) {
     static const Regex time(
         R"((?i)time|timing|latenc|duration|elapsed|delay|overhead|(?:\A|[^a-z])(?:[mun]s|secs?|seconds)(?:\z|[^a-z]))");
     static const Regex cost(
-        R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail)");
+        R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail|non.?2xx|[45]xx)");
     static const Regex score(R"((?i)\Ascore\z)");
-    static const Regex stated(R"((?i)(?:(higher)|lower) is better)");
+    // Not the word alone, since a benchmark may be called "login success".
+    static const Regex merit(
+        R"((?i)(?:\A|[^a-z])(?:accuracy|(?:success|hit|pass)[-_ ]?rate|successes|successful[-_ ]requests)(?:\z|[^a-z])|\A(?:recall|coverage|availability|success)(?:\z|@| ?[(%]))");
     if (words.empty()) return std::nullopt;
-    if (const Regex::Groups way = stated.find(words); !way.empty())
-        return Direction{way[1].empty() ? Better::lower : Better::higher, false};
+    if (const std::optional<Better> stated = stated_better(words)) return Direction{*stated, false};
     if (conversion(words, "s") || conversion(words, "B")) return Direction{Better::lower, false};
     const NameEnding ending = ending_of(words);
     if (for_each_second.is_in(words) || !ending.rate.empty())
@@ -41,10 +42,18 @@ std::optional<Direction> direction_in(std::string_view words) {
     if (time.is_in(words)) return Direction{Better::lower, rate.is_in(words)};
     if (rate.is_in(words)) return Direction{Better::higher, false};
     if (cost.is_in(words)) return Direction{Better::lower, false};
+    if (merit.is_in(words)) return Direction{Better::higher, false};
     return score.is_in(words) ? std::optional(Direction{Better::higher, true}) : std::nullopt;
 }
 
 }  // namespace
+
+std::optional<Better> stated_better(std::string_view words) {
+    static const Regex stated(
+        R"((?i)(?:(higher|bigger|larger|greater|more)|lower|smaller|less|fewer)[-_ ](?:is[-_ ])?better)");
+    const Regex::Groups found = stated.find(words);
+    return found.empty() ? std::nullopt : std::optional(found[1].empty() ? Better::lower : Better::higher);
+}
 
 Direction direction_of(std::initializer_list<std::string_view> unit_and_names) {
     for (const std::string_view words : unit_and_names) {
@@ -82,8 +91,7 @@ NameEnding ending_of(std::string_view name) {
 }
 
 Note note_on_assumed_direction(const Metric& metric) {
-    return note::assumed_direction(name_of(metric.better), metric.name,
-                                   name_of(metric.better == Better::lower ? Better::higher : Better::lower));
+    return note::assumed_direction(name_of(metric.better), metric.name, name_of(opposite_of(metric.better)));
 }
 
 }  // namespace regress::inline results

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -18,6 +20,31 @@ struct Direction {
 // From a unit, and then from names. The first that says anything decides: a rate is better high, and a time,
 // a size or a count of work low.
 Direction direction_of(std::initializer_list<std::string_view> unit_and_names);
+
+// From words such as "higher is better".
+std::optional<Better> stated_better(std::string_view words);
+
+inline Better opposite_of(Better better) {
+    return better == Better::lower ? Better::higher : Better::lower;
+}
+
+// What --better does to the rows of a job. It is meant for those of unknown direction if there are any, and
+// no one way suits both times and rates. So it overrides a known direction only if all rows have that one.
+class BetterOption {
+public:
+    explicit BetterOption(std::optional<Better> asked) : asked_(asked) {}
+
+    void add_row(Direction own) { ways_.insert(own.is_assumed ? std::nullopt : std::optional(own.better)); }
+
+    // Once all rows are added.
+    [[nodiscard]] Better for_row(Direction own) const {
+        return own.is_assumed || ways_.size() < 2 ? asked_.value_or(own.better) : own.better;
+    }
+
+private:
+    std::optional<Better> asked_;
+    std::set<std::optional<Better>> ways_;
+};
 
 // A name such as load_s, tok_s or ops_sec may hold seconds, or something for each second.
 struct NameEnding {

@@ -25,14 +25,6 @@ TraitsOfSide traits_in(const std::vector<SuiteResults>& files) {
     return traits;
 }
 
-bool lie_far_apart(const TraitValues& values) {
-    std::set<double> numbers;
-    for (const std::string& value : values) numbers.insert(parse_number(value).value_or(0));
-    // 1, 2 and 3 may number the files.
-    return *numbers.begin() > 0 && *numbers.rbegin() >= 2 * *numbers.begin() &&
-           *numbers.rbegin() - *numbers.begin() >= static_cast<double>(numbers.size());
-}
-
 // One value in common may be chance, unless it is all that a side has.
 bool are_shared(const TraitValues& own, const TraitValues& other) {
     const auto shared =
@@ -64,6 +56,14 @@ void add_swept_titles(const TraitsOfSide& own, const TraitsOfSide& other,
 }
 
 }  // namespace
+
+bool lie_far_apart(const std::set<std::string>& values) {
+    std::set<double> numbers;
+    for (const std::string& value : values) numbers.insert(parse_number(value).value_or(0));
+    // 1, 2 and 3 may number the files.
+    return *numbers.begin() > 0 && *numbers.rbegin() >= 2 * *numbers.begin() &&
+           *numbers.rbegin() - *numbers.begin() >= static_cast<double>(numbers.size());
+}
 
 void keep_sweeps_apart(std::vector<SuiteResults>& files_of_a, std::vector<SuiteResults>& files_of_b) {
     if (files_of_a.size() < 2 && files_of_b.size() < 2) return;

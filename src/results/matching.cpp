@@ -12,6 +12,7 @@
 #include "results/shared_key.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
+#include "util/ranges.hpp"
 #include "util/spelling.hpp"
 
 namespace regress::inline results {
@@ -185,6 +186,42 @@ void note_differences(const Reported& a, const Reported& b, std::vector<Note>& n
     }
 }
 
+bool has_risen(const Column* a, const Column& b) {
+    return a != nullptr && !a->samples.empty() && !b.samples.empty() &&
+           std::ranges::max(b.samples) > std::ranges::max(a->samples);
+}
+
+// A server that fails answers quickly, so no choice of metrics leaves that out.
+std::vector<std::string> with_rising_faults(std::vector<std::string> metrics, const Reported& a,
+                                            const Reported* b) {
+    if (b == nullptr) return metrics;
+    for (const Column& column : b->columns) {
+        if (column.faults != Faults::none && has_risen(a.find(column.metric.name), column) &&
+            !contains(metrics, column.metric.name))
+            metrics.push_back(column.metric.name);
+    }
+    return metrics;
+}
+
+void apply_better(const ColumnChoice& choice, std::vector<Pairing>& pairings) {
+    const auto own = [](const Pairing& each) {
+        return Direction{each.row.metric.better, each.is_direction_assumed};
+    };
+    const auto counts = [&](const Pairing& each) {
+        return each.problem.empty() && (!choice.filter || choice.filter->is_in(title_of(each.row.id)));
+    };
+    BetterOption option(choice.better);
+    for (const Pairing& each : pairings) {
+        if (counts(each)) option.add_row(own(each));
+    }
+    for (Pairing& each : pairings) {
+        if (!counts(each)) continue;
+        each.row.metric.better = option.for_row(own(each));
+        if (each.row.metric.better != choice.better)
+            each.notes.push_back(note::better_not_applied(each.row.metric.name));
+    }
+}
+
 // By name, one of the rows that only B has.
 std::map<std::string, const Reported*> newcomers_in(const std::vector<Namesakes>& groups) {
     std::map<std::string, const Reported*> newcomers;
@@ -285,7 +322,7 @@ private:
     }
 
     [[nodiscard]] std::vector<std::string> metrics_for(const Reported& first, const Reported* b) const {
-        if (!choice_->metrics.empty()) return choice_->metrics;
+        if (!choice_->metrics.empty()) return with_rising_faults(choice_->metrics, first, b);
         std::vector<std::string> names;
         for (const Column& column : first.columns) {
             if (is_judged(column, first, b) || (column.judged == Judged::if_first && names.empty()))
@@ -305,7 +342,6 @@ private:
 
     [[nodiscard]] Pairing pairing_of(const BenchmarkId& id, const Column* a, const Column* b) const {
         Row row{id, (a != nullptr ? a : b)->metric};
-        row.metric.better = choice_->better.value_or(row.metric.better);
         for (const auto& [column, series, name] : {std::tuple(a, &row.a, "A"), {b, &row.b, "B"}}) {
             if (column == nullptr) {
                 row.verdict = series == &row.a ? Verdict::added : Verdict::removed;
@@ -332,8 +368,11 @@ private:
                                fmt::format("'{}' fell from {} to {}", row.metric.name, before, after));
         }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
-        return {
-            .row = std::move(row), .notes = std::move(notes), .is_derived = b != nullptr && b->is_derived};
+        return {.row = std::move(row),
+                .notes = std::move(notes),
+                .is_derived = b != nullptr && b->is_derived,
+                .is_direction_assumed = (a != nullptr ? a : b)->is_direction_assumed,
+                .is_an_alarm = b != nullptr && b->faults == Faults::of_all && has_risen(a, *b)};
     }
 
     [[nodiscard]] std::vector<Note> notes_on(const Metric& metric, const Column& a, const Column& b) const {
@@ -362,6 +401,7 @@ std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const
         a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());
     pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
     for (const Namesakes& group : groups) pairer.add(group);
+    if (choice.better) apply_better(choice, pairer.pairings);
     return std::move(pairer.pairings);
 }
 

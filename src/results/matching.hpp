@@ -7,12 +7,14 @@
 
 #include "results/note.hpp"
 #include "results/suite.hpp"
+#include "util/regex.hpp"
 
 namespace regress::inline results {
 
 struct ColumnChoice {
     std::vector<std::string> metrics;  // none: each benchmark's main one
     std::optional<Better> better;
+    std::optional<Regex> filter;  // the other rows are made too, but do not count for `better`
 };
 
 struct Pairing {
@@ -22,6 +24,8 @@ struct Pairing {
     std::string problem;      // why it failed, without the side
     std::vector<Note> notes;  // on what was judged, and what was assumed
     bool is_derived = false;
+    bool is_direction_assumed = false;
+    bool is_an_alarm = false;  // more of the whole test's requests failed, which bears on every other row
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.

@@ -126,7 +126,9 @@ inline constexpr Kind<Text>
     matched_despite{"Rows that differ in '{}' were set against each other, as it is not needed to tell rows apart."},
     not_judged{"Not judged, as nothing says which way is better: {}. Choose with --metric and --better."},
     not_numbers{"Not judged, as the cells are no numbers: {}. Write them like 1.5 or 1.5 ms."},
-    no_results_in{"No results were found in {}."},
+    better_not_applied{"--better was not applied to '{}', which says itself which way is better. To override that, choose "
+        "it alone with --metric."},
+    no_results_in{"No results were taken from {}."},
     not_in_history{"The results were not added to the history: {}."};
 inline constexpr Kind<Text, Text>
     judged_columns{"A's column '{}' was judged against B's '{}'."},

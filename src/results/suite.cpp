@@ -129,13 +129,21 @@ void SuiteResults::start_run() {
 
 void SuiteResults::identify_by(const std::set<std::string>& titles) {
     if (titles.empty() || !trait_titles) return;
-    for (const std::string& title : titles) machine.erase(title);
+    for (const std::string& title : titles) {
+        machine.erase(title);
+        add_parameter(title, [&](const Reported& each) {
+            return each.traits.contains(title) ? each.traits.at(title) : "";
+        });
+    }
+}
+
+void SuiteResults::add_parameter(const std::string& title,
+                                 const std::function<std::string(const Reported&)>& value_of) {
     places_.clear();
     for (std::size_t at = 0; at < benchmarks_.size(); ++at) {
         Reported& benchmark = benchmarks_[at];
-        for (const auto& [title, cell] : benchmark.traits) {
-            if (titles.contains(title) && !cell.empty()) benchmark.identity.params.emplace(title, cell);
-        }
+        if (std::string value = value_of(benchmark); !value.empty())
+            benchmark.identity.params.emplace(title, std::move(value));
         places_.emplace(benchmark.identity.key(), at);
     }
 }

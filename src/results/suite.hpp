@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,9 @@ namespace regress::inline results {
 // When a column is judged, unless the user chooses. A harness has a main one, and a table has none.
 enum class Judged : std::uint8_t { if_first, always, on_request };
 
+// Whether it is the share of requests that failed: of its benchmark's, or of all that a test made.
+enum class Faults : std::uint8_t { none, of_its_own, of_all };
+
 struct Column {
     Metric metric;
     std::vector<double> samples;  // finite; one that is not makes the metric withheld
@@ -28,6 +32,7 @@ struct Column {
     Judged judged = Judged::if_first;
     bool must_not_fall = false;  // it counts work done, of which no threshold excuses a loss
     bool is_derived = false;     // from the samples of the main column, by us
+    Faults faults = Faults::none;
 };
 
 struct Identity {
@@ -82,7 +87,11 @@ public:
     // The traits of these titles become parameters.
     void identify_by(const std::set<std::string>& titles);
 
+    // It is left out where its value is empty.
+    void add_parameter(const std::string& title, const std::function<std::string(const Reported&)>& value_of);
+
     std::string harness;
+    std::string file;  // if it was stored in one
     Params machine;
     Notes notes;
     Notes unjudged;                 // for a job that chooses no metric

@@ -113,7 +113,8 @@ struct RecentCheck {
     Verdict verdict = Verdict::inconclusive;
     std::vector<std::string> too_short;  // the titles of the series that could not be checked
     std::vector<std::string> stopped;
-    std::string unmeasured;  // the tip, if it has no result at all
+    std::string unmeasured;                 // the tip, if it has no result at all
+    std::vector<std::string> new_platform;  // the series that began on one, at a worse level
 };
 
 struct HistoryReport {

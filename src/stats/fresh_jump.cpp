@@ -39,10 +39,16 @@ double clearance_of(std::span<const double> values, double level, double sign) {
     return sign * ((sign > 0 ? std::ranges::min(values) : std::ranges::max(values)) - level);
 }
 
-double widest_stray(std::span<const double> strays, std::size_t length, double sign) {
+// Takes it out of the strays.
+double take_widest_stray(std::span<double> strays, std::size_t length, double sign) {
     double widest = 0;
-    for (std::size_t at = 0; at + length <= strays.size(); ++at)
-        widest = std::max(widest, clearance_of(strays.subspan(at, length), 0, sign));
+    std::span<double> run;
+    for (std::size_t at = 0; at + length <= strays.size(); ++at) {
+        const double clearance = clearance_of(strays.subspan(at, length), 0, sign);
+        if (clearance > widest) run = strays.subspan(at, length);
+        widest = std::max(widest, clearance);
+    }
+    std::ranges::fill(run, 0);
     return widest;
 }
 
@@ -52,11 +58,15 @@ bool is_unusual(std::span<const double> earlier, std::span<const std::size_t> st
     // Set by simulation: see bench/change_points.cpp. The fewer the values, the less they say of the noise.
     const double deviations = 5.5 + 40 / static_cast<double>(recent.size());
     if (clearance <= deviations * noise_of(recent)) return false;
-    const std::vector<double> strays = strays_of(earlier, starts);
+    std::vector<double> strays = strays_of(earlier, starts);
     // One outlier in the past does not make two in a row usual, but frequent ones do.
     std::vector<double> sizes(strays.size());
     std::ranges::transform(strays, sizes.begin(), [](double stray) { return std::abs(stray); });
-    return clearance > 2 * std::max(widest_stray(strays, length, sign), quantile(sizes, 0.9));
+    // One stall makes only its like usual. Several show a tail, in which a far greater one is no surprise.
+    constexpr double beyond_the_widest = 1.2;
+    const double widest = take_widest_stray(strays, length, sign);
+    return clearance > beyond_the_widest * widest &&
+           clearance > 2 * std::max(take_widest_stray(strays, length, sign), quantile(sizes, 0.9));
 }
 
 // A run that a few usual values interrupt may be no step yet, nor are its last values far from those before

@@ -16,8 +16,9 @@ namespace regress::stats {
 namespace {
 
 // Zero becomes a log so far below the others that any difference from it reads as unbounded.
+constexpr double log_of_zero = -1000;
+
 std::vector<double> sorted_logs(std::span<const double> values) {
-    constexpr double log_of_zero = -1000;
     std::vector<double> logs;
     logs.reserve(values.size());
     for (const double value : values) logs.push_back(value > 0 ? std::log(value) : log_of_zero);
@@ -92,6 +93,9 @@ std::optional<Interval> stated_bounds(const std::vector<double>& a, const std::v
     const double shift = median(b) - median(a);
     const double reach = -boost::math::quantile(boost::math::normal(), alpha / 2) *
                          std::sqrt(variance(a, errors[0]) + variance(b, errors[1]));
+    // Any value lies infinitely far above zero, but it does not differ if its own interval reaches down
+    // there.
+    if (a.size() == 1 && a.front() == log_of_zero && reach >= 1) return Interval{-reach, shift + reach};
     return Interval{shift - reach, shift + reach};
 }
 

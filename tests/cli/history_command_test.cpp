@@ -286,3 +286,15 @@ TEST_CASE("which way is better stays with imported results, and with our own CSV
     CHECK(verdict("regress history --history a --import t.csv --better lower; regress history a") ==
           "improved");
 }
+
+TEST_CASE("--better is for the series of unknown direction, if a history has others too") {
+    const Sandbox box;
+    box.write("t.csv", "commit,p99_ms,merit\na,1,2\n");
+    for (const std::string job :
+         {"regress history t.csv --better higher",
+          "regress history --history a --import t.csv --better higher; regress history a"}) {
+        const Ran ran = box.run(job + " --format json");
+        CHECK(ran.text("/series/0/better") == "lower");
+        CHECK(ran.text("/series/1/better") == "higher");
+    }
+}

@@ -116,7 +116,7 @@ TEST_CASE("the published PyTorch figures show the CUDA gain and the ROCm loss") 
     CHECK_THAT(tally("split-without-check", "split-with-check"), has("3 regressed."));
 }
 
-TEST_CASE("a folder's Markdown is read only if nothing else there holds results") {
+TEST_CASE("a folder's documents count unless they describe or repeat its other results") {
     const Sandbox box;
     box.write("r/README.md", "| name | time |\n|-|-|\n| old | 1 ms |\n");
     box.write("r/notes.txt", "nothing\n");
@@ -125,6 +125,56 @@ TEST_CASE("a folder's Markdown is read only if nothing else there holds results"
     const Ran ran = box.run("regress compare r r --format json");
     CHECK(ran.size("/results") == 1);
     CHECK(ran.text("/results/0/name") == "BenchmarkA");
+    box.write("r/report.md", "| name | time |\n|-|-|\n| BenchmarkA | 1 ms |\n");
+    box.write("r/more.json", R"([{"name": "whole", "time_ms": 2}])");
+    const Ran more = box.run("regress compare r r --format json");
+    REQUIRE(more.size("/results") == 2);
+    CHECK(more.number("/results/0/a/n") == 1);
+    CHECK(more.text("/results/1/name") == "whole");
+}
+
+TEST_CASE("files that are named for their tests stay apart, and numbered runs are pooled") {
+    const auto [a, b, files] = GENERATE(table<std::string, std::string, std::vector<std::string>>({
+        {"login.csv search.csv", "login.csv search.csv", {"login", "search"}},
+        {"old_get-0101.csv old_put-0102.csv", "new_get-0301.csv new_put-0302.csv", {"get", "put"}},
+        {"c1_run1 c1_run2 c64_run1 c64_run2", "c1_run1 c1_run2 c64_run1 c64_run2", {"c1", "c64"}},
+        {"get put", "get", {"get", ""}},
+        {"1 2 3", "1 2 3", {""}},
+        {"run1 run2 run9", "run1 run2 run9", {""}},
+        {"at-10-05 at-10-31 at-10-44", "at-11-05 at-11-20 at-11-58", {""}},
+        {"0001_a1b2c3.csv 0002_d4e5f6.csv", "0003_0a0b0c.csv 0004_1d1e1f.csv", {""}},
+    }));
+    CAPTURE(a, b);
+    const Sandbox box;
+    box.shell(fmt::format("mkdir a b; (cd a; echo x,1 | tee {}); cd b; echo x,1 | tee {}", a, b));
+    const Ran ran = box.run("regress compare a b --format json");
+    REQUIRE(ran.size("/results") == files.size());
+    for (std::size_t at = 0; at < files.size(); ++at)
+        CHECK(ran.text(fmt::format("/results/{}/params", at)) ==
+              (files[at].empty() ? "{}" : R"({"file":")" + files[at] + "\"}"));
+}
+
+TEST_CASE("a file that has results in A and none in B fails") {
+    const Sandbox box;
+    box.shell("mkdir a b; echo x,1 | tee a/one b/one; echo y,1 > a/two; touch b/two a/log b/log");
+    const Ran ran = box.run("regress compare a b");
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.out, has("two on side B") && !has("log on side B"));
+}
+
+TEST_CASE("more failed requests show whatever is chosen, and a few more are chance") {
+    const auto failing = [](int requests) {
+        return fmt::format("http_req_duration..: avg=3ms\nhttp_req_failed..: 0.00% {} out of 500000\n",
+                           requests);
+    };
+    for (const char* options : {"", "--metric avg", "--filter duration"}) {
+        CAPTURE(options);
+        CHECK(compare_texts(failing(3), failing(9000), options).status == 1);
+        CHECK(compare_texts(failing(0), failing(12), options).status == 1);
+        CHECK(compare_texts(failing(3), failing(4), options).text("/verdict") == "inconclusive");
+        CHECK(compare_texts(failing(0), failing(1), options).text("/verdict") == "inconclusive");
+    }
+    CHECK(compare_texts(failing(3), failing(3), "--metric avg").size("/results") == 1);
 }
 
 TEST_CASE("a baseline or a saved report meets a file in all of its metrics") {

@@ -33,6 +33,26 @@ TEST_CASE("every measurement with a known direction is judged, and nothing else"
         {"name,iterations,time\nx,1,1\nx,2,2\nx,3,6\n", "x value 2"},
         {"name,iterations,time\nx,1013,1\nx,998,3\n", "x value 2"},
         {"name,iteration,time\nx,100,1\nx,200,2\nx,300,6\n", "x value 2"},
+        {"name,elapsed,rss_kb\nx,1:20.50,5\ny,1:00:05,5\n",
+         "x elapsed 80.5s; x rss_kb 5KB; y elapsed 3605s; y rss_kb 5KB"},
+        {"name,real\nx,1m2.5s\ny,2 min 3 s\nz,40s\n", "x value 62.5s; y value 123s; z value 40s"},
+        {"name;time;qps\nx;0:01.5;2,5\n", "x time 1.5s; x qps 2.5↑"},
+        {"name,time,latency_ms\nx,12:30:05,2\n", "x value 0.002s"},
+        {"name,date,time,qps\nx,2026-01-02,12:30:05,2\n", "x value 2↑"},
+        {"name,time\nx,10 ms (1.0x)\n", "x value 0.01s"},
+        {"Name,Average,99% Line,99.9th pct,100%\nx,1,2,3,4\n", "x Average 1; x 99% Line 2; x 99.9th pct 3"},
+        {"name,avg_rss_mb,max_rss_mb\nx,1,2\n", "x avg_rss_mb 1MB; x max_rss_mb 2MB"},
+        {"name,size,time\nx,120345,2\n", "x size 120345; x time 2"},
+        {"name,size,time\nx,4096,2\n", "x value 2"},
+        {"name,size,time\nx,1234,2\nx,5678,3\n", "x [size=1234] value 2; x [size=5678] value 3"},
+        {"name,time,success_rate,non2xx\nx,1,99,5\n", "x time 1; x success_rate 99↑; x non2xx 5"},
+        {"Metric,Value\nSuccess rate,99%\nlogin success,5\n",
+         "Success rate value 99%↑; login success value 5"},
+        {"name,value,higher_is_better\nx,1,true\ny,2,false\n", "x value 1↑; y value 2"},
+        {"name,value,better\ncpu,1,Higher\n", "cpu value 1↑"},
+        {"# Points (more is better)\n| name | mean |\n|-|-|\n| x | 1 |\n", "x value 1↑"},
+        {"id,time\n1,10\n2,11\n3,12\n", "time value 11"},
+        {"id,time\n1,1\n2,10\n3,99\n", "time [id=1] value 1; time [id=2] value 10; time [id=3] value 99"},
         {"version,algorithm,time_ms\n1.2.3,quick,1\n", "quick value 0.001s"},
         {"sort 100,250\nsort 200,99\n", "sort 100 value 250; sort 200 value 99"},
     }));
@@ -59,6 +79,12 @@ TEST_CASE("Markdown and JSON give the rows that CSV gives") {
 TEST_CASE("a document's tables stay apart, and other JSON is no table") {
     CHECK(rows_of("## x86\n| name | time |\n|-|-|\n| a | 1 ms |\n\n## Arm\n| name | time |\n|-|-|\n| a | 2 "
                   "ms |\n") == "a (x86) value 0.001s; a (Arm) value 0.002s");
+    const auto under = [](const std::string& first, const std::string& second) {
+        const std::string titles = "\n\n| name | time |\n|-|-|\n";
+        return rows_of(first + titles + "| a | 1 |\n\n" + second + titles + "| a | 3 |\n");
+    };
+    CHECK(under("**Small**", "Large:") == "a (Small) value 1; a (Large) value 3");
+    CHECK(under("**Run 1**", "**Run 2**") == "a value 2");
     CHECK(rows_of(R"({"latency": {"meanMs": 2, "maxMs": 9}})") == "latency.meanMs value 0.002s");
     CHECK(rows_of(R"({"machine": "box", "num_cpu": "8", "memory": 64, "version": 1})").empty());
     CHECK(rows_of("starting\n{\"level\": \"info\", \"duration_ms\": 3}\ndone\n").empty());
@@ -130,6 +156,7 @@ TEST_CASE("a status decides whether a row's numbers count") {
         {"status", "200", "503", "failed"},
         {"success", "True", "False", "failed"},
         {"success", "1", "0", "failed"},
+        {"http_code", "200", "500", "failed"},
         {"exit_code", "0", "137", "failed"},
         {"error", "", "out of disk", "failed"},
         {"status", "✅", "✓ done", "9>1"},
@@ -149,6 +176,7 @@ TEST_CASE("a table's stated error is used") {
         {"name,load_ms,load_sem_ms,sort_ms,sort_sem_ms\na,100,2,100,9\n", 0.02},
         {"| Command | Mean [ms] |\n|-|-|\n| a | 100.0 ± 1.96 |\n", 0.01},
         {"name,time\na,1.0 ± 0.0196 ms\n", 0.01},
+        {"name,time\na,100 ms (±1.96%)\n", 0.01},
         {"name,time,error\na,100,50\n", 0},
         {"name,sort_ms,std_sort_ms\na,100,90\n", 0},
     }));
@@ -164,4 +192,27 @@ TEST_CASE("a benchmark that asv says was rewritten is not compared") {
             version);
     };
     CHECK(rows_between(file("old"), file("new")) == "time_a wall failed; time_b wall 2>2s");
+}
+
+TEST_CASE("a table whose only time cannot be read is refused") {
+    const std::string text = "name,elapsed,rss_kb\nx,3 days 4 h,5\n";
+    CHECK_THROWS_WITH(rows_of(text), has("a:2:") && has("'3 days 4 h'"));
+    CHECK(rows_between(text, text, {{"rss_kb"}}) == "x value 5KB");
+}
+
+TEST_CASE("a list in a record holds samples") {
+    const SuiteResults suite =
+        formats::read_results(R"([{"name": "a", "rss_kb": 7, "times_s": [3, 1, 2]}])", "file");
+    CHECK(suite.benchmarks().at(0).columns.at(0).samples == std::vector{7.0});
+    CHECK(suite.benchmarks().at(0).columns.at(1).samples == std::vector{3.0, 1.0, 2.0});
+}
+
+TEST_CASE("--better overrides a known direction only if all rows have it") {
+    const std::string text = "name,metric,value\nx,latency,1\nx,merit,2\n";
+    CHECK(rows_between(text, text, {.better = Better::higher}) ==
+          "x [metric=latency] value 1; x [metric=merit] value 2↑");
+    CHECK(rows_between(text, text, {.better = Better::higher, .filter = Regex("latency")}) ==
+          "x [metric=latency] value 1↑; x [metric=merit] value 2");
+    const std::string both = "name,time,qps\nx,1,2\n";
+    CHECK(rows_between(both, both, {.better = Better::lower}) == "x time 1; x qps 2↑");
 }

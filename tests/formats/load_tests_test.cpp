@@ -174,3 +174,23 @@ TEST_CASE("JMeter's rate comes from time stamps that are dates too") {
                has("throughput 1req/s"));
     CHECK_THAT(rows_of(titles + "noon,10,a,T,true\n"), has("a throughput failed"));
 }
+
+TEST_CASE("a load test that says it broke off has failed") {
+    const Params last_words{{"wrk", "unable to connect to localhost:80 Connection refused"},
+                            {"vllm", "ValueError: Initial test run failed - and so on"},
+                            {"k6", "ERRO[0012] test aborted: no server"}};
+    for (const auto& [harness, text, rows] : outputs()) {
+        if (!last_words.contains(harness) || text.starts_with('{')) continue;
+        CAPTURE(text);
+        CHECK_THAT(rows_of(text + "\n" + last_words.at(harness) + "\n"),
+                   has(rows + "; ") && Catch::EndsWith(" wall failed"));
+    }
+}
+
+TEST_CASE("vLLM's rate of requests has more digits than it prints") {
+    CHECK_THAT(
+        rows_of("== Serving Benchmark Result ==\nSuccessful requests: 50\nBenchmark duration (s): 4000.00\n"
+                "Request throughput (req/s): 0.01\n" +
+                std::string(50, '=') + "\n"),
+        has(" 0.0125req/s"));
+}

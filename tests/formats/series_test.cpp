@@ -202,14 +202,53 @@ TEST_CASE("a history's row that says it failed has no value, whatever number sta
 TEST_CASE("measurements beside a history's value are series too, but not spreads and serial numbers") {
     const std::string main = GENERATE("value", "score", "median");
     const auto series = series_in("commit,pr," + main +
-                                  ",stddev,rss_kb,p99_ms,accuracy\n"
+                                  ",stddev,rss_kb,p99_ms,merit\n"
                                   "a,7,10,1,500,20,0.5\nb,8,11,2,900,30,0.7\nc,9,12,1,900,40,0.6\n");
     REQUIRE(transformed(series, [](const HistorySeries& each) { return each.metric.name; }) ==
-            std::vector<std::string>{"value", "rss_kb", "p99_ms", "accuracy"});
+            std::vector<std::string>{"value", "rss_kb", "p99_ms", "merit"});
     CHECK(series[0].id.subject == "h");
     CHECK(series[0].points.at(2).value == 12);
     CHECK(series[2].points.at(2).value == Approx(0.04));
     CHECK_THAT(series[0].notes.at(0).text(), has("'pr' was not judged"));
     CHECK(series_in("commit,value,rss_kb\na,1,500\nb,,500\n").at(0).points.at(1).has_failed());
     CHECK(series_in("commit,value,unit,rss_kb\na,1,ms,500\n").at(1).points.at(0).value == 500);
+}
+
+TEST_CASE("numbers that each commit sweeps part a history's series, and those that count up are none") {
+    std::string text = "commit,pr,python,time_ms,hits\n";
+    for (int at = 0; at < 16; ++at)
+        text +=
+            fmt::format("c{},{},3.1{},{},{}\n", at / 2, 100 + at / 2 * 3, at % 2, 50 + at % 3, at * 7 % 5);
+    const auto series = series_in(text);
+    CHECK(transformed(series, [](const HistorySeries& each) { return title_of(each.id); }) ==
+          std::vector<std::string>{"time_ms [python=3.10]", "hits [python=3.10]", "time_ms [python=3.11]",
+                                   "hits [python=3.11]"});
+}
+
+TEST_CASE("a history's times may be spelled in parts, and one that cannot be read is refused") {
+    CHECK(series_in("commit,duration,rss_mb\na,1m2.5s,1\n").at(0).points.at(0).value == Approx(62.5));
+    CHECK_THROWS_WITH(series_in("commit,duration,rss_mb\na,3 days 4 h,1\n"), has("h.csv:2:"));
+}
+
+TEST_CASE("versions and builds give a history its order, unless the file has one of its own") {
+    const auto [rows, order] = GENERATE(table<std::string, std::string>({
+        {"12,1\n11,1\n9,1\n", "9 11 12 "},
+        {"1.1,1\n1.10,1\n1.2,1\n", "1.1 1.2 1.10 "},
+        {"98,1\n99,1\n1,1\n2,1\n", "98 99 1 2 "},
+    }));
+    const auto series = series_in("build,time\n" + rows);
+    std::string found;
+    for (const HistoryPoint& point : series.at(0).points) found += point.commit + " ";
+    CHECK(found == order);
+}
+
+TEST_CASE("units decide in a custom suite that has both times and rates") {
+    const auto series =
+        read_series_json(JsonValue::parse(R"({"entries": {"Benchmark": [{"commit": {"id": "a"}, "date": 1000,
+        "tool": "customBiggerIsBetter", "benches": [{"name": "x", "value": 4, "unit": "ms"},
+        {"name": "y", "value": 4, "unit": "req/s"}, {"name": "z", "value": 4, "unit": "points"}]}]}})",
+                                          "", ""),
+                         "");
+    CHECK(transformed(series, [](const HistorySeries& each) { return each.metric.better; }) ==
+          std::vector{Better::lower, Better::higher, Better::higher});
 }

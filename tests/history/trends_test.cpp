@@ -226,3 +226,23 @@ TEST_CASE("a series that gains a parameter, a runner or a metric's name goes on,
     newer.points.insert(newer.points.begin(), older.points.begin() + 20, older.points.end());
     CHECK(trends_in({older, newer}).series.size() == 2);
 }
+
+TEST_CASE("a benchmark that goes on at a worse level on a new platform is no pass") {
+    const auto moving = [](double ratio) {
+        HistorySeries older = stepping("a", 32, ratio);
+        HistorySeries newer = older;
+        older.points.resize(32);
+        newer.points.erase(newer.points.begin(), newer.points.begin() + 32);
+        older.platform = "old";
+        newer.platform = "new";
+        return std::vector{older, newer};
+    };
+    CHECK(within(10, moving(2)) == Verdict::inconclusive);
+    CHECK(within(5, moving(2)) == Verdict::unchanged);
+    CHECK(within(10, moving(1)) == Verdict::unchanged);
+}
+
+TEST_CASE("one old stall hides no greater jump") {
+    const auto level = [](int at) { return at / 2 == 5 ? 3 : 1 + 3 * (at / 28); };
+    CHECK(within(10, {measured("a", 30, level)}) == Verdict::inconclusive);
+}

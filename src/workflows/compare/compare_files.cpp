@@ -10,12 +10,10 @@
 
 #include "explain/attribution.hpp"
 #include "formats/read_profile.hpp"
-#include "formats/read_results.hpp"
 #include "formats/source_text.hpp"
 #include "isolation/own_code.hpp"
 #include "measure/limits.hpp"
 #include "measure/row_test.hpp"
-#include "results/file_sweeps.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
 #include "results/note_kinds.hpp"
@@ -25,69 +23,10 @@
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
+#include "workflows/compare/stored_side.hpp"
 
 namespace regress::compare {
 namespace {
-
-struct StoredSide {
-    SuiteResults suite;
-    std::vector<SuiteResults> files;  // not yet in the suite, since a table's parameters depend on the others
-    std::vector<std::string> passed_over;
-};
-
-std::string bytes_of(const std::string& name, const fs::path& file, const Params& contents) {
-    if (contents.contains(name)) return contents.at(name);
-    return read_input(file, formats::most_input_bytes);
-}
-
-// False, and nothing is added, if none of the files holds results.
-bool add_files(const std::string& name, const std::set<fs::path>& files, const std::string& harness,
-               formats::Documents documents, const Params& contents, StoredSide& side) {
-    std::vector<std::string> passed_over;
-    for (const fs::path& file : files) {
-        SuiteResults suite =
-            formats::read_results(bytes_of(name, file, contents), name_of_input(file), harness, documents);
-        if (suite.benchmarks().empty()) passed_over.push_back(file);
-        side.files.push_back(std::move(suite));
-    }
-    if (passed_over.size() == files.size()) return false;
-    append(side.passed_over, passed_over);
-    return true;
-}
-
-StoredSide read_side(const std::vector<std::string>& names, const std::string& harness,
-                     const Params& contents) {
-    StoredSide side;
-    for (const std::string& name : names) {
-        const std::set<fs::path> files = files_named_by(name);
-        if (SuiteResults folder = formats::read_criterion_folder(files); !folder.benchmarks().empty()) {
-            side.files.push_back(std::move(folder));
-            continue;
-        }
-        if (files.size() > 1 &&
-            add_files(name, files, harness, formats::Documents::pass_over, contents, side))
-            continue;
-        if (add_files(name, files, harness, formats::Documents::read, contents, side)) continue;
-        const std::vector<std::string> known = formats::harness_names();
-        throw UsageError("{}: it holds no {}; give the output of one of: {}", name_of_input(name),
-                         harness == "auto" ? "benchmark results" : "results of " + harness,
-                         join({known.begin() + 1, known.end()}, ", "));
-    }
-    return side;
-}
-
-void merge_files(StoredSide& a, StoredSide& b) {
-    keep_sweeps_apart(a.files, b.files);
-    for (StoredSide* side : {&a, &b}) {
-        for (SuiteResults& file : std::exchange(side->files, {})) side->suite.merge(std::move(file));
-    }
-}
-
-void note_files(const StoredSide& side, const char* name, Notes& notes) {
-    // asv keeps the results of all commits in one folder.
-    if (side.suite.commits.size() > 1) notes.add(note::pooled_commits(name, side.suite.commits.size()));
-    if (!side.passed_over.empty()) notes.add(note::no_results_in(join(side.passed_over, ", ")));
-}
 
 // A figure that we derived from another row's samples adds nothing to that row unless it has moved.
 void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) {
@@ -124,19 +63,6 @@ void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) 
 }
 
 }  // namespace
-
-std::set<fs::path> files_named_by(const std::string& name) {
-    if (std::error_code unreadable; !fs::is_directory(name, unreadable)) return {name};
-    std::set<fs::path> files;
-    for (fs::recursive_directory_iterator entry(name), end; entry != end; ++entry) {
-        if (entry->path().filename().native().starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file()) {
-            files.insert(*entry);
-        }
-    }
-    return files;
-}
 
 void judge_stored(Row& row, const settings::RowSpec& rules, stats::Alpha alpha) {
     if (!row.a || !row.b) return;
@@ -193,14 +119,14 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
                   .threshold = rules.threshold.share.value_or(settings::defaults::unpaired_threshold),
                   .alpha = alpha,
                   .is_suite = true};
-    const ColumnChoice choice{rules.metrics, rules.better};
+    const ColumnChoice choice{rules.metrics, rules.better, rules.filter};
     require_metrics(choice, {&before.suite, &after.suite});
     report.notes = std::move(before.suite.notes);
     report.notes.add(after.suite.notes);
     if (rules.metrics.empty()) report.notes.add(after.suite.unjudged);
     std::set<std::size_t> derived;  // places among the rows
     for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
-        if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id))) continue;
+        if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id)) && !pairing.is_an_alarm) continue;
         if (pairing.is_derived) derived.insert(report.rows.size());
         report.rows.push_back(std::move(pairing.row));
         report.notes.add(pairing.notes);
@@ -226,7 +152,7 @@ Report compare_profiles(const std::vector<std::string>& a, const std::vector<std
     const isolation::OwnCode own_code({}, fs::current_path());
     explain::FunctionTable table;
     Row row{.id = {"the profile"}, .metric = {"time"}};
-    const auto read_side = [&](const std::vector<std::string>& names, std::size_t side) {
+    const auto add_side = [&](const std::vector<std::string>& names, std::size_t side) {
         for (const std::string& name : names) {
             for (const fs::path& file : files_named_by(name)) {
                 Profile profile =
@@ -245,8 +171,8 @@ Report compare_profiles(const std::vector<std::string>& a, const std::vector<std
             throw UsageError("{}: it holds no files; give folded stacks or Chrome traces", join(names, ", "));
         return Series{table.totals(side)};
     };
-    row.a = read_side(a, 0);
-    row.b = read_side(b, 1);
+    row.a = add_side(a, 0);
+    row.b = add_side(b, 1);
     judge_stored(row, rules, stats::Alpha(alpha));
     const double threshold = row.threshold.value_or(settings::defaults::unpaired_threshold);
     Explanation explanation =

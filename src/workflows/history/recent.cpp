@@ -67,11 +67,13 @@ bool lacks_the_tip(const std::vector<HistorySeries>& series, const CommitOrder& 
 }  // namespace
 
 RecentCommits::RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order,
-                             const TrendQuery& query, std::vector<std::string> stopped)
+                             const TrendQuery& query, std::vector<std::string> stopped,
+                             std::vector<std::string> moved)
     : gaps_{query.recent_commits.value_or(1)}, ages_(ages_of_commits(series, order)) {
     if (lacks_the_tip(series, order, query.is_of_the_project))
         gaps_.unmeasured = query.tip.empty() ? "HEAD" : query.tip;
     gaps_.stopped = std::move(stopped);
+    gaps_.new_platform = std::move(moved);
 }
 
 RecentCheck RecentCommits::check(std::vector<Trend>& series,
@@ -80,7 +82,7 @@ RecentCheck RecentCommits::check(std::vector<Trend>& series,
     std::set<std::string_view> platforms_in_use;
     std::vector<const Trend*> absent;
     bool has_regressed = false;
-    bool is_open = series.empty() || !check.unmeasured.empty();
+    bool is_open = series.empty() || !check.unmeasured.empty() || !check.new_platform.empty();
     for (Trend& trend : series) {
         const std::size_t first = first_of_newest(trend, ages_, check.commits);
         if (first == trend.values.size()) {

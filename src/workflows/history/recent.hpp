@@ -14,9 +14,10 @@ namespace regress::history {
 
 class RecentCommits {
 public:
-    // The query asks for the check. `stopped` has the titles of those that lack their newest results.
+    // The query asks for the check. `stopped` has the titles of those that lack their newest results, and
+    // `moved` of those that are worse on a new platform.
     RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order, const TrendQuery& query,
-                  std::vector<std::string> stopped);
+                  std::vector<std::string> stopped, std::vector<std::string> moved);
 
     // For the trends of those series. Marks the changes that count.
     RecentCheck check(std::vector<Trend>& series,

@@ -19,6 +19,7 @@
 #include "util/strings.hpp"
 #include "workflows/history/commit_order.hpp"
 #include "workflows/history/definitions.hpp"
+#include "workflows/history/directions.hpp"
 #include "workflows/history/gaps.hpp"
 #include "workflows/history/recent.hpp"
 #include "workflows/history/shared_moves.hpp"
@@ -190,11 +191,12 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
         order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
             return is_wanted(each) && std::ranges::any_of(each.points, is_known);
         });
+    const BetterOption better = better_among(series, rules.better, is_wanted);
     std::size_t dropped = 0;
     for (HistorySeries& each : series) {
         const std::size_t count = put_in_order(each, order, is_our_history);
         if (is_wanted(each)) dropped += count;
-        each.metric.better = rules.better.value_or(each.metric.better);
+        if (rules.better) each.metric.better = better.for_row(own_direction_of(each));
         fail_impossible_values(each);
     }
     std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
@@ -205,9 +207,15 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
     for (HistorySeries& each : std::exchange(series, {}))
         std::ranges::move(part_by_definition(std::move(each)), std::back_inserter(series));
     std::optional<RecentCommits> recent;
-    if (query.recent_commits) recent.emplace(series, order, query, std::move(stopped));
+    if (query.recent_commits)
+        recent.emplace(series, order, query, std::move(stopped),
+                       worse_on_a_new_platform(series, order, *query.recent_commits, report.threshold));
 
-    for (const HistorySeries& each : series) report.notes.add(each.notes);
+    for (const HistorySeries& each : series) {
+        report.notes.add(each.notes);
+        if (rules.better && each.metric.better != rules.better)
+            report.notes.add(note::better_not_applied(each.metric.name));
+    }
     const std::vector<bool> are_assumed = transformed(series, &HistorySeries::is_direction_assumed);
     report.series = trends_of(std::move(series), rules);
     for (std::size_t at = 0; at < report.series.size(); ++at) {

@@ -144,7 +144,8 @@ fs::path RunnerFactory::own_profile_of(const plan::Side& side) {
 
 measure::SuiteIndex& RunnerFactory::index_of(const plan::Planned& planned) {
     return indices_
-        .try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better}, spec_->rows.pair)
+        .try_emplace(&planned, ColumnChoice{spec_->rows.metrics, spec_->rows.better, spec_->rows.filter},
+                     spec_->rows.pair)
         .first->second;
 }
 

@@ -1,0 +1,15 @@
+// Files such as login.txt and search.txt may hold benchmarks of one name, as those of a load test always do.
+// They are then other tests, where run1.txt and run2.txt are samples of one.
+#pragma once
+
+#include <vector>
+
+#include "results/suite.hpp"
+
+namespace regress::inline results {
+
+// Gives such benchmarks the parameter "file": the words that set their file's name apart from the others of
+// its side, and that the other side has too.
+void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<SuiteResults>& files_of_b);
+
+}  // namespace regress::inline results
