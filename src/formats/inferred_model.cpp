@@ -226,7 +226,8 @@ private:
         std::vector<ColumnRole> roles = roles_;
         roles[at] = ColumnRole::measure;
         const auto is_round = [](double number) {
-            return number < 1000 || std::fmod(number, 100) == 0 || std::fmod(number, 256) == 0;
+            return (number < 1000 && is_whole_number(number)) || std::fmod(number, 100) == 0 ||
+                   std::fmod(number, 256) == 0;
         };
         return !tells_rows_apart(at, roles, rows_) &&
                !std::ranges::all_of(number_column(at, *titles_, rows_).numbers, is_round);

@@ -16,13 +16,24 @@
 namespace regress::formats {
 namespace {
 
+// NaN for an item that is none, such as the null of a run that failed.
+std::vector<double> numbers_in(const std::vector<JsonValue>& items) {
+    return transformed(items, [](const JsonValue& item) {
+        if (item.is_number()) return item.measurement();
+        return item.is_text() ? parse_number(item.text()).value_or(NAN) : NAN;
+    });
+}
+
 // A shape such as [64, 128] stays text, since only the title could say that it holds samples.
 std::string cell_for_list(const std::string& title, const std::vector<JsonValue>& items) {
-    if (items.empty() || !std::ranges::all_of(items, &JsonValue::is_number)) return "";
-    const std::vector<double> numbers = transformed(items, &JsonValue::measurement);
+    const std::vector<double> numbers = numbers_in(items);
+    const bool holds_results = is_value(role_by_title(title).value_or(ColumnRole::parameter));
+    const bool has_a_number = std::ranges::any_of(numbers, [](double number) { return !std::isnan(number); });
+    if (items.empty() ||
+        !((holds_results && has_a_number) || std::ranges::all_of(items, &JsonValue::is_number)))
+        return "";
     const auto is_whole = [](double number) { return number == std::floor(number); };
-    if (!is_value(role_by_title(title).value_or(ColumnRole::parameter)) &&
-        std::ranges::all_of(numbers, is_whole))
+    if (!holds_results && std::ranges::all_of(numbers, is_whole))
         return "[" +
                join(transformed(numbers, [](double number) { return fmt::format("{}", number); }), " ") + "]";
     const bool are_finite = std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
@@ -43,8 +54,7 @@ void add_members(const JsonValue& object, const std::string& prefix, const Sourc
         record.emplace_back(title,
                             CsvCell{std::string(trim(text)), source.text().substr(member.offset(), 0)});
         if (samples != nullptr && member.is_list() && parse_number(text))
-            (*samples)[record.back().second.written.data()] =
-                transformed(member.items(), &JsonValue::measurement);
+            (*samples)[record.back().second.written.data()] = numbers_in(member.items());
     }
 }
 

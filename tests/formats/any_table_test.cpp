@@ -205,6 +205,8 @@ TEST_CASE("a list in a record holds samples") {
         formats::read_results(R"([{"name": "a", "rss_kb": 7, "times_s": [3, 1, 2]}])", "file");
     CHECK(suite.benchmarks().at(0).columns.at(0).samples == std::vector{7.0});
     CHECK(suite.benchmarks().at(0).columns.at(1).samples == std::vector{3.0, 1.0, 2.0});
+    CHECK(rows_of(R"([{"name": "a", "times_s": ["3", "1", "2"]}, {"name": "b", "times_s": [1, null]}])") ==
+          "a value 2s; b value failed");
 }
 
 TEST_CASE("--better overrides a known direction only if all rows have it") {
