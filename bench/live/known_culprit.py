@@ -54,7 +54,9 @@ def main() -> None:
     culprit = next((each for each in report["culprits"] if known in each["candidates"]), None)
     if culprit is None:
         raise SystemExit(f"{known} was not named, but: {[each['commit'] for each in report['culprits']]}")
-    hunks = hunks_in(bisect(regress, repository, f"{known}~", known, ["--hunks", *options]))
+    # Other candidates are left only if its parent cannot be measured.
+    is_alone = len(culprit["candidates"]) == 1
+    hunks = hunks_in(bisect(regress, repository, f"{known}~", known, ["--hunks", *options])) if is_alone else ""
     git_builds = builds_of_git(repository, good, bad, known)
     cells = [repository.name, report["commits"], ", ".join(each["commit"][:10] for each in report["culprits"]),
              f"×{culprit['ratio']:.2f}", report["runs"], report["builds"], git_builds, hunks]
