@@ -1,7 +1,7 @@
 """Whether --kernels reads what the vendors' tools do. It exits with 1 if a value differs.
 
 usage: kernel_peers.py REGRESS cuda LIBRARY...    registers, scratch and shared memory, beside cuobjdump -res-usage
-       kernel_peers.py REGRESS hip CLANG          occupancy of kernels of its own, beside the remarks of clang 20 or later
+       kernel_peers.py REGRESS hip CLANG          occupancy of kernels of its own, beside the remarks of clang 20+
 """
 
 import json
@@ -31,8 +31,9 @@ void kernel{number}(int* data) {{
     data[2] = shared[data[3]];
 }}
 """
+# Threads, shared words and the last register. A bound of 1,024 threads is the default, and so counts as none.
 SHAPES = [(256, 2, 8), (256, 2, 40), (256, 2, 70), (128, 2, 130), (64, 2, 250), (256, 4096, 8), (512, 8192, 30),
-          (1024, 16000, 8)]
+          (512, 16000, 8)]
 
 
 def reading(regress: Path, file: Path, *metrics: str) -> list[str | Path]:
@@ -56,7 +57,7 @@ def cost_of(words: list[str | Path]) -> str:
 def beside_cuobjdump(regress: Path, library: Path) -> list[str]:
     """The two name kernels differently, so a kernel is known by its architecture and its three values."""
     peer: list[str | Path] = ["cuobjdump", "-res-usage", library]
-    theirs: Counter[tuple[str | float, ...]] = Counter()
+    theirs: Counter[tuple[object, ...]] = Counter()
     arch = ""
     for new_arch, registers, stack, shared, local in USAGE.findall(output(peer, library.parent)):
         arch = new_arch or arch
@@ -81,7 +82,7 @@ def beside_clang(regress: Path, clang: str, arch: str) -> list[str]:
                                  capture_output=True, text=True, check=True)
         ours = {row["name"]: row["a"]["median"] for row in rows_of(regress, built, "occupancy")}
     theirs = re.findall(r"Function Name: (\w+).*?Occupancy \[waves/SIMD\]: (\d+)", remarks.stderr, re.DOTALL)
-    same = sum(abs(ours[kernel] / 100 * WAVES[arch] - int(waves)) < 0.01 for kernel, waves in theirs)
+    same = sum(abs(ours[kernel] * WAVES[arch] - int(waves)) < 0.01 for kernel, waves in theirs)
     return [arch, str(len(SHAPES)), str(same)]
 
 

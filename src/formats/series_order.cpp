@@ -85,9 +85,12 @@ void sort_by_version(std::vector<HistoryPoint>& points) {
     const auto is_older = [](const HistoryPoint& one, const HistoryPoint& other) {
         return strverscmp(one.commit.c_str(), other.commit.c_str()) < 0;
     };
+    const auto is_newer = [&](const HistoryPoint& one, const HistoryPoint& next) {
+        return is_older(next, one);
+    };
     const auto is_a_version = [](const HistoryPoint& point) { return version.is_in(point.commit); };
     if (!std::ranges::all_of(points, is_a_version)) return;
-    if (std::is_sorted(points.rbegin(), points.rend(), is_older) ||
+    if (std::ranges::is_sorted(points, is_newer) ||
         std::ranges::is_sorted(points, {}, &HistoryPoint::commit) ||
         std::ranges::is_sorted(points, std::greater(), &HistoryPoint::commit))
         std::ranges::stable_sort(points, is_older);
