@@ -287,7 +287,7 @@ TEST_CASE("which way is better stays with imported results, and with our own CSV
           "improved");
 }
 
-TEST_CASE("--better is for the series of unknown direction, if a history has others too") {
+TEST_CASE("a given direction is for the series that lack one, if a history has others too") {
     const Sandbox box;
     box.write("t.csv", "commit,p99_ms,merit\na,1,2\n");
     for (const std::string job :

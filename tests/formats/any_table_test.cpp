@@ -209,7 +209,7 @@ TEST_CASE("a list in a record holds samples") {
           "a value 2s; b value failed");
 }
 
-TEST_CASE("--better overrides a known direction only if all rows have it") {
+TEST_CASE("a given direction overrides a known one only if all rows have it") {
     const std::string text = "name,metric,value\nx,latency,1\nx,merit,2\n";
     CHECK(rows_between(text, text, {.better = Better::higher}) ==
           "x [metric=latency] value 1; x [metric=merit] value 2↑");
