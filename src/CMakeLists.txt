@@ -46,7 +46,9 @@ foreach(name layout device_code profile explain git packages store settings exec
 endforeach()
 
 # Reading a large file is mostly the JSON parser's inner loop, which g++ inlines only at -O3.
-set_source_files_properties(formats/json_tape.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# After a header that was precompiled at -O2 it does not.
+set_source_files_properties(formats/json_tape.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 # Unoptimised, g++ 12 cannot compile Eigen's intrinsics after a precompiled header.
 set_target_properties(regress_search PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
