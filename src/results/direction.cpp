@@ -30,7 +30,7 @@ std::optional<Direction> direction_in(std::string_view words) {
     static const Regex score(R"((?i)\Ascore\z)");
     // Not the word alone, since a benchmark may be called "login success".
     static const Regex merit(
-        R"((?i)(?:\A|[^a-z])(?:accuracy|(?:success|hit|pass)[-_ ]?rate|successes|successful[-_ ]requests)(?:\z|[^a-z])|\A(?:recall|coverage|availability|success)(?:\z|@| ?[(%]))");
+        R"((?i)(?:\A|[^a-z])(?:accuracy|(?:success|pass)[-_ ]?rate|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
     if (words.empty()) return std::nullopt;
     if (const std::optional<Better> stated = stated_better(words)) return Direction{*stated, false};
     if (conversion(words, "s") || conversion(words, "B")) return Direction{Better::lower, false};

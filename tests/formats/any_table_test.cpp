@@ -51,6 +51,8 @@ TEST_CASE("every measurement with a known direction is judged, and nothing else"
         {"name,value,higher_is_better\nx,1,true\ny,2,false\n", "x value 1↑; y value 2"},
         {"name,value,better\ncpu,1,Higher\n", "cpu value 1↑"},
         {"# Points (more is better)\n| name | mean |\n|-|-|\n| x | 1 |\n", "x value 1↑"},
+        {"name,hit_rate,time\nx,0.1,9\nx,0.9,1\n", "x [hit_rate=0.1] value 9; x [hit_rate=0.9] value 1"},
+        {"name,value\ncoverage,10\n", "coverage value 10"},
         {"id,time\n1,10\n2,11\n3,12\n", "time value 11"},
         {"id,time\n1,1\n2,10\n3,99\n", "time [id=1] value 1; time [id=2] value 10; time [id=3] value 99"},
         {"version,algorithm,time_ms\n1.2.3,quick,1\n", "quick value 0.001s"},
