@@ -116,12 +116,9 @@ std::vector<HistorySeries> series_asked_for(const settings::OptionResolver& reso
         edit_series(series, resolver);
         const settings::RowSpec rules = resolver.row_spec();
         const settings::JobOptions job = resolver.job_options();
-        const auto is_meant = [&](const HistorySeries& each) { return history::is_chosen(each, rules, job); };
-        const BetterOption better = history::better_among(series, rules.better, is_meant);
-        for (HistorySeries& each : series) {
-            if (rules.better && is_meant(each))
-                each.metric.better = better.for_row(history::own_direction_of(each));
-        }
+        history::apply_better(series, rules.better, [&](const HistorySeries& each) {
+            return history::is_chosen(each, rules, job);
+        });
         return series;
     }
     const fs::path file = history::history_file(resolver.options());

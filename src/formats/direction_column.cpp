@@ -1,16 +1,21 @@
 #include "formats/direction_column.hpp"
 
+#include <algorithm>
+
 #include "results/direction.hpp"
 
 namespace regress::formats {
 
-DirectionColumn::DirectionColumn(const CsvRow& titles) {
+DirectionColumn::DirectionColumn(const CsvRow& titles, std::span<const CsvRow> rows) {
     static const Regex title(R"(\A(?:better|direction|(?:is_)?[a-z]+_(?:is_)?better)\z)");
     for (std::size_t at = 0; at < titles.size() && place_ == no_column; ++at) {
         const std::string words = snake_title(titles[at].text);
         if (!title.is_in(words)) continue;
         place_ = at;
         if_true_ = stated_better(words);
+        // A "direction" may as well be "read" or "write".
+        if (std::ranges::none_of(rows, [&](const CsvRow& row) { return of(row).has_value(); }))
+            place_ = no_column;
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "formats/csv_table.hpp"
 #include "results/row.hpp"
@@ -11,7 +12,7 @@ namespace regress::formats {
 class DirectionColumn {
 public:
     DirectionColumn() = default;
-    explicit DirectionColumn(const CsvRow& titles);
+    DirectionColumn(const CsvRow& titles, std::span<const CsvRow> rows);
 
     // no_column if the table has none.
     [[nodiscard]] std::size_t place() const { return place_; }

@@ -1,16 +1,13 @@
 // What the columns of an unknown table mean. No column is picked as the result: each measurement is one.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
 #include <tuple>
 
 #include "formats/dates.hpp"
+#include "formats/number_column.hpp"
 #include "formats/table_model.hpp"
 #include "results/direction.hpp"
-#include "results/units.hpp"
 #include "stats/summary.hpp"
 #include "util/ranges.hpp"
 #include "util/strings.hpp"
@@ -18,138 +15,9 @@
 namespace regress::formats {
 namespace {
 
-// What a title's words say of the statistic in its column. Where they say several things, the last wins.
-enum class Statistic : std::uint8_t {
-    none,
-    centre,
-    percentile,
-    margin,
-    deviation,
-    standard_error,
-    extreme,
-    derived
-};
-
-Statistic statistic_named(const std::string& word) {
-    static const std::vector<std::pair<Regex, Statistic>> statistics{
-        {Regex(R"(\A(?:mean|avg|average|median|value|score)\z)"), Statistic::centre},
-        {Regex(R"(\A(?:p\d\d+|percentile)\z)"), Statistic::percentile},
-        {Regex(R"(\A(?:err|error|ci\d*|moe|margin|±)\z)"), Statistic::margin},
-        {Regex(R"(\A(?:std|stdd?ev|sd|dev|deviation|mad)\z)"), Statistic::deviation},
-        {Regex(R"(\A(?:sem|se|stderr)\z)"), Statistic::standard_error},
-        {Regex(R"(\A(?:m(?:in|ax)(?:imum)?|fastest|slowest|best|worst|low(?:er)?|high|upper|q[13])\z)"),
-         Statistic::extreme},
-        {Regex(R"(\A(?:var|variance|iqr|cv|ratio|relative|change|delta|diff)\z)"), Statistic::derived}};
-    for (const auto& [pattern, statistic] : statistics) {
-        if (pattern.is_in(word)) return statistic;
-    }
-    return Statistic::none;
-}
-
-bool names_a_time(const std::string& title) {
-    static const Regex time(R"(time|timing|latenc|duration|elapsed)");
-    return time.is_in(title);
-}
-
-struct NumberColumn {
-    ValueColumn value;
-    std::string title;  // as words
-    std::string stem;   // those of them that are neither a statistic nor a unit
-    Statistic statistic = Statistic::none;
-    std::string unit;  // of its title, or else of its first number
-    std::vector<double> numbers;
-    bool has_direction = false;
-
-    [[nodiscard]] bool is_time() const { return conversion(unit, "s") || names_a_time(title); }
-    [[nodiscard]] bool is_judged() const { return value.judged == Judged::always; }
-    [[nodiscard]] bool holds_only(bool (*test)(double)) const {
-        return !numbers.empty() && std::ranges::all_of(numbers, test);
-    }
-};
-
-void read_title(const std::string& written, NumberColumn& column) {
-    static const Regex brackets(R"([(\[][^)\]]*[)\]]\z)");
-    // As in "99%", "99% Line" and "99.9th pct".
-    static const Regex percentile(R"((?i)\A(\d\d)(?:\.\d+)?(?: ?%|th)(?: ?(?:line|pct|ile|percentile))?)");
-    std::string bare = written;
-    percentile.replace_all(bare, R"(p\1)");
-    brackets.replace_all(bare, "");
-    column.title = snake_title(std::string(trim(bare)));
-    for (const std::string& word : split(column.title, '_')) {
-        const Statistic statistic = statistic_named(word);
-        column.statistic = std::max(column.statistic, statistic);
-        if (statistic == Statistic::none && !seconds_in(word)) column.stem += word;
-    }
-    if (column.title.ends_with("std_err") || column.title.ends_with("std_error"))
-        column.statistic = Statistic::standard_error;
-}
-
-NumberColumn number_column(std::size_t place, const CsvRow& titles, std::span<const CsvRow> rows) {
-    const std::string& title = titles[place].text;
-    NumberColumn column{.value = {.place = place, .metric = title, .unit = unit_in_title(title)}};
-    read_title(title, column);
-    for (const CsvRow& row : rows) {
-        CsvCell cell{text_in(row, place)};
-        take_error(cell);
-        const std::string attached = take_unit(cell);
-        const std::optional<double> number = parse_written_number(cell.text);
-        if (!number) continue;
-        column.numbers.push_back(*number);
-        if (column.unit.empty()) column.unit = attached;
-    }
-    if (!column.value.unit.empty()) column.unit = column.value.unit;
-    column.has_direction = !direction_of({column.unit, title}).is_assumed;
-    return column;
-}
-
-bool is_whole_number(double number) {
-    return number == std::floor(number);
-}
-
 // Seconds since 1970, or their thousandths, from 2008 to 2039.
 bool is_a_moment(double number) {
     return (number > 1.2e9 && number < 2.2e9) || (number > 1.2e12 && number < 2.2e12);
-}
-
-// The steps of a sweep are round or far apart, and repeated measurements are hardly ever either.
-bool are_steps(const std::vector<double>& numbers) {
-    constexpr double least_step = 1.4;
-    const std::set<double> steps(numbers.begin(), numbers.end());
-    const auto is_round = [](double number) { return std::fmod(number, 10) == 0; };
-    const auto are_close = [](double one, double next) { return next < least_step * one; };
-    return !steps.empty() && *steps.begin() > 0 && std::ranges::all_of(steps, is_whole_number) &&
-           (std::ranges::all_of(steps, is_round) ||
-            std::ranges::adjacent_find(steps, are_close) == steps.end());
-}
-
-// A title in the plural counts something. Under "iteration", even steps are points within one long run.
-bool are_amounts(const NumberColumn& column) {
-    static const Regex work(
-        R"((?:\A|_)(?:iter(?:ation)?s|runs|rep(?:eat|etition)?s|rounds|samples|trials)\z)");
-    if (!column.holds_only(is_whole_number)) return false;
-    const std::set<double> steps(column.numbers.begin(), column.numbers.end());
-    const auto count = static_cast<double>(steps.size());
-    const double least = *steps.begin();
-    const double most = *steps.rbegin();
-    if (least <= 0 || most <= count) return false;
-    if (work.is_in(column.title))
-        return are_steps(column.numbers) || (most >= 2 * least && most - least >= 2 * count);
-    return column.title.starts_with("iter") && are_steps(column.numbers) && most > 2 * count * least &&
-           most >= 2 * *std::next(steps.rbegin());
-}
-
-bool has_few_digits(double number) {
-    return is_whole_number(number) || parse_number(fmt::format("{:.3g}", number)) == number;
-}
-
-// Whether it only says how uncertain that measurement is.
-bool is_spread_of(const NumberColumn& spread, const NumberColumn& measured) {
-    if (!measured.is_judged() || measured.statistic > Statistic::centre) return false;
-    if (!spread.stem.empty() && spread.stem != measured.stem) return false;
-    if (measured.statistic == Statistic::centre) return true;
-    // std_sort may be another sort, and a whole "error" a count.
-    if (spread.title.starts_with("std_") && !spread.stem.empty()) return false;
-    return !spread.title.starts_with("err") || !spread.unit.empty() || !spread.holds_only(is_whole_number);
 }
 
 class Inference {
@@ -164,6 +32,7 @@ public:
         for (NumberColumn& column : numbers_)
             column.value.judged = is_measurement(column) ? Judged::always : Judged::on_request;
         find_settings();
+        find_swept_shares();
         find_name();
         find_numbered_tests();
         find_amounts_of_work();
@@ -183,11 +52,8 @@ private:
             roles_[at] = ColumnRole::context;
         }
         model_.subject = CsvTitles(*titles_)["metric"];
-        const DirectionColumn direction(*titles_);
-        if (std::ranges::none_of(rows_, [&](const CsvRow& row) { return direction.of(row).has_value(); }))
-            return;
-        model_.direction = direction;
-        roles_[direction.place()] = ColumnRole::context;
+        model_.direction = DirectionColumn(*titles_, rows_);
+        if (model_.direction.place() != no_column) roles_[model_.direction.place()] = ColumnRole::context;
     }
 
     // A date identifies nothing, whatever its title. Other text under the title of a time may be a result.
@@ -263,21 +129,32 @@ private:
         if (!column.is_judged())
             return column.title != "result" && column.statistic != Statistic::derived &&
                    column.holds_only(has_few_digits) && !column.holds_only(is_a_moment);
-        return !column.is_time() && !column.stem.empty() && are_steps(column.numbers) &&
+        return !column.is_time() && !column.stem.empty() && column.holds_steps() &&
                tells_rows_apart(column.value.place, roles_, rows_);
     }
 
     // Tables put what was set before what was measured. A rate or a size may be either.
     void find_settings() {
         for (auto column = numbers_.begin(); column != numbers_.end(); ++column) {
-            const std::size_t at = column->value.place;
             if (std::none_of(column + 1, numbers_.end(), std::mem_fn(&NumberColumn::is_judged))) return;
             const bool is_set = looks_set(*column);
             if (!is_set && column->is_judged() && column->is_time()) return;
-            if (!is_set) continue;
-            roles_[at] = ColumnRole::parameter;
-            column->value.judged = Judged::on_request;
+            if (is_set) take_for_a_setting(*column);
         }
+    }
+
+    // A hit rate or a recall is set as often as it is measured, wherever it stands.
+    void find_swept_shares() {
+        for (NumberColumn& column : numbers_) {
+            if (column.is_judged() && names_a_merit(column.title) && looks_set(column) &&
+                std::ranges::count_if(numbers_, &NumberColumn::is_judged) > 1)
+                take_for_a_setting(column);
+        }
+    }
+
+    void take_for_a_setting(NumberColumn& column) {
+        roles_[column.value.place] = ColumnRole::parameter;
+        column.value.judged = Judged::on_request;
     }
 
     [[nodiscard]] bool is_version(std::size_t at) const {
@@ -313,8 +190,8 @@ private:
         for (std::size_t at = 0; at < roles_.size(); ++at) {
             if (roles_[at] != ColumnRole::context || contains(model_.statuses, at, &StatusColumn::place))
                 continue;
-            const NumberColumn column = number_column(at, *titles_, rows_);
-            if (are_amounts(column)) roles_[at] = ColumnRole::parameter;
+            if (number_column(at, *titles_, rows_).holds_amounts_of_work())
+                roles_[at] = ColumnRole::parameter;
         }
     }
 
@@ -338,12 +215,12 @@ private:
             return;
         const NumberColumn* nearest = nullptr;
         for (const NumberColumn& each : numbers_) {
-            if (is_spread_of(spread, each) && (nearest == nullptr || each.value.place < spread.value.place))
+            if (spread.is_spread_of(each) && (nearest == nullptr || each.value.place < spread.value.place))
                 nearest = &each;
         }
         if (nearest == nullptr) return;
         for (NumberColumn& each : numbers_) {
-            if (is_spread_of(spread, each) && each.stem == nearest->stem &&
+            if (spread.is_spread_of(each) && each.stem == nearest->stem &&
                 each.value.error.place == no_column)
                 each.value.error = error_in(spread);
         }

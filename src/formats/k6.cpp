@@ -205,8 +205,11 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
         if (!found[1].empty()) summary.cross_threshold(name);
     }
     for (const Regex::Groups& found : crossed.find_all(text)) summary.cross_threshold(std::string(found[1]));
-    if (const Regex::Groups found = aborted.find(text); !found.empty())
-        suite.again({"k6"}).error = fmt::format("it says '{}'", shorten(printable(found[0]), 80));
+    if (const Regex::Groups found = aborted.find(text); !found.empty()) {
+        Reported& run = suite.again({"k6"});
+        run.error = fmt::format("it says '{}'", shorten(printable(found[0]), 80));
+        run.is_whole_run = true;
+    }
     summary.finish();
 }
 

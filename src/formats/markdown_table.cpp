@@ -6,6 +6,7 @@
 
 #include "formats/readers.hpp"
 #include "formats/result_table.hpp"
+#include "results/file_names.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
 
@@ -56,12 +57,9 @@ std::vector<CsvRow> markdown_rows(std::string_view text, std::string_view titles
 std::string caption_in(std::string_view text_above) {
     static const Regex caption(
         R"((?:\A|\n)(?:\*\*([^\n|]+?):?\*\*:?|([^\n|#]{1,80}):|[^\n]*<summary>([^\n]+)</summary>)\s*\z)");
-    static const Regex count(R"((?i)\b(?:run|repetition|trial|round|iteration|attempt) #?\d+)");
     const Regex::Groups found = caption.find(text_above);
     if (found.empty()) return "";
-    std::string words = fmt::format("{}{}{}", found[1], found[2], found[3]);
-    count.replace_all(words, "");
-    return plain_markdown(words);
+    return plain_markdown(without_run_number(fmt::format("{}{}{}", found[1], found[2], found[3])));
 }
 
 // Rows of one name are the same benchmark only under the same heading, caption and titles.

@@ -289,8 +289,7 @@ private:
                           text_in(titles_, column.place), column.judged);
         if (benchmark.columns.size() > known) {
             Column& added = benchmark.columns.back();
-            const Direction direction =
-                direction_for(row, column, {added.metric.better, added.is_direction_assumed});
+            const Direction direction = direction_for(row, column, added);
             added.metric.better = direction.better;
             added.is_direction_assumed = direction.is_assumed;
         }
@@ -306,15 +305,20 @@ private:
         }
     }
 
-    // `own` is what the column's unit and title say. A heading says less, unless it does so in as many words.
-    [[nodiscard]] Direction direction_for(const CsvRow& row, const ValueColumn& column, Direction own) const {
+    // A heading says less than the row, unless it does so in as many words.
+    [[nodiscard]] Direction direction_for(const CsvRow& row, const ValueColumn& column,
+                                          const Column& added) const {
         const std::optional<Better> stated = model_.direction.of(row);
         if (stated && &column == model_.values.data()) return {*stated, false};
+        if (const std::string& subject = text_in(row, model_.subject); !subject.empty()) {
+            const Direction titled = direction_of({added.metric.unit, added.title, subject});
+            if (!titled.is_assumed) return titled;
+        }
+        const Direction own{added.metric.better, added.is_direction_assumed};
         if (!own.is_assumed) return own;
-        if (const Direction subject = direction_of({text_in(row, model_.subject)}); !subject.is_assumed)
-            return subject;
         if (const std::optional<Better> above = stated_better(table_->scope)) return {*above, false};
-        return direction_of({table_->scope}).better == Better::higher ? Direction{Better::higher, true} : own;
+        return direction_of({}, table_->scope).better == Better::higher ? Direction{Better::higher, true}
+                                                                        : own;
     }
 
     // The standard error as a share of the value, or NaN.

@@ -48,7 +48,7 @@ void apply_asv_unit(const std::string& written, HistorySeries& series) {
     static const Params known{{"seconds", "s"}, {"bytes", "B"}, {"unit", ""}};
     const std::string unit = known.contains(written) ? known.at(written) : written;
     if (unit.empty()) return;
-    const Direction direction = direction_of({unit, series.id.subject});
+    const Direction direction = direction_of({unit}, series.id.subject);
     series.metric.unit = conversion(unit, "s") ? "s" : unit;
     series.metric.better = direction.better;
     series.is_direction_assumed = direction.is_assumed;

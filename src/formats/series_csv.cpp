@@ -200,7 +200,7 @@ private:
         if (is_extra) metric = layout_.metric != no_column ? metric + " " + title : title;
         const std::optional<Better> stated = is_extra ? std::nullopt : layout_.better.of(row);
         const Direction direction =
-            stated ? Direction{*stated, false} : direction_of({unit, title, metric, name});
+            stated ? Direction{*stated, false} : direction_of({unit, title, metric}, name);
         HistorySeries series{
             .id = {.subject = name.empty() ? name_ : name, .params = std::get<Params>(place->first)},
             .metric = {metric, seconds_in(unit) ? "s" : unit, direction.better},

@@ -39,12 +39,6 @@ int rank_as_commits(const std::string& title, DataRows rows, std::size_t column)
     return is_titled ? 1 : 0;
 }
 
-std::string cells_under(const std::vector<std::size_t>& key, const CsvRow& row) {
-    std::string cells;
-    for (const std::size_t at : key) cells.append(text_in(row, at)).push_back('\n');
-    return cells;
-}
-
 double share_between(double a, double b) {
     return a == b ? 0 : std::abs(a - b) / std::max(std::abs(a), std::abs(b));
 }

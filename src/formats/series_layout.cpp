@@ -8,6 +8,7 @@
 #include "formats/dates.hpp"
 #include "formats/series_labels.hpp"
 #include "formats/table_model.hpp"
+#include "results/direction.hpp"
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
@@ -103,17 +104,12 @@ std::vector<StatusColumn> take_remarks(const CsvRow& titles, std::span<const Csv
     return statuses;
 }
 
-DirectionColumn better_column(const CsvRow& titles, DataRows data) {
-    const DirectionColumn column(titles);
-    const auto names_a_way = [&](const CsvRow* row) { return column.of(*row).has_value(); };
-    return std::ranges::any_of(data, names_a_way) ? column : DirectionColumn();
-}
-
-// Numbers under an unknown title, such as Python's 3.11 and 3.12.
+// Numbers under an unknown title, such as Python's 3.11 and 3.12, or shares such as a hit rate.
 void add_swept_numbers(SeriesLayout& layout, std::vector<ColumnRole>& roles, DataRows data) {
     for (std::size_t at = 0; at < roles.size(); ++at) {
-        if (roles[at] != ColumnRole::unknown || !is_unclaimed(layout, at) ||
-            std::ranges::count_if(roles, is_value) < 2 ||
+        const bool may_be_set = roles[at] == ColumnRole::unknown ||
+                                (roles[at] == ColumnRole::measure && names_a_merit(layout.titles[at].text));
+        if (!may_be_set || !is_unclaimed(layout, at) || std::ranges::count_if(roles, is_value) < 2 ||
             !is_swept_in_each_commit(data, at, layout.commit, key_columns(layout)))
             continue;
         layout.params.push_back(at);
@@ -193,7 +189,7 @@ std::vector<const CsvRow*> data_among(std::span<const CsvRow> rows, const CsvRow
 SeriesLayout layout_from(const CsvRow& titles, std::span<const CsvRow> rows) {
     const std::vector<const CsvRow*> data = data_among(rows, titles);
     std::vector<ColumnRole> roles = roles_of_columns(titles, rows);
-    const DirectionColumn better = better_column(titles, data);
+    const DirectionColumn better(titles, rows);
     std::vector<StatusColumn> statuses = take_remarks(titles, rows, better.place() != no_column, roles);
     if (better.place() != no_column) roles[better.place()] = ColumnRole::context;
     const auto first_with = [&](ColumnRole role) {

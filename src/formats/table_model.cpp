@@ -192,11 +192,15 @@ bool take_units_from(const CsvRow& row, CsvRow& titles) {
     return true;
 }
 
+std::string cells_under(const std::vector<std::size_t>& key, const CsvRow& row) {
+    std::string cells;
+    for (const std::size_t at : key) cells.append(text_in(row, at)).push_back('\n');
+    return cells;
+}
+
 void VaryingColumns::add(const CsvRow& row) {
     if (watched_.empty()) return;
-    std::string key;
-    for (const std::size_t column : key_) key.append(text_in(row, column)).push_back('\n');
-    const auto [first, is_new] = first_cells_.try_emplace(std::move(key));
+    const auto [first, is_new] = first_cells_.try_emplace(cells_under(key_, row));
     for (std::size_t i = 0; i < watched_.size(); ++i) {
         if (is_new) first->second.push_back(text_in(row, watched_[i]));
         if (first->second[i] != text_in(row, watched_[i])) varies_[i] = true;

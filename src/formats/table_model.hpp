@@ -50,6 +50,9 @@ bool holds_numbers(std::span<const CsvRow> rows, std::size_t column);
 // Whether it differs between rows that agree in their names and parameters.
 bool tells_rows_apart(std::size_t column, const std::vector<ColumnRole>& roles, std::span<const CsvRow> rows);
 
+// The row's cells in those columns, as one text.
+std::string cells_under(const std::vector<std::size_t>& key, const CsvRow& row);
+
 // Finds the columns that differ between rows with the same key.
 class VaryingColumns {
 public:

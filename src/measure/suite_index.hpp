@@ -19,7 +19,9 @@ class SuiteIndex {
 public:
     // With patterns, the sides are benchmarks of different names.
     explicit SuiteIndex(ColumnChoice choice, std::optional<std::array<Regex, 2>> patterns = {})
-        : choice_(std::move(choice)), patterns_(std::move(patterns)) {}
+        : choice_(std::move(choice)), patterns_(std::move(patterns)) {
+        choice_.is_live = true;
+    }
 
     [[nodiscard]] bool is_settled() const { return is_settled_; }
 

@@ -28,9 +28,6 @@ std::optional<Direction> direction_in(std::string_view words) {
     static const Regex cost(
         R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail|non.?2xx|[45]xx)");
     static const Regex score(R"((?i)\Ascore\z)");
-    // Not the word alone, since a benchmark may be called "login success".
-    static const Regex merit(
-        R"((?i)(?:\A|[^a-z])(?:accuracy|(?:success|pass)[-_ ]?rate|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
     if (words.empty()) return std::nullopt;
     if (const std::optional<Better> stated = stated_better(words)) return Direction{*stated, false};
     if (conversion(words, "s") || conversion(words, "B")) return Direction{Better::lower, false};
@@ -42,11 +39,34 @@ std::optional<Direction> direction_in(std::string_view words) {
     if (time.is_in(words)) return Direction{Better::lower, rate.is_in(words)};
     if (rate.is_in(words)) return Direction{Better::higher, false};
     if (cost.is_in(words)) return Direction{Better::lower, false};
-    if (merit.is_in(words)) return Direction{Better::higher, false};
     return score.is_in(words) ? std::optional(Direction{Better::higher, true}) : std::nullopt;
 }
 
+// "byte hit ratio" holds the word of a cost, and "recall time" is a time.
+std::optional<Direction> direction_in_title(std::string_view words) {
+    static const Regex cost_of_it(
+        R"((?i)(?:time|timing|latency|duration|cost|loss|[^a-z][mun]?s|[^a-z][kmg]i?b|bytes)[^a-z]*\z)");
+    const bool is_a_merit = names_a_merit(words) && !cost_of_it.is_in(words) && !stated_better(words);
+    return is_a_merit ? Direction{Better::higher, false} : direction_in(words);
+}
+
+// A benchmark called "coverage" or "cache hit rate" may well be timed, so it takes a unit to be sure.
+std::optional<Direction> direction_in_name(std::string_view name, bool is_in_percent) {
+    static const Regex hardly_timed(R"((?i)(?:\A|[^a-z])(?:accuracy|(?:success|pass)[-_ ]?rate)\z)");
+    static const Regex test(R"((?i)\A(?:test|bench|bm_))");
+    if (is_in_percent) return direction_in_title(name);
+    return hardly_timed.is_in(name) && !test.is_in(name) ? Direction{Better::higher, true}
+                                                         : direction_in(name);
+}
+
 }  // namespace
+
+bool names_a_merit(std::string_view title) {
+    // Not "success" alone, since a column may be called "login success".
+    static const Regex merit(
+        R"((?i)(?:\A|[^a-z])(?:accuracy|coverage|recall|(?:success|pass|hit)[-_ ]?(?:rate|ratio)|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
+    return merit.is_in(title) && !names_a_fault(title);
+}
 
 std::optional<Better> stated_better(std::string_view words) {
     static const Regex stated(
@@ -55,19 +75,21 @@ std::optional<Better> stated_better(std::string_view words) {
     return found.empty() ? std::nullopt : std::optional(found[1].empty() ? Better::lower : Better::higher);
 }
 
-Direction direction_of(std::initializer_list<std::string_view> unit_and_names) {
-    for (const std::string_view words : unit_and_names) {
-        std::optional<Direction> direction = direction_in(words);
-        if (!direction) continue;
-        // A rate of errors, or JMH's gc.alloc.rate, may have the same unit as a throughput.
-        const auto is_doubtful = [](std::string_view name) {
-            return names_a_fault(name) || name.find("alloc.rate") != std::string_view::npos;
-        };
-        if (direction->better == Better::higher && std::ranges::any_of(unit_and_names, is_doubtful))
-            direction->is_assumed = true;
-        return *direction;
+Direction direction_of(std::initializer_list<std::string_view> unit_and_titles, std::string_view benchmark) {
+    std::optional<Direction> direction;
+    for (const std::string_view words : unit_and_titles) {
+        if (!direction) direction = direction_in_title(words);
     }
-    return {};
+    if (!direction) direction = direction_in_name(benchmark, std::ranges::count(unit_and_titles, "%") > 0);
+    if (!direction) return {};
+    // A rate of errors, or JMH's gc.alloc.rate, may have the same unit as a throughput.
+    const auto is_doubtful = [](std::string_view name) {
+        return names_a_fault(name) || name.find("alloc.rate") != std::string_view::npos;
+    };
+    if (direction->better == Better::higher &&
+        (std::ranges::any_of(unit_and_titles, is_doubtful) || is_doubtful(benchmark)))
+        direction->is_assumed = true;
+    return *direction;
 }
 
 NameEnding ending_of(std::string_view name) {

@@ -17,9 +17,14 @@ struct Direction {
     bool is_assumed = true;
 };
 
-// From a unit, and then from names. The first that says anything decides: a rate is better high, and a time,
-// a size or a count of work low.
-Direction direction_of(std::initializer_list<std::string_view> unit_and_names);
+// From a unit, then from the metric's titles, and last from the benchmark's name, which may only say what
+// ran. The first that says anything decides: a rate is better high, and a time, a size or a count of work
+// low.
+Direction direction_of(std::initializer_list<std::string_view> unit_and_titles,
+                       std::string_view benchmark = "");
+
+// A share or a count of what went well, such as an accuracy or a hit rate.
+bool names_a_merit(std::string_view title);
 
 // From words such as "higher is better".
 std::optional<Better> stated_better(std::string_view words);

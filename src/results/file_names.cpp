@@ -20,13 +20,12 @@ struct NameWord {
 };
 
 std::vector<NameWord> words_in(const std::string& file) {
-    static const Regex count(R"((?i)(?:\A|[^a-z])(?:run|rep|repeat|trial|round|iter|attempt|seed)[-_ ]?\d+)");
     static const Regex extension(R"((?:\.[a-zA-Z]\w*)+\z)");
     static const Regex word(R"([^-_/.,= ]+)");
     static const Regex numbered(R"(\A(\D*)(\d+)(\D*)\z)");
     std::string name = file;
     extension.replace_all(name, "");
-    count.replace_all(name, "");
+    name = without_run_number(std::move(name));
     return transformed(word.find_all(name), [](const Regex::Groups& found) {
         const Regex::Groups parts = numbered.find(found[0]);
         NameWord each{std::string(found[0])};
@@ -35,19 +34,22 @@ std::vector<NameWord> words_in(const std::string& file) {
     });
 }
 
+// Of each file, by its name.
+using Words = std::map<std::string, std::vector<NameWord>>;
+
 // The words of some files of one side.
 struct Vocabulary {
     std::map<std::string, std::size_t> files_with;
     std::map<std::string, std::set<std::string>> numbers;  // by their stem, of those that not all files have
     std::size_t files = 0;
 
-    explicit Vocabulary(const std::vector<std::string>& names) : files(names.size()) {
+    Vocabulary(const std::vector<std::string>& names, const Words& all) : files(names.size()) {
         for (const std::string& name : names) {
-            const std::vector<std::string> words = transformed(words_in(name), &NameWord::text);
+            const std::vector<std::string> words = transformed(all.at(name), &NameWord::text);
             for (const std::string& word : std::set(words.begin(), words.end())) ++files_with[word];
         }
         for (const std::string& name : names) {
-            for (const NameWord& word : words_in(name)) {
+            for (const NameWord& word : all.at(name)) {
                 if (!word.number.empty() && files_with[word.text] < files)
                     numbers[word.stem].insert(word.number);
             }
@@ -69,13 +71,13 @@ struct Vocabulary {
 // For each side, the names of the files that hold one benchmark.
 using Holders = std::array<std::vector<std::string>, 2>;
 
-Params labels_for(const Holders& holders) {
-    const Vocabulary a(holders[0]);
-    const Vocabulary b(holders[1]);
+Params labels_for(const Holders& holders, const Words& all) {
+    const Vocabulary a(holders[0], all);
+    const Vocabulary b(holders[1], all);
     Params labels;
     for (const std::vector<std::string>& side : holders) {
         for (const std::string& name : side) {
-            std::vector<NameWord> words = words_in(name);
+            std::vector<NameWord> words = all.at(name);
             std::erase_if(words, [&](const NameWord& word) {
                 return !a.is_set_apart_by(word, b) && !b.is_set_apart_by(word, a);
             });
@@ -91,12 +93,21 @@ std::string key_in(const SuiteResults& file, const Reported& benchmark) {
 
 }  // namespace
 
+std::string without_run_number(std::string name) {
+    static const Regex number(
+        R"((?i)(?:\A|[^a-z])(?:run|rep(?:eat|etition)?|trial|round|iter(?:ation)?|attempt|seed)[-_ ]?#?\d+)");
+    number.replace_all(name, "");
+    return name;
+}
+
 void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<SuiteResults>& files_of_b) {
     if (files_of_a.size() < 2 && files_of_b.size() < 2) return;
     const std::array sides{&files_of_a, &files_of_b};
     std::map<std::string, Holders> holders;
+    Words words;
     for (std::size_t side = 0; side < sides.size(); ++side) {
         for (const SuiteResults& file : *sides.at(side)) {
+            words[file.file] = words_in(file.file);
             for (const Reported& benchmark : file.benchmarks()) {
                 std::vector<std::string>& names = holders[key_in(file, benchmark)].at(side);
                 if (names.empty() || names.back() != file.file) names.push_back(file.file);
@@ -108,7 +119,7 @@ void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<S
     std::map<std::string, Params*> labels;
     for (const auto& [key, names] : holders) {
         const auto [found, is_new] = known.try_emplace(names);
-        if (is_new) found->second = labels_for(names);
+        if (is_new) found->second = labels_for(names, words);
         labels[key] = &found->second;
     }
     for (std::vector<SuiteResults>* side : sides) {

@@ -2,11 +2,15 @@
 // They are then other tests, where run1.txt and run2.txt are samples of one.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "results/suite.hpp"
 
 namespace regress::inline results {
+
+// Without words such as "run 3", which tell no benchmarks apart.
+std::string without_run_number(std::string name);
 
 // Gives such benchmarks the parameter "file": the words that set their file's name apart from the others of
 // its side, and that the other side has too.

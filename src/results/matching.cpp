@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "results/direction.hpp"
+#include "results/namesakes.hpp"
 #include "results/note_kinds.hpp"
-#include "results/shared_key.hpp"
 #include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/ranges.hpp"
@@ -35,100 +34,6 @@ const Column* column_named(const Reported& benchmark, const std::string& metric)
 
 bool is_skipped(const Reported& benchmark) {
     return benchmark.columns.empty() && benchmark.error.empty();
-}
-
-// Go ends every name with the number of threads, unless that is one.
-std::string thread_suffix(const SuiteResults& suite) {
-    std::set<std::string> suffixes;
-    for (const Reported& benchmark : suite.benchmarks()) {
-        const std::string& name = benchmark.identity.name;
-        const std::size_t dash = name.find_last_not_of("0123456789");
-        if (!benchmark.columns.empty())
-            suffixes.insert(dash < name.size() - 1 && name[dash] == '-' ? name.substr(dash) : "");
-    }
-    return suffixes.size() == 1 && suite.benchmarks().front().identity.name.starts_with("Benchmark")
-               ? *suffixes.begin()
-               : "";
-}
-
-// Those of each side that have one name.
-struct Namesakes {
-    std::vector<const Reported*> a;
-    std::vector<const Reported*> b;
-};
-
-// A spreadsheet saves 10 as 10.0, 1000 as 1,000 and False as FALSE.
-std::string plain_spelling(const std::string& value) {
-    if (const auto number = parse_written_number(value)) return fmt::format("{}", *number);
-    if (value == "True" || value == "TRUE") return "true";
-    return value == "False" || value == "FALSE" ? "false" : value;
-}
-
-// What does not count in the names of one side.
-struct Leniency {
-    std::string suffix;
-    bool spelling = false;                        // of parameters
-    std::optional<std::set<std::string>> titles;  // the only parameters that count
-
-    [[nodiscard]] std::string key_of(const Reported& benchmark) const {
-        Identity identity = benchmark.identity;
-        if (titles) identity.params = params_under(*titles, benchmark);
-        if (identity.name.ends_with(suffix)) identity.name.resize(identity.name.size() - suffix.size());
-        for (auto& [name, value] : identity.params) value = spelling ? plain_spelling(value) : value;
-        return identity.key_without_scope();
-    }
-};
-
-std::vector<Namesakes> group_by_name(const SuiteResults& a, const SuiteResults& b, const Leniency& of_a,
-                                     const Leniency& of_b) {
-    std::vector<Namesakes> groups;
-    std::unordered_map<std::string, std::size_t> places;
-    const auto add = [&](const SuiteResults& suite, const Leniency& leniency, auto side) {
-        for (const Reported& benchmark : suite.benchmarks()) {
-            const auto [place, is_new] = places.try_emplace(leniency.key_of(benchmark), groups.size());
-            if (is_new) groups.emplace_back();
-            (groups[place->second].*side).push_back(&benchmark);
-        }
-    };
-    add(a, of_a, &Namesakes::a);
-    add(b, of_b, &Namesakes::b);
-    return groups;
-}
-
-// False if it joins benchmarks of one side, such as those of the versions 3.1 and 3.10.
-bool keeps_parameters_apart(const Namesakes& group) {
-    const auto are_alike = [](const std::vector<const Reported*>& side) {
-        return std::ranges::all_of(side, [&](const Reported* each) {
-            return each->identity.params == side.front()->identity.params;
-        });
-    };
-    return are_alike(group.a) && are_alike(group.b);
-}
-
-// The fewer the groups, the more has matched.
-std::vector<Namesakes> best_groups(const SuiteResults& a, const SuiteResults& b) {
-    std::vector<Namesakes> best = group_by_name(a, b, {}, {});
-    const auto is_matched = [](const Namesakes& group) { return !group.a.empty() && !group.b.empty(); };
-    if (std::ranges::all_of(best, is_matched)) return best;
-    // Only those that could match more, since every filtered run of a live suite comes here.
-    std::vector<std::pair<Leniency, Leniency>> tries;
-    const Leniency of_a{thread_suffix(a)};
-    const Leniency of_b{thread_suffix(b)};
-    if (!of_a.suffix.empty() || !of_b.suffix.empty()) tries = {{of_a, of_b}, {of_a, {}}, {{}, of_b}};
-    const auto has_params = [](const Reported& benchmark) { return !benchmark.identity.params.empty(); };
-    if (std::ranges::any_of(a.benchmarks(), has_params))
-        tries.emplace_back(Leniency{.spelling = true}, Leniency{.spelling = true});
-    if (a.trait_titles || b.trait_titles) {
-        const std::set<std::string> titles = shared_key(a, b);
-        for (const bool spelling : {false, true})
-            tries.emplace_back(Leniency{"", spelling, titles}, Leniency{"", spelling, titles});
-    }
-    for (const auto& [one, other] : tries) {
-        std::vector<Namesakes> groups = group_by_name(a, b, one, other);
-        if (groups.size() < best.size() && std::ranges::all_of(groups, keeps_parameters_apart))
-            best = std::move(groups);
-    }
-    return best;
 }
 
 Pairing failure(const BenchmarkId& id, const Metric& metric, std::string_view side,
@@ -186,17 +91,18 @@ void note_differences(const Reported& a, const Reported& b, std::vector<Note>& n
     }
 }
 
-bool has_risen(const Column* a, const Column& b) {
+bool may_have_risen(const Column* a, const Column& b, const ColumnChoice& choice) {
     return a != nullptr && !a->samples.empty() && !b.samples.empty() &&
-           std::ranges::max(b.samples) > std::ranges::max(a->samples);
+           (choice.is_live || std::ranges::max(b.samples) > std::ranges::max(a->samples));
 }
 
 // A server that fails answers quickly, so no choice of metrics leaves that out.
-std::vector<std::string> with_rising_faults(std::vector<std::string> metrics, const Reported& a,
+std::vector<std::string> with_rising_faults(const ColumnChoice& choice, const Reported& a,
                                             const Reported* b) {
+    std::vector<std::string> metrics = choice.metrics;
     if (b == nullptr) return metrics;
     for (const Column& column : b->columns) {
-        if (column.faults != Faults::none && has_risen(a.find(column.metric.name), column) &&
+        if (column.faults != Faults::none && may_have_risen(a.find(column.metric.name), column, choice) &&
             !contains(metrics, column.metric.name))
             metrics.push_back(column.metric.name);
     }
@@ -274,6 +180,8 @@ private:
         if (const auto [side, problem] = problem_of(a, b); !problem.empty()) {
             const Metric metric = first.columns.empty() ? Metric{"wall", "s"} : first.columns.front().metric;
             pairings.emplace_back(failure(id, metric, side, problem)).a = a;
+            pairings.back().is_an_alarm =
+                (a != nullptr && a->is_whole_run) || (b != nullptr && b->is_whole_run);
             return;
         }
         for (const std::string& metric : metrics_for(first, b)) add_metric(id, metric, a, b);
@@ -322,7 +230,7 @@ private:
     }
 
     [[nodiscard]] std::vector<std::string> metrics_for(const Reported& first, const Reported* b) const {
-        if (!choice_->metrics.empty()) return with_rising_faults(choice_->metrics, first, b);
+        if (!choice_->metrics.empty()) return with_rising_faults(*choice_, first, b);
         std::vector<std::string> names;
         for (const Column& column : first.columns) {
             if (is_judged(column, first, b) || (column.judged == Judged::if_first && names.empty()))
@@ -368,11 +276,12 @@ private:
                                fmt::format("'{}' fell from {} to {}", row.metric.name, before, after));
         }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
-        return {.row = std::move(row),
-                .notes = std::move(notes),
-                .is_derived = b != nullptr && b->is_derived,
-                .is_direction_assumed = (a != nullptr ? a : b)->is_direction_assumed,
-                .is_an_alarm = b != nullptr && b->faults == Faults::of_all && has_risen(a, *b)};
+        return {
+            .row = std::move(row),
+            .notes = std::move(notes),
+            .is_derived = b != nullptr && b->is_derived,
+            .is_direction_assumed = (a != nullptr ? a : b)->is_direction_assumed,
+            .is_an_alarm = b != nullptr && b->faults == Faults::of_all && may_have_risen(a, *b, *choice_)};
     }
 
     [[nodiscard]] std::vector<Note> notes_on(const Metric& metric, const Column& a, const Column& b) const {
@@ -395,7 +304,7 @@ private:
 }  // namespace
 
 std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const ColumnChoice& choice) {
-    const std::vector<Namesakes> groups = best_groups(a, b);
+    const std::vector<Namesakes> groups = namesakes_in(a, b);
     Pairer pairer(
         choice, {a.all_columns_count, b.all_columns_count},
         a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());

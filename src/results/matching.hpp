@@ -15,6 +15,7 @@ struct ColumnChoice {
     std::vector<std::string> metrics;  // none: each benchmark's main one
     std::optional<Better> better;
     std::optional<Regex> filter;  // the other rows are made too, but do not count for `better`
+    bool is_live = false;         // later runs may have failed requests that the first ones have not
 };
 
 struct Pairing {
@@ -25,7 +26,7 @@ struct Pairing {
     std::vector<Note> notes;  // on what was judged, and what was assumed
     bool is_derived = false;
     bool is_direction_assumed = false;
-    bool is_an_alarm = false;  // more of the whole test's requests failed, which bears on every other row
+    bool is_an_alarm = false;  // it bears on every other row, as the whole test's failed requests do
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.

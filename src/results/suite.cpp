@@ -29,6 +29,7 @@ std::string without_addresses(std::string name) {
 
 void take_in(Reported& known, const Reported& more, Notes& notes) {
     if (known.error.empty()) known.error = more.error;
+    known.is_whole_run = known.is_whole_run || more.is_whole_run;
     if (known.status.empty()) known.status = more.status;
     if (known.version.empty()) known.version = more.version;
     if (!more.version.empty() && known.version != more.version)
@@ -70,7 +71,7 @@ void Reported::add(std::string_view metric, double value, std::string_view unit,
         if (columns.size() == most_columns) return;
         // In a list of names and values, the benchmark's name is all that says what was measured.
         const Direction direction =
-            direction_of({unit, title, metric, metric == "value" ? identity.name : ""});
+            direction_of({unit, title, metric}, metric == "value" ? std::string_view(identity.name) : "");
         const Metric added{std::string(metric), conversion(unit, "s") ? "s" : std::string(unit),
                            direction.better};
         column = columns.insert(column, {added, {}, std::string(title), direction.is_assumed});

@@ -50,6 +50,7 @@ struct Reported {
     std::string selector;         // what the harness's own filter knows it by
     std::vector<Column> columns;  // the main one first; none if it was skipped or failed
     std::string error;
+    bool is_whole_run = false;  // it only stands for the error, which no filter hides
     Params withheld;  // metrics that the harness gave but that cannot be trusted, each with the reason
     Params traits;    // a table's cells that describe it. They tell rows apart only where nothing else does
     std::string status;   // a table's word for how it ended, if that means neither success nor failure

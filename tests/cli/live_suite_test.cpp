@@ -122,3 +122,14 @@ TEST_CASE("slow repetitions within each process count") {
               "for value in 100 100 100 100 100 100 $1 $1 $1 $1; do echo BenchmarkX 1 $value ns/op; done");
     CHECK(box.run("regress compare --read go --run 'sh suite.sh 100' --run 'sh suite.sh 1000'").status == 1);
 }
+
+TEST_CASE("requests that fail only in later runs show whatever is chosen") {
+    const Sandbox box;
+    box.write("load", R"(test -e "ran-$1" && failed=$1; touch "ran-$1"
+echo 'http_req_duration..: avg=3ms'
+echo "http_req_failed..: 0.00% ${failed:-0} out of 100"
+)");
+    const std::string job = "regress compare --read k6 --run 'sh load 0' --run 'sh load 40' ";
+    CHECK(box.run(job + GENERATE("--metric avg", "--filter duration")).status == 1);
+    CHECK(box.run(job + "--filter nothing").status == 2);
+}

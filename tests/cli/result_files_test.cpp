@@ -244,3 +244,12 @@ TEST_CASE("what is derived from JMeter's log is listed only if it has moved") {
     CHECK(halved.text("/results/2/metric") == "throughput");
     CHECK(halved.status == 1);
 }
+
+TEST_CASE("a filter hides no failure that took a chosen benchmark along") {
+    const std::string both = "BenchmarkA 1 10 ns/op\nBenchmarkB 1 10 ns/op\nBenchmarkC 1 10 ns/op\n";
+    const std::string crashed = "BenchmarkA 1 10 ns/op\n--- FAIL: BenchmarkB\n";
+    CHECK(compare_texts(both, crashed, "--filter 'kA|kC'").status == 3);
+    CHECK(compare_texts(both, crashed, "--filter kA").status == 0);
+    const std::string k6 = "http_req_duration..: avg=3ms\nhttp_reqs..: 10 30/s\n";
+    CHECK(compare_texts(k6, k6 + "ERRO[0012] test aborted: no server\n", "--filter duration").status == 3);
+}

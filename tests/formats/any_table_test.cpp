@@ -220,3 +220,28 @@ TEST_CASE("a given direction overrides a known one only if all rows have it") {
     const std::string both = "name,time,qps\nx,1,2\n";
     CHECK(rows_between(both, both, {.better = Better::lower}) == "x time 1; x qps 2↑");
 }
+
+TEST_CASE("a share is better high as a metric, and a benchmark of its name is not") {
+    for (const std::string share :
+         {"accuracy", "coverage", "cache_hit_rate", "byte hit ratio", "recall@10"}) {
+        CAPTURE(share);
+        CHECK(rows_of("name," + share + "\na,0.93\n") == "a value 0.93↑");
+        CHECK(rows_of("metric,value\n" + share + ",0.93\n") == share + " value 0.93↑");
+        CHECK(rows_of("name,value,unit\n" + share + ",93,%\n") == share + " value 93%↑");
+        CHECK(rows_of("name,time\n" + share + ",3\n") == share + " value 3");
+    }
+    for (const std::string timed : {"coverage", "cache_hit_rate", "accuracy_check", "test_accuracy"})
+        CHECK(rows_of("name,value\n" + timed + ",3\n") == timed + " value 3");
+    CHECK(rows_of("name,value\ntop1_accuracy,0.9\n") == "top1_accuracy value 0.9↑");
+    CHECK(rows_of("name,recall_time,coverage_ms\na,3,4\n") == "a recall_time 3; a coverage_ms 0.004s");
+}
+
+TEST_CASE("a sweep of fractions is a parameter, and their repeated measurements are not") {
+    CHECK(rows_of("name,hit_rate,time\na,0,9\na,0.5,5\n") ==
+          "a [hit_rate=0] value 9; a [hit_rate=0.5] value 5");
+    CHECK(rows_of("name,qps,recall\na,913,0.9\na,721,0.99\n") ==
+          "a [recall=0.9] value 913↑; a [recall=0.99] value 721↑");
+    CHECK(rows_of("name,size_mb,time\na,0.5,1\na,2,4\n") == "a [size_mb=0.5] value 1; a [size_mb=2] value 4");
+    CHECK(rows_of("name,accuracy,time\na,0.91,9\na,0.92,9\n") == "a accuracy 0.915↑; a time 9");
+    CHECK(rows_of("name,accuracy\na,0.5\na,0.9\n") == "a value 0.7↑");
+}

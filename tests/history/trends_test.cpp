@@ -5,6 +5,7 @@
 #include "report/trend_words.hpp"
 #include "report/writers.hpp"
 #include "tests/support/catch.hpp"
+#include "workflows/history/directions.hpp"
 #include "workflows/history/edits.hpp"
 #include "workflows/history/history.hpp"
 
@@ -245,4 +246,19 @@ TEST_CASE("a benchmark that goes on at a worse level on a new platform is no pas
 TEST_CASE("one old stall hides no greater jump") {
     const auto level = [](int at) { return at / 2 == 5 ? 3 : 1 + 3 * (at / 28); };
     CHECK(within(10, {measured("a", 30, level)}) == Verdict::inconclusive);
+}
+
+TEST_CASE("a direction that a file states gives way to --better only if all series have it") {
+    HistorySeries stated = stepping("a", 20, 2);
+    stated.metric = {"points", "", Better::lower};
+    HistorySeries unknown = stated;
+    unknown.id.subject = "b";
+    stated.is_direction_stated = true;
+    std::vector both{stated, unknown};
+    history::apply_better(both, Better::higher, any_series);
+    CHECK(both[0].metric.better == Better::lower);
+    CHECK(both[1].metric.better == Better::higher);
+    std::vector alone{stated};
+    history::apply_better(alone, Better::higher, any_series);
+    CHECK(alone[0].metric.better == Better::higher);
 }

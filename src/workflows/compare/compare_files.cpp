@@ -62,6 +62,17 @@ void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) 
         example(Verdict::added));
 }
 
+// A benchmark that crashed takes those after it along, so it is kept where a chosen one is missing.
+void apply_filter(const Regex& filter, std::vector<Pairing>& pairings) {
+    const auto is_chosen = [&](const Pairing& each) { return filter.is_in(title_of(each.row.id)); };
+    const bool lacks_any = std::ranges::any_of(pairings, [&](const Pairing& each) {
+        return each.row.verdict == Verdict::removed && is_chosen(each);
+    });
+    std::erase_if(pairings, [&](const Pairing& each) {
+        return !is_chosen(each) && !each.is_an_alarm && !(lacks_any && each.row.verdict == Verdict::failed);
+    });
+}
+
 }  // namespace
 
 void judge_stored(Row& row, const settings::RowSpec& rules, stats::Alpha alpha) {
@@ -125,8 +136,9 @@ Report compare_files(const std::vector<std::string>& a, const std::vector<std::s
     report.notes.add(after.suite.notes);
     if (rules.metrics.empty()) report.notes.add(after.suite.unjudged);
     std::set<std::size_t> derived;  // places among the rows
-    for (Pairing& pairing : pair_up(before.suite, after.suite, choice)) {
-        if (rules.filter && !rules.filter->is_in(title_of(pairing.row.id)) && !pairing.is_an_alarm) continue;
+    std::vector<Pairing> pairings = pair_up(before.suite, after.suite, choice);
+    if (rules.filter) apply_filter(*rules.filter, pairings);
+    for (Pairing& pairing : pairings) {
         if (pairing.is_derived) derived.insert(report.rows.size());
         report.rows.push_back(std::move(pairing.row));
         report.notes.add(pairing.notes);

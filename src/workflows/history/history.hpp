@@ -37,6 +37,8 @@ std::size_t import_series(std::vector<HistorySeries> series, const fs::path& his
                           std::optional<Better> better,
                           const std::function<bool(const HistorySeries&)>& is_meant);
 
+double threshold_of(const Trend& trend, const settings::RowSpec& rules);
+
 // Whether --filter, --metric and --platform leave it in.
 bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job);
 

@@ -33,12 +33,11 @@ std::size_t import_series(std::vector<HistorySeries> series, const fs::path& his
     store::HistoryFile file(history, store::Database::Access::shared);
     std::map<std::vector<std::string>, std::set<Better>> stored;
     for (const HistorySeries& each : file.read()) stored[all_but_direction(each)].insert(each.metric.better);
-    const BetterOption option = better_among(series, better, is_meant);
+    apply_better(series, better, is_meant);
     std::set<std::vector<std::string>> to_turn;
     for (HistorySeries& each : series) {
         const std::set<Better>& ways = stored[all_but_direction(each)];
-        if (better && is_meant(each) && option.for_row(own_direction_of(each)) == *better) {
-            each.metric.better = *better;
+        if (better && each.metric.better == *better && is_meant(each)) {
             if (ways.size() > ways.count(*better)) to_turn.insert(all_but_direction(each));
         } else if (ways.size() == 1 && !each.is_direction_stated) {
             each.metric.better = *ways.begin();

@@ -7,6 +7,7 @@
 #include "stats/series_changes.hpp"
 #include "util/ranges.hpp"
 #include "workflows/history/gaps.hpp"
+#include "workflows/history/successors.hpp"
 
 namespace regress::history {
 namespace {
@@ -67,17 +68,16 @@ bool lacks_the_tip(const std::vector<HistorySeries>& series, const CommitOrder& 
 }  // namespace
 
 RecentCommits::RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order,
-                             const TrendQuery& query, std::vector<std::string> stopped,
-                             std::vector<std::string> moved)
-    : gaps_{query.recent_commits.value_or(1)}, ages_(ages_of_commits(series, order)) {
+                             const TrendQuery& query, const settings::RowSpec& rules,
+                             std::vector<std::string> stopped)
+    : rules_(&rules), gaps_{query.recent_commits.value_or(1)}, ages_(ages_of_commits(series, order)) {
     if (lacks_the_tip(series, order, query.is_of_the_project))
         gaps_.unmeasured = query.tip.empty() ? "HEAD" : query.tip;
     gaps_.stopped = std::move(stopped);
-    gaps_.new_platform = std::move(moved);
+    gaps_.new_platform = worse_on_a_new_platform(series, ages_, gaps_.commits, rules);
 }
 
-RecentCheck RecentCommits::check(std::vector<Trend>& series,
-                                 const std::function<double(const Trend&)>& threshold_of) const {
+RecentCheck RecentCommits::check(std::vector<Trend>& series) const {
     RecentCheck check = gaps_;
     std::set<std::string_view> platforms_in_use;
     std::vector<const Trend*> absent;
@@ -92,7 +92,7 @@ RecentCheck RecentCommits::check(std::vector<Trend>& series,
         platforms_in_use.insert(trend.platform);
         if (trend.values.size() < stats::least_points_for_a_change)
             check.too_short.push_back(title_of(trend.id));
-        mark_recent(trend, first, threshold_of(trend));
+        mark_recent(trend, first, threshold_of(trend, *rules_));
         for (const TrendChange& change : trend.changes) {
             const bool is_sure =
                 trend.verdict_of(change) == Verdict::regressed && !change.is_shared && !change.is_redefined;

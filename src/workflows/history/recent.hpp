@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,16 +13,15 @@ namespace regress::history {
 
 class RecentCommits {
 public:
-    // The query asks for the check. `stopped` has the titles of those that lack their newest results, and
-    // `moved` of those that are worse on a new platform.
+    // The query asks for the check. `stopped` has the titles of those that lack their newest results.
     RecentCommits(const std::vector<HistorySeries>& series, const CommitOrder& order, const TrendQuery& query,
-                  std::vector<std::string> stopped, std::vector<std::string> moved);
+                  const settings::RowSpec& rules, std::vector<std::string> stopped);
 
     // For the trends of those series. Marks the changes that count.
-    RecentCheck check(std::vector<Trend>& series,
-                      const std::function<double(const Trend&)>& threshold_of) const;
+    RecentCheck check(std::vector<Trend>& series) const;
 
 private:
+    const settings::RowSpec* rules_;
     RecentCheck gaps_;  // what is known before the trends are
     CommitAges ages_;   // if it is empty, each series counts its own commits
 };

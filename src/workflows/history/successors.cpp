@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <span>
 
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
@@ -70,20 +69,19 @@ bool are_in_turn(const Succession& pair, const std::vector<HistorySeries>& serie
            !contains(newer, older.front().commit, &HistoryPoint::commit);
 }
 
-constexpr std::size_t points_in_a_level = 5;
-
 template <typename Iterator>
-double level_from(Iterator point, const Iterator& end) {
+std::vector<double> level_from(Iterator point, const Iterator& end) {
+    constexpr std::size_t points_in_a_level = 5;
     std::vector<double> values;
     for (; point != end && values.size() < points_in_a_level; ++point) {
         if (!point->has_failed()) values.push_back(point->value);
     }
-    return stats::median(values);
+    return values;
 }
 
 double distance_between(const HistorySeries& older, const HistorySeries& newer) {
-    const double before = level_from(older.points.rbegin(), older.points.rend());
-    const double after = level_from(newer.points.begin(), newer.points.end());
+    const double before = stats::median(level_from(older.points.rbegin(), older.points.rend()));
+    const double after = stats::median(level_from(newer.points.begin(), newer.points.end()));
     return before == after ? 0 : std::abs(after - before) / std::max(std::abs(before), std::abs(after));
 }
 
@@ -114,14 +112,11 @@ void take_over(const HistorySeries& older, HistorySeries& newer) {
 }
 
 // Most of its first values against most of the other's last ones, so that noise does not do it.
-bool starts_worse(const HistorySeries& older, const HistorySeries& newer, double threshold) {
-    const auto values = [](std::span<const HistoryPoint> points) {
-        return transformed(points, &HistoryPoint::value);
-    };
-    const std::vector<double> before =
-        values(std::span(older.points).last(std::min(points_in_a_level, older.points.size())));
-    const std::vector<double> after =
-        values(std::span(newer.points).first(std::min(points_in_a_level, newer.points.size())));
+bool starts_worse(const HistorySeries& older, const HistorySeries& newer, const settings::RowSpec& rules) {
+    const std::vector<double> before = level_from(older.points.rbegin(), older.points.rend());
+    const std::vector<double> after = level_from(newer.points.begin(), newer.points.end());
+    const double threshold = rules.threshold_for(newer.id, newer.metric, settings::defaults::paired_threshold,
+                                                 stats::median(before));
     const auto& [low, high] =
         newer.metric.better == Better::lower ? std::tie(before, after) : std::tie(after, before);
     return stats::quantile(high, 0.25) > (1 + threshold) * stats::quantile(low, 0.75);
@@ -149,9 +144,8 @@ void join_successors(std::vector<HistorySeries>& series, const CommitOrder& orde
 }
 
 std::vector<std::string> worse_on_a_new_platform(const std::vector<HistorySeries>& series,
-                                                 const CommitOrder& order, std::size_t recent_commits,
-                                                 double threshold) {
-    const CommitAges ages = ages_of_commits(series, order);
+                                                 const CommitAges& ages, std::size_t recent_commits,
+                                                 const settings::RowSpec& rules) {
     std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> namesakes;
     for (std::size_t at = 0; at < series.size(); ++at)
         namesakes[{title_of(series[at].id), series[at].metric.name}].push_back(at);
@@ -163,8 +157,7 @@ std::vector<std::string> worse_on_a_new_platform(const std::vector<HistorySeries
                 ages.empty() ? newer.points.size() - 1 : ages.at(newer.points.front().commit);
             const auto was_better = [&](std::size_t older) {
                 return series[older].platform != newer.platform && series[older].metric == newer.metric &&
-                       are_in_turn({older, at}, series, ages) &&
-                       starts_worse(series[older], newer, threshold);
+                       are_in_turn({older, at}, series, ages) && starts_worse(series[older], newer, rules);
             };
             if (age < recent_commits && std::ranges::any_of(places, was_better)) titles.push_back(name.first);
         }

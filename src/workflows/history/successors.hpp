@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "results/trend.hpp"
+#include "settings/specs.hpp"
 #include "workflows/history/commit_order.hpp"
 
 namespace regress::history {
@@ -16,7 +17,7 @@ void join_successors(std::vector<HistorySeries>& series, const CommitOrder& orde
 // The titles of the series that began within the newest commits, at a worse level than the one at which the
 // benchmark ended on another platform. The code may be the cause as well as the platform.
 std::vector<std::string> worse_on_a_new_platform(const std::vector<HistorySeries>& series,
-                                                 const CommitOrder& order, std::size_t recent_commits,
-                                                 double threshold);
+                                                 const CommitAges& ages, std::size_t recent_commits,
+                                                 const settings::RowSpec& rules);
 
 }  // namespace regress::history

@@ -75,11 +75,6 @@ std::string bisect_command_for(const std::vector<HistoryPoint>& points, const st
     return shell::command_line(words);
 }
 
-double threshold_of(const Trend& trend, const settings::RowSpec& rules) {
-    return rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold,
-                               stats::median(trend.values));
-}
-
 std::string remark_between(const Params& labels, const std::string& older, const std::string& newer) {
     if (!labels.contains(older) || !labels.contains(newer) || labels.at(older) == labels.at(newer)) return "";
     return fmt::format("{} became {} there", labels.at(older), labels.at(newer));
@@ -169,6 +164,11 @@ std::vector<std::string> take_out_failures(std::vector<HistorySeries>& series, c
 
 }  // namespace
 
+double threshold_of(const Trend& trend, const settings::RowSpec& rules) {
+    return rules.threshold_for(trend.id, trend.metric, settings::defaults::paired_threshold,
+                               stats::median(trend.values));
+}
+
 bool is_chosen(const HistorySeries& series, const settings::RowSpec& rules, const settings::JobOptions& job) {
     return (!rules.filter || rules.filter->is_in(title_of(series.id))) &&
            (job.platform.empty() || series.platform == job.platform) &&
@@ -191,12 +191,11 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
         order.is_whole() && std::ranges::any_of(series, [&](const HistorySeries& each) {
             return is_wanted(each) && std::ranges::any_of(each.points, is_known);
         });
-    const BetterOption better = better_among(series, rules.better, is_wanted);
+    apply_better(series, rules.better, is_wanted);
     std::size_t dropped = 0;
     for (HistorySeries& each : series) {
         const std::size_t count = put_in_order(each, order, is_our_history);
         if (is_wanted(each)) dropped += count;
-        if (rules.better) each.metric.better = better.for_row(own_direction_of(each));
         fail_impossible_values(each);
     }
     std::erase_if(series, [](const HistorySeries& each) { return each.points.empty(); });
@@ -207,9 +206,7 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
     for (HistorySeries& each : std::exchange(series, {}))
         std::ranges::move(part_by_definition(std::move(each)), std::back_inserter(series));
     std::optional<RecentCommits> recent;
-    if (query.recent_commits)
-        recent.emplace(series, order, query, std::move(stopped),
-                       worse_on_a_new_platform(series, order, *query.recent_commits, report.threshold));
+    if (query.recent_commits) recent.emplace(series, order, query, rules, std::move(stopped));
 
     for (const HistorySeries& each : series) {
         report.notes.add(each.notes);
@@ -226,9 +223,7 @@ HistoryReport find_trends(std::vector<HistorySeries> series, const settings::Row
     }
     report.shared_moves = find_shared_moves(report.series);
     for (SharedMove& move : report.shared_moves) move.subject = order.subject_of(move.commit);
-    if (recent)
-        report.recent =
-            recent->check(report.series, [&](const Trend& trend) { return threshold_of(trend, rules); });
+    if (recent) report.recent = recent->check(report.series);
 
     if (dropped > 0)
         report.notes.add(

@@ -1,5 +1,7 @@
 #include "workflows/job/benchmark_rows.hpp"
 
+#include <algorithm>
+
 #include "results/note_kinds.hpp"
 #include "util/ranges.hpp"
 
@@ -26,9 +28,11 @@ measure::Benchmark discover_suite(const plan::Planned& planned,
     for (Row& each : benchmark.unmeasured) qualify(each.id, planned, factory.spec());
     if (const std::optional<Regex>& filter = factory.spec().rows.filter) {
         const auto is_unwanted = [&](const auto& each) { return !filter->is_in(title_of(each.id)); };
-        std::erase_if(benchmark.specs, is_unwanted);
+        std::erase_if(benchmark.specs, [&](const measure::MetricSpec& each) {
+            return is_unwanted(each) && !each.is_an_alarm;
+        });
         std::erase_if(benchmark.unmeasured, is_unwanted);
-        if (benchmark.specs.empty() && benchmark.unmeasured.empty())
+        if (std::ranges::all_of(benchmark.specs, is_unwanted) && benchmark.unmeasured.empty())
             throw NothingToMeasure(
                 NothingToMeasure::Reason::no_match,
                 {option::filter,
