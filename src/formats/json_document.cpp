@@ -152,6 +152,10 @@ JsonValue JsonValue::at(std::string_view key) const {
     throw FileError("{}: {}.{} is missing; {}", place(), path(), key, tape_->advice);
 }
 
+bool JsonValue::is_list_of(std::string_view member) const {
+    return is_list() && index_ + 1 < tape_->values[index_].end && JsonValue(tape_, index_ + 1).has(member);
+}
+
 std::vector<JsonValue> JsonValue::children() const {
     const auto& values = tape_->values;
     const std::uint32_t end = values[index_].end;

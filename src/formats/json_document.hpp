@@ -39,6 +39,9 @@ public:
     [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
     [[nodiscard]] bool has(std::string_view key) const { return is_object() && find(key); }
 
+    // Whether it is a list whose first item has that member.
+    [[nodiscard]] bool is_list_of(std::string_view member) const;
+
     [[nodiscard]] std::vector<JsonValue> items() const;
     [[nodiscard]] std::vector<JsonValue> members() const;
 

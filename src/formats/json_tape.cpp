@@ -51,7 +51,8 @@ public:
         return add(Type::number, std::bit_cast<std::uint64_t>(number));
     }
     bool number_unsigned(std::uint64_t number) {
-        const bool stands_in = number == 0 && std::ranges::binary_search(tape_->non_numbers, offset());
+        const bool stands_in =
+            number == 0 && tape_->non_numbers && std::ranges::binary_search(*tape_->non_numbers, offset());
         return stands_in ? number_float(std::nan(""), {}) : add(Type::whole, number);
     }
     bool string(const std::string& text) { return add(Type::text, std::bit_cast<std::uint64_t>(keep(text))); }
@@ -134,10 +135,7 @@ std::vector<std::size_t> replace_non_numbers(std::string& text) {
 }  // namespace
 
 JsonTape::JsonTape(std::string text, std::string file_name, std::string next_step)
-    : source(std::move(text)),
-      file(std::move(file_name)),
-      advice(std::move(next_step)),
-      non_numbers(replace_non_numbers(source)) {}
+    : source(std::move(text)), file(std::move(file_name)), advice(std::move(next_step)) {}
 
 JsonTape::Outcome JsonTape::read(std::size_t from, bool alone) {
     const std::size_t before = values.size();
@@ -145,8 +143,12 @@ JsonTape::Outcome JsonTape::read(std::size_t from, bool alone) {
     const char* end = source.data() + source.size();
     Recorder recorder(*this, at);
     if (!nlohmann::json::sax_parse(Cursor{&at}, Cursor{&end}, &recorder, nlohmann::json::input_format_t::json,
-                                   alone))
+                                   alone)) {
         values.resize(before);
+        // Few files have any, and looking for them takes a tenth as long as parsing.
+        if (!non_numbers && !non_numbers.emplace(replace_non_numbers(source)).empty())
+            return read(from, alone);
+    }
     return {static_cast<std::size_t>(at - source.data()), recorder.error};
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,7 +50,8 @@ struct JsonTape {
     std::string advice;
     std::deque<Value> values;
     std::string strings;
-    std::vector<std::size_t> non_numbers;  // where a NaN or an infinity ended, which now reads 0
+    // Where a NaN or an infinity ended, which now reads 0. Absent until they have been looked for.
+    std::optional<std::vector<std::size_t>> non_numbers;
 };
 
 }  // namespace regress::formats

@@ -85,10 +85,8 @@ SuiteResults first_to_read(const Source& source, const std::array<Reader<Source>
 
 std::vector<JsonValue> records_with(const JsonValue& json, std::string_view list, std::string_view member) {
     const JsonValue found = json.has(list) ? json.at(list) : json;
-    std::vector<JsonValue> records =
-        found.is_list() && json.is_list() == list.empty() ? found.items() : std::vector<JsonValue>();
-    if (!records.empty() && !records.front().has(member)) records.clear();
-    return records;
+    return found.is_list_of(member) && json.is_list() == list.empty() ? found.items()
+                                                                      : std::vector<JsonValue>();
 }
 
 std::vector<std::string> harness_names() {
