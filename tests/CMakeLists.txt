@@ -8,6 +8,7 @@ target_link_libraries(regress_simulation PUBLIC regress_ci regress_search)
 add_executable(regress-tests
   support/sandbox.cpp
   util/text_test.cpp
+  results/file_names_test.cpp
   results/units_test.cpp
   layout/padding_test.cpp layout/relinker_test.cpp
   stats/layout_test_test.cpp stats/early_look_test.cpp stats/martingales_test.cpp stats/change_points_test.cpp stats/series_changes_test.cpp history/trends_test.cpp stats/coin_test_test.cpp stats/paired_test_test.cpp stats/unpaired_test_test.cpp

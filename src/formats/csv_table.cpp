@@ -154,10 +154,12 @@ std::string snake_title(std::string title) {
 }
 
 std::string unit_in_title(const std::string& title) {
-    static const Regex in_brackets(R"([(\[]\s*([^)\]]+?)\s*[)\]]\z)");
+    static const Regex in_brackets(R"([(\[]\s*([^)\]]+?)\s*[)\]](?: *(?:↑|↓))?\z)");
     static const Regex last_word(R"((per)?_(?:(ns|us|ms|s|sec|seconds|bytes)|([kmg])(i?)b)\z)");
     if (const Regex::Groups found = in_brackets.find(title); !found.empty())
-        return found[1].ends_with("etter") ? "" : plain_unit(std::string(found[1]));
+        return found[1].ends_with("etter") || found[1] == "↑" || found[1] == "↓"
+                   ? ""
+                   : plain_unit(std::string(found[1]));
     const std::string words = snake_title(title);
     if (const NameEnding ending = ending_of(words); ending.is_doubtful || !ending.rate.empty())
         return ending.rate;

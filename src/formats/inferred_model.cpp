@@ -91,12 +91,13 @@ private:
         if (at == 0 || plain_title((*titles_)[at].text) != "size" || !holds_numbers(rows_, at)) return false;
         std::vector<ColumnRole> roles = roles_;
         roles[at] = ColumnRole::measure;
-        const auto is_round = [](double number) {
-            return (number < 1000 && is_whole_number(number)) || std::fmod(number, 100) == 0 ||
-                   std::fmod(number, 256) == 0;
+        const NumberColumn column = number_column(at, *titles_, rows_);
+        const auto is_round = [&](double number) {
+            return std::fmod(number, 50) == 0 || std::fmod(number, 256) == 0 ||
+                   is_whole_number(std::log2(number)) ||
+                   (number < 100 && is_whole_number(number) && column.unit.empty());
         };
-        return !tells_rows_apart(at, roles, rows_) &&
-               !std::ranges::all_of(number_column(at, *titles_, rows_).numbers, is_round);
+        return !tells_rows_apart(at, roles, rows_) && !std::ranges::all_of(column.numbers, is_round);
     }
 
     // A column of units is that of the likeliest value, and of statistics that name nothing else.

@@ -40,6 +40,13 @@ std::string cell_for_list(const std::string& title, const std::vector<JsonValue>
     return are_finite ? fmt::format("{}", stats::median(numbers)) : "NaN";
 }
 
+// As it follows a number in a cell. Empty if the range is none, or of another kind.
+std::string error_in(const std::string& range) {
+    static const Regex amount(R"(\A(?:±|\+/-|stddev:) *([\d.]+(?:[eE][+-]?\d+)? *%?)\z)");
+    const Regex::Groups found = amount.find(range);
+    return found.empty() ? "" : fmt::format(" ±{}", found[1]);
+}
+
 void add_members(const JsonValue& object, const std::string& prefix, const SourceText& source, Record& record,
                  CellSamples* samples) {
     for (const JsonValue& member : object.members()) {
@@ -50,6 +57,10 @@ void add_members(const JsonValue& object, const std::string& prefix, const Sourc
         }
         std::string text =
             member.is_list() ? cell_for_list(title, member.items()) : object.text_at(member.key());
+        // As github-action-benchmark has them: a value's error, and remarks that vary from run to run.
+        if (member.key() == "extra" && object.has("value")) continue;
+        if (member.key() == "range" && object.has("value") && !error_in(text).empty()) continue;
+        if (member.key() == "value") text += error_in(object.text_at("range"));
         if (text.empty() && !member.is_text() && !member.is_list()) text = "null";
         record.emplace_back(title,
                             CsvCell{std::string(trim(text)), source.text().substr(member.offset(), 0)});

@@ -76,8 +76,7 @@ public:
         if (all == 0 || untagged(name) == "checks_failed") return;
         Reported& benchmark = suite_->again({name == "checks_succeeded" ? "checks" : name});
         if (counts_faults(name)) {
-            add_share_of_errors(matches, all, benchmark,
-                                name == "http_req_failed" ? Faults::of_all : Faults::of_its_own);
+            add_share_of_errors(matches, all, benchmark);
             if (matches == all && !name.starts_with("http_req_failed"))
                 benchmark.error = "it is 100%; if the script adds only failures to it, add the successes too";
         } else if (counts_successes(name)) {
@@ -87,6 +86,9 @@ public:
             benchmark.add("share", 100 * matches / all, "%", {}, Judged::on_request);
         }
     }
+
+    // An iteration that throws is only logged, and counts as complete.
+    void add_exceptions(double share_of_iterations) { faults_ += share_of_iterations * iterations_; }
 
     // k6 leaves a counter out while it is zero. As a benchmark of its own it would only be "added".
     void finish() {
@@ -157,6 +159,19 @@ void add_printed_k6_metric(const std::string& name, std::string_view values, con
     }
 }
 
+// A scenario that broke off ends with a cross on its progress bar. The reason goes to standard error.
+void add_k6_mishaps(const SourceText& source, K6Summary& summary, SuiteResults& suite) {
+    static const Regex aborted(R"(test (?:run was )?aborted[^\n"]*|\S+ +✗ \[[^\]\n]*\])");
+    static const Regex exception(R"((?:level=error|ERRO\[)[^\n]*source=stacktrace)");
+    static const Regex iterations(R"(^[ \t]*(?:✓ |✗ )?iterations\.{2,}: +([1-9]\d*))");
+    const std::string_view text = source.text();
+    if (const Regex::Groups found = aborted.find(text); !found.empty())
+        suite.again({"k6"}).error = fmt::format("it broke off, with '{}'", shorten(printable(found[0]), 80));
+    if (const Regex::Groups found = iterations.find(text); !found.empty())
+        summary.add_exceptions(static_cast<double>(exception.find_all(text).size()) /
+                               source.number(found[1]));
+}
+
 }  // namespace
 
 void read_k6_json(const JsonValue& json, SuiteResults& suite) {
@@ -185,7 +200,6 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
     static const Regex any(R"((?:http_req_duration|iteration_duration)\.*: +(?:avg|med|min|max|p\())");
     static const Regex line(R"(^[ \t]*(?:(✗) |✓ )?(?:(\w+)|\{ ([^\n]*?) \})\.{2,}: +([^\n]*))");
     static const Regex crossed(R"(^[ \t]*(\w\S*)\n(?:[ \t]*✓ '[^\n]*\n)*[ \t]*✗ ')");
-    static const Regex aborted(R"(test (?:run was )?aborted[^\n"]*)");
     // With --summary-mode full, the same metrics follow for each scenario and group.
     static const Regex section(R"(█ (?:(?:SCENARIO|GROUP): ([^\n]+)|TOTAL RESULTS))");
     const std::string_view text = source.text();
@@ -205,11 +219,7 @@ void read_k6_text(const SourceText& source, SuiteResults& suite) {
         if (!found[1].empty()) summary.cross_threshold(name);
     }
     for (const Regex::Groups& found : crossed.find_all(text)) summary.cross_threshold(std::string(found[1]));
-    if (const Regex::Groups found = aborted.find(text); !found.empty()) {
-        Reported& run = suite.again({"k6"});
-        run.error = fmt::format("it says '{}'", shorten(printable(found[0]), 80));
-        run.is_whole_run = true;
-    }
+    add_k6_mishaps(source, summary, suite);
     summary.finish();
 }
 

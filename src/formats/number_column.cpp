@@ -47,6 +47,10 @@ void read_title(const std::string& written, NumberColumn& column) {
         column.statistic = Statistic::standard_error;
 }
 
+bool is_a_width(double bits) {
+    return bits >= 4 && is_whole_number(std::log2(bits));
+}
+
 bool lie_in_wide_steps(const std::set<double>& steps) {
     constexpr double least_step = 1.4;
     const auto are_close = [](double one, double next) { return next < least_step * one; };
@@ -116,6 +120,9 @@ NumberColumn number_column(std::size_t place, const CsvRow& titles, std::span<co
     }
     if (!column.value.unit.empty()) column.unit = column.value.unit;
     column.has_direction = !direction_of({column.unit, title}).is_assumed;
+    // That of the arithmetic, such as 16 or 32 bits.
+    if (column.title == "precision" && column.unit.empty() && column.holds_only(is_a_width))
+        column.has_direction = false;
     return column;
 }
 

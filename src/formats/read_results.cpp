@@ -38,7 +38,7 @@ constexpr std::array<Reader<JsonValue>, 19> json_readers{{
     {"bencher", read_bencher},
 }};
 
-constexpr std::array<Reader<SourceText>, 27> text_readers{{
+constexpr std::array<Reader<SourceText>, 28> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
@@ -65,6 +65,7 @@ constexpr std::array<Reader<SourceText>, 27> text_readers{{
     {"pytorch", read_plain_csv},
     {"markdown", read_markdown_tables, true},
     {"records", read_json_records, true},
+    {"custom", read_json_records, true},
     {"csv", read_plain_csv},
 }};
 

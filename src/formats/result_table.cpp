@@ -305,20 +305,22 @@ private:
         }
     }
 
-    // A heading says less than the row, unless it does so in as many words.
+    // A heading says less than the row's titles. It says more than a benchmark's name only in as many words,
+    // or with a unit.
     [[nodiscard]] Direction direction_for(const CsvRow& row, const ValueColumn& column,
                                           const Column& added) const {
         const std::optional<Better> stated = model_.direction.of(row);
         if (stated && &column == model_.values.data()) return {*stated, false};
-        if (const std::string& subject = text_in(row, model_.subject); !subject.empty()) {
-            const Direction titled = direction_of({added.metric.unit, added.title, subject});
-            if (!titled.is_assumed) return titled;
-        }
         const Direction own{added.metric.better, added.is_direction_assumed};
-        if (!own.is_assumed) return own;
+        const std::string& subject = text_in(row, model_.subject);
+        if (subject.empty() && table_->scope.empty()) return own;
+        const Direction titled = direction_of({added.metric.unit, added.title, subject});
+        if (!titled.is_assumed) return titled;
         if (const std::optional<Better> above = stated_better(table_->scope)) return {*above, false};
-        return direction_of({}, table_->scope).better == Better::higher ? Direction{Better::higher, true}
-                                                                        : own;
+        if (const Direction above = direction_of({unit_in_title(table_->scope)}); !above.is_assumed)
+            return above;
+        const bool is_under_a_rate = direction_of({}, table_->scope).better == Better::higher;
+        return own.is_assumed && is_under_a_rate ? Direction{Better::higher, true} : own;
     }
 
     // The standard error as a share of the value, or NaN.

@@ -45,9 +45,10 @@ public:
         : source_(&source), separator_(separator), layout_(std::move(layout)), name_(std::move(name)) {}
 
     std::vector<HistorySeries> read(std::span<const CsvRow> rows) {
-        const std::vector<const CsvRow*> data = data_among(rows, layout_.titles);
+        std::vector<const CsvRow*> data = data_among(rows, layout_.titles);
         const CsvNumbers numbers(*source_, separator_, data, layout_.values);
         const std::vector<std::int64_t> times = times_of_rows(data, *source_, layout_);
+        if (times.empty() && are_numbered_backwards(data, layout_)) std::ranges::reverse(data);
         // The newest may come first, and then it does among the rows of one day too.
         const bool is_reversed =
             !times.empty() && times.front() > times.back() && std::ranges::is_sorted(times, std::greater());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "formats/dates.hpp"
 #include "results/note_kinds.hpp"
@@ -54,6 +55,11 @@ std::vector<std::int64_t> times_of_dated(const std::vector<const CsvRow*>& rows,
                                                 : "could start with its day or its month"));
 }
 
+bool is_a_version(const std::string& text) {
+    static const Regex version(R"(\A[#rv]?\d+(?:\.\d+)*\z)");
+    return version.is_in(text);
+}
+
 }  // namespace
 
 std::vector<std::int64_t> times_of_rows(const std::vector<const CsvRow*>& rows, const SourceText& source,
@@ -80,16 +86,39 @@ std::vector<std::int64_t> times_of_rows(const std::vector<const CsvRow*>& rows, 
     return {};
 }
 
+bool are_numbered_backwards(const std::vector<const CsvRow*>& rows, const SeriesLayout& layout) {
+    static const Regex serial(
+        R"(\A(?:\w+_)?(?:build|run|job|pipeline|pr|version|rev|revision|id|no|number)(?:_?#)?\z|\A#\z)");
+    for (std::size_t at = 0; at < layout.titles.size() && !rows.empty(); ++at) {
+        if (at == layout.commit || !serial.is_in(snake_title(layout.titles[at].text))) continue;
+        std::vector<std::string> numbers;
+        std::unordered_set<std::string_view> commits;
+        for (const CsvRow* row : rows) {
+            if (commits.insert(text_in(*row, layout.commit)).second) numbers.push_back(text_in(*row, at));
+        }
+        if (!std::ranges::all_of(numbers, is_a_version)) continue;
+        // Pull requests are not merged quite in their order.
+        std::size_t falls = 0;
+        std::size_t rises = 0;
+        for (std::size_t next = 1; next < numbers.size(); ++next) {
+            const int order = strverscmp(numbers[next].c_str(), numbers[next - 1].c_str());
+            falls += order < 0 ? 1 : 0;
+            rises += order > 0 ? 1 : 0;
+        }
+        if (falls > 1 && falls > 4 * rises) return true;
+        if (rises > 4 * falls) return false;
+    }
+    return false;
+}
+
 void sort_by_version(std::vector<HistoryPoint>& points) {
-    static const Regex version(R"(\A[#rv]?\d+(?:\.\d+)*\z)");
     const auto is_older = [](const HistoryPoint& one, const HistoryPoint& other) {
         return strverscmp(one.commit.c_str(), other.commit.c_str()) < 0;
     };
     const auto is_newer = [&](const HistoryPoint& one, const HistoryPoint& next) {
         return is_older(next, one);
     };
-    const auto is_a_version = [](const HistoryPoint& point) { return version.is_in(point.commit); };
-    if (!std::ranges::all_of(points, is_a_version)) return;
+    if (!std::ranges::all_of(points, is_a_version, &HistoryPoint::commit)) return;
     if (std::ranges::is_sorted(points, is_newer) ||
         std::ranges::is_sorted(points, {}, &HistoryPoint::commit) ||
         std::ranges::is_sorted(points, std::greater(), &HistoryPoint::commit))

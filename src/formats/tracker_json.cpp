@@ -1,9 +1,11 @@
 // The JSON that services for tracking benchmarks take from any harness.
 #include <algorithm>
+#include <array>
 
 #include "formats/csv_table.hpp"
 #include "formats/readers.hpp"
 #include "results/units.hpp"
+#include "util/ranges.hpp"
 #include "util/regex.hpp"
 
 namespace regress::formats {
@@ -14,6 +16,13 @@ double share_in_range(const std::string& range, double value) {
     static const Regex amount(R"(\A(?:±|\+/-|stddev:)? *([\d.,]+(?:[eE][+-]?\d+)?) *(%?)\z)");
     const Regex::Groups found = amount.find(range);
     return found.empty() ? 0 : parse_written_number(found[1]).value_or(0) / (found[2].empty() ? value : 100);
+}
+
+bool has_further_keys(const JsonValue& record) {
+    constexpr std::array<std::string_view, 5> known{"name", "unit", "value", "range", "extra"};
+    return record.is_object() && std::ranges::any_of(record.members(), [&](const JsonValue& member) {
+               return !contains(known, member.key());
+           });
 }
 
 // Bencher's built-in measures go by a slug or a name.
@@ -59,9 +68,11 @@ void add_measure(const JsonValue& measure, Reported& benchmark) {
 
 }  // namespace
 
-// The list of name, unit and value that github-action-benchmark takes.
+// The list of name, unit and value that github-action-benchmark takes. With further keys it is a table.
 void read_custom_json(const JsonValue& json, SuiteResults& suite) {
-    for (const JsonValue& record : records_with(json, "", "name")) {
+    const std::vector<JsonValue> records = records_with(json, "", "name");
+    if (std::ranges::any_of(records, has_further_keys)) return;
+    for (const JsonValue& record : records) {
         if (suite.benchmarks().empty() && !record.has("value") && !record.has("unit")) return;
         const auto value = record.find("value");
         Reported& benchmark = suite.again({record.at("name").text()});

@@ -156,7 +156,7 @@ void describe_vllm_errors(Reported& benchmark) {
         return;
     const double share = errors->samples.front() / 100;
     const double all = completed->samples.front() / (1 - share);
-    describe_errors(share * all, all, Faults::of_its_own, benchmark);
+    describe_errors(share * all, all, benchmark);
 }
 
 }  // namespace
@@ -169,8 +169,7 @@ void read_vllm(const SourceText& source, SuiteResults& suite) {
     const Table table = table_of(source, runs);
     if (CsvTitles(table.titles).has({"request_throughput"})) read_table(table, vllm_model(table), suite);
     for (Reported& benchmark : suite.benchmarks()) {
-        if (Column* completed = direct("completed", Better::higher, benchmark))
-            completed->must_not_fall = true;
+        direct("completed", Better::higher, benchmark);
         describe_vllm_errors(benchmark);
     }
     if (!runs.empty() && source.text().find("Initial test run failed") != std::string_view::npos)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/faults.hpp"
 #include "results/metrics.hpp"
 #include "results/note_kinds.hpp"
 #include "results/row_rules.hpp"
@@ -196,6 +197,16 @@ void fail_if_broken(Row& row) {
     }
     if (metrics::is_from({metrics::Source::file}, row.metric.name) && least_a > 0 && least_b == 0)
         row.error = "side B's file is empty, so its build seems to be broken";
+    if (is_share_of_faults(row.metric) && row.verdict != Verdict::regressed) {
+        // The typical run says nothing of one in which the server broke down.
+        constexpr double least_percent = 5;
+        const double most_a = std::ranges::max(row.a->samples);
+        const double most_b = std::ranges::max(row.b->samples);
+        if (row.b->samples.size() > 1 && most_b > 2 * most_a + least_percent)
+            row.error = fmt::format(
+                "{:.3g}% of the requests failed in one of side B's runs, and at most {:.3g}% in A's", most_b,
+                most_a);
+    }
     if (!row.error.empty()) row.verdict = Verdict::failed;
 }
 

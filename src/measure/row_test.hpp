@@ -84,8 +84,8 @@ inline constexpr double gross_change = 0.25;
 Row paired_row(const BenchmarkId& id, const Metric& metric, const stats::PairedTest& test, Series a,
                Series b);
 
-// A broken benchmark has not improved. This fails a row whose time or size fell to zero, or whose every run
-// failed.
+// A broken benchmark has not improved. This fails a row whose time or size fell to zero, whose every run
+// failed, or in some of whose runs many requests did.
 void fail_if_broken(Row& row);
 
 // Gives the row its largest slowdown that is not ruled out, from a bound on the typical run's.

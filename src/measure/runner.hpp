@@ -145,7 +145,6 @@ struct MetricSpec {
     double least_amount = 0;  // that a change must also reach, in the metric's unit
     bool narrows_large_changes = false;
     bool is_printed = false;         // by a command, for --extract
-    bool is_an_alarm = false;        // it bears on its suite's other rows, so no filter drops it
     std::array<Values, 2> counters;  // of A and of B, where the row has its own
 };
 

@@ -52,7 +52,6 @@ std::pair<std::vector<MetricSpec>, std::vector<Row>> SuiteIndex::settle() {
             others.push_back(std::move(pairing.row));
         } else if (members_.emplace(key_of(pairing), pairing.a).second) {
             specs.push_back({pairing.row.id, pairing.row.metric, wanted_.emplace_back(key_of(pairing))});
-            specs.back().is_an_alarm = pairing.is_an_alarm;
             specs.back().counters = {pairing.row.a.value_or(Series()).counters,
                                      pairing.row.b.value_or(Series()).counters};
         }

@@ -16,4 +16,12 @@ std::string without_run_number(std::string name);
 // its side, and that the other side has too.
 void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<SuiteResults>& files_of_b);
 
+struct FileNames {
+    std::vector<std::string> with_results;
+    std::vector<std::string> without;
+};
+
+// Those of B without results whose partner on side A has some, as get-old.csv is that of get-new.csv.
+std::vector<std::string> emptied_files(const FileNames& a, const FileNames& b);
+
 }  // namespace regress::inline results

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "results/direction.hpp"
+#include "results/faults.hpp"
 #include "results/namesakes.hpp"
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
@@ -91,25 +92,29 @@ void note_differences(const Reported& a, const Reported& b, std::vector<Note>& n
     }
 }
 
-bool may_have_risen(const Column* a, const Column& b, const ColumnChoice& choice) {
-    return a != nullptr && !a->samples.empty() && !b.samples.empty() &&
-           (choice.is_live || std::ranges::max(b.samples) > std::ranges::max(a->samples));
+bool shows_more_faults(const Reported& a, const Column& of_b, const ColumnChoice& choice) {
+    const bool counts_successes = is_count_of_successes(a.identity.name, of_b.metric);
+    if (!is_share_of_faults(of_b.metric) && (!counts_successes || a.find("errors") != nullptr)) return false;
+    const Column* of_a = a.find(of_b.metric.name);
+    if (of_a == nullptr || of_a->samples.empty() || of_b.samples.empty()) return false;
+    return choice.is_live ||
+           (counts_successes ? std::ranges::min(of_b.samples) < std::ranges::min(of_a->samples)
+                             : std::ranges::max(of_b.samples) > std::ranges::max(of_a->samples));
 }
 
-// A server that fails answers quickly, so no choice of metrics leaves that out.
 std::vector<std::string> with_rising_faults(const ColumnChoice& choice, const Reported& a,
                                             const Reported* b) {
     std::vector<std::string> metrics = choice.metrics;
     if (b == nullptr) return metrics;
     for (const Column& column : b->columns) {
-        if (column.faults != Faults::none && may_have_risen(a.find(column.metric.name), column, choice) &&
-            !contains(metrics, column.metric.name))
+        if (shows_more_faults(a, column, choice) && !contains(metrics, column.metric.name))
             metrics.push_back(column.metric.name);
     }
     return metrics;
 }
 
-void apply_better(const ColumnChoice& choice, std::vector<Pairing>& pairings) {
+// It may be meant for a column that was left out for want of a direction.
+void apply_better(const ColumnChoice& choice, bool has_unjudged, std::vector<Pairing>& pairings) {
     const auto own = [](const Pairing& each) {
         return Direction{each.row.metric.better, each.is_direction_assumed};
     };
@@ -117,6 +122,7 @@ void apply_better(const ColumnChoice& choice, std::vector<Pairing>& pairings) {
         return each.problem.empty() && (!choice.filter || choice.filter->is_in(title_of(each.row.id)));
     };
     BetterOption option(choice.better);
+    if (has_unjudged && choice.metrics.empty()) option.add_row({});
     for (const Pairing& each : pairings) {
         if (counts(each)) option.add_row(own(each));
     }
@@ -132,7 +138,9 @@ void apply_better(const ColumnChoice& choice, std::vector<Pairing>& pairings) {
 std::map<std::string, const Reported*> newcomers_in(const std::vector<Namesakes>& groups) {
     std::map<std::string, const Reported*> newcomers;
     for (const Namesakes& group : groups) {
-        if (group.a.empty()) newcomers.emplace(group.b.front()->identity.name, group.b.front());
+        for (const auto& [a, b] : pairs_in(group)) {
+            if (a == nullptr) newcomers.emplace(b->identity.name, b);
+        }
     }
     return newcomers;
 }
@@ -151,16 +159,7 @@ public:
 
     void add(const Namesakes& group) {
         const bool repeats = group.a.size() > 1 || group.b.size() > 1;
-        std::map<std::string, const Reported*> unmatched;
-        const auto scope_of = [&](const Reported* benchmark) {
-            return repeats ? benchmark->identity.scope : "";
-        };
-        for (const Reported* b : group.b) unmatched[scope_of(b)] = b;
-        for (const Reported* a : group.a) {
-            const auto b = unmatched.extract(scope_of(a));
-            add(a, b.empty() ? nullptr : b.mapped(), repeats);
-        }
-        for (const auto& [scope, b] : unmatched) add(nullptr, b, repeats);
+        for (const auto& [a, b] : pairs_in(group)) add(a, b, repeats);
     }
 
     std::vector<Pairing> pairings;
@@ -180,8 +179,6 @@ private:
         if (const auto [side, problem] = problem_of(a, b); !problem.empty()) {
             const Metric metric = first.columns.empty() ? Metric{"wall", "s"} : first.columns.front().metric;
             pairings.emplace_back(failure(id, metric, side, problem)).a = a;
-            pairings.back().is_an_alarm =
-                (a != nullptr && a->is_whole_run) || (b != nullptr && b->is_whole_run);
             return;
         }
         for (const std::string& metric : metrics_for(first, b)) add_metric(id, metric, a, b);
@@ -193,9 +190,18 @@ private:
         if (b != nullptr && !b->error.empty()) return {"B", b->error};
         if (a == nullptr) return {};
         if (b != nullptr) return {"B", obstacle_between(*a, *b)};
+        if (tells_of_all_faults({a->identity.name}, a->columns.front().metric))
+            return {"B",
+                    "it is missing, so the script may have broken off before it; if it was taken out, "
+                    "compare with newer results"};
         const auto suspect = suspects_.find(a->identity.name);
         if (suspect == suspects_.end()) return {};
         const Identity& other = suspect->second->identity;
+        if (other.key_without_scope() == a->identity.key_without_scope())
+            return {"B",
+                    fmt::format(
+                        "no row matches it, while one under '{}' is new; give both sides the same headings",
+                        other.scope)};
         return {
             "B",
             fmt::format("no row matches it, while '{}' is new; if a column in which they differ is a result, "
@@ -268,7 +274,7 @@ private:
                                                  .stated_error = column->stated_error});
             for (double& sample : own.samples) sample *= *factor;
         }
-        if (a != nullptr && b != nullptr && b->must_not_fall) {
+        if (a != nullptr && b != nullptr && is_count_of_successes(id.subject, row.metric)) {
             const double before = std::ranges::min(a->samples);
             const double after = std::ranges::min(b->samples);
             if (after < before)
@@ -276,12 +282,10 @@ private:
                                fmt::format("'{}' fell from {} to {}", row.metric.name, before, after));
         }
         std::vector<Note> notes = notes_on(row.metric, a != nullptr ? *a : *b, b != nullptr ? *b : *a);
-        return {
-            .row = std::move(row),
-            .notes = std::move(notes),
-            .is_derived = b != nullptr && b->is_derived,
-            .is_direction_assumed = (a != nullptr ? a : b)->is_direction_assumed,
-            .is_an_alarm = b != nullptr && b->faults == Faults::of_all && may_have_risen(a, *b, *choice_)};
+        return {.row = std::move(row),
+                .notes = std::move(notes),
+                .is_derived = b != nullptr && b->is_derived,
+                .is_direction_assumed = (a != nullptr ? a : b)->is_direction_assumed};
     }
 
     [[nodiscard]] std::vector<Note> notes_on(const Metric& metric, const Column& a, const Column& b) const {
@@ -310,7 +314,7 @@ std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const
         a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());
     pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
     for (const Namesakes& group : groups) pairer.add(group);
-    if (choice.better) apply_better(choice, pairer.pairings);
+    if (choice.better) apply_better(choice, !a.unjudged.texts().empty(), pairer.pairings);
     return std::move(pairer.pairings);
 }
 

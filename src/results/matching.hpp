@@ -26,7 +26,6 @@ struct Pairing {
     std::vector<Note> notes;  // on what was judged, and what was assumed
     bool is_derived = false;
     bool is_direction_assumed = false;
-    bool is_an_alarm = false;  // it bears on every other row, as the whole test's failed requests do
 };
 
 // In A's order, then what only B has. A benchmark that was skipped counts as absent.

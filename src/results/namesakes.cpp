@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "results/shared_key.hpp"
 #include "results/units.hpp"
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
 #include "util/strings.hpp"
 
 namespace regress::inline results {
@@ -69,7 +73,49 @@ bool keeps_parameters_apart(const Namesakes& group) {
     return are_alike(group.a) && are_alike(group.b);
 }
 
+// Without the words that all of them have, such as the commit in each of a report's headings.
+std::vector<std::string> distinctive_parts(const std::vector<std::string>& scopes) {
+    static const Regex word(R"([^\s,;()\[\]]+)");
+    std::vector<std::vector<std::string>> words;
+    std::map<std::string, std::size_t> counts;
+    for (const std::string& scope : scopes) {
+        const auto& own = words.emplace_back(transformed(
+            word.find_all(scope), [](const Regex::Groups& found) { return std::string(found[0]); }));
+        for (const std::string& each : std::set(own.begin(), own.end())) ++counts[each];
+    }
+    return transformed(words, [&](std::vector<std::string> own) {
+        std::erase_if(own, [&](const std::string& each) { return counts[each] == scopes.size(); });
+        return join(own, " ");
+    });
+}
+
 }  // namespace
+
+std::vector<Partners> pairs_in(const Namesakes& group) {
+    if (group.a.size() < 2 && group.b.size() < 2)
+        return {{group.a.empty() ? nullptr : group.a.front(), group.b.empty() ? nullptr : group.b.front()}};
+    const auto scope_of = [](const Reported* each) { return each->identity.scope; };
+    std::vector<std::string> of_a = transformed(group.a, scope_of);
+    std::vector<std::string> of_b = transformed(group.b, scope_of);
+    const std::set<std::string> as_written(of_a.begin(), of_a.end());
+    if (std::ranges::none_of(of_b, [&](const std::string& scope) { return as_written.contains(scope); })) {
+        const std::vector<std::string> short_a = distinctive_parts(of_a);
+        const std::vector<std::string> short_b = distinctive_parts(of_b);
+        const auto are_distinct = [](const std::vector<std::string>& scopes) {
+            return scopes.size() > 1 && std::set(scopes.begin(), scopes.end()).size() == scopes.size();
+        };
+        if (are_distinct(short_a) && are_distinct(short_b)) std::tie(of_a, of_b) = std::tie(short_a, short_b);
+    }
+    std::map<std::string, const Reported*> unmatched;
+    for (std::size_t at = 0; at < of_b.size(); ++at) unmatched[of_b[at]] = group.b[at];
+    std::vector<Partners> pairs;
+    for (std::size_t at = 0; at < of_a.size(); ++at) {
+        const auto b = unmatched.extract(of_a[at]);
+        pairs.emplace_back(group.a[at], b.empty() ? nullptr : b.mapped());
+    }
+    for (const auto& [scope, b] : unmatched) pairs.emplace_back(nullptr, b);
+    return pairs;
+}
 
 std::string plain_spelling(const std::string& value) {
     if (const auto number = parse_written_number(value)) return fmt::format("{}", *number);

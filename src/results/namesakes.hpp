@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "results/suite.hpp"
@@ -13,6 +14,12 @@ struct Namesakes {
     std::vector<const Reported*> a;
     std::vector<const Reported*> b;
 };
+
+// One of each side, or null for a side that lacks it.
+using Partners = std::pair<const Reported*, const Reported*>;
+
+// In A's order. Where a side has several, their scopes decide.
+std::vector<Partners> pairs_in(const Namesakes& group);
 
 // They point into the suites.
 std::vector<Namesakes> namesakes_in(const SuiteResults& a, const SuiteResults& b);

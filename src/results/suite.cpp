@@ -29,7 +29,6 @@ std::string without_addresses(std::string name) {
 
 void take_in(Reported& known, const Reported& more, Notes& notes) {
     if (known.error.empty()) known.error = more.error;
-    known.is_whole_run = known.is_whole_run || more.is_whole_run;
     if (known.status.empty()) known.status = more.status;
     if (known.version.empty()) known.version = more.version;
     if (!more.version.empty() && known.version != more.version)

@@ -19,9 +19,6 @@ namespace regress::inline results {
 // When a column is judged, unless the user chooses. A harness has a main one, and a table has none.
 enum class Judged : std::uint8_t { if_first, always, on_request };
 
-// Whether it is the share of requests that failed: of its benchmark's, or of all that a test made.
-enum class Faults : std::uint8_t { none, of_its_own, of_all };
-
 struct Column {
     Metric metric;
     std::vector<double> samples;  // finite; one that is not makes the metric withheld
@@ -30,9 +27,7 @@ struct Column {
     double stated_error = 0;  // of a lone sample: the standard error that the harness gave, as a share of it
     Values counters;          // facts beside its value
     Judged judged = Judged::if_first;
-    bool must_not_fall = false;  // it counts work done, of which no threshold excuses a loss
-    bool is_derived = false;     // from the samples of the main column, by us
-    Faults faults = Faults::none;
+    bool is_derived = false;  // from the samples of the main column, by us
 };
 
 struct Identity {
@@ -50,7 +45,6 @@ struct Reported {
     std::string selector;         // what the harness's own filter knows it by
     std::vector<Column> columns;  // the main one first; none if it was skipped or failed
     std::string error;
-    bool is_whole_run = false;  // it only stands for the error, which no filter hides
     Params withheld;  // metrics that the harness gave but that cannot be trusted, each with the reason
     Params traits;    // a table's cells that describe it. They tell rows apart only where nothing else does
     std::string status;   // a table's word for how it ended, if that means neither success nor failure

@@ -132,4 +132,8 @@ echo "http_req_failed..: 0.00% ${failed:-0} out of 100"
     const std::string job = "regress compare --read k6 --run 'sh load 0' --run 'sh load 40' ";
     CHECK(box.run(job + GENERATE("--metric avg", "--filter duration")).status == 1);
     CHECK(box.run(job + "--filter nothing").status == 2);
+    box.shell("touch ran-100");
+    CHECK(
+        box.run("regress compare --read k6 --run 'sh load 0' --run 'sh load 100' --filter duration").status ==
+        3);
 }

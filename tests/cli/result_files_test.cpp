@@ -131,6 +131,8 @@ TEST_CASE("a folder's documents count unless they describe or repeat its other r
     REQUIRE(more.size("/results") == 2);
     CHECK(more.number("/results/0/a/n") == 1);
     CHECK(more.text("/results/1/name") == "whole");
+    box.write("r/memory.json", R"([{"name": "BenchmarkA", "peak_mb": 2}])");
+    CHECK(box.run("regress compare r r --format json").size("/results") == 3);
 }
 
 TEST_CASE("files that are named for their tests stay apart, and numbered runs are pooled") {
@@ -139,6 +141,8 @@ TEST_CASE("files that are named for their tests stay apart, and numbered runs ar
         {"old_get-0101.csv old_put-0102.csv", "new_get-0301.csv new_put-0302.csv", {"get", "put"}},
         {"c1_run1 c1_run2 c64_run1 c64_run2", "c1_run1 c1_run2 c64_run1 c64_run2", {"c1", "c64"}},
         {"get put", "get", {"get", ""}},
+        {"threads_1 threads_2", "threads_1 threads_2", {"1", "2"}},
+        {"py3.10.csv py3.11.csv", "py3.10.csv py3.11.csv", {"py3.10", "py3.11"}},
         {"1 2 3", "1 2 3", {""}},
         {"run1 run2 run9", "run1 run2 run9", {""}},
         {"at-10-05 at-10-31 at-10-44", "at-11-05 at-11-20 at-11-58", {""}},
@@ -160,6 +164,8 @@ TEST_CASE("a file that has results in A and none in B fails") {
     const Ran ran = box.run("regress compare a b");
     CHECK(ran.status == 3);
     CHECK_THAT(ran.out, has("two on side B") && !has("log on side B"));
+    box.shell("mkdir c d; echo x,1 | tee c/get-old c/put-old d/put-new; echo crashed > d/get-new");
+    CHECK_THAT(box.run("regress compare c d").out, has("get-new on side B"));
 }
 
 TEST_CASE("more failed requests show whatever is chosen, and a few more are chance") {
@@ -171,6 +177,7 @@ TEST_CASE("more failed requests show whatever is chosen, and a few more are chan
         CAPTURE(options);
         CHECK(compare_texts(failing(3), failing(9000), options).status == 1);
         CHECK(compare_texts(failing(0), failing(12), options).status == 1);
+        CHECK(compare_texts(failing(0), failing(500000), options).status == 3);
         CHECK(compare_texts(failing(3), failing(4), options).text("/verdict") == "inconclusive");
         CHECK(compare_texts(failing(0), failing(1), options).text("/verdict") == "inconclusive");
     }
@@ -252,4 +259,19 @@ TEST_CASE("a filter hides no failure that took a chosen benchmark along") {
     CHECK(compare_texts(both, crashed, "--filter kA").status == 0);
     const std::string k6 = "http_req_duration..: avg=3ms\nhttp_reqs..: 10 30/s\n";
     CHECK(compare_texts(k6, k6 + "ERRO[0012] test aborted: no server\n", "--filter duration").status == 3);
+}
+
+TEST_CASE("failed requests show in saved reports, and where only some runs had them") {
+    const Sandbox box;
+    box.write("load", "echo 'http_req_duration..: avg=3ms'; echo \"http_req_failed..: 0.00% $1 out of 100\"");
+    box.shell(
+        "for n in 0 40; do regress run --read k6 --run \"sh load $n\" --runs 3 --format json > $n; done");
+    CHECK(box.run("regress compare 0 40 --metric avg --filter duration").status == 1);
+    box.shell(
+        "mkdir a b; for n in 1 2 3 4 5; do sh load 0 | tee a/run$n > b/run$n; done; sh load 1 > b/run2");
+    CHECK(box.run("regress compare a b").status == 0);
+    box.shell("sh load 40 > b/run2");
+    const Ran ran = box.run("regress compare a b");
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.out, has("40% of the requests failed"));
 }

@@ -230,7 +230,7 @@ TEST_CASE("a share is better high as a metric, and a benchmark of its name is no
         CHECK(rows_of("name,value,unit\n" + share + ",93,%\n") == share + " value 93%↑");
         CHECK(rows_of("name,time\n" + share + ",3\n") == share + " value 3");
     }
-    for (const std::string timed : {"coverage", "cache_hit_rate", "accuracy_check", "test_accuracy"})
+    for (const std::string timed : {"coverage", "double precision", "accuracy_check", "test_accuracy"})
         CHECK(rows_of("name,value\n" + timed + ",3\n") == timed + " value 3");
     CHECK(rows_of("name,value\ntop1_accuracy,0.9\n") == "top1_accuracy value 0.9↑");
     CHECK(rows_of("name,recall_time,coverage_ms\na,3,4\n") == "a recall_time 3; a coverage_ms 0.004s");
@@ -244,4 +244,55 @@ TEST_CASE("a sweep of fractions is a parameter, and their repeated measurements 
     CHECK(rows_of("name,size_mb,time\na,0.5,1\na,2,4\n") == "a [size_mb=0.5] value 1; a [size_mb=2] value 4");
     CHECK(rows_of("name,accuracy,time\na,0.91,9\na,0.92,9\n") == "a accuracy 0.915↑; a time 9");
     CHECK(rows_of("name,accuracy\na,0.5\na,0.9\n") == "a value 0.7↑");
+}
+
+TEST_CASE("a size is measured unless it is round") {
+    CHECK(rows_of("name,size,time\na,143 kB,5\n") == "a size 143kB; a time 5");
+    CHECK(rows_of("name,size,time\na,64 kB,5\n") == "a value 5");
+}
+
+TEST_CASE("a list of names and values loses none of its further keys") {
+    CHECK(
+        rows_of(
+            R"([{"name": "a", "threads": 1, "value": 4, "unit": "s"}, {"name": "a", "threads": 2, "value": 3, "unit": "s"}])") ==
+        "a [threads=1] value 4s; a [threads=2] value 3s");
+    CHECK(rows_of(R"([{"name": "a", "value": 4, "unit": "s", "status": "failed"}])") == "a wall failed");
+    const std::string ranged =
+        R"([{"name": "a", "value": 4, "unit": "pt", "range": "± 1", "extra": "9 ms", "better": "higher"}])";
+    CHECK(rows_of(ranged) == "a value 4pt↑");
+    CHECK(formats::read_results(ranged, "file", "custom").benchmarks().at(0).columns.at(0).stated_error ==
+          Approx(0.25 / 1.96));
+}
+
+TEST_CASE("a heading's unit or direction, or an arrow, says more than a name") {
+    const auto under = [](const std::string& heading, const std::string& name) {
+        return rows_of("## " + heading + "\n\n| name | value |\n|-|-|\n| " + name + " | 2 |\n");
+    };
+    CHECK(under("Speed (ops/s)", "alloc") == "alloc value 2↑");
+    CHECK(under("Times, lower is better", "throughput_test") == "throughput_test value 2");
+    CHECK(under("Throughput test", "latency") == "latency value 2");
+    CHECK(rows_of("name,points ↑,wait (ms) ↓\na,2,3\n") == "a points ↑ 2↑; a wait (ms) ↓ 0.003s");
+}
+
+TEST_CASE("headings match without what all of a side's have, or else their rows fail") {
+    const auto report = [](const std::string& first, const std::string& second) {
+        const std::string table = "\n\n| name | time |\n|-|-|\n| a | 2 |\n\n";
+        return "## " + first + table + "## " + second + table;
+    };
+    const std::string old = report("Linux at 1a2b", "macOS at 1a2b");
+    CHECK(rows_between(old, report("macOS at 3c4d", "Linux at 3c4d")) ==
+          "a (Linux at 1a2b) value 2>2; a (macOS at 1a2b) value 2>2");
+    CHECK_THAT(rows_between(old, report("Linux at 10:01", "macOS at 10:02")),
+               has("a (Linux at 1a2b) value failed"));
+}
+
+TEST_CASE("a given direction turns no known one while a column lacks its own") {
+    const std::string table = "name,quality,latency_ms\na,0.913,10\n";
+    CHECK(rows_between(table, table, {.better = Better::higher}) == "a value 0.01s");
+    CHECK(rows_between(table, table, {{"quality"}, Better::higher}) == "a quality 0.913↑");
+}
+
+TEST_CASE("a precision is a share, unless it is that of the arithmetic") {
+    CHECK(rows_of("name,precision,f1\na,0.91,0.87\n") == "a precision 0.91↑; a f1 0.87↑");
+    CHECK(rows_of("name,precision,time\na,16,3\n") == "a value 3");
 }

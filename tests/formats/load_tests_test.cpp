@@ -194,3 +194,21 @@ TEST_CASE("vLLM's rate of requests has more digits than it prints") {
                 std::string(50, '=') + "\n"),
         has(" 0.0125req/s"));
 }
+
+TEST_CASE("a k6 script that broke off or threw is no pass") {
+    const std::string run = "  iteration_duration...: med=2s\n  iterations...: 4  2/s\n";
+    CHECK_THAT(rows_of(run + "default ✗ [  24% ] 2 VUs  0.2s/1s\n"), has("k6 wall failed"));
+    CHECK_THAT(rows_of(run + "default ✓ [ 100% ] 2 VUs  1s\n"), !has("failed"));
+    CHECK_THAT(rows_between(run, "level=error msg=\"Error: x\" source=stacktrace\n" + run),
+               has("iterations errors 0>25%"));
+    CHECK_THAT(rows_between(run + "  checks...: 100.00% 4 out of 4\n", run), has("checks errors failed"));
+}
+
+TEST_CASE("fewer successes in vLLM's older output show with any metric") {
+    const auto run = [](int completed) {
+        return fmt::format(
+            "== Serving Benchmark Result ==\nSuccessful requests: {}\nRequest throughput (req/s): 2\n{}\n",
+            completed, std::string(50, '='));
+    };
+    CHECK_THAT(rows_between(run(10), run(5), {{"request_throughput"}}), has("serving completed failed"));
+}

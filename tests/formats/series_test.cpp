@@ -252,3 +252,14 @@ TEST_CASE("units decide in a custom suite that has both times and rates") {
     CHECK(transformed(series, [](const HistorySeries& each) { return each.metric.better; }) ==
           std::vector{Better::lower, Better::higher, Better::higher});
 }
+
+TEST_CASE("builds that count down beside the commits put the newest last") {
+    for (const std::string title : {"build", "Build Number", "run_id", "PR"}) {
+        CAPTURE(title);
+        const auto first_of = [&](const std::string& rows) {
+            return series_in(title + ",commit,time_ms\n" + rows).back().points.front().commit;
+        };
+        CHECK(first_of("11,c,1\n10,b,1\n9,a,1\n") == "a");
+        CHECK(first_of("9,a,1\n10,b,1\n11,c,1\n") == "a");
+    }
+}

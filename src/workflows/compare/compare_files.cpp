@@ -14,6 +14,7 @@
 #include "isolation/own_code.hpp"
 #include "measure/limits.hpp"
 #include "measure/row_test.hpp"
+#include "results/faults.hpp"
 #include "results/matching.hpp"
 #include "results/name_pairing.hpp"
 #include "results/note_kinds.hpp"
@@ -62,14 +63,23 @@ void drop_unmoved(const std::set<std::size_t>& derived, std::vector<Row>& rows) 
         example(Verdict::added));
 }
 
+bool has_more_faults(const Row& row) {
+    return tells_of_all_faults(row) &&
+           (row.verdict == Verdict::failed ||
+            (!row.verdict && row.a && row.b &&
+             std::ranges::max(row.b->samples) > std::ranges::max(row.a->samples)));
+}
+
 // A benchmark that crashed takes those after it along, so it is kept where a chosen one is missing.
 void apply_filter(const Regex& filter, std::vector<Pairing>& pairings) {
     const auto is_chosen = [&](const Pairing& each) { return filter.is_in(title_of(each.row.id)); };
     const bool lacks_any = std::ranges::any_of(pairings, [&](const Pairing& each) {
         return each.row.verdict == Verdict::removed && is_chosen(each);
     });
+    if (std::ranges::none_of(pairings, is_chosen)) pairings.clear();
     std::erase_if(pairings, [&](const Pairing& each) {
-        return !is_chosen(each) && !each.is_an_alarm && !(lacks_any && each.row.verdict == Verdict::failed);
+        return !is_chosen(each) && !has_more_faults(each.row) &&
+               !(lacks_any && each.row.verdict == Verdict::failed);
     });
 }
 

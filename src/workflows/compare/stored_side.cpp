@@ -1,6 +1,7 @@
 #include "workflows/compare/stored_side.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "results/file_names.hpp"
 #include "results/file_sweeps.hpp"
 #include "results/note_kinds.hpp"
+#include "results/units.hpp"
 #include "util/errors.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
@@ -18,10 +20,22 @@
 namespace regress::compare {
 namespace {
 
+// By a benchmark's name.
+using KnownUnits = std::map<std::string, std::set<std::string>>;
+
 // Beside other results, Markdown or JSON may be a second report of them, or describe them.
-bool adds_to(const std::set<std::string>& known, const SuiteResults& document) {
+bool adds_to(const KnownUnits& known, const SuiteResults& document) {
     static const Regex readme(R"((?i)(?:\A|/)readme[^/]*\z)");
-    const auto is_known = [&](const Reported& each) { return known.contains(each.identity.name); };
+    const auto is_known = [&](const Reported& each) {
+        const auto units = known.find(each.identity.name);
+        return units != known.end() && std::ranges::any_of(each.columns, [&](const Column& column) {
+                   const std::string& own = column.metric.unit;
+                   const auto fits = [&](const std::string& unit) {
+                       return own.empty() || conversion(own, unit);
+                   };
+                   return column.judged != Judged::on_request && std::ranges::any_of(units->second, fits);
+               });
+    };
     return known.empty() || (!readme.is_in(document.file) && document.ambiguity.empty() &&
                              std::ranges::none_of(document.benchmarks(), is_known));
 }
@@ -37,11 +51,14 @@ bool add_files(const std::string& name, const std::set<fs::path>& files, const s
         return suite;
     };
     const std::size_t before = side.files.size();
-    std::set<std::string> known;
+    KnownUnits known;
     std::vector<fs::path> others;
     for (const fs::path& file : files) {
         SuiteResults suite = files.size() > 1 ? read(file, formats::Documents::pass_over) : SuiteResults();
-        for (const Reported& each : suite.benchmarks()) known.insert(each.identity.name);
+        for (const Reported& each : suite.benchmarks()) {
+            std::set<std::string>& units = known[each.identity.name];
+            for (const Column& column : each.columns) units.insert(column.metric.unit);
+        }
         if (suite.benchmarks().empty()) {
             others.push_back(file);
         } else {
@@ -61,15 +78,12 @@ bool add_files(const std::string& name, const std::set<fs::path>& files, const s
 
 // A tool that crashes may leave its file empty, and its benchmarks would only count as removed.
 void fail_emptied_files(const StoredSide& a, StoredSide& b) {
-    const auto file_name = [](const fs::path& file) { return file.filename().string(); };
-    std::set<std::string> with_results;
-    for (const SuiteResults& each : a.files) with_results.insert(file_name(each.file));
-    for (const std::string& each : a.passed_over) with_results.erase(file_name(each));
-    for (const std::string& file : b.passed_over) {
-        if (with_results.contains(file_name(file)))
-            b.files.emplace_back().again({file_name(file)}).error =
-                "that file holds no results, while A's does";
-    }
+    const auto files_of = [](const StoredSide& side) {
+        return FileNames{transformed(side.files, &SuiteResults::file), side.passed_over};
+    };
+    for (const std::string& file : emptied_files(files_of(a), files_of(b)))
+        b.files.emplace_back().again({fs::path(file).filename()}).error =
+            "that file holds no results, while A's does";
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/faults.hpp"
 #include "results/note_kinds.hpp"
 #include "util/ranges.hpp"
 
@@ -29,10 +30,12 @@ measure::Benchmark discover_suite(const plan::Planned& planned,
     if (const std::optional<Regex>& filter = factory.spec().rows.filter) {
         const auto is_unwanted = [&](const auto& each) { return !filter->is_in(title_of(each.id)); };
         std::erase_if(benchmark.specs, [&](const measure::MetricSpec& each) {
-            return is_unwanted(each) && !each.is_an_alarm;
+            return is_unwanted(each) && !tells_of_all_faults(each.id, each.metric);
         });
-        std::erase_if(benchmark.unmeasured, is_unwanted);
-        if (std::ranges::all_of(benchmark.specs, is_unwanted) && benchmark.unmeasured.empty())
+        std::erase_if(benchmark.unmeasured,
+                      [&](const Row& each) { return is_unwanted(each) && !tells_of_all_faults(each); });
+        if (std::ranges::all_of(benchmark.specs, is_unwanted) &&
+            std::ranges::all_of(benchmark.unmeasured, is_unwanted))
             throw NothingToMeasure(
                 NothingToMeasure::Reason::no_match,
                 {option::filter,
