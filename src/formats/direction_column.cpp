@@ -7,7 +7,7 @@
 namespace regress::formats {
 
 DirectionColumn::DirectionColumn(const CsvRow& titles, std::span<const CsvRow> rows) {
-    static const Regex title(R"(\A(?:better|direction|(?:is_)?[a-z]+_(?:is_)?better)\z)");
+    static const Regex title(R"(\A(?:better|direction|(?:is_)?[a-z]+_(?:is_?)?better)\z)");
     for (std::size_t at = 0; at < titles.size() && place_ == no_column; ++at) {
         const std::string words = snake_title(titles[at].text);
         if (!title.is_in(words)) continue;

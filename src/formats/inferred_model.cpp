@@ -93,9 +93,8 @@ private:
         roles[at] = ColumnRole::measure;
         const NumberColumn column = number_column(at, *titles_, rows_);
         const auto is_round = [&](double number) {
-            return std::fmod(number, 50) == 0 || std::fmod(number, 256) == 0 ||
-                   is_whole_number(std::log2(number)) ||
-                   (number < 100 && is_whole_number(number) && column.unit.empty());
+            return std::fmod(number, 50) == 0 || is_whole_number(std::log2(number)) ||
+                   (column.unit.empty() && number < 100 && std::fmod(number, number < 10 ? 1 : 10) == 0);
         };
         return !tells_rows_apart(at, roles, rows_) && !std::ranges::all_of(column.numbers, is_round);
     }
@@ -121,8 +120,8 @@ private:
             (column.unit.empty() && column.title == "time" && column.holds_only(is_a_moment)))
             return false;
         return column.has_direction || column.value.unit_place != no_column ||
-               ((column.statistic == Statistic::centre || column.statistic == Statistic::percentile) &&
-                column.stem.empty()) ||
+               column.statistic == Statistic::percentile ||
+               (column.statistic == Statistic::centre && column.stem.empty()) ||
                (column.title == "result" && numbers_.size() == 1);
     }
 

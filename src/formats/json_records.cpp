@@ -40,13 +40,6 @@ std::string cell_for_list(const std::string& title, const std::vector<JsonValue>
     return are_finite ? fmt::format("{}", stats::median(numbers)) : "NaN";
 }
 
-// As it follows a number in a cell. Empty if the range is none, or of another kind.
-std::string error_in(const std::string& range) {
-    static const Regex amount(R"(\A(?:±|\+/-|stddev:) *([\d.]+(?:[eE][+-]?\d+)? *%?)\z)");
-    const Regex::Groups found = amount.find(range);
-    return found.empty() ? "" : fmt::format(" ±{}", found[1]);
-}
-
 void add_members(const JsonValue& object, const std::string& prefix, const SourceText& source, Record& record,
                  CellSamples* samples) {
     for (const JsonValue& member : object.members()) {
@@ -57,10 +50,6 @@ void add_members(const JsonValue& object, const std::string& prefix, const Sourc
         }
         std::string text =
             member.is_list() ? cell_for_list(title, member.items()) : object.text_at(member.key());
-        // As github-action-benchmark has them: a value's error, and remarks that vary from run to run.
-        if (member.key() == "extra" && object.has("value")) continue;
-        if (member.key() == "range" && object.has("value") && !error_in(text).empty()) continue;
-        if (member.key() == "value") text += error_in(object.text_at("range"));
         if (text.empty() && !member.is_text() && !member.is_list()) text = "null";
         record.emplace_back(title,
                             CsvCell{std::string(trim(text)), source.text().substr(member.offset(), 0)});
@@ -127,6 +116,15 @@ void require_whole_lines(const SourceText& source) {
     }
 }
 
+bool fit_a_table(const std::vector<Record>& records) {
+    constexpr std::size_t most_titles = 1000;
+    std::set<std::string_view> titles;
+    for (const Record& record : records) {
+        for (const auto& [title, cell] : record) titles.insert(title);
+    }
+    return !titles.empty() && titles.size() <= most_titles;
+}
+
 Table table_of(const SourceText& source, const std::vector<Record>& records) {
     CsvRow titles;
     std::map<std::string, std::size_t> places;
@@ -145,15 +143,9 @@ Table table_of(const SourceText& source, const std::vector<Record>& records) {
 }
 
 void read_json_records(const SourceText& source, SuiteResults& suite) {
-    // Records whose keys are all their own would make a table of any size.
-    constexpr std::size_t most_titles = 1000;
     CellSamples samples;
     for (const auto& [key, records] : lists_of_records(source, samples)) {
-        std::set<std::string_view> titles;
-        for (const Record& record : records) {
-            for (const auto& [title, cell] : record) titles.insert(title);
-        }
-        if (titles.empty() || titles.size() > most_titles) continue;
+        if (!fit_a_table(records)) continue;
         Table table = table_of(source, records);
         table.scope = key;
         table.samples = &samples;

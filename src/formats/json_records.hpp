@@ -20,6 +20,9 @@ Record record_of(const JsonValue& object, const SourceText& source, CellSamples*
 // Throws FileError if the text is JSON lines, of which one is damaged. It would pass for a line of a log.
 void require_whole_lines(const SourceText& source);
 
+// Records whose keys are all their own would make a table of any size.
+bool fit_a_table(const std::vector<Record>& records);
+
 // It has every title that any of the records has.
 Table table_of(const SourceText& source, const std::vector<Record>& records);
 

@@ -47,12 +47,20 @@ void read_title(const std::string& written, NumberColumn& column) {
         column.statistic = Statistic::standard_error;
 }
 
+// A bound or a moment, whatever its unit.
+bool is_no_outcome(const NumberColumn& column) {
+    static const Regex word(
+        R"(\A(?:threshold|limit|budget|target|timeout)_|timestamp|(?:threshold|limit|budget)(?:_[a-z]{1,3})?\z)");
+    return word.is_in(column.title);
+}
+
 bool is_a_width(double bits) {
     return bits >= 4 && is_whole_number(std::log2(bits));
 }
 
+constexpr double least_step = 1.4;
+
 bool lie_in_wide_steps(const std::set<double>& steps) {
-    constexpr double least_step = 1.4;
     const auto are_close = [](double one, double next) { return next < least_step * one; };
     return std::ranges::adjacent_find(steps, are_close) == steps.end();
 }
@@ -77,7 +85,8 @@ bool NumberColumn::holds_steps() const {
     if (!holds_only(has_few_digits)) return false;
     const std::set<double> steps(numbers.begin(), numbers.end());
     if (names_a_merit(title)) return are_steps_of_a_share(steps);
-    const auto is_round = [](double number) { return std::fmod(number, 10) == 0; };
+    const double stride = *steps.rbegin() >= least_step * *steps.begin() ? 5 : 10;
+    const auto is_round = [&](double number) { return std::fmod(number, stride) == 0; };
     return *steps.begin() > 0 && (std::ranges::all_of(steps, is_round) || lie_in_wide_steps(steps));
 }
 
@@ -119,7 +128,7 @@ NumberColumn number_column(std::size_t place, const CsvRow& titles, std::span<co
         if (column.unit.empty()) column.unit = attached;
     }
     if (!column.value.unit.empty()) column.unit = column.value.unit;
-    column.has_direction = !direction_of({column.unit, title}).is_assumed;
+    column.has_direction = !direction_of({column.unit, title}).is_assumed && !is_no_outcome(column);
     // That of the arithmetic, such as 16 or 32 bits.
     if (column.title == "precision" && column.unit.empty() && column.holds_only(is_a_width))
         column.has_direction = false;

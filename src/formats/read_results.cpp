@@ -38,7 +38,7 @@ constexpr std::array<Reader<JsonValue>, 19> json_readers{{
     {"bencher", read_bencher},
 }};
 
-constexpr std::array<Reader<SourceText>, 28> text_readers{{
+constexpr std::array<Reader<SourceText>, 27> text_readers{{
     {"catch2", read_catch2_xml},
     {"catch2", read_catch2_console},
     {"pytorch", read_operator_text},
@@ -65,7 +65,6 @@ constexpr std::array<Reader<SourceText>, 28> text_readers{{
     {"pytorch", read_plain_csv},
     {"markdown", read_markdown_tables, true},
     {"records", read_json_records, true},
-    {"custom", read_json_records, true},
     {"csv", read_plain_csv},
 }};
 
@@ -105,8 +104,12 @@ SuiteResults read_results(std::string bytes, const std::string& file, const std:
     if (!starts_with_titles(source)) source.strip_log_prefixes();
 
     SuiteResults suite;
-    for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results))
-        suite.merge(first_to_read(json, json_readers, harness, documents));
+    for (const JsonValue& json : JsonValue::find_all(source.text(), file, advice_on_results)) {
+        SuiteResults own = first_to_read(json, json_readers, harness, documents);
+        if (own.benchmarks().empty() && (harness == "auto" || harness == "custom"))
+            own = read_custom_table(source, json);
+        suite.merge(std::move(own));
+    }
     if (suite.benchmarks().empty()) return first_to_read(source, text_readers, harness, documents);
     // A log may hold a table as well as the JSON, but of the same runs.
     return suite;

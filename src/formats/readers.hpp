@@ -14,6 +14,7 @@ void read_asv(const JsonValue& json, SuiteResults& suite);
 void read_bencher(const JsonValue& json, SuiteResults& suite);
 void read_benchmark_dotnet(const JsonValue& json, SuiteResults& suite);
 void read_custom_json(const JsonValue& json, SuiteResults& suite);
+SuiteResults read_custom_table(const SourceText& source, const JsonValue& json);
 void read_driver_json(const JsonValue& json, SuiteResults& suite);  // of the suite's harness only
 void read_google_json(const JsonValue& json, SuiteResults& suite);
 void read_hyperfine(const JsonValue& json, SuiteResults& suite);

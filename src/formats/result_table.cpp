@@ -43,6 +43,22 @@ bool has_no_digit(const std::string& text) {
     return text.find_first_of("0123456789") == std::string::npos;
 }
 
+// Such as the machine's, in a report: "OS" and "Memory" under "Property" and "Value".
+bool describes_a_setup(const Table& table, const TableModel& model) {
+    static const Regex of_a_setup(
+        R"((?i)\A(?:property|parameter|setting|option|attribute|spec(?:ification)?)\z)");
+    if (table.titles.size() != 2 || model.name != 0 || plain_title(table.titles[1].text) != "value")
+        return false;
+    const std::string& title = table.titles[0].text;
+    if (role_by_title(title) == ColumnRole::name || model.subject != no_column) return false;
+    std::set<std::string> phrases;
+    for (const CsvRow& row : table.first_rows) {
+        if (!text_in(row, 1).empty() && !is_amount(row[1]) && !is_no_result(row[1].text))
+            phrases.insert(row[1].text);
+    }
+    return phrases.size() >= (of_a_setup.is_in(title) ? 1U : 2U);
+}
+
 class ResultTable {
 public:
     ResultTable(const Table& table, TableModel model, SuiteResults& suite)
@@ -317,7 +333,8 @@ private:
         const Direction titled = direction_of({added.metric.unit, added.title, subject});
         if (!titled.is_assumed) return titled;
         if (const std::optional<Better> above = stated_better(table_->scope)) return {*above, false};
-        if (const Direction above = direction_of({unit_in_title(table_->scope)}); !above.is_assumed)
+        const std::string unit = unit_in_title(table_->scope);
+        if (const Direction above = direction_of({unit}); !above.is_assumed && has_no_digit(unit))
             return above;
         const bool is_under_a_rate = direction_of({}, table_->scope).better == Better::higher;
         return own.is_assumed && is_under_a_rate ? Direction{Better::higher, true} : own;
@@ -385,6 +402,7 @@ void read_table(const Table& table, TableModel model, SuiteResults& suite) {
 }
 
 bool looks_like_results(const Table& table, const TableModel& model) {
+    if (describes_a_setup(table, model)) return false;
     return model.judges_any() ||
            (!model.values.empty() && role_by_title(text_in(table.titles, model.name)) == ColumnRole::name);
 }

@@ -88,13 +88,14 @@ std::vector<std::int64_t> times_of_rows(const std::vector<const CsvRow*>& rows, 
 
 bool are_numbered_backwards(const std::vector<const CsvRow*>& rows, const SeriesLayout& layout) {
     static const Regex serial(
-        R"(\A(?:\w+_)?(?:build|run|job|pipeline|pr|version|rev|revision|id|no|number)(?:_?#)?\z|\A#\z)");
+        R"(\A(?:\w+_)?(?:build|run|job|pipeline|[pm]r|(?:pull|merge)(?:_request)?|version|rev|revision|id|no|number)(?:_?#)?\z|\A#\z)");
     for (std::size_t at = 0; at < layout.titles.size() && !rows.empty(); ++at) {
         if (at == layout.commit || !serial.is_in(snake_title(layout.titles[at].text))) continue;
         std::vector<std::string> numbers;
         std::unordered_set<std::string_view> commits;
         for (const CsvRow* row : rows) {
-            if (commits.insert(text_in(*row, layout.commit)).second) numbers.push_back(text_in(*row, at));
+            if (!text_in(*row, at).empty() && commits.insert(text_in(*row, layout.commit)).second)
+                numbers.push_back(text_in(*row, at));
         }
         if (!std::ranges::all_of(numbers, is_a_version)) continue;
         // Pull requests are not merged quite in their order.
@@ -106,7 +107,6 @@ bool are_numbered_backwards(const std::vector<const CsvRow*>& rows, const Series
             rises += order > 0 ? 1 : 0;
         }
         if (falls > 1 && falls > 4 * rises) return true;
-        if (rises > 4 * falls) return false;
     }
     return false;
 }

@@ -1,8 +1,11 @@
 // The JSON that services for tracking benchmarks take from any harness.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
 #include "formats/csv_table.hpp"
+#include "formats/json_records.hpp"
 #include "formats/readers.hpp"
 #include "results/units.hpp"
 #include "util/ranges.hpp"
@@ -16,6 +19,21 @@ double share_in_range(const std::string& range, double value) {
     static const Regex amount(R"(\A(?:±|\+/-|stddev:)? *([\d.,]+(?:[eE][+-]?\d+)?) *(%?)\z)");
     const Regex::Groups found = amount.find(range);
     return found.empty() ? 0 : parse_written_number(found[1]).value_or(0) / (found[2].empty() ? value : 100);
+}
+
+// Where a table takes the error of "value" from.
+constexpr const char* share_title = "range";
+
+// Without "extra", whose remarks vary from run to run.
+Record custom_record(const JsonValue& json, const SourceText& source, CellSamples& samples) {
+    Record record = record_of(json, source, &samples);
+    std::erase_if(record, [](const auto& member) { return member.first.starts_with("extra"); });
+    for (auto& [title, cell] : record) {
+        if (title != share_title) continue;
+        const double value = parse_number(json.text_at("value")).value_or(0);
+        cell.text = value > 0 ? fmt::format("{}", share_in_range(cell.text, value)) : "";
+    }
+    return record;
 }
 
 bool has_further_keys(const JsonValue& record) {
@@ -83,6 +101,36 @@ void read_custom_json(const JsonValue& json, SuiteResults& suite) {
             benchmark.error = "it has no value";
         }
     }
+}
+
+// A nested key, such as system.memory_mb, says where its value was measured.
+SuiteResults read_custom_table(const SourceText& source, const JsonValue& json) {
+    SuiteResults suite;
+    if (!json.is_list_of("name") || !json.is_list_of("value")) return suite;
+    CellSamples samples;
+    const std::vector<Record> records = transformed(
+        json.items(), [&](const JsonValue& each) { return custom_record(each, source, samples); });
+    if (!fit_a_table(records)) return suite;
+    Table table = table_of(source, records);
+    table.samples = &samples;
+    TableModel model = inferred_model(table.titles, table.first_rows);
+    const std::size_t range = CsvTitles(table.titles)[share_title];
+    std::erase(model.unknown, range);
+    std::erase_if(model.values, [&](const ValueColumn& column) { return column.place == range; });
+    if (model.traits)
+        std::erase_if(*model.traits, [&](const TraitColumn& trait) { return trait.place == range; });
+    std::ranges::stable_partition(model.values,
+                                  [](const ValueColumn& column) { return column.metric == "value"; });
+    for (ValueColumn& column : model.values) {
+        if (column.metric == "value" && range != no_column)
+            column.error = {.place = range, .is_relative = true};
+        if (column.metric.find('.') == std::string::npos || column.judged != Judged::always) continue;
+        column.judged = Judged::on_request;
+        model.unknown.push_back(column.place);
+    }
+    suite.harness = "custom";
+    if (model.judges_any()) read_table(table, std::move(model), suite);
+    return suite;
 }
 
 // Bencher's metric format. In version 0 each benchmark is an object of measures. In version 1 it is a list of

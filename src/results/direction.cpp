@@ -26,7 +26,7 @@ std::optional<Direction> direction_in(std::string_view words) {
     static const Regex time(
         R"((?i)time|timing|latenc|duration|elapsed|delay|overhead|(?:\A|[^a-z])(?:[mun]s|secs?|seconds)(?:\z|[^a-z]))");
     static const Regex cost(
-        R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail|perplexity|loss(?:\z|[^a-z])|non.?2xx|[45]xx)");
+        R"((?i)/(?:op|iter)|cost|wall|cpu|mem|rss|size|byte|alloc|cycle|instruction|miss|fault|error|fail|perplexity|(?:\A|[^a-z])(?:loss|r?mse|mae)(?:\z|[^a-z])|non.?2xx|[45]xx)");
     static const Regex score(R"((?i)\Ascore\z)");
     if (words.empty()) return std::nullopt;
     if (const std::optional<Better> stated = stated_better(words)) return Direction{*stated, false};
@@ -42,19 +42,21 @@ std::optional<Direction> direction_in(std::string_view words) {
     return score.is_in(words) ? std::optional(Direction{Better::higher, true}) : std::nullopt;
 }
 
-// "byte hit ratio" holds the word of a cost, and "recall time" is a time.
+// "byte hit ratio" holds the word of a cost.
 std::optional<Direction> direction_in_title(std::string_view words) {
-    static const Regex cost_of_it(
-        R"((?i)(?:time|timing|latency|duration|cost|loss|[^a-z][mun]?s|[^a-z][kmg]i?b|bytes)[^a-z]*\z)");
-    const bool is_a_merit = names_a_merit(words) && !cost_of_it.is_in(words) && !stated_better(words);
+    const bool is_a_merit = names_a_merit(words) && !stated_better(words);
     return is_a_merit ? Direction{Better::higher, false} : direction_in(words);
 }
 
 // A benchmark called "coverage" or "accuracy check" may well be timed, so it takes a unit to be sure.
-std::optional<Direction> direction_in_name(std::string_view name, bool is_in_percent) {
+std::optional<Direction> direction_in_name(std::string_view written, bool is_in_percent) {
     static const Regex hardly_timed(
         R"((?i)(?:\A|[^a-z])(?:accuracy|recall|precision|availability|f1[-_ ]score|(?:success|pass|hit)[-_ ]?rat(?:e|io))\z)");
     static const Regex test(R"((?i)\A(?:test|bench|bm_)|(?:single|double|half|mixed).precision)");
+    // In "load at 500 req/s", the rate was set.
+    static const Regex setting(R"((?i)(?:\A|[^a-z\d])\d[\d.,]+k? ?(?:[a-z]+/s\w*|[qrtf]ps))");
+    std::string name(written);
+    setting.replace_all(name, "");
     if (is_in_percent) return direction_in_title(name);
     return hardly_timed.is_in(name) && !test.is_in(name) ? Direction{Better::higher, true}
                                                          : direction_in(name);
@@ -65,13 +67,16 @@ std::optional<Direction> direction_in_name(std::string_view name, bool is_in_per
 bool names_a_merit(std::string_view title) {
     // Not "success" alone, since a column may be called "login success".
     static const Regex merit(
-        R"((?i)(?:\A|[^a-z])(?:accuracy|coverage|recall|precision|f1|au(?:ro)?c|bleu|ndcg|mrr|psnr|availability|(?:success|pass|hit)[-_ ]?(?:rate|ratio)|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
-    return merit.is_in(title) && !names_a_fault(title);
+        R"((?i)(?:\A|[^a-z])(?:accuracy|coverage|recall|precision|f1|au(?:ro)?c|bleu|ndcg|mrr|psnr|availability|uptime|(?:success|pass|hit)[-_ ]?(?:rate|ratio)|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
+    // As in "recall time" and "coverage overhead".
+    static const Regex its_cost(
+        R"((?i)(?:\A|[^p])time|timing|latenc|duration|overhead|cost|loss|(?:\A|[^a-z])(?:err|r?mse|mae|gap|[mun]?s|[kmg]i?b|bytes)(?:\z|[^a-z]))");
+    return merit.is_in(title) && !its_cost.is_in(title) && !names_a_fault(title);
 }
 
 std::optional<Better> stated_better(std::string_view words) {
     static const Regex stated(
-        R"((?i)(?:(higher|bigger|larger|greater|more)|lower|smaller|less|fewer)[-_ ](?:is[-_ ])?better)");
+        R"((?i)(?:(higher|bigger|larger|greater|more)|lower|smaller|less|fewer)[-_ ]?(?:is[-_ ]?)?better)");
     static const Regex arrow(R"([^ ] *\(?(?:(↑|⬆)|↓|⬇)(?:\xEF\xB8\x8F)?\)?\z)");
     Regex::Groups found = stated.find(words);
     if (found.empty()) found = arrow.find(words);

@@ -13,6 +13,12 @@ bool is_of_a_whole_test(const BenchmarkId& id) {
 
 }  // namespace
 
+bool is_share_of_faults(const Metric& metric) {
+    if (metric.unit != "%") return false;
+    static const Regex name(R"((?i)\A(?:error|fail(?:ure|ed)?)s?(?:[-_ ]?rate)?[ (\[%)\]]*\z)");
+    return name.is_in(metric.name);
+}
+
 bool is_count_of_successes(std::string_view benchmark, const Metric& metric) {
     return metric.name == "completed" && benchmark.ends_with("serving");
 }

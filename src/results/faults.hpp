@@ -8,9 +8,7 @@
 
 namespace regress::inline results {
 
-inline bool is_share_of_faults(const Metric& metric) {
-    return metric.name == "errors" && metric.unit == "%";
-}
+bool is_share_of_faults(const Metric& metric);
 
 // Where only the requests that succeeded are counted, no threshold excuses a loss.
 bool is_count_of_successes(std::string_view benchmark, const Metric& metric);

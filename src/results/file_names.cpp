@@ -9,6 +9,7 @@
 
 #include "results/file_levels.hpp"
 #include "results/file_sweeps.hpp"
+#include "results/units.hpp"
 #include "util/ranges.hpp"
 #include "util/regex.hpp"
 #include "util/strings.hpp"
@@ -25,7 +26,7 @@ struct NameWord {
 
 bool is_beside_a_setting(std::string_view word, std::string_view name) {
     static const std::string setting =
-        "(?:thread|worker|proc|core|[cg]pu|node|client|job|batch|level|depth|query)s?";
+        "(?:(?:thread|worker|proc|core|[cg]pu|node|client|job)s|batch|level|depth|query)";
     static const Regex within("(?i)\\A(?:" + setting + R"(\d+|\d+)" + setting + ")\\z");
     static const Regex before("(?i)" + setting + R"([-_= ]\z)");
     static const Regex after(R"((?i)\A[-_ ])" + setting + R"((?:\z|[^a-z]))");
@@ -45,6 +46,8 @@ std::vector<NameWord> words_in(const std::string& file) {
         NameWord each{std::string(found[0])};
         if (!parts.empty()) each = {each.text, std::string(parts[1]).append(parts[3]), std::string(parts[2])};
         each.is_a_setting = each.number.find('.') != std::string::npos || is_beside_a_setting(found[0], name);
+        // Or the numbers of a timestamp would count among its values.
+        if (each.is_a_setting) each.stem += " set";
         return each;
     });
 }
@@ -81,7 +84,11 @@ struct Vocabulary {
             return false;
         if (word.number.empty()) return true;
         const std::set<std::string>& own = numbers.at(word.stem);
-        return (which == Numbers::any || word.is_a_setting || lie_far_apart(own)) &&
+        // Repeats count from 0 or 1, and versions such as jdk17 and jdk21 do not.
+        const auto is_high = [](const std::string& number) { return parse_number(number) > 2; };
+        const bool are_versions =
+            !word.stem.empty() && other.numbers.contains(word.stem) && std::ranges::all_of(own, is_high);
+        return (which == Numbers::any || word.is_a_setting || are_versions || lie_far_apart(own)) &&
                (!other.numbers.contains(word.stem) ||
                 std::ranges::includes(own, other.numbers.at(word.stem)));
     }
@@ -103,6 +110,15 @@ Params labels_for(const Holders& holders, const Words& all, Numbers which) {
     return labels;
 }
 
+// How much of their paths names the folder that they all lie in. It may hold any word.
+std::size_t length_of_folder(const std::vector<SuiteResults>& files) {
+    if (files.size() < 2) return 0;
+    std::string_view common = files.front().file;
+    for (const SuiteResults& each : files)
+        common = common.substr(0, std::ranges::mismatch(common, each.file).in1 - common.begin());
+    return common.rfind('/') + 1;
+}
+
 std::string key_in(const SuiteResults& file, const Reported& benchmark) {
     return file.scopes_may_vary ? benchmark.identity.key_without_scope() : benchmark.identity.key();
 }
@@ -122,8 +138,9 @@ void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<S
     std::map<std::string, Spread> spreads;
     Words words;
     for (std::size_t side = 0; side < sides.size(); ++side) {
+        const std::size_t folder = length_of_folder(*sides.at(side));
         for (const SuiteResults& file : *sides.at(side)) {
-            words[file.file] = words_in(file.file);
+            words[file.file] = words_in(file.file.substr(folder));
             for (const Reported& benchmark : file.benchmarks())
                 spreads[key_in(file, benchmark)].add(side, file.file, benchmark);
         }

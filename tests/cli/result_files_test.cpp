@@ -143,6 +143,10 @@ TEST_CASE("files that are named for their tests stay apart, and numbered runs ar
         {"get put", "get", {"get", ""}},
         {"threads_1 threads_2", "threads_1 threads_2", {"1", "2"}},
         {"py3.10.csv py3.11.csv", "py3.10.csv py3.11.csv", {"py3.10", "py3.11"}},
+        {"jdk17 jdk21", "jdk17 jdk21", {"jdk17", "jdk21"}},
+        {"cores_1_101501 cores_2_101733", "cores_1_091101 cores_2_091347", {"1", "2"}},
+        {"a_page c_page", "a_page c_page", {"a", "c"}},
+        {"job_1 job_2 job_3", "job_1 job_2 job_3", {""}},
         {"1 2 3", "1 2 3", {""}},
         {"run1 run2 run9", "run1 run2 run9", {""}},
         {"at-10-05 at-10-31 at-10-44", "at-11-05 at-11-20 at-11-58", {""}},
@@ -274,4 +278,7 @@ TEST_CASE("failed requests show in saved reports, and where only some runs had t
     const Ran ran = box.run("regress compare a b");
     CHECK(ran.status == 3);
     CHECK_THAT(ran.out, has("40% of the requests failed"));
+    box.shell(
+        R"(echo 'checks..: 100.00% 4 out of 4' | cat - a/run1 > now; regress record v --read k6 --run 'cat now' --runs 3; cp a/run1 now)");
+    CHECK(box.run("regress compare --baseline v --stored").status == 3);
 }

@@ -233,6 +233,8 @@ TEST_CASE("a share is better high as a metric, and a benchmark of its name is no
     for (const std::string timed : {"coverage", "double precision", "accuracy_check", "test_accuracy"})
         CHECK(rows_of("name,value\n" + timed + ",3\n") == timed + " value 3");
     CHECK(rows_of("name,value\ntop1_accuracy,0.9\n") == "top1_accuracy value 0.9↑");
+    CHECK(rows_of("name,Coverage overhead (%),Accuracy (RMSE)\na,3,4\n") ==
+          "a Coverage overhead (%) 3%; a Accuracy (RMSE) 4RMSE");
     CHECK(rows_of("name,recall_time,coverage_ms\na,3,4\n") == "a recall_time 3; a coverage_ms 0.004s");
 }
 
@@ -242,6 +244,8 @@ TEST_CASE("a sweep of fractions is a parameter, and their repeated measurements 
     CHECK(rows_of("name,qps,recall\na,913,0.9\na,721,0.99\n") ==
           "a [recall=0.9] value 913↑; a [recall=0.99] value 721↑");
     CHECK(rows_of("name,size_mb,time\na,0.5,1\na,2,4\n") == "a [size_mb=0.5] value 1; a [size_mb=2] value 4");
+    CHECK(rows_of("name,rps,time\na,75,1\na,100,2\na,125,2\n") ==
+          "a [rps=75] value 1; a [rps=100] value 2; a [rps=125] value 2");
     CHECK(rows_of("name,accuracy,time\na,0.91,9\na,0.92,9\n") == "a accuracy 0.915↑; a time 9");
     CHECK(rows_of("name,accuracy\na,0.5\na,0.9\n") == "a value 0.7↑");
 }
@@ -249,6 +253,7 @@ TEST_CASE("a sweep of fractions is a parameter, and their repeated measurements 
 TEST_CASE("a size is measured unless it is round") {
     CHECK(rows_of("name,size,time\na,143 kB,5\n") == "a size 143kB; a time 5");
     CHECK(rows_of("name,size,time\na,64 kB,5\n") == "a value 5");
+    CHECK(rows_of("name,size,time\na,48,5\nb,49152,5\n") == "a size 48; a time 5; b size 49152; b time 5");
 }
 
 TEST_CASE("a list of names and values loses none of its further keys") {
@@ -261,7 +266,10 @@ TEST_CASE("a list of names and values loses none of its further keys") {
         R"([{"name": "a", "value": 4, "unit": "pt", "range": "± 1", "extra": "9 ms", "better": "higher"}])";
     CHECK(rows_of(ranged) == "a value 4pt↑");
     CHECK(formats::read_results(ranged, "file", "custom").benchmarks().at(0).columns.at(0).stated_error ==
-          Approx(0.25 / 1.96));
+          Approx(0.25));
+    const std::string described =
+        R"([{"name": "a", "value": 4, "system": {"memory_mb": 9}, "limit_ms": 5, "peak_mb": 2}])";
+    CHECK(rows_of("BenchmarkOther 1 1 ns/op\n" + described) == "a value 4; a peak_mb 2MB");
 }
 
 TEST_CASE("a heading's unit or direction, or an arrow, says more than a name") {
@@ -270,6 +278,8 @@ TEST_CASE("a heading's unit or direction, or an arrow, says more than a name") {
     };
     CHECK(under("Speed (ops/s)", "alloc") == "alloc value 2↑");
     CHECK(under("Times, lower is better", "throughput_test") == "throughput_test value 2");
+    CHECK(under("Normal load (150 req/s)", "get") == "get value 2");
+    CHECK(under("Waits at 500 RPS", "get") == "get value 2");
     CHECK(under("Throughput test", "latency") == "latency value 2");
     CHECK(rows_of("name,points ↑,wait (ms) ↓\na,2,3\n") == "a points ↑ 2↑; a wait (ms) ↓ 0.003s");
 }
@@ -295,4 +305,19 @@ TEST_CASE("a given direction turns no known one while a column lacks its own") {
 TEST_CASE("a precision is a share, unless it is that of the arithmetic") {
     CHECK(rows_of("name,precision,f1\na,0.91,0.87\n") == "a precision 0.91↑; a f1 0.87↑");
     CHECK(rows_of("name,precision,time\na,16,3\n") == "a value 3");
+}
+
+TEST_CASE("a table that describes the machine holds no results") {
+    const std::string results = "\n| name | time |\n|-|-|\n| a | 2 |\n";
+    CHECK(rows_of("| Property | Value |\n|-|-|\n| OS | Ubuntu 22.04 |\n| Memory | 16 GB |\n" + results) ==
+          "a value 2");
+    CHECK(rows_of("| Item | Value |\n|-|-|\n| a | Segmentation fault |\n| b | 3 |\n") ==
+          "a value failed; b value 3");
+}
+
+TEST_CASE("named percentiles, a direction in camel case and a rising share of errors all count") {
+    CHECK(rows_of("db,lookup_p95,qps\na,348.42,36.09\n") == "a lookup_p95 348.42; a qps 36.09↑");
+    CHECK(rows_of("name,value,biggerIsBetter\na,2,true\n") == "a value 2↑");
+    CHECK(rows_between("name,time,Error %\na,10,0%\n", "name,time,Error %\na,9,40%\n", {{"time"}}) ==
+          "a time 10>9; a Error % 0>40%");
 }

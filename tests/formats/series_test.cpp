@@ -254,12 +254,13 @@ TEST_CASE("units decide in a custom suite that has both times and rates") {
 }
 
 TEST_CASE("builds that count down beside the commits put the newest last") {
-    for (const std::string title : {"build", "Build Number", "run_id", "PR"}) {
+    for (const std::string title : {"build", "Build Number", "run_id", "PR", "pull_request"}) {
         CAPTURE(title);
         const auto first_of = [&](const std::string& rows) {
-            return series_in(title + ",commit,time_ms\n" + rows).back().points.front().commit;
+            return series_in(fmt::format("{},commit,time_ms\n{}", title, rows)).back().points.front().commit;
         };
         CHECK(first_of("11,c,1\n10,b,1\n9,a,1\n") == "a");
+        CHECK(first_of("11,d,1\n,c,1\n10,b,1\n9,a,1\n") == "a");
         CHECK(first_of("9,a,1\n10,b,1\n11,c,1\n") == "a");
     }
 }

@@ -262,3 +262,11 @@ TEST_CASE("a direction that a file states gives way to --better only if all seri
     history::apply_better(alone, Better::higher, any_series);
     CHECK(alone[0].metric.better == Better::higher);
 }
+
+TEST_CASE("a new column beside one that goes on does not continue it") {
+    HistorySeries older = stepping("a", 40, 1);
+    older.metric.name = "value";
+    HistorySeries newer{older.id, {"p99", "s"}, "", {older.points.back()}};
+    newer.points.back().value = 3;
+    CHECK(trends_in({older, newer}).series.size() == 2);
+}

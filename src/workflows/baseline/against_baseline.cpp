@@ -11,6 +11,7 @@
 #include "workflows/baseline/recorded_job.hpp"
 #include "workflows/compare/compare.hpp"
 
+#include "results/faults.hpp"
 #include "results/note_kinds.hpp"
 #include "results/units.hpp"
 #include "shell/secrets.hpp"
@@ -304,6 +305,13 @@ private:
             const auto newcomer = newcomers.find({row.id.subject, row.metric.name});
             const bool is_lost = newcomer != newcomers.end() && newcomer->second.params != row.id.params;
             row.verdict = is_lost ? Verdict::failed : Verdict::removed;
+            if (tells_of_all_faults(row.id, row.metric)) {
+                row.verdict = Verdict::failed;
+                row.error = fmt::format(
+                    "it is missing, so the script may have broken off before it; if it was taken out, run "
+                    "regress record {} again",
+                    request_->baseline->name);
+            }
             if (is_lost)
                 row.error = fmt::format(
                     "no row matches it, while '{}' is new; if that is as meant, run regress record {} again",

@@ -59,7 +59,8 @@ std::vector<Succession> kindred_series(const std::vector<HistorySeries>& series)
 bool are_in_turn(const Succession& pair, const std::vector<HistorySeries>& series, const CommitAges& ages) {
     const std::vector<HistoryPoint>& older = series[pair.first].points;
     const std::vector<HistoryPoint>& newer = series[pair.second].points;
-    if (older.front().commit == newer.front().commit) return false;
+    if (older.front().commit == newer.front().commit || older.back().commit == newer.back().commit)
+        return false;
     if (!ages.empty()) return ages.at(older.back().commit) >= ages.at(newer.front().commit);
     if (older.back().row > 0) return older.back().row < newer.front().row;
     // Only the order in which they were stored is left.
