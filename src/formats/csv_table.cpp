@@ -155,11 +155,11 @@ std::string snake_title(std::string title) {
 
 std::string unit_in_title(const std::string& title) {
     static const Regex in_brackets(R"([(\[]\s*([^)\]]+?)\s*[)\]](?: *(?:↑|↓))?\z)");
+    // A direction, or a load such as 500 req/s.
+    static const Regex no_unit(R"((?i)etter\z|\A(?:↑|↓|\d[\d.,]*[\dk] ?[a-z]+(?:/s\w*|ps))\z)");
     static const Regex last_word(R"((per)?_(?:(ns|us|ms|s|sec|seconds|bytes)|([kmg])(i?)b)\z)");
     if (const Regex::Groups found = in_brackets.find(title); !found.empty())
-        return found[1].ends_with("etter") || found[1] == "↑" || found[1] == "↓"
-                   ? ""
-                   : plain_unit(std::string(found[1]));
+        return no_unit.is_in(found[1]) ? "" : plain_unit(std::string(found[1]));
     const std::string words = snake_title(title);
     if (const NameEnding ending = ending_of(words); ending.is_doubtful || !ending.rate.empty())
         return ending.rate;

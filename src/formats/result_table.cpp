@@ -333,8 +333,7 @@ private:
         const Direction titled = direction_of({added.metric.unit, added.title, subject});
         if (!titled.is_assumed) return titled;
         if (const std::optional<Better> above = stated_better(table_->scope)) return {*above, false};
-        const std::string unit = unit_in_title(table_->scope);
-        if (const Direction above = direction_of({unit}); !above.is_assumed && has_no_digit(unit))
+        if (const Direction above = direction_of({unit_in_title(table_->scope)}); !above.is_assumed)
             return above;
         const bool is_under_a_rate = direction_of({}, table_->scope).better == Better::higher;
         return own.is_assumed && is_under_a_rate ? Direction{Better::higher, true} : own;

@@ -21,15 +21,14 @@ double share_in_range(const std::string& range, double value) {
     return found.empty() ? 0 : parse_written_number(found[1]).value_or(0) / (found[2].empty() ? value : 100);
 }
 
-// Where a table takes the error of "value" from.
-constexpr const char* share_title = "range";
-
-// Without "extra", whose remarks vary from run to run.
+// With its range as a share of its value, and without "extra", whose remarks vary from run to run.
 Record custom_record(const JsonValue& json, const SourceText& source, CellSamples& samples) {
     Record record = record_of(json, source, &samples);
-    std::erase_if(record, [](const auto& member) { return member.first.starts_with("extra"); });
+    std::erase_if(record, [](const auto& member) {
+        return member.first == "extra" || member.first.starts_with("extra.");
+    });
     for (auto& [title, cell] : record) {
-        if (title != share_title) continue;
+        if (title != "range") continue;
         const double value = parse_number(json.text_at("value")).value_or(0);
         cell.text = value > 0 ? fmt::format("{}", share_in_range(cell.text, value)) : "";
     }
@@ -114,7 +113,7 @@ SuiteResults read_custom_table(const SourceText& source, const JsonValue& json) 
     Table table = table_of(source, records);
     table.samples = &samples;
     TableModel model = inferred_model(table.titles, table.first_rows);
-    const std::size_t range = CsvTitles(table.titles)[share_title];
+    const std::size_t range = CsvTitles(table.titles)["range"];
     std::erase(model.unknown, range);
     std::erase_if(model.values, [&](const ValueColumn& column) { return column.place == range; });
     if (model.traits)

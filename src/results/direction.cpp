@@ -18,6 +18,15 @@ bool names_a_fault(std::string_view words) {
     return fault.is_in(words);
 }
 
+// In "p99 at 500 req/s", the rate was set. In "batch 32 tok/s" it was not.
+std::string without_load(std::string_view words) {
+    static const Regex load(R"((?i)(?:\A|[^a-z\d^])\d[\d.,]*[\dk] ?(?:req\w*/s\w*|[qr]ps))"
+                            R"(|(?:[@(\[]|\bat) ?\d[\d.,]*[\dk] ?(?:[a-z]+/s\w*|[tf]ps))");
+    std::string rest(words);
+    if (rest.find_first_of("0123456789") != std::string::npos) load.replace_all(rest, "");
+    return rest;
+}
+
 std::optional<Direction> direction_in(std::string_view words) {
     static const Regex for_each_second(
         R"((?i)(?:(?:/ ?|per[-_ ])(?:s|[mun]s|µs|min|minute|h|hour)|(?:/|per)[-_ ]?sec(?:ond)?)(?:\z|[^a-z/]))");
@@ -49,17 +58,14 @@ std::optional<Direction> direction_in_title(std::string_view words) {
 }
 
 // A benchmark called "coverage" or "accuracy check" may well be timed, so it takes a unit to be sure.
-std::optional<Direction> direction_in_name(std::string_view written, bool is_in_percent) {
+std::optional<Direction> direction_in_name(std::string_view name, bool is_in_percent) {
     static const Regex hardly_timed(
         R"((?i)(?:\A|[^a-z])(?:accuracy|recall|precision|availability|f1[-_ ]score|(?:success|pass|hit)[-_ ]?rat(?:e|io))\z)");
-    static const Regex test(R"((?i)\A(?:test|bench|bm_)|(?:single|double|half|mixed).precision)");
-    // In "load at 500 req/s", the rate was set.
-    static const Regex setting(R"((?i)(?:\A|[^a-z\d])\d[\d.,]+k? ?(?:[a-z]+/s\w*|[qrtf]ps))");
-    std::string name(written);
-    setting.replace_all(name, "");
+    static const Regex test(R"((?i)\A(?:test|bench|bm_))");
     if (is_in_percent) return direction_in_title(name);
-    return hardly_timed.is_in(name) && !test.is_in(name) ? Direction{Better::higher, true}
-                                                         : direction_in(name);
+    return hardly_timed.is_in(name) && names_a_merit(name) && !test.is_in(name)
+               ? Direction{Better::higher, true}
+               : direction_in(name);
 }
 
 }  // namespace
@@ -68,10 +74,10 @@ bool names_a_merit(std::string_view title) {
     // Not "success" alone, since a column may be called "login success".
     static const Regex merit(
         R"((?i)(?:\A|[^a-z])(?:accuracy|coverage|recall|precision|f1|au(?:ro)?c|bleu|ndcg|mrr|psnr|availability|uptime|(?:success|pass|hit)[-_ ]?(?:rate|ratio)|successes|successful[-_ ]requests)(?:\z|[^a-z]))");
-    // As in "recall time" and "coverage overhead".
-    static const Regex its_cost(
-        R"((?i)(?:\A|[^p])time|timing|latenc|duration|overhead|cost|loss|(?:\A|[^a-z])(?:err|r?mse|mae|gap|[mun]?s|[kmg]i?b|bytes)(?:\z|[^a-z]))");
-    return merit.is_in(title) && !its_cost.is_in(title) && !names_a_fault(title);
+    // As in "recall time", "coverage overhead" and "double precision".
+    static const Regex no_merit(
+        R"((?i)(?:\A|[^p])time|timing|latenc|duration|overhead|cost|loss|single|double|half|mixed|(?:\A|[^a-z])(?:err|r?mse|mae|gap|[mun]?s|[kmg]i?b|bytes)(?:\z|[^a-z]))");
+    return merit.is_in(title) && !no_merit.is_in(title) && !names_a_fault(title);
 }
 
 std::optional<Better> stated_better(std::string_view words) {
@@ -86,9 +92,10 @@ std::optional<Better> stated_better(std::string_view words) {
 Direction direction_of(std::initializer_list<std::string_view> unit_and_titles, std::string_view benchmark) {
     std::optional<Direction> direction;
     for (const std::string_view words : unit_and_titles) {
-        if (!direction) direction = direction_in_title(words);
+        if (!direction) direction = direction_in_title(without_load(words));
     }
-    if (!direction) direction = direction_in_name(benchmark, std::ranges::count(unit_and_titles, "%") > 0);
+    if (!direction)
+        direction = direction_in_name(without_load(benchmark), std::ranges::count(unit_and_titles, "%") > 0);
     if (!direction) return {};
     // A rate of errors, or JMH's gc.alloc.rate, may have the same unit as a throughput.
     const auto is_doubtful = [](std::string_view name) {

@@ -278,7 +278,7 @@ TEST_CASE("a heading's unit or direction, or an arrow, says more than a name") {
     };
     CHECK(under("Speed (ops/s)", "alloc") == "alloc value 2↑");
     CHECK(under("Times, lower is better", "throughput_test") == "throughput_test value 2");
-    CHECK(under("Normal load (150 req/s)", "get") == "get value 2");
+    CHECK(under("Normal load (150 msg/s)", "get") == "get value 2");
     CHECK(under("Waits at 500 RPS", "get") == "get value 2");
     CHECK(under("Throughput test", "latency") == "latency value 2");
     CHECK(rows_of("name,points ↑,wait (ms) ↓\na,2,3\n") == "a points ↑ 2↑; a wait (ms) ↓ 0.003s");

@@ -151,6 +151,11 @@ TEST_CASE("a rate is better high, and an unknown direction is marked as assumed"
         CHECK(direction_of({unknown}).is_assumed);
     CHECK((direction_of({"errors/s"}).better == Better::lower && direction_of({"errors/s"}).is_assumed));
     CHECK(direction_of({"MB/sec", "gc.alloc.rate"}).is_assumed);
+    for (const char* other :
+         {"p99 @ 500 req/s", "time at 1000 RPS", "get 20k qps", "wait (60 fps)", "double precision"})
+        CHECK(direction_of({other}).better == Better::lower);
+    for (const char* scaled : {"1/s", "10^12 ops/s", "Throughput (1000 req/s)", "batch 32 tok/s"})
+        CHECK(direction_of({scaled}).better == Better::higher);
     CHECK(direction_of({"ms", "throughput"}).better == Better::lower);
 }
 
