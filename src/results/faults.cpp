@@ -31,4 +31,9 @@ bool tells_of_all_faults(const Row& row) {
     return (row.verdict == Verdict::failed || is_share_of_faults(row.metric)) && is_of_a_whole_test(row.id);
 }
 
+std::string missing_faults_error(std::string_view next_step) {
+    return "it is missing, so the script may have broken off before it; if it was taken out, " +
+           std::string(next_step);
+}
+
 }  // namespace regress::inline results

@@ -2,6 +2,7 @@
 // are known by their names, which last through reports and baselines.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "results/row.hpp"
@@ -16,5 +17,8 @@ bool is_count_of_successes(std::string_view benchmark, const Metric& metric);
 // Whether the row tells of the faults of a whole test, whose other rows are benchmarks of their own.
 bool tells_of_all_faults(const BenchmarkId& id, const Metric& metric);
 bool tells_of_all_faults(const Row& row);
+
+// The error of such a row that only side A has.
+std::string missing_faults_error(std::string_view next_step);
 
 }  // namespace regress::inline results

@@ -44,7 +44,9 @@ std::vector<NameWord> words_in(const std::string& file) {
     return transformed(word.find_all(name), [&](const Regex::Groups& found) {
         const Regex::Groups parts = numbered.find(found[0]);
         NameWord each{std::string(found[0])};
-        if (!parts.empty()) each = {each.text, std::string(parts[1]).append(parts[3]), std::string(parts[2])};
+        if (parts.empty()) return each;
+        each.stem = std::string(parts[1]).append(parts[3]);
+        each.number = parts[2];
         each.is_a_setting = each.number.find('.') != std::string::npos || is_beside_a_setting(found[0], name);
         // Or the numbers of a timestamp would count among its values.
         if (each.is_a_setting) each.stem += " set";
@@ -164,6 +166,7 @@ void keep_named_files_apart(std::vector<SuiteResults>& files_of_a, std::vector<S
 }
 
 std::vector<std::string> emptied_files(const FileNames& a, const FileNames& b) {
+    if (b.without.empty()) return {};
     const auto name_of = [](const std::filesystem::path& file) { return file.filename().string(); };
     std::map<std::string, std::set<const FileNames*>> sides_with;
     for (const FileNames* side : {&a, &b}) {

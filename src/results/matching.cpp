@@ -191,9 +191,7 @@ private:
         if (a == nullptr) return {};
         if (b != nullptr) return {"B", obstacle_between(*a, *b)};
         if (tells_of_all_faults({a->identity.name}, a->columns.front().metric))
-            return {"B",
-                    "it is missing, so the script may have broken off before it; if it was taken out, "
-                    "compare with newer results"};
+            return {"B", missing_faults_error("compare with newer results")};
         const auto suspect = suspects_.find(a->identity.name);
         if (suspect == suspects_.end()) return {};
         const Identity& other = suspect->second->identity;
@@ -314,7 +312,7 @@ std::vector<Pairing> pair_up(const SuiteResults& a, const SuiteResults& b, const
         a.trait_titles || b.trait_titles ? newcomers_in(groups) : std::map<std::string, const Reported*>());
     pairer.pairings.reserve(groups.size() * std::max<std::size_t>(choice.metrics.size(), 1));
     for (const Namesakes& group : groups) pairer.add(group);
-    if (choice.better) apply_better(choice, !a.unjudged.texts().empty(), pairer.pairings);
+    if (choice.better) apply_better(choice, !a.unjudged.empty(), pairer.pairings);
     return std::move(pairer.pairings);
 }
 

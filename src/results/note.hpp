@@ -48,6 +48,8 @@ public:
     }
     void add(const Notes& others) { add(others.notes_); }
 
+    [[nodiscard]] bool empty() const { return notes_.empty(); }
+
     [[nodiscard]] std::vector<std::string> texts(std::optional<Note::Weight> only = {}) const {
         std::vector<std::string> texts;
         for (const Note& note : notes_) {

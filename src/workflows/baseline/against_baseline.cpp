@@ -299,23 +299,20 @@ private:
             if (row.verdict == Verdict::added && counterparts_.at(row.benchmark).now->rows.harness)
                 newcomers.emplace(std::pair(row.id.subject, row.metric.name), row.id);
         }
+        const std::string next_step = fmt::format("run regress record {} again", request_->baseline->name);
         for (const Row& recorded : snapshot_->report.rows) {
             if (used_.contains(&recorded)) continue;
             Row& row = report_.rows.emplace_back(recorded);
             const auto newcomer = newcomers.find({row.id.subject, row.metric.name});
             const bool is_lost = newcomer != newcomers.end() && newcomer->second.params != row.id.params;
-            row.verdict = is_lost ? Verdict::failed : Verdict::removed;
-            if (tells_of_all_faults(row.id, row.metric)) {
-                row.verdict = Verdict::failed;
-                row.error = fmt::format(
-                    "it is missing, so the script may have broken off before it; if it was taken out, run "
-                    "regress record {} again",
-                    request_->baseline->name);
+            const bool tells_of_faults = tells_of_all_faults(row.id, row.metric);
+            row.verdict = is_lost || tells_of_faults ? Verdict::failed : Verdict::removed;
+            if (is_lost) {
+                row.error = fmt::format("no row matches it, while '{}' is new; if that is as meant, {}",
+                                        title_of(newcomer->second), next_step);
+            } else if (tells_of_faults) {
+                row.error = missing_faults_error(next_step);
             }
-            if (is_lost)
-                row.error = fmt::format(
-                    "no row matches it, while '{}' is new; if that is as meant, run regress record {} again",
-                    title_of(newcomer->second), request_->baseline->name);
         }
     }
 
